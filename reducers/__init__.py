@@ -1,0 +1,1 @@
+"""Shrinks programs while an oracle holds. Knows no tools, processes or terminal."""

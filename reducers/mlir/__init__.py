@@ -1,0 +1,1 @@
+"""MLIR's generic form as a tree, and the passes over it."""

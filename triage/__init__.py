@@ -1,0 +1,1 @@
+"""Reproduce, minimize and audit IREE failures."""

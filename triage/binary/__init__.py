@@ -1,0 +1,1 @@
+"""Reads symbols and dependencies from ELF, PE and Mach-O files."""

@@ -1,0 +1,82 @@
+"""What it takes to make a failure happen: a program and the commands applied to it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+COMPILER = "iree-compile"
+OPTIMIZER = "iree-opt"
+RUNTIME = "iree-run-module"
+
+
+def flag_name(flag: str) -> str:
+    return flag.partition("=")[0]
+
+
+@dataclass(frozen=True)
+class Command:
+    """A tool and its flags, each `--name` or `--name=value`, without input and output.
+
+    Files that the flags read have absolute paths; those that they write have bare names, and so
+    land in the scratch folder.
+    """
+
+    tool: str
+    flags: tuple[str, ...] = ()
+
+    def has(self, name: str) -> bool:
+        return any(flag_name(flag) == name for flag in self.flags)
+
+    def values(self, name: str) -> list[str]:
+        return [flag.partition("=")[2] for flag in self.flags if flag_name(flag) == name]
+
+    def value(self, name: str) -> str | None:
+        return next(reversed(self.values(name)), None)
+
+    def without(self, *names: str) -> Self:
+        return replace(self, flags=tuple(f for f in self.flags if flag_name(f) not in names))
+
+    def setting(self, *flags: str) -> Self:
+        """With these flags in place of any of the same name."""
+        return replace(self, flags=self.without(*map(flag_name, flags)).flags + flags)
+
+    def argv(self, program: str, output: str) -> list[str]:
+        """The whole command line of a compile step."""
+        return [self.tool, program, *self.flags, "-o", output]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Another way to build and run a program, whose results are taken as right.
+
+    `toolchain` is a release or a folder; None is the toolchain under test.
+    """
+
+    compile: Command
+    run: Command
+    toolchain: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """`run` has no `--module`; its `--input` and `--expected_output` flags hold the values.
+
+    `checks` is a FileCheck command that the compile step's output is piped into.
+    `origin` says where the program came from, such as "the second IR block".
+    """
+
+    program: Path
+    compile: Command
+    run: Command | None = None
+    reference: Reference | None = None
+    checks: Command | None = None
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class Script:
+    """A Python reproducer. One that came from a report is not `trusted`."""
+
+    path: Path
+    trusted: bool
+    arguments: tuple[str, ...] = ()

@@ -1,0 +1,53 @@
+"""The command line: parse arguments, call one workflow, print.
+
+Verbs import their workflow when they run, so that `--help` stays fast.
+"""
+
+import importlib
+import signal
+import sys
+
+import typer
+
+from triage.errors import TriageError
+
+app = typer.Typer(
+    help="Reproduce, minimize and audit IREE failures.",
+    epilog="Example: iree-triage reduce -- iree-compile model.mlir --iree-hal-target-device=vulkan",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+_VERBS = (
+    "repro",
+    "reduce",
+    "symbolize",
+    "bisect",
+    "matrix",
+    "blame",
+    "audit",
+    "corpus",
+    "toolchain",
+)
+for _verb in _VERBS:
+    try:
+        importlib.import_module(f"triage.cli.{_verb}").register(app)
+    except ModuleNotFoundError:
+        continue
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except (TriageError, OSError) as error:
+        from triage.cli.output import complain
+
+        complain(error)
+        sys.exit(2)

@@ -1,0 +1,21 @@
+"""Options that mean the same for every verb."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+ToolchainName = Annotated[
+    str | None,
+    Option("--toolchain", metavar="X", help="A release (3.9.0), or a build or install folder."),
+]
+Offline = Annotated[bool, Option("--offline", help="Download nothing.")]
+FindLinks = Annotated[
+    list[str] | None,
+    Option("--find-links", metavar="URL", help="A page or folder with more wheels (nightlies)."),
+]
+Python = Annotated[
+    Path | None,
+    Option("--python", help="The interpreter for a script, or whose extensions are audited."),
+]

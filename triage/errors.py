@@ -1,0 +1,13 @@
+"""The one exception that reaches users."""
+
+
+class TriageError(Exception):
+    """We cannot answer. The command line prints the cause and the next step, and exits 2."""
+
+    def __init__(self, cause: str, next_step: str) -> None:
+        super().__init__(cause, next_step)
+        self.cause = cause
+        self.next_step = next_step
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.next_step}"

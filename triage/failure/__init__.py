@@ -1,0 +1,1 @@
+"""Turns what a tool printed into failures and signatures."""

@@ -1,0 +1,94 @@
+"""A failure as data, whether we saw it happen or a report shows it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Stage(StrEnum):
+    COMPILE = "compile"
+    RUN = "run"
+    SCRIPT = "script"
+    BUILD = "build"
+
+
+class Kind(StrEnum):
+    DIAGNOSTIC = "diagnostic"
+    CRASH = "crash"
+    LINK = "link"
+    HANG = "hang"
+    OUT_OF_MEMORY = "out-of-memory"
+    NOT_STARTED = "not-started"
+    STATUS = "status"
+    WRONG_RESULT = "wrong-result"
+    EXCEPTION = "exception"
+    IMPORT = "import"
+    ODR = "odr"
+    BUILD = "build"
+
+
+class Cause(StrEnum):
+    """What sort of crash it was, or why a tool never got as far as the bug."""
+
+    SIGNAL = "signal"
+    ASSERTION = "assertion"
+    LLVM_ERROR = "llvm-error"
+    UNREACHABLE = "unreachable"
+    STACK_OVERFLOW = "stack-overflow"
+    SANITIZER = "sanitizer"
+
+    BAD_FLAG = "bad-flag"
+    MISSING_FILE = "missing-file"
+    BAD_IR = "bad-ir"
+    NO_TARGET = "no-target"
+    NO_DEVICE = "no-device"
+    NO_TOOL = "no-tool"
+    BAD_INPUT = "bad-input"
+    MISSING_PACKAGE = "missing-package"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One line of a stack. `offset` is the address within `module`.
+
+    `doubtful` marks a `function` that is only the nearest export, and so probably wrong.
+    """
+
+    index: int
+    module: str | None = None
+    function: str | None = None
+    address: int | None = None
+    offset: int | None = None
+    file: str | None = None
+    line: int | None = None
+    doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`message` is one line without its location; it is empty for a claim made only in prose."""
+
+    stage: Stage
+    kind: Kind
+    message: str = ""
+    cause: Cause | None = None
+    signal: str | None = None
+    frames: tuple[Frame, ...] = ()
+    """Innermost first."""
+    pass_name: str | None = None
+    locations: tuple[Location, ...] = ()
+    """Where a diagnostic points, then the call sites that led there."""
+    operation: str | None = None
+    """The first line of the op that a diagnostic printed."""
+    symbols: tuple[str, ...] = ()
+    """What is missing or duplicated, in link, import and ODR failures."""
+    files: tuple[str, ...] = ()
+    """The libraries or objects involved in those."""
+    excerpt: str = ""
+    """The few lines of the log that are worth quoting, without the stack."""

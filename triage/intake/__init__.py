@@ -1,0 +1,1 @@
+"""Turns commands, reports and files into cases."""

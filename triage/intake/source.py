@@ -1,0 +1,32 @@
+"""What every kind of SOURCE is read into."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.case import Case, Script
+from triage.failure.model import Failure
+from triage.toolchain.clues import VersionClues
+
+
+@dataclass(frozen=True)
+class Source:
+    cases: tuple[Case, ...] = ()
+    """What may fail, the likeliest first."""
+    controls: tuple[Case, ...] = ()
+    """What the report says works."""
+    claimed: tuple[Failure, ...] = ()
+    version: VersionClues | None = None
+    """What a report tells of its release. None: use the toolchain at hand."""
+    typed_tool: str | None = None
+    """The tool as the user typed it, path and all."""
+    script: Script | None = None
+    notes: tuple[str, ...] = ()
+    """What was assumed, repaired or left out while reading."""
+    missing: str | None = None
+    """Why there is nothing to run, and what to ask the reporter for."""
+    name: str = "case"
+    """A file-name stem for what we write."""
+    origin: str = ""
+    """The file name or URL that was read."""
+    folder: Path | None = None
+    """The case folder, if the source is one."""

@@ -1,0 +1,28 @@
+"""Cleans up after its parent, even one that was killed with SIGKILL.
+
+Run as `python janitor.py SCRATCH`. The parent writes `+GROUP` and `-GROUP` lines as process
+groups start and end. The end of that input means the parent is gone.
+"""
+
+import contextlib
+import os
+import shutil
+import signal
+import sys
+import time
+
+
+def main(scratch: str) -> None:
+    groups: set[int] = set()
+    for line in sys.stdin:
+        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
+    for group in groups:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    if groups:
+        time.sleep(0.2)  # A dying tool may still be writing.
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,9 @@
+"""How long work tells its caller what it is doing."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str], None]
+
+
+def silent(_status: str) -> None:
+    """The default for library users."""

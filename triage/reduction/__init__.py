@@ -1,0 +1,1 @@
+"""Connects the reducers to real tools."""

@@ -1,0 +1,1 @@
+"""Case folders, issue text and other things that people read."""

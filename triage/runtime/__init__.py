@@ -1,0 +1,1 @@
+"""Values, devices and comparisons for running a compiled module."""

@@ -1,0 +1,13 @@
+"""What a report tells of the release that it was filed against."""
+
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True)
+class VersionClues:
+    versions: tuple[str, ...] = ()
+    """Pip versions and rc strings: `3.9.0`, `20240410.859`, `3.11.0rc20260316`."""
+    commits: tuple[str, ...] = ()
+    """Whole or abbreviated."""
+    written: date | None = None
