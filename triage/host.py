@@ -1,9 +1,12 @@
 """Everything that is particular to Linux. A port to macOS starts and ends here."""
 
 import contextlib
+import os
 import platform
+import re
 import resource
 import sys
+from pathlib import Path
 
 COMPILER_LIBRARY = "libIREECompiler.so"
 
@@ -22,3 +25,31 @@ def forbid_core_dump(pid: int) -> None:
 
 def description() -> str:
     return f"{platform.system()} {platform.machine()}"
+
+
+def own_libraries(executable: Path) -> tuple[Path, ...]:
+    """The shared libraries that an executable brings along, as opposed to the system's."""
+    found: list[Path] = []
+    pending = [executable.resolve()]
+    while pending:
+        for library in _libraries_on_search_path(pending.pop()):
+            if library not in found:
+                found.append(library)
+                pending.append(library)
+    return tuple(found)
+
+
+def _libraries_on_search_path(binary: Path) -> list[Path]:
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
+    needed: list[str] = []
+    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    with contextlib.suppress(OSError, ELFError), binary.open("rb") as file:
+        for segment in ELFFile(file).iter_segments("PT_DYNAMIC"):
+            for tag in segment.iter_tags():  # type: ignore[attr-defined]
+                needed += [tag.needed] if hasattr(tag, "needed") else []
+                folders += getattr(tag, "runpath", getattr(tag, "rpath", "")).split(":")
+    folders = [re.sub(r"\$\{?ORIGIN\}?", lambda _: str(binary.parent), f) for f in folders if f]
+    paths = ([Path(folder, name) for folder in folders] for name in needed)
+    return [path.resolve() for each in paths if (path := next(filter(Path.is_file, each), None))]
