@@ -53,3 +53,18 @@ def _libraries_on_search_path(binary: Path) -> list[Path]:
     folders = [re.sub(r"\$\{?ORIGIN\}?", lambda _: str(binary.parent), f) for f in folders if f]
     paths = ([Path(folder, name) for folder in folders] for name in needed)
     return [path.resolve() for each in paths if (path := next(filter(Path.is_file, each), None))]
+
+
+def system_pip_configuration() -> list[Path]:
+    folders = (os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":")
+    return [*(Path(folder, "pip/pip.conf") for folder in folders), Path("/etc/pip.conf")]
+
+
+REPORT_LOAD_ADDRESSES = {"LD_DEBUG": "files"}
+"""With this in its environment, a process prints what `load_addresses` reads."""
+
+
+def load_addresses(stderr: str) -> dict[str, int]:
+    """Where the loader put each library, by file name."""
+    mapped = re.findall(r"file=(\S+) \[\d+\];  generating link map\n.* base: (0x\w+)", stderr)
+    return {Path(name).name: int(base, 16) for name, base in mapped}

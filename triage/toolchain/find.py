@@ -3,20 +3,18 @@
 import functools
 import importlib.util
 import os
-import re
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import TriageError
-from triage.toolchain import layout
+from triage.toolchain import cache, layout, releases
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 from triage.toolchain.wrappers import native_executable
 
-__all__ = ["Downloads", "for_typed", "installed", "native_executable", "resolve"]
-
-_RELEASE = re.compile(r"(?:v|iree-|candidate-)?(\d+(?:\.\d+){1,2}(?:rc\d+)?)")
+__all__ = ["Downloads", "for_typed", "installed", "is_cached", "native_executable", "resolve"]
 
 
 @functools.cache
@@ -48,8 +46,8 @@ def for_typed(tool_as_typed: str) -> Toolchain:
 
 def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     """A release (fetched if need be), a build, install or environment folder, or a tool."""
-    if release := _RELEASE.fullmatch(name):
-        return _release(release[1], downloads)
+    if version := _pip_version(name):
+        return _on_disk(version) or _fetch(version, downloads)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name and path.is_dir():
         if toolchain := layout.in_folder(path.resolve()):
@@ -67,7 +65,30 @@ def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     )
 
 
-def _release(version: str, downloads: Downloads) -> Toolchain:
-    if installed().version in (version, f"{version}.0"):
-        return installed()
-    raise TriageError(f"IREE {version} is not installed.", "Name the folder of a build.")
+def is_cached(version: str) -> bool:
+    """Whether `resolve` has this release without downloading it."""
+    pip_version = _pip_version(version)
+    return pip_version is not None and _on_disk(pip_version) is not None
+
+
+def _pip_version(name: str) -> str | None:
+    """`3.9.0` for `v3.9`, or for the rc string that 3.9.0 prints. None if it is no version."""
+    if release := releases.by_version(name):
+        return release.version
+    version = releases.parse_version(name)
+    if version and not releases.is_dated(version) and str(version).count(".") == 1:
+        return f"{version}.0" if version.pre is None else str(version)
+    return str(version) if version else None
+
+
+def _on_disk(version: str) -> Toolchain | None:
+    with suppress(TriageError):
+        if installed().version == version:
+            return installed()
+    return cache.lookup(version)
+
+
+def _fetch(version: str, downloads: Downloads) -> Toolchain:
+    from triage.toolchain.fetch import fetch  # HTTP is slow to import, and seldom needed.
+
+    return fetch(version, downloads)
