@@ -61,6 +61,8 @@ class Frame:
     file: str | None = None
     line: int | None = None
     doubtful: bool = False
+    function_offset: int | None = None
+    """How far past the start of `function` the dump says that the address is."""
 
 
 @dataclass(frozen=True)

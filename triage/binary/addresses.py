@@ -1,0 +1,157 @@
+"""What is at an address of an ELF file: which function, and whether a call returns there."""
+
+import contextlib
+import os
+import re
+import struct
+import threading
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import P_FLAGS
+from elftools.elf.elffile import ELFFile
+from numpy.typing import NDArray
+
+from triage import files
+from triage.binary.elf_symbols import STT_FUNC, STT_GNU_IFUNC, build_id, read_symbols
+
+PAGE = 4096
+
+# Finding a name takes a pass over all the strings, so these are marked in the index.
+_LANDMARKS = ("3sys15PrintStackTrace", "3sys17RunSignalHandlers")
+_INDEX_FORMAT = 1
+_COLUMNS = 4
+_LONGEST_NAME = 1 << 16
+_X86_CALL = re.compile(
+    rb"(?:\xe8.{4}|\xff(?:[\xd0-\xd7\x10-\x13\x16\x17]|[\x14\x50-\x53\x55-\x57].|\x54.."
+    rb"|[\x15\x90-\x93\x95-\x97].{4}|[\x14\x94].{5}))\Z",
+    re.DOTALL,
+)
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Function:
+    mangled: str
+    start: int
+    size: int
+
+
+class AddressIndex:
+    """Addresses are the file's own, before loading moves them. Safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with path.open("rb") as stream:
+            elf = ELFFile(stream)
+            self.is_relocatable: bool = elf["e_type"] != "ET_EXEC"
+            self.entry: int = elf["e_entry"]
+            self.has_lines = bool(elf.get_section_by_name(".debug_line"))
+            self._machine = elf["e_machine"]
+            self._code = [
+                (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
+                for part in elf.iter_segments("PT_LOAD")
+                if part["p_flags"] & P_FLAGS.PF_X
+            ]
+            self._starts, self._sizes, self._names, marks = _cached_table(path, elf)
+        self.handlers = [self._function(row) for row in np.flatnonzero(marks)]
+        """The functions of LLVM's crash handler, with which each of its dumps begins."""
+
+    def function_at(self, address: int) -> Function | None:
+        if not self.is_code(address):
+            return None
+        row = int(self._starts.searchsorted(np.uint64(address), "right")) - 1
+        if row < 0 or address >= int(self._starts[row] + self._sizes[row]):
+            return None
+        return self._function(row)
+
+    def functions_at_page_offset(self, offset: int) -> Iterator[Function]:
+        """Those that could start at `offset` in a page, wherever the file was loaded."""
+        return map(self._function, np.flatnonzero(self._starts % PAGE == offset))
+
+    def is_code(self, address: int) -> bool:
+        return any(address in span for span, _ in self._code)
+
+    def follows_call(self, address: int) -> bool | None:
+        """Whether `address` can be a return address. None on a processor that we cannot read."""
+        places = (at + address - span.start for span, at in self._code if address - 1 in span)
+        if (place := next(places, None)) is None:
+            return False
+        before = self._read(max(place - 8, 0), 8)
+        if self._machine in ("EM_X86_64", "EM_386"):
+            return bool(_X86_CALL.search(before))
+        if self._machine == "EM_AARCH64":
+            word = int.from_bytes(before[-4:], "little")
+            return word >> 26 == 0b100101 or word & 0xFEFFF000 == 0xD63F0000  # BL, BLR
+        return None
+
+    def _function(self, row: int | np.intp) -> Function:
+        place = int(self._names[row])
+        name = self._read(place, 512)
+        if b"\0" not in name:
+            name = self._read(place, _LONGEST_NAME)
+        text = name.partition(b"\0")[0].decode(errors="replace")
+        return Function(text, int(self._starts[row]), int(self._sizes[row]))
+
+    def _read(self, place: int, size: int) -> bytes:
+        with self.path.open("rb", buffering=0) as stream:
+            return os.pread(stream.fileno(), size, place)
+
+
+def load_index(path: Path) -> AddressIndex | None:
+    """The index of `path`, or None if it is not a readable ELF file."""
+    try:
+        status = path.stat()
+        with _loading:
+            return _load(path.absolute(), status.st_mtime_ns, status.st_size)
+    except (OSError, ELFError, OverflowError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _load(path: Path, *_version: int) -> AddressIndex:
+    return AddressIndex(path)
+
+
+def _cached_table(path: Path, elf: ELFFile) -> NDArray[np.uint64]:
+    if not (identity := build_id(path)):
+        return _table(elf)
+    # Stripping keeps the build ID, but not the size.
+    cached = files.cache_folder("symbols") / f"{identity}-{elf.stream_len}.v{_INDEX_FORMAT}"
+    with contextlib.suppress(OSError, ValueError):
+        content = memoryview(cached.read_bytes())
+        if content[:8] == _checksum(content[8:]):
+            return np.frombuffer(content[8:], np.uint64).reshape(_COLUMNS, -1)
+    table = _table(elf)
+    with contextlib.suppress(OSError):  # A read-only cache only makes us slower.
+        files.write_atomically(cached, _checksum(table.tobytes()) + table.tobytes())
+    return table
+
+
+def _checksum(content: bytes | memoryview) -> bytes:
+    return struct.pack("<II", zlib.crc32(content), len(content))
+
+
+def _table(elf: ELFFile) -> NDArray[np.uint64]:
+    """Per function, by address: start, size, where its name is in the file, and a landmark flag."""
+    for kind in ("SHT_SYMTAB", "SHT_DYNSYM"):
+        if symbols := read_symbols(elf, kind):
+            break
+    else:
+        return np.zeros((_COLUMNS, 0), np.uint64)
+    strings_at = elf.get_section(next(elf.iter_sections(kind))["sh_link"])["sh_offset"]
+    entries = symbols.entries
+    marks = np.zeros(len(entries), np.uint64)
+    for landmark in _LANDMARKS:
+        marks[symbols.containing(landmark)] = 1
+    names = entries["name"].astype(np.uint64) + np.uint64(strings_at)
+    table = np.array([entries["value"], entries["size"], names, marks], np.uint64)
+    functions = np.isin(symbols.types, (STT_FUNC, STT_GNU_IFUNC)) & symbols.defined
+    table = table[:, functions & (entries["size"] > 0)]
+    # Stable, so that of several names for one address the last wins, as in llvm-symbolizer.
+    return np.ascontiguousarray(table[:, np.argsort(table[0], kind="stable")])

@@ -1,0 +1,85 @@
+"""An MLIR error with its notes and the source lines that they echo."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from triage.failure.formats import Reading, excerpt, refusal
+from triage.failure.model import Failure, Kind, Location, Stage
+
+_SEVERITY = re.compile(r"(?:^|: )(error|note|warning|remark): ")
+_FILE_PLACE = re.compile(r"(.*?):(\d{1,9})(?::(\d{1,9}))?")
+_QUOTED_PLACE = re.compile(r'"([^"]*)":(\d{1,9}):(\d{1,9})')
+# The Python bindings and the C API put the severity first.
+_BINDINGS_PLACE = re.compile(r'("[^"]*"(?::\d+:\d+|\(.*?\))?|unknown|(?:callsite|fused)\W.*?): ')
+_LOOKS_LIKE_MLIR = re.compile(r"'\w+\.[\w.]+' op |failed to legalize ")
+_CARET = re.compile(r"\s*[~ ]*\^[~ ]*$")
+_OPERATION = "see current operation:"
+_CALLER = "called from"
+
+
+@dataclass(frozen=True)
+class _Line:
+    severity: str
+    message: str
+    locations: tuple[Location, ...]
+
+
+def read(lines: Sequence[str], at: int) -> Reading | None:
+    error = _parse(lines[at])
+    if error is None or error.severity != "error":
+        return None
+    locations, operation = list(error.locations), None
+    end = _past_echo(lines, at + 1)
+    quoted = list(lines[at:end])
+    while end < len(lines) and (note := _parse(lines[end])) and note.severity == "note":
+        if note.message.startswith(_CALLER):
+            locations += note.locations
+        elif note.message.startswith(_OPERATION):
+            below = "".join(lines[end + 1 : end + 2])
+            operation = operation or (note.message.removeprefix(_OPERATION) or below).strip()
+            quoted.append(lines[end])
+        else:
+            quoted.append(lines[end])
+        end = _past_echo(lines, end + 1)
+    cause = refusal.cause_of(error.message)
+    failure = Failure(
+        Stage.COMPILE,
+        Kind.NOT_STARTED if cause else Kind.DIAGNOSTIC,
+        error.message,
+        cause,
+        locations=tuple(dict.fromkeys(locations)),
+        operation=operation or None,
+        excerpt=excerpt(quoted),
+    )
+    return Reading(failure, end)
+
+
+def _parse(line: str) -> _Line | None:
+    if not (found := _SEVERITY.search(line := line.lstrip())):
+        return None
+    if "`" in line[: found.start()]:  # Quoted in a sentence; if left open, it was cut short.
+        quoted, closed, _ = line[line.rindex("`", 0, found.start()) + 1 :].partition("`")
+        return _parse(quoted) if closed else None
+    place, message = line[: found.start()], line[found.end() :].strip()
+    if not place and (moved := _BINDINGS_PLACE.match(message)):
+        return _Line(found[1], message[moved.end() :], _quoted_locations(moved[1]))
+    if place.startswith("loc("):
+        return _Line(found[1], message, _quoted_locations(place))
+    if place.startswith(("%", "//", '"')):  # A line of IR that only mentions an error.
+        return None
+    if file := _FILE_PLACE.fullmatch(place):
+        location = Location(file[1].rpartition(": ")[2], int(file[2]), int(file[3] or 0))
+        return _Line(found[1], message, (location,) if location.line else ())
+    if not place and (_LOOKS_LIKE_MLIR.match(message) or message.startswith(_OPERATION)):
+        return _Line(found[1], message, ())
+    return None
+
+
+def _quoted_locations(place: str) -> tuple[Location, ...]:
+    found = _QUOTED_PLACE.findall(place)
+    return tuple(Location(file, int(line), int(column)) for file, line, column in found)
+
+
+def _past_echo(lines: Sequence[str], at: int) -> int:
+    return at + 2 if at + 1 < len(lines) and _CARET.match(lines[at + 1].strip()) else at

@@ -1,0 +1,137 @@
+"""Names the frames of a stack from the binaries that it came from.
+
+A dump has only randomized addresses. But a file is loaded at the start of a page, and some frames
+are known to be in certain functions; that leaves a few load addresses, and under the right one
+every frame is just after a call.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from triage.binary.addresses import PAGE, AddressIndex, load_index
+from triage.binary.demangle import demangle
+from triage.binary.source_lines import source_line
+from triage.failure.model import Frame
+from triage.failure.names import short_name
+
+# A sanitizer's `backtrace` can come before LLVM's handler.
+_HANDLER_FRAMES = 4
+_ENTRY_CODE_SIZE = 64
+
+
+def name_frames(frames: tuple[Frame, ...], binaries: Sequence[Path]) -> tuple[Frame, ...]:
+    """`frames`, with names for those in one of `binaries`. A file that does not fit names none."""
+    for module in dict.fromkeys(frame.module for frame in frames if frame.module):
+        for binary in binaries:
+            if is_module(binary, module) and (named := name_module(frames, module, binary)):
+                frames = named
+                break
+    return frames
+
+
+def is_module(binary: Path, module: str) -> bool:
+    """Whether a dump would call `binary` by this name, its version suffix aside."""
+    names = (binary.name, binary.resolve().name)
+    return module.partition(".so")[0] in (name.partition(".so")[0] for name in names)
+
+
+def name_module(frames: tuple[Frame, ...], module: str, binary: Path) -> tuple[Frame, ...] | None:
+    """`frames` with those of `module` named, or None unless they fit `binary` in just one way."""
+    own = [frame for frame in frames if frame.module == module and frame.address is not None]
+    if not own or not (index := load_index(binary)):
+        return None
+    for bases in _load_addresses(own, index):
+        fitting = [base for base in bases if _fits(own, index, base)]
+        if len(fitting) == 1:
+            return tuple(
+                _named(frame, index, frame.address - fitting[0])
+                if frame.module == module and frame.address is not None
+                else frame
+                for frame in frames
+            )
+    return None
+
+
+def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
+    """Sets of candidates, from the cheapest and surest evidence down."""
+    addresses = [frame.address or 0 for frame in frames]
+    if not index.is_relocatable:
+        yield {0}
+        return
+    yield {(frame.address or 0) - frame.offset for frame in frames if frame.offset is not None}
+    yield {
+        base
+        for frame in frames
+        if frame.index < _HANDLER_FRAMES
+        for handler in index.handlers
+        for base in _bases(frame.address or 0, handler.start, handler.size)
+    }
+    if named := next((frame for frame in frames if _has_exact_name(frame)), None):
+        start = (named.address or 0) - (named.function_offset or 0)
+        yield {
+            start - function.start
+            for function in index.functions_at_page_offset(start % PAGE)
+            if _same_name(function.mangled, named)
+        }
+    if index.entry:
+        yield set(_bases(addresses[-1], index.entry, _ENTRY_CODE_SIZE))
+
+
+def _bases(address: int, start: int, size: int) -> range:
+    """The load addresses that put `address` in the code at `start`."""
+    highest = (address - start) // PAGE * PAGE
+    return range(highest, max(address - start - size, 0) - 1, -PAGE)
+
+
+def _fits(frames: list[Frame], index: AddressIndex, base: int) -> bool:
+    offsets = {(frame.address or 0) - base for frame in frames}
+    if not all(map(index.is_code, offsets)):
+        return False
+    # The frame that the signal interrupted is anywhere. Sanitizers print the call's last byte.
+    strays = min(
+        sum(_follows_call(index, offset + shift) is False for offset in offsets) for shift in (0, 1)
+    )
+    return strays <= (len(offsets) > 1) + len(offsets) // 16 and all(
+        _agrees(frame, index, base) for frame in frames if _has_exact_name(frame)
+    )
+
+
+def _has_exact_name(frame: Frame) -> bool:
+    return bool(frame.function) and frame.function_offset is not None and not frame.doubtful
+
+
+def _agrees(frame: Frame, index: AddressIndex, base: int) -> bool:
+    start = (frame.address or 0) - (frame.function_offset or 0) - base
+    function = index.function_at(start)
+    return function is None or function.start == start
+
+
+def _same_name(mangled: str, frame: Frame) -> bool:
+    wanted = short_name(frame.function or "")
+    last_word = wanted.rpartition("::")[2].lstrip("~")
+    if last_word.isidentifier() and last_word not in mangled:
+        return False
+    return short_name(demangle(mangled)) == wanted
+
+
+def _named(frame: Frame, index: AddressIndex, offset: int) -> Frame:
+    function, place = _describe(index, offset)
+    file, line = place if place and not frame.line else (frame.file, frame.line)
+    frame = replace(frame, offset=offset, file=file, line=line)
+    # Where the linker merged identical functions, the dump's choice of name is as good as ours.
+    if function is None or _has_exact_name(frame) or (frame.function and frame.file and not place):
+        return frame
+    return replace(frame, function=function, function_offset=None, doubtful=False)
+
+
+_follows_call = lru_cache(maxsize=1 << 14)(AddressIndex.follows_call)
+
+
+@lru_cache(maxsize=1 << 14)
+def _describe(index: AddressIndex, offset: int) -> tuple[str | None, tuple[str, int] | None]:
+    # A call that never returns can be the last instruction of its function.
+    inside = offset - 1 if _follows_call(index, offset) else offset
+    function = index.function_at(inside)
+    return (demangle(function.mangled) if function else None), source_line(index, inside)
