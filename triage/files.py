@@ -18,9 +18,10 @@ def cache_folder(name: str) -> Path:
 
 def decode(data: bytes) -> str | None:
     """The text in `data` with plain line ends, or None if it is binary."""
-    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
-    text = "\0" if match is None else str(match)
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    # No threshold: colour codes and IR look like noise to a detector tuned for prose.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=float("inf"))
+    text = str(min(matches, key=lambda match: encodings.index(match.encoding), default="\0"))
     return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
