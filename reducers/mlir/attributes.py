@@ -1,0 +1,69 @@
+"""Reads and writes the few attribute forms that passes must keep consistent."""
+
+import re
+from collections.abc import Sequence
+
+from reducers.mlir.types import Shaped, shaped
+
+_ARRAY = re.compile(r"array<(i\d+)(?::(.*))?>")
+_ELEMENTS = re.compile(r"(dense|dense_resource)<(.*)> : ((?:tensor|vector)<.*>)", re.DOTALL)
+_INTEGER_LIST = re.compile(r"\[?-?\d+(?:, -?\d+)*\]?")
+_LONGEST_LIST = 64
+
+
+def elements(attribute: str) -> tuple[str, Shaped] | None:
+    """The literal and the type of a tensor constant. A resource's literal is its quoted key."""
+    match = _ELEMENTS.fullmatch(attribute)
+    if not match or not (shape := shaped(match[3])):
+        return None
+    return (match[2] if match[1] == "dense" else f'"{match[2]}"'), shape
+
+
+def is_splat(literal: str) -> bool:
+    return not literal.startswith(("[", '"'))
+
+
+def splat(shape: Shaped) -> str:
+    """Neither zero nor one where that can be avoided: both invite folding."""
+    element = shape.element
+    if element.startswith("complex"):
+        literal = "(2.0,2.0)" if "f" in element else "(2,2)"
+    else:
+        literal = "true" if element == "i1" else "2.0" if "f" in element else "1"
+    return f"dense<{literal}> : {shape}"
+
+
+def integers(attribute: str | None) -> list[int] | None:
+    """The numbers of `array<i64: 1, 2>`, `[1, 2]` or a short, flat `dense<[1, 2]>`."""
+    if attribute is None:
+        return None
+    if match := _ARRAY.fullmatch(attribute):
+        return [int(number) for number in re.findall(r"-?\d+", match[2] or "")]
+    literal, count = attribute, 1
+    if match := _ELEMENTS.fullmatch(attribute):
+        length = re.match(r"\w+<(\d+)x[a-z]", match[3])
+        if not length or int(length[1]) > _LONGEST_LIST:
+            return None
+        literal, count = match[2], int(length[1]) if is_splat(match[2]) else 1
+    elif not attribute.startswith("["):
+        return None
+    if not _INTEGER_LIST.fullmatch(literal):
+        return None
+    return [int(number) for number in re.findall(r"-?\d+", literal)] * count
+
+
+def with_integers(attribute: str, numbers: Sequence[int]) -> str:
+    """`attribute`, which `integers` could read, in the same form with other numbers."""
+    listed = ", ".join(map(str, numbers))
+    if match := _ARRAY.fullmatch(attribute):
+        return f"array<{match[1]}: {listed}>" if numbers else f"array<{match[1]}>"
+    if match := _ELEMENTS.fullmatch(attribute):
+        type_ = re.sub(r"\d+", str(len(numbers)), match[3], count=1)
+        return f"dense<[{listed}]> : {type_}" if numbers else f"dense<> : {type_}"
+    return f"[{listed}]"
+
+
+def indexing_maps(attribute: str | None) -> list[list[str]]:
+    """The result expressions of each affine map in a list of them."""
+    results = re.findall(r"affine_map<[^>]*-> \((.*?)\)>", attribute or "")
+    return [result.split(", ") if result else [] for result in results]

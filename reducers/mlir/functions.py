@@ -1,0 +1,122 @@
+"""Functions and symbols: what may be cut, and what must follow an edit."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reducers.brackets import split_list
+from reducers.mlir.ir import Block, Op, Region, Value
+from reducers.mlir.module import Module
+from reducers.mlir.printer import function_type
+
+_LINALG_OPS_WITH_A_WRITTEN_BODY = ("linalg.generic", "linalg.map", "linalg.reduce")
+
+
+def is_function(op: Op) -> bool:
+    """Whether it is a function with a body and a builtin function type."""
+    return (op.get("function_type") or "").startswith("(") and bool(op.symbol and op.blocks)
+
+
+def functions(module: Module) -> list[Op]:
+    return [op for op in module.root.children() if is_function(op)]
+
+
+def entry_points(module: Module) -> list[Op]:
+    """The functions that nothing calls, whose signatures are ours to change."""
+    return [op for op in functions(module) if op.symbol not in module.root.references]
+
+
+def editable(op: Op) -> Iterator[Op]:
+    """Like `walk`, without the bodies that named linalg ops imply and never print."""
+    yield op
+    if op.dialect != "linalg" or op.name in _LINALG_OPS_WITH_A_WRITTEN_BODY:
+        for child in op.children():
+            yield from editable(child)
+
+
+def editable_blocks(root: Op) -> Iterator[tuple[Op, Block]]:
+    for op in editable(root):
+        if op.dialect != "linalg" or op.name in _LINALG_OPS_WITH_A_WRITTEN_BODY:
+            yield from ((op, block) for block in op.blocks)
+
+
+def arguments(function: Op) -> tuple[Value, ...]:
+    return function.blocks[0].arguments
+
+
+def returns(function: Op) -> list[Op]:
+    last = (block.ops[-1] for block in function.blocks if block.ops)
+    return [op for op in last if op.is_terminator and not op.successors]
+
+
+def returned(function: Op) -> tuple[Value, ...]:
+    return next((op.operands for op in returns(function)), ())
+
+
+def with_body(function: Op, body: Region) -> Op:
+    """With its type, and the attributes of its arguments and results, following the new body."""
+    new = replace(function, regions=(body,))
+    changes = {"function_type": function_type(arguments(new), returned(new)), "tied_operands": None}
+    for key, values in (("arg_attrs", arguments), ("res_attrs", returned)):
+        listed = split_list((function.get(key) or "[]")[1:-1])
+        old = dict(zip((value.id for value in values(function)), listed, strict=False))
+        kept = [old.get(value.id, "{}") for value in values(new)]
+        changes[key] = f"[{', '.join(kept)}]" if set(kept) - {"{}"} else None
+    return new.changing(changes)
+
+
+def with_arguments(function: Op, values: Sequence[Value]) -> Op:
+    entry, *rest = function.blocks
+    return with_body(function, (replace(entry, arguments=tuple(values)), *rest))
+
+
+def fresh_ids(module: Module) -> Iterator[int]:
+    taken = itertools.chain((value.id for value in module.root.defined()), module.data)
+    return itertools.count(max(taken, default=0) + 1)
+
+
+def without_orphaned_symbols(before: Op, after: Op, spare: str | None = None) -> Op:
+    """Drops the top-level symbols that an edit took the last reference from."""
+    while orphans := before.references - after.references - {spare}:
+        dropped: dict[Op, list[Op]] = {op: [] for op in after.children() if op.symbol in orphans}
+        if not dropped:
+            break
+        after = after.replacing(dropped)
+    return after
+
+
+def tidied(module: Module, root: Op) -> Module:
+    """`module` with the edited `root`, less the ops and symbols that the edit left unused."""
+    was_used = {value.id for op in module.root.walk() for value in op.operands}
+    ops = list(root.walk())
+    uses = Counter(value.id for op in ops for value in op.operands)
+    dead: dict[Op, list[Op]] = {}
+    for op in reversed(ops):
+        results = [value.id for value in op.results]
+        if was_used.intersection(results) and not any(uses[result] for result in results):
+            gone = (inner for inner in op.walk() if inner not in dead)
+            uses.subtract(value.id for inner in gone for value in inner.operands)
+            dead.update((inner, []) for inner in op.walk())
+    root = root.replacing(dead) if dead else root
+    return module.with_root(without_orphaned_symbols(module.root, root))
+
+
+def with_current_types(root: Op) -> Op:
+    """Brings the types of functions and globals in line with their retyped values."""
+    accessed = {
+        (op.get("global") or "")[1:].strip('"'): (op.results or op.operands)[0].type
+        for op in root.walk()
+        if op.get("global") and (op.results or op.operands)
+    }
+
+    def update(op: Op) -> list[Op] | None:
+        if is_function(op):
+            return [op.changing({"function_type": function_type(arguments(op), returned(op))})]
+        if op.symbol in accessed and (old := op.get("type")):
+            initial = op.get("initial_value")
+            initial = initial and initial.replace(f": {old}", f": {accessed[op.symbol]}")
+            return [op.changing({"type": accessed[op.symbol], "initial_value": initial})]
+        return None
+
+    return root.rewriting(update)

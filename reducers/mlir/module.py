@@ -1,0 +1,101 @@
+"""A whole MLIR file as a program to reduce."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from reducers.brackets import STRING
+from reducers.mlir import weights
+from reducers.mlir.ir import Op
+from reducers.mlir.printer import print_op
+from reducers.mlir.types import SCALAR, plainest, shaped
+
+ALIAS_OR_STRING = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
+_FILE_LOCATION = re.compile(rf"({STRING}):(\d+):(\d+)")
+
+Place = tuple[str, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    root: Op
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Locations, and whatever was too long to inline. Only those in use are printed."""
+    resources: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Blobs by dialect and key. Only those in use are printed."""
+    weights_file: Path | None = None
+    prints_locations: bool = False
+    data: Mapping[int, NDArray[Any]] = field(default_factory=dict)
+    """What values held in a run, by id: the inputs, once they are cut into arguments."""
+
+    def with_root(self, root: Op) -> Self:
+        return replace(self, root=root)
+
+    def write(self, path: Path) -> None:
+        weights.write_with_weights(self.text, self.weights_file, path)
+
+    @cached_property
+    def text(self) -> str:
+        """The generic form, with markers in place of the weights."""
+        body = print_op(self.root, locations=self.prints_locations)
+        used = self._aliases_in(body)
+        header = [f"{name} = {value}\n" for name, value in self.aliases.items() if name in used]
+        text = "".join(header) + body
+        return text + self._trailer(text)
+
+    @cached_property
+    def op_count(self) -> int:
+        return sum(1 for _ in self.root.walk())
+
+    @cached_property
+    def size(self) -> tuple[int, ...]:
+        """Ops, values, tensor elements, unusual element types, bytes."""
+        types = [value.type for value in self.root.defined()]
+        elements = sum(shape.elements for type_ in types if (shape := shaped(type_)))
+        scalars = {scalar for type_ in set(types) for scalar in SCALAR.findall(type_)}
+        unusual = sum(scalar != plainest(scalar) for scalar in scalars)
+        return self.op_count, len(types), elements, unusual, weights.full_length(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(self.text.encode())
+        if self.data:
+            for block in (block for op in self.root.children() for block in op.blocks):
+                for value in block.arguments:
+                    digest.update(self.data[value.id].tobytes() if value.id in self.data else b"-")
+        return digest.hexdigest()
+
+    def places(self, op: Op) -> list[Place]:
+        """The file positions that an op's location mentions."""
+        texts = [op.location, *(self.aliases[name] for name in self._aliases_in(op.location))]
+        return [
+            (file[1:-1], int(line), int(column))
+            for file, line, column in _FILE_LOCATION.findall(" ".join(texts))
+        ]
+
+    def _aliases_in(self, text: str) -> dict[str, None]:
+        found: dict[str, None] = {}
+        texts = [text] if self.aliases else []
+        while texts:
+            for name in ALIAS_OR_STRING.findall(texts.pop()):
+                if name in self.aliases and name not in found:
+                    found[name] = None
+                    texts.append(self.aliases[name])
+        return found
+
+    def _trailer(self, text: str) -> str:
+        if not self.resources:
+            return ""
+        used = set(re.findall(rf"resource<({STRING}|[^<>]+)>", text))
+        sections = []
+        for dialect, blobs in self.resources.items():
+            if entries := [f"      {key}: {blob}" for key, blob in blobs.items() if key in used]:
+                sections.append(f"    {dialect}: {{\n" + ",\n".join(entries) + "\n    }")
+        listed = ",\n".join(sections)
+        return f"{{-#\n  dialect_resources: {{\n{listed}\n  }}\n#-}}\n" if sections else ""

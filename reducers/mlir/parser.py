@@ -1,0 +1,199 @@
+"""Reads MLIR's generic form as the tools print it: one op to a line.
+
+This is not a parser for what people write. Leaving that to the toolchain under test is what lets
+one small reader serve every dialect and release, and never hold the weights in memory.
+"""
+
+import itertools
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from reducers.brackets import STRING, UnbalancedError, end_of_group, is_balanced, split_list
+from reducers.mlir.ir import Block, Op, Region, Value
+from reducers.mlir.module import ALIAS_OR_STRING, Module
+from reducers.mlir.weights import read_without_weights
+
+_LONGEST_INLINED_ALIAS = 2000
+_ALIAS = re.compile(r"([#!][\w$.-]+) = (.*)", re.DOTALL)
+_HEAD = re.compile(r'(?:(%[^="]*) = )?"([^"]+)"\(([^)]*)\)(?:\[([^\]]*)\])?')
+_LABEL = re.compile(r"\^[\w$.-]+")
+_ENTRY = re.compile(rf"({STRING}|[^ ]+)(?: = (.*))?", re.DOTALL)
+_RESOURCE = re.compile(rf' *({STRING}|[^ :]+): (\{{|".*"),?')
+
+
+class ParseError(ValueError):
+    """The text is not the generic form of one top-level op."""
+
+
+def read(path: Path) -> Module:
+    """The file must outlast the module, whose weights stay in it."""
+    return replace(parse(read_without_weights(path)), weights_file=path)
+
+
+def parse(text: str) -> Module:
+    body, _, trailer = text.partition("\n{-#\n")
+    aliases: dict[str, str] = {}
+    try:
+        reader = _Reader(iter(list(_statements(body, aliases))))
+        root = reader.op(reader.line())
+        if next(reader.lines, None) is not None:
+            raise ParseError("more than one top-level op")
+        return Module(_link(root, ChainMap(), reader.names), aliases, _resources(trailer))
+    except (UnbalancedError, RecursionError) as error:
+        raise ParseError(str(error)) from error
+
+
+def _statements(text: str, aliases: dict[str, str]) -> Iterator[str]:
+    """The lines of ops, with short aliases inlined. The other aliases go into `aliases`."""
+    inlined: dict[str, str] = {}
+    lines = (line.strip() for line in text.split("\n"))
+    for line in lines:
+        if inlined and ("#" in line or "!" in line):
+            line = ALIAS_OR_STRING.sub(lambda name: inlined.get(name[0], name[0]), line)
+        if line.startswith(("#", "!")):
+            # A few attributes print over several lines.
+            while not is_balanced(line) and (more := next(lines, None)) is not None:
+                line += " " + ALIAS_OR_STRING.sub(lambda name: inlined.get(name[0], name[0]), more)
+        if alias := _ALIAS.fullmatch(line):
+            stays = alias[2].startswith("loc(") or len(alias[2]) > _LONGEST_INLINED_ALIAS
+            (aliases if stays else inlined)[alias[1]] = alias[2]
+        elif line and not line.startswith("//"):
+            yield line
+
+
+class _Reader:
+    """Builds ops in which every mention of a value has an id of its own, for `_link` to join."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self.lines = lines
+        self.names: list[str] = []
+
+    def line(self) -> str:
+        if (line := next(self.lines, None)) is None:
+            raise ParseError("the text ends inside an op")
+        return line
+
+    def op(self, line: str) -> Op:
+        if not (head := _HEAD.match(line)):
+            raise ParseError(f"expected an op: {line[:80]}")
+        properties, rest = self._group(line[head.end() :], " <{")
+        regions = []
+        if rest == " ({":
+            while not rest.startswith("})"):
+                region, rest = self._region()
+                regions.append(region)
+            rest = rest[2:]
+        attributes, rest = self._group(rest, " {")
+        signature, location = _without_location(rest)
+        inputs, outputs = _function_type(signature)
+        return Op(
+            head[2],
+            self._values(head[3].split(", ") if head[3] else [], inputs),
+            self._values(_result_names(head[1]), outputs),
+            tuple(_LABEL.findall(head[4] or "")),
+            _dictionary(properties[2:-2]),
+            _dictionary(attributes[1:-1]),
+            tuple(regions),
+            location,
+        )
+
+    def _group(self, text: str, opening: str) -> tuple[str, str]:
+        """The bracketed group that `text` starts with, if it does, and the rest."""
+        while text.startswith(opening):
+            try:
+                end = end_of_group(text, 1)
+            except UnbalancedError:
+                text += " " + self.line()
+            else:
+                return text[1:end], text[end:]
+        return "", text
+
+    def _region(self) -> tuple[Region, str]:
+        blocks: list[tuple[str, tuple[Value, ...], list[Op]]] = []
+        while not (line := self.line()).startswith("}"):
+            if label := _LABEL.match(line):
+                blocks.append((label[0], self._block_arguments(line[label.end() :]), []))
+                continue
+            if not blocks:
+                blocks.append(("^bb0", (), []))
+            blocks[-1][2].append(self.op(line))
+        return tuple(Block(label, values, tuple(ops)) for label, values, ops in blocks), line
+
+    def _block_arguments(self, text: str) -> tuple[Value, ...]:
+        listed = split_list(text[1 : end_of_group(text, 0) - 1]) if text.startswith("(") else []
+        pairs = [_without_location(argument)[0].partition(": ") for argument in listed]
+        return self._values([pair[0] for pair in pairs], tuple(pair[2] for pair in pairs))
+
+    def _values(self, names: list[str], types: tuple[str, ...]) -> tuple[Value, ...]:
+        if len(names) != len(types):
+            raise ParseError(f"{len(names)} values but {len(types)} types")
+        self.names += names
+        return tuple(map(Value, itertools.count(len(self.names) - len(names)), types))
+
+
+def _link(op: Op, scope: ChainMap[str, Value], names: list[str]) -> Op:
+    """Points operands at their definitions, which may come later in the region."""
+    regions = []
+    for region in op.regions:
+        defined = [value for block in region for value in block.arguments]
+        defined += [value for block in region for inner in block.ops for value in inner.results]
+        inner_scope = scope.new_child({names[value.id]: value for value in defined})
+        regions.append(
+            tuple(
+                replace(block, ops=tuple(_link(inner, inner_scope, names) for inner in block.ops))
+                for block in region
+            )
+        )
+    try:
+        operands = tuple(scope[names[value.id]] for value in op.operands)
+    except KeyError as error:
+        raise ParseError(f"{error} is never defined") from error
+    return replace(op, operands=operands, regions=tuple(regions))
+
+
+def _result_names(text: str | None) -> list[str]:
+    names = []
+    for name, count in re.findall(r"(%[^:, ]+)(?::(\d{1,6}))?", text or ""):
+        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+    return names
+
+
+def _without_location(text: str) -> tuple[str, str]:
+    for match in re.finditer(r" loc\(", text):
+        if is_balanced(text[: match.start()]):
+            return text[: match.start()], text[match.start() + 1 :]
+    return text, ""
+
+
+@lru_cache(maxsize=1 << 12)
+def _function_type(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if not text.startswith(" : ("):
+        raise ParseError(f"expected a function type: {text[:80]}")
+    end = end_of_group(text, 3)
+    results = text[end:].removeprefix(" -> ")
+    outputs = split_list(results[1:-1]) if results.startswith("(") else [results]
+    return tuple(split_list(text[4 : end - 1])), tuple(outputs)
+
+
+@lru_cache(maxsize=1 << 12)
+def _dictionary(text: str) -> dict[str, str]:
+    entries = [_ENTRY.fullmatch(entry) for entry in split_list(text)]
+    if not all(entries):
+        raise ParseError(f"expected attributes: {text[:80]}")
+    return {entry[1]: entry[2] or "" for entry in entries if entry}
+
+
+def _resources(trailer: str) -> dict[str, dict[str, str]]:
+    resources: dict[str, dict[str, str]] = {}
+    section = ""
+    for line in trailer.partition("external_resources")[0].splitlines():
+        if entry := _RESOURCE.fullmatch(line):
+            if entry[2] == "{":
+                section = entry[1]
+            else:
+                resources.setdefault(section, {})[entry[1]] = entry[2]
+    return resources

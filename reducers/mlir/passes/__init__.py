@@ -1,0 +1,1 @@
+"""One small file per way of making IR smaller."""

@@ -1,0 +1,93 @@
+"""Removes ops where they stand, at any depth, by giving their users something else."""
+
+from collections.abc import Sequence
+
+from reducers.mlir.cut import is_support
+from reducers.mlir.functions import (
+    arguments,
+    editable,
+    editable_blocks,
+    entry_points,
+    tidied,
+    with_arguments,
+)
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.module import Module
+from reducers.mlir.types import can_be_argument
+from reducers.model import Pass
+from reducers.search import one_by_one
+
+Site = tuple[Op, dict[Value, Value]]
+
+
+def _removable(module: Module) -> list[Op]:
+    ops = list(editable(module.root))[1:]
+    return [op for op in ops if not op.is_terminator and not op.symbol]
+
+
+def _used(module: Module) -> set[Value]:
+    return {value for op in module.root.walk() for value in op.operands}
+
+
+def _unused(module: Module) -> list[Site]:
+    used = _used(module)
+    return [(op, {}) for op in _removable(module) if not used.intersection(op.results)]
+
+
+def _forwardings(module: Module) -> list[list[Site]]:
+    """For each op, the ways to stand an operand, or an argument of its block, in for it."""
+    used = _used(module)
+    nearby = {
+        op: block.arguments
+        for owner, block in editable_blocks(module.root)
+        if not owner.symbol
+        for op in block.ops
+    }
+    found = []
+    for op in _removable(module):
+        results = [value for value in op.results if value in used]
+        offered = dict.fromkeys((*op.operands, *nearby.get(op, ())))
+        choices = [[value for value in offered if value.type == r.type] for r in results]
+        if results and all(choices) and all(can_be_argument(value.type) for value in results):
+            picks = list(zip(*choices, strict=False))[:3]
+            found.append([(op, dict(zip(results, pick, strict=True))) for pick in picks])
+    return found
+
+
+def _erase(module: Module, sites: Sequence[Site]) -> Module:
+    substitutes = {old: new for _, chosen in sites for old, new in chosen.items()}
+    root = module.root.replacing({op: () for op, _ in sites})
+    return tidied(module, root.substituting(substitutes))
+
+
+def _beyond_the_window(module: Module) -> list[Op]:
+    """Ops in regions and in functions of several blocks, which the window cannot cut."""
+    return [
+        op
+        for function in entry_points(module)
+        for owner, block in editable_blocks(function)
+        if (owner is not function or len(function.blocks) > 1) and owner.dialect != "linalg"
+        for op in block.ops
+        if op.results
+        and all(can_be_argument(value.type) for value in op.results)
+        and not (is_support(op) and op.dialect == "torch")
+    ]
+
+
+def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
+    changed = {}
+    for function in entry_points(module):
+        emptied = function.replacing(dict.fromkeys(ops, ()))
+        changed[function] = [with_arguments(emptied, (*arguments(function), *emptied.inputs))]
+    return tidied(module, module.root.replacing(changed))
+
+
+UNUSED = Pass("unused", _unused, _erase)
+FORWARD = Pass("forward", lambda module: [ways[0] for ways in _forwardings(module)], _erase)
+FORWARD_OTHERS = Pass(
+    "forward-others",
+    lambda module: [way for ways in _forwardings(module) for way in ways[1:]],
+    _erase,
+    one_by_one,
+)
+NESTED = Pass("nested", _beyond_the_window, _make_arguments)

@@ -1,0 +1,29 @@
+"""Makes the body of a loop, a branch or a callee the whole program."""
+
+from collections.abc import Sequence
+
+from reducers.mlir.cut import isolate, working_ops
+from reducers.mlir.functions import editable_blocks, entry_points, functions
+from reducers.mlir.ir import Block, Op
+from reducers.mlir.module import Module
+from reducers.model import Pass
+from reducers.search import first_that_works
+
+
+def _blocks(module: Module) -> list[tuple[Op, Block]]:
+    whole = [entry.blocks[0] for entry in entry_points(module) if len(entry.blocks) == 1]
+    found = [
+        (function, block)
+        for function in functions(module)
+        for owner, block in editable_blocks(function)
+        if block not in whole and owner.dialect != "linalg" and working_ops(block)
+    ]
+    return sorted(found, key=lambda site: -sum(1 for op in site[1].ops for _ in op.walk()))
+
+
+def _lift(module: Module, sites: Sequence[tuple[Op, Block]]) -> Module:
+    function, block = sites[0]
+    return isolate(module, function, working_ops(block))
+
+
+LIFT = Pass("lift", _blocks, _lift, first_that_works)

@@ -1,0 +1,62 @@
+"""Drops attributes, optional properties and locations."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducers.mlir.functions import editable
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.model import Pass
+from reducers.search import one_by_one
+
+Site = tuple[Op, str]
+# Required wherever they appear, so asking the oracle would be a waste.
+_REQUIRED = re.compile(
+    r"operand_?[sS]egment.*|function_type|sym_.*|value|values|type|name|callee|global|predicate"
+    r"|indexing_maps|iterator_types|static.*|map|reassociation|permutation|axis|.*_group_count"
+    r"|.*dimension_numbers|.*dimensions?|.*_indices|comparison_direction|.*opset_version"
+)
+_DEFAULT = re.compile(r"#[\w.]+<none>")
+
+
+def _is_optional(op: Op, key: str) -> bool:
+    # Nothing verifies a torch.operator: without an attribute it fails alike, for a new reason.
+    if op.name == "torch.operator" or _DEFAULT.fullmatch(op.settings[key]):
+        return False
+    return not _REQUIRED.fullmatch(key) or (op.name, key) == ("builtin.module", "sym_name")
+
+
+def _annotations(module: Module) -> list[Site]:
+    return [
+        (op, key)
+        for op in editable(module.root)
+        for key in op.settings
+        if _is_optional(op, key) and (op.symbol or key in op.attributes)
+    ]
+
+
+def _properties(module: Module) -> list[Site]:
+    ops = (op for op in editable(module.root) if not op.symbol)
+    return [(op, key) for op in ops for key in op.properties if _is_optional(op, key)]
+
+
+def _drop(module: Module, sites: Sequence[Site]) -> Module:
+    dropped: dict[Op, dict[str, None]] = {}
+    for op, key in sites:
+        dropped.setdefault(op, {})[key] = None
+
+    def strip(op: Op) -> Op:
+        stripped = op.rewriting(lambda inner: [strip(inner)])
+        return stripped.changing(dropped[op]) if op in dropped else stripped
+
+    return module.with_root(strip(module.root))
+
+
+ATTRIBUTES = Pass("attributes", _annotations, _drop)
+PROPERTIES = Pass("properties", _properties, _drop, one_by_one)
+LOCATIONS: Pass[Module, None] = Pass(
+    "locations",
+    lambda module: [None] if module.prints_locations else [],
+    lambda module, _: replace(module, prints_locations=False),
+)

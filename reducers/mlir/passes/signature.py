@@ -1,0 +1,55 @@
+"""Drops the results and the unused arguments of entry points."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducers.mlir.functions import (
+    arguments,
+    entry_points,
+    returned,
+    returns,
+    tidied,
+    with_arguments,
+    with_body,
+)
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.module import Module
+from reducers.model import Pass
+
+
+def _results(module: Module) -> list[tuple[Op, int]]:
+    return [
+        (entry, index) for entry in entry_points(module) for index in range(len(returned(entry)))
+    ]
+
+
+def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | None:
+    dropped, changed = set(sites), {}
+    for function in {function for function, _ in sites}:
+        kept = [i for i in range(len(returned(function))) if (function, i) not in dropped]
+        if not kept:
+            return None  # The window tries the empty function.
+        ends = {
+            end: [replace(end, operands=tuple(end.operands[index] for index in kept))]
+            for end in returns(function)
+        }
+        changed[function] = [with_body(function, function.replacing(ends).regions[0])]
+    return tidied(module, module.root.replacing(changed))
+
+
+def _unused_arguments(module: Module) -> list[Value]:
+    used = {value for op in module.root.walk() for value in op.operands}
+    return [v for function in entry_points(module) for v in arguments(function) if v not in used]
+
+
+def _drop_arguments(module: Module, values: Sequence[Value]) -> Module:
+    dropped = set(values)
+    changed = {
+        function: [with_arguments(function, [v for v in arguments(function) if v not in dropped])]
+        for function in entry_points(module)
+    }
+    return module.with_root(module.root.replacing(changed))
+
+
+RESULTS = Pass("results", _results, _drop_results)
+UNUSED_ARGUMENTS = Pass("unused-arguments", _unused_arguments, _drop_arguments)

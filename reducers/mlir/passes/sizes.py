@@ -1,0 +1,58 @@
+"""Shrinks dimensions: all at once, then each group of tied ones.
+
+Failing is not monotone in size, so the rungs of a short ladder are tried from the bottom.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from reducers.mlir.module import Module
+from reducers.mlir.shapes.dimensions import Dimensions
+from reducers.mlir.shapes.relations import Dim
+from reducers.mlir.shapes.reshaping import cropped, refit_sizes, reshaped
+from reducers.mlir.types import dims_of
+from reducers.model import Pass
+from reducers.search import first_that_works, one_by_one
+
+_LADDER = (1, 2, 4, 16, 64)
+
+
+class Shrink(NamedTuple):
+    dimensions: Dimensions
+    wanted: Mapping[Dim, int]
+    from_end: bool = False
+    """Which part of the recorded data stays."""
+
+
+def _all_together(module: Module) -> list[Shrink]:
+    dimensions = Dimensions(module.root)
+    groups = dimensions.shrinkable()
+    return [
+        Shrink(dimensions, {dim: rung for dim in groups if dimensions.sizes[dim] > rung})
+        for rung in _LADDER
+    ]
+
+
+def _each_group(module: Module) -> list[Shrink]:
+    dimensions, found = Dimensions(module.root), []
+    for dim in dimensions.shrinkable():
+        half = (dimensions.sizes[dim] + 1) // 2
+        found += [Shrink(dimensions, {dim: n}) for n in sorted({*_LADDER, half}) if n <= half]
+        if module.data:
+            found.append(Shrink(dimensions, {dim: half}, from_end=True))
+    return found
+
+
+def _shrink(module: Module, sites: Sequence[Shrink]) -> Module | None:
+    dimensions, wanted, from_end = sites[0]
+    if not (sizes := dimensions.solve(wanted)):
+        return None
+    new_dims = {
+        value: tuple(dim and sizes[value.id, axis] for axis, dim in enumerate(dims_of(value.type)))
+        for value in module.root.defined()
+    }
+    return cropped(reshaped(module, new_dims, refit_sizes), new_dims, from_end=from_end)
+
+
+ALL_SIZES = Pass("all-sizes", _all_together, _shrink, first_that_works)
+SIZES = Pass("sizes", _each_group, _shrink, one_by_one)

@@ -1,0 +1,79 @@
+"""Opening guesses at where the bug is. Small candidates are cheap, so a miss costs little."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from reducers.mlir.cut import isolate, working_ops
+from reducers.mlir.functions import editable_blocks, functions
+from reducers.mlir.ir import Block, Op
+from reducers.mlir.module import Module
+from reducers.model import Pass
+from reducers.search import first_that_works
+
+Guess = tuple[Op, Collection[Op]]
+_FEWEST_OPS_TO_RANK = 24
+_MOST_SUSPECTS = 64
+
+
+def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
+    """Tries the ops that a failure points at: alone, with their producers, with their users."""
+
+    def guesses(module: Module) -> list[Guess]:
+        found: list[Guess] = []
+        for function in functions(module):
+            marked = {op for op in function.walk() if is_suspect(module, op)}
+            for _, block in reversed(list(editable_blocks(function)) if marked else []):
+                ops = [op for op in working_ops(block) if marked.intersection(op.walk())]
+                if 0 < len(ops) <= _MOST_SUSPECTS and _holds_tensors(ops):
+                    found += [(function, kept) for kept in _widening(block, set(ops))]
+        return found
+
+    return Pass("aim", guesses, _keep, first_that_works)
+
+
+def _holds_tensors(ops: list[Op]) -> bool:
+    """Scalar ops are no use without the op whose body they are."""
+    return any("tensor<" in value.type for op in ops for value in (*op.inputs, *op.results))
+
+
+def _widening(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
+    yield ops
+    yield ops | _producers(block, ops)
+    for _ in range(2):
+        ops = ops | _producers(block, ops) | _users(block, ops)
+        yield ops
+
+
+def _producers(block: Block, ops: set[Op]) -> set[Op]:
+    inputs = {value for op in ops for value in op.inputs}
+    return {op for op in working_ops(block) if inputs.intersection(op.results)}
+
+
+def _users(block: Block, ops: set[Op]) -> set[Op]:
+    results = {value for op in ops for value in op.results}
+    return {op for op in working_ops(block) if results.intersection(op.inputs)}
+
+
+def _kind(op: Op) -> tuple[object, ...]:
+    types = (value.type for value in (*op.inputs, *op.results))
+    return op.name, *op.settings.values(), *types, *(inner.name for inner in op.walk())
+
+
+def _unrepeated(module: Module) -> list[Guess]:
+    """A model repeats its layers. The bug is in what is not repeated, or in every copy."""
+    function = max(functions(module), key=lambda op: len(op.blocks[0].ops), default=None)
+    if not function or len(ops := working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
+        return []
+    block, kinds = function.blocks[0], {op: _kind(op) for op in ops}
+    copies = Counter(kinds.values())
+    unique = {op for op in ops if copies[kinds[op]] == 1}
+    firsts = set({kinds[op]: op for op in reversed(ops)}.values())
+    guesses = [unique, firsts | _producers(block, firsts) | _users(block, unique)]
+    return [(function, kept) for kept in guesses if 0 < len(kept) <= len(ops) // 2]
+
+
+def _keep(module: Module, guesses: Sequence[Guess]) -> Module:
+    return isolate(module, *guesses[0])
+
+
+UNREPEATED = Pass("unrepeated", _unrepeated, _keep, first_that_works)

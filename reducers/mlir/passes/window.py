@@ -1,0 +1,51 @@
+"""Narrows each entry point to a window of its ops, then turns its constants into arguments."""
+
+from collections.abc import Callable, Sequence
+
+from reducers.mlir.cut import cut, cut_in_place, is_support, working_ops
+from reducers.mlir.functions import entry_points
+from reducers.mlir.ir import Block, Op
+from reducers.mlir.module import Module
+from reducers.mlir.types import can_be_argument
+from reducers.model import Pass
+from reducers.search import Search, in_chunks, narrowing
+
+
+def _cutting(
+    name: str, ops_of: Callable[[Block], list[Op]], follows: Callable[[Op], bool], search: Search
+) -> Pass[Module, Op]:
+    def straight_entry_points(module: Module) -> list[Op]:
+        return [function for function in entry_points(module) if len(function.blocks) == 1]
+
+    def sites(module: Module) -> list[Op]:
+        return [op for entry in straight_entry_points(module) for op in ops_of(entry.blocks[0])]
+
+    def apply(module: Module, removed: Sequence[Op]) -> Module:
+        gone, cuts = set(removed), {}
+        for function in straight_entry_points(module):
+            ops = ops_of(function.blocks[0])
+            if gone.intersection(ops):
+                cuts[function] = cut(function, [op for op in ops if op not in gone], follows)
+        return cut_in_place(module, cuts)
+
+    return Pass(name, sites, apply, search)
+
+
+def _replaceable_ops(block: Block) -> list[Op]:
+    def is_replaceable(op: Op) -> bool:
+        return not is_support(op) or (
+            all(can_be_argument(value.type) for value in op.results) and not _is_setting(op)
+        )
+
+    return [op for op in block.ops if not op.is_terminator and is_replaceable(op)]
+
+
+def _is_setting(op: Op) -> bool:
+    """ONNX passes axes, pads and shapes as si64 tensors, and fails alike if they are unknown."""
+    return op.dialect == "torch" and op.results[0].type.endswith("si64>") and not op.operands
+
+
+WINDOW = _cutting("window", working_ops, is_support, narrowing)
+ARGUMENTS = _cutting(
+    "arguments", _replaceable_ops, lambda op: bool(op.results) and _is_setting(op), in_chunks
+)

@@ -1,0 +1,58 @@
+"""The order of the passes: those that have yielded most for each run come first."""
+
+from collections.abc import Callable
+
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.mlir.passes import (
+    bodies,
+    branches,
+    carried,
+    constants,
+    element_types,
+    erase,
+    inline,
+    lift,
+    merge,
+    ranks,
+    settings,
+    signature,
+    sizes,
+    suspects,
+    symbols,
+    window,
+)
+from reducers.model import Schedule
+
+CUTS = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, lift.LIFT, branches.BRANCHES)
+REWIRING = (
+    window.ARGUMENTS,
+    merge.DUPLICATES,
+    signature.RESULTS,
+    erase.UNUSED,
+    inline.REGIONS,
+    bodies.BODIES,
+    erase.FORWARD,
+    erase.NESTED,
+    carried.CARRIED,
+    erase.FORWARD_OTHERS,
+    signature.UNUSED_ARGUMENTS,
+)
+DETAILS = (
+    constants.WEIGHTS,
+    sizes.ALL_SIZES,
+    sizes.SIZES,
+    ranks.RANKS,
+    settings.LOCATIONS,
+    settings.ATTRIBUTES,
+    settings.PROPERTIES,
+    merge.ALIKE_ARGUMENTS,
+    element_types.ELEMENT_TYPES,
+)
+
+
+def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:
+    return Schedule(
+        opening=(suspects.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, suspects.UNREPEATED),
+        tiers=(CUTS, REWIRING, DETAILS),
+    )

@@ -1,0 +1,1 @@
+"""Changes the dimensions of tensors while the program stays well-formed."""

@@ -1,0 +1,114 @@
+"""How the sizes of dimensions depend on each other, and how to restore that after a change."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+Dim = tuple[int, int]
+"""A value's id and an axis."""
+
+
+class Sizes:
+    """Sizes under repair. Tied dimensions are one group, and a group changes at most once."""
+
+    def __init__(self, old: Mapping[Dim, int], group: Callable[[Dim], Dim]) -> None:
+        self.old = old
+        self._group = group
+        self.settled: dict[Dim, int] = {}
+
+    def __getitem__(self, dim: Dim) -> int:
+        return self.settled.get(self._group(dim), self.old[dim])
+
+    def is_free(self, dim: Dim) -> bool:
+        return self._group(dim) not in self.settled
+
+    def settle(self, dim: Dim, size: int) -> bool:
+        if not (self.is_free(dim) and 1 <= size <= self.old[dim]):
+            return False
+        self.settled[self._group(dim)] = size
+        return True
+
+
+class Relation(Protocol):
+    def holds(self, sizes: Sizes) -> bool: ...
+
+    def repair(self, sizes: Sizes) -> bool:
+        """Settles at least one more group, or gives False."""
+
+
+@dataclass(frozen=True)
+class Sliding:
+    """A convolution, pool or pad: the output loses one for each `stride` that the input loses."""
+
+    input: Dim
+    output: Dim
+    stride: int = 1
+    least_input: int = 1
+
+    def _losses(self, sizes: Sizes) -> tuple[int, int]:
+        return sizes.old[self.input] - sizes[self.input], sizes.old[self.output] - sizes[
+            self.output
+        ]
+
+    def holds(self, sizes: Sizes) -> bool:
+        of_input, of_output = self._losses(sizes)
+        large_enough = of_input == 0 or sizes[self.input] >= self.least_input
+        return large_enough and of_input == of_output * self.stride
+
+    def repair(self, sizes: Sizes) -> bool:
+        of_input, of_output = self._losses(sizes)
+        return sizes.settle(
+            self.output, sizes.old[self.output] - of_input // self.stride
+        ) or sizes.settle(self.input, sizes.old[self.input] - of_output * self.stride)
+
+
+@dataclass(frozen=True)
+class Within:
+    """A slice is no larger than its source."""
+
+    part: Dim
+    whole: Dim
+
+    def holds(self, sizes: Sizes) -> bool:
+        return sizes[self.part] <= sizes[self.whole]
+
+    def repair(self, sizes: Sizes) -> bool:
+        return sizes.settle(self.part, sizes[self.whole])
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A concatenation."""
+
+    parts: tuple[Dim, ...]
+    total: Dim
+
+    def holds(self, sizes: Sizes) -> bool:
+        return sum(sizes[part] for part in self.parts) == sizes[self.total]
+
+    def repair(self, sizes: Sizes) -> bool:
+        return sizes.settle(self.total, sum(sizes[part] for part in self.parts))
+
+
+@dataclass(frozen=True)
+class Product:
+    """A reshape of these dimensions into those."""
+
+    left: tuple[Dim, ...]
+    right: tuple[Dim, ...]
+
+    def holds(self, sizes: Sizes) -> bool:
+        return _product(sizes, self.left) == _product(sizes, self.right)
+
+    def repair(self, sizes: Sizes) -> bool:
+        left, right = _product(sizes, self.left), _product(sizes, self.right)
+        excess = max(left, right) // math.gcd(left, right)
+        for dim in self.left if left > right else self.right:
+            if (factor := math.gcd(excess, sizes[dim])) > 1 and sizes.is_free(dim):
+                return sizes.settle(dim, sizes[dim] // factor)
+        return False
+
+
+def _product(sizes: Sizes, dims: Iterable[Dim]) -> int:
+    return math.prod(sizes[dim] for dim in dims)

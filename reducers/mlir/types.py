@@ -1,0 +1,65 @@
+"""The little that reduction must know about types."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+from reducers.brackets import split_list
+
+_BUILTIN = re.compile(r"(tensor|memref)<((?:(?:\d+|\?)x)*)([^*].*)>")
+_TORCH = re.compile(r"(!torch\.v?tensor)<\[([\d?,]*)\],(.*)>")
+# Front ends match these by their defining op, so as arguments they make another program.
+_COMPILE_TIME = re.compile(r"!torch\.(?!v?tensor)|!tosa\.shape|!shape\.")
+SCALAR = re.compile(r"\bcomplex<\w+>|(?<![A-Za-wyz_])(?:[su]?i\d+|b?f\d+(?:E\d\w+)?|tf32)\b")
+
+
+@dataclass(frozen=True)
+class Shaped:
+    """A ranked tensor or memref. None is a dynamic dimension."""
+
+    container: str
+    dims: tuple[int | None, ...]
+    element: str
+    extras: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        dims = ["?" if dim is None else str(dim) for dim in self.dims]
+        if self.container.startswith("!torch"):
+            return f"{self.container}<[{','.join(dims)}],{', '.join([self.element, *self.extras])}>"
+        return f"{self.container}<{', '.join(['x'.join([*dims, self.element]), *self.extras])}>"
+
+    def with_dims(self, dims: Sequence[int | None]) -> Self:
+        return replace(self, dims=tuple(dims))
+
+    @property
+    def elements(self) -> int:
+        """Dynamic and empty dimensions count as one."""
+        return math.prod(dim or 1 for dim in self.dims)
+
+
+@lru_cache(maxsize=1 << 14)
+def shaped(type_: str) -> Shaped | None:
+    match = _BUILTIN.fullmatch(type_) or _TORCH.fullmatch(type_)
+    if not match or not (rest := split_list(match[3])):
+        return None
+    dims = tuple(None if dim == "?" else int(dim) for dim in re.findall(r"\d+|\?", match[2]))
+    return Shaped(match[1], dims, rest[0], tuple(rest[1:]))
+
+
+def dims_of(type_: str) -> tuple[int | None, ...]:
+    shape = shaped(type_)
+    return shape.dims if shape else ()
+
+
+def can_be_argument(type_: str) -> bool:
+    return not _COMPILE_TIME.match(type_)
+
+
+def plainest(scalar: str) -> str:
+    """The everyday type of the same family."""
+    if scalar == "i1":
+        return scalar
+    return "f32" if "f" in scalar else "i32"
