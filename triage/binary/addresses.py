@@ -32,6 +32,7 @@ _X86_CALL = re.compile(
     rb"|[\x15\x90-\x93\x95-\x97].{4}|[\x14\x94].{5}))\Z",
     re.DOTALL,
 )
+_X86_SIGRETURN = bytes.fromhex("48c7c00f0000000f05")
 _loading = threading.Lock()
 
 
@@ -50,7 +51,8 @@ class AddressIndex:
         with path.open("rb") as stream:
             elf = ELFFile(stream)
             self.is_relocatable: bool = elf["e_type"] != "ET_EXEC"
-            self.entry: int = elf["e_entry"]
+            is_program = not self.is_relocatable or any(elf.iter_segments("PT_INTERP"))
+            self.entry: int | None = elf["e_entry"] if is_program else None
             self.has_lines = bool(elf.get_section_by_name(".debug_line"))
             self._machine = elf["e_machine"]
             self._code = [
@@ -79,16 +81,35 @@ class AddressIndex:
 
     def follows_call(self, address: int) -> bool | None:
         """Whether `address` can be a return address. None on a processor that we cannot read."""
-        places = (at + address - span.start for span, at in self._code if address - 1 in span)
-        if (place := next(places, None)) is None:
-            return False
-        before = self._read(max(place - 8, 0), 8)
+        return self._is_call(self._code_at(address - 8, 8))
+
+    def is_signal_return(self, address: int) -> bool:
+        """Whether `address` is libc's way back from a handler, as in a static executable."""
+        return self._code_at(address, len(_X86_SIGRETURN)) == _X86_SIGRETURN
+
+    def return_addresses_at_page_offset(self, offset: int) -> list[int]:
+        """Every address with this place in its page that follows a call. Reads all the code."""
+        with self.path.open("rb", buffering=0) as stream:
+            return [
+                address
+                for span, place in self._code
+                for address in span[(offset - span.start) % PAGE :: PAGE]
+                if address - span.start >= 8
+                and self._is_call(os.pread(stream.fileno(), 8, place + address - span.start - 8))
+            ]
+
+    def _is_call(self, before: bytes) -> bool | None:
         if self._machine in ("EM_X86_64", "EM_386"):
             return bool(_X86_CALL.search(before))
         if self._machine == "EM_AARCH64":
             word = int.from_bytes(before[-4:], "little")
             return word >> 26 == 0b100101 or word & 0xFEFFF000 == 0xD63F0000  # BL, BLR
         return None
+
+    def _code_at(self, address: int, size: int) -> bytes:
+        places = (at + address - span.start for span, at in self._code if address in span)
+        place = next(places, None)
+        return b"" if place is None else self._read(place, size)
 
     def _function(self, row: int | np.intp) -> Function:
         place = int(self._names[row])

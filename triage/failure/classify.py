@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
+from triage.failure import signals
 from triage.failure.formats import excerpt
-from triage.failure.formats.crash import signal_of, with_frames
+from triage.failure.formats.crash import with_frames
 from triage.failure.logs import read_failures
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.failure.symbols import name_frames
@@ -29,20 +31,20 @@ def classify(finished: Finished, stage: Stage, binaries: Sequence[Path] = ()) ->
         return None
     failure = _choose(finished, stage, read_failures(finished.stderr))
     # A script's failure says for itself whether it came from the compiler or the runtime.
-    if stage is not Stage.SCRIPT or failure.kind in _DEATHS:
+    if stage is not Stage.SCRIPT or finished.status < 0:
         failure = replace(failure, stage=stage)
     return with_frames(failure, name_frames(failure.frames, binaries))
 
 
 def _choose(finished: Finished, stage: Stage, shown: list[Failure]) -> Failure:
     deaths = [failure for failure in shown if failure.kind in _DEATHS]
-    signal = signal_of(finished.status)
+    signal = signals.from_status(finished.status)
     if finished.stopped:
         kind, message = _STOPS[finished.stopped]
         stopped = Failure(stage, kind, message)
-        if deaths:  # The stack that our own SIGABRT asked for.
-            return replace(stopped, frames=deaths[-1].frames, pass_name=deaths[-1].pass_name)
-        return stopped
+        # The stack that our own SIGABRT asked for.
+        last = deaths[-1] if deaths else stopped
+        return replace(stopped, frames=last.frames, pass_name=last.pass_name)
     if signal == "SIGKILL":
         return Failure(stage, Kind.OUT_OF_MEMORY, "was killed by the system", signal=signal)
     # Some releases reject a misspelt target and then crash for want of one.
@@ -53,17 +55,23 @@ def _choose(finished: Finished, stage: Stage, shown: list[Failure]) -> Failure:
     if signal:
         return Failure(stage, Kind.CRASH, cause=Cause.SIGNAL, signal=signal)
     if shown and stage is Stage.SCRIPT:
-        return shown[-1]
+        return _ending_of_script(shown)
+    if shown and "error while loading shared libraries" in shown[0].message:
+        return replace(shown[0], kind=Kind.NOT_STARTED, cause=Cause.NO_TOOL)
     return next(iter(shown or read_failures(finished.stdout)), None) or _unexplained(
         finished, stage
     )
 
 
+def _ending_of_script(shown: list[Failure]) -> Failure:
+    """A script may print errors and go on, so the last counts; of a compiler's, the first."""
+    from_compiler = list(takewhile(lambda failure: failure.stage is Stage.COMPILE, shown[::-1]))
+    return from_compiler[-1] if from_compiler else shown[-1]
+
+
 def _unexplained(finished: Finished, stage: Stage) -> Failure:
     """An exit status with no words that a reader knows."""
     lines = finished.stderr.strip().splitlines()
-    if "error while loading shared libraries" in finished.stderr:
-        return Failure(stage, Kind.NOT_STARTED, lines[0], Cause.NO_TOOL, excerpt=excerpt(lines))
     said = (line for line in lines if line[:1].isalpha() and not _NOT_THE_ERROR.search(line))
     message = next(said, f"exit status {finished.status} with no error message")
     return Failure(stage, _UNEXPLAINED.get(stage, Kind.DIAGNOSTIC), message, excerpt=excerpt(lines))

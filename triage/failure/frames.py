@@ -33,8 +33,20 @@ _UNNAMED = re.compile(r"\?*|\(unknown\)|<unknown>|\(<unknown module>\)|___lldb_u
 
 def read_frames(text: str) -> tuple[Frame, ...]:
     """The first stack in `text`, innermost frame first."""
+    stacks = read_stacks(text)
+    # A debugger shows the top frame once before the backtrace.
+    return next((stack for stack in stacks if len(stack) > 1), stacks[0] if stacks else ())
+
+
+def read_stacks(text: str) -> list[tuple[Frame, ...]]:
     lines = text.split("\n")
-    return next((stack for at in range(len(lines)) if (stack := read_stack(lines, at)[0])), ())
+    stacks = []
+    at = 0
+    while at < len(lines):
+        stack, end = read_stack(lines, at)
+        stacks += [stack] if stack else []
+        at = max(end, at + 1)
+    return stacks
 
 
 def read_stack(lines: Sequence[str], start: int) -> tuple[tuple[Frame, ...], int]:

@@ -16,6 +16,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUALIFIER = re.compile(r"\) ?(?:(?:const|volatile|noexcept|&&|&) ?){1,4}(?=::|$| \(|\[)")
+_MANGLED_START = re.compile(r"_ZZ*N?K?")
+_LENGTH = re.compile(r"[1-9]\d{0,3}")
 _PASS = re.compile(r"(\w+)::runOnOperation(?:::|$)")
 _PASS_MACHINERY = ("OpToOpPassAdaptor", "Pass", "OperationPass", "InterfacePass")
 
@@ -49,3 +51,15 @@ def pass_of(function: str) -> str | None:
         return None
     found = _PASS.search(short_name(function))
     return found[1] if found and found[1] not in _PASS_MACHINERY else None
+
+
+def readable(function: str) -> str:
+    """The leading names of a mangled name that was cut short. Any other name is unchanged."""
+    if not (start := _MANGLED_START.match(function)):
+        return function
+    parts, at = [], start.end()
+    while length := _LENGTH.match(function, at):
+        at = length.end() + int(length[0])
+        if at <= len(function):
+            parts.append(function[length.end() : at])
+    return "::".join(parts) or function

@@ -8,6 +8,7 @@ every frame is just after a call.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 
 from triage.binary.addresses import PAGE, AddressIndex, load_index
@@ -19,6 +20,8 @@ from triage.failure.names import short_name
 # A sanitizer's `backtrace` can come before LLVM's handler.
 _HANDLER_FRAMES = 4
 _ENTRY_CODE_SIZE = 64
+# One address in twenty follows a call, and a large library has 50,000 pages.
+_CALLS_TO_RULE_OUT_CHANCE = 6
 
 
 def name_frames(frames: tuple[Frame, ...], binaries: Sequence[Path]) -> tuple[Frame, ...]:
@@ -37,12 +40,17 @@ def is_module(binary: Path, module: str) -> bool:
     return module.partition(".so")[0] in (name.partition(".so")[0] for name in names)
 
 
-def name_module(frames: tuple[Frame, ...], module: str, binary: Path) -> tuple[Frame, ...] | None:
-    """`frames` with those of `module` named, or None unless they fit `binary` in just one way."""
+def name_module(
+    frames: tuple[Frame, ...], module: str, binary: Path, *, search: bool = False
+) -> tuple[Frame, ...] | None:
+    """`frames` with those of `module` named, or None unless they fit `binary` in just one way.
+
+    `search` tries every load address if the dump gives no hint, which takes up to a second.
+    """
     own = [frame for frame in frames if frame.module == module and frame.address is not None]
     if not own or not (index := load_index(binary)):
         return None
-    for bases in _load_addresses(own, index):
+    for bases in chain(_load_addresses(own, index), _any_address(own, index) if search else ()):
         fitting = [base for base in bases if _fits(own, index, base)]
         if len(fitting) == 1:
             return tuple(
@@ -52,6 +60,14 @@ def name_module(frames: tuple[Frame, ...], module: str, binary: Path) -> tuple[F
                 for frame in frames
             )
     return None
+
+
+def _any_address(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
+    """For a dump that was pasted without its first frames."""
+    callers = {frame.address or 0 for frame in _callers(frames)}
+    if index.is_relocatable and len(callers) >= _CALLS_TO_RULE_OUT_CHANCE:
+        address = min(callers)
+        yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
 
 
 def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
@@ -86,16 +102,33 @@ def _bases(address: int, start: int, size: int) -> range:
 
 
 def _fits(frames: list[Frame], index: AddressIndex, base: int) -> bool:
-    offsets = {(frame.address or 0) - base for frame in frames}
-    if not all(map(index.is_code, offsets)):
+    if not all(index.is_code((frame.address or 0) - base) for frame in frames):
         return False
-    # The frame that the signal interrupted is anywhere. Sanitizers print the call's last byte.
-    strays = min(
-        sum(_follows_call(index, offset + shift) is False for offset in offsets) for shift in (0, 1)
+    named = [frame for frame in frames if _has_exact_name(frame)]
+    return all(_agrees(frame, index, base) for frame in named) and (
+        # Sanitizers print the last byte of the call instead of the first one after it.
+        _returns(frames, index, base) or _returns(frames, index, base - 1)
     )
-    return strays <= (len(offsets) > 1) + len(offsets) // 16 and all(
-        _agrees(frame, index, base) for frame in frames if _has_exact_name(frame)
+
+
+def _returns(frames: list[Frame], index: AddressIndex, base: int) -> bool:
+    """Whether the frames are return addresses: at least one, and all that have to be."""
+    offsets = {frame.index: (frame.address or 0) - base for frame in frames}
+    strays = {at for at, offset in offsets.items() if _follows_call(index, offset) is False}
+    trampolines = {at for at in strays if index.is_signal_return(offsets[at])}
+    return len(strays) < len(offsets) and not any(
+        frame.index in strays and not {frame.index, frame.index - 1} & trampolines
+        for frame in _callers(frames)
     )
+
+
+def _callers(frames: list[Frame]) -> list[Frame]:
+    """Those that a signal cannot have interrupted, since they called into their own module."""
+    return [
+        frame
+        for callee, frame in pairwise(frames)
+        if callee.index == frame.index - 1 and callee.address != frame.address
+    ]
 
 
 def _has_exact_name(frame: Frame) -> bool:
