@@ -62,11 +62,15 @@ def name_module(
     return None
 
 
+def is_conclusive(frames: list[Frame]) -> bool:
+    """Whether these frames of one module are too many to fit the wrong binary by chance."""
+    return len({frame.address for frame in _callers(frames)}) >= _CALLS_TO_RULE_OUT_CHANCE
+
+
 def _any_address(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
     """For a dump that was pasted without its first frames."""
-    callers = {frame.address or 0 for frame in _callers(frames)}
-    if index.is_relocatable and len(callers) >= _CALLS_TO_RULE_OUT_CHANCE:
-        address = min(callers)
+    if index.is_relocatable and is_conclusive(frames):
+        address = _callers(frames)[-1].address or 0
         yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
 
 

@@ -1,0 +1,116 @@
+"""Each file in logs/ is a log, with its expected reading on top as TOML."""
+
+import dataclasses
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from triage.failure.advice import advice_for
+from triage.failure.logs import read_failures
+from triage.failure.model import Cause, Kind
+from triage.failure.names import short_name
+from triage.intake.cleaning import clean
+
+LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))
+SEPARATOR = "\n--- log ---\n"
+
+
+def split(path):
+    expected, log = path.read_text().split(SEPARATOR)
+    return tomllib.loads(expected).get("failure", []), log
+
+
+def frame_text(frame):
+    words = [short_name(frame.function or "?"), "(doubtful)" if frame.doubtful else None]
+    words += [f"in {frame.module}" if frame.module else None]
+    words += [f"at {frame.file}:{frame.line}" if frame.line else None]
+    return " ".join(filter(None, words))
+
+
+def reading(failure):
+    fields = dataclasses.asdict(failure) | {
+        "frames": [frame_text(frame) for frame in failure.frames],
+        "locations": [f"{at.file}:{at.line}:{at.column}" for at in failure.locations],
+        "symbols": list(failure.symbols),
+        "files": list(failure.files),
+        "excerpt": None,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+@pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
+def test_log_is_read_as_its_header_says(path):
+    expected, log = split(path)
+    assert [reading(failure) for failure in read_failures(log)] == expected
+
+
+@pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
+def test_log_reads_the_same_when_a_thread_quotes_it_again(path):
+    expected, log = split(path)
+    quoted = "".join(f"> {line}\n" for line in log.splitlines())
+    thread = f"It fails:\n\n```\n{log}```\n\nAny idea?\n\n{quoted}\nSame here.\n"
+    assert [reading(failure) for failure in read_failures(clean(thread))] == expected
+
+
+LINES = sorted({line for path in LOGS for line in split(path)[1].splitlines()})
+PIECES = st.sampled_from(LINES) | st.builds(
+    lambda line, start, end, junk: line[:start] + junk + line[end:],
+    st.sampled_from(LINES),
+    st.integers(0, 80),
+    st.integers(0, 200),
+    st.text(max_size=4),
+)
+
+
+@given(st.lists(PIECES, max_size=30))
+def test_shuffled_and_torn_logs_give_well_formed_failures(lines):
+    for failure in read_failures("\n".join(lines)):
+        assert "\n" not in failure.message
+        indices = [frame.index for frame in failure.frames]
+        assert indices == sorted(set(indices))
+        advice_for(failure)
+
+
+def thread(shared, name):
+    return read_failures(clean((shared / "threads" / f"{name}.txt").read_text()))
+
+
+def test_thread_with_an_import_error_and_a_link_failure(shared):
+    imported, linked = thread(shared, "pyinit-missing")
+    assert (imported.kind, imported.symbols) == (Kind.IMPORT, ("PyInit__runtime",))
+    assert "iree-triage audit" in advice_for(imported).next_step
+    assert linked.kind is Kind.LINK
+    assert "embedded linker" in advice_for(linked).cause
+
+
+def test_thread_with_a_duplicate_symbol_and_windows_link_errors(shared):
+    built, duplicated, linked = thread(shared, "plugin-odr")
+    assert built.kind is Kind.BUILD
+    assert duplicated.symbols == ("llvm::sys::fs::kInvalidFile",)
+    assert [Path(file).name for file in duplicated.files] == ["libGPUHello.so", "libIREECompiler.so"]
+    assert [short_name(symbol) for symbol in linked.symbols] == [
+        "llvm::SmallVectorBase::mallocForGrow",
+        "llvm::getAsUnsignedInteger",
+    ]
+
+
+def test_thread_with_two_missing_functions(shared):
+    first, built, second = thread(shared, "tvm-prefix")
+    assert built.kind is Kind.BUILD
+    assert (first.symbols, second.symbols) == (("tir_zeros",), ("fused_relax_nn_conv2d_cudnn",))
+    assert short_name(first.frames[0].function) == short_name(second.frames[0].function)
+
+
+def test_thread_with_a_wrongly_named_stack(shared):
+    (crash,) = thread(shared, "dynamic-iota")
+    assert crash.cause is Cause.LLVM_ERROR
+    trusted = [frame.function for frame in crash.frames if not frame.doubtful]
+    assert trusted == ["_sigtramp", "abort", "start"]
+
+
+def test_thread_whose_second_error_follows_from_the_first(shared):
+    (failure,) = thread(shared, "inline-dynamic")
+    assert "'hal.devices.get'" in failure.message

@@ -1,0 +1,89 @@
+"""`iree-triage symbolize`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triage.cli.options import AsJson, FindLinks, Offline, ToolchainName
+
+if TYPE_CHECKING:
+    from triage.failure.model import Frame
+    from triage.workflows.symbolize import NamedStack
+
+
+def register(app: typer.Typer) -> None:
+    app.command(epilog="Example: iree-triage symbolize crash.log")(symbolize)
+
+
+def symbolize(
+    log: Annotated[
+        str, typer.Argument(metavar="LOG", help="A log or report with a stack dump; - for stdin.")
+    ],
+    binaries: Annotated[
+        list[Path] | None,
+        typer.Option("--binary", metavar="FILE", help="The executable or library that crashed."),
+    ] = None,
+    toolchain: ToolchainName = None,
+    offline: Offline = False,
+    find_links: FindLinks = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name the functions in a pasted stack dump, and the release that printed it."""
+    from triage.cli import output
+    from triage.toolchain.downloads import Downloads
+    from triage.workflows import symbolize as workflow
+
+    text = workflow.read_log(log)
+    with output.progress() as progress:
+        downloads = Downloads(offline, tuple(find_links or ()), progress)
+        stacks = workflow.symbolize(
+            text, binaries=binaries or (), toolchain=toolchain, downloads=downloads
+        )
+    answer = next((stack for stack in stacks if not stack.problem), stacks[0])
+    if as_json:
+        others = [_stack_json(stack) for stack in stacks if stack is not answer]
+        output.print_json({**_stack_json(answer), "other_stacks": others})
+    else:
+        output.say("\n\n".join(map(_stack_text, stacks)))
+    raise typer.Exit(1 if answer.problem else 0)
+
+
+def _stack_json(stack: "NamedStack") -> dict[str, object]:
+    frames = [_frame_json(frame) for frame in stack.frames]
+    return {"toolchain": stack.toolchain, "reason": stack.problem, "frames": frames}
+
+
+def _frame_json(frame: "Frame") -> dict[str, object]:
+    fields = asdict(frame)
+    del fields["function_offset"]
+    return fields | {
+        "function": None if frame.doubtful else frame.function,
+        "nearest_export": frame.function if frame.doubtful else None,
+        "address": None if frame.address is None else hex(frame.address),
+        "offset": None if frame.offset is None else hex(frame.offset),
+    }
+
+
+def _stack_text(stack: "NamedStack") -> str:
+    lines = [f"Stack from IREE {stack.toolchain}:"] if stack.toolchain else []
+    lines += [f"#{frame.index:<3} {_frame_text(frame)}" for frame in stack.frames]
+    if any(frame.doubtful for frame in stack.frames):
+        lines.append("This build has no symbol table: a nearest export is not the real function.")
+    if stack.problem:
+        lines.append(f"No frame could be named. {stack.problem}")
+    return "\n".join(lines)
+
+
+def _frame_text(frame: "Frame") -> str:
+    if frame.function and not frame.doubtful:
+        return f"{frame.function} at {frame.file}:{frame.line}" if frame.line else frame.function
+    words = ["?", frame.module]
+    if frame.offset is not None:
+        words.append(f"+{frame.offset:#x}")
+    elif frame.address is not None:
+        words.append(f"{frame.address:#x}")
+    if frame.doubtful:
+        words.append(f"(nearest export: {frame.function})")
+    return " ".join(filter(None, words))
