@@ -1,0 +1,112 @@
+"""Failures that a report claims only in words, or by what the shell printed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from triage.failure.model import Failure, Kind, Stage
+from triage.intake.document import Document, clauses
+from triage.intake.stance import is_negated
+from triage.intake.steps import Step
+
+_SHELL = {
+    Kind.CRASH: r"(?:\S+:? |\[\d+\] +){0,4}(?:[Ss]egmentation fault|Bus error|Illegal instruction"
+    r"|Aborted|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})",
+    Kind.HANG: r"\^C",
+    Kind.OUT_OF_MEMORY: r"Killed$",
+}
+_SHELL_LINE = re.compile(
+    "|".join(f"^[ \t]*+(?P<{kind.name}>{pattern})" for kind, pattern in _SHELL.items()),
+    re.MULTILINE,
+)
+_WORDS = {
+    Kind.CRASH: r"""seg[ -]?fault\w*|segmentation[ ]fault|sig(?:segv|abrt|bus|ill|fpe)|segv
+        | dump(?:s|ed)?[ ]core|core[ ]dump\w*|signal[ ](?:11|6)|(?:code|status)[ ](?:139|134|-11|245)
+        | access[ ]violation|stack[ ]overflow|(?:hits?|trips?|fails)[ ]an[ ]assert\w*
+        | assertion[ ]fail\w+|(?P<loosely>crash(?:es|ed|ing)?|aborts|kills[ ]the[ ]compiler)""",
+    Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|times[ ]out
+        | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
+        | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
+        | (?:blocks|runs|spins|loops|takes|waits)[ ](?:forever|indefinitely)|(?:gets?|is)[ ]stuck""",
+    Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?|exhausts[ ](?:\w+[ ])?memory
+        | (?:eats|uses|consumes)[ ](?:up[ ])?all[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
+    Kind.WRONG_RESULT: r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
+        | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
+          (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
+        | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
+          |different|mismatch\w*|(?:do|does)(?:[ ]not|n't)[ ]match)
+        | numeric\w*[ ](?:issue|error|mismatch)\w*|(?:gives?|returns?|produces?)[ ](?:all[ ])?nans?""",
+}
+_PROSE = re.compile(
+    "|".join(rf"(?:\b|(?=n't))(?P<{kind.name}>{words})(?![\w/-]|\.\w)" for kind, words in _WORDS.items()),
+    re.IGNORECASE | re.VERBOSE,
+)
+_HYPOTHETICAL = re.compile(
+    r"\b(?:used to|might|could|would|should|avoids?|prevents?|similar|whether)(?: \w+){0,2} \Z"
+)
+_BOILERPLATE = re.compile(r"crash backtrace|crash reproducer|shared memory", re.IGNORECASE)
+_STAGE = re.compile(
+    r"(?P<RUN>\brun(?:s(?! out| forever)|ning|[ -]?time)\b|\bI run it|iree-(?:run|benchmark|check)-m"
+    r"|\bexecut(?:ion|ing|ed)\b|\bdriver\b|local-(?:task|sync)|\binvok)"
+    r"|(?P<COMPILE>\bcompil(?:er|ing|ation|e time)\b|iree-(?:compile|opt))",
+    re.IGNORECASE,
+)
+_RUNNING_COMPILER = re.compile(r"\brunning (?=`?iree-(?:compile|opt)|the compiler)", re.IGNORECASE)
+
+
+def read_claims(
+    document: Document,
+    gaps: Sequence[tuple[int, int]],
+    steps: Sequence[Step],
+    logged: Sequence[Failure],
+    likely: Stage,
+) -> list[Failure]:
+    """What `gaps`, the ranges outside IR and commands, claim beyond the `logged` failures.
+
+    `likely` is the stage of a claim that names none.
+    """
+    shown = {failure.kind for failure in logged}
+    claims = list(_printed_by_shell(document, gaps, steps, likely))
+    shown_by_shell = {claim.kind for claim in claims}
+    for start, end in gaps:
+        for clause in clauses(document.narration(start, end)):
+            said = _said(clause, likely, loosely=not (logged or shown_by_shell))
+            claims += [claim for claim in said if claim.kind not in shown_by_shell]
+    return list(dict.fromkeys(claim for claim in claims if claim.kind not in shown))
+
+
+def shell_stage(steps: Sequence[Step], position: int, likely: Stage) -> Stage:
+    """The stage of the last command before `position`."""
+    earlier = [step for step in steps if step.end <= position]
+    if not earlier:
+        return likely
+    return Stage.RUN if earlier[-1].is_run else Stage.COMPILE
+
+
+def _printed_by_shell(
+    document: Document, gaps: Sequence[tuple[int, int]], steps: Sequence[Step], likely: Stage
+) -> Iterator[Failure]:
+    for start, end in gaps:
+        stage = shell_stage(steps, start, likely)
+        for line in _SHELL_LINE.finditer(document.text, start, end):
+            yield Failure(stage, Kind[str(line.lastgroup)])
+
+
+def _said(clause: str, likely: Stage, *, loosely: bool) -> Iterator[Failure]:
+    """People call any error a crash, so that word counts only `loosely`, where no log is shown."""
+    if _BOILERPLATE.search(clause):
+        return
+    for found in _PROSE.finditer(clause):
+        kind = Kind[str(found.lastgroup)]
+        if is_negated(clause, found.start()) or _HYPOTHETICAL.search(clause, 0, found.start()):
+            continue
+        if kind is Kind.WRONG_RESULT:
+            if not re.search(r"\b(?:not|n't) (?:wrong|incorrect|differ)", found[0]):
+                yield Failure(Stage.RUN, kind)
+        elif loosely or not found["loosely"]:
+            yield Failure(_stage(clause, found.start(), likely), kind)
+
+
+def _stage(clause: str, position: int, likely: Stage) -> Stage:
+    plain = _RUNNING_COMPILER.sub(lambda found: " " * len(found[0]), clause)
+    cue = min(_STAGE.finditer(plain), key=lambda c: abs(c.start() - position), default=None)
+    return likely if cue is None else Stage[str(cue.lastgroup)]

@@ -1,0 +1,67 @@
+"""A report's text, told apart into what the author says and what they pasted."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+_FENCE = re.compile(
+    r"^[ \t]*(?:[-*] |\d+[.)] )?(?:`{3,}|~{3,})[^`\n]*$"
+    r"|(?<=[^`\s])[ ]?```[\w+]*$"
+    r"|<pre\b[^<>\n]{0,80}>(?:<code\b[^<>\n]{0,80}>)?|(?:</code>)?</pre>",
+    re.MULTILINE,
+)
+_REMARK = re.compile(
+    r"(?:^|(?<= ))(?:#|//) [A-Za-z][^\n]{0,200}|^[A-Za-z][A-Za-z ]{0,40}:$", re.MULTILINE
+)
+_CLAUSE_END = re.compile(
+    r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s|\n|\b(?=(?:but|however|whereas)\b)|(?<=, )(?=while\b)",
+    re.IGNORECASE,
+)
+_HTML_TAG = re.compile(r"</?(?:details|summary|p|br|b|code|strong)\b ?/?>")
+_LONGEST_CLAUSE = 1000
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        marks = [mark for mark in _FENCE.finditer(text) if not _is_one_line_fence(text, mark)]
+        self._marks = [(mark.start(), mark.end()) for mark in marks]
+        self._ends = [end for _, end in self._marks]
+
+    def is_fenced(self, position: int) -> bool:
+        return bisect_right(self._ends, position) % 2 == 1
+
+    def parts(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str, bool]]:
+        """Each stretch between fence marks: its offset, its text, and whether it is fenced."""
+        end = len(self.text) if end is None else end
+        index = bisect_right(self._ends, start)
+        while start < end:
+            stop, resume = self._marks[index] if index < len(self._marks) else (end, end)
+            yield start, self.text[start : min(stop, end)], index % 2 == 1
+            start, index = resume, index + 1
+
+    def narration(self, start: int, end: int) -> str:
+        """The prose in a range, with the comments and labels inside its fences."""
+        return "\n".join(
+            "\n".join(_REMARK.findall(text)) if fenced else _HTML_TAG.sub("", text)
+            for _, text, fenced in self.parts(start, end)
+        )
+
+    def line_before(self, position: int, limit: int = 400) -> str:
+        """The text between the start of the line and `position`."""
+        return self.text[max(0, position - limit) : position].rpartition("\n")[2]
+
+
+def _is_one_line_fence(text: str, mark: re.Match[str]) -> bool:
+    return "```" in text[max(0, mark.start() - 4000) : mark.start()].rpartition("\n")[2]
+
+
+def clauses(prose: str) -> list[str]:
+    """Sentences and lines, cut again before each "but"."""
+    pieces = (piece.strip(" \t`*_") for piece in _CLAUSE_END.split(prose))
+    return [p for p in pieces if len(p) < _LONGEST_CLAUSE and re.search(r"[A-Za-z]{2}", p)]
+
+
+def ordinal(index: int) -> str:
+    return _ORDINALS[index] if index < len(_ORDINALS) else f"no. {index + 1}"

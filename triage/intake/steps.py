@@ -1,0 +1,205 @@
+"""Finding the commands that a report shows."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from triage.case import COMPILER, OPTIMIZER, RUNTIME, Command, flag_name
+from triage.errors import TriageError
+from triage.intake import arguments
+from triage.intake.document import Document
+from triage.intake.shell import read_words
+
+FILECHECK = "FileCheck"
+KNOWN_OPTIMIZERS = (
+    r"(?:iree|iree-dialects|mlir|torch-mlir|stablehlo|mlir-hlo|onnx-mlir|circt|triton|tf|fir)"
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A command as the report has it: its paths are neither checked nor moved yet."""
+
+    start: int
+    end: int
+    command: Command
+    input: str | None = None
+    output: str | None = None
+    program: str | None = None
+    """The IR itself, where a script passes it as a string."""
+    expected: tuple[str, ...] = ()
+    logged: bool = False
+    """A tool printed it as it failed."""
+    piped: bool = False
+    """It reads what the step before it prints."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_run(self) -> bool:
+        return self.command.tool == RUNTIME
+
+
+_RUN_MLIR = "iree-run-mlir"
+_TOOLS = f"iree-compile|ireec|iree-translate|{_RUN_MLIR}|{'|'.join(arguments.MODULE_RUNNERS)}"
+_RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
+_OLD_RUN_MLIR_FLAGS = {"--function-input": "--input", "--entry-function": "--function"}
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*(?:\$ )?(?:export |set )?(\w+)=(?:"([^"]{0,4000})"|'([^']{0,4000})'"""
+    r"""|\(([^()]{0,4000})\)|(\S+))[ \t]*$"""
+    r"""|\bfor (\w+) in ([\w ,.=-]{1,200}?)[ ]?[;\n]\s{0,9}do\b""",
+    re.MULTILINE,
+)
+_VARIABLE = re.compile(r"\$\{(\w+)(?:\[@\]|\?)?\}|\$(\w+)")
+_LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
+_PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
+_CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
+_MOST_COMMANDS = 200
+
+
+def find_steps(
+    document: Document,
+    read_flag_file: Callable[[str], str | None],
+    optimizers: str = KNOWN_OPTIMIZERS,
+) -> list[Step]:
+    """`optimizers` matches what may stand before `-opt` in a tool's name."""
+    text = document.text
+    tools = re.compile(
+        rf"(?<![\w.-])(?:({_TOOLS}|{FILECHECK}|filecheck|{optimizers}-opt(?:-\d+)?)(?:\.exe)?"
+        r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
+    )
+    variables = _variables(text) if "$" in text else {}
+    steps: list[Step] = []
+    position = 0
+    for tool in islice(tools.finditer(text), 20 * _MOST_COMMANDS):
+        if tool.start() < position or len(steps) >= _MOST_COMMANDS:
+            continue
+        read = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))
+        name = tool[1] or OPTIMIZER
+        if read.words and arguments.tool_name(read.words[0]) == name:
+            continue  # "Invoked with:" prints the tool's name and then its path.
+        start = max(position, _path_start(document, tool.start()))
+        place = _place(text, start, read.end, read.redirected_to)
+        for words in _expansions(read.words, variables):
+            found = list(steps_of([name, *words], place, read_flag_file))
+            steps += found
+            position = read.end if found else position
+    return steps
+
+
+def _path_start(document: Document, position: int) -> int:
+    directory = re.split(r"[\s`|]", document.line_before(position))[-1]
+    return position - len(directory)
+
+
+def _place(text: str, start: int, end: int, output: str | None) -> Step:
+    """What the surroundings tell of a command."""
+    before = text[max(0, start - 300) : start]
+    source = _CAT.search(before)
+    logged = _LOGGED.search(before)
+    return Step(
+        start,
+        end,
+        Command(""),
+        input=source[1] if source else None,
+        output=output,
+        logged=bool(logged and ("\n" not in logged[0] or not logged[0].startswith("Program"))),
+        piped=not source and bool(_PIPED.search(before)),
+    )
+
+
+def steps_of(
+    argv: Sequence[str], place: Step, read_flag_file: Callable[[str], str | None]
+) -> Iterator[Step]:
+    """The compile and run steps that one command line stands for."""
+    notes = list(place.notes)
+
+    def flag_file(name: str) -> str:
+        text = read_flag_file(name)
+        if text is None:
+            notes.append(f"The flag file {name} did not come with the report, and was left out.")
+        return text or ""
+
+    try:
+        invocation = arguments.parse(_without_xcompiler(argv), flag_file)
+    except TriageError:
+        return
+    command = invocation.command
+    unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
+    unknown = [flag for flag in unknown if not _has_usable_name(flag)]
+    notes += [f"Left out {flag}: the report does not give its value." for flag in unknown]
+    command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
+    inputs = [name for name in invocation.inputs if name != "-"]
+    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%s", n) for n in inputs)
+    if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
+        return
+    inputs.sort(key=lambda name: ".mlir" not in name)
+    step = replace(
+        place,
+        command=command,
+        input=next(iter(inputs), place.input),
+        output=invocation.output or place.output,
+        notes=tuple(notes),
+    )
+    if command.tool in arguments.MODULE_RUNNERS:
+        module = next(reversed(arguments.modules_run(invocation)), None)
+        yield replace(step, command=arguments.as_run_step(command), input=module)
+    elif command.tool == _RUN_MLIR:
+        yield from _compile_and_run(step)
+    else:
+        yield step
+
+
+def _has_usable_name(flag: str) -> bool:
+    """`$DIR/x.npy` can still be found by its name, and `main$async` is no variable."""
+    return bool(re.search(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]", flag)) or flag.startswith("--module")
+
+
+def _only_informs(flag: str) -> bool:
+    return flag.startswith(("--help", "--version", "--list_", "--dump_devices", "--iree-hal-list"))
+
+
+def _without_xcompiler(argv: Sequence[str]) -> list[str]:
+    words = (re.sub(r"^--?Xcompiler,?", "", word) for word in argv)
+    return [word for word in words if word and not (word == "--" and argv[0] == _RUN_MLIR)]
+
+
+def _compile_and_run(step: Step) -> Iterator[Step]:
+    compiling, running = [], []
+    for flag in step.command.flags:
+        name = flag_name(flag)
+        if name in _OLD_RUN_MLIR_FLAGS:
+            running.append(flag.replace(name, _OLD_RUN_MLIR_FLAGS[name], 1))
+        elif _RUNTIME_FLAG.fullmatch(name):
+            running.append(flag)
+        else:
+            compiling.append(flag)
+    note = f"{_RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
+    yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
+    yield replace(step, command=Command(RUNTIME, tuple(running)), input=None, piped=False)
+
+
+def _variables(text: str) -> dict[str, list[str]]:
+    """Shell variables that the report sets. A loop's has several values."""
+    variables = {}
+    for found in _ASSIGNMENT.finditer(text):
+        if found[1]:
+            value = next((group for group in found.groups()[1:5] if group), "")
+            variables[found[1]] = [value.replace("\\\n", " ")]
+        else:
+            variables[found[6]] = found[7].split()[:8]
+    return variables
+
+
+def _expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
+    used = [a or b for word in words for a, b in _VARIABLE.findall(word)]
+    for turn in range(max((len(variables.get(name, "x")) for name in used), default=1)):
+        values = {name: options[turn % len(options)] for name, options in variables.items() if options}
+        yield [piece for word in words for piece in _expanded(word, values)]
+
+
+def _expanded(word: str, values: dict[str, str]) -> list[str]:
+    expanded = _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), word)
+    if _VARIABLE.fullmatch(word):
+        return [piece.strip("\"'") for piece in expanded.split()]
+    return [expanded]
