@@ -1,0 +1,121 @@
+"""Adds the releases that the table lacks: `python -m triage.toolchain.refresh`."""
+
+import argparse
+import csv
+import dataclasses
+import io
+import os
+import re
+import sys
+from pathlib import Path
+
+from packaging.version import Version
+
+from triage import files, host, process
+from triage.binary.elf_symbols import build_id
+from triage.case import COMPILER
+from triage.errors import TriageError
+from triage.progress import Progress, silent
+from triage.toolchain import find, layout, releases
+from triage.toolchain.downloads import Downloads
+from triage.toolchain.index import Index
+from triage.toolchain.model import Toolchain
+from triage.toolchain.releases import Release
+
+_FRAME = re.compile(r"^ *#?[012] .*?(0x[0-9a-f]+)", re.MULTILINE)
+_TAG_PREFIXES = ("v", "candidate-", "snapshot-")
+
+
+def refresh(table: Path, source: Path | None = None, progress: Progress = silent) -> None:
+    """The table is written after each release, so an interrupted refresh carries on."""
+    rows = list(releases.read_table(table)) if table.exists() else []
+    index = Index(Downloads())
+    missing = _published(index, layout.COMPILER_PROJECTS) - {Version(r.version) for r in rows}
+    runtimes = _published(index, layout.RUNTIME_PROJECTS)
+    if index.trouble:
+        raise index.trouble
+    for version in sorted(missing):
+        progress(f"Describing IREE {version}")
+        rows.append(describe(find.resolve(str(version)), version in runtimes, source))
+        write_table(table, rows)
+
+
+def _published(index: Index, projects: tuple[str, ...]) -> set[Version]:
+    wheels = (wheel for project in projects for wheel in index.wheels(project))
+    return {wheel.version for wheel in wheels if not wheel.version.is_prerelease}
+
+
+def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None) -> Release:
+    version_file = toolchain.folder.with_name("version.py")
+    stamp = version_file.read_text() if version_file.exists() else ""
+    built_as = re.search(r'^VERSION = "(\d.*)"', stamp, re.MULTILINE)
+    rc = built_as[1] if built_as else toolchain.version
+    date = releases.build_date(rc)
+    if date is None:
+        raise TriageError(f"IREE {rc} does not tell when it was built.", "Add its row yourself.")
+    commit = re.search(r"\b[0-9a-f]{40}\b", stamp + toolchain.banner())
+    library = max(toolchain.binaries(COMPILER), key=lambda path: path.stat().st_size)
+    return Release(
+        toolchain.version,
+        rc,
+        date,
+        commit[0] if commit else _tagged_commit(toolchain.version, source),
+        build_id(library) or "",
+        _dump_offsets(toolchain, library),
+        has_runtime,
+    )
+
+
+def _tagged_commit(version: str, source: Path | None) -> str:
+    for prefix in _TAG_PREFIXES if source else ():
+        found = process.run(["git", "rev-parse", f"{prefix}{version}^{{commit}}"], cwd=source)
+        if found.succeeded:
+            return found.stdout.strip()
+    raise TriageError(
+        f"IREE {version} does not tell its commit.", "Give --source a clone of IREE with its tags."
+    )
+
+
+def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
+    """Seen in a real dump: that of a compiler that is stopped while it waits for its input."""
+    with process.scratch() as folder:
+        os.mkfifo(folder / "input.mlir")
+        argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
+        if "--iree-mlir-to-vm-bytecode-module" in toolchain.known_flags(COMPILER):
+            argv.append("--iree-mlir-to-vm-bytecode-module")
+        env = {"LLVM_DISABLE_SYMBOLIZATION": "1", **host.REPORT_LOAD_ADDRESSES}
+        for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
+            log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
+            base = host.load_addresses(log).get(library.name)
+            if base is not None and len(addresses := _FRAME.findall(log)) == 3:
+                return tuple(int(address, 16) - base for address in addresses)
+    raise TriageError(f"{toolchain.description} printed no stack dump.", "Try again.")
+
+
+def write_table(table: Path, rows: list[Release]) -> None:
+    text = io.StringIO()
+    columns = [field.name for field in dataclasses.fields(Release)]
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    for row in sorted(rows, key=lambda row: (row.date, Version(row.version))):
+        spelled = {
+            "dump_offsets": " ".join(map(hex, row.dump_offsets)),
+            "has_runtime": "yes" if row.has_runtime else "no",
+        }
+        writer.writerow(dataclasses.asdict(row) | spelled)
+    files.write_atomically(table, text.getvalue())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", type=Path, default=releases.TABLE)
+    parser.add_argument("--source", type=Path, help="a clone of IREE, for wheels without a commit")
+    arguments = parser.parse_args()
+    try:
+        refresh(arguments.table, arguments.source, lambda text: print(text, file=sys.stderr))
+    except TriageError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
