@@ -123,6 +123,7 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: Path | None = None,
     stdout: Path | None = None,
+    stderr: Path | None = None,
     limits: Limits = NO_TIME_LIMIT,
     cancel: threading.Event | None = None,
 ) -> Finished:
@@ -135,6 +136,7 @@ def run(
         temporary = stack.enter_context(scratch())
         source = stack.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL
         sink = stack.enter_context(stdout.open("wb")) if stdout else subprocess.PIPE
+        log = stack.enter_context(stderr.open("wb")) if stderr else subprocess.PIPE
         started = time.monotonic()
         try:
             child = subprocess.Popen(
@@ -143,7 +145,7 @@ def run(
                 env={**os.environ, "TMPDIR": str(temporary), **(env or {})},
                 stdin=source,
                 stdout=sink,
-                stderr=subprocess.PIPE,
+                stderr=log,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:

@@ -1,0 +1,185 @@
+"""Takes a case through all its steps: compile, run, compare."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from reducers.mlir import parser
+from reducers.mlir.module import Module
+from triage import process
+from triage.case import RUNTIME, Case, Command, Reference
+from triage.failure.classify import classify
+from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.runner import MODULE, Outcome, Runner, not_started
+from triage.runtime import debugger, devices, values
+from triage.runtime.comparison import difference
+from triage.runtime.entry import Entry, find_entry, seeded_inputs
+from triage.toolchain import forms
+from triage.toolchain.find import resolve
+from triage.toolchain.translate import translate
+
+EXPECTED = "--expected_output"
+_OURS_TO_SET = ("--module", "--output", "--function", "--device", EXPECTED)
+_UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
+
+
+def execute(runner: Runner, case: Case) -> Outcome:
+    """IR that was never valid is told from IR that fails to compile."""
+    with process.scratch() as folder:
+        compiled = runner.compile(case.program, case.compile, folder)
+        if compiled.failure and compiled.failure.kind is Kind.DIAGNOSTIC:
+            # A test of diagnostics may be invalid on purpose.
+            is_plain = not case.compile.has("--verify-diagnostics")
+            rejection = runner.rejection(case.program, case.compile) if is_plain else None
+            return replace(compiled, failure=rejection or compiled.failure)
+        if not compiled.failure and case.checks:
+            return replace(compiled, failure=runner.check(folder / MODULE, case, case.checks))
+        if compiled.failure or not case.run:
+            return compiled
+        outcome = run_and_compare(runner, case, outline(runner, case), folder)
+        return replace(outcome, seconds=max(outcome.seconds, compiled.seconds))
+
+
+def outline(runner: Runner, case: Case) -> Module | None:
+    """The program without its weights, to read signatures and op names from."""
+    flags = forms.known(runner.toolchain, case.compile.tool, *forms.WITHOUT_WEIGHTS)
+    with process.scratch() as folder:
+        printed = folder / "outline.mlir"
+        done = forms.reprint(
+            runner.toolchain, case.compile, case.program, printed, forms.GENERIC, *flags
+        )
+        try:
+            return parser.read(printed) if done and done.succeeded else None
+        except parser.ParseError:
+            return None
+
+
+def run_and_compare(runner: Runner, case: Case, module: Module | None, folder: Path) -> Outcome:
+    """Runs the module compiled into `folder`, and its reference if it has one."""
+    assert case.run
+    run, entry = with_inputs(case.run, module, folder)
+    outcome = run_module(runner, case.compile, run, entry, folder)
+    if outcome.failure:
+        return outcome
+    texts = [text for text in run.values(EXPECTED) if text != "(ignored)"]
+    expected = tuple(array for text in texts for array in values.parse(text))
+    if not expected and case.reference:
+        reference = run_reference(runner, case.program, case.reference, run, entry)
+        if reference.failure:
+            message = f"the reference does not work: {reference.failure.message or reference.failure.kind}"
+            return not_started(Stage.RUN, reference.failure.cause or Cause.BAD_INPUT, message)
+        expected = reference.outputs
+    if expected and not outcome.outputs:
+        return not_started(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
+    wrong = difference(outcome.outputs, expected, runner.tolerance)
+    failure = Failure(Stage.RUN, Kind.WRONG_RESULT, wrong) if wrong else None
+    return replace(outcome, failure=failure, expected=expected)
+
+
+def with_inputs(run: Command, module: Module | None, folder: Path) -> tuple[Command, Entry | None]:
+    """`run` with its function named, and with seeded inputs if it gives none."""
+    entry = module and find_entry(module, run.value("--function"))
+    if not module or not entry:
+        return run, None
+    run = run.setting(f"--function={entry.function.symbol}")
+    types = [type_ for type_ in entry.arguments if type_]
+    if run.has("--input") or len(types) < len(entry.arguments):
+        return run, entry
+    arrays = seeded_inputs(module, types)
+    return run.setting(*value_flags("--input", arrays, types, folder / "inputs")), entry
+
+
+def value_flags(
+    name: str, arrays: list[values.Array], types: list[values.ValueType], folder: Path
+) -> list[str]:
+    pairs = enumerate(zip(arrays, types, strict=True))
+    return [f"{name}={values.spell(array, type_, folder / str(i))}" for i, (array, type_) in pairs]
+
+
+def reference_runner(runner: Runner, reference: Reference) -> Runner:
+    if reference.toolchain is None:
+        return runner
+    return replace(runner, toolchain=resolve(reference.toolchain, runner.downloads))
+
+
+def run_reference(
+    runner: Runner, program: Path, reference: Reference, run: Command, entry: Entry | None
+) -> Outcome:
+    """The reference's results for the function and the inputs of `run`."""
+    runner = reference_runner(runner, reference)
+    command = translate(reference.compile, runner.toolchain)[0]
+    with process.scratch() as folder:
+        compiled = runner.compile(program, command, folder)
+        if compiled.failure:
+            return compiled
+        return run_module(runner, command, same_call(reference.run, run), entry, folder)
+
+
+def same_call(command: Command, run: Command) -> Command:
+    """`command` with the function, the inputs and the parameters of `run`."""
+    shared = ("--function=", "--input=", "--parameters=")
+    return command.without("--input").setting(*(f for f in run.flags if f.startswith(shared)))
+
+
+def run_module(
+    runner: Runner, compiled_with: Command, run: Command, entry: Entry | None, folder: Path
+) -> Outcome:
+    device = devices.device_for(compiled_with, run)
+    if not runner.toolchain.launcher(RUNTIME):
+        message = f"compiled, not run: {runner.toolchain.description} has no {RUNTIME}"
+        return not_started(Stage.RUN, Cause.NO_TOOL, message)
+    if not devices.is_present(device, runner.toolchain):
+        return not_started(
+            Stage.RUN, Cause.NO_DEVICE, f"compiled, not run: no {device} device here"
+        )
+    types = entry.results if entry else (None,) * len(run.values(EXPECTED))
+    paths = [
+        folder / f"{i}.{'bin' if t and not t.fits_npy else 'npy'}" for i, t in enumerate(types)
+    ]
+    argv = _argv(runner, run, device, folder)
+    if "--output" not in runner.toolchain.known_flags(RUNTIME):
+        paths = []
+    with devices.turn_on(device):
+        finished = runner.start([*argv, *(f"--output=@{path}" for path in paths)], folder)
+    if failure := classify(finished, Stage.RUN):
+        return Outcome(
+            failure, finished.seconds, finished.stderr, failure.kind is not Kind.NOT_STARTED
+        )
+    outputs = tuple(
+        values.load_bin(path, type_) if type_ and not type_.fits_npy else values.load_npy(path)[0]
+        for path, type_ in zip(paths, types, strict=False)
+    )
+    return Outcome(None, finished.seconds, finished.stderr, ran=True, outputs=outputs)
+
+
+def _argv(runner: Runner, run: Command, device: str, folder: Path) -> list[str]:
+    function = [f"--function={name}" for name in run.values("--function")[-1:]]
+    ours = (f"--module={folder / MODULE}", f"--device={device}", *function)
+    command = Command(RUNTIME, (*ours, *run.without(*_OURS_TO_SET).flags))
+    return [
+        *(runner.toolchain.launcher(RUNTIME) or ()),
+        *translate(command, runner.toolchain)[0].flags,
+    ]
+
+
+def with_stack(runner: Runner, case: Case, failure: Failure) -> Failure:
+    """A run-time crash with its stack, if a debugger can get one. Other failures as they are."""
+    if (failure.stage, failure.kind) != (Stage.RUN, Kind.CRASH) or failure.frames or not case.run:
+        return failure
+    limits = replace(runner.limits, seconds=60 + (runner.limits.seconds or 0))
+    # Dispatches have names only in a system library, which takes a system linker to make.
+    for command in (case.compile.setting(_UNPACKED_DISPATCHES), case.compile):
+        with process.scratch() as folder:
+            if runner.compile(case.program, command, folder).failure:
+                continue
+            run, _ = with_inputs(case.run, outline(runner, case), folder)
+            device = devices.device_for(command, run)
+            with devices.turn_on(device):
+                if frames := debugger.stack_of(_argv(runner, run, device, folder), limits):
+                    return replace(failure, frames=frames)
+    return failure
+
+
+def dispatch_in(text: str) -> str | None:
+    match = re.search(r"[\w$]{1,200}_dispatch_\d+[\w$]*", text)
+    return match[0] if match else None

@@ -1,0 +1,101 @@
+"""What must stay the same for a smaller case to show the same bug."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from triage.failure.masking import mask, split_printed_op, summarize_op
+from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.names import short_name
+
+_DEPTH = 3
+_DEPTH_IF_UNSTABLE = 8
+_DYING = re.compile(
+    r"llvm::sys::|SignalHandler|llvm::report_|llvm::llvm_unreachable|llvm::CrashRecovery"
+    r"|_*(?:GI_)?_*(?:abort|raise|assert|pthread_kill|restore_rt|sigtramp|gsignal|libc_|cxa_)"
+    r"|_*(?:asan|sanitizer|interceptor|ubsan|tsan)|std::terminate"
+)
+_SYSTEM_LIBRARY = re.compile(r"(?:^|/)(?:libc[.-]|libstdc\+\+|libpthread|libsystem|ld-linux)")
+# Casts, accessors, walkers and the pass manager stand in the stacks of unrelated bugs.
+_PLUMBING = re.compile(
+    r"std::|__gnu_cxx::|llvm::(?:\w*cast\w*|isa\w*|Cast\w+|function_ref|unique_function|detail"
+    r"|Small\w+|Dense\w+|TypeSwitch|APInt|ArrayRef|\w*ThreadPool\w*)\b"
+    r"|mlir::(?:detail|Value|\w+Range|\w*Type|\w*Attr|Attribute|Operation|OpOperand|OpResult"
+    r"|BlockArgument|Block|Region|Op|OpTrait|OpState|StorageUniquer|\w*Builder|PassManager"
+    r"|PatternApplicator|\w*Pattern|apply\w+|RegisteredOperationName|OperationName)(?:::|$)"
+    r"|GreedyPatternRewriteDriver|RegionPatternRewriteDriver|OperationLegalizer"
+    r"|mlir::OperationConverter"
+)
+
+
+def own_frames(failure: Failure) -> list[str]:
+    """The functions of a stack, innermost first, from where the tool began to die."""
+    frames = (
+        frame
+        for frame in failure.frames
+        if not frame.doubtful and not _SYSTEM_LIBRARY.search(frame.module or "")
+    )
+    names = (short_name(frame.function) for frame in frames if frame.function)
+    return [name for name in names if not _DYING.match(name)]
+
+
+def telling_frames(failure: Failure) -> list[str]:
+    names = [name for name in own_frames(failure) if not _PLUMBING.match(name)]
+    if failure.cause is Cause.STACK_OVERFLOW:  # It can die anywhere in its cycle.
+        return sorted({name for name in names if names.count(name) > 2})
+    return list(dict.fromkeys(names))
+
+
+@dataclass(frozen=True)
+class Signature:
+    stage: Stage
+    kind: Kind
+    signal: str | None = None
+    message: str = ""
+    operation: str = ""
+    pass_name: str | None = None
+    frames: tuple[str, ...] = ()
+    top: tuple[str, ...] | None = field(default=None, compare=False)
+    """The very top of the stack, plumbing and all. None once it has been seen to vary."""
+
+    @classmethod
+    def of(cls, failure: Failure) -> Self:
+        stage, kind = failure.stage, failure.kind
+        if kind in (Kind.HANG, Kind.OUT_OF_MEMORY):
+            return cls(stage, kind, pass_name=failure.pass_name)
+        if kind is Kind.WRONG_RESULT:
+            return cls(stage, kind)
+        words, printed = split_printed_op(failure.message)
+        operation = summarize_op(printed or failure.operation or "")
+        signature = cls(stage, kind, failure.signal, mask(words), operation)
+        # The runtime prints no stack, and a debugger for each candidate is too slow.
+        if kind is not Kind.CRASH or stage is Stage.RUN:
+            return signature
+        is_cyclic = failure.cause is Cause.STACK_OVERFLOW
+        return replace(
+            signature,
+            pass_name=failure.pass_name,
+            frames=tuple(telling_frames(failure)[:_DEPTH]),
+            top=None if is_cyclic else tuple(own_frames(failure)[:_DEPTH]),
+        )
+
+    def matches(self, failure: Failure | None) -> bool:
+        if failure is None:
+            return False
+        seen = Signature.of(failure)
+        if self.top is not None:
+            return seen == self and seen.top == self.top
+        nearby = telling_frames(failure)[:_DEPTH_IF_UNSTABLE]
+        return replace(seen, frames=self.frames) == self and set(self.frames) <= set(nearby)
+
+    def shared_with(self, rerun: Failure | None) -> "Signature | None":
+        """What a second run of the same input has in common with it, if that is enough."""
+        if self.matches(rerun):
+            return self
+        nearby = telling_frames(rerun)[:_DEPTH_IF_UNSTABLE] if rerun else []
+        shared = replace(self, frames=tuple(f for f in self.frames if f in nearby), top=None)
+        return shared if shared.frames and shared.matches(rerun) else None
+
+    def __str__(self) -> str:
+        parts = [self.signal, self.message, self.operation, " < ".join(self.frames), self.pass_name]
+        return " | ".join([f"{self.stage} {self.kind}", *filter(None, parts)])

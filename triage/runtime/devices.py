@@ -1,0 +1,34 @@
+"""Which devices are here, and taking turns on them."""
+
+import contextlib
+import re
+
+from filelock import FileLock
+
+from triage.case import RUNTIME, Command
+from triage.files import cache_folder
+from triage.toolchain.model import Toolchain, ask
+from triage.toolchain.targets import target_of
+
+
+def device_for(compile_command: Command, run: Command) -> str:
+    target = target_of(compile_command)
+    return run.value("--device") or (target.driver if target else "local-task")
+
+
+def is_present(device: str, toolchain: Toolchain) -> bool:
+    driver = device.partition(":")[0]
+    launcher = toolchain.launcher(RUNTIME)
+    if not launcher or driver.startswith("local"):
+        return bool(launcher)
+    return f"{driver}://" in ask(*launcher, f"--list_devices={driver}")
+
+
+def turn_on(device: str) -> contextlib.AbstractContextManager[object]:
+    """One run at a time on a GPU, across threads and processes: a second could fail of itself."""
+    if device.startswith("local"):
+        return contextlib.nullcontext()
+    driver, _, index = device.partition("://")
+    folder = cache_folder("devices")
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / (re.sub(r"\W", "-", f"{driver}-{index or 0}")[:100] + ".lock"))

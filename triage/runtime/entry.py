@@ -1,0 +1,82 @@
+"""The function that a run calls, and seeded values to call it with."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reducers.mlir import functions
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.mlir.types import dims_of
+from triage.runtime.values import Array, ValueType
+
+DYNAMIC_SIZE = 4
+_MOST_INTEGER = 10
+_INDEXING = re.compile(
+    r"tensor\.(?:extract|insert|gather|scatter)$|linalg_ext\.(?:gather|scatter|map_)|tosa\.(?:gather|scatter)"
+    r"|aten\.(?:index|embedding|gather|scatter)|onnx\.(?:Gather|Scatter)|memref\.(?:load|store)"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A type is None where values of it cannot be passed on a command line."""
+
+    function: Op
+    arguments: tuple[ValueType | None, ...]
+    results: tuple[ValueType | None, ...]
+
+
+def find_entry(module: Module, name: str | None) -> Entry | None:
+    """The function so named, else `main`, else the first public one."""
+    public = [op for op in functions.functions(module) if op.get("sym_visibility") != '"private"']
+    named = [op for op in public if op.symbol == (name or "main")]
+    if not (function := next(iter(named if name else named + public), None)):
+        return None
+    return Entry(
+        function,
+        tuple(ValueType.of(value.type) for value in functions.arguments(function)),
+        tuple(ValueType.of(value.type) for value in functions.returned(function)),
+    )
+
+
+def unchecked_indexing(module: Module) -> list[Op]:
+    """The ops that use computed indices without clamping them."""
+
+    def indexes(op: Op) -> bool:
+        is_slice = op.name in ("tensor.extract_slice", "tensor.insert_slice")
+        computed = is_slice and any(value.type == "index" for value in op.operands)
+        return computed or bool(_INDEXING.search((op.get("name") or op.name).strip('"')))
+
+    return [op for op in module.root.walk() if indexes(op)]
+
+
+def seeded_inputs(module: Module, types: Sequence[ValueType]) -> list[Array]:
+    """The same for the same program. Integers are valid indices into whatever it indexes."""
+    indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
+    sizes = (dim or DYNAMIC_SIZE for value in indexed for dim in dims_of(value.type))
+    bound = min(sizes, default=None)
+    return [seeded(type_, position, bound) for position, type_ in enumerate(types)]
+
+
+def seeded(type_: ValueType, seed: int, bound: int | None = None) -> Array:
+    random = np.random.default_rng([seed, zlib.crc32(type_.element.encode())])
+    dims = [DYNAMIC_SIZE if dim is None else dim for dim in type_.dims or ()]
+    if type_.element == "i1":
+        values = random.integers(0, 2, dims)
+    elif type_.is_integer:
+        # Not zero unless it is an index, because it may be a divisor.
+        limit = 8 if type_.element.endswith("i4") else _MOST_INTEGER
+        values = (
+            random.integers(0, min(bound, limit), dims)
+            if bound
+            else random.integers(1, limit, dims)
+        )
+    elif type_.element.startswith("complex"):
+        values = 0.5 * (random.normal(size=dims) + 1j * random.normal(size=dims))
+    else:
+        values = random.normal(0, 0.5, dims)
+    return np.asarray(np.abs(values) if type_.element.endswith("U") else values).astype(type_.dtype)
