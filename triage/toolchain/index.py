@@ -81,9 +81,8 @@ class Index:
             total = f" of {int(length) / 1e6:.0f}" if length.isdecimal() else ""
             for chunk in response.iter_bytes(1 << 18):
                 file.write(chunk)
-                self._downloads.progress(
-                    f"Downloading {wheel.project} {wheel.version}: {file.tell() / 1e6:.0f}{total} MB"
-                )
+                done = f"{file.tell() / 1e6:.0f}{total} MB"
+                self._downloads.progress(f"Downloading {wheel.project} {wheel.version}: {done}")
 
     def _wheels_on(self, page: str) -> list[Wheel]:
         wheels = filter(None, map(_wheel_at, self._links_on(page)))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from triage import host, process
 from triage.case import COMPILER, OPTIMIZER, RUNTIME
+from triage.toolchain import renames
 
-_FORMER_NAMES = {COMPILER: ("ireec", "iree-translate"), "ireec": (COMPILER,)}
 _TOOL_NAME = re.compile(r"ireec|iree-[\w-]+|[\w-]+-opt(-[\d.]+)?")
 _RUNTIME_TOOL = re.compile(r"iree-(run|benchmark|check|dump)-module")
 # Deeper lines of LLVM's help are the options of a pass. The runtime comments some flags out.
@@ -73,7 +73,7 @@ class Toolchain:
         if not _TOOL_NAME.fullmatch(tool):
             return None
         folders = filter(None, (self.folder, self.runtime_folder))
-        names = (tool, *_FORMER_NAMES.get(tool, ()))
+        names = renames.tool_names(tool)
         return next(filter(is_executable, (f / name for f in folders for name in names)), None)
 
     def _library_with_optimizer(self) -> Path | None:

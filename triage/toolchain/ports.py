@@ -1,0 +1,115 @@
+"""Mechanical ports of IR that a release no longer parses, or does not parse yet.
+
+A port changes spelling only, and is a guess until a toolchain has parsed it.
+"""
+
+import functools
+import itertools
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+# Weights and comments are passed over: nothing in them is spelling.
+_OPAQUE = re.compile(r'("0x[0-9A-Fa-f]*"|(?<![:"\w])//[^\n]*)')
+# StableHLO's. Linalg has `strides` too, which stay dense, so its lines are passed over.
+_INTEGER_LIST = (
+    r"\b(broadcast_(?:dimensions|sizes)|dimensions|permutation|(?:start|limit)_indices|strides"
+    r"|slice_sizes|edge_padding_(?:low|high)|interior_padding|window_(?:dimensions|strides)"
+    r"|(?:base|window)_dilations|[lr]hs_dilation|fft_length|known_(?:non)?expanding_dimensions) = "
+)
+_LINALG_LINE = r"\blinalg\..*|"
+
+_Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
+
+
+@dataclass(frozen=True)
+class Port:
+    text: str
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Change:
+    note: str
+    rewrites: tuple[_Rewrite, ...]
+
+    def applied_to(self, text: str) -> str:
+        pieces = _OPAQUE.split(text)
+        for pattern, replacement in self.rewrites:
+            pieces[::2] = [pattern.sub(replacement, piece) for piece in pieces[::2]]
+        return "".join(pieces)
+
+
+def ports(text: str) -> Iterator[Port]:
+    """Versions of `text`, from one for the newest release to one for the oldest. All differ."""
+    seen = {text}
+    for port in itertools.chain(reversed([*_walk(text, "newer")]), _walk(text, "older")):
+        if port.text not in seen:
+            seen.add(port.text)
+            yield port
+
+
+def _walk(text: str, direction: str) -> Iterator[Port]:
+    notes: tuple[str, ...] = ()
+    for change in _changes(direction):
+        if (changed := change.applied_to(text)) != text:
+            text, notes = changed, (*notes, change.note)
+            yield Port(text, notes)
+
+
+@functools.cache
+def _changes(direction: str) -> tuple[_Change, ...]:
+    table = tomllib.loads(Path(__file__).with_name("ports.toml").read_text())
+
+    def compiled(pattern: str) -> re.Pattern[str]:
+        for name, phrase in table["phrases"].items():
+            pattern = pattern.replace(f"@{name}@", f"(?:{phrase})")
+        return re.compile(pattern, re.MULTILINE)
+
+    changes = []
+    for change in table[direction]:
+        rewrites: list[_Rewrite] = [(compiled(old), new) for old, new in change.get("rewrites", ())]
+        if "function" in change:
+            rewrites.append(_FUNCTIONS[change["function"]])
+        changes.append(_Change(change["note"], tuple(rewrites)))
+    return tuple(changes)
+
+
+def _dense_to_array(match: re.Match[str]) -> str:
+    name, listed, count = match.groups()
+    if name is None:
+        return match[0]
+    values = re.findall(r"-?\d+", listed)
+    values *= int(count) if len(values) == 1 else 1
+    return f"{name} = array<i64{': ' if values else ''}{', '.join(values)}>"
+
+
+def _array_to_dense(match: re.Match[str]) -> str:
+    name, listed = match.groups()
+    if name is None:
+        return match[0]
+    contents, count = (f"[{listed}]", listed.count(",") + 1) if listed else ("", 0)
+    return f"{name} = dense<{contents}> : tensor<{count}xi64>"
+
+
+def _init_tensor_to_empty(match: re.Match[str]) -> str:
+    dynamic_sizes = re.findall(r"%[\w#]+", match[1])
+    return f"tensor.empty({', '.join(dynamic_sizes)})"
+
+
+_FUNCTIONS: dict[str, _Rewrite] = {
+    "dense_to_array": (
+        re.compile(_LINALG_LINE + _INTEGER_LIST + r"dense<([-\d, \[\]]*)> : tensor<(\d\d?)xi64>"),
+        _dense_to_array,
+    ),
+    "array_to_dense": (
+        re.compile(_LINALG_LINE + _INTEGER_LIST + r"array<i64(?:: ([-\d, ]+))?>"),
+        _array_to_dense,
+    ),
+    "init_tensor_to_empty": (
+        re.compile(r"\blinalg\.init_tensor ?\[([^\[\]\n]*)\]"),
+        _init_tensor_to_empty,
+    ),
+}

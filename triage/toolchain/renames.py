@@ -1,0 +1,62 @@
+"""Looks things up in renames.toml."""
+
+import fnmatch
+import functools
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+@functools.cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("renames.toml").read_text())
+
+
+def tool_names(tool: str) -> list[str]:
+    """This name, then the tool's others."""
+    return _spellings(tool, _table()["tools"])
+
+
+def flag_names(name: str) -> list[str]:
+    """This name, then the flag's others."""
+    return _spellings(name, _table()["flags"])
+
+
+def value_rows(name: str) -> list[list[str]]:
+    """The flag's renamed values, each with its newest spelling first."""
+    return list(_table()["values"].get(name, []))
+
+
+def is_dispensable(flag: str) -> bool:
+    return any(fnmatch.fnmatchcase(flag, pattern) for pattern in _table()["dispensable"])
+
+
+def backend_of(device: str) -> str | None:
+    backend: str | None = _table()["backends"].get(device)
+    return backend
+
+
+def reshaped(new_name: str, value: str) -> str:
+    for pattern, replacement in _table()["reshaped"].get(new_name, []):
+        value = re.sub(pattern, replacement, value, count=1)
+    return value
+
+
+def implied_by(level: str) -> list[str] | None:
+    """The flags that an optimization level turns on. None if there is no such level."""
+    levels = _table()["levels"]
+    if level not in levels:
+        return None
+    return [flag for name, flags in levels.items() if name <= level for flag in flags]
+
+
+def _spellings(name: str, rows: Iterable[list[str]]) -> list[str]:
+    found = [name]
+    for row in rows:
+        for pattern in row:
+            if fnmatch.fnmatchcase(name, pattern):
+                rest = name.removeprefix(pattern.removesuffix("*"))
+                found += [other.replace("*", rest) for other in row]
+    return list(dict.fromkeys(found))
