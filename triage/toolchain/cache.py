@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from triage import files
 from triage.errors import TriageError
 from triage.progress import Progress, silent
-from triage.toolchain import layout
+from triage.toolchain import layout, releases
 from triage.toolchain.model import Toolchain
 
 _MANIFEST = "manifest.json"
@@ -30,7 +30,7 @@ def root() -> Path:
 
 def versions() -> list[str]:
     """Every release that has a folder, damaged or not."""
-    return [path.name for path in root().glob("[0-9]*")]
+    return [path.name for path in root().glob("[0-9]*") if releases.parse_version(path.name)]
 
 
 def lookup(version: str) -> Toolchain | None:

@@ -14,7 +14,15 @@ from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 from triage.toolchain.wrappers import native_executable
 
-__all__ = ["Downloads", "for_typed", "installed", "is_cached", "native_executable", "resolve"]
+__all__ = [
+    "Downloads",
+    "for_typed",
+    "installed",
+    "is_cached",
+    "native_executable",
+    "pip_version",
+    "resolve",
+]
 
 
 @functools.cache
@@ -46,7 +54,7 @@ def for_typed(tool_as_typed: str) -> Toolchain:
 
 def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     """A release (fetched if need be), a build, install or environment folder, or a tool."""
-    if version := _pip_version(name):
+    if version := pip_version(name):
         return _on_disk(version) or _fetch(version, downloads)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name and path.is_dir():
@@ -67,11 +75,11 @@ def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
 
 def is_cached(version: str) -> bool:
     """Whether `resolve` has this release without downloading it."""
-    pip_version = _pip_version(version)
-    return pip_version is not None and _on_disk(pip_version) is not None
+    known = pip_version(version)
+    return known is not None and _on_disk(known) is not None
 
 
-def _pip_version(name: str) -> str | None:
+def pip_version(name: str) -> str | None:
     """`3.9.0` for `v3.9`, or for the rc string that 3.9.0 prints. None if it is no version."""
     if release := releases.by_version(name):
         return release.version

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import dataclasses
+import datetime
 import io
 import os
 import re
@@ -23,7 +24,7 @@ from triage.toolchain.model import Toolchain
 from triage.toolchain.releases import Release
 
 _FRAME = re.compile(r"^ *#?[012] .*?(0x[0-9a-f]+)", re.MULTILINE)
-_TAG_PREFIXES = ("v", "candidate-", "snapshot-")
+_TAG_PREFIXES = ("v", "iree-", "candidate-", "snapshot-")
 
 
 def refresh(table: Path, source: Path | None = None, progress: Progress = silent) -> None:
@@ -50,29 +51,34 @@ def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None
     stamp = version_file.read_text() if version_file.exists() else ""
     built_as = re.search(r'^VERSION = "(\d.*)"', stamp, re.MULTILINE)
     rc = built_as[1] if built_as else toolchain.version
-    date = releases.build_date(rc)
-    if date is None:
-        raise TriageError(f"IREE {rc} does not tell when it was built.", "Add its row yourself.")
-    commit = re.search(r"\b[0-9a-f]{40}\b", stamp + toolchain.banner())
+    stated = re.search(r"\b[0-9a-f]{40}\b", stamp + toolchain.banner())
+    commit = stated[0] if stated else _from_history(toolchain.version, "%H", source)
+    date = releases.build_date(rc) or datetime.date.fromisoformat(
+        _from_history(toolchain.version, "%cs", source)
+    )
     library = max(toolchain.binaries(COMPILER), key=lambda path: path.stat().st_size)
     return Release(
         toolchain.version,
         rc,
         date,
-        commit[0] if commit else _tagged_commit(toolchain.version, source),
+        commit,
         build_id(library) or "",
         _dump_offsets(toolchain, library),
         has_runtime,
     )
 
 
-def _tagged_commit(version: str, source: Path | None) -> str:
+def _from_history(version: str, placeholder: str, source: Path | None) -> str:
+    """What `git log` tells of the release's tag."""
     for prefix in _TAG_PREFIXES if source else ():
-        found = process.run(["git", "rev-parse", f"{prefix}{version}^{{commit}}"], cwd=source)
+        found = process.run(
+            ["git", "log", "-1", f"--format={placeholder}", f"{prefix}{version}", "--"], cwd=source
+        )
         if found.succeeded:
             return found.stdout.strip()
     raise TriageError(
-        f"IREE {version} does not tell its commit.", "Give --source a clone of IREE with its tags."
+        f"IREE {version} does not tell its commit or its date.",
+        "Give --source a clone of IREE with its tags.",
     )
 
 
@@ -109,7 +115,9 @@ def write_table(table: Path, rows: list[Release]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", type=Path, default=releases.TABLE)
-    parser.add_argument("--source", type=Path, help="a clone of IREE, for wheels without a commit")
+    parser.add_argument(
+        "--source", type=Path, help="a clone of IREE, for what a wheel does not say"
+    )
     arguments = parser.parse_args()
     try:
         refresh(arguments.table, arguments.source, lambda text: print(text, file=sys.stderr))

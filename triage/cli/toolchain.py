@@ -1,0 +1,106 @@
+"""`iree-triage toolchain`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triage.cli.options import AsJson, FindLinks, Offline
+
+if TYPE_CHECKING:
+    from triage.workflows.toolchains import Entry
+
+_Releases = Annotated[
+    list[str], typer.Argument(metavar="RELEASE...", help="Such as 3.9.0 or 20240410.859.")
+]
+
+
+def register(app: typer.Typer) -> None:
+    verbs = typer.Typer(
+        help="List, install and remove releases of IREE.",
+        epilog="Example: iree-triage toolchain install 3.9.0",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    verbs.command("list", epilog="Example: iree-triage toolchain list --all")(list_)
+    verbs.command(epilog="Example: iree-triage toolchain install 3.9.0 3.11.0")(install)
+    verbs.command(epilog="Example: iree-triage toolchain remove 3.9.0")(remove)
+    app.add_typer(verbs, name="toolchain")
+
+
+def list_(
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also the releases that can be downloaded.")
+    ] = False,
+    offline: Annotated[bool, typer.Option("--offline", help="Listing never downloads.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the releases on this machine."""
+    from triage.cli import output
+    from triage.toolchain import cache
+    from triage.workflows import toolchains
+
+    entries = toolchains.entries(everything=everything)
+    if as_json:
+        output.print_json({"cache": str(cache.root()), "toolchains": [*map(_json, entries)]})
+        return
+    rows = [("release", "built", "commit", "state", "size"), *map(_row, entries)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        output.say("  ".join(map(str.ljust, row, widths)).rstrip())
+    output.say(f"\nThe cache is {cache.root()}.")
+
+
+def install(
+    names: _Releases,
+    offline: Offline = False,
+    find_links: FindLinks = None,
+    as_json: AsJson = False,
+) -> None:
+    """Download releases into the cache, or mend damaged ones."""
+    from triage.cli import output
+    from triage.toolchain.downloads import Downloads
+    from triage.workflows import toolchains
+
+    with output.progress() as progress:
+        downloads = Downloads(offline, tuple(find_links or ()), progress)
+        entries = [toolchains.install(name, downloads) for name in names]
+    if as_json:
+        output.print_json({"toolchains": [*map(_json, entries)]})
+    else:
+        output.say("\n".join(f"IREE {entry.version} is in {entry.folder}" for entry in entries))
+
+
+def remove(names: _Releases, as_json: AsJson = False) -> None:
+    """Delete releases from the cache."""
+    from triage.cli import output
+    from triage.workflows import toolchains
+
+    with output.progress() as progress:
+        entries = toolchains.remove(names, progress)
+    if as_json:
+        output.print_json({"removed": [entry.version for entry in entries]})
+    else:
+        output.say("\n".join(f"Removed IREE {e.version} ({_size(e)})." for e in entries))
+
+
+def _json(entry: "Entry") -> dict[str, object]:
+    release = entry.release
+    return {
+        "version": entry.version,
+        "state": entry.state,
+        "folder": entry.folder and str(entry.folder),
+        "bytes": entry.size,
+        "rc": release and release.rc,
+        "date": release and release.date.isoformat(),
+        "commit": release and release.commit,
+    }
+
+
+def _row(entry: "Entry") -> tuple[str, ...]:
+    release = entry.release
+    built = (release.date.isoformat(), release.commit[:10]) if release else ("", "")
+    return (entry.version, *built, entry.state, _size(entry))
+
+
+def _size(entry: "Entry") -> str:
+    return "" if entry.size is None else f"{entry.size / 1e6:.0f} MB"

@@ -1,0 +1,88 @@
+"""Lists, installs and removes releases."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from packaging.version import Version
+
+from triage.errors import TriageError
+from triage.progress import Progress, silent
+from triage.toolchain import cache, find, releases
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.toolchain.releases import Release
+
+
+class State(StrEnum):
+    INSTALLED = "installed"
+    """With iree-triage, in its Python environment."""
+    CACHED = "cached"
+    DAMAGED = "damaged"
+    AVAILABLE = "available"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`release` is None for a nightly build. `size` is the bytes that it takes in the cache."""
+
+    version: str
+    state: State
+    release: Release | None
+    folder: Path | None = None
+    size: int | None = None
+
+
+def entries(*, everything: bool = False) -> list[Entry]:
+    """Those on this machine, or every one that is known. Newest first; needs no network."""
+    versions = set(cache.versions())
+    with suppress(TriageError):
+        versions.add(find.installed().version)
+    if everything:
+        versions.update(release.version for release in releases.all_releases())
+    return [_entry(version) for version in sorted(versions, key=_age, reverse=True)]
+
+
+def install(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Entry:
+    return _entry(find.resolve(_version(name), downloads).version)
+
+
+def remove(names: list[str], progress: Progress = silent) -> list[Entry]:
+    """The entries as they were. Nothing is removed unless every name is in the cache."""
+    chosen = [_entry(version) for version in dict.fromkeys(map(_version, names))]
+    for entry in chosen:
+        if entry.size is None:
+            is_ours = entry.state is State.INSTALLED
+            raise TriageError(
+                f"IREE {entry.version} is not in the cache.",
+                "It is part of this Python environment: remove it with pip."
+                if is_ours
+                else "See `iree-triage toolchain list`.",
+            )
+    for entry in chosen:
+        cache.remove(entry.version, progress)
+    return chosen
+
+
+def _version(name: str) -> str:
+    if version := find.pip_version(name):
+        return version
+    raise TriageError(
+        f"{name!r} is not the name of a release.",
+        "Name one such as 3.9.0 or 20240410.859; see `iree-triage toolchain list --all`.",
+    )
+
+
+def _entry(version: str) -> Entry:
+    release = next((r for r in releases.all_releases() if r.version == version), None)
+    size = cache.size(version) if version in cache.versions() else None
+    with suppress(TriageError):
+        if find.installed().version == version:
+            return Entry(version, State.INSTALLED, release, find.installed().folder, size)
+    if toolchain := cache.lookup(version):
+        return Entry(version, State.CACHED, release, toolchain.folder, size)
+    return Entry(version, State.AVAILABLE if size is None else State.DAMAGED, release, size=size)
+
+
+def _age(version: str) -> tuple[bool, Version]:
+    return not releases.is_dated(Version(version)), Version(version)
