@@ -37,7 +37,9 @@ _WORDS = {
         | numeric\w*[ ](?:issue|error|mismatch)\w*|(?:gives?|returns?|produces?)[ ](?:all[ ])?nans?""",
 }
 _PROSE = re.compile(
-    "|".join(rf"(?:\b|(?=n't))(?P<{kind.name}>{words})(?![\w/-]|\.\w)" for kind, words in _WORDS.items()),
+    "|".join(
+        rf"(?:\b|(?=n't))(?P<{kind.name}>{words})(?![\w/-]|\.\w)" for kind, words in _WORDS.items()
+    ),
     re.IGNORECASE | re.VERBOSE,
 )
 _HYPOTHETICAL = re.compile(

@@ -57,7 +57,7 @@ def find_expectations(text: str, gaps: Sequence[tuple[int, int]]) -> list[Expect
 def _values(text: str, position: int, end: int) -> tuple[Value, ...]:
     values = []
     while typed := _TYPED.match(text, position, end):
-        if typed[3] or text.startswith(".", typed.end()) and typed[2].endswith("."):
+        if typed[3] or (text.startswith(".", typed.end()) and typed[2].endswith(".")):
             return ()
         values.append(Value(typed[1], _numbers(typed[2])))
         between = _BETWEEN.match(text, typed.end(), end)

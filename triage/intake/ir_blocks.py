@@ -135,7 +135,9 @@ def _ends_item(text: str, closer: re.Match[str], is_alias: bool) -> bool:
     """Prose or the next op can follow a closing brace on the same line."""
     if closer["close"] != "}" or is_alias:
         return False
-    return not (_GOES_ON.match(text, closer.end()) or _GOES_ON_AFTER_BRACE.match(text, closer.end()))
+    return not (
+        _GOES_ON.match(text, closer.end()) or _GOES_ON_AFTER_BRACE.match(text, closer.end())
+    )
 
 
 def _with_leading_comments(text: str, position: int, floor: int) -> int:

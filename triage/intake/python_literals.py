@@ -32,7 +32,9 @@ class Array:
 
     def __str__(self) -> str:
         is_float = "f" in self.type
-        whole = (int(e) if not is_float or abs(e) < 1e15 and e == int(e) else e for e in self.elements)
+        whole = (
+            int(e) if not is_float or (abs(e) < 1e15 and e == int(e)) else e for e in self.elements
+        )
         return f"{'x'.join([*map(str, self.shape), self.type])}={' '.join(map(str, whole))}"
 
 
@@ -92,7 +94,9 @@ def result_of(call: Call) -> object:
 def _array(call: Call, subject: object) -> Array | None:
     named = [call.keywords.get("dtype"), *reversed(call.arguments), Unknown(call.name)]
     names = (value.name if isinstance(value, Unknown) else value for value in named)
-    given = next((_ELEMENT_TYPES[n] for n in names if isinstance(n, str) and n in _ELEMENT_TYPES), "")
+    given = next(
+        (_ELEMENT_TYPES[n] for n in names if isinstance(n, str) and n in _ELEMENT_TYPES), ""
+    )
     if call.name == "asdevicearray":
         subject = call.arguments[1]
     if call.name in ("array", "asarray", "asdevicearray", "astype", *_ELEMENT_TYPES):
@@ -126,7 +130,9 @@ def as_array(value: object, depth: int = 0) -> Array:
     if any(r.shape != first.shape or len(r.elements) != math.prod(r.shape) for r in rows):
         raise ValueError("ragged")
     element_type = "f64" if any(row.type == "f64" for row in rows) else first.type
-    return Array((len(rows), *first.shape), tuple(e for r in rows for e in r.elements), element_type)
+    return Array(
+        (len(rows), *first.shape), tuple(e for r in rows for e in r.elements), element_type
+    )
 
 
 def _integers(value: object) -> tuple[int, ...]:

@@ -51,12 +51,15 @@ class _Reader:
         returned: object = Unknown()
         for node in body:
             match node:
-                case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(
-                    target=target, value=ast.expr() as value
+                case (
+                    ast.Assign(targets=[target, *_], value=value)
+                    | ast.AnnAssign(target=target, value=ast.expr() as value)
                 ):
                     self._bind(target, self._value(value))
                 case ast.AugAssign(target=target, op=op, value=value):
-                    self._bind(target, literals.combined(op, self._value(target), self._value(value)))
+                    self._bind(
+                        target, literals.combined(op, self._value(target), self._value(value))
+                    )
                 case ast.Expr(value=value) | ast.Assert(test=value):
                     self._value(value)
                 case ast.Return(value=ast.expr() as value):
@@ -194,7 +197,7 @@ class _Reader:
         extra = call.keywords.get("extra_args", [])
         place = self.place
         if not isinstance(extra, list) or len(extra) != len(_texts(extra)):
-            place = replace(place, notes=("Some of the script's flags are computed, and unknown.",))
+            place = replace(place, lacks=("Some of the script's flags are computed, and unknown.",))
         if not isinstance(source, str):
             place = replace(place, input=COMPUTED)
         elif call.name == "compile_file":
@@ -208,12 +211,12 @@ class _Reader:
     def _run(self, call: Call) -> None:
         flags = [f"--device={self._device}"] if self._device else []
         flags.append(f"--function={call.name}")
-        notes: tuple[str, ...] = ()
+        lacks: tuple[str, ...] = ()
         if all(isinstance(value, Array | int | float) for value in call.arguments):
             flags += [f"--input={value}" for value in call.arguments]
         else:
-            notes = ("The script computes its inputs, so they could not be read from it.",)
-        self.steps.append(replace(self.place, command=Command(RUNTIME, tuple(flags)), notes=notes))
+            lacks = ("The script computes its inputs, so they could not be read from it.",)
+        self.steps.append(replace(self.place, command=Command(RUNTIME, tuple(flags)), lacks=lacks))
 
     def _expect(self, value: object) -> None:
         if self.steps and self.steps[-1].is_run:

@@ -22,6 +22,8 @@ class Source:
     script: Script | None = None
     notes: tuple[str, ...] = ()
     """What was assumed, repaired or left out while reading."""
+    incomplete: tuple[str, ...] = ()
+    """The notes on what the cases lack of the reporter's. With any, a pass proves nothing."""
     missing: str | None = None
     """Why there is nothing to run, and what to ask the reporter for."""
     name: str = "case"

@@ -118,3 +118,11 @@ def _output(document: Document, start: int, end: int) -> str:
             break
         pieces.append(text)
     return "\n".join(pieces)
+
+
+def stance_on(prose: str, names: Sequence[str]) -> Stance:
+    """What the first clause that judges one of `names`, such as a backend, says of it."""
+    named = re.compile(rf"(?<![\w=-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
+    parts = (part for clause in clauses(prose[:100_000]) for part in re.split(r", | and ", clause))
+    said = (stance_of(part) for part in parts if named.search(part))
+    return next((stance for stance in said if stance is not Stance.UNSAID), Stance.UNSAID)

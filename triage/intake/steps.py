@@ -10,6 +10,7 @@ from triage.errors import TriageError
 from triage.intake import arguments
 from triage.intake.document import Document
 from triage.intake.shell import read_words
+from triage.intake.stance import Stance
 
 FILECHECK = "FileCheck"
 KNOWN_OPTIMIZERS = (
@@ -31,9 +32,17 @@ class Step:
     expected: tuple[str, ...] = ()
     logged: bool = False
     """A tool printed it as it failed."""
+    varied: bool = False
+    """It is not shown: a sentence describes it as another one with other flags."""
     piped: bool = False
     """It reads what the step before it prints."""
+    checks: Command | None = None
+    checks_errors: bool = False
+    """What follows it in a pipe reads its errors, not its output."""
     notes: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Notes on what the reporter's command had, and this one has not."""
+    stance: Stance = Stance.UNSAID
 
     @property
     def is_run(self) -> bool:
@@ -105,6 +114,7 @@ def _place(text: str, start: int, end: int, output: str | None) -> Step:
         output=output,
         logged=bool(logged and ("\n" not in logged[0] or not logged[0].startswith("Program"))),
         piped=not source and bool(_PIPED.search(before)),
+        checks_errors="2>&1" in text[start:end] or before.endswith(("not ", "not --crash ")),
     )
 
 
@@ -112,12 +122,12 @@ def steps_of(
     argv: Sequence[str], place: Step, read_flag_file: Callable[[str], str | None]
 ) -> Iterator[Step]:
     """The compile and run steps that one command line stands for."""
-    notes = list(place.notes)
+    lacks = list(place.lacks)
 
     def flag_file(name: str) -> str:
         text = read_flag_file(name)
         if text is None:
-            notes.append(f"The flag file {name} did not come with the report, and was left out.")
+            lacks.append(f"The flag file {name} did not come with the report, and was left out.")
         return text or ""
 
     try:
@@ -127,7 +137,7 @@ def steps_of(
     command = invocation.command
     unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
     unknown = [flag for flag in unknown if not _has_usable_name(flag)]
-    notes += [f"Left out {flag}: the report does not give its value." for flag in unknown]
+    lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
     command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
     inputs = [name for name in invocation.inputs if name != "-"]
     is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%s", n) for n in inputs)
@@ -139,7 +149,7 @@ def steps_of(
         command=command,
         input=next(iter(inputs), place.input),
         output=invocation.output or place.output,
-        notes=tuple(notes),
+        lacks=tuple(lacks),
     )
     if command.tool in arguments.MODULE_RUNNERS:
         module = next(reversed(arguments.modules_run(invocation)), None)
@@ -194,7 +204,9 @@ def _variables(text: str) -> dict[str, list[str]]:
 def _expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
     used = [a or b for word in words for a, b in _VARIABLE.findall(word)]
     for turn in range(max((len(variables.get(name, "x")) for name in used), default=1)):
-        values = {name: options[turn % len(options)] for name, options in variables.items() if options}
+        values = {
+            name: options[turn % len(options)] for name, options in variables.items() if options
+        }
         yield [piece for word in words for piece in _expanded(word, values)]
 
 

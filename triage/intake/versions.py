@@ -65,7 +65,9 @@ def _line_before(text: str, position: int) -> str:
     return text[max(0, position - 80) : position].rpartition("\n")[2]
 
 
-def _versions(text: str, sections: list[tuple[int, int]]) -> Iterator[tuple[tuple[bool, bool], str]]:
+def _versions(
+    text: str, sections: list[tuple[int, int]]
+) -> Iterator[tuple[tuple[bool, bool], str]]:
     for found in _VERSION.finditer(text):
         version, before = found["version"], _line_before(text, found.start())
         is_dated = len(version.partition(".")[0]) == 8 or "rc" in version

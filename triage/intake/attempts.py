@@ -1,0 +1,171 @@
+"""Putting a report's programs, compile steps and run steps together, the likeliest first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from triage.case import COMPILER, RUNTIME, Command
+from triage.failure.model import Kind, Stage
+from triage.intake import pipes
+from triage.intake.candidates import Candidate, programs_for
+from triage.intake.contents import Contents
+from triage.intake.flag_roles import bare_name
+from triage.intake.stance import Stance, stance_on
+from triage.intake.steps import Step
+from triage.toolchain.targets import TARGETS, Target, find_target, target_of
+
+OF_THE_INSTALLATION = (Kind.IMPORT, Kind.ODR, Kind.BUILD, Kind.LINK)
+"""Failures that IR alone cannot bring about."""
+
+_CPU = TARGETS[0]
+_MOST_PROGRAMS = 4
+_MOST_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A case as the report has it, not yet made safe."""
+
+    program: Candidate
+    compile: Step
+    run: Step | None = None
+    stance: Stance = Stance.UNSAID
+    rank: int = 0
+    """How many programs are likelier for this command."""
+
+    @property
+    def commands(self) -> tuple[frozenset[str], tuple[str, ...] | None]:
+        compiling = frozenset((self.compile.command.tool, *self.compile.command.flags))
+        return compiling, self.run.command.flags if self.run else None
+
+
+def find_attempts(contents: Contents) -> list[Attempt]:
+    """Those that are said to work come last."""
+    steps = list(contents.steps[:_MOST_STEPS])
+    if all(step.is_run for step in steps):
+        steps = [*_guessed_compile(contents), *steps]
+    stages = {failure.stage for failure in contents.claimed}
+    attempts = [
+        attempt
+        for compiling, run in _chains(steps, stages)
+        for attempt in _with_programs(compiling, run, contents, steps)
+    ]
+    attempts = _distinct(_by_target(attempts, contents.prose))
+    if all(attempt.stance is Stance.GOOD for attempt in attempts):
+        attempts = [replace(attempt, stance=Stance.UNSAID) for attempt in attempts]
+
+    def likelihood(attempt: Attempt) -> tuple[int, ...]:
+        lacks_run = Stage.RUN in stages and attempt.run is None
+        is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
+        is_good = attempt.stance is Stance.GOOD
+        return is_good, lacks_run, attempt.rank, attempt.compile.varied, attempt.stance, is_trusted
+
+    return sorted(attempts, key=likelihood)
+
+
+def _guessed_compile(contents: Contents) -> Iterator[Step]:
+    for program in contents.programs:
+        if command := pipes.reproducer_command(program.text):
+            yield Step(program.start, program.end, command, input=program.name)
+            return
+    if any(failure.kind in OF_THE_INSTALLATION for failure in contents.claimed):
+        return
+    devices = (step.command.value("--device") or "" for step in contents.steps)
+    named = [*(device.partition(":")[0] for device in devices), *_words(contents.prose)]
+    targets = list(dict.fromkeys(filter(None, map(find_target, named))))
+    has_own = any("hal.device.target" in program.text for program in contents.programs)
+    for target in [None] if has_own else targets[:2] or [_CPU]:
+        command = target.applied_to(Command(COMPILER)) if target else Command(COMPILER)
+        lack = f"The report shows no compile command, so the IR was compiled for {_name(target)}."
+        yield Step(-1, -1, command, lacks=(lack,))
+
+
+def _name(target: Target | None) -> str:
+    return target.name if target else "its own target"
+
+
+def _words(prose: str) -> list[str]:
+    return re.findall(r"[a-z]+(?:-[a-z]+)*", prose[:100_000].lower())
+
+
+def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:
+    """Each compile step with each run of its module, if the failure may be at run time."""
+    compiles = [step for step in steps if not step.is_run]
+    runs = [step for step in steps if step.is_run and stages != {Stage.COMPILE}]
+    owners = [(run, _compiled_for(run, steps)) for run in runs if compiles]
+    for step in compiles:
+        own = [run for run, owner in owners if (owner.start, owner.end) == (step.start, step.end)]
+        own = [run for run, owner in owners if owner is step] or own
+        if not own and Stage.RUN in stages and _makes_module(step.command):
+            own = [_borrowed(run) for run in runs[:1]] or [Step(-1, -1, Command(RUNTIME))]
+        yield from ((step, run) for run in own or [None])
+
+
+def _makes_module(command: Command) -> bool:
+    return not command.tool.endswith("-opt") and not command.has("--compile-to")
+
+
+def _borrowed(run: Step) -> Step:
+    """The same call, for a module that the report compiles but is not shown to run."""
+    return replace(run, command=run.command.without("--device"), stance=Stance.UNSAID)
+
+
+def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
+    position = next(index for index, step in enumerate(steps) if step is run)
+    nearest = [*reversed(steps[:position]), *steps[position:]]
+    compiles = [step for step in nearest if not step.is_run]
+    module = bare_name(run.input or "")
+    device = find_target((run.command.value("--device") or "").partition(":")[0])
+    return min(
+        compiles,
+        key=lambda step: (
+            step.varied,
+            not (run.input and bare_name(step.output or "") == module),
+            not _makes_module(step.command),
+            device is not None and target_of(step.command) is not device,
+        ),
+    )
+
+
+def _with_programs(
+    compiling: Step, run: Step | None, contents: Contents, steps: Sequence[Step]
+) -> Iterator[Attempt]:
+    stance = compiling.stance
+    if run and not compiling.varied:
+        # That a module compiles says nothing of how it runs.
+        stance = run.stance if run.start >= 0 else Stance.UNSAID
+        is_pair = sum(not step.is_run and not step.varied for step in steps) > 1
+        stance = compiling.stance if stance is Stance.UNSAID and is_pair else stance
+    programs = programs_for(compiling, contents.programs, steps)
+    has_others = any(program.stance is not Stance.GOOD for program in programs)
+    for rank, program in enumerate(programs[: 1 if stance is Stance.GOOD else _MOST_PROGRAMS]):
+        step = compiling
+        if step.command.has(pipes.RUN_REPRODUCER):
+            spelled = pipes.reproducer_command(program.text) or Command("")
+            step = replace(
+                step, command=step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
+            )
+        works = program.stance is Stance.GOOD and has_others
+        yield Attempt(program, step, run, Stance.GOOD if works else stance, rank)
+
+
+def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
+    """Prose such as "vmvx is right" tells apart commands of which nothing else is said."""
+    targets = [target_of(attempt.compile.command) for attempt in attempts]
+    is_split = len(set(targets)) > 1 and len({attempt.stance for attempt in attempts}) == 1
+    for attempt, target in zip(attempts, targets, strict=True):
+        said = stance_on(prose, (target.name, *target.aliases)) if target and is_split else None
+        yield attempt if said in (None, Stance.UNSAID) else replace(attempt, stance=said)
+
+
+def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
+    """A command that is shown twice fails if it is once said to."""
+    seen: dict[object, Attempt] = {}
+    order = (Stance.BAD, Stance.GOOD, Stance.UNSAID)
+    for attempt in attempts:
+        program = "".join(attempt.program.text.split()) or attempt.program.path
+        key = (program, attempt.commands, attempt.compile.checks)
+        first = seen.setdefault(key, attempt)
+        stance = min(first.stance, attempt.stance, key=order.index)
+        seen[key] = replace(first, stance=stance, rank=min(first.rank, attempt.rank))
+    return list(seen.values())

@@ -1,0 +1,124 @@
+"""The programs that a report offers, and which of them a command was given."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.errors import TriageError
+from triage.intake.attachments import UPLOAD_SUFFIX, Attachments
+from triage.intake.document import Document, ordinal
+from triage.intake.flag_roles import Role, bare_name, mentions
+from triage.intake.ir_blocks import Block, Flaw, find_blocks
+from triage.intake.programs import BYTECODE_MAGIC, program_file
+from triage.intake.stance import Stance
+from triage.intake.steps import Step
+
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.mlir(?:bc)?(?![\w:]\d|\w)")
+_HEAD = 1 << 20
+_MOST_FILES = 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """For a `path`, `text` is only its beginning."""
+
+    origin: str
+    text: str
+    path: Path | None = None
+    name: str | None = None
+    start: int = 0
+    end: int = 0
+    stance: Stance = Stance.UNSAID
+    notes: tuple[str, ...] = ()
+
+
+def from_blocks(
+    document: Document, blocks: Sequence[Block], stances: Sequence[Stance], steps: Sequence[Step]
+) -> list[Candidate]:
+    """A pass dump counts only where the report saves it as the input of a command."""
+    inputs = {bare_name(step.input) for step in steps if step.input}
+    usable = []
+    for block, stance in zip(blocks, stances, strict=True):
+        earlier = [item.end for item in (*blocks, *steps) if item.end <= block.start]
+        name = _name_of(document, block, max(earlier, default=0))
+        if block.flaw in (None, Flaw.UNCLOSED) or (block.flaw is Flaw.DUMP and name in inputs):
+            usable.append((block, stance, name))
+    candidates = []
+    for index, (block, stance, name) in enumerate(usable):
+        origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
+        notes = (f"Added the closing braces that {origin} lacks.",) * (block.flaw is Flaw.UNCLOSED)
+        candidates.append(
+            Candidate(origin, block.text, None, name, block.start, block.end, stance, notes)
+        )
+    return candidates
+
+
+def _name_of(document: Document, block: Block, floor: int) -> str | None:
+    """The file name in the block's first comment, or in the lines that lead up to it."""
+    comment = re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text)
+    lead = document.text[max(floor, block.start - 300) : block.start]
+    lines = [line for line in lead.split("\n") if re.search(r"\w\W+\w", line)][-1:]
+    return (
+        bare_name(comment[1])
+        if comment
+        else next(iter(_FILE_NAME.findall("".join(lines))[-1:]), None)
+    )
+
+
+def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
+    """The files that the report names or brought along, if they hold IR."""
+    names = [step.input for step in steps if step.input and not step.is_run]
+    names += list(dict.fromkeys(_FILE_NAME.findall(text)))[:_MOST_FILES]
+    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.brought]
+    for name in list({bare_name(name): name for name in reversed(names)}.values())[::-1]:
+        if (path := attachments.find(name)) and (head := _head_if_ir(path)) is not None:
+            yield Candidate(f"the file {path.name}", head, path, bare_name(name))
+
+
+def _head_if_ir(path: Path) -> str | None:
+    try:
+        program_file(str(path))
+    except TriageError:
+        return None
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD)
+    if head.startswith(BYTECODE_MAGIC):
+        return ""
+    text = head.decode(errors="replace")
+    first = next(find_blocks(text[:100_000]), None)
+    if first and first.flaw in (Flaw.DUMP, Flaw.ECHO) and "IR Dump" in text[first.end :]:
+        return None
+    return text if path.suffix == ".mlir" or (first and not text[: first.start].strip()) else None
+
+
+def programs_for(
+    step: Step, candidates: Sequence[Candidate], steps: Sequence[Step]
+) -> list[Candidate]:
+    """What `step` may have compiled, the likeliest first."""
+    if step.program is not None:
+        return [Candidate("the IR in the script", step.program, start=step.start, end=step.end)]
+    if around := [c for c in candidates if c.start <= step.start < c.end and not c.path]:
+        return around
+    wanted = bare_name(step.input) if step.input else None
+    spoken_for = {bare_name(other.input) for other in steps if other.input} - {wanted}
+    found = (m for other in steps for flag in other.command.flags for m in mentions(flag))
+    libraries = {bare_name(mention.text) for mention in found if mention.role is Role.READS}
+    usable = [
+        candidate
+        for candidate in candidates
+        if candidate.name not in libraries and not (libraries and _is_library(candidate))
+    ]
+    free = [candidate for candidate in usable if candidate.name not in spoken_for]
+
+    def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
+        disagrees = (candidate.stance is Stance.GOOD) != (step.stance is Stance.GOOD)
+        distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
+        is_good_alone = disagrees and candidate.stance is Stance.GOOD
+        return (wanted is None or candidate.name != wanted), is_good_alone, distance
+
+    return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)
+
+
+def _is_library(candidate: Candidate) -> bool:
+    return "transform.named_sequence" in candidate.text and "func.func" not in candidate.text

@@ -1,0 +1,153 @@
+"""Turning what a report attempts into cases that are safe to run and have something to check."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from triage.case import RUNTIME, Case, Command, Reference
+from triage.failure.model import Kind
+from triage.intake import expected, safety
+from triage.intake.attachments import Attachments
+from triage.intake.attempts import Attempt, find_attempts
+from triage.intake.candidates import Candidate
+from triage.intake.contents import Contents
+from triage.intake.flag_roles import bare_name
+from triage.intake.ir_blocks import result_types
+from triage.intake.programs import new_program
+from triage.intake.source import Source
+from triage.intake.stance import Stance
+from triage.intake.steps import Step
+from triage.toolchain.targets import target_named, target_of
+
+_EXPECTED = "--expected_output"
+_MOST_CASES = 8
+_MOST_CONTROLS = 3
+
+
+def make_cases(
+    contents: Contents, attachments: Attachments, run: Command | None, *, allow_exec: bool
+) -> Source:
+    """`run` is the user's own run step, which takes the place of the report's."""
+    maker = _Maker(contents, attachments, run, allow_exec)
+    attempts = find_attempts(contents)
+    good = [attempt for attempt in attempts if attempt.stance is Stance.GOOD]
+    cases = maker.cases([attempt for attempt in attempts if attempt not in good][:_MOST_CASES])
+    notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
+    controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
+    if maker.compares:
+        for index, case in enumerate(cases):
+            others = [*controls, *reversed(cases)]
+            cases[index] = _with_reference(case, others, lacks if maker.is_wrong else None)
+    lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
+    return Source(
+        cases=tuple(cases),
+        controls=tuple(controls),
+        notes=tuple(dict.fromkeys([*notes, *lacks])),
+        incomplete=tuple(lacks),
+        missing=refusals[0] if refusals and not cases else None,
+    )
+
+
+def _with_reference(case: Case, others: Sequence[Case], lacks: list[str] | None) -> Case:
+    """With `lacks`, a wrong result is claimed: a reference is then chosen if none is shown."""
+    if not case.run or case.run.has(_EXPECTED) or lacks is None:
+        return case
+    for other in others:
+        if other.run and other.program == case.program and _setup(other) != _setup(case):
+            return replace(case, reference=Reference(other.compile, other.run))
+    own = target_of(case.compile)
+    target = target_named("vmvx" if own is target_named("llvm-cpu") else "llvm-cpu")
+    lacks.append(
+        f"The report gives no expected values, so results are compared with {target.name}."
+    )
+    return replace(case, reference=Reference(target.applied_to(case.compile), Command(RUNTIME)))
+
+
+def _setup(case: Case) -> tuple[Command, Command | None]:
+    return case.compile, case.run and case.run.without("--input", "--function", _EXPECTED)
+
+
+class _Maker:
+    def __init__(
+        self, contents: Contents, attachments: Attachments, run: Command | None, allow_exec: bool
+    ) -> None:
+        self.notes: list[str] = []
+        self.lacks: list[str] = []
+        self.refusals: list[str] = []
+        self.is_wrong = any(failure.kind is Kind.WRONG_RESULT for failure in contents.claimed)
+        self.compares = self.is_wrong or not contents.claimed
+        self._contents = contents
+        self._attachments = attachments
+        self._run = run
+        self._allow_exec = allow_exec
+        self._saved: dict[str, Path] = {}
+
+    def cases(self, attempts: Sequence[Attempt]) -> list[Case]:
+        cases = []
+        for attempt in attempts:
+            try:
+                cases.append(self._case(attempt))
+            except safety.Refused as refusal:
+                self.refusals.append(str(refusal))
+        return list(dict.fromkeys(cases))
+
+    def _case(self, attempt: Attempt) -> Case:
+        program = self._path(attempt.program)
+        safety.check_program(program, allow_exec=self._allow_exec)
+        compiling = self._confined(attempt.compile)
+        run = self._run
+        if attempt.run and not run:
+            run = self._confined(self._with_expected(attempt.run, attempt.program))
+        self.notes += attempt.program.notes
+        checks = (
+            attempt.compile.checks
+            if "CHECK" in attempt.program.text
+            or (attempt.compile.checks
+            and attempt.compile.checks.flags)
+            else None
+        )
+        return Case(program, compiling, run, checks=checks, origin=attempt.program.origin)
+
+    def _path(self, program: Candidate) -> Path:
+        if not program.path and program.text not in self._saved:
+            self._saved[program.text] = new_program(program.text.encode(errors="replace"))
+        return program.path or self._saved[program.text]
+
+    def _confined(self, step: Step) -> Command:
+        confined = safety.confine(step.command, self._find, allow_exec=self._allow_exec)
+        self.notes += [*step.notes, *confined.notes]
+        self.lacks += [*step.lacks, *confined.lacks]
+        return confined.command
+
+    def _find(self, name: str) -> Path | None:
+        """A file that came with the report, or an IR block that the report calls so."""
+        if found := self._attachments.find(name):
+            return found
+        named = (program for program in self._contents.programs if program.name == bare_name(name))
+        if not (program := next(named, None)):
+            return None
+        return self._path(program)
+
+    def _with_expected(self, run: Step, program: Candidate) -> Step:
+        if (
+            run.command.has(_EXPECTED)
+            or not self.compares
+            or (not run.command.has("--input")
+            and _takes_arguments(program, run))
+        ):
+            return run
+        types = result_types(program.text, run.command.value("--function"))
+        nearest = sorted(self._contents.expectations, key=lambda e: abs(e.position - run.end))
+        offered = [(expected.Value(None, run.expected),)] if run.expected else []
+        for values in (*offered, *(expectation.values for expectation in nearest[:10])):
+            if outputs := expected.as_outputs(values, types):
+                return replace(
+                    run, command=run.command.setting(*(f"{_EXPECTED}={o}" for o in outputs))
+                )
+        return run
+
+
+def _takes_arguments(program: Candidate, run: Step) -> bool:
+    """Values that the report expects do not go with inputs that we make up."""
+    name = run.command.value("--function")
+    return f"@{name}()" not in program.text if name else "(%" in program.text.partition("{\n  %")[0]

@@ -1,0 +1,94 @@
+"""Everything that a report's text shows, before any of it is put together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from triage.failure.logs import read_failures
+from triage.failure.model import Failure, Stage
+from triage.intake import candidates, pipes, python_steps
+from triage.intake.attachments import Attachments
+from triage.intake.candidates import Candidate
+from triage.intake.claims import read_claims
+from triage.intake.document import Document
+from triage.intake.expected import Expectation, find_expectations
+from triage.intake.flag_lists import find_flag_lists, with_flag_lists
+from triage.intake.ir_blocks import Block, Flaw, find_blocks, function_names
+from triage.intake.python_scripts import Snippet, find_snippets
+from triage.intake.stance import Stance, stances
+from triage.intake.steps import Step, find_steps
+
+Span = tuple[int, int]
+
+_MOST_BLOCKS = 200
+
+
+@dataclass(frozen=True)
+class Contents:
+    steps: Sequence[Step]
+    programs: Sequence[Candidate]
+    claimed: Sequence[Failure] = ()
+    expectations: Sequence[Expectation] = ()
+    snippets: Sequence[Snippet] = ()
+    flaws: frozenset[Flaw] = frozenset()
+    """What was wrong with the IR that is not among the programs."""
+    prose: str = ""
+
+
+def read_contents(text: str, attachments: Attachments) -> Contents:
+    document = Document(text)
+    snippets = list(find_snippets(document))
+    blocks = list(islice(find_blocks(text), _MOST_BLOCKS))
+    functions = [name for block in blocks for name in function_names(block.text)]
+    scripted = python_steps.read_steps(snippets, functions)
+    if any(
+        step.program for step in scripted
+    ):  # The script's own reading of its strings is better than ours.
+        blocks = [block for block in blocks if not _within(block.start, snippets)]
+    shown = pipes.joined(find_steps(document, attachments.text_of))
+    steps = sorted([*shown, *scripted], key=lambda step: step.start)
+
+    spans = _merged([*blocks, *steps, *snippets])
+    said = stances(document, spans)
+    gaps = _gaps(spans, len(text))
+
+    def stance_at(position: int) -> Stance:
+        return next(stance for (_, end), stance in zip(spans, said, strict=True) if position < end)
+
+    steps = [
+        replace(step, stance=Stance.BAD if step.logged else stance_at(step.start)) for step in steps
+    ]
+    steps = with_flag_lists(document, steps, list(find_flag_lists(document, gaps)))
+    block_stances = [stance_at(block.start) for block in blocks]
+    programs = candidates.from_blocks(document, blocks, block_stances, steps)
+    logged = read_failures(text)
+    runs = any(step.is_run and step.stance is not Stance.GOOD for step in steps)
+    claims = read_claims(document, gaps, steps, logged, Stage.RUN if runs else Stage.COMPILE)
+    return Contents(
+        steps,
+        [*candidates.from_files(text, attachments, steps), *programs],
+        [*logged, *claims],
+        find_expectations(text, gaps),
+        snippets,
+        frozenset(block.flaw for block in blocks if block.flaw),
+        "\n".join(document.narration(*gap) for gap in gaps),
+    )
+
+
+def _within(position: int, snippets: Sequence[Snippet]) -> bool:
+    return any(snippet.start <= position < snippet.end for snippet in snippets)
+
+
+def _merged(items: Iterable[Block | Step | Snippet]) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in sorted((item.start, max(item.end, item.start + 1)) for item in items):
+        if spans and start < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _gaps(spans: Sequence[Span], length: int) -> list[Span]:
+    edges = [0, *(edge for span in spans for edge in span), length]
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,94 @@
+"""Pipes between tools, and crash reproducers, as the single commands that they amount to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from triage.case import COMPILER, OPTIMIZER, Command, flag_name
+from triage.intake.safety import confine_checks, unescaped
+from triage.intake.steps import FILECHECK, Step
+
+PIPELINE = "--pass-pipeline"
+RUN_REPRODUCER = "--run-reproducer"
+
+_REPRODUCER = re.compile(r'mlir_reproducer: \{\s*pipeline: "((?:[^"\\\n]++|\\.)*+)"([^}]{0,300})')
+_NOT_A_PASS = re.compile(r"--(?:mlir-|split-input|verify-|allow-unreg|emit-bytecode|no-implicit)")
+_ON_MODULE = re.compile(r"\s*builtin\.module\((.*)\)\s*", re.DOTALL)
+
+
+def reproducer_command(program: str) -> Command | None:
+    """What `--run-reproducer` would do, spelled out so that it can be checked and reduced."""
+    if not (found := _REPRODUCER.search(program)):
+        return None
+    flags = [f"{PIPELINE}={unescaped(found[1])}"]
+    flags += ["--mlir-disable-threading"] if "disable_threading: true" in found[2] else []
+    flags += ["--verify-each=false"] if "verify_each: false" in found[2] else []
+    return Command(OPTIMIZER, tuple(flags))
+
+
+def joined(steps: Sequence[Step]) -> list[Step]:
+    """The steps with each one that reads another's output folded into that one."""
+    result: list[Step] = []
+    for step in steps:
+        earlier = _producer(result, step)
+        if step.command.tool.lower() == FILECHECK.lower():
+            if earlier and not earlier.is_run and not (earlier.lacks or earlier.checks_errors):
+                result[-1] = replace(earlier, end=step.end, checks=confine_checks(step.command))
+        elif earlier and not earlier.is_run and not step.is_run:
+            position = result.index(earlier)
+            kept = [] if step.piped else [earlier]
+            result[position : position + 1] = kept
+            result += _after(earlier, step)
+        else:
+            result.append(step)
+    return result
+
+
+def _producer(earlier: Sequence[Step], step: Step) -> Step | None:
+    if step.piped and not (step.input and step.input != "%s" and not step.is_run):
+        return next(reversed(earlier), None)
+    writers = (other for other in reversed(earlier) if other.output and other.output == step.input)
+    return next(writers, None)
+
+
+def _after(first: Step, second: Step) -> Iterator[Step]:
+    start = first.start if second.piped else second.start
+    second = replace(second, start=start, input=first.input, program=first.program)
+    if command := _as_one(first.command, second.command):
+        note = f"{first.command.tool} and the {second.command.tool} after it were run as one."
+        yield replace(second, command=command, notes=(*first.notes, *second.notes, note))
+        return
+    lack = f"{second.command.tool} could not be given the output of {first.command.tool}."
+    if second.piped:
+        yield replace(first, lacks=(*first.lacks, lack))
+    if second.command.tool == COMPILER and not second.command.has("--compile-from"):
+        yield replace(second, lacks=(*second.lacks, lack))
+
+
+def _as_one(first: Command, second: Command) -> Command | None:
+    if first.tool == second.tool == COMPILER:
+        flags = (*first.without("--compile-to").flags, *second.without("--compile-from").flags)
+        return Command(COMPILER, tuple(dict.fromkeys(flags)))
+    if first.tool != COMPILER and not _passes(first):
+        return second
+    if second.tool != COMPILER and not _passes(second):
+        return first.without("--emit-bytecode")
+    if first.tool != second.tool:
+        return None
+    settings = dict.fromkeys(filter(_NOT_A_PASS.match, (*first.flags, *second.flags)))
+    passes = [*_passes(first), *_passes(second)]
+    if any(flag_name(flag) == PIPELINE for flag in passes):
+        passes = [f"{PIPELINE}=builtin.module({','.join(map(_in_pipeline, passes))})"]
+    return Command(first.tool, (*passes, *settings))
+
+
+def _passes(command: Command) -> list[str]:
+    return [flag for flag in command.flags if not _NOT_A_PASS.match(flag)]
+
+
+def _in_pipeline(flag: str) -> str:
+    name, _, value = flag.partition("=")
+    if name != PIPELINE:
+        return name[2:] + (f"{{{value}}}" if value else "")
+    inner = _ON_MODULE.fullmatch(value)
+    return inner[1] if inner else value

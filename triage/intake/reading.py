@@ -1,0 +1,56 @@
+"""A SOURCE that is named on the command line: a report, an .mlir test or a script."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from triage.case import Script
+from triage.errors import TriageError
+from triage.files import decode
+from triage.intake.arguments import IR_SUFFIXES
+from triage.intake.attachments import Attachments
+from triage.intake.lit import read_test
+from triage.intake.programs import BYTECODE_MAGIC, STDIN, opened, program_file
+from triage.intake.report import read_report
+from triage.intake.source import Source
+from triage.intake.typed import read_run
+
+LARGEST_REPORT = 50 << 20
+
+
+def read_source(
+    name: str, *, allow_exec: bool = False, offline: bool = False, run: str | None = None
+) -> Source:
+    """`name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`."""
+    run_step = None if run is None else read_run(run)
+    path = Path(name)
+    if path.suffix == ".py":
+        with opened(name):
+            return Source(script=Script(path.absolute(), trusted=True), name=path.stem, origin=name)
+    if path.suffix in IR_SUFFIXES:
+        source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
+        return replace(source, name=path.stem, origin=name)
+    attachments = Attachments(None if name == STDIN else path.absolute().parent)
+    source = read_report(_text_of(name), attachments, run_step, allow_exec=allow_exec)
+    if name == STDIN:
+        return replace(source, name="report", origin="stdin")
+    return replace(source, name=path.stem, origin=name)
+
+
+def _text_of(name: str) -> str:
+    label = "The report on stdin" if name == STDIN else name
+    with opened(name) as stream:
+        is_too_big = name != STDIN and os.fstat(stream.fileno()).st_size > LARGEST_REPORT
+        data = b"" if is_too_big else stream.read(LARGEST_REPORT + 1)
+    if is_too_big or len(data) > LARGEST_REPORT:
+        raise TriageError(
+            f"{label} is over {LARGEST_REPORT >> 20} MB, too big for a report.",
+            "Cut the logs short, and keep the IR in a file beside the report.",
+        )
+    text = None if data.startswith(BYTECODE_MAGIC) else decode(data)
+    if text is None:
+        raise TriageError(f"{label} is a binary file, not a report.", "Name the report's text.")
+    if not re.search(r"\w", text):
+        raise TriageError(f"{label} is empty.", "Paste the report's text into it.")
+    return text

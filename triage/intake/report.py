@@ -1,0 +1,89 @@
+"""A bug report's text, read into cases."""
+
+import ast
+from dataclasses import replace
+from datetime import date
+
+from triage import process
+from triage.case import Command, Script
+from triage.failure.model import Kind
+from triage.intake.attachments import Attachments
+from triage.intake.attempts import OF_THE_INSTALLATION
+from triage.intake.cases import make_cases
+from triage.intake.cleaning import clean
+from triage.intake.contents import Contents, read_contents
+from triage.intake.ir_blocks import Flaw
+from triage.intake.source import Source
+from triage.intake.versions import read_clues
+
+_ASK = "Ask the reporter for the input .mlir file"
+_FLAWS = {
+    Flaw.CUT_OFF: "The report's IR is cut off or has parts left out.",
+    Flaw.DUMP: "The only IR in the report is a dump from between passes, not the input.",
+    Flaw.ECHO: "The only IR in the report is what a diagnostic printed, not the input.",
+}
+
+
+def read_report(
+    text: str,
+    attachments: Attachments,
+    run: Command | None = None,
+    written: date | None = None,
+    *,
+    allow_exec: bool = False,
+) -> Source:
+    text = clean(text)
+    contents = read_contents(text, attachments)
+    source = make_cases(contents, attachments, run, allow_exec=allow_exec)
+    script = _script(contents)
+    missing = source.missing
+    if not (source.cases or missing or (script and allow_exec)):
+        missing = _why_nothing_runs(contents, script)
+    return replace(
+        source,
+        claimed=tuple(contents.claimed),
+        version=read_clues(text, written),
+        script=script,
+        missing=missing,
+    )
+
+
+def _script(contents: Contents) -> Script | None:
+    """The first snippet that can stand alone: it imports something, and calls something."""
+    for snippet in contents.snippets:
+        nodes = {type(node) for node in ast.walk(snippet.tree)}
+        if nodes & {ast.Import, ast.ImportFrom} and ast.Call in nodes:
+            path = process.lasting_scratch() / "script.py"
+            path.write_bytes(snippet.code.encode(errors="replace"))
+            return Script(path, trusted=False)
+    return None
+
+
+def _why_nothing_runs(contents: Contents, script: Script | None) -> str:
+    if script:
+        return (
+            "The reproducer is a Python script, and reading it gave no IR to compile. "
+            "Look it over, then pass --allow-exec to run it."
+        )
+    kinds = {failure.kind for failure in contents.claimed}
+    if kinds & {Kind.IMPORT, Kind.ODR}:
+        return (
+            "The failure lies in the reporter's own binaries, which the report does not have. "
+            "Ask them to run `iree-triage audit` on the library, plugin or wheel."
+        )
+    if kinds & set(OF_THE_INSTALLATION) and not contents.steps:
+        return (
+            "The failure is in a build, which a report cannot repeat. "
+            "Ask the reporter for the commit, the build settings and the whole log."
+        )
+    if flaw := next((flaw for flaw in _FLAWS if flaw in contents.flaws), None):
+        return f"{_FLAWS[flaw]} {_ASK}, and put it beside the report."
+    names = [step.input for step in contents.steps if step.input and not step.is_run]
+    if name := next((name for name in names if "." in name), None):
+        return (
+            f"The report compiles {name[:200]}, which is neither in it nor beside it. "
+            "Put that file beside the report, or ask the reporter for it."
+        )
+    if contents.steps:
+        return f"The report has a command but no IR. {_ASK}."
+    return f"The report has no IR and no command. {_ASK} and the command that fails."
