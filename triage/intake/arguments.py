@@ -74,7 +74,7 @@ def parse(
             inputs.append(word)
         elif flags[-1] in _ALWAYS_VALUED or role_of(flags[-1]):
             flags[-1] += f"={word}"
-        elif word == "-" or word.endswith((*IR_SUFFIXES, ".vmfb")):
+        elif word in ("-", "%s") or word.endswith((*IR_SUFFIXES, ".vmfb")):
             inputs.append(word)
         else:
             undecided[len(flags) - 1] = word
@@ -112,10 +112,13 @@ def _with_flag_files(words: Sequence[str], read: ReadText, opened: list[str]) ->
         is_value = is_flag(previous) and "=" not in previous and role_of(previous)
         if word.startswith("@") and not is_value:
             yield from _with_flag_files(split_words(_open(word[1:], read, opened)), read, opened)
-        elif word.startswith(("--flagfile=", "-flagfile=")) or previous == "--flagfile":
+        elif word.startswith(("--flagfile=", "-flagfile=")) or previous in (
+            "--flagfile",
+            "-flagfile",
+        ):
             lines = _open(word.split("flagfile=", 1)[-1], read, opened).splitlines()
             yield from _with_flag_files(list(map(_unquoted, lines)), read, opened)
-        elif word and word != "--flagfile":
+        elif word and word not in ("--flagfile", "-flagfile"):
             yield word
         previous = word
 

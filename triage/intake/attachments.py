@@ -1,5 +1,6 @@
 """The files that came with a report. Nothing outside their folders is ever found."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ UPLOAD_SUFFIX = ".txt"
 """GitHub takes few kinds of file, so people upload `model.mlir.txt`."""
 
 _MOST_TEXT = 1 << 20
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Attachments:
         bare = bare_name(name)
         for spelling in (bare, bare + UPLOAD_SUFFIX):
             if found := next(self._named(name, spelling), None):
-                return found if found.name == bare else _copied(found, bare)
+                # The tools tell a file's format by its suffix.
+                return found if spelling == bare else shutil.copyfile(found, new_file(bare))
         return None
 
     def text_of(self, name: str) -> str | None:
@@ -56,6 +59,7 @@ def _inside(folder: Path, path: Path) -> Path | None:
     return real
 
 
-def _copied(path: Path, name: str) -> Path:
-    """The tools tell a file's format by its suffix."""
-    return Path(shutil.copyfile(path, process.lasting_scratch() / name))
+def new_file(name: str) -> Path:
+    """A path in scratch, whatever a stranger's `name` says."""
+    bare = bare_name(re.sub(r"[^\w.+/\\-]", "_", name, flags=re.ASCII))
+    return process.lasting_scratch() / bare[-_LONGEST_NAME:]

@@ -98,7 +98,7 @@ def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, S
         own = [run for run, owner in owners if owner is step] or own
         if not own and Stage.RUN in stages and _makes_module(step.command):
             own = [_borrowed(run) for run in runs[:1]] or [Step(-1, -1, Command(RUNTIME))]
-        yield from ((step, run) for run in own or [None])
+        yield from ((step, run) for run in own) if own else [(step, None)]
 
 
 def _makes_module(command: Command) -> bool:
@@ -145,6 +145,8 @@ def _with_programs(
             step = replace(
                 step, command=step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
             )
+        if step.checks and not (step.checks.flags or "CHECK" in program.text):
+            step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.stance is Stance.GOOD and has_others
         yield Attempt(program, step, run, Stance.GOOD if works else stance, rank)
 

@@ -36,13 +36,16 @@ class Candidate:
 def from_blocks(
     document: Document, blocks: Sequence[Block], stances: Sequence[Stance], steps: Sequence[Step]
 ) -> list[Candidate]:
-    """A pass dump counts only where the report saves it as the input of a command."""
+    """A pass dump counts only where the report says that it is the input of a command."""
     inputs = {bare_name(step.input) for step in steps if step.input}
+    ends = [*(block.end for block in blocks), *(step.end for step in steps)]
+    runs_a_pass = bool(steps) and all(step.command.tool.endswith("-opt") for step in steps)
     usable = []
     for block, stance in zip(blocks, stances, strict=True):
-        earlier = [item.end for item in (*blocks, *steps) if item.end <= block.start]
-        name = _name_of(document, block, max(earlier, default=0))
-        if block.flaw in (None, Flaw.UNCLOSED) or (block.flaw is Flaw.DUMP and name in inputs):
+        name = _name_of(document, block, max((e for e in ends if e <= block.start), default=0))
+        is_before_pass = runs_a_pass and len(blocks) == 1 and "Dump Before" in block.text[:200]
+        is_input = block.flaw is Flaw.DUMP and (name in inputs or is_before_pass)
+        if is_input or block.flaw in (None, Flaw.UNCLOSED):
             usable.append((block, stance, name))
     candidates = []
     for index, (block, stance, name) in enumerate(usable):
@@ -58,7 +61,9 @@ def _name_of(document: Document, block: Block, floor: int) -> str | None:
     """The file name in the block's first comment, or in the lines that lead up to it."""
     comment = re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text)
     lead = document.text[max(floor, block.start - 300) : block.start]
-    lines = [line for line in lead.split("\n") if re.search(r"\w\W+\w", line)][-1:]
+    lines = [
+        line for line in lead.split("\n") if re.search(r"\w\W+\w", line) and ": error" not in line
+    ][-1:]
     return (
         bare_name(comment[1])
         if comment
@@ -72,11 +77,12 @@ def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> It
     names += list(dict.fromkeys(_FILE_NAME.findall(text)))[:_MOST_FILES]
     names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.brought]
     for name in list({bare_name(name): name for name in reversed(names)}.values())[::-1]:
-        if (path := attachments.find(name)) and (head := _head_if_ir(path)) is not None:
+        if (path := attachments.find(name)) and (head := head_if_ir(path)) is not None:
             yield Candidate(f"the file {path.name}", head, path, bare_name(name))
 
 
-def _head_if_ir(path: Path) -> str | None:
+def head_if_ir(path: Path) -> str | None:
+    """The beginning of a file that is one program; empty for bytecode."""
     try:
         program_file(str(path))
     except TriageError:

@@ -12,12 +12,13 @@ from triage.intake.attempts import Attempt, find_attempts
 from triage.intake.candidates import Candidate
 from triage.intake.contents import Contents
 from triage.intake.flag_roles import bare_name
-from triage.intake.ir_blocks import result_types
+from triage.intake.inputs import with_inputs
+from triage.intake.ir_blocks import argument_count, result_types
 from triage.intake.programs import new_program
 from triage.intake.source import Source
 from triage.intake.stance import Stance
 from triage.intake.steps import Step
-from triage.toolchain.targets import target_named, target_of
+from triage.toolchain.targets import Target, target_named, target_of
 
 _EXPECTED = "--expected_output"
 _MOST_CASES = 8
@@ -35,9 +36,14 @@ def make_cases(
     notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
     controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
     if maker.compares:
-        for index, case in enumerate(cases):
-            others = [*controls, *reversed(cases)]
-            cases[index] = _with_reference(case, others, lacks if maker.is_wrong else None)
+        others = [*controls, *reversed(cases)] if maker.is_wrong else controls
+        cases = [_with_reference(case, others) for case in cases]
+    for index, case in enumerate(cases):
+        if maker.is_wrong and _is_unchecked(case):
+            target = _another_target(case)
+            reference = Reference(target.applied_to(case.compile), Command(RUNTIME))
+            cases[index] = replace(case, reference=reference)
+            lacks.append(f"No expected values were read: results are compared with {target.name}.")
     lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
     return Source(
         cases=tuple(cases),
@@ -48,19 +54,20 @@ def make_cases(
     )
 
 
-def _with_reference(case: Case, others: Sequence[Case], lacks: list[str] | None) -> Case:
-    """With `lacks`, a wrong result is claimed: a reference is then chosen if none is shown."""
-    if not case.run or case.run.has(_EXPECTED) or lacks is None:
-        return case
-    for other in others:
+def _is_unchecked(case: Case) -> bool:
+    return bool(case.run and not case.run.has(_EXPECTED) and not case.reference)
+
+
+def _with_reference(case: Case, others: Sequence[Case]) -> Case:
+    for other in others if _is_unchecked(case) else ():
         if other.run and other.program == case.program and _setup(other) != _setup(case):
             return replace(case, reference=Reference(other.compile, other.run))
-    own = target_of(case.compile)
-    target = target_named("vmvx" if own is target_named("llvm-cpu") else "llvm-cpu")
-    lacks.append(
-        f"The report gives no expected values, so results are compared with {target.name}."
-    )
-    return replace(case, reference=Reference(target.applied_to(case.compile), Command(RUNTIME)))
+    return case
+
+
+def _another_target(case: Case) -> Target:
+    cpu = target_named("llvm-cpu")
+    return target_named("vmvx") if target_of(case.compile) is cpu else cpu
 
 
 def _setup(case: Case) -> tuple[Command, Command | None]:
@@ -97,16 +104,9 @@ class _Maker:
         compiling = self._confined(attempt.compile)
         run = self._run
         if attempt.run and not run:
-            run = self._confined(self._with_expected(attempt.run, attempt.program))
+            run = self._confined(self._with_values(attempt.run, attempt.program))
         self.notes += attempt.program.notes
-        checks = (
-            attempt.compile.checks
-            if "CHECK" in attempt.program.text
-            or (attempt.compile.checks
-            and attempt.compile.checks.flags)
-            else None
-        )
-        return Case(program, compiling, run, checks=checks, origin=attempt.program.origin)
+        return Case(program, compiling, run, None, attempt.compile.checks, attempt.program.origin)
 
     def _path(self, program: Candidate) -> Path:
         if not program.path and program.text not in self._saved:
@@ -128,26 +128,19 @@ class _Maker:
             return None
         return self._path(program)
 
-    def _with_expected(self, run: Step, program: Candidate) -> Step:
-        if (
-            run.command.has(_EXPECTED)
-            or not self.compares
-            or (not run.command.has("--input")
-            and _takes_arguments(program, run))
-        ):
-            return run
-        types = result_types(program.text, run.command.value("--function"))
+    def _with_values(self, step: Step, program: Candidate) -> Step:
+        function = step.command.value("--function")
+        count = argument_count(program.text, function)
+        run = with_inputs(step.command, self._contents.inputs, count)
+        # What the report expects does not go with inputs that we make up.
+        has_inputs = run.has("--input") or count == 0
+        if self.compares and has_inputs and not run.has(_EXPECTED):
+            outputs = self._expected(step, result_types(program.text, function))
+            run = run.setting(*(f"{_EXPECTED}={output}" for output in outputs))
+        return replace(step, command=run)
+
+    def _expected(self, run: Step, types: Sequence[str]) -> list[str]:
         nearest = sorted(self._contents.expectations, key=lambda e: abs(e.position - run.end))
         offered = [(expected.Value(None, run.expected),)] if run.expected else []
-        for values in (*offered, *(expectation.values for expectation in nearest[:10])):
-            if outputs := expected.as_outputs(values, types):
-                return replace(
-                    run, command=run.command.setting(*(f"{_EXPECTED}={o}" for o in outputs))
-                )
-        return run
-
-
-def _takes_arguments(program: Candidate, run: Step) -> bool:
-    """Values that the report expects do not go with inputs that we make up."""
-    name = run.command.value("--function")
-    return f"@{name}()" not in program.text if name else "(%" in program.text.partition("{\n  %")[0]
+        values = (*offered, *(expectation.values for expectation in nearest[:10]))
+        return next(filter(None, (expected.as_outputs(each, types) for each in values)), [])

@@ -9,10 +9,11 @@ from triage.intake.stance import is_negated
 from triage.intake.steps import Step
 
 _SHELL = {
-    Kind.CRASH: r"(?:\S+:? |\[\d+\] +){0,4}(?:[Ss]egmentation fault|Bus error|Illegal instruction"
-    r"|Aborted|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})",
+    Kind.CRASH: r"(?:\S{1,300}+ |\[\d+\] ++){0,6}(?:[Ss]egmentation fault|Bus error|Aborted"
+    r"|Illegal instruction|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})",
     Kind.HANG: r"\^C",
     Kind.OUT_OF_MEMORY: r"Killed$",
+    Kind.WRONG_RESULT: r"Not equal to tolerance|Mismatched elements|Arrays are not (?:almost )?eq",
 }
 _SHELL_LINE = re.compile(
     "|".join(f"^[ \t]*+(?P<{kind.name}>{pattern})" for kind, pattern in _SHELL.items()),
@@ -20,21 +21,26 @@ _SHELL_LINE = re.compile(
 )
 _WORDS = {
     Kind.CRASH: r"""seg[ -]?fault\w*|segmentation[ ]fault|sig(?:segv|abrt|bus|ill|fpe)|segv
-        | dump(?:s|ed)?[ ]core|core[ ]dump\w*|signal[ ](?:11|6)|(?:code|status)[ ](?:139|134|-11|245)
-        | access[ ]violation|stack[ ]overflow|(?:hits?|trips?|fails)[ ]an[ ]assert\w*
-        | assertion[ ]fail\w+|(?P<loosely>crash(?:es|ed|ing)?|aborts|kills[ ]the[ ]compiler)""",
-    Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|times[ ]out
+        | dump(?:s|ed)?[ ]core|core[ -]?dump\w*|signal[ ](?:11|6|8)|bus[ ]error|0xC0000005
+        | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
+        | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
+        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*|assertion[ ]fail\w+
+        | (?P<loosely>crash(?:es|ed|ing)?|aborts|kills[ ]the[ ]compiler)""",
+    Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
+        | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
         | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
         | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
-        | (?:blocks|runs|spins|loops|takes|waits)[ ](?:forever|indefinitely)|(?:gets?|is)[ ]stuck""",
-    Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?|exhausts[ ](?:\w+[ ])?memory
-        | (?:eats|uses|consumes)[ ](?:up[ ])?all[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
+        | (?:block|run|spin|loop|take|wait|sit|compile)s[ ](?:\w+[ ])?(?:forever|indefinitely)
+        | still[ ](?:running|going|compiling)[ ]after""",
+    Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
+        | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
     Kind.WRONG_RESULT: r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
         | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
           (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
         | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
-          |different|mismatch\w*|(?:do|does)(?:[ ]not|n't)[ ]match)
-        | numeric\w*[ ](?:issue|error|mismatch)\w*|(?:gives?|returns?|produces?)[ ](?:all[ ])?nans?""",
+          |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
+        | (?:numeric\w*|accuracy|correctness)[ ](?:issue|error|mismatch|bug|problem|differen)\w*
+        | (?:give|return|produce|yield|output|get)s?[ ](?:all[ ]|only[ ])?(?:nans?|zeros)""",
 }
 _PROSE = re.compile(
     "|".join(
@@ -47,7 +53,8 @@ _HYPOTHETICAL = re.compile(
 )
 _BOILERPLATE = re.compile(r"crash backtrace|crash reproducer|shared memory", re.IGNORECASE)
 _STAGE = re.compile(
-    r"(?P<RUN>\brun(?:s(?! out| forever)|ning|[ -]?time)\b|\bI run it|iree-(?:run|benchmark|check)-m"
+    r"(?P<RUN>\brun(?:s(?! out| forever)|ning(?! with| after)|[ -]?time)\b|\bI run it|benchmark"
+    r"|iree-(?:run|check)-m"
     r"|\bexecut(?:ion|ing|ed)\b|\bdriver\b|local-(?:task|sync)|\binvok)"
     r"|(?P<COMPILE>\bcompil(?:er|ing|ation|e time)\b|iree-(?:compile|opt))",
     re.IGNORECASE,
@@ -76,7 +83,7 @@ def read_claims(
     return list(dict.fromkeys(claim for claim in claims if claim.kind not in shown))
 
 
-def shell_stage(steps: Sequence[Step], position: int, likely: Stage) -> Stage:
+def _shell_stage(steps: Sequence[Step], position: int, likely: Stage) -> Stage:
     """The stage of the last command before `position`."""
     earlier = [step for step in steps if step.end <= position]
     if not earlier:
@@ -88,9 +95,10 @@ def _printed_by_shell(
     document: Document, gaps: Sequence[tuple[int, int]], steps: Sequence[Step], likely: Stage
 ) -> Iterator[Failure]:
     for start, end in gaps:
-        stage = shell_stage(steps, start, likely)
+        stage = _shell_stage(steps, start, likely)
         for line in _SHELL_LINE.finditer(document.text, start, end):
-            yield Failure(stage, Kind[str(line.lastgroup)])
+            kind = Kind[str(line.lastgroup)]
+            yield Failure(Stage.RUN if kind is Kind.WRONG_RESULT else stage, kind)
 
 
 def _said(clause: str, likely: Stage, *, loosely: bool) -> Iterator[Failure]:

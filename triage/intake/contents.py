@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from triage.failure.logs import read_failures
-from triage.failure.model import Failure, Stage
+from triage.failure.model import Failure, Kind, Stage
 from triage.intake import candidates, pipes, python_steps
 from triage.intake.attachments import Attachments
 from triage.intake.candidates import Candidate
@@ -13,6 +13,7 @@ from triage.intake.claims import read_claims
 from triage.intake.document import Document
 from triage.intake.expected import Expectation, find_expectations
 from triage.intake.flag_lists import find_flag_lists, with_flag_lists
+from triage.intake.inputs import find_inputs, with_saved
 from triage.intake.ir_blocks import Block, Flaw, find_blocks, function_names
 from triage.intake.python_scripts import Snippet, find_snippets
 from triage.intake.stance import Stance, stances
@@ -29,6 +30,7 @@ class Contents:
     programs: Sequence[Candidate]
     claimed: Sequence[Failure] = ()
     expectations: Sequence[Expectation] = ()
+    inputs: Sequence[str] = ()
     snippets: Sequence[Snippet] = ()
     flaws: frozenset[Flaw] = frozenset()
     """What was wrong with the IR that is not among the programs."""
@@ -40,12 +42,13 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     snippets = list(find_snippets(document))
     blocks = list(islice(find_blocks(text), _MOST_BLOCKS))
     functions = [name for block in blocks for name in function_names(block.text)]
-    scripted = python_steps.read_steps(snippets, functions)
+    scripted, saved = python_steps.read_steps(snippets, functions)
     if any(
         step.program for step in scripted
     ):  # The script's own reading of its strings is better than ours.
         blocks = [block for block in blocks if not _within(block.start, snippets)]
     shown = pipes.joined(find_steps(document, attachments.text_of))
+    shown = [replace(step, command=with_saved(step.command, saved)) for step in shown]
     steps = sorted([*shown, *scripted], key=lambda step: step.start)
 
     spans = _merged([*blocks, *steps, *snippets])
@@ -64,11 +67,15 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     logged = read_failures(text)
     runs = any(step.is_run and step.stance is not Stance.GOOD for step in steps)
     claims = read_claims(document, gaps, steps, logged, Stage.RUN if runs else Stage.COMPILE)
+    expectations = find_expectations(text, gaps)
+    if not (logged or claims) and any(expectation.is_tensor for expectation in expectations):
+        claims = [Failure(Stage.RUN, Kind.WRONG_RESULT)]
     return Contents(
         steps,
         [*candidates.from_files(text, attachments, steps), *programs],
         [*logged, *claims],
-        find_expectations(text, gaps),
+        expectations,
+        find_inputs(text),
         snippets,
         frozenset(block.flaw for block in blocks if block.flaw),
         "\n".join(document.narration(*gap) for gap in gaps),

@@ -57,6 +57,11 @@ def _is_one_line_fence(text: str, mark: re.Match[str]) -> bool:
     return "```" in text[max(0, mark.start() - 4000) : mark.start()].rpartition("\n")[2]
 
 
+def with_fences_closed(post: str) -> str:
+    """GitHub ends an open fence with the post; it must not run on into the next one."""
+    return f"{post}\n```" if Document(post.replace("\r", "")).is_fenced(len(post)) else post
+
+
 def clauses(prose: str) -> list[str]:
     """Sentences and lines, cut again before each "but"."""
     pieces = (piece.strip(" \t`*_") for piece in _CLAUSE_END.split(prose))

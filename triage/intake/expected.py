@@ -20,11 +20,12 @@ _LABEL = re.compile(
 _FILLER = re.compile(
     r"""(?:[\s:=`*>#~-](?!\d)|[\s:=`*(]|EXEC[ ]@\S+|result\[\d+\]:(?:[ ]hal\.buffer_view)?
         | (?i:outputs?|results?|values?|answer|behaviou?r|is|are|was|be|to|the|a|it|see|get|this
-            |would|here|text|console|shell|bash|array|tensor|from[ ]\w+|\([\w ]{1,30}\))\b\)?){0,60}""",
+            |would|here|text|console|shell|bash|(?:np\.)?array|tensor|from[ ]\w+
+            |\([\w ]{1,30}\))\b\)?){0,60}""",
     re.VERBOSE,
 )
 _TYPE = r"(?:\d+x){0,12}(?:[su]?i\d+|b?f\d+\w*)"
-_TYPED = re.compile(rf"({_TYPE})=((?:[\[\] ,]|{_NUMBER}(?![\w]))++)(\.\.)?")
+TYPED_VALUE = re.compile(rf"({_TYPE})=((?:[\[\] ,]|{_NUMBER}(?![\w]))++)(\.\.)?")
 _BARE = re.compile(rf"(\[(?:[\[\]\s,]|{_NUMBER})*+|{_NUMBER}(?![\w.]\w)(?:,? {_NUMBER})*+)(\.\.)?")
 _BETWEEN = re.compile(r"(?:[\s`,]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,20}")
 
@@ -41,6 +42,11 @@ class Expectation:
     position: int
     values: tuple[Value, ...]
 
+    @property
+    def is_tensor(self) -> bool:
+        """A lone number may be anything: a size, a count, an exit code."""
+        return any(value.type or len(value.numbers) > 1 for value in self.values)
+
 
 def find_expectations(text: str, gaps: Sequence[tuple[int, int]]) -> list[Expectation]:
     """Values that follow words such as "should be" within the ranges in `gaps`."""
@@ -56,7 +62,7 @@ def find_expectations(text: str, gaps: Sequence[tuple[int, int]]) -> list[Expect
 
 def _values(text: str, position: int, end: int) -> tuple[Value, ...]:
     values = []
-    while typed := _TYPED.match(text, position, end):
+    while typed := TYPED_VALUE.match(text, position, end):
         if typed[3] or (text.startswith(".", typed.end()) and typed[2].endswith(".")):
             return ()
         values.append(Value(typed[1], _numbers(typed[2])))

@@ -16,13 +16,14 @@ _FLAG = re.compile(
     r"|--(?:device|function|input|expected_output)=)"
 )
 _ANOTHER_TOOL = re.compile(
-    r"(?:\b(?:cmake|python3?|pytest|iree-[a-z-]+|bazel)\s.*|error: .*|\w: .*')\Z"
+    r"(?:\b(?:cmake|python3?|pytest|iree-(?!compile|run-module)[a-z-]+|bazel)\s.*|error: .*|\w: .*')\Z"
 )
 _REMOVAL = re.compile(
-    r"\b(?:without|remov\w+|drop\w*|omit\w*|leav\w+ out|disabl\w+|(?:not|n't) (?:pass|use|set)\w*)"
+    r"\b(?:without|remov\w+|drop\w*|omit\w*|(?:leav|tak)\w+ out|(?:not|n't) (?:pass|use|set)\w*)"
     r"(?: \w+){0,2} \W?\Z",
     re.IGNORECASE,
 )
+_NEEDED = re.compile(r"\b(?:only|also|same)\b.{0,30}\b(?:with|when|if|under)\b", re.IGNORECASE)
 _MOST_LISTS = 50
 
 
@@ -64,12 +65,11 @@ def _in_its_sentence(document: Document, step: Step) -> tuple[Step, bool]:
     before = document.line_before(step.start)
     after = document.text[step.end : step.end + 400].partition("\n")[0]
     sentence = next((c for c in clauses(f"{before}FLAGS{after}") if "FLAGS" in c), "")
-    part = next(
-        part
-        for part in re.split(r",? and (?=with|it )", sentence)
-        if "FLAGS" in part or not sentence
-    )
-    return replace(step, stance=stance_of(part.replace("`", ""))), bool(_REMOVAL.search(before))
+    part = next((p for p in re.split(r",? and (?=with|it )", sentence) if "FLAGS" in p), "")
+    stance = stance_of(part.replace("`", ""))
+    if stance is Stance.UNSAID and _NEEDED.search(part):
+        stance = Stance.BAD
+    return replace(step, stance=stance), bool(_REMOVAL.search(before))
 
 
 def _together(lists: Sequence[Step]) -> Step:

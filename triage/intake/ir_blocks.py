@@ -160,14 +160,27 @@ def function_names(program: str) -> list[str]:
     return re.findall(r'\bfunc (?:public )?@"?([\w$.]+)', program)
 
 
+def _signature(program: str, function: str | None) -> tuple[str, str] | None:
+    """The arguments and results of the function so named, else `main`, else the first."""
+    names = function_names(program)
+    name = function or ("main" if "main" in names else next(iter(names), ""))
+    if not (header := re.search(rf'\bfunc (?:public )?@"?{re.escape(name)}"?\(', program)):
+        return None
+    text = program[header.end() : header.end() + 20_000]
+    aliases = dict(re.findall(r"(?m)^(![\w.]+) = (.{1,200})", program[: header.start()]))
+    text = re.sub(r"![\w.]+", lambda alias: aliases.get(alias[0], alias[0]), text)
+    arguments, _, results = re.sub(r"\{[^{}\n%]*\}", "", text).partition("{")[0].partition("->")
+    return arguments, results
+
+
+def argument_count(program: str, function: str | None) -> int | None:
+    signature = _signature(program, function)
+    return signature[0].count("%") if signature else None
+
+
 def result_types(program: str, function: str | None) -> list[str]:
     """A function's results in the runtime's spelling, such as `2x?xf32`; none if unreadable."""
-    name = function or next(iter(function_names(program)), "")
-    header = re.search(rf'\bfunc (?:public )?@"?{re.escape(name)}"?\(', program)
-    if not header:
-        return []
-    signature = re.sub(r"\{[^{}\n]*\}", "", program[header.end() : header.end() + 20_000])
-    results = signature.partition("{")[0].partition("->")[2]
+    _, results = _signature(program, function) or ("", "")
     return [
         tensor or scalar or "x".join([*re.findall(r"[\d?]+", shape), element.replace("si", "i")])
         for tensor, shape, element, scalar in _RESULT_TYPE.findall(results)

@@ -101,6 +101,9 @@ def _array(call: Call, subject: object) -> Array | None:
         subject = call.arguments[1]
     if call.name in ("array", "asarray", "asdevicearray", "astype", *_ELEMENT_TYPES):
         array = as_array(subject)
+    elif call.name == "tensor":  # PyTorch's default is single precision.
+        array = as_array(subject)
+        array = replace(array, type=array.type.replace("f64", "f32"))
     elif call.name in ("ones", "zeros", "full"):
         fill = call.arguments[1] if call.name == "full" else float(call.name == "ones")
         array = replace(as_array(fill), shape=_integers(subject))
@@ -137,9 +140,10 @@ def as_array(value: object, depth: int = 0) -> Array:
 
 def _integers(value: object) -> tuple[int, ...]:
     values = value if isinstance(value, list) else [value]
-    if not all(isinstance(size, int) for size in values):
+    sizes = tuple(size for size in values if isinstance(size, int))
+    if len(sizes) < len(values):
         raise ValueError("not a shape")
-    return tuple(map(int, values))
+    return sizes
 
 
 def _reshaped(array: Array, shape: tuple[int, ...]) -> Array:

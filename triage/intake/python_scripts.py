@@ -44,14 +44,18 @@ def find_snippets(document: Document) -> Iterator[Snippet]:
                 yield snippet
 
 
+def parse(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
+
+
 def _snippet(text: str, start: int, offset: int) -> Snippet | None:
     """The longest run of lines from `start` that is a program and not prose."""
     raw = text[start : start + _LONGEST_SCRIPT].split("\n")
     lines = _as_code(raw)
     for _ in range(_MOST_ATTEMPTS):
         try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse("\n".join(lines))
+            tree = parse("\n".join(lines))
         except SyntaxError as error:
             del lines[min(error.lineno or 1, len(lines)) - 1 :]
             continue

@@ -8,13 +8,11 @@ from dataclasses import replace
 from triage.case import COMPILER, RUNTIME, Command
 from triage.intake import arguments
 from triage.intake import python_literals as literals
+from triage.intake.flag_roles import bare_name
 from triage.intake.ir_blocks import function_names
 from triage.intake.python_literals import Array, Call, Unknown
-from triage.intake.python_scripts import Snippet
+from triage.intake.python_scripts import Snippet, parse
 from triage.intake.steps import Step, steps_of
-
-COMPUTED = "<computed by the script>"
-"""The input of a compile step whose IR only running the script would give."""
 
 _MOST_NODES = 200_000
 _MOST_STEPS = 32
@@ -25,14 +23,26 @@ class _OutOfBudget(Exception):
     pass
 
 
-def read_steps(snippets: Sequence[Snippet], functions: Sequence[str]) -> list[Step]:
-    """`functions` are those of the report's other IR, which a script may call too."""
+def read_steps(
+    snippets: Sequence[Snippet], functions: Sequence[str]
+) -> tuple[list[Step], dict[str, str]]:
+    """The steps, and the literal arrays that are saved to files, by file name.
+
+    `functions` are those of the report's other IR, which a script may call too.
+    """
     reader = _Reader(functions)
     for snippet in snippets:
         reader.place = Step(snippet.start, snippet.end, Command(""))
         with contextlib.suppress(_OutOfBudget, RecursionError):
             reader.statements(snippet.tree.body)
-    return reader.steps
+    return reader.steps, reader.saved
+
+
+def array_in(expression: str) -> Array | None:
+    with contextlib.suppress(_OutOfBudget, SyntaxError, ValueError, RecursionError, MemoryError):
+        value = _Reader(()).statements(parse(f"return {expression}").body)
+        return value if isinstance(value, Array) else None
+    return None
 
 
 class _Reader:
@@ -41,6 +51,7 @@ class _Reader:
     def __init__(self, functions: Sequence[str]) -> None:
         self.place = Step(0, 0, Command(""))
         self.steps: list[Step] = []
+        self.saved: dict[str, str] = {}
         self._functions = list(functions)
         self._names: dict[str, object] = {}
         self._device: str | None = None
@@ -146,6 +157,7 @@ class _Reader:
             if len(receiver) < literals.MOST_ELEMENTS:
                 receiver += added if name == "extend" and isinstance(added, list) else [added]
         self._observe(call)
+        self._observe_saving(call)
         return literals.result_of(call)
 
     def _enter(self, function: ast.FunctionDef, call: Call) -> object:
@@ -183,11 +195,20 @@ class _Reader:
         elif "allclose" in call.name or call.name.endswith("_equal"):
             self._expect(next((a for a in call.arguments if isinstance(a, Array | list)), None))
 
+    def _observe_saving(self, call: Call) -> None:
+        match call.name, call.receiver, call.arguments:
+            case ("save", _, [str(name), Array() as array]):
+                self.saved[bare_name(name).removesuffix(".npy") + ".npy"] = str(array)
+            case ("tofile", Array() as array, [str(name)]):
+                self.saved[bare_name(name)] = str(array)
+
     def _add(self, argv: list[str], place: Step) -> None:
         self.steps += steps_of(argv, place, lambda name: None)
 
     def _compile(self, call: Call) -> None:
-        source = next(iter(call.arguments), call.keywords.get("input_str"))
+        source = next(
+            iter(call.arguments), call.keywords.get("input_str") or call.keywords.get("input_file")
+        )
         backends = _texts(call.keywords.get("target_backends"))
         flags = [f"--iree-hal-target-backends={backend}" for backend in backends]
         input_type = call.keywords.get("input_type")
@@ -198,11 +219,9 @@ class _Reader:
         place = self.place
         if not isinstance(extra, list) or len(extra) != len(_texts(extra)):
             place = replace(place, lacks=("Some of the script's flags are computed, and unknown.",))
-        if not isinstance(source, str):
-            place = replace(place, input=COMPUTED)
-        elif call.name == "compile_file":
+        if isinstance(source, str) and call.name == "compile_file":
             place = replace(place, input=source)
-        else:
+        elif isinstance(source, str):
             place = replace(place, program=source.strip("\n") + "\n")
             self._functions += function_names(source)
         parsed = steps_of([COMPILER, *flags, *_texts(extra)], place, lambda name: None)
@@ -213,7 +232,8 @@ class _Reader:
         flags.append(f"--function={call.name}")
         lacks: tuple[str, ...] = ()
         if all(isinstance(value, Array | int | float) for value in call.arguments):
-            flags += [f"--input={value}" for value in call.arguments]
+            numbers = (int(v) if isinstance(v, bool) else v for v in call.arguments)
+            flags += [f"--input={value}" for value in numbers]
         else:
             lacks = ("The script computes its inputs, so they could not be read from it.",)
         self.steps.append(replace(self.place, command=Command(RUNTIME, tuple(flags)), lacks=lacks))

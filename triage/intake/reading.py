@@ -5,14 +5,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Script
+from triage.case import Command, Script
 from triage.errors import TriageError
 from triage.files import decode
 from triage.intake.arguments import IR_SUFFIXES
-from triage.intake.attachments import Attachments
+from triage.intake.bundle import read_bundle
+from triage.intake.document import with_fences_closed
 from triage.intake.lit import read_test
 from triage.intake.programs import BYTECODE_MAGIC, STDIN, opened, program_file
-from triage.intake.report import read_report
 from triage.intake.source import Source
 from triage.intake.typed import read_run
 
@@ -24,6 +24,8 @@ def read_source(
 ) -> Source:
     """`name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`."""
     run_step = None if run is None else read_run(run)
+    if name.startswith(("https://", "http://")):
+        return _read_issue(name, run_step, allow_exec=allow_exec, offline=offline)
     path = Path(name)
     if path.suffix == ".py":
         with opened(name):
@@ -31,11 +33,26 @@ def read_source(
     if path.suffix in IR_SUFFIXES:
         source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
-    attachments = Attachments(None if name == STDIN else path.absolute().parent)
-    source = read_report(_text_of(name), attachments, run_step, allow_exec=allow_exec)
+    folder = None if name == STDIN else path.absolute().parent
+    source = read_bundle(_text_of(name), folder, run_step, allow_exec=allow_exec, offline=offline)
     if name == STDIN:
         return replace(source, name="report", origin="stdin")
     return replace(source, name=path.stem, origin=name)
+
+
+def _read_issue(url: str, run: Command | None, *, allow_exec: bool, offline: bool) -> Source:
+    from triage.intake.github import read_issue  # httpx is slow to import.
+    from triage.intake.web import Web
+
+    if offline:
+        raise TriageError(
+            f"{url} cannot be read with --offline.",
+            "Save the issue's text to a file, and name that.",
+        )
+    issue = read_issue(url, Web.from_environment(), LARGEST_REPORT)
+    text = "\n\n".join(map(with_fences_closed, issue.posts))
+    source = read_bundle(text, None, run, issue.opened, allow_exec=allow_exec, offline=False)
+    return replace(source, name=issue.name, origin=url)
 
 
 def _text_of(name: str) -> str:

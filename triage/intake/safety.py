@@ -14,8 +14,8 @@ FindFile = Callable[[str], Path | None]
 
 _LEAVES_SCRATCH = re.compile(r"""[=,@\s{"'](?:/[\w./]|~/)|(?<![\w.])\.\.(?:/|$)""")
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
-_BUILT_IN = ("-bc-dir", "_dylib_path", "_search_path")
-_VALUES = ("--input", "--function_input", "--expected_output")
+_BUILT_IN = ("-bc-dir", "-object-search-path", "_dylib_path", "_search_path")
+_INPUT, _EXPECTED = "--input", "--expected_output"
 _CHECK_FLAGS = re.compile(
     r"--(?:check-prefix(?:es)?|comment-prefixes|implicit-check-not|match-full-lines"
     r"|strict-whitespace|enable-var-scope|allow-empty|allow-unused-prefixes|D\w+)"
@@ -58,11 +58,11 @@ def confine(command: Command, find: FindFile, *, allow_exec: bool) -> Confined:
         else:
             kept.append(flag)
     safe = Command(command.tool, tuple(kept))
-    if any(len(safe.values(name)) < len(command.values(name)) for name in _VALUES[:2]):
-        safe = safe.without(*_VALUES)
+    if len(safe.values(_INPUT)) < len(command.values(_INPUT)):
+        safe = safe.without(_INPUT, _EXPECTED)
         lacks.append("Seeded values stand in for the report's inputs.")
-    elif len(safe.values(_VALUES[2])) < len(command.values(_VALUES[2])):
-        safe = safe.without(_VALUES[2])
+    elif len(safe.values(_EXPECTED)) < len(command.values(_EXPECTED)):
+        safe = safe.without(_EXPECTED)
     return Confined(rewritten(safe, place), tuple(notes), tuple(lacks))
 
 

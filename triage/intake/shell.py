@@ -17,7 +17,8 @@ class Words:
 _LONGEST_COMMAND = 200_000
 _PROMPT = r"(?:>+[ ]|//[ ]?(?:RUN:)?|\#(?=[ ]+-))?"
 _SPACE = re.compile(
-    rf"(?:[ \t]++|(?:\\|(?<=[ ])[\^`])[ \t]*+\n(?:[ \t]*\n(?=[ \t]*-))?[ \t]*+{_PROMPT}|\\(?=[ ]))*+"
+    rf"(?:[ \t]++|\\(?=[ ]++[^\n])"
+    rf"|(?:\\|(?<=[ ])[\^`])[ \t]*+\n(?:[ \t]*+\n(?=[ \t]*+-))?[ \t]*+{_PROMPT})*+"
 )
 _LOST_CONTINUATION = re.compile(
     rf"\n[ \t]*+{_PROMPT}[ \t]*+(?=--?[a-z][\w-]*+(?:[=\s]|$)|\S+\.mlir(?:bc)?(?:[ ]+-|[ ]*\\))"
@@ -77,10 +78,10 @@ def _skip_space(text: str, position: int) -> int:
 def _take(words: list[str], word: str) -> bool:
     """Adds the word to the command, unless it reads as prose."""
     previous = words[-1] if words else ""
-    if "input=" in previous or "output=" in previous:
-        if _NUMBER.fullmatch(word):  # Logs print `--input="2xi32=1 2"` without its quotes.
-            words[-1] += f" {word}"
-            return True
+    # Logs print `--input="2xi32=1 2"` without its quotes.
+    if ("input=" in previous or "output=" in previous) and _NUMBER.fullmatch(word):
+        words[-1] += f" {word}"
+        return True
     is_value = (
         is_flag(previous)
         and "=" not in previous

@@ -18,11 +18,12 @@ class Stance(IntEnum):
 _CUE = re.compile(
     r"""(?<![\w/.-])(?:
         (?P<good>work(?:s|ed|ing)?|fine|ok(?:ay)?|succe(?:ed|ss)\w*|correct(?:ly)?|good
-          | compiles|workaround|as[ ]expected|(?:goes|go|went)[ ]away|disappears|fixes|avoids
+          | compiles|builds|workaround|as[ ]expected|(?:goes|go|went)[ ]away|disappears|fixes|avoids
           | pass(?:es|ed|ing)(?=[ ]?(?:[.:,!)]|$|with|on\b|when|if\b))
           | right(?=[ ](?:answer|result|value|output)|[.:,]|$))
       | (?P<bad>fail\w*|crash\w*|seg[ ]?fault\w*|errors?|hang(?:s|ing)?|wrong|incorrect\w*|broken
-          | breaks|bad|rejected|abort\w*|dies|mismatch\w*|garbage|problems?|triggers)
+          | breaks|bad|rejected|abort\w*|dies|mismatch\w*|garbage|problems?|trouble|triggers
+          | stuck|core[ ]?dump\w*|nans?)
       | (?P<only_negated>repro(?:duce\w*)?|happens?|occurs?|issues?)
       | (?P<only_negated_good>compile|build|returns?|finish\w*)
     )(?![\w/-]|\.\w)""",
@@ -36,6 +37,9 @@ _NEGATION = re.compile(
 _UNLESS = re.compile(r"\bwithout (?:it|this|that|them|the \w+)(?: \w+){0,2} \Z", re.IGNORECASE)
 _WISH = re.compile(r"\b(?:should|would|expect\w*(?: \w+)? to|used to|supposed to)(?: \w+)? \Z")
 _LOOKS_BACK = re.compile(r"[a-z(,-]|(?:This|That|It|The above|Both)\b|\w+s(?: \w+)?\.$")
+_OF_ANOTHER_SETUP = re.compile(
+    r"--\w|^[A-Z].*\b(?:if|when|unless|once|after|(?:with|on|in|using) (?!no\b|th[ei]s?\b|my\b))"
+)
 _CONTRAST = re.compile(r"(?:but|however|whereas|while)\b", re.IGNORECASE)
 _LEADS_ON = re.compile(r"(?::|\b(?:with|using|via|on|for|e\.g\.|run|running|as|is|by))$")
 _POINTS_AHEAD = re.compile(r"\b(?:this|these|following|below)\b", re.IGNORECASE)
@@ -71,14 +75,23 @@ def stances(document: Document, spans: Sequence[tuple[int, int]]) -> list[Stance
         _split_gap(document, start, end, first=index == 0, last=index == len(spans))
         for index, (start, end) in enumerate(gaps)
     ]
+    fails = [bool(_FAILING_OUTPUT.search(_output(document, *gap))) for gap in gaps[1:]]
     result = []
     for index in range(len(spans)):
         after, before = said[index + 1][0], said[index][1]
-        if _FAILING_OUTPUT.search(_output(document, *gaps[index + 1])):
+        if fails[index]:
             result.append(Stance.BAD)
+        elif any(fails) and _returns_to_prompt(document, *gaps[index + 1]):
+            result.append(Stance.GOOD)
         else:
             result.append(before if after is Stance.UNSAID else after)
     return result
+
+
+def _returns_to_prompt(document: Document, start: int, end: int) -> bool:
+    """In a terminal's transcript, the next prompt shows that nothing more was printed."""
+    shown = document.text[start:end] if end - start < _NEARBY else "```"
+    return "```" not in shown and "\n" in shown and shown.endswith("$ ")
 
 
 def _split_gap(
@@ -96,7 +109,10 @@ def _split_gap(
         looks_back = same_line or _LOOKS_BACK.match(head[0])
         if looks_back and not only_leads_on and not _CONTRAST.match(head[0]):
             backward = stance_of(head[0])
-            tail = tail[1:] if len(head) == 1 else tail
+            if backward is Stance.GOOD and _OF_ANOTHER_SETUP.search(head[0]):
+                backward = Stance.UNSAID
+            else:
+                tail = tail[1:] if len(head) == 1 else tail
     if tail:
         forward = stance_of(tail[-1])
         if forward is Stance.GOOD and tail[-1].endswith(".") and not _leads_on(tail[-1]):
@@ -110,7 +126,7 @@ def _leads_on(sentence: str) -> bool:
 
 def _output(document: Document, start: int, end: int) -> str:
     """What follows a command before the author speaks again."""
-    pieces = []
+    pieces: list[str] = []
     for _, text, fenced in document.parts(start, min(end, start + _NEARBY)):
         if not fenced and text.strip():
             if not pieces:
@@ -123,6 +139,8 @@ def _output(document: Document, start: int, end: int) -> str:
 def stance_on(prose: str, names: Sequence[str]) -> Stance:
     """What the first clause that judges one of `names`, such as a backend, says of it."""
     named = re.compile(rf"(?<![\w=-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
-    parts = (part for clause in clauses(prose[:100_000]) for part in re.split(r", | and ", clause))
+    parts = (
+        part for clause in clauses(prose[:100_000]) for part in re.split(r", | and |[()]", clause)
+    )
     said = (stance_of(part) for part in parts if named.search(part))
     return next((stance for stance in said if stance is not Stance.UNSAID), Stance.UNSAID)

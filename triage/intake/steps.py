@@ -52,11 +52,11 @@ class Step:
 _RUN_MLIR = "iree-run-mlir"
 _TOOLS = f"iree-compile|ireec|iree-translate|{_RUN_MLIR}|{'|'.join(arguments.MODULE_RUNNERS)}"
 _RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
-_OLD_RUN_MLIR_FLAGS = {"--function-input": "--input", "--entry-function": "--function"}
+_CALL_FLAGS = {"function-input": "--input", "entry-function": "--function"}
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:\$ )?(?:export |set )?(\w+)=(?:"([^"]{0,4000})"|'([^']{0,4000})'"""
     r"""|\(([^()]{0,4000})\)|(\S+))[ \t]*$"""
-    r"""|\bfor (\w+) in ([\w ,.=-]{1,200}?)[ ]?[;\n]\s{0,9}do\b""",
+    r"""|\bfor (\w+) in ([\w ,.=-]{1,200}?)[ ]?(?:;|\n\s{0,9}do\b)""",
     re.MULTILINE,
 )
 _VARIABLE = re.compile(r"\$\{(\w+)(?:\[@\]|\?)?\}|\$(\w+)")
@@ -134,7 +134,9 @@ def steps_of(
         invocation = arguments.parse(_without_xcompiler(argv), flag_file)
     except TriageError:
         return
-    command = invocation.command
+    command = replace(
+        invocation.command, flags=tuple(map(_as_called_now, invocation.command.flags))
+    )
     unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
     unknown = [flag for flag in unknown if not _has_usable_name(flag)]
     lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
@@ -160,6 +162,12 @@ def steps_of(
         yield step
 
 
+def _as_called_now(flag: str) -> str:
+    """A case holds its function and its values under one name, whichever release wrote them."""
+    name = flag_name(flag)
+    return _CALL_FLAGS.get(name[2:].replace("_", "-"), name) + flag[len(name) :]
+
+
 def _has_usable_name(flag: str) -> bool:
     """`$DIR/x.npy` can still be found by its name, and `main$async` is no variable."""
     return bool(re.search(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]", flag)) or flag.startswith("--module")
@@ -170,17 +178,16 @@ def _only_informs(flag: str) -> bool:
 
 
 def _without_xcompiler(argv: Sequence[str]) -> list[str]:
-    words = (re.sub(r"^--?Xcompiler,?", "", word) for word in argv)
+    words = (
+        re.sub(r"^--?Xcompiler(?:$|(,)-{0,2})", lambda m: "--" * bool(m[1]), word) for word in argv
+    )
     return [word for word in words if word and not (word == "--" and argv[0] == _RUN_MLIR)]
 
 
 def _compile_and_run(step: Step) -> Iterator[Step]:
     compiling, running = [], []
     for flag in step.command.flags:
-        name = flag_name(flag)
-        if name in _OLD_RUN_MLIR_FLAGS:
-            running.append(flag.replace(name, _OLD_RUN_MLIR_FLAGS[name], 1))
-        elif _RUNTIME_FLAG.fullmatch(name):
+        if _RUNTIME_FLAG.fullmatch(flag_name(flag)):
             running.append(flag)
         else:
             compiling.append(flag)

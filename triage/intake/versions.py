@@ -26,7 +26,8 @@ _IREE = re.compile(
     re.IGNORECASE,
 )
 _VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
-_HASH = re.compile(r"(?<![\w-])(?=[\da-f]{0,39}[a-f])(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
+_HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
+_BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
 _BEFORE_HASH = re.compile(
     r"(?:(?:@|\b(?:commit|sha|hash|rev|revision|at|head|main|iree|from|checkout|version|on))"
     r"[ :=`(\[*]{0,4}|/iree/(?:commits?|tree)/)\Z",
@@ -74,7 +75,8 @@ def _versions(
         in_section = any(start <= found.start() < end for start, end in sections)
         is_ours = bool(_IREE.search(before)) and not before.startswith("iree-turbine")
         if not (is_dated or found["patch"]):
-            if not (is_ours or found[0][0] == "v" or (in_section and not before.strip())):
+            is_plain = in_section and not text.startswith("%", found.end())
+            if not (is_ours or found[0][0] == "v" or is_plain):
                 continue
             version += ".0"
         listed = _LISTED.match(before)
@@ -94,9 +96,12 @@ def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
     for found in _HASH.finditer(text):
         before = _line_before(text, found.start())
         stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
-        if _BEFORE_HASH.search(before) or (stands_out and not before.endswith(("/", "=", "+"))):
-            if not re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d", before[-40:]):
-                yield found[0]
+        is_named = _BEFORE_HASH.search(before)
+        is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
+        is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d", before[-40:])
+        is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
+        if (is_named or is_alone) and not (is_foreign or is_number):
+            yield found[0]
 
 
 def _dates(text: str) -> Iterator[date]:
