@@ -26,6 +26,7 @@ class Effort:
     jobs: int = 1
     deadline: float | None = None
     """On the clock of `time.monotonic`."""
+    most_calls: int | None = None
     cache: Cache = field(default_factory=Cache)
     oracle_calls: int = 0
     speculative_calls: int = 0
@@ -139,6 +140,8 @@ class Engine(Generic[P]):
             yield _Trial(candidate, key, step.resume, answer)
 
     def _take_answer(self, trial: _Trial[P]) -> Answer:
+        if self._effort.oracle_calls == self._effort.most_calls:
+            raise TimeoutError
         answer = trial.answer.result(self._effort.seconds_left())
         if self._effort.cache.get(trial.key) is None:
             self._effort.oracle_calls += 1

@@ -1,4 +1,4 @@
-"""The one exception that reaches users."""
+"""The exceptions that reach users."""
 
 
 class TriageError(Exception):
@@ -10,4 +10,8 @@ class TriageError(Exception):
         self.next_step = next_step
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.next_step}"
+        return f"{self.cause} {self.next_step}".strip()
+
+
+class DoesNotFailError(TriageError):
+    """There is no failure to work on. That is an answer, so the command line exits 1."""

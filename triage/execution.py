@@ -1,6 +1,8 @@
 """Takes a case through all its steps: compile, run, compare."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +21,8 @@ from triage.toolchain.find import resolve
 from triage.toolchain.translate import translate
 
 EXPECTED = "--expected_output"
-_OURS_TO_SET = ("--module", "--output", "--function", "--device", EXPECTED)
+_IGNORED = "(ignored)"
+_OURS_TO_SET = ("--module=", "--output=", "--function=", "--device=", "--expected_")
 _UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
 
 
@@ -42,12 +45,11 @@ def execute(runner: Runner, case: Case) -> Outcome:
 
 def outline(runner: Runner, case: Case) -> Module | None:
     """The program without its weights, to read signatures and op names from."""
-    flags = forms.known(runner.toolchain, case.compile.tool, *forms.WITHOUT_WEIGHTS)
+    wanted = (forms.GENERIC, forms.LOCATIONS, *forms.WITHOUT_WEIGHTS)
+    flags = forms.known(runner.toolchain, case.compile.tool, *wanted)
     with process.scratch() as folder:
         printed = folder / "outline.mlir"
-        done = forms.reprint(
-            runner.toolchain, case.compile, case.program, printed, forms.GENERIC, *flags
-        )
+        done = forms.reprint(runner.toolchain, case.compile, case.program, printed, *flags)
         try:
             return parser.read(printed) if done and done.succeeded else None
         except parser.ParseError:
@@ -61,19 +63,20 @@ def run_and_compare(runner: Runner, case: Case, module: Module | None, folder: P
     outcome = run_module(runner, case.compile, run, entry, folder)
     if outcome.failure:
         return outcome
-    texts = [text for text in run.values(EXPECTED) if text != "(ignored)"]
-    expected = tuple(array for text in texts for array in values.parse(text))
+    expected = expected_values(run)
     if not expected and case.reference:
-        reference = run_reference(runner, case.program, case.reference, run, entry)
+        with compiled_reference(runner, case.program, case.reference) as call:
+            reference = call(run, entry)
         if reference.failure:
-            message = f"the reference does not work: {reference.failure.message or reference.failure.kind}"
+            problem = reference.failure.message or reference.failure.kind
+            message = f"the reference does not work: {problem}"
             return not_started(Stage.RUN, reference.failure.cause or Cause.BAD_INPUT, message)
         expected = reference.outputs
     if expected and not outcome.outputs:
         return not_started(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
     wrong = difference(outcome.outputs, expected, runner.tolerance)
     failure = Failure(Stage.RUN, Kind.WRONG_RESULT, wrong) if wrong else None
-    return replace(outcome, failure=failure, expected=expected)
+    return replace(outcome, failure=failure, compared=bool(expected))
 
 
 def with_inputs(run: Command, module: Module | None, folder: Path) -> tuple[Command, Entry | None]:
@@ -96,23 +99,29 @@ def value_flags(
     return [f"{name}={values.spell(array, type_, folder / str(i))}" for i, (array, type_) in pairs]
 
 
-def reference_runner(runner: Runner, reference: Reference) -> Runner:
-    if reference.toolchain is None:
-        return runner
-    return replace(runner, toolchain=resolve(reference.toolchain, runner.downloads))
-
-
-def run_reference(
-    runner: Runner, program: Path, reference: Reference, run: Command, entry: Entry | None
-) -> Outcome:
-    """The reference's results for the function and the inputs of `run`."""
-    runner = reference_runner(runner, reference)
+@contextmanager
+def compiled_reference(
+    runner: Runner, program: Path, reference: Reference
+) -> Iterator[Callable[[Command, Entry | None], Outcome]]:
+    """Gives a way to get the reference's results for the function and the inputs of a run."""
+    if reference.toolchain is not None:
+        runner = replace(runner, toolchain=resolve(reference.toolchain, runner.downloads))
     command = translate(reference.compile, runner.toolchain)[0]
     with process.scratch() as folder:
         compiled = runner.compile(program, command, folder)
-        if compiled.failure:
-            return compiled
-        return run_module(runner, command, same_call(reference.run, run), entry, folder)
+
+        def call(run: Command, entry: Entry | None) -> Outcome:
+            if compiled.failure:
+                return compiled
+            return run_module(runner, command, same_call(reference.run, run), entry, folder)
+
+        yield call
+
+
+def expected_values(run: Command) -> tuple[values.Array | None, ...]:
+    """None stands for a result that is not to be compared."""
+    texts = run.values(EXPECTED)
+    return tuple(a for text in texts for a in ([None] if text == _IGNORED else values.parse(text)))
 
 
 def same_call(command: Command, run: Command) -> Command:
@@ -149,17 +158,15 @@ def run_module(
         values.load_bin(path, type_) if type_ and not type_.fits_npy else values.load_npy(path)[0]
         for path, type_ in zip(paths, types, strict=False)
     )
-    return Outcome(None, finished.seconds, finished.stderr, ran=True, outputs=outputs)
+    return Outcome(None, finished.seconds, finished.stdout, ran=True, outputs=outputs)
 
 
 def _argv(runner: Runner, run: Command, device: str, folder: Path) -> list[str]:
     function = [f"--function={name}" for name in run.values("--function")[-1:]]
     ours = (f"--module={folder / MODULE}", f"--device={device}", *function)
-    command = Command(RUNTIME, (*ours, *run.without(*_OURS_TO_SET).flags))
-    return [
-        *(runner.toolchain.launcher(RUNTIME) or ()),
-        *translate(command, runner.toolchain)[0].flags,
-    ]
+    theirs = (flag for flag in run.flags if not flag.startswith(_OURS_TO_SET))
+    command = translate(Command(RUNTIME, (*ours, *theirs)), runner.toolchain)[0]
+    return [*(runner.toolchain.launcher(RUNTIME) or ()), *command.flags]
 
 
 def with_stack(runner: Runner, case: Case, failure: Failure) -> Failure:

@@ -23,6 +23,11 @@ def forbid_core_dump(pid: int) -> None:
             resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
 
 
+def limiting_memory(size: int) -> list[str]:
+    """What to put before a command so that it cannot allocate more than `size` bytes."""
+    return ["prlimit", f"--data={size}", "--"]
+
+
 def description() -> str:
     return f"{platform.system()} {platform.machine()}"
 

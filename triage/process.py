@@ -101,6 +101,10 @@ class _Janitor:
 _janitor = _Janitor()
 
 
+def default_memory() -> int:
+    return psutil.virtual_memory().total * 3 // 4
+
+
 def lasting_scratch() -> Path:
     """A new folder that is removed when this program ends, however it ends."""
     return Path(tempfile.mkdtemp(dir=_janitor.root()))
@@ -188,7 +192,7 @@ def _watch(
 ) -> tuple[str, str, Stop | None]:
     out, err = _Capture(), _Capture()
     streams: list[tuple[IO[bytes] | None, _Capture]] = [(child.stdout, out), (child.stderr, err)]
-    memory = limits.memory or psutil.virtual_memory().total * 3 // 4
+    memory = limits.memory or default_memory()
     started = checked = time.monotonic()
     stopped, give_up = None, float("inf")
     with selectors.DefaultSelector() as selector:

@@ -22,7 +22,7 @@ MODULE = "out.vmfb"
 SINGLE_THREADED = "--mlir-disable-threading"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """`seconds` is the time of the slowest step; `log` is what the last one printed."""
 
@@ -31,7 +31,7 @@ class Outcome:
     log: str = ""
     ran: bool = False
     outputs: tuple[Array, ...] = ()
-    expected: tuple[Array, ...] = ()
+    compared: bool = False
 
     @property
     def could_not_run(self) -> bool:
@@ -90,7 +90,9 @@ class Runner:
     def rejection(self, program: Path, command: Command) -> Failure | None:
         """The error that merely parsing and verifying `program` gives."""
         quiet = forms.known(self.toolchain, command.tool, *forms.WITHOUT_WEIGHTS)
-        finished = forms.reprint(self.toolchain, command, program, Path(os.devnull), *quiet)
+        finished = forms.reprint(
+            self.toolchain, command, program, Path(os.devnull), *quiet, cancel=self.cancel
+        )
         failure = finished and classify(finished, Stage.COMPILE)
         if failure and (failure.kind is Kind.DIAGNOSTIC or failure.cause is Cause.BAD_IR):
             return replace(failure, kind=Kind.NOT_STARTED, cause=Cause.BAD_IR)

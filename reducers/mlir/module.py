@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from reducers.brackets import STRING
 from reducers.mlir import weights
 from reducers.mlir.ir import Op
-from reducers.mlir.printer import print_op
+from reducers.mlir.printer import lines_of, print_op
 from reducers.mlir.types import SCALAR, plainest, shaped
 
 ALIAS_OR_STRING = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
@@ -70,6 +70,12 @@ class Module:
                 for value in block.arguments:
                     digest.update(self.data[value.id].tobytes() if value.id in self.data else b"-")
         return digest.hexdigest()
+
+    def ops_at(self, line_numbers: Collection[int]) -> list[Op]:
+        """The ops on these lines of `text`."""
+        first = self.text[: self.text.index(f'"{self.root.name}"(')].count("\n") + 1
+        lines = enumerate(lines_of(self.root), first) if line_numbers else ()
+        return [op for number, (_, op) in lines if number in line_numbers]
 
     def places(self, op: Op) -> list[Place]:
         """The file positions that an op's location mentions."""

@@ -1,6 +1,7 @@
 """The order of the passes: those that have yielded most for each run come first."""
 
 from collections.abc import Callable
+from typing import Any
 
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
@@ -22,10 +23,12 @@ from reducers.mlir.passes import (
     symbols,
     window,
 )
-from reducers.model import Schedule
+from reducers.model import Pass, Schedule
 
-CUTS = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, lift.LIFT, branches.BRANCHES)
-REWIRING = (
+Passes = tuple[Pass[Module, Any], ...]
+
+CUTS: Passes = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, lift.LIFT, branches.BRANCHES)
+REWIRING: Passes = (
     window.ARGUMENTS,
     merge.DUPLICATES,
     signature.RESULTS,
@@ -38,7 +41,7 @@ REWIRING = (
     erase.FORWARD_OTHERS,
     signature.UNUSED_ARGUMENTS,
 )
-DETAILS = (
+DETAILS: Passes = (
     constants.WEIGHTS,
     sizes.ALL_SIZES,
     sizes.SIZES,
@@ -49,6 +52,17 @@ DETAILS = (
     merge.ALIKE_ARGUMENTS,
     element_types.ELEMENT_TYPES,
 )
+
+_TIDYING = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
+
+KEEPING_RESULTS = Schedule(tiers=[_TIDYING])
+"""Leaves what the program computes as it is."""
+KEEPING_VALUES = (*_TIDYING, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
+"""Whatever these leave computes what it did before, given the recorded data."""
+BULK: Schedule[Module] = Schedule(
+    tiers=[[symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES], CUTS, REWIRING]
+)
+"""For lowered IR and few calls."""
 
 
 def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:

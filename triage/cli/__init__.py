@@ -4,12 +4,13 @@ Verbs import their workflow when they run, so that `--help` stays fast.
 """
 
 import importlib
+import itertools
 import signal
 import sys
 
 import typer
 
-from triage.errors import TriageError
+from triage.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
     help="Reproduce, minimize and audit IREE failures.",
@@ -47,7 +48,9 @@ def main() -> None:
     try:
         app()
     except (TriageError, OSError) as error:
-        from triage.cli.output import complain
+        from triage.cli import output
 
-        complain(error)
-        sys.exit(2)
+        output.complain(error)
+        if "--json" in itertools.takewhile(lambda word: word != "--", sys.argv):
+            output.print_json({"error": str(error)})
+        sys.exit(1 if isinstance(error, DoesNotFailError) else 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from triage.failure.masking import mask, split_printed_op, summarize_op
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import Cause, Failure, Frame, Kind, Stage
 from triage.failure.names import short_name
 
 _DEPTH = 3
@@ -28,15 +28,16 @@ _PLUMBING = re.compile(
 )
 
 
+def is_own(frame: Frame) -> bool:
+    """Whether it is a named function of the tool, and no part of dying."""
+    if not frame.function or frame.doubtful or _SYSTEM_LIBRARY.search(frame.module or ""):
+        return False
+    return not _DYING.match(short_name(frame.function))
+
+
 def own_frames(failure: Failure) -> list[str]:
-    """The functions of a stack, innermost first, from where the tool began to die."""
-    frames = (
-        frame
-        for frame in failure.frames
-        if not frame.doubtful and not _SYSTEM_LIBRARY.search(frame.module or "")
-    )
-    names = (short_name(frame.function) for frame in frames if frame.function)
-    return [name for name in names if not _DYING.match(name)]
+    """The functions of a stack, innermost first."""
+    return [short_name(frame.function or "") for frame in failure.frames if is_own(frame)]
 
 
 def telling_frames(failure: Failure) -> list[str]:
@@ -78,6 +79,11 @@ class Signature:
             frames=tuple(telling_frames(failure)[:_DEPTH]),
             top=None if is_cyclic else tuple(own_frames(failure)[:_DEPTH]),
         )
+
+    @classmethod
+    def unknown(cls) -> Self:
+        """For a failure that only the user's own test can see."""
+        return cls(Stage.COMPILE, Kind.NOT_STARTED)
 
     def matches(self, failure: Failure | None) -> bool:
         if failure is None:

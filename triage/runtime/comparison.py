@@ -36,14 +36,16 @@ def differing(actual: Array, expected: Array, tolerance: Tolerance) -> Array:
 def errors(actual: Array, expected: Array) -> Array:
     with np.errstate(invalid="ignore"):
         gaps = np.abs(widened(actual).reshape(expected.shape) - widened(expected))
-    return np.nan_to_num(gaps, nan=np.inf, posinf=np.inf)
+    return np.where(np.isnan(gaps), np.inf, gaps)
 
 
 def difference(
-    actuals: Sequence[Array], expecteds: Sequence[Array], tolerance: Tolerance
+    actuals: Sequence[Array], expecteds: Sequence[Array | None], tolerance: Tolerance
 ) -> str | None:
     """One line on the first result that differs, or None if all agree."""
     for index, (actual, expected) in enumerate(zip(actuals, expecteds, strict=False)):
+        if expected is None:
+            continue
         # Raw files of several dynamic dimensions are read flat.
         if actual.size != expected.size or (actual.shape != expected.shape and actual.ndim > 1):
             return f"result {index} has shape {actual.shape}, expected {expected.shape}"
@@ -57,3 +59,14 @@ def difference(
                 f"expected {expected[worst]!s}"
             )
     return None
+
+
+def threshold(actual: Array, expected: Array, tolerance: Tolerance) -> float:
+    """One absolute bound, as the runtime takes it, that passes `expected` and not `actual`."""
+    relative, absolute = bounds(actual, expected, tolerance)
+    magnitudes = np.abs(widened(expected))
+    allowed = absolute + relative * float(magnitudes[np.isfinite(magnitudes)].max(initial=0))
+    wrong = differing(actual, expected, tolerance)
+    if actual.size != expected.size or not wrong.any():
+        return allowed
+    return min(allowed, float(errors(actual, expected)[wrong].max()) / 2)

@@ -65,6 +65,7 @@ def seeded_inputs(module: Module, types: Sequence[ValueType]) -> list[Array]:
 def seeded(type_: ValueType, seed: int, bound: int | None = None) -> Array:
     random = np.random.default_rng([seed, zlib.crc32(type_.element.encode())])
     dims = [DYNAMIC_SIZE if dim is None else dim for dim in type_.dims or ()]
+    values: Array
     if type_.element == "i1":
         values = random.integers(0, 2, dims)
     elif type_.is_integer:

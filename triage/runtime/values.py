@@ -38,6 +38,7 @@ _DTYPES: dict[str, Any] = {
 }
 _LITERAL = re.compile(r"&?((?:\d+x)*)([a-z][\w<>]*)(?:=(.*))?", re.DOTALL)
 _MOST_ELEMENTS = 1 << 31
+_MOST_WRITTEN_OUT = 64
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class ValueType:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(_DTYPES[self.element])
+        dtype: np.dtype[Any] = np.dtype(_DTYPES[self.element])
+        return dtype
 
     @property
     def fits_npy(self) -> bool:
@@ -118,14 +120,36 @@ def spell(array: Array, type_: ValueType, stem: Path) -> str:
     """The value of a flag that passes `array`, which is saved at `stem` unless it is a scalar."""
     array = np.asarray(array).astype(type_.dtype)
     if type_.dims is None:
-        return str(int(array.item())) if type_.is_integer else repr(float(array.item()))
+        return _number(array)
+    if not type_.fits_npy:
+        return spell_raw(array, type_.element, stem)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    if type_.fits_npy:
-        np.save(stem.with_suffix(".npy"), np.array(array, order="C"))
-        return f"@{stem.with_suffix('.npy')}"
-    raw = np.frombuffer(array.tobytes(), np.uint8)
-    if type_.element.endswith("i4"):
+    np.save(stem.with_suffix(".npy"), np.array(array, order="C"))
+    return f"@{stem.with_suffix('.npy')}"
+
+
+def spell_raw(array: Array, element: str, stem: Path) -> str:
+    """Unlike a .npy file, this can name any element type, the signless integers too."""
+    raw: Array = np.frombuffer(array.tobytes(), np.uint8)
+    if element.endswith("i4"):
         raw = np.pad(raw & 15, (0, raw.size % 2))
         raw = raw[::2] | raw[1::2] << 4
+    stem.parent.mkdir(parents=True, exist_ok=True)
     raw.tofile(stem.with_suffix(".bin"))
-    return f"{'x'.join([*map(str, array.shape), type_.element])}=@{stem.with_suffix('.bin')}"
+    return f"{'x'.join([*map(str, array.shape), element])}=@{stem.with_suffix('.bin')}"
+
+
+def written_out(text: str) -> str:
+    """The value of a flag with its numbers in place of its file, if they are few."""
+    if "@" not in text or len(arrays := parse(text)) != 1:
+        return text
+    array = arrays[0]
+    element = next((name for name, dtype in _DTYPES.items() if array.dtype == dtype), "")
+    if not 0 < array.size <= _MOST_WRITTEN_OUT or not re.fullmatch(r"[\w]+", element):
+        return text
+    type_ = "x".join([*map(str, array.shape), element.replace("index", "i64")])
+    return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, array.ravel()))}"
+
+
+def _number(value: Array) -> str:
+    return str(value) if "float" in value.dtype.name else str(int(value))

@@ -11,3 +11,7 @@ class VersionClues:
     commits: tuple[str, ...] = ()
     """Whole or abbreviated."""
     written: date | None = None
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.versions or self.commits or self.written)

@@ -1,5 +1,6 @@
 """Has the toolchain under test parse and print IR, so that we never guess at its syntax."""
 
+import threading
 from pathlib import Path
 
 from triage import process
@@ -30,13 +31,18 @@ def known(toolchain: Toolchain, tool: str, *flags: str) -> tuple[str, ...]:
 
 
 def reprint(
-    toolchain: Toolchain, command: Command, source: Path, target: Path, *flags: str
+    toolchain: Toolchain,
+    command: Command,
+    source: Path,
+    target: Path,
+    *flags: str,
+    cancel: threading.Event | None = None,
 ) -> process.Finished | None:
     """Parses and verifies `source` as `command` would. None if no tool here can do only that."""
     tool = OPTIMIZER if command.tool == COMPILER else command.tool
     if not (launcher := toolchain.launcher(tool)):
         return None
     needed = [flag for flag in command.flags if flag.startswith(_NEEDED_TO_PARSE)]
-    argv = [*launcher, source, *needed, *flags, "--mlir-disable-threading"]
+    argv = [*launcher, str(source), *needed, *flags, "--mlir-disable-threading"]
     # By way of stdout, since LLVM would make a temporary file beside a named output.
-    return process.run(argv, stdout=target, env=ENVIRONMENT, limits=_LIMITS)
+    return process.run(argv, stdout=target, env=ENVIRONMENT, limits=_LIMITS, cancel=cancel)

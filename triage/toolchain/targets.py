@@ -12,6 +12,7 @@ _CHOOSING = (
     "--iree-hal-target-backends",
     "--iree-hal-local-target-device-backends",
 )
+_AMD_ARCHITECTURE = ("--iree-rocm-target", "--iree-hip-target", "--iree-rocm-target-chip")
 _PARTICULAR = re.compile(
     r"--iree-(?:llvmcpu|llvm-|vmvx|vulkan|spirv|cuda|hal-cuda|hip|rocm|metal|llvmgpu)"
 )
@@ -89,6 +90,11 @@ def target_of(command: Command) -> Target | None:
     values = (value for name in _CHOOSING for value in command.values(name))
     words = (word for value in values for word in re.findall(r"[\w-]+", value))
     return next(filter(None, map(find_target, words)), None)
+
+
+def is_needed_by_target(flag: str) -> bool:
+    """Whether even a correct program fails to compile without it."""
+    return flag_name(flag) in (*_CHOOSING, *_AMD_ARCHITECTURE)
 
 
 def is_about_targets(flag: str) -> bool:

@@ -1,0 +1,63 @@
+"""`iree-triage blame`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from triage.cli.request import SETTINGS, Request, taking_a_source
+
+if TYPE_CHECKING:
+    from triage.workflows.blame import Blamed
+
+_LONGEST_LINE = 160
+
+
+def register(app: typer.Typer) -> None:
+    example = "Example: iree-triage blame report.md --op hal.fence.create"
+    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(blame))
+
+
+def blame(
+    request: Request,
+    op: Annotated[
+        str | None, Option(metavar="NAME", help="Find the pass that first makes this op.")
+    ] = None,
+) -> None:
+    """Which phase, dispatch and pass fail? Which pass made this op?"""
+    from triage.cli import output
+    from triage.report.json_forms import blame_json, failure_json
+    from triage.workflows import blame as workflow
+
+    with request.working() as options:
+        answer = workflow.blame(request.source, options, op=op)
+    found = answer.blame
+    if request.as_json:
+        more = {"toolchain": answer.seen.version, "failure": failure_json(answer.seen.failure)}
+        output.print_json(blame_json(found) | more | {"op_in_input": answer.op_is_in_the_input})
+    else:
+        _say(answer)
+    has_origin = found.introduced_by or answer.op_is_in_the_input
+    raise typer.Exit(0 if (has_origin if op else found.phase or found.pass_name) else 1)
+
+
+def _say(answer: "Blamed") -> None:
+    from triage.cli.output import say
+    from triage.cli.showing import say_blame
+    from triage.report.wording import headline
+
+    found, seen = answer.blame, answer.seen
+    what = headline(seen.failure) if seen.failure else "no failure"
+    say(f"On {seen.runner.toolchain.description}: {what}", "bold")
+    say_blame(found)
+    if found.op and not found.introduced_by:
+        is_given = answer.op_is_in_the_input
+        say(f"  {found.op} is in the input." if is_given else f"  No pass leaves a {found.op}.")
+    if found.lines:
+        say(f"\nThe lines of {seen.original.origin or 'the input'} behind it:")
+        with seen.case.program.open(errors="replace") as file:
+            for number, line in enumerate(file, 1):
+                if number in found.lines:
+                    say(f"  {number:>5}  {line.strip()[:_LONGEST_LINE]}")
+                if number == found.lines[-1]:
+                    break

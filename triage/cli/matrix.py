@@ -1,0 +1,91 @@
+"""`iree-triage matrix`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from triage.cli.request import SETTINGS, Request, taking_a_source
+from triage.errors import TriageError
+
+if TYPE_CHECKING:
+    from triage.workflows.matrix import Cell
+
+
+def register(app: typer.Typer) -> None:
+    example = (
+        "Example: iree-triage matrix model-reduced --arch hip=gfx942,gfx1100 --opt-level O0,O3"
+    )
+    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(matrix))
+
+
+def matrix(
+    request: Request,
+    target: Annotated[
+        list[str] | None, Option(metavar="NAME,...", help="Only these targets. [default: all six]")
+    ] = None,
+    arch: Annotated[
+        list[str] | None, Option(metavar="TARGET=A,...", help="The architectures for a target.")
+    ] = None,
+    opt_level: Annotated[
+        list[str] | None, Option(metavar="O0,...", help="Values of --iree-opt-level.")
+    ] = None,
+) -> None:
+    """Which targets have it? Tries llvm-cpu, vmvx, vulkan, cuda, hip and metal."""
+    from triage.cli import output
+    from triage.workflows import matrix as workflow
+
+    architectures: dict[str, list[str]] = {}
+    for name, _, listed in (each.partition("=") for each in arch or ()):
+        if not listed:
+            raise TriageError(
+                f"--arch {name} lacks a target or a value.", "Write --arch hip=gfx942."
+            )
+        architectures.setdefault(name, []).extend(_items([listed]))
+    with request.working() as options:
+        cells = workflow.matrix(
+            request.source,
+            options,
+            targets=_items(target),
+            architectures=architectures,
+            levels=_items(opt_level),
+        )
+    if request.as_json:
+        output.print_json(_as_json(cells))
+    else:
+        _say(cells)
+
+
+def _items(lists: Sequence[str] | None) -> list[str]:
+    return [item for listed in lists or () for item in listed.split(",") if item]
+
+
+def _as_json(cells: "list[Cell]") -> dict[str, object]:
+    from triage.cli.showing import run_json
+    from triage.workflows.matrix import worst_by_target
+
+    return {
+        "toolchain": cells[0][1].version,
+        "targets": {name: run_json(run) for name, run in worst_by_target(cells).items()},
+        "variants": [
+            {"target": v.target.name, "arch": v.architecture, "opt_level": v.level} | run_json(run)
+            for v, run in cells
+        ],
+    }
+
+
+def _say(cells: "list[Cell]") -> None:
+    from triage.cli.output import say
+    from triage.cli.showing import STYLES, outcome_words
+    from triage.report.wording import headline
+    from triage.workflows.attempts import Result
+
+    same = (run.failure for _, run in cells if run.result is Result.SAME and run.failure)
+    sought = next(map(headline, same), "no failure")
+    say(f"On {cells[0][1].runner.toolchain.description}: {sought}\n", "bold")
+    labels = [" ".join(filter(None, (v.target.name, v.architecture, v.level))) for v, _ in cells]
+    for label, (_, run) in zip(labels, cells, strict=True):
+        say(f"  {label:<{max(map(len, labels))}}  {outcome_words(run)}", STYLES[run.result])
+    for note in dict.fromkeys(note for _, run in cells for note in run.notes):
+        say(f"Note: {note}", "dim")

@@ -1,0 +1,118 @@
+"""`iree-triage repro`"""
+
+import shlex
+from typing import TYPE_CHECKING
+
+import typer
+
+from triage.cli.request import SETTINGS, Request, taking_a_source
+from triage.errors import TriageError
+
+if TYPE_CHECKING:
+    from triage.workflows.repro import Reproduction
+
+_EXIT_CODES = {"reproduced": 0, "different": 1, "not-reproduced": 1, "cannot-tell": 2}
+_MOST_CLAIMS_SHOWN = 8
+
+
+def register(app: typer.Typer) -> None:
+    example = "Example: iree-triage repro report.md"
+    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(repro))
+
+
+def repro(request: Request) -> None:
+    """Does it fail, and as reported? Runs the release that it names, and today's."""
+    from triage.cli import output
+    from triage.workflows.repro import Reproduction, reproduce
+    from triage.workflows.verdicts import Verdict
+
+    try:
+        with request.working() as options:
+            answer = reproduce(request.source, options)
+    except TriageError as error:
+        if not request.as_json:
+            raise
+        output.complain(error)
+        answer = Reproduction(Verdict.CANNOT_TELL, str(error))
+    if request.as_json:
+        output.print_json(_as_json(answer))
+    else:
+        _say(answer)
+    raise typer.Exit(_EXIT_CODES[answer.verdict])
+
+
+def _as_json(answer: "Reproduction") -> dict[str, object]:
+    from dataclasses import asdict
+
+    from triage.cli.showing import run_json
+    from triage.failure.advice import advice_for
+    from triage.report.json_forms import failure_json
+    from triage.workflows.repro import difference
+
+    found, claimed = answer.found, []
+    for claim in answer.claimed:
+        advice = advice_for(claim)
+        claimed.append({**(failure_json(claim) or {}), "advice": advice and asdict(advice)})
+    controls = [
+        run_json(control) | {"control": difference(found.original, control.original)}
+        for control in answer.controls
+        if found
+    ]
+    return {
+        "verdict": answer.verdict,
+        "reason": answer.reason,
+        "claimed": claimed,
+        "runs": [*map(run_json, answer.runs), *controls],
+        "latest": answer.latest.result if answer.latest else None,
+        "failure": failure_json(found.failure) if found else None,
+        "rate": answer.rate,
+        "notes": answer.notes,
+    }
+
+
+def _say(answer: "Reproduction") -> None:
+    from triage.cli.output import say
+    from triage.cli.showing import say_evidence, say_run
+    from triage.workflows.repro import difference
+
+    say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
+    if (found := answer.found) and found.failure:
+        say()
+        for words in (
+            found.argv,
+            *([[step.tool, *step.flags]] if (step := found.case.run) else []),
+        ):
+            say(f"  $ {shlex.join(words)[:2000]}")
+        say_evidence(found.failure)
+    if answer.rate:
+        say(f"\nIt is flaky: {answer.rate[0]} of {answer.rate[1]} runs failed.")
+    if len(answer.runs) > 1 or any(run.notes for run in answer.runs):
+        say("\nRuns:")
+        for run in answer.runs:
+            say_run(run.version + (" (today)" if run is answer.latest else ""), run)
+    for control in answer.controls:
+        assert found
+        say(f"\nThe report says that it works {difference(found.original, control.original)}:")
+        say_run(control.version, control)
+    if not found:
+        _say_claims(answer)
+    for note in answer.notes:
+        say(f"\nNote: {note}")
+
+
+def _say_claims(answer: "Reproduction") -> None:
+    from triage.cli.output import say
+    from triage.failure.advice import advice_for
+    from triage.report.wording import headline
+
+    advised = set()
+    if answer.claimed:
+        say("\nThe report shows:")
+    for claim in answer.claimed[:_MOST_CLAIMS_SHOWN]:
+        say(f"  - {headline(claim)}")
+        for label, names in (("symbols", claim.symbols), ("files", claim.files)):
+            if names:
+                say(f"    {label}: {', '.join(names[:4])}{', ...' if names[4:] else ''}"[:600])
+        if (advice := advice_for(claim)) and advice not in advised:
+            advised.add(advice)
+            say(f"    Likely cause: {advice.cause}\n    Next: {advice.next_step}")

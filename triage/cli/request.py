@@ -1,0 +1,138 @@
+"""SOURCE, and the options that go with it in every verb that takes one."""
+
+import functools
+import inspect
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from triage.cli import options
+from triage.errors import TriageError
+
+if TYPE_CHECKING:
+    from triage.workflows.options import Options
+
+# So that a command with no `--` before it reaches `_source`, which says what is missing.
+SETTINGS = {"ignore_unknown_options": True}
+
+
+@dataclass(frozen=True)
+class Request:
+    source: str | list[str]
+    options: "Options"
+    as_json: bool
+
+    @contextmanager
+    def working(self) -> Iterator["Options"]:
+        """The options, with a progress line that lasts as long as the block."""
+        from triage.cli import output
+
+        with output.progress() as progress:
+            yield replace(self.options, progress=progress)
+
+
+def positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise BadParameter("must be a number above 0")
+    return value
+
+
+def _request(
+    source: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="SOURCE",
+            help="A command after `--`, a report (file, `-` or issue URL), an .mlir file with RUN "
+            "lines, a .py script, or a case folder.",
+            show_default=False,
+        ),
+    ] = None,
+    as_json: options.AsJson = False,
+    toolchain: options.ToolchainName = None,
+    run: Annotated[
+        str | None, Option(metavar="COMMAND", help="The iree-run-module step, quoted.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        Option(
+            metavar="X", help="The reference for results: a target, a release, or quoted flags."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        Option(metavar="S", callback=positive, help="A step that takes longer is a hang."),
+    ] = None,
+    memory: Annotated[
+        float | None,
+        Option(metavar="GB", callback=positive, help="A step that needs more is out of memory."),
+    ] = None,
+    rtol: Annotated[float | None, Option(min=0, help="Relative tolerance for results.")] = None,
+    atol: Annotated[float | None, Option(min=0, help="Absolute tolerance for results.")] = None,
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", min=1, help="Parallel jobs. [default: the cores]")
+    ] = None,
+    allow_exec: Annotated[
+        bool, Option("--allow-exec", help="Run a script or a plugin that came from a report.")
+    ] = False,
+    python: options.Python = None,
+    offline: options.Offline = False,
+    find_links: options.FindLinks = None,
+    max_downloads: Annotated[
+        int, Option(min=0, help="The most releases to fetch in looking for a report's failure.")
+    ] = 4,
+) -> Request:
+    words = _source(source or [])
+    from triage.workflows.options import Options
+
+    chosen = Options(
+        toolchain=toolchain,
+        run=run,
+        against=against,
+        timeout=timeout,
+        memory=int(memory * 2**30) if memory else None,
+        rtol=rtol,
+        atol=atol,
+        allow_exec=allow_exec,
+        python=python,
+        offline=offline,
+        find_links=tuple(find_links or ()),
+        max_downloads=max_downloads,
+    )
+    return Request(words, replace(chosen, jobs=jobs) if jobs else chosen, as_json)
+
+
+def _source(words: list[str]) -> str | list[str]:
+    command = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else None
+    ours = words[: len(words) - len(command)] if command else words
+    is_tool = bool(ours) and "iree-" in ours[0] and "." not in ours[0].rpartition("/")[2]
+    if len(ours) > 1 and is_tool and not ours[0].startswith("-"):
+        raise TriageError("The command must follow `--`.", f"Write: -- {ours[0]} ...")
+    if unknown := [word for word in ours if word.startswith("-") and word != "-"]:
+        raise TriageError(f"There is no option {unknown[0]}.", "See --help for the options.")
+    if len(ours) + bool(command) != 1:
+        raise TriageError(
+            "More than one SOURCE is given." if ours else "No SOURCE is given.",
+            "Name one report, file or case folder, or put one command after `--`.",
+        )
+    return command or ours[0]
+
+
+def taking_a_source(verb: Callable[..., None]) -> Callable[..., None]:
+    """Gives `verb` the shared options, and calls it with a `Request` and then its own."""
+    source, *shared = inspect.signature(_request).parameters.values()
+    own = list(inspect.signature(verb).parameters.values())[1:]
+
+    @functools.wraps(verb)
+    def command(**given: Any) -> None:
+        request = _request(**{each.name: given.pop(each.name) for each in (source, *shared)})
+        verb(request, **given)
+
+    parameters = [source, *own, *shared]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command

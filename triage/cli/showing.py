@@ -1,0 +1,68 @@
+"""Failures and runs as the verbs print them."""
+
+import textwrap
+
+from triage.cli.output import say
+from triage.failure.model import Failure
+from triage.pinpoint.model import Blame
+from triage.report.json_forms import failure_json
+from triage.report.wording import headline, stack_lines, without_folders
+from triage.workflows.attempts import Attempt, Result
+
+STYLES = {
+    Result.SAME: "red",
+    Result.DIFFERENT: "yellow",
+    Result.PASSES: "green",
+    Result.CANNOT_RUN: "dim",
+}
+
+
+def outcome_words(run: Attempt) -> str:
+    if run.result is Result.PASSES or not run.failure:
+        if not run.outcome.ran:
+            return "compiled"
+        return "ran and agreed" if run.outcome.compared else "ran"
+    if run.result is Result.CANNOT_RUN:
+        said = headline(run.failure)
+        return said if said.startswith("compiled") else f"cannot run: {said}"
+    return (
+        "same failure" if run.result is Result.SAME else f"other failure: {headline(run.failure)}"
+    )
+
+
+def run_json(run: Attempt) -> dict[str, object]:
+    step = run.case.run
+    return {
+        "toolchain": run.version,
+        "argv": run.argv,
+        "run_argv": [step.tool, *step.flags] if step else None,
+        "input": run.original.origin,
+        "result": run.result,
+        "ran": run.outcome.ran,
+        "failure": None if run.result is Result.PASSES else failure_json(run.failure),
+        "notes": run.notes,
+        "seconds": round(run.outcome.seconds, 3),
+    }
+
+
+def say_run(label: str, run: Attempt) -> None:
+    say(f"  {label:<16} {outcome_words(run)}", STYLES[run.result])
+    for note in run.notes:
+        say(f"  {'':<16} {note}", "dim")
+
+
+def say_evidence(failure: Failure) -> None:
+    if lines := [*without_folders(failure.excerpt).splitlines(), *stack_lines(failure)]:
+        say(textwrap.indent("\n".join(line[:300] for line in lines), "  "))
+
+
+def say_blame(blame: Blame) -> None:
+    rows = {
+        "phase": blame.phase,
+        "dispatch": blame.dispatch,
+        "pass": blame.pass_name,
+        "made by": blame.introduced_by and f"{blame.introduced_by} (first makes {blame.op})",
+    }
+    for label, value in rows.items():
+        if value:
+            say(f"  {label:<10} {value}")

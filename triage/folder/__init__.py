@@ -1,0 +1,1 @@
+"""Case folders: what they record, and which one a reduction may write."""

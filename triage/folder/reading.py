@@ -1,0 +1,63 @@
+"""A case folder as a SOURCE. Folders get passed around, so one is a stranger's text."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from triage.case import RUNTIME, Case, Command, Reference
+from triage.errors import TriageError
+from triage.folder import case_file
+from triage.folder.record import Record
+from triage.intake import safety
+from triage.intake.arguments import is_compiler
+from triage.intake.source import Source
+from triage.toolchain import releases
+from triage.toolchain.clues import VersionClues
+
+
+def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
+    """With absolute paths, all inside the folder."""
+    folder = folder.resolve()
+    record = case_file.load(folder)
+    case, reference = record.case, record.case.reference
+
+    def find(name: str) -> Path | None:
+        path = Path(os.path.realpath(folder / name.replace("\0", "")))
+        return path if path.is_relative_to(folder) and os.access(path, os.R_OK) else None
+
+    def checked(command: Command) -> Command:
+        if command.tool != RUNTIME and not is_compiler(command.tool):
+            raise safety.Refused(f"{command.tool} is not a tool of IREE or MLIR.")
+        confined = safety.confine(command, find, allow_exec=allow_exec)
+        if confined.lacks:
+            raise safety.Refused(f"{confined.lacks[0]} Restore the folder's files.")
+        return confined.command
+
+    try:
+        if not find(str(case.program)) or not case.program.is_file():
+            raise safety.Refused(f"{case.program.name} is not in it. Restore that file.")
+        safety.check_program(case.program, allow_exec=allow_exec)
+        # A reference that names a build folder means one on someone else's machine.
+        if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
+            reference = Reference(
+                checked(reference.compile), checked(reference.run), reference.toolchain
+            )
+        else:
+            reference = None
+        run = case.run and checked(case.run)
+        case = Case(case.program, checked(case.compile), run, reference, origin=case.program.name)
+    except safety.Refused as refusal:
+        raise TriageError(f"The case in {folder} cannot be run.", str(refusal)) from refusal
+    return replace(record, case=case)
+
+
+def as_source(record: Record, folder: Path) -> Source:
+    name = folder.resolve().name
+    return Source(
+        cases=(record.case,),
+        claimed=(record.failure,) if record.failure else (),
+        version=VersionClues((record.toolchain,)),
+        name=name,
+        origin=next(iter(record.origins), name),
+        folder=folder,
+    )

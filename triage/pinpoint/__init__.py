@@ -1,0 +1,1 @@
+"""Asks the compiler where it fails: in which phase, pass and dispatch."""

@@ -1,0 +1,56 @@
+"""The first phase of iree-compile that does not complete."""
+
+import re
+from pathlib import Path
+
+from triage import process
+from triage.case import COMPILER, Command
+from triage.runner import Runner
+from triage.toolchain import forms
+from triage.toolchain.model import Toolchain, ask
+
+COMPILE_TO = "--compile-to"
+_DUMP = "--dump-compilation-phases-to"
+_DUMP_FOLDER = "phases"
+
+
+def dumping(toolchain: Toolchain, command: Command) -> Command:
+    """`command` leaving a file for each phase that it completes, if this release can."""
+    if not _phases(toolchain, command) or not forms.known(toolchain, COMPILER, _DUMP):
+        return command
+    quiet = forms.known(toolchain, COMPILER, *forms.WITHOUT_WEIGHTS)
+    return command.setting(f"{_DUMP}={_DUMP_FOLDER}", *quiet)
+
+
+def first_undumped(toolchain: Toolchain, command: Command, folder: Path) -> str | None:
+    """The phase that failed, after a `dumping` command has failed in `folder`."""
+    if command.value(_DUMP) != _DUMP_FOLDER:
+        return None
+    phases = _phases(toolchain, command)
+    done = {path.suffixes[-2][1:] for path in (folder / _DUMP_FOLDER).glob("*.*.mlir")}
+    completed = max((index + 1 for index, phase in enumerate(phases) if phase in done), default=0)
+    return phases[min(completed, len(phases) - 1)]
+
+
+def failing_phase(runner: Runner, program: Path, command: Command) -> str | None:
+    dumps = dumping(runner.toolchain, command)
+    with process.scratch() as folder:
+        if dumps != command:
+            failed = runner.compile(program, dumps, folder).failure
+            return first_undumped(runner.toolchain, dumps, folder) if failed else None
+        for phase in _phases(runner.toolchain, command):
+            if runner.compile(program, command.setting(f"{COMPILE_TO}={phase}"), folder).failure:
+                return phase
+    return None
+
+
+def _phases(toolchain: Toolchain, command: Command) -> list[str]:
+    """Those that `command` goes through, as the compiler's own help lists them."""
+    launcher = toolchain.launcher(COMPILER)
+    if command.tool != COMPILER or command.value("--compile-mode") not in (None, "std"):
+        return []
+    help_text = ask(*launcher, "--help-hidden") if launcher else ""
+    listing = re.search(rf"{COMPILE_TO}=<value>.*\n((?: +=.*\n)+)", help_text)
+    phases = re.findall(r"^ +=([\w-]+)", listing[1], re.MULTILINE) if listing else []
+    start = command.value("--compile-from") or "start"
+    return phases[phases.index(start) + 1 :] if start in phases else phases

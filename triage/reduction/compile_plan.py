@@ -1,0 +1,100 @@
+"""Checks a failure of the compiler before any search, and decides how to reduce it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.mlir.schedule import schedule
+from reducers.model import Answer
+from reducers.text import Text
+from triage import process
+from triage.case import Case
+from triage.errors import TriageError
+from triage.failure.model import Failure
+from triage.failure.signature import Signature
+from triage.pinpoint import phases
+from triage.reduction.oracle import RUNAWAYS, Judge
+from triage.reduction.plan import Plan, as_text, for_candidates, impatience
+from triage.reduction.printing import generic_form
+from triage.reduction.simplifying import simplified
+from triage.reduction.steadiness import Steadiness, probed
+from triage.runner import SINGLE_THREADED, Outcome, Runner
+from triage.toolchain import forms
+
+
+def for_compile_failure(
+    runner: Runner, case: Case, outcome: Outcome, *, probe: bool = True
+) -> Plan:
+    """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
+    assert outcome.failure
+    steadiness, kind = Steadiness(Signature.of(outcome.failure)), outcome.failure.kind
+    runner = for_candidates(runner, outcome.seconds)
+    case = replace(simplified(runner, case, steadiness.signature), run=None, reference=None)
+    if probe and kind not in RUNAWAYS:
+        steadiness = probed(steadiness, runner, case, outcome.seconds)
+    module = generic_form(runner.toolchain, case)
+    plan = _first_form_that_fails(runner, case, module, steadiness)
+    if plan is None and not steadiness.rate:
+        steadiness = probed(steadiness.after_rerun(runner, case), runner, case, outcome.seconds)
+        if steadiness.rate and steadiness.hits > 1:
+            plan = _first_form_that_fails(runner, case, module, steadiness)
+    if plan is None:
+        if steadiness.hits == 1:
+            raise TriageError(
+                f"It failed once, and not that way in {steadiness.runs - 1} more runs.",
+                "Try a build with assertions or a sanitizer, which fails more steadily.",
+            )
+        judge = Judge(runner, case, steadiness.signature, tries=steadiness.tries)
+        plan = as_text(case.program, judge)
+    _check_that_the_program_matters(plan.judge)
+    if plan.judge.signature.pass_name:
+        return replace(plan, judge=replace(plan.judge, impatience=impatience(runner.limits, kind)))
+    return plan
+
+
+def _first_form_that_fails(
+    runner: Runner, case: Case, module: Module | None, steadiness: Steadiness
+) -> Plan | None:
+    """The one rerun shows that the failure repeats, survives printing, and in which phase."""
+    for program, shortcuts in _forms(runner, case, module):
+        judge = Judge(runner, case, steadiness.signature, shortcuts, steadiness.tries)
+        command = phases.dumping(runner.toolchain, case.compile.setting(*shortcuts))
+        for _ in range(steadiness.tries):
+            with process.scratch() as folder:
+                path = judge.realize(program, folder).program
+                failure = runner.compile(path, command, folder).failure
+                if failure and (shared := steadiness.signature.shared_with(failure)):
+                    phase = phases.first_undumped(runner.toolchain, command, folder)
+                    stop = (f"{phases.COMPILE_TO}={phase}",) if phase else ()
+                    judge = replace(judge, signature=shared, shortcuts=shortcuts + stop)
+                    aimed = schedule(_suspects(program, failure, path.name))
+                    return Plan(program, judge, aimed)
+    return None
+
+
+def _forms(
+    runner: Runner, case: Case, module: Module | None
+) -> Iterator[tuple[Module, tuple[str, ...]]]:
+    single = forms.known(runner.toolchain, case.compile.tool, SINGLE_THREADED)
+    for program in (module, replace(module, prints_locations=True)) if module else ():
+        yield from ((program, shortcuts) for shortcuts in dict.fromkeys((single, ())))
+
+
+def _suspects(module: Module, failure: Failure, file: str) -> Callable[[Module, Op], bool]:
+    """The ops that a diagnostic about the printed `module` points at."""
+    lines = {place.line for place in failure.locations if Path(place.file).name == file}
+    pointed = {value.id for op in module.ops_at(lines) for value in op.results}
+    return lambda _module, op: any(value.id in pointed for value in op.results)
+
+
+def _check_that_the_program_matters(judge: Judge) -> None:
+    with process.scratch() as folder:
+        answer = judge.answer(Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'), folder)
+    if answer is Answer.SAME:
+        raise TriageError(
+            "An empty module fails the same way, so the cause is in the flags or the toolchain, "
+            f"not in the program: {judge.signature}.",
+            "Check the flags, and the files that they name.",
+        )

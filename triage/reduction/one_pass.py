@@ -1,0 +1,44 @@
+"""pass.mlir: the failure as one pass on a small input, for `iree-opt --run-reproducer`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reducers.engine import Effort, Engine
+from reducers.mlir.schedule import BULK
+from triage import process
+from triage.case import OPTIMIZER, Case, Command
+from triage.errors import TriageError
+from triage.execution import execute
+from triage.failure.likeness import resembles
+from triage.failure.model import Failure
+from triage.pinpoint.passes import FailingPass, with_pipeline
+from triage.reduction.compile_plan import for_compile_failure
+from triage.reduction.finish import verified
+from triage.reduction.oracle import RUNAWAYS
+from triage.runner import Runner
+
+_MOST_CALLS = 40
+_LARGEST = 16 << 20
+
+
+def one_pass_case(runner: Runner, failed: FailingPass, failure: Failure, jobs: int) -> Path | None:
+    """None unless it has been seen to replay."""
+    replay = Case(failed.before, Command(OPTIMIZER, ("--run-reproducer",)))
+    if failed.before.stat().st_size > _LARGEST:
+        return None
+    outcome = execute(runner, replay)
+    if not outcome.failure or not resembles(failure, outcome.failure):
+        return None
+    if failure.kind in RUNAWAYS:
+        return failed.before
+    try:
+        plan = for_compile_failure(runner, replay, outcome, probe=False)
+    except TriageError:
+        return failed.before
+    engine = Engine(plan.program, plan.judge, Effort(jobs, most_calls=_MOST_CALLS))
+    if plan.notes or not (found := verified(plan.judge, engine.run(BULK))):
+        return failed.before
+    reduced = process.lasting_scratch() / "pass.mlir"
+    text = found.case.program.read_text(encoding="latin-1")
+    reduced.write_text(with_pipeline(text, failed.pipeline), encoding="latin-1")
+    return reduced if plan.judge.confirm(replace(replay, program=reduced)) else failed.before

@@ -1,0 +1,169 @@
+"""One case on one toolchain, judged against the failures that are looked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from triage import process
+from triage.case import COMPILER, RUNTIME, Case, Command, Reference
+from triage.execution import EXPECTED, execute
+from triage.failure.likeness import resembles, shares_a_phrase
+from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.files import decode
+from triage.pinpoint.passes import failing_pass
+from triage.runner import MODULE, Outcome, Runner
+from triage.toolchain.ports import ports
+from triage.toolchain.targets import TARGETS, target_of
+from triage.toolchain.translate import translate
+
+_LARGEST_TO_PORT = 64 << 20
+_LEAST_PATIENCE = 120
+
+
+class Result(StrEnum):
+    SAME = "same"
+    DIFFERENT = "different"
+    PASSES = "passes"
+    CANNOT_RUN = "cannot-run"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`case` is what was run; `original` is that case before it was fitted to the toolchain."""
+
+    runner: Runner
+    original: Case
+    case: Case
+    outcome: Outcome
+    result: Result
+    notes: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> str:
+        return self.runner.toolchain.version
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.outcome.failure
+
+    @property
+    def argv(self) -> list[str]:
+        return self.case.compile.argv(self.original.program.name, MODULE)
+
+    @property
+    def was_ported(self) -> bool:
+        return self.case.program != self.original.program
+
+
+def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True) -> Attempt:
+    """With `fit`, flags and IR that this toolchain rejects are translated, with a note."""
+    fitted = _with_steps_for(case, sought)
+    notes: tuple[str, ...] = ()
+    if fit:
+        fitted, outcome, notes = _run_fitted(runner, fitted)
+    else:
+        outcome = execute(runner, fitted)
+    if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
+        outcome = replace(outcome, failure=replace(failure, kind=Kind.DIAGNOSTIC, cause=None))
+        notes += ("The error comes from verifying the input, before any pass has run.",)
+    return Attempt(runner, case, fitted, outcome, _judge(outcome, sought), notes)
+
+
+def repeat(seen: Attempt, runner: Runner, case: Case | None = None) -> Attempt:
+    """Looks for the failure of `seen` on another toolchain, or in a variant of its case."""
+    assert seen.failure
+    if runner.limits.seconds is None:
+        is_hang = seen.failure.kind is Kind.HANG
+        patience = _LEAST_PATIENCE + 20 * seen.outcome.seconds
+        runner = runner.within(seen.runner.limits.seconds if is_hang else patience)
+    case = case or seen.original
+    case = replace(case, run=None) if seen.failure.stage is Stage.COMPILE else case
+    again = attempt(runner, case, [seen.failure])
+    if again.result is Result.DIFFERENT and _is_reworded(seen, again):
+        note = "The message is worded differently, but comes from the same pass."
+        return replace(again, result=Result.SAME, notes=(*again.notes, note))
+    return again
+
+
+def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
+    """With the run step and the reference that it takes to see these failures, and no more."""
+    if sought and all(_is_shown(each) and each.stage is Stage.COMPILE for each in sought):
+        return replace(case, run=None)
+    at_run_time = [each for each in sought if each.stage is Stage.RUN]
+    if not at_run_time or case.compile.tool != COMPILER or case.compile.has("--compile-to"):
+        return case
+    run = case.run or Command(RUNTIME)
+    reference = case.reference
+    if not (reference or run.has(EXPECTED)) and Kind.WRONG_RESULT in (f.kind for f in at_run_time):
+        other = next(target for target in TARGETS if target is not target_of(case.compile))
+        reference = Reference(other.applied_to(case.compile), Command(RUNTIME))
+    return replace(case, run=run, reference=reference)
+
+
+def _run_fitted(runner: Runner, case: Case) -> tuple[Case, Outcome, tuple[str, ...]]:
+    command, changes = translate(case.compile, runner.toolchain)
+    notes = [f"Translated: {change}." for change in changes]
+    if case.run:
+        run, changes = translate(case.run, runner.toolchain)
+        # Old spellings are made new here; the run step fits them to the runtime again.
+        case = replace(case, run=run) if run.has("--function") or run.has("--input") else case
+        notes += [f"Translated: {change}." for change in changes]
+    case = replace(case, compile=command)
+    outcome = execute(runner, case)
+    if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
+        case, outcome = ported[0], execute(runner, ported[0])
+        notes += [f"Ported the IR: {note}." for note in ported[1]]
+    if _cause(outcome) is Cause.NO_TARGET and not target_of(command):
+        command = translate(TARGETS[0].applied_to(command), runner.toolchain)[0]
+        case = replace(case, compile=command)
+        outcome = execute(runner, case)
+        notes.append(f"No target is named, so {TARGETS[0].name} was used.")
+    return case, outcome, tuple(notes)
+
+
+def _first_port_that_parses(runner: Runner, case: Case) -> tuple[Case, tuple[str, ...]] | None:
+    if case.program.stat().st_size > _LARGEST_TO_PORT:
+        return None
+    path = process.lasting_scratch() / case.program.name
+    for port in ports(decode(case.program.read_bytes()) or ""):
+        path.write_text(port.text, encoding="utf-8")
+        if not runner.rejection(path, case.compile):
+            return replace(case, program=path), port.notes
+    return None
+
+
+def _cause(outcome: Outcome) -> Cause | None:
+    return outcome.failure.cause if outcome.failure else None
+
+
+def _is_shown(claim: Failure) -> bool:
+    """As opposed to said in prose."""
+    return bool(claim.message or claim.frames)
+
+
+def _is_claimed_rejection(failure: Failure, sought: Sequence[Failure]) -> bool:
+    as_error = replace(failure, kind=Kind.DIAGNOSTIC)
+    shown = (claim for claim in sought if claim.message)
+    return failure.cause is Cause.BAD_IR and any(resembles(claim, as_error) for claim in shown)
+
+
+def _judge(outcome: Outcome, sought: Sequence[Failure]) -> Result:
+    if not (seen := outcome.failure):
+        return Result.PASSES
+    if outcome.could_not_run:
+        compiling_is_enough = sought and all(each.stage is Stage.COMPILE for each in sought)
+        passed = compiling_is_enough and seen.stage is Stage.RUN
+        return Result.PASSES if passed else Result.CANNOT_RUN
+    # Prose seldom says which step it was that crashed.
+    vague = [each for each in sought if not _is_shown(each) and each.stage is Stage.COMPILE]
+    claims = [*sought, *(replace(each, stage=seen.stage) for each in vague)]
+    is_same = not sought or any(resembles(claim, seen) for claim in claims)
+    return Result.SAME if is_same else Result.DIFFERENT
+
+
+def _is_reworded(one: Attempt, other: Attempt) -> bool:
+    if not (one.failure and other.failure and shares_a_phrase(one.failure, other.failure)):
+        return False
+    passes = [failing_pass(a.runner, a.case.program, a.case.compile) for a in (one, other)]
+    names = {failed and failed.name for failed in passes}
+    return len(names) == 1 and None not in names

@@ -1,0 +1,108 @@
+"""Which phase, dispatch and pass fail? Which pass made this op?"""
+
+from dataclasses import dataclass, replace
+
+from reducers.engine import Effort, Engine
+from reducers.mlir.cut import is_support
+from reducers.mlir.module import Module
+from reducers.model import Schedule
+from triage.errors import TriageError
+from triage.execution import dispatch_in, outline
+from triage.failure.model import Stage
+from triage.pinpoint import lines, origins
+from triage.pinpoint.model import Blame
+from triage.pinpoint.passes import FailingPass, failing_pass
+from triage.pinpoint.phases import failing_phase
+from triage.reduction.planning import plan_for
+from triage.toolchain import forms
+from triage.workflows.attempts import Attempt, Result
+from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.workflows.repro import with_run_time_stack
+from triage.workflows.search import search
+from triage.workflows.sources import SourceName, open_source
+from triage.workflows.verdicts import failing, runnable
+
+RUNTIME_PHASE = "runtime"
+_CALLS_TO_FIND_LINES = 60
+_MOST_LINES = 40
+
+
+@dataclass(frozen=True)
+class Blamed:
+    blame: Blame
+    seen: Attempt
+    op_is_in_the_input: bool = False
+
+
+def blame(
+    source: SourceName, options: Options = DEFAULT_OPTIONS, *, op: str | None = None
+) -> Blamed:
+    """`op` is by default the one that the failure names."""
+    state = search(*open_source(source, options))
+    seen = runnable(state) if op else failing(state)
+    found, failed = Blame(), None
+    module = outline(seen.runner, seen.case)
+    if seen.failure and seen.result is not Result.CANNOT_RUN:
+        options.progress("looking for the phase and the pass")
+        seen = with_run_time_stack(seen)
+        found, failed = locate(seen, forms.GENERIC, forms.LOCATIONS, *forms.WITHOUT_WEIGHTS)
+        options.progress("looking for the lines of the input")
+        found = replace(found, lines=tuple(_lines(seen, module, failed, options)[:_MOST_LINES]))
+    options.progress("looking for the pass that made the op")
+    found = with_origin(found, seen, module, op)
+    return Blamed(found, seen, found.op is not None and _holds(module, found.op))
+
+
+def locate(seen: Attempt, *printing: str) -> tuple[Blame, FailingPass | None]:
+    """`printing` is for the IR before the failing pass."""
+    assert seen.failure
+    runner, case, failure = seen.runner, seen.case, seen.failure
+    if failure.stage is Stage.RUN:
+        names = " ".join([*(frame.function or "" for frame in failure.frames), seen.outcome.log])
+        return Blame(RUNTIME_PHASE, dispatch_in(names)), None
+    phase = failing_phase(runner, case.program, case.compile)
+    failed = failing_pass(runner, case.program, case.compile, *printing)
+    dispatch = failed.dispatch if failed else None
+    # Later, a log prints the whole module, with the dispatches that did no harm.
+    if phase in ("executable-configurations", "executable-targets", "hal", None):
+        is_about_all = failed is not None and not failed.pipeline.count("hal.executable")
+        dispatch = dispatch or (None if is_about_all else dispatch_in(seen.outcome.log))
+    return Blame(phase, dispatch, failed.name if failed else failure.pass_name), failed
+
+
+def with_origin(found: Blame, seen: Attempt, module: Module | None, op: str | None) -> Blame:
+    op = op or (origins.op_named_by(seen.failure) if seen.failure else None)
+    if not op or _holds(module, op):
+        return replace(found, op=op)
+    maker = origins.first_maker(seen.runner, seen.case.program, seen.case.compile, op)
+    return replace(found, op=op, introduced_by=maker)
+
+
+def _holds(module: Module | None, name: str) -> bool:
+    return module is not None and any(op.name == name for op in module.root.walk())
+
+
+def _lines(
+    seen: Attempt, module: Module | None, failed: FailingPass | None, options: Options
+) -> list[int]:
+    assert seen.failure
+    program = seen.case.program
+    return (
+        lines.pointed_at(seen.failure, program, module)
+        or (lines.in_dispatch(failed, program) if failed else [])
+        or _lines_that_survive_cuts(seen, options)
+    )
+
+
+def _lines_that_survive_cuts(seen: Attempt, options: Options) -> list[int]:
+    try:
+        plan = plan_for(seen.runner, seen.case, seen.outcome)
+    except TriageError:
+        return []
+    effort = Effort(options.jobs, most_calls=_CALLS_TO_FIND_LINES)
+    cuts = Schedule(plan.schedule.tiers[:1], plan.schedule.opening)
+    left = Engine(plan.program, plan.judge, effort).run(cuts)
+    if effort.cut_short or not isinstance(left, Module):
+        return []
+    ops = (op for op in left.root.walk() if op.results and not is_support(op))
+    return lines.lines_of(left, ops, seen.case.program)

@@ -1,0 +1,53 @@
+"""What a maintainer would ask next about a reduced case: where it fails, and on which targets."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from triage.case import COMPILER
+from triage.execution import outline
+from triage.failure.model import Kind
+from triage.folder.record import Record
+from triage.pinpoint import lines
+from triage.pinpoint.backend import llvm_ir
+from triage.reduction.one_pass import one_pass_case
+from triage.reduction.plan import impatience
+from triage.toolchain.targets import target_of
+from triage.workflows.attempts import Attempt
+from triage.workflows.blame import locate, with_origin
+from triage.workflows.matrix import DEFAULT_VARIANTS, across, worst_by_target
+from triage.workflows.repro import cautions, with_run_time_stack
+
+# A reduced case that does not hang compiles well within this.
+_HANG_SECONDS = 5
+
+
+def with_findings(record: Record, seen: Attempt, jobs: int) -> tuple[Record, dict[str, Path]]:
+    """The fuller record, and the files that go with it, by name."""
+    seen = with_run_time_stack(seen)
+    assert seen.failure
+    case, failure, limits = seen.case, seen.failure, seen.runner.limits
+    if failure.kind is Kind.HANG and limits.seconds:
+        seen = replace(seen, runner=seen.runner.within(min(limits.seconds, _HANG_SECONDS)))
+    hasty = replace(seen.runner, limits=impatience(limits, failure.kind) or limits)
+    blame, failed = locate(replace(seen, runner=hasty))
+    module = outline(seen.runner, case)
+    blame = with_origin(blame, seen, module, None)
+    blame = replace(blame, lines=tuple(lines.pointed_at(failure, case.program, module)))
+    is_one_pass = (
+        case.compile.tool != COMPILER and failed is not None and len(case.compile.flags) == 1
+    )
+    files = {
+        "pass.mlir": failed and not is_one_pass and one_pass_case(hasty, failed, failure, jobs),
+        "llvm.ll": llvm_ir(hasty, case.program, case.compile, failure),
+    }
+    # A program that names its own targets ignores the flags.
+    is_portable = target_of(case.compile) and not (module and "#hal.executable." in module.text)
+    cells = across(seen, DEFAULT_VARIANTS, jobs) if is_portable else []
+    record = replace(
+        record,
+        failure=failure,
+        blame=blame,
+        targets={name: run.result.value for name, run in worst_by_target(cells).items()},
+        notes=(*record.notes, *cautions(seen)),
+    )
+    return record, {name: path for name, path in files.items() if path}

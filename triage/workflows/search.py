@@ -1,0 +1,137 @@
+"""Looks for a source's failure on the toolchains that are likely to have it."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from triage.errors import TriageError
+from triage.failure.model import Failure, Kind
+from triage.failure.symbols import name_frames
+from triage.intake.source import Source
+from triage.toolchain import dumps, find, releases
+from triage.toolchain.model import Toolchain
+from triage.workflows.attempts import Attempt, Result, attempt
+from triage.workflows.options import Options
+
+HANG_SECONDS = 20
+"""For a report that claims a hang, unless the user gives a limit."""
+_MOST_RELEASES = 6
+_MOST_CASES = 12
+_RETRY_SECONDS = 1.0
+_MOST_RETRIES = 9
+
+
+@dataclass
+class Search:
+    """`claimed` has names for the frames of dumps that came from a release that was tried."""
+
+    source: Source
+    options: Options
+    claimed: tuple[Failure, ...]
+    attempts: list[Attempt] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """Releases that could not be had, and why."""
+
+    @property
+    def found(self) -> Attempt | None:
+        return next((each for each in self.attempts if each.result is Result.SAME), None)
+
+    @property
+    def sought(self) -> list[Failure]:
+        """The claims that can be a bug. A rejected flag in a log is none."""
+        return [claim for claim in self.claimed if claim.kind is not Kind.NOT_STARTED]
+
+    @property
+    def most_telling(self) -> Attempt | None:
+        """The one that reproduced, else the first that ran, else the first."""
+        ran = (each for each in self.attempts if each.result is not Result.CANNOT_RUN)
+        return self.found or next(ran, None) or next(iter(self.attempts), None)
+
+
+def search(source: Source, options: Options) -> Search:
+    if options.timeout is None and any(claim.kind is Kind.HANG for claim in source.claimed):
+        options = replace(options, timeout=HANG_SECONDS)
+    state = Search(source, options, source.claimed)
+    fit = source.typed_tool is None or options.toolchain is not None
+    for toolchain in _toolchains(state) if source.cases else ():
+        state.claimed = tuple(_named(claim, toolchain) for claim in state.claimed)
+        for case in source.cases[:_MOST_CASES]:
+            options.progress(f"running {case.origin or 'the case'} on {toolchain.description}")
+            state.attempts.append(attempt(options.runner(toolchain), case, state.sought, fit=fit))
+            if state.found:
+                return state
+    _retry_in_case_it_is_flaky(state, fit=fit)
+    return state
+
+
+def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:
+    first = state.most_telling
+    if not first or first.result is not Result.PASSES:
+        return
+    deadline = time.monotonic() + _RETRY_SECONDS - first.outcome.seconds
+    for _ in range(_MOST_RETRIES):
+        if time.monotonic() > deadline:
+            return
+        again = attempt(first.runner, first.original, state.sought, fit=fit)
+        if again.result is Result.SAME:
+            state.attempts.append(again)
+            return
+
+
+def _named(claim: Failure, toolchain: Toolchain) -> Failure:
+    if all(frame.function and not frame.doubtful for frame in claim.frames):
+        return claim
+    return replace(claim, frames=name_frames(claim.frames, toolchain.binaries("iree-compile")))
+
+
+def likely_versions(source: Source) -> list[str]:
+    """A stack dump knows its release better than the reporter does."""
+    if source.version is None:
+        return []
+    dumped = (r for claim in source.claimed for r in dumps.releases_matching(claim.frames))
+    named = releases.named(source.version)
+    ranked = [*sorted(dumped, key=lambda r: r != named), *releases.likely(source.version)]
+    return list(dict.fromkeys(release.version for release in ranked))
+
+
+def _toolchains(state: Search) -> Iterator[Toolchain]:
+    source, options = state.source, state.options
+    if options.toolchain:
+        yield find.resolve(options.toolchain, options.downloads)
+    elif source.typed_tool:
+        yield find.for_typed(source.typed_tool)
+    elif source.version is None:
+        yield _for_tool(source.cases[0].compile.tool)
+    else:
+        yield from _releases(state, _unpublished(state) + likely_versions(source))
+
+
+def _for_tool(tool: str) -> Toolchain:
+    return find.installed() if find.installed().launcher(tool) else find.for_typed(tool)
+
+
+def _unpublished(state: Search) -> list[str]:
+    """Nightlies that the report names, if the user has said where to find them."""
+    named = state.source.version.versions if state.source.version else ()
+    others = (v for v in named if releases.parse_version(v) and not releases.by_version(v))
+    return [version for version in others if state.options.find_links or find.is_cached(version)]
+
+
+def _releases(state: Search, versions: Sequence[str]) -> Iterator[Toolchain]:
+    """Our own wheels cost nothing, so they come second at the latest."""
+    own, downloads, tried = find.installed().version, 0, 0
+    for version in dict.fromkeys([*versions[:1], own, *versions]):
+        if tried == _MOST_RELEASES:
+            return
+        if not find.is_cached(version):
+            if downloads == state.options.max_downloads:
+                state.unavailable.setdefault(version, "The limit on downloads was reached.")
+                continue
+            downloads += 1
+        try:
+            toolchain = find.resolve(version, state.options.downloads)
+        except TriageError as error:
+            state.unavailable[version] = str(error)
+        else:
+            tried += 1
+            yield toolchain
