@@ -1,0 +1,154 @@
+"""From what the user named to binaries, each with the package that it belongs to."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from triage.audit import export_lists, naming, wheel
+from triage.audit.export_lists import ExportList
+from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
+from triage.audit.interpreter import Interpreter
+from triage.audit.lost_file import explain_lost_file
+from triage.audit.package import Package, distributions_around, read_distribution
+from triage.binary.model import Binary, UnreadableError
+from triage.binary.read import Kind, head_of, kind_of, read_binaries
+from triage.errors import TriageError
+
+_LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
+
+
+@dataclass
+class Inputs:
+    """`scratch` is where wheels are unpacked."""
+
+    interpreter: Interpreter
+    scratch: Path
+    packages: dict[Binary, Package] = field(default_factory=dict)
+    linker_inputs: list[Path] = field(default_factory=list)
+    export_lists: list[ExportList] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """How to show a path: as the user spelled it, or as a member of its wheel."""
+    _seen: set[Path] = field(default_factory=set)
+
+    def add(self, given: str | Path) -> None:
+        path = Path(given)
+        if os.path.isdir(path):  # noqa: PTH112 (Path's raises if the name is too long)
+            self._add_folder(path)
+        elif os.path.isfile(path):  # noqa: PTH113
+            self._add_named_file(path)
+        elif info := self.interpreter.installed(str(given)):
+            self._add_distribution(info)
+        elif finding := explain_lost_file(path):
+            self.findings.append(finding)
+        else:
+            raise TriageError(
+                f"{given} is not a file, a folder or an installed distribution.",
+                "Check the name, or say with --python in which environment it is installed.",
+            )
+
+    def _add_named_file(self, path: Path) -> None:
+        if path.suffix.lower() in (".whl", ".zip"):
+            self._add_wheel(path)
+        elif path.suffix.lower() in export_lists.SUFFIXES:
+            self.export_lists.append(export_lists.read_export_list(path))
+        else:
+            place = _absolute(path)
+            self.labels[str(place)] = str(path)
+            owners = (each for each in distributions_around(place.parent) if place in each.files)
+            loose = Package(place.parent, tuple(place.parent.glob("*.py")))
+            self._add_file(place, next(owners, loose), is_named=True)
+
+    def _add_folder(self, folder: Path) -> None:
+        root = folder.resolve()
+        paths = list(_walk(root))
+        owners = {path: each for each in distributions_around(root) for path in each.files}
+        loose = Package(root, tuple(path for path in paths if path not in owners))
+        seen = len(self._seen)
+        # A link comes last, so that a library is known by its own name.
+        for path in sorted(paths, key=Path.is_symlink):
+            label = folder / path.relative_to(root)
+            if path.suffix == ".whl" and path.parent == root:
+                self._add_wheel(label)
+            else:
+                self.labels.setdefault(str(path), str(label))
+                self._add_file(path, owners.get(path, loose))
+        if len(self._seen) == seen:
+            self._note_nothing_in(folder)
+
+    def _add_distribution(self, info: Path) -> None:
+        package, seen = read_distribution(info), len(self._seen)
+        for path in package.files:
+            if path.is_file():
+                self._add_file(path, package)
+        if len(self._seen) == seen:
+            self._note_nothing_in(info)
+
+    def _add_wheel(self, path: Path) -> None:
+        if not self._is_new(path):
+            return
+        seen = len(self._seen)
+        try:
+            package, members = wheel.unpack(
+                path, Path(tempfile.mkdtemp(dir=self.scratch)).resolve()
+            )
+        except UnreadableError as error:
+            self._note_unreadable(path, error, Severity.ERROR)
+            return
+        for place, member in members.items():
+            self.labels[str(place)] = f"{path}/{member}"
+            self._add_file(place, package)
+        if len(self._seen) == seen:
+            self._note_nothing_in(path)
+
+    def _add_file(self, path: Path, package: Package, *, is_named: bool = False) -> None:
+        is_library = naming.looks_like_library(path.name)
+        kind = Kind.OTHER
+        try:
+            head = head_of(path)
+            kind = kind_of(head)
+            is_expected = is_named or (is_library and not _LINKER_SCRIPT.match(head))
+            if (kind is Kind.OTHER and not is_expected) or not self._is_new(path):
+                return
+            if kind is Kind.LINKER_INPUT and is_library:
+                raise UnreadableError("is an object file or a static archive, not a shared library")
+            if kind is Kind.LINKER_INPUT:
+                self.linker_inputs.append(path)
+            elif binaries := read_binaries(path):
+                self.packages.update(dict.fromkeys(binaries, package))
+            elif is_named:
+                raise UnreadableError("is not a program or library for a processor that we know")
+        except UnreadableError as error:
+            # Packages ship placeholders, and damaged files as test data.
+            is_meant = kind is Kind.LINKED or naming.has_extension_suffix(path.name)
+            if is_named or is_library or kind is Kind.LINKED:
+                is_fault = is_named or (is_library and (is_meant or not package.is_distribution))
+                self._note_unreadable(path, error, error_if(is_fault))
+
+    def _is_new(self, path: Path) -> bool:
+        count = len(self._seen)
+        self._seen.add(path.resolve())
+        return len(self._seen) > count
+
+    def _note_unreadable(self, path: Path, error: UnreadableError, severity: Severity) -> None:
+        fix = "Check that this is the file you meant, and build or download it again."
+        self.findings.append(UNREADABLE.found(severity, [path], (), f"{path.name} {error}.", fix))
+
+    def _note_nothing_in(self, path: Path) -> None:
+        cause = f"There is no program or shared library in {path}."
+        fix = "If there should be one, or the install is editable, name the build folder."
+        self.findings.append(UNCHECKED.found(Severity.NOTE, [path], (), cause, fix))
+
+
+def _absolute(path: Path) -> Path:
+    """Keeps the name of a link, which is the name that the loader is asked for."""
+    return path.absolute().parent.resolve() / path.name
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(set(folders) - {".git", "__pycache__", "CMakeTmp"})
+        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))

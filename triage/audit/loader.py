@@ -1,0 +1,105 @@
+"""A model of the dynamic loader: which files a load brings in, and whose definition wins."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from triage.audit import naming, search
+from triage.audit.shelf import Shelf
+from triage.binary.model import Binary, Format, Need, Symbol
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A library that the search does not find. `chain` begins with the file that needs it.
+
+    `stand_in` is that library, found elsewhere. We go on with it, so that one fault is one finding.
+    """
+
+    need: Need
+    chain: tuple[Binary, ...]
+    tried: tuple[Path, ...]
+    stand_in: Binary | None
+
+    @property
+    def importer(self) -> Binary:
+        return self.chain[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Load:
+    """The start of a program, or one `dlopen` in the process that `host` describes."""
+
+    root: Binary
+    host: "Load | None"
+    added: tuple[Binary, ...]
+    """What this load brings in, breadth first."""
+    links: dict[tuple[Binary, str], Binary] = field(repr=False)
+    misses: tuple[Miss, ...]
+
+    @property
+    def scope(self) -> tuple[Binary, ...]:
+        """Where symbols are looked up, in order: the global scope, then the local one."""
+        return (*(self.host.scope if self.host else ()), *self.added)
+
+    @property
+    def program(self) -> Binary:
+        return self.host.program if self.host else self.root
+
+    def unseen(self) -> list[str]:
+        """The libraries in scope that we cannot read, and that could define anything."""
+        lost = [miss.need.name for miss in self.misses if not miss.stand_in]
+        return [*(self.host.unseen() if self.host else ()), *lost]
+
+    def needed_by(self, binary: Binary) -> list[Binary]:
+        return [
+            self.links[key] for need in binary.needs if (key := (binary, need.name)) in self.links
+        ]
+
+
+def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
+    present = list(host.scope if host else ())
+    by_name = {_key(name, each): each for each in [root, *present[::-1]] if (name := each.soname)}
+    added = [] if root in present else [root]
+    links, misses = {}, []
+    # A program's RPATH also serves what it opens.
+    pending = deque([(root, *([host.program] if host else ()))] if added else [])
+    while pending:
+        chain = pending.popleft()
+        for need in chain[0].needs:
+            found = by_name.get(_key(need.name, root))
+            if found is None:
+                tried = search.own_places(need.name, chain, shelf.is_portable(root))
+                system = search.system_places(need.name, root)
+                if (found := shelf.first_at([*tried, *system], root)) is None:
+                    found = shelf.find_anywhere(need.name, root)
+                    misses.append(Miss(need, chain, tuple(tried), found))
+            if found is None:
+                continue
+            links[chain[0], need.name] = by_name[_key(need.name, root)] = found
+            if found not in present and found not in added:
+                added.append(found)
+                by_name.setdefault(_key(found.soname or need.name, root), found)
+                pending.append((found, *chain))
+    return Load(root, host, tuple(added), links, tuple(misses))
+
+
+def _key(name: str, binary: Binary) -> str:
+    return naming.base_name(name).lower() if binary.format is Format.PE else name
+
+
+def definitions(
+    scope: Iterable[Binary], name: str, version: str | None = None
+) -> Iterator[tuple[Binary, Symbol]]:
+    """Those that a reference would accept. The first wins, weak or not."""
+    for binary in scope:
+        if (symbols := binary.exports.get(name)) and (symbol := _accepted(symbols, version)):
+            yield binary, symbol
+
+
+def _accepted(symbols: Sequence[Symbol], version: str | None) -> Symbol | None:
+    if version:
+        return next((each for each in symbols if each.version in (version, None)), None)
+    # glibc gives a reference without a version the oldest one, even if it is not the default.
+    return next((each for each in symbols if each.is_default_version), symbols[0])

@@ -1,0 +1,82 @@
+"""What the name of a file says about it."""
+
+import re
+from pathlib import Path
+
+_LIBRARY = re.compile(r"\.(?:so(?:\.\d[\w.]*)?|pyd|dll|dylib)$", re.IGNORECASE)
+_EXTENSION = re.compile(r"[^.]+\.(?:(?:cpython-|pypy|graalpy|abi3)[\w-]*\.so|(?:[\w-]+\.)?pyd)$")
+_CPYTHON_TAG = re.compile(r"\.(?:cpython-|cp)(\d)(\d+)(t?)[a-z]*(?:-[\w-]+)?\.(?:so|pyd)$")
+# As auditwheel and delvewheel rename the libraries that they bundle.
+_HASH = re.compile(r"[-.](?:[0-9a-f]{8}|[0-9a-f]{32})(?=[-.])")
+_VERSION = re.compile(r"[-_.]?\d[\d._]*$")
+
+_RUNTIME = re.compile(
+    r"(?:lib(?:c|m|dl|rt|util|pthread|resolv|anl|nsl|mvec|crypt|gcc_s|atomic|stdc\+\+|c\+\+(?:abi)?"
+    r"|unwind|[atl]san|ubsan|c\.musl-\w+)|ld(?:64|-linux[\w-]*|-musl-\w+)?)\.so[\d.]*"
+)
+_PYTHON = re.compile(r"(?i:(?:lib)?python\d[\d.]*[a-z_]*\.(?:so[\d.]*|dll|dylib))|Python")
+_OPERATING_SYSTEM = re.compile(
+    r"/usr/lib/.*|/System/.*|(?i:(?:api|ext)-ms-.*|(?:\w+32|msvc[pr]\w+|vcruntime\w+|ucrtbase\w*"
+    r"|ntdll|bcrypt\w*|ncrypt|shlwapi|dbghelp|psapi|userenv|version|winmm|iphlpapi|rpcrt4|dxgi"
+    r"|d3d\w+|d2d1|dwrite|dwmapi|uxtheme|setupapi|winhttp|wininet|mswsock|dnsapi|powrprof|pdh"
+    r"|combase|mf\w*|mpr|imagehlp|wintrust|vcomp\d+|concrt\d+)\.dll)"
+)
+# Drivers, and what wheels leave to the machine on purpose.
+_SUPPLIED_BY_MACHINE = re.compile(
+    r"(?:lib)?(?:cuda|cudart|cublas|cudnn|cufft|cufile|curand|cusolver|cusparse|cutensor|cupti|npp"
+    r"|nccl|nv|amd|hip|hsa|roc|rccl|MIOpen|ze_|sycl|vulkan|OpenCL|OpenGL|GL|EGL|OSMesa|X[1a-z]|xcb"
+    r"|xkb|wayland|drm|gbm|va[-.]|ICE\.|SM\.|glib-|gobject-|gthread-|gio-|gtk|dbus|asound|pulse"
+    r"|fontconfig|freetype|udev|usb-|mpi|pmi|ibverbs|rdmacm|mlx\d|fabric|uc[mpst]\.|numa|hwloc"
+    r"|tbb|mkl_|gomp\.|omp\.|iomp5|gfortran\.|jvm|z\.|expat\.|ssl\.|crypto\.)"
+)
+
+
+def looks_like_library(name: str) -> bool:
+    return bool(_LIBRARY.search(name))
+
+
+def has_extension_suffix(name: str) -> bool:
+    """Whether only a Python extension is named like this. A plain `.so` may be one too."""
+    return bool(_EXTENSION.match(name))
+
+
+def python_tag(name: str) -> str | None:
+    """The one CPython that imports a file of this name: `3.11`, or `3.13t` if free-threaded."""
+    found = _CPYTHON_TAG.search(name)
+    return f"{found[1]}.{found[2]}{found[3]}" if found else None
+
+
+def module_name(path: Path) -> str:
+    name = path.name.partition(".")[0]
+    return path.absolute().parent.name if name == "__init__" else name
+
+
+def is_hash_renamed(name: str) -> bool:
+    return bool(_HASH.search(name))
+
+
+def base_name(need: str) -> str:
+    return need.rpartition("/")[2]
+
+
+def stem(name: str) -> str:
+    """What the builds of one library share: `libgomp-a34b3233.so.1.0.0` is `gomp`."""
+    plain = _LIBRARY.sub("", _HASH.sub("", base_name(name))).lower().removeprefix("lib")
+    return _VERSION.sub("", plain) or plain
+
+
+def is_runtime(name: str) -> bool:
+    """The C and C++ runtimes of Linux."""
+    return bool(_RUNTIME.fullmatch(_HASH.sub("", name)))
+
+
+def is_python(need: str) -> bool:
+    return bool(_PYTHON.fullmatch(base_name(need)))
+
+
+def is_part_of_system(need: str) -> bool:
+    return bool(_RUNTIME.fullmatch(need) or _OPERATING_SYSTEM.fullmatch(need))
+
+
+def is_supplied_by_machine(need: str) -> bool:
+    return bool(_SUPPLIED_BY_MACHINE.match(base_name(need))) and not is_hash_renamed(need)

@@ -1,0 +1,53 @@
+"""One file for each family of rules. Each has `RULES`, and `check(subject)` yields findings."""
+
+from collections.abc import Iterator
+
+from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule
+from triage.audit.lost_file import MISPLACED_FILE
+from triage.audit.rules import (
+    blind_spots,
+    class_layouts,
+    duplicates,
+    entry_points,
+    imports,
+    init_function,
+    libraries,
+    openmp,
+    platforms,
+    required_names,
+    type_ids,
+    unique_symbols,
+    versions,
+)
+from triage.audit.subject import Subject
+from triage.audit.suppressions import UNUSED_SUPPRESSION
+
+_FAMILIES = (
+    init_function,
+    entry_points,
+    required_names,
+    platforms,
+    libraries,
+    versions,
+    imports,
+    duplicates,
+    unique_symbols,
+    type_ids,
+    openmp,
+    class_layouts,
+    blind_spots,  # Last: it reports the files that the others could not read.
+)
+
+RULES: dict[str, Rule] = {
+    rule.name: rule
+    for rules in (
+        *(family.RULES for family in _FAMILIES),
+        (MISPLACED_FILE, UNREADABLE, UNCHECKED, UNUSED_SUPPRESSION),
+    )
+    for rule in rules
+}
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for family in _FAMILIES:
+        yield from family.check(subject)

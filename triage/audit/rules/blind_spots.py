@@ -1,0 +1,54 @@
+"""Says what could not be checked, so that silence is not taken for health."""
+
+from collections.abc import Iterable, Iterator
+
+from triage.audit import naming
+from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule, Severity, examples
+from triage.audit.subject import Subject
+from triage.binary.model import Binary, Format
+
+RULES: tuple[Rule, ...] = ()
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    elf = [each for each in subject.binaries if each.format is Format.ELF]
+    yield from _note(
+        (each for each in elf if not each.hidden_symbols),
+        "Hidden definitions and split TypeIDs cannot be seen in stripped files",
+        "Audit the build before it is stripped.",
+    )
+    yield from _note(
+        (each for each in elf if not each.debug_size),
+        "Class layouts cannot be compared in files with no DWARF",
+        "Audit a build with -g.",
+    )
+    yield from _note(
+        (each for each in subject.binaries if each.format is not Format.ELF),
+        "Duplicate symbols, TypeIDs and class layouts are not checked in PE and Mach-O files",
+        "Audit the Linux build of the same code.",
+    )
+    misses = [miss for load in subject.loads for miss in load.misses if not miss.stand_in]
+    yield from _note(
+        (miss.importer for miss in misses if naming.is_part_of_system(miss.need.name)),
+        "Imports from another platform's system libraries were not checked",
+        "Load them once on that platform.",
+    )
+    yield from _note(
+        (
+            each
+            for each in subject.extensions
+            if naming.python_tag(each.name) not in (None, subject.interpreter.version)
+        ),
+        f"Imports from a Python other than {subject.interpreter.version} were not checked",
+        "Name that interpreter with --python.",
+    )
+    for path in subject.inputs.linker_inputs:
+        if error := subject.shelf.damaged.get(path):
+            fix = "Build it again, if it should count as evidence."
+            yield UNREADABLE.found(Severity.WARNING, [path], (), f"{path.name} {error}.", fix)
+
+
+def _note(binaries: Iterable[Binary], what: str, fix: str) -> Iterator[Finding]:
+    if paths := list(dict.fromkeys(each.path for each in binaries)):
+        cause = f"{what}: {examples([path.name for path in paths])}."
+        yield UNCHECKED.found(Severity.NOTE, paths, (), cause, fix)

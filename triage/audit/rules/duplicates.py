@@ -1,0 +1,140 @@
+"""Two definitions of one thing in a lookup scope. One finding for each pair of files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from triage.audit import naming
+from triage.audit.clashes import Clash, clashes
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.rules.openmp import is_openmp
+from triage.audit.subject import Subject
+from triage.binary.demangle import demangle
+from triage.binary.model import Binary
+
+DUPLICATE = Rule("duplicate-symbol", "Two files in one scope define a name, and one copy wins.")
+SIZE_MISMATCH = Rule("size-mismatch", "Two files in one scope give a variable different sizes.")
+SECOND_LLVM = Rule("second-llvm", "A process gets two copies of LLVM or MLIR.")
+RULES = (DUPLICATE, SIZE_MISMATCH, SECOND_LLVM)
+
+# Messages from the code that owns each project's global registry. They survive stripping.
+_REGISTRIES = {
+    "registered more than once!": "LLVM",
+    "Trying to register different dialects for the same namespace": "MLIR",
+}
+_LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
+_FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    found = clashes(subject)
+    for (winner, loser), each in found.items():
+        if not (is_openmp(winner) and is_openmp(loser)):
+            yield from _pair(subject, winner, loser, each)
+    yield from _private_llvm(subject, set(found))
+
+
+def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Iterator[Finding]:
+    is_runtime = naming.is_runtime(winner.name) or naming.is_runtime(loser.name)
+    is_runtime = is_runtime or "Py_Initialize" in winner.exports
+    if is_runtime:  # Reserved names are a static copy of the runtime, which is made to merge.
+        found = [c for c in found if not c.name.startswith("_") and subject.is_ours(loser)]
+    if not found:
+        return
+    found.sort(
+        key=lambda c: (not c.differs_in_size, not loser.is_writable(c.losing), not c.is_used)
+    )
+    names = [clash.name for clash in found]
+    files = [loser, winner] if subject.is_ours(loser) else [winner, loser]
+    both = f"{winner.name} and {loser.name} both define {examples(names)}"
+    wins = f"{winner.name} comes first in the lookup scope and wins"
+    if naming.stem(winner.name) == naming.stem(loser.name) and naming.is_hash_renamed(loser.name):
+        cause = f"{winner.name} and {loser.name} are two bundled builds of one library. {wins}."
+        yield DUPLICATE.found(Severity.NOTE, files, names, cause, "Bundle only one of them.")
+        return
+    severity = _severity(subject, winner, loser, found)
+    projects = sorted({each[1].upper() for each in map(_LLVM_NAME.match, names) if each})
+    if projects:
+        cause = f"{files[0].name} holds a second, static copy of {' and '.join(projects)}: {both}. "
+        cause += f"{wins}, so the constructors of both copies run on one set of globals, and "
+        cause += 'options are "registered more than once".'
+        yield SECOND_LLVM.found(severity, files, names, cause, _one_llvm(*files))
+    elif found[0].differs_in_size:
+        first = found[0]
+        cause = f"{both}. {examples(names[:1])} has {first.winning.size:,} bytes in {winner.name} "
+        cause += f"and {first.losing.size:,} in {loser.name}. {wins}, so both use its copy."
+        fix = "Build both from one declaration, or rename or hide one of the variables."
+        yield SIZE_MISMATCH.found(severity, files, names, cause, fix)
+    else:
+        effect = f"{loser.name} is bound to that copy instead of its own"
+        if not any(clash.is_used for clash in found):
+            effect = f"the definitions in {loser.name} are never used"
+        elif loser.is_writable(found[0].losing):
+            effect += ", and a constructor of such a variable runs twice on one object"
+        cause = f"{both}.{_duplicated_library(subject, names)} {wins}: {effect}."
+        fix = "Link that code into only one of them, and the other to that one. To keep a private "
+        fix += "copy, hide it: -fvisibility=hidden, -Wl,--exclude-libs,ALL or a version script."
+        yield DUPLICATE.found(severity, files, names, cause, fix)
+
+
+def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Severity:
+    used = [clash for clash in found if clash.is_used]
+    if any(map(subject.is_shipped, (winner, loser))):
+        used = [clash for clash in used if clash.differs_in_size]
+    return error_if(bool(used))
+
+
+def _duplicated_library(subject: Subject, names: list[str]) -> str:
+    wanted = set(names)
+    archives = Counter(
+        each.path.name for each in subject.objects if each.member and wanted & each.visible
+    )
+    if archives:
+        return f" The static library {archives.most_common(1)[0][0]} was linked into both."
+    families = Counter(
+        each[1] or each[2] for name in names if (each := _FAMILY.match(demangle(name)))
+    )
+    for family, count in families.most_common(1):
+        if count > 1 and 2 * count >= len(names):
+            return f" The library behind {family}* was linked statically into both."
+    return ""
+
+
+def _private_llvm(subject: Subject, reported: set[tuple[Binary, Binary]]) -> Iterator[Finding]:
+    """Copies that do not interpose: they load, but share no registry, context or TypeID."""
+    copies = cache(lambda binary: {_REGISTRIES[text] for text in binary.mentions(_REGISTRIES)})
+    for load in subject.loads:
+        candidates = [each for each in load.scope if not naming.is_runtime(each.name)]
+        for first, second in combinations(candidates, 2):
+            if (
+                (first, second) in reported
+                or second not in load.added
+                or not subject.is_ours(second)
+            ):
+                continue
+            small, large = sorted((first, second), key=lambda each: each.path.stat().st_size)
+            if copies(small) and (projects := sorted(copies(small) & copies(large))):
+                reported.add((first, second))
+                yield SECOND_LLVM.found(
+                    Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
+                    [second, first],
+                    (),
+                    f"{second.name} and {first.name} each hold a static copy of "
+                    f"{' and '.join(projects)}. The copies stay apart, so they load, but they "
+                    "share no options, registries or TypeIDs: objects must not pass between them.",
+                    _one_llvm(second, first),
+                )
+
+
+def _one_llvm(guest: Binary, owner: Binary) -> str:
+    if sum(1 for name in owner.exports if _LLVM_NAME.match(name)) > 100:
+        return (
+            f"Link no static LLVM or MLIR library into {guest.name}, and let it use the copy in "
+            f"{owner.name}. Or link both to libLLVM.so."
+        )
+    return (
+        f"{owner.name} does not export LLVM's C++ API, so its copy cannot be shared. Build it with "
+        "those symbols exported or with this code inside it, or use only its C API."
+    )

@@ -1,0 +1,140 @@
+"""Every symbol that a file imports must be exported by something in its scope."""
+
+import re
+from collections.abc import Iterator
+
+from triage.audit import naming, tvm
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.loader import Load, definitions
+from triage.audit.providers import Lead, leads
+from triage.audit.rules.versions import absent_versions
+from triage.audit.shelf import is_unconditional
+from triage.audit.subject import PYTHON_API, Subject
+from triage.binary.model import Binary, Format, Import
+
+UNRESOLVED = Rule("unresolved-import", "Nothing in scope exports a symbol that a file imports.")
+RULES = (UNRESOLVED,)
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    seen: set[tuple[Binary, str]] = set()
+    for load in subject.loads:
+        for importer in filter(subject.is_ours, load.added):
+            lacking = [
+                each
+                for each in importer.imports
+                if (importer, each.name) not in seen
+                and _is_unresolved(subject, load, importer, each)
+            ]
+            seen.update((importer, each.name) for each in lacking)
+            if lacking:
+                yield from _findings(subject, load, importer, lacking)
+
+
+def _is_unresolved(subject: Subject, load: Load, importer: Binary, wanted: Import) -> bool:
+    library = load.links.get((importer, wanted.library or ""))
+    if wanted.library and library is None:
+        return False  # Either that is a finding already, or we cannot see the library.
+    if library and importer.format is not Format.ELF:
+        return not _may_export(load, library, wanted.name)
+    if library and wanted.version and absent_versions(library, (wanted.version,)):
+        return False
+    found = definitions(load.scope, wanted.name, wanted.version)
+    if any(each is not importer for each, _ in found):
+        return False
+    if PYTHON_API.match(wanted.name):
+        return _knows_python(subject, load)
+    return not (tvm.RUNTIME_API.match(wanted.name) and not load.host and tvm.is_library(importer))
+
+
+def _may_export(load: Load, library: Binary, name: str) -> bool:
+    pending = [library]
+    for each in pending:
+        if name in each.exports:
+            return True
+        for need in filter(lambda need: need.is_reexported, each.needs):
+            if (inner := load.links.get((each, need.name))) is None:
+                return True
+            pending += [inner] if inner not in pending else []
+    return False
+
+
+def _knows_python(subject: Subject, load: Load) -> bool:
+    """Whether the interpreter in scope is one that this file is meant for."""
+    if not subject.is_python(load):
+        return load.program in subject.named_host or load.root.is_program
+    python, package = subject.interpreter, subject.package(load.root)
+    if tag := naming.python_tag(load.root.name):
+        return tag == python.version
+    if re.search(r"\.(?:pypy|graalpy)", load.root.name):
+        return False
+    if package and package.wheel:
+        return any(
+            each.interpreter == f"cp{python.version}".replace(".", "") for each in package.tags
+        )
+    return python.is_chosen or not subject.is_shipped(load.root)
+
+
+def _findings(
+    subject: Subject, load: Load, importer: Binary, lacking: list[Import]
+) -> Iterator[Finding]:
+    # Without a host, anything may be in the process before a plugin is.
+    is_whole = load.root.is_program or load.root in subject.extensions or load.host is not None
+    is_whole = is_whole and not (subject.is_python(load) and load.root not in subject.extensions)
+    doubt = _doubt(subject, load) if is_whole else "The program that loads it may export them."
+    for lead in leads(subject, load, importer, lacking):
+        is_bound = importer.format is not Format.ELF and any(
+            each.library for each in lacking if each.name in lead.names
+        )
+        if not is_bound and lead.provider and lead.provider not in load.scope:
+            if _is_shared_by_python(subject, load, lead):
+                continue
+            is_certain = is_whole
+        elif lead.provider:
+            is_certain = _is_telling(subject, load, lead.provider, has_doubt=bool(doubt))
+        elif not is_bound and any(map(naming.is_part_of_system, load.unseen())):
+            continue  # Another platform: most of these are the system's.
+        else:
+            is_certain = is_bound or not doubt
+        cause = f"{importer.name} imports {examples(lead.names)}{lead.cause}"
+        fix = lead.fix
+        if not is_certain and doubt:
+            cause, fix = f"{cause} {doubt}", f"{fix} Use --host or --preload to say what is loaded."
+        severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
+        files = [importer, *filter(None, [lead.provider, lead.evidence])]
+        yield UNRESOLVED.found(severity, files, [*lead.names, *lead.clues], cause, fix)
+
+
+def _hostless(subject: Subject, load: Load) -> Severity:
+    return Severity.NOTE if subject.is_shipped(load.root) else Severity.WARNING
+
+
+def _is_telling(subject: Subject, load: Load, provider: Binary, *, has_doubt: bool) -> bool:
+    """Whether it settles the matter that `provider` almost has the symbol."""
+    is_elsewhere = subject.shelf.is_portable(load.root) and not subject.is_ours(provider)
+    is_possible = has_doubt and (subject.is_shipped(load.root) or naming.is_runtime(provider.name))
+    return not (is_elsewhere or is_possible)
+
+
+def _is_shared_by_python(subject: Subject, load: Load, lead: Lead) -> bool:
+    package = subject.package(load.root)
+    if package is None or lead.provider is None or load.root.is_program:
+        return False
+    is_dependency = package.is_distribution and lead.provider.path not in package.files
+    # On macOS every library is global unless it is opened as local.
+    is_global = package.is_distribution and load.root.format is Format.MACH_O
+    return is_dependency or is_global or package.shares_symbols
+
+
+def _doubt(subject: Subject, load: Load) -> str | None:
+    """Why a symbol that we cannot find may still be there."""
+    if unseen := load.unseen():
+        return f"They may be in {examples(unseen)}, which could not be read."
+    package = subject.package(load.root)
+    if package is None or load.root.is_program:
+        return None
+    if package.shares_symbols:
+        return "The package's Python code may load a library that has them."
+    if absent := list(filter(is_unconditional, subject.shelf.dependencies(package)[1])):
+        return f"They may come with {absent[0].name}, which is declared but not installed."
+    return None

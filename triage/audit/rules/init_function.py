@@ -1,0 +1,118 @@
+"""An extension must export the function that its file's name calls for."""
+
+import re
+from collections.abc import Iterator
+
+from triage.audit import absence, naming
+from triage.audit.absence import Absence
+from triage.audit.finding import Finding, Rule, Severity, examples
+from triage.audit.loader import definitions
+from triage.audit.subject import MODULE_MAKERS, Subject
+from triage.binary.model import Binary, Format
+
+MISSING_INIT = Rule("missing-init", "An extension does not export its module's init function.")
+RULES = (MISSING_INIT,)
+
+_INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for load in subject.loads:
+        binary = load.root
+        if binary not in subject.extensions and not _was_meant_as_extension(subject, binary):
+            continue
+        module = naming.module_name(binary.path)
+        name = init_function(module)
+        # dlsym goes on to the libraries that the file needs; GetProcAddress does not.
+        scope = [binary] if binary.format is Format.PE else [binary, *load.added]
+        if any(any(definitions(scope, each)) for each in _accepted(name, binary)):
+            continue
+        why = absence.traced(subject, binary, name) or _other_module(binary, module)
+        severity = _severity(subject, binary, module, why)
+        why = why or _unnamed_cause(binary)
+        cause = f"{binary.name} does not export {name}, which `import {module}` calls. {why.cause}"
+        if severity is not Severity.ERROR:
+            cause += " No statement in the package imports it, so it may be opened in another way."
+        files = [binary.path, *why.evidence]
+        fix = why.fix.replace("Declare it", "Use PyMODINIT_FUNC, or declare it", 1)
+        yield MISSING_INIT.found(severity, files, [name, *why.clues], cause, fix)
+
+
+def init_function(module: str) -> str:
+    if module.isascii():
+        return f"PyInit_{module}".replace("-", "_")
+    return f"PyInitU_{module.encode('punycode').decode()}".replace("-", "_")
+
+
+def _accepted(name: str, binary: Binary) -> list[str]:
+    tag = naming.python_tag(binary.name)
+    is_before_3_15 = tag is not None and int(tag[2:].rstrip("t")) < 15
+    return [name] if is_before_3_15 else [name, name.replace("PyInit", "PyModExport", 1)]
+
+
+def _was_meant_as_extension(subject: Subject, binary: Binary) -> bool:
+    """For a plain `NAME.so` that lost its module code along with its init function."""
+    package = subject.package(binary)
+    module = naming.module_name(binary.path)
+    if binary.name != f"{module}.so" or binary not in subject.plugins or package is None:
+        return False
+    if package.imports(module) and not binary.path.with_suffix(".py").exists():
+        return not package.opens_libraries() and not binary.path.with_suffix("").is_dir()
+    is_only_candidate = subject.interpreter.is_chosen and subject.binaries == (binary,)
+    if is_only_candidate and not (
+        module.startswith("lib") or subject.required or subject.named_host
+    ):
+        return True
+    name = init_function(module)
+    return not package.is_distribution and any(name in each.visible for each in subject.objects)
+
+
+def _other_module(binary: Binary, module: str) -> Absence | None:
+    others = {name: found for name in binary.exports if (found := _INIT_FUNCTION.match(name))}
+    if others:
+        near = absence.closest(init_function(module), others) or next(iter(others))
+        if others[near][1] or others[near][2] == module:
+            fix = f"Name the function {init_function(module)}: punycode, with _ for each hyphen."
+        else:
+            renamed = others[near][2] + binary.name[binary.name.index(".") :]
+            fix = (
+                f"Rename the file to {renamed} (OUTPUT_NAME and PREFIX in CMake), or name the "
+                f"module {module} in NB_MODULE, PYBIND11_MODULE or the function itself."
+            )
+        names = (near, *(each for each in others if each != near))
+        return Absence(f"It exports {examples(names)}: it was built as another module.", fix, names)
+    if f"init{module}" in binary.exports:
+        cause = f"It exports init{module}, as Python 2 would have it."
+        return Absence(cause, "Port it to PyModuleDef and PyMODINIT_FUNC.", (f"init{module}",))
+    return None
+
+
+def _unnamed_cause(binary: Binary) -> Absence:
+    guess = absence.untraced(binary)
+    if guess.clues or not any(each.name in MODULE_MAKERS for each in binary.imports):
+        return guess
+    hiding = absence.how_hidden(binary)
+    spellings = (each.name for each in binary.hidden_symbols()) if binary.hidden_symbols else ()
+    if other := next(filter(_INIT_FUNCTION.match, spellings), None):
+        cause = f"It has {other}, which is for another module and is hidden {hiding.cause}."
+        return Absence(cause, f"Make the two names agree. {hiding.fix}", (other,))
+    if binary.hidden_symbols:
+        return absence.near_miss(binary, init_function(naming.module_name(binary.path))) or guess
+    cause = f"It is stripped, but has code that creates a module, so it was hidden {hiding.cause}."
+    return Absence(cause, hiding.fix)
+
+
+def _severity(subject: Subject, binary: Binary, module: str, why: Absence | None) -> Severity:
+    """Build tools give this suffix to libraries that are meant for ctypes, too."""
+    package = subject.package(binary)
+    if package is None or package.imports(module):
+        return Severity.ERROR
+    is_plain = not naming.has_extension_suffix(binary.name)
+    if why is None and package.opens_libraries() and absence.exported_names(binary):
+        return Severity.NOTE
+    if package.is_distribution and (is_plain or (why is None and package.opens_libraries())):
+        renamed = (found[2] for name in binary.exports if (found := _INIT_FUNCTION.match(name)))
+        is_alone = len(subject.extensions) == 1 and not package.opens_libraries()
+        is_wanted = any(map(package.imports, renamed)) and not package.opens_libraries()
+        return Severity.ERROR if is_alone or is_wanted else Severity.WARNING
+    return Severity.ERROR

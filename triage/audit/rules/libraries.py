@@ -1,0 +1,180 @@
+"""Libraries that the loader will not find. It is an error if the package should supply them."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.audit import naming, search
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.loader import Load, Miss
+from triage.audit.package import Package
+from triage.audit.shelf import is_unconditional
+from triage.audit.subject import Subject
+from triage.binary.model import Binary, Format
+
+MISSING_LIBRARY = Rule("missing-library", "The loader will not find a library that is needed.")
+RULES = (MISSING_LIBRARY,)
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    severity: Severity
+    cause: str
+    fix: str
+    evidence: Path | None = None
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    """One finding for each library, however many files need it."""
+    found: dict[tuple[str, Severity], list[tuple[Binary, _Verdict]]] = defaultdict(list)
+    for load in subject.loads:
+        package = subject.package(load.root) or Package(load.root.path.parent, ())
+        for miss in load.misses:
+            if verdict := _judge(subject, package, load, miss):
+                found[miss.need.name, verdict.severity].append((miss.importer, verdict))
+    for (name, severity), cases in found.items():
+        importers, verdict = list(dict.fromkeys(case[0] for case in cases)), cases[0][1]
+        names = list(dict.fromkeys(each.name for each in importers))
+        yield MISSING_LIBRARY.found(
+            severity,
+            [*importers, *filter(None, [verdict.evidence])],
+            [name],
+            f"{name} is needed by {examples(names)}, and is not found. {verdict.cause}",
+            verdict.fix,
+        )
+
+
+def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict | None:
+    name = miss.need.name
+    if miss.need.is_optional or naming.is_part_of_system(name):
+        return None
+    if naming.is_python(name) and miss.importer.format is Format.PE:
+        return None
+    # What no extension brings in may be a tool or a backend that is seldom used.
+    has_extensions = any(subject.package(each) is package for each in subject.extensions)
+    is_essential = load.root in subject.extensions or not (
+        package.is_distribution and has_extensions
+    )
+    if miss.stand_in:
+        return _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
+    return _unusable(subject, load, miss, is_essential) or _absent(subject, package, load, miss)
+
+
+def _out_of_reach(
+    subject: Subject, package: Package, miss: Miss, library: Binary, is_essential: bool
+) -> _Verdict | None:
+    """The library is there. All is well if something has loaded it, or shown the way, before."""
+    importer, name = miss.importer, naming.base_name(miss.need.name)
+    is_own = subject.package(library) is package or library.path in package.files
+    if package.is_distribution and not is_own:
+        return None  # Importing the dependency loads it.
+    is_windows = importer.format is Format.PE
+    if package.preloads(library.path) or (is_windows and package.extends_dll_path):
+        return None
+    if library.name != name and not is_windows:
+        cause = f"The file that should be it is named {library.name}."
+        fix = f"Ship it as {name}. A wheel cannot hold the links that lead to it in a build tree."
+        return _Verdict(error_if(is_essential), cause, fix, library.path)
+    folder = os.path.relpath(library.path.parent, importer.path.parent)
+    where = f"beside {importer.name}" if folder == "." else f"in the folder {folder}"
+    cause = f"It is {where}. {_searched(miss)}"
+    for other in subject.loads:
+        module = naming.module_name(other.root.path)
+        finds_it = library in other.added and all(m.stand_in is not library for m in other.misses)
+        if finds_it and other.root in subject.extensions and package.imports(module):
+            cause += f" This works only if {module} is imported first."
+            return _Verdict(Severity.WARNING, cause, _reach(importer, folder), library.path)
+    return _Verdict(error_if(is_essential), cause, _reach(importer, folder), library.path)
+
+
+def _unusable(subject: Subject, load: Load, miss: Miss, is_essential: bool) -> _Verdict | None:
+    """A file of that name is in the right place."""
+    for path in miss.tried:
+        if others := subject.shelf.at(path):
+            problem = f"is {others[0].format} for {others[0].architecture}, not for "
+            problem += load.root.architecture
+        elif os.path.lexists(path):
+            real = Path(os.path.realpath(path))
+            problem = str(subject.shelf.damaged.get(real, "leads to no library"))
+        else:
+            continue
+        cause = f"The file of that name {problem}."
+        return _Verdict(error_if(is_essential), cause, "Replace it with a good build.", path)
+    return None
+
+
+def _absent(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict:
+    name = naming.base_name(miss.need.name)
+    bundle = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
+    if package.is_distribution and any(path.name == name for path in package.files):
+        return _Verdict(Severity.ERROR, "The package's RECORD lists it, but it is gone.", bundle)
+    kin = next((b for b in subject.binaries if naming.stem(b.name) == naming.stem(name)), None)
+    is_kin = kin and kin not in miss.chain and not kin.is_program and kin not in subject.extensions
+    like = f" There is {kin.name}, but the loader goes by the exact name." if kin and is_kin else ""
+    if naming.is_hash_renamed(name):
+        return _Verdict(Severity.ERROR, f"Its name shows that it was bundled.{like}", bundle)
+    if naming.is_supplied_by_machine(name) or naming.is_python(name):
+        cause = "It is a driver or a system library, which the user's machine may have."
+        return _Verdict(Severity.WARNING, cause, "Install it where this file is used.")
+    if absent := _possible_suppliers(subject, package, name):
+        cause = f"It may come with {examples(absent)}, which is declared but not installed."
+        return _Verdict(Severity.WARNING, cause, "Install that, or audit its wheel alongside.")
+    is_backend = package.is_distribution and load.root not in subject.extensions
+    if like or _is_sought_inside(package, miss):
+        fix = (
+            f"Ship it as {name} in a folder that is searched, or link to the library that is there."
+        )
+        severity = error_if(not (is_backend and re.search(r"\.so\.\d", name) and not like))
+        return _Verdict(severity, _searched(miss) + like, fix, kin.path if kin and like else None)
+    cause = f"{_searched(miss)} The machine that runs it may have it."
+    return _Verdict(Severity.WARNING, cause, f"Install it there. Or else: {bundle}")
+
+
+def _possible_suppliers(subject: Subject, package: Package, name: str) -> list[str]:
+    absent = subject.shelf.dependencies(package)[1]
+    stem = naming.stem(name).replace("_", "-")
+    alike = [each.name for each in absent if stem in each.name.lower().replace("_", "-")]
+    return alike or [each.name for each in absent if is_unconditional(each)]
+
+
+def _is_sought_inside(package: Package, miss: Miss) -> bool:
+    entries = [miss.need.name, *(e for each in miss.chain for e in (*each.rpath, *each.runpath))]
+    if not any(map(search.is_relative_to_itself, entries)):
+        return False
+    if not package.is_distribution:
+        return True
+    root = package.root
+    own = {root / path.relative_to(root).parts[0] for path in package.files if root in path.parents}
+    places = [Path(os.path.normpath(path)) for path in miss.tried]
+    return any(place.parent == root or own.intersection(place.parents) for place in places)
+
+
+def _searched(miss: Miss) -> str:
+    importer = miss.importer
+    if importer.format is Format.PE:
+        return "Windows looks only beside the module and in the system's folders."
+    if "/" in miss.need.name.removeprefix("@rpath/") and not miss.need.name.startswith("@rpath"):
+        return "It is sought at that path alone."
+    own = importer.runpath or importer.rpath
+    kind = "RUNPATH" if importer.runpath else "RPATH"
+    text = f"{importer.name} has " + (f"the {kind} {':'.join(own)}." if own else "no search path.")
+    folder = miss.stand_in.path.parent if miss.stand_in else None
+    loaders = (each for each in miss.chain[1:] if each.runpath)
+    if loader := next((each for each in loaders if folder in search.runpath_folders(each)), None):
+        text += (
+            f" The RUNPATH of {loader.name} is not inherited: it covers direct dependencies only."
+        )
+    elif importer.runpath and any(each.rpath for each in miss.chain[1:]):
+        text += " With a RUNPATH of its own, it inherits no RPATH."
+    return text
+
+
+def _reach(importer: Binary, folder: str) -> str:
+    if importer.format is Format.PE:
+        return f"Move it beside {importer.name}, or call os.add_dll_directory before the import."
+    origin = "$ORIGIN" if importer.format is Format.ELF else "@loader_path"
+    entry = origin if folder == "." else f"{origin}/{folder}"
+    return f"Link {importer.name} with -Wl,-rpath,'{entry}' (INSTALL_RPATH in CMake)."

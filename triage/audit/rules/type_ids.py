@@ -1,0 +1,78 @@
+"""A variable whose address identifies a type must exist once. Hiding it gives each file its own."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from triage.audit.conversations import conversations
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.subject import Subject
+from triage.binary.demangle import demangle
+from triage.binary.model import Binary, Symbol
+
+SPLIT_TYPE_ID = Rule("split-type-id", "Two files that work together each have their own TypeID.")
+SPLIT_STATIC = Rule("split-static", "Two files that work together each have their own singleton.")
+RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
+
+_TYPE_ID = re.compile(r"(?i:type_?(?:id|tag|key))|::(?:[Ii][Dd]|Key)$")
+_NAME_FOR_IDENTITY = re.compile(r"(?i:id|tag|key|token|anchor|marker|dummy|identity)_?$")
+# Private to a source file, the standard library's, compiler-made, or (MLIR's fallback) resolved by
+# the type's name at run time.
+_SAFE = re.compile(
+    r"_Z(?:[LTG]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx)|ZL)|.*(?:_GLOBAL__N_|resolveTypeID|\dL\d)"
+)
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    variables = cache(_variables)
+    for (user, provider), crossing in conversations(subject).items():
+        is_shipped = subject.is_shipped(user)
+        if is_shipped and not any(name.startswith("_Z") for name in crossing):
+            continue
+        small, large = sorted((user, provider), key=lambda each: each.path.stat().st_size)
+        if not (ours := variables(small)):
+            continue
+        theirs = variables(large)
+        split = sorted(
+            name
+            for name in ours.keys() & theirs.keys()
+            if not (name in user.looked_up and name in provider.exports)
+            and not (name in provider.looked_up and name in user.exports)
+        )
+        both = f"{user.name} and {provider.name} each have their own"
+        fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
+        fix += "template and its arguments), or define it in one library and export it from there."
+        if ids := [name for name in split if _is_identity(ours[name])]:
+            cause = (
+                f"{both} {examples(ids)}, because it is hidden or bound locally. Its address is "
+            )
+            cause += "a type's identity, so casts and lookups across the two fail."
+            fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
+            is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
+            yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
+        elif split and not is_shipped:
+            cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
+            cause += "What one stores there, the other does not see."
+            yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
+
+
+def _variables(binary: Binary) -> dict[str, Symbol]:
+    """The C++ variables that the language would have exist once in a program."""
+    exported = (symbols[0] for symbols in binary.exports.values())
+    sources = (exported, binary.hidden_symbols() if binary.hidden_symbols else ())
+    return {
+        symbol.name: symbol
+        for source in sources
+        for symbol in source
+        if symbol.is_data
+        and symbol.name.startswith("_Z")
+        and not _SAFE.match(symbol.name)
+        and (symbol.size == 1 or binary.is_writable(symbol))
+    }
+
+
+def _is_identity(symbol: Symbol) -> bool:
+    name = demangle(symbol.name)
+    if symbol.size == 1 and "<" in name and _NAME_FOR_IDENTITY.search(name):
+        return True
+    return symbol.size <= 8 and bool(_TYPE_ID.search(name))

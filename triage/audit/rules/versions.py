@@ -1,0 +1,47 @@
+"""A library must define every symbol version that its users were linked against."""
+
+import re
+from collections.abc import Iterator
+
+from triage.audit.finding import Finding, Rule, error_if, examples
+from triage.audit.subject import Subject
+from triage.binary.model import Binary
+
+MISSING_VERSION = Rule(
+    "missing-version", "A library is older than the one that was linked against."
+)
+RULES = (MISSING_VERSION,)
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for load in subject.loads:
+        for importer in filter(subject.is_ours, load.added):
+            for need in importer.needs:
+                library = load.links.get((importer, need.name))
+                if library and (lacking := absent_versions(library, need.versions)):
+                    # The system that a wheel is installed on need not be as old as this one.
+                    is_certain = subject.is_ours(library) or not subject.shelf.is_portable(
+                        load.root
+                    )
+                    yield _finding(importer, library, lacking, is_certain)
+
+
+def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
+    """glibc only warns if a library has no versions at all."""
+    return [each for each in needed if library.versions and each not in library.versions]
+
+
+def _finding(importer: Binary, library: Binary, lacking: list[str], is_certain: bool) -> Finding:
+    names = [each.name for each in importer.imports if each.version in lacking]
+    family = re.sub(r"[\d.]+$", "", lacking[0])
+    kin = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
+    newest = max(kin or library.versions, key=lambda v: [int(n) for n in re.findall(r"\d{1,9}", v)])
+    return MISSING_VERSION.found(
+        error_if(is_certain),
+        [importer, library],
+        [*lacking, *names, newest],
+        f"{importer.name} needs version {examples(lacking)} of {library.name}"
+        f"{' for ' + examples(names) if names else ''}, but the copy that is loaded is an older or "
+        f"another build: its newest version is {newest}.",
+        f"Ship the {library.name} that it was linked against, or link it against this one.",
+    )

@@ -1,0 +1,161 @@
+"""What the rules look at: the audited files, and the loads that would bring them in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from triage.audit import loader, naming, search
+from triage.audit.inputs import Inputs
+from triage.audit.loader import Load
+from triage.audit.package import Package
+from triage.audit.shelf import Shelf, fits
+from triage.binary.model import Binary, Format, ObjectFile, UnreadableError
+from triage.binary.read import read_objects
+from triage.errors import TriageError
+
+PYTHON_API = re.compile(r"_?Py[A-Z_]")
+MODULE_MAKERS = frozenset({"PyModule_Create2", "PyModuleDef_Init"})
+
+_INIT_FUNCTION = re.compile(r"(?:_Z\d+)?Py(?:Init|ModExport)U?_")
+
+
+class Subject:
+    def __init__(
+        self, inputs: Inputs, host: Path | None, preload: Sequence[Path], required: Sequence[str]
+    ) -> None:
+        self.inputs = inputs
+        self.interpreter = inputs.interpreter
+        self.required = tuple(required)
+        self.binaries = tuple(inputs.packages)
+        self.shelf = Shelf(inputs.packages, inputs.interpreter)
+        self.named_host = self._named(host) if host else []
+        self._preloads = [binary for path in preload for binary in self._named(path)]
+        self._processes: dict[tuple[Binary, ...], Load] = {}
+        self._python = self.shelf.at(self.interpreter.executable)
+        self._needed = {
+            naming.base_name(need.name).lower() for binary in self.binaries for need in binary.needs
+        }
+        self.extensions = dict.fromkeys(filter(self._is_extension, self.binaries)).keys()
+        self.loads = tuple(self._loads())
+
+    def package(self, binary: Binary) -> Package | None:
+        return self.inputs.packages.get(binary)
+
+    def is_shipped(self, *binaries: Binary) -> bool:
+        """Whether they come in one distribution, whose makers have presumably run them together."""
+        first = self.package(binaries[0])
+        return bool(first and first.is_distribution) and all(
+            (other := self.package(each)) and first and other.root == first.root
+            for each in binaries
+        )
+
+    def is_needed(self, binary: Binary) -> bool:
+        names = (binary.name, naming.base_name(binary.soname or binary.name))
+        return any(name.lower() in self._needed for name in names)
+
+    def is_ours(self, binary: Binary) -> bool:
+        """Whether the user can change it: it is audited, or an audited file brings it along."""
+        return binary in self.inputs.packages or binary in self._brought_along
+
+    def is_python(self, load: Load) -> bool:
+        return load.host is not None and load.program in self._python
+
+    @cached_property
+    def plugins(self) -> list[Binary]:
+        """The libraries that no file needs and Python does not import: something opens them."""
+        roots = [load.root for load in self.loads if load.added and not load.root.is_program]
+        return [
+            root
+            for root in roots
+            if root in self.inputs.packages
+            and root not in (*self.extensions, *self.named_host, *self._preloads)
+            and not self.is_needed(root)
+        ]
+
+    @cached_property
+    def objects(self) -> list[ObjectFile]:
+        """Read only when there is something to explain."""
+        found = []
+        for path in self.inputs.linker_inputs:
+            try:
+                found += read_objects(path)
+            except UnreadableError as error:
+                self.shelf.damaged[path] = error
+        return found
+
+    @cached_property
+    def _brought_along(self) -> set[Binary]:
+        roots = [load for load in self.loads if load.root in self.inputs.packages]
+        return {
+            binary
+            for load in roots
+            for binary in load.added
+            if binary.path.parent not in search.system_folders()
+            and not self._is_from_dependency(binary, load.root)
+        }
+
+    def _is_from_dependency(self, binary: Binary, root: Binary) -> bool:
+        package = self.inputs.packages[root]
+        return package.is_distribution and binary.path not in package.files
+
+    def _named(self, path: Path) -> list[Binary]:
+        if binaries := self.shelf.at(path):
+            return binaries
+        problem = self.shelf.damaged.get(path.resolve(), "is not a program or a shared library")
+        raise TriageError(f"{path} {problem}.", "Name the native file itself, not a script.")
+
+    def _is_extension(self, binary: Binary) -> bool:
+        if binary.is_program or self.is_needed(binary):
+            is_named_so = naming.has_extension_suffix(binary.name)
+            return is_named_so and any(map(_INIT_FUNCTION.match, binary.exports))
+        if naming.has_extension_suffix(binary.name):
+            return True
+        return binary.name.endswith(".so") and (
+            any(map(_INIT_FUNCTION.match, binary.exports))
+            or any(each.name in MODULE_MAKERS for each in binary.imports)
+        )
+
+    def _loads(self) -> Iterator[Load]:
+        present: set[Binary] = set()
+        # A library may depend on being loaded by another, so it is a root only as a last resort.
+        for binary in sorted(self.binaries, key=self.is_needed):
+            if binary in present and binary not in self.extensions:
+                continue
+            load = loader.load(self.shelf, binary, self._host_of(binary))
+            present.update(load.scope)
+            yield load
+        starts = self._processes.values()
+        yield from (each for each in starts if each.root in (*self.named_host, *self._preloads))
+
+    def _host_of(self, binary: Binary) -> Load | None:
+        if binary.is_program or binary in self.named_host:
+            return None
+        if self.named_host and not any(fits(each, binary) for each in self.named_host):
+            programs = []
+        else:
+            programs = self.named_host or self._evident_host()
+        uses_python = any(PYTHON_API.match(each.name) for each in binary.imports)
+        if binary in self.extensions or uses_python:
+            programs = [each for each in programs if self._embeds_python(each)] or self._python
+        chain = tuple(each for each in (*programs, *self._preloads) if fits(each, binary))
+        return self._process(chain)
+
+    def _process(self, chain: tuple[Binary, ...]) -> Load | None:
+        if chain and chain not in self._processes:
+            self._processes[chain] = loader.load(self.shelf, chain[-1], self._process(chain[:-1]))
+        return self._processes.get(chain)
+
+    def _embeds_python(self, program: Binary) -> bool:
+        scope = loader.load(self.shelf, program).scope
+        return any("Py_Initialize" in each.exports for each in scope)
+
+    def _evident_host(self) -> list[Binary]:
+        """Among loose files, the one program that opens libraries."""
+        programs = [
+            binary
+            for binary, package in self.inputs.packages.items()
+            if binary.is_program and binary.format is Format.ELF and not package.is_distribution
+        ]
+        opening = [each for each in programs if any(i.name == "dlopen" for i in each.imports)]
+        return opening if len(opening) == 1 else []

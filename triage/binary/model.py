@@ -1,0 +1,154 @@
+"""What a loader sees in a binary, in the same terms for ELF, PE and Mach-O."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+_CHUNK = 8 << 20
+_LOWEST_POINTER = 0x200
+
+
+class UnreadableError(Exception):
+    """The message continues a sentence that begins with the file's name."""
+
+
+class Format(StrEnum):
+    ELF = "ELF"
+    PE = "PE"
+    MACH_O = "Mach-O"
+
+
+class Binding(StrEnum):
+    STRONG = "strong"
+    WEAK = "weak"
+    UNIQUE = "unique"
+
+
+class Symbol(NamedTuple):
+    """A definition. A tuple, because libraries have them by the hundred thousand."""
+
+    name: str
+    is_data: bool = False
+    binding: Binding = Binding.STRONG
+    size: int = 0
+    address: int | None = None
+    version: str | None = None
+    is_default_version: bool = True
+    is_protected: bool = False
+
+
+class Import(NamedTuple):
+    """`library` is where the linker found it, if the file records that."""
+
+    name: str
+    library: str | None = None
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class Need:
+    """A library to load. Loading goes on without an optional one."""
+
+    name: str
+    is_optional: bool = False
+    is_reexported: bool = False
+    versions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Segment:
+    addresses: range
+    offset: int
+    stored: int
+    is_writable: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Binary:
+    """A program or shared library for one architecture. Mach-O names lose their underscore."""
+
+    path: Path
+    format: Format
+    architecture: str
+    is_program: bool
+    soname: str | None
+    needs: tuple[Need, ...]
+    exports: Mapping[str, tuple[Symbol, ...]] = field(repr=False)
+    imports: tuple[Import, ...] = field(repr=False)
+    """Without weak ones, which may stay unresolved."""
+    hidden_symbols: Callable[[], Iterable[Symbol]] | None = field(default=None, repr=False)
+    """Reads the definitions that are not exported. None if the file is stripped."""
+    rpath: tuple[str, ...] = ()
+    """Searched for the needs of this file, and of all that it loads."""
+    runpath: tuple[str, ...] = ()
+    """Searched for the needs of this file alone."""
+    versions: frozenset[str] = frozenset()
+    looked_up: frozenset[str] = field(default=frozenset(), repr=False)
+    """Its own exports that the file reaches through the loader, which may pick another's."""
+    toolmarks: str = ""
+    """The compilers and the linker that signed the file."""
+    debug_size: int = 0
+    segments: tuple[Segment, ...] = field(default=(), repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def has_copy_of(self, name: str) -> bool:
+        """Whether this is a program with room for a library's variable (a copy relocation)."""
+        return self.is_program and name in self.looked_up and self.exports[name][0].is_data
+
+    def is_writable(self, symbol: Symbol) -> bool:
+        segment = self._segment(symbol)
+        return symbol.is_data and (segment is None or segment.is_writable)
+
+    def content(self, symbol: Symbol) -> bytes | None:
+        """The symbol's first bytes before the program runs. In data, pointers read as zero."""
+        segment = self._segment(symbol)
+        if segment is None or symbol.address is None:
+            return None
+        start, size = symbol.address - segment.addresses.start, min(symbol.size, 1 << 16)
+        with self.path.open("rb") as file:
+            file.seek(segment.offset + min(start, segment.stored))
+            content = file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
+        if not symbol.is_data:
+            return content
+        pointers = range(_LOWEST_POINTER, max(each.addresses.stop for each in self.segments))
+        words = (content[at : at + 8] for at in range(0, size, 8))
+        return b"".join(
+            bytes(8) if len(word) == 8 and int.from_bytes(word, "little") in pointers else word
+            for word in words
+        )
+
+    def mentions(self, texts: Iterable[str]) -> set[str]:
+        """Those of `texts` that occur anywhere in the file."""
+        wanted = {text.encode(): text for text in texts}
+        overlap = max(map(len, wanted), default=0)
+        found: set[str] = set()
+        with self.path.open("rb") as file:
+            while len(found) < len(wanted) and len(chunk := file.read(_CHUNK)) > overlap:
+                found.update(text for needle, text in wanted.items() if needle in chunk)
+                file.seek(-overlap, 1)
+        return found
+
+    def _segment(self, symbol: Symbol) -> Segment | None:
+        if symbol.address is None:
+            return None
+        return next((each for each in self.segments if symbol.address in each.addresses), None)
+
+
+@dataclass(frozen=True)
+class ObjectFile:
+    """An input of the linker. `member` is its name inside the archive at `path`."""
+
+    path: Path
+    member: str | None
+    visible: frozenset[str]
+    hidden: frozenset[str] = frozenset()
+    is_slim_lto: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}({self.member})" if self.member else self.path.name

@@ -1,0 +1,125 @@
+"""`iree-triage audit`."""
+
+import json
+import textwrap
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from triage.cli.options import AsJson, Python
+from triage.errors import TriageError
+
+if TYPE_CHECKING:
+    from triage.workflows.audit import Audit
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
+
+
+def register(app: typer.Typer) -> None:
+    app.command(epilog="Example: iree-triage audit --host iree-compile build/libMyPlugin.so")(audit)
+
+
+def audit(
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATH...",
+            help="Files, folders, wheels or installed distributions. "
+            "Static archives and objects count as evidence.",
+        ),
+    ],
+    host: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The program that loads these plugins.")
+    ] = None,
+    require: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name that must be exported.")
+    ] = None,
+    exports: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A version script or .def file of such names."),
+    ] = None,
+    preload: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A library that is in the global scope beforehand."),
+    ] = None,
+    python: Python = None,
+    suppress: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accepted findings, with reasons (TOML).")
+    ] = None,
+    sarif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write SARIF, for code scanning.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether binaries will load and work together, without loading them."""
+    from triage import files
+    from triage.cli import output
+    from triage.report.sarif import sarif_log
+    from triage.workflows import audit as workflow
+
+    with output.progress() as progress:
+        result = workflow.audit(
+            paths,
+            host=host,
+            require=require or (),
+            preload=preload or (),
+            python=python,
+            exports=exports or (),
+            suppress=suppress,
+            progress=progress,
+        )
+    if sarif:
+        log = sarif_log(result.findings, result.suppressed)
+        files.write_atomically(sarif, json.dumps(log, indent=2) + "\n")
+    if as_json:
+        output.print_json(_json(result))
+    if not result.files and (unread := [f for f in result.errors if f.rule == "unreadable"]):
+        raise TriageError(" ".join(each.cause for each in unread), unread[0].fix)
+    if not as_json:
+        _print(result)
+    raise typer.Exit(1 if result.errors else 0)
+
+
+def _json(result: "Audit") -> dict[str, object]:
+    return {
+        "findings": [asdict(each) for each in result.findings],
+        "suppressed": [asdict(each) | {"reason": reason} for each, reason in result.suppressed],
+        "files": result.files,
+    }
+
+
+def _print(result: "Audit") -> None:
+    from triage.cli.output import out, say
+
+    def paragraph(text: str, first: str = "  ") -> None:
+        if out.is_terminal:
+            lines = textwrap.wrap(
+                text, out.width - 2, break_long_words=False, break_on_hyphens=False
+            )
+            text = "\n  ".join(lines)
+        say(first + text)
+
+    unchecked = [each for each in result.findings if each.rule == "unchecked"]
+    findings = [each for each in result.findings if each.rule != "unchecked"]
+    for finding in findings:
+        say(finding.headline, _STYLES[finding.severity])
+        paragraph(finding.cause)
+        paragraph(f"Fix: {finding.fix}")
+        say()
+    if unchecked:
+        say("Not checked:", "bold")
+        for finding in unchecked:
+            paragraph(finding.cause, "- ")
+        say()
+    counts = Counter(str(each.severity) for each in findings)
+    totals = [_count(counts[severity], severity) for severity in _STYLES]
+    if result.suppressed:
+        totals.append(f"{len(result.suppressed)} suppressed")
+    say(f"Audited {_count(len(result.files), 'file')}: {', '.join(totals)}.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
