@@ -50,7 +50,8 @@ def _members(archive: Path) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile | N
                 is_plain = not (info.is_dir() or stat.S_ISLNK(info.external_attr >> 16))
                 yield info.filename, zipped.open(info) if is_plain else None
     elif archive.suffix == ".gz" and not archive.name.endswith(".tar.gz"):
-        yield archive.stem, gzip.open(archive)
+        with gzip.open(archive) as member:
+            yield archive.stem, member
     else:
         with tarfile.open(archive, "r|*") as tar:
             for entry in tar:

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from triage import process
@@ -15,6 +16,7 @@ UPLOAD_SUFFIX = ".txt"
 
 _MOST_TEXT = 1 << 20
 _LONGEST_NAME = 200
+_MOST_NAMES = 500
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,13 @@ def _inside(folder: Path, path: Path) -> Path | None:
     except (OSError, ValueError, RuntimeError):
         return None
     return real
+
+
+def names_in(text: str, suffix: re.Pattern[str]) -> list[str]:
+    """The file names in `text` that end so, each once. Searching by suffix is the fast way."""
+    ends = (found.end() for found in islice(suffix.finditer(text), _MOST_NAMES))
+    words = (re.split(r"[^\w.-]", text[max(0, end - _LONGEST_NAME) : end])[-1] for end in ends)
+    return [name for name in dict.fromkeys(words) if not name.startswith(".")]
 
 
 def new_file(name: str) -> Path:

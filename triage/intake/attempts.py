@@ -57,8 +57,9 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     def likelihood(attempt: Attempt) -> tuple[int, ...]:
         lacks_run = Stage.RUN in stages and attempt.run is None
         is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
+        is_guess = attempt.compile.varied or bool(attempt.compile.lacks)
         is_good = attempt.stance is Stance.GOOD
-        return is_good, lacks_run, attempt.rank, attempt.compile.varied, attempt.stance, is_trusted
+        return is_good, lacks_run, attempt.rank, is_guess, attempt.stance, is_trusted
 
     return sorted(attempts, key=likelihood)
 

@@ -9,14 +9,12 @@ from pathlib import Path
 from triage.case import Command
 from triage.errors import TriageError
 from triage.intake import archives
-from triage.intake.attachments import Attachments
+from triage.intake.attachments import Attachments, names_in
 from triage.intake.candidates import head_if_ir
 from triage.intake.report import read_report
 from triage.intake.source import Source
 
-_COMPANION = re.compile(
-    r"(?<![\w.-])[\w.-]{1,200}\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\")"
-)
+_COMPANION = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
 _MOST_COMPANIONS = 12
 
 
@@ -34,8 +32,7 @@ def read_bundle(
     Those in a saved report are followed only if it is not enough by itself.
     """
     beside = Attachments(folder)
-    names = list(dict.fromkeys(_COMPANION.findall(text)))[: 10 * _MOST_COMPANIONS]
-    files = list(filter(None, map(beside.find, names)))[:_MOST_COMPANIONS]
+    files = list(filter(None, map(beside.find, names_in(text, _COMPANION))))[:_MOST_COMPANIONS]
 
     def read(notes: Sequence[str] = ()) -> Source:
         brought, problems = _unpacked(files)

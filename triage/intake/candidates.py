@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.errors import TriageError
-from triage.intake.attachments import UPLOAD_SUFFIX, Attachments
+from triage.intake.attachments import UPLOAD_SUFFIX, Attachments, names_in
 from triage.intake.document import Document, ordinal
 from triage.intake.flag_roles import Role, bare_name, mentions
 from triage.intake.ir_blocks import Block, Flaw, find_blocks
@@ -14,7 +14,14 @@ from triage.intake.programs import BYTECODE_MAGIC, program_file
 from triage.intake.stance import Stance
 from triage.intake.steps import Step
 
-_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}\.mlir(?:bc)?(?![\w:]\d|\w)")
+_IR_SUFFIX = re.compile(r"\.mlir(?:bc)?\b")
+_LEADS_TO_OUTPUT = re.compile(
+    r"^(?!.*\b(?:repro|reduc|input|source|minimal)).*(?:\d: (?:error|note):"
+    r"|\bIR (?:dump|after|before)|\b(?:after|before) (?:\S+ ){1,3}(?:pass|the IR)\b"
+    r"|\b(?:lower|convert|turn|rewritten|transform)(?:s|ed)? (?:it )?(?:in)?to\W*$"
+    r"|\b(?:becomes|generates|produces)\W*$)",
+    re.IGNORECASE,
+)
 _HEAD = 1 << 20
 _MOST_FILES = 20
 
@@ -47,6 +54,8 @@ def from_blocks(
         is_input = block.flaw is Flaw.DUMP and (name in inputs or is_before_pass)
         if is_input or block.flaw in (None, Flaw.UNCLOSED):
             usable.append((block, stance, name))
+    if not any(step.command.tool.endswith("-opt") for step in steps):
+        usable = [each for each in usable if not _is_called_output(document, each[0])] or usable
     candidates = []
     for index, (block, stance, name) in enumerate(usable):
         origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
@@ -55,6 +64,12 @@ def from_blocks(
             Candidate(origin, block.text, None, name, block.start, block.end, stance, notes)
         )
     return candidates
+
+
+def _is_called_output(document: Document, block: Block) -> bool:
+    """Whole IR with no dump header, which only the line before it shows to be no input."""
+    lead = re.sub(r"```\w*|</?\w+>", "", document.text[max(0, block.start - 400) : block.start])
+    return bool(_LEADS_TO_OUTPUT.search(lead.rstrip().rpartition("\n")[2]))
 
 
 def _name_of(document: Document, block: Block, floor: int) -> str | None:
@@ -67,14 +82,14 @@ def _name_of(document: Document, block: Block, floor: int) -> str | None:
     return (
         bare_name(comment[1])
         if comment
-        else next(iter(_FILE_NAME.findall("".join(lines))[-1:]), None)
+        else next(iter(names_in("".join(lines), _IR_SUFFIX)[-1:]), None)
     )
 
 
 def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
     """The files that the report names or brought along, if they hold IR."""
     names = [step.input for step in steps if step.input and not step.is_run]
-    names += list(dict.fromkeys(_FILE_NAME.findall(text)))[:_MOST_FILES]
+    names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
     names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.brought]
     for name in list({bare_name(name): name for name in reversed(names)}.values())[::-1]:
         if (path := attachments.find(name)) and (head := head_if_ir(path)) is not None:

@@ -1,8 +1,8 @@
 """Everything that a report's text shows, before any of it is put together."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from triage.failure.logs import read_failures
 from triage.failure.model import Failure, Kind, Stage
@@ -21,7 +21,8 @@ from triage.intake.steps import Step, find_steps
 
 Span = tuple[int, int]
 
-_MOST_BLOCKS = 200
+_MOST_BLOCKS = 100
+_EDGE = 50_000
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,15 @@ class Contents:
     flaws: frozenset[Flaw] = frozenset()
     """What was wrong with the IR that is not among the programs."""
     prose: str = ""
+    """What the author says."""
+    words: str = ""
+    """That and what they pasted, but for the IR."""
 
 
 def read_contents(text: str, attachments: Attachments) -> Contents:
     document = Document(text)
     snippets = list(find_snippets(document))
-    blocks = list(islice(find_blocks(text), _MOST_BLOCKS))
+    blocks = _blocks(text)
     functions = [name for block in blocks for name in function_names(block.text)]
     scripted, saved = python_steps.read_steps(snippets, functions)
     if any(
@@ -53,7 +57,8 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
 
     spans = _merged([*blocks, *steps, *snippets])
     said = stances(document, spans)
-    gaps = _gaps(spans, len(text))
+    gaps = list(_gaps(spans, len(text)))
+    words = "\n".join(text[start:end] for start, end in _gaps(_merged(blocks), len(text)))
 
     def stance_at(position: int) -> Stance:
         return next(stance for (_, end), stance in zip(spans, said, strict=True) if position < end)
@@ -66,7 +71,8 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     programs = candidates.from_blocks(document, blocks, block_stances, steps)
     logged = read_failures(text)
     runs = any(step.is_run and step.stance is not Stance.GOOD for step in steps)
-    claims = read_claims(document, gaps, steps, logged, Stage.RUN if runs else Stage.COMPILE)
+    spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
+    claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)
     expectations = find_expectations(text, gaps)
     if not (logged or claims) and any(expectation.is_tensor for expectation in expectations):
         claims = [Failure(Stage.RUN, Kind.WRONG_RESULT)]
@@ -75,11 +81,22 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         [*candidates.from_files(text, attachments, steps), *programs],
         [*logged, *claims],
         expectations,
-        find_inputs(text),
+        find_inputs(words),
         snippets,
         frozenset(block.flaw for block in blocks if block.flaw),
         "\n".join(document.narration(*gap) for gap in gaps),
+        words,
     )
+
+
+def _blocks(text: str) -> list[Block]:
+    """A log of a thousand dumps must not crowd out the input that follows it."""
+    counts: Counter[Flaw | None] = Counter()
+    blocks = []
+    for block in find_blocks(text):
+        counts[block.flaw] += 1
+        blocks += [block] if counts[block.flaw] <= _MOST_BLOCKS else []
+    return blocks
 
 
 def _within(position: int, snippets: Sequence[Snippet]) -> bool:
@@ -96,6 +113,9 @@ def _merged(items: Iterable[Block | Step | Snippet]) -> list[Span]:
     return spans
 
 
-def _gaps(spans: Sequence[Span], length: int) -> list[Span]:
+def _gaps(spans: Sequence[Span], length: int) -> Iterator[Span]:
+    """The ranges between `spans`, without the middle of a long log: nobody speaks there."""
     edges = [0, *(edge for span in spans for edge in span), length]
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        is_long = end - start > 2 * _EDGE
+        yield from [(start, start + _EDGE), (end - _EDGE, end)] if is_long else [(start, end)]

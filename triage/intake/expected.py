@@ -12,6 +12,7 @@ _LABEL = re.compile(
     r"""\b(?:(?:should|must|ought[ ]to)[ ](?:have[ ])?(?:be(?:en)?|print|give|return|produce|get
             |output|yield|equal)
         | (?<!as[ ])(?<!-)expect(?:ed|ing|s)?(?!_)|instead[ ]of|rather[ ]than|want(?:ed)?(?=:)
+        | but[ ]the[ ]answer
         | (?:correct|right|reference|golden)(?:[ ](?:answer|result|output|value)s?|(?=:))
         | (?:numpy|pytorch|torch|jax|tensorflow|onnx[ ]?runtime)
           (?:[ ](?:gives|returns|prints|says|result|output)|(?=:)))""",

@@ -16,7 +16,7 @@ _FLAG = re.compile(
     r"|--(?:device|function|input|expected_output)=)"
 )
 _ANOTHER_TOOL = re.compile(
-    r"(?:\b(?:cmake|python3?|pytest|iree-(?!compile|run-module)[a-z-]+|bazel)\s.*|error: .*|\w: .*')\Z"
+    r"\b(?:cmake|python3?|pytest|bazel|iree-(?!compile|run-module)[a-z-]+)\s|error: |\w: .*'\Z"
 )
 _REMOVAL = re.compile(
     r"\b(?:without|remov\w+|drop\w*|omit\w*|(?:leav|tak)\w+ out|(?:not|n't) (?:pass|use|set)\w*)"

@@ -42,7 +42,7 @@ def read_report(
     return replace(
         source,
         claimed=tuple(contents.claimed),
-        version=read_clues(text, written),
+        version=read_clues(contents.words, written),
         script=script,
         missing=missing,
     )

@@ -12,7 +12,7 @@ from triage.intake.flag_roles import Mention, Role, bare_name, is_file, mentions
 
 FindFile = Callable[[str], Path | None]
 
-_LEAVES_SCRATCH = re.compile(r"""[=,@\s{"'](?:/[\w./]|~/)|(?<![\w.])\.\.(?:/|$)""")
+_LEAVES_SCRATCH = re.compile(r"(?<![\w.-])(?:/|\.\.(?![\w.]))")
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
 _BUILT_IN = ("-bc-dir", "-object-search-path", "_dylib_path", "_search_path")
 _INPUT, _EXPECTED = "--input", "--expected_output"
@@ -22,8 +22,10 @@ _CHECK_FLAGS = re.compile(
 )
 # IR can name passes to run, and object files to link in. A string can hide letters as `\2F`.
 _STRING = rb'"((?:[^"\\\n]++|\\.)*+)"'
-_PASSES_IN_IR = re.compile(rb"preprocessing_pipeline|apply_registered_pass")
-_PASSES_AS_TEXT = re.compile(rb"preprocessing_pipeline\s*(?:=\s*#util\.\w+\s*)?<\s*" + _STRING)
+_NAMES_PASSES = re.compile(rb"preprocessing_pipeline|apply_registered_pass")
+_PIPELINE = re.compile(rb"(?:preprocessing_pipeline\s{0,9}<|pass|options ?=)\s{0,9}" + _STRING)
+_SUSPECT = re.compile(rb"""with-tool|\\(?!22)[2-7][0-9A-Fa-f]|(?:["'=]|= )\.{0,2}/""")
+_LOCATION = re.compile(rb'"[^"\n]{1,500}":\d+:\d+')
 _OBJECT = re.compile(rb"executable\.object\s*<[^>]{0,2000}?path\W{0,9}=\s*" + _STRING)
 
 
@@ -119,17 +121,18 @@ def check_program(program: Path, *, allow_exec: bool) -> None:
 
 def _reach_of(data: mmap.mmap) -> str | None:
     for path in _OBJECT.finditer(data):
-        if _LEAVES_SCRATCH.search("=" + unescaped(path[1].decode(errors="replace"))):
+        if _LEAVES_SCRATCH.search(unescaped(path[1].decode(errors="replace"))):
             return "links in an object file from outside the report's folder"
-    readable = {found.start(): found[1] for found in _PASSES_AS_TEXT.finditer(data)}
-    pipelines = [unescaped(text.decode(errors="replace")) for text in readable.values()]
-    if any(mentions(f"--p={text}") or _LEAVES_SCRATCH.search(text) for text in pipelines):
-        return "names passes that run a program or open a file"
-    if _PASSES_IN_IR.search(data) and re.search(
-        rb'with-tool|\\[2-7][0-9A-Fa-f](?<!\\22)|["=]\.{0,2}/', data
-    ):
-        return "names passes that may run a program or open a file"
-    return None
+    if not _NAMES_PASSES.search(data):
+        return None
+    pipelines = (unescaped(text.decode(errors="replace")) for text in _PIPELINE.findall(data))
+    is_plain = not any(
+        mentions(f"--p={text}") or _LEAVES_SCRATCH.search(text) for text in pipelines
+    )
+    # Bytecode and dictionaries of options spell a pipeline in ways that we do not parse.
+    if is_plain and not _SUSPECT.search(_LOCATION.sub(b"", data)):
+        return None
+    return "names passes that may run a program or open a file"
 
 
 def unescaped(literal: str) -> str:

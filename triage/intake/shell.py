@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from triage.intake.arguments import is_flag
 from triage.intake.flag_roles import role_of
@@ -15,10 +16,12 @@ class Words:
 
 
 _LONGEST_COMMAND = 200_000
+_MOST_WORDS = 500
+_MOST_BRACKETS = 1000
 _PROMPT = r"(?:>+[ ]|//[ ]?(?:RUN:)?|\#(?=[ ]+-))?"
 _SPACE = re.compile(
-    rf"(?:[ \t]++|\\(?=[ ]++[^\n])"
-    rf"|(?:\\|(?<=[ ])[\^`])[ \t]*+\n(?:[ \t]*+\n(?=[ \t]*+-))?[ \t]*+{_PROMPT})*+"
+    r"(?:[ \t]++|(?:\\|(?<=[ ])[\^`])[ \t]*+(?:\#[^\n]*+)?\n(?:[ \t]*+\n(?=[ \t]*+-))?"
+    rf"[ \t]*+{_PROMPT}|\\(?=[ ]))*+"
 )
 _LOST_CONTINUATION = re.compile(
     rf"\n[ \t]*+{_PROMPT}[ \t]*+(?=--?[a-z][\w-]*+(?:[=\s]|$)|\S+\.mlir(?:bc)?(?:[ ]+-|[ ]*\\))"
@@ -44,7 +47,7 @@ def read_words(text: str, position: int, *, fenced: bool) -> Words:
     output = None
     end = position
     limit = position + _LONGEST_COMMAND
-    while (position := _skip_space(text, end)) < limit:
+    while (position := _skip_space(text, end)) < limit and len(words) < _MOST_WORDS:
         if special := _PLACEHOLDER.match(text, position) or _HEREDOC.match(text, position):
             words += ["-"] if words and words[-1] in ("-o", "--o") else []
             end = special.end()
@@ -96,7 +99,7 @@ def _take(words: list[str], word: str) -> bool:
 def _read_word(text: str, start: int, previous: str) -> tuple[str, int]:
     pieces: list[str] = []
     position = start
-    while position < len(text):
+    while position < len(text) and len(pieces) < _MOST_WORDS:
         character = text[position]
         if plain := _PLAIN.match(text, position):
             piece, after = plain[0], plain.end()
@@ -140,7 +143,8 @@ def _bracket_end(text: str, position: int) -> int:
     opener = text[position]
     depth = 0
     line = text[position : position + 20_000].partition("\n")[0]
-    for bracket in re.finditer(f"[{re.escape(opener + _CLOSERS[opener])}]", line):
+    brackets = re.finditer(f"[{re.escape(opener + _CLOSERS[opener])}]", line)
+    for bracket in islice(brackets, _MOST_BRACKETS):
         depth += 1 if bracket[0] == opener else -1
         if depth == 0:
             return position + bracket.end()

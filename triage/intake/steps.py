@@ -80,7 +80,7 @@ def find_steps(
     variables = _variables(text) if "$" in text else {}
     steps: list[Step] = []
     position = 0
-    for tool in islice(tools.finditer(text), 20 * _MOST_COMMANDS):
+    for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
         if tool.start() < position or len(steps) >= _MOST_COMMANDS:
             continue
         read = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
 from triage.intake.document import clauses
 from triage.intake.stance import Stance, stance_of
@@ -10,8 +11,9 @@ from triage.toolchain.clues import VersionClues
 
 _VERSION = re.compile(
     r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v))"
-    r"(?P<version>20[12]\d[01]\d[0-3]\d\.\d{1,4}|[2-9]\.\d{1,2}(?P<patch>\.\d{1,2})?(?:rc\d{8})?)"
-    r"(?!\w|\.\d)"
+    r"(?P<version>20[12]\d[01]\d[0-3]\d\.\d{1,4}|(?:2\.9|[3-9]\.\d\d?)"
+    r"(?P<patch>\.\d{1,2})?(?:rc\d{8})?)"
+    r"(?!\w|\.\d|\"[,}]|[eE][-+]\d)"
 )
 _OTHER_SOFTWARE = re.compile(
     r"(?:python|torch\w*|numpy|cuda|llvm|clang|gcc|cmake|ubuntu|debian|rocm|jax\w*|onnx\w*|tvm|mesa"
@@ -24,6 +26,9 @@ _IREE = re.compile(
     r"(?:\biree(?:[-_]base)?(?:[-_ ](?:compiler?|runtime|opt))?|\brelease)"
     r"\W{0,40}(?:(?:version|release|is)\W{1,5})?v?\Z",
     re.IGNORECASE,
+)
+_BEFORE_SHORT_VERSION = re.compile(
+    r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+) (?:in|on|with|to) \Z"
 )
 _VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
 _HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
@@ -46,6 +51,7 @@ _DATES = [
     )
 ]
 _MOST_CLUES = 8
+_MOST_MATCHES = 2000
 
 
 def read_clues(text: str, written: date | None = None) -> VersionClues:
@@ -69,12 +75,13 @@ def _line_before(text: str, position: int) -> str:
 def _versions(
     text: str, sections: list[tuple[int, int]]
 ) -> Iterator[tuple[tuple[bool, bool], str]]:
-    for found in _VERSION.finditer(text):
+    for found in islice(_VERSION.finditer(text), _MOST_MATCHES):
         version, before = found["version"], _line_before(text, found.start())
         is_dated = len(version.partition(".")[0]) == 8 or "rc" in version
         in_section = any(start <= found.start() < end for start, end in sections)
         is_ours = bool(_IREE.search(before)) and not before.startswith("iree-turbine")
         if not (is_dated or found["patch"]):
+            is_ours = is_ours or bool(_BEFORE_SHORT_VERSION.search(before))
             is_plain = in_section and not text.startswith("%", found.end())
             if not (is_ours or found[0][0] == "v" or is_plain):
                 continue
@@ -93,7 +100,7 @@ def _said_to_work(text: str, found: re.Match[str]) -> bool:
 
 
 def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
-    for found in _HASH.finditer(text):
+    for found in islice(_HASH.finditer(text), _MOST_MATCHES):
         before = _line_before(text, found.start())
         stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
         is_named = _BEFORE_HASH.search(before)
@@ -106,7 +113,7 @@ def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
 
 def _dates(text: str) -> Iterator[date]:
     for pattern in _DATES:
-        for found in pattern.finditer(text):
+        for found in islice(pattern.finditer(text), _MOST_MATCHES):
             month = found["month"].lower()
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
             if re.search(r"(?i)python|gcc|copyright|built on", _line_before(text, found.start())):
