@@ -8,22 +8,25 @@ import io
 import os
 import re
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 from packaging.version import Version
 
 from triage import files, host, process
 from triage.binary.elf_symbols import build_id
-from triage.case import COMPILER
+from triage.case import COMPILER, Command
 from triage.errors import TriageError
+from triage.failure.frames import read_frames
 from triage.progress import Progress, silent
 from triage.toolchain import find, layout, releases
 from triage.toolchain.downloads import Downloads
 from triage.toolchain.index import Index
 from triage.toolchain.model import Toolchain
 from triage.toolchain.releases import Release
+from triage.toolchain.translate import translate
 
-_FRAME = re.compile(r"^ *#?[012] .*?(0x[0-9a-f]+)", re.MULTILINE)
+_HANDLER_FRAMES = 3
 _TAG_PREFIXES = ("v", "iree-", "candidate-", "snapshot-")
 
 
@@ -87,14 +90,16 @@ def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
     with process.scratch() as folder:
         os.mkfifo(folder / "input.mlir")
         argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
-        if "--iree-mlir-to-vm-bytecode-module" in toolchain.known_flags(COMPILER):
-            argv.append("--iree-mlir-to-vm-bytecode-module")
+        argv += translate(Command(COMPILER), toolchain)[0].flags
         env = {"LLVM_DISABLE_SYMBOLIZATION": "1", **host.REPORT_LOAD_ADDRESSES}
         for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
             log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
             base = host.load_addresses(log).get(library.name)
-            if base is not None and len(addresses := _FRAME.findall(log)) == 3:
-                return tuple(int(address, 16) - base for address in addresses)
+            first = read_frames(log)[:_HANDLER_FRAMES]
+            # Old releases have one frame fewer before libc's.
+            own = list(takewhile(lambda frame: frame.module == library.name, first))
+            if base is not None and len(own) > 1:
+                return tuple((frame.address or 0) - base for frame in own)
     raise TriageError(f"{toolchain.description} printed no stack dump.", "Try again.")
 
 

@@ -25,7 +25,7 @@ class Release:
     """`rc` is the version that it was built as and prints; `date` is the day of that build.
 
     `build_id` and `dump_offsets` are those of the x86-64 Linux compiler library. The offsets are
-    the return addresses in frames 0, 1 and 2 of its stack dumps.
+    the return addresses in the crash handler, with which each of its stack dumps begins.
     """
 
     version: str

@@ -120,7 +120,10 @@ def _accepted_value(flag: str, _command: Command, toolchain: Toolchain) -> list[
         return [flag]
     if renames.is_dispensable(flag) and _rejects(toolchain, flag):
         return []
-    return [f"{name}={','.join(_accepted(name, word, toolchain) for word in value.split(','))}"]
+    words = [_accepted(name, word, toolchain) for word in value.split(",")]
+    if name == _BACKENDS and len(words) > 1 and _rejects(toolchain, f"{name}=vmvx,vmvx"):
+        return [f"{name}={word}" for word in words]
+    return [f"{name}={','.join(words)}"]
 
 
 def _accepted(name: str, word: str, toolchain: Toolchain) -> str:

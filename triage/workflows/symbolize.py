@@ -30,6 +30,7 @@ _SYSTEM_LIBRARY = re.compile(
 _OTHER_SYSTEM = (".dll", ".exe", ".pyd", ".dylib")
 _LARGEST_LOG = 50 << 20
 _OWN_BUILD = "Name the very build that crashed with --binary or --toolchain."
+_STRIPPED = "This release's wheel has no symbol table. Try `iree-triage repro` for a newer stack."
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ def _from_releases(stack: Stack, downloads: Downloads) -> NamedStack:
     fitting = []
     for version in sorted(versions, key=lambda version: not find.is_cached(version)):
         if named := _name(stack, _binaries_of(_fetched(version, downloads), stack)):
-            fitting.append(NamedStack(named, version))
+            is_stripped = _unknown(named) == _unknown(stack)
+            fitting.append(NamedStack(named, version, _STRIPPED if is_stripped else None))
             if conclusive:
                 break
     if len(fitting) > 1:
