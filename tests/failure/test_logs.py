@@ -1,5 +1,6 @@
 """Each file in logs/ is a log, with its expected reading on top as TOML."""
 
+import cProfile
 import dataclasses
 import tomllib
 from pathlib import Path
@@ -74,6 +75,18 @@ def test_shuffled_and_torn_logs_give_well_formed_failures(lines):
         advice_for(failure)
 
 
+def calls_to_read(text):
+    with cProfile.Profile() as profile:
+        read_failures(text)
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@given(st.lists(PIECES, min_size=1, max_size=3))
+def test_work_grows_with_the_log_and_no_faster(lines):
+    block = "\n".join(lines) + "\n"
+    assert calls_to_read(block * 120) < 4 * calls_to_read(block * 40)
+
+
 def thread(shared, name):
     return read_failures(clean((shared / "threads" / f"{name}.txt").read_text()))
 
@@ -90,7 +103,10 @@ def test_thread_with_a_duplicate_symbol_and_windows_link_errors(shared):
     built, duplicated, linked = thread(shared, "plugin-odr")
     assert built.kind is Kind.BUILD
     assert duplicated.symbols == ("llvm::sys::fs::kInvalidFile",)
-    assert [Path(file).name for file in duplicated.files] == ["libGPUHello.so", "libIREECompiler.so"]
+    assert [Path(file).name for file in duplicated.files] == [
+        "libGPUHello.so",
+        "libIREECompiler.so",
+    ]
     assert [short_name(symbol) for symbol in linked.symbols] == [
         "llvm::SmallVectorBase::mallocForGrow",
         "llvm::getAsUnsignedInteger",
@@ -114,3 +130,20 @@ def test_thread_with_a_wrongly_named_stack(shared):
 def test_thread_whose_second_error_follows_from_the_first(shared):
     (failure,) = thread(shared, "inline-dynamic")
     assert "'hal.devices.get'" in failure.message
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        ("cuda-shared-memory-limit", Kind.DIAGNOSTIC, "bytes of shared memory"),
+        ("dynamic-argsort-stack", Kind.DIAGNOSTIC, "unbounded stack allocations"),
+        ("masked-gather-runtime-segv", Kind.CRASH, ""),
+        ("rocm-wmma-cannot-select", Kind.CRASH, "Cannot select"),
+        ("vulkan-f16-bitcast", Kind.DIAGNOSTIC, "'vector.bitcast'"),
+        ("while-lifetime-segv", Kind.CRASH, ""),
+    ],
+)
+def test_report_that_quotes_its_log(shared, name, kind, words):
+    (failure,) = read_failures(clean((shared / "reports" / name / "report.md").read_text()))
+    assert failure.kind is kind and words in failure.message
+    assert advice_for(failure)

@@ -72,7 +72,7 @@ def _stack_text(stack: "NamedStack") -> str:
     if any(frame.doubtful for frame in stack.frames):
         lines.append("This build has no symbol table: a nearest export is not the real function.")
     if stack.problem:
-        lines.append(f"No frame could be named. {stack.problem}")
+        lines.append(f"The frames marked ? could not be named. {stack.problem}")
     return "\n".join(lines)
 
 

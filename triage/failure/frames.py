@@ -21,6 +21,7 @@ _WINDOWS_ARGUMENTS = re.compile(rf"^({_HEX}) \((?:{_HEX} ?){{4}}\)")
 _WINDOWS_FUNCTION = re.compile(rf", (.*)\(\) \+ ({_HEX}) byte\(s\)(?:, (.*), line (\d{{1,9}}))?")
 _ABSL = re.compile(rf"(?:PC: )?@ +({_HEX}) +(?:(?:\d+|\(unknown\)) +(?=\S))?(.*)")
 _GLIBC = re.compile(rf"([^\s(]+)\((\w*)\+({_HEX})\) ?\[({_HEX})\]")
+_GLIBC_FIXED = re.compile(r"([^\s(\[]+)(?:\(\) ?)?\[(0x[0-9a-f]{6,16})\]$")
 
 _MODULE_AND_OFFSET = re.compile(rf"(?:^| )\(((?:[^()]|\(x86\))+)\+({_HEX})\)$")
 _BUILD_ID = re.compile(r" \(BuildId: \w+\)$")
@@ -135,6 +136,8 @@ def _absl(line: str, position: int) -> Frame | None:
 
 def _glibc(line: str, position: int) -> Frame | None:
     """`backtrace_symbols`, which older LLVM and many libraries print."""
+    if fixed := _GLIBC_FIXED.match(line):  # An executable that is not position-independent.
+        return Frame(position, base_name(fixed[1]), address=int(fixed[2], 16))
     if not (found := _GLIBC.match(line)):
         return None
     frame = Frame(position, base_name(found[1]), address=int(found[4], 16))

@@ -1,6 +1,7 @@
 """Which release printed a stack dump, told from its addresses alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from triage.binary.addresses import PAGE
 from triage.failure.model import Frame
@@ -21,13 +22,23 @@ def releases_matching(frames: Sequence[Frame]) -> list[Release]:
     return [release for release in reversed(all_releases()) if _matches(release, frames)]
 
 
-def _matches(release: Release, frames: Sequence[Frame]) -> bool:
-    pairs = [
-        (frame, release.dump_offsets[frame.index])
+def anchored(release: Release, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    """`frames`, with the offsets that the handler's have if this release printed them."""
+    return tuple(
+        replace(frame, offset=release.dump_offsets[frame.index])
+        if _is_in_handler(release, frame)
+        else frame
         for frame in frames
-        if frame.index < len(release.dump_offsets)
-        and (frame.module is None or is_compiler_library(frame.module))
-    ]
+    )
+
+
+def _is_in_handler(release: Release, frame: Frame) -> bool:
+    in_library = frame.module is None or is_compiler_library(frame.module)
+    return in_library and frame.index < len(release.dump_offsets)
+
+
+def _matches(release: Release, frames: Sequence[Frame]) -> bool:
+    pairs = [(f, release.dump_offsets[f.index]) for f in frames if _is_in_handler(release, f)]
     if any(frame.offset not in (None, offset) for frame, offset in pairs):
         return False
     bases = [frame.address - offset for frame, offset in pairs if frame.address is not None]

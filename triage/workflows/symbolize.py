@@ -98,15 +98,16 @@ def _from_choice(stack: Stack, files: list[Path], toolchain: Toolchain | None) -
 
 
 def _from_releases(stack: Stack, downloads: Downloads) -> NamedStack:
-    versions = [release.version for release in dumps.releases_matching(stack)]
+    matches = dumps.releases_matching(stack)
     if not _unknown(stack):
-        return NamedStack(stack, versions[0] if len(versions) == 1 else None)
+        return NamedStack(stack, matches[0].version if len(matches) == 1 else None)
     conclusive = is_conclusive([f for f in stack if dumps.is_compiler_library(f.module)])
     fitting = []
-    for version in sorted(versions, key=lambda version: not find.is_cached(version)):
-        if named := _name(stack, _binaries_of(_fetched(version, downloads), stack)):
+    for release in sorted(matches, key=lambda release: not find.is_cached(release.version)):
+        binaries = _binaries_of(_fetched(release.version, downloads), stack)
+        if named := _name(dumps.anchored(release, stack), binaries):
             is_stripped = _unknown(named) == _unknown(stack)
-            fitting.append(NamedStack(named, version, _STRIPPED if is_stripped else None))
+            fitting.append(NamedStack(named, release.version, _STRIPPED if is_stripped else None))
             if conclusive:
                 break
     if len(fitting) > 1:

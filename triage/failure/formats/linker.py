@@ -25,9 +25,11 @@ _OTHER_ERROR = re.compile(
 )
 _IREE = re.compile(r"\s*(Linking failed); escaped command line|.*: error: (failed to link exec.*)")
 _DETAIL = re.compile(
-    r"\s*(?:>>> |$|\S*ld(?:\.\w+)?: |collect2: |\S+: error: linker command failed|LLD_VERSION="
-    r"|Undefined symbols for |\S+: more undefined references)|\s{2,}(?:.* in )?\S+\.o\)?$"
+    r"\s*+(?:>>> |$|\S*ld(?:\.\w+)?: |collect2: |\S+: error: linker command failed|LLD_VERSION="
+    r"|Undefined symbols for |\S+: more undefined references)|\s{2,}+(?:.* in )?\S+\.o\)?$"
     r"|.*fatal error LNK1"
+    # lld's `>>>` is lost with the marks of a quoted reply.
+    r"|\s*+(?:referenced (?:by|\d+ more)|defined (?:at|in)) |\s{2,}+\S+\.o\)?:\("
 )
 _OBJECT = re.compile(r"(?<![^\s(])[^\s():`'\"]+\.(?:o|obj|a|lib|so|dylib)\b(?![.\w])")
 
