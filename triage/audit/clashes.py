@@ -12,11 +12,11 @@ from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary, Binding, Format, Symbol
 
-# Made by the linker or the compiler in every file, or there to be replaced.
+# Made by the linker or the compiler, part of a static C++ runtime, or there to be replaced.
 _EXPECTED = re.compile(
     r"(?:_init|_fini|_?_?(?:end|edata|etext|bss_start|bss_end|data_start)(?:__)?|main|xerbla_\w*"
-    r"|__(?:start|stop|odr_asan|asan|ubsan|tsan|gcov|llvm|gnu_lto|sanitizer)_.*|_Z(?:n[wa]|d[la]).*"
-    r"|Py(?:Init|ModExport)U?_.*|__pyx_module_is_main_.*|malloc|calloc|realloc|free)\Z"
+    r"|__.*|_Unwind_.*|_Z(?:n[wa]|d[la]|GTt|N?K?(?:S[tabsiod]|9__gnu_cxx|10__cxxabiv1)).*"
+    r"|Py(?:Init|ModExport)U?_.*|malloc|calloc|realloc|free)\Z"
 )
 # Local statics, guards, thunks, vtables and type information.
 _GENERATED = ("_ZZ", "_ZGV", "_ZT")
@@ -54,6 +54,18 @@ def clashes(subject: Subject) -> dict[tuple[Binary, Binary], list[Clash]]:
     return {pair: list(each.values()) for pair, each in found.items() if each}
 
 
+def starts_alike(one: Binary, other: Binary, name: str) -> bool:
+    """Whether a variable has one initial value in both files, the targets of pointers aside."""
+    first, second = (each.content(each.exports[name][0]) or b"" for each in (one, other))
+
+    def is_pointer(binary: Binary, word: bytes) -> bool:
+        value = int.from_bytes(word, "little")
+        return len(word) == 8 and (value == 0 or binary.could_point_inside(value))
+
+    words = ((first[at : at + 8], second[at : at + 8]) for at in range(0, len(first), 8))
+    return all(a == b or (is_pointer(one, a) and is_pointer(other, b)) for a, b in words)
+
+
 def _shared_names(winner: Binary, loser: Binary) -> list[str]:
     names = winner.exports.keys() & loser.exports.keys()
     return sorted(name for name in names if _may_differ(winner, loser, name))
@@ -68,7 +80,7 @@ def _may_differ(winner: Binary, loser: Binary, name: str) -> bool:
     if winner.has_copy_of(name) or one.binding is not Binding.STRONG or _is_inline(other):
         return False
     is_constant = other.is_data and not loser.is_writable(other)
-    return not (is_constant and winner.content(one) == loser.content(other))
+    return not (is_constant and starts_alike(winner, loser, name))
 
 
 def _is_inline(symbol: Symbol) -> bool:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from triage.audit import naming
-from triage.audit.loader import definitions
 from triage.audit.subject import PYTHON_API, Subject
 from triage.binary.model import Binary, Format
 
@@ -17,9 +16,7 @@ def conversations(subject: Subject) -> dict[tuple[Binary, Binary], set[str]]:
             continue
         for user in (each for each in load.added if subject.is_ours(each) and each not in seen):
             seen.add(user)
-            others = [each for each in load.scope if each is not user]
-            for wanted in user.imports:
-                provider, _ = next(definitions(others, wanted.name, wanted.version), (None, None))
+            for wanted, provider in load.suppliers(user):
                 if provider and not PYTHON_API.match(wanted.name):
                     found[user, provider].add(wanted.name)
         if load.host and load.root in subject.plugins and not subject.is_python(load):

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from triage.audit import naming, search
 from triage.audit.shelf import Shelf
-from triage.binary.model import Binary, Format, Need, Symbol
+from triage.binary.model import Binary, Format, Import, Need, Symbol
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,17 @@ class Load:
     links: dict[tuple[Binary, str], Binary] = field(repr=False)
     misses: tuple[Miss, ...]
 
-    @property
+    @cached_property
     def scope(self) -> tuple[Binary, ...]:
         """Where symbols are looked up, in order: the global scope, then the local one."""
         return (*(self.host.scope if self.host else ()), *self.added)
+
+    def suppliers(self, importer: Binary) -> Iterator[tuple[Import, Binary | None]]:
+        """Each import with the first file in scope that has it."""
+        others = [each for each in self.scope if each is not importer]
+        for wanted in importer.imports:
+            found = next(definitions(others, wanted.name, wanted.version), None)
+            yield wanted, found[0] if found else None
 
     @property
     def program(self) -> Binary:
@@ -70,7 +78,7 @@ def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
         for need in chain[0].needs:
             found = by_name.get(_key(need.name, root))
             if found is None:
-                tried = search.own_places(need.name, chain, shelf.is_portable(root))
+                tried = search.own_places(need.name, chain, shelf.is_portable)
                 system = search.system_places(need.name, root)
                 if (found := shelf.first_at([*tried, *system], root)) is None:
                     found = shelf.find_anywhere(need.name, root)

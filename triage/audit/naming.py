@@ -19,7 +19,8 @@ _OPERATING_SYSTEM = re.compile(
     r"/usr/lib/.*|/System/.*|(?i:(?:api|ext)-ms-.*|(?:\w+32|msvc[pr]\w+|vcruntime\w+|ucrtbase\w*"
     r"|ntdll|bcrypt\w*|ncrypt|shlwapi|dbghelp|psapi|userenv|version|winmm|iphlpapi|rpcrt4|dxgi"
     r"|d3d\w+|d2d1|dwrite|dwmapi|uxtheme|setupapi|winhttp|wininet|mswsock|dnsapi|powrprof|pdh"
-    r"|combase|mf\w*|mpr|imagehlp|wintrust|vcomp\d+|concrt\d+)\.dll)"
+    r"|combase|mf\w*|mpr|imagehlp|wintrust|urlmon|webservices|usp10|avrt|hid|xinput\w+|normaliz"
+    r"|vcomp\d+|concrt\d+)\.dll|winspool\.drv)"
 )
 # Drivers, and what wheels leave to the machine on purpose.
 _SUPPLIED_BY_MACHINE = re.compile(

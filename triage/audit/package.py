@@ -18,7 +18,7 @@ from triage.audit import naming
 SOURCE_SUFFIXES = (".py", ".pth")
 
 _LARGEST_SOURCE = 4 << 20
-_OPENS_LIBRARY = re.compile(r"CDLL|WinDLL|LoadLibrary|dlopen\(|load_lib|RTLD_GLOBAL")
+_OPENS_LIBRARY = re.compile(r"CDLL|WinDLL|LoadLibrary|dlopen\(|load_\w*lib|RTLD_GLOBAL")
 _SHARES_SYMBOLS = re.compile(r"RTLD_GLOBAL|setdlopenflags")
 _EXTENDS_DLL_PATH = re.compile(r"add_dll_directory|DllDirectory|environ\[.PATH.\]|putenv\(")
 _LISTS_FOLDER = re.compile(r"glob\(|listdir\(|iterdir\(")
@@ -49,6 +49,11 @@ class Package:
             (is_named and name.search(code)) or (_LISTS_FOLDER.search(code) and folder.search(code))
             for code in self._loading_code
         )
+
+    def opens(self, module: str) -> bool:
+        """Whether code that loads libraries through ctypes or the like names this one."""
+        quoted = re.compile(rf"""["'./]{re.escape(module)}["'.*]""")
+        return any(map(quoted.search, self._loading_code))
 
     def imports(self, module: str) -> bool:
         return module in self._imported_names

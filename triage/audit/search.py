@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +15,9 @@ _SYSTEM_CONFIGURATION = "/etc/ld.so.conf"
 _TRUSTED_FOLDERS = ("/lib64", "/usr/lib64", "/lib", "/usr/lib")
 
 
-def own_places(name: str, chain: Sequence[Binary], is_portable: bool) -> list[Path]:
+def own_places(
+    name: str, chain: Sequence[Binary], is_portable: Callable[[Binary], bool]
+) -> list[Path]:
     """The paths tried, in order, before the system's folders.
 
     `chain` is the file that needs `name`, then the file that loaded that one, and so on.
@@ -29,13 +31,13 @@ def own_places(name: str, chain: Sequence[Binary], is_portable: bool) -> list[Pa
     if importer.format is Format.MACH_O and name.startswith("@rpath/"):
         name = name.removeprefix("@rpath/")
     elif "/" in name or importer.format is Format.MACH_O:
-        return _expand([name], importer, chain, is_portable)
+        return _expand([name], importer, chain, is_portable(importer))
     # A RUNPATH switches off every RPATH, and ranks below the environment.
     inherited = () if importer.runpath else chain
-    places = [place for b in inherited for place in _expand(b.rpath, b, chain, is_portable)]
-    if importer.format is Format.ELF and not is_portable:
+    places = [place for b in inherited for place in _expand(b.rpath, b, chain, is_portable(b))]
+    if importer.format is Format.ELF and not is_portable(importer):
         places += map(Path, filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":")))
-    places += _expand(importer.runpath, importer, chain, is_portable)
+    places += _expand(importer.runpath, importer, chain, is_portable(importer))
     return [folder / name for folder in places]
 
 

@@ -105,22 +105,17 @@ class Binary:
         return symbol.is_data and (segment is None or segment.is_writable)
 
     def content(self, symbol: Symbol) -> bytes | None:
-        """The symbol's first bytes before the program runs. In data, pointers read as zero."""
+        """The symbol's first bytes before the program runs."""
         segment = self._segment(symbol)
         if segment is None or symbol.address is None:
             return None
         start, size = symbol.address - segment.addresses.start, min(symbol.size, 1 << 16)
         with self.path.open("rb") as file:
             file.seek(segment.offset + min(start, segment.stored))
-            content = file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
-        if not symbol.is_data:
-            return content
-        pointers = range(_LOWEST_POINTER, max(each.addresses.stop for each in self.segments))
-        words = (content[at : at + 8] for at in range(0, size, 8))
-        return b"".join(
-            bytes(8) if len(word) == 8 and int.from_bytes(word, "little") in pointers else word
-            for word in words
-        )
+            return file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
+
+    def could_point_inside(self, value: int) -> bool:
+        return _LOWEST_POINTER <= value < max(each.addresses.stop for each in self.segments)
 
     def mentions(self, texts: Iterable[str]) -> set[str]:
         """Those of `texts` that occur anywhere in the file."""

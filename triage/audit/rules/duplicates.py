@@ -25,6 +25,7 @@ _REGISTRIES = {
     "Trying to register different dialects for the same namespace": "MLIR",
 }
 _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
+_OPTION_REGISTRY = re.compile(r"_ZN4llvm2cl6Option11addArgument")
 _FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
@@ -56,10 +57,12 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
         return
     severity = _severity(subject, winner, loser, found)
     projects = sorted({each[1].upper() for each in map(_LLVM_NAME.match, names) if each})
-    if projects:
+    if 2 * sum(map(bool, map(_LLVM_NAME.match, names))) > len(names):
+        has_registry = any(_OPTION_REGISTRY.match(c.name) and c.is_used for c in found)
+        severity = Severity.ERROR if has_registry else severity
         cause = f"{files[0].name} holds a second, static copy of {' and '.join(projects)}: {both}. "
-        cause += f"{wins}, so the constructors of both copies run on one set of globals, and "
-        cause += 'options are "registered more than once".'
+        cause += f"{wins}, so the constructors of both copies run on one set of globals"
+        cause += ', and options are "registered more than once".' if has_registry else "."
         yield SECOND_LLVM.found(severity, files, names, cause, _one_llvm(*files))
     elif found[0].differs_in_size:
         first = found[0]

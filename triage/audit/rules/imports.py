@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from triage.audit import naming, tvm
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
-from triage.audit.loader import Load, definitions
+from triage.audit.loader import Load
 from triage.audit.providers import Lead, leads
 from triage.audit.rules.versions import absent_versions
 from triage.audit.shelf import is_unconditional
@@ -18,29 +18,33 @@ RULES = (UNRESOLVED,)
 
 def check(subject: Subject) -> Iterator[Finding]:
     seen: set[tuple[Binary, str]] = set()
+    relied_on: dict[Binary, set[Binary]] = {}
     for load in subject.loads:
         for importer in filter(subject.is_ours, load.added):
+            if importer in relied_on and relied_on[importer].issubset(load.scope):
+                continue  # A large package loads the same libraries for each of its modules.
+            suppliers = list(load.suppliers(importer))
+            relied_on[importer] = {supplier for _, supplier in suppliers if supplier}
             lacking = [
-                each
-                for each in importer.imports
-                if (importer, each.name) not in seen
-                and _is_unresolved(subject, load, importer, each)
+                wanted
+                for wanted, supplier in suppliers
+                if (importer, wanted.name) not in seen
+                and _is_unresolved(subject, load, importer, wanted, supplier)
             ]
             seen.update((importer, each.name) for each in lacking)
             if lacking:
                 yield from _findings(subject, load, importer, lacking)
 
 
-def _is_unresolved(subject: Subject, load: Load, importer: Binary, wanted: Import) -> bool:
+def _is_unresolved(
+    subject: Subject, load: Load, importer: Binary, wanted: Import, supplier: Binary | None
+) -> bool:
     library = load.links.get((importer, wanted.library or ""))
     if wanted.library and library is None:
         return False  # Either that is a finding already, or we cannot see the library.
-    if library and importer.format is not Format.ELF:
+    if library and importer.format is not Format.ELF:  # These look in that library alone.
         return not _may_export(load, library, wanted.name)
-    if library and wanted.version and absent_versions(library, (wanted.version,)):
-        return False
-    found = definitions(load.scope, wanted.name, wanted.version)
-    if any(each is not importer for each, _ in found):
+    if supplier or (library and wanted.version and absent_versions(library, (wanted.version,))):
         return False
     if PYTHON_API.match(wanted.name):
         return _knows_python(subject, load)
@@ -92,8 +96,8 @@ def _findings(
             is_certain = is_whole
         elif lead.provider:
             is_certain = _is_telling(subject, load, lead.provider, has_doubt=bool(doubt))
-        elif not is_bound and any(map(naming.is_part_of_system, load.unseen())):
-            continue  # Another platform: most of these are the system's.
+        elif not is_bound and load.unseen():
+            continue  # They are most likely in that library, which has a finding of its own.
         else:
             is_certain = is_bound or not doubt
         cause = f"{importer.name} imports {examples(lead.names)}{lead.cause}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from triage.audit import absence, naming
 from triage.audit.absence import Absence
-from triage.audit.finding import Finding, Rule, Severity, examples
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
 from triage.audit.loader import definitions
 from triage.audit.subject import MODULE_MAKERS, Subject
 from triage.binary.model import Binary, Format
@@ -17,6 +17,7 @@ _INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    plain = []
     for load in subject.loads:
         binary = load.root
         if binary not in subject.extensions and not _was_meant_as_extension(subject, binary):
@@ -28,7 +29,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         if any(any(definitions(scope, each)) for each in _accepted(name, binary)):
             continue
         why = absence.traced(subject, binary, name) or _other_module(binary, module)
-        severity = _severity(subject, binary, module, why)
+        if why is None and _is_for_ctypes(subject, binary, module):
+            plain.append(binary)
+            continue
+        severity = error_if(_is_meant_for_import(subject, binary, module))
         why = why or _unnamed_cause(binary)
         cause = f"{binary.name} does not export {name}, which `import {module}` calls. {why.cause}"
         if severity is not Severity.ERROR:
@@ -36,6 +40,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         files = [binary.path, *why.evidence]
         fix = why.fix.replace("Declare it", "Use PyMODINIT_FUNC, or declare it", 1)
         yield MISSING_INIT.found(severity, files, [name, *why.clues], cause, fix)
+    if plain:
+        cause = "These are named like extensions and have no init function, but the package seems "
+        cause += f"to open them with ctypes or cffi: {examples([each.name for each in plain])}."
+        yield MISSING_INIT.found(Severity.NOTE, plain, (), cause, "None, unless one is imported.")
 
 
 def init_function(module: str) -> str:
@@ -102,17 +110,22 @@ def _unnamed_cause(binary: Binary) -> Absence:
     return Absence(cause, hiding.fix)
 
 
-def _severity(subject: Subject, binary: Binary, module: str, why: Absence | None) -> Severity:
-    """Build tools give this suffix to libraries that are meant for ctypes, too."""
+def _is_for_ctypes(subject: Subject, binary: Binary, module: str) -> bool:
+    """Build tools give an extension's suffix to plain libraries too."""
     package = subject.package(binary)
-    if package is None or package.imports(module):
-        return Severity.ERROR
-    is_plain = not naming.has_extension_suffix(binary.name)
-    if why is None and package.opens_libraries() and absence.exported_names(binary):
-        return Severity.NOTE
-    if package.is_distribution and (is_plain or (why is None and package.opens_libraries())):
-        renamed = (found[2] for name in binary.exports if (found := _INIT_FUNCTION.match(name)))
-        is_alone = len(subject.extensions) == 1 and not package.opens_libraries()
-        is_wanted = any(map(package.imports, renamed)) and not package.opens_libraries()
-        return Severity.ERROR if is_alone or is_wanted else Severity.WARNING
-    return Severity.ERROR
+    if package is None or any(each.name in MODULE_MAKERS for each in binary.imports):
+        return False
+    if absence.untraced(binary).clues:
+        return False
+    is_unclaimed = package.is_distribution and not package.imports(module)
+    return package.opens(module) or (is_unclaimed and package.opens_libraries())
+
+
+def _is_meant_for_import(subject: Subject, binary: Binary, module: str) -> bool:
+    """A plain `.so` in a distribution may be a library that holds some other module's code."""
+    package = subject.package(binary)
+    if package is None or not package.is_distribution or naming.has_extension_suffix(binary.name):
+        return True
+    held = (found[2] for name in binary.exports if (found := _INIT_FUNCTION.match(name)))
+    is_wanted = len(subject.extensions) == 1 or any(map(package.imports, held))
+    return package.imports(module) or (is_wanted and not package.opens_libraries())

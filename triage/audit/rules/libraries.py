@@ -59,8 +59,18 @@ def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdi
         package.is_distribution and has_extensions
     )
     if miss.stand_in:
-        return _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
-    return _unusable(subject, load, miss, is_essential) or _absent(subject, package, load, miss)
+        # Whatever opens a plugin may have loaded the plugin's libraries already.
+        is_inner = (
+            package.is_distribution
+            and load.root in subject.plugins
+            and not package.preloads(load.root.path)
+        )
+        if is_inner and load.root.format is Format.PE:
+            return None
+        return _out_of_reach(subject, package, miss, miss.stand_in, is_essential and not is_inner)
+    return _unusable(subject, load, miss, is_essential) or _absent(
+        subject, package, load, miss, is_essential
+    )
 
 
 def _out_of_reach(
@@ -106,7 +116,9 @@ def _unusable(subject: Subject, load: Load, miss: Miss, is_essential: bool) -> _
     return None
 
 
-def _absent(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict:
+def _absent(
+    subject: Subject, package: Package, load: Load, miss: Miss, is_essential: bool
+) -> _Verdict:
     name = naming.base_name(miss.need.name)
     bundle = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
     if package.is_distribution and any(path.name == name for path in package.files):
@@ -119,15 +131,22 @@ def _absent(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verd
     if naming.is_supplied_by_machine(name) or naming.is_python(name):
         cause = "It is a driver or a system library, which the user's machine may have."
         return _Verdict(Severity.WARNING, cause, "Install it where this file is used.")
+    if any(
+        naming.stem(each.name) == naming.stem(name)
+        for each in subject.shelf.dependencies(package)[0]
+    ):
+        cause = "A declared dependency has it, but is installed for another platform or version."
+        return _Verdict(Severity.NOTE, cause, "Audit the wheel of that dependency alongside.")
     if absent := _possible_suppliers(subject, package, name):
-        cause = f"It may come with {examples(absent)}, which is declared but not installed."
+        cause = f"It may come with a declared dependency that is not installed: {examples(absent)}."
         return _Verdict(Severity.WARNING, cause, "Install that, or audit its wheel alongside.")
     is_backend = package.is_distribution and load.root not in subject.extensions
     if like or _is_sought_inside(package, miss):
         fix = (
             f"Ship it as {name} in a folder that is searched, or link to the library that is there."
         )
-        severity = error_if(not (is_backend and re.search(r"\.so\.\d", name) and not like))
+        is_third_party = is_backend and re.search(r"\.so\.\d", name) and not like
+        severity = error_if(is_essential and not is_third_party)
         return _Verdict(severity, _searched(miss) + like, fix, kin.path if kin and like else None)
     cause = f"{_searched(miss)} The machine that runs it may have it."
     return _Verdict(Severity.WARNING, cause, f"Install it there. Or else: {bundle}")

@@ -14,12 +14,13 @@ SPLIT_TYPE_ID = Rule("split-type-id", "Two files that work together each have th
 SPLIT_STATIC = Rule("split-static", "Two files that work together each have their own singleton.")
 RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
 
-_TYPE_ID = re.compile(r"(?i:type_?(?:id|tag|key))|::(?:[Ii][Dd]|Key)$")
+_TYPE_ID = re.compile(r"type_?(?:id|tag|key)", re.IGNORECASE)
 _NAME_FOR_IDENTITY = re.compile(r"(?i:id|tag|key|token|anchor|marker|dummy|identity)_?$")
-# Private to a source file, the standard library's, compiler-made, or (MLIR's fallback) resolved by
-# the type's name at run time.
+# Private to a source file, compiler-made, from a library that expects to be linked many times, or
+# (MLIR's fallback) resolved by the type's name at run time.
 _SAFE = re.compile(
-    r"_Z(?:[LTG]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx)|ZL)|.*(?:_GLOBAL__N_|resolveTypeID|\dL\d)"
+    r"_Z(?:[LTG]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|6google|4absl|5boost|3fmt|8pybind11|8nanobind)|ZL)"
+    r"|.*(?:_GLOBAL__N_|resolveTypeID|\dL\d)"
 )
 
 
@@ -75,4 +76,5 @@ def _is_identity(symbol: Symbol) -> bool:
     name = demangle(symbol.name)
     if symbol.size == 1 and "<" in name and _NAME_FOR_IDENTITY.search(name):
         return True
-    return symbol.size <= 8 and bool(_TYPE_ID.search(name))
+    is_llvm_pass = symbol.size == 1 and name.endswith(("::ID", "::Key"))
+    return is_llvm_pass or (symbol.size in (1, 8) and bool(_TYPE_ID.search(name)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from triage.audit import naming
+from triage.audit.clashes import starts_alike
 from triage.audit.finding import Finding, Rule, error_if, examples
 from triage.audit.loader import Load
 from triage.audit.shelf import fits
@@ -27,7 +28,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             continue
         sizes = {name: (one.exports[name][0].size, other.exports[name][0].size) for name in names}
         resized = [name for name in names if len(set(sizes[name])) > 1]
-        changed = [n for n in names if n not in resized and _start(one, n) != _start(other, n)]
+        changed = [n for n in names if n not in resized and not starts_alike(one, other, n)]
         if resized and not set(loads[one]) & set(loads[other]):  # Else it is a size-mismatch.
             first, second = sizes[resized[0]]
             difference = f"has {first:,} bytes in one and {second:,} in the other"
@@ -49,10 +50,6 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _unique_names(binary: Binary) -> set[str]:
     return {name for name in binary.looked_up if binary.exports[name][0].binding is Binding.UNIQUE}
-
-
-def _start(binary: Binary, name: str) -> bytes | None:
-    return binary.content(binary.exports[name][0])
 
 
 def _may_meet(one: Binary, other: Binary, loads: dict[Binary, list[Load]]) -> bool:
