@@ -171,3 +171,14 @@ def test_wrong_release_names_nothing(dump):
 def test_release_without_symbols_says_so(too_deep):
     (stack,) = symbolize(crash(find.resolve("20220109.9"), too_deep), toolchain="20220109.9")
     assert "no symbols" in stack.problem
+
+
+@pytest.mark.slow
+def test_cut_dump_is_named_from_the_release_that_the_text_gives():
+    whole = crash(find.resolve("3.9.0"), CRASH)
+    cut = whole[whole.index("\n6 ") :]
+    assert symbolize(cut)[0].problem
+    assert symbolize(f"iree-base-compiler 3.11.0\n{cut}")[0].problem
+    (stack,) = symbolize(f"iree-base-compiler 3.9.0\n{cut}")
+    assert stack.toolchain == "3.9.0"
+    assert all(frame.function == functions(whole)[frame.index] for frame in stack.frames[:3])

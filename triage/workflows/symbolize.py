@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from triage.failure.symbols import is_conclusive, is_module, name_module
 from triage.files import decode
 from triage.intake.cleaning import clean
 from triage.intake.programs import opened
-from triage.toolchain import dumps, find
+from triage.intake.versions import read_clues
+from triage.toolchain import dumps, find, releases
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 
@@ -61,7 +63,8 @@ def symbolize(
     downloads: Downloads = DEFAULT_DOWNLOADS,
 ) -> list[NamedStack]:
     """Each stack in `text`, in order. Without `binaries` or a `toolchain`, releases are tried."""
-    stacks = list(dict.fromkeys(read_stacks(clean(text))))
+    text = clean(text)
+    stacks = list(dict.fromkeys(read_stacks(text)))
     if not stacks:
         raise TriageError(
             "The log has no stack frames.",
@@ -70,7 +73,7 @@ def symbolize(
     # A lone frame beside a real stack is a debugger's preview, or a quote.
     stacks = [stack for stack in stacks if len(stack) > 1] or stacks
     if not binaries and toolchain is None:
-        return [_from_releases(stack, downloads) for stack in stacks]
+        return [_from_releases(stack, text, downloads) for stack in stacks]
     files = [file for binary in binaries for file in _with_libraries(binary)]
     chosen = None if toolchain is None else find.resolve(toolchain, downloads)
     return [_from_choice(stack, files, chosen) for stack in stacks]
@@ -97,7 +100,7 @@ def _from_choice(stack: Stack, files: list[Path], toolchain: Toolchain | None) -
     return NamedStack(named, toolchain.version if toolchain and by_toolchain else None)
 
 
-def _from_releases(stack: Stack, downloads: Downloads) -> NamedStack:
+def _from_releases(stack: Stack, text: str, downloads: Downloads) -> NamedStack:
     matches = dumps.releases_matching(stack)
     if not _unknown(stack):
         return NamedStack(stack, matches[0].version if len(matches) == 1 else None)
@@ -106,17 +109,32 @@ def _from_releases(stack: Stack, downloads: Downloads) -> NamedStack:
     for release in sorted(matches, key=lambda release: not find.is_cached(release.version)):
         binaries = _binaries_of(_fetched(release.version, downloads), stack)
         if named := _name(dumps.anchored(release, stack), binaries):
-            is_stripped = _unknown(named) == _unknown(stack)
-            fitting.append(NamedStack(named, release.version, _STRIPPED if is_stripped else None))
+            fitting.append(_from_release(stack, named, release.version))
             if conclusive:
                 break
     if len(fitting) > 1:
         choices = " and ".join(str(found.toolchain) for found in fitting)
         return NamedStack(stack, problem=f"So few frames fit {choices}. Choose with --toolchain.")
-    # A nightly is not in the table, and a dump may lack the frames that identify a release.
-    if not fitting and conclusive and (named := _name(stack, find.installed().binaries(COMPILER))):
-        return NamedStack(named, find.installed().version)
+    for toolchain in _other_suspects(text, downloads) if conclusive and not fitting else ():
+        if named := _name(stack, toolchain.binaries(COMPILER)):
+            return _from_release(stack, named, toolchain.version)
     return next(iter(fitting), None) or _unnamed(stack, "The addresses identify no release.")
+
+
+def _from_release(stack: Stack, named: Stack, version: str) -> NamedStack:
+    return NamedStack(named, version, _STRIPPED if _unknown(named) == _unknown(stack) else None)
+
+
+def _other_suspects(text: str, downloads: Downloads) -> Iterator[Toolchain]:
+    """A nightly is not in the table, and a dump may lack the frames that identify a release."""
+    yield find.installed()
+    clues = read_clues(text)
+    release = releases.named(clues)
+    version = release.version if release else next(iter(clues.versions), "")
+    # The text chooses a release and never a folder. It may name one that cannot be had.
+    if known := find.pip_version(version):
+        with suppress(TriageError):
+            yield find.resolve(known, downloads)
 
 
 def _fetched(version: str, downloads: Downloads) -> Toolchain:
