@@ -45,6 +45,8 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     if all(step.is_run for step in steps):
         steps = [*_guessed_compile(contents), *steps]
     stages = {failure.stage for failure in contents.claimed}
+    if stages == {Stage.COMPILE} and any(f.message or f.frames for f in contents.claimed):
+        steps = [step for step in steps if not step.is_run]
     attempts = [
         attempt
         for compiling, run in _chains(steps, stages)
@@ -90,9 +92,9 @@ def _words(prose: str) -> list[str]:
 
 
 def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:
-    """Each compile step with each run of its module, if the failure may be at run time."""
+    """Each compile step with each run of its module."""
     compiles = [step for step in steps if not step.is_run]
-    runs = [step for step in steps if step.is_run and stages != {Stage.COMPILE}]
+    runs = [step for step in steps if step.is_run]
     owners = [(run, _compiled_for(run, steps)) for run in runs if compiles]
     for step in compiles:
         own = [run for run, owner in owners if (owner.start, owner.end) == (step.start, step.end)]

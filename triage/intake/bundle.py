@@ -40,8 +40,9 @@ def read_bundle(
         whole = "\n\n".join([text, *_quoted(brought, attachments)])
         source = read_report(whole, attachments, run, opened, allow_exec=allow_exec)
         notes = [*notes, *problems]
+        taken = [f"Also read {', '.join(file.name for file in files)}."] if files else []
         missing = source.missing and " ".join([source.missing, *notes[:2]])
-        return replace(source, notes=(*source.notes, *notes), missing=missing)
+        return replace(source, notes=(*taken, *source.notes, *notes), missing=missing)
 
     source = None if opened else read()
     if source and ("://" not in text or (source.cases and not source.incomplete)):

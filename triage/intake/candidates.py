@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from triage.errors import TriageError
@@ -74,16 +75,11 @@ def _is_called_output(document: Document, block: Block) -> bool:
 
 def _name_of(document: Document, block: Block, floor: int) -> str | None:
     """The file name in the block's first comment, or in the lines that lead up to it."""
-    comment = re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text)
-    lead = document.text[max(floor, block.start - 300) : block.start]
-    lines = [
-        line for line in lead.split("\n") if re.search(r"\w\W+\w", line) and ": error" not in line
-    ][-1:]
-    return (
-        bare_name(comment[1])
-        if comment
-        else next(iter(names_in("".join(lines), _IR_SUFFIX)[-1:]), None)
-    )
+    if comment := re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text):
+        return bare_name(comment[1])
+    lead = document.text[max(floor, block.start - 300) : block.start].split("\n")
+    line = next((line for line in reversed(lead) if re.search(r"\w\W+\w", line)), "")
+    return None if ": error" in line else next(reversed(names_in(line, _IR_SUFFIX)), None)
 
 
 def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
@@ -91,9 +87,20 @@ def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> It
     names = [step.input for step in steps if step.input and not step.is_run]
     names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
     names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.brought]
-    for name in list({bare_name(name): name for name in reversed(names)}.values())[::-1]:
-        if (path := attachments.find(name)) and (head := head_if_ir(path)) is not None:
-            yield Candidate(f"the file {path.name}", head, path, bare_name(name))
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first_spellings.setdefault(bare_name(name), name)
+    for name, given in first_spellings.items():
+        if (path := attachments.find(given)) and (head := head_if_ir(path)) is not None:
+            yield Candidate(f"the file {name}", head, path, name)
+
+
+def only_one_beside(prose: str, attachments: Attachments) -> Iterator[Candidate]:
+    """What "the attached IR" means, if the report's folder leaves no choice."""
+    if attachments.beside and re.search(r"(?i)\battach|\benclosed|\bbeside|\bnext to", prose):
+        names = [path.name for path in islice(attachments.beside.glob("*.mlir*"), 2)]
+        for found in from_files(names[0], attachments, ()) if len(names) == 1 else ():
+            yield replace(found, notes=(f"Took {names[0]} for the file that the report means.",))
 
 
 def head_if_ir(path: Path) -> str | None:
@@ -133,9 +140,8 @@ def programs_for(
     free = [candidate for candidate in usable if candidate.name not in spoken_for]
 
     def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
-        disagrees = (candidate.stance is Stance.GOOD) != (step.stance is Stance.GOOD)
         distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
-        is_good_alone = disagrees and candidate.stance is Stance.GOOD
+        is_good_alone = candidate.stance is Stance.GOOD and step.stance is not Stance.GOOD
         return (wanted is None or candidate.name != wanted), is_good_alone, distance
 
     return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import RUNTIME, Case, Command, Reference
+from triage.case import Case, Command, Reference
 from triage.failure.model import Kind
 from triage.intake import expected, safety
 from triage.intake.attachments import Attachments
@@ -18,9 +18,7 @@ from triage.intake.programs import new_program
 from triage.intake.source import Source
 from triage.intake.stance import Stance
 from triage.intake.steps import Step
-from triage.toolchain.targets import Target, target_named, target_of
 
-_EXPECTED = "--expected_output"
 _MOST_CASES = 8
 _MOST_CONTROLS = 3
 
@@ -38,12 +36,6 @@ def make_cases(
     if maker.compares:
         others = [*controls, *reversed(cases)] if maker.is_wrong else controls
         cases = [_with_reference(case, others) for case in cases]
-    for index, case in enumerate(cases):
-        if maker.is_wrong and _is_unchecked(case):
-            target = _another_target(case)
-            reference = Reference(target.applied_to(case.compile), Command(RUNTIME))
-            cases[index] = replace(case, reference=reference)
-            lacks.append(f"No expected values were read: results are compared with {target.name}.")
     lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
     return Source(
         cases=tuple(cases),
@@ -54,24 +46,16 @@ def make_cases(
     )
 
 
-def _is_unchecked(case: Case) -> bool:
-    return bool(case.run and not case.run.has(_EXPECTED) and not case.reference)
-
-
 def _with_reference(case: Case, others: Sequence[Case]) -> Case:
-    for other in others if _is_unchecked(case) else ():
+    """Where no values are expected, another way to run the same program supplies them."""
+    for other in others if case.run and not case.run.has(expected.FLAG) else ():
         if other.run and other.program == case.program and _setup(other) != _setup(case):
             return replace(case, reference=Reference(other.compile, other.run))
     return case
 
 
-def _another_target(case: Case) -> Target:
-    cpu = target_named("llvm-cpu")
-    return target_named("vmvx") if target_of(case.compile) is cpu else cpu
-
-
 def _setup(case: Case) -> tuple[Command, Command | None]:
-    return case.compile, case.run and case.run.without("--input", "--function", _EXPECTED)
+    return case.compile, case.run and case.run.without("--input", "--function", expected.FLAG)
 
 
 class _Maker:
@@ -134,9 +118,9 @@ class _Maker:
         run = with_inputs(step.command, self._contents.inputs, count)
         # What the report expects does not go with inputs that we make up.
         has_inputs = run.has("--input") or count == 0
-        if self.compares and has_inputs and not run.has(_EXPECTED):
+        if self.compares and has_inputs and not run.has(expected.FLAG):
             outputs = self._expected(step, result_types(program.text, function))
-            run = run.setting(*(f"{_EXPECTED}={output}" for output in outputs))
+            run = run.setting(*(f"{expected.FLAG}={output}" for output in outputs))
         return replace(step, command=run)
 
     def _expected(self, run: Step, types: Sequence[str]) -> list[str]:

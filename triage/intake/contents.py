@@ -68,7 +68,11 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     ]
     steps = with_flag_lists(document, steps, list(find_flag_lists(document, gaps)))
     block_stances = [stance_at(block.start) for block in blocks]
-    programs = candidates.from_blocks(document, blocks, block_stances, steps)
+    prose = "\n".join(document.narration(*gap) for gap in gaps)
+    programs = [
+        *candidates.from_files(words, attachments, steps),
+        *candidates.from_blocks(document, blocks, block_stances, steps),
+    ]
     logged = read_failures(text)
     runs = any(step.is_run and step.stance is not Stance.GOOD for step in steps)
     spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
@@ -78,13 +82,13 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         claims = [Failure(Stage.RUN, Kind.WRONG_RESULT)]
     return Contents(
         steps,
-        [*candidates.from_files(text, attachments, steps), *programs],
+        programs or list(candidates.only_one_beside(prose, attachments)),
         [*logged, *claims],
         expectations,
         find_inputs(words),
         snippets,
         frozenset(block.flaw for block in blocks if block.flaw),
-        "\n".join(document.narration(*gap) for gap in gaps),
+        prose,
         words,
     )
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-IGNORED = "(ignored)"
+FLAG = "--expected_output"
+_IGNORED = "(ignored)"
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+|(?i:inf|nan)\b)"
 _LABEL = re.compile(
@@ -94,7 +95,7 @@ def as_outputs(values: Sequence[Value], result_types: Sequence[str]) -> list[str
     outputs, waiting = [], list(values)
     for result in result_types:
         output = _fitted(waiting[0], result) if waiting else None
-        outputs.append(output or IGNORED)
+        outputs.append(output or _IGNORED)
         del waiting[: bool(output)]
     return [] if waiting else outputs
 
@@ -104,7 +105,7 @@ def _fitted(value: Value, result: str) -> str | None:
     if value.type is None and shape == ["?"]:
         shape = [str(len(value.numbers))]
     wanted = re.split(r"(?<=[\d?])x", result)[:-1]
-    if "?" in shape or len(shape) != len(wanted):
+    if len(shape) != len(wanted) or not all(re.fullmatch(r"\d{1,12}", size) for size in shape):
         return None
     if any(size not in ("?", given) for size, given in zip(wanted, shape, strict=True)):
         return None

@@ -18,8 +18,8 @@ from triage.intake.steps import KNOWN_OPTIMIZERS, Step, find_steps
 
 _ANY_OPTIMIZER = r"\w[\w-]{0,60}"
 _TELLING = re.compile(
-    rb"//[^\n]{0,20}?(?:RUN:|configuration:|iree-|CHECK)[^\n]*+(?:(?<=\\)\r?\n[^\n]*+|(?<=\\\r)\n[^\n]*+)*+"
-    rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){1,4}"
+    rb"//[^\r\n]{0,20}?(?:RUN:|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
+    rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
 )
 
 

@@ -27,10 +27,10 @@ def read_source(
     if name.startswith(("https://", "http://")):
         return _read_issue(name, run_step, allow_exec=allow_exec, offline=offline)
     path = Path(name)
-    if path.suffix == ".py":
+    if path.suffix.lower() == ".py":
         with opened(name):
             return Source(script=Script(path.absolute(), trusted=True), name=path.stem, origin=name)
-    if path.suffix in IR_SUFFIXES:
+    if path.suffix.lower() in IR_SUFFIXES:
         source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
     folder = None if name == STDIN else path.absolute().parent

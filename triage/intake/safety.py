@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.case import Command, flag_name
+from triage.intake import expected
 from triage.intake.flag_roles import Mention, Role, bare_name, is_file, mentions, rewritten, role_of
 
 FindFile = Callable[[str], Path | None]
@@ -15,7 +16,7 @@ FindFile = Callable[[str], Path | None]
 _LEAVES_SCRATCH = re.compile(r"(?<![\w.-])(?:/|\.\.(?![\w.]))")
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
 _BUILT_IN = ("-bc-dir", "-object-search-path", "_dylib_path", "_search_path")
-_INPUT, _EXPECTED = "--input", "--expected_output"
+_INPUT = "--input"
 _CHECK_FLAGS = re.compile(
     r"--(?:check-prefix(?:es)?|comment-prefixes|implicit-check-not|match-full-lines"
     r"|strict-whitespace|enable-var-scope|allow-empty|allow-unused-prefixes|D\w+)"
@@ -61,10 +62,10 @@ def confine(command: Command, find: FindFile, *, allow_exec: bool) -> Confined:
             kept.append(flag)
     safe = Command(command.tool, tuple(kept))
     if len(safe.values(_INPUT)) < len(command.values(_INPUT)):
-        safe = safe.without(_INPUT, _EXPECTED)
+        safe = safe.without(_INPUT, expected.FLAG)
         lacks.append("Seeded values stand in for the report's inputs.")
-    elif len(safe.values(_EXPECTED)) < len(command.values(_EXPECTED)):
-        safe = safe.without(_EXPECTED)
+    elif len(safe.values(expected.FLAG)) < len(command.values(expected.FLAG)):
+        safe = safe.without(expected.FLAG)
     return Confined(rewritten(safe, place), tuple(notes), tuple(lacks))
 
 

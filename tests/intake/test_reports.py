@@ -1,0 +1,163 @@
+"""Whole reports, against what is known of each."""
+
+import io
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.intake.samples import COMPILE, CPU, IR, report, zipped
+from triage.errors import TriageError
+from triage.failure.model import Kind
+from triage.intake.reading import LARGEST_REPORT, read_source
+
+REPORTS = sorted((Path(__file__).parent.parent / "reports").glob("*/report.md"))
+each_report = pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.parent.name)
+KINDS = {
+    "error": Kind.DIAGNOSTIC,
+    "segfault": Kind.CRASH,
+    "abort": Kind.CRASH,
+    "hang": Kind.HANG,
+    "result": Kind.WRONG_RESULT,
+}
+DAMAGE = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "non-breaking spaces": lambda text: text.replace(" ", "\u00a0").encode(),
+    "smart quotes": lambda text: re.sub(r'"([^"\n]*)"', "\u201c\\1\u201d", text).encode(),
+    "long dashes": lambda text: text.replace(" --", " \u2014").encode(),
+    "quoted reply": lambda text: re.sub(r"(?m)^", "> ", text).encode(),
+    "colours": lambda text: re.sub(r"(?m)^(.+)$", "\x1b[1m\\1\x1b[0m", text).encode(),
+    "ci prefix": lambda text: re.sub(r"(?m)^", "2020-01-02T03:04:05.678Z ", text).encode(),
+    "no fences": lambda text: re.sub(r"(?m)^```\w*\n", "\n", text).encode(),
+}
+
+
+def essence(source):
+    cases = [(c.program.read_text().split(), c.compile, c.run) for c in source.cases]
+    return cases, len(source.controls), [c.kind for c in source.claimed], source.version.versions
+
+
+@each_report
+def test_a_report_is_read_as_its_truth_says(path, read):
+    truth = json.loads(path.with_name("truth.json").read_text())
+    source = read(path.read_text())
+    case = source.cases[0]
+    assert case.program.read_text().split() == path.with_name("input.mlir").read_text().split()
+    assert case.compile.argv("input.mlir", "out.vmfb") == truth["argv"]
+    assert bool(case.run) == bool(truth["run_argv"])
+    assert set((truth["run_argv"] or [])[2:]) <= set(case.run.flags if case.run else ())
+    kind = KINDS[truth["kind"].rpartition("-")[2]]
+    assert [(claim.stage, claim.kind) for claim in source.claimed] == [
+        (truth["failing_stage"], kind)
+    ]
+    assert all(version.startswith(truth["report_release"]) for version in source.version.versions)
+    if kind is Kind.WRONG_RESULT:
+        assert case.reference or case.run.has("--expected_output")
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@each_report
+def test_damage_from_pasting_changes_nothing(path, damage, read):
+    text = path.read_text()
+    assert essence(read(DAMAGE[damage](text))) == essence(read(text))
+
+
+def test_the_threads(shared):
+    inline, iota, pyinit, odr, tvm = (
+        read_source(str(shared / "threads" / f"{name}.txt"), offline=True)
+        for name in ("inline-dynamic", "dynamic-iota", "pyinit-missing", "plugin-odr", "tvm-prefix")
+    )
+    assert [c.compile.flags for c in (*inline.cases, *inline.controls)] == [
+        (CPU, "--iree-execution-model=inline-dynamic"),
+        (CPU,),
+    ]
+    assert inline.cases[0].program.read_text().startswith("module @compiled_simple {")
+    assert "mhlo.dynamic_iota" in iota.cases[0].program.read_text()
+    assert iota.cases[0].compile.has("--iree-input-type")
+    assert iota.version.written.year == 2021
+    assert [claim.kind for claim in pyinit.claimed] == [Kind.IMPORT, Kind.LINK]
+    assert "iree-triage audit" in pyinit.missing
+    assert "iree-triage audit" in odr.missing
+    assert "--allow-exec" in tvm.missing
+    assert tvm.script.path.read_text().endswith("relax.VirtualMachine(ex, tvm.cpu())\n")
+
+
+def test_a_report_on_stdin(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(report(COMPILE).encode())))
+    source = read_source("-")
+    assert (source.origin, source.cases[0].program.read_text()) == ("stdin", IR)
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        (COMPILE, {"model.mlir": IR}),
+        (COMPILE, {"model.mlir.txt": IR}),
+        (f"iree-compile {CPU} /home/me/work/model.mlir", {"model.mlir": IR}),
+        (f"iree-compile {CPU} models/model.mlir", {"models/model.mlir": IR}),
+        (f"Use small.mlir.\n{COMPILE}", {"small.mlir": IR, "unrelated.mlir": "module {}"}),
+        (f"The IR is attached.\niree-compile {CPU}", {"only.mlir": IR}),
+        ("See repro.zip", {"repro.zip": zipped({"a/model.mlir": IR, "a/run.sh": COMPILE})}),
+    ],
+)
+def test_ir_in_a_file_beside_the_report(text, files, read):
+    (case,) = read(text, files).cases
+    assert (case.program.read_text(), case.compile.flags) == (IR, (CPU,))
+
+
+def test_a_file_that_the_report_does_not_mean_is_left_alone(read):
+    source = read(COMPILE, {"other.mlir": IR})
+    assert not source.cases
+    assert "model.mlir, which is neither in it nor beside it" in source.missing
+
+
+def test_the_input_is_found_after_a_long_log(read):
+    dumps = f"// -----// IR Dump After A (a) //----- //\n{IR.replace('add', 'sub')}" * 1000
+    (case,) = read(f"```\n{dumps}```\n{report(COMPILE)}").cases
+    assert case.program.read_text() == IR
+
+
+def test_the_users_run_step_replaces_the_reports(read):
+    text = report(COMPILE, "iree-run-module --module=model.vmfb --input=1")
+    assert read(text, run="--input=2").cases[0].run.flags == ("--input=2",)
+
+
+def test_a_named_script_is_trusted_and_not_read(read):
+    source = read(f"print('{COMPILE}')", name="bug.py")
+    assert (source.script.trusted, source.cases, source.version) == (True, (), None)
+
+
+def test_a_script_in_a_report_is_saved_and_not_run(read, tmp_path):
+    code = f"import pathlib\npathlib.Path({str(tmp_path / 'ran')!r}).touch()\n"
+    source = read(f"This dies:\n```python\n{code}```\n")
+    assert (source.script.trusted, source.script.path.read_text()) == (False, code)
+    assert "--allow-exec" in source.missing
+    assert read(code, allow_exec=True).missing is None
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(" \n", "is empty"), (b"\x7fELF\0\0\1", "is a binary file")]
+)
+def test_what_is_no_report_is_refused(content, message, read):
+    with pytest.raises(TriageError, match=message):
+        read(content)
+
+
+def test_a_huge_report_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.md").open("wb") as file:
+        file.truncate(LARGEST_REPORT + 1)
+    with pytest.raises(TriageError, match="over 50 MB"):
+        read_source(str(tmp_path / "huge.md"))
+
+
+def test_a_flag_can_read_an_ir_block_by_its_name(read):
+    spec = "module {\n  transform.named_sequence @s() {\n    transform.yield\n  }\n}\n"
+    text = report(f"{COMPILE} --iree-codegen-tuning-spec-path=s.mlir") + f"s.mlir:\n```\n{spec}```"
+    (case,) = read(text).cases
+    assert Path(case.compile.value("--iree-codegen-tuning-spec-path")).read_text() == spec
+    assert case.program.read_text() == IR

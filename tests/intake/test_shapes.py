@@ -1,0 +1,32 @@
+"""Each file in shapes/ is a report, below a comment that says how it is to be read."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+SHAPES = sorted(Path(__file__).with_name("shapes").glob("*.md"))
+
+
+def described(source):
+    for label, cases in (("case", source.cases), ("control", source.controls)):
+        for case in cases:
+            text = case.program.read_text()
+            symbol = re.search(r"@\w+|$", text)[0]
+            yield f"{label}: {case.origin}, {symbol}, {len(text.splitlines())} lines"
+            steps = [("", case.compile), ("", case.run), ("", case.checks)]
+            steps += [("against ", case.reference and case.reference.compile)]
+            for prefix, command in steps:
+                if command:
+                    yield f"  {prefix}{shlex.join([command.tool, *command.flags])}"
+    yield from (f"claimed: {claim.stage} {claim.kind}" for claim in source.claimed)
+    yield from (f"version: {clue}" for clue in (*source.version.versions, *source.version.commits))
+    yield from (f"incomplete: {note}" for note in source.incomplete)
+    yield from [f"missing: {source.missing}"] if source.missing else []
+
+
+@pytest.mark.parametrize("path", SHAPES, ids=lambda path: path.stem)
+def test_shape(path, read):
+    expected, _, text = path.read_text().removeprefix("<!--\n").partition("\n-->\n")
+    assert "\n".join(described(read(text))) == expected
