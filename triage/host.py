@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import resource
+import signal
 import sys
 from pathlib import Path
 
@@ -21,6 +22,17 @@ def forbid_core_dump(pid: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
             resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
+
+
+def abort_busy_thread(pid: int) -> None:
+    """The stack that a tool then prints is that of a working thread, not of one that waits."""
+    running = []
+    for stat in Path(f"/proc/{pid}/task").glob("*/stat"):
+        with contextlib.suppress(OSError):
+            state, *numbers = stat.read_text().rpartition(") ")[2].split()
+            running += [(int(numbers[10]), int(stat.parent.name))] if state == "R" else []
+    with contextlib.suppress(OSError):
+        os.kill(max(running, default=(0, pid))[1], signal.SIGABRT)
 
 
 def limiting_memory(size: int) -> list[str]:

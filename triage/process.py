@@ -214,7 +214,7 @@ def _watch(
             elif ended:
                 give_up = min(give_up, now + _STACK_DUMP_SECONDS)
             elif stopped := _exceeded(child.pid, now - started, limits.seconds, memory):
-                child.send_signal(signal.SIGABRT)
+                host.abort_busy_thread(child.pid)
                 give_up = now + _STACK_DUMP_SECONDS
     return out.text(), err.text(), stopped
 

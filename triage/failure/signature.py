@@ -13,6 +13,7 @@ _DEPTH_IF_UNSTABLE = 8
 _DYING = re.compile(
     r"llvm::sys::|SignalHandler|llvm::report_|llvm::llvm_unreachable|llvm::CrashRecovery"
     r"|_*(?:GI_)?_*(?:abort|raise|assert|pthread_kill|restore_rt|sigtramp|gsignal|libc_|cxa_)"
+    r"|start_thread$|_*clone3?$|_start$"
     r"|_*(?:asan|sanitizer|interceptor|ubsan|tsan)|std::terminate"
 )
 _SYSTEM_LIBRARY = re.compile(r"(?:^|/)(?:libc[.-]|libstdc\+\+|libpthread|libsystem|ld-linux)")

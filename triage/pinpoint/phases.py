@@ -32,12 +32,9 @@ def first_undumped(toolchain: Toolchain, command: Command, folder: Path) -> str 
     return phases[min(completed, len(phases) - 1)]
 
 
-def failing_phase(runner: Runner, program: Path, command: Command) -> str | None:
-    dumps = dumping(runner.toolchain, command)
+def first_to_fail(runner: Runner, program: Path, command: Command) -> str | None:
+    """For releases that cannot dump their phases: stops after each in turn."""
     with process.scratch() as folder:
-        if dumps != command:
-            failed = runner.compile(program, dumps, folder).failure
-            return first_undumped(runner.toolchain, dumps, folder) if failed else None
         for phase in _phases(runner.toolchain, command):
             if runner.compile(program, command.setting(f"{COMPILE_TO}={phase}"), folder).failure:
                 return phase

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reducers.engine import Effort, Engine
+from reducers.mlir.module import Module
 from reducers.mlir.schedule import BULK
 from triage import process
 from triage.case import OPTIMIZER, Case, Command
@@ -11,7 +12,7 @@ from triage.errors import TriageError
 from triage.execution import execute
 from triage.failure.likeness import resembles
 from triage.failure.model import Failure
-from triage.pinpoint.passes import FailingPass, with_pipeline
+from triage.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.finish import verified
 from triage.reduction.oracle import RUNAWAYS
@@ -21,24 +22,27 @@ _MOST_CALLS = 40
 _LARGEST = 16 << 20
 
 
-def one_pass_case(runner: Runner, failed: FailingPass, failure: Failure, jobs: int) -> Path | None:
+def one_pass_case(runner: Runner, case: Case, failure: Failure, jobs: int) -> Path | None:
     """None unless it has been seen to replay."""
-    replay = Case(failed.before, Command(OPTIMIZER, ("--run-reproducer",)))
-    if failed.before.stat().st_size > _LARGEST:
+    whole = local_reproducer(runner, case.program, case.compile)
+    if not whole or whole.stat().st_size > _LARGEST or not (pipeline := stored_pipeline(whole)):
         return None
+    replay = Case(whole, Command(OPTIMIZER, ("--run-reproducer",)))
     outcome = execute(runner, replay)
     if not outcome.failure or not resembles(failure, outcome.failure):
         return None
     if failure.kind in RUNAWAYS:
-        return failed.before
+        return whole
     try:
         plan = for_compile_failure(runner, replay, outcome, probe=False)
     except TriageError:
-        return failed.before
+        return whole
+    if not isinstance(plan.program, Module):
+        return whole
     engine = Engine(plan.program, plan.judge, Effort(jobs, most_calls=_MOST_CALLS))
-    if plan.notes or not (found := verified(plan.judge, engine.run(BULK))):
-        return failed.before
+    if not (found := verified(plan.judge, engine.run(BULK))):
+        return whole
     reduced = process.lasting_scratch() / "pass.mlir"
     text = found.case.program.read_text(encoding="latin-1")
-    reduced.write_text(with_pipeline(text, failed.pipeline), encoding="latin-1")
-    return reduced if plan.judge.confirm(replace(replay, program=reduced)) else failed.before
+    reduced.write_text(with_pipeline(text, pipeline), encoding="latin-1")
+    return reduced if plan.judge.confirm(replace(replay, program=reduced)) else whole

@@ -7,7 +7,7 @@ from triage import process
 from triage.case import Case
 from triage.execution import execute
 from triage.failure.signature import Signature
-from triage.pinpoint.passes import stored_pipeline
+from triage.pinpoint.reproducer import stored_pipeline
 from triage.runner import Runner
 
 _SPLIT = "--split-input-file"

@@ -65,7 +65,11 @@ def stack_lines(failure: Failure) -> list[str]:
     lines: list[str] = []
     for frame in filter(is_own, failure.frames):
         name = short_name(frame.function or "")
-        place = f" {PurePath(frame.file).name}:{frame.line}" if frame.file and frame.line else ""
+        place = (
+            f" {PurePath(frame.file or '').name}:{frame.line}"
+            if frame.line and frame.file not in (None, "-")
+            else ""
+        )
         is_pass = name.endswith("::runOnOperation")
         if len(lines) < _LONGEST_STACK or is_pass:
             lines.append(f"#{frame.index} {name}{place}")

@@ -1,5 +1,6 @@
 """Gets the stack of a run-time crash. iree-run-module prints none itself."""
 
+import shlex
 import shutil
 from collections.abc import Sequence
 
@@ -8,26 +9,21 @@ from triage.failure.frames import read_frames
 from triage.failure.model import Frame
 
 _DEBUGGERS = {
-    "gdb": [
-        "-nx",
-        "-batch",
-        "-iex",
-        "set debuginfod enabled off",
-        "-ex",
-        "set startup-with-shell off",
-        "-ex",
-        "run",
-        "-ex",
-        "bt 40",
-        "--args",
-    ],
-    "lldb": ["--no-lldbinit", "--batch", "-o", "run", "-k", "bt 40", "-k", "quit", "--"],
+    "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
+    "-ex run -ex 'bt 40' --args",
+    "lldb": "--no-lldbinit --batch -o run -k 'bt 40' -k quit --",
 }
 
 
 def stack_of(argv: Sequence[str], limits: process.Limits) -> tuple[Frame, ...]:
     """Empty if there is no debugger, or the crash does not happen under it."""
-    for name, options in _DEBUGGERS.items():
-        if debugger := shutil.which(name):
-            return read_frames(process.run([debugger, *options, *argv], limits=limits).stdout)
-    return ()
+    name = next(filter(shutil.which, _DEBUGGERS), None)
+    if name is None:
+        return ()
+    with process.scratch() as folder:
+        # Without a shell, gdb splits every argument at its spaces.
+        (folder / "flags").write_text(
+            "".join(f"{' '.join(flag.splitlines())}\n" for flag in argv[1:])
+        )
+        command = [name, *shlex.split(_DEBUGGERS[name]), argv[0], "--flagfile=flags"]
+        return read_frames(process.run(command, cwd=folder, limits=limits).stdout)

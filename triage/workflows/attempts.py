@@ -10,7 +10,7 @@ from triage.execution import EXPECTED, execute
 from triage.failure.likeness import resembles, shares_a_phrase
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.files import decode
-from triage.pinpoint.passes import failing_pass
+from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
 from triage.toolchain.ports import ports
 from triage.toolchain.targets import TARGETS, target_of
@@ -164,6 +164,6 @@ def _judge(outcome: Outcome, sought: Sequence[Failure]) -> Result:
 def _is_reworded(one: Attempt, other: Attempt) -> bool:
     if not (one.failure and other.failure and shares_a_phrase(one.failure, other.failure)):
         return False
-    passes = [failing_pass(a.runner, a.case.program, a.case.compile) for a in (one, other)]
-    names = {failed and failed.name for failed in passes}
+    pairs = ((one, one.failure), (other, other.failure))
+    names = {trace(a.runner, a.case.program, a.case.compile, seen).pass_name for a, seen in pairs}
     return len(names) == 1 and None not in names

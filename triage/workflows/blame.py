@@ -11,10 +11,8 @@ from triage.execution import dispatch_in, outline
 from triage.failure.model import Stage
 from triage.pinpoint import lines, origins
 from triage.pinpoint.model import Blame
-from triage.pinpoint.passes import FailingPass, failing_pass
-from triage.pinpoint.phases import failing_phase
+from triage.pinpoint.trace import trace
 from triage.reduction.planning import plan_for
-from triage.toolchain import forms
 from triage.workflows.attempts import Attempt, Result
 from triage.workflows.options import DEFAULT_OPTIONS, Options
 from triage.workflows.repro import with_run_time_stack
@@ -40,34 +38,29 @@ def blame(
     """`op` is by default the one that the failure names."""
     state = search(*open_source(source, options))
     seen = runnable(state) if op else failing(state)
-    found, failed = Blame(), None
-    module = outline(seen.runner, seen.case)
+    found, module = Blame(), outline(seen.runner, seen.case)
     if seen.failure and seen.result is not Result.CANNOT_RUN:
         options.progress("looking for the phase and the pass")
         seen = with_run_time_stack(seen)
-        found, failed = locate(seen, forms.GENERIC, forms.LOCATIONS, *forms.WITHOUT_WEIGHTS)
+        found = locate(seen, module)
         options.progress("looking for the lines of the input")
-        found = replace(found, lines=tuple(_lines(seen, module, failed, options)[:_MOST_LINES]))
+        behind = found.lines or _lines_that_survive_cuts(seen, options)
+        found = replace(found, lines=tuple(behind[:_MOST_LINES]))
     options.progress("looking for the pass that made the op")
     found = with_origin(found, seen, module, op)
     return Blamed(found, seen, found.op is not None and _holds(module, found.op))
 
 
-def locate(seen: Attempt, *printing: str) -> tuple[Blame, FailingPass | None]:
-    """`printing` is for the IR before the failing pass."""
+def locate(seen: Attempt, module: Module | None) -> Blame:
+    """`module` is the outline of the program."""
     assert seen.failure
-    runner, case, failure = seen.runner, seen.case, seen.failure
+    case, failure = seen.case, seen.failure
     if failure.stage is Stage.RUN:
         names = " ".join([*(frame.function or "" for frame in failure.frames), seen.outcome.log])
-        return Blame(RUNTIME_PHASE, dispatch_in(names)), None
-    phase = failing_phase(runner, case.program, case.compile)
-    failed = failing_pass(runner, case.program, case.compile, *printing)
-    dispatch = failed.dispatch if failed else None
-    # Later, a log prints the whole module, with the dispatches that did no harm.
-    if phase in ("executable-configurations", "executable-targets", "hal", None):
-        is_about_all = failed is not None and not failed.pipeline.count("hal.executable")
-        dispatch = dispatch or (None if is_about_all else dispatch_in(seen.outcome.log))
-    return Blame(phase, dispatch, failed.name if failed else failure.pass_name), failed
+        return Blame(RUNTIME_PHASE, dispatch_in(names))
+    found = trace(seen.runner, case.program, case.compile, failure)
+    pointed = lines.telling(lines.pointed_at(failure, case.program), case.program, module)
+    return replace(found, lines=pointed or lines.telling(found.lines, case.program, module))
 
 
 def with_origin(found: Blame, seen: Attempt, module: Module | None, op: str | None) -> Blame:
@@ -80,18 +73,6 @@ def with_origin(found: Blame, seen: Attempt, module: Module | None, op: str | No
 
 def _holds(module: Module | None, name: str) -> bool:
     return module is not None and any(op.name == name for op in module.root.walk())
-
-
-def _lines(
-    seen: Attempt, module: Module | None, failed: FailingPass | None, options: Options
-) -> list[int]:
-    assert seen.failure
-    program = seen.case.program
-    return (
-        lines.pointed_at(seen.failure, program, module)
-        or (lines.in_dispatch(failed, program) if failed else [])
-        or _lines_that_survive_cuts(seen, options)
-    )
 
 
 def _lines_that_survive_cuts(seen: Attempt, options: Options) -> list[int]:

@@ -7,7 +7,6 @@ from triage.case import COMPILER
 from triage.execution import outline
 from triage.failure.model import Kind
 from triage.folder.record import Record
-from triage.pinpoint import lines
 from triage.pinpoint.backend import llvm_ir
 from triage.reduction.one_pass import one_pass_case
 from triage.reduction.plan import impatience
@@ -29,15 +28,12 @@ def with_findings(record: Record, seen: Attempt, jobs: int) -> tuple[Record, dic
     if failure.kind is Kind.HANG and limits.seconds:
         seen = replace(seen, runner=seen.runner.within(min(limits.seconds, _HANG_SECONDS)))
     hasty = replace(seen.runner, limits=impatience(limits, failure.kind) or limits)
-    blame, failed = locate(replace(seen, runner=hasty))
     module = outline(seen.runner, case)
-    blame = with_origin(blame, seen, module, None)
-    blame = replace(blame, lines=tuple(lines.pointed_at(failure, case.program, module)))
-    is_one_pass = (
-        case.compile.tool != COMPILER and failed is not None and len(case.compile.flags) == 1
-    )
+    blame = with_origin(locate(replace(seen, runner=hasty), module), seen, module, None)
+    is_one_pass = case.compile.tool != COMPILER and len(case.compile.flags) == 1
+    has_more = blame.pass_name is not None and not is_one_pass
     files = {
-        "pass.mlir": failed and not is_one_pass and one_pass_case(hasty, failed, failure, jobs),
+        "pass.mlir": one_pass_case(hasty, case, failure, jobs) if has_more else None,
         "llvm.ll": llvm_ir(hasty, case.program, case.compile, failure),
     }
     # A program that names its own targets ignores the flags.

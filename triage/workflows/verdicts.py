@@ -89,8 +89,8 @@ def _why_not_run(best: Attempt) -> str:
     assert best.failure
     failure, toolchain = best.failure, best.runner.toolchain
     said = sentence(f"It cannot run on {toolchain.description}: {headline(failure)}")
-    if flag := re.search(r"argument '([^'=]+)", failure.message):
-        if meant := suggest(flag[1], toolchain, best.case.compile.tool):
-            return f"{said} Did you mean {meant}?"
+    flag = re.search(r"argument '([^'=]+)", failure.message)
+    if flag and (meant := suggest(flag[1], toolchain, best.case.compile.tool)):
+        return f"{said} Did you mean {meant}?"
     advice = advice_for(failure)
     return f"{said} {advice.next_step}" if advice else said

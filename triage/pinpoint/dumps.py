@@ -1,0 +1,70 @@
+"""The IR that the compiler prints around its passes, read while it runs."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage.case import Command
+from triage.runner import SINGLE_THREADED, Runner
+from triage.toolchain import forms
+
+_HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
+_DIAGNOSTIC = re.compile(r"\S.*?: (?:error|note|warning|remark): ")
+_POLL_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Dump:
+    """`pass_name` is the one that iree-opt takes; `pass_class` is the one in a stack."""
+
+    pass_name: str
+    pass_class: str
+    lines: list[str]
+
+
+def dumps_of(
+    runner: Runner, program: Path, command: Command, folder: Path
+) -> Generator[Dump, None, None]:
+    """`command` says when to print. Closing the generator stops the compiler."""
+    quiet = forms.known(runner.toolchain, command.tool, *forms.WITHOUT_WEIGHTS)
+    command = command.setting(forms.GENERIC, SINGLE_THREADED, *quiet)
+    log, stop = folder / "dumps.log", threading.Event()
+    log.touch()
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(replace(runner, cancel=stop).compile, program, command, folder, log)
+        try:
+            yield from _split(_follow(log, job.done))
+        finally:
+            stop.set()
+
+
+def _split(lines: Iterator[str]) -> Iterator[Dump]:
+    current = None
+    for line in lines:
+        header = _HEADER.match(line)
+        if current and (header or _DIAGNOSTIC.match(line)):
+            yield current
+            current = None
+        if header:
+            current = Dump(header[3], header[1], [])
+        elif current:
+            current.lines.append(line)
+    if current:
+        yield current
+
+
+def _follow(path: Path, is_complete: Callable[[], bool]) -> Iterator[str]:
+    with path.open(encoding="latin-1") as file:
+        line = ""
+        while True:
+            complete = is_complete()
+            while (line := line + file.readline()).endswith("\n"):
+                yield line
+                line = ""
+            if complete:
+                return
+            time.sleep(_POLL_SECONDS)

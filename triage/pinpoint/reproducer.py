@@ -1,0 +1,40 @@
+"""MLIR's reproducer files: the IR just before a failing pass, with that pass in a trailer."""
+
+import re
+from pathlib import Path
+
+from reducers.mlir.weights import read_without_weights
+from triage import process
+from triage.case import Command
+from triage.runner import SINGLE_THREADED, Runner
+
+_PIPELINE = re.compile(r'mlir_reproducer: \{\s+pipeline: "(.*)"')
+_ESCAPE = re.compile(r"\\([0-9A-Fa-f]{2}|\\)")
+
+
+def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
+    """Making one can fail or go wrong by itself, so replay it before trusting it."""
+    path = process.lasting_scratch() / "reproducer.mlir"
+    command = command.setting(
+        f"--mlir-pass-pipeline-crash-reproducer={path.name}",
+        "--mlir-pass-pipeline-local-reproducer",
+        SINGLE_THREADED,
+    )
+    runner.compile(program, command, path.parent)
+    return path if path.exists() else None
+
+
+def stored_pipeline(reproducer: Path) -> str | None:
+    found = _PIPELINE.search(read_without_weights(reproducer))
+    if not found:
+        return None
+    return _ESCAPE.sub(lambda m: m[1] if m[1] == "\\" else chr(int(m[1], 16)), found[1])
+
+
+def with_pipeline(text: str, pipeline: str) -> str:
+    """`text` as a file that `iree-opt --run-reproducer` runs `pipeline` on."""
+    escaped = pipeline.replace("\\", "\\\\").replace('"', "\\22")
+    settings = f'pipeline: "{escaped}",\n      disable_threading: true,\n      verify_each: true'
+    entry = f"  external_resources: {{\n    mlir_reproducer: {{\n      {settings}\n    }}\n  }}"
+    body, has_resources, _ = text.rpartition("\n#-}")
+    return f"{body},\n{entry}\n#-}}\n" if has_resources else f"{text}\n{{-#\n{entry}\n#-}}\n"
