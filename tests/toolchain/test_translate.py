@@ -127,6 +127,13 @@ OLD_IR = {
   %1 = linalg.fill(%x, %0) : f32, tensor<2x?xf32> -> tensor<2x?xf32>
   return %1 : tensor<2x?xf32>
 }""",
+    "reshapes": """func.func @f(%a: tensor<8xf32>)
+    -> (tensor<2x4xf32>, tensor<?xi32>, tensor<1xi32>) {
+  %0 = tensor.expand_shape %a [[0, 1]] : tensor<8xf32> into tensor<2x4xf32>
+  %1 = flow.tensor.constant dense<[1, 2]> : tensor<2xi32> -> tensor<?xi32>
+  %2 = "tosa.const"() {value = dense<1> : tensor<1xi32>} : () -> tensor<1xi32>
+  return %0, %1, %2 : tensor<2x4xf32>, tensor<?xi32>, tensor<1xi32>
+}""",
     "mhlo": """func public @f(%a: tensor<4x4xf32> {mhlo.sharding = ""}, %b: tensor<f32>)
     -> tensor<2x2xi1> {
   %0 = "mhlo.slice"(%a) {start_indices = dense<0> : tensor<2xi64>,

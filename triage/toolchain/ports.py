@@ -13,13 +13,13 @@ from pathlib import Path
 
 # Weights and comments are passed over: nothing in them is spelling.
 _OPAQUE = re.compile(r'("0x[0-9A-Fa-f]*"|(?<![:"\w])//[^\n]*)')
-# StableHLO's. Linalg has `strides` too, which stay dense, so its lines are passed over.
+# StableHLO's.
 _INTEGER_LIST = (
     r"\b(broadcast_(?:dimensions|sizes)|dimensions|permutation|(?:start|limit)_indices|strides"
     r"|slice_sizes|edge_padding_(?:low|high)|interior_padding|window_(?:dimensions|strides)"
     r"|(?:base|window)_dilations|[lr]hs_dilation|fft_length|known_(?:non)?expanding_dimensions) = "
 )
-_LINALG_LINE = r"\blinalg\..*|"
+_ONE_OP = 300
 
 _Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 
@@ -77,9 +77,15 @@ def _changes(direction: str) -> tuple[_Change, ...]:
     return tuple(changes)
 
 
+def _is_linalgs(match: re.Match[str]) -> bool:
+    """Convolutions have `strides` as slices do, but theirs stay dense."""
+    around = match.string[max(match.start() - _ONE_OP, 0) : match.end() + _ONE_OP]
+    return match[1] == "strides" and "limit_indices" not in around
+
+
 def _dense_to_array(match: re.Match[str]) -> str:
     name, listed, count = match.groups()
-    if name is None:
+    if _is_linalgs(match):
         return match[0]
     values = re.findall(r"-?\d+", listed)
     values *= int(count) if len(values) == 1 else 1
@@ -88,7 +94,7 @@ def _dense_to_array(match: re.Match[str]) -> str:
 
 def _array_to_dense(match: re.Match[str]) -> str:
     name, listed = match.groups()
-    if name is None:
+    if _is_linalgs(match):
         return match[0]
     contents, count = (f"[{listed}]", listed.count(",") + 1) if listed else ("", 0)
     return f"{name} = dense<{contents}> : tensor<{count}xi64>"
@@ -99,13 +105,25 @@ def _init_tensor_to_empty(match: re.Match[str]) -> str:
     return f"tensor.empty({', '.join(dynamic_sizes)})"
 
 
+def _add_output_shape(match: re.Match[str]) -> str:
+    sizes = match["sizes"].rstrip("x").replace("x", ", ")
+    return f"{match['op']} output_shape [{sizes}]{match['types']}"
+
+
 _FUNCTIONS: dict[str, _Rewrite] = {
+    "add_output_shape": (
+        re.compile(
+            r"(?P<op>\btensor\.expand_shape %[\w#]+ \[[\d, \[\]]*\])"
+            r"(?P<types>\s+: tensor<[^<>]*> into tensor<(?P<sizes>(?:\d+x)*)(?=[a-z]))"
+        ),
+        _add_output_shape,
+    ),
     "dense_to_array": (
-        re.compile(_LINALG_LINE + _INTEGER_LIST + r"dense<([-\d, \[\]]*)> : tensor<(\d\d?)xi64>"),
+        re.compile(_INTEGER_LIST + r"dense<([-\d, \[\]]*)> : tensor<(\d\d?)xi64>"),
         _dense_to_array,
     ),
     "array_to_dense": (
-        re.compile(_LINALG_LINE + _INTEGER_LIST + r"array<i64(?:: ([-\d, ]+))?>"),
+        re.compile(_INTEGER_LIST + r"array<i64(?:: ([-\d, ]+))?>"),
         _array_to_dense,
     ),
     "init_tensor_to_empty": (
