@@ -25,7 +25,7 @@ _WORDS = {
         | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
         | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
         | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*|assertion[ ]fail\w+
-        | (?P<loosely>crash(?:es|ed|ing)?|aborts|kills[ ]the[ ]compiler)""",
+        | (?P<loosely>crash(?:es|ed|ing)?|aborts|dies|kills[ ]the[ ]compiler)""",
     Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
         | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
         | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
@@ -35,6 +35,7 @@ _WORDS = {
     Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
         | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
     Kind.WRONG_RESULT: r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
+        | should[ ](?:agree|be[ ](?:equal|identical))
         | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
           (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
         | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?

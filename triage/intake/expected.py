@@ -16,11 +16,11 @@ _LABEL = re.compile(
         | but[ ]the[ ]answer
         | (?:correct|right|reference|golden)(?:[ ](?:answer|result|output|value)s?|(?=:))
         | (?:numpy|pytorch|torch|jax|tensorflow|onnx[ ]?runtime)
-          (?:[ ](?:gives|returns|prints|says|result|output)|(?=:)))""",
+          (?:[ ](?:gives|returns|prints|says|result|output)|(?=:|[ ]+\|)))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _FILLER = re.compile(
-    r"""(?:[\s:=`*>#~-](?!\d)|[\s:=`*(]|EXEC[ ]@\S+|result\[\d+\]:(?:[ ]hal\.buffer_view)?
+    r"""(?:[\s:=`*>#~-](?!\d)|[\s:=`*(|]|EXEC[ ]@\S+|result\[\d+\]:(?:[ ]hal\.buffer_view)?
         | (?i:outputs?|results?|values?|answer|behaviou?r|is|are|was|be|to|the|a|it|see|get|this
             |would|here|text|console|shell|bash|(?:np\.)?array|tensor|from[ ]\w+
             |\([\w ]{1,30}\))\b\)?){0,60}""",

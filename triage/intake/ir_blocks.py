@@ -38,9 +38,11 @@ _ITEM = rf"""
   | \{{-\#
 """
 _START = re.compile(
-    rf"(?:^[ \t]*|(?<=[`:>\"']))(?P<item>{_ITEM})|(?<=[ ])(?P<inline>{_SYMBOL_OP})",
+    rf"(?:^[ \t]*|(?<=[`:>\"']))(?P<item>{_ITEM})"
+    rf"|(?<=[ ])(?P<inline>{_SYMBOL_OP}|[#!]\w+[ ]=[ ](?:affine_|tensor<|\#\w+\.))",
     re.MULTILINE | re.VERBOSE,
 )
+_OPENS_BODY = re.compile(_SYMBOL_OP, re.VERBOSE)
 _NEXT_ITEM = re.compile(
     rf"(?:\s|//(?![^\n]{{0,20}}IR[ ]Dump)[^\n]*+)*+(?=(?:{_ITEM}))", re.MULTILINE | re.VERBOSE
 )
@@ -115,16 +117,19 @@ def _read_block(text: str, start: int, first: int, flaw: Flaw | None) -> Block:
 def _item_end(text: str, start: int) -> tuple[int, list[str]]:
     """Where the op or alias at `start` ends, and the brackets that are still open there."""
     stack: list[str] = []
+    is_alias = text[start] in "#!"
     for token in _TOKEN.finditer(text, start):
         if token["barrier"] is not None and token.start() > start:
             return token.start(), stack
         if token["open"]:
+            if is_alias and not stack:  # Where line ends were lost, an op follows on the same line.
+                is_alias = not _OPENS_BODY.search(text, max(start, token.end() - 200), token.end())
             stack.append(token["open"])
         elif token["close"] and not stack:
             return token.start(), stack
         elif token["close"]:
             stack.pop()
-            if not stack and _ends_item(text, token, text[start] in "#!"):
+            if not stack and _ends_item(text, token, is_alias):
                 return token.end(), stack
         elif token["line"] and not stack and not _GOES_ON.match(text, token.end()):
             return token.start(), stack

@@ -81,6 +81,10 @@ def result_of(call: Call) -> object:
         return subject
     if isinstance(subject, str) and call.name in ("dedent", "strip", "lstrip", "split"):
         return subject.split() if call.name == "split" else textwrap.dedent(subject)
+    if call.name == "dict" and not call.arguments:
+        return dict(call.keywords)
+    if call.name == "replace" and isinstance(subject, str):
+        return _replaced(subject, call.arguments)
     if call.name == "lookup_function" and isinstance(subject, str):
         return Unknown(subject)
     try:
@@ -89,6 +93,13 @@ def result_of(call: Call) -> object:
         return array if array and str(array) else Unknown()
     except (TypeError, ValueError, IndexError, OverflowError, ZeroDivisionError):
         return Unknown()
+
+
+def _replaced(text: str, arguments: Sequence[object]) -> object:
+    match arguments:
+        case [str(old), str(new)] if len(text) + text.count(old) * len(new) < _LONGEST_TEXT:
+            return text.replace(old, new)
+    return Unknown()
 
 
 def _array(call: Call, subject: object) -> Array | None:

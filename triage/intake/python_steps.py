@@ -128,6 +128,8 @@ class _Reader:
 
     def _member(self, node: ast.expr) -> object:
         parts = [self._value(n) for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr)]
+        if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
+            return dict(zip(map(str, parts), parts[len(node.keys) :], strict=False))
         if isinstance(node, ast.Attribute):
             return literals.attribute(node.attr)
         is_keyed = isinstance(node, ast.Subscript) and isinstance(parts[1], str)
@@ -137,8 +139,9 @@ class _Reader:
         values: list[object] = []
         for node in nodes:
             value = self._value(node.value if isinstance(node, ast.Starred) else node)
-            is_spread = isinstance(node, ast.Starred) and isinstance(value, list)
-            values += value if is_spread and isinstance(value, list) else [value]
+            values += (
+                value if isinstance(node, ast.Starred) and isinstance(value, list) else [value]
+            )
         return values if len(values) <= literals.MOST_ELEMENTS else [Unknown()]
 
     def _call(self, node: ast.Call) -> object:
@@ -147,7 +150,7 @@ class _Reader:
             receiver, callee = self._value(node.func.value), Unknown(node.func.attr)
         else:
             callee = self._value(node.func)  # type: ignore[assignment]
-        keywords = {keyword.arg or "": self._value(keyword.value) for keyword in node.keywords}
+        keywords = self._keywords(node.keywords)
         name = callee.name if isinstance(callee, Unknown) else ""
         call = Call(name, receiver, self._values(node.args), keywords)
         if isinstance(callee, ast.FunctionDef):
@@ -159,6 +162,15 @@ class _Reader:
         self._observe(call)
         self._observe_saving(call)
         return literals.result_of(call)
+
+    def _keywords(self, nodes: Sequence[ast.keyword]) -> dict[str, object]:
+        keywords: dict[str, object] = {}
+        for node in nodes:
+            value = self._value(node.value)
+            keywords |= (
+                value if isinstance(value, dict) and not node.arg else {node.arg or "": value}
+            )
+        return keywords
 
     def _enter(self, function: ast.FunctionDef, call: Call) -> object:
         names = [parameter.arg for parameter in function.args.args]

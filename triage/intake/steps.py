@@ -11,6 +11,7 @@ from triage.intake import arguments
 from triage.intake.document import Document
 from triage.intake.shell import read_words
 from triage.intake.stance import Stance
+from triage.intake.variables import expansions, find_variables
 
 FILECHECK = "FileCheck"
 KNOWN_OPTIMIZERS = (
@@ -53,13 +54,6 @@ _RUN_MLIR = "iree-run-mlir"
 _TOOLS = f"iree-compile|ireec|iree-translate|{_RUN_MLIR}|{'|'.join(arguments.MODULE_RUNNERS)}"
 _RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
 _CALL_FLAGS = {"function-input": "--input", "entry-function": "--function"}
-_ASSIGNMENT = re.compile(
-    r"""^[ \t]*(?:\$ )?(?:export |set )?(\w+)=(?:"([^"]{0,4000})"|'([^']{0,4000})'"""
-    r"""|\(([^()]{0,4000})\)|(\S+))[ \t]*$"""
-    r"""|\bfor (\w+) in ([\w ,.=-]{1,200}?)[ ]?(?:;|\n\s{0,9}do\b)""",
-    re.MULTILINE,
-)
-_VARIABLE = re.compile(r"\$\{(\w+)(?:\[@\]|\?)?\}|\$(\w+)")
 _LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
 _PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
 _CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
@@ -77,7 +71,7 @@ def find_steps(
         rf"(?<![\w.-])(?:({_TOOLS}|{FILECHECK}|filecheck|{optimizers}-opt(?:-\d+)?)(?:\.exe)?"
         r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
     )
-    variables = _variables(text) if "$" in text else {}
+    variables = find_variables(text) if "$" in text else {}
     steps: list[Step] = []
     position = 0
     for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
@@ -89,7 +83,7 @@ def find_steps(
             continue  # "Invoked with:" prints the tool's name and then its path.
         start = max(position, _path_start(document, tool.start()))
         place = _place(text, start, read.end, read.redirected_to)
-        for words in _expansions(read.words, variables):
+        for words in expansions(read.words, variables):
             found = list(steps_of([name, *words], place, read_flag_file))
             steps += found
             position = read.end if found else position
@@ -194,31 +188,3 @@ def _compile_and_run(step: Step) -> Iterator[Step]:
     note = f"{_RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
     yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
     yield replace(step, command=Command(RUNTIME, tuple(running)), input=None, piped=False)
-
-
-def _variables(text: str) -> dict[str, list[str]]:
-    """Shell variables that the report sets. A loop's has several values."""
-    variables = {}
-    for found in _ASSIGNMENT.finditer(text):
-        if found[1]:
-            value = next((group for group in found.groups()[1:5] if group), "")
-            variables[found[1]] = [value.replace("\\\n", " ")]
-        else:
-            variables[found[6]] = found[7].split()[:8]
-    return variables
-
-
-def _expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
-    used = [a or b for word in words for a, b in _VARIABLE.findall(word)]
-    for turn in range(max((len(variables.get(name, "x")) for name in used), default=1)):
-        values = {
-            name: options[turn % len(options)] for name, options in variables.items() if options
-        }
-        yield [piece for word in words for piece in _expanded(word, values)]
-
-
-def _expanded(word: str, values: dict[str, str]) -> list[str]:
-    expanded = _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), word)
-    if _VARIABLE.fullmatch(word):
-        return [piece.strip("\"'") for piece in expanded.split()]
-    return [expanded]

@@ -105,7 +105,7 @@ def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
         stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
         is_named = _BEFORE_HASH.search(before)
         is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
-        is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d", before[-40:])
+        is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d|\bfix", before[-40:])
         is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
         if (is_named or is_alone) and not (is_foreign or is_number):
             yield found[0]
