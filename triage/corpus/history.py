@@ -1,0 +1,85 @@
+"""What a case is recorded to do on each release, and how a new result stands to that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from packaging.version import Version
+
+from triage.corpus.entries import Entry
+from triage.folder.record import Record
+from triage.toolchain.releases import is_dated, parse_version
+
+SAME, DIFFERENT, PASSES, CANNOT_RUN = "same", "different", "passes", "cannot-run"
+
+History = Mapping[str, str]
+"""Results by release."""
+
+
+class Status(StrEnum):
+    STILL_FAILING = "still-failing"
+    FIXED = "fixed"
+    FAILING_DIFFERENTLY = "failing-differently"
+    REGRESSED = "regressed"
+    CANNOT_RUN = "cannot-run"
+    NOT_AFFECTED = "not-affected"
+    """It passes, on a release before the bug or a target without it."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: Status
+    changed: bool = False
+    expected: str | None = None
+    """What is recorded for the release, or else for the last one before it."""
+
+
+def age(release: str) -> tuple[int, Version]:
+    """Sorts oldest first. A build that has no version is taken for the newest."""
+    version = parse_version(release)
+    return (2, Version("0")) if version is None else (0 if is_dated(version) else 1, version)
+
+
+def history_of(entry: Entry, target: str | None = None) -> History:
+    """On the case's own target, unless another is named."""
+    record, other = entry.record, _if_other(entry, target)
+    first = record.targets.get(other) if other else SAME
+    results = {record.toolchain: first} if first else {}
+    for key, result in record.releases.items():
+        release, _, on = key.partition("/")
+        if on == other:
+            results[release] = result
+    return dict(sorted(results.items(), key=lambda item: age(item[0])))
+
+
+def with_result(entry: Entry, release: str, target: str | None, result: str) -> Record:
+    """Another target than the case's own is recorded as `RELEASE/TARGET`."""
+    if history_of(entry, target).get(release) == result:
+        return entry.record
+    key = "/".join(filter(None, (release, _if_other(entry, target))))
+    results = {**entry.record.releases, key: result}
+    in_order = sorted(results, key=lambda key: (age(key.partition("/")[0]), key))
+    return replace(entry.record, releases={key: results[key] for key in in_order})
+
+
+def standing(history: History, release: str, result: str) -> Standing:
+    """A release that is not recorded is expected to do as one of its neighbours does."""
+    earlier = [seen for other, seen in history.items() if age(other) < age(release)]
+    later = [seen for other, seen in history.items() if age(other) > age(release)]
+    expected = history.get(release) or next(reversed(earlier), None)
+    # Between two results that differ, the edge had to be somewhere.
+    allowed = {expected} if release in history else {expected, *later[:1]}
+    changed = expected is not None and result not in allowed
+    if result == SAME:
+        came_back = changed and expected == PASSES
+        status = Status.REGRESSED if came_back else Status.STILL_FAILING
+    elif result == PASSES:
+        had_it = SAME in earlier or (changed and expected in (SAME, DIFFERENT))
+        status = Status.FIXED if had_it else Status.NOT_AFFECTED
+    else:
+        status = Status.FAILING_DIFFERENTLY if result == DIFFERENT else Status.CANNOT_RUN
+    return Standing(status, changed, expected)
+
+
+def _if_other(entry: Entry, target: str | None) -> str:
+    return target if target and target != entry.target else ""

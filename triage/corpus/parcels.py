@@ -1,0 +1,37 @@
+"""Files as values, for machines that share no file system."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from triage.errors import TriageError
+
+Parcel = Mapping[str, tuple[bytes, bool]]
+"""By relative path: the content, and whether it is executable."""
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """By relative path. Hidden files are left out, and so are links that lead out of the folder."""
+    root, found = folder.resolve(), {}
+    for path in sorted(root.rglob("*")):
+        name = path.relative_to(root)
+        is_inside = not path.is_symlink() or Path(os.path.realpath(path)).is_relative_to(root)
+        if is_inside and path.is_file() and not any(part.startswith(".") for part in name.parts):
+            found[name.as_posix()] = path
+    return found
+
+
+def pack(files: Mapping[str, Path]) -> Parcel:
+    return {name: (path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()}
+
+
+def unpack(parcel: Parcel, folder: Path) -> Path:
+    for name, (content, is_executable) in parcel.items():
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise TriageError(f"{name} would be outside its case folder.", "Check the cluster.")
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        if is_executable:
+            path.chmod(0o755)
+    return folder
