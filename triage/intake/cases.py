@@ -34,7 +34,7 @@ def make_cases(
     notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
     controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
     if maker.compares:
-        others = [*controls, *reversed(cases)]
+        others = [*controls, *reversed(cases)] if maker.is_wrong else controls
         cases = [_with_reference(case, others) for case in cases]
     lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
     return Source(

@@ -8,7 +8,7 @@ from itertools import islice
 from triage.case import Command
 from triage.intake.expected import TYPED_VALUE
 from triage.intake.flag_roles import bare_name
-from triage.intake.python_steps import array_in
+from triage.intake.python_walk import array_in
 
 _ARRAY = re.compile(r"(?:\b(\w{1,40}) ?= ?)?\b((?:np|numpy|jnp|torch)\.[a-z]\w{0,20}\()")
 _RESULT = re.compile(

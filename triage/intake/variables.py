@@ -11,6 +11,7 @@ _ASSIGNMENT = re.compile(
 )
 _VARIABLE = re.compile(r"\$\{(\w+)(?:\[@\]|\?)?\}|\$(\w+)")
 _LONGEST_VALUE = 8000
+_MOST_USES = 16
 
 
 def find_variables(text: str) -> dict[str, list[str]]:
@@ -40,7 +41,7 @@ def _used(text: str) -> list[str]:
 
 
 def _substituted(text: str, values: dict[str, str]) -> str:
-    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), text)
+    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), text, _MOST_USES)
 
 
 def _expanded(word: str, values: dict[str, str]) -> list[str]:
