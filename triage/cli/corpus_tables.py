@@ -1,0 +1,132 @@
+"""What the corpus verbs print."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from triage.cli.output import inert, out, say
+from triage.corpus.entries import Corpus
+from triage.corpus.history import Status
+from triage.corpus.kinship import related
+from triage.report.listing import entry_json, state_of, title_of
+
+if TYPE_CHECKING:
+    from triage.corpus.results import Cell, Sweep
+    from triage.workflows.corpus.add import Addition
+
+_LONGEST_TITLE = 100
+_MOST_NAMED = 3
+_STYLES = {
+    Status.STILL_FAILING: "red",
+    Status.FIXED: "green",
+    Status.FAILING_DIFFERENTLY: "yellow",
+    Status.REGRESSED: "bold red",
+    Status.CANNOT_RUN: "dim",
+    Status.NOT_AFFECTED: "",
+}
+
+
+def addition_json(addition: "Addition") -> dict[str, object]:
+    filed = addition.filed
+    return {
+        "origin": addition.origin,
+        "outcome": _outcome(addition),
+        "case": filed and entry_json(filed.entry),
+        "related": filed.related if filed else (),
+        "reason": addition.problem and str(addition.problem),
+    }
+
+
+def say_additions(additions: Sequence["Addition"], corpus: Path) -> None:
+    for addition in additions:
+        origin, filed = _line(addition.origin), addition.filed
+        if not filed:
+            say(f"{origin}: not added. {_line(addition.problem)}", "yellow")
+            continue
+        how = "new case" if filed.is_new else "the same bug as"
+        more = ", and now its smallest case" if filed.is_smaller else ""
+        say(f"{origin}: {how} {filed.entry.name}{more}", "bold")
+        say(f"  {_line(title_of(filed.entry))}")
+        if filed.related:
+            say(f"  possibly related: {_some(filed.related)}")
+    filings = [addition.filed for addition in additions if addition.filed]
+    new, left = sum(filed.is_new for filed in filings), len(additions) - len(filings)
+    say(f"\n{corpus}: {new} new, {len(filings) - new} known already, {left} not added.")
+
+
+def say_corpus(corpus: Corpus) -> None:
+    near = related(corpus.entries)
+    rows = [("case", "state", "target", "ops", "origins", "failure")]
+    for entry in corpus.entries:
+        sizes = (str(entry.record.ops_after or "-"), str(len(entry.record.origins)))
+        title = _line(title_of(entry))[:_LONGEST_TITLE]
+        rows.append((_line(entry.name), state_of(entry), entry.target or "-", *sizes, title))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    if any(near.values()):
+        groups = dict.fromkeys(tuple(sorted([name, *near[name]])) for name in near if near[name])
+        lines += ["", "Possibly related:", *(f"  {_line(', '.join(group))}" for group in groups)]
+    print(inert("\n".join(lines)))  # rich would take longer than all the rest.
+    _say_damage(corpus)
+    say(f"\n{len(corpus.entries)} in {corpus.folder}.")
+
+
+def say_sweep(done: "Sweep", *, updated: bool) -> None:
+    from triage.report.sweep import explanation, status_words
+
+    rows = [[Text("case", "bold"), *(Text(_line(column), "bold") for column in done.columns)]]
+    for entry, cells in zip(done.corpus.entries, done.rows, strict=True):
+        rows.append([Text(_line(entry.name)), *map(_cell_text, cells)])
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    for row in rows:
+        for text, width in zip(row[:-1], widths, strict=False):
+            text.pad_right(width - len(text))
+        out.print(Text().join(row))
+    say()
+    for cell in done.changes:
+        say(_line(f"* {cell.entry.name} on {cell.column}: {explanation(cell)}"))
+    obstacles = defaultdict(list)
+    for cell in done.cells:
+        if cell.standing.status is Status.CANNOT_RUN and not cell.standing.changed:
+            obstacles[cell.column, cell.finding.detail].append(cell.entry.name)
+    for (column, why), names in obstacles.items():
+        say(_line(f"{_some(names)} cannot run on {column}: {why}"), "dim")
+    _say_damage(done.corpus)
+    counts = ", ".join(f"{count} {status_words(status)}" for status, count in done.counts.items())
+    cached = sum(cell.cached for cell in done.cells)
+    say(f"{counts or 'Nothing ran'}{f' ({cached} from earlier sweeps)' if cached else ''}.")
+    if done.changes:
+        advice = "now recorded" if updated else "--update records that"
+        say(f"{len(done.changes)} changed (*); {advice}.", "bold")
+    elif not done.corpus.damaged and not done.unanswered:
+        say("Nothing changed.", "bold")
+
+
+def _outcome(addition: "Addition") -> str:
+    if not (filed := addition.filed):
+        return "does-not-fail" if addition.does_not_fail else "cannot-tell"
+    return "new" if filed.is_new else "smaller" if filed.is_smaller else "known"
+
+
+def _cell_text(cell: "Cell") -> Text:
+    from triage.report.sweep import status_words
+
+    status = cell.standing.status
+    return Text(status_words(status) + " *" * cell.standing.changed, _STYLES[status])
+
+
+def _say_damage(corpus: Corpus) -> None:
+    for each in corpus.damaged:
+        say(_line(f"{each.name} cannot run: {each.problem}"), "yellow")
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return _line(", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else ""))
+
+
+def _line(text: object) -> str:
+    return inert(" ".join(str(text).split()))

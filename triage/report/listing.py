@@ -1,0 +1,46 @@
+"""A corpus's cases in words and as JSON. Quick to import, since listing must be."""
+
+from triage.corpus.entries import Corpus, Entry
+from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
+from triage.corpus.kinship import related
+from triage.failure.signature import Signature
+from triage.report.wording import headline
+
+_STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT_RUN: "cannot run"}
+
+
+def title_of(entry: Entry) -> str:
+    return headline(entry.record.failure) if entry.record.failure else "judged by its own test"
+
+
+def state_of(entry: Entry) -> str:
+    """On the newest release that is recorded."""
+    return _STATES.get(list(history_of(entry).values())[-1], "unknown")
+
+
+def entry_json(entry: Entry) -> dict[str, object]:
+    record, failure = entry.record, entry.record.failure
+    return {
+        "name": entry.name,
+        "folder": str(entry.folder),
+        "title": title_of(entry),
+        "state": state_of(entry),
+        "stage": failure and failure.stage,
+        "kind": failure and failure.kind,
+        "signature": failure and str(Signature.of(failure)),
+        "pass": record.blame.pass_name,
+        "target": entry.target,
+        "toolchain": record.toolchain,
+        "ops": record.ops_after,
+        "origins": record.origins,
+        "releases": history_of(entry),
+    }
+
+
+def corpus_json(corpus: Corpus) -> dict[str, object]:
+    near = related(corpus.entries)
+    return {
+        "corpus": str(corpus.folder),
+        "cases": [entry_json(entry) | {"related": near[entry.name]} for entry in corpus.entries],
+        "damaged": [{"name": each.name, "problem": each.problem} for each in corpus.damaged],
+    }

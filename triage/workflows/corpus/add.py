@@ -1,0 +1,175 @@
+"""Have we seen it? Reproduces and reduces sources, and keeps one case for each bug."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage import process
+from triage.corpus import parcels
+from triage.corpus.entries import Entry, read_entry
+from triage.corpus.filing import Filed, file_case
+from triage.corpus.history import SAME, with_result
+from triage.errors import DoesNotFailError, TriageError
+from triage.files import cache_folder, write_atomically
+from triage.folder import case_file
+from triage.folder.record import CASE_FILE
+from triage.report.templating import render
+from triage.toolchain import find
+from triage.workflows.corpus import cluster, shipping
+from triage.workflows.corpus.checking import check
+from triage.workflows.corpus.gathering import Opened, gather, is_collection, open_one
+from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.workflows.reduce import reduce
+from triage.workflows.search import search
+from triage.workflows.sources import SourceName
+from triage.workflows.verdicts import failing
+
+_Outcomes = Iterator[tuple[int, parcels.Parcel | Exception]]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What became of one source: it was `filed`, or else there was a `problem`."""
+
+    origin: str
+    filed: Filed | None = None
+    problem: TriageError | None = None
+
+    @property
+    def does_not_fail(self) -> bool:
+        return isinstance(self.problem, DoesNotFailError)
+
+
+def add(
+    source: SourceName,
+    corpus: Path,
+    options: Options = DEFAULT_OPTIONS,
+    *,
+    name: str | None = None,
+    flags: str | None = None,
+    scheduler: str | None = None,
+) -> list[Addition]:
+    """`source` may be a folder of sources; `flags` are for the models there that have no command.
+
+    An interrupted call resumes where it was.
+    """
+    _check_destination(corpus)
+    if not is_collection(source):
+        opened = open_one(source, options, flags, found=False)
+        additions = _add_all([replace(opened, name=name or opened.name)], corpus, scheduler)
+        if problem := additions[0].problem:
+            raise problem
+        return additions
+    folder = Path(source)  # type: ignore[arg-type]
+    readable, unreadable = [], []
+    for path in gather(folder, has_flags=flags is not None):
+        options.progress(f"reading {path}")
+        try:
+            readable.append(open_one(path, options, flags, found=True))
+        except Exception as error:  # One bad source never stops the rest.
+            unreadable.append(Addition(f"{path.parent.name}/{path.name}", problem=_problem(error)))
+    if not readable and not unreadable:
+        raise TriageError(
+            f"{folder} holds no report, model or case folder.",
+            "Reports end in .md, .txt or .log, and models in .mlir or .mlirbc.",
+        )
+    return _add_all(readable, corpus, scheduler) + unreadable
+
+
+def _check_destination(corpus: Path) -> None:
+    if (corpus.exists() and not corpus.is_dir()) or (corpus / CASE_FILE).exists():
+        raise TriageError(f"{corpus} cannot be a corpus.", "Name a folder to hold case folders.")
+
+
+def _add_all(sources: Sequence[Opened], corpus: Path, scheduler: str | None) -> list[Addition]:
+    """Filed in the order given, so that the corpus is the same however the work was shared out."""
+    additions: list[Addition] = []
+    waiting: dict[int, parcels.Parcel | Exception] = {}
+    for index, outcome in _on_workers(scheduler, sources) if scheduler else _here(sources):
+        waiting[index] = outcome
+        while (turn := len(additions)) in waiting:
+            additions.append(_file(sources[turn], waiting.pop(turn), corpus))
+    for opened in sources:
+        shutil.rmtree(_workbench(opened), ignore_errors=True)
+    if any(each.filed for each in additions) and not (corpus / "lit.cfg.py").exists():
+        write_atomically(corpus / "lit.cfg.py", render("corpus.lit.cfg.py"))
+    return additions
+
+
+def _here(sources: Sequence[Opened]) -> _Outcomes:
+    for index, opened in enumerate(sources):
+        tell = opened.options.progress
+        prefix = f"{index + 1} of {len(sources)}, {opened.origin}: " if len(sources) > 1 else ""
+        options = replace(opened.options, progress=lambda text, p=prefix, t=tell: t(p + text))  # type: ignore[misc]
+        try:
+            yield index, _as_case(replace(opened, options=options), _workbench(opened))
+        except Exception as error:
+            yield index, error
+
+
+def _on_workers(scheduler: str, sources: Sequence[Opened]) -> _Outcomes:
+    jobs = [
+        cluster.Job(_reduce_shipment, (shipping.ship(opened),), shipping.gpu_of(opened))
+        for opened in sources
+    ]
+    for count, (index, outcome) in enumerate(cluster.on_cluster(scheduler, jobs), 1):
+        sources[index].options.progress(f"{count} of {len(jobs)}: {sources[index].origin}")
+        yield index, outcome
+
+
+def _reduce_shipment(shipment: shipping.Shipment) -> parcels.Parcel:
+    """Runs on a worker."""
+    with process.scratch() as folder:
+        return _as_case(shipping.receive(shipment, folder / "source"), folder / "workbench")
+
+
+def _workbench(opened: Opened) -> Path:
+    """Outlasts an interruption, with the reduction's journal."""
+    commands = [case.compile for case in opened.source.cases]
+    key = repr((Path.cwd(), opened.source.origin, commands, opened.options.toolchain))
+    return cache_folder("reductions") / hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def _as_case(opened: Opened, workbench: Path) -> parcels.Parcel:
+    """A finished case folder, which also records what our own wheels do with it."""
+    source, options, results = opened.source, opened.options, {}
+    if source.folder and case_file.load(source.folder).finished and not _is_changed_by(options):
+        folder = source.folder
+        results[failing(search(source, options)).version] = SAME
+    else:
+        # With no folder chosen, `reduce` finds the one that it left under this name, if any.
+        folder = reduce(replace(source, name=str(workbench / "case")), options).folder
+    entry, own = read_entry(folder), find.installed()
+    if own.version not in (entry.record.toolchain, *results):
+        options.progress(f"running it on {own.description}")
+        with suppress(TriageError):
+            if not (latest := check(folder, own, None, options)).unsupported:
+                results[own.version] = latest.result
+    for release, result in results.items():
+        entry = Entry(folder, with_result(entry, release, None, result))
+    origins = read_entry(source.folder).record.origins if source.folder else ()
+    text = case_file.dumps(replace(entry.record, origins=origins or (opened.origin,)))
+    return {**parcels.pack(parcels.files_in(folder)), CASE_FILE: (text.encode(), False)}
+
+
+def _is_changed_by(options: Options) -> bool:
+    return bool(options.run or options.against)
+
+
+def _file(opened: Opened, outcome: parcels.Parcel | Exception, corpus: Path) -> Addition:
+    if isinstance(outcome, Exception):
+        return Addition(opened.origin, problem=_problem(outcome))
+    with process.scratch() as folder:
+        newcomer = read_entry(parcels.unpack(outcome, folder))
+        return Addition(opened.origin, file_case(corpus, newcomer, opened.name))
+
+
+def _problem(error: Exception) -> TriageError:
+    if isinstance(error, TriageError):
+        return error
+    if isinstance(error, OSError):
+        return TriageError(f"{error}.", "Check the path, its permissions and the free space.")
+    return TriageError(f"iree-triage failed on it: {error!r}.", "Please report this.")

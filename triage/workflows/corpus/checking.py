@@ -1,0 +1,122 @@
+"""One recorded case on one toolchain and target."""
+
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from triage import process
+from triage.case import COMPILER, Case
+from triage.corpus.results import Finding
+from triage.errors import TriageError
+from triage.failure.likeness import needs_assertions, resembles, shares_a_phrase
+from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.signature import Signature
+from triage.folder.reading import read_case_folder
+from triage.folder.record import Record
+from triage.pinpoint.trace import trace
+from triage.reduction.steadiness import Steadiness
+from triage.report.wording import headline, stack_lines, without_folders
+from triage.runner import Runner
+from triage.toolchain import find
+from triage.toolchain.model import Toolchain
+from triage.toolchain.targets import target_named
+from triage.toolchain.translate import translate
+from triage.workflows.attempts import Attempt, Result, attempt
+from triage.workflows.matrix import Variant
+from triage.workflows.options import Options
+
+STEP_SECONDS = 60
+"""A reduced case that takes longer has begun to hang."""
+_LACKS = (Cause.NO_DEVICE, Cause.NO_TOOL, Cause.MISSING_PACKAGE)
+
+
+def check(
+    folder: Path,
+    toolchain: Toolchain,
+    target: str | None,
+    options: Options,
+    cancel: threading.Event | None = None,
+) -> Finding:
+    """Raises `TriageError` if the folder is not fit to run."""
+    started = time.monotonic()
+    try:
+        record = read_case_folder(folder, allow_exec=options.allow_exec)
+    except TriageError as error:
+        if "--allow-exec" not in error.next_step:
+            raise
+        return Finding.lacking(error.next_step)
+    if not record.failure:
+        return Finding.lacking("Only its own test can judge it: run its repro.sh.")
+    if lack := _lack(record.case, target, options):
+        return Finding.lacking(lack)
+    runner = replace(_within_limits(record, options).runner(toolchain), cancel=cancel)
+    case = Variant(target_named(target)).of(record.case) if target else record.case
+    for _ in range(Steadiness(Signature.of(record.failure), *record.rate or ()).tries):
+        seen = _attempt(runner, case, record.failure)
+        if seen.result is not Result.PASSES:
+            break
+    finding = _finding(seen, record.failure, record.blame.pass_name)
+    return replace(finding, seconds=round(time.monotonic() - started, 3))
+
+
+def _lack(case: Case, target: str | None, options: Options) -> str | None:
+    if target and case.compile.tool != COMPILER:
+        return f"{case.compile.tool} has no targets."
+    if case.reference and case.reference.toolchain:
+        try:
+            find.resolve(case.reference.toolchain, options.downloads)
+        except TriageError as error:
+            return f"Its reference is missing. {error}"
+    return None
+
+
+def _within_limits(record: Record, options: Options) -> Options:
+    return replace(
+        options,
+        timeout=options.timeout or record.limits.seconds or STEP_SECONDS,
+        memory=options.memory or record.limits.memory,
+        rtol=record.tolerance.rtol,
+        atol=record.tolerance.atol,
+    )
+
+
+def _attempt(runner: Runner, case: Case, sought: Failure) -> Attempt:
+    """Most cases do as they did, and then one call of the compiler tells."""
+    if sought.stage is Stage.COMPILE:
+        command, changes = translate(case.compile, runner.toolchain)
+        with process.scratch() as folder:
+            outcome = runner.compile(case.program, command, folder)
+        if not outcome.failure or resembles(sought, outcome.failure):
+            result = Result.SAME if outcome.failure else Result.PASSES
+            notes = tuple(f"Translated: {change}." for change in changes)
+            return Attempt(runner, case, replace(case, compile=command), outcome, result, notes)
+    return attempt(runner, case, [sought])
+
+
+def _finding(seen: Attempt, sought: Failure, blamed: str | None) -> Finding:
+    failure, result, notes = seen.failure, seen.result, seen.notes
+    if result is Result.PASSES or not failure:
+        if needs_assertions(sought) and not seen.runner.toolchain.has_assertions():
+            return Finding.lacking("It passes, but this build has no assertions to fail.")
+        detail = "ran" if seen.outcome.ran else "compiled"
+        return Finding(result.value, detail, notes=notes, ran=seen.outcome.ran)
+    if result is Result.DIFFERENT and _is_reworded(seen, sought, blamed):
+        result, notes = Result.SAME, (*notes, "The message is worded differently.")
+    lines = [without_folders(failure.excerpt), *stack_lines(failure)]
+    return Finding(
+        result.value,
+        headline(failure),
+        "" if result is Result.SAME else "\n".join(lines).strip(),
+        notes,
+        ran=seen.outcome.ran,
+        unsupported=failure.kind is Kind.NOT_STARTED and failure.cause in _LACKS,
+    )
+
+
+def _is_reworded(seen: Attempt, sought: Failure, blamed: str | None) -> bool:
+    if not (blamed and seen.failure and shares_a_phrase(sought, seen.failure)):
+        return False
+    return (
+        trace(seen.runner, seen.case.program, seen.case.compile, seen.failure).pass_name == blamed
+    )

@@ -1,0 +1,88 @@
+"""A source with all the files that it reads, on its way to a worker."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage.case import Case, Command
+from triage.corpus import parcels
+from triage.failure.model import Stage
+from triage.intake.flag_roles import files_read, with_paths
+from triage.intake.source import Source
+from triage.progress import silent
+from triage.toolchain import find
+from triage.workflows.corpus import cluster
+from triage.workflows.corpus.gathering import Opened
+
+
+@dataclass(frozen=True)
+class Shipment:
+    """`places` gives the name in `parcel` of each file or folder that `opened` names."""
+
+    opened: Opened
+    places: dict[Path, str]
+    parcel: parcels.Parcel
+
+
+def ship(opened: Opened) -> Shipment:
+    source, options = opened.source, opened.options
+    paths = dict.fromkeys(path for path in _paths(source) if path.exists())
+    places = {path: f"{number}/{path.resolve().name}" for number, path in enumerate(paths)}
+    files: dict[str, Path] = {}
+    for path, place in places.items():
+        inside = {f"{place}/{name}": file for name, file in parcels.files_in(path).items()}
+        files |= inside if path.is_dir() else {place: path}
+    typed = find.for_typed(source.typed_tool) if source.typed_tool else None
+    chosen = options.toolchain or typed
+    release = cluster.release_for_workers(chosen) if chosen else None
+    options = replace(options, toolchain=release, jobs=1, progress=silent)
+    return Shipment(replace(opened, options=options), places, parcels.pack(files))
+
+
+def receive(shipment: Shipment, folder: Path) -> Opened:
+    parcels.unpack(shipment.parcel, folder)
+    moves = {path: str(folder / place) for path, place in shipment.places.items()}
+
+    def moved(path: Path) -> Path:
+        return Path(moves.get(path, path))
+
+    def moved_case(case: Case) -> Case:
+        case = _with_commands(case, lambda command: with_paths(command, moves))
+        return replace(case, program=moved(case.program))
+
+    source = shipment.opened.source
+    source = replace(
+        source,
+        cases=tuple(map(moved_case, source.cases)),
+        controls=(),
+        script=source.script and replace(source.script, path=moved(source.script.path)),
+        folder=source.folder and moved(source.folder),
+    )
+    return replace(shipment.opened, source=source)
+
+
+def gpu_of(opened: Opened) -> str | None:
+    """The device that it takes to see the failure, if that is a GPU."""
+    claims = opened.source.claimed
+    for case in opened.source.cases:
+        runs = any(claim.stage is Stage.RUN for claim in claims) if claims else case.run
+        if runs and (gpu := cluster.gpu_for(case.compile, case.run)):
+            return gpu
+    return None
+
+
+def _paths(source: Source) -> Iterator[Path]:
+    yield from filter(None, (source.folder, source.script and source.script.path))
+    for case in source.cases:
+        yield case.program
+        reference = (case.reference.compile, case.reference.run) if case.reference else ()
+        for command in filter(None, (case.compile, case.run, *reference)):
+            yield from files_read(command)
+
+
+def _with_commands(case: Case, change: Callable[[Command], Command]) -> Case:
+    reference = case.reference
+    if reference:
+        reference = replace(reference, compile=change(reference.compile), run=change(reference.run))
+    run = case.run and change(case.run)
+    return replace(case, compile=change(case.compile), run=run, reference=reference)
