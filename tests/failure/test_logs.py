@@ -84,7 +84,10 @@ def calls_to_read(text):
 @given(st.lists(PIECES, min_size=1, max_size=3))
 def test_work_grows_with_the_log_and_no_faster(lines):
     block = "\n".join(lines) + "\n"
-    assert calls_to_read(block * 120) < 4 * calls_to_read(block * 40)
+    read_failures(block)  # Fills the caches.
+    # From 50 on, since a crash looks up to 40 lines ahead for its stack.
+    short, longer, longest = (calls_to_read(block * count) for count in (50, 75, 100))
+    assert longest - longer <= 1.1 * (longer - short)
 
 
 def thread(shared, name):

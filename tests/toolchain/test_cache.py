@@ -175,13 +175,17 @@ def test_copied_cache_is_still_whole(index, cache, tmp_path, monkeypatch):
     assert find.resolve("3.9.0", OFFLINE).folder.is_relative_to(tmp_path / "copy")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can write to any folder")
 def test_read_only_cache_serves_what_it_has(index, cache, cli):
     find.resolve("3.9.0")
     subprocess.run(["chmod", "-R", "a-w", cache], check=True)
     try:
+        if os.access(cache, os.W_OK):
+            pytest.skip("this user can write to any folder")
         assert find.resolve("3.9.0", OFFLINE).version == "3.9.0"
         assert "Permission denied" in cli("toolchain", "remove", "3.9.0").stderr
+        index.wheels = {n.replace("3.9.0", "3.8.0"): w for n, w in index.wheels.items()}
+        with pytest.raises(TriageError, match="Make it writable"):
+            find.resolve("3.8.0")
     finally:
         subprocess.run(["chmod", "-R", "u+w", cache], check=True)
 

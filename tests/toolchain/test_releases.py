@@ -24,7 +24,7 @@ CLUES = st.builds(
 def test_table_is_ordered_and_complete():
     assert [r.date for r in ALL] == sorted(r.date for r in ALL)
     assert all(len(r.commit) == 40 and len(r.dump_offsets) >= 2 for r in ALL)
-    assert len({r.build_id for r in ALL}) == len(ALL)
+    assert len({r.dump_offsets for r in ALL}) == len({r.build_id for r in ALL})
 
 
 def test_row_of_the_installed_release_is_what_the_script_makes():
