@@ -15,6 +15,7 @@ from triage.intake.report import read_report
 from triage.intake.source import Source
 
 _COMPANION = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
+_MAY_LINK = re.compile(r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|npy|irpa|zip|tar|t?gz))")
 _MOST_COMPANIONS = 12
 
 
@@ -45,7 +46,7 @@ def read_bundle(
         return replace(source, notes=(*taken, *source.notes, *notes), missing=missing)
 
     source = None if opened else read()
-    if source and ("://" not in text or (source.cases and not source.incomplete)):
+    if source and (not _MAY_LINK.search(text) or (source.cases and not source.incomplete)):
         return source
     from triage.intake.links import follow_links  # httpx is slow to import.
 
