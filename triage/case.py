@@ -7,6 +7,7 @@ from typing import Self
 COMPILER = "iree-compile"
 OPTIMIZER = "iree-opt"
 RUNTIME = "iree-run-module"
+PYTHON = "python"
 
 
 def flag_name(flag: str) -> str:
@@ -41,7 +42,9 @@ class Command:
         return replace(self, flags=self.without(*map(flag_name, flags)).flags + flags)
 
     def argv(self, program: str, output: str) -> list[str]:
-        """The whole command line of a compile step."""
+        """The whole command line of a compile step, or of a script."""
+        if self.tool == PYTHON:
+            return [self.tool, program, *self.flags]
         return [self.tool, program, *self.flags, "-o", output]
 
 
@@ -63,6 +66,7 @@ class Case:
 
     `checks` is a FileCheck command that the compile step's output is piped into.
     `origin` says where the program came from, such as "the second IR block".
+    A script is a case too: `compile` is then PYTHON, and `files` lie beside it, by these names.
     """
 
     program: Path
@@ -71,6 +75,11 @@ class Case:
     reference: Reference | None = None
     checks: Command | None = None
     origin: str = ""
+    files: tuple[tuple[str, Path], ...] = ()
+
+    @property
+    def is_script(self) -> bool:
+        return self.compile.tool == PYTHON
 
 
 @dataclass(frozen=True)

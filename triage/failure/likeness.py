@@ -22,6 +22,8 @@ def resembles(claim: Failure, seen: Failure) -> bool:
         return None in (claim.pass_name, seen.pass_name) or claim.pass_name == seen.pass_name
     if claim.kind is Kind.CRASH:
         return _same_crash(claim, seen)
+    if claim.kind is Kind.EXCEPTION and claim.symbols and seen.symbols:
+        return claim.symbols == seen.symbols  # The function that is missing; TVM's words change.
     return not claim.message or _same_words(claim.message, seen.message)
 
 

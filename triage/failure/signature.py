@@ -69,6 +69,8 @@ class Signature:
             return cls(stage, kind)
         words, printed = split_printed_op(failure.message)
         operation = summarize_op(printed or failure.operation or "")
+        if kind is Kind.EXCEPTION:  # The mask takes out a function's name where it is quoted.
+            operation = " ".join(name for name in failure.symbols if name not in mask(words))
         signature = cls(stage, kind, failure.signal, mask(words), operation)
         # The runtime prints no stack, and a debugger for each candidate is too slow.
         if kind is not Kind.CRASH or stage is Stage.RUN:

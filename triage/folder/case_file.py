@@ -30,6 +30,7 @@ def dumps(record: Record) -> str:
         "program": case.program.name,
         "compile": _words(case.compile),
         "run": _words(case.run),
+        "files": [name for name, _ in case.files],
         "toolchain": record.toolchain,
         "banner": record.banner,
         "origins": record.origins,
@@ -164,6 +165,7 @@ def _case(table: Mapping[str, Any], folder: Path) -> Case:
         _command(table, "compile"),
         _command(table, "run") if "run" in table else None,
         reference,
+        files=tuple((name, folder / name) for name in _items(table, "files", str)),
     )
 
 

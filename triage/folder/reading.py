@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import RUNTIME, Case, Command, Reference
+from triage.case import RUNTIME, Case, Command, Reference, Script
 from triage.errors import TriageError
 from triage.folder import case_file
 from triage.folder.record import Record
@@ -36,6 +36,13 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     try:
         if not find(str(case.program)) or not case.program.is_file():
             raise safety.Refused(f"{case.program.name} is not in it. Restore that file.")
+        if case.is_script:
+            if not allow_exec:
+                raise safety.Refused(f"Look {case.program.name} over, then pass --allow-exec.")
+            files = tuple(
+                (name, path) for name, path in case.files if _is_plain(name) and find(name)
+            )
+            return replace(record, case=Case(case.program, case.compile, files=files))
         safety.check_program(case.program, allow_exec=allow_exec)
         # A reference that names a build folder means one on someone else's machine.
         if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
@@ -51,12 +58,17 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     return replace(record, case=case)
 
 
+def _is_plain(name: str) -> bool:
+    return not name.startswith("/") and ".." not in name.split("/")
+
+
 def as_source(record: Record, folder: Path) -> Source:
-    name = folder.resolve().name
+    name, case = folder.resolve().name, record.case
     return Source(
-        cases=(record.case,),
+        cases=() if case.is_script else (case,),
+        script=Script(case.program, False, case.compile.flags) if case.is_script else None,
         claimed=(record.failure,) if record.failure else (),
-        version=VersionClues((record.toolchain,)),
+        version=None if case.is_script else VersionClues((record.toolchain,)),
         name=name,
         origin=next(iter(record.origins), name),
         folder=folder,

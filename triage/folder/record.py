@@ -12,6 +12,7 @@ from triage.runtime.tolerance import Tolerance
 
 CASE_FILE = "case.toml"
 REDUCED = "reduced.mlir"
+REDUCED_SCRIPT = "reduced.py"
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,17 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from triage.case import Case, Command
+from triage.errors import TriageError
 from triage.execution import EXPECTED
 from triage.failure.model import Failure
 from triage.files import replacing, write_atomically
 from triage.folder import case_file
-from triage.folder.record import CASE_FILE, REDUCED, Record
+from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
 from triage.intake.flag_roles import files_read
 from triage.report import steps, wording
 from triage.report.issue import issue_text, short_text, title
@@ -24,9 +25,12 @@ def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None =
     """Copies in the files that `record` names. `extras` are more files, by their new names."""
     names = _names(record)
     copies = {name: path for path, name in names.items()} | dict(extras or {})
+    copies |= dict(record.case.files)
+    program = REDUCED_SCRIPT if record.case.is_script else REDUCED
+    earlier = _files_of_script(folder) if record.case.is_script else []
     # All are made before any takes its place, so that the program and its inputs change together.
     with ExitStack() as stack:
-        for name, source in {REDUCED: record.case.program, **copies}.items():
+        for name, source in {**copies, program: record.case.program}.items():
             if source.is_dir():
                 shutil.copytree(source, folder / name, dirs_exist_ok=True)
             elif not _is_copy(folder / name, source):
@@ -36,14 +40,22 @@ def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None =
     record = steps.with_each_path(record, lambda path: names.get(path, path.name))
     record = replace(
         record,
-        case=replace(record.case, program=folder / REDUCED),
+        case=replace(record.case, program=folder / program),
         failure=record.failure and _without_folders(record.failure),
         test=record.test and Path(names[record.test]),
     )
     _write_texts(folder, record, list(extras or ()))
-    for stale in (path for name in _SUBFOLDERS for path in (folder / name).glob("*")):
+    for stale in (*earlier, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*"))):
         if stale.is_file() and str(stale.relative_to(folder)) not in copies:
             stale.unlink()
+
+
+def _files_of_script(folder: Path) -> list[Path]:
+    """Those that the last gain still needed."""
+    with suppress(TriageError):
+        paths = (path for _, path in case_file.load(folder).case.files)
+        return [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
+    return []
 
 
 def write_others(folder: Path, others: Sequence[tuple[Case, Failure]]) -> None:
@@ -56,7 +68,7 @@ def write_others(folder: Path, others: Sequence[tuple[Case, Failure]]) -> None:
 
 
 def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
-    ir = short_text(folder / REDUCED)
+    ir = None if record.case.is_script else short_text(folder / REDUCED)
     repeats = record.rate[1] if record.rate else 1
     lit_steps = steps.for_lit(record, embedded=ir is not None) * repeats
     texts = {

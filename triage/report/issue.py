@@ -1,4 +1,4 @@
-"""issue.md, in the fields of IREE's bug template."""
+"""issue.md, in the fields of IREE's bug template, or of TVM's."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -12,6 +12,7 @@ from triage.intake.flag_roles import anchored, files_read
 from triage.report import steps, wording
 from triage.report.templating import render, shell
 from triage.runtime.values import written_out
+from triage.scripts.workspace import imports_of
 from triage.toolchain.targets import target_of
 
 _LONGEST_PASTED_IR = 30_000  # GitHub takes 65,536 characters.
@@ -41,8 +42,9 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
     )
     ir = short_text(folder / name)
     attached = [path for each in (case.compile, case.run) if each for path in files_read(each)]
+    attached += [Path(beside) for beside, _ in case.files]
     return render(
-        "issue.md",
+        _template(record),
         record=record,
         title=title(record),
         what=record.failure and wording.what_happened(record.failure),
@@ -55,6 +57,13 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
         version="\n".join([*record.banner.splitlines(), "", host.description()]).strip(),
         extras=extras,
     )
+
+
+def _template(record: Record) -> str:
+    if not record.case.is_script:
+        return "issue.md"
+    uses_tvm = any(package.startswith("tvm") for package, _ in imports_of(record.case))
+    return "tvm_issue.md" if uses_tvm else "script_issue.md"
 
 
 def short_text(path: Path) -> str | None:

@@ -17,6 +17,7 @@ from triage.runtime.devices import device_for
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"
+_PYTHON = "python3"
 
 
 def output_name(command: Command) -> str:
@@ -29,6 +30,8 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
     """Each exits non-zero if it fails; the one that hangs or grows has a limit."""
     case = record.case
     commands = [case.compile.argv(program, output)]
+    if case.is_script:
+        commands[0][0] = _PYTHON
     if case.run:
         commands.append(_run_step(case.compile, case.run, output))
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
@@ -48,6 +51,8 @@ def for_shell(record: Record) -> list[str]:
     """To run in the case folder, with `$out` set to a scratch folder."""
     if record.test:
         return [f"! ./{shell([str(record.test), record.case.program.name])}"]
+    if record.case.is_script:  # In a copy, since it may write where it runs.
+        return ['cp -R . "$out"', f'(cd "$out" && {_script_line(record)})']
     output = f"{_OUTPUT}/{output_name(record.case.compile)}"
     return [
         shell(w).replace(_OUTPUT, '"$out"') for w in steps(record, record.case.program.name, output)
@@ -55,6 +60,8 @@ def for_shell(record: Record) -> list[str]:
 
 
 def for_lit(record: Record, *, embedded: bool) -> list[str]:
+    if record.case.is_script and not record.test:
+        return [f"cp -R '%S/.' '%t' && cd '%t' && {_script_line(record).replace('%', '%%')}"]
     program = _PROGRAM if embedded else f"{_HERE}/{record.case.program.name}"
     if record.test:
         commands = [["not", f"{_HERE}/{record.test}", f"{_HERE}/{record.case.program.name}"]]
@@ -67,6 +74,10 @@ def for_lit(record: Record, *, embedded: bool) -> list[str]:
         line.replace(_PROGRAM, "'%s'").replace(_HERE, "%S").replace(_OUTPUT, "'%t'")
         for line in lines
     ]
+
+
+def _script_line(record: Record) -> str:
+    return shell(steps(record, record.case.program.name, "")[0])
 
 
 def with_each_command(record: Record, change: Callable[[Command], Command]) -> Record:

@@ -12,6 +12,8 @@ from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.files import decode
 from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
+from triage.scripts.obstacles import as_obstacle
+from triage.scripts.running import run_script
 from triage.toolchain.ports import ports
 from triage.toolchain.targets import TARGETS, target_of
 from triage.toolchain.translate import translate
@@ -57,16 +59,30 @@ class Attempt:
 
 def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True) -> Attempt:
     """With `fit`, flags and IR that this toolchain rejects are translated, with a note."""
+    if case.is_script:
+        return script_attempt(runner, case, run_script(runner, case), sought)
     fitted = _with_steps_for(case, sought)
     notes: tuple[str, ...] = ()
     if fit:
-        fitted, outcome, notes = _run_fitted(runner, fitted)
+        fitted, outcome, notes = _run_fitted(runner, fitted, sought)
     else:
         outcome = execute(runner, fitted)
     if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
         outcome = replace(outcome, failure=replace(failure, kind=Kind.DIAGNOSTIC, cause=None))
         notes += ("The error comes from verifying the input, before any pass has run.",)
     return Attempt(runner, case, fitted, outcome, _judge(outcome, sought), notes)
+
+
+def script_attempt(
+    runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]
+) -> Attempt:
+    """A script's failure may be of any stage, so a claim's stage tells nothing."""
+    if failure := outcome.failure:
+        sought = [replace(claim, stage=failure.stage) for claim in sought]
+        if not any(claim.message and resembles(claim, failure) for claim in sought):
+            obstacle = as_obstacle(failure, case, is_reported=bool(sought))
+            outcome = replace(outcome, failure=obstacle or failure)
+    return Attempt(runner, case, case, outcome, _judge(outcome, sought))
 
 
 def repeat(seen: Attempt, runner: Runner, case: Case | None = None) -> Attempt:
@@ -79,7 +95,7 @@ def repeat(seen: Attempt, runner: Runner, case: Case | None = None) -> Attempt:
     case = case or seen.original
     case = replace(case, run=None) if seen.failure.stage is Stage.COMPILE else case
     again = attempt(runner, case, [seen.failure])
-    if again.result is Result.DIFFERENT and _is_reworded(seen, again):
+    if again.result is Result.DIFFERENT and not case.is_script and _is_reworded(seen, again):
         note = "The message is worded differently, but comes from the same pass."
         return replace(again, result=Result.SAME, notes=(*again.notes, note))
     return again
@@ -100,7 +116,7 @@ def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
     return replace(case, run=run, reference=reference)
 
 
-def _run_fitted(runner: Runner, case: Case) -> tuple[Case, Outcome, tuple[str, ...]]:
+def _run_fitted(runner: Runner, case: Case, sought: Sequence[Failure]) -> tuple[Case, Outcome, tuple[str, ...]]:
     command, changes = translate(case.compile, runner.toolchain)
     notes = [f"Translated: {change}." for change in changes]
     if case.run:
@@ -109,7 +125,7 @@ def _run_fitted(runner: Runner, case: Case) -> tuple[Case, Outcome, tuple[str, .
         case = replace(case, run=run) if run.has("--function") or run.has("--input") else case
         notes += [f"Translated: {change}." for change in changes]
     case = replace(case, compile=command)
-    outcome = execute(runner, case)
+    outcome = _unless_stale(runner, case, execute(runner, case), sought)
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]
@@ -119,6 +135,16 @@ def _run_fitted(runner: Runner, case: Case) -> tuple[Case, Outcome, tuple[str, .
         outcome = execute(runner, case)
         notes.append(f"No target is named, so {TARGETS[0].name} was used.")
     return case, outcome, tuple(notes)
+
+
+def _unless_stale(runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Outcome:
+    """iree-compile can crash over IR that it cannot parse, which is not the crash that is meant."""
+    seen = outcome.failure
+    if not seen or (seen.stage, seen.kind) != (Stage.COMPILE, Kind.CRASH):
+        return outcome
+    if any(claim.frames and resembles(claim, seen) for claim in sought):
+        return outcome
+    return replace(outcome, failure=runner.rejection(case.program, case.compile) or seen)
 
 
 def _first_port_that_parses(runner: Runner, case: Case) -> tuple[Case, tuple[str, ...]] | None:

@@ -28,11 +28,13 @@ from triage.reduction.planning import plan_for
 from triage.reduction.user_test import UserTest, for_user_test
 from triage.report.case_folder import write_case, write_others
 from triage.runner import Runner
+from triage.scripts.workspace import files_named
 from triage.toolchain import find
 from triage.toolchain.model import Toolchain
 from triage.workflows.attempts import Attempt, Result
 from triage.workflows.dossier import with_findings
 from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.workflows.scripts import findings_on, script_case, script_runner
 from triage.workflows.search import search
 from triage.workflows.sources import SourceName, open_source
 from triage.workflows.verdicts import failing
@@ -70,8 +72,11 @@ def reduce(
     source, options = open_source(_as_bare_program(source) if test else source, options)
     if test and source.cases:
         runner, case, seen = options.runner(_toolchain(source, options)), source.cases[0], None
+    elif test and source.script and (source.script.trusted or options.allow_exec):
+        case = script_case(source)
+        runner, seen = script_runner(case, options), None
     else:
-        seen = failing(search(source, options))
+        seen = failing(search(source, options), or_script=True)
         runner, case = seen.runner, seen.case
     with claimed(output, source.name, _job(runner, case, test)) as claim:
         if (stored := claim.stored()) and stored.finished:
@@ -121,7 +126,10 @@ class _Run:
         write_case(self.claim.path, record)
         extras: dict[str, Path] = {}
         others = judge.others.unlike(record.failure)
-        if record.failure and not self.effort.cut_short:
+        if record.failure and found.case.is_script:
+            notes = findings_on(judge.runner, found.case, record.failure, self.options)
+            record = replace(record, notes=(*record.notes, *notes))
+        elif record.failure and not self.effort.cut_short:
             self.options.progress("finding the pass to blame, and the targets that are affected")
             seen = Attempt(judge.runner, found.case, found.case, found.outcome, Result.SAME)
             record, extras = with_findings(record, seen, self.options.jobs)
@@ -133,7 +141,7 @@ class _Run:
         context = f"{judge.signature} {judge.impatience}"
         engine = Engine(self.plan.program, judge, self.effort, context, self._observe)
         best = engine.run(self.plan.schedule)
-        if not isinstance(judge, UserTest):
+        if not isinstance(judge, UserTest) and not judge.case.is_script:
             self.options.progress("dropping flags")
             judge = reduce_commands(judge, best, self.effort, context)
         self.options.progress("verifying the result")
@@ -167,6 +175,10 @@ def _toolchain(source: Source, options: Options) -> Toolchain:
 
 
 def _plan(runner: Runner, case: Case, seen: Attempt | None, test: Path | None) -> Plan:
+    if case.is_script:
+        from triage.reduction.script_plan import plan_for_script  # libcst is slow to import.
+
+        return plan_for_script(runner, case, seen.outcome if seen else None, test)
     if seen:
         return plan_for(runner, case, seen.outcome)
     assert test
@@ -183,6 +195,7 @@ def _job(runner: Runner, case: Case, test: Path | None) -> str:
     if not runner.toolchain.is_release:
         build += [(path.name, path.stat().st_mtime_ns) for path in binaries]
     files = [case.program, *(path for command in commands for path in files_read(command))]
+    files += files_named(case)
     unplaced = [with_paths(command, dict.fromkeys(files, "")) for command in commands]
     digest.update(repr((unplaced, reference, build, runner.limits, runner.tolerance)).encode())
     for path in filter(Path.is_file, [*files, *([test] if test else [])]):

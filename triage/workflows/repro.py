@@ -14,6 +14,7 @@ from triage.runtime.entry import unchecked_indexing
 from triage.toolchain import find
 from triage.workflows.attempts import Attempt, Result, attempt, repeat
 from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.workflows.scripts import script_runner
 from triage.workflows.search import Search, search
 from triage.workflows.sources import SourceName, open_source
 from triage.workflows.verdicts import Verdict, verdict_of
@@ -43,7 +44,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
         state.attempts[-1] = with_run_time_stack(first)
     found, latest = state.found, _on_our_own_wheels(state)
     runs = state.attempts + ([latest] if latest and latest not in state.attempts else [])
-    controls = state.source.controls if found else ()
+    controls = state.source.controls if found and not found.case.is_script else ()
     return Reproduction(
         *verdict_of(state),
         claimed=state.claimed,
@@ -65,6 +66,8 @@ def with_run_time_stack(seen: Attempt) -> Attempt:
 def cautions(seen: Attempt) -> Iterator[str]:
     """Reasons to think that the fault is not the compiler's."""
     assert seen.failure
+    if seen.case.is_script:
+        return
     if seen.failure.stage is not Stage.RUN or seen.failure.kind in RUNAWAYS:
         return
     if (module := outline(seen.runner, seen.case)) and (ops := unchecked_indexing(module)):
@@ -87,7 +90,7 @@ def difference(bad: Case, good: Case) -> str:
 
 def _rate(state: Search, found: Attempt) -> tuple[int, int] | None:
     assert found.failure
-    if found.failure.kind in RUNAWAYS:
+    if found.failure.kind in RUNAWAYS or found.case.is_script:
         return None
     runs = sum(a.original is found.original and a.version == found.version for a in state.attempts)
     known = Steadiness(Signature.of(found.failure), 1, runs)
@@ -96,6 +99,8 @@ def _rate(state: Search, found: Attempt) -> tuple[int, int] | None:
 
 def _on_our_own_wheels(state: Search) -> Attempt | None:
     best, own = state.most_telling, find.installed()
+    if best and best.case.is_script:
+        own = script_runner(best.case, DEFAULT_OPTIONS).toolchain
     if best is None or best.runner.toolchain.folder == own.folder:
         return best
     runner = state.options.runner(own)

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from triage.errors import TriageError
-from triage.failure.model import Failure, Kind
+from triage.failure.model import Failure, Kind, Stage
 from triage.failure.symbols import name_frames
 from triage.intake.source import Source
+from triage.intake.typed import read_run
 from triage.toolchain import dumps, find, releases
 from triage.toolchain.model import Toolchain
-from triage.workflows.attempts import Attempt, Result, attempt
+from triage.workflows.attempts import Attempt, Result, attempt, script_attempt
 from triage.workflows.options import Options
+from triage.workflows.scripts import run_once
+from triage.workflows.sources import compared
 
 HANG_SECONDS = 20
 """For a report that claims a hang, unless the user gives a limit."""
@@ -31,6 +34,10 @@ class Search:
     attempts: list[Attempt] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)
     """Releases that could not be had, and why."""
+    implied: tuple[Failure, ...] = ()
+    """What a script's claimed failure is when its IR is compiled and run without it."""
+    nearest: Toolchain | None = None
+    """The one that a script has used itself."""
 
     @property
     def found(self) -> Attempt | None:
@@ -39,7 +46,8 @@ class Search:
     @property
     def sought(self) -> list[Failure]:
         """The claims that can be a bug. A rejected flag in a log is none."""
-        return [claim for claim in self.claimed if claim.kind is not Kind.NOT_STARTED]
+        claims = (*self.claimed, *self.implied)
+        return [claim for claim in claims if claim.kind is not Kind.NOT_STARTED]
 
     @property
     def most_telling(self) -> Attempt | None:
@@ -51,7 +59,12 @@ class Search:
 def search(source: Source, options: Options) -> Search:
     if options.timeout is None and any(claim.kind is Kind.HANG for claim in source.claimed):
         options = replace(options, timeout=HANG_SECONDS)
-    state = Search(source, options, source.claimed)
+    state = _try_cases(Search(source, options, source.claimed))
+    return _try_script(state) if _needs_the_script(state) else state
+
+
+def _try_cases(state: Search) -> Search:
+    source, options = state.source, state.options
     fit = source.typed_tool is None or options.toolchain is not None
     for toolchain in _toolchains(state) if source.cases else ():
         state.claimed = tuple(_named(claim, toolchain) for claim in state.claimed)
@@ -62,6 +75,35 @@ def search(source: Source, options: Options) -> Search:
                 return state
     _retry_in_case_it_is_flaky(state, fit=fit)
     return state
+
+
+def _needs_the_script(state: Search) -> bool:
+    """A report's script runs only if what was read from it cannot settle the matter."""
+    script, best = state.source.script, state.most_telling
+    if not script or state.found or not (script.trusted or state.options.allow_exec):
+        return False
+    if best is None or best.result is Result.CANNOT_RUN or state.source.incomplete:
+        return True
+    return not state.sought or any(claim.stage is not Stage.COMPILE for claim in state.sought)
+
+
+def _try_script(before: Search) -> Search:
+    """Goes on with the cases that the script gives, else with the script as the case."""
+    options, ran = before.options, run_once(before.source, before.options)
+    own = script_attempt(ran.runner, ran.case, ran.outcome, before.sought)
+    source = replace(before.source, notes=(*before.source.notes, *ran.notes))
+    if not (replay := ran.replay):
+        is_better = own.result is not Result.CANNOT_RUN
+        attempts = [own, *before.attempts] if is_better else [*before.attempts, own]
+        return replace(before, source=source, attempts=attempts)
+    cases = [replace(c, run=read_run(options.run)) if options.run else c for c in replay.cases]
+    cases = [compared(case, options.against) if options.against else case for case in cases]
+    source = replace(source, cases=tuple(cases), incomplete=(), missing=None)
+    options = replace(options, rtol=replay.runner.tolerance.rtol, atol=replay.runner.tolerance.atol)
+    is_claimed = before.sought and own.result is Result.SAME
+    implied = (replay.failure,) if replay.failure and is_claimed else ()
+    nearest = replay.runner.toolchain
+    return _try_cases(Search(source, options, before.claimed, implied=implied, nearest=nearest))
 
 
 def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:
@@ -98,6 +140,10 @@ def _toolchains(state: Search) -> Iterator[Toolchain]:
     source, options = state.source, state.options
     if options.toolchain:
         yield find.resolve(options.toolchain, options.downloads)
+    elif state.nearest:
+        yield state.nearest
+        if source.version:
+            yield from _releases(state, likely_versions(source))
     elif source.typed_tool:
         yield find.for_typed(source.typed_tool)
     elif source.version is None:

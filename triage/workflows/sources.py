@@ -28,7 +28,7 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
     elif os.fspath(name) and os.path.isdir(name):  # noqa: PTH112 (pathlib raises for a long name)
         record = read_case_folder(Path(name), allow_exec=options.allow_exec)
         source = as_source(record, Path(name))
-        if options.run:
+        if options.run and source.cases:
             source = replace(source, cases=(replace(record.case, run=read_run(options.run)),))
         options = replace(
             options,

@@ -8,6 +8,7 @@ from triage.failure.advice import advice_for
 from triage.failure.likeness import needs_assertions
 from triage.failure.model import Cause, Kind
 from triage.report.wording import headline, sentence
+from triage.scripts import obstacles
 from triage.toolchain import releases
 from triage.toolchain.translate import suggest
 from triage.workflows.attempts import Attempt, Result
@@ -39,15 +40,17 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
     return Verdict.DIFFERENT if best.result is Result.DIFFERENT else Verdict.NOT_REPRODUCED, said
 
 
-def failing(search: Search) -> Attempt:
+def failing(search: Search, *, or_script: bool = False) -> Attempt:
     """The attempt that shows the failure, for the verbs that need one."""
     if search.found:
-        return search.found
+        return search.found if or_script else _with_ir(search.found)
     verdict, reason = verdict_of(search)
     if verdict is Verdict.CANNOT_TELL:
         raise TriageError(reason, "")
     if verdict is Verdict.DIFFERENT:
         raise DoesNotFailError(reason, "To work on that failure, give its command after `--`.")
+    if search.most_telling and search.most_telling.case.is_script:
+        raise DoesNotFailError(reason, "Check --python. For a hang, add --timeout.")
     raise DoesNotFailError(
         reason,
         "Check the flags and --toolchain. For a failure at run time, add --run or --against; "
@@ -60,14 +63,24 @@ def runnable(search: Search) -> Attempt:
     best = search.most_telling
     cause = best and best.failure and best.failure.cause
     if best and (best.result is not Result.CANNOT_RUN or cause is Cause.NO_DEVICE):
-        return best
+        return _with_ir(best)
     raise TriageError(verdict_of(search)[1], "")
+
+
+def _with_ir(seen: Attempt) -> Attempt:
+    if not seen.case.is_script:
+        return seen
+    ending = f"ends in {headline(seen.failure)}" if seen.failure else "passes"
+    raise TriageError(
+        f"{sentence(f'The script {ending}')} It gives IREE no IR that does so by itself.",
+        "This verb needs IR; `repro` and `reduce` work on the script as it is.",
+    )
 
 
 def _doubt(search: Search, best: Attempt) -> str | None:
     """Why not having seen the failure proves nothing."""
     source, sought = search.source, search.sought
-    clues = None if search.options.toolchain else source.version
+    clues = None if search.options.toolchain or best.case.is_script else source.version
     if clues and releases.older_than_all(clues):
         return "The report is older than every release on the package index."
     if clues and clues.is_known and (first := likely_versions(source)[0]) in search.unavailable:
@@ -89,8 +102,14 @@ def _why_not_run(best: Attempt) -> str:
     assert best.failure
     failure, toolchain = best.failure, best.runner.toolchain
     said = sentence(f"It cannot run on {toolchain.description}: {headline(failure)}")
+    if best.case.is_script and failure.cause is None:
+        return f"{said} {obstacles.NEXT_STEP}"
     flag = re.search(r"argument '([^'=]+)", failure.message)
-    if flag and (meant := suggest(flag[1], toolchain, best.case.compile.tool)):
+    if (
+        flag
+        and not best.case.is_script
+        and (meant := suggest(flag[1], toolchain, best.case.compile.tool))
+    ):
         return f"{said} Did you mean {meant}?"
     advice = advice_for(failure)
     return f"{said} {advice.next_step}" if advice else said

@@ -1,0 +1,1 @@
+"""Reduces a Python script. TVMScript is Python's syntax, so the same passes work inside it."""

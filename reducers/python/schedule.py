@@ -1,0 +1,36 @@
+"""The order of the passes: those that remove the most for a run come first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducers.model import Pass, Schedule
+from reducers.python import (
+    arguments,
+    bindings,
+    blocks,
+    comments,
+    expressions,
+    imports,
+    literals,
+    statements,
+)
+from reducers.python.program import Script
+
+
+def _without_files(script: Script, names: Sequence[str]) -> Script:
+    gone = set(names)
+    return replace(script, files=tuple(name for name in script.files if name not in gone))
+
+
+FILES = Pass("files", lambda script: script.files, _without_files)
+
+SCHEDULE = Schedule(
+    opening=[comments.COMMENTS],
+    tiers=[
+        [statements.OUTERMOST, statements.NESTED],
+        [bindings.BYPASS, blocks.WRAPPERS, blocks.FUNCTIONS, statements.CLAUSES, imports.NAMES],
+        [arguments.PARAMETERS, arguments.ANNOTATIONS, expressions.OPERANDS, literals.STRING_LINES],
+        [literals.RANKS, literals.ELEMENTS, arguments.ARGUMENTS, literals.SIZES],
+        [bindings.INLINE, comments.COMMENTS, FILES],
+    ],
+)

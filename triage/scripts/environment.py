@@ -1,0 +1,81 @@
+"""An interpreter and its packages, which to a script are what a toolchain is to IR."""
+
+import functools
+import json
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage import process
+from triage.case import PYTHON
+from triage.errors import TriageError
+from triage.toolchain.model import Toolchain
+
+_DESCRIBE = """
+import importlib.metadata, json, sys
+versions = {each.metadata["Name"]: each.version for each in importlib.metadata.distributions()}
+print(json.dumps([sys.version_info[:3], versions]))
+"""
+_OLDEST = (3, 9)
+_DISTRIBUTIONS = {
+    "tvm": ("apache-tvm", "tvm", "apache-tvm-ffi"),
+    "iree": ("iree-base-compiler", "iree-compiler", "iree-base-runtime", "iree-turbine"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment(Toolchain):
+    """`version` is that of TVM or IREE if the script imports one, else Python's."""
+
+    python: Path
+    packages: tuple[str, ...]
+
+    def launcher(self, tool: str) -> list[str] | None:
+        return [str(self.python)] if tool == PYTHON else None
+
+    def binaries(self, tool: str) -> tuple[Path, ...]:
+        return (self.python,)
+
+    def banner(self) -> str:
+        return "\n".join(self.packages)
+
+
+def environment(python: Path | None, imported: Iterable[str]) -> Environment:
+    """`python` is by default our own. `imported` are the top-level modules that the script uses."""
+    # Not resolved: the link is what makes it a virtual environment's.
+    path = Path(shutil.which(python or sys.executable) or python or "").absolute()
+    release, installed = _describe(path)
+    modules = sorted(
+        set(imported) - sys.stdlib_module_names, key=lambda name: (name != "tvm", name)
+    )
+    known = [name for module in modules for name in _DISTRIBUTIONS.get(module, ())]
+    versions = {name: installed[name] for name in [*known, *modules] if name in installed}
+    main = next((name for name in known if name in versions), None)
+    about = f"Python {release} ({path})"
+    return Environment(
+        versions[main] if main else release,
+        path.parent,
+        f"{main} {versions[main]} in {about}" if main else about,
+        python=path,
+        packages=(
+            *(f"{name} {version}" for name, version in versions.items()),
+            f"Python {release}",
+        ),
+    )
+
+
+@functools.cache
+def _describe(python: Path) -> tuple[str, dict[str, str]]:
+    answer = process.run([python, "-c", _DESCRIBE], limits=process.Limits(seconds=60))
+    try:
+        release, versions = json.loads(answer.stdout.splitlines()[-1])
+    except (IndexError, TypeError, ValueError):
+        release, versions = (), {}
+    if tuple(release) < _OLDEST:
+        raise TriageError(
+            f"{python} did not answer as Python 3.9 or later.", "Check the path after --python."
+        )
+    names = {name.lower().replace("_", "-"): version for name, version in versions.items()}
+    return ".".join(map(str, release)), names

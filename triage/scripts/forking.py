@@ -1,0 +1,56 @@
+"""Our end of the fork server, which saves each candidate the seconds that its imports take."""
+
+import json
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from triage import process
+from triage.process import Finished, Limits
+from triage.runner import Runner
+from triage.scripts.running import SHIM, Start, fresh, through
+from triage.scripts.triage_shim.server import ADDRESS
+
+
+class ForkServer:
+    """It runs for as long as this object is in use."""
+
+    def __init__(self, runner: Runner, imports: Sequence[str]) -> None:
+        self._folder = process.lasting_scratch()
+        stop = threading.Event()
+        start = fresh(replace(runner, limits=Limits(), cancel=stop), through("server"))
+        arguments = (list(imports), self._folder, self._folder)
+        self._serving = threading.Thread(target=start, args=arguments, daemon=True)
+        self._serving.start()
+        weakref.finalize(self, stop.set)
+
+    def is_ready(self, within: float = 0) -> bool:
+        deadline = time.monotonic() + within
+        while self._serving.is_alive():
+            if (is_listening := (self._folder / ADDRESS).exists()) or time.monotonic() > deadline:
+                return is_listening
+            self._serving.join(0.02)
+        return False
+
+    def forked(self, runner: Runner, since: float) -> Start:
+        """`since` is for the guard on the user's files."""
+
+        def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:
+            request = {
+                "arguments": [str(since), *argv],
+                "cwd": str(cwd),
+                "temporary": str(temporary),
+                "memory": runner.limits.memory or process.default_memory(),
+            }
+            return process.run(
+                [sys.executable, "-I", "-S", SHIM / "client.py", ADDRESS, json.dumps(request)],
+                cwd=self._folder,
+                limits=runner.limits,
+                cancel=runner.cancel,
+            )
+
+        return start

@@ -1,0 +1,131 @@
+"""Finds the captured cases that do by themselves what they did in the script."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from triage.case import RUNTIME, Case, Command, Reference
+from triage.execution import execute
+from triage.failure.model import Failure, Kind, Stage
+from triage.runner import Runner
+from triage.runtime.tolerance import Tolerance
+from triage.scripts import captured
+from triage.scripts.observing import Event, Observation
+from triage.toolchain.targets import TARGETS, target_of
+
+_MOST_TRIED = 12
+_RAISED_BY_A_TOOL = re.compile(r"\b(?:CompilerTool|CalledProcess)Error\b")
+_RAISED_BY_HAND = re.compile(r"^ +raise .*\n(?: .*\n)?\w.*\n?\Z", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`runner` has the script's own IREE. Without a `failure`, all of `cases` pass on it."""
+
+    runner: Runner
+    cases: tuple[Case, ...]
+    failure: Failure | None = None
+
+
+def replay(seen: Observation, runner: Runner) -> Replay | None:
+    """None if the script has to stay a script."""
+    steps = seen.of("tool", "api", "call")
+    builds = [step for step in steps if not captured.is_call(step)]
+    if not builds:
+        return None
+    steps = [step for step in steps if step.argv != ["iree-opt"] or not step.ok]  # Only parsing.
+    replayer = _Replayer(seen, replace(runner, toolchain=captured.toolchain_of(builds[-1])), steps)
+    if steps and _ended_the_script(steps[-1], seen):
+        return replayer.failing(steps[-1])
+    if seen.outcome.failure is None:
+        return replayer.passing()
+    return replayer.wrong() if _is_a_failed_check(seen) else None
+
+
+def _ended_the_script(last: Event, seen: Observation) -> bool:
+    """As opposed to having been caught, with the script going on to a failure of its own."""
+    failure = seen.outcome.failure
+    if last.ok or not failure:
+        return last.ok is False
+    is_own = failure.stage is Stage.SCRIPT and failure.kind is Kind.EXCEPTION and failure.frames
+    # In process, a failure is a result of False, and what the script makes of it is up to it.
+    if last.kind == "api" or not is_own or _is_a_failed_check(seen):
+        return True
+    raised_by_the_runtime = any("iree/runtime/" in (frame.file or "") for frame in failure.frames)
+    return raised_by_the_runtime or bool(_RAISED_BY_A_TOOL.match(failure.message))
+
+
+def _is_a_failed_check(seen: Observation) -> bool:
+    failure = seen.outcome.failure
+    if not failure or failure.kind is not Kind.EXCEPTION:
+        return False
+    is_deliberate = not failure.frames or _RAISED_BY_HAND.search(seen.outcome.log)
+    return bool(is_deliberate) or failure.message.startswith("AssertionError")
+
+
+@dataclass(frozen=True)
+class _Replayer:
+    seen: Observation
+    runner: Runner
+    steps: list[Event]
+
+    def failing(self, step: Event) -> Replay | None:
+        stage, ending = Stage.COMPILE, self.seen.outcome.failure
+        if captured.is_call(step):
+            stage, cases = Stage.RUN, [call.case for call in self._calls([step])]
+        else:
+            cases = list(filter(None, [captured.compiled(step)]))
+        for case in cases:
+            failure = execute(self.runner, case).failure
+            died_of = ending.kind if ending and step.ok is None else None
+            if failure and failure.stage is stage and died_of in (None, failure.kind):
+                return Replay(self.runner, (case,), failure)
+        return None
+
+    def passing(self) -> Replay | None:
+        """Another toolchain or a reference may yet find fault with them."""
+        called = [call.case for call in self._calls(self.steps)]
+        cases = [case for case in called if not execute(self.runner, case).failure]
+        programs = {case.program for case in cases}
+        uncalled = [case for case in self._compiled(self.steps) if case.program not in programs]
+        cases += [case for case in uncalled if not execute(self.runner, case).failure]
+        return Replay(self.runner, tuple(cases)) if cases else None
+
+    def wrong(self) -> Replay | None:
+        for call, case, runner in self._comparisons():
+            outcome = execute(runner, case)
+            failure = outcome.failure
+            if failure and failure.kind is Kind.WRONG_RESULT and call.gave(outcome.outputs):
+                return Replay(runner, (case,), failure)
+        return None
+
+    def _comparisons(self) -> Iterator[tuple[captured.Call, Case, Runner]]:
+        """With the script's expected values if we saw them, else with another target's."""
+        calls = self._calls(self.steps)
+        for mismatch in self.seen.of("mismatch")[-1:]:
+            as_strict = replace(self.runner, tolerance=Tolerance(mismatch.rtol, mismatch.atol))
+            for call in sorted(calls, key=lambda call: not call.is_first_in(mismatch)):
+                if case := call.expecting(mismatch):
+                    yield call, case, self.runner
+                    if self.runner.tolerance == Tolerance():
+                        yield call, case, as_strict
+        for call in calls:
+            other = next(each for each in TARGETS if each is not target_of(call.case.compile))
+            reference = Reference(other.applied_to(call.case.compile), Command(RUNTIME))
+            yield call, replace(call.case, reference=reference), self.runner
+
+    def _calls(self, steps: list[Event]) -> list[captured.Call]:
+        """The latest first."""
+        found = (
+            call
+            for step in filter(captured.is_call, reversed(steps))
+            for call in captured.calls(
+                self.runner, step, self._compiled(self.steps[: self.steps.index(step)])
+            )
+        )
+        return list(islice(found, _MOST_TRIED))
+
+    def _compiled(self, steps: list[Event]) -> list[Case]:
+        built = (step for step in reversed(steps) if step.ok and not captured.is_call(step))
+        return list(islice(filter(None, map(captured.compiled, built)), _MOST_TRIED))

@@ -1,0 +1,51 @@
+"""Keeps a script off the user's files. It guards against accidents, and is no sandbox."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+_WRITING = os.O_WRONLY | os.O_RDWR
+_DESTROYED = {"os.remove": 1, "os.truncate": 1, "shutil.rmtree": 1, "os.rename": 2}
+"""How many of an event's first arguments are paths that lose their content."""
+
+
+def protect_linked_files() -> None:
+    """A file too big to copy is a link in the working folder, until the script writes to it."""
+    links = {path for path in Path.cwd().rglob("*") if path.is_symlink()}
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        for path in links.intersection(_changed(event, arguments) if event == "open" else ()):
+            links.remove(path)
+            target = path.resolve()
+            path.unlink()
+            shutil.copy(target, path)
+
+    if links:
+        sys.addaudithook(hook)
+
+
+def protect_older_files(since: float) -> None:
+    """Cutting `rmtree(join(home, "cache"))` down can give `rmtree(home)`.
+
+    Whatever the whole script changes outside its folder, it has changed after `since`.
+    """
+    scratch = Path.cwd().parent
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        for path in _changed(event, arguments):
+            if not Path(os.path.realpath(path)).is_relative_to(scratch):
+                files = path.rglob("*") if event != "open" and path.is_dir() else [path]
+                if any(each.is_file() and each.stat().st_ctime < since for each in files):
+                    raise PermissionError(f"a reduced script may not change {path}")
+
+    sys.addaudithook(hook)
+
+
+def _changed(event: str, arguments: tuple[Any, ...]) -> list[Path]:
+    count = bool(arguments[2] & _WRITING) if event == "open" else _DESTROYED.get(event, 0)
+    names = (each for each in arguments[:count] if not isinstance(each, int))
+    return [Path(os.fsdecode(name)).absolute() for name in names]

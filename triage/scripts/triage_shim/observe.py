@@ -1,0 +1,38 @@
+"""Runs a script with every watcher in place."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+from . import compiler, guard, launch
+from .journal import AfterImport, Journal
+from .libraries import Libraries
+from .runtime import Calls
+
+
+def main(folder: str, *argv: str) -> None:
+    journal = Journal(folder)
+    api, calls, libraries = compiler.InProcess(journal), Calls(journal), Libraries(journal)
+    hooks = {
+        "iree.compiler.api.ctypes_dl": api.watch_api,
+        "iree.compiler.passmanager": api.watch_pass_manager,
+        "iree.runtime.function": calls.watch_functions,
+        "iree.runtime.system_api": calls.watch_configuration,
+        "numpy": calls.watch_numpy,
+        "numpy.testing": calls.watch_numpy,
+        "tvm.runtime.module": libraries.watch_loading,
+        "tvm_ffi.module": libraries.watch_loading,
+        "tvm.relax.vm_build": libraries.watch_building,
+        "tvm.driver.build_module": libraries.watch_building,
+        "tvm.tir.build": libraries.watch_building,
+        "tvm.tirx.build": libraries.watch_building,
+    }
+    sys.meta_path.insert(0, AfterImport(hooks))
+    sys.addaudithook(libraries.audit_hook)
+    guard.protect_linked_files()
+    compiler.watch_tools(journal)
+    if error := launch.run(list(argv)):
+        if re.search("Cannot find|has no function", str(error)):
+            libraries.export_what_was_built()
+        sys.exit(1)
