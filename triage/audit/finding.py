@@ -1,6 +1,6 @@
 """What the audit has to say."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -63,8 +63,9 @@ def error_if(is_certain: bool) -> Severity:
     return Severity.ERROR if is_certain else Severity.WARNING
 
 
-def examples(names: Sequence[str]) -> str:
+def examples(names: Iterable[str]) -> str:
     """A few of `names`, demangled and cut to fit in a sentence."""
+    names = list(dict.fromkeys(names))
     shown = list(dict.fromkeys(map(_short, names[:_EXAMPLES])))
     if len(names) > _EXAMPLES:
         shown.append(f"{len(names) - _EXAMPLES:,} more")
@@ -74,5 +75,5 @@ def examples(names: Sequence[str]) -> str:
 def _short(name: str) -> str:
     text = demangle(name)
     string = "basic_string<char, std::char_traits<char>, std::allocator<char>>"
-    text = text.replace(string, "string")
+    text = text.replace(string, "string").replace("__cxx11::string", "string")
     return text if len(text) <= _LONGEST_EXAMPLE else text[: _LONGEST_EXAMPLE - 3] + "..."

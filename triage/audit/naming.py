@@ -1,6 +1,7 @@
 """What the name of a file says about it."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 _LIBRARY = re.compile(r"\.(?:so(?:\.\d[\w.]*)?|pyd|dll|dylib)$", re.IGNORECASE)
@@ -16,7 +17,8 @@ _RUNTIME = re.compile(
 )
 _PYTHON = re.compile(r"(?i:(?:lib)?python\d[\d.]*[a-z_]*\.(?:so[\d.]*|dll|dylib))|Python")
 _OPERATING_SYSTEM = re.compile(
-    r"/usr/lib/.*|/System/.*|(?i:(?:api|ext)-ms-.*|(?:\w+32|msvc[pr]\w+|vcruntime\w+|ucrtbase\w*"
+    r"libz\.so\.1|/usr/lib/.*|/System/.*"
+    r"|(?i:(?:api|ext)-ms-.*|(?:\w+32|msvc[pr]\w+|vcruntime\w+|ucrtbase\w*"
     r"|ntdll|bcrypt\w*|ncrypt|shlwapi|dbghelp|psapi|userenv|version|winmm|iphlpapi|rpcrt4|dxgi"
     r"|d3d\w+|d2d1|dwrite|dwmapi|uxtheme|setupapi|winhttp|wininet|mswsock|dnsapi|powrprof|pdh"
     r"|combase|mf\w*|mpr|imagehlp|wintrust|urlmon|webservices|usp10|avrt|hid|xinput\w+|normaliz"
@@ -24,11 +26,12 @@ _OPERATING_SYSTEM = re.compile(
 )
 # Drivers, and what wheels leave to the machine on purpose.
 _SUPPLIED_BY_MACHINE = re.compile(
-    r"(?:lib)?(?:cuda|cudart|cublas|cudnn|cufft|cufile|curand|cusolver|cusparse|cutensor|cupti|npp"
-    r"|nccl|nv|amd|hip|hsa|roc|rccl|MIOpen|ze_|sycl|vulkan|OpenCL|OpenGL|GL|EGL|OSMesa|X[1a-z]|xcb"
-    r"|xkb|wayland|drm|gbm|va[-.]|ICE\.|SM\.|glib-|gobject-|gthread-|gio-|gtk|dbus|asound|pulse"
-    r"|fontconfig|freetype|udev|usb-|mpi|pmi|ibverbs|rdmacm|mlx\d|fabric|uc[mpst]\.|numa|hwloc"
-    r"|tbb|mkl_|gomp\.|omp\.|iomp5|gfortran\.|jvm|z\.|expat\.|ssl\.|crypto\.)"
+    r"(?:lib)?(?:cu(?:da|blas|dnn|fft|file|rand|solver|sparse|tensor|pti)|npp|nccl|rccl|MIOpen"
+    r"|nv(?:cu|idia|infer|Jit|jpeg|ml|onnx|rtc|shmem|Tools|vm)|amd(?:hip|_)|hsa-|ze_|sycl|vulkan"
+    r"|(?:hip|roc)(?:blas|fft|rand|rtc|solver|sparse|m[_-]|tx|tracer|profiler)|Open[CG]L|E?GL"
+    r"|OSMesa|X[1a-z]|xcb|xkb|wayland|drm|gbm|va[-.]|ICE\.|SM\.|g(?:lib|object|thread|io|tk)-|dbus-"
+    r"|asound|pulse[-.]|fontconfig|freetype|udev|usb-|(?:ms)?mpi|pmi|ibverbs|rdmacm|mlx\d|fabric\."
+    r"|uc[mpst]\.|numa\.|hwloc|tbb|mkl_|g?omp\.|iomp5|gfortran\.|jvm\.|expat\.|ssl\.|crypto\.)"
 )
 
 
@@ -52,6 +55,12 @@ def module_name(path: Path) -> str:
     return path.absolute().parent.name if name == "__init__" else name
 
 
+def init_function(module: str) -> str:
+    if module.isascii():
+        return f"PyInit_{module}".replace("-", "_")
+    return f"PyInitU_{module.encode('punycode').decode()}".replace("-", "_")
+
+
 def is_hash_renamed(name: str) -> bool:
     return bool(_HASH.search(name))
 
@@ -60,6 +69,7 @@ def base_name(need: str) -> str:
     return need.rpartition("/")[2]
 
 
+@cache
 def stem(name: str) -> str:
     """What the builds of one library share: `libgomp-a34b3233.so.1.0.0` is `gomp`."""
     plain = _LIBRARY.sub("", _HASH.sub("", base_name(name))).lower().removeprefix("lib")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -12,7 +13,7 @@ from triage.audit import naming
 from triage.audit.interpreter import Interpreter
 from triage.audit.lost_file import libraries_near
 from triage.audit.package import Package, read_distribution
-from triage.binary.model import Binary, UnreadableError
+from triage.binary.model import Binary, Format, UnreadableError
 from triage.binary.read import read_binaries
 
 
@@ -48,11 +49,14 @@ class Shelf:
 
     def find_anywhere(self, need: str, like: Binary) -> Binary | None:
         """The library, wherever it is: by its file's name, or else by the name that it declares."""
-        if naming.is_part_of_system(need) and "/" in need:
+        if naming.is_part_of_system(need) and (like.format is not Format.ELF):
             return None
         name = naming.base_name(need).lower()
         paths = (path for path in self.within_reach(like) if path.name.lower() == name)
-        declared = (each.path for each in self.audited if each.soname == need)
+        stem = naming.stem(name)
+        kin = (path for path in self.within_reach(like) if naming.stem(path.name) == stem)
+        others = chain(self.audited, (each for path in kin for each in self.at(path)))
+        declared = (each.path for each in others if each.soname == need)
         return self.first_at(paths, like) or self.first_at(declared, like)
 
     def within_reach(self, binary: Binary) -> Iterator[Path]:

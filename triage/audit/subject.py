@@ -106,15 +106,28 @@ class Subject:
         raise TriageError(f"{path} {problem}.", "Name the native file itself, not a script.")
 
     def _is_extension(self, binary: Binary) -> bool:
-        if binary.is_program or self.is_needed(binary):
-            is_named_so = naming.has_extension_suffix(binary.name)
-            return is_named_so and any(map(_INIT_FUNCTION.match, binary.exports))
+        has_init = any(map(_INIT_FUNCTION.match, binary.exports))
         if naming.has_extension_suffix(binary.name):
-            return True
-        return binary.name.endswith(".so") and (
-            any(map(_INIT_FUNCTION.match, binary.exports))
-            or any(each.name in MODULE_MAKERS for each in binary.imports)
-        )
+            return has_init or not (binary.is_program or self.is_needed(binary))
+        if binary.is_program or self.is_needed(binary) or not binary.name.endswith(".so"):
+            return False
+        makes_module = any(each.name in MODULE_MAKERS for each in binary.imports)
+        return has_init or makes_module or self._is_meant_for_import(binary)
+
+    def _is_meant_for_import(self, binary: Binary) -> bool:
+        """For a plain `NAME.so` that lost its module's code along with its init function."""
+        package, module = self.inputs.packages[binary], naming.module_name(binary.path)
+        if binary.name != f"{module}.so" or self.named_host or self.required:
+            return False
+        if not package.is_distribution:
+            is_asked_about = self.interpreter.is_chosen and self.binaries == (binary,)
+            name = naming.init_function(module)
+            if (is_asked_about and not module.startswith("lib")) or any(
+                name in each.visible for each in self.objects
+            ):
+                return True
+        is_shadowed = any(binary.path.with_suffix(suffix).exists() for suffix in ("", ".py"))
+        return not is_shadowed and package.imports(module) and not package.opens_libraries()
 
     def _loads(self) -> Iterator[Load]:
         present: set[Binary] = set()

@@ -15,24 +15,33 @@ _LONGEST_NAME = 4096
 
 
 def members(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each member's name and content. A thin archive has no content, so it gives nothing."""
+    """Each member's name and content. A thin archive only names files that lie beside it."""
     end, long_names = path.stat().st_size, b""
     with path.open("rb") as file:
-        if file.read(len(MAGIC)) != MAGIC:
-            return
+        is_thin = file.read(len(MAGIC)) == THIN_MAGIC
         while line := file.read(60):
-            header = _HEADER.fullmatch(line)
-            if not header or file.tell() + int(header[2]) > end:
-                raise UnreadableError("is truncated or corrupt: a member of the archive is cut off")
-            name, content = header[1].rstrip(), file.read(int(header[2]))
-            file.read(len(content) % 2)
-            if name == b"//":
-                long_names = content
-            elif name.startswith(b"#1/"):
-                length = int(name[3:])
-                yield os.fsdecode(content[:length].rstrip(b"\0")), content[length:]
-            elif name[1:].isdigit() and name.startswith(b"/"):
-                rest = long_names[int(name[1:]) :][:_LONGEST_NAME]
-                yield os.fsdecode(_NAME_END.split(rest, 1)[0]), content
-            elif not name.startswith(b"/"):
-                yield os.fsdecode(name.removesuffix(b"/")), content
+            if not (header := _HEADER.fullmatch(line)):
+                raise UnreadableError("is truncated or corrupt: a member's header is damaged")
+            name = header[1].rstrip()
+            is_index = name.startswith(b"/") and not name[1:].isdigit()
+            size = 0 if is_thin and not is_index else int(header[2])
+            if file.tell() + size > end:
+                raise UnreadableError("is truncated or corrupt: a member is cut off")
+            content = file.read(size + size % 2)[:size]
+            if is_index:
+                long_names = content if name == b"//" else long_names
+                continue
+            member, content = _named(name, content, long_names)
+            if is_thin and (outside := path.parent / member).is_file():
+                content = outside.read_bytes()
+            yield member, content
+
+
+def _named(name: bytes, content: bytes, long_names: bytes) -> tuple[str, bytes]:
+    if name.startswith(b"#1/"):
+        length = int(name[3:])
+        return os.fsdecode(content[:length].rstrip(b"\0")), content[length:]
+    if name.startswith(b"/"):
+        start = int(name[1:])
+        name = _NAME_END.split(long_names[start : start + _LONGEST_NAME], 1)[0]
+    return os.fsdecode(name.removesuffix(b"/")), content

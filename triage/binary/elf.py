@@ -1,7 +1,7 @@
 """ELF programs, shared libraries and objects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -92,7 +92,7 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         tuple(Need(name, versions=tuple(versions)) for name, versions in required.items()),
         exports,
         tuple(imports),
-        partial(_hidden_symbols, path) if file.section_of_type("SHT_SYMTAB") else None,
+        partial(_hidden_symbols, path, exports) if file.section_of_type("SHT_SYMTAB") else None,
         rpath=() if runpath else _folders(dynamic.strings("DT_RPATH")),
         runpath=runpath,
         versions=frozenset(dynamic.defined_versions().values()),
@@ -144,22 +144,22 @@ def _symbols(
     return exports, imports, looked_up
 
 
-def _hidden_symbols(path: Path) -> Iterator[Symbol]:
+def _hidden_symbols(path: Path, exported: Container[str]) -> Iterator[Symbol]:
     try:
         with path.open("rb") as stream:
             table = ElfFile(stream).full_symbol_table()
         if table is None:
             return
-        is_hidden = (table.bindings == sym.STB_LOCAL) | (table.entries["other"] & 3 == _STV_HIDDEN)
         is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
-        rows = table.entries[is_hidden & is_code_or_data & table.defined]
+        rows = table.entries[is_code_or_data & table.defined]
         for start in range(0, len(rows), 1 << 14):
             batch = rows[start : start + (1 << 14)]
             columns = [batch[key].tolist() for key in ("info", "size", "value")]
             names = names_at(table, batch["name"].tolist())
             for name, info, size, value in zip(names, *columns, strict=True):
                 address = None if info & 0xF == sym.STT_TLS else value
-                yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
+                if name not in exported:
+                    yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
     except (UnreadableError, IndexError, OSError, ValueError):
         return  # The loader never reads this table, so damage to it is no fault of the library.
 

@@ -12,6 +12,7 @@ _COMMAND = lief.MachO.LoadCommand.TYPE
 _N_EXT, _N_TYPE, _N_PEXT, _N_STAB = 0x01, 0x0E, 0x10, 0xE0
 _N_WEAK_REF = 0x40
 _MH_TWOLEVEL = 0x80
+_BINDER = "dyld_stub_binder"  # The loader's own.
 
 
 def read(path: Path) -> list[Binary]:
@@ -69,7 +70,7 @@ def _linked(path: Path, architecture: str, file: lief.MachO.Binary) -> Binary:
             exported.append(name)
         elif kind & _N_TYPE and not kind & _N_STAB:
             hidden.append(name)
-        elif kind == _N_EXT and not symbol.description & _N_WEAK_REF:
+        elif kind == _N_EXT and not symbol.description & _N_WEAK_REF and name != _BINDER:
             library = libraries.get(symbol.description >> 8)
             imports.append(Import(name, library.name if library else None))
     return Binary(

@@ -31,10 +31,13 @@ _FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 def check(subject: Subject) -> Iterator[Finding]:
     found = clashes(subject)
-    for (winner, loser), each in found.items():
-        if not (is_openmp(winner) and is_openmp(loser)):
-            yield from _pair(subject, winner, loser, each)
-    yield from _private_llvm(subject, set(found))
+    reported: set[frozenset[Binary]] = set()
+    # Who wins can depend on which module is imported. Take the order in which it matters.
+    for pair in sorted(found, key=lambda pair: -sum(clash.is_used for clash in found[pair])):
+        if frozenset(pair) not in reported and not all(map(is_openmp, pair)):
+            reported.add(frozenset(pair))
+            yield from _pair(subject, *pair, found[pair])
+    yield from _private_llvm(subject, reported)
 
 
 def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Iterator[Finding]:
@@ -105,21 +108,18 @@ def _duplicated_library(subject: Subject, names: list[str]) -> str:
     return ""
 
 
-def _private_llvm(subject: Subject, reported: set[tuple[Binary, Binary]]) -> Iterator[Finding]:
+def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterator[Finding]:
     """Copies that do not interpose: they load, but share no registry, context or TypeID."""
     copies = cache(lambda binary: {_REGISTRIES[text] for text in binary.mentions(_REGISTRIES)})
     for load in subject.loads:
         candidates = [each for each in load.scope if not naming.is_runtime(each.name)]
         for first, second in combinations(candidates, 2):
-            if (
-                (first, second) in reported
-                or second not in load.added
-                or not subject.is_ours(second)
-            ):
+            pair = frozenset((first, second))
+            if pair in reported or second not in load.added or not subject.is_ours(second):
                 continue
             small, large = sorted((first, second), key=lambda each: each.path.stat().st_size)
             if copies(small) and (projects := sorted(copies(small) & copies(large))):
-                reported.add((first, second))
+                reported.add(pair)
                 yield SECOND_LLVM.found(
                     Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
                     [second, first],

@@ -93,10 +93,10 @@ def _findings(
         if not is_bound and lead.provider and lead.provider not in load.scope:
             if _is_shared_by_python(subject, load, lead):
                 continue
-            is_certain = is_whole
+            is_certain = is_whole and not load.unseen()
         elif lead.provider:
             is_certain = _is_telling(subject, load, lead.provider, has_doubt=bool(doubt))
-        elif not is_bound and load.unseen():
+        elif importer.format is Format.ELF and load.unseen():
             continue  # They are most likely in that library, which has a finding of its own.
         else:
             is_certain = is_bound or not doubt
@@ -132,6 +132,8 @@ def _is_shared_by_python(subject: Subject, load: Load, lead: Lead) -> bool:
 
 def _doubt(subject: Subject, load: Load) -> str | None:
     """Why a symbol that we cannot find may still be there."""
+    if load.root.format is Format.MACH_O:
+        return "On macOS, any library that is already in the process may supply them."
     if unseen := load.unseen():
         return f"They may be in {examples(unseen)}, which could not be read."
     package = subject.package(load.root)

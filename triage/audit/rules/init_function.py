@@ -20,10 +20,10 @@ def check(subject: Subject) -> Iterator[Finding]:
     plain = []
     for load in subject.loads:
         binary = load.root
-        if binary not in subject.extensions and not _was_meant_as_extension(subject, binary):
+        if binary not in subject.extensions:
             continue
         module = naming.module_name(binary.path)
-        name = init_function(module)
+        name = naming.init_function(module)
         # dlsym goes on to the libraries that the file needs; GetProcAddress does not.
         scope = [binary] if binary.format is Format.PE else [binary, *load.added]
         if any(any(definitions(scope, each)) for each in _accepted(name, binary)):
@@ -46,41 +46,18 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield MISSING_INIT.found(Severity.NOTE, plain, (), cause, "None, unless one is imported.")
 
 
-def init_function(module: str) -> str:
-    if module.isascii():
-        return f"PyInit_{module}".replace("-", "_")
-    return f"PyInitU_{module.encode('punycode').decode()}".replace("-", "_")
-
-
 def _accepted(name: str, binary: Binary) -> list[str]:
     tag = naming.python_tag(binary.name)
     is_before_3_15 = tag is not None and int(tag[2:].rstrip("t")) < 15
     return [name] if is_before_3_15 else [name, name.replace("PyInit", "PyModExport", 1)]
 
 
-def _was_meant_as_extension(subject: Subject, binary: Binary) -> bool:
-    """For a plain `NAME.so` that lost its module code along with its init function."""
-    package = subject.package(binary)
-    module = naming.module_name(binary.path)
-    if binary.name != f"{module}.so" or binary not in subject.plugins or package is None:
-        return False
-    if package.imports(module) and not binary.path.with_suffix(".py").exists():
-        return not package.opens_libraries() and not binary.path.with_suffix("").is_dir()
-    is_only_candidate = subject.interpreter.is_chosen and subject.binaries == (binary,)
-    if is_only_candidate and not (
-        module.startswith("lib") or subject.required or subject.named_host
-    ):
-        return True
-    name = init_function(module)
-    return not package.is_distribution and any(name in each.visible for each in subject.objects)
-
-
 def _other_module(binary: Binary, module: str) -> Absence | None:
     others = {name: found for name in binary.exports if (found := _INIT_FUNCTION.match(name))}
     if others:
-        near = absence.closest(init_function(module), others) or next(iter(others))
+        near = absence.closest(naming.init_function(module), others) or next(iter(others))
         if others[near][1] or others[near][2] == module:
-            fix = f"Name the function {init_function(module)}: punycode, with _ for each hyphen."
+            fix = f"Name the function {naming.init_function(module)}."
         else:
             renamed = others[near][2] + binary.name[binary.name.index(".") :]
             fix = (
@@ -105,7 +82,10 @@ def _unnamed_cause(binary: Binary) -> Absence:
         cause = f"It has {other}, which is for another module and is hidden {hiding.cause}."
         return Absence(cause, f"Make the two names agree. {hiding.fix}", (other,))
     if binary.hidden_symbols:
-        return absence.near_miss(binary, init_function(naming.module_name(binary.path))) or guess
+        return (
+            absence.near_miss(binary, naming.init_function(naming.module_name(binary.path)))
+            or guess
+        )
     cause = f"It is stripped, but has code that creates a module, so it was hidden {hiding.cause}."
     return Absence(cause, hiding.fix)
 

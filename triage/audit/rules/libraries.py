@@ -53,24 +53,24 @@ def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdi
         return None
     if naming.is_python(name) and miss.importer.format is Format.PE:
         return None
-    # What no extension brings in may be a tool or a backend that is seldom used.
-    has_extensions = any(subject.package(each) is package for each in subject.extensions)
-    is_essential = load.root in subject.extensions or not (
-        package.is_distribution and has_extensions
-    )
-    if miss.stand_in:
-        # Whatever opens a plugin may have loaded the plugin's libraries already.
-        is_inner = (
-            package.is_distribution
-            and load.root in subject.plugins
-            and not package.preloads(load.root.path)
-        )
-        if is_inner and load.root.format is Format.PE:
-            return None
-        return _out_of_reach(subject, package, miss, miss.stand_in, is_essential and not is_inner)
-    return _unusable(subject, load, miss, is_essential) or _absent(
-        subject, package, load, miss, is_essential
-    )
+    is_essential = _is_essential(subject, package, load.root)
+    if miss.stand_in is None:
+        unusable = _unusable(subject, load, miss, is_essential)
+        return unusable or _absent(subject, package, load, miss, is_essential)
+    if not is_essential and load.root.format is Format.PE:
+        return None  # Whatever opens a plugin has most likely loaded the plugin's DLLs.
+    return _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
+
+
+def _is_essential(subject: Subject, package: Package, root: Binary) -> bool:
+    """Whether the package is of no use without it. Tools and optional backends are not."""
+    if not package.is_distribution or root in subject.extensions:
+        return True
+    members = [each for each in subject.binaries if subject.package(each) is package]
+    if any(each in subject.extensions for each in members):
+        return False
+    roots = {each.path for each in members if not subject.is_needed(each)}
+    return root.is_program or len(roots) == 1 or package.preloads(root.path)
 
 
 def _out_of_reach(

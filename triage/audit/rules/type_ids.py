@@ -14,8 +14,9 @@ SPLIT_TYPE_ID = Rule("split-type-id", "Two files that work together each have th
 SPLIT_STATIC = Rule("split-static", "Two files that work together each have their own singleton.")
 RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
 
-_TYPE_ID = re.compile(r"type_?(?:id|tag|key)", re.IGNORECASE)
-_NAME_FOR_IDENTITY = re.compile(r"(?i:id|tag|key|token|anchor|marker|dummy|identity)_?$")
+_TYPE_ID = re.compile(r"(?<!meta)type_?(?:id|tag|key)", re.IGNORECASE)
+_MARKER = re.compile(r"(?:(?:^|_)(?i:id|tag|key|anchor|marker|identity)|I[Dd]|Tag|Key)_?$")
+_FLAG = re.compile(r"init|once|done|flag|lock|valid|value|first|ed_?$|^(?:is|has)", re.IGNORECASE)
 # Private to a source file, compiler-made, from a library that expects to be linked many times, or
 # (MLIR's fallback) resolved by the type's name at run time.
 _SAFE = re.compile(
@@ -73,8 +74,10 @@ def _variables(binary: Binary) -> dict[str, Symbol]:
 
 
 def _is_identity(symbol: Symbol) -> bool:
+    """By its name, or by being a byte for each type that is too small to hold anything."""
     name = demangle(symbol.name)
-    if symbol.size == 1 and "<" in name and _NAME_FOR_IDENTITY.search(name):
+    if symbol.size <= 8 and _TYPE_ID.search(name):
         return True
-    is_llvm_pass = symbol.size == 1 and name.endswith(("::ID", "::Key"))
-    return is_llvm_pass or (symbol.size in (1, 8) and bool(_TYPE_ID.search(name)))
+    own_name = name.rpartition("::")[2]
+    is_marker = _MARKER.search(own_name) or ("<" in name and not _FLAG.search(own_name))
+    return symbol.size == 1 and bool(is_marker)

@@ -27,21 +27,28 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
-    """glibc only warns if a library has no versions at all."""
-    return [each for each in needed if library.versions and each not in library.versions]
+    """If a library defines no version at all, glibc only warns, unless it uses none either."""
+    if not library.versions and any(need.versions for need in library.needs):
+        return []
+    return [each for each in needed if each not in library.versions]
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]
 
 
 def _finding(importer: Binary, library: Binary, lacking: list[str], is_certain: bool) -> Finding:
     names = [each.name for each in importer.imports if each.version in lacking]
     family = re.sub(r"[\d.]+$", "", lacking[0])
     kin = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
-    newest = max(kin or library.versions, key=lambda v: [int(n) for n in re.findall(r"\d{1,9}", v)])
+    newest = sorted(kin or library.versions, key=_numbers)[-1:]
+    state = f"its newest version is {newest[0]}" if newest else "it has no versions"
     return MISSING_VERSION.found(
         error_if(is_certain),
         [importer, library],
-        [*lacking, *names, newest],
+        [*lacking, *names, *newest],
         f"{importer.name} needs version {examples(lacking)} of {library.name}"
         f"{' for ' + examples(names) if names else ''}, but the copy that is loaded is an older or "
-        f"another build: its newest version is {newest}.",
+        f"another build: {state}.",
         f"Ship the {library.name} that it was linked against, or link it against this one.",
     )

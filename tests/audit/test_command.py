@@ -1,0 +1,145 @@
+"""What goes in and what comes out: inputs, reports, suppressions and the pytest helper."""
+
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.audit.workshop import EXT, HERE, WORK, faults, only
+from triage.audit.rules import RULES
+from triage.errors import TriageError
+from triage.testing import assert_clean
+from triage.workflows.audit import audit
+
+ACCEPTED = '[[suppress]]\nrule = "missing-init"\nreason = "opened by hand"\n'
+
+
+@pytest.fixture
+def broken(shop):
+    return shop.extension(module="other")
+
+
+def test_report_json_and_exit_codes(cli, shop, broken):
+    text = cli("audit", broken.name)
+    assert text.returncode == 1
+    assert f"error: {broken.name} [missing-init]" in text.stdout
+    assert "no DWARF" in text.stdout
+    first = cli("audit", broken.name, "--json").json["findings"][0]
+    assert list(first) == ["rule", "severity", "symbols", "files", "cause", "fix"]
+    assert (first["severity"], first["files"]) == ("error", [broken.name])
+    assert cli("audit", shop.extension()).returncode == 0
+    assert cli("audit", "no-such-thing").returncode == 2
+
+
+def test_sarif(cli, shop, broken):
+    shop.write("ok.toml", ACCEPTED)
+    done = cli("audit", shop.wheel(broken.name), "--sarif", "out.sarif", "--suppress", "ok.toml")
+    assert done.returncode == 0
+    (run,) = json.loads((shop.folder / "out.sarif").read_text())["runs"]
+    result = run["results"][-1]
+    assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert result["suppressions"][0]["justification"] == "opened by hand"
+    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert re.fullmatch(rf"pkg-1.0-.*\.whl/demo{EXT}", uri)
+
+
+@pytest.mark.parametrize(
+    ("extra", "is_covered"),
+    [
+        ("", True),
+        ('files = ["demo.*"]\nsymbols = "PyInit_*"', True),
+        ('files = ["other.*"]', False),
+        ('symbols = ["PyInit_demo"]', False),
+    ],
+)
+def test_suppression(shop, broken, extra, is_covered):
+    result = audit([broken], suppress=shop.write("ok.toml", ACCEPTED + extra))
+    assert bool(result.suppressed) == is_covered == (not result.errors)
+    assert is_covered != any(each.rule == "unused-suppression" for each in result.findings)
+
+
+@pytest.mark.parametrize(
+    "text", ["[[suppress]]\nrule = 'missing-init'", ACCEPTED + "file = 'x'", "[", "suppress = 1"]
+)
+def test_bad_suppression_file(shop, broken, text):
+    with pytest.raises(TriageError, match=r"ok\.toml"):
+        audit([broken], suppress=shop.write("ok.toml", text))
+
+
+def test_pytest_helper(shop, broken):
+    with pytest.raises(AssertionError, match="PyInit_demo"):
+        assert_clean(broken)
+    with pytest.raises(AssertionError, match="no binary"):
+        assert_clean("pytest")
+    assert assert_clean(shop.extension(), strict=True).files
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"text\n", b"\x7fELF\2\1\1", b"MZ\0\0", b"\xcf\xfa\xed\xfe"]
+)
+def test_bad_file_is_named_and_the_others_are_audited(shop, broken, content):
+    (shop.folder / "libbad.so").write_bytes(content)
+    for paths in ([shop.folder], [shop.folder / "libbad.so", broken]):
+        errors = audit(paths).errors
+        assert [each.rule for each in errors] == ["unreadable", "missing-init"]
+        assert "libbad.so" in errors[0].cause
+
+
+def test_nothing_readable_is_no_answer(cli, shop):
+    done = cli("audit", shop.write("notes.txt", "text").name)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "notes.txt is not an ELF" in done.stderr
+
+
+def test_folder_with_things_that_are_not_libraries(shop):
+    library = shop.library("libwork.so.1", WORK, "-g")
+    shop.run("objcopy --only-keep-debug libwork.so.1 libwork.so.1.debug")
+    shop.write("libscript.so", "INPUT(libwork.so.1)")
+    (shop.folder / "libwork.so").symlink_to(library)
+    (shop.folder / "loop.so").symlink_to("loop.so")
+    (shop.folder / "again").symlink_to(".")
+    os.mkfifo(shop.folder / "pipe.so")
+    result = audit([shop.folder])
+    assert (result.files, faults(result)) == ((str(library),), [])
+
+
+@pytest.mark.parametrize("name", ["../up.so", "/abs.so", "a/../../up.so", "..\\up.so", "C:/x.so"])
+def test_escaping_path_is_refused(shop, name):
+    with zipfile.ZipFile(shop.folder / "bad.whl", "w") as archive:
+        archive.writestr(zipfile.ZipInfo(name), b"\x7fELF")
+    assert "escapes" in only(audit([shop.folder / "bad.whl"])).cause
+
+
+def test_archive_bomb_is_refused(shop):
+    with zipfile.ZipFile(shop.folder / "bomb.whl", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("zeros.so", bytes(65 << 20))
+    assert "archive bomb" in only(audit([shop.folder / "bomb.whl"])).cause
+
+
+def test_truncated_wheel(shop, broken):
+    wheel = shop.wheel(broken.name)
+    wheel.write_bytes(wheel.read_bytes()[:-100])
+    assert only(audit([wheel])).files == (str(wheel),)
+
+
+def test_distribution_by_name_in_another_environment(shop, monkeypatch):
+    shop.library("libwork.so", WORK)
+    wheel = shop.wheel(shop.extension("", f"{HERE} -lwork").name, "libwork.so")
+    zipfile.ZipFile(wheel).extractall(shop.folder / "site")
+    monkeypatch.setenv("PYTHONPATH", str(shop.folder / "site"))
+    assert len(assert_clean("PKG").files) == 2
+    (shop.folder / "site/libwork.so").unlink()
+    assert "RECORD" in only(audit(["pkg"])).cause
+
+
+@pytest.mark.parametrize("name", ["iree-base-compiler", "iree-base-runtime", "numpy"])
+def test_installed_distribution_is_clean(name):
+    assert faults(assert_clean(name)) == []
+
+
+def test_the_manual_lists_every_rule():
+    manual = (Path(__file__).parents[2] / "docs/audit.md").read_text()
+    assert set(re.findall(r"^\| `([a-z][a-z-]+)` \|", manual, re.MULTILINE)) == set(RULES)

@@ -1,0 +1,136 @@
+"""nanobind, LLVM, TVM and published wheels."""
+
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.audit.workshop import EXT, Workshop, faults, only
+from triage.workflows.audit import audit
+
+pytestmark = pytest.mark.slow
+
+PASS_PLUGIN = """
+#include "llvm/Passes/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Debug.h"
+static llvm::cl::opt<bool> Loud("hello-loud");
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  if (Loud) llvm::dbgs() << "hello";
+  return {LLVM_PLUGIN_API_VERSION, "hello", "1", [](llvm::PassBuilder &) {}};
+}
+extern "C" void *keep() { return (void *)&llvm::PassPlugin::Load; }
+"""
+TVM_EXPORT = """
+import tvm
+from tvm import relax
+from tvm.script import ir as I, relax as R
+
+@I.ir_module
+class Model:
+    @R.function
+    def main(x: R.Tensor((8,), "float32")):
+        return R.zeros((8,), "float32")
+
+relax.build(Model, target="llvm").export_library("plain.so")
+prefixed = Model.with_attr("system_lib_prefix", "hello_")
+relax.build(prefixed, target="llvm").export_library("prefixed.so")
+"""
+
+
+def test_nanobind_module_with_gcc_lto_and_lld(shop):
+    nanobind = Path(pytest.importorskip("nanobind").__file__).parent
+    folders = [
+        sysconfig.get_path("include"),
+        nanobind / "include",
+        nanobind / "ext/robin_map/include",
+    ]
+    flags = " ".join(f"-I{each}" for each in folders) + " -flto -fno-fat-lto-objects"
+    flags += " -fvisibility=hidden -c"
+    code = "#include <nanobind/nanobind.h>\n"
+    code += 'NB_MODULE(_runtime, m) { m.def("run", [] { return 42; }); }'
+    shop.compile("module.o", code, flags, cxx=True)
+    shop.compile("nanobind.o", f'#include "{nanobind}/src/nb_combined.cpp"', flags, cxx=True)
+    link = f"g++ -shared -s -flto module.o nanobind.o -o _runtime{EXT}"
+    shop.run(f"{link} -fuse-ld=lld")
+    assert "module export function (PyInit__runtime)" in shop.imported("_runtime")
+    error = only(audit([shop.folder / f"_runtime{EXT}"]))
+    assert error.symbols == ("PyInit__runtime", "__gnu_lto_slim")
+    assert "lld" in error.cause
+    shop.run(f"{link} -fuse-ld=bfd")
+    assert shop.imported("_runtime") == "42"
+    assert faults(audit([shop.folder / f"_runtime{EXT}"])) == []
+
+
+def test_pass_plugin_with_and_without_static_llvm(shop):
+    flags = shop.run("llvm-config-14 --cxxflags")
+    static = " ".join(shop.run("llvm-config-14 --link-static --ldflags --libs core").split())
+    shop.compile("hello.o", PASS_PLUGIN, f"-c {flags}", cxx=True)
+    shop.write("empty.ll", "")
+
+    def plugin(flags):
+        path = shop.library("hello.so", "", f"hello.o {flags}", cxx=True)
+        ran = shop.output("opt-14 -load-pass-plugin=./hello.so -passes=verify -S empty.ll")
+        return ran, audit([path], host="opt-14")
+
+    static = f"-Wl,-u,_ZN4llvm6ModuleD1Ev {static} -l:libtinfo.so.6"
+    (_, output), result = plugin(static)
+    assert "registered more than once" in output
+    assert only(result).rule == "second-llvm"
+    assert "libLLVM-14" in only(result).cause
+    (status, _), result = plugin(f"{static} -s -Wl,--exclude-libs,ALL")
+    assert (status, result.errors, only(result, "warning").rule) == (0, (), "second-llvm")
+    (status, _), result = plugin("")
+    assert (status, faults(result)) == (0, [])
+    against_iree = audit([shop.folder / "hello.so"], host="iree-compile")
+    assert "libIREECompiler.so defines but does not export" in against_iree.errors[0].cause
+
+
+@pytest.fixture(scope="module")
+def tvm_libraries(tmp_path_factory):
+    pytest.importorskip("tvm_ffi")
+    shop = Workshop(tmp_path_factory.mktemp("tvm"))
+    shop.run(f"{sys.executable} {shop.write('export.py', TVM_EXPORT)}")
+    return shop.folder / "plain.so", shop.folder / "prefixed.so"
+
+
+def test_tvm_prefix_is_named(tvm_libraries):
+    plain, prefixed = tvm_libraries
+    assert faults(audit([plain], require=["tir_zeros"])) == faults(audit([prefixed])) == []
+    assert faults(audit([prefixed], require=["hello_tir_zeros"])) == []
+    for name in ("tir_zeros", "__tvm_ffi_tir_zeros", "__tvm_ffi__library_bin"):
+        assert "system_lib_prefix hello_" in only(audit([prefixed], require=[name])).cause
+    assert "without the prefix hello_" in only(audit([plain], require=["hello_tir_zeros"])).cause
+    assert "kernels are tir_zeros" in only(audit([plain], require=["fill_ones"])).cause
+
+
+def download(folder, requirement, platform):
+    command = f"pip download -q --no-deps --only-binary :all: --python-version 3.11 -d {folder}"
+    done = subprocess.run(
+        [sys.executable, "-m", *command.split(), "--platform", platform, requirement],
+        capture_output=True,
+        text=True,
+    )
+    return next(folder.glob("*.whl"), None) or pytest.skip(f"no download: {done.stderr[-200:]}")
+
+
+@pytest.mark.parametrize(
+    ("requirement", "platform"),
+    [
+        ("scipy==1.17.1", "manylinux_2_28_x86_64"),
+        ("pyarrow==27.0.0", "manylinux_2_28_x86_64"),
+        ("apache-tvm==0.27.0.post1", "manylinux_2_28_x86_64"),
+        ("iree-base-runtime==3.14.0", "win_amd64"),
+    ],
+)
+def test_published_wheel_has_no_error(tmp_path, requirement, platform):
+    result = audit([download(tmp_path, requirement, platform)])
+    assert result.files
+    assert result.errors == ()
+
+
+def test_iree_universal2_wheel_holds_only_arm64(tmp_path):
+    wheel = download(tmp_path, "iree-base-runtime==3.14.0", "macosx_13_0_universal2")
+    assert "only arm64" in only(audit([wheel])).cause

@@ -1,0 +1,108 @@
+"""Damaged files are read, or refused with an UnreadableError: nothing else is ever raised."""
+
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.audit.workshop import HERE, Workshop
+from triage.audit.export_lists import read_export_list
+from triage.binary.model import UnreadableError
+from triage.binary.read import read_binaries, read_objects
+from triage.errors import TriageError
+from triage.workflows.audit import audit
+
+LINKED = ["libwork.so", "work.dll", "fat.dylib"]
+CODE = "struct S { int a; } table; int more(struct S *); int work(void) { return more(&table); }"
+
+# Most of what readers trust is in the headers, at the start and the end of a file.
+places = st.integers(0, 2000) | st.integers(-2500, -1) | st.integers(0, 1 << 16)
+values = st.sampled_from([b"\0" * 4, b"\xff" * 4, b"\xff" * 8, b"\xff\xff\xff\x7f"])
+damages = st.lists(st.tuples(places, values | st.binary(min_size=1, max_size=4)), max_size=8)
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    shop = Workshop(tmp_path_factory.mktemp("samples"))
+    shop.write("v.map", "V1 { global: work; table; more; local: *; };")
+    flags = "-g -Wl,--version-script=v.map,-z,noseparate-code"
+    shop.library("libmore.so", "struct S { int a; }; int more(struct S *s) { return 0; }", flags)
+    shop.library("libwork.so", CODE, f"{flags} {HERE} -lmore")
+    shop.compile("elf.o", CODE, "-c -flto")
+    shop.dll("more.dll", ["more"])
+    shop.dll("work.dll", ["work"], ["more"], "more.lib")
+    (shop.folder / "code.o").rename(shop.folder / "coff.o")
+    for arch in ("arm64", "x86_64"):
+        shop.dylib("more.dylib", ["more"], arch=arch)
+        shop.dylib(
+            f"{arch}.dylib",
+            ["work"],
+            ["more"],
+            "more.dylib -undefined dynamic_lookup -rpath @loader_path",
+            arch,
+        )
+    shop.run("llvm-lipo -create arm64.dylib x86_64.dylib -output fat.dylib")
+    shop.run("llvm-ar --format=gnu rcS all.a elf.o coff.o code.o")
+    shop.wheel("libwork.so", "libmore.so").rename(shop.folder / "pkg.whl")
+    return shop.folder
+
+
+def damaged(sample, changes, cut=None):
+    content = bytearray(sample.read_bytes())
+    for place, value in changes:
+        at = place % len(content)
+        content[at : at + len(value)] = value
+    path = sample.with_name(f"damaged-{sample.name}")
+    path.write_bytes(content[:cut])
+    return path
+
+
+@pytest.mark.parametrize(("name", "count"), [("libwork.so", 1), ("work.dll", 1), ("fat.dylib", 2)])
+def test_whole_file(samples, name, count):
+    binaries = read_binaries(samples / name)
+    assert len(binaries) == count
+    for binary in binaries:
+        assert "work" in binary.exports
+        assert [each.name for each in binary.imports] == ["more"]
+        assert "more" in binary.needs[0].name
+
+
+def test_archive_with_an_object_of_each_format(samples):
+    found = read_objects(samples / "all.a")
+    assert [each.member for each in found if "work" in each.visible] == [
+        "elf.o",
+        "coff.o",
+        "code.o",
+    ]
+
+
+@pytest.mark.parametrize("name", LINKED)
+@given(share=st.floats(0, 0.99))
+def test_truncation_is_always_noticed(samples, name, share):
+    cut = int(share * (samples / name).stat().st_size)
+    with pytest.raises(UnreadableError):
+        read_binaries(damaged(samples / name, [], cut))
+
+
+@pytest.mark.parametrize("name", ["all.a", "elf.o", "coff.o", "code.o"])
+@given(changes=damages, cut=st.none() | places)
+def test_damaged_linker_input(samples, name, changes, cut):
+    path = damaged(samples / name, changes, cut)
+    with contextlib.suppress(UnreadableError):
+        assert all(each.path == path for each in read_objects(path))
+
+
+@pytest.mark.parametrize("name", ["libwork.so", "work.dll", "arm64.dylib", "fat.dylib", "pkg.whl"])
+@settings(max_examples=40)
+@given(changes=damages)
+def test_audit_of_a_damaged_file_has_something_to_say(samples, name, changes):
+    with contextlib.suppress(TriageError):
+        assert audit([damaged(samples / name, changes)], require=["absent"]).findings
+
+
+@given(st.lists(st.sampled_from([*'{};"*#\n ', "/*", "global:", "local:", "EXPORTS", "a", "="])))
+def test_any_export_list(samples, words):
+    (samples / "any.map").write_text("".join(words))
+    with contextlib.suppress(TriageError):
+        assert read_export_list(samples / "any.map").entries
