@@ -1,1 +1,39 @@
-"""Reproduce, minimize and audit IREE failures."""
+"""Reproduce, minimize and audit IREE failures. docs/api.md describes these names."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from triage.errors import DoesNotFailError, TriageError
+    from triage.workflows.audit import audit
+    from triage.workflows.options import Options
+    from triage.workflows.reduce import Reduction, reduce
+    from triage.workflows.repro import Reproduction, reproduce
+
+__all__ = [
+    "DoesNotFailError",
+    "Options",
+    "Reduction",
+    "Reproduction",
+    "TriageError",
+    "audit",
+    "reduce",
+    "reproduce",
+]
+_HOMES = {
+    "DoesNotFailError": "errors",
+    "Options": "workflows.options",
+    "Reduction": "workflows.reduce",
+    "Reproduction": "workflows.repro",
+    "TriageError": "errors",
+    "audit": "workflows.audit",
+    "reduce": "workflows.reduce",
+    "reproduce": "workflows.repro",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command line starts fast."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 from reducers.mlir import parser
@@ -16,6 +18,7 @@ from triage.runner import MODULE, Outcome, Runner, not_started
 from triage.runtime import debugger, devices, values
 from triage.runtime.comparison import difference
 from triage.runtime.entry import Entry, find_entry, seeded_inputs
+from triage.runtime.tolerance import Tolerance
 from triage.toolchain import forms
 from triage.toolchain.find import resolve
 from triage.toolchain.translate import translate
@@ -59,27 +62,38 @@ def outline(runner: Runner, case: Case) -> Module | None:
 def run_and_compare(runner: Runner, case: Case, module: Module | None, folder: Path) -> Outcome:
     """Runs the module compiled into `folder`, and its reference if it has one."""
     assert case.run
-    run, entry = with_inputs(case.run, module, folder)
-    outcome = run_module(runner, case.compile, run, entry, folder)
-    if outcome.failure:
-        return outcome
-    expected = expected_values(run)
-    if not expected and case.reference:
-        with compiled_reference(runner, case.program, case.reference) as call:
-            reference = call(run, entry)
-        if reference.failure:
-            problem = reference.failure.message or reference.failure.kind
-            message = f"the reference does not work: {problem}"
-            return not_started(Stage.RUN, reference.failure.cause or Cause.BAD_INPUT, message)
-        expected = reference.outputs
-    if expected and not outcome.outputs:
+    reference = None if case.run.has(EXPECTED) else case.reference
+    with ExitStack() as stack:
+        call = reference and stack.enter_context(
+            compiled_reference(runner, case.program, reference)
+        )
+        for seed in count():
+            run, entry = with_inputs(case.run, module, folder, seed)
+            outcome = run_module(runner, case.compile, run, entry, folder)
+            if not outcome.failure:
+                right = call(run, entry) if call else None
+                outcome = _compared(outcome, run, right, runner.tolerance)
+            is_seeded = run.has("--input") and not case.run.has("--input")
+            if outcome.failure or not (call and is_seeded and entry and seed + 1 < entry.seeds):
+                break
+    return replace(outcome, seed=seed)
+
+
+def _compared(seen: Outcome, run: Command, right: Outcome | None, tolerance: Tolerance) -> Outcome:
+    if right and right.failure:
+        message = f"the reference does not work: {right.failure.message or right.failure.kind}"
+        return not_started(Stage.RUN, right.failure.cause or Cause.BAD_INPUT, message)
+    expected = right.outputs if right else expected_values(run)
+    if (right or expected) and not seen.outputs:
         return not_started(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
-    wrong = difference(outcome.outputs, expected, runner.tolerance)
+    wrong = difference(seen.outputs, expected, tolerance)
     failure = Failure(Stage.RUN, Kind.WRONG_RESULT, wrong) if wrong else None
-    return replace(outcome, failure=failure, compared=bool(expected))
+    return replace(seen, failure=failure, compared=bool(expected))
 
 
-def with_inputs(run: Command, module: Module | None, folder: Path) -> tuple[Command, Entry | None]:
+def with_inputs(
+    run: Command, module: Module | None, folder: Path, seed: int = 0
+) -> tuple[Command, Entry | None]:
     """`run` with its function named, and with seeded inputs if it gives none."""
     entry = module and find_entry(module, run.value("--function"))
     if not module or not entry:
@@ -88,7 +102,7 @@ def with_inputs(run: Command, module: Module | None, folder: Path) -> tuple[Comm
     types = [type_ for type_ in entry.arguments if type_]
     if run.has("--input") or len(types) < len(entry.arguments):
         return run, entry
-    arrays = seeded_inputs(module, types)
+    arrays = seeded_inputs(module, types, seed)
     return run.setting(*value_flags("--input", arrays, types, folder / "inputs")), entry
 
 
@@ -108,11 +122,11 @@ def compiled_reference(
         runner = replace(runner, toolchain=resolve(reference.toolchain, runner.downloads))
     command = translate(reference.compile, runner.toolchain)[0]
     with process.scratch() as folder:
-        compiled = runner.compile(program, command, folder)
+        compiled = cache(lambda: runner.compile(program, command, folder))
 
         def call(run: Command, entry: Entry | None) -> Outcome:
-            if compiled.failure:
-                return compiled
+            if compiled().failure:
+                return compiled()
             return run_module(runner, command, same_call(reference.run, run), entry, folder)
 
         yield call

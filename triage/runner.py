@@ -32,6 +32,8 @@ class Outcome:
     ran: bool = False
     outputs: tuple[Array, ...] = ()
     compared: bool = False
+    seed: int = 0
+    """Of the inputs, if the case gives none."""
 
     @property
     def could_not_run(self) -> bool:

@@ -10,6 +10,7 @@ from reducers.mlir.passes import (
     branches,
     carried,
     constants,
+    edges,
     element_types,
     erase,
     inline,
@@ -38,6 +39,7 @@ REWIRING: Passes = (
     erase.FORWARD,
     erase.NESTED,
     carried.CARRIED,
+    edges.EDGES,
     erase.FORWARD_OTHERS,
     signature.UNUSED_ARGUMENTS,
 )

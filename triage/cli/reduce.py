@@ -61,6 +61,7 @@ def _show(done: "Reduction", request: Request) -> None:
 
 
 def _as_json(done: "Reduction") -> dict[str, object]:
+    from triage.cli.showing import known_json
     from triage.report.json_forms import blame_json, failure_json
     from triage.report.steps import output_name
 
@@ -82,12 +83,13 @@ def _as_json(done: "Reduction") -> dict[str, object]:
         "targets": record.targets,
         "other_failures": list(map(failure_json, done.other_failures)),
         "notes": record.notes,
+        "known": list(map(known_json, done.known)),
     }
 
 
 def _say(done: "Reduction") -> None:
     from triage.cli.output import say
-    from triage.cli.showing import say_blame
+    from triage.cli.showing import say_blame, say_known
     from triage.report.issue import short_text, title
     from triage.report.steps import output_name, steps
 
@@ -101,6 +103,7 @@ def _say(done: "Reduction") -> None:
         say(f"  {'flaky':<10} {record.rate[0]} of {record.rate[1]} runs failed")
     for note in record.notes:
         say(f"Note: {note}")
+    say_known(done.known)
     if count := len(done.other_failures):
         say(f"Note: other failures were met on the way ({count}); see {done.folder / 'others'}.")
     say()

@@ -44,7 +44,7 @@ def repro(request: Request) -> None:
 def _as_json(answer: "Reproduction") -> dict[str, object]:
     from dataclasses import asdict
 
-    from triage.cli.showing import run_json
+    from triage.cli.showing import known_json, run_json
     from triage.failure.advice import advice_for
     from triage.report.json_forms import failure_json
     from triage.workflows.repro import difference
@@ -67,12 +67,13 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
         "failure": failure_json(found.failure) if found else None,
         "rate": answer.rate,
         "notes": answer.notes,
+        "known": list(map(known_json, answer.known)),
     }
 
 
 def _say(answer: "Reproduction") -> None:
     from triage.cli.output import say
-    from triage.cli.showing import say_evidence, say_run
+    from triage.cli.showing import say_evidence, say_known, say_run
     from triage.workflows.repro import difference
 
     say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
@@ -98,6 +99,7 @@ def _say(answer: "Reproduction") -> None:
         _say_claims(answer)
     for note in answer.notes:
         say(f"\nNote: {note}")
+    say_known(answer.known)
 
 
 def _say_claims(answer: "Reproduction") -> None:

@@ -1,6 +1,7 @@
 """Failures and runs as the verbs print them."""
 
 import textwrap
+from collections.abc import Sequence
 
 from triage.cli.output import say
 from triage.failure.model import Failure
@@ -8,7 +9,9 @@ from triage.pinpoint.model import Blame
 from triage.report.json_forms import failure_json
 from triage.report.wording import headline, stack_lines, without_folders
 from triage.workflows.attempts import Attempt, Result
+from triage.workflows.known import Known
 
+_MOST_KNOWN_SHOWN = 3
 STYLES = {
     Result.SAME: "red",
     Result.DIFFERENT: "yellow",
@@ -66,3 +69,12 @@ def say_blame(blame: Blame) -> None:
     for label, value in rows.items():
         if value:
             say(f"  {label:<10} {value}")
+
+
+def known_json(known: Known) -> dict[str, object]:
+    return {"folder": str(known.folder), "title": known.title, "same": known.same}
+
+
+def say_known(cases: Sequence[Known]) -> None:
+    for known in cases[:_MOST_KNOWN_SHOWN]:
+        say(f"{'Matches the known case' if known.same else 'Possibly related to'} {known.folder}")

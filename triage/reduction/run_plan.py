@@ -54,7 +54,7 @@ def for_run_failure(runner: Runner, case: Case, outcome: Outcome) -> Plan:
             f"{runner.toolchain.description} cannot print this IR in generic form.",
             "Use a toolchain that has iree-opt, or give your own --test.",
         )
-    run, entry = with_inputs(case.run, module, process.lasting_scratch())
+    run, entry = with_inputs(case.run, module, process.lasting_scratch(), outcome.seed)
     case, limits = replace(case, run=run), impatience(runner.limits, kind)
     reference = _working_reference(runner, case, entry, is_given=kind is Kind.WRONG_RESULT)
     fixed = FixedCall(runner, case, steadiness.signature, (), steadiness.tries, limits)

@@ -36,8 +36,8 @@ def what_happened(failure: Failure) -> str:
     """Such as `run-time crash (SIGSEGV)`."""
     what = _WHAT.get(failure.kind, failure.kind.value)
     if failure.kind is Kind.CRASH:
-        how = failure.signal if failure.cause in (None, Cause.SIGNAL) else failure.cause
-        what += f" ({how})" if how else ""
+        how = "stack overflow" if failure.cause is Cause.STACK_OVERFLOW else failure.signal
+        what += f" ({how})" if how and not failure.message else ""
     if failure.stage is Stage.RUN and failure.kind is not Kind.WRONG_RESULT:
         return f"run-time {what}"
     return what
@@ -54,7 +54,7 @@ def detail(failure: Failure) -> str:
 
 
 def headline(failure: Failure) -> str:
-    if failure.kind is Kind.NOT_STARTED:
+    if failure.kind is Kind.NOT_STARTED or (failure.kind is Kind.EXCEPTION and failure.message):
         return detail(failure)
     what, more = what_happened(failure), detail(failure)
     return f"{what}{' ' if more.startswith('in ') else ': '}{more}" if more else what

@@ -1,5 +1,6 @@
 """The function that a run calls, and seeded values to call it with."""
 
+import math
 import re
 import zlib
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ from triage.runtime.values import Array, ValueType
 
 DYNAMIC_SIZE = 4
 _MOST_INTEGER = 10
+_SEEDS = 8
+_ENOUGH_ELEMENTS = 256
 _INDEXING = re.compile(
     r"tensor\.(?:extract|insert|gather|scatter)$|linalg_ext\.(?:gather|scatter|map_)|tosa\.(?:gather|scatter)"
     r"|aten\.(?:index|embedding|gather|scatter)|onnx\.(?:Gather|Scatter)|memref\.(?:load|store)"
@@ -28,6 +31,12 @@ class Entry:
     function: Op
     arguments: tuple[ValueType | None, ...]
     results: tuple[ValueType | None, ...]
+
+    @property
+    def seeds(self) -> int:
+        """How many sets of seeded inputs to try: a few values can agree by chance."""
+        elements = sum(math.prod(n or 1 for n in t.dims or ()) for t in self.arguments if t)
+        return _SEEDS if elements < _ENOUGH_ELEMENTS else 1
 
 
 def find_entry(module: Module, name: str | None) -> Entry | None:
@@ -54,16 +63,17 @@ def unchecked_indexing(module: Module) -> list[Op]:
     return [op for op in module.root.walk() if indexes(op)]
 
 
-def seeded_inputs(module: Module, types: Sequence[ValueType]) -> list[Array]:
+def seeded_inputs(module: Module, types: Sequence[ValueType], seed: int = 0) -> list[Array]:
     """The same for the same program. Integers are valid indices into whatever it indexes."""
     indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
     sizes = (dim or DYNAMIC_SIZE for value in indexed for dim in dims_of(value.type))
     bound = min(sizes, default=None)
-    return [seeded(type_, position, bound) for position, type_ in enumerate(types)]
+    return [_seeded(type_, position, seed, bound) for position, type_ in enumerate(types)]
 
 
-def seeded(type_: ValueType, seed: int, bound: int | None = None) -> Array:
-    random = np.random.default_rng([seed, zlib.crc32(type_.element.encode())])
+def _seeded(type_: ValueType, position: int, seed: int, bound: int | None) -> Array:
+    random = np.random.default_rng([position, zlib.crc32(type_.element.encode()), seed])
+    spread = 4 if seed % 2 else 0.5
     dims = [DYNAMIC_SIZE if dim is None else dim for dim in type_.dims or ()]
     values: Array
     if type_.element == "i1":
@@ -77,7 +87,7 @@ def seeded(type_: ValueType, seed: int, bound: int | None = None) -> Array:
             else random.integers(1, limit, dims)
         )
     elif type_.element.startswith("complex"):
-        values = 0.5 * (random.normal(size=dims) + 1j * random.normal(size=dims))
+        values = spread * (random.normal(size=dims) + 1j * random.normal(size=dims))
     else:
-        values = random.normal(0, 0.5, dims)
+        values = random.normal(0, spread, dims)
     return np.asarray(np.abs(values) if type_.element.endswith("U") else values).astype(type_.dtype)

@@ -116,7 +116,9 @@ def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
     return replace(case, run=run, reference=reference)
 
 
-def _run_fitted(runner: Runner, case: Case, sought: Sequence[Failure]) -> tuple[Case, Outcome, tuple[str, ...]]:
+def _run_fitted(
+    runner: Runner, case: Case, sought: Sequence[Failure]
+) -> tuple[Case, Outcome, tuple[str, ...]]:
     command, changes = translate(case.compile, runner.toolchain)
     notes = [f"Translated: {change}." for change in changes]
     if case.run:
@@ -137,7 +139,9 @@ def _run_fitted(runner: Runner, case: Case, sought: Sequence[Failure]) -> tuple[
     return case, outcome, tuple(notes)
 
 
-def _unless_stale(runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Outcome:
+def _unless_stale(
+    runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]
+) -> Outcome:
     """iree-compile can crash over IR that it cannot parse, which is not the crash that is meant."""
     seen = outcome.failure
     if not seen or (seen.stage, seen.kind) != (Stage.COMPILE, Kind.CRASH):

@@ -33,6 +33,7 @@ from triage.toolchain import find
 from triage.toolchain.model import Toolchain
 from triage.workflows.attempts import Attempt, Result
 from triage.workflows.dossier import with_findings
+from triage.workflows.known import Known, known_cases
 from triage.workflows.options import DEFAULT_OPTIONS, Options
 from triage.workflows.scripts import findings_on, script_case, script_runner
 from triage.workflows.search import search
@@ -50,6 +51,7 @@ class Reduction:
     speculative_calls: int = 0
     seconds: float = 0.0
     other_failures: tuple[Failure, ...] = ()
+    known: tuple[Known, ...] = ()
 
 
 class Interrupted(KeyboardInterrupt):
@@ -91,7 +93,9 @@ def reduce(
             if not claim.stored():
                 raise
             raise Interrupted(_result(claim, effort, started)) from None
-        return replace(_result(claim, effort, started), other_failures=others)
+        done = _result(claim, effort, started)
+    known = known_cases(done.record.failure, reduced=done.folder) if done.record.failure else ()
+    return replace(done, other_failures=others, known=tuple(known))
 
 
 @dataclass

@@ -13,6 +13,7 @@ from triage.reduction.steadiness import Steadiness, probed
 from triage.runtime.entry import unchecked_indexing
 from triage.toolchain import find
 from triage.workflows.attempts import Attempt, Result, attempt, repeat
+from triage.workflows.known import Known, known_cases
 from triage.workflows.options import DEFAULT_OPTIONS, Options
 from triage.workflows.scripts import script_runner
 from triage.workflows.search import Search, search
@@ -33,6 +34,7 @@ class Reproduction:
     controls: tuple[Attempt, ...] = ()
     rate: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    known: tuple[Known, ...] = ()
 
 
 def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reproduction:
@@ -53,6 +55,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
         latest=latest,
         controls=tuple(repeat(found, found.runner, control) for control in controls if found),
         rate=rate,
+        known=tuple(known_cases(found.failure)) if found and found.failure else (),
         notes=(*state.source.notes, *_notes(state, latest), *(cautions(found) if found else ())),
     )
 

@@ -85,6 +85,8 @@ def _doubt(search: Search, best: Attempt) -> str | None:
         return "The report is older than every release on the package index."
     if clues and clues.is_known and (first := likely_versions(source)[0]) in search.unavailable:
         return f"IREE {first} could not be tried. {search.unavailable[first]}"
+    if source.incomplete:
+        return source.incomplete[0]
     if best.was_ported:
         return "The IR as it was given parses on no release that was tried."
     if sought and all(map(needs_assertions, sought)) and not best.runner.toolchain.has_assertions():

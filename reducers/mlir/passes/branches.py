@@ -13,7 +13,7 @@ from reducers.search import one_by_one
 Site = tuple[Op, Region, Block, int]
 
 
-def _edges(module: Module) -> list[Site]:
+def edges(module: Module) -> list[Site]:
     return [
         (op, region, block, index)
         for op in module.root.walk()
@@ -24,7 +24,7 @@ def _edges(module: Module) -> list[Site]:
     ]
 
 
-def _jump(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
+def jump_along(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
     """The operands end with those of each successor in turn."""
     counts = [len(blocks[label].arguments) for label in branch.successors]
     start = len(branch.operands) - sum(counts[index:])
@@ -32,7 +32,7 @@ def _jump(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
     return Op(f"{branch.dialect}.br", operands, successors=(branch.successors[index],))
 
 
-def _reachable(blocks: dict[str, Block]) -> dict[str, Block]:
+def reachable(blocks: dict[str, Block]) -> dict[str, Block]:
     seen, waiting = set(), [next(iter(blocks))]
     while waiting:
         if (label := waiting.pop()) not in seen:
@@ -58,9 +58,9 @@ def _join(blocks: dict[str, Block]) -> dict[Value, Value]:
 def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     owner, region, source, index = sites[0]
     blocks = {block.label: block for block in region}
-    jump = _jump(source.ops[-1], index, blocks)
+    jump = jump_along(source.ops[-1], index, blocks)
     blocks[source.label] = replace(source, ops=(*source.ops[:-1], jump))
-    blocks = _reachable(blocks)
+    blocks = reachable(blocks)
     if all(block.ops[-1].successors for block in blocks.values()):
         return None  # It would never return.
     substitutes = _join(blocks)
@@ -69,4 +69,4 @@ def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     return tidied(module, root.substituting(substitutes))
 
 
-BRANCHES = Pass("branches", _edges, _take, one_by_one)
+BRANCHES = Pass("branches", edges, _take, one_by_one)

@@ -40,7 +40,7 @@ def _forwardings(module: Module) -> list[list[Site]]:
     nearby = {
         op: block.arguments
         for owner, block in editable_blocks(module.root)
-        if not owner.symbol
+        if not owner.symbol or len(owner.blocks) > 1
         for op in block.ops
     }
     found = []

@@ -1,0 +1,1 @@
+"""iree-triage beside other reducers. Run it with `python -m benchmarks.reduction`."""

@@ -1,0 +1,14 @@
+// RUN: %run-pass %s 'tanh' | %filecheck %s
+
+// CHECK-NOT: @callee
+// CHECK: func.func @main
+// CHECK-NEXT: math.tanh %arg0
+
+func.func private @callee(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = math.tanh %a : tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = call @callee(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}

@@ -1,0 +1,14 @@
+// RUN: %run-pass %s 'tanh' | %filecheck %s
+
+// CHECK: func.func @main(%arg0: tensor<4xf32>, %arg1: tensor<4xf32>)
+// CHECK-NEXT: math.exp %arg1
+// CHECK-NEXT: math.tanh %arg0
+
+func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>, %n: index) -> tensor<4xf32> {
+  %0:2 = scf.for %i = %n to %n step %n iter_args(%x = %a, %y = %b) -> (tensor<4xf32>, tensor<4xf32>) {
+    %1 = math.exp %y : tensor<4xf32>
+    %2 = math.tanh %x : tensor<4xf32>
+    scf.yield %2, %1 : tensor<4xf32>, tensor<4xf32>
+  }
+  return %0#0 : tensor<4xf32>
+}

@@ -1,0 +1,15 @@
+// RUN: %run-pass %s 'scf.for.*tanh' | %filecheck %s
+
+// CHECK: %arg2: index, %arg3: tensor<4xf32>)
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: %1 = math.tanh
+// CHECK-NEXT: scf.yield %1, %arg3
+
+func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>, %n: index) -> tensor<4xf32> {
+  %0:2 = scf.for %i = %n to %n step %n iter_args(%x = %a, %y = %b) -> (tensor<4xf32>, tensor<4xf32>) {
+    %1 = math.exp %y : tensor<4xf32>
+    %2 = math.tanh %x : tensor<4xf32>
+    scf.yield %2, %1 : tensor<4xf32>, tensor<4xf32>
+  }
+  return %0#0 : tensor<4xf32>
+}
