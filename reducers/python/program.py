@@ -118,7 +118,7 @@ class _Editor(cst.CSTTransformer):
         self._changes = changes
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
-        for field in ("args", "elements", "names", "params"):
+        for field in ("args", "elements", "params"):
             before, after = (getattr(node, field, []) for node in (original_node, updated_node))
             if isinstance(after, Sequence) and 0 < len(after) < len(before):
                 # The last item brings the layout of the list's end.

@@ -25,6 +25,7 @@ from triage.scripts.forking import ForkServer
 from triage.scripts.workspace import imports_in, imports_of, mentioned, text_of
 
 _RUNS_TO_SEE_IT_AGAIN = 5
+_A_CHECK = "What fails is the script's own check, so all that its values depend on was kept."
 # A fork has imported everything already, and its memory is not watched.
 _NOT_FORKED = (Kind.IMPORT, Kind.ODR, Kind.OUT_OF_MEMORY)
 
@@ -52,7 +53,7 @@ def _for_failure(runner: Runner, case: Case, outcome: Outcome) -> Plan:
     judge = _with_shortcuts(judge, script)
     # Before the first gain is saved, since that copies them.
     script = Engine(script, judge, Effort()).run(Schedule([[FILES]]))
-    return Plan(script, judge, SCHEDULE)
+    return Plan(script, judge, SCHEDULE, (_A_CHECK,) if judge.site.is_check else ())
 
 
 def _for_test(runner: Runner, case: Case, test: Path) -> Plan:

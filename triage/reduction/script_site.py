@@ -5,56 +5,85 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Self
 
+from reducers.python.dependencies import needed_by, spelling, statements
 from reducers.python.program import Script
 from triage.failure.model import Failure, Frame, Kind
 from triage.folder.record import REDUCED_SCRIPT
 from triage.reduction.oracle import RUNAWAYS
 
+_EXITS = ("sys.exit(", "exit(", "raise SystemExit")
+
 
 @dataclass(frozen=True)
 class Site:
-    """`function` is where in a library it was raised. `statement` has to stay as it is."""
+    """Statements are given by their `spelling`."""
 
     function: tuple[str, str | None] | None = None
+    """Where in a library the exception is raised."""
     statement: str | None = None
+    """The one that is running."""
+    kept: frozenset[str] = frozenset()
+    """Those that no candidate may lack."""
+    is_check: bool = False
 
     @classmethod
     def of(cls, script: Script, failure: Failure) -> Self:
-        around = _statements_around(script, failure)
-        if failure.kind in RUNAWAYS:
+        stacks = _running(script, failure)
+        if failure.kind in RUNAWAYS and stacks:
             # With any part cut out of it, a loop may never end for a reason of our own.
+            around = [each for stack in stacks for each in stack]
             loops = [each for each in around if isinstance(each, ast.While)]
             loops = loops or [each for each in around if isinstance(each, ast.For)]
-            return cls(statement=next(map(ast.dump, loops[-1:] or around[:1]), None))
-        if failure.kind is not Kind.EXCEPTION or not failure.frames:
+            stuck = loops[-1] if loops else around[0]
+            return cls(None, spelling(stuck), frozenset(map(spelling, statements(stuck))))
+        if failure.kind is not Kind.EXCEPTION:
             return cls()
-        is_own = failure.frames[0].file == REDUCED_SCRIPT
-        is_check = "/testing/" in (failure.frames[0].file or "")  # NumPy's, PyTorch's or TVM's.
-        simple = [each for each in around[:1] if not hasattr(each, "body")]
-        statement = ast.dump(simple[0]) if simple and (is_own or is_check) else None
-        return cls(None if is_own else _named(failure.frames[0]), statement)
+        is_own = not failure.frames or failure.frames[0].file == REDUCED_SCRIPT
+        function = None if is_own else _named(failure.frames[0])
+        if checks := _failed_checks(script, failure, stacks):
+            # A check fails just as well on any other value, so its values must stay what they are.
+            kept = frozenset(map(spelling, needed_by(checks, script.syntax)))
+            return cls(function, spelling(stacks[0][0]) if stacks else None, kept, is_check=True)
+        return cls(function)
 
     def is_in(self, script: Script) -> bool:
-        statements = (each for each in ast.walk(script.syntax) if isinstance(each, ast.stmt))
-        return self.statement is None or self.statement in map(ast.dump, statements)
+        return not self.kept or self.kept <= set(map(spelling, statements(script.syntax)))
 
     def is_that_of(self, script: Script, failure: Failure) -> bool:
         if self.function and self.function not in map(_named, failure.frames[:1]):
             return False
-        return self.statement in (None, *map(ast.dump, _statements_around(script, failure)))
+        running = (each for stack in _running(script, failure) for each in stack)
+        return self.statement is None or self.statement in map(spelling, running)
 
 
 def _named(frame: Frame) -> tuple[str, str | None]:
     return PurePath(frame.file or "").name, frame.function
 
 
-def _statements_around(script: Script, failure: Failure) -> list[ast.stmt]:
-    """Those that were running, innermost first."""
-    statements = [each for each in ast.walk(script.syntax) if isinstance(each, ast.stmt)]
+def _running(script: Script, failure: Failure) -> list[list[ast.stmt]]:
+    """For each of the script's frames, the statements around its line. All innermost first."""
+    inside_out = statements(script.syntax)[::-1]
     lines = [frame.line for frame in failure.frames if frame.file == REDUCED_SCRIPT and frame.line]
-    return [
-        each
-        for line in lines
-        for each in reversed(statements)
-        if each.lineno <= line <= (each.end_lineno or 0)
-    ]
+    stacks = (
+        [each for each in inside_out if each.lineno <= line <= (each.end_lineno or 0)]
+        for line in dict.fromkeys(lines)
+    )
+    return list(filter(None, stacks))
+
+
+def _failed_checks(
+    script: Script, failure: Failure, stacks: list[list[ast.stmt]]
+) -> list[ast.stmt]:
+    """What was running, if the script itself decided that it had failed."""
+    if not failure.frames:
+        return [each for each in statements(script.syntax) if ast.unparse(each).startswith(_EXITS)]
+    if not stacks:
+        return []
+    last, *around = stacks[0]
+    if failure.frames[0].file == REDUCED_SCRIPT:
+        is_guarded = isinstance(last, ast.Raise) and bool(around) and isinstance(around[0], ast.If)
+        is_check = is_guarded or isinstance(last, ast.Assert)
+    else:  # NumPy's, PyTorch's and unittest's helpers.
+        is_helper = any(part in (failure.frames[0].file or "") for part in ("testing", "unittest"))
+        is_check = is_helper and failure.message.startswith("AssertionError")
+    return [stack[0] for stack in stacks] if is_check else []

@@ -31,7 +31,8 @@ def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure |
         return replace(stopped, cause=Cause.MISSING_FILE) if is_reported or is_ours else None
     own = {case.program.name, *(name for name, _ in case.files)}
     is_parser = failure.kind is Kind.DIAGNOSTIC  # TVMScript's.
-    if not (is_parser or not failure.frames or failure.frames[0].file in own):
+    frames = [frame for frame in failure.frames if frame.function != "__getattr__"]
+    if not (is_parser or not frames or frames[0].file in own):
         return None
     is_fragment = is_reported and (is_parser or failure.message.startswith("NameError"))
     is_refused = failure.message.startswith(_SYNTAX) or _asks_for_what_is_gone(failure, case, own)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import shutil
-import subprocess
 import weakref
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +16,7 @@ _TOOLS = ("iree-compile", "ireec", "iree-opt", "iree-run-module")
 _MODES = {1: ["--compile-mode=hal-executable"], 2: ["--compile-mode=precompile"]}
 
 
-def watch_tools(journal: Journal) -> None:
+def watch_tools(journal: Journal, subprocess: ModuleType) -> None:
     """Every release's `iree.compiler.tools` starts its tools so, and many a script does."""
     steps: weakref.WeakKeyDictionary[object, str] = weakref.WeakKeyDictionary()
 

@@ -9,7 +9,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ class Ending(NamedTuple):
     raised: bool = False
 
 
+Hooks = Mapping[str, Callable[[ModuleType], None]]
 Watcher = Generator[None, Ending, None]
 
 
@@ -82,10 +83,15 @@ def watch(owner: Any, name: str, watcher: Callable[..., Watcher]) -> None:
     setattr(owner, name, staticmethod(watched) if is_static else watched)
 
 
-class AfterImport:
-    """A finder that calls a hook on a module as soon as it has been imported."""
+def after_import(hooks: Hooks) -> None:
+    """Calls each hook on the module of its name, as soon as that has been imported."""
+    for name in hooks.keys() & sys.modules.keys():
+        hooks[name](sys.modules[name])
+    sys.meta_path.insert(0, _Finder(hooks))
 
-    def __init__(self, hooks: dict[str, Callable[[ModuleType], None]]) -> None:
+
+class _Finder:
+    def __init__(self, hooks: Hooks) -> None:
         self._hooks = hooks
 
     def find_spec(

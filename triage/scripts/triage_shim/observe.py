@@ -6,7 +6,7 @@ import re
 import sys
 
 from . import compiler, guard, launch
-from .journal import AfterImport, Journal
+from .journal import Journal, after_import
 from .libraries import Libraries
 from .runtime import Calls
 
@@ -15,6 +15,7 @@ def main(folder: str, *argv: str) -> None:
     journal = Journal(folder)
     api, calls, libraries = compiler.InProcess(journal), Calls(journal), Libraries(journal)
     hooks = {
+        "subprocess": lambda module: compiler.watch_tools(journal, module),
         "iree.compiler.api.ctypes_dl": api.watch_api,
         "iree.compiler.passmanager": api.watch_pass_manager,
         "iree.runtime.function": calls.watch_functions,
@@ -28,10 +29,9 @@ def main(folder: str, *argv: str) -> None:
         "tvm.tir.build": libraries.watch_building,
         "tvm.tirx.build": libraries.watch_building,
     }
-    sys.meta_path.insert(0, AfterImport(hooks))
+    after_import(hooks)
     sys.addaudithook(libraries.audit_hook)
     guard.protect_linked_files()
-    compiler.watch_tools(journal)
     if error := launch.run(list(argv)):
         if re.search("Cannot find|has no function", str(error)):
             libraries.export_what_was_built()
