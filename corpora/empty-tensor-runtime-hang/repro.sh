@@ -1,0 +1,8 @@
+#!/bin/sh
+# [llvm-cpu] Run-time hang
+# Exits non-zero while the bug is there. It runs the tools that are on PATH.
+cd "$(dirname "$0")" || exit
+out=$(mktemp -d) || exit
+trap 'rm -rf "$out"' EXIT
+iree-compile reduced.mlir --iree-hal-target-backends=llvm-cpu -o "$out"/out.vmfb || exit
+timeout 10 iree-run-module --module="$out"/out.vmfb --device=local-task --function=main --input=6 --input=@inputs/1.npy || exit

@@ -1,0 +1,7 @@
+// RUN: iree-compile '%s' --iree-hal-target-device=hip --iree-rocm-target=gfx942 -o '%t'
+// END.
+
+func.func @main(%arg0: tensor<2x2xcomplex<f32>>) -> tensor<2x2xcomplex<f32>> {
+  %0 = stablehlo.dot %arg0, %arg0 : (tensor<2x2xcomplex<f32>>, tensor<2x2xcomplex<f32>>) -> tensor<2x2xcomplex<f32>>
+  return %0 : tensor<2x2xcomplex<f32>>
+}

@@ -1,0 +1,7 @@
+func.func @main(%arg0: !torch.vtensor<[1],complex<f32>>) -> !torch.vtensor<[1],complex<f32>> {
+  %int0 = torch.constant.int 0
+  %true = torch.constant.bool true
+  %none = torch.constant.none
+  %0 = torch.aten.prod.dim_int %arg0, %int0, %true, %none : !torch.vtensor<[1],complex<f32>>, !torch.int, !torch.bool, !torch.none -> !torch.vtensor<[1],complex<f32>>
+  return %0 : !torch.vtensor<[1],complex<f32>>
+}
