@@ -8,7 +8,7 @@ import platformdirs
 
 from triage.errors import TriageError
 from triage.folder import case_file
-from triage.folder.record import CASE_FILE, REDUCED, Record
+from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
 from triage.toolchain.targets import target_of
 
 
@@ -69,7 +69,7 @@ def case_folders(corpus: Path) -> list[Path]:
     return [
         folder
         for folder in folders
-        if any(os.access(folder / name, os.F_OK) for name in (CASE_FILE, REDUCED))
+        if any(os.access(folder / name, os.F_OK) for name in (CASE_FILE, REDUCED, REDUCED_SCRIPT))
     ]
 
 

@@ -13,8 +13,8 @@ _NOT_CODE = re.compile(r"//.*|\bloc\(.*|\{-#[\s\S]*|\"0x\w+\"?")
 _OP = re.compile(r"(?<![\w.!#%@$-])[a-z_]\w*+(?:\.\w++)++(?!\"? =|<)")
 _MODE = re.compile(r'(?:mode = |constant\.str )("\w+")')
 _SCAFFOLDING = re.compile(
-    r"builtin\.module|func\.\w+|util\.func|tensor\.empty|torch\.(?:operator|prim\.ListConstruct)"
-    r"|.*\.(?:constant(?:\.\w+)?|const|const_shape|literal|yield|return)"
+    r"builtin\.module|func\.\w+|util\.func|cf\.br|tensor\.empty|torch\.(?:operator|prim\.ListConstruct)"
+    r"|.*\.(?:[cC]onstant(?:\.\w+)?|const|const_shape|literal|yield|return)"
 )
 
 
@@ -33,7 +33,7 @@ class Traits:
     def of_text(cls, text: str) -> Self:
         code = _NOT_CODE.sub("", text)
         ops = {name for name in _OP.findall(code) if not _SCAFFOLDING.fullmatch(name)}
-        of_values = re.sub(r"= -?[\d.]+ : \w+|array<\w+", "", code)
+        of_values = re.sub(r"= -?[\d.]+ : \w+|array<\w+", "", code).replace("xcomplex", " complex")
         types = dict.fromkeys(SCALAR.findall(of_values))
         return cls(frozenset({*ops, *_MODE.findall(code)}), tuple(types))
 

@@ -138,13 +138,15 @@ def _as_case(opened: Opened, workbench: Path) -> parcels.Parcel:
     source, options, results = opened.source, opened.options, {}
     if source.folder and case_file.load(source.folder).finished and not _is_changed_by(options):
         folder = source.folder
-        results[failing(search(source, options)).version] = SAME
+        results[failing(search(source, options), or_script=True).version] = SAME
     else:
         # With no folder chosen, `reduce` finds the one that it left under this name, if any.
         folder = reduce(replace(source, name=str(workbench / "case")), options).folder
     entry, own = read_entry(folder), find.installed()
     if own.version not in (entry.record.toolchain, *results):
         options.progress(f"running it on {own.description}")
+        # A script that has come this far has had the user's consent.
+        options = replace(options, allow_exec=options.allow_exec or entry.record.case.is_script)
         with suppress(TriageError):
             if not (latest := check(folder, own, None, options)).unsupported:
                 results[own.version] = latest.result

@@ -25,6 +25,7 @@ from triage.toolchain.translate import translate
 from triage.workflows.attempts import Attempt, Result, attempt
 from triage.workflows.matrix import Variant
 from triage.workflows.options import Options
+from triage.workflows.scripts import script_runner
 
 STEP_SECONDS = 60
 """A reduced case that takes longer has begun to hang."""
@@ -48,9 +49,12 @@ def check(
         return Finding.lacking(error.next_step)
     if not record.failure:
         return Finding.lacking("Only its own test can judge it: run its repro.sh.")
-    if lack := _lack(record.case, target, options):
+    if lack := _lack(record.case, toolchain, target, options):
         return Finding.lacking(lack)
-    runner = replace(_within_limits(record, options).runner(toolchain), cancel=cancel)
+    options = _within_limits(record, options)
+    is_script = record.case.is_script
+    runner = script_runner(record.case, options) if is_script else options.runner(toolchain)
+    runner = replace(runner, cancel=cancel)
     case = Variant(target_named(target)).of(record.case) if target else record.case
     for _ in range(Steadiness(Signature.of(record.failure), *record.rate or ()).tries):
         seen = _attempt(runner, case, record.failure)
@@ -60,7 +64,9 @@ def check(
     return replace(finding, seconds=round(time.monotonic() - started, 3))
 
 
-def _lack(case: Case, target: str | None, options: Options) -> str | None:
+def _lack(case: Case, toolchain: Toolchain, target: str | None, options: Options) -> str | None:
+    if case.is_script and toolchain.folder != find.installed().folder:
+        return "A script runs on the packages of its interpreter (--python), not on a toolchain."
     if target and case.compile.tool != COMPILER:
         return f"{case.compile.tool} has no targets."
     if case.reference and case.reference.toolchain:
@@ -83,7 +89,7 @@ def _within_limits(record: Record, options: Options) -> Options:
 
 def _attempt(runner: Runner, case: Case, sought: Failure) -> Attempt:
     """Most cases do as they did, and then one call of the compiler tells."""
-    if sought.stage is Stage.COMPILE:
+    if sought.stage is Stage.COMPILE and not case.is_script:
         command, changes = translate(case.compile, runner.toolchain)
         with process.scratch() as folder:
             outcome = runner.compile(case.program, command, folder)
@@ -99,7 +105,7 @@ def _finding(seen: Attempt, sought: Failure, blamed: str | None) -> Finding:
     if result is Result.PASSES or not failure:
         if needs_assertions(sought) and not seen.runner.toolchain.has_assertions():
             return Finding.lacking("It passes, but this build has no assertions to fail.")
-        detail = "ran" if seen.outcome.ran else "compiled"
+        detail = "ran" if seen.outcome.ran or seen.case.is_script else "compiled"
         return Finding(result.value, detail, notes=notes, ran=seen.outcome.ran)
     if result is Result.DIFFERENT and _is_reworded(seen, sought, blamed):
         result, notes = Result.SAME, (*notes, "The message is worded differently.")

@@ -13,6 +13,7 @@ from triage.progress import silent
 from triage.toolchain import find
 from triage.workflows.corpus import cluster
 from triage.workflows.corpus.gathering import Opened
+from triage.workflows.scripts import script_case
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ def ship(opened: Opened) -> Shipment:
     for path, place in places.items():
         inside = {f"{place}/{name}": file for name, file in parcels.files_in(path).items()}
         files |= inside if path.is_dir() else {place: path}
+    if script := source.script:
+        beside = {f"script/{name}": path for name, path in script_case(source).files}
+        places[script.path] = f"script/{script.path.name}"
+        files |= {**beside, places[script.path]: script.path}
+        options = replace(options, allow_exec=options.allow_exec or script.trusted)
     typed = find.for_typed(source.typed_tool) if source.typed_tool else None
     chosen = options.toolchain or typed
     release = cluster.release_for_workers(chosen) if chosen else None
@@ -51,11 +57,14 @@ def receive(shipment: Shipment, folder: Path) -> Opened:
         return replace(case, program=moved(case.program))
 
     source = shipment.opened.source
+    # An untrusted script takes no files from the working folder, which here is the worker's.
+    script = source.script and replace(source.script, path=moved(source.script.path), trusted=False)
     source = replace(
         source,
         cases=tuple(map(moved_case, source.cases)),
         controls=(),
-        script=source.script and replace(source.script, path=moved(source.script.path)),
+        script=script,
+        origin=str(script.path) if script else source.origin,
         folder=source.folder and moved(source.folder),
     )
     return replace(shipment.opened, source=source)
@@ -72,7 +81,7 @@ def gpu_of(opened: Opened) -> str | None:
 
 
 def _paths(source: Source) -> Iterator[Path]:
-    yield from filter(None, (source.folder, source.script and source.script.path))
+    yield from filter(None, [source.folder])
     for case in source.cases:
         yield case.program
         reference = (case.reference.compile, case.reference.run) if case.reference else ()

@@ -115,7 +115,8 @@ def _cells(
     run = functools.partial(_on_workers, scheduler) if scheduler else _on_local_cores
     with closing(run(pending, builds, options)) as outcomes:
         for index, outcome in outcomes:
-            if isinstance(outcome, Finding):
+            # What a script does depends on packages that we cannot take a digest of.
+            if isinstance(outcome, Finding) and not pending[index][0].record.case.is_script:
                 memory.remember(places[index], outcome)
             finding = outcome if isinstance(outcome, Finding) else _trouble(outcome)
             yield Cell.of(*pending[index], finding)

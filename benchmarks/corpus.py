@@ -1,0 +1,90 @@
+"""How long 1,000 cases take to list, and what a sweep adds to the compilers' own time.
+
+Run: python benchmarks/corpus.py
+"""
+
+import itertools
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from triage.corpus.entries import Entry, read_corpus, shipped_corpus
+from triage.corpus.history import SAME, history_of
+from triage.failure.model import Kind, Stage
+from triage.toolchain import find, forms
+from triage.toolchain.translate import translate
+
+LISTED, SWEPT, ROUNDS = 1000, 200, 3
+TRIAGE = [sys.executable, "-m", "triage", "corpus"]
+Commands = Sequence[tuple[Sequence[str | Path], Path]]
+
+
+def copies(entries: Sequence[Entry], count: int, corpus: Path) -> list[Entry]:
+    for number, entry in zip(range(count), itertools.cycle(entries)):
+        shutil.copytree(entry.folder, corpus / f"{entry.name}-{number}")
+    return list(read_corpus(corpus).entries)
+
+
+def seconds(commands: Commands) -> tuple[float, float]:
+    """The wall time and the CPU time of running them in turn, each in its folder."""
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    for argv, folder in commands:
+        environment = os.environ | forms.ENVIRONMENT | {"TMPDIR": str(folder)}
+        done = subprocess.run(argv, cwd=folder, env=environment, capture_output=True, check=False)
+        if argv[0] == sys.executable:
+            done.check_returncode()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.monotonic() - started, sum(after[:2]) - sum(before[:2])
+
+
+def best(*contenders: Commands) -> list[tuple[float, float]]:
+    """They take turns, so that a busy moment hits them alike."""
+    rounds = [[seconds(commands) for commands in contenders] for _ in range(ROUNDS)]
+    return [
+        (min(wall for wall, _ in runs), min(cpu for _, cpu in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def fails_promptly_to_compile(entry: Entry) -> bool:
+    """Waiting for a hang's limit would flatter the sweep."""
+    failure = entry.record.failure
+    if not failure or history_of(entry).get(find.installed().version) != SAME:
+        return False
+    return failure.stage is Stage.COMPILE and failure.kind not in (Kind.HANG, Kind.OUT_OF_MEMORY)
+
+
+def bare_command(entry: Entry) -> list[str]:
+    command = translate(entry.record.case.compile, find.installed())[0]
+    launcher = find.installed().launcher(command.tool) or []
+    return [*launcher, *command.argv("reduced.mlir", os.devnull)[1:]]
+
+
+def main() -> None:
+    shipped = read_corpus(shipped_corpus()).entries
+    with tempfile.TemporaryDirectory() as scratch:
+        listed, swept = Path(scratch, "listed"), Path(scratch, "swept")
+        copies(shipped, LISTED, listed)
+        for form in ([], ["--json"]):
+            [(wall, cpu)] = best([([*TRIAGE, "list", "--corpus", listed, *form], listed)])
+            print(f"{' '.join(['list', *form])}, {LISTED} cases: {wall:.2f} s, {cpu:.2f} s of CPU")
+
+        cases = copies(list(filter(fails_promptly_to_compile, shipped)), SWEPT, swept)
+        version = find.installed().version
+        sweep = [*TRIAGE, "run", "--corpus", swept, "--toolchain", version, "--fresh", "-j", "1"]
+        bare, ours = best([(bare_command(each), each.folder) for each in cases], [(sweep, swept)])
+        for label, alone, total in zip(("wall", "CPU"), bare, ours, strict=True):
+            print(
+                f"sweep, {SWEPT} cases, {label}: {total:.1f} s against {alone:.1f} s "
+                f"for the native compiler alone ({total / alone - 1:+.1%})"
+            )
+
+
+if __name__ == "__main__":
+    main()
