@@ -14,6 +14,7 @@ from triage.folder.record import Record
 from triage.intake.flag_roles import Role, rewritten
 from triage.report.templating import shell
 from triage.runtime.devices import device_for
+from triage.scripts.obstacles import is_from_tvmscript
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"
@@ -31,7 +32,8 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
     case = record.case
     commands = [case.compile.argv(program, output)]
     if case.is_script:
-        commands[0][0] = _PYTHON
+        is_hushed = record.failure and is_from_tvmscript(record.failure)
+        commands[0][:1] = ["env", "TVM_BACKTRACE=1", _PYTHON] if is_hushed else [_PYTHON]
     if case.run:
         commands.append(_run_step(case.compile, case.run, output))
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []

@@ -19,6 +19,11 @@ _GONE = re.compile(
 _NO_FILE = re.compile(r"FileNotFoundError: .*?(?:: '(.+)'|(\S+) not found\.)?$")
 
 
+def is_from_tvmscript(failure: Failure) -> bool:
+    is_diagnostic = failure.kind is Kind.DIAGNOSTIC and failure.stage is Stage.SCRIPT
+    return is_diagnostic or failure.message.startswith("DiagnosticError")
+
+
 def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure | None:
     """`is_reported`: a report shows another failure, so the script did work for someone."""
     if failure.stage is not Stage.SCRIPT or failure.kind is Kind.NOT_STARTED:
@@ -30,7 +35,7 @@ def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure |
         is_ours = name.startswith("..") and (case.program.parent / name).exists()
         return replace(stopped, cause=Cause.MISSING_FILE) if is_reported or is_ours else None
     own = {case.program.name, *(name for name, _ in case.files)}
-    is_parser = failure.kind is Kind.DIAGNOSTIC  # TVMScript's.
+    is_parser = is_from_tvmscript(failure)
     frames = [frame for frame in failure.frames if frame.function != "__getattr__"]
     if not (is_parser or not frames or frames[0].file in own):
         return None

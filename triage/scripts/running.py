@@ -9,7 +9,8 @@ from pathlib import Path
 from triage import process
 from triage.case import PYTHON, Case
 from triage.failure.classify import classify
-from triage.failure.model import Failure, Frame, Stage
+from triage.failure.formats import excerpt
+from triage.failure.model import Failure, Frame, Kind, Stage
 from triage.process import Finished
 from triage.runner import Outcome, Runner
 from triage.scripts.workspace import lay_out
@@ -52,7 +53,8 @@ def fresh(runner: Runner, shim: Sequence[str]) -> Start:
 
 
 def _variables() -> dict[str, str]:
-    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
+    # Without the last, TVM prints nothing at all of an error in TVMScript.
+    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0", "TVM_BACKTRACE": "1"}
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "PATH"):  # They may be relative to our folder.
         if value := os.environ.get(name):
             folders = (str(Path(each).absolute()) for each in value.split(os.pathsep))
@@ -69,7 +71,17 @@ def run_in(folder: Path, case: Case, start: Start) -> Outcome:
     done = start([f"./{name}" if name[0] == "-" else name, *case.compile.flags], cwd, temporary)
     log = done.stderr.replace(f"{cwd}/./", "").replace(f"{cwd}/", "")
     failure = classify(replace(done, stderr=log), Stage.SCRIPT)
-    return Outcome(failure and _without_shim(failure), done.seconds, log, ran=True)
+    return Outcome(
+        failure and _quoted_in_full(_without_shim(failure), log), done.seconds, log, ran=True
+    )
+
+
+def _quoted_in_full(failure: Failure, log: str) -> Failure:
+    """Here, unlike in a report, all that follows an exception's first line is its text."""
+    start = log.rfind(failure.excerpt[:100])
+    if failure.kind is not Kind.EXCEPTION or not failure.frames or start < 0:
+        return failure
+    return replace(failure, excerpt=excerpt(log[start:].splitlines()))
 
 
 def _without_shim(failure: Failure) -> Failure:
