@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.audit.workshop import EXT, HERE, faults, only
@@ -58,6 +60,22 @@ def test_a_library_gets_the_function_of_one_that_it_never_linked(shop):
     extension = shop.extension("", f"{HERE} -lmid -lold")
     assert shop.imported() == "1"
     assert "libold.so comes first" in only(audit([extension])).cause
+
+
+@pytest.mark.parametrize(("value", "severity"), [(1, "error"), (42, "warning")])
+def test_a_duplicate_in_a_wheel_is_an_error_if_the_code_differs(shop, value, severity):
+    shop.library("libcore.so", "int codec(void) { return 42; } int work() { return codec(); }")
+    extension = shop.extension(f"int codec(void) {{ return {value}; }}", f"{HERE} -lcore")
+    assert shop.imported() == str(value)
+    finding = only(audit([shop.wheel(extension.name, "libcore.so")]), severity)
+    assert finding.rule == "duplicate-symbol"
+
+
+def test_plugin_that_only_registers_itself(shop):
+    plugin = "void add(void); __attribute__((constructor)) static void start(void) { add(); }"
+    returned, result = hosted(shop, "void add(void) {}", plugin)
+    assert "undefined symbol: entry" in returned
+    assert only(result, "warning").rule == "missing-entry-point"
 
 
 def test_libc_wins_over_a_function_of_the_same_name(shop):
@@ -152,11 +170,8 @@ def test_private_classes_of_one_name_never_meet(shop):
 
 
 def test_two_openmp_runtimes(shop):
-    system = shop.run("gcc -print-file-name=libgomp.so.1")
-    with open(system, "rb") as file:  # noqa: PTH123
-        (shop.folder / "libgomq.so.1").write_bytes(
-            file.read().replace(b"libgomp.so", b"libgomq.so")
-        )
+    system = Path(shop.run("gcc -print-file-name=libgomp.so.1")).read_bytes()
+    (shop.folder / "libgomq.so.1").write_bytes(system.replace(b"libgomp.so", b"libgomq.so"))
     code = "int omp_get_max_threads(void); int work(void) { return omp_get_max_threads(); }"
     shop.extension(code, f"{HERE} ./libgomq.so.1")
     assert faults(audit([shop.folder])) == []

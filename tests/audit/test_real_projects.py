@@ -98,12 +98,12 @@ def tvm_libraries(tmp_path_factory):
 
 def test_tvm_prefix_is_named(tvm_libraries):
     plain, prefixed = tvm_libraries
-    assert faults(audit([plain], require=["tir_zeros"])) == faults(audit([prefixed])) == []
-    assert faults(audit([prefixed], require=["hello_tir_zeros"])) == []
-    for name in ("tir_zeros", "__tvm_ffi_tir_zeros", "__tvm_ffi__library_bin"):
+    assert faults(audit([plain], require=["zeros"])) == faults(audit([prefixed])) == []
+    assert faults(audit([prefixed], require=["hello_zeros"])) == []
+    for name in ("zeros", "__tvm_ffi_zeros", "__tvm_ffi__library_bin"):
         assert "system_lib_prefix hello_" in only(audit([prefixed], require=[name])).cause
-    assert "without the prefix hello_" in only(audit([plain], require=["hello_tir_zeros"])).cause
-    assert "kernels are tir_zeros" in only(audit([plain], require=["fill_ones"])).cause
+    assert "without the prefix hello_" in only(audit([plain], require=["hello_zeros"])).cause
+    assert "kernels are zeros" in only(audit([plain], require=["fill_ones"])).cause
 
 
 def download(folder, requirement, platform):

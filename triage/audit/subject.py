@@ -86,18 +86,14 @@ class Subject:
 
     @cached_property
     def _brought_along(self) -> set[Binary]:
-        roots = [load for load in self.loads if load.root in self.inputs.packages]
-        return {
-            binary
-            for load in roots
+        pairs = {
+            (package, binary)
+            for load in self.loads
+            if (package := self.package(load.root))
             for binary in load.added
-            if binary.path.parent not in search.system_folders()
-            and not self._is_from_dependency(binary, load.root)
+            if binary not in self.inputs.packages
         }
-
-    def _is_from_dependency(self, binary: Binary, root: Binary) -> bool:
-        package = self.inputs.packages[root]
-        return package.is_distribution and binary.path not in package.files
+        return {binary for package, binary in pairs if _belongs_to(package, binary.path)}
 
     def _named(self, path: Path) -> list[Binary]:
         if binaries := self.shelf.at(path):
@@ -172,3 +168,13 @@ class Subject:
         ]
         opening = [each for each in programs if any(i.name == "dlopen" for i in each.imports)]
         return opening if len(opening) == 1 else []
+
+
+def _belongs_to(package: Package, library: Path) -> bool:
+    """A distribution lists its files. A build may keep its libraries in any folder of its own."""
+    if package.is_distribution:
+        return library in package.files
+    is_system = any(map(library.is_relative_to, search.system_folders()))
+    return not is_system or (
+        library.is_relative_to(package.root) and library.parent not in search.system_folders()
+    )

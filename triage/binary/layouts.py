@@ -14,6 +14,7 @@ _CLASSES = ("DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
 # Most of any C++ file's DWARF. A change in there shows in the classes that hold such members.
 _LIBRARY_NAMESPACES = ("std", "__gnu_cxx")
 _LONGEST_CHAIN = 64
+_MOST_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,11 @@ def read_types(path: Path) -> Types:
     types = Types()
     try:
         with path.open("rb") as stream:
-            dwarf = ELFFile(stream).get_dwarf_info(
-                relocate_dwarf_sections=False, follow_links=False
-            )
+            elf = ELFFile(stream)
+            sections = (each for each in elf.iter_sections() if each.name.startswith(".debug"))
+            if sum(each.data_size for each in sections) > _MOST_BYTES:
+                raise ValueError("pyelftools would hold all of that in memory")
+            dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
             for unit in dwarf.iter_CUs():
                 _Unit(types).read(unit.get_top_DIE())
     except Exception as error:  # pyelftools raises anything on DWARF that it does not know.

@@ -1,6 +1,7 @@
 """Will these binaries load, and load safely together?"""
 
 import shutil
+import sysconfig
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -72,12 +73,12 @@ def audit(
 
 
 def _program(host: str | Path) -> Path:
-    """A file, or a command on PATH. IREE's commands are Python scripts around the real ones."""
+    """A file, or a command on PATH or of ours. IREE's are Python scripts around the real ones."""
     if Path(host).is_file():
         path = Path(host).absolute()
         return native_executable(str(path)) if shutil.which(path) else path
-    if shutil.which(host):
-        return native_executable(str(host))
+    if found := shutil.which(host) or shutil.which(host, path=sysconfig.get_path("scripts")):
+        return native_executable(found)
     raise TriageError(f"The host {host} was not found.", "Give its path, or put it on PATH.")
 
 

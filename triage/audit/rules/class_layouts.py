@@ -11,8 +11,8 @@ from triage.binary.model import Binary, UnreadableError
 LAYOUT_MISMATCH = Rule("layout-mismatch", "Two files lay out a class that they share differently.")
 RULES = (LAYOUT_MISMATCH,)
 
-DWARF_BUDGET = 16 << 20
-"""Bytes of `.debug_info` that one audit reads. pyelftools takes about a second for each MB."""
+DWARF_BUDGET = 8 << 20
+"""Bytes of `.debug_info` that one audit reads. pyelftools takes about 2 s and 50 MB for each MB."""
 
 
 def check(subject: Subject) -> Iterator[Finding]:

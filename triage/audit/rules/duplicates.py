@@ -25,6 +25,8 @@ _REGISTRIES = {
     "Trying to register different dialects for the same namespace": "MLIR",
 }
 _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
+# More shared names than this are one library linked twice, not an accident of naming.
+_MOST_COLLISIONS = 2
 _OPTION_REGISTRY = re.compile(r"_ZN4llvm2cl6Option11addArgument")
 _FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
@@ -87,9 +89,19 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
 
 def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Severity:
     used = [clash for clash in found if clash.is_used]
-    if any(map(subject.is_shipped, (winner, loser))):
-        used = [clash for clash in used if clash.differs_in_size]
-    return error_if(bool(used))
+    is_new_pairing = subject.named_host and not subject.is_shipped(winner, loser)
+    is_bundled = all(naming.is_hash_renamed(each.name) for each in (winner, loser))
+    if is_new_pairing or not (is_bundled or any(map(subject.is_shipped, (winner, loser)))):
+        return error_if(bool(used))
+    # Working wheels often hold one static library twice, so only a visible conflict counts there.
+    if subject.is_shipped(winner, loser) and {winner, loser} & subject.extensions:
+        is_collision = len(found) <= _MOST_COLLISIONS
+        for clash in used:
+            is_other_code = winner.content(clash.winning) != loser.content(clash.losing)
+            is_constructed = clash.name.startswith("_Z") and loser.is_writable(clash.losing)
+            if is_constructed or (is_collision and is_other_code):
+                return Severity.ERROR
+    return error_if(any(clash.differs_in_size for clash in used))
 
 
 def _duplicated_library(subject: Subject, names: list[str]) -> str:

@@ -84,5 +84,5 @@ def _untraced(subject: Subject, load: Load) -> Iterator[Finding]:
         cause = f"{plugin.name} has lost code. {why.cause}"
         yield MISSING_ENTRY.found(Severity.ERROR, [plugin], why.clues, cause, why.fix)
     elif not absence.exported_names(plugin) and not subject.is_shipped(plugin):
-        cause = f"{plugin.name} has no entry point to look up. {why.cause}"
-        yield MISSING_ENTRY.found(error_if(load.host is not None), [plugin], (), cause, why.fix)
+        cause = f"{plugin.name} can work only through its constructors. {why.cause}"
+        yield MISSING_ENTRY.found(Severity.WARNING, [plugin], (), cause, why.fix)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
+from triage.audit import naming
 from triage.audit.finding import Finding, Rule, error_if
 from triage.audit.loader import Load
 from triage.audit.shelf import fits
@@ -19,7 +20,8 @@ _ENTRY_POINTS = (_LLVM_OR_INTEL, "GOMP_parallel", "GOMP_parallel_start", "_vcomp
 
 
 def is_openmp(binary: Binary) -> bool:
-    return any(name in binary.exports for name in _ENTRY_POINTS)
+    is_named_so = naming.stem(binary.name) in ("gomp", "omp", "iomp", "vcomp")
+    return is_named_so or any(name in binary.exports for name in _ENTRY_POINTS)
 
 
 def check(subject: Subject) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from triage.audit import naming
-from triage.audit.finding import Finding, Rule, Severity, examples
+from triage.audit.finding import Finding, Rule, Severity, error_if, examples
 from triage.audit.package import Package
 from triage.audit.shelf import fits
 from triage.audit.subject import Subject
@@ -112,7 +112,10 @@ def _python(subject: Subject, package: Package, builds: list[Binary]) -> Iterato
         if not suffixes & set(python.suffixes):
             cause = f"Python {python.version} will not find {first.name}: it imports only names "
             cause += f"that end in {' or '.join(python.suffixes)}."
-            yield WRONG_PYTHON.found(Severity.ERROR, builds, (), cause, fix)
+            is_helper = package.is_distribution and not any(
+                tag.abi != "none" for tag in package.tags
+            )
+            yield WRONG_PYTHON.found(error_if(not is_helper), builds, (), cause, fix)
     for build in builds:
         tag = naming.python_tag(build.name)
         for dll in filter(None, (_PYTHON_DLL.fullmatch(need.name) for need in build.needs)):

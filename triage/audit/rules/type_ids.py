@@ -21,7 +21,7 @@ _FLAG = re.compile(r"init|once|done|flag|lock|valid|value|first|ed_?$|^(?:is|has
 # (MLIR's fallback) resolved by the type's name at run time.
 _SAFE = re.compile(
     r"_Z(?:[LTG]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|6google|4absl|5boost|3fmt|8pybind11|8nanobind)|ZL)"
-    r"|.*(?:_GLOBAL__N_|resolveTypeID|\dL\d)"
+    r"|.*(?:_GLOBAL__N_|resolveTypeID|\.)"
 )
 
 
@@ -69,8 +69,15 @@ def _variables(binary: Binary) -> dict[str, Symbol]:
         if symbol.is_data
         and symbol.name.startswith("_Z")
         and not _SAFE.match(symbol.name)
+        and not _is_file_static(symbol.name)
         and (symbol.size == 1 or binary.is_writable(symbol))
     }
+
+
+def _is_file_static(name: str) -> bool:
+    """Inside a namespace, `static` is mangled as an L before the last name."""
+    marks = re.finditer(r"L(\d{1,3})", name)
+    return any(name[mark.end() + int(mark[1]) :].startswith(("E", "B")) for mark in marks)
 
 
 def _is_identity(symbol: Symbol) -> bool:
