@@ -1,16 +1,23 @@
-"""VMVX gets the sign of `a - (a + b)` wrong."""
+"""VMVX rounds where it should truncate."""
 
 import numpy as np
 from iree import compiler, runtime
 
-OPS = ["arith.addf %a, %b", "arith.subf %a, %0", "arith.mulf %1, %a"]
-body = "\n".join(f"%{at} = {op} : tensor<3xf32>" for at, op in enumerate(OPS))
-source = f"""func.func @margin(%a: tensor<3xf32>, %b: tensor<3xf32>) -> tensor<3xf32> {{
-{body}
-return %2 : tensor<3xf32>
+SIZE = 4
+floats, integers = f"tensor<{SIZE}xf32>", f"tensor<{SIZE}xi32>"
+source = f"""func.func @bucket(%a: {floats}, %b: {floats}) -> ({floats}, {integers}) {{
+  %sum = stablehlo.add %a, %b : {floats}
+  %whole = stablehlo.convert %sum : ({floats}) -> {integers}
+  %twice = stablehlo.add %whole, %whole : {integers}
+  return %sum, %twice : {floats}, {integers}
 }}"""
-module = runtime.load_vm_flatbuffer(
-    compiler.compile_str(source, target_backends=["vmvx"]), driver="local-sync"
-)
-a, b = np.float32([1, 2, 4]), np.float32([5, 6, 7])
-np.testing.assert_allclose(module.margin(a, b), (a - (a + b)) * a, rtol=1e-5)
+
+
+def bucket(backend, *inputs):
+    module = compiler.compile_str(source, target_backends=[backend])
+    return runtime.load_vm_flatbuffer(module, driver="local-sync").bucket(*inputs)[1].to_host()
+
+
+a, b = np.float32([0.25, 1.5, 2.0, 3.125]), np.float32([0.5, 0.25, 0.75, 0.125])
+expected = 2 * (a + b).astype(np.int32)
+np.testing.assert_array_equal(bucket("vmvx", a, b), expected)
