@@ -13,7 +13,7 @@ _BUILTIN = re.compile(r"(tensor|memref)<((?:(?:\d+|\?)x)*)([^*].*)>")
 _TORCH = re.compile(r"(!torch\.v?tensor)<\[([\d?,]*)\],(.*)>")
 # Front ends match these by their defining op, so as arguments they make another program.
 _COMPILE_TIME = re.compile(r"!torch\.(?!v?tensor)|!tosa\.shape|!shape\.")
-SCALAR = re.compile(r"\bcomplex<\w+>|(?<![A-Za-wyz_])(?:[su]?i\d+|b?f\d+(?:E\d\w+)?|tf32)\b")
+SCALAR = re.compile(r"(?<![A-Za-wyz_])(?:complex<\w+>|(?:[su]?i\d+|b?f\d+(?:E\d\w+)?|tf32)\b)")
 
 
 @dataclass(frozen=True)

@@ -38,12 +38,17 @@ def custom_form(toolchain: Toolchain, case: Case, *, locations: bool = False) ->
 
 
 def with_tidy_names(module: Module) -> Module:
-    """A lone entry point is called `main`."""
+    """A lone entry point is called `main`, and has its arguments in the order of their use."""
     entries = functions.entry_points(module)
-    if len(entries) != 1 or any(op.symbol == "main" for op in module.root.walk()):
+    if len(entries) != 1:
         return module
-    renamed = entries[0].changing({"sym_name": '"main"'})
-    return module.with_root(module.root.replacing({entries[0]: [renamed]}))
+    entry, given = entries[0], functions.arguments(entries[0])
+    used = (value for op in entry.walk() for value in op.operands if value in given)
+    if not entry.get("tied_operands"):
+        entry = functions.with_arguments(entry, list(dict.fromkeys([*used, *given])))
+    if not any(op.symbol == "main" for op in module.root.walk()):
+        entry = entry.changing({"sym_name": '"main"'})
+    return module.with_root(module.root.replacing({entries[0]: [entry]}))
 
 
 def readable_forms(toolchain: Toolchain, case: Case, *, locations: bool) -> Iterator[Case]:

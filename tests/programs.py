@@ -1,0 +1,56 @@
+"""Small programs that fail for real on IREE 3.14.0, for the tests of the verbs."""
+
+from pathlib import Path
+
+CPU = ["--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic"]
+VMVX = ["--iree-hal-target-backends=vmvx"]
+VULKAN = ["--iree-hal-target-device=vulkan"]
+TASKS = Path(__file__).parent.parent / "benchmarks/tasks"
+REPORTS = Path(__file__).parent / "reports"
+
+GOOD = """func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = math.exp %a : tensor<4xf32>
+  %1 = arith.addf %0, %a : tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
+"""
+
+# SIGSEGV in dispatch creation, from line 4.
+CRASH = """!image = tensor<1x4x2xcomplex<f32>>
+func.func @model(%a: !image, %k: tensor<3x2x2xcomplex<f32>>) -> !image {
+  %0 = stablehlo.add %a, %a : !image
+  %1 = stablehlo.convolution(%0, %k) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], \
+window = {pad = [[1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} \
+: (!image, tensor<3x2x2xcomplex<f32>>) -> !image
+  %2 = stablehlo.multiply %1, %a : !image
+  %3 = stablehlo.negate %2 : !image
+  return %3 : !image
+}
+"""
+
+# An error on vulkan alone, at line 3.
+UNSIGNED = """func.func @main(%a: tensor<ui8>, %b: tensor<ui8>) -> tensor<i1> {
+  %0 = stablehlo.add %a, %b : tensor<ui8>
+  %1 = stablehlo.compare LT, %0, %b : (tensor<ui8>, tensor<ui8>) -> tensor<i1>
+  return %1 : tensor<i1>
+}
+"""
+
+# vmvx rounds at line 4, where the others truncate.
+WRONG = """func.func @main(%a: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %0 = stablehlo.exponential %a : tensor<4x8xf32>
+  %1 = stablehlo.add %0, %a : tensor<4x8xf32>
+  %2 = stablehlo.convert %1 : (tensor<4x8xf32>) -> tensor<4x8xi32>
+  %3 = stablehlo.convert %2 : (tensor<4x8xi32>) -> tensor<4x8xf32>
+  %4 = stablehlo.multiply %3, %0 : tensor<4x8xf32>
+  return %4 : tensor<4x8xf32>
+}
+"""
+
+HANG = (TASKS / "onnx_pde_wrap_hang/best.mlir").read_text()
+
+
+def compiling(folder, text, flags=CPU, tool="iree-compile"):
+    """The arguments for a verb, with the program saved in `folder`."""
+    (folder / "model.mlir").write_text(text)
+    return ["--", tool, "model.mlir", *flags]

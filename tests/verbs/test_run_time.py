@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.programs import CPU, GOOD, REPORTS, VMVX, VULKAN, WRONG, compiling
+from triage.runtime.devices import is_present
+from triage.toolchain.find import installed
+
+GATHER = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()
+OUT_OF_BOUNDS = "--function=embed_or_zero --input=8x32xf32=1 '--input=4xi32=0 2000000000 3 7'"
+
+
+def test_a_wrong_result_is_cut_at_the_first_op_that_differs(cli, tmp_path, standalone):
+    answer = cli("reduce", "--json", "--against=llvm-cpu", *compiling(tmp_path, WRONG, VMVX)).json
+    folder = tmp_path / "model-reduced"
+    assert "convert %arg0 : (tensor<f32>) -> tensor<i32>" in (folder / "reduced.mlir").read_text()
+    assert (answer["ops_after"], answer["failure"]["kind"]) == (4, "wrong-result")
+    assert (answer["targets"]["vmvx"], answer["targets"]["llvm-cpu"]) == ("same", "passes")
+    given = np.load(folder / "inputs/0.npy")
+    assert np.fromfile(folder / "expected/0.bin", np.int32) == np.trunc(given) != np.rint(given)
+    issue = (folder / "issue.md").read_text()
+    assert f"--input=f32={given!s} --expected_output=i32={int(given)}" in issue
+    assert "--iree-hal-local-target-device-backends=llvm-cpu" in issue
+    assert standalone(folder)
+    assert cli("repro", folder).returncode == 0
+    for name in ("repro.sh", "test.mlir"):  # As a fixed vmvx would behave.
+        (folder / name).write_text((folder / name).read_text().replace("=vmvx", "=llvm-cpu"))
+    assert not standalone(folder)
+
+
+def test_expected_values_that_nothing_gives_are_not_cut_around(cli, tmp_path, standalone):
+    run = "--run=--function=main --input=4xf32=0 --expected_output=4xf32=7"
+    program = GOOD + GOOD.replace("@main", "@unused")
+    answer = cli("reduce", "--json", run, *compiling(tmp_path, program, VMVX)).json
+    assert (answer["ops_before"], answer["ops_after"]) == (9, 5)
+    assert "Only unused parts were removed" in answer["notes"][0]
+    assert standalone(tmp_path / "model-reduced")
+
+
+def test_a_difference_says_how_many_the_worst_and_where(cli, tmp_path):
+    run = "--run=--input=4xf32=0 '--expected_output=4xf32=1 1.5 4 1'"
+    done = cli("repro", run, *compiling(tmp_path, GOOD, VMVX))
+    assert (
+        "2 of 4 elements of result 0 differ; the worst, at [2], is 1.0, expected 4.0" in done.stdout
+    )
+    assert cli("repro", run, "--atol=3", *compiling(tmp_path, GOOD, VMVX)).returncode == 1
+
+
+@pytest.mark.parametrize("against", ["llvm-cpu", " ".join(CPU), "--iree-opt-level=O2"])
+def test_rounding_is_no_wrong_result(cli, tmp_path, against):
+    answer = cli("repro", "--json", f"--against={against}", *compiling(tmp_path, GOOD, VMVX)).json
+    assert (answer["verdict"], answer["runs"][0]["ran"]) == ("not-reproduced", True)
+
+
+def test_a_status_error(cli, tmp_path):
+    done = cli("repro", "--json", f"--run={OUT_OF_BOUNDS}", *compiling(tmp_path, GATHER, VMVX))
+    assert (done.json["failure"]["stage"], done.json["failure"]["kind"]) == ("run", "status")
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_a_crash_gets_its_stack_its_dispatch_and_a_caution(cli, tmp_path):
+    answer = cli("repro", "--json", f"--run={OUT_OF_BOUNDS}", *compiling(tmp_path, GATHER)).json
+    assert answer["failure"]["frames"][0]["function"].startswith("embed_or_zero_dispatch_0")
+    assert "may itself read out of bounds" in answer["notes"][0]
+
+
+def test_seeded_indices_are_in_bounds(cli, tmp_path):
+    answer = cli("repro", "--json", "--against=vmvx", *compiling(tmp_path, GATHER)).json
+    assert answer["verdict"] == "not-reproduced"
+
+
+@pytest.mark.parametrize(
+    "element", ["f16", "bf16", "f8E4M3FN", "i1", "i8", "i64", "index", "complex<f32>"]
+)
+def test_inputs_are_seeded_for_each_element_type(cli, tmp_path, element):
+    type_ = f"tensor<?x3x{element}>"
+    program = f"func.func @f(%a: {type_}, %n: i32) -> {type_} {{ return %a : {type_} }}"
+    command = compiling(tmp_path, program, VMVX)
+    assert cli("repro", "--json", "--against=llvm-cpu", *command).json["latest"] == "passes"
+
+
+def test_a_module_that_never_ends_is_a_hang(cli, tmp_path):
+    spin = """func.func @main(%go: i32) {
+      %zero = arith.constant 0 : i32
+      cf.br ^loop
+    ^loop:
+      %seen = util.optimization_barrier %go : i32
+      %again = arith.cmpi ne, %seen, %zero : i32
+      cf.cond_br %again, ^loop, ^end
+    ^end:
+      return
+    }"""
+    options = ["--json", "--timeout=3", "--run=--input=1"]
+    failure = cli("repro", *options, *compiling(tmp_path, spin, VMVX)).json["failure"]
+    assert (failure["stage"], failure["kind"]) == ("run", "hang")
+
+
+@pytest.mark.skipif(is_present("metal", installed()), reason="this machine has a Metal device")
+def test_without_the_device_it_is_compiled_and_not_run(cli, tmp_path):
+    command = compiling(tmp_path, GOOD, ["--iree-hal-target-device=metal"])
+    done = cli("repro", "--json", "--against=llvm-cpu", *command)
+    assert (done.returncode, done.json["latest"]) == (2, "cannot-run")
+    assert "compiled, not run" in done.json["reason"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    not is_present("vulkan", installed()), reason="needs mesa-vulkan-drivers, or a Vulkan GPU"
+)
+def test_vulkan_runs_and_agrees_with_the_cpu(cli, tmp_path):
+    done = cli(
+        "matrix", "--against=llvm-cpu", "--target=vulkan", *compiling(tmp_path, GOOD, VULKAN)
+    )
+    assert "vulkan  ran and agreed" in done.stdout
