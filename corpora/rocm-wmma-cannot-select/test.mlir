@@ -1,7 +1,7 @@
 // RUN: iree-compile '%s' --iree-hal-target-backends=rocm --iree-rocm-target-chip=gfx1100 -o '%t'
 // END.
 
-func.func @main(%arg0: tensor<16x16xf16>) -> tensor<16x16xf16> {
-  %0 = linalg.matmul ins(%arg0, %arg0 : tensor<16x16xf16>, tensor<16x16xf16>) outs(%arg0 : tensor<16x16xf16>) -> tensor<16x16xf16>
+func.func @main(%arg0: tensor<16x16xf16>, %arg1: tensor<16x16xf16>) -> tensor<16x16xf16> {
+  %0 = linalg.matmul ins(%arg0, %arg0 : tensor<16x16xf16>, tensor<16x16xf16>) outs(%arg1 : tensor<16x16xf16>) -> tensor<16x16xf16>
   return %0 : tensor<16x16xf16>
 }

@@ -1,0 +1,4 @@
+func.func @main(%arg0: tensor<f32>) -> tensor<f32> {
+  %0 = math.erfc %arg0 : tensor<f32>
+  return %0 : tensor<f32>
+}

@@ -1,0 +1,7 @@
+// RUN: iree-compile '%s' --iree-hal-target-device=hip --iree-rocm-target=gfx942 -o '%t'
+// END.
+
+func.func @main(%arg0: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = linalg.softmax dimension(0) ins(%arg0 : tensor<?xf32>) outs(%arg0 : tensor<?xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

@@ -1,0 +1,7 @@
+#!/bin/sh
+# [metal] Error: 'memref.store' op write affecting operations on global resources are restricted to workgroup distributed contexts.
+# Exits non-zero while the bug is there. It runs the tools that are on PATH.
+cd "$(dirname "$0")" || exit
+out=$(mktemp -d) || exit
+trap 'rm -rf "$out"' EXIT
+iree-compile reduced.mlir --iree-hal-target-device=metal -o "$out"/out.vmfb || exit

@@ -1,0 +1,7 @@
+// RUN: iree-compile '%s' --iree-hal-target-device=metal -o '%t'
+// END.
+
+func.func @main(%arg0: tensor<1x2xf32>) -> tensor<1x2xf32> {
+  %0 = linalg.softmax dimension(0) ins(%arg0 : tensor<1x2xf32>) outs(%arg0 : tensor<1x2xf32>) -> tensor<1x2xf32>
+  return %0 : tensor<1x2xf32>
+}
