@@ -22,6 +22,7 @@ def test_dated_releases_come_before_numbered_ones_and_builds_last():
         ({"3.9.0": "same"}, "passes", "fixed", True),
         ({"3.9.0": "same", "3.11.0": "passes"}, "passes", "fixed", False),
         ({"3.9.0": "same", "3.10.0": "passes"}, "same", "regressed", True),
+        ({"3.9.0": "same", "3.10.0": "passes", "3.11.0": "same"}, "same", "regressed", False),
         ({"3.9.0": "same", "3.14.0": "passes"}, "passes", "fixed", False),
         ({"3.9.0": "same", "3.14.0": "passes"}, "same", "still-failing", False),
         ({"3.14.0": "same"}, "passes", "not-affected", False),

@@ -44,7 +44,8 @@ def history_of(entry: Entry, target: str | None = None) -> History:
     """On the case's own target, unless another is named."""
     record, other = entry.record, _if_other(entry, target)
     first = record.targets.get(other) if other else SAME
-    results = {record.toolchain: first} if first else {}
+    # When a case is reduced, a target that cannot run is one whose device is missing.
+    results = {record.toolchain: first} if first and first != CANNOT_RUN else {}
     for key, result in record.releases.items():
         release, _, on = key.partition("/")
         if on == other:
@@ -71,7 +72,8 @@ def standing(history: History, release: str, result: str) -> Standing:
     allowed = {expected} if release in history else {expected, *later[:1]}
     changed = expected is not None and result not in allowed
     if result == SAME:
-        came_back = changed and expected == PASSES
+        was_fixed = SAME in earlier and earlier[-1] == PASSES and release in history
+        came_back = was_fixed or (changed and expected == PASSES)
         status = Status.REGRESSED if came_back else Status.STILL_FAILING
     elif result == PASSES:
         had_it = SAME in earlier or (changed and expected in (SAME, DIFFERENT))

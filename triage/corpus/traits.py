@@ -13,7 +13,8 @@ _NOT_CODE = re.compile(r"//.*|\bloc\(.*|\{-#[\s\S]*|\"0x\w+\"?")
 _OP = re.compile(r"(?<![\w.!#%@$-])[a-z_]\w*+(?:\.\w++)++(?!\"? =|<)")
 _MODE = re.compile(r'(?:mode = |constant\.str )("\w+")')
 _SCAFFOLDING = re.compile(
-    r"builtin\.module|func\.\w+|util\.func|cf\.br|tensor\.empty|torch\.(?:operator|prim\.ListConstruct)"
+    r"builtin\.module|func\.\w+|util\.func|cf\.br|tensor\.empty"
+    r"|torch\.(?:operator|prim\.ListConstruct)"
     r"|.*\.(?:[cC]onstant(?:\.\w+)?|const|const_shape|literal|yield|return)"
 )
 
