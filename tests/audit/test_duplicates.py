@@ -123,6 +123,7 @@ IDENTITIES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", IDENTITIES)
 @pytest.mark.parametrize("flags", ["", "-O2 -fvisibility=hidden", "-Wl,--version-script=v.map"])
 def test_split_type_id_agrees_with_the_loader(shop, header, flags):
@@ -151,6 +152,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", LAYOUTS)
 @pytest.mark.parametrize("debug", ["-g -O2", "-gdwarf-4 -gz"])
 def test_class_layout(shop, kind, debug):

@@ -70,6 +70,19 @@ def test_missing_library_is_an_error_if_the_package_should_supply_it(
     assert (finding.rule, finding.symbols) == ("missing-library", (name,))
 
 
+@pytest.mark.parametrize(
+    ("name", "severity"), [("libwork.so", "warning"), ("libwork-0123abcd.so", "error")]
+)
+def test_library_that_only_another_extension_finds(shop, name, severity):
+    shop.library(name, WORK)
+    shop.extension("", f"{HERE} ./{name}", f"other{EXT}", "other")
+    shop.extension("", f"./{name}")
+    shop.write("api.py", "import other, demo")
+    assert "cannot open" in shop.imported()
+    assert shop.python("import api; print(api.demo.run())") == "42"
+    assert only(audit([shop.folder]), severity).symbols == (name,)
+
+
 def test_library_shipped_without_the_link_that_the_loader_asks_for(shop):
     library = shop.library("libwork.so.1", WORK)
     shop.extension("", f"{HERE} ./libwork.so.1")

@@ -93,6 +93,15 @@ def test_damaged_linker_input(samples, name, changes, cut):
         assert all(each.path == path for each in read_objects(path))
 
 
+@pytest.mark.parametrize("name", LINKED)
+@given(changes=damages)
+def test_damaged_binary(samples, name, changes):
+    path = damaged(samples / name, changes)
+    with contextlib.suppress(UnreadableError):
+        assert all(each.path == path for each in read_binaries(path))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["libwork.so", "work.dll", "arm64.dylib", "fat.dylib", "pkg.whl"])
 @settings(max_examples=40)
 @given(changes=damages)

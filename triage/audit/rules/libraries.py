@@ -91,7 +91,8 @@ def _out_of_reach(
     folder = os.path.relpath(library.path.parent, importer.path.parent)
     where = f"beside {importer.name}" if folder == "." else f"in the folder {folder}"
     cause = f"It is {where}. {_searched(miss)}"
-    for other in subject.loads:
+    # A repair tool gives every file its own way to what it bundles.
+    for other in () if naming.is_hash_renamed(name) else subject.loads:
         module = naming.module_name(other.root.path)
         finds_it = library in other.added and all(m.stand_in is not library for m in other.misses)
         if finds_it and other.root in subject.extensions and package.imports(module):

@@ -85,6 +85,7 @@ def _is_identity(symbol: Symbol) -> bool:
     name = demangle(symbol.name)
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True
-    own_name = name.rpartition("::")[2]
-    is_marker = _MARKER.search(own_name) or ("<" in name and not _FLAG.search(own_name))
+    owner, _, own_name = name.rpartition("::")
+    is_per_type = "<" in owner and owner.endswith((">", "()"))
+    is_marker = _MARKER.search(own_name) or (is_per_type and not _FLAG.search(own_name))
     return symbol.size == 1 and bool(is_marker)
