@@ -16,6 +16,7 @@ from triage.folder.record import REDUCED
 from triage.process import Limits
 from triage.reduction.others import Others
 from triage.runner import Outcome, Runner
+from triage.toolchain.translate import translate
 
 Candidate = Module | Text
 RUNAWAYS = (Kind.HANG, Kind.OUT_OF_MEMORY)
@@ -34,6 +35,8 @@ class Judge:
     """A flaky failure gets so many runs to show itself."""
     impatience: Limits | None = None
     """A runaway that is in the right pass at these limits is taken to stay there."""
+    witness: Runner | None = None
+    """A compiler with the fix, which must compile every candidate that is kept."""
     others: Others = field(default_factory=Others)
 
     def __call__(self, candidate: Candidate, cancel: threading.Event) -> Answer:
@@ -64,7 +67,10 @@ class Judge:
         command = case.compile.setting(*self.shortcuts)
         failure = self._compile(case.program, command, folder).failure
         if self.signature.matches(failure):
-            return Answer.SAME if self._is_valid(case, failure) else Answer.INVALID
+            if not self._is_valid(case, failure):
+                return Answer.INVALID
+            witness = self.witness and replace(self.witness, cancel=self.runner.cancel)
+            return Answer.DIFFERENT if witness and not compiles(witness, case) else Answer.SAME
         if failure and self.others.would_keep(failure) and self._is_valid(case, failure):
             self.others.keep(case, failure)
         return answer_to(failure)
@@ -82,6 +88,12 @@ class Judge:
         if not failure or failure.kind is not Kind.DIAGNOSTIC:
             return True
         return self.runner.rejection(case.program, case.compile) is None
+
+
+def compiles(runner: Runner, case: Case) -> bool:
+    with process.scratch() as folder:
+        command = translate(case.compile, runner.toolchain)[0]
+        return runner.compile(case.program, command, folder).failure is None
 
 
 def answer_to(failure: Failure | None) -> Answer:

@@ -26,6 +26,7 @@ from triage.reduction.oracle import Candidate, Judge
 from triage.reduction.plan import Plan
 from triage.reduction.planning import plan_for
 from triage.reduction.user_test import UserTest, for_user_test
+from triage.reduction.witness import with_witness
 from triage.report.case_folder import write_case, write_others
 from triage.runner import Runner
 from triage.scripts.workspace import files_named
@@ -115,6 +116,8 @@ class _Run:
         if not found and judge.impatience:
             # What was stuck for a moment was only slow: go again, waiting in full.
             best, found = self._search(replace(judge, impatience=None))
+        if found and (stricter := with_witness(judge, judge.case, found.case)):
+            best, found = self._search(stricter)
         if not found:
             raise TriageError(
                 "The reduced case failed during the search, but not in any fresh run.",
@@ -142,7 +145,7 @@ class _Run:
         return tuple(failure for _, failure in others)
 
     def _search(self, judge: Judge) -> tuple[Candidate, Verified | None]:
-        context = f"{judge.signature} {judge.impatience}"
+        context = f"{judge.signature} {judge.impatience} {bool(judge.witness)}"
         engine = Engine(self.plan.program, judge, self.effort, context, self._observe)
         best = engine.run(self.plan.schedule)
         if not isinstance(judge, UserTest) and not judge.case.is_script:
