@@ -1,5 +1,6 @@
 """Scripts that stay scripts."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -39,12 +40,14 @@ def test_an_exception_gives_a_folder_that_works_and_is_a_source(cli, script, tmp
     assert [subprocess.run(each).returncode for each in ([folder / "repro.sh"], lit)] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_fatal_signal(cli, script):
     text, answer = reduced_text(cli, script(NOISE + "import ctypes\nctypes.string_at(0)\n"))
     assert text == "import ctypes\nctypes.string_at(0)\n"
     assert answer["failure"]["signal"] == "SIGSEGV"
 
 
+@pytest.mark.slow
 def test_a_hang_stays_in_its_own_loop(cli, script):
     loops = "i = 0\nwhile i < 3:\n    i += 1\nx = 0.0\nwhile x != 1:\n    x += 0.3\n"
     text, answer = reduced_text(cli, script(loops), "--timeout", 1)
@@ -52,6 +55,7 @@ def test_a_hang_stays_in_its_own_loop(cli, script):
     assert answer["failure"]["kind"] == "hang"
 
 
+@pytest.mark.slow
 def test_a_failed_check_keeps_its_values(cli, script):
     check = "a = math.floor(2.5)\nb = a * 2\nassert b == 5\n"
     text, _ = reduced_text(cli, script(NOISE + check + "assert False\n"))
@@ -80,6 +84,7 @@ def test_siblings_and_data_come_along_and_are_left_alone(cli, script, tmp_path):
     assert cli("repro", "case", "--allow-exec").returncode == 0
 
 
+@pytest.mark.slow
 def test_no_candidate_deletes_what_the_script_did_not(cli, script):
     precious = script("keep", "home/precious.txt")
     time.sleep(2.5)  # It has to be older than the run.
@@ -87,13 +92,13 @@ def test_no_candidate_deletes_what_the_script_did_not(cli, script):
         import os, shutil
         home = {str(precious.parent)!r}
         cache = os.path.join(home, "cache")
-        os.makedirs(cache, exist_ok=True)
-        int(str(shutil.rmtree(cache)))
+        int(str(shutil.rmtree(cache, ignore_errors=True)))
     """)
     reduced_text(cli, path)
     assert precious.read_text() == "keep"
 
 
+@pytest.mark.slow
 def test_a_fork_does_not_hide_a_missing_import(cli, script):
     text, _ = reduced_text(
         cli, script("import xml\nimport xml.dom\nxml.dom.getDOMImplementation('no')\n")
@@ -101,6 +106,7 @@ def test_a_fork_does_not_hide_a_missing_import(cli, script):
     assert "import xml.dom" in text
 
 
+@pytest.mark.slow
 def test_the_users_own_test(cli, script):
     test = script('#!/bin/sh\ngrep -q "sqrt" "$1"\n', "test.sh")
     test.chmod(0o755)
@@ -132,6 +138,7 @@ def test_python_chooses_the_interpreter(cli, script, bare_python):
 
 
 @pytest.mark.parametrize("verb", ["bisect", "matrix", "blame"])
+@pytest.mark.slow
 def test_verbs_that_need_ir_say_so(cli, script, verb):
     done = cli(verb, script("1 / 0"))
     assert done.returncode == 2 and "needs IR" in done.stderr
@@ -145,6 +152,7 @@ def test_verbs_that_need_ir_say_so(cli, script, verb):
         ("json.load(model)", "cannot-tell"),
     ],
 )
+@pytest.mark.slow
 def test_a_reports_script_is_held_to_its_traceback(cli, script, code, verdict):
     log = 'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n'
     log += "json.decoder.JSONDecodeError: Expecting value: line 1 column 2 (char 1)"
@@ -167,7 +175,31 @@ def test_an_extension_that_does_not_load_is_audited(cli, script, source, rule):
     assert any(f"broken.so [{rule}]" in note for note in answer["notes"])
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("llvm-config-14"), reason="needs Debian's llvm-14-dev")
+def test_extensions_that_register_an_option_twice_are_audited(cli, script):
+    def config(*options):
+        return subprocess.check_output(["llvm-config-14", *options], text=True).split()
+
+    source = script(
+        """
+        #include <llvm/Support/CommandLine.h>
+        static llvm::cl::opt<bool> verbose("chatty");
+        """,
+        "plugin.cc",
+    )
+    built = source.with_name("one.so")
+    flags = [*config("--cxxflags"), "-shared", "-fPIC", *config("--ldflags", "--libs")]
+    subprocess.run(["c++", source, *flags, "-o", built], check=True)
+    shutil.copy(built, built.with_name("two.so"))
+    path = script("import ctypes\nctypes.CDLL('./one.so')\nctypes.CDLL('./two.so')\n")
+    answer = cli("repro", path, "--json").json
+    assert (answer["failure"]["kind"], answer["failure"]["symbols"]) == ("odr", ["chatty"])
+    assert any("one.so" in note and "two.so" in note for note in answer["notes"])
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_nothing_outlives_an_interrupt_and_it_resumes(cli, script, tmp_path, ending):
     path = script(NOISE + "import time\nint(str(time.sleep(0.3)))\n")
     command = [sys.executable, "-m", "triage", "reduce", path, "-o", tmp_path / "case"]

@@ -58,6 +58,7 @@ def test_a_crash_ends_as_mlir(cli, samples, tmp_path, name):
 
 
 @pytest.mark.parametrize("way", WAYS_TO_COMPILE)
+@pytest.mark.slow
 def test_every_way_to_compile_is_captured(cli, script, way):
     answer = cli("repro", script(CRASHING + WAYS_TO_COMPILE[way]), "--json").json
     assert answer["verdict"] == "reproduced"
@@ -73,12 +74,14 @@ def test_a_compile_error_that_is_caught_does_not_hide_the_scripts_own(cli, scrip
     assert answer["failure"]["message"].startswith("ZeroDivisionError")
 
 
+@pytest.mark.slow
 def test_blame_and_matrix_take_a_script(cli, script):
     path = script(CRASHING + WAYS_TO_COMPILE["caught"])
     assert "annotate-dispatches" in cli("blame", path, "--json").json["pass"]
     assert cli("matrix", path, "--json").json["targets"]["cuda"]["result"] == "same"
 
 
+@pytest.mark.slow
 def test_a_wrong_result_keeps_the_scripts_inputs(cli, samples, tmp_path):
     done = cli("reduce", samples / "wrong_result.py", "-o", "case", "--json")
     assert done.json["failure"]["kind"] == "wrong-result"
@@ -100,6 +103,7 @@ def test_the_wrong_target_is_found_however_it_is_checked(cli, samples, script, c
     assert "--iree-hal-target-backends=vmvx" in answer["runs"][0]["argv"]
 
 
+@pytest.mark.slow
 def test_a_script_that_passes_can_be_given_a_reference(cli, samples, script):
     lines = (samples / "wrong_result.py").read_text().splitlines()
     path = script("\n".join([*lines[:-1], 'print(bucket("vmvx", a, b))']))
@@ -107,6 +111,7 @@ def test_a_script_that_passes_can_be_given_a_reference(cli, samples, script):
     assert cli("repro", path, "--against", "llvm-cpu").returncode == 0
 
 
+@pytest.mark.slow
 def test_an_error_of_the_runtime_is_captured(cli, samples, script):
     lines = (samples / "wrong_result.py").read_text().splitlines()
     answer = cli(
@@ -116,6 +121,7 @@ def test_an_error_of_the_runtime_is_captured(cli, samples, script):
     assert "shape" in answer["runs"][0]["failure"]["message"]
 
 
+@pytest.mark.slow
 def test_a_crash_in_the_runtime_is_captured(cli, samples, script):
     program = samples.parents[1] / "reports/masked-gather-runtime-segv/input.mlir"
     path = script(f"""

@@ -87,7 +87,11 @@ def test_any_choice_of_edits_gives_python_or_nothing(data):
 
 
 def test_the_whole_schedule_leaves_only_what_is_needed():
-    assert reduced(EVERYTHING.text, PASSES, "class Model").split() == ["class", "Model():", "pass"]
+    assert reduced(EVERYTHING.text, PASSES, "class Model").split() == [
+        "class",
+        "Model(Base):",
+        "pass",
+    ]
 
 
 def test_a_check_depends_on_calls_that_fill_its_values():

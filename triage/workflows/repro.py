@@ -111,7 +111,9 @@ def _on_our_own_wheels(state: Search) -> Attempt | None:
     if best.result is Result.SAME:
         return repeat(best, runner)
     earlier = (
-        a for a in state.attempts if a.version == own.version and a.original is best.original
+        a
+        for a in state.attempts
+        if a.runner.toolchain.folder == own.folder and a.original is best.original
     )
     return next(earlier, None) or attempt(runner, best.original, state.sought)
 

@@ -50,6 +50,12 @@ class Search:
         return [claim for claim in claims if claim.kind is not Kind.NOT_STARTED]
 
     @property
+    def lacks_consent(self) -> bool:
+        """Whether there is a script that may not be run."""
+        script = self.source.script
+        return script is not None and not (script.trusted or self.options.allow_exec)
+
+    @property
     def most_telling(self) -> Attempt | None:
         """The one that reproduced, else the first that ran, else the first."""
         ran = (each for each in self.attempts if each.result is not Result.CANNOT_RUN)
@@ -79,8 +85,8 @@ def _try_cases(state: Search) -> Search:
 
 def _needs_the_script(state: Search) -> bool:
     """A report's script runs only if what was read from it cannot settle the matter."""
-    script, best = state.source.script, state.most_telling
-    if not script or state.found or not (script.trusted or state.options.allow_exec):
+    best = state.most_telling
+    if not state.source.script or state.found or state.lacks_consent:
         return False
     if best is None or best.result is Result.CANNOT_RUN or state.source.incomplete:
         return True
@@ -93,9 +99,7 @@ def _try_script(before: Search) -> Search:
     own = script_attempt(ran.runner, ran.case, ran.outcome, before.sought)
     source = replace(before.source, notes=(*before.source.notes, *ran.notes))
     if not (replay := ran.replay):
-        is_better = own.result is not Result.CANNOT_RUN
-        attempts = [own, *before.attempts] if is_better else [*before.attempts, own]
-        return replace(before, source=source, attempts=attempts)
+        return replace(before, source=source, attempts=[own, *before.attempts])
     cases = [replace(c, run=read_run(options.run)) if options.run else c for c in replay.cases]
     cases = [compared(case, options.against) if options.against else case for case in cases]
     source = replace(source, cases=tuple(cases), incomplete=(), missing=None)

@@ -6,13 +6,15 @@ from enum import StrEnum
 from triage.errors import DoesNotFailError, TriageError
 from triage.failure.advice import advice_for
 from triage.failure.likeness import needs_assertions
-from triage.failure.model import Cause, Kind
+from triage.failure.model import Cause, Kind, Stage
 from triage.report.wording import headline, sentence
 from triage.scripts import obstacles
 from triage.toolchain import releases
 from triage.toolchain.translate import suggest
 from triage.workflows.attempts import Attempt, Result
 from triage.workflows.search import Search, likely_versions
+
+_OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
 
 
 class Verdict(StrEnum):
@@ -30,7 +32,9 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
     if best.failure and best.result is Result.SAME:
         return Verdict.REPRODUCED, sentence(f"On {where}: {headline(best.failure)}")
     if best.result is Result.CANNOT_RUN:
-        return Verdict.CANNOT_TELL, _why_not_run(best)
+        return Verdict.CANNOT_TELL, _why_not_run(best) + (
+            f" {_OR_RUN_IT}" if search.lacks_consent else ""
+        )
     seen = f"it fails differently: {headline(best.failure)}" if best.failure else "it passes"
     if best.result is Result.PASSES:
         seen = "it passes" if best.outcome.ran else "it compiles"
@@ -87,6 +91,8 @@ def _doubt(search: Search, best: Attempt) -> str | None:
         return f"IREE {first} could not be tried. {search.unavailable[first]}"
     if source.incomplete:
         return source.incomplete[0]
+    if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
+        return _OR_RUN_IT
     if best.was_ported:
         return "The IR as it was given parses on no release that was tried."
     if sought and all(map(needs_assertions, sought)) and not best.runner.toolchain.has_assertions():

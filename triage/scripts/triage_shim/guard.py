@@ -18,7 +18,9 @@ def protect_linked_files() -> None:
     links = {path for path in Path.cwd().rglob("*") if path.is_symlink()}
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        for path in links.intersection(_changed(event, arguments) if event == "open" else ()):
+        for path in links.intersection(
+            _changed(event, arguments, _WRITING) if event == "open" else ()
+        ):
             links.remove(path)
             target = path.resolve()
             path.unlink()
@@ -36,16 +38,16 @@ def protect_older_files(since: float) -> None:
     scratch = Path.cwd().parent
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        for path in _changed(event, arguments):
+        for path in _changed(event, arguments, os.O_TRUNC):
             if not Path(os.path.realpath(path)).is_relative_to(scratch):
                 files = path.rglob("*") if event != "open" and path.is_dir() else [path]
                 if any(each.is_file() and each.stat().st_ctime < since for each in files):
-                    raise PermissionError(f"a reduced script may not change {path}")
+                    os._exit(1)  # An exception could be caught, and the candidate then be kept.
 
     sys.addaudithook(hook)
 
 
-def _changed(event: str, arguments: tuple[Any, ...]) -> list[Path]:
-    count = bool(arguments[2] & _WRITING) if event == "open" else _DESTROYED.get(event, 0)
+def _changed(event: str, arguments: tuple[Any, ...], open_flags: int) -> list[Path]:
+    count = bool(arguments[2] & open_flags) if event == "open" else _DESTROYED.get(event, 0)
     names = (each for each in arguments[:count] if not isinstance(each, int))
     return [Path(os.fsdecode(name)).absolute() for name in names]
