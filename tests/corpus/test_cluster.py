@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -125,3 +126,20 @@ def test_gpu_runs_go_only_to_workers_that_declare_the_device(dask, put, corpus, 
         lambda dask_worker: (dask_worker.name, dask_worker.state.executed_count)
     )
     assert dict(counts.values()) == {"plain": 0, "with-gpu": 1}
+
+
+def test_a_scheduler_that_is_absent_or_dies_gets_one_message(dask, cli, put, corpus):
+    put("empty-dot-fpe")
+    run = ("corpus", "run", "--corpus", corpus, "--scheduler")
+
+    def kill_it_once_it_has_work():
+        wait_until(
+            lambda: dask.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+        )
+        dask.processes["scheduler"].kill()
+
+    threading.Thread(target=kill_it_once_it_has_work).start()
+    for address in (dask.address, dask.address, "no-such://scheme"):
+        done = cli(*run, address)
+        assert done.returncode == 2
+        assert [line.split()[0] for line in done.stderr.splitlines()] == ["error:"]

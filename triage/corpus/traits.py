@@ -34,7 +34,7 @@ class Traits:
     def of_text(cls, text: str) -> Self:
         code = _NOT_CODE.sub("", text)
         ops = {name for name in _OP.findall(code) if not _SCAFFOLDING.fullmatch(name)}
-        of_values = re.sub(r"= -?[\d.]+ : \w+|array<\w+", "", code).replace("xcomplex", " complex")
+        of_values = re.sub(r"= -?[\d.]+ : \w+|array<\w+", "", code)
         types = dict.fromkeys(SCALAR.findall(of_values))
         return cls(frozenset({*ops, *_MODE.findall(code)}), tuple(types))
 

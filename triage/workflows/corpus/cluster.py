@@ -93,12 +93,16 @@ class _Roster:
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise TriageError(
             "--scheduler needs Dask.", "Run: pip install 'iree-triage[cluster]'"
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs a traceback for what we report in a sentence.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
+        resolve_address(address)  # A client that is given a malformed one hangs as it closes.
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise TriageError(
