@@ -31,7 +31,8 @@ _SUPPLIED_BY_MACHINE = re.compile(
     r"|(?:hip|roc)(?:blas|fft|rand|rtc|solver|sparse|m[_-]|tx|tracer|profiler)|Open[CG]L|E?GL"
     r"|OSMesa|X[1a-z]|xcb|xkb|wayland|drm|gbm|va[-.]|ICE\.|SM\.|g(?:lib|object|thread|io|tk)-|dbus-"
     r"|asound|pulse[-.]|fontconfig|freetype|udev|usb-|(?:ms)?mpi|pmi|ibverbs|rdmacm|mlx\d|fabric\."
-    r"|uc[mpst]\.|numa\.|hwloc|tbb|mkl_|g?omp\.|iomp5|gfortran\.|jvm\.|expat\.|ssl\.|crypto\.)"
+    r"|uc[mpst]\.|numa\.|hwloc|tbb|mkl_|g?omp\.|iomp5|gfortran\.|jvm\.|expat\.|ssl\.|crypto\.|"
+    r"i?odbc|clntsh|cups\.|curl\.|gssapi|krb5|ncurses|tinfo|uuid\.)"
 )
 
 

@@ -79,7 +79,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
         effect = f"{loser.name} is bound to that copy instead of its own"
         if not any(clash.is_used for clash in found):
             effect = f"the definitions in {loser.name} are never used"
-        elif loser.is_writable(found[0].losing):
+        elif found[0].name.startswith("_Z") and loser.is_writable(found[0].losing):
             effect += ", and a constructor of such a variable runs twice on one object"
         cause = f"{both}.{_duplicated_library(subject, names)} {wins}: {effect}."
         fix = "Link that code into only one of them, and the other to that one. To keep a private "
