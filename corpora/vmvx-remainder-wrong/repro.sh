@@ -5,4 +5,4 @@ cd "$(dirname "$0")" || exit
 out=$(mktemp -d) || exit
 trap 'rm -rf "$out"' EXIT
 iree-compile reduced.mlir --iree-hal-target-device=local --iree-hal-local-target-device-backends=vmvx -o "$out"/out.vmfb || exit
-iree-run-module --module="$out"/out.vmfb --device=local-task --function=main --input=@inputs/0.npy --expected_output=f32=@expected/0.bin --expected_f32_threshold=0.0001 || exit
+iree-run-module --module="$out"/out.vmfb --device=local-task --function=main --input=@inputs/0.npy --input=@inputs/1.npy --expected_output=f32=@expected/0.bin --expected_f32_threshold=0.00026 || exit
