@@ -35,6 +35,13 @@ open("a.mlir", "w").write(IR)
 tool = os.path.join(os.path.dirname(sys.executable), "iree-compile")
 subprocess.check_call([tool, "a.mlir", FLAG, "-o", "a.vmfb"])
 """,
+    "pass manager": """
+from iree.compiler import ir, passmanager
+with ir.Context():
+    passes = "iree-stablehlo-input-transformation-pipeline,iree-dispatch-creation-pipeline,"
+    manager = passmanager.PassManager.parse(f"builtin.module({passes}iree-flow-transformation-pipeline)")
+    manager.run(ir.Module.parse(IR).operation)
+""",
     "session, in two steps": """
 from iree.compiler.api import Session, Source
 session = Session()
@@ -62,7 +69,7 @@ def test_a_crash_ends_as_mlir(cli, samples, tmp_path, name):
 def test_every_way_to_compile_is_captured(cli, script, way):
     answer = cli("repro", script(CRASHING + WAYS_TO_COMPILE[way]), "--json").json
     assert answer["verdict"] == "reproduced"
-    assert answer["runs"][0]["argv"][0] == "iree-compile"
+    assert answer["runs"][0]["argv"][0] in ("iree-compile", "iree-opt")
     assert answer["failure"]["signal"] == "SIGFPE"
 
 

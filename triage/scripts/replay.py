@@ -7,7 +7,7 @@ from itertools import islice
 
 from triage.case import RUNTIME, Case, Command, Reference
 from triage.execution import execute
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.runner import Runner
 from triage.runtime.tolerance import Tolerance
 from triage.scripts import captured
@@ -56,6 +56,13 @@ def _ended_the_script(last: Event, seen: Observation) -> bool:
     return raised_by_the_runtime or bool(_RAISED_BY_A_TOOL.match(failure.message))
 
 
+def _could_explain(alone: Failure, ending: Failure | None, step: Event) -> bool:
+    if ending and step.ok is None:
+        return alone.kind is ending.kind
+    # The tools may reject a flag or a pass that the library takes.
+    return alone.cause is not Cause.BAD_FLAG or step.kind != "api"
+
+
 def _is_a_failed_check(seen: Observation) -> bool:
     failure = seen.outcome.failure
     if not failure or failure.kind is not Kind.EXCEPTION:
@@ -78,8 +85,7 @@ class _Replayer:
             cases = list(filter(None, [captured.compiled(step)]))
         for case in cases:
             failure = execute(self.runner, case).failure
-            died_of = ending.kind if ending and step.ok is None else None
-            if failure and failure.stage is stage and died_of in (None, failure.kind):
+            if failure and failure.stage is stage and _could_explain(failure, ending, step):
                 return Replay(self.runner, (case,), failure)
         return None
 

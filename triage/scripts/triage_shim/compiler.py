@@ -71,10 +71,17 @@ class InProcess:
         watch(api.Invocation, "execute_text_pass_pipeline", self._running_passes)
 
     def watch_pass_manager(self, bindings: ModuleType) -> None:
+        # A manager prints the passes that a pipeline's name stands for, and not all have a flag.
+        as_written: dict[str, str] = {}
+
+        def parsing(pipeline: str, *_: object, **__: object) -> Watcher:
+            as_written[str((yield).result)] = pipeline
+
         def running(manager: object, operation: Any) -> Watcher:
-            argv = ["iree-opt", f"--pass-pipeline={manager}"]
+            argv = ["iree-opt", f"--pass-pipeline={as_written.get(str(manager), manager)}"]
             yield from self._step(argv, self._printed(operation), bindings)
 
+        watch(bindings.PassManager, "parse", parsing)
         watch(bindings.PassManager, "run", running)
 
     def _setting_global_flags(self, *words: str) -> Watcher:
