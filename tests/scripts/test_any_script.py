@@ -130,6 +130,14 @@ def test_what_cannot_start_is_cannot_tell(cli, script, text, reason):
     assert cli("reduce", script(text)).returncode == 2
 
 
+def test_data_in_the_current_folder_is_found_but_our_own_output_is_not(cli, script, tmp_path):
+    (tmp_path / "data.txt").write_text("x")
+    path = script("out = 'out'\nint(open('data.txt').read())\n")
+    first, again = (cli("reduce", path, "-o", "out", "--json").json for _ in range(2))
+    assert first["failure"]["message"].startswith("ValueError")
+    assert (again["finished"], again["oracle_calls"]) == (True, 0)
+
+
 def test_python_chooses_the_interpreter(cli, script, bare_python):
     path = script("import numpy")
     answer = cli("repro", path, "--python", bare_python, "--json").json

@@ -39,7 +39,8 @@ subprocess.check_call([tool, "a.mlir", FLAG, "-o", "a.vmfb"])
 from iree.compiler import ir, passmanager
 with ir.Context():
     passes = "iree-stablehlo-input-transformation-pipeline,iree-dispatch-creation-pipeline,"
-    manager = passmanager.PassManager.parse(f"builtin.module({passes}iree-flow-transformation-pipeline)")
+    passes += "iree-flow-transformation-pipeline"
+    manager = passmanager.PassManager.parse(f"builtin.module({passes})")
     manager.run(ir.Module.parse(IR).operation)
 """,
     "session, in two steps": """

@@ -17,8 +17,8 @@ from triage.case import Case
 
 _MOST_FILES = 2000
 _MOST_COPIED_BYTES = 128 << 20
-_NOT_THE_SCRIPTS = ("pyvenv.cfg", "conda-meta", "case.toml", "CMakeCache.txt")
-"""What marks an environment, a case folder or a build, which only a mention brings along."""
+_NOT_THE_SCRIPTS = ("pyvenv.cfg", "conda-meta", "CMakeCache.txt")
+"""What marks an environment or a build, which only a mention brings along."""
 
 
 def text_of(script: Path) -> str:
@@ -32,9 +32,25 @@ def text_of(script: Path) -> str:
 
 
 def mentioned(names: Iterable[str], text: str) -> list[str]:
-    """The files that `text` may name: as a module, or by the first part of their path."""
-    words = set(re.findall(r"\w+", text))
-    return [name for name in names if words.issuperset(re.findall(r"\w+", _stem(name)))]
+    """The files that the script `text` imports, or spells the start of the path of."""
+    modules, paths = {package for package, _ in imports_in(text)}, _paths_in(text)
+    return [name for name in names if name.partition("/")[0] in paths or _stem(name) in modules]
+
+
+def _paths_in(text: str) -> set[str]:
+    """The first part of whatever in its strings could be a relative path."""
+    values = (node.value for node in _nodes(text) if isinstance(node, ast.Constant))
+    strings = [value for value in values if isinstance(value, str)]
+    words = (word for each in strings for word in [each, *re.split(r"[\s=@]", each)])
+    return {word.removeprefix("./").partition("/")[0] for word in words}
+
+
+def _nodes(text: str) -> list[ast.AST]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
 
 
 def files_named(case: Case) -> list[Path]:
@@ -49,23 +65,28 @@ def _stem(name: str) -> str:
 
 def files_around(script: Path, start: Path) -> tuple[tuple[str, Path], ...]:
     """What lies beside `script`, and what it names in `start`, where its user would run it."""
-    text = text_of(script)
+    text, home = text_of(script), script.resolve().parent
+    beside = _entries(home)
+    named = set(mentioned((each.name for each in beside), text))
+    paths = _paths_in(text)
+    groups = [
+        *((start, [each]) for each in _entries(start) if each.name in paths),
+        *((home, [each]) for each in beside if each.name in named),
+        (home, [each for each in beside if each.name not in named and _is_plain(each)]),
+    ]
     files: dict[str, Path] = {}
-    for folder in dict.fromkeys([script.parent, start]):
-        entries = _entries(folder)
-        named = set(mentioned((entry.name for entry in entries), text))
-        groups = [[entry] for entry in entries if entry.name in named]
-        if folder == script.parent:
-            groups.append([each for each in entries if each.name not in named and _is_plain(each)])
-        for path in (path for group in groups for path in islice(_walk(group), _MOST_FILES)):
+    for folder, entries in groups:
+        for path in islice(_walk(entries), _MOST_FILES):
             files.setdefault(str(path.relative_to(folder)), path)
     files.pop(script.name, None)
     return tuple(files.items())
 
 
 def _entries(folder: Path) -> list[Path]:
+    """Without case folders: the one that is being written may well be among them."""
     with contextlib.suppress(OSError):
-        return sorted(each for each in folder.iterdir() if os.access(each, os.R_OK))
+        readable = (each for each in folder.iterdir() if os.access(each, os.R_OK))
+        return sorted(each for each in readable if not os.access(each / "case.toml", os.F_OK))
     return []
 
 
@@ -114,12 +135,7 @@ def imports_of(case: Case) -> list[tuple[str, str]]:
 
 
 def imports_in(text: str) -> Iterator[tuple[str, str]]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return
-    for node in ast.walk(tree):
+    for node in _nodes(text):
         if isinstance(node, ast.Import):
             yield from ((a.name.partition(".")[0], f"import {a.name}") for a in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
