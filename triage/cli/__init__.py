@@ -3,13 +3,13 @@
 Verbs import their workflow when they run, so that `--help` stays fast.
 """
 
-import importlib
 import itertools
 import signal
 import sys
 
 import typer
 
+from triage.cli import audit, bisect, blame, corpus, matrix, reduce, repro, symbolize, toolchain
 from triage.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
@@ -20,27 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_VERBS = (
-    "repro",
-    "reduce",
-    "symbolize",
-    "bisect",
-    "matrix",
-    "blame",
-    "audit",
-    "corpus",
-    "toolchain",
-)
-for _verb in _VERBS:
-    try:
-        importlib.import_module(f"triage.cli.{_verb}").register(app)
-    except ModuleNotFoundError:
-        continue
-
-
-@app.callback()
-def _root() -> None:
-    pass
+for verb in (repro, reduce, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
+    verb.register(app)
 
 
 def main() -> None:

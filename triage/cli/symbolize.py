@@ -1,6 +1,5 @@
 """`iree-triage symbolize`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,19 +50,10 @@ def symbolize(
 
 
 def _stack_json(stack: "NamedStack") -> dict[str, object]:
-    frames = [_frame_json(frame) for frame in stack.frames]
+    from triage.report.json_forms import frame_json
+
+    frames = [frame_json(frame) for frame in stack.frames]
     return {"toolchain": stack.toolchain, "reason": stack.problem, "frames": frames}
-
-
-def _frame_json(frame: "Frame") -> dict[str, object]:
-    fields = asdict(frame)
-    del fields["function_offset"]
-    return fields | {
-        "function": None if frame.doubtful else frame.function,
-        "nearest_export": frame.function if frame.doubtful else None,
-        "address": None if frame.address is None else hex(frame.address),
-        "offset": None if frame.offset is None else hex(frame.offset),
-    }
 
 
 def _stack_text(stack: "NamedStack") -> str:

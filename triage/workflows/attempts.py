@@ -4,21 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from triage import process
 from triage.case import COMPILER, RUNTIME, Case, Command, Reference
 from triage.execution import EXPECTED, execute
 from triage.failure.likeness import resembles, shares_a_phrase
 from triage.failure.model import Cause, Failure, Kind, Stage
-from triage.files import decode
 from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
 from triage.scripts.obstacles import as_obstacle
 from triage.scripts.running import run_script
-from triage.toolchain.ports import ports
 from triage.toolchain.targets import TARGETS, target_of
-from triage.toolchain.translate import translate
+from triage.workflows.fitting import run_fitted
 
-_LARGEST_TO_PORT = 64 << 20
 _LEAST_PATIENCE = 120
 
 
@@ -64,7 +60,7 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
     fitted = _with_steps_for(case, sought)
     notes: tuple[str, ...] = ()
     if fit:
-        fitted, outcome, notes = _run_fitted(runner, fitted, sought)
+        fitted, outcome, notes = run_fitted(runner, fitted, sought)
     else:
         outcome = execute(runner, fitted)
     if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
@@ -114,56 +110,6 @@ def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
         other = next(target for target in TARGETS if target is not target_of(case.compile))
         reference = Reference(other.applied_to(case.compile), Command(RUNTIME))
     return replace(case, run=run, reference=reference)
-
-
-def _run_fitted(
-    runner: Runner, case: Case, sought: Sequence[Failure]
-) -> tuple[Case, Outcome, tuple[str, ...]]:
-    command, changes = translate(case.compile, runner.toolchain)
-    notes = [f"Translated: {change}." for change in changes]
-    if case.run:
-        run, changes = translate(case.run, runner.toolchain)
-        # Old spellings are made new here; the run step fits them to the runtime again.
-        case = replace(case, run=run) if run.has("--function") or run.has("--input") else case
-        notes += [f"Translated: {change}." for change in changes]
-    case = replace(case, compile=command)
-    outcome = _unless_stale(runner, case, execute(runner, case), sought)
-    if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
-        case, outcome = ported[0], execute(runner, ported[0])
-        notes += [f"Ported the IR: {note}." for note in ported[1]]
-    if _cause(outcome) is Cause.NO_TARGET and not target_of(command):
-        command = translate(TARGETS[0].applied_to(command), runner.toolchain)[0]
-        case = replace(case, compile=command)
-        outcome = execute(runner, case)
-        notes.append(f"No target is named, so {TARGETS[0].name} was used.")
-    return case, outcome, tuple(notes)
-
-
-def _unless_stale(
-    runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]
-) -> Outcome:
-    """iree-compile can crash over IR that it cannot parse, which is not the crash that is meant."""
-    seen = outcome.failure
-    if not seen or (seen.stage, seen.kind) != (Stage.COMPILE, Kind.CRASH):
-        return outcome
-    if any(claim.frames and resembles(claim, seen) for claim in sought):
-        return outcome
-    return replace(outcome, failure=runner.rejection(case.program, case.compile) or seen)
-
-
-def _first_port_that_parses(runner: Runner, case: Case) -> tuple[Case, tuple[str, ...]] | None:
-    if case.program.stat().st_size > _LARGEST_TO_PORT:
-        return None
-    path = process.lasting_scratch() / case.program.name
-    for port in ports(decode(case.program.read_bytes()) or ""):
-        path.write_text(port.text, encoding="utf-8")
-        if not runner.rejection(path, case.compile):
-            return replace(case, program=path), port.notes
-    return None
-
-
-def _cause(outcome: Outcome) -> Cause | None:
-    return outcome.failure.cause if outcome.failure else None
 
 
 def _is_shown(claim: Failure) -> bool:

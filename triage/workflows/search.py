@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from triage.case import COMPILER
 from triage.errors import TriageError
 from triage.failure.model import Failure, Kind, Stage
 from triage.failure.symbols import name_frames
@@ -19,7 +20,6 @@ from triage.workflows.sources import compared
 HANG_SECONDS = 20
 """For a report that claims a hang, unless the user gives a limit."""
 _MOST_RELEASES = 6
-_MOST_CASES = 12
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
 
@@ -74,7 +74,7 @@ def _try_cases(state: Search) -> Search:
     fit = source.typed_tool is None or options.toolchain is not None
     for toolchain in _toolchains(state) if source.cases else ():
         state.claimed = tuple(_named(claim, toolchain) for claim in state.claimed)
-        for case in source.cases[:_MOST_CASES]:
+        for case in source.cases:
             options.progress(f"running {case.origin or 'the case'} on {toolchain.description}")
             state.attempts.append(attempt(options.runner(toolchain), case, state.sought, fit=fit))
             if state.found:
@@ -127,7 +127,7 @@ def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:
 def _named(claim: Failure, toolchain: Toolchain) -> Failure:
     if all(frame.function and not frame.doubtful for frame in claim.frames):
         return claim
-    return replace(claim, frames=name_frames(claim.frames, toolchain.binaries("iree-compile")))
+    return replace(claim, frames=name_frames(claim.frames, toolchain.binaries(COMPILER)))
 
 
 def likely_versions(source: Source) -> list[str]:
