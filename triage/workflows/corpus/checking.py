@@ -15,6 +15,7 @@ from triage.failure.signature import Signature
 from triage.folder.reading import read_case_folder
 from triage.folder.record import Record
 from triage.pinpoint.trace import trace
+from triage.reduction.oracle import RUNAWAYS
 from triage.reduction.steadiness import Steadiness
 from triage.report.wording import headline, stack_lines, without_folders
 from triage.runner import Runner
@@ -56,11 +57,14 @@ def check(
     runner = script_runner(record.case, options) if is_script else options.runner(toolchain)
     runner = replace(runner, cancel=cancel)
     case = Variant(target_named(target)).of(record.case) if target else record.case
-    for _ in range(Steadiness(Signature.of(record.failure), *record.rate or ()).tries):
-        seen = _attempt(runner, case, record.failure)
+    # Where a runaway is when we stop it is one sample, and differs from run to run.
+    sought = record.failure
+    sought = replace(sought, pass_name=None) if sought.kind in RUNAWAYS else sought
+    for _ in range(Steadiness(Signature.of(sought), *record.rate or ()).tries):
+        seen = _attempt(runner, case, sought)
         if seen.result is not Result.PASSES:
             break
-    finding = _finding(seen, record.failure, record.blame.pass_name)
+    finding = _finding(seen, sought, record.blame.pass_name)
     return replace(finding, seconds=round(time.monotonic() - started, 3))
 
 
