@@ -96,7 +96,7 @@ def _connect(address: str) -> Any:
         from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise TriageError(
-            "--scheduler needs Dask.", "Run: pip install 'iree-triage[cluster]'"
+            "--scheduler needs Dask.", "Run: pip install 'dask[distributed]'"
         ) from error
     # Dask logs a traceback for what we report in a sentence.
     for logger in ("distributed", "distributed.client"):

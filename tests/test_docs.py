@@ -1,0 +1,110 @@
+"""The manual's commands are run, page by page, in a folder with the files that they name."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.programs import CRASH, REPORTS, UNSIGNED, WRONG
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "audit"]
+VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
+VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
+NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links")
+
+
+def commands_in(page):
+    return re.findall(
+        r"^(?: {4}|\$ |.*&& \.venv/bin/)?(iree-triage [a-z]+ .*)", page.read_text(), re.M
+    )
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_help_has_an_example_and_every_option_that_the_manual_uses(cli, verb):
+    help_text = cli(*verb.split(), "--help").stdout
+    assert f"iree-triage {verb}" in " ".join(help_text.partition("Example")[2].split())
+    used = (each for page in PAGES for each in commands_in(page) if f"triage {verb} " in each)
+    words = (word for each in used for word in shlex.split(each.partition(" -- ")[0]))
+    assert [word for word in words if word.startswith("--") and word not in help_text] == []
+
+
+def test_the_shell_completes_verbs_and_options():
+    def complete(line):
+        env = {"_IREE_TRIAGE_COMPLETE": "complete_bash", "COMP_WORDS": f"iree-triage {line}"}
+        env["COMP_CWORD"] = str(len(line.split()))
+        program = Path(sys.executable).with_name("iree-triage")
+        return subprocess.run([program], env=env, capture_output=True, text=True).stdout.split()
+
+    assert complete("re") == ["repro", "reduce"]
+    assert complete("reduce --ag") == ["--against"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.fixture
+def desk(tmp_path, cli):
+    (tmp_path / "corpora").symlink_to(ROOT / "corpora")
+    shutil.copytree(ROOT / "corpora/vulkan-unsigned-compare", tmp_path / "model-reduced")
+    shutil.copy(ROOT / "tests/scripts/samples/iree_api_crash.py", tmp_path / "crash.py")
+    for name in ("reports", "build", "dist"):
+        (tmp_path / name).mkdir()
+    report = (REPORTS / "while-lifetime-segv/report.md").read_text()
+    files = {
+        "report.md": report,
+        "reports/1.md": report,
+        "model.mlir": UNSIGNED,
+        "wrong.mlir": WRONG,
+        "test.mlir": f"// RUN: iree-compile %s --compile-to=flow\n{CRASH}",
+        "keep.sh": '#!/bin/sh\ngrep -q compare "$1"\n',
+        "a.c": "int PyInit_mypackage; int iree_register_compiler_plugin_MyPlugin(void) {return 1;}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "keep.sh").chmod(0o755)
+    library = tmp_path / "build/libMyPlugin.so"
+    subprocess.run(["gcc", "-shared", "-fPIC", tmp_path / "a.c", "-o", library], check=True)
+    with zipfile.ZipFile(tmp_path / "dist/mypackage.whl", "w") as wheel:
+        wheel.write(library, "mypackage.abi3.so")
+    with (tmp_path / "crash.log").open("w") as log:
+        argv = [Path(sys.executable).with_name("iree-compile"), "test.mlir", "--compile-to=flow"]
+        subprocess.run(argv, cwd=tmp_path, stderr=log, env={"LLVM_DISABLE_SYMBOLIZATION": "1"})
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
+def test_each_command_gives_an_answer(page, desk):
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    if "toolchain remove" in page.read_text():
+        env["IREE_TRIAGE_CACHE"] = str(desk / "cache")
+    for command in commands_in(page):
+        if not NEEDS_THE_READERS_OWN.search(command):
+            done = subprocess.run(
+                command, shell=True, cwd=desk, env=env, capture_output=True, text=True
+            )
+            assert done.returncode in (0, 1), f"{command}\n{done.stdout}{done.stderr}"
+            assert done.stdout, f"{command}\n{done.stderr}"
+
+
+@pytest.mark.slow
+def test_the_example_of_the_api(desk):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    done = subprocess.run([sys.executable, "-c", code], cwd=desk, capture_output=True, text=True)
+    assert done.stdout.startswith("reproduced On IREE"), done.stderr
+    assert "4 # [vulkan] Error" in done.stdout
