@@ -1,5 +1,6 @@
 """What it takes to make a failure happen: a program and the commands applied to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -76,6 +77,13 @@ class Case:
     checks: Command | None = None
     origin: str = ""
     files: tuple[tuple[str, Path], ...] = ()
+
+    def with_commands(self, change: Callable[[Command], Command]) -> Self:
+        """With `change` applied to each of its commands, the reference's too."""
+        other = self.reference
+        other = other and replace(other, compile=change(other.compile), run=change(other.run))
+        run = self.run and change(self.run)
+        return replace(self, compile=change(self.compile), run=run, reference=other)
 
     @property
     def is_script(self) -> bool:

@@ -59,17 +59,23 @@ def outline(runner: Runner, case: Case) -> Module | None:
             return None
 
 
-def run_and_compare(runner: Runner, case: Case, module: Module | None, folder: Path) -> Outcome:
-    """Runs the module compiled into `folder`, and its reference if it has one."""
+def run_and_compare(
+    runner: Runner, case: Case, module: Module | None, folder: Path, *, keep: bool = False
+) -> Outcome:
+    """Runs the module compiled into `folder`, and its reference if it has one.
+
+    Results that are neither compared nor to `keep` are printed, since printing can fail too.
+    """
     assert case.run
     reference = None if case.run.has(EXPECTED) else case.reference
+    keep = keep or reference is not None or case.run.has(EXPECTED)
     with ExitStack() as stack:
         call = reference and stack.enter_context(
             compiled_reference(runner, case.program, reference)
         )
         for seed in count():
             run, entry = with_inputs(case.run, module, folder, seed)
-            outcome = run_module(runner, case.compile, run, entry, folder)
+            outcome = run_module(runner, case.compile, run, entry if keep else None, folder)
             if not outcome.failure:
                 right = call(run, entry) if call else None
                 outcome = _compared(outcome, run, right, runner.tolerance)

@@ -10,7 +10,7 @@ from pathlib import Path
 from triage import process
 from triage.case import Case, Command
 from triage.failure.classify import classify
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.process import Finished, Limits
 from triage.runtime.tolerance import Tolerance
 from triage.runtime.values import Array
@@ -45,6 +45,14 @@ def not_started(stage: Stage, cause: Cause, message: str) -> Outcome:
 
 
 @dataclass(frozen=True)
+class Stuck:
+    """A compile that is in this pass at these lower limits is taken to stay there."""
+
+    pass_name: str
+    limits: Limits
+
+
+@dataclass(frozen=True)
 class Runner:
     """`limits` hold for each step. `downloads` is for a reference on another release."""
 
@@ -53,6 +61,7 @@ class Runner:
     tolerance: Tolerance = field(default_factory=Tolerance)
     downloads: Downloads = field(default_factory=Downloads)
     cancel: threading.Event | None = None
+    stuck: Stuck | None = None
 
     def within(self, seconds: float | None) -> "Runner":
         return replace(self, limits=replace(self.limits, seconds=seconds))
@@ -71,6 +80,11 @@ class Runner:
         self, program: Path, command: Command, folder: Path, stderr: Path | None = None
     ) -> Outcome:
         """Leaves the output in `folder`, as MODULE."""
+        if self.stuck:
+            hasty = replace(self, limits=self.stuck.limits, stuck=None)
+            seen = (outcome := hasty.compile(program, command, folder, stderr)).failure
+            if not seen or seen.kind not in RUNAWAYS or seen.pass_name == self.stuck.pass_name:
+                return outcome
         if not (launcher := self.toolchain.launcher(command.tool)):
             message = f"{self.toolchain.description} has no {command.tool}"
             return not_started(Stage.COMPILE, Cause.NO_TOOL, message)

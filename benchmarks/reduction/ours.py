@@ -39,13 +39,14 @@ def _reduce(command, folder, test, max_time, options):
     own, tools = (
         resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
+    peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
     return {
         "history": history,
         "calls": done.oracle_calls,
         "finished": done.record.finished,
         "own_cpu": own.ru_utime + own.ru_stime,
         "tools_cpu": tools.ru_utime + tools.ru_stime,
-        "own_mb": own.ru_maxrss / 1024,
+        "own_mb": int(peak[1]) / 1024,
     }
 
 

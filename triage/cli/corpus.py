@@ -1,6 +1,5 @@
 """`iree-triage corpus`"""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from triage.cli.options import AsJson, FindLinks, Offline, Python
+from triage.cli.options import AsJson, FindLinks, Offline, Python, listed
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
 from triage.errors import TriageError
 
@@ -140,9 +139,9 @@ def run(
         done = workflow.sweep(
             _chosen(corpus, shipped=shipped),
             replace(options, jobs=jobs or options.jobs, progress=progress),
-            toolchains=_items(toolchain),
-            targets=[each.name for each in TARGETS] if target == ["all"] else _items(target),
-            only=_items(only),
+            toolchains=listed(toolchain),
+            targets=[each.name for each in TARGETS] if target == ["all"] else listed(target),
+            only=listed(only),
             fresh=fresh,
             scheduler=scheduler,
         )
@@ -169,7 +168,3 @@ def _chosen(corpus: Path | None, *, shipped: bool) -> Path:
     if shipped and corpus:
         raise TriageError("--shipped and --corpus each name a corpus.", "Give one of them.")
     return shipped_corpus() if shipped else corpus or users_corpus()
-
-
-def _items(lists: Sequence[str] | None) -> list[str]:
-    return [item for listed in lists or () for item in listed.split(",") if item]

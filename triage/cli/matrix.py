@@ -1,11 +1,11 @@
 """`iree-triage matrix`"""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
+from triage.cli.options import listed
 from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.errors import TriageError
 
@@ -37,28 +37,24 @@ def matrix(
     from triage.workflows import matrix as workflow
 
     architectures: dict[str, list[str]] = {}
-    for name, _, listed in (each.partition("=") for each in arch or ()):
-        if not listed:
+    for name, _, values in (each.partition("=") for each in arch or ()):
+        if not values:
             raise TriageError(
                 f"--arch {name} lacks a target or a value.", "Write --arch hip=gfx942."
             )
-        architectures.setdefault(name, []).extend(_items([listed]))
+        architectures.setdefault(name, []).extend(listed([values]))
     with request.working() as options:
         cells = workflow.matrix(
             request.source,
             options,
-            targets=_items(target),
+            targets=listed(target),
             architectures=architectures,
-            levels=_items(opt_level),
+            levels=listed(opt_level),
         )
     if request.as_json:
         output.print_json(_as_json(cells))
     else:
         _say(cells)
-
-
-def _items(lists: Sequence[str] | None) -> list[str]:
-    return [item for listed in lists or () for item in listed.split(",") if item]
 
 
 def _as_json(cells: "list[Cell]") -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Options that mean the same for every verb."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -19,3 +20,8 @@ Python = Annotated[
     Path | None,
     Option("--python", help="The interpreter for a script, or whose extensions are audited."),
 ]
+
+
+def listed(values: Sequence[str] | None) -> list[str]:
+    """The items of an option that may be repeated, and may hold several with commas."""
+    return [item for value in values or () for item in value.split(",") if item]

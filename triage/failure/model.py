@@ -26,6 +26,10 @@ class Kind(StrEnum):
     BUILD = "build"
 
 
+RUNAWAYS = (Kind.HANG, Kind.OUT_OF_MEMORY)
+"""What does not end by itself, and is stopped at a limit."""
+
+
 class Cause(StrEnum):
     """What sort of crash it was, or why a tool never got as far as the bug."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from triage.failure.masking import mask, split_printed_op, summarize_op
-from triage.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Frame, Kind, Stage
 from triage.failure.names import short_name
 
 _DEPTH = 3
@@ -63,7 +63,7 @@ class Signature:
     @classmethod
     def of(cls, failure: Failure) -> Self:
         stage, kind = failure.stage, failure.kind
-        if kind in (Kind.HANG, Kind.OUT_OF_MEMORY):
+        if kind in RUNAWAYS:
             return cls(stage, kind, pass_name=failure.pass_name)
         if kind is Kind.WRONG_RESULT:
             return cls(stage, kind)

@@ -11,7 +11,7 @@ from pathlib import Path
 from triage import process
 from triage.case import Command
 from triage.execution import dispatch_in
-from triage.failure.model import Failure, Kind
+from triage.failure.model import RUNAWAYS, Failure, Kind
 from triage.pinpoint import phases
 from triage.pinpoint.dumps import Dump, dumps_of
 from triage.pinpoint.model import Blame
@@ -34,7 +34,7 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
     printing = dumping.setting(when, forms.LOCATIONS)
     with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
         # The passes around a failed one are reported as failed after it.
-        dump = next(dumps, None) if is_reported else _last_begun(dumps, failure.pass_name)
+        dump = next(dumps, None) if is_reported else _last_begun(dumps, failure)
         phase = phases.first_undumped(runner.toolchain, dumping, folder)
     phase = phase or phases.first_to_fail(runner, program, command)
     if dump is None:
@@ -45,13 +45,14 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
     return Blame(phase, dispatch, dump.pass_name, lines=_lines(dump, program) if only else ())
 
 
-def _last_begun(dumps: Iterator[Dump], on_the_stack: str | None) -> Dump | None:
+def _last_begun(dumps: Iterator[Dump], failure: Failure) -> Dump | None:
     """A pass can die after running others, so the one that the stack names comes first."""
-    last = named = None
+    on_the_stack, last, named = (failure.pass_name or "").removesuffix("Pass"), None, None
     for last in dumps:
-        if last.pass_class.removesuffix("Pass") == (on_the_stack or "").removesuffix("Pass"):
+        if last.pass_class.removesuffix("Pass") == on_the_stack:
             named = last
-    return named or last
+    # Printing takes time, so a limit may have come before the place where it is stuck.
+    return named if failure.kind in RUNAWAYS and on_the_stack else named or last
 
 
 def _only_dispatch(dump: Dump) -> str | None:

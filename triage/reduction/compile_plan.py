@@ -12,10 +12,10 @@ from reducers.text import Text
 from triage import process
 from triage.case import Case
 from triage.errors import TriageError
-from triage.failure.model import Failure
+from triage.failure.model import RUNAWAYS, Failure
 from triage.failure.signature import Signature
 from triage.pinpoint import phases
-from triage.reduction.oracle import RUNAWAYS, Judge
+from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, as_text, for_candidates, impatience
 from triage.reduction.printing import generic_form
 from triage.reduction.simplifying import simplified
@@ -49,8 +49,6 @@ def for_compile_failure(
         judge = Judge(runner, case, steadiness.signature, tries=steadiness.tries)
         plan = as_text(case.program, judge)
     _check_that_the_program_matters(plan.judge)
-    if plan.judge.signature.pass_name:
-        return replace(plan, judge=replace(plan.judge, impatience=impatience(runner.limits, kind)))
     return plan
 
 
@@ -58,14 +56,16 @@ def _first_form_that_fails(
     runner: Runner, case: Case, module: Module | None, steadiness: Steadiness
 ) -> Plan | None:
     """The one rerun shows that the failure repeats, survives printing, and in which phase."""
+    signature = steadiness.signature
+    limits = impatience(runner.limits, signature.kind) if signature.pass_name else None
     for program, shortcuts in _forms(runner, case, module):
-        judge = Judge(runner, case, steadiness.signature, shortcuts, steadiness.tries)
+        judge = Judge(runner, case, signature, shortcuts, steadiness.tries, limits)
         command = phases.dumping(runner.toolchain, case.compile.setting(*shortcuts))
         for _ in range(steadiness.tries):
             with process.scratch() as folder:
                 path = judge.realize(program, folder).program
-                failure = runner.compile(path, command, folder).failure
-                if failure and (shared := steadiness.signature.shared_with(failure)):
+                failure = judge.hasty_runner().compile(path, command, folder).failure
+                if failure and (shared := signature.shared_with(failure)):
                     phase = phases.first_undumped(runner.toolchain, command, folder)
                     stop = (f"{phases.COMPILE_TO}={phase}",) if phase else ()
                     judge = replace(judge, signature=shared, shortcuts=shortcuts + stop)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from reducers.mlir import schedule
@@ -71,7 +70,8 @@ def nudged(array: Array, direction: int) -> Array:
     if "float" not in array.dtype.name and "complex" not in array.dtype.name:
         return array
     signs = np.random.default_rng(0).choice([-1, 1], array.shape) * direction
-    step = _ULPS * float(ml_dtypes.finfo(array.dtype).eps)  # type: ignore[no-untyped-call]
+    one = np.ones((), array.real.dtype)
+    step = _ULPS * float(np.nextafter(one, one + one) - one)
     return np.asarray(widened(array) * (1 + signs * step)).astype(array.dtype)
 
 

@@ -11,11 +11,10 @@ from triage.case import OPTIMIZER, Case, Command
 from triage.errors import TriageError
 from triage.execution import execute
 from triage.failure.likeness import resembles
-from triage.failure.model import Failure
+from triage.failure.model import RUNAWAYS, Failure
 from triage.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.finish import verified
-from triage.reduction.oracle import RUNAWAYS
 from triage.runner import Runner
 
 _MOST_CALLS = 40

@@ -8,18 +8,17 @@ from reducers.mlir.module import Module
 from reducers.model import Answer
 from reducers.text import Text
 from triage import process
-from triage.case import Case, Command
+from triage.case import Case
 from triage.execution import execute
-from triage.failure.model import Failure, Kind
+from triage.failure.model import RUNAWAYS, Failure, Kind
 from triage.failure.signature import Signature
 from triage.folder.record import REDUCED
 from triage.process import Limits
 from triage.reduction.others import Others
-from triage.runner import Outcome, Runner
+from triage.runner import Outcome, Runner, Stuck
 from triage.toolchain.translate import translate
 
 Candidate = Module | Text
-RUNAWAYS = (Kind.HANG, Kind.OUT_OF_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Judge:
     def answer(self, candidate: Candidate, folder: Path) -> Answer:
         case = self.realize(candidate, folder)
         command = case.compile.setting(*self.shortcuts)
-        failure = self._compile(case.program, command, folder).failure
+        failure = self.hasty_runner().compile(case.program, command, folder).failure
         if self.signature.matches(failure):
             if not self._is_valid(case, failure):
                 return Answer.INVALID
@@ -75,13 +74,10 @@ class Judge:
             self.others.keep(case, failure)
         return answer_to(failure)
 
-    def _compile(self, program: Path, command: Command, folder: Path) -> Outcome:
-        if self.impatience:
-            outcome = replace(self.runner, limits=self.impatience).compile(program, command, folder)
-            still_going = outcome.failure is not None and outcome.failure.kind in RUNAWAYS
-            if not still_going or self.signature.matches(outcome.failure):
-                return outcome
-        return self.runner.compile(program, command, folder)
+    def hasty_runner(self) -> Runner:
+        if not (self.impatience and self.signature.pass_name):
+            return self.runner
+        return replace(self.runner, stuck=Stuck(self.signature.pass_name, self.impatience))
 
     def _is_valid(self, case: Case, failure: Failure | None) -> bool:
         """A verifier says the same of IR that we broke as of IR that a pass broke."""

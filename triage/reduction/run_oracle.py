@@ -40,7 +40,9 @@ class FixedCall(Judge):
         if compiled.failure:
             return compiled
         runner = replace(self.runner, limits=self.impatience or self.runner.limits)
-        return run_and_compare(runner, case, candidate, folder)
+        return run_and_compare(
+            runner, case, candidate, folder, keep=self.signature.kind is Kind.WRONG_RESULT
+        )
 
 
 @dataclass(frozen=True)

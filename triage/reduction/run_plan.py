@@ -14,10 +14,10 @@ from triage import process
 from triage.case import RUNTIME, Case, Command, Reference
 from triage.errors import TriageError
 from triage.execution import compiled_reference, expected_values, with_inputs
-from triage.failure.model import Kind
+from triage.failure.model import RUNAWAYS, Kind
 from triage.failure.signature import Signature
 from triage.reduction import honesty
-from triage.reduction.oracle import RUNAWAYS, Judge
+from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, for_candidates, impatience
 from triage.reduction.printing import generic_form
 from triage.reduction.recording import record

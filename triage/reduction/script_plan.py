@@ -14,9 +14,8 @@ from triage import process
 from triage.case import Case
 from triage.errors import TriageError
 from triage.failure.likeness import resembles
-from triage.failure.model import Kind
+from triage.failure.model import RUNAWAYS, Kind
 from triage.failure.signature import Signature
-from triage.reduction.oracle import RUNAWAYS
 from triage.reduction.plan import Plan, for_candidates, impatience
 from triage.reduction.script_oracle import ScriptJudge, ScriptTest
 from triage.reduction.script_site import Site

@@ -7,9 +7,8 @@ from typing import Self
 
 from reducers.python.dependencies import needed_by, spelling, statements
 from reducers.python.program import Script
-from triage.failure.model import Failure, Frame, Kind
+from triage.failure.model import RUNAWAYS, Failure, Frame, Kind
 from triage.folder.record import REDUCED_SCRIPT
-from triage.reduction.oracle import RUNAWAYS
 
 _EXITS = ("sys.exit(", "exit(", "raise SystemExit")
 
@@ -32,7 +31,7 @@ class Site:
         if failure.kind in RUNAWAYS and stacks:
             # With any part cut out of it, a loop may never end for a reason of our own.
             around = [each for stack in stacks for each in stack]
-            loops = [each for each in around if isinstance(each, ast.While)]
+            loops: list[ast.stmt] = [each for each in around if isinstance(each, ast.While)]
             loops = loops or [each for each in around if isinstance(each, ast.For)]
             stuck = loops[-1] if loops else around[0]
             return cls(None, spelling(stuck), frozenset(map(spelling, statements(stuck))))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from triage import host
 from triage.case import Command
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Failure, Kind, Stage
 from triage.folder.record import Record
 from triage.intake.flag_roles import anchored, files_read
 from triage.report import steps, wording
@@ -34,7 +34,7 @@ def title(record: Record) -> str:
 
 def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
     """`record`'s paths are relative to `folder`, which already holds the files."""
-    pasted = steps.with_each_command(record, lambda command: _self_contained(command, folder))
+    pasted = replace(record, case=record.case.with_commands(lambda c: _self_contained(c, folder)))
     case, name = pasted.case, record.case.program.name
     commands = steps.steps(pasted, name, steps.output_name(case.compile))
     reference = (
@@ -87,7 +87,7 @@ def _self_contained(command: Command, folder: Path) -> Command:
 
 
 def _evidence(failure: Failure) -> str:
-    is_runaway = failure.kind in (Kind.HANG, Kind.OUT_OF_MEMORY)
+    is_runaway = failure.kind in RUNAWAYS
     said = "" if is_runaway else failure.excerpt or failure.message
     return wording.without_folders("\n".join([said, *wording.stack_lines(failure)]).strip())
 

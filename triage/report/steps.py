@@ -11,7 +11,7 @@ from triage.case import COMPILER, RUNTIME, Command, Reference
 from triage.execution import EXPECTED, same_call
 from triage.failure.model import Stage
 from triage.folder.record import Record
-from triage.intake.flag_roles import Role, rewritten
+from triage.intake.flag_roles import Mention, Role, rewritten
 from triage.report.templating import shell
 from triage.runtime.devices import device_for
 from triage.scripts.obstacles import is_from_tvmscript
@@ -82,24 +82,13 @@ def _script_line(record: Record) -> str:
     return shell(steps(record, record.case.program.name, "")[0])
 
 
-def with_each_command(record: Record, change: Callable[[Command], Command]) -> Record:
-    case, reference = record.case, record.case.reference
-    if reference:
-        reference = replace(reference, compile=change(reference.compile), run=change(reference.run))
-    run = case.run and change(case.run)
-    return replace(
-        record, case=replace(case, compile=change(case.compile), run=run, reference=reference)
-    )
-
-
 def with_each_path(record: Record, change: Callable[[Path], str]) -> Record:
     """With `change`'s answer in place of each path that a flag reads."""
-    return with_each_command(
-        record,
-        lambda command: rewritten(
-            command, lambda m: change(Path(m.text)) if m.role is Role.READS else m.text
-        ),
-    )
+
+    def place(mention: Mention) -> str:
+        return change(Path(mention.text)) if mention.role is Role.READS else mention.text
+
+    return replace(record, case=record.case.with_commands(lambda each: rewritten(each, place)))
 
 
 def _run_step(compiled_with: Command, run: Command, module: str) -> list[str]:

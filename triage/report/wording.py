@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from triage.failure.masking import split_printed_op
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.failure.names import short_name
 from triage.failure.signature import is_own, telling_frames
 
@@ -45,7 +45,7 @@ def what_happened(failure: Failure) -> str:
 
 def detail(failure: Failure) -> str:
     """The message, else the function that it died in, else the pass that it was stuck in."""
-    if failure.kind in (Kind.HANG, Kind.OUT_OF_MEMORY):
+    if failure.kind in RUNAWAYS:
         return f"in {failure.pass_name}" if failure.pass_name else ""
     if message := without_folders(split_printed_op(failure.message)[0]):
         return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,26 +14,25 @@ from triage.errors import TriageError
 
 Array = NDArray[Any]
 
-_DTYPES: dict[str, Any] = {
-    "i1": np.bool_,
-    "index": np.int64,
-    "bf16": ml_dtypes.bfloat16,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
-    "f8E5M2": ml_dtypes.float8_e5m2,
-    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
-    "f8E8M0FNU": ml_dtypes.float8_e8m0fnu,
-    "complex<f32>": np.complex64,
-    "complex<f64>": np.complex128,
-    "i4": ml_dtypes.int4,
-    "si4": ml_dtypes.int4,
-    "ui4": ml_dtypes.uint4,
-    **{f"f{bits}": f"f{bits // 8}" for bits in (16, 32, 64)},
-    **{
-        f"{sign}i{bits}": f"{'u' if sign == 'u' else 'i'}{bits // 8}"
-        for sign in ("", "s", "u")
-        for bits in (8, 16, 32, 64)
-    },
+_NUMPY_TYPES = {
+    "i1": "bool",
+    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"{sign}i{bits}": f"int{bits}" for sign in ("", "s") for bits in (8, 16, 32, 64)},
+    **{f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+    "index": "int64",
+    "complex<f32>": "complex64",
+    "complex<f64>": "complex128",
+}
+_DTYPES = _NUMPY_TYPES | {
+    "bf16": "bfloat16",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E4M3FNUZ": "float8_e4m3fnuz",
+    "f8E5M2": "float8_e5m2",
+    "f8E5M2FNUZ": "float8_e5m2fnuz",
+    "f8E8M0FNU": "float8_e8m0fnu",
+    "i4": "int4",
+    "si4": "int4",
+    "ui4": "uint4",
 }
 _LITERAL = re.compile(r"&?((?:\d+x)*)([a-z][\w<>]*)(?:=(.*))?", re.DOTALL)
 _MOST_ELEMENTS = 1 << 31
@@ -57,12 +55,13 @@ class ValueType:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        dtype: np.dtype[Any] = np.dtype(_DTYPES[self.element])
-        return dtype
+        if not self.fits_npy:
+            import ml_dtypes  # noqa: F401 (it teaches numpy the other names, and takes 0.6 s)
+        return np.dtype(_DTYPES[self.element])
 
     @property
     def fits_npy(self) -> bool:
-        return self.dtype.type.__module__ == "numpy"
+        return self.element in _NUMPY_TYPES
 
     @property
     def is_integer(self) -> bool:
@@ -144,10 +143,10 @@ def written_out(text: str) -> str:
     if "@" not in text or len(arrays := parse(text)) != 1:
         return text
     array = arrays[0]
-    element = next((name for name, dtype in _DTYPES.items() if array.dtype == dtype), "")
+    element = next((name for name, dtype in _DTYPES.items() if array.dtype.name == dtype), "")
     if not 0 < array.size <= _MOST_WRITTEN_OUT or not re.fullmatch(r"[\w]+", element):
         return text
-    type_ = "x".join([*map(str, array.shape), element.replace("index", "i64")])
+    type_ = "x".join([*map(str, array.shape), element])
     return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, array.ravel()))}"
 
 

@@ -10,6 +10,7 @@ from triage.folder.record import Record
 from triage.pinpoint.backend import llvm_ir
 from triage.reduction.one_pass import one_pass_case
 from triage.reduction.plan import impatience
+from triage.runner import Stuck
 from triage.toolchain.targets import target_of
 from triage.workflows.attempts import Attempt
 from triage.workflows.blame import locate, with_origin
@@ -27,9 +28,13 @@ def with_findings(record: Record, seen: Attempt, jobs: int) -> tuple[Record, dic
     case, failure, limits = seen.case, seen.failure, seen.runner.limits
     if failure.kind is Kind.HANG and limits.seconds:
         seen = replace(seen, runner=seen.runner.within(min(limits.seconds, _HANG_SECONDS)))
-    hasty = replace(seen.runner, limits=impatience(limits, failure.kind) or limits)
+    short = impatience(limits, failure.kind)
+    hasty = replace(seen.runner, limits=short or limits)
+    hurried = replace(seen, runner=hasty)
+    if short and failure.pass_name:
+        seen = replace(seen, runner=replace(seen.runner, stuck=Stuck(failure.pass_name, short)))
     module = outline(seen.runner, case)
-    blame = with_origin(locate(replace(seen, runner=hasty), module), seen, module, None)
+    blame = with_origin(locate(hurried, module), hurried, module, None)
     is_one_pass = case.compile.tool != COMPILER and len(case.compile.flags) == 1
     has_more = blame.pass_name is not None and not is_one_pass
     files = {

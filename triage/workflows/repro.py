@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from triage.case import Case
 from triage.execution import outline, with_stack
 from triage.failure.likeness import needs_assertions
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Failure, Kind, Stage
 from triage.failure.signature import Signature
-from triage.reduction.oracle import RUNAWAYS
 from triage.reduction.steadiness import Steadiness, probed
 from triage.runtime.entry import unchecked_indexing
 from triage.toolchain import find

@@ -10,12 +10,11 @@ from triage.case import COMPILER, Case
 from triage.corpus.results import Finding
 from triage.errors import TriageError
 from triage.failure.likeness import needs_assertions, resembles, shares_a_phrase
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.failure.signature import Signature
 from triage.folder.reading import read_case_folder
 from triage.folder.record import Record
 from triage.pinpoint.trace import trace
-from triage.reduction.oracle import RUNAWAYS
 from triage.reduction.steadiness import Steadiness
 from triage.report.wording import headline, stack_lines, without_folders
 from triage.runner import Runner

@@ -1,10 +1,10 @@
 """A source with all the files that it reads, on its way to a worker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.case import Case, Command
+from triage.case import Case
 from triage.corpus import parcels
 from triage.failure.model import Stage
 from triage.intake.flag_roles import files_read, with_paths
@@ -53,7 +53,7 @@ def receive(shipment: Shipment, folder: Path) -> Opened:
         return Path(moves.get(path, path))
 
     def moved_case(case: Case) -> Case:
-        case = _with_commands(case, lambda command: with_paths(command, moves))
+        case = case.with_commands(lambda command: with_paths(command, moves))
         return replace(case, program=moved(case.program))
 
     source = shipment.opened.source
@@ -87,11 +87,3 @@ def _paths(source: Source) -> Iterator[Path]:
         reference = (case.reference.compile, case.reference.run) if case.reference else ()
         for command in filter(None, (case.compile, case.run, *reference)):
             yield from files_read(command)
-
-
-def _with_commands(case: Case, change: Callable[[Command], Command]) -> Case:
-    reference = case.reference
-    if reference:
-        reference = replace(reference, compile=change(reference.compile), run=change(reference.run))
-    run = case.run and change(case.run)
-    return replace(case, compile=change(case.compile), run=run, reference=reference)
