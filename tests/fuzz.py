@@ -74,7 +74,7 @@ def main(name, seeds, budget="600"):
             reader(data)
         assert time.process_time() - started < SLOWEST_SECONDS
 
-    atheris.Setup([name, "-timeout=0", "-max_len=20000", seeds], run)
+    atheris.Setup([name, "-timeout=3600", "-max_len=20000", seeds], run)
     atheris.Fuzz()
 
 

@@ -21,6 +21,7 @@ def test_a_wrong_result_is_cut_at_the_first_op_that_differs(cli, tmp_path, stand
     assert np.fromfile(folder / "expected/0.bin", np.int32) == np.trunc(given) != np.rint(given)
     issue = (folder / "issue.md").read_text()
     assert f"--input=f32={given!s} --expected_output=i32={int(given)}" in issue
+    assert issue.startswith("# [vmvx] Wrong result from stablehlo.convert\n")
     assert "--iree-hal-local-target-device-backends=llvm-cpu" in issue
     assert standalone(folder)
     assert cli("repro", folder).returncode == 0

@@ -1,5 +1,6 @@
 """issue.md, in the fields of IREE's bug template, or of TVM's."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,8 @@ from triage.scripts.workspace import imports_of
 from triage.toolchain.targets import target_of
 
 _LONGEST_PASTED_IR = 30_000  # GitHub takes 65,536 characters.
+_OUTER_OP = re.compile(r'^  %[^=\n]*= (?:torch.operator )?"?(\w+\.[\w.]+)', re.MULTILINE)
+_SUPPORT = re.compile(r"const|literal|empty|fill|Construct", re.IGNORECASE)
 _FRONTENDS = ("stablehlo.", "chlo.", "torch.", "tosa.")
 
 
@@ -29,6 +32,8 @@ def title(record: Record) -> str:
     text = wording.headline(record.failure)
     if record.failure.kind is Kind.WRONG_RESULT:
         text = wording.what_happened(record.failure)
+    if text == wording.what_happened(record.failure) and (ops := _few_ops(record.case.program)):
+        text += f" from {' and '.join(ops)}"
     return label + text[0].upper() + text[1:]
 
 
@@ -74,6 +79,13 @@ def short_text(path: Path) -> str | None:
         return path.read_bytes().decode()
     except UnicodeDecodeError:
         return None
+
+
+def _few_ops(program: Path) -> list[str]:
+    """What the function does, if one or two op names can say it."""
+    named = _OUTER_OP.findall(short_text(program) or "")
+    ops = list(dict.fromkeys(name for name in named if not _SUPPORT.search(name)))
+    return ops if len(ops) <= 2 else []
 
 
 def _self_contained(command: Command, folder: Path) -> Command:

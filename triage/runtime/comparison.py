@@ -49,7 +49,10 @@ def difference(
         # Raw files of several dynamic dimensions are read flat.
         if actual.size != expected.size or (actual.shape != expected.shape and actual.ndim > 1):
             return f"result {index} has shape {actual.shape}, expected {expected.shape}"
-        if (wrong := differing(actual, expected, tolerance)).any():
+        wrong = differing(actual, expected, tolerance)
+        if wrong.size == 1 and wrong.any():
+            return f"result {index} is {actual.ravel()[0]!s}, expected {expected.ravel()[0]!s}"
+        if wrong.any():
             worst = np.unravel_index(
                 np.where(wrong, errors(actual, expected), -1).argmax(), wrong.shape
             )

@@ -139,15 +139,17 @@ def spell_raw(array: Array, element: str, stem: Path) -> str:
 
 
 def written_out(text: str) -> str:
-    """The value of a flag with its numbers in place of its file, if they are few."""
+    """The value of a flag with its numbers in place of its file, if they are few or all alike."""
     if "@" not in text or len(arrays := parse(text)) != 1:
         return text
     array = arrays[0]
     element = next((name for name, dtype in _DTYPES.items() if array.dtype.name == dtype), "")
-    if not 0 < array.size <= _MOST_WRITTEN_OUT or not re.fullmatch(r"[\w]+", element):
+    numbers = array.ravel()
+    numbers = numbers[:1] if numbers.tobytes() == numbers[:1].tobytes() * array.size else numbers
+    if not 0 < numbers.size <= _MOST_WRITTEN_OUT or not element.isalnum():
         return text
     type_ = "x".join([*map(str, array.shape), element])
-    return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, array.ravel()))}"
+    return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, numbers))}"
 
 
 def _number(value: Array) -> str:
