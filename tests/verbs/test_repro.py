@@ -95,3 +95,11 @@ def test_the_public_threads(repro, shared, thread, verdict, words):
     answer = repro((shared / f"threads/{thread}.txt").read_text()).json
     assert answer["verdict"] == verdict
     assert [word for word in words if word not in json.dumps(answer)] == []
+
+
+def test_a_reported_error_of_the_verifier_is_reproduced_but_not_reduced(cli, repro):
+    invalid = GOOD.replace("-> tensor<4xf32>", "-> f32")
+    error = "a.mlir:4:3: error: type of return operand 0 ('tensor<4xf32>') doesn't match function"
+    text = report(invalid, f"```\n{error} result type ('f32') in function @main\n```")
+    assert "from verifying the input" in repro(text).json["runs"][0]["notes"][0]
+    assert "does not verify" in cli("reduce", "--offline", "-", input=text).stderr

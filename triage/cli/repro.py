@@ -97,7 +97,7 @@ def _say(answer: "Reproduction") -> None:
         say_run(control.version, control)
     if not found:
         _say_claims(answer)
-    for note in answer.notes:
+    for note in (note for note in answer.notes if note not in answer.reason):
         say(f"\nNote: {note}")
     say_known(answer.known)
 

@@ -12,7 +12,7 @@ from reducers.text import Text
 from triage import process
 from triage.case import Case
 from triage.errors import TriageError
-from triage.failure.model import RUNAWAYS, Failure
+from triage.failure.model import RUNAWAYS, Failure, Kind
 from triage.failure.signature import Signature
 from triage.pinpoint import phases
 from triage.reduction.oracle import Judge
@@ -32,9 +32,14 @@ def for_compile_failure(
     steadiness, kind = Steadiness(Signature.of(outcome.failure)), outcome.failure.kind
     runner = for_candidates(runner, outcome.seconds)
     case = replace(simplified(runner, case, steadiness.signature), run=None, reference=None)
+    module = generic_form(runner.toolchain, case)
+    if not module and kind is Kind.DIAGNOSTIC and runner.rejection(case.program, case.compile):
+        raise TriageError(
+            "The input itself does not verify, so any invalid IR would pass for a smaller case.",
+            "If the verifier is what is wrong, give --test a script that looks for its message.",
+        )
     if probe and kind not in RUNAWAYS:
         steadiness = probed(steadiness, runner, case, outcome.seconds)
-    module = generic_form(runner.toolchain, case)
     plan = _first_form_that_fails(runner, case, module, steadiness)
     if plan is None and not steadiness.rate:
         steadiness = probed(steadiness.after_rerun(runner, case), runner, case, outcome.seconds)
