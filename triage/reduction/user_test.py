@@ -10,6 +10,7 @@ from triage import process
 from triage.case import Case
 from triage.errors import TriageError
 from triage.execution import execute
+from triage.failure.model import RUNAWAYS
 from triage.failure.signature import Signature
 from triage.reduction.oracle import Candidate, Judge
 from triage.reduction.plan import Plan, as_text, for_candidates
@@ -33,7 +34,11 @@ class UserTest(Judge):
         return Answer.SAME if self.run(case.program).succeeded else Answer.PASSES
 
     def confirm(self, case: Case) -> Outcome | None:
-        return execute(self.runner, case) if self.run(case.program).succeeded else None
+        """With what the command itself does, if it ends about as soon as the script."""
+        if not (done := self.run(case.program)).succeeded:
+            return None
+        outcome = execute(self.runner.within(2 + done.seconds), case)
+        return Outcome(None) if outcome.failure and outcome.failure.kind in RUNAWAYS else outcome
 
     def run(self, program: Path) -> process.Finished:
         return process.run(
