@@ -1,5 +1,6 @@
 """`iree-triage bisect`"""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -85,8 +86,11 @@ def _say(found: "Bisection") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_run
 
+    said: set[str] = set()
     for run in found.runs:
-        say_run(run.version, run)
+        # Many releases in a row need the same translation.
+        say_run(run.version, replace(run, notes=tuple(n for n in run.notes if n not in said)))
+        said = set(run.notes)
     for note in found.notes:
         say(f"Note: {note}")
     say()

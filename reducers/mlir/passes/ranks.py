@@ -99,8 +99,16 @@ def _axis_settings(op: Op, dropped: Axes) -> Changes:
     return changes
 
 
-def _drop(module: Module, sites: Sequence[Axes]) -> Module:
+def _loses_all_its_axes(op: Op, dropped: Axes) -> bool:
+    """A reverse or a reduction over no axis is another program."""
+    axes = integers(op.get("dimensions"))
+    return bool(axes and op.operands) and set(axes or ()) <= set(dropped.get(op.operands[0], ()))
+
+
+def _drop(module: Module, sites: Sequence[Axes]) -> Module | None:
     dropped = sites[0]
+    if any(_loses_all_its_axes(op, dropped) for op in module.root.walk()):
+        return None
     new_dims = {
         value: tuple(dim for axis, dim in enumerate(dims_of(value.type)) if axis not in axes)
         for value, axes in dropped.items()

@@ -38,7 +38,7 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
         elif note.message.startswith(_OPERATION):
             below = "".join(lines[end + 1 : end + 2])
             operation = operation or (note.message.removeprefix(_OPERATION) or below).strip()
-            quoted.append(lines[end])
+            quoted += [lines[end]] if note.message != _OPERATION else []
         else:
             quoted.append(lines[end])
         end = _past_echo(lines, end + 1)
