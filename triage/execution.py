@@ -147,7 +147,8 @@ def expected_values(run: Command) -> tuple[values.Array | None, ...]:
 def same_call(command: Command, run: Command) -> Command:
     """`command` with the function, the inputs and the parameters of `run`."""
     shared = ("--function=", "--input=", "--parameters=")
-    return command.without("--input").setting(*(f for f in run.flags if f.startswith(shared)))
+    own = tuple(flag for flag in command.flags if not flag.startswith(("--input=", "--expected_")))
+    return Command(command.tool, own).setting(*(f for f in run.flags if f.startswith(shared)))
 
 
 def run_module(

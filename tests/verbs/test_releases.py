@@ -40,7 +40,10 @@ def test_a_wrong_result_that_all_targets_share_is_reduced_against_a_newer_releas
 ):
     answer = cli("reduce", "--json", "-o", "case", REPORTS / "suffix-sum-wrong/report.md").json
     assert answer["ops_after"] < answer["ops_before"]
-    assert "reduce_window" in (tmp_path / "case/reduced.mlir").read_text()
+    reduced = (tmp_path / "case/reduced.mlir").read_text()
+    assert "reduce_window" in reduced
+    assert "stablehlo.add" in reduced
+    assert "--input=f32=0.0 " in (tmp_path / "case/issue.md").read_text()
     assert standalone(tmp_path / "case", resolve("3.10.0"))
     assert not standalone(tmp_path / "case")
 

@@ -25,7 +25,9 @@ for verb in (repro, reduce, symbolize, bisect, matrix, blame, audit, corpus, too
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, which a script's background jobs inherit as ignored.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
     try:
         app()
     except (TriageError, OSError) as error:

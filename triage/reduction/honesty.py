@@ -21,8 +21,19 @@ _UNINITIALIZED = re.compile(
     r"tensor\.empty|\w+\.alloc(?:a|_tensor)?$|flow\.tensor\.(?:empty|alloca)"
 )
 _PARTIAL_FOR_INTEGERS = re.compile(r"\.(?:(?:ceil|floor|int_?)?div|rem|mod|sh[lr]|shift)", re.I)
+_IN_ANY_ORDER = re.compile(r"(?:stable|m)hlo\.(?:reduce|scatter|select_and_scatter|sort)")
 _LOOP = re.compile(r"\.(?:while|for|Loop|cond_br)$")
 _ULPS = 4
+
+
+def liberties(module: Module) -> frozenset[object]:
+    """What may leave a result to the compiler's choice. A candidate must take no new ones.
+
+    StableHLO combines elements in any order, so only its own combiner is known to be associative.
+    """
+    combining = (op for op in module.root.walk() if _IN_ANY_ORDER.match(op.name))
+    combiners = (tuple(inner.name for inner in op.walk()) for op in combining)
+    return frozenset([*uninitialized_reads(module), *combiners])
 
 
 def uninitialized_reads(module: Module) -> set[tuple[int, str]]:

@@ -45,13 +45,19 @@ def record(runner: Runner, case: Case, module: Module, entry: Entry, *, aim: boo
 
 
 def _recordable(function: Op) -> list[Value]:
-    found, elements = [], 0
-    for value in (value for op in working_ops(function.blocks[0]) for value in op.results):
+    block, found, elements = function.blocks[0], [], 0
+    # As an argument, the identity of a reduction must keep its value.
+    scalars = [op for op in block.ops if op.get("value") and not op.operands and _is_rank_0(op)]
+    for value in (value for op in (*scalars, *working_ops(block)) for value in op.results):
         shape = shaped(value.type)
         if shape and ValueType.of(value.type) and elements + shape.elements <= _MOST_ELEMENTS:
             found.append(value)
             elements += shape.elements
     return found[:_MOST_VALUES]
+
+
+def _is_rank_0(op: Op) -> bool:
+    return all((shape := shaped(value.type)) and not shape.dims for value in op.results)
 
 
 def _values(

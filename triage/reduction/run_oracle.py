@@ -58,8 +58,8 @@ class Expectation:
 class RecordedCall(FixedCall):
     """Each candidate is called with the values that were recorded for its arguments."""
 
-    uninitialized: frozenset[tuple[int, str]]
-    """What the original read already."""
+    liberties: frozenset[object]
+    """Those that the original takes already."""
     is_fragile: Callable[[Module], bool]
     margin: float = 1.0
     must_be_finite: bool = False
@@ -128,6 +128,8 @@ class RecordedCall(FixedCall):
                 return Answer.INVALID
         printed = call(self._calling(candidate, inputs, folder), None).log
         elements = tuple(_PRINTED_TYPE.findall(printed))
+        if len(elements) != len(expected):  # repro.sh could not state what is expected.
+            return Answer.INVALID
         thresholds = {
             f"--expected_{element}_threshold": threshold(wrong, right, self.runner.tolerance)
             for wrong, right, element in zip(actual, expected, elements, strict=False)
@@ -146,7 +148,7 @@ class RecordedCall(FixedCall):
             return False
         if self.is_fragile(candidate) and any("f" not in v.type.split("x")[-1] for v in made_up):
             return False
-        return honesty.uninitialized_reads(candidate) <= self.uninitialized
+        return honesty.liberties(candidate) <= self.liberties
 
     def _entry(self, candidate: Module) -> Entry | None:
         named = self.case.run.value("--function") if self.case.run else None

@@ -119,7 +119,7 @@ def _with_recorded_values(fixed: FixedCall, module: Module) -> Plan | None:
     run = Command(RUNTIME, tuple(f for f in case.run.flags if not f.startswith("--expected_")))
     lenient = RecordedCall(
         **{**vars(fixed), "case": replace(case, run=run)},
-        uninitialized=frozenset(honesty.uninitialized_reads(module)),
+        liberties=honesty.liberties(module),
         is_fragile=is_fragile,
     )
     if not (judge := next((j for j in _strictest_first(lenient) if _accepts(j, module)), None)):

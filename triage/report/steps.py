@@ -8,7 +8,7 @@ from pathlib import Path
 
 from triage import host
 from triage.case import COMPILER, RUNTIME, Command, Reference
-from triage.execution import EXPECTED, same_call
+from triage.execution import same_call
 from triage.failure.model import Stage
 from triage.folder.record import Record
 from triage.intake.flag_roles import Mention, Role, rewritten
@@ -44,7 +44,7 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
 
 
 def reference_steps(reference: Reference, run: Command, program: str) -> list[list[str]]:
-    call = same_call(reference.run.without(EXPECTED), run)
+    call = same_call(reference.run, run)
     output = "reference.vmfb"
     return [reference.compile.argv(program, output), _run_step(reference.compile, call, output)]
 
