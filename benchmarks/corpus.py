@@ -20,7 +20,7 @@ from triage.failure.model import Kind, Stage
 from triage.toolchain import find, forms
 from triage.toolchain.translate import translate
 
-LISTED, SWEPT, ROUNDS = 1000, 200, 2
+LISTED, SWEPT, ROUNDS = 1000, 110, 1
 TRIAGE = [sys.executable, "-m", "triage", "corpus"]
 Commands = Sequence[tuple[Sequence[str | Path], Path]]
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Crash: LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn.wmma.f16.16x16x16.f16
+# [hip] Crash: LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn.wmma.f16.16x16x16.f16
 # Exits non-zero while the bug is there. It runs the tools that are on PATH.
 cd "$(dirname "$0")" || exit
 out=$(mktemp -d) || exit
