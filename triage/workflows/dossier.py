@@ -14,7 +14,7 @@ from triage.runner import Stuck
 from triage.toolchain.targets import target_of
 from triage.workflows.attempts import Attempt
 from triage.workflows.blame import locate, with_origin
-from triage.workflows.matrix import DEFAULT_VARIANTS, across, worst_by_target
+from triage.workflows.matrix import DEFAULT_VARIANTS, begun_across, worst_by_target
 from triage.workflows.repro import cautions, with_run_time_stack
 
 # A reduced case that does not hang compiles well within this.
@@ -34,21 +34,24 @@ def with_findings(record: Record, seen: Attempt, jobs: int) -> tuple[Record, dic
     if short and failure.pass_name:
         seen = replace(seen, runner=replace(seen.runner, stuck=Stuck(failure.pass_name, short)))
     module = outline(seen.runner, case)
-    blame = with_origin(locate(hurried, module), hurried, module, None)
-    is_one_pass = case.compile.tool != COMPILER and len(case.compile.flags) == 1
-    has_more = blame.pass_name is not None and not is_one_pass
-    files = {
-        "pass.mlir": one_pass_case(hasty, case, failure, jobs) if has_more else None,
-        "llvm.ll": llvm_ir(hasty, case.program, case.compile, failure),
-    }
     # A program that names its own targets ignores the flags.
     is_portable = target_of(case.compile) and not (module and "#hal.executable." in module.text)
-    cells = across(seen, DEFAULT_VARIANTS, jobs) if is_portable else []
+    with begun_across(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
+        if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
+            cells()
+        blame = with_origin(locate(hurried, module), hurried, module, None)
+        is_one_pass = case.compile.tool != COMPILER and len(case.compile.flags) == 1
+        has_more = blame.pass_name is not None and not is_one_pass
+        files = {
+            "pass.mlir": one_pass_case(hasty, case, failure, jobs) if has_more else None,
+            "llvm.ll": llvm_ir(hasty, case.program, case.compile, failure),
+        }
+        targets = {name: run.result.value for name, run in worst_by_target(cells()).items()}
     record = replace(
         record,
         failure=failure,
         blame=blame,
-        targets={name: run.result.value for name, run in worst_by_target(cells).items()},
+        targets=targets,
         notes=(*record.notes, *cautions(seen)),
     )
     return record, {name: path for name, path in files.items() if path}

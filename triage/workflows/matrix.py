@@ -1,8 +1,9 @@
 """Which targets have it?"""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -65,6 +66,15 @@ def matrix(
 
 def across(base: Attempt, variants: Sequence[Variant], jobs: int) -> list[Cell]:
     """`same` is the failure of `base`; if that has none, the first one in the table."""
+    with begun_across(base, variants, jobs) as cells:
+        return cells()
+
+
+@contextmanager
+def begun_across(
+    base: Attempt, variants: Sequence[Variant], jobs: int
+) -> Iterator[Callable[[], list[Cell]]]:
+    """`across` in the background. It gives a function that waits for the result."""
     cancel = threading.Event()
     runner = replace(base.runner, cancel=cancel)
     has_failed = base.failure is not None and not base.outcome.could_not_run
@@ -76,14 +86,18 @@ def across(base: Attempt, variants: Sequence[Variant], jobs: int) -> list[Cell]:
             return attempt(runner, varied, ())
         return replace(base, result=Result.SAME) if varied == case else repeat(base, runner, varied)
 
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            attempts = list(pool.map(run, variants))
-        finally:
-            cancel.set()
-    return list(
-        zip(variants, attempts if has_failed else _against_the_first(attempts), strict=True)
-    )
+    def cells() -> list[Cell]:
+        attempts = [future.result() for future in futures]
+        judged = attempts if has_failed else _against_the_first(attempts)
+        return list(zip(variants, judged, strict=True))
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = [pool.submit(run, variant) for variant in variants]
+        yield cells
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def worst_by_target(cells: Sequence[Cell]) -> dict[str, Attempt]:
