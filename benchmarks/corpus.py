@@ -20,7 +20,7 @@ from triage.failure.model import Kind, Stage
 from triage.toolchain import find, forms
 from triage.toolchain.translate import translate
 
-LISTED, SWEPT, ROUNDS = 1000, 110, 1
+LISTED, SWEPT, ROUNDS = 1000, 110, 3
 TRIAGE = [sys.executable, "-m", "triage", "corpus"]
 Commands = Sequence[tuple[Sequence[str | Path], Path]]
 
@@ -43,15 +43,6 @@ def seconds(commands: Commands) -> tuple[float, float]:
     return time.monotonic() - started, sum(after[:2]) - sum(before[:2])
 
 
-def best(*contenders: Commands) -> list[tuple[float, float]]:
-    """They take turns, so that a busy moment hits them alike."""
-    rounds = [[seconds(commands) for commands in contenders] for _ in range(ROUNDS)]
-    return [
-        (min(wall for wall, _ in runs), min(cpu for _, cpu in runs))
-        for runs in zip(*rounds, strict=True)
-    ]
-
-
 def fails_promptly_to_compile(entry: Entry) -> bool:
     """Waiting for a hang's limit would flatter the sweep."""
     failure = entry.record.failure
@@ -72,13 +63,17 @@ def main() -> None:
         listed, swept = Path(scratch, "listed"), Path(scratch, "swept")
         copies(shipped, LISTED, listed)
         for form in ([], ["--json"]):
-            [(wall, cpu)] = best([([*TRIAGE, "list", "--corpus", listed, *form], listed)])
+            listing = [([*TRIAGE, "list", "--corpus", listed, *form], listed)]
+            wall, cpu = sorted(seconds(listing) for _ in range(5))[2]
             print(f"{' '.join(['list', *form])}, {LISTED} cases: {wall:.2f} s, {cpu:.2f} s of CPU")
 
         cases = copies(list(filter(fails_promptly_to_compile, shipped)), SWEPT, swept)
         version = find.installed().version
         sweep = [*TRIAGE, "run", "--corpus", swept, "--toolchain", version, "--fresh", "-j", "1"]
-        bare, ours = best([(bare_command(each), each.folder) for each in cases], [(sweep, swept)])
+        compiles = [(bare_command(each), each.folder) for each in cases]
+        # They take turns, so that a busy moment hits them alike.
+        rounds = [(seconds(compiles), seconds([(sweep, swept)])) for _ in range(ROUNDS)]
+        bare, ours = (min(runs) for runs in zip(*rounds, strict=True))
         for label, alone, total in zip(("wall", "CPU"), bare, ours, strict=True):
             print(
                 f"sweep, {SWEPT} cases, {label}: {total:.1f} s against {alone:.1f} s "

@@ -17,15 +17,17 @@ def measure(command, folder, *, test=None, max_time=None, **options):
     )
     result = json.loads(done.stdout)
     result["history"] = [(at - started, *rest) for at, *rest in result["history"]]
-    return result | {"seconds": time.time() - started}
+    return result | {"seconds": time.time() - started, "checked": result["checked"] - started}
 
 
 def _reduce(command, folder, test, max_time, options):
     import triage
 
-    history = []
+    history, checked = [], []
 
     def note(status):
+        if status.startswith("checking"):  # The original has failed once.
+            checked.append(time.time())
         if found := re.match(r"(\d+) ops, .* (\d+) calls", status):
             history.append((time.time(), int(found[1]), int(found[2])))
 
@@ -42,6 +44,7 @@ def _reduce(command, folder, test, max_time, options):
     peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
     return {
         "history": history,
+        "checked": checked[0],
         "calls": done.oracle_calls,
         "finished": done.record.finished,
         "own_cpu": own.ru_utime + own.ru_stime,

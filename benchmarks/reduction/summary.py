@@ -58,7 +58,7 @@ def _races(tasks, results):
             if not peer.startswith(OURS) and 2 * theirs["ops"] <= task.facts["input"]["ops"]:
                 their_time = _first_at(theirs, theirs["ops"])[0] - theirs["history"][0][0]
                 ours = row["tools"][OURS]
-                our_time = _first_at(ours, theirs["ops"])[0] - ours["history"][0][0]
+                our_time = _first_at(ours, theirs["ops"])[0] - ours["checked"]
                 yield (
                     f"{task.name}: {peer} reaches {theirs['ops']} ops in {their_time:.1f} s, "
                     f"iree-triage in {our_time:.2f} s."
