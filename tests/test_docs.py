@@ -22,9 +22,8 @@ NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links")
 
 
 def commands_in(page):
-    return re.findall(
-        r"^(?: {4}|\$ |.*&& \.venv/bin/)?(iree-triage [a-z]+ .*)", page.read_text(), re.M
-    )
+    command = rf"iree-triage (?:{'|'.join(VERBS)}) .*"
+    return re.findall(rf"^(?: {{4}}|.*&& \.venv/bin/)?({command})", page.read_text(), re.M)
 
 
 @pytest.mark.parametrize("verb", VERBS)
