@@ -21,6 +21,8 @@ from triage.runtime.entry import Entry, find_entry, seeded_inputs
 from triage.runtime.tolerance import Tolerance
 from triage.toolchain import forms
 from triage.toolchain.find import resolve
+from triage.toolchain.model import Toolchain
+from triage.toolchain.targets import TARGETS, target_of
 from triage.toolchain.translate import translate
 
 EXPECTED = "--expected_output"
@@ -51,12 +53,16 @@ def outline(runner: Runner, case: Case) -> Module | None:
     wanted = (forms.GENERIC, forms.LOCATIONS, *forms.WITHOUT_WEIGHTS)
     flags = forms.known(runner.toolchain, case.compile.tool, *wanted)
     with process.scratch() as folder:
-        printed = folder / "outline.mlir"
-        done = forms.reprint(runner.toolchain, case.compile, case.program, printed, *flags)
-        try:
-            return parser.read(printed) if done and done.succeeded else None
-        except parser.ParseError:
-            return None
+        return read_as_printed(runner.toolchain, case, folder / "outline.mlir", *flags)
+
+
+def read_as_printed(toolchain: Toolchain, case: Case, printed: Path, *flags: str) -> Module | None:
+    """`flags` must ask for the generic form. None if the toolchain cannot print the program."""
+    done = forms.reprint(toolchain, case.compile, case.program, printed, *flags)
+    try:
+        return parser.read(printed) if done and done.succeeded else None
+    except parser.ParseError:
+        return None
 
 
 def run_and_compare(
@@ -117,6 +123,12 @@ def value_flags(
 ) -> list[str]:
     pairs = enumerate(zip(arrays, types, strict=True))
     return [f"{name}={values.spell(array, type_, folder / str(i))}" for i, (array, type_) in pairs]
+
+
+def on_another_target(command: Command) -> Reference:
+    """For a case that names no reference: the CPU, or vmvx if it is for the CPU itself."""
+    other = next(target for target in TARGETS if target is not target_of(command))
+    return Reference(other.applied_to(command), Command(RUNTIME))
 
 
 @contextmanager

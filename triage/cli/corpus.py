@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from triage.cli.options import AsJson, FindLinks, Offline, Python, listed
+from triage.cli.options import AsJson, FindLinks, Jobs, Offline, Python, listed
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
 from triage.errors import TriageError
 
@@ -105,9 +105,7 @@ def run(
         float | None,
         Option(metavar="S", callback=positive, help="For one step. [default: the case's, else 60]"),
     ] = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", min=1, help="Parallel jobs. [default: the cores]")
-    ] = None,
+    jobs: Jobs = None,
     scheduler: _Scheduler = None,
     allow_exec: Annotated[
         bool, Option("--allow-exec", help="Run the cases that are scripts or load plugins.")

@@ -11,6 +11,9 @@ ToolchainName = Annotated[
     str | None,
     Option("--toolchain", metavar="X", help="A release (3.9.0), or a build or install folder."),
 ]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", min=1, help="Parallel jobs. [default: the cores]")
+]
 Offline = Annotated[bool, Option("--offline", help="Download nothing.")]
 FindLinks = Annotated[
     list[str] | None,

@@ -73,9 +73,7 @@ def _request(
     ] = None,
     rtol: Annotated[float | None, Option(min=0, help="Relative tolerance for results.")] = None,
     atol: Annotated[float | None, Option(min=0, help="Absolute tolerance for results.")] = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", min=1, help="Parallel jobs. [default: the cores]")
-    ] = None,
+    jobs: options.Jobs = None,
     allow_exec: Annotated[
         bool, Option("--allow-exec", help="Run a script or a plugin that came from a report.")
     ] = False,

@@ -15,6 +15,7 @@ from triage.errors import TriageError
 from triage.failure.model import RUNAWAYS, Failure, Kind
 from triage.failure.signature import Signature
 from triage.pinpoint import phases
+from triage.pinpoint.lines import pointed_at
 from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, as_text, for_candidates, impatience
 from triage.reduction.printing import generic_form
@@ -74,7 +75,7 @@ def _first_form_that_fails(
                     phase = phases.first_undumped(runner.toolchain, command, folder)
                     stop = (f"{phases.COMPILE_TO}={phase}",) if phase else ()
                     judge = replace(judge, signature=shared, shortcuts=shortcuts + stop)
-                    aimed = schedule(_suspects(program, failure, path.name))
+                    aimed = schedule(_suspects(program, failure, path))
                     return Plan(program, judge, aimed)
     return None
 
@@ -87,9 +88,9 @@ def _forms(
         yield from ((program, shortcuts) for shortcuts in dict.fromkeys((single, ())))
 
 
-def _suspects(module: Module, failure: Failure, file: str) -> Callable[[Module, Op], bool]:
+def _suspects(module: Module, failure: Failure, printed: Path) -> Callable[[Module, Op], bool]:
     """The ops that a diagnostic about the printed `module` points at."""
-    lines = {place.line for place in failure.locations if Path(place.file).name == file}
+    lines = set(pointed_at(failure, printed))
     pointed = {value.id for op in module.ops_at(lines) for value in op.results}
     return lambda _module, op: any(value.id in pointed for value in op.results)
 

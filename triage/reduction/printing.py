@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from reducers.mlir import functions, parser
+from reducers.mlir import functions
 from reducers.mlir.module import Module
 from triage import process
 from triage.case import Case
+from triage.execution import read_as_printed
 from triage.folder.record import REDUCED
 from triage.toolchain import forms
 from triage.toolchain.model import Toolchain
@@ -21,12 +22,7 @@ _LARGEST_TO_TIDY = 1 << 20
 def generic_form(toolchain: Toolchain, case: Case) -> Module | None:
     """With locations read but not printed. None if the toolchain cannot print the program."""
     printed = process.lasting_scratch() / "generic.mlir"
-    flags = (forms.GENERIC, forms.LOCATIONS)
-    done = forms.reprint(toolchain, case.compile, case.program, printed, *flags)
-    try:
-        return parser.read(printed) if done and done.succeeded else None
-    except parser.ParseError:
-        return None
+    return read_as_printed(toolchain, case, printed, forms.GENERIC, forms.LOCATIONS)
 
 
 def custom_form(toolchain: Toolchain, case: Case, *, locations: bool = False) -> Path | None:

@@ -26,7 +26,7 @@ from triage.reduction.steadiness import Steadiness, probed
 from triage.runner import Outcome, Runner
 from triage.runtime import values
 from triage.runtime.comparison import difference
-from triage.runtime.entry import Entry
+from triage.runtime.entry import Entry, find_entry
 from triage.toolchain import find
 from triage.toolchain.targets import target_named, target_of
 
@@ -106,7 +106,7 @@ def _with_recorded_values(fixed: FixedCall, module: Module) -> Plan | None:
     case, kind = fixed.case, fixed.signature.kind
     assert case.run
     module = without_calls(module)
-    _, entry = with_inputs(case.run, module, process.lasting_scratch())
+    entry = find_entry(module, case.run.value("--function"))
     given = [array for text in case.run.values("--input") for array in values.parse(text)]
     if not entry or None in entry.arguments or len(given) != len(entry.arguments):
         return None

@@ -60,13 +60,8 @@ def _for_test(runner: Runner, case: Case, test: Path) -> Plan:
     script = replace(script, files=tuple(mentioned(script.files, script.text)))
     judge = ScriptTest(runner, case, Signature.unknown(), script=test.absolute())
     with process.scratch() as folder:
-        first = judge.run(judge.realize(script, folder).program)
-    if not first.succeeded:
-        raise TriageError(
-            f"The test {test} does not accept the original (exit status {first.status}).",
-            "It is given a candidate's path, and must exit 0 while the bug is there.",
-        )
-    return Plan(script, replace(judge, runner=for_candidates(runner, first.seconds)), SCHEDULE)
+        judge = judge.tried_on(judge.realize(script, folder).program, test)
+    return Plan(script, judge, SCHEDULE)
 
 
 def _read(case: Case) -> Script:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from reducers.mlir.module import Module
 from reducers.mlir.schedule import schedule
@@ -40,6 +41,15 @@ class UserTest(Judge):
         outcome = execute(self.runner.within(2 + done.seconds), case)
         return Outcome(None) if outcome.failure and outcome.failure.kind in RUNAWAYS else outcome
 
+    def tried_on(self, original: Path, as_typed: Path) -> Self:
+        """With a limit for candidates, once the script has accepted the original."""
+        if not (first := self.run(original)).succeeded:
+            raise TriageError(
+                f"The test {as_typed} does not accept the original (exit status {first.status}).",
+                "It is given a candidate's path, and must exit 0 while the bug is there.",
+            )
+        return replace(self, runner=for_candidates(self.runner, first.seconds))
+
     def run(self, program: Path) -> process.Finished:
         return process.run(
             [self.script, program],
@@ -53,12 +63,7 @@ def for_user_test(runner: Runner, case: Case, script: Path) -> Plan:
     if not script.is_file():
         raise TriageError(f"The test {script} does not exist.", "Check the path after --test.")
     test = UserTest(runner, case, Signature.unknown(), script=script.absolute())
-    if not (first := test.run(case.program)).succeeded:
-        raise TriageError(
-            f"The test {script} does not accept the original (exit status {first.status}).",
-            "It is given a candidate's path, and must exit 0 while the bug is there.",
-        )
-    test = replace(test, runner=for_candidates(runner, first.seconds))
+    test = test.tried_on(case.program, script)
     if module := generic_form(runner.toolchain, case):
         for program in (module, replace(module, prints_locations=True)):
             with process.scratch() as folder:

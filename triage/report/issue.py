@@ -93,8 +93,8 @@ def _self_contained(command: Command, folder: Path) -> Command:
     flags = []
     for relative, absolute in zip(command.flags, anchored(command, folder).flags, strict=True):
         name, _, value = absolute.partition("=")
-        is_value = name in ("--input", "--expected_output") and written_out(value) != value
-        flags.append(f"{name}={written_out(value)}" if is_value else relative)
+        literal = written_out(value) if name in ("--input", "--expected_output") else value
+        flags.append(relative if literal == value else f"{name}={literal}")
     return replace(command, flags=tuple(flags))
 
 

@@ -13,7 +13,8 @@ def widened(array: Array) -> Array:
 
 
 def bounds(actual: Array, expected: Array, tolerance: Tolerance) -> tuple[float, float]:
-    finite = np.abs(widened(expected)[np.isfinite(widened(expected))])
+    wide = widened(expected)
+    finite = np.abs(wide[np.isfinite(wide)])
     bytes_each = actual.dtype.itemsize // (2 if actual.dtype.kind == "c" else 1)
     return tolerance.bounds(
         actual.dtype.name, bytes_each, float(finite.mean()) if finite.size else 0

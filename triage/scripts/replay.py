@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from triage.case import RUNTIME, Case, Command, Reference
-from triage.execution import execute
+from triage.case import Case
+from triage.execution import execute, on_another_target
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.runner import Runner
 from triage.runtime.tolerance import Tolerance
 from triage.scripts import captured
 from triage.scripts.observing import Event, Observation
-from triage.toolchain.targets import TARGETS, target_of
 
 _MOST_TRIED = 12
 _RAISED_BY_A_TOOL = re.compile(r"\b(?:CompilerTool|CalledProcess)Error\b")
@@ -117,8 +116,7 @@ class _Replayer:
                     if self.runner.tolerance == Tolerance():
                         yield call, case, as_strict
         for call in calls:
-            other = next(each for each in TARGETS if each is not target_of(call.case.compile))
-            reference = Reference(other.applied_to(call.case.compile), Command(RUNTIME))
+            reference = on_another_target(call.case.compile)
             yield call, replace(call.case, reference=reference), self.runner
 
     def _calls(self, steps: list[Event]) -> list[captured.Call]:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from triage.case import COMPILER, RUNTIME, Case, Command, Reference
-from triage.execution import EXPECTED, execute
+from triage.case import COMPILER, RUNTIME, Case, Command
+from triage.execution import EXPECTED, execute, on_another_target
 from triage.failure.likeness import resembles, shares_a_phrase
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
 from triage.scripts.obstacles import as_obstacle
 from triage.scripts.running import run_script
-from triage.toolchain.targets import TARGETS, target_of
 from triage.workflows.fitting import run_fitted
 
 _LEAST_PATIENCE = 120
@@ -107,8 +106,7 @@ def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
     run = case.run or Command(RUNTIME)
     reference = case.reference
     if not (reference or run.has(EXPECTED)) and Kind.WRONG_RESULT in (f.kind for f in at_run_time):
-        other = next(target for target in TARGETS if target is not target_of(case.compile))
-        reference = Reference(other.applied_to(case.compile), Command(RUNTIME))
+        reference = on_another_target(case.compile)
     return replace(case, run=run, reference=reference)
 
 
