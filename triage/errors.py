@@ -15,3 +15,7 @@ class TriageError(Exception):
 
 class DoesNotFailError(TriageError):
     """There is no failure to work on. That is an answer, so the command line exits 1."""
+
+
+class NeedsConsentError(TriageError):
+    """Going on would run a stranger's code, and `--allow-exec` was not given."""
