@@ -24,7 +24,8 @@ from triage.errors import TriageError
 
 KEPT_OUTPUT = 2 << 20
 _POLL_SECONDS = 0.05
-_STACK_DUMP_SECONDS = 1.0
+_STACK_DUMP_SECONDS = 3.0
+_LEFTOVER_OUTPUT_SECONDS = 1.0
 
 
 class Stop(StrEnum):
@@ -212,7 +213,7 @@ def _watch(
             elif out.size + err.size > limits.output:
                 stopped, give_up = Stop.OUTPUT, now
             elif ended:
-                give_up = min(give_up, now + _STACK_DUMP_SECONDS)
+                give_up = min(give_up, now + _LEFTOVER_OUTPUT_SECONDS)
             elif stopped := _exceeded(child.pid, now - started, limits.seconds, memory):
                 host.abort_busy_thread(child.pid)
                 give_up = now + _STACK_DUMP_SECONDS

@@ -66,6 +66,14 @@ def test_a_top_frame_that_varies_is_dropped_by_a_rerun():
     assert Signature.of(first).shared_with(crash("other()")) is None
 
 
+def test_a_hang_is_held_to_its_pass_only_if_a_rerun_stops_there_too():
+    first, second, third = (Failure(Stage.COMPILE, Kind.HANG, pass_name=name) for name in "PQR")
+    assert not Signature.of(first).shared_with(first).matches(third)
+    assert Signature.of(first).shared_with(second).matches(third)
+    assert Signature.of(first).shared_with(crash("f()")) is None
+    assert resembles(first, second)
+
+
 def test_an_assertion_is_the_crash_that_a_build_without_it_has_in_the_same_pass():
     asserted = crash("g()", message="Assertion `x' failed.", cause=Cause.ASSERTION, pass_name="P")
     assert resembles(asserted, crash("h()", pass_name="P"))

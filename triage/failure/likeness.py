@@ -5,7 +5,7 @@ import re
 from difflib import SequenceMatcher
 
 from triage.failure.masking import mask, split_printed_op
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.failure.signature import own_frames, telling_frames
 
 _OP_NAME = re.compile(r"'(\w+\.[\w.]+)'")
@@ -15,11 +15,14 @@ _SIMILAR = 0.85
 
 
 def resembles(claim: Failure, seen: Failure) -> bool:
-    """A claim that shows neither message nor stack matches by kind."""
+    """A claim that shows neither message nor stack matches by kind.
+
+    So does a runaway: the pass that it has got to at the limit depends on the machine.
+    """
     if claim.kind is not seen.kind or Stage.SCRIPT is not claim.stage is not seen.stage:
         return False
-    if claim.kind in (Kind.HANG, Kind.OUT_OF_MEMORY, Kind.WRONG_RESULT):
-        return None in (claim.pass_name, seen.pass_name) or claim.pass_name == seen.pass_name
+    if claim.kind in (*RUNAWAYS, Kind.WRONG_RESULT):
+        return True
     if claim.kind is Kind.CRASH:
         return _same_crash(claim, seen)
     if claim.kind is Kind.EXCEPTION and claim.symbols and seen.symbols:

@@ -92,6 +92,8 @@ class Signature:
         if failure is None:
             return False
         seen = Signature.of(failure)
+        if self.kind in RUNAWAYS and self.pass_name is None:
+            seen = replace(seen, pass_name=None)
         if self.top is not None:
             return seen == self and seen.top == self.top
         nearby = telling_frames(failure)[:_DEPTH_IF_UNSTABLE]
@@ -101,6 +103,9 @@ class Signature:
         """What a second run of the same input has in common with it, if that is enough."""
         if self.matches(rerun):
             return self
+        if self.kind in RUNAWAYS:  # IR that has blown up crawls on from pass to pass.
+            anywhere = replace(self, pass_name=None)
+            return anywhere if anywhere.matches(rerun) else None
         nearby = telling_frames(rerun)[:_DEPTH_IF_UNSTABLE] if rerun else []
         shared = replace(self, frames=tuple(f for f in self.frames if f in nearby), top=None)
         return shared if shared.frames and shared.matches(rerun) else None

@@ -12,6 +12,7 @@ from triage.errors import TriageError
 from triage.execution import execute
 from triage.failure.likeness import resembles
 from triage.failure.model import RUNAWAYS, Failure
+from triage.failure.signature import Signature
 from triage.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.finish import verified
@@ -31,7 +32,7 @@ def one_pass_case(runner: Runner, case: Case, failure: Failure, jobs: int) -> Pa
     if not outcome.failure or not resembles(failure, outcome.failure):
         return None
     if failure.kind in RUNAWAYS:
-        return whole
+        return whole if Signature.of(failure).matches(outcome.failure) else None
     try:
         plan = for_compile_failure(runner, replay, outcome, probe=False)
     except TriageError:
