@@ -144,10 +144,12 @@ def test_the_users_own_test_needs_no_command(cli, tmp_path, standalone):
     assert standalone(tmp_path / "model-reduced")
 
 
-def test_a_flaky_failure_is_repeated_and_its_rate_reported(cli, tmp_path, faulty_tool):
-    tool = faulty_tool(f"""echo >> {tmp_path}/runs
+@pytest.mark.parametrize("first_run", ["true", "sleep 1"], ids=["quick", "too slow to probe"])
+def test_a_flaky_failure_is_repeated_and_its_rate_reported(cli, tmp_path, faulty_tool, first_run):
+    tool = faulty_tool(f"""[ -e {tmp_path}/runs ] || {first_run}
+        echo >> {tmp_path}/runs
         runs=$(wc -l < {tmp_path}/runs)
-        if grep -q math.exp "$1" && [ $((runs % 2)) = 0 ]; then kill -SEGV $$; fi""")
+        if grep -q math.exp "$1" && [ $((runs % 2)) = 1 ]; then kill -SEGV $$; fi""")
     answer = cli("reduce", "--json", "-j1", *compiling(tmp_path, GOOD, ["--cse"], tool)).json
     assert (answer["ops_after"], answer["rate"]) == (4, [5, 10])
     assert "5 of 10 runs failed" in (tmp_path / "model-reduced/issue.md").read_text()

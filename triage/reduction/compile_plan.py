@@ -1,6 +1,6 @@
 """Checks a failure of the compiler before any search, and decides how to reduce it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +24,10 @@ from triage.reduction.steadiness import Steadiness, probed
 from triage.runner import SINGLE_THREADED, Outcome, Runner
 from triage.toolchain import forms
 
+_Form = tuple[Module, tuple[str, ...]]
+"""A way to print the program, with the flags that make it cheaper to compile."""
+_RERUNS_AFTER_A_MISS = 2
+
 
 def for_compile_failure(
     runner: Runner, case: Case, outcome: Outcome, *, probe: bool = True
@@ -41,11 +45,15 @@ def for_compile_failure(
         )
     if probe and kind not in RUNAWAYS:
         steadiness = probed(steadiness, runner, case, outcome.seconds)
-    plan = _first_form_that_fails(runner, case, module, steadiness)
-    if plan is None and not steadiness.rate:
-        steadiness = probed(steadiness.after_rerun(runner, case), runner, case, outcome.seconds)
-        if steadiness.rate and steadiness.hits > 1:
-            plan = _first_form_that_fails(runner, case, module, steadiness)
+    every_form = list(_forms(runner, case, module))
+    plan = _first_that_fails(every_form[:1], runner, case, steadiness)
+    if plan is None:
+        # The miss may be the form's doing, or chance.
+        for _ in range(1 if kind in RUNAWAYS else _RERUNS_AFTER_A_MISS):
+            steadiness = steadiness.after_rerun(runner, case)
+        steadiness = probed(steadiness, runner, case, outcome.seconds)
+        untried = every_form if steadiness.rate else every_form[1:]
+        plan = _first_that_fails(untried, runner, case, steadiness) if steadiness.hits > 1 else None
     if plan is None:
         if steadiness.hits == 1:
             raise TriageError(
@@ -58,13 +66,13 @@ def for_compile_failure(
     return plan
 
 
-def _first_form_that_fails(
-    runner: Runner, case: Case, module: Module | None, steadiness: Steadiness
+def _first_that_fails(
+    choices: Sequence[_Form], runner: Runner, case: Case, steadiness: Steadiness
 ) -> Plan | None:
     """The one rerun shows that the failure repeats, survives printing, and in which phase."""
     signature = steadiness.signature
     limits = impatience(runner.limits, signature.kind) if signature.pass_name else None
-    for program, shortcuts in _forms(runner, case, module):
+    for program, shortcuts in choices:
         judge = Judge(runner, case, signature, shortcuts, steadiness.tries, limits)
         command = phases.dumping(runner.toolchain, case.compile.setting(*shortcuts))
         for _ in range(steadiness.tries):
@@ -80,9 +88,7 @@ def _first_form_that_fails(
     return None
 
 
-def _forms(
-    runner: Runner, case: Case, module: Module | None
-) -> Iterator[tuple[Module, tuple[str, ...]]]:
+def _forms(runner: Runner, case: Case, module: Module | None) -> Iterator[_Form]:
     single = forms.known(runner.toolchain, case.compile.tool, SINGLE_THREADED)
     for program in (module, replace(module, prints_locations=True)) if module else ():
         yield from ((program, shortcuts) for shortcuts in dict.fromkeys((single, ())))
