@@ -69,6 +69,13 @@ def test_a_smaller_case_takes_the_place_and_keeps_history_and_notes(cli, put, co
     assert record.releases["3.9.0"] == "same"
 
 
+def test_a_case_that_a_killed_run_had_moved_aside_comes_back(cli, put, corpus):
+    (corpus / ".incoming-x/old").mkdir(parents=True)
+    put("torch-circular-pad").rename(corpus / ".incoming-x/old/aside")
+    cli("corpus", "add", shipped_corpus() / "empty-dot-fpe", "--corpus", corpus)
+    assert names(corpus) == ["aside", "empty-dot-fpe"]
+
+
 def test_adding_twice_changes_nothing(cli, tmp_path):
     source = shipped_corpus() / "empty-dot-fpe"
     cli("corpus", "add", source, "--name", "../Zero size!")

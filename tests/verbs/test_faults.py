@@ -2,6 +2,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import psutil
 import pytest
 
 from tests.programs import CPU, CRASH, GOOD, TASKS, compiling
+from triage.corpus.entries import read_corpus, shipped_corpus
+from triage.corpus.parcels import files_in, pack
 
 MODEL = TASKS / "convnet_complex_segv/input.mlir"
 COMMAND = ["--json", "-o", "case", "--", "iree-compile", str(MODEL), CPU[0], "--compile-to=flow"]
@@ -85,6 +88,35 @@ def test_a_stubborn_tool_and_its_children_do_not_outlive_us(tmp_path, faulty_too
     assert "Traceback" not in child.communicate()[1]
     assert child.returncode in (130, -signal.SIGKILL)
     wait_for(lambda: leaves_nothing(tmp_path))
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+def test_an_interrupted_corpus_is_whole_and_the_work_goes_on(cli, tmp_path, how, monkeypatch):
+    monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path / "cache"))
+    names = ["empty-dot-fpe", "torch-circular-pad", "vulkan-unsigned-compare"]
+    for name in names:
+        shutil.copytree(shipped_corpus() / name, tmp_path / "inbox" / name)
+    given = pack(files_in(tmp_path / "inbox"))
+    moments = random.Random(int(how))
+
+    def interrupt(verb, once):
+        child = start(tmp_path, "corpus", *verb, "--corpus=bugs", "-j1")
+        wait_for(once)
+        time.sleep(moments.uniform(0, 0.1))
+        child.send_signal(how)
+        assert "Traceback" not in child.communicate()[1]
+        wait_for(lambda: leaves_nothing(tmp_path))
+        assert not read_corpus(tmp_path / "bugs").damaged
+
+    interrupt(["add", "inbox"], (tmp_path / "bugs" / names[0]).exists)
+    assert cli("corpus", "add", "inbox", "--corpus=bugs").returncode == 0
+    interrupt(["run", "--update"], lambda: any(tmp_path.glob("cache/findings/*.json")))
+    cases = cli("corpus", "run", "--corpus=bugs", "--json").json["cases"]
+    assert {case["name"]: case["runs"][0]["result"] for case in cases} == dict.fromkeys(
+        names, "same"
+    )
+    assert not list((tmp_path / "bugs").glob(".*"))
+    assert pack(files_in(tmp_path / "inbox")) == given
 
 
 def test_two_runs_do_not_share_a_folder(cli, tmp_path):

@@ -21,6 +21,7 @@ from triage.folder.record import CASE_FILE, Record
 
 _LONGEST_NAME = 60
 _OTHER_BUGS = "others/"
+_INCOMING, _OUTGOING = ".incoming-", "old"
 _MADE_BY_REDUCING = re.compile(
     r"(?:inputs|expected|files|others)/.*|reduced\.\w+|pass\.mlir|llvm\.ll|test\.mlir"
 )
@@ -39,6 +40,8 @@ def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
     """Copies `newcomer` in as `name`, unless the corpus has its bug already."""
     corpus.mkdir(parents=True, exist_ok=True)
     with _lock(corpus):
+        for leftover in corpus.glob(f"{_INCOMING}*"):  # Of a run that was killed.
+            _clear_away(leftover)
         entries = read_corpus(corpus).entries
         twin = next((entry for entry in entries if is_one_bug(entry, newcomer)), None)
         is_smaller = twin is not None and _size(newcomer) < _size(twin)
@@ -107,17 +110,25 @@ def _free_folder(corpus: Path, name: str) -> Path:
 
 def _put(folder: Path, files: dict[str, Path], record: Record) -> None:
     """The folder is made out of sight, and then takes its place whole."""
-    with tempfile.TemporaryDirectory(prefix=".incoming-", dir=folder.parent) as hidden:
-        new, old = Path(hidden, "new"), Path(hidden, "old")
+    hidden = Path(tempfile.mkdtemp(prefix=_INCOMING, dir=folder.parent))
+    new, old = hidden / "new", hidden / _OUTGOING / folder.name
+    try:
         for name, path in files.items():
             if not name.startswith(_OTHER_BUGS):
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, new / name)
         write_atomically(new / CASE_FILE, case_file.dumps(record))
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
+        if folder.exists():
+            old.parent.mkdir()
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        _clear_away(hidden)
+
+
+def _clear_away(hidden: Path) -> None:
+    """A case that made room for one that never came goes back first."""
+    for old in hidden.glob(f"{_OUTGOING}/*"):
+        if not (hidden.parent / old.name).exists():
+            old.rename(hidden.parent / old.name)
+    shutil.rmtree(hidden, ignore_errors=True)
