@@ -1,7 +1,7 @@
 """Takes a case through all its steps: compile, run, compare."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -13,6 +13,7 @@ from reducers.mlir.module import Module
 from triage import process
 from triage.case import RUNTIME, Case, Command, Reference
 from triage.failure.classify import classify
+from triage.failure.likeness import resembles
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.runner import MODULE, Outcome, Runner, not_started
 from triage.runtime import debugger, devices, values
@@ -31,21 +32,28 @@ _OURS_TO_SET = ("--module=", "--output=", "--function=", "--device=", "--expecte
 _UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
 
 
-def execute(runner: Runner, case: Case) -> Outcome:
-    """IR that was never valid is told from IR that fails to compile."""
+def execute(runner: Runner, case: Case, sought: Sequence[Failure] = ()) -> Outcome:
+    """IR that was never valid is told from IR that fails to compile, unless as `sought`."""
     with process.scratch() as folder:
         compiled = runner.compile(case.program, case.compile, folder)
-        if compiled.failure and compiled.failure.kind is Kind.DIAGNOSTIC:
-            # A test of diagnostics may be invalid on purpose.
-            is_plain = not case.compile.has("--verify-diagnostics")
-            rejection = runner.rejection(case.program, case.compile) if is_plain else None
-            return replace(compiled, failure=rejection or compiled.failure)
-        if not compiled.failure and case.checks:
+        if failure := compiled.failure:
+            if any(claim.message and resembles(claim, failure) for claim in sought):
+                return compiled
+            return replace(compiled, failure=invalidity(runner, case, failure) or failure)
+        if case.checks:
             return replace(compiled, failure=runner.check(folder / MODULE, case, case.checks))
-        if compiled.failure or not case.run:
+        if not case.run:
             return compiled
         outcome = run_and_compare(runner, case, outline(runner, case), folder)
         return replace(outcome, seconds=max(outcome.seconds, compiled.seconds))
+
+
+def invalidity(runner: Runner, case: Case, failure: Failure) -> Failure | None:
+    """The error that the input gives before any pass has run, if `failure` may be that."""
+    # A test of diagnostics may be invalid on purpose.
+    if failure.kind is not Kind.DIAGNOSTIC or case.compile.has("--verify-diagnostics"):
+        return None
+    return runner.rejection(case.program, case.compile)
 
 
 def outline(runner: Runner, case: Case) -> Module | None:

@@ -106,8 +106,9 @@ def test_a_wrong_result_is_run_and_a_hang_has_its_limit(put, corpus):
     stopped_elsewhere = replace(hang.failure, pass_name="CanonicalizerPass")
     put("onnx-wrap-pad-hang", limits=replace(hang.limits, seconds=2), failure=stopped_elsewhere)
     put("vmvx-float-to-int-wrong")
-    found = [(cell.finding.result, cell.finding.ran) for cell in sweep(corpus).cells]
-    assert found == [("same", False), ("same", True)]
+    found = [cell.finding for cell in sweep(corpus).cells]
+    assert [(each.result, each.ran) for each in found] == [("same", False), ("same", True)]
+    assert found[0].notes[-1].endswith("not in CanonicalizerPass.")
 
 
 @pytest.mark.slow

@@ -101,5 +101,5 @@ def test_a_reported_error_of_the_verifier_is_reproduced_but_not_reduced(cli, rep
     invalid = GOOD.replace("-> tensor<4xf32>", "-> f32")
     error = "a.mlir:4:3: error: type of return operand 0 ('tensor<4xf32>') doesn't match function"
     text = report(invalid, f"```\n{error} result type ('f32') in function @main\n```")
-    assert "from verifying the input" in repro(text).json["runs"][0]["notes"][0]
+    assert "from verifying the input" in repro(text).json["notes"][0]
     assert "does not verify" in cli("reduce", "--offline", "-", input=text).stderr

@@ -1,13 +1,13 @@
 """One case on one toolchain, judged against the failures that are looked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from triage.case import COMPILER, RUNTIME, Case, Command
 from triage.execution import EXPECTED, execute, on_another_target
 from triage.failure.likeness import resembles, shares_a_phrase
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
 from triage.scripts.obstacles import as_obstacle
@@ -61,10 +61,10 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
     if fit:
         fitted, outcome, notes = run_fitted(runner, fitted, sought)
     else:
-        outcome = execute(runner, fitted)
+        outcome = execute(runner, fitted, sought)
     if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
         outcome = replace(outcome, failure=replace(failure, kind=Kind.DIAGNOSTIC, cause=None))
-        notes += ("The error comes from verifying the input, before any pass has run.",)
+    notes += _stopped_elsewhere(outcome.failure, sought)
     return Attempt(runner, case, fitted, outcome, _judge(outcome, sought), notes)
 
 
@@ -89,8 +89,21 @@ def repeat(seen: Attempt, runner: Runner, case: Case | None = None) -> Attempt:
         runner = runner.within(seen.runner.limits.seconds if is_hang else patience)
     case = case or seen.original
     case = replace(case, run=None) if seen.failure.stage is Stage.COMPILE else case
-    again = attempt(runner, case, [seen.failure])
-    if again.result is Result.DIFFERENT and not case.is_script and _is_reworded(seen, again):
+    return look_for(seen.failure, runner, case, lambda: _failing_pass(seen))
+
+
+def look_for(
+    known: Failure, runner: Runner, case: Case, blamed: Callable[[], str | None]
+) -> Attempt:
+    """`known` was seen on some build. `blamed` gives the pass that failed there."""
+    again = attempt(runner, case, [known])
+    if again.result is not Result.DIFFERENT or not again.failure or case.is_script:
+        return again
+    if (
+        shares_a_phrase(known, again.failure)
+        and (name := blamed())
+        and name == _failing_pass(again)
+    ):
         note = "The message is worded differently, but comes from the same pass."
         return replace(again, result=Result.SAME, notes=(*again.notes, note))
     return again
@@ -135,9 +148,15 @@ def _judge(outcome: Outcome, sought: Sequence[Failure]) -> Result:
     return Result.SAME if is_same else Result.DIFFERENT
 
 
-def _is_reworded(one: Attempt, other: Attempt) -> bool:
-    if not (one.failure and other.failure and shares_a_phrase(one.failure, other.failure)):
-        return False
-    pairs = ((one, one.failure), (other, other.failure))
-    names = {trace(a.runner, a.case.program, a.case.compile, seen).pass_name for a, seen in pairs}
-    return len(names) == 1 and None not in names
+def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple[str, ...]:
+    if not seen or seen.kind not in RUNAWAYS or not seen.pass_name:
+        return ()
+    passes = [each.pass_name for each in sought if each.pass_name and resembles(each, seen)]
+    if not passes or seen.pass_name in passes:
+        return ()
+    return (f"At the limit it was in {seen.pass_name}, not in {passes[0]}.",)
+
+
+def _failing_pass(seen: Attempt) -> str | None:
+    assert seen.failure
+    return trace(seen.runner, seen.case.program, seen.case.compile, seen.failure).pass_name

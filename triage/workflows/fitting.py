@@ -28,7 +28,7 @@ def run_fitted(
         changes = translate(case.run, runner.toolchain)[1]
         notes += [f"Translated: {change}." for change in changes]
     case = replace(case, compile=command)
-    outcome = _unless_stale(runner, case, execute(runner, case), sought)
+    outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]

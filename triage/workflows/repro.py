@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from triage.case import Case
-from triage.execution import outline, with_stack
+from triage.execution import invalidity, outline, with_stack
 from triage.failure.likeness import needs_assertions
 from triage.failure.model import RUNAWAYS, Failure, Kind, Stage
 from triage.failure.signature import Signature
@@ -70,6 +70,8 @@ def cautions(seen: Attempt) -> Iterator[str]:
     assert seen.failure
     if seen.case.is_script:
         return
+    if invalidity(seen.runner, seen.case, seen.failure):
+        yield "The error comes from verifying the input, before any pass has run."
     if seen.failure.stage is not Stage.RUN or seen.failure.kind in RUNAWAYS:
         return
     if (module := outline(seen.runner, seen.case)) and (ops := unchecked_indexing(module)):

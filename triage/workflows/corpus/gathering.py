@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.case import COMPILER
-from triage.errors import TriageError
+from triage.errors import NeedsConsentError, TriageError
 from triage.folder.record import CASE_FILE
 from triage.intake.arguments import IR_SUFFIXES
 from triage.intake.source import Source
@@ -67,7 +67,7 @@ def open_one(source: SourceName, options: Options, flags: str | None, *, found: 
     """`found` is for a file that `gather` came upon, which the user has not vouched for."""
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if found and path and path.suffix == ".py" and not options.allow_exec:
-        raise TriageError("It is a script.", "If you trust the folder, pass --allow-exec.")
+        raise NeedsConsentError("It is a script.", "If you trust the folder, pass --allow-exec.")
     if path and path.suffix in IR_SUFFIXES and (flags is not None or found):
         opened, options = _open_model(path, options, flags)
     else:
@@ -97,9 +97,10 @@ def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source
     """With its own RUN lines if it has any; else with `flags`, or for the CPU."""
     try:
         return open_source(path, options)
-    except TriageError as error:
-        if "--allow-exec" in error.next_step:
-            raise
+    except NeedsConsentError:
+        raise
+    except TriageError:
+        pass
     chosen = TARGETS[0].flags if flags is None else parse_flags(flags)
     source, options = open_source([COMPILER, str(path.absolute()), *chosen], options)
     return replace(source, origin=str(path)), options
