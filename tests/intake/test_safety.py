@@ -2,12 +2,14 @@
 
 import io
 import tarfile
+from pathlib import Path
 
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
-from triage.errors import TriageError
-from triage.intake import archives
+from triage.case import Command
+from triage.errors import NeedsConsentError, TriageError
+from triage.intake import archives, safety
 
 RUN = "iree-run-module --module=model.vmfb"
 TOOL_PASS = "iree-hal-preprocess-executables-with-tool{command=./tool}"
@@ -56,6 +58,27 @@ def test_flags_that_load_code_need_consent(command, read):
     assert "/report/tool" in " ".join(all_flags(read(report(command), files, allow_exec=True)))
 
 
+@pytest.mark.parametrize("value", ['" tool -a"', "{{tool}}", "'\"tool\"'", "{ tool }"])
+def test_a_program_needs_consent_however_it_is_quoted(value):
+    command = Command("iree-opt", (f"--pass-pipeline=builtin.module(a{{command={value}}})",))
+    with pytest.raises(NeedsConsentError):
+        safety.confine(command, lambda _: None, allow_exec=False)
+    assert safety.confine(command, lambda _: None, allow_exec=True).command == command
+
+
+@pytest.mark.parametrize("word", [TOOL_PASS, "@flags", "--module_file=native.so"])
+def test_words_that_no_stored_command_should_have(word):
+    confined = safety.confine(Command("iree-opt", ("--cse", word)), Path, allow_exec=False)
+    assert confined.command.flags == ("--cse",)
+    assert confined.lacks
+
+
+def test_a_second_module_is_not_loaded(read):
+    source = read(report(COMPILE, "iree-run-module --module=native.so --module=model.vmfb"))
+    assert all_flags(source) == [CPU]
+    assert source.incomplete == ("Left out the module native.so: only the last one is run.",)
+
+
 def test_the_reporters_stock_linker_gives_way_to_ours(read):
     text = report(f"{COMPILE} --iree-llvmcpu-embedded-linker-path=./iree-lld")
     source = read(text, {"iree-lld": ""})
@@ -69,6 +92,13 @@ def test_the_reporters_stock_linker_gives_way_to_ours(read):
         r'preprocessing_pipeline = #util.preprocessing_pipeline<"a{\63ommand=tool}">',
         'objects = [#hal.executable.object<{path = "/somewhere/else.o"}>]',
         r'objects = [#hal.executable.object<{path = "\2Fsomewhere"}>]',
+        'objects = [#hal.executable.object<{path = "two words;.o"}>]',
+        'objects = [#hal.executable.object<{path = #alias}>], aliased = "/somewhere/else.bc"',
+        'pipeline = #iree_codegen.pass_pipeline<"snapshot-op-locations{filename=/somewhere}">',
+        'target = #hal.executable.target<"a", "b", {static_library_output = "/somewhere.o"}>',
+        r'target = #hal.executable.target<"a", "b", {"static\5Flibrary_output" = "/somewhere.o"}>',
+        'sym_name = "../../somewhere"',
+        r'sym_name = ".\2E/somewhere"',
     ],
 )
 def test_ir_that_reaches_out_needs_consent(attribute, read):
@@ -81,6 +111,44 @@ def test_a_harmless_pipeline_in_ir_runs(read):
     attribute = 'preprocessing_pipeline = #util.preprocessing_pipeline<"cse">'
     ir = IR.replace(" {\n", f" attributes {{{attribute}}} {{\n") + '#l = loc("/a/b.py":1:2)\n'
     assert read(report(COMPILE, ir=ir)).cases
+
+
+def test_paths_in_locations_and_comments_are_harmless(read):
+    objects = 'objects = [#hal.executable.object<{path = "kernel.o"}>]'
+    ir = IR.replace(" {\n", f' attributes {{{objects}}} {{ // "/a/../b"\n')
+    assert read(report(COMPILE, ir=ir + '#l = loc("jit(f)/add"("/a/../b.py":1:2))\n')).cases
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--iree-preprocessing-transform-spec-filename=s.mlir",
+        "--iree-codegen-transform-dialect-library=s.mlir@main",
+        "--iree-hal-substitute-executable-source=name=s.mlir",
+        "--iree-preprocessing-pass-pipeline='builtin.module(a{transform-spec-path=s.mlir})'",
+    ],
+)
+def test_ir_that_a_flag_reads_is_checked_too(flag, read):
+    script = 'transform.apply_registered_pass "NAME" with options = {"command" = "tool"} to %m'
+    files = {"s.mlir": script.replace("NAME", TOOL_PASS.partition("{")[0])}
+    text = report(f"{COMPILE} {flag}")
+    assert "The IR in s.mlir names passes" in read(text, files).missing
+    assert read(text, files, allow_exec=True).cases
+    assert read(text, {"s.mlir": script.replace("NAME", "cse")}).cases
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"ML\xefR\0transform\0apply_registered_pass\0",
+        b'{-# external_resources: { mlir_reproducer: { pipeline: "a{path=/somewhere}" } } #-}',
+    ],
+    ids=["bytecode", "reproducer"],
+)
+def test_a_stored_program_needs_consent(content, tmp_path):
+    (tmp_path / "program").write_bytes(content)
+    with pytest.raises(NeedsConsentError, match="names passes"):
+        safety.check_program(tmp_path / "program", allow_exec=False)
 
 
 def test_a_reproducers_pipeline_is_checked_like_a_flag(read):

@@ -11,12 +11,12 @@ from triage.intake.flag_roles import bare_name, role_of
 
 IR_SUFFIXES = (".mlir", ".mlirbc")
 MODULE_RUNNERS = (RUNTIME, "iree-benchmark-module", "iree-check-module")
+MODULE_FLAGS = ("--module", "--module_file")
 
 _OPTIMIZER = re.compile(r"\w[\w-]*-opt(?:-\d+(?:\.\d+)*)?")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _ATTACHED_OUTPUT = re.compile(r"-o[^=]*(?:/[^=]*|\.(?:vmfb|mlir|mlirbc))")
-_MODULE_FLAGS = ("--module", "--module_file")
-_ALWAYS_VALUED = ("--o", "--pass-pipeline", "--flagfile", *_MODULE_FLAGS)
+_ALWAYS_VALUED = ("--o", "--pass-pipeline", "--flagfile", *MODULE_FLAGS)
 _BENCHMARK_FLAGS = ("--benchmark", "--batch_size", "--batch_concurrency", "--time_unit")
 _MAX_FLAG_FILES = 64
 
@@ -90,12 +90,12 @@ def parse(
 
 def as_run_step(command: Command) -> Command:
     """What iree-run-module needs of a command that runs, checks or benchmarks a module."""
-    flags = command.without(*_MODULE_FLAGS).flags
+    flags = command.without(*MODULE_FLAGS).flags
     return Command(RUNTIME, tuple(f for f in flags if not f.startswith(_BENCHMARK_FLAGS)))
 
 
 def modules_run(invocation: Invocation) -> list[str]:
-    named = (invocation.command.values(name) for name in _MODULE_FLAGS)
+    named = (invocation.command.values(name) for name in MODULE_FLAGS)
     return [*(module for modules in named for module in modules), *invocation.inputs]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.case import Case, Command, Reference
+from triage.errors import NeedsConsentError
 from triage.failure.model import Kind
 from triage.intake import expected, safety
 from triage.intake.attachments import Attachments
@@ -78,13 +79,14 @@ class _Maker:
         for attempt in attempts:
             try:
                 cases.append(self._case(attempt))
-            except safety.Refused as refusal:
+            except NeedsConsentError as refusal:
                 self.refusals.append(str(refusal))
         return list(dict.fromkeys(cases))
 
     def _case(self, attempt: Attempt) -> Case:
         program = self._path(attempt.program)
-        safety.check_program(program, allow_exec=self._allow_exec)
+        # A reproducer's pipeline has become a flag by now, and is checked as one.
+        safety.check_program(program, allow_exec=self._allow_exec, may_replay=False)
         compiling = self._confined(attempt.compile)
         run = self._run
         if attempt.run and not run:

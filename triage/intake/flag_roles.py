@@ -38,6 +38,7 @@ _PATH_IN = {
 }
 _PASS_OPTION = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*["'{]?""")
 _OPTION_VALUE = re.compile(r"""[^\s"'{}()]*""")
+_OUTWARD_PATH = re.compile(r"(?<![\w.-])(?:/|\.\.(?![\w.]))")
 _STREAMS = ("-", "/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -71,7 +72,11 @@ def mentions(flag: str) -> list[Mention]:
         entry = _entry(option[1], option=True)
         if entry and not (found and option.start() < found[-1].end):
             paths = _OPTION_VALUE.findall(flag, option.end(), option.end() + 4096)[0]
-            found += _find(entry[0], "list", paths, option.end())
+            named = list(_find(entry[0], "list", paths, option.end()))
+            if not named and entry[0] is Role.EXECUTES:
+                # More quotes, braces or spaces may stand before the program's name.
+                named = [Mention(Role.EXECUTES, "", option.end(), option.end())]
+            found += named
     return found
 
 
@@ -121,6 +126,11 @@ def bare_name(path: str) -> str:
     """The last part of a POSIX or Windows path."""
     name = PureWindowsPath(path).name
     return name if name.strip(".") else "output"
+
+
+def leaves_its_folder(text: str) -> bool:
+    """Whether an absolute path or `..` is anywhere in `text`."""
+    return _OUTWARD_PATH.search(text) is not None
 
 
 def is_file(path: Path) -> bool:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from reducers.mlir import strings
 from triage.case import COMPILER, OPTIMIZER, Command, flag_name
-from triage.intake.safety import confine_checks, unescaped
+from triage.intake.safety import confine_checks
 from triage.intake.steps import FILECHECK, Step
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
 
-_REPRODUCER = re.compile(r'mlir_reproducer: \{\s*pipeline: "((?:[^"\\\n]++|\\.)*+)"([^}]{0,300})')
+_REPRODUCER = re.compile(rf'mlir_reproducer: \{{\s*pipeline: "({strings.CONTENT})"([^}}]{{0,300}})')
 _NOT_A_PASS = re.compile(r"--(?:mlir-|split-input|verify-|allow-unreg|emit-bytecode|no-implicit)")
 _ON_MODULE = re.compile(r"\s*builtin\.module\((.*)\)\s*", re.DOTALL)
 
@@ -20,7 +21,7 @@ def reproducer_command(program: str) -> Command | None:
     """What `--run-reproducer` would do, spelled out so that it can be checked and reduced."""
     if not (found := _REPRODUCER.search(program)):
         return None
-    flags = [f"{PIPELINE}={unescaped(found[1])}"]
+    flags = [f"{PIPELINE}={strings.unescaped(found[1])}"]
     flags += ["--mlir-disable-threading"] if "disable_threading: true" in found[2] else []
     flags += ["--verify-each=false"] if "verify_each: false" in found[2] else []
     return Command(OPTIMIZER, tuple(flags))

@@ -148,8 +148,10 @@ def steps_of(
         lacks=tuple(lacks),
     )
     if command.tool in arguments.MODULE_RUNNERS:
-        module = next(reversed(arguments.modules_run(invocation)), None)
-        yield replace(step, command=arguments.as_run_step(command), input=module)
+        modules = arguments.modules_run(invocation)
+        lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
+        run = arguments.as_run_step(command)
+        yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
     elif command.tool == _RUN_MLIR:
         yield from _compile_and_run(step)
     else:

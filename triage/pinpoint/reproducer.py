@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
+from reducers.mlir import strings
 from reducers.mlir.weights import read_without_weights
 from triage import process
 from triage.case import Command
 from triage.runner import SINGLE_THREADED, Runner
 
-_PIPELINE = re.compile(r'mlir_reproducer: \{\s+pipeline: "(.*)"')
-_ESCAPE = re.compile(r"\\([0-9A-Fa-f]{2}|\\)")
+_PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({strings.CONTENT})"')
 
 
 def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
@@ -26,14 +26,12 @@ def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | 
 
 def stored_pipeline(reproducer: Path) -> str | None:
     found = _PIPELINE.search(read_without_weights(reproducer))
-    if not found:
-        return None
-    return _ESCAPE.sub(lambda m: m[1] if m[1] == "\\" else chr(int(m[1], 16)), found[1])
+    return strings.unescaped(found[1]) if found else None
 
 
 def with_pipeline(text: str, pipeline: str) -> str:
     """`text` as a file that `iree-opt --run-reproducer` runs `pipeline` on."""
-    escaped = pipeline.replace("\\", "\\\\").replace('"', "\\22")
+    escaped = strings.escaped(pipeline)
     settings = f'pipeline: "{escaped}",\n      disable_threading: true,\n      verify_each: true'
     entry = f"  external_resources: {{\n    mlir_reproducer: {{\n      {settings}\n    }}\n  }}"
     body, has_resources, _ = text.rpartition("\n#-}")
