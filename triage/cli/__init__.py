@@ -6,6 +6,8 @@ Verbs import their workflow when they run, so that `--help` stays fast.
 import itertools
 import signal
 import sys
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
@@ -22,6 +24,35 @@ app = typer.Typer(
 
 for verb in (repro, reduce, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
     verb.register(app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if not is_asked:
+        return
+    from importlib.metadata import version
+
+    from triage.toolchain import find
+
+    line = f"iree-triage {version('iree-triage')}"
+    with suppress(TriageError):
+        line += f" (with {find.installed().description})"
+    typer.echo(line)
+    raise typer.Exit
+
+
+@app.callback()
+def _before_the_verb(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Show the version, and that of the IREE installed with it.",
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
