@@ -6,6 +6,7 @@ import os
 import platform
 import threading
 import zipfile
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -28,13 +29,18 @@ def make_wheel(project, version):
 
 
 class Index(ThreadingHTTPServer):
-    """Each download takes the next of `faults`: cut, garble, stall or a status."""
+    """Each download takes the next of `faults`: cut, garble, stall or a status.
+
+    `pages` has the status, headers and text for paths that are to answer otherwise.
+    `headers` has those of the last request for each path.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.wheels = dict(make_wheel(project, "3.9.0") for project in TOOLS)
         self.faults, self.downloads, self.requests = [], [], 0
+        self.pages, self.headers = {}, {}
         self.stalled, self.resume = threading.Event(), threading.Event()
 
     def handle_error(self, request, client_address):
@@ -45,6 +51,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         index = self.server
         index.requests += 1
+        index.headers[self.path] = self.headers
+        if self.path in index.pages:
+            self.send_page(*index.pages[self.path])
+            return
         name = self.path.strip("/").rpartition("/")[2]
         fault = None
         if body := index.wheels.get(name):
@@ -66,8 +76,26 @@ class Handler(BaseHTTPRequestHandler):
         if fault != "cut":
             self.wfile.write(body[half:][::-1] if fault == "garble" else body[half:])
 
+    def send_page(self, status, headers, text):
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
     def log_message(self, *_):
         pass
+
+
+@contextmanager
+def serving(server):
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.resume.set()
+        server.shutdown()
+        server.server_close()
 
 
 @pytest.fixture
@@ -85,8 +113,6 @@ def index(cache, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_INDEX_URL", f"{server.url}/simple")
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.resume.set()
-    server.shutdown()
-    server.server_close()
+    monkeypatch.setenv("NETRC", os.devnull)
+    with serving(server):
+        yield server
