@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from triage import process
 from triage.case import COMPILER, RUNTIME, Command
-from triage.toolchain import find
+from triage.toolchain import find, forms
 from triage.toolchain.ports import ports
-from triage.toolchain.targets import TARGETS
+from triage.toolchain.targets import TARGETS, target_named, target_of
 from triage.toolchain.translate import suggest, translate
 
 LOCAL = "--iree-hal-target-device=local --iree-hal-local-target-device-backends="
@@ -77,6 +77,24 @@ def test_old_name_of_the_compiler():
 def test_present_flags_are_left_alone(target):
     command = target.applied_to(Command(COMPILER, ("--iree-opt-level=O3",)))
     assert translate(command, find.installed()) == (command, ())
+
+
+def test_another_target_takes_the_place_of_named_devices(tmp_path):
+    flags = ("--iree-hal-target-device=cpu=vulkan", "--iree-hal-default-device=cpu")
+    command = Command(COMPILER, flags)
+    assert target_of(command).name == "vulkan"
+    moved = target_named("vmvx").applied_to(command)
+    assert compile_on(find.installed(), moved, DOUBLE, tmp_path).succeeded
+
+
+def test_ir_is_parsed_with_the_plugins_that_the_command_chooses(tmp_path):
+    source = tmp_path / "in.mlir"
+    source.write_text(DOUBLE.replace("arith.addf", "stablehlo.add"))
+    for flags, parses in ([(), True], [("--iree-plugin=-input_stablehlo",), False]):
+        printed = forms.reprint(
+            find.installed(), Command(COMPILER, flags), source, tmp_path / "out"
+        )
+        assert printed.succeeded == parses
 
 
 def test_flag_without_a_successor_stays_to_be_rejected():
@@ -182,6 +200,23 @@ def test_every_target_compiles_on_old_releases(version, target, tmp_path):
     command = target.applied_to(Command(COMPILER, ("--iree-opt-level=O2",)))
     finished = compile_on(find.resolve(version), command, DOUBLE, tmp_path)
     assert finished.succeeded, finished.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("version", "flag", "spelled"),
+    [
+        ("3.8.0", "--iree-global-opt-data-tiling", "--iree-opt-data-tiling"),
+        (OLD, "--iree-flow-enable-linalg-detensorize", "--iree-flow-enable-detensoring"),
+        (
+            OLD,
+            "--iree-flow-enable-fuse-padding-into-consumer-ops",
+            "--iree-flow-enable-fuse-padding-into-linalg-consumer-ops",
+        ),
+    ],
+)
+def test_spelling_of_a_release_in_between(version, flag, spelled):
+    assert translate(Command(COMPILER, (flag,)), find.resolve(version))[0].flags == (spelled,)
 
 
 @pytest.mark.slow

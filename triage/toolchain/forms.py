@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from triage import process
-from triage.case import COMPILER, OPTIMIZER, Command
+from triage.case import COMPILER, OPTIMIZER, Command, flag_name
 from triage.toolchain.model import Toolchain
 
 GENERIC = "--mlir-print-op-generic"
@@ -18,6 +18,7 @@ _NEEDED_TO_PARSE = (
     "--allow-unregistered-dialect",
     "--load-dialect-plugin",
     "--iree-load-plugin",
+    "--iree-plugin",
     "--irdl-file",
     "--no-implicit-module",
     "--split-input-file",
@@ -27,7 +28,7 @@ _LIMITS = process.Limits(seconds=600)
 
 def known(toolchain: Toolchain, tool: str, *flags: str) -> tuple[str, ...]:
     """Those of `flags` that this release of the tool has."""
-    return tuple(flag for flag in flags if flag.partition("=")[0] in toolchain.known_flags(tool))
+    return tuple(flag for flag in flags if flag_name(flag) in toolchain.known_flags(tool))
 
 
 def reprint(
@@ -42,7 +43,7 @@ def reprint(
     tool = OPTIMIZER if command.tool == COMPILER else command.tool
     if not (launcher := toolchain.launcher(tool)):
         return None
-    needed = [flag for flag in command.flags if flag.startswith(_NEEDED_TO_PARSE)]
+    needed = [flag for flag in command.flags if flag_name(flag) in _NEEDED_TO_PARSE]
     argv = [*launcher, str(source), *needed, *flags, "--mlir-disable-threading"]
     # By way of stdout, since LLVM would make a temporary file beside a named output.
     return process.run(argv, stdout=target, env=ENVIRONMENT, limits=_LIMITS, cancel=cancel)

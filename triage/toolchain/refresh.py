@@ -19,7 +19,7 @@ from triage.case import COMPILER, Command
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
 from triage.progress import Progress, silent
-from triage.toolchain import find, layout, releases
+from triage.toolchain import find, forms, layout, releases
 from triage.toolchain.downloads import Downloads
 from triage.toolchain.index import Index
 from triage.toolchain.model import Toolchain
@@ -91,7 +91,7 @@ def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
         os.mkfifo(folder / "input.mlir")
         argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
         argv += translate(Command(COMPILER), toolchain)[0].flags
-        env = {"LLVM_DISABLE_SYMBOLIZATION": "1", **host.REPORT_LOAD_ADDRESSES}
+        env = forms.ENVIRONMENT | host.REPORT_LOAD_ADDRESSES
         for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
             log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
             base = host.load_addresses(log).get(library.name)

@@ -15,7 +15,9 @@ _CHOOSING = (
 _AMD_ARCHITECTURE = ("--iree-rocm-target", "--iree-hip-target", "--iree-rocm-target-chip")
 _PARTICULAR = re.compile(
     r"--iree-(?:llvmcpu|llvm-|vmvx|vulkan|spirv|cuda|hal-cuda|hip|rocm|metal|llvmgpu)"
+    r"|--iree-hal-(?:default-device|local-host-device-backends)"
 )
+_DEVICE_NAME = re.compile(r"^[\w-]+=")
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def target_named(name: str) -> Target:
 
 def target_of(command: Command) -> Target | None:
     """The first target that a compile command names."""
-    values = (value for name in _CHOOSING for value in command.values(name))
+    values = (_DEVICE_NAME.sub("", value) for name in _CHOOSING for value in command.values(name))
     words = (word for value in values for word in re.findall(r"[\w-]+", value))
     return next(filter(None, map(find_target, words)), None)
 
