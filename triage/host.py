@@ -6,10 +6,15 @@ import platform
 import re
 import resource
 import signal
+import struct
 import sys
+import sysconfig
+from functools import cache
 from pathlib import Path
 
 COMPILER_LIBRARY = "libIREECompiler.so"
+
+_LOADER_CACHE = Path("/etc/ld.so.cache")
 
 
 def runs_wheel_platform(tag: str) -> bool:
@@ -44,6 +49,33 @@ def description() -> str:
     return f"{platform.system()} {platform.machine()}"
 
 
+def library_path() -> list[str]:
+    """The folders that the environment adds to the loader's search."""
+    return re.findall(r"[^:;]+", os.environ.get("LD_LIBRARY_PATH", ""))
+
+
+def default_library_folders() -> list[Path]:
+    """Where the loader looks last."""
+    multiarch = sysconfig.get_config_var("MULTIARCH") or ""
+    names = dict.fromkeys([Path("lib", multiarch), Path("lib64"), Path("lib")])
+    return [root / name for name in names for root in (Path("/"), Path("/usr"))]
+
+
+@cache
+def indexed_libraries() -> dict[str, list[Path]]:
+    """By name, what `ldconfig` last found. The loader reads this, and never /etc/ld.so.conf."""
+    libraries: dict[str, list[Path]] = {}
+    with contextlib.suppress(OSError, ValueError, struct.error):
+        content = _LOADER_CACHE.read_bytes()
+        # Before glibc 2.32, a table in an older format comes first.
+        table = content[content.index(b"glibc-ld.so.cache1.1") :]
+        (count,) = struct.unpack_from("=I", table, 20)
+        for offsets in struct.iter_unpack("=4xII12x", table[48 : 48 + 24 * count]):
+            name, path = (os.fsdecode(table[at : table.index(0, at)]) for at in offsets)
+            libraries.setdefault(name, []).append(Path(path))
+    return libraries
+
+
 def own_libraries(executable: Path) -> tuple[Path, ...]:
     """The shared libraries that an executable brings along, as opposed to the system's."""
     found: list[Path] = []
@@ -61,7 +93,7 @@ def _libraries_on_search_path(binary: Path) -> list[Path]:
     from elftools.elf.elffile import ELFFile
 
     needed: list[str] = []
-    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    folders = library_path()
     with contextlib.suppress(OSError, ELFError), binary.open("rb") as file:
         for segment in ELFFile(file).iter_segments("PT_DYNAMIC"):
             for tag in segment.iter_tags():  # type: ignore[attr-defined]

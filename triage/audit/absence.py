@@ -30,7 +30,7 @@ class Absence:
 
 def traced(subject: Subject, binary: Binary, name: str) -> Absence | None:
     """The cause, if the name itself is still there: in the file, or in what it was linked from."""
-    for explain in (_mangled, _hidden, _left_out):
+    for explain in (_not_default, _mangled, _hidden, _left_out):
         if absence := explain(subject, binary, name):
             return absence
     return None
@@ -119,6 +119,14 @@ _WHOLE = {
     Format.MACH_O: "-Wl,-force_load",
     Format.PE: "/WHOLEARCHIVE",
 }
+
+
+def _not_default(_subject: Subject, binary: Binary, name: str) -> Absence | None:
+    if name not in binary.exports or binary.offers(name):
+        return None
+    version = binary.exports[name][0].version
+    cause = f"It has only {name}@{version}, which is not a default version, so dlsym skips it."
+    return Absence(cause, f"Make it the default: {name}@@{version}.")
 
 
 def _mangled(_subject: Subject, binary: Binary, name: str) -> Absence | None:

@@ -55,6 +55,12 @@ class Load:
     def program(self) -> Binary:
         return self.host.program if self.host else self.root
 
+    def known_names(self) -> dict[str, Binary]:
+        """A loaded library answers to its SONAME, and to each name that it was asked for by."""
+        asked = {_key(name, each): each for (_, name), each in self.links.items()}
+        own = {_key(each.soname, each): each for each in self.added[::-1] if each.soname}
+        return own | asked | (self.host.known_names() if self.host else {})
+
     def unseen(self) -> list[str]:
         """The libraries in scope that we cannot read, and that could define anything."""
         lost = [miss.need.name for miss in self.misses if not miss.stand_in]
@@ -68,19 +74,20 @@ class Load:
 
 def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
     present = list(host.scope if host else ())
-    by_name = {_key(name, each): each for each in [root, *present[::-1]] if (name := each.soname)}
+    by_name = {_key(root.soname, root): root} if root.soname else {}
+    by_name |= host.known_names() if host else {}
     added = [] if root in present else [root]
     links, misses = {}, []
     # A program's RPATH also serves what it opens.
-    pending = deque([(root, *([host.program] if host else ()))] if added else [])
+    openers = [host.program] if host and host.program.is_program else []
+    pending = deque([(root, *openers)] if added else [])
     while pending:
         chain = pending.popleft()
         for need in chain[0].needs:
             found = by_name.get(_key(need.name, root))
             if found is None:
-                tried = search.own_places(need.name, chain, shelf.is_portable)
-                system = search.system_places(need.name, root)
-                if (found := shelf.first_at([*tried, *system], root)) is None:
+                found, tried = _search(shelf, need.name, chain)
+                if found is None:
                     found = shelf.find_anywhere(need.name, root)
                     misses.append(Miss(need, chain, tuple(tried), found))
             if found is None:
@@ -91,6 +98,18 @@ def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
                 by_name.setdefault(_key(found.soname or need.name, root), found)
                 pending.append((found, *chain))
     return Load(root, host, tuple(added), links, tuple(misses))
+
+
+def _search(shelf: Shelf, name: str, chain: Sequence[Binary]) -> tuple[Binary | None, list[Path]]:
+    """The library, and the places that would explain its absence."""
+    importer = chain[0]
+    tried = search.own_places(name, chain, shelf.is_portable)
+    for path in (*tried, *search.system_places(name, importer)):
+        if found := shelf.first_at([path], importer):
+            return found, tried
+        if importer.format is Format.ELF and shelf.damage_at(path):
+            return None, [path]  # glibc gives up here.
+    return None, tried
 
 
 def _key(name: str, binary: Binary) -> str:
@@ -109,5 +128,6 @@ def definitions(
 def _accepted(symbols: Sequence[Symbol], version: str | None) -> Symbol | None:
     if version:
         return next((each for each in symbols if each.version in (version, None)), None)
-    # glibc gives a reference without a version the oldest one, even if it is not the default.
-    return next((each for each in symbols if each.is_default_version), symbols[0])
+    # A file from before the library had versions gets the first one, or else the default.
+    first = next((each for each in symbols if each.is_first_version), None)
+    return first or next((each for each in symbols if each.is_default_version), None)

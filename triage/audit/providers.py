@@ -60,6 +60,11 @@ def leads(
         yield _undefined(subject, load, importer, names, lacking)
 
 
+def matching_build(library: Binary) -> str:
+    """The fix when a library is not the build that its user expects."""
+    return f"Ship the {library.name} that it was linked against, or link it against this one."
+
+
 def _outside(subject: Subject, load: Load, importer: Binary) -> Iterator[Binary]:
     if importer.format is Format.PE:
         return
@@ -80,12 +85,13 @@ def _other_version(importer: Binary, provider: Binary, names: list[str]) -> Lead
     if not (found := [name for name in names if name in provider.exports]):
         return None
     wanted = next(each.version for each in importer.imports if each.name == found[0])
-    if not wanted:
-        return None
     held = [str(symbol.version) for symbol in provider.exports[found[0]]]
-    cause = f" at version {wanted}, but {provider.name} has only {examples(held)}."
-    fix = f"Ship the {provider.name} that it was linked against, or link it against this one."
-    return Lead(found, cause, fix, provider, [wanted, *held])
+    if wanted:
+        cause = f" at version {wanted}, but {provider.name} has only {examples(held)}."
+    else:
+        cause = f" without a version, but {provider.name} has no default: only "
+        cause += f"{found[0]}@{held[0]}."
+    return Lead(found, cause, matching_build(provider), provider, [*filter(None, [wanted]), *held])
 
 
 def _other_spelling(importer: Binary, provider: Binary, names: list[str]) -> Lead | None:
@@ -175,8 +181,7 @@ def _undefined(
         cause = (
             f" from {provider.name}, but the copy that is loaded is a build without that export."
         )
-        fix = f"Ship the {provider.name} that it was linked against, or link it against this one."
-        return Lead(names, cause, fix, provider)
+        return Lead(names, cause, matching_build(provider), provider)
     if all(map(PYTHON_API.match, names)) and subject.is_python(load):
         cause = f", which Python {subject.interpreter.version} does not export."
         return Lead(names, cause, "Build it with the headers of the Python that imports it.")

@@ -1,18 +1,17 @@
 """Where each platform's loader looks for a library."""
 
-import contextlib
-import glob
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
+from triage import host
 from triage.binary.model import Binary, Format
 
-_ORIGIN = re.compile(r"\$ORIGIN|\$\{ORIGIN\}|@loader_path")
-_SYSTEM_CONFIGURATION = "/etc/ld.so.conf"
-_TRUSTED_FOLDERS = ("/lib64", "/usr/lib64", "/lib", "/usr/lib")
+_ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
+_LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
+_PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
 
 
 def own_places(
@@ -36,7 +35,7 @@ def own_places(
     inherited = () if importer.runpath else chain
     places = [place for b in inherited for place in _expand(b.rpath, b, chain, is_portable(b))]
     if importer.format is Format.ELF and not is_portable(importer):
-        places += map(Path, filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":")))
+        places += _expand(host.library_path(), chain[-1], chain, is_portable=False)
     places += _expand(importer.runpath, importer, chain, is_portable(importer))
     return [folder / name for folder in places]
 
@@ -44,7 +43,16 @@ def own_places(
 def system_places(name: str, importer: Binary) -> list[Path]:
     if importer.format is not Format.ELF or "/" in name:
         return []
-    return [folder / name for folder in system_folders()]
+    indexed = host.indexed_libraries().get(name, [])
+    defaults = host.default_library_folders()
+    if importer.skips_default_folders:
+        return [path for path in indexed if not any(map(path.is_relative_to, defaults))]
+    return [*indexed, *(folder / name for folder in defaults)]
+
+
+def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
+    """For a library that was not found: whether `-z nodefaultlib` is why."""
+    return importer.skips_default_folders and name in host.indexed_libraries()
 
 
 def runpath_folders(binary: Binary) -> list[Path]:
@@ -57,21 +65,9 @@ def is_relative_to_itself(entry: str) -> bool:
 
 
 @cache
-def system_folders() -> tuple[Path, ...]:
-    """Those that `ldconfig` indexes."""
-    folders = [*_configured(Path(_SYSTEM_CONFIGURATION), depth=0), *_TRUSTED_FOLDERS]
-    return tuple(dict.fromkeys(Path(folder).resolve() for folder in folders))
-
-
-def _configured(file: Path, depth: int) -> Iterator[str]:
-    with contextlib.suppress(OSError):
-        for line in file.read_text(errors="replace").splitlines():
-            match line.partition("#")[0].split():
-                case ["include", pattern] if depth < 4:
-                    for included in sorted(glob.glob(str(file.parent / pattern))):  # noqa: PTH207
-                        yield from _configured(Path(included), depth + 1)
-                case [folder]:
-                    yield folder
+def system_folders() -> frozenset[Path]:
+    indexed = {path.parent for paths in host.indexed_libraries().values() for path in paths}
+    return frozenset(folder.resolve() for folder in (*indexed, *host.default_library_folders()))
 
 
 def _expand(
@@ -80,12 +76,20 @@ def _expand(
     # The kernel follows links to a program; the loader keeps the path by which it found a library.
     origin = (owner.path.resolve() if owner.is_program else owner.path).parent
     places = []
-    for entry in entries:
+    for entry in (each for given in entries if given for each in _readings(given, owner)):
         if entry.startswith("@executable_path") and chain[-1].is_program:
             places.append(entry.replace("@executable_path", str(chain[-1].path.parent)))
         elif is_relative_to_itself(entry) or not (is_portable or entry.startswith("@")):
             places.append(_ORIGIN.sub(lambda _: str(origin), entry))
     return list(map(Path, places))
+
+
+def _readings(entry: str, owner: Binary) -> list[str]:
+    """`$LIB` depends on the distribution and `$PLATFORM` on the processor, so any value counts."""
+    libs = ("lib64", f"lib/{owner.architecture}-linux-gnu", "lib")
+    platforms = (owner.architecture, "haswell")
+    readings = (_PLATFORM.sub(cpu, _LIB.sub(lib, entry)) for lib in libs for cpu in platforms)
+    return list(dict.fromkeys(readings))
 
 
 def _in_any_case(folder: Path, name: str) -> Path:

@@ -40,6 +40,10 @@ class Shelf:
                 self.damaged[Path(real)] = error
         return self._read[real]
 
+    def damage_at(self, path: Path) -> UnreadableError | None:
+        """Why the file could not be read, if it has been tried."""
+        return self.damaged.get(Path(os.path.realpath(path)))
+
     def first_at(self, paths: Iterable[Path], like: Binary) -> Binary | None:
         """Passes over files for another platform, as the loader does."""
         return next((each for path in paths for each in self.at(path) if fits(each, like)), None)

@@ -98,7 +98,7 @@ class Subject:
     def _named(self, path: Path) -> list[Binary]:
         if binaries := self.shelf.at(path):
             return binaries
-        problem = self.shelf.damaged.get(path.resolve(), "is not a program or a shared library")
+        problem = self.shelf.damage_at(path) or "is not a program or a shared library"
         raise TriageError(f"{path} {problem}.", "Name the native file itself, not a script.")
 
     def _is_extension(self, binary: Binary) -> bool:

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from elftools.elf.constants import P_FLAGS
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
 
 from triage.binary import elf_symbols as sym
 from triage.binary.elf_dynamic import Dynamic
@@ -39,8 +40,7 @@ _ARCHITECTURES = {
 _BINDINGS = {sym.STB_WEAK: Binding.WEAK, sym.STB_GNU_UNIQUE: Binding.UNIQUE}
 _DATA = (sym.STT_OBJECT, sym.STT_TLS)
 _STV_INTERNAL, _STV_HIDDEN, _STV_PROTECTED = 1, 2, 3
-_DF_SYMBOLIC, _DF_1_PIE = 2, 1 << 27
-_NOT_DEFAULT_VERSION = 0x8000
+_FIRST_VERSION, _NOT_DEFAULT_VERSION = 2, 0x8000
 # GCC's own table: name, comdat group, kind, visibility, size and slot.
 _LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.)(.).{12}", re.DOTALL)
 _LTO_UNDEFINED = (b"\2", b"\3")
@@ -71,9 +71,10 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
     soname = next(iter(dynamic.strings("DT_SONAME")), None)
     # Some libraries, libc for one, name an interpreter so that they can be run.
     runs = any(segment["p_type"] == "PT_INTERP" for segment in file.segments)
+    flags = dynamic.value("DT_FLAGS_1")
     is_program = bool(
         file.elf["e_type"] == "ET_EXEC"
-        or dynamic.value("DT_FLAGS_1") & _DF_1_PIE
+        or flags & ENUM_DT_FLAGS_1["DF_1_PIE"]
         or (runs and not soname and ".so" not in path.name)
     )
     needed = list(dynamic.needed_versions())
@@ -82,6 +83,9 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         if is_required and library in required:
             required[library].append(version)
     exports, imports, looked_up = _symbols(dynamic, needed, is_program)
+    if dynamic.has("DT_SYMBOLIC") or dynamic.value("DT_FLAGS") & ENUM_DT_FLAGS["DF_SYMBOLIC"]:
+        # The file comes first in its own scope, but a unique symbol has one home in a process.
+        looked_up = {name for name in looked_up if exports[name][0].binding is Binding.UNIQUE}
     runpath = _folders(dynamic.strings("DT_RUNPATH"))
     return Binary(
         path,
@@ -95,8 +99,9 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         partial(_hidden_symbols, path, exports) if file.section_of_type("SHT_SYMTAB") else None,
         rpath=() if runpath else _folders(dynamic.strings("DT_RPATH")),
         runpath=runpath,
+        skips_default_folders=bool(flags & ENUM_DT_FLAGS_1["DF_1_NODEFLIB"]),
         versions=frozenset(dynamic.defined_versions().values()),
-        looked_up=frozenset(() if dynamic.value("DT_FLAGS") & _DF_SYMBOLIC else looked_up),
+        looked_up=frozenset(looked_up),
         toolmarks=" ".join(
             file.content(section).replace(b"\0", b" ").decode(errors="replace")
             for section in file.sections_named(".comment\0")[:1]
@@ -136,10 +141,10 @@ def _symbols(
             None if kind == sym.STT_TLS else value,
             versions.get(index),
             not versym & _NOT_DEFAULT_VERSION,
-            other & 3 == _STV_PROTECTED,
+            index <= _FIRST_VERSION,
         )
         exports[name] = (*exports.get(name, ())[:64], symbol)
-        if row in relocated and not symbol.is_protected:
+        if row in relocated and other & 3 != _STV_PROTECTED:
             looked_up.add(name)
     return exports, imports, looked_up
 
@@ -165,11 +170,12 @@ def _hidden_symbols(path: Path, exported: Container[str]) -> Iterator[Symbol]:
 
 
 def _folders(lists: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(folder for each in lists for folder in each.split(":") if folder))
+    """An empty one stays: even an empty RUNPATH switches off every RPATH."""
+    return tuple(dict.fromkeys(folder for each in lists for folder in each.split(":")))
 
 
 def _unpacked_size(file: ElfFile, section: dict[str, int]) -> int:
-    if not section["sh_flags"] & 0x800:  # SHF_COMPRESSED
+    if not section["sh_flags"] & SH_FLAGS.SHF_COMPRESSED:
         return section["sh_size"]
     header = file.elf.structs.Elf_Chdr
     return int(header.parse(file.read(section["sh_offset"], header.sizeof()))["ch_size"])

@@ -40,6 +40,9 @@ class Dynamic:
     def value(self, tag: str) -> int:
         return next(iter(self._tags[ENUM_D_TAG_COMMON[tag]]), 0)
 
+    def has(self, tag: str) -> bool:
+        return bool(self._tags[ENUM_D_TAG_COMMON[tag]])
+
     def strings(self, tag: str) -> list[str]:
         return list(names_at(self.symbols, self._tags[ENUM_D_TAG_COMMON[tag]]))
 

@@ -36,7 +36,8 @@ class Symbol(NamedTuple):
     address: int | None = None
     version: str | None = None
     is_default_version: bool = True
-    is_protected: bool = False
+    is_first_version: bool = True
+    """Whether it has no version, or the first one that its file defines."""
 
 
 class Import(NamedTuple):
@@ -84,6 +85,8 @@ class Binary:
     """Searched for the needs of this file, and of all that it loads."""
     runpath: tuple[str, ...] = ()
     """Searched for the needs of this file alone."""
+    skips_default_folders: bool = False
+    """Whether it was linked with `-z nodefaultlib`."""
     versions: frozenset[str] = frozenset()
     looked_up: frozenset[str] = field(default=frozenset(), repr=False)
     """Its own exports that the file reaches through the loader, which may pick another's."""
@@ -95,6 +98,10 @@ class Binary:
     @property
     def name(self) -> str:
         return self.path.name
+
+    def offers(self, name: str) -> bool:
+        """Whether `dlsym` finds it, which passes over all versions but the default."""
+        return any(symbol.is_default_version for symbol in self.exports.get(name, ()))
 
     def has_copy_of(self, name: str) -> bool:
         """Whether this is a program with room for a library's variable (a copy relocation)."""

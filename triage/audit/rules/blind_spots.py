@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from triage.audit import naming
+from triage.audit import naming, search
 from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule, Severity, examples
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
@@ -42,10 +42,29 @@ def check(subject: Subject) -> Iterator[Finding]:
         f"Imports from a Python other than {subject.interpreter.version} were not checked",
         "Name that interpreter with --python.",
     )
+    yield from _borrowed(subject)
     for path in subject.inputs.linker_inputs:
         if error := subject.shelf.damaged.get(path):
             fix = "Build it again, if it should count as evidence."
             yield UNREADABLE.found(Severity.WARNING, [path], (), f"{path.name} {error}.", fix)
+
+
+def _borrowed(subject: Subject) -> Iterator[Finding]:
+    """A wheel that was never repaired loads well on the machine that built it."""
+    borrowed = [
+        (importer, name)
+        for load in subject.loads
+        for (importer, name), library in load.links.items()
+        if subject.shelf.is_portable(importer)
+        and library.path.parent in search.system_folders()
+        and not (naming.is_part_of_system(name) or naming.is_python(name))
+    ]
+    if borrowed:
+        importers, names = zip(*borrowed, strict=True)
+        cause = "The wheel takes libraries from this machine, and it is unknown whether other "
+        cause += f"machines have them: {examples(names)}."
+        fix = "Bundle them with auditwheel, or tell users to install them."
+        yield UNCHECKED.found(Severity.NOTE, importers, names, cause, fix)
 
 
 def _note(binaries: Iterable[Binary], what: str, fix: str) -> Iterator[Finding]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from triage.audit import absence, naming
 from triage.audit.absence import Absence
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
-from triage.audit.loader import definitions
 from triage.audit.subject import MODULE_MAKERS, Subject
 from triage.binary.model import Binary, Format
 
@@ -26,7 +25,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         name = naming.init_function(module)
         # dlsym goes on to the libraries that the file needs; GetProcAddress does not.
         scope = [binary] if binary.format is Format.PE else [binary, *load.added]
-        if any(any(definitions(scope, each)) for each in _accepted(name, binary)):
+        if any(file.offers(each) for each in _accepted(name, binary) for file in scope):
             continue
         why = absence.traced(subject, binary, name) or _other_module(binary, module)
         if why is None and _is_for_ctypes(subject, binary, module):

@@ -49,6 +49,9 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict | None:
     name = miss.need.name
+    if load.program.is_program and search.is_only_in_skipped_folders(name, miss.importer):
+        cause = f"The system has it, but {miss.importer.name} was linked with -z nodefaultlib."
+        return _Verdict(Severity.ERROR, cause, "Link it without that option.")
     if miss.need.is_optional or naming.is_part_of_system(name):
         return None
     if naming.is_python(name) and miss.importer.format is Format.PE:
@@ -59,7 +62,10 @@ def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdi
         return unusable or _absent(subject, package, load, miss, is_essential)
     if not is_essential and load.root.format is Format.PE:
         return None  # Whatever opens a plugin has most likely loaded the plugin's DLLs.
-    return _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
+    verdict = _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
+    if verdict and any(map(subject.shelf.damage_at, miss.tried)):
+        return _unusable(subject, load, miss, is_essential)
+    return verdict
 
 
 def _is_essential(subject: Subject, package: Package, root: Binary) -> bool:
@@ -108,8 +114,7 @@ def _unusable(subject: Subject, load: Load, miss: Miss, is_essential: bool) -> _
             problem = f"is {others[0].format} for {others[0].architecture}, not for "
             problem += load.root.architecture
         elif os.path.lexists(path):
-            real = Path(os.path.realpath(path))
-            problem = str(subject.shelf.damaged.get(real, "leads to no library"))
+            problem = str(subject.shelf.damage_at(path) or "leads to no library")
         else:
             continue
         cause = f"The file of that name {problem}."
@@ -180,7 +185,10 @@ def _searched(miss: Miss) -> str:
         return "It is sought at that path alone."
     own = importer.runpath or importer.rpath
     kind = "RUNPATH" if importer.runpath else "RPATH"
-    text = f"{importer.name} has " + (f"the {kind} {':'.join(own)}." if own else "no search path.")
+    if any(own):
+        text = f"{importer.name} has the {kind} {':'.join(own)}."
+    else:
+        text = f"{importer.name} has " + (f"an empty {kind}." if own else "no search path.")
     folder = miss.stand_in.path.parent if miss.stand_in else None
     loaders = (each for each in miss.chain[1:] if each.runpath)
     if loader := next((each for each in loaders if folder in search.runpath_folders(each)), None):

@@ -75,8 +75,7 @@ def _exports(binary: Binary, name: str) -> bool:
         return _is_listed([binary], Listed(name, is_demangled=True))
     if binary.format is Format.MACH_O and name.removeprefix("_") in binary.exports:
         return True
-    symbols = binary.exports.get(name, ()) or binary.exports.get(tvm.KERNEL + name, ())
-    return any(symbol.is_default_version for symbol in symbols)
+    return binary.offers(name) or binary.offers(tvm.KERNEL + name)
 
 
 def _is_listed(libraries: Sequence[Binary], entry: Listed) -> bool:

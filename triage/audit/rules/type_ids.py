@@ -35,11 +35,11 @@ def check(subject: Subject) -> Iterator[Finding]:
         if not (ours := variables(small)):
             continue
         theirs = variables(large)
+        first, second = _in_lookup_order(subject, user, provider)
         split = sorted(
             name
             for name in ours.keys() & theirs.keys()
-            if not (name in user.looked_up and name in provider.exports)
-            and not (name in provider.looked_up and name in user.exports)
+            if not (name in first.exports and name in second.looked_up)
         )
         both = f"{user.name} and {provider.name} each have their own"
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
@@ -56,6 +56,12 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
+
+
+def _in_lookup_order(subject: Subject, user: Binary, provider: Binary) -> list[Binary]:
+    """Only the later file can be given the other's definition."""
+    scope = next(each.scope for each in subject.loads if {user, provider} <= set(each.scope))
+    return sorted((user, provider), key=scope.index)
 
 
 def _variables(binary: Binary) -> dict[str, Symbol]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from triage.audit.finding import Finding, Rule, error_if, examples
+from triage.audit.providers import matching_build
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
@@ -20,9 +21,8 @@ def check(subject: Subject) -> Iterator[Finding]:
                 library = load.links.get((importer, need.name))
                 if library and (lacking := absent_versions(library, need.versions)):
                     # The system that a wheel is installed on need not be as old as this one.
-                    is_certain = subject.is_ours(library) or not subject.shelf.is_portable(
-                        load.root
-                    )
+                    is_portable = subject.shelf.is_portable(load.root)
+                    is_certain = subject.is_ours(library) or not is_portable
                     yield _finding(importer, library, lacking, is_certain)
 
 
@@ -50,5 +50,5 @@ def _finding(importer: Binary, library: Binary, lacking: list[str], is_certain: 
         f"{importer.name} needs version {examples(lacking)} of {library.name}"
         f"{' for ' + examples(names) if names else ''}, but the copy that is loaded is an older or "
         f"another build: {state}.",
-        f"Ship the {library.name} that it was linked against, or link it against this one.",
+        matching_build(library),
     )
