@@ -45,11 +45,19 @@ def test_an_issue_with_pages_of_comments(github):
     assert (source.name, source.version.written) == ("repo-7", date(2025, 3, 4))
     assert github.requests[ISSUE]["Accept"] == "application/vnd.github+json"
     assert "Authorization" not in github.requests[ISSUE]
+    assert "X-GitHub-Api-Version" not in github.requests[ISSUE]
 
 
 def test_a_moved_issue(github):
     moved = github.serve("/api/v3/repositories/1/issues/7", issue(report(COMPILE)))
     github.serve(ISSUE, status=301, headers={"Location": moved})
+    assert program(read_source(URL)) == IR
+
+
+def test_the_comments_of_a_transferred_issue(github):
+    elsewhere = "/api/v3/repos/org/other/issues/1/comments"
+    github.serve(f"{elsewhere}?per_page=100", [{"body": IR}])
+    github.serve(ISSUE, issue(COMPILE, comments=1) | {"comments_url": github.url + elsewhere})
     assert program(read_source(URL)) == IR
 
 
@@ -73,6 +81,29 @@ def test_a_gist_with_the_ir_the_command_and_the_log(github):
     source = read_source(URL)
     assert (program(source), source.cases[0].compile.flags) == (IR, (CPU,))
     assert [claim.message for claim in source.claimed] == ["no"]
+
+
+def test_a_revision_of_a_gist_that_the_token_may_not_read(github, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "made-up")
+    revision = f"{GIST}/{'a' * 40}"
+    path = f"/api/v3/gists/{revision}"
+    github.serve(path, {"message": "Resource not accessible by integration"}, 403)
+    github.serve(path, {"files": {"a.mlir": {"content": IR, "raw_url": github.url}}})
+    (file,) = links.follow_links(f"https://gist.github.com/me/{revision}", offline=False).files
+    assert file.read_text() == IR
+    assert "Authorization" not in github.requests[path]
+
+
+def test_a_gist_file_that_arrives_in_part_is_not_used(github):
+    raw = github.serve("/gist/me/raw/big.mlir", IR)
+    files = {
+        "big.mlir": {"content": "", "truncated": True, "raw_url": raw, "size": 11 << 20},
+        "run.sh": {"content": COMPILE, "raw_url": raw},
+    }
+    github.serve(f"/api/v3/gists/{GIST}", {"files": files})
+    brought = links.follow_links(f"https://gist.github.com/{GIST}", offline=False)
+    assert [file.name for file in brought.files] == ["run.sh"]
+    assert "Clone the gist" in brought.notes[0]
 
 
 def test_a_saved_report_follows_links_only_if_it_must(github, read):
@@ -148,6 +179,8 @@ def test_a_short_wait_is_waited_out(github):
     [
         (403, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "3660"}, "", "after 01:01 UTC"),
         (403, {"Retry-After": "90"}, "", "rate limit.*in 90 s.*GITHUB_TOKEN"),
+        (403, {"X-RateLimit-Reset": "3660"}, "A secondary rate limit", "rate limit.*in a minute"),
+        (410, {}, "", "410.*deleted"),
         (401, {}, "", "rejected the token"),
         (404, {}, "", "404.*private repository"),
         (502, {}, "", "502.*Try again later"),

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -32,6 +32,7 @@ class GistFile:
     content: str | None
     """None if the API cut it short; all of it is then at `url`."""
     url: httpx.URL
+    size: int
 
 
 def read_issue(address: str, web: Web, limit: int) -> Issue:
@@ -48,7 +49,9 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
     with _understood():
         issue, _, size = _get(web.api.join(path), web, limit)
         posts = [issue["title"], issue.get("body")]
-        page: httpx.URL | None = web.api.join(f"{path}/comments?per_page=100")
+        # An issue that was moved to another repository has its comments there.
+        comments_url = web.api.join(issue.get("comments_url") or f"{path}/comments")
+        page: httpx.URL | None = comments_url.copy_set_param("per_page", 100)
         for _ in range(_MOST_PAGES):
             if page and issue.get("comments") != 0:
                 limit -= size
@@ -59,13 +62,22 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
 
 
 def read_gist(identifier: str, web: Web, limit: int) -> list[GistFile]:
+    """`identifier` is `ID` or `ID/REVISION`."""
+    url = web.api.join(f"gists/{identifier}")
     with _understood():
-        gist, _, _ = _get(web.api.join(f"gists/{identifier}"), web, limit)
+        try:
+            gist, _, _ = _get(url, web, limit)
+        except TriageError:
+            if not web.token:
+                raise
+            # Anyone may read a gist, yet not every token may.
+            gist, _, _ = _get(url, replace(web, token=None), limit)
         return [
             GistFile(
                 name,
                 None if file.get("truncated") or "content" not in file else str(file["content"]),
                 httpx.URL(file["raw_url"]),
+                int(file.get("size", 0)),
             )
             for name, file in gist["files"].items()
         ]

@@ -10,14 +10,14 @@ import httpx
 from triage.errors import TriageError
 from triage.intake import archives
 from triage.intake.attachments import new_file
-from triage.intake.github import read_gist
+from triage.intake.github import GistFile, read_gist
 from triage.intake.web import Web, parsed
 
 MOST_BYTES = 256 << 20
 """For all of one report's links together."""
 
 _LINK = re.compile(r"""https?://[^\s<>"'`()\[\]|]{1,2000}""")
-_GIST = re.compile(r"(?:/gist)?(?:/[\w-]+)?/([0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?/?")
+_GIST = re.compile(r"(?:/gist)?(?:/[\w-]+)?/((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)/?")
 _UPLOAD = re.compile(r"/(?:user-attachments|[\w.-]+/[\w.-]+)/files/\d+/[^/]+|.*/raw(?:/.*)?")
 _INPUT_SUFFIXES = (".mlir", ".mlirbc", ".npy", ".irpa", *archives.SUFFIXES)
 _OF_NO_USE = re.compile(r"\.(?:vmfb|png|jpe?g|gif|pdf|mp4|tracy|onnx|tflite|so)(?:\.txt)?$")
@@ -72,13 +72,26 @@ def _fetched(url: httpx.URL, web: Web, earlier: list[Path]) -> Iterator[Path]:
         raw = re.sub(r"^(/[^/]+/[^/]+)/blob/", r"\1/raw/", url.raw_path.decode())
         yield _downloaded(url.copy_with(raw_path=raw.encode()), url.path, web, earlier)
         return
-    for file in read_gist(gist, web, min(_LARGEST_GIST, _room(earlier)))[:_MOST_GIST_FILES]:
-        if file.content is None:
-            yield _downloaded(file.url, file.name, web, earlier)
-        else:
-            path = new_file(file.name)
-            path.write_bytes(file.content.encode(errors="replace"))
-            yield path
+    files = read_gist(gist, web, min(_LARGEST_GIST, _room(earlier)))
+    useful = [file for file in files if not _OF_NO_USE.search(file.name)][:_MOST_GIST_FILES]
+    # Downloads come last, so that one that fails does not cost the files that are at hand.
+    for file in sorted(useful, key=lambda file: file.content is None):
+        yield _from_gist(file, web, earlier)
+
+
+def _from_gist(file: GistFile, web: Web, earlier: list[Path]) -> Path:
+    if file.content is not None:
+        path = new_file(file.name)
+        path.write_bytes(file.content.encode(errors="replace"))
+        return path
+    path = _downloaded(file.url, file.name, web, earlier)
+    if path.stat().st_size < file.size:  # GitHub promises no more than 10 MB this way.
+        path.unlink()
+        raise TriageError(
+            f"GitHub sent only a part of {path.name}.",
+            "Clone the gist, and put the file beside a copy of the report.",
+        )
+    return path
 
 
 def _downloaded(url: httpx.URL, name: str, web: Web, earlier: list[Path]) -> Path:

@@ -14,11 +14,13 @@ from triage.errors import TriageError
 
 _HOSTS = ("github.com", "www.github.com", "api.github.com", "gist.github.com")
 _CONTENT_DOMAIN = ".githubusercontent.com"
-_API_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+# No X-GitHub-Api-Version: a version is retired two years after the next, and then answers 410.
+_API_HEADERS = {"Accept": "application/vnd.github+json"}
 _MOST_REDIRECTS = 5
 _SILENCE_SECONDS = 20
 _DOWNLOAD_SECONDS = 300
 _LONGEST_WAIT_SECONDS = 10
+_LONGEST_MESSAGE = 4096
 _BY_HAND = "Download it yourself, and put it beside a copy of the report."
 
 
@@ -117,7 +119,9 @@ def _shown(url: httpx.URL) -> str:
 def _refusal(response: httpx.Response) -> TriageError:
     status, headers = response.status_code, response.headers
     is_spent = headers.get("X-RateLimit-Remaining") == "0" or "Retry-After" in headers
-    if status == httpx.codes.TOO_MANY_REQUESTS or (status == httpx.codes.FORBIDDEN and is_spent):
+    # The secondary limit may show in no header.
+    is_limited = status == httpx.codes.FORBIDDEN and (is_spent or _mentions_limit(response))
+    if is_limited or status == httpx.codes.TOO_MANY_REQUESTS:
         return TriageError(
             "GitHub's rate limit is used up.",
             f"Try again {_when(headers)}, or set GITHUB_TOKEN for a higher limit.",
@@ -127,13 +131,21 @@ def _refusal(response: httpx.Response) -> TriageError:
     cause = f"GitHub answered {status} {response.reason_phrase} for {_shown(response.url)}."
     if response.is_server_error:
         return TriageError(cause, "Try again later.")
+    if status == httpx.codes.GONE:
+        return TriageError(cause, "It was deleted. If you have its text, save that to a file.")
+    if status == httpx.codes.FORBIDDEN and "Authorization" in response.request.headers:
+        return TriageError(cause, "GITHUB_TOKEN may not read it. Give it access, or unset it.")
     return TriageError(cause, "Check the URL; a private repository needs GITHUB_TOKEN.")
+
+
+def _mentions_limit(response: httpx.Response) -> bool:
+    return b"rate limit" in next(response.iter_bytes(_LONGEST_MESSAGE), b"").lower()
 
 
 def _when(headers: Mapping[str, str]) -> str:
     wait, reset = headers.get("Retry-After", ""), headers.get("X-RateLimit-Reset", "")
     if wait.isdecimal():
         return f"in {wait} s"
-    if reset.isdecimal() and len(reset) <= 10:
+    if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal() and len(reset) <= 10:
         return f"after {datetime.fromtimestamp(int(reset), UTC):%H:%M} UTC"
     return "in a minute"
