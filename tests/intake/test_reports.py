@@ -11,6 +11,7 @@ import pytest
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
 from triage.errors import TriageError
 from triage.failure.model import Kind
+from triage.intake.cleaning import clean
 from triage.intake.reading import LARGEST_REPORT, read_source
 
 REPORTS = sorted((Path(__file__).parent.parent / "reports").glob("*/report.md"))
@@ -64,6 +65,30 @@ def test_a_report_is_read_as_its_truth_says(path, read):
 def test_damage_from_pasting_changes_nothing(path, damage, read):
     text = path.read_text()
     assert essence(read(DAMAGE[damage](text))) == essence(read(text))
+
+
+@pytest.mark.parametrize("first", [1, 98])
+@pytest.mark.parametrize(
+    "gutter", ["{} | ", "{:>4} |", "{:>4}  ", "{:<4}", "{:>6}\t", "{}:", "{:>4} \u2502 "]
+)
+def test_line_numbers_before_ir_are_removed(gutter, first, read):
+    ir = f"#map = affine_map<(d0) -> (d0)>\n\n{IR}"
+    lines = enumerate(ir.splitlines(), first)
+    numbered = "".join((gutter.format(number) + line).rstrip() + "\n" for number, line in lines)
+    assert read(report(COMPILE, ir=numbered)).cases[0].program.read_text() == ir
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 0.5\n2 0.7\n",
+        "0  libIREECompiler.so 0x01 mlir::func::FuncOp::verify()\n1  libc.so 0x02\n",
+        "Input was:\n<<<<<<\n  1: module {\n  2:   func.func @f() {\n",
+    ],
+    ids=["table", "stack", "FileCheck"],
+)
+def test_other_numbered_lines_stay(text):
+    assert clean(text) == text
 
 
 def test_the_threads(shared):

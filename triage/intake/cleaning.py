@@ -2,6 +2,8 @@
 
 import re
 
+from triage.intake.gutters import without_gutters
+
 _ESCAPE = re.compile(
     r"[\x1b\u241b](?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"
     r"|(?:\^\[|\\x1b|\\033|\\e|\ufffd)\[[\d;]*[mK]"
@@ -35,4 +37,4 @@ def clean(text: str) -> str:
     text = _ESCAPE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     if not text.isascii():
         text = _LONG_DASH.sub("--", text.replace("\u00a0", " ")).translate(_PLAIN)
-    return _LINE_PREFIX.sub("", text)
+    return without_gutters(_LINE_PREFIX.sub("", text))
