@@ -88,22 +88,25 @@ class _Maker:
         # A reproducer's pipeline has become a flag by now, and is checked as one.
         safety.check_program(program, allow_exec=self._allow_exec, may_replay=False)
         compiling = self._confined(attempt.compile)
+        # The CHECK lines would fail for what is lacking, and that is no bug.
+        checks = None if compiling.lacks else attempt.compile.checks
         run = self._run
         if attempt.run and not run:
-            run = self._confined(self._with_values(attempt.run, attempt.program))
+            run = self._confined(self._with_values(attempt.run, attempt.program)).command
         self.notes += attempt.program.notes
-        return Case(program, compiling, run, None, attempt.compile.checks, attempt.program.origin)
+        return Case(program, compiling.command, run, None, checks, attempt.program.origin)
 
     def _path(self, program: Candidate) -> Path:
         if not program.path and program.text not in self._saved:
             self._saved[program.text] = new_program(program.text.encode(errors="replace"))
         return program.path or self._saved[program.text]
 
-    def _confined(self, step: Step) -> Command:
+    def _confined(self, step: Step) -> Step:
         confined = safety.confine(step.command, self._find, allow_exec=self._allow_exec)
+        step = replace(step, command=confined.command, lacks=(*step.lacks, *confined.lacks))
         self.notes += [*step.notes, *confined.notes]
-        self.lacks += [*step.lacks, *confined.lacks]
-        return confined.command
+        self.lacks += step.lacks
+        return step
 
     def _find(self, name: str) -> Path | None:
         """A file that came with the report, or an IR block that the report calls so."""

@@ -2,23 +2,27 @@
 
 import mmap
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.case import Command
-from triage.errors import TriageError
+from triage.errors import NeedsConsentError, TriageError
 from triage.intake import pipes
 from triage.intake.attachments import Attachments
-from triage.intake.candidates import Candidate
+from triage.intake.candidates import Candidate, from_files
 from triage.intake.cases import make_cases
 from triage.intake.contents import Contents
 from triage.intake.document import Document
+from triage.intake.flag_roles import bare_name, rewritten
+from triage.intake.run_lines import run_commands
 from triage.intake.source import Source
 from triage.intake.steps import KNOWN_OPTIMIZERS, Step, find_steps
 
+_THIS_FILE = "%s"
 _ANY_OPTIMIZER = r"\w[\w-]{0,60}"
 _TELLING = re.compile(
-    rb"//[^\r\n]{0,20}?(?:RUN:|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
+    rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
     rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
 )
 
@@ -27,16 +31,38 @@ def read_test(program: Path, label: str, run: Command | None, *, allow_exec: boo
     """The file may have come from a report, so its commands get no more trust than a report's."""
     text = _telling_lines(program)
     attachments = Attachments(program.parent)
-    commands = re.sub(r"%[Sp]/", "", re.sub(r"(?m)^//\s*CHECK.*", "", text))
-    optimizers = _ANY_OPTIMIZER if allow_exec else KNOWN_OPTIMIZERS
-    steps = pipes.joined(find_steps(Document(commands), attachments.text_of, optimizers))
-    if all(step.is_run for step in steps):
-        if not (command := pipes.reproducer_command(text)):
-            raise _no_command(label, has_run_lines="RUN:" in text)
-        steps = [Step(0, 0, command)]
-    steps = [step if step.is_run else replace(step, input=None) for step in steps]
-    contents = Contents(steps, [Candidate(label, text, program)])
+    steps = _steps(text, program, _ANY_OPTIMIZER if allow_exec else KNOWN_OPTIMIZERS)
+    if not steps and (command := pipes.reproducer_command(text)):
+        steps = [Step(0, 0, command, input=_THIS_FILE)]
+    if not steps:
+        raise _no_command(label, text, program)
+    others = list(from_files("", attachments, steps))
+    steps = [step if step.is_run else _with_input(step, program, others) for step in steps]
+    contents = Contents(steps, [Candidate(label, text, program, _THIS_FILE), *others])
     return make_cases(contents, attachments, run, allow_exec=allow_exec)
+
+
+def _steps(text: str, program: Path, optimizers: str) -> list[Step]:
+    """Those of the `RUN:` lines, else of other comments. None if nothing is compiled."""
+    comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
+    for commands in (";\n".join(run_commands(text)), comments):
+        document = Document(re.sub(r"%[Sp]/", "", commands))
+        steps = pipes.joined(find_steps(document, Attachments(program.parent).text_of, optimizers))
+        if not all(step.is_run for step in steps):
+            return steps
+    return []
+
+
+def _with_input(step: Step, program: Path, others: Sequence[Candidate]) -> Step:
+    """The step on the file beside the test that it names, else on the test itself."""
+    command = rewritten(step.command, lambda m: program.name if m.text == _THIS_FILE else m.text)
+    name = step.input or ""
+    if any(other.name == bare_name(name) and other.path != program.resolve() for other in others):
+        return replace(step, command=command, checks=None)  # They are in the test, not in it.
+    lacks = step.lacks
+    if name.startswith("%t") or (step.piped and not name):
+        lacks += (f"{command.tool} was given the test itself, not what another program makes.",)
+    return replace(step, command=command, input=_THIS_FILE, lacks=lacks)
 
 
 def _telling_lines(program: Path) -> str:
@@ -46,9 +72,14 @@ def _telling_lines(program: Path) -> str:
     return b"\n".join(lines).decode(errors="replace").replace("\r", "") + "\n"
 
 
-def _no_command(label: str, *, has_run_lines: bool) -> TriageError:
+def _no_command(label: str, text: str, program: Path) -> TriageError:
+    if steps := _steps(text, program, _ANY_OPTIMIZER):
+        return NeedsConsentError(
+            f"{label} calls {steps[0].command.tool}, which is not a known MLIR tool.",
+            "If you trust it, pass --allow-exec.",
+        )
     cause = f"{label} is IR with no command: it has no `// RUN:` line and no reproducer pipeline."
-    if has_run_lines:
+    if "RUN:" in text:
         cause = f"No `// RUN:` line of {label} calls iree-compile or a known MLIR *-opt tool."
     return TriageError(
         cause,

@@ -31,13 +31,12 @@ def joined(steps: Sequence[Step]) -> list[Step]:
     """The steps with each one that reads another's output folded into that one."""
     result: list[Step] = []
     for step in steps:
-        earlier = _producer(result, step)
         if step.command.tool.lower() == FILECHECK.lower():
-            if earlier and not earlier.is_run and not (earlier.lacks or earlier.checks_errors):
-                result[-1] = replace(earlier, end=step.end, checks=confine_checks(step.command))
-        elif earlier and not earlier.is_run and not step.is_run:
+            if result and _checks_output_of(result[-1], step):
+                result[-1] = replace(result[-1], end=step.end, checks=confine_checks(step.command))
+        elif (earlier := _producer(result, step)) and not earlier.is_run and not step.is_run:
             position = result.index(earlier)
-            kept = [] if step.piped else [earlier]
+            kept = [] if step.follows else [earlier]
             result[position : position + 1] = kept
             result += _after(earlier, step)
         else:
@@ -45,22 +44,30 @@ def joined(steps: Sequence[Step]) -> list[Step]:
     return result
 
 
+def _checks_output_of(step: Step, filecheck: Step) -> bool:
+    """Whether FileCheck holds just what `step` prints against the CHECK lines of its input."""
+    is_plain = not (step.is_run or step.checks_errors or filecheck.checks_errors)
+    return filecheck.follows and is_plain and filecheck.input in (None, "%s", step.input)
+
+
 def _producer(earlier: Sequence[Step], step: Step) -> Step | None:
-    if step.piped and not (step.input and step.input != "%s" and not step.is_run):
+    if step.follows and not (step.input and step.input != "%s" and not step.is_run):
         return next(reversed(earlier), None)
     writers = (other for other in reversed(earlier) if other.output and other.output == step.input)
     return next(writers, None)
 
 
 def _after(first: Step, second: Step) -> Iterator[Step]:
-    start = first.start if second.piped else second.start
-    second = replace(second, start=start, input=first.input, program=first.program)
+    start = first.start if second.follows else second.start
+    second = replace(
+        second, start=start, input=first.input, program=first.program, piped=first.piped
+    )
     if command := _as_one(first.command, second.command):
         note = f"{first.command.tool} and the {second.command.tool} after it were run as one."
         yield replace(second, command=command, notes=(*first.notes, *second.notes, note))
         return
     lack = f"{second.command.tool} could not be given the output of {first.command.tool}."
-    if second.piped:
+    if second.follows:
         yield replace(first, lacks=(*first.lacks, lack))
     if second.command.tool == COMPILER and not second.command.has("--compile-from"):
         yield replace(second, lacks=(*second.lacks, lack))

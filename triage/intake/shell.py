@@ -38,6 +38,7 @@ _TAKES_VALUE = re.compile(
     r"(?:^--?[op]|backends?|target|device|driver|type|cpu|level|triple|features|format|model|mode"
     r"|-to|-from|function|module|flagfile|pipeline|arch|chip|prefix(?:es)?)$"
 )
+_WITH_INNER_QUOTES = re.compile(r'((?:[^"\\]++|\\.)*+)"', re.DOTALL)
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 
@@ -128,6 +129,8 @@ def _quoted(text: str, position: int) -> tuple[str, int]:
     quote = text[position]
     rest = text[position + 1 : position + _LONGEST_COMMAND]
     content, closed, _ = rest.partition(quote)
+    if quote == '"' and content.endswith("=\\") and (nested := _WITH_INNER_QUOTES.match(rest)):
+        content = nested[1]
     first_line, newline, _ = content.partition("\n")
     spans_lines = not first_line or first_line.rstrip().endswith(tuple("(,\\]{"))
     if not closed or "```" in content or (newline and not spans_lines):
@@ -135,7 +138,7 @@ def _quoted(text: str, position: int) -> tuple[str, int]:
     if re.search(r" --[a-z][\w-]*=\Z", content[-200:]):
         return "", position + 1  # That quote opens the next flag's value.
     joined = re.sub(r"\\?\n[ \t]*(?://[ ]?RUN:)?[ \t]*", " ", content)
-    return joined, position + len(content) + 2
+    return joined.replace('\\"', '"') if quote == '"' else joined, position + len(content) + 2
 
 
 def _bracket_end(text: str, position: int) -> int:

@@ -36,7 +36,9 @@ class Step:
     varied: bool = False
     """It is not shown: a sentence describes it as another one with other flags."""
     piped: bool = False
-    """It reads what the step before it prints."""
+    """It reads from a pipe."""
+    follows: bool = False
+    """That pipe comes straight from the step before it, and not from some other program."""
     checks: Command | None = None
     checks_errors: bool = False
     """What follows it in a pipe reads its errors, not its output."""
@@ -56,6 +58,8 @@ _RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|pa
 _CALL_FLAGS = {"function-input": "--input", "entry-function": "--function"}
 _LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
 _PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
+_JOINT = r"(?:[\s\\)]|//|RUN:)*+"
+_ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
 _CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
 _MOST_COMMANDS = 200
 
@@ -83,6 +87,8 @@ def find_steps(
             continue  # "Invoked with:" prints the tool's name and then its path.
         start = max(position, _path_start(document, tool.start()))
         place = _place(text, start, read.end, read.redirected_to)
+        if steps and _ONLY_A_PIPE.fullmatch(text, position, start):
+            place = replace(place, follows=True)
         for words in expansions(read.words, variables):
             found = list(steps_of([name, *words], place, read_flag_file))
             steps += found
@@ -189,4 +195,6 @@ def _compile_and_run(step: Step) -> Iterator[Step]:
             compiling.append(flag)
     note = f"{_RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
     yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
-    yield replace(step, command=Command(RUNTIME, tuple(running)), input=None, piped=False)
+    yield replace(
+        step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False
+    )
