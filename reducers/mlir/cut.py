@@ -26,7 +26,7 @@ def working_ops(block: Block) -> list[Op]:
 def cut(function: Op, kept: Collection[Op], follows: Callable[[Op], bool] = is_support) -> Op:
     """`function` with only `kept`, ops of any one of its blocks, and the ops that follow them."""
     everything = list(function.walk())[1:]
-    producer = {value: op for op in everything for value in op.results}
+    producer = function.producers()
     included, waiting = set(kept), list(kept)
     while waiting:
         for value in waiting.pop().inputs:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from reducers.brackets import split_list
@@ -27,17 +27,26 @@ def entry_points(module: Module) -> list[Op]:
     return [op for op in functions(module) if op.symbol not in module.root.references]
 
 
+def straight_entry_points(module: Module) -> list[Op]:
+    """Those of one block."""
+    return [function for function in entry_points(module) if len(function.blocks) == 1]
+
+
+def _has_written_body(op: Op) -> bool:
+    return op.dialect != "linalg" or op.name in _LINALG_OPS_WITH_A_WRITTEN_BODY
+
+
 def editable(op: Op) -> Iterator[Op]:
     """Like `walk`, without the bodies that named linalg ops imply and never print."""
     yield op
-    if op.dialect != "linalg" or op.name in _LINALG_OPS_WITH_A_WRITTEN_BODY:
+    if _has_written_body(op):
         for child in op.children():
             yield from editable(child)
 
 
 def editable_blocks(root: Op) -> Iterator[tuple[Op, Block]]:
     for op in editable(root):
-        if op.dialect != "linalg" or op.name in _LINALG_OPS_WITH_A_WRITTEN_BODY:
+        if _has_written_body(op):
             yield from ((op, block) for block in op.blocks)
 
 
@@ -69,6 +78,15 @@ def with_body(function: Op, body: Region) -> Op:
 def with_arguments(function: Op, values: Sequence[Value]) -> Op:
     entry, *rest = function.blocks
     return with_body(function, (replace(entry, arguments=tuple(values)), *rest))
+
+
+def without_arguments(module: Module, dropped: Collection[Value]) -> Op:
+    """The root, with entry points that no longer take these values."""
+    changed = {
+        function: [with_arguments(function, [v for v in arguments(function) if v not in dropped])]
+        for function in entry_points(module)
+    }
+    return module.root.replacing(changed)
 
 
 def fresh_ids(module: Module) -> Iterator[int]:

@@ -117,6 +117,14 @@ class Op:
             for block in op.blocks:
                 yield from block.arguments
 
+    def used(self) -> set[Value]:
+        """Every value that it, or anything within it, has as an operand."""
+        return {value for op in self.walk() for value in op.operands}
+
+    def producers(self) -> dict[Value, "Op"]:
+        """The op behind each result, of itself or of anything within it."""
+        return {value: op for op in self.walk() for value in op.results}
+
     def mapping_blocks(self, change: Callable[[Block], Block]) -> "Op":
         if not self.regions:
             return self

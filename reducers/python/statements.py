@@ -14,8 +14,7 @@ def _outermost(script: Script) -> Iterator[Edit]:
 
 def _nested(script: Script) -> Iterator[Edit]:
     for block in script.nodes(cst.IndentedBlock):
-        statements = reversed(block.body)
-        yield from ({each: removed} for each in statements)
+        yield from ({each: removed} for each in reversed(block.body))
 
 
 def _clauses(script: Script) -> Iterator[Edit]:

@@ -18,7 +18,7 @@ _BRANCHES = ("scf.if", "scf.index_switch", "stablehlo.if", "stablehlo.case", "to
 
 
 def _sites(module: Module) -> list[tuple[Op, int]]:
-    used = {value for op in module.root.walk() for value in op.operands}
+    used = module.root.used()
     found = []
     for op in module.root.walk():
         if op.name == "linalg.generic" and (counts := integers(op.get("operandSegmentSizes"))):
@@ -66,9 +66,8 @@ def _without_result(op: Op, index: int) -> tuple[Op, dict[Value, Value]]:
     if not is_loop:
         return new, {}
     carried = [op.results[last], *(block.arguments[last] for block in op.blocks)]
-    return replace(new, operands=_without(op.operands, last)), dict.fromkeys(
-        carried, op.operands[last]
-    )
+    substitutes = dict.fromkeys(carried, op.operands[last])
+    return replace(new, operands=_without(op.operands, last)), substitutes
 
 
 def _drop(module: Module, sites: Sequence[tuple[Op, int]]) -> Module:

@@ -25,18 +25,14 @@ def _removable(module: Module) -> list[Op]:
     return [op for op in ops if not op.is_terminator and not op.symbol]
 
 
-def _used(module: Module) -> set[Value]:
-    return {value for op in module.root.walk() for value in op.operands}
-
-
 def _unused(module: Module) -> list[Site]:
-    used = _used(module)
+    used = module.root.used()
     return [(op, {}) for op in _removable(module) if not used.intersection(op.results)]
 
 
 def _forwardings(module: Module) -> list[list[Site]]:
     """For each op, the ways to stand an operand, or an argument of its block, in for it."""
-    used = _used(module)
+    used = module.root.used()
     nearby = {
         op: block.arguments
         for owner, block in editable_blocks(module.root)

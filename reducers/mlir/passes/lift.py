@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reducers.mlir.cut import isolate, working_ops
-from reducers.mlir.functions import editable_blocks, entry_points, functions
+from reducers.mlir.functions import editable_blocks, functions, straight_entry_points
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -11,7 +11,7 @@ from reducers.search import first_that_works
 
 
 def _blocks(module: Module) -> list[tuple[Op, Block]]:
-    whole = [entry.blocks[0] for entry in entry_points(module) if len(entry.blocks) == 1]
+    whole = [entry.blocks[0] for entry in straight_entry_points(module)]
     found = [
         (function, block)
         for function in functions(module)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reducers.mlir.functions import arguments, editable, entry_points, with_arguments
+from reducers.mlir.functions import arguments, editable, entry_points, without_arguments
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -44,11 +44,7 @@ def _alike_arguments(module: Module) -> list[tuple[Value, Value]]:
 
 def _merge_arguments(module: Module, pairs: Sequence[tuple[Value, Value]]) -> Module:
     merged = dict(pairs)
-    changed = {
-        function: [with_arguments(function, [v for v in arguments(function) if v not in merged])]
-        for function in entry_points(module)
-    }
-    return module.with_root(module.root.replacing(changed).substituting(merged))
+    return module.with_root(without_arguments(module, merged).substituting(merged))
 
 
 DUPLICATES = Pass("duplicates", _duplicates, _merge_ops)

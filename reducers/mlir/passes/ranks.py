@@ -19,7 +19,7 @@ _ONE_PER_AXIS = re.compile(
     r"|window_(dimensions|strides|dilations)|base_dilations|edge_padding_.*|interior_padding"
 )
 _NAMES_AXES = re.compile(r"dimensions?|axis|dim|iota_dimension|permutation|perms")
-_DOT_AXES = re.compile(r"(lhs|rhs)(_\w+ = )\[([\d, ]*)\]")
+_DOT_AXES = re.compile(r"(lhs|rhs)(_\w+ = )(\[[\d, ]*\])")
 # These are tied to a rank by their name or by attributes that are not rewritten here.
 _FIXED_RANK = re.compile(
     r"conv(?!ert)|pool|linalg\.(batch_)?mat|gather|scatter|linalg\.index|_shape"
@@ -47,6 +47,14 @@ def _has_unverified_axes(op: Op) -> bool:
 
 def _renumbered(axes: Sequence[int], dropped: Sequence[int]) -> list[int]:
     return [axis - sum(gone < axis for gone in dropped) for axis in axes if axis not in dropped]
+
+
+def _renumbered_dot(attribute: str, dropped: dict[str, list[int]]) -> str:
+    def renumber(match: re.Match[str]) -> str:
+        side, name, axes = match.groups()
+        return f"{side}{name}{_renumbered(integers(axes) or [], dropped[side])}"
+
+    return _DOT_AXES.sub(renumber, attribute)
 
 
 def _loops(op: Op, dropped: Axes) -> Changes:
@@ -90,12 +98,7 @@ def _axis_settings(op: Op, dropped: Axes) -> Changes:
             left = _renumbered([int(axis[0])], lost[0]) or [0]
             changes[key] = f"{left[0]}{attribute[axis.end() :]}"
         elif key == "dot_dimension_numbers":
-            changes[key] = _DOT_AXES.sub(
-                lambda m: (
-                    f"{m[1]}{m[2]}{_renumbered(integers(f'[{m[3]}]') or [], lost[m[1] == 'rhs'])}"
-                ),
-                attribute,
-            )
+            changes[key] = _renumbered_dot(attribute, {"lhs": lost[0], "rhs": lost[1]})
     return changes
 
 

@@ -9,8 +9,8 @@ from reducers.mlir.functions import (
     returned,
     returns,
     tidied,
-    with_arguments,
     with_body,
+    without_arguments,
 )
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
@@ -38,17 +38,12 @@ def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | N
 
 
 def _unused_arguments(module: Module) -> list[Value]:
-    used = {value for op in module.root.walk() for value in op.operands}
+    used = module.root.used()
     return [v for function in entry_points(module) for v in arguments(function) if v not in used]
 
 
 def _drop_arguments(module: Module, values: Sequence[Value]) -> Module:
-    dropped = set(values)
-    changed = {
-        function: [with_arguments(function, [v for v in arguments(function) if v not in dropped])]
-        for function in entry_points(module)
-    }
-    return module.with_root(module.root.replacing(changed))
+    return module.with_root(without_arguments(module, set(values)))
 
 
 RESULTS = Pass("results", _results, _drop_results)

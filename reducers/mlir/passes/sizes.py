@@ -6,10 +6,12 @@ Failing is not monotone in size, so the rungs of a short ladder are tried from t
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from reducers.mlir.ir import Value
 from reducers.mlir.module import Module
 from reducers.mlir.shapes.dimensions import Dimensions
-from reducers.mlir.shapes.relations import Dim
-from reducers.mlir.shapes.reshaping import cropped, refit_sizes, reshaped
+from reducers.mlir.shapes.inference import infer
+from reducers.mlir.shapes.relations import Dim, Sizes
+from reducers.mlir.shapes.reshaping import Dims, cropped, refit_sizes, reshaped
 from reducers.mlir.types import dims_of
 from reducers.model import Pass
 from reducers.search import first_that_works, one_by_one
@@ -25,7 +27,7 @@ class Shrink(NamedTuple):
 
 
 def _all_together(module: Module) -> list[Shrink]:
-    dimensions = Dimensions(module.root)
+    dimensions = infer(module.root)
     groups = dimensions.shrinkable()
     return [
         Shrink(dimensions, {dim: rung for dim in groups if dimensions.sizes[dim] > rung})
@@ -34,7 +36,7 @@ def _all_together(module: Module) -> list[Shrink]:
 
 
 def _each_group(module: Module) -> list[Shrink]:
-    dimensions, found = Dimensions(module.root), []
+    dimensions, found = infer(module.root), []
     for dim in dimensions.shrinkable():
         half = (dimensions.sizes[dim] + 1) // 2
         found += [Shrink(dimensions, {dim: n}) for n in sorted({*_LADDER, half}) if n <= half]
@@ -43,14 +45,16 @@ def _each_group(module: Module) -> list[Shrink]:
     return found
 
 
+def _resized(value: Value, sizes: Sizes) -> Dims:
+    dims = enumerate(dims_of(value.type))
+    return tuple(size and sizes[Dim(value.id, axis)] for axis, size in dims)
+
+
 def _shrink(module: Module, sites: Sequence[Shrink]) -> Module | None:
     dimensions, wanted, from_end = sites[0]
     if not (sizes := dimensions.solve(wanted)):
         return None
-    new_dims = {
-        value: tuple(dim and sizes[value.id, axis] for axis, dim in enumerate(dims_of(value.type)))
-        for value in module.root.defined()
-    }
+    new_dims = {value: _resized(value, sizes) for value in module.root.defined()}
     return cropped(reshaped(module, new_dims, refit_sizes), new_dims, from_end=from_end)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from reducers.mlir.cut import cut, cut_in_place, is_support, working_ops
-from reducers.mlir.functions import entry_points
+from reducers.mlir.functions import straight_entry_points
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.mlir.types import can_be_argument
@@ -14,9 +14,6 @@ from reducers.search import Search, in_chunks, narrowing
 def _cutting(
     name: str, ops_of: Callable[[Block], list[Op]], follows: Callable[[Op], bool], search: Search
 ) -> Pass[Module, Op]:
-    def straight_entry_points(module: Module) -> list[Op]:
-        return [function for function in entry_points(module) if len(function.blocks) == 1]
-
     def sites(module: Module) -> list[Op]:
         return [op for entry in straight_entry_points(module) for op in ops_of(entry.blocks[0])]
 

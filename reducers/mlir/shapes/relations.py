@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-Dim = tuple[int, int]
-"""A value's id and an axis."""
+
+class Dim(NamedTuple):
+    value_id: int
+    axis: int
 
 
 class Sizes:
@@ -19,6 +21,9 @@ class Sizes:
 
     def __getitem__(self, dim: Dim) -> int:
         return self.settled.get(self._group(dim), self.old[dim])
+
+    def loss(self, dim: Dim) -> int:
+        return self.old[dim] - self[dim]
 
     def is_free(self, dim: Dim) -> bool:
         return self._group(dim) not in self.settled
@@ -46,21 +51,14 @@ class Sliding:
     stride: int = 1
     least_input: int = 1
 
-    def _losses(self, sizes: Sizes) -> tuple[int, int]:
-        return sizes.old[self.input] - sizes[self.input], sizes.old[self.output] - sizes[
-            self.output
-        ]
-
     def holds(self, sizes: Sizes) -> bool:
-        of_input, of_output = self._losses(sizes)
-        large_enough = of_input == 0 or sizes[self.input] >= self.least_input
-        return large_enough and of_input == of_output * self.stride
+        large_enough = not sizes.loss(self.input) or sizes[self.input] >= self.least_input
+        return large_enough and sizes.loss(self.input) == sizes.loss(self.output) * self.stride
 
     def repair(self, sizes: Sizes) -> bool:
-        of_input, of_output = self._losses(sizes)
-        return sizes.settle(
-            self.output, sizes.old[self.output] - of_input // self.stride
-        ) or sizes.settle(self.input, sizes.old[self.input] - of_output * self.stride)
+        fitting_output = sizes.old[self.output] - sizes.loss(self.input) // self.stride
+        fitting_input = sizes.old[self.input] - sizes.loss(self.output) * self.stride
+        return sizes.settle(self.output, fitting_output) or sizes.settle(self.input, fitting_input)
 
 
 @dataclass(frozen=True)

@@ -79,21 +79,28 @@ def refit_sizes(old: Op, new: Op) -> Changes:
     changed = {
         key: _follow(numbers, shapes) for key, numbers in lists.items() if key in _SHAPE_SETTINGS
     }
-    if new.operands and (offsets := lists.get("static_offsets", lists.get("start_indices"))):
-        whole = dims_of(new.operands["insert" in new.name].type)
-        part = changed.get("static_sizes") or dims_of(new.results[0].type if new.results else "")
-        strides = lists.get("static_strides", lists.get("strides", [1] * len(offsets)))
-        spans = [((n or 1) - 1) * step + 1 for n, step in zip(part, strides, strict=False)]
-        starts = [
-            offset if size is None or span < 1 else min(offset, max(size - span, 0))
-            for offset, size, span in zip(offsets, whole, spans, strict=False)
-        ]
-        limits = [
-            start + span if n else start
-            for start, span, n in zip(starts, spans, part, strict=False)
-        ]
-        changed |= {"static_offsets": starts, "start_indices": starts, "limit_indices": limits}
+    changed |= _slice_bounds(new, lists, changed.get("static_sizes"))
     return {key: with_integers(old.settings[key], changed[key]) for key in changed.keys() & lists}
+
+
+def _slice_bounds(
+    op: Op, lists: Mapping[str, list[int]], sizes: list[int] | None
+) -> dict[str, list[int]]:
+    """Moves a slice towards the start until it fits, in tensor's terms and in StableHLO's."""
+    offsets = lists.get("static_offsets", lists.get("start_indices"))
+    if not (op.operands and offsets):
+        return {}
+    whole = dims_of(op.operands[1 if "insert" in op.name else 0].type)
+    part = sizes or dims_of(op.results[0].type if op.results else "")
+    strides = lists.get("static_strides", lists.get("strides", [1] * len(offsets)))
+    starts, limits = [], []
+    for offset, available, size, stride in zip(offsets, whole, part, strides, strict=False):
+        span = ((size or 1) - 1) * stride + 1
+        # MLIR marks a dynamic size with a negative number.
+        start = offset if available is None or span < 1 else min(offset, max(available - span, 0))
+        starts.append(start)
+        limits.append(start + span if size else start)
+    return {"static_offsets": starts, "start_indices": starts, "limit_indices": limits}
 
 
 def _follow(numbers: list[int], shapes: list[tuple[Dims, Dims]]) -> list[int]:

@@ -1,0 +1,148 @@
+"""What each family of ops demands of its dimensions.
+
+`tensors` are those that an op handles: the first is its source, and the last its result.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.shapes.dimensions import Dimensions, static_dims
+from reducers.mlir.shapes.relations import Dim, Product, Sliding, Sum, Within
+from reducers.mlir.types import dims_of
+
+_MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
+_RESHAPES = re.compile(r"reshape|expand_shape|collapse_shape|view|flatten|squeeze")
+_SLIDES = re.compile(r"conv(?!ert)|pool|pad\b|pad_|pad\dd|reduce_window")
+_SLICES = re.compile(r"slice|subview")
+_JOINS = re.compile(r"concat|aten\.cat")
+_LOOP = re.compile(r"d\d+")
+
+Pair = tuple[Dim, Dim]
+"""The same axis of the source and of the result."""
+
+
+def is_elementwise(op: Op, tensors: Sequence[Value]) -> bool:
+    has_one_shape = len({dims_of(value.type) for value in tensors}) == 1
+    return has_one_shape and not _MIXES_AXES.search(_meaning(op))
+
+
+def learn_loops(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
+    """Dimensions that one loop indexes are tied. Those in an expression such as d0 + d1 stay."""
+    # Results have the maps of the last operands, which are the outputs.
+    indexed = [
+        *zip(op.operands, maps, strict=False),
+        *zip(reversed(op.results), reversed(maps), strict=False),
+    ]
+    by_expression = defaultdict(list)
+    for value, expressions in indexed:
+        for dim in static_dims(value):
+            if dim.axis < len(expressions):
+                by_expression[expressions[dim.axis]].append(dim)
+    for expression, dims in by_expression.items():
+        found.tie(dims)
+        if not _LOOP.fullmatch(expression):
+            found.fix(dims)
+            for loop in _LOOP.findall(expression):
+                found.fix(by_expression.get(loop, ()))
+
+
+def learn_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
+    """False if no rule explains the op."""
+    if not op.results:
+        return False
+    name, source, result = _meaning(op), tensors[0], tensors[-1]
+    if _RESHAPES.search(name):
+        return _learn_reshape(found, source, result)
+    if name.startswith("tensor.insert_slice") or "update_slice" in name:
+        # Writing a slice demands the same as reading it.
+        whole, part = (result, source) if "insert" in name else (source, tensors[1])
+        found.tie_same_axes(static_dims(*(value for value in tensors if value != part)))
+        source, result = whole, part
+    if len(dims_of(source.type)) != len(dims_of(result.type)):
+        return False
+    kept, changed = _compare_axes(found, source, result)
+    if _SLIDES.search(name):
+        _learn_sliding(found, op, tensors, changed)
+    elif _SLICES.search(name) and op.dialect != "torch":
+        _learn_slice(found, kept, changed)
+    elif _JOINS.search(name) and len(changed) == 1:
+        _learn_join(found, tensors, total=changed[0][1])
+    else:
+        return False
+    return True
+
+
+def _meaning(op: Op) -> str:
+    """The op's name, with that of the ONNX op that it may stand for."""
+    return f"{op.name} {op.get('name') or ''}".replace('"', "").lower()
+
+
+def _compare_axes(found: Dimensions, source: Value, result: Value) -> tuple[list[Pair], list[Pair]]:
+    """Of the axes that are static in both, those that keep their size and those that do not."""
+    kept: list[Pair] = []
+    changed: list[Pair] = []
+    for before in static_dims(source):
+        if (after := Dim(result.id, before.axis)) in found.sizes:
+            (kept if found.sizes[before] == found.sizes[after] else changed).append((before, after))
+    return kept, changed
+
+
+def _learn_reshape(found: Dimensions, source: Value, result: Value) -> bool:
+    """Pairs the shortest runs of dimensions that hold equally many elements."""
+    left = [dim for dim in static_dims(source) if found.sizes[dim] > 1]
+    right = [dim for dim in static_dims(result) if found.sizes[dim] > 1]
+    while left and right:
+        left_run, right_run = [left.pop(0)], list[Dim]()
+        while excess := found.elements(left_run) - found.elements(right_run):
+            run, rest = (right_run, right) if excess > 0 else (left_run, left)
+            if not rest:
+                return False
+            run.append(rest.pop(0))
+        found.relate(Product(tuple(left_run), tuple(right_run)))
+    return True
+
+
+def _learn_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
+    for whole, part in changed:
+        found.relate(Within(part, whole))
+    for pair in kept:
+        found.tie(pair)
+
+
+def _learn_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
+    found.tie_same_axes(dim for dim in static_dims(*tensors) if dim.axis != total.axis)
+    parts = tuple(Dim(value.id, total.axis) for value in tensors[:-1])
+    if all(part in found.sizes for part in parts):
+        found.relate(Sum(parts, total))
+
+
+def _learn_sliding(
+    found: Dimensions, op: Op, tensors: Sequence[Value], changed: list[Pair]
+) -> None:
+    """Convolutions, pools and pads. Their layouts differ, so axes are told apart by size."""
+    source, result = tensors[0], tensors[-1]
+    outputs = [value for value in tensors[1:] if value.type == result.type]
+    windows = [value for value in tensors[1:] if value not in outputs]
+    kernels = windows if "conv" in _meaning(op) else []
+    # A kernel has both the input's and the output's number of channels.
+    channels = found.sizes_of(*kernels)
+    spatial = [pair for pair in changed if not {found.sizes[dim] for dim in pair} <= channels]
+    sliding = {dim for pair in spatial for dim in pair}
+    found.tie_same_axes(static_dims(*outputs))
+    found.tie_same_sizes(dim for dim in static_dims(source, *kernels, result) if dim not in sliding)
+    # What a window does not share with the source or the result is its own extent.
+    shared = found.sizes_of(source, result)
+    found.fix(dim for dim in static_dims(*windows) if found.sizes[dim] not in shared)
+    for before, after in spatial:
+        found.relate(_sliding(found, op, before, after))
+
+
+def _sliding(found: Dimensions, op: Op, source: Dim, result: Dim) -> Sliding:
+    before, after = found.sizes[source], found.sizes[result]
+    # Rounded rather down than up, since the window's extent also makes the result smaller.
+    stride = 1 if "pad" in _meaning(op) else max(round(before / after - 0.25), 1)
+    # Reflecting and wrapping need more input than padding.
+    least = (after - before) // 2 + 1 if op.dialect == "torch" else 1
+    return Sliding(source, result, stride, least)
