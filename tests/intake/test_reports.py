@@ -91,6 +91,33 @@ def test_other_numbered_lines_stay(text):
     assert clean(text) == text
 
 
+@pytest.mark.parametrize(
+    ("sentence", "claims"),
+    [
+        ("The compiler grinds endlessly.", ["compile hang"]),
+        ("Compile timeout with a tiny matmul", ["compile hang"]),
+        ("I raised the timeout of the job.", []),
+        ("Assertion hit in the tiling pass", ["compile crash"]),
+        ("Row 3 doesn't match the reference.", ["run wrong-result"]),
+        ("A segfault with `--iree-execution-model=host-only`", ["compile crash"]),
+    ],
+)
+def test_claims_in_a_sentence(sentence, claims, read):
+    assert [f"{claim.stage} {claim.kind}" for claim in read(sentence).claimed] == claims
+
+
+@pytest.mark.parametrize(
+    ("text", "versions"),
+    [
+        ("ml_dtypes>=3.2.1\niree-base-compiler>=3.4.0", ("3.4.0",)),
+        ("IREE > 3.4.0 is affected, such as 3.6.0.", ("3.6.0", "3.4.0")),
+        ("/opt/tools-20240410.859/bin/iree-compile", ("20240410.859",)),
+    ],
+)
+def test_versions_in_a_sentence(text, versions, read):
+    assert read(text).version.versions == versions
+
+
 def test_the_threads(shared):
     inline, iota, pyinit, odr, tvm = (
         read_source(str(shared / "threads" / f"{name}.txt"), offline=True)

@@ -24,17 +24,21 @@ _WORDS = {
         | dump(?:s|ed)?[ ]core|core[ -]?dump\w*|signal[ ](?:11|6|8)|bus[ ]error|0xC0000005
         | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
         | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
-        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*|assertion[ ]fail\w+
+        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*
+        | assert(?:ion)?[ ](?:is[ ])?(?:fail\w+|reached|hit|triggered|error)
         | (?P<loosely>crash(?:es|ed|ing)?|aborts|dies|kills[ ]the[ ]compiler)""",
     Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
         | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
         | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
         | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
         | (?:block|run|spin|loop|take|wait|sit|compile)s[ ](?:\w+[ ])?(?:forever|indefinitely)
+        | \w{1,20}(?:s|ing)[ ](?:forever|indefinitely|endlessly)
+        | (?:compil(?:e|er|ation)|execution)[ ]time-?outs?
         | still[ ](?:running|going|compiling)[ ]after""",
     Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
         | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
     Kind.WRONG_RESULT: r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
+        | (?:not|n't)[ ]match[ ](?:the[ ])?(?:expected(?=[ ]\()|golden|reference)
         | should[ ](?:agree|be[ ](?:equal|identical))
         | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
           (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
@@ -60,7 +64,9 @@ _STAGE = re.compile(
     r"|(?P<COMPILE>\bcompil(?:er|ing|ation|e time)\b|iree-(?:compile|opt))",
     re.IGNORECASE,
 )
-_RUNNING_COMPILER = re.compile(r"\brunning (?=`?iree-(?:compile|opt)|the compiler)", re.IGNORECASE)
+_NAMES_NO_STAGE = re.compile(
+    r"\brunning (?=`?iree-(?:compile|opt)|the compiler)|(?<![\w-])--?iree-[\w=-]+", re.IGNORECASE
+)
 
 
 def read_claims(
@@ -118,6 +124,6 @@ def _said(clause: str, likely: Stage, *, loosely: bool) -> Iterator[Failure]:
 
 
 def _stage(clause: str, position: int, likely: Stage) -> Stage:
-    plain = _RUNNING_COMPILER.sub(lambda found: " " * len(found[0]), clause)
+    plain = _NAMES_NO_STAGE.sub(lambda found: " " * len(found[0]), clause)
     cue = min(_STAGE.finditer(plain), key=lambda c: abs(c.start() - position), default=None)
     return likely if cue is None else Stage[str(cue.lastgroup)]

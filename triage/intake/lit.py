@@ -43,7 +43,7 @@ def read_test(program: Path, label: str, run: Command | None, *, allow_exec: boo
 
 
 def _steps(text: str, program: Path, optimizers: str) -> list[Step]:
-    """Those of the `RUN:` lines, else of other comments. None if nothing is compiled."""
+    """Those of the `RUN:` lines, else of other comments. Empty if nothing is compiled."""
     comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
     for commands in (";\n".join(run_commands(text)), comments):
         document = Document(re.sub(r"%[Sp]/", "", commands))
@@ -58,7 +58,7 @@ def _with_input(step: Step, program: Path, others: Sequence[Candidate]) -> Step:
     command = rewritten(step.command, lambda m: program.name if m.text == _THIS_FILE else m.text)
     name = step.input or ""
     if any(other.name == bare_name(name) and other.path != program.resolve() for other in others):
-        return replace(step, command=command, checks=None)  # They are in the test, not in it.
+        return replace(step, command=command, checks=None)  # That file has no CHECK lines.
     lacks = step.lacks
     if name.startswith("%t") or (step.piped and not name):
         lacks += (f"{command.tool} was given the test itself, not what another program makes.",)

@@ -10,7 +10,8 @@ from triage.intake.stance import Stance, stance_of
 from triage.toolchain.clues import VersionClues
 
 _VERSION = re.compile(
-    r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v))"
+    r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v)"
+    r"|(?<=[a-z][-_])(?=20\d{6}\.\d{1,4}/))"  # A folder that is named after a nightly.
     r"(?P<version>20[12]\d[01]\d[0-3]\d\.\d{1,4}|(?:2\.9|[3-9]\.\d\d?)"
     r"(?P<patch>\.\d{1,2})?(?:rc\d{8})?)"
     r"(?!\w|\.\d|\"[,}]|[eE][-+]\d)"
@@ -21,7 +22,7 @@ _OTHER_SOFTWARE = re.compile(
     r"|driver|conda|pip|vulkan|opengl|flax)\W{0,40}(?:(?:version|is|v)\W{1,5})?\Z",
     re.IGNORECASE,
 )
-_LISTED = re.compile(r"^\W{0,4}([\w.-]+)(?:==|-| {2,}|: +| \| )\Z")
+_LISTED = re.compile(r"^\W{0,4}([\w.-]+)(?:[=<>~]=|-| {2,}|: +| \| )\Z")
 _IREE = re.compile(
     r"(?:\biree(?:[-_]base)?(?:[-_ ](?:compiler?|runtime|opt))?|\brelease)"
     r"\W{0,40}(?:(?:version|release|is)\W{1,5})?v?\Z",
@@ -30,6 +31,7 @@ _IREE = re.compile(
 _BEFORE_SHORT_VERSION = re.compile(
     r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+) (?:in|on|with|to) \Z"
 )
+_BEFORE_LAST_GOOD = re.compile(r"(?i)(?:(?<![-=])> ?|\b(?:newer|later) than )[`v]?\Z")
 _VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
 _HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
 _BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
@@ -93,7 +95,10 @@ def _versions(
 
 
 def _said_to_work(text: str, found: re.Match[str]) -> bool:
-    line = _line_before(text, found.start()) + text[found.start() : found.end() + 80].split("\n")[0]
+    before = _line_before(text, found.start())
+    if _BEFORE_LAST_GOOD.search(before):
+        return True
+    line = before + text[found.start() : found.end() + 80].split("\n")[0]
     parts = (part for clause in clauses(line) for part in re.split(r", | and ", clause))
     part = next((part for part in parts if found["version"] in part), "")
     return stance_of(part) is Stance.GOOD or "fixed in" in part.lower()
