@@ -5,18 +5,18 @@ result is the same for any number of jobs.
 """
 
 import hashlib
-import itertools
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Generic
 
 from reducers.cache import Cache
-from reducers.model import Answer, Oracle, P, Pass, Schedule
+from reducers.model import Answer, Oracle, P, Schedule
 from reducers.search import Cursor
+from reducers.turns import Turn, first_turns, turns_after
 
 
 @dataclass
@@ -40,6 +40,7 @@ class Effort:
 class _Trial(Generic[P]):
     candidate: P
     key: str
+    turn: Turn[P]
     resume: Cursor | None
     answer: Future[Answer]
 
@@ -66,36 +67,20 @@ class Engine(Generic[P]):
         self._observe = observe
 
     def run(self, schedule: Schedule[P]) -> P:
+        turns = first_turns(schedule)
         with ThreadPoolExecutor(self._effort.jobs) as self._pool:
             try:
-                for opener in schedule.opening:
-                    self._run_pass(opener)
-                self._until_stuck(schedule.tiers, self._run_tier)
+                while won := self._first_success(turns):
+                    self.best = won.candidate
+                    self._observe(won.turn.reducer.name, self.best)
+                    turns = turns_after(schedule, won.turn, won.resume)
             except TimeoutError:
                 self._effort.cut_short = True
         return self.best
 
-    def _run_tier(self, tier: Sequence[Pass[P, Any]]) -> None:
-        self._until_stuck(tier, self._run_pass)
-
-    def _until_stuck(self, parts: Sequence[Any], run: Callable[[Any], None]) -> None:
-        idle = 0
-        for part in itertools.cycle(parts):
-            before = self.best
-            run(part)
-            idle = idle + 1 if self.best is before else 0
-            if idle == len(parts):
-                return
-
-    def _run_pass(self, current: Pass[P, Any]) -> None:
-        cursor: Cursor | None = Cursor()
-        while cursor is not None and (won := self._first_success(current, cursor)):
-            self.best, cursor = won.candidate, won.resume
-            self._observe(current.name, self.best)
-
-    def _first_success(self, current: Pass[P, Any], cursor: Cursor) -> _Trial[P] | None:
+    def _first_success(self, turns: Sequence[Turn[P]]) -> _Trial[P] | None:
         cancel = threading.Event()
-        trials = self._submit(current, cursor, cancel)
+        trials = self._submit(turns, cancel)
         pending: deque[_Trial[P]] = deque()
         # Twice the jobs, so that a slow candidate at the head leaves no core idle.
         ahead = 2 * self._effort.jobs - 1
@@ -109,35 +94,40 @@ class Engine(Generic[P]):
                     return None
                 if self._take_answer(pending[0]) is Answer.SAME:
                     return pending.popleft()
-                pending.popleft()
-                self._observe(current.name, self.best)
+                self._observe(pending.popleft().turn.reducer.name, self.best)
         finally:
             cancel.set()
             for trial in pending:
                 if not trial.answer.cancel() and self._effort.cache.get(trial.key) is None:
                     self._effort.speculative_calls += 1
 
-    def _submit(
-        self, current: Pass[P, Any], cursor: Cursor, cancel: threading.Event
-    ) -> Iterator[_Trial[P]]:
-        sites = current.sites(self.best)
+    def _submit(self, turns: Sequence[Turn[P]], cancel: threading.Event) -> Iterator[_Trial[P]]:
+        """Leaves out what is known to lose."""
         seen = set()
-        for step in current.search(len(sites), cursor):
+        for turn in turns:
+            for candidate, resume in self._candidates(turn):
+                key = hashlib.sha256(f"{self._context} {candidate.digest}".encode()).hexdigest()[
+                    :24
+                ]
+                known = self._effort.cache.get(key)
+                if key in seen or known not in (None, Answer.SAME):
+                    continue
+                seen.add(key)
+                answer: Future[Answer] = Future()
+                if known:
+                    answer.set_result(known)
+                else:
+                    answer = self._pool.submit(self._oracle, candidate, cancel)
+                yield _Trial(candidate, key, turn, resume, answer)
+
+    def _candidates(self, turn: Turn[P]) -> Iterator[tuple[P, Cursor | None]]:
+        sites = turn.reducer.sites(self.best)
+        for step in turn.reducer.search(len(sites), turn.cursor):
             if self._effort.seconds_left() == 0:
                 raise TimeoutError
-            candidate = current.apply(self.best, [sites[index] for index in step.chosen])
-            if candidate is None or candidate.size >= self.best.size:
-                continue
-            key = hashlib.sha256(f"{self._context} {candidate.digest}".encode()).hexdigest()[:24]
-            if key in seen:
-                continue
-            seen.add(key)
-            answer: Future[Answer] = Future()
-            if known := self._effort.cache.get(key):
-                answer.set_result(known)
-            else:
-                answer = self._pool.submit(self._oracle, candidate, cancel)
-            yield _Trial(candidate, key, step.resume, answer)
+            candidate = turn.reducer.apply(self.best, [sites[index] for index in step.chosen])
+            if candidate is not None and candidate.size < self.best.size:
+                yield candidate, step.resume
 
     def _take_answer(self, trial: _Trial[P]) -> Answer:
         if self._effort.oracle_calls == self._effort.most_calls:

@@ -23,7 +23,8 @@ from triage import host
 from triage.errors import TriageError
 
 KEPT_OUTPUT = 2 << 20
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
+_CHECK_LIMITS_SECONDS = 0.1
 _STACK_DUMP_SECONDS = 3.0
 _LEFTOVER_OUTPUT_SECONDS = 1.0
 
@@ -205,12 +206,12 @@ def _watch(
             # A grandchild may hold the pipes open, so do not wait for them to close.
             if not _read(selector, child, 0 if ended else _POLL_SECONDS) and ended:
                 break
-            if stopped or now - checked < _POLL_SECONDS:
-                continue
-            checked = now
             if cancel and cancel.is_set():
                 stopped, give_up = Stop.CANCELLED, now
-            elif out.size + err.size > limits.output:
+            if stopped or now - checked < _CHECK_LIMITS_SECONDS:
+                continue
+            checked = now
+            if out.size + err.size > limits.output:
                 stopped, give_up = Stop.OUTPUT, now
             elif ended:
                 give_up = min(give_up, now + _LEFTOVER_OUTPUT_SECONDS)

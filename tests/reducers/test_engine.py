@@ -1,4 +1,5 @@
 import itertools
+import threading
 import time
 from dataclasses import dataclass
 
@@ -105,6 +106,19 @@ def test_a_journal_resumes_to_the_same_result_without_repeating_a_call(
     assert Engine(start, oracle, second).run(schedule()) == expected
     assert (first.cut_short, second.cut_short) == (True, False)
     assert first.oracle_calls + second.oracle_calls == whole.oracle_calls
+
+
+def test_a_spare_job_looks_ahead_into_the_next_pass():
+    both_running = threading.Barrier(2)
+
+    def oracle(_numbers, _cancel):
+        both_running.wait(60)
+        return Answer.PASSES
+
+    tiers = [[Pass(f"drop {n}", lambda _, n=n: [n], drop)] for n in (0, 1)]
+    effort = Effort(2)
+    Engine(Numbers((1, 2)), oracle, effort).run(Schedule(tiers))
+    assert effort.oracle_calls == 2
 
 
 def test_a_deadline_cancels_the_run_in_progress():
