@@ -22,7 +22,6 @@ from triage.runtime.entry import Entry, find_entry, seeded_inputs
 from triage.runtime.tolerance import Tolerance
 from triage.toolchain import forms
 from triage.toolchain.find import resolve
-from triage.toolchain.model import Toolchain
 from triage.toolchain.targets import TARGETS, target_of
 from triage.toolchain.translate import translate
 
@@ -61,12 +60,14 @@ def outline(runner: Runner, case: Case) -> Module | None:
     wanted = (forms.GENERIC, forms.LOCATIONS, *forms.WITHOUT_WEIGHTS)
     flags = forms.known(runner.toolchain, case.compile.tool, *wanted)
     with process.scratch() as folder:
-        return read_as_printed(runner.toolchain, case, folder / "outline.mlir", *flags)
+        return read_as_printed(runner, case, folder / "outline.mlir", *flags)
 
 
-def read_as_printed(toolchain: Toolchain, case: Case, printed: Path, *flags: str) -> Module | None:
+def read_as_printed(runner: Runner, case: Case, printed: Path, *flags: str) -> Module | None:
     """`flags` must ask for the generic form. None if the toolchain cannot print the program."""
-    done = forms.reprint(toolchain, case.compile, case.program, printed, *flags)
+    done = forms.reprint(
+        runner.toolchain, case.compile, case.program, printed, *flags, cancel=runner.cancel
+    )
     try:
         return parser.read(printed) if done and done.succeeded else None
     except parser.ParseError:

@@ -155,6 +155,14 @@ def test_a_flaky_failure_is_repeated_and_its_rate_reported(cli, tmp_path, faulty
     assert "5 of 10 runs failed" in (tmp_path / "model-reduced/issue.md").read_text()
 
 
+def test_a_spare_job_reruns_the_original_while_its_first_run_lasts(cli, tmp_path, faulty_tool):
+    tool = faulty_tool(f"""case "$1" in */reduced.mlir) touch {tmp_path}/rerun; esac
+        timeout 60 sh -c 'until [ -e {tmp_path}/rerun ]; do sleep 0.05; done' || exit 0
+        grep -q math.exp "$1" && kill -SEGV $$""")
+    answer = cli("reduce", "--json", "-j2", *compiling(tmp_path, GOOD, ["--cse"], tool)).json
+    assert answer["ops_after"] == 4
+
+
 def test_other_failures_are_saved_aside(cli, tmp_path, faulty_tool):
     tool = faulty_tool("""grep -q math.exp "$1" && grep -q addf "$1" && kill -SEGV $$
         grep -q addf "$1" && kill -FPE $$""")

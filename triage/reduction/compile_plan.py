@@ -1,8 +1,7 @@
 """Checks a failure of the compiler before any search, and decides how to reduce it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
@@ -12,32 +11,34 @@ from reducers.text import Text
 from triage import process
 from triage.case import Case
 from triage.errors import TriageError
-from triage.failure.model import RUNAWAYS, Failure, Kind
+from triage.failure.model import RUNAWAYS, Kind
 from triage.failure.signature import Signature
-from triage.pinpoint import phases
-from triage.pinpoint.lines import pointed_at
+from triage.pinpoint.phases import COMPILE_TO
 from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, as_text, for_candidates, impatience
 from triage.reduction.printing import generic_form
+from triage.reduction.rehearsal import Form, HeadStart, Rehearsal, forms_of, no_head_start, rehearse
 from triage.reduction.simplifying import simplified
 from triage.reduction.steadiness import Steadiness, probed
-from triage.runner import SINGLE_THREADED, Outcome, Runner
-from triage.toolchain import forms
+from triage.runner import Outcome, Runner
 
-_Form = tuple[Module, tuple[str, ...]]
-"""A way to print the program, with the flags that make it cheaper to compile."""
 _RERUNS_AFTER_A_MISS = 2
 
 
 def for_compile_failure(
-    runner: Runner, case: Case, outcome: Outcome, *, probe: bool = True
+    runner: Runner,
+    case: Case,
+    outcome: Outcome,
+    begun: HeadStart = no_head_start,
+    *,
+    probe: bool = True,
 ) -> Plan:
     """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
     assert outcome.failure
     steadiness, kind = Steadiness(Signature.of(outcome.failure)), outcome.failure.kind
     runner = for_candidates(runner, outcome.seconds)
     case = replace(simplified(runner, case, steadiness.signature), run=None, reference=None)
-    module = generic_form(runner.toolchain, case)
+    module = generic_form(runner, case)
     if not module and kind is Kind.DIAGNOSTIC and runner.rejection(case.program, case.compile):
         raise TriageError(
             "The input itself does not verify, so any invalid IR would pass for a smaller case.",
@@ -45,8 +46,8 @@ def for_compile_failure(
         )
     if probe and kind not in RUNAWAYS:
         steadiness = probed(steadiness, runner, case, outcome.seconds)
-    every_form = list(_forms(runner, case, module))
-    plan = _first_that_fails(every_form[:1], runner, case, steadiness)
+    every_form = forms_of(runner, case, module)
+    plan = _first_that_fails(every_form[:1], runner, case, steadiness, begun(runner, case))
     if plan is None:
         # The miss may be the form's doing, or chance.
         for _ in range(1 if kind in RUNAWAYS else _RERUNS_AFTER_A_MISS):
@@ -67,36 +68,27 @@ def for_compile_failure(
 
 
 def _first_that_fails(
-    choices: Sequence[_Form], runner: Runner, case: Case, steadiness: Steadiness
+    forms: Sequence[Form],
+    runner: Runner,
+    case: Case,
+    steadiness: Steadiness,
+    made: Rehearsal | None = None,
 ) -> Plan | None:
-    """The one rerun shows that the failure repeats, survives printing, and in which phase."""
+    """`made` stands for the first run."""
     signature = steadiness.signature
     limits = impatience(runner.limits, signature.kind) if signature.pass_name else None
-    for program, shortcuts in choices:
-        judge = Judge(runner, case, signature, shortcuts, steadiness.tries, limits)
-        command = phases.dumping(runner.toolchain, case.compile.setting(*shortcuts))
+    for form in forms:
+        judge = Judge(runner, case, signature, form.shortcuts, steadiness.tries, limits)
         for _ in range(steadiness.tries):
-            with process.scratch() as folder:
-                path = judge.realize(program, folder).program
-                failure = judge.hasty_runner().compile(path, command, folder).failure
-                if failure and (shared := signature.shared_with(failure)):
-                    phase = phases.first_undumped(runner.toolchain, command, folder)
-                    stop = (f"{phases.COMPILE_TO}={phase}",) if phase else ()
-                    judge = replace(judge, signature=shared, shortcuts=shortcuts + stop)
-                    aimed = schedule(_suspects(program, failure, path))
-                    return Plan(program, judge, aimed)
+            seen, made = made or rehearse(judge.hasty_runner(), case, form), None
+            if shared := signature.shared_with(seen.failure):
+                stop = (f"{COMPILE_TO}={seen.phase}",) if seen.phase else ()
+                judge = replace(judge, signature=shared, shortcuts=form.shortcuts + stop)
+                return Plan(form.program, judge, schedule(_suspects(form.program, seen.lines)))
     return None
 
 
-def _forms(runner: Runner, case: Case, module: Module | None) -> Iterator[_Form]:
-    single = forms.known(runner.toolchain, case.compile.tool, SINGLE_THREADED)
-    for program in (module, replace(module, prints_locations=True)) if module else ():
-        yield from ((program, shortcuts) for shortcuts in dict.fromkeys((single, ())))
-
-
-def _suspects(module: Module, failure: Failure, printed: Path) -> Callable[[Module, Op], bool]:
-    """The ops that a diagnostic about the printed `module` points at."""
-    lines = set(pointed_at(failure, printed))
+def _suspects(module: Module, lines: frozenset[int]) -> Callable[[Module, Op], bool]:
     pointed = {value.id for op in module.ops_at(lines) for value in op.results}
     return lambda _module, op: any(value.id in pointed for value in op.results)
 

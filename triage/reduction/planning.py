@@ -5,11 +5,14 @@ from triage.errors import TriageError
 from triage.failure.model import Stage
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.plan import Plan
+from triage.reduction.rehearsal import HeadStart, no_head_start
 from triage.reduction.run_plan import for_run_failure
 from triage.runner import Outcome, Runner
 
 
-def plan_for(runner: Runner, case: Case, outcome: Outcome) -> Plan:
+def plan_for(
+    runner: Runner, case: Case, outcome: Outcome, begun: HeadStart = no_head_start
+) -> Plan:
     assert outcome.failure
     if outcome.failure.stage is Stage.RUN:
         return for_run_failure(runner, case, outcome)
@@ -18,4 +21,4 @@ def plan_for(runner: Runner, case: Case, outcome: Outcome) -> Plan:
             "What fails is FileCheck, which any smaller program would fail too.",
             "Give --test a script that checks for the wrong output.",
         )
-    return for_compile_failure(runner, case, outcome)
+    return for_compile_failure(runner, case, outcome, begun)

@@ -12,6 +12,7 @@ from triage import process
 from triage.case import Case
 from triage.execution import read_as_printed
 from triage.folder.record import REDUCED
+from triage.runner import Runner
 from triage.toolchain import forms
 from triage.toolchain.model import Toolchain
 
@@ -19,10 +20,10 @@ _PLAIN_MODULE = re.compile(r"^module \{\n(.*?)^\}\n", re.MULTILINE | re.DOTALL)
 _LARGEST_TO_TIDY = 1 << 20
 
 
-def generic_form(toolchain: Toolchain, case: Case) -> Module | None:
+def generic_form(runner: Runner, case: Case) -> Module | None:
     """With locations read but not printed. None if the toolchain cannot print the program."""
     printed = process.lasting_scratch() / "generic.mlir"
-    return read_as_printed(toolchain, case, printed, forms.GENERIC, forms.LOCATIONS)
+    return read_as_printed(runner, case, printed, forms.GENERIC, forms.LOCATIONS)
 
 
 def custom_form(toolchain: Toolchain, case: Case, *, locations: bool = False) -> Path | None:

@@ -49,7 +49,7 @@ def for_run_failure(runner: Runner, case: Case, outcome: Outcome) -> Plan:
     steadiness = Steadiness(Signature.of(outcome.failure))
     if kind not in RUNAWAYS:
         steadiness = probed(steadiness, runner, case, outcome.seconds)
-    if not (module := generic_form(runner.toolchain, case)):
+    if not (module := generic_form(runner, case)):
         raise TriageError(
             f"{runner.toolchain.description} cannot print this IR in generic form.",
             "Use a toolchain that has iree-opt, or give your own --test.",

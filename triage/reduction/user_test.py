@@ -64,7 +64,7 @@ def for_user_test(runner: Runner, case: Case, script: Path) -> Plan:
         raise TriageError(f"The test {script} does not exist.", "Check the path after --test.")
     test = UserTest(runner, case, Signature.unknown(), script=script.absolute())
     test = test.tried_on(case.program, script)
-    if module := generic_form(runner.toolchain, case):
+    if module := generic_form(runner, case):
         for program in (module, replace(module, prints_locations=True)):
             with process.scratch() as folder:
                 if test.answer(program, folder) is Answer.SAME:

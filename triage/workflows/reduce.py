@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from triage.intake.source import Source
 from triage.process import Limits
 from triage.reduction.plan import Plan
 from triage.reduction.planning import plan_for
+from triage.reduction.rehearsal import HeadStart, head_start, no_head_start
 from triage.reduction.user_test import UserTest, for_user_test
 from triage.runner import Runner
 from triage.toolchain import find
@@ -64,21 +66,19 @@ def reduce(
     """Writes a case folder. Given a folder that the same call left unfinished, it resumes."""
     started = time.monotonic()
     source, options = open_source(_as_bare_program(source) if test else source, options)
-    if test and source.cases:
-        runner, case, seen = options.runner(_toolchain(source, options)), source.cases[0], None
-    elif test and source.script and (source.script.trusted or options.allow_exec):
-        case = script_case(source)
-        runner, seen = script_runner(case, options), None
-    else:
-        seen = failing(search(source, options), or_script=True)
-        runner, case = seen.runner, seen.case
-    with claimed(output, source.name, job_of(runner, case, test)) as claim:
+    with ExitStack() as stack:
+        begun: HeadStart = no_head_start
+        if source.typed_tool and options.jobs > 1 and not test:
+            early = head_start(options.runner(_toolchain(source, options)), source.cases[0])
+            begun = stack.enter_context(early)
+        runner, case, seen = _original(source, options, has_test=test is not None)
+        claim = stack.enter_context(claimed(output, source.name, job_of(runner, case, test)))
         if (stored := claim.stored()) and stored.finished:
             return Reduction(claim.path, stored, seconds=time.monotonic() - started)
         effort = Effort(options.jobs, max_time and started + max_time, cache=Cache(claim.journal))
         options.progress(f"checking the failure on {runner.toolchain.description}")
         try:
-            plan = _plan(runner, case, seen, test)
+            plan = _plan(runner, case, seen, test, begun)
             draft = _draft(source, runner, case, seen, plan, claim)
             others = Keeper(plan, draft, claim, effort, options).to_the_end()
         except KeyboardInterrupt:
@@ -88,6 +88,19 @@ def reduce(
         done = _result(claim, effort, started)
     known = known_cases(done.record.failure, reduced=done.folder) if done.record.failure else ()
     return replace(done, other_failures=others, known=tuple(known))
+
+
+def _original(
+    source: Source, options: Options, *, has_test: bool
+) -> tuple[Runner, Case, Attempt | None]:
+    """With the user's own test, there is no failure for us to see."""
+    if has_test and source.cases:
+        return options.runner(_toolchain(source, options)), source.cases[0], None
+    if has_test and source.script and (source.script.trusted or options.allow_exec):
+        case = script_case(source)
+        return script_runner(case, options), case, None
+    seen = failing(search(source, options), or_script=True)
+    return seen.runner, seen.case, seen
 
 
 def _as_bare_program(source: SourceName) -> SourceName:
@@ -104,13 +117,15 @@ def _toolchain(source: Source, options: Options) -> Toolchain:
     return find.for_typed(source.typed_tool or source.cases[0].compile.tool)
 
 
-def _plan(runner: Runner, case: Case, seen: Attempt | None, test: Path | None) -> Plan:
+def _plan(
+    runner: Runner, case: Case, seen: Attempt | None, test: Path | None, begun: HeadStart
+) -> Plan:
     if case.is_script:
         from triage.reduction.script_plan import plan_for_script  # libcst is slow to import.
 
         return plan_for_script(runner, case, seen.outcome if seen else None, test)
     if seen:
-        return plan_for(runner, case, seen.outcome)
+        return plan_for(runner, case, seen.outcome, begun)
     assert test
     return for_user_test(runner, case, test)
 
