@@ -18,15 +18,7 @@ _MOST_FINDINGS = 3
 _ENTRY_OF_A_MODULE = "vm_load_executable"
 
 
-def is_about_a_library(failure: Failure) -> bool:
-    lacks_function = failure.kind is Kind.EXCEPTION and bool(failure.symbols)
-    return lacks_function or failure.kind in (Kind.IMPORT, Kind.ODR)
-
-
-def audit_notes(seen: Observation, python: Path | None) -> tuple[str, ...]:
-    failure = seen.outcome.failure
-    if not failure or not is_about_a_library(failure):
-        return ()
+def audit_notes(seen: Observation, failure: Failure, python: Path | None) -> tuple[str, ...]:
     findings: list[Finding] = []
     with contextlib.suppress(TriageError):  # The failure stands without them.
         findings += _findings(seen, failure, python)

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.case import PYTHON, Case, Command
-from triage.failure.model import Failure
+from triage.failure.model import Failure, Kind
 from triage.intake.source import Source
 from triage.runner import Outcome, Runner
 from triage.scripts.environment import environment
-from triage.scripts.observing import observe
+from triage.scripts.observing import Observation, observe
 from triage.scripts.replay import Replay, replay
 from triage.scripts.workspace import files_around, imports_of
 from triage.workflows.options import Options
-from triage.workflows.script_audit import audit_notes, is_about_a_library
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def run_once(source: Source, options: Options) -> ScriptRun:
     seen = observe(runner, case)
     options.progress("looking at what the script did")
     replayed = replay(seen, runner)
-    notes = audit_notes(seen, options.python)
+    notes = _audit_notes(seen, options)
     if replayed:
         notes += ("The IR, the flags and any inputs were captured from the script.",)
         if replayed.failure and not seen.outcome.failure:
@@ -59,4 +58,17 @@ def run_once(source: Source, options: Options) -> ScriptRun:
 
 def findings_on(runner: Runner, case: Case, failure: Failure, options: Options) -> tuple[str, ...]:
     """Finding the library takes another run, which few failures call for."""
-    return audit_notes(observe(runner, case), options.python) if is_about_a_library(failure) else ()
+    return _audit_notes(observe(runner, case), options) if _is_about_a_library(failure) else ()
+
+
+def _is_about_a_library(failure: Failure) -> bool:
+    lacks_function = failure.kind is Kind.EXCEPTION and bool(failure.symbols)
+    return lacks_function or failure.kind in (Kind.IMPORT, Kind.ODR)
+
+
+def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:
+    if not (failure := seen.outcome.failure) or not _is_about_a_library(failure):
+        return ()
+    from triage.workflows.script_audit import audit_notes  # Slow to import, and seldom needed.
+
+    return audit_notes(seen, failure, options.python)
