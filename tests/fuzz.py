@@ -41,8 +41,7 @@ def report(data):
 def command(data):
     words = arguments.split_words(data.decode(errors="replace"))
     invocation = arguments.parse(["iree-compile", *words], lambda name: name)
-    with contextlib.suppress(safety.Refused):
-        safety.confine(invocation.command, lambda _name: None, allow_exec=False)
+    safety.confine(invocation.command, lambda _name: None, allow_exec=False)
 
 
 def log(data):

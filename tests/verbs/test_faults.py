@@ -165,6 +165,20 @@ def test_a_full_disk_is_one_message_and_leaves_no_torn_file(cli, tmp_path):
     assert not list((tmp_path / "case").glob("*.*l"))
 
 
+def test_a_read_only_folder_is_one_message(tmp_path):
+    (tmp_path / "locked").mkdir(0o555)
+    argv = [sys.executable, "-m", "triage", "reduce", "-o", "locked/case"]
+    argv += compiling(tmp_path, CRASH)
+    if os.geteuid() == 0:
+        without_rights = ["setpriv", "--bounding-set=-dac_override", "--"]
+        if not shutil.which("setpriv") or subprocess.run([*without_rights, "true"]).returncode:
+            pytest.skip("root can write to any folder, and setpriv cannot take that right away")
+        argv = without_rights + argv
+    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("error: locked/case: Permission denied.")
+
+
 def test_a_corrupt_cache_of_symbols_is_rebuilt(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path / "cache"))
     command = ["repro", "--json", *compiling(tmp_path, CRASH)]

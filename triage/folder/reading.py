@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.case import RUNTIME, Case, Command, Reference, Script
-from triage.errors import TriageError
+from triage.errors import NeedsConsentError, TriageError
 from triage.folder import case_file
-from triage.folder.record import Record
+from triage.folder.record import CASE_FILE, Record
 from triage.intake import safety
 from triage.intake.arguments import is_compiler
 from triage.intake.source import Source
@@ -25,36 +25,37 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         path = Path(os.path.realpath(folder / name.replace("\0", "")))
         return path if path.is_relative_to(folder) and os.access(path, os.R_OK) else None
 
+    def unfit(cause: str, next_step: str) -> TriageError:
+        return TriageError(f"The case in {folder} cannot be run. {cause}", next_step)
+
     def checked(command: Command) -> Command:
         if command.tool != RUNTIME and not is_compiler(command.tool):
-            raise safety.Refused(f"{command.tool} is not a tool of IREE or MLIR.")
+            raise unfit(f"{command.tool} is not a tool of IREE or MLIR.", f"Check its {CASE_FILE}.")
         confined = safety.confine(command, find, allow_exec=allow_exec)
         if confined.lacks:
-            raise safety.Refused(f"{confined.lacks[0]} Restore the folder's files.")
+            raise unfit(confined.lacks[0], "Restore the folder's files.")
         return confined.command
 
-    try:
-        if not find(str(case.program)) or not case.program.is_file():
-            raise safety.Refused(f"{case.program.name} is not in it. Restore that file.")
-        if case.is_script:
-            if not allow_exec:
-                raise safety.Refused(f"Look {case.program.name} over, then pass --allow-exec.")
-            files = tuple(
-                (name, path) for name, path in case.files if _is_plain(name) and find(name)
+    if not find(str(case.program)) or not case.program.is_file():
+        raise unfit(f"{case.program.name} is not in it.", "Restore that file.")
+    if case.is_script:
+        if not allow_exec:
+            raise NeedsConsentError(
+                f"The case in {folder} is a script.",
+                f"Look {case.program.name} over, then pass --allow-exec.",
             )
-            return replace(record, case=Case(case.program, case.compile, files=files))
-        safety.check_program(case.program, allow_exec=allow_exec)
-        # A reference that names a build folder means one on someone else's machine.
-        if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
-            reference = Reference(
-                checked(reference.compile), checked(reference.run), reference.toolchain
-            )
-        else:
-            reference = None
-        run = case.run and checked(case.run)
-        case = Case(case.program, checked(case.compile), run, reference, origin=case.program.name)
-    except safety.Refused as refusal:
-        raise TriageError(f"The case in {folder} cannot be run.", str(refusal)) from refusal
+        files = tuple((name, path) for name, path in case.files if _is_plain(name) and find(name))
+        return replace(record, case=Case(case.program, case.compile, files=files))
+    safety.check_program(case.program, allow_exec=allow_exec)
+    # A reference that names a build folder means one on someone else's machine.
+    if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
+        reference = Reference(
+            checked(reference.compile), checked(reference.run), reference.toolchain
+        )
+    else:
+        reference = None
+    run = case.run and checked(case.run)
+    case = Case(case.program, checked(case.compile), run, reference, origin=case.program.name)
     return replace(record, case=case)
 
 

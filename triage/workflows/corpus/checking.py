@@ -40,7 +40,7 @@ def check(
     try:
         record = read_case_folder(folder, allow_exec=options.allow_exec)
     except NeedsConsentError as error:
-        return Finding.lacking(error.next_step)
+        return Finding.lacking(without_folders(str(error)))
     if not record.failure:
         return Finding.lacking("Only its own test can judge it: run its repro.sh.")
     if lack := _lack(record.case, toolchain, target, options):
