@@ -14,6 +14,7 @@ from reducers.mlir.passes import (
     element_types,
     erase,
     inline,
+    join,
     lift,
     merge,
     ranks,
@@ -53,6 +54,8 @@ DETAILS: Passes = (
     settings.PROPERTIES,
     merge.ALIKE_ARGUMENTS,
     element_types.ELEMENT_TYPES,
+    element_types.CONVERSIONS,
+    join.FUNCTIONS,
 )
 
 _TIDYING = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)

@@ -1,41 +1,87 @@
-"""Replaces an unusual element type by f32 or i32 throughout. One that stays is part of the bug."""
+"""Replaces one element type by another throughout.
 
-from collections.abc import Sequence
+An unusual type becomes f32 or i32, so one that stays is part of the bug. The rest of the program
+may then take that type, which makes the conversion to it needless.
+"""
+
+from collections.abc import Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
-from reducers.mlir.functions import with_current_types
+from reducers.mlir.cut import is_support
+from reducers.mlir.functions import editable, tidied, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR, plainest, shaped
 from reducers.model import Pass
 from reducers.search import one_by_one
 
+Replacements = Mapping[str, str]
+Conversion = tuple[Op, Value, Replacements]
+
+
+def _replaced(text: str, replacements: Replacements) -> str:
+    return SCALAR.sub(lambda scalar: replacements.get(scalar[0], scalar[0]), text)
+
+
+def _retyped(root: Op, replacements: Replacements) -> Op:
+    def retype_constant(op: Op) -> list[Op] | None:
+        if (value := op.get("value")) is None or op.regions:
+            return None
+        literal, _, old = value.rpartition(" : ")
+        if not literal or (new := _replaced(old, replacements)) == old:
+            return None
+        is_encoded = any(mark in literal for mark in ("0x", "(", "resource"))
+        if (shape := shaped(new)) and elements(value) and (is_encoded or "complex" in new):
+            return [op.changing({"value": splat(shape)})]
+        return [op.changing({"value": f"{literal} : {new}"})]
+
+    root = root.mapping_values(lambda value: Value(value.id, _replaced(value.type, replacements)))
+    return with_current_types(root.rewriting(retype_constant))
+
+
+def _can_be_retyped(module: Module) -> bool:
+    """Torch ops name their types in integer operands that nothing verifies."""
+    return all(op.dialect != "torch" for op in module.root.walk())
+
 
 def _unusual(module: Module) -> list[str]:
-    # Torch ops name their types in integer operands that nothing verifies.
-    if any(op.dialect == "torch" for op in module.root.walk()):
+    if not _can_be_retyped(module):
         return []
     scalars = {name for value in module.root.defined() for name in SCALAR.findall(value.type)}
     return sorted(scalar for scalar in scalars if scalar != plainest(scalar))
 
 
-def _replace(module: Module, scalars: Sequence[str]) -> Module:
-    def plain(text: str) -> str:
-        return SCALAR.sub(lambda m: plainest(m[0]) if m[0] in scalars else m[0], text)
-
-    def retype_constant(op: Op) -> list[Op] | None:
-        if (value := op.get("value")) is None or op.regions:
-            return None
-        literal, _, type_ = value.rpartition(" : ")
-        if not literal or plain(type_) == type_:
-            return None
-        shape = shaped(plain(type_))
-        is_encoded = elements(value) and any(mark in literal for mark in ("0x", "(", "resource"))
-        new = splat(shape) if shape and is_encoded else f"{literal} : {plain(type_)}"
-        return [op.changing({"value": new})]
-
-    root = module.root.mapping_values(lambda value: Value(value.id, plain(value.type)))
-    return module.with_root(with_current_types(root.rewriting(retype_constant)))
+def _make_plain(module: Module, scalars: Sequence[str]) -> Module:
+    return module.with_root(_retyped(module.root, {name: plainest(name) for name in scalars}))
 
 
-ELEMENT_TYPES = Pass("element-types", _unusual, _replace, one_by_one)
+def _conversions(module: Module) -> list[Conversion]:
+    """Ops that give a computed value an unusual type of its own family, and change no more."""
+    # A run-time case keeps the values that were recorded.
+    if module.data or not _can_be_retyped(module):
+        return []
+    computed = {value for value, op in module.root.producers().items() if not is_support(op)}
+    return [
+        (op, operand, replacements)
+        for op in editable(module.root)
+        if len(op.results) == 1 and not op.regions
+        for operand in op.operands
+        if operand in computed and (replacements := _converting(operand.type, op.results[0].type))
+    ]
+
+
+def _converting(source: str, target: str) -> Replacements | None:
+    match SCALAR.findall(source), SCALAR.findall(target):
+        case [old], [new] if plainest(old) == plainest(new) and new not in (old, plainest(new)):
+            return {old: new} if _replaced(source, {old: new}) == target else None
+    return None
+
+
+def _absorb(module: Module, sites: Sequence[Conversion]) -> Module:
+    op, operand, replacements = sites[0]
+    root = module.root.replacing({op: ()}).substituting({op.results[0]: operand})
+    return tidied(module, _retyped(root, replacements))
+
+
+ELEMENT_TYPES = Pass("element-types", _unusual, _make_plain, one_by_one)
+CONVERSIONS = Pass("conversions", _conversions, _absorb, one_by_one)
