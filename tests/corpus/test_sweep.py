@@ -46,11 +46,16 @@ def test_bad_cases_stop_no_other(cli, put, corpus):
     put(CRASH, "good")
     (put(CRASH, "damaged") / "case.toml").write_text("format = [")
     (put(CRASH, "no-program") / "reduced.mlir").unlink()
+    (put(CRASH, "emptied") / "reduced.mlir").write_text("")
     (put(CRASH, "no-record") / "case.toml").unlink()
     (corpus / "models").mkdir()
     done = cli("corpus", "run", "--corpus", corpus, "--json", "--html", "out.html")
     assert done.returncode == 1
-    assert statuses(done) == {"good": ["still-failing"], "no-program": ["cannot-run"]}
+    assert statuses(done) == {
+        "good": ["still-failing"],
+        "no-program": ["cannot-run"],
+        "emptied": ["cannot-run"],
+    }
     assert [each["name"] for each in done.json["damaged"]] == ["damaged", "no-record"]
 
 

@@ -38,6 +38,8 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
 
     if not find(str(case.program)) or not case.program.is_file():
         raise unfit(f"{case.program.name} is not in it.", "Restore that file.")
+    if record.failure and not case.program.stat().st_size:
+        raise unfit(f"{case.program.name} is empty.", "Restore that file.")
     if case.is_script:
         if not allow_exec:
             raise NeedsConsentError(
