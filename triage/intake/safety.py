@@ -37,10 +37,6 @@ _CHECK_FLAGS = re.compile(
 )
 
 
-class Refused(Exception):
-    """The case cannot run as it is. The message says what it would take."""
-
-
 @dataclass(frozen=True)
 class Confined:
     command: Command
