@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage import host, process
-from triage.case import COMPILER, OPTIMIZER, RUNTIME
+from triage.case import COMPILER, OPTIMIZER
 from triage.toolchain import renames
 
 _TOOL_NAME = re.compile(r"ireec|iree-[\w-]+|[\w-]+-opt(-[\d.]+)?")
@@ -60,7 +60,7 @@ class Toolchain:
 
     def known_flags(self, tool: str) -> frozenset[str]:
         """Each `--name` in the tool's own help. Empty if it has no help to give."""
-        is_runtime = tool == RUNTIME or _RUNTIME_TOOL.fullmatch(tool)
+        is_runtime = _RUNTIME_TOOL.fullmatch(tool)
         return _flags_in(self._answer(tool, "--help" if is_runtime else "--help-hidden"))
 
     def _answer(self, tool: str, question: str) -> str:
