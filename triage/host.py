@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 
 COMPILER_LIBRARY = "libIREECompiler.so"
+DEBUG_FOLDER = Path("/usr/lib/debug")
+"""Where packages install the debug information that was split from their binaries."""
 
 _LOADER_CACHE = Path("/etc/ld.so.cache")
 

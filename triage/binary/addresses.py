@@ -1,11 +1,8 @@
 """What is at an address of an ELF file: which function, and whether a call returns there."""
 
-import contextlib
 import os
 import re
-import struct
 import threading
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,17 +12,12 @@ import numpy as np
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
-from numpy.typing import NDArray
 
-from triage import files
-from triage.binary.elf_symbols import STT_FUNC, STT_GNU_IFUNC, build_id, read_symbols
+from triage.binary.debug_file import debug_file
+from triage.binary.function_table import function_table
 
 PAGE = 4096
 
-# Finding a name takes a pass over all the strings, so these are marked in the index.
-_LANDMARKS = ("3sys15PrintStackTrace", "3sys17RunSignalHandlers")
-_INDEX_FORMAT = 1
-_COLUMNS = 4
 _LONGEST_NAME = 1 << 16
 _X86_CALL = re.compile(
     rb"(?:\xe8.{4}|\xff(?:[\xd0-\xd7\x10-\x13\x16\x17]|[\x14\x50-\x53\x55-\x57].|\x54.."
@@ -53,14 +45,16 @@ class AddressIndex:
             self.is_relocatable: bool = elf["e_type"] != "ET_EXEC"
             is_program = not self.is_relocatable or any(elf.iter_segments("PT_INTERP"))
             self.entry: int | None = elf["e_entry"] if is_program else None
-            self.has_lines = bool(elf.get_section_by_name(".debug_line"))
             self._machine = elf["e_machine"]
             self._code = [
                 (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
                 for part in elf.iter_segments("PT_LOAD")
                 if part["p_flags"] & P_FLAGS.PF_X
             ]
-            self._starts, self._sizes, self._names, marks = _cached_table(path, elf)
+            sources = [path, *filter(None, [debug_file(path, elf)])]
+        self.lines_file = _first_with(".debug_line", sources)
+        self._names_file = _first_with(".symtab", sources) or path
+        self._starts, self._sizes, self._names, marks = function_table(self._names_file)
         self.handlers = [self._function(row) for row in np.flatnonzero(marks)]
         """The functions of LLVM's crash handler, with which each of its dumps begins."""
 
@@ -109,19 +103,15 @@ class AddressIndex:
     def _code_at(self, address: int, size: int) -> bytes:
         places = (at + address - span.start for span, at in self._code if address in span)
         place = next(places, None)
-        return b"" if place is None else self._read(place, size)
+        return b"" if place is None else _read(self.path, place, size)
 
     def _function(self, row: int | np.intp) -> Function:
         place = int(self._names[row])
-        name = self._read(place, 512)
+        name = _read(self._names_file, place, 512)
         if b"\0" not in name:
-            name = self._read(place, _LONGEST_NAME)
+            name = _read(self._names_file, place, _LONGEST_NAME)
         text = name.partition(b"\0")[0].decode(errors="replace")
         return Function(text, int(self._starts[row]), int(self._sizes[row]))
-
-    def _read(self, place: int, size: int) -> bytes:
-        with self.path.open("rb", buffering=0) as stream:
-            return os.pread(stream.fileno(), size, place)
 
 
 def load_index(path: Path) -> AddressIndex | None:
@@ -139,40 +129,14 @@ def _load(path: Path, *_version: int) -> AddressIndex:
     return AddressIndex(path)
 
 
-def _cached_table(path: Path, elf: ELFFile) -> NDArray[np.uint64]:
-    if not (identity := build_id(path)):
-        return _table(elf)
-    # Stripping keeps the build ID, but not the size.
-    cached = files.cache_folder("symbols") / f"{identity}-{elf.stream_len}.v{_INDEX_FORMAT}"
-    with contextlib.suppress(OSError, ValueError):
-        content = memoryview(cached.read_bytes())
-        if content[:8] == _checksum(content[8:]):
-            return np.frombuffer(content[8:], np.uint64).reshape(_COLUMNS, -1)
-    table = _table(elf)
-    with contextlib.suppress(OSError):  # A read-only cache only makes us slower.
-        files.write_atomically(cached, _checksum(table.tobytes()) + table.tobytes())
-    return table
+def _read(path: Path, place: int, size: int) -> bytes:
+    with path.open("rb", buffering=0) as stream:
+        return os.pread(stream.fileno(), size, place)
 
 
-def _checksum(content: bytes | memoryview) -> bytes:
-    return struct.pack("<II", zlib.crc32(content), len(content))
-
-
-def _table(elf: ELFFile) -> NDArray[np.uint64]:
-    """Per function, by address: start, size, where its name is in the file, and a landmark flag."""
-    for kind in ("SHT_SYMTAB", "SHT_DYNSYM"):
-        if symbols := read_symbols(elf, kind):
-            break
-    else:
-        return np.zeros((_COLUMNS, 0), np.uint64)
-    strings_at = elf.get_section(next(elf.iter_sections(kind))["sh_link"])["sh_offset"]
-    entries = symbols.entries
-    marks = np.zeros(len(entries), np.uint64)
-    for landmark in _LANDMARKS:
-        marks[symbols.containing(landmark)] = 1
-    names = entries["name"].astype(np.uint64) + np.uint64(strings_at)
-    table = np.array([entries["value"], entries["size"], names, marks], np.uint64)
-    functions = np.isin(symbols.types, (STT_FUNC, STT_GNU_IFUNC)) & symbols.defined
-    table = table[:, functions & (entries["size"] > 0)]
-    # Stable, so that of several names for one address the last wins, as in llvm-symbolizer.
-    return np.ascontiguousarray(table[:, np.argsort(table[0], kind="stable")])
+def _first_with(section: str, paths: list[Path]) -> Path | None:
+    for path in paths:
+        with path.open("rb") as stream:
+            if ELFFile(stream).has_section(section):
+                return path
+    return None

@@ -24,7 +24,7 @@ _Row = tuple[int, int, str, int]
 
 
 def source_line(index: AddressIndex, address: int) -> tuple[str, int] | None:
-    if not index.has_lines:
+    if index.lines_file is None:
         return None
     with _parsing:
         try:
@@ -36,9 +36,10 @@ def source_line(index: AddressIndex, address: int) -> tuple[str, int] | None:
 
 @lru_cache(maxsize=8)
 def _line_table(index: AddressIndex) -> "_LineTable | None":
-    if index.path.stat().st_size > _LARGEST_FILE:
+    path = index.lines_file
+    if path is None or path.stat().st_size > _LARGEST_FILE:
         return None
-    with index.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as stream:
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as stream:
         return _LineTable(ELFFile(cast(BytesIO, stream)))
 
 
