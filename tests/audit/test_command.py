@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.audit.workshop import EXT, HERE, WORK, faults, only
+from triage.audit.finding import Finding, Severity
 from triage.audit.rules import RULES
 from triage.errors import TriageError
+from triage.report.sarif import sarif_log
 from triage.testing import assert_clean
 from triage.workflows.audit import audit
 
@@ -44,6 +46,27 @@ def test_sarif(cli, shop, broken):
     assert result["suppressions"][0]["justification"] == "opened by hand"
     uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
     assert re.fullmatch(rf"pkg-1.0-.*\.whl/demo{EXT}", uri)
+    assert [each["suppressions"] for each in run["results"][:-1]] == [[]]
+
+
+def test_sarif_keeps_names_and_paths_literal(shop, monkeypatch):
+    monkeypatch.chdir(shop.folder)
+    cause = "f[abi:cxx11](int)::{lambda()#1}"
+    finding = Finding("missing-init", Severity.ERROR, (), ("a/../é b/c:d.so",), cause, "None.")
+    (result,) = sarif_log([finding])["runs"][0]["results"]
+    assert result["message"]["text"] == "f[abi:cxx11] (int)::{{lambda()#1}} Fix: None."
+    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert uri == "%C3%A9%20b/c%3Ad.so"
+
+
+def test_sarif_replaces_only_an_earlier_report(cli, shop, broken):
+    wheel = shop.wheel(broken.name)
+    content = wheel.read_bytes()
+    assert cli("audit", "--sarif", wheel, broken).returncode == 2
+    assert wheel.read_bytes() == content
+    shop.write("out.json", json.dumps(sarif_log([])))
+    assert cli("audit", "--sarif", "out.json", broken).returncode == 1
+    assert "PyInit_demo" in (shop.folder / "out.json").read_text()
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ def audit(
     from triage.report.sarif import sarif_log
     from triage.workflows import audit as workflow
 
+    if sarif:
+        _refuse_to_overwrite(sarif)
     with output.progress() as progress:
         result = workflow.audit(
             paths,
@@ -81,6 +83,18 @@ def audit(
     if not as_json:
         _print(result)
     raise typer.Exit(1 if result.errors else 0)
+
+
+def _refuse_to_overwrite(sarif: Path) -> None:
+    """In `--sarif dist/*.whl`, the first wheel is the option's value."""
+    if sarif.is_file():
+        with sarif.open("rb") as file:
+            head = file.read(1024).strip()
+        if head and not (head.startswith(b"{") and b"sarif" in head):
+            raise TriageError(
+                f"{sarif} is not a SARIF file, and --sarif would overwrite it.",
+                "Name the file to write, as in --sarif audit.sarif.",
+            )
 
 
 def _json(result: "Audit") -> dict[str, object]:
