@@ -53,6 +53,18 @@ def test_the_archive_that_was_linked_twice_is_named(shop):
     assert "libcodec.a was linked into both" in only(audit([shop.folder])).cause
 
 
+def test_the_file_with_the_static_copy_is_the_one_to_change(shop):
+    code = "int ZIP_level(void) { return 42; } int ZIP_run(void) { return ZIP_level(); }"
+    shop.library("libzip.so", code)
+    shop.library("libtool.so", code.replace("42", "1"))
+    user = "int ZIP_run(void); int work(void) { return ZIP_run(); }"
+    extension = shop.extension(user, f"{HERE} -ltool -lzip")
+    assert shop.imported() == "1"
+    error = only(audit([extension]))
+    assert "libtool.so holds a static copy of libzip.so" in error.cause
+    assert error.files[0].endswith("libtool.so")
+
+
 def test_a_library_gets_the_function_of_one_that_it_never_linked(shop):
     shop.library("libold.so", THEIRS)
     shop.library("libnew.so", "int codec(void) { return 42; }")

@@ -51,6 +51,19 @@ def test_non_ascii_name_needs_punycode(shop):
     assert only(audit([path])).symbols[0] == "PyInitU_gre_6ka8i"
 
 
+def test_a_long_name_is_cut(shop):
+    path = shop.extension(name=f"{'m' * 210}.so", module="m" * 200)
+    assert shop.imported("m" * 210) == "42"
+    assert faults(audit([path])) == []
+
+
+def test_export_hook_needs_python_3_15(shop):
+    path = shop.library("demo.abi3.so", "void *PyModExport_demo(void) { return 0; }")
+    assert faults(audit([shop.wheel(path.name, tag="cp315-abi3-any")])) == []
+    assert "3.15" in only(audit([shop.wheel(path.name, tag="cp311-abi3-any")])).cause
+    assert bool(audit([path], python=sys.executable).errors) == (NO_INIT in shop.imported())
+
+
 def test_init_may_come_from_a_needed_library(shop):
     shop.extension(name="libimpl.so")
     path = shop.library(f"demo{EXT}", "", "-L. -Wl,--no-as-needed,-rpath,$ORIGIN -limpl")

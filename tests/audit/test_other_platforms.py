@@ -40,6 +40,14 @@ def test_pyd_linked_to_another_python(shop):
     assert only(audit([extension])).symbols == ("python312.dll",)
 
 
+def test_pyd_for_a_debug_python(shop):
+    shop.dll("python311_d.dll", ["PyModuleDef_Init"]).unlink()
+    name = "demo_d.cp311-win_amd64.pyd"
+    extension = shop.dll(name, ["PyInit_demo"], ["PyModuleDef_Init"], "python311_d.lib")
+    assert faults(audit([extension])) == []
+    assert only(audit([shop.dll(name, ["PyInit_demo"])])).symbols[0] == "PyInit_demo_d"
+
+
 def test_init_left_in_a_windows_archive(shop):
     shop.dll("unused.dll", ["PyInit_demo"])
     shop.run("llvm-lib code.o /out:bind.lib")

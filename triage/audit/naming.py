@@ -57,9 +57,9 @@ def module_name(path: Path) -> str:
 
 
 def init_function(module: str) -> str:
-    if module.isascii():
-        return f"PyInit_{module}".replace("-", "_")
-    return f"PyInitU_{module.encode('punycode').decode()}".replace("-", "_")
+    prefix, codec = ("PyInit", "ascii") if module.isascii() else ("PyInitU", "punycode")
+    # CPython cuts the name at 200 bytes.
+    return f"{prefix}_{module.encode(codec)[:200].decode()}".replace("-", "_")
 
 
 def is_hash_renamed(name: str) -> bool:

@@ -81,9 +81,16 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             effect = f"the definitions in {loser.name} are never used"
         elif found[0].name.startswith("_Z") and loser.is_writable(found[0].losing):
             effect += ", and a constructor of such a variable runs twice on one object"
-        cause = f"{both}.{_duplicated_library(subject, names)} {wins}: {effect}."
-        fix = "Link that code into only one of them, and the other to that one. To keep a private "
-        fix += "copy, hide it: -fvisibility=hidden, -Wl,--exclude-libs,ALL or a version script."
+        origin = _duplicated_library(subject, names)
+        fix = "Link that code into only one of them, and the other to that one."
+        if original := _namesake_of_family(files, names):
+            copier = winner if original is loser else loser
+            origin = f" {copier.name} holds a static copy of {original.name}."
+            fix = f"Link {copier.name} to {original.name} instead of its static library."
+            files.sort(key=lambda each: (not subject.is_ours(each), each is original))
+        cause = f"{both}.{origin} {wins}: {effect}."
+        fix += " To keep a private copy, hide it: -fvisibility=hidden, -Wl,--exclude-libs,ALL or a "
+        fix += "version script."
         yield DUPLICATE.found(severity, files, names, cause, fix)
 
 
@@ -111,12 +118,25 @@ def _duplicated_library(subject: Subject, names: list[str]) -> str:
     )
     if archives:
         return f" The static library {archives.most_common(1)[0][0]} was linked into both."
+    family = _family(names)
+    return f" The library behind {family}* was linked statically into both." if family else ""
+
+
+def _namesake_of_family(pair: list[Binary], names: list[str]) -> Binary | None:
+    """The one that the names belong to, as `ZSTD_*` do to libzstd."""
+    family = _family(names).rstrip(":_").lower()
+    namesakes = [each for each in pair if naming.stem(each.name) == family]
+    return namesakes[0] if len(namesakes) == 1 else None
+
+
+def _family(names: list[str]) -> str:
+    """The prefix or namespace of most of them, if there is one."""
     families = Counter(
         each[1] or each[2] for name in names if (each := _FAMILY.match(demangle(name)))
     )
     for family, count in families.most_common(1):
         if count > 1 and 2 * count >= len(names):
-            return f" The library behind {family}* was linked statically into both."
+            return family
     return ""
 
 

@@ -13,6 +13,8 @@ MISSING_INIT = Rule("missing-init", "An extension does not export its module's i
 RULES = (MISSING_INIT,)
 
 _INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")
+_DEBUG_PYTHON = re.compile(r"python\d+t?_d\.dll", re.IGNORECASE)
+_FIRST_WITH_EXPORT_HOOK = 15
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -21,11 +23,11 @@ def check(subject: Subject) -> Iterator[Finding]:
         binary = load.root
         if binary not in subject.extensions:
             continue
-        module = naming.module_name(binary.path)
+        module = _module(binary)
         name = naming.init_function(module)
         # dlsym goes on to the libraries that the file needs; GetProcAddress does not.
         scope = [binary] if binary.format is Format.PE else [binary, *load.added]
-        if any(file.offers(each) for each in _accepted(name, binary) for file in scope):
+        if any(file.offers(each) for each in _accepted(subject, binary, name) for file in scope):
             continue
         why = absence.traced(subject, binary, name) or _other_module(binary, module)
         if why is None and _is_for_ctypes(subject, binary, module):
@@ -45,16 +47,35 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield MISSING_INIT.found(Severity.NOTE, plain, (), cause, "None, unless one is imported.")
 
 
-def _accepted(name: str, binary: Binary) -> list[str]:
-    tag = naming.python_tag(binary.name)
-    is_before_3_15 = tag is not None and int(tag[2:].rstrip("t")) < 15
-    return [name] if is_before_3_15 else [name, name.replace("PyInit", "PyModExport", 1)]
+def _module(binary: Binary) -> str:
+    """A debug build of Python on Windows imports `demo` from `demo_d.pyd`."""
+    module = naming.module_name(binary.path)
+    is_debug = any(_DEBUG_PYTHON.fullmatch(need.name) for need in binary.needs)
+    return module.removesuffix("_d") if is_debug else module
+
+
+def _accepted(subject: Subject, binary: Binary, name: str) -> list[str]:
+    """`PyModExport_` will do, unless a Python that does not know it is to import the file."""
+    package, python = subject.package(binary), subject.interpreter
+    if tag := naming.python_tag(binary.name):
+        versions = [tag]
+    elif package and package.wheel:
+        versions = [each.interpreter for each in package.tags]
+    else:
+        versions = [python.version] if python.is_chosen else []
+    minors = [int(found[1]) for each in versions if (found := re.match(r"(?:cp3|3\.)(\d+)", each))]
+    if any(minor < _FIRST_WITH_EXPORT_HOOK for minor in minors):
+        return [name]
+    return [name, name.replace("PyInit", "PyModExport", 1)]
 
 
 def _other_module(binary: Binary, module: str) -> Absence | None:
     others = {name: found for name in binary.exports if (found := _INIT_FUNCTION.match(name))}
     if others:
         near = absence.closest(naming.init_function(module), others) or next(iter(others))
+        if near == naming.init_function(module).replace("PyInit", "PyModExport", 1):
+            cause = f"It exports {near}, which only Python 3.15 and later look for."
+            return Absence(cause, "Export both, or build and tag it for 3.15.", (near,))
         if others[near][1] or others[near][2] == module:
             fix = f"Name the function {naming.init_function(module)}."
         else:
@@ -81,10 +102,7 @@ def _unnamed_cause(binary: Binary) -> Absence:
         cause = f"It has {other}, which is for another module and is hidden {hiding.cause}."
         return Absence(cause, f"Make the two names agree. {hiding.fix}", (other,))
     if binary.hidden_symbols:
-        return (
-            absence.near_miss(binary, naming.init_function(naming.module_name(binary.path)))
-            or guess
-        )
+        return absence.near_miss(binary, naming.init_function(_module(binary))) or guess
     cause = f"It is stripped, but has code that creates a module, so it was hidden {hiding.cause}."
     return Absence(cause, hiding.fix)
 
