@@ -4,6 +4,7 @@ import pytest
 
 from tests.audit.workshop import EXT, WORK, faults, only, tool
 from triage.audit.export_lists import Listed, read_export_list
+from triage.errors import TriageError
 from triage.workflows.audit import audit
 
 NO_INIT = "does not define module export function"
@@ -161,6 +162,20 @@ def test_export_list(shop, name, text):
     library, listing = shop.library("liba.so", WORK), shop.write(name, text)
     assert only(audit([library], exports=[listing])).symbols == ("gone",)
     assert only(audit([library, listing])).symbols == ("gone",)
+
+
+def test_plain_list_with_cxx_names(shop):
+    library = shop.library("liba.so", "namespace ns { void f(int, char *) {} }", cxx=True)
+    listing = shop.write("a.syms", "ns::f(int, char*)\nns::*\nns::g(int, int)\n")
+    assert only(audit([library, listing])).symbols == ("ns::g(int, int)",)
+
+
+def test_linker_output_is_not_taken_for_an_export_list(shop):
+    library = shop.library("liba.so", WORK, "-Wl,-Map=a.map")
+    with pytest.raises(TriageError, match=r"a\.map has a line that is not a name"):
+        audit([library, shop.folder / "a.map"])
+    dll = shop.dll("a.dll", ["work"])
+    assert faults(audit([dll, (shop.folder / "code.o").rename(shop.folder / "a.exp")])) == []
 
 
 def test_version_script_with_cxx_names(shop):

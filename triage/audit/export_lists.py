@@ -9,6 +9,7 @@ from triage.errors import TriageError
 
 SUFFIXES = (".map", ".ver", ".version", ".lds", ".ld", ".def", ".exp", ".exports", ".sym", ".syms")
 
+_FORMS = "Give a version script, a .def file or a file with one name on each line."
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|#[^\n]*", re.DOTALL)
 _TOKEN = re.compile(r'"[^"\n]*"|(?:global|local)\s*:(?!:)|[{};]|[^\s{};"]+')
 _DEF_SECTION = re.compile(r"(?:LIBRARY|NAME|SECTIONS|HEAPSIZE|STACKSIZE|VERSION|DESCRIPTION)\b")
@@ -34,13 +35,23 @@ def read_export_list(path: Path) -> ExportList:
     elif "{" in text:
         entries = _version_script(_COMMENT.sub(" ", text))
     else:
-        entries = [_listed(name) for name in _COMMENT.sub(" ", text).split()]
+        entries = _plain_list(path, text)
     if not entries:
-        raise TriageError(
-            f"{path} lists no exported name.",
-            "Give a version script, a .def file or a file with one name on each line.",
-        )
+        raise TriageError(f"{path} lists no exported name.", _FORMS)
     return ExportList(path, tuple(entries))
+
+
+def _plain_list(path: Path, text: str) -> list[Listed]:
+    """Other text is refused: a linker's map of its output is a `.map` file too."""
+    entries = []
+    for line in filter(None, map(str.strip, _COMMENT.sub(" ", text).splitlines())):
+        if "(" in line or "::" in line:
+            entries.append(Listed(line, is_demangled=True, is_pattern=line.endswith("*")))
+        elif len(line.split()) == 1:
+            entries.append(_listed(line))
+        else:
+            raise TriageError(f"{path} has a line that is not a name: {line[:60]}.", _FORMS)
+    return entries
 
 
 def _module_definition(text: str) -> list[Listed]:

@@ -14,7 +14,7 @@ from triage.audit.interpreter import Interpreter
 from triage.audit.lost_file import explain_lost_file
 from triage.audit.package import Package, distributions_around, read_distribution
 from triage.binary.model import Binary, UnreadableError
-from triage.binary.read import Kind, head_of, kind_of, read_binaries
+from triage.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
 from triage.errors import TriageError
 
 _LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
@@ -53,7 +53,7 @@ class Inputs:
     def _add_named_file(self, path: Path) -> None:
         if path.suffix.lower() in (".whl", ".zip"):
             self._add_wheel(path)
-        elif path.suffix.lower() in export_lists.SUFFIXES:
+        elif _is_export_list(path):
             self.export_lists.append(export_lists.read_export_list(path))
         else:
             place = _absolute(path)
@@ -141,6 +141,14 @@ class Inputs:
         cause = f"There is no program or shared library in {path}."
         fix = "If there should be one, or the install is editable, name the build folder."
         self.findings.append(UNCHECKED.found(Severity.NOTE, [path], (), cause, fix))
+
+
+def _is_export_list(path: Path) -> bool:
+    """Microsoft's linker leaves an `.exp` beside each DLL, and that is an object file."""
+    if path.suffix.lower() not in export_lists.SUFFIXES:
+        return False
+    with path.open("rb") as file:
+        return kind_of(file.read(HEAD)) is Kind.OTHER
 
 
 def _absolute(path: Path) -> Path:
