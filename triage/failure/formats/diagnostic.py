@@ -26,7 +26,7 @@ class _Line:
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
-    error = _parse(lines[at])
+    error = _parse(lines[at]) or _in_a_sentence(lines[at])
     if error is None or error.severity != "error":
         return None
     locations, operation = list(error.locations), None
@@ -74,6 +74,12 @@ def _parse(line: str) -> _Line | None:
     if not place and (_LOOKS_LIKE_MLIR.match(message) or message.startswith(_OPERATION)):
         return _Line(found[1], message, ())
     return None
+
+
+def _in_a_sentence(line: str) -> _Line | None:
+    before, _, message = line.rpartition(" error: ")
+    is_prose = before[:1].isalpha() and "`" not in before
+    return _parse(f"error: {message}") if is_prose else None
 
 
 def _quoted_locations(place: str) -> tuple[Location, ...]:
