@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tests.programs import CPU, GOOD, REPORTS, VMVX, VULKAN, WRONG, compiling
-from triage.runtime.devices import is_present
+from triage.case import COMPILER, RUNTIME, Command
+from triage.runtime.devices import device_for, is_present
 from triage.toolchain.find import installed
 
 GATHER = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()
@@ -103,6 +104,12 @@ def test_without_the_device_it_is_compiled_and_not_run(cli, tmp_path):
     done = cli("repro", "--json", "--against=llvm-cpu", *command)
     assert (done.returncode, done.json["latest"]) == (2, "cannot-run")
     assert "compiled, not run" in done.json["reason"]
+
+
+@pytest.mark.parametrize("device", ["hip", "amdgpu"])
+def test_each_device_of_an_amd_gpu_has_its_own_driver(device):
+    command = Command(COMPILER, (f"--iree-hal-target-device={device}",))
+    assert device_for(command, Command(RUNTIME)) == device
 
 
 @pytest.mark.slow

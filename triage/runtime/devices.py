@@ -10,10 +10,17 @@ from triage.files import cache_folder
 from triage.toolchain.model import Toolchain, ask
 from triage.toolchain.targets import target_of
 
+# It is compiled for like hip, and has a driver of its own.
+_BESIDE_HIP = "amdgpu"
+
 
 def device_for(compile_command: Command, run: Command) -> str:
+    if device := run.value("--device"):
+        return device
+    if _BESIDE_HIP in compile_command.values("--iree-hal-target-device"):
+        return _BESIDE_HIP
     target = target_of(compile_command)
-    return run.value("--device") or (target.driver if target else "local-task")
+    return target.driver if target else "local-task"
 
 
 def is_present(device: str, toolchain: Toolchain) -> bool:
