@@ -62,10 +62,19 @@ class Reference:
 
 
 @dataclass(frozen=True)
+class Feed:
+    """The command before a pipe. Unless it is `trusted`, its output is a stranger's IR."""
+
+    command: Command
+    trusted: bool
+
+
+@dataclass(frozen=True)
 class Case:
     """`run` has no `--module`; its `--input` and `--expected_output` flags hold the values.
 
     `checks` is a FileCheck command that the compile step's output is piped into.
+    With a `feed`, the compile step reads what that makes of the program.
     `origin` says where the program came from, such as "the second IR block".
     A script is a case too: `compile` is then PYTHON, and `files` lie beside it, by these names.
     """
@@ -77,13 +86,22 @@ class Case:
     checks: Command | None = None
     origin: str = ""
     files: tuple[tuple[str, Path], ...] = ()
+    feed: Feed | None = None
 
     def with_commands(self, change: Callable[[Command], Command]) -> Self:
         """With `change` applied to each of its commands, the reference's too."""
         other = self.reference
         other = other and replace(other, compile=change(other.compile), run=change(other.run))
         run = self.run and change(self.run)
-        return replace(self, compile=change(self.compile), run=run, reference=other)
+        feed = self.feed and replace(self.feed, command=change(self.feed.command))
+        return replace(self, compile=change(self.compile), run=run, reference=other, feed=feed)
+
+    @property
+    def commands(self) -> list[Command]:
+        """Those that `with_commands` changes."""
+        others = (self.reference.compile, self.reference.run) if self.reference else ()
+        feed = self.feed.command if self.feed else None
+        return list(filter(None, (feed, self.compile, self.run, *others)))
 
     @property
     def is_script(self) -> bool:

@@ -122,10 +122,18 @@ def test_a_flag_that_reads_the_test(read):
     assert case.compile.flags == (f"--iree-codegen-tuning-spec-path={case.program}",)
 
 
-def test_a_pipe_that_is_no_single_command_says_so(read):
-    source = read(f"// RUN: iree-opt --cse %s | iree-compile {CPU} -\n{IR}", name="test.mlir")
-    assert [spelled(case) for case in source.cases] == ["iree-opt --cse", f"iree-compile {CPU}"]
-    assert source.incomplete == ("iree-compile could not be given the output of iree-opt.",)
+def test_a_pipe_that_is_no_single_command_feeds_the_second(read):
+    line = f"// RUN: iree-opt --cse %s | iree-compile {CPU} --compile-to=flow -"
+    (case,) = read(f"{line}\n{IR}", name="test.mlir").cases
+    assert (case.feed.command.flags, case.compile.tool) == (("--cse",), "iree-compile")
+    longer = read(f"{line} | iree-opt --sccp\n{IR}", name="test.mlir")
+    assert longer.incomplete == ("iree-opt could not be given the output of iree-compile.",)
+
+
+def test_the_command_before_a_pipe_needs_consent_like_any_other(read):
+    line = f"// RUN: iree-opt --cse --load-pass-plugin=a.so %s | iree-compile {CPU} -"
+    source = read(f"{line}\n{IR}", name="test.mlir")
+    assert (source.cases, "--allow-exec" in source.missing) == ((), True)
 
 
 @pytest.mark.parametrize("head", ["", "// RUN: iree-opt %s --run-reproducer\n"])

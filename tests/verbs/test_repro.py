@@ -6,6 +6,7 @@ from tests.programs import CPU, CRASH, GOOD, REPORTS, compiling
 
 COMMAND = f"iree-compile a.mlir {' '.join(CPU)} -o a.vmfb"
 ASSERTION = 'iree-compile: Foo.cpp:12: void mlir::Foo::bar(): Assertion `x && "no"\' failed.'
+PAD_TO_SLICE = "iree-dispatch-creation-tensor-pad-to-tensor-insert-slice"
 OLD_IR = """func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "mhlo.abs"(%a) : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
@@ -53,6 +54,27 @@ def test_verdicts(repro, text, verdict, status, reason):
     done = repro(text)
     assert (done.json["verdict"], done.returncode) == (verdict, status)
     assert reason in done.json["reason"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "failing"),
+    [
+        ("iree-opt --cse", "iree-compile --compile-to=flow", "iree-compile"),
+        ("iree-compile --compile-to=flow", "iree-opt --cse", "iree-compile"),
+        ("iree-compile --compile-to=input", f"iree-opt --{PAD_TO_SLICE}", "iree-opt"),
+    ],
+)
+def test_the_side_of_a_pipe_that_fails_is_the_case(repro, first, second, failing):
+    answer = repro(report(CRASH, "It segfaults.", f"{first} a.mlir | {second} -")).json
+    assert (answer["verdict"], answer["runs"][0]["argv"][0]) == ("reproduced", failing)
+
+
+def test_what_comes_through_a_pipe_is_reduced(cli, tmp_path, standalone):
+    line = f"// RUN: iree-compile %s --compile-to=input | iree-opt --{PAD_TO_SLICE}"
+    (tmp_path / "test.mlir").write_text(f"{line}\n{CRASH}")
+    assert cli("reduce", "-o", "case", "test.mlir").returncode == 0
+    assert "tensor.pad" in (tmp_path / "case/reduced.mlir").read_text()
+    assert standalone(tmp_path / "case")
 
 
 def test_a_renamed_flag_is_translated_and_said_so(repro):

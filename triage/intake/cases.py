@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Case, Command, Reference
+from triage.case import Case, Command, Feed, Reference
 from triage.errors import NeedsConsentError
 from triage.failure.model import Kind
 from triage.intake import expected, safety
@@ -94,7 +94,12 @@ class _Maker:
         if attempt.run and not run:
             run = self._confined(self._with_values(attempt.run, attempt.program)).command
         self.notes += attempt.program.notes
-        return Case(program, compiling.command, run, None, checks, attempt.program.origin)
+        case = Case(program, compiling.command, run, None, checks, attempt.program.origin)
+        if not compiling.feed:
+            return case
+        feeding = self._confined(replace(compiling, command=compiling.feed))
+        feed = Feed(feeding.command, trusted=self._allow_exec)
+        return replace(case, feed=feed, checks=None if feeding.lacks else checks)
 
     def _path(self, program: Candidate) -> Path:
         if not program.path and program.text not in self._saved:

@@ -64,7 +64,12 @@ def _after(first: Step, second: Step) -> Iterator[Step]:
     )
     if command := _as_one(first.command, second.command):
         note = f"{first.command.tool} and the {second.command.tool} after it were run as one."
-        yield replace(second, command=command, notes=(*first.notes, *second.notes, note))
+        notes = (*first.notes, *second.notes, note)
+        yield replace(second, command=command, feed=first.feed, notes=notes)
+        return
+    if not first.feed:
+        notes, lacks = (*first.notes, *second.notes), (*first.lacks, *second.lacks)
+        yield replace(second, feed=first.command, notes=notes, lacks=lacks)
         return
     lack = f"{second.command.tool} could not be given the output of {first.command.tool}."
     if second.follows:

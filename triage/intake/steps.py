@@ -39,6 +39,8 @@ class Step:
     """It reads from a pipe."""
     follows: bool = False
     """That pipe comes straight from the step before it, and not from some other program."""
+    feed: Command | None = None
+    """The tool that its input has been through, where the two are no single command."""
     checks: Command | None = None
     checks_errors: bool = False
     """What follows it in a pipe reads its errors, not its output."""

@@ -1,13 +1,16 @@
 """One case on one toolchain, judged against the failures that are looked for."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from triage.case import COMPILER, RUNTIME, Case, Command
+from triage import process
+from triage.case import COMPILER, RUNTIME, Case, Command, Feed
 from triage.execution import EXPECTED, execute, on_another_target
 from triage.failure.likeness import resembles, shares_a_phrase
 from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
+from triage.intake.safety import check_program
 from triage.pinpoint.trace import trace
 from triage.runner import MODULE, Outcome, Runner
 from triage.scripts.obstacles import as_obstacle
@@ -34,6 +37,7 @@ class Attempt:
     outcome: Outcome
     result: Result
     notes: tuple[str, ...] = ()
+    was_ported: bool = False
 
     @property
     def version(self) -> str:
@@ -47,15 +51,13 @@ class Attempt:
     def argv(self) -> list[str]:
         return self.case.compile.argv(self.original.program.name, MODULE)
 
-    @property
-    def was_ported(self) -> bool:
-        return self.case.program != self.original.program
-
 
 def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True) -> Attempt:
     """With `fit`, flags and IR that this toolchain rejects are translated, with a note."""
     if case.is_script:
         return script_attempt(runner, case, run_script(runner, case), sought)
+    if case.feed:
+        return replace(_piped(runner, case, case.feed, sought, fit=fit), original=case)
     fitted = _with_steps_for(case, sought)
     notes: tuple[str, ...] = ()
     if fit:
@@ -65,7 +67,28 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
     if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
         outcome = replace(outcome, failure=replace(failure, kind=Kind.DIAGNOSTIC, cause=None))
     notes += _stopped_elsewhere(outcome.failure, sought)
-    return Attempt(runner, case, fitted, outcome, _judge(outcome, sought), notes)
+    result = _judge(outcome, sought)
+    return Attempt(runner, case, fitted, outcome, result, notes, fitted.program != case.program)
+
+
+def _piped(
+    runner: Runner, case: Case, feed: Feed, sought: Sequence[Failure], *, fit: bool
+) -> Attempt:
+    """The side of the pipe that fails, as a case of its own."""
+    first = attempt(runner, Case(case.program, feed.command, origin=case.origin), sought, fit=fit)
+    if first.failure:
+        return first
+    folder = process.lasting_scratch()
+    if (made := runner.compile(first.case.program, first.case.compile, folder)).failure:
+        return replace(first, outcome=made, result=_judge(made, sought))
+    program = (folder / MODULE).rename(folder / "piped.mlir")
+    check_program(program, allow_exec=feed.trusted)
+    second = attempt(runner, replace(case, program=program, feed=None), sought, fit=fit)
+    note = (
+        f"Its input was the output of {shlex.join([feed.command.tool, *first.case.compile.flags])}."
+    )
+    notes = (*first.notes, note, *second.notes)
+    return replace(second, notes=notes, was_ported=first.was_ported or second.was_ported)
 
 
 def script_attempt(

@@ -84,6 +84,5 @@ def _paths(source: Source) -> Iterator[Path]:
     yield from filter(None, [source.folder])
     for case in source.cases:
         yield case.program
-        reference = (case.reference.compile, case.reference.run) if case.reference else ()
-        for command in filter(None, (case.compile, case.run, *reference)):
+        for command in case.commands:
             yield from files_read(command)
