@@ -18,6 +18,7 @@ from reducers.mlir.passes import (
     lift,
     merge,
     ranks,
+    resources,
     settings,
     signature,
     sizes,
@@ -46,6 +47,7 @@ REWIRING: Passes = (
 )
 DETAILS: Passes = (
     constants.WEIGHTS,
+    resources.RESOURCES,
     sizes.ALL_SIZES,
     sizes.SIZES,
     ranks.RANKS,

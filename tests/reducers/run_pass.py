@@ -18,7 +18,9 @@ from triage.toolchain.find import installed
 
 
 def iree_opt(text, *flags):
-    argv = [*installed().launcher("iree-opt"), "--mlir-print-local-scope", *flags]
+    # The local scope has no aliases, which is easier to check, but no resources either.
+    scope = [] if "dialect_resources: {" in text else ["--mlir-print-local-scope"]
+    argv = [*installed().launcher("iree-opt"), *scope, *flags]
     return subprocess.run(argv, input=text, capture_output=True, text=True).stdout
 
 
