@@ -55,6 +55,19 @@ def test_an_error_is_aimed_at_and_the_terminal_ends_with_the_ir(cli, tmp_path):
     assert "reduced.mlir:2:8: error:" in issue
 
 
+def test_an_onnx_op_is_named_in_the_title_and_any_terminal_can_show_it(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    type_ = "!torch.vtensor<[2],f32>"
+    program = f"""func.func @main(%a: {type_}) -> {type_}
+        attributes {{torch.onnx_meta.opset_version = 20 : si64}} {{
+      %0 = torch.operator "onnx.Unheard"(%a) : ({type_}) -> {type_}
+      return %0 : {type_}
+    }}"""
+    lines = cli("reduce", "-o", "café", *compiling(tmp_path, program)).stdout.splitlines()
+    assert lines[0].startswith("Error: failed to legalize operation 'onnx.Unheard'")
+    assert lines[-1].startswith("The case is in caf\\xe9;")
+
+
 def test_a_model_keeps_its_own_cause_at_any_number_of_jobs(cli, tmp_path):
     command = ["--", "iree-compile", TASKS / "torch_resnet_circular/input.mlir", *CPU]
     answers = [cli("reduce", "--json", "-j", j, "-o", j, *command).json for j in "13"]

@@ -3,6 +3,7 @@
 Verbs import their workflow when they run, so that `--help` stays fast.
 """
 
+import io
 import itertools
 import signal
 import sys
@@ -59,6 +60,8 @@ def main() -> None:
     # SIGINT too, which a script's background jobs inherit as ignored.
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may know only ASCII.
     try:
         app()
     except (TriageError, OSError) as error:

@@ -32,8 +32,11 @@ def title(record: Record) -> str:
     text = wording.headline(record.failure)
     if record.failure.kind is Kind.WRONG_RESULT:
         text = wording.what_happened(record.failure)
-    if text == wording.what_happened(record.failure) and (ops := _few_ops(record.case.program)):
+    ops = _few_ops(record.case.program)
+    if ops and text == wording.what_happened(record.failure):
         text += f" from {' and '.join(ops)}"
+    elif len(ops) == 1:  # Every ONNX op goes by this one name.
+        text = text.replace("'torch.operator'", f"'{ops[0]}'")
     return label + text[0].upper() + text[1:]
 
 
