@@ -151,6 +151,13 @@ def test_a_stored_program_needs_consent(content, tmp_path):
         safety.check_program(tmp_path / "program", allow_exec=False)
 
 
+def test_a_reproducer_that_is_replayed_before_a_pipe_needs_consent(read):
+    trailer = f'{{-# external_resources: {{ mlir_reproducer: {{ pipeline: "{TOOL_PASS}" }} }} #-}}'
+    line = "// RUN: iree-opt %s --run-reproducer | iree-compile -"
+    source = read(f"{line}\nmodule {{}}\n{trailer}", name="test.mlir")
+    assert (source.cases, "--allow-exec" in source.missing) == ((), True)
+
+
 def test_a_reproducers_pipeline_is_checked_like_a_flag(read):
     trailer = f'{{-# external_resources: {{ mlir_reproducer: {{ pipeline: "{TOOL_PASS}" }} }} #-}}'
     for head in ("", "// RUN: iree-opt %s --run-reproducer\n"):

@@ -85,8 +85,9 @@ class _Maker:
 
     def _case(self, attempt: Attempt) -> Case:
         program = self._path(attempt.program)
-        # A reproducer's pipeline has become a flag by now, and is checked as one.
-        safety.check_program(program, allow_exec=self._allow_exec, may_replay=False)
+        # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
+        may_replay = attempt.compile.feed is not None
+        safety.check_program(program, allow_exec=self._allow_exec, may_replay=may_replay)
         compiling = self._confined(attempt.compile)
         # The CHECK lines would fail for what is lacking, and that is no bug.
         checks = None if compiling.lacks else attempt.compile.checks
