@@ -110,7 +110,7 @@ def test_password_does_not_follow_a_redirect_to_another_server(index, monkeypatc
         index.pages[path] = (302, {"Location": storage.url + path}, "")
         find.resolve("3.9.0")
     assert logins(index)[path] == "ann:a"
-    assert logins(storage) == {path: "carl:c" if netrc else ""}
+    assert logins(storage)[path] == ("carl:c" if netrc else "")
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

@@ -60,10 +60,16 @@ def test_a_status_error(cli, tmp_path):
     assert (done.json["failure"]["stage"], done.json["failure"]["kind"]) == ("run", "status")
 
 
-@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
-def test_a_crash_gets_its_stack_its_dispatch_and_a_caution(cli, tmp_path):
+@pytest.mark.parametrize("debugger", ["gdb", "lldb"])
+def test_a_crash_gets_its_stack_its_dispatch_and_a_caution(cli, tmp_path, monkeypatch, debugger):
+    (tools := tmp_path / "tools").mkdir()
+    for name in (debugger, "ld"):
+        (tools / name).symlink_to(shutil.which(name) or pytest.skip(f"needs {name}"))
+    monkeypatch.setenv("PATH", str(tools))
     answer = cli("repro", "--json", f"--run={OUT_OF_BOUNDS}", *compiling(tmp_path, GATHER)).json
-    assert answer["failure"]["frames"][0]["function"].startswith("embed_or_zero_dispatch_0")
+    functions = [frame["function"] for frame in answer["failure"]["frames"]]
+    assert functions[0].startswith("embed_or_zero_dispatch_0")
+    assert "iree_thread_start_routine" in functions
     assert "may itself read out of bounds" in answer["notes"][0]
 
 

@@ -11,7 +11,8 @@ from triage.failure.model import Frame
 _DEBUGGERS = {
     "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
     "-ex run -ex 'bt 40' --args",
-    "lldb": "--no-lldbinit --batch -o run -k 'bt 40' -k quit --",
+    # After a crash lldb may go on with its -o commands, or turn to the -k ones.
+    "lldb": "--no-lldbinit --batch -o run -o 'bt 40' -k 'bt 40' -k quit --",
 }
 
 
