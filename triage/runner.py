@@ -20,6 +20,7 @@ from triage.toolchain.model import Toolchain
 
 MODULE = "out.vmfb"
 SINGLE_THREADED = "--mlir-disable-threading"
+_HANDLER_FRAMES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,11 @@ class Outcome:
 
 def not_started(stage: Stage, cause: Cause, message: str) -> Outcome:
     return Outcome(Failure(stage, Kind.NOT_STARTED, message, cause))
+
+
+def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
+    """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
+    return failure.kind in RUNAWAYS and 0 < len(failure.frames) <= _HANDLER_FRAMES + 1
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,12 @@ class Runner:
         if not (launcher := self.toolchain.launcher(command.tool)):
             message = f"{self.toolchain.description} has no {command.tool}"
             return not_started(Stage.COMPILE, Cause.NO_TOOL, message)
-        finished = self.start([*launcher, *command.argv(str(program), MODULE)[1:]], folder, stderr)
-        failure = classify(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
+        argv = [*launcher, *command.argv(str(program), MODULE)[1:]]
+        for _ in range(2):
+            finished = self.start(argv, folder, stderr)
+            failure = classify(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
+            if not (failure and _stopped_where_no_stack_unwinds(failure)):
+                break
         return Outcome(failure, finished.seconds, finished.stderr)
 
     def check(self, output: Path, case: Case, checks: Command) -> Failure | None:

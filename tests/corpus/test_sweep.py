@@ -108,12 +108,12 @@ def test_an_interrupted_sweep_resumes_and_an_edited_case_runs_again(put, corpus,
 
 def test_a_wrong_result_is_run_and_a_hang_has_its_limit(put, corpus):
     hang = read_entry(shipped_corpus() / "onnx-wrap-pad-hang").record
-    stopped_elsewhere = replace(hang.failure, pass_name="CanonicalizerPass")
+    stopped_elsewhere = replace(hang.failure, pass_name="ConvertToLLVMPass")
     put("onnx-wrap-pad-hang", limits=replace(hang.limits, seconds=2), failure=stopped_elsewhere)
     put("vmvx-float-to-int-wrong")
     found = [cell.finding for cell in sweep(corpus).cells]
     assert [(each.result, each.ran) for each in found] == [("same", False), ("same", True)]
-    assert found[0].notes[-1].endswith("not in CanonicalizerPass.")
+    assert found[0].notes[-1].endswith("not in ConvertToLLVMPass.")
 
 
 @pytest.mark.slow

@@ -150,6 +150,14 @@ def test_a_tool_that_misbehaves_is_stopped_and_named(tmp_path, faulty_tool, line
     wait_for(lambda: leaves_nothing(tmp_path))
 
 
+def test_a_hang_whose_stack_is_cut_short_is_stopped_once_more(cli, tmp_path, faulty_tool):
+    stack = "".join(f"{n}  libMLIR.so 0x00007f5c07f747f{n}\n" for n in range(5))
+    tool = faulty_tool(f"""mkdir {tmp_path}/ran 2>/dev/null && printf '{stack}' >&2 && sleep 600
+        printf 'Stack dump:\n0.  Running pass "Slow" on it\n' >&2; sleep 600""")
+    done = cli("repro", "--json", "--timeout=1", *compiling(tmp_path, GOOD, ["--cse"], tool))
+    assert (done.json["failure"]["kind"], done.json["failure"]["pass"]) == ("hang", "Slow")
+
+
 def test_a_full_disk_is_one_message_and_leaves_no_torn_file(cli, tmp_path):
     command = compiling(tmp_path, CRASH)
     cli("repro", *command)  # Fills the cache of symbols.
