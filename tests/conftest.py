@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,14 +24,25 @@ class Result(subprocess.CompletedProcess):
 def cli(tmp_path):
     """Runs the real command in `tmp_path`. No run may end in a traceback."""
 
-    def run(*arguments, **options):
-        argv = [sys.executable, "-m", "triage", *map(str, arguments)]
+    def run(*arguments, under=(), **options):
+        argv = [*under, sys.executable, "-m", "triage", *map(str, arguments)]
         options.setdefault("cwd", tmp_path)
         done = subprocess.run(argv, capture_output=True, text=True, timeout=900, **options)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         return Result(argv, done.returncode, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def plain_rights():
+    """What to run a command under, so that even root cannot write to a read-only folder."""
+    if os.geteuid() != 0:
+        return []
+    wrapper = ["setpriv", "--bounding-set=-dac_override", "--"]
+    if not shutil.which("setpriv") or subprocess.run([*wrapper, "true"]).returncode:
+        pytest.skip("root can write to any folder, and setpriv cannot take that right away")
+    return wrapper
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Fetching releases, and all that can go wrong with it."""
 
+import functools
 import os
 import resource
 import shutil
@@ -175,17 +176,16 @@ def test_copied_cache_is_still_whole(index, cache, tmp_path, monkeypatch):
     assert find.resolve("3.9.0", OFFLINE).folder.is_relative_to(tmp_path / "copy")
 
 
-def test_read_only_cache_serves_what_it_has(index, cache, cli):
+def test_read_only_cache_serves_what_it_has(index, cache, cli, plain_rights):
+    toolchain = functools.partial(cli, "toolchain", under=plain_rights)
     find.resolve("3.9.0")
     subprocess.run(["chmod", "-R", "a-w", cache], check=True)
     try:
-        if os.access(cache, os.W_OK):
-            pytest.skip("this user can write to any folder")
-        assert find.resolve("3.9.0", OFFLINE).version == "3.9.0"
-        assert "Permission denied" in cli("toolchain", "remove", "3.9.0").stderr
+        assert toolchain("install", "3.9.0").returncode == 0
+        assert len(index.downloads) == 2
+        assert "Permission denied" in toolchain("remove", "3.9.0").stderr
         index.wheels = {n.replace("3.9.0", "3.8.0"): w for n, w in index.wheels.items()}
-        with pytest.raises(TriageError, match="Make it writable"):
-            find.resolve("3.8.0")
+        assert "Make it writable" in toolchain("install", "3.8.0").stderr
     finally:
         subprocess.run(["chmod", "-R", "u+w", cache], check=True)
 

@@ -173,16 +173,9 @@ def test_a_full_disk_is_one_message_and_leaves_no_torn_file(cli, tmp_path):
     assert not list((tmp_path / "case").glob("*.*l"))
 
 
-def test_a_read_only_folder_is_one_message(tmp_path):
+def test_a_read_only_folder_is_one_message(cli, tmp_path, plain_rights):
     (tmp_path / "locked").mkdir(0o555)
-    argv = [sys.executable, "-m", "triage", "reduce", "-o", "locked/case"]
-    argv += compiling(tmp_path, CRASH)
-    if os.geteuid() == 0:
-        without_rights = ["setpriv", "--bounding-set=-dac_override", "--"]
-        if not shutil.which("setpriv") or subprocess.run([*without_rights, "true"]).returncode:
-            pytest.skip("root can write to any folder, and setpriv cannot take that right away")
-        argv = without_rights + argv
-    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    done = cli("reduce", "-o", "locked/case", *compiling(tmp_path, CRASH), under=plain_rights)
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1].startswith("error: locked/case: Permission denied.")
 
