@@ -26,6 +26,8 @@ from triage.toolchain.targets import TARGETS, target_of
 from triage.toolchain.translate import translate
 
 EXPECTED = "--expected_output"
+TYPES_ONLY = "--output_max_element_count=0"
+"""The runtime fails on printing an element of under a byte."""
 _IGNORED = "(ignored)"
 _OURS_TO_SET = ("--module=", "--output=", "--function=", "--device=", "--expected_")
 _UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
@@ -166,8 +168,8 @@ def expected_values(run: Command) -> tuple[values.Array | None, ...]:
 
 
 def same_call(command: Command, run: Command) -> Command:
-    """`command` with the function, the inputs and the parameters of `run`."""
-    shared = ("--function=", "--input=", "--parameters=")
+    """`command` with the function, the inputs, the parameters and the print limit of `run`."""
+    shared = ("--function=", "--input=", "--parameters=", TYPES_ONLY)
     own = tuple(flag for flag in command.flags if not flag.startswith(("--input=", "--expected_")))
     return Command(command.tool, own).setting(*(f for f in run.flags if f.startswith(shared)))
 

@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reducers.mlir import parser
+from reducers.mlir.passes.lift import LIFT
+from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
 from triage.errors import TriageError
 from triage.reduction import honesty
@@ -74,6 +76,18 @@ def test_an_empty_tensor_may_be_filled_but_not_summed_into():
 )
 def test_ops_that_other_values_could_make_undefined(body, is_fragile):
     assert honesty.depends_on_its_values(module_of(body), loops=False) == is_fragile
+
+
+def test_a_comparator_stays_in_its_sort():
+    module = module_of("""%s = "stablehlo.sort"(%a) ({
+      ^body(%x: tensor<f32>, %y: tensor<f32>):
+        %less = stablehlo.compare LT, %x, %y : (tensor<f32>, tensor<f32>) -> tensor<i1>
+        stablehlo.return %less : tensor<i1>
+      }) {dimension = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>""")
+    [[guarded]] = honesty.guarded(Schedule([[LIFT]]), lambda _: False).tiers
+    sites = LIFT.sites(module)
+    assert LIFT.apply(module, sites) is not None
+    assert guarded.apply(module, sites) is None
 
 
 def test_a_difference_that_a_nudge_would_also_make_is_noise():

@@ -31,6 +31,19 @@ def test_a_wrong_result_is_cut_at_the_first_op_that_differs(cli, tmp_path, stand
     assert not standalone(folder)
 
 
+def test_a_wrong_result_of_half_bytes_is_reduced(cli, tmp_path, standalone):
+    program = """func.func @main(%a: tensor<8xf32>) -> tensor<8xi4> {
+      %0 = stablehlo.sine %a : tensor<8xf32>
+      %1 = stablehlo.exponential %0 : tensor<8xf32>
+      %2 = stablehlo.convert %1 : (tensor<8xf32>) -> tensor<8xi32>
+      %3 = stablehlo.convert %2 : (tensor<8xi32>) -> tensor<8xi4>
+      return %3 : tensor<8xi4>
+    }"""
+    answer = cli("reduce", "--json", "--against=llvm-cpu", *compiling(tmp_path, program, VMVX)).json
+    assert (answer["ops_after"], answer["notes"]) == (4, [])
+    assert standalone(tmp_path / "model-reduced")
+
+
 def test_expected_values_that_nothing_gives_are_not_cut_around(cli, tmp_path, standalone):
     run = "--run=--function=main --input=4xf32=0 --expected_output=4xf32=7"
     program = GOOD + GOOD.replace("@main", "@unused")

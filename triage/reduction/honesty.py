@@ -1,7 +1,7 @@
 """Keeps a run-time case an honest bug: no new undefined behaviour, and no rounding noise."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,9 +31,24 @@ def liberties(module: Module) -> frozenset[object]:
 
     StableHLO combines elements in any order, so only its own combiner is known to be associative.
     """
-    combining = (op for op in module.root.walk() if _IN_ANY_ORDER.match(op.name))
-    combiners = (tuple(inner.name for inner in op.walk()) for op in combining)
+    combiners = (tuple(inner.name for inner in op.walk()) for op in _combining(module))
     return frozenset([*uninitialized_reads(module), *combiners])
+
+
+def _combining(module: Module) -> list[Op]:
+    return [op for op in module.root.walk() if _IN_ANY_ORDER.match(op.name)]
+
+
+def _frees_a_combiner(module: Module, candidate: Module) -> bool:
+    """On its own a combiner is compiled as other code, so its failure would be another bug."""
+
+    def made_by(ops: Iterable[Op]) -> set[int]:
+        return {value.id for op in ops for value in op.results}
+
+    def enclosed(program: Module) -> set[int]:
+        return made_by(op for top in _combining(program) for op in top.walk() if op is not top)
+
+    return bool((enclosed(module) - enclosed(candidate)) & made_by(candidate.root.walk()))
 
 
 def uninitialized_reads(module: Module) -> set[tuple[int, str]]:
@@ -64,12 +79,14 @@ def depends_on_its_values(module: Module, *, loops: bool) -> bool:
 
 
 def guarded(whole: Schedule[Module], is_fragile: Callable[[Module], bool]) -> Schedule[Module]:
-    """`whole`, with the passes that change values refusing to leave a fragile program."""
+    """`whole`, with the passes that change values refusing what would be another bug."""
 
     def guard(current: Pass[Module, Any]) -> Pass[Module, Any]:
         def apply(module: Module, sites: Sequence[Any]) -> Module | None:
             candidate = current.apply(module, sites)
-            return None if candidate is None or is_fragile(candidate) else candidate
+            if candidate is None or is_fragile(candidate) or _frees_a_combiner(module, candidate):
+                return None
+            return candidate
 
         return current if current in schedule.KEEPING_VALUES else replace(current, apply=apply)
 

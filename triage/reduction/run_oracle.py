@@ -10,7 +10,7 @@ from reducers.mlir.module import Module
 from reducers.model import Answer
 from triage import process
 from triage.case import Case, Command
-from triage.execution import EXPECTED, compiled_reference, run_and_compare, value_flags
+from triage.execution import EXPECTED, TYPES_ONLY, compiled_reference, run_and_compare, value_flags
 from triage.failure.model import Kind
 from triage.reduction import honesty
 from triage.reduction.oracle import Candidate, Judge, answer_to
@@ -126,7 +126,7 @@ class RecordedCall(FixedCall):
             runs = [call(self._calling(candidate, each, folder), entry).outputs for each in moved]
             if not all(runs) or not honesty.is_real_difference(actual, expected, tolerance, runs):
                 return Answer.INVALID
-        printed = call(self._calling(candidate, inputs, folder), None).log
+        printed = call(self._calling(candidate, inputs, folder).setting(TYPES_ONLY), None).log
         elements = tuple(_PRINTED_TYPE.findall(printed))
         if len(elements) != len(expected):  # repro.sh could not state what is expected.
             return Answer.INVALID
