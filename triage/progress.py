@@ -7,3 +7,7 @@ Progress = Callable[[str], None]
 
 def silent(_status: str) -> None:
     """The default for library users."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,6 +11,7 @@ import typer
 
 from triage.cli.options import AsJson, Python
 from triage.errors import TriageError
+from triage.progress import counted
 
 if TYPE_CHECKING:
     from triage.workflows.audit import Audit
@@ -129,11 +130,7 @@ def _print(result: "Audit") -> None:
             paragraph(finding.cause, "- ")
         say()
     counts = Counter(str(each.severity) for each in findings)
-    totals = [_count(counts[severity], severity) for severity in _STYLES]
+    totals = [counted(counts[severity], severity) for severity in _STYLES]
     if result.suppressed:
         totals.append(f"{len(result.suppressed)} suppressed")
-    say(f"Audited {_count(len(result.files), 'file')}: {', '.join(totals)}.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    say(f"Audited {counted(len(result.files), 'file')}: {', '.join(totals)}.")

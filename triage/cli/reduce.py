@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
+from triage.progress import counted
 
 if TYPE_CHECKING:
     from triage.workflows.reduce import Reduction
@@ -113,5 +114,5 @@ def _say(done: "Reduction") -> None:
         say(f"\n{ir.rstrip()}")
     sizes = f"{record.ops_before} ops to {record.ops_after}, " if record.ops_after else ""
     ending = "minimal under all passes" if record.finished else "cut short; run it again to resume"
-    say(f"\n{sizes}{done.oracle_calls} calls, {done.seconds:.1f} s: {ending}.")
+    say(f"\n{sizes}{counted(done.oracle_calls, 'call')}, {done.seconds:.1f} s: {ending}.")
     say(f"The case is in {done.folder}; paste {done.folder / 'issue.md'} into a new issue.", "bold")

@@ -10,6 +10,7 @@ from triage.errors import TriageError
 from triage.failure.model import Failure
 from triage.folder.claim import Claim
 from triage.folder.record import Record
+from triage.progress import counted
 from triage.reduction.commands import reduce_commands
 from triage.reduction.finish import Verified, verified
 from triage.reduction.oracle import Candidate, Judge
@@ -81,7 +82,9 @@ class Keeper:
     def _observe(self, pass_name: str, best: Candidate) -> None:
         ops = f"{best.op_count} ops, " if isinstance(best, Module) else ""
         calls = self.effort.oracle_calls
-        self.options.progress(f"{ops}{best.size[-1]:,} bytes, {calls} calls: {pass_name}")
+        self.options.progress(
+            f"{ops}{best.size[-1]:,} bytes, {counted(calls, 'call')}: {pass_name}"
+        )
         # While a journal is replayed, what is on disk is at least as small.
         is_replaying = calls == 0 and self.claim.stored() is not None
         if best is not self._saved and best is not self.plan.program and not is_replaying:
