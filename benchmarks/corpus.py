@@ -20,7 +20,8 @@ from triage.failure.model import Kind, Stage
 from triage.toolchain import find, forms
 from triage.toolchain.translate import translate
 
-LISTED, SWEPT, ROUNDS = 1000, 110, 3
+LISTED = 1000
+ROUNDS_BY_SIZE = {110: 3, 1000: 1}
 TRIAGE = [sys.executable, "-m", "triage", "corpus"]
 Commands = Sequence[tuple[Sequence[str | Path], Path]]
 
@@ -57,28 +58,32 @@ def bare_command(entry: Entry) -> list[str]:
     return [*launcher, *command.argv("reduced.mlir", os.devnull)[1:]]
 
 
+def time_sweep(entries: Sequence[Entry], size: int, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, version = Path(scratch), find.installed().version
+        compiles = [(bare_command(each), each.folder) for each in copies(entries, size, corpus)]
+        sweep = [*TRIAGE, "run", "--corpus", corpus, "--toolchain", version, "--fresh", "-j", "1"]
+        # They take turns, so that a busy moment hits them alike.
+        times = [(seconds(compiles), seconds([(sweep, corpus)])) for _ in range(rounds)]
+    bare, ours = (min(runs) for runs in zip(*times, strict=True))
+    for label, alone, total in zip(("wall", "CPU"), bare, ours, strict=True):
+        print(
+            f"sweep, {size} cases, {label}: {total:.1f} s against {alone:.1f} s "
+            f"for the native compiler alone ({total / alone - 1:+.1%})"
+        )
+
+
 def main() -> None:
     shipped = read_corpus(shipped_corpus()).entries
     with tempfile.TemporaryDirectory() as scratch:
-        listed, swept = Path(scratch, "listed"), Path(scratch, "swept")
+        listed = Path(scratch)
         copies(shipped, LISTED, listed)
         for form in ([], ["--json"]):
             listing = [([*TRIAGE, "list", "--corpus", listed, *form], listed)]
             wall, cpu = sorted(seconds(listing) for _ in range(5))[2]
             print(f"{' '.join(['list', *form])}, {LISTED} cases: {wall:.2f} s, {cpu:.2f} s of CPU")
-
-        cases = copies(list(filter(fails_promptly_to_compile, shipped)), SWEPT, swept)
-        version = find.installed().version
-        sweep = [*TRIAGE, "run", "--corpus", swept, "--toolchain", version, "--fresh", "-j", "1"]
-        compiles = [(bare_command(each), each.folder) for each in cases]
-        # They take turns, so that a busy moment hits them alike.
-        rounds = [(seconds(compiles), seconds([(sweep, swept)])) for _ in range(ROUNDS)]
-        bare, ours = (min(runs) for runs in zip(*rounds, strict=True))
-        for label, alone, total in zip(("wall", "CPU"), bare, ours, strict=True):
-            print(
-                f"sweep, {SWEPT} cases, {label}: {total:.1f} s against {alone:.1f} s "
-                f"for the native compiler alone ({total / alone - 1:+.1%})"
-            )
+    for size, rounds in ROUNDS_BY_SIZE.items():
+        time_sweep(list(filter(fails_promptly_to_compile, shipped)), size, rounds)
 
 
 if __name__ == "__main__":
