@@ -11,6 +11,7 @@ from triage import process
 from triage.case import Case, Command
 from triage.failure.classify import classify
 from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
+from triage.failure.symbols import HANDLER_FRAMES
 from triage.process import Finished, Limits
 from triage.runtime.tolerance import Tolerance
 from triage.runtime.values import Array
@@ -20,7 +21,6 @@ from triage.toolchain.model import Toolchain
 
 MODULE = "out.vmfb"
 SINGLE_THREADED = "--mlir-disable-threading"
-_HANDLER_FRAMES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def not_started(stage: Stage, cause: Cause, message: str) -> Outcome:
 
 def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
     """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
-    return failure.kind in RUNAWAYS and 0 < len(failure.frames) <= _HANDLER_FRAMES + 1
+    return failure.kind in RUNAWAYS and 0 < len(failure.frames) <= HANDLER_FRAMES + 1
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from triage.failure.model import Frame
 from triage.failure.names import short_name
 
 # A sanitizer's `backtrace` can come before LLVM's handler.
-_HANDLER_FRAMES = 4
+HANDLER_FRAMES = 4
 _ENTRY_CODE_SIZE = 64
 # One address in twenty follows a call, and a large library has 50,000 pages.
 _CALLS_TO_RULE_OUT_CHANCE = 6
@@ -84,7 +84,7 @@ def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[in
     yield {
         base
         for frame in frames
-        if frame.index < _HANDLER_FRAMES
+        if frame.index < HANDLER_FRAMES
         for handler in index.handlers
         for base in _bases(frame.address or 0, handler.start, handler.size)
     }

@@ -1,7 +1,7 @@
 """Keeps a run-time case an honest bug: no new undefined behaviour, and no rounding noise."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -41,14 +41,13 @@ def _combining(module: Module) -> list[Op]:
 
 def _frees_a_combiner(module: Module, candidate: Module) -> bool:
     """On its own a combiner is compiled as other code, so its failure would be another bug."""
+    gone = _made_in_combiners(module) - _made_in_combiners(candidate)
+    return any(value.id in gone for value in candidate.root.producers())
 
-    def made_by(ops: Iterable[Op]) -> set[int]:
-        return {value.id for op in ops for value in op.results}
 
-    def enclosed(program: Module) -> set[int]:
-        return made_by(op for top in _combining(program) for op in top.walk() if op is not top)
-
-    return bool((enclosed(module) - enclosed(candidate)) & made_by(candidate.root.walk()))
+def _made_in_combiners(module: Module) -> set[int]:
+    bodies = (inner for op in _combining(module) for inner in op.children())
+    return {value.id for inner in bodies for value in inner.producers()}
 
 
 def uninitialized_reads(module: Module) -> set[tuple[int, str]]:
