@@ -111,6 +111,7 @@ def test_password_does_not_follow_a_redirect_to_another_server(index, monkeypatc
         find.resolve("3.9.0")
     assert logins(index)[path] == "ann:a"
     assert logins(storage)[path] == ("carl:c" if netrc else "")
+    assert "ann:a" not in logins(storage).values()
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
