@@ -1,0 +1,1 @@
+int missing(void); int f(void) { return missing(); }

@@ -1,0 +1,43 @@
+func.func @main(%v0: tensor<8xf32>, %k: tensor<8xf32>) -> tensor<8xf32> {
+  %v1 = arith.mulf %v0, %k : tensor<8xf32>
+  %v2 = arith.addf %v1, %k : tensor<8xf32>
+  %v3 = arith.mulf %v2, %k : tensor<8xf32>
+  %v4 = arith.addf %v3, %k : tensor<8xf32>
+  %v5 = arith.mulf %v4, %k : tensor<8xf32>
+  %v6 = arith.addf %v5, %k : tensor<8xf32>
+  %v7 = arith.mulf %v6, %k : tensor<8xf32>
+  %v8 = arith.addf %v7, %k : tensor<8xf32>
+  %v9 = arith.mulf %v8, %k : tensor<8xf32>
+  %v10 = arith.addf %v9, %k : tensor<8xf32>
+  %v11 = arith.mulf %v10, %k : tensor<8xf32>
+  %v12 = arith.addf %v11, %k : tensor<8xf32>
+  %v13 = arith.mulf %v12, %k : tensor<8xf32>
+  %v14 = arith.addf %v13, %k : tensor<8xf32>
+  %v15 = arith.mulf %v14, %k : tensor<8xf32>
+  %v16 = arith.addf %v15, %k : tensor<8xf32>
+  %v17 = arith.mulf %v16, %k : tensor<8xf32>
+  %v18 = arith.addf %v17, %k : tensor<8xf32>
+  %v19 = arith.mulf %v18, %k : tensor<8xf32>
+  %v20 = math.erfc %v19 : tensor<8xf32>
+  %v21 = arith.mulf %v20, %k : tensor<8xf32>
+  %v22 = arith.addf %v21, %k : tensor<8xf32>
+  %v23 = arith.mulf %v22, %k : tensor<8xf32>
+  %v24 = arith.addf %v23, %k : tensor<8xf32>
+  %v25 = arith.mulf %v24, %k : tensor<8xf32>
+  %v26 = arith.addf %v25, %k : tensor<8xf32>
+  %v27 = arith.mulf %v26, %k : tensor<8xf32>
+  %v28 = arith.addf %v27, %k : tensor<8xf32>
+  %v29 = arith.mulf %v28, %k : tensor<8xf32>
+  %v30 = arith.addf %v29, %k : tensor<8xf32>
+  %v31 = arith.mulf %v30, %k : tensor<8xf32>
+  %v32 = arith.addf %v31, %k : tensor<8xf32>
+  %v33 = arith.mulf %v32, %k : tensor<8xf32>
+  %v34 = arith.addf %v33, %k : tensor<8xf32>
+  %v35 = arith.mulf %v34, %k : tensor<8xf32>
+  %v36 = arith.addf %v35, %k : tensor<8xf32>
+  %v37 = arith.mulf %v36, %k : tensor<8xf32>
+  %v38 = arith.addf %v37, %k : tensor<8xf32>
+  %v39 = arith.mulf %v38, %k : tensor<8xf32>
+  %v40 = arith.addf %v39, %k : tensor<8xf32>
+  return %v40 : tensor<8xf32>
+}

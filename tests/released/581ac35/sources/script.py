@@ -1,0 +1,6 @@
+import json
+
+import settings
+
+print("start")
+json.loads(settings.read())
