@@ -17,8 +17,9 @@ from pathlib import Path
 from triage.corpus.entries import Entry, read_corpus, shipped_corpus
 from triage.corpus.history import SAME, history_of
 from triage.failure.model import Kind, Stage
-from triage.toolchain import find, forms
-from triage.toolchain.translate import translate
+from triage.projects.iree import find
+from triage.projects.iree.translate import translate
+from triage.toolchain import forms
 
 LISTED = 1000
 ROUNDS_BY_SIZE = {110: 3, 1000: 1}

@@ -14,10 +14,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from triage import host, process
-from triage.case import COMPILER
 from triage.failure.frames import read_frames
 from triage.failure.symbols import name_frames
-from triage.toolchain import find
+from triage.model.case import COMPILER
+from triage.projects.iree import find
 
 RUNS = 5
 PROGRAM = Path(__file__).with_name("tasks") / "convnet_complex_segv" / "best.mlir"

@@ -21,9 +21,10 @@ with atheris.instrument_imports(include=["triage", "reducers"]):
     from triage.binary.read import read_binaries
     from triage.errors import TriageError
     from triage.failure.logs import read_failures
-    from triage.failure.signature import Signature
-    from triage.intake import arguments, safety
+    from triage.intake.commands import arguments
     from triage.intake.reading import read_source
+    from triage.intake.safety import confinement
+    from triage.kinds.signature import Signature
 
 FOLDER = Path(tempfile.mkdtemp())
 SLOWEST_SECONDS = 3
@@ -41,7 +42,7 @@ def report(data):
 def command(data):
     words = arguments.split_words(data.decode(errors="replace"))
     invocation = arguments.parse(["iree-compile", *words], lambda name: name)
-    safety.confine(invocation.command, lambda _name: None, allow_exec=False)
+    confinement.confine(invocation.command, lambda _name: None, allow_exec=False)
 
 
 def log(data):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from triage.errors import DoesNotFailError, TriageError
+    from triage.options import Options
     from triage.workflows.audit import audit
-    from triage.workflows.options import Options
     from triage.workflows.reduce import Reduction, reduce
     from triage.workflows.repro import Reproduction, reproduce
 

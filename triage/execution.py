@@ -11,19 +11,20 @@ from pathlib import Path
 from reducers.mlir import parser
 from reducers.mlir.module import Module
 from triage import process
-from triage.case import RUNTIME, Case, Command, Reference
 from triage.failure.classify import classify
-from triage.failure.likeness import resembles
 from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.kinds.likeness import resembles
+from triage.model.case import RUNTIME, Case, Command, Reference
+from triage.model.tolerance import Tolerance
+from triage.projects.iree import devices
+from triage.projects.iree.find import resolve
+from triage.projects.iree.targets import TARGETS, target_of
+from triage.projects.iree.translate import translate
 from triage.runner import MODULE, Outcome, Runner, not_started
-from triage.runtime import debugger, devices, values
+from triage.runtime import debugger, values
 from triage.runtime.comparison import difference
 from triage.runtime.entry import Entry, find_entry, seeded_inputs
-from triage.runtime.tolerance import Tolerance
 from triage.toolchain import forms
-from triage.toolchain.find import resolve
-from triage.toolchain.targets import TARGETS, target_of
-from triage.toolchain.translate import translate
 
 EXPECTED = "--expected_output"
 TYPES_ONLY = "--output_max_element_count=0"

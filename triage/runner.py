@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from triage import process
-from triage.case import Case, Command
 from triage.failure.classify import classify
 from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
 from triage.failure.symbols import HANDLER_FRAMES
+from triage.model.case import Case, Command
+from triage.model.tolerance import Tolerance
 from triage.process import Finished, Limits
-from triage.runtime.tolerance import Tolerance
 from triage.runtime.values import Array
 from triage.toolchain import forms
 from triage.toolchain.downloads import Downloads

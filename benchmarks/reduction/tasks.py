@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.reduction.check import SYMBOL_WIDTH
-from triage.toolchain.find import installed
+from triage.projects.iree.find import installed
 
 FOLDER = Path(__file__).parent.parent / "tasks"
 TOOLS = installed().folder

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from triage.corpus import cluster
 from triage.corpus.entries import read_entry, shipped_corpus
-from triage.corpus.parcels import files_in
-from triage.toolchain.targets import target_named
-from triage.workflows.corpus import cluster
+from triage.corpus.file_bundle import files_in
+from triage.options import Options
+from triage.projects.iree.targets import target_named
 from triage.workflows.corpus.add import add
 from triage.workflows.corpus.sweep import sweep
-from triage.workflows.options import Options
 
 pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
+from triage.corpus.dedup import is_one_bug, related
 from triage.corpus.entries import read_corpus, read_entry, shipped_corpus
-from triage.corpus.kinship import is_one_bug, related
+from triage.corpus.known import known_cases
 from triage.corpus.traits import Traits
 from triage.failure.model import Frame
-from triage.pinpoint.model import Blame
-from triage.workflows.known import known_cases
+from triage.model.blame import Blame
 
 SHIPPED = {entry.name: entry for entry in read_corpus(shipped_corpus()).entries}
 

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from triage.corpus.entries import read_entry, shipped_corpus
+from triage.options import Options
 from triage.workflows.corpus.sweep import sweep
-from triage.workflows.options import Options
 
 CRASH, ERROR = "empty-dot-fpe", "torch-circular-pad"
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from triage import process
-from triage.case import COMPILER, Command
 from triage.failure.classify import classify
 from triage.failure.model import Cause, Kind, Stage
 from triage.failure.names import short_name
+from triage.model.case import COMPILER, Command
+from triage.projects.iree import find
 from triage.runner import Runner
-from triage.toolchain import find
 
 TASKS = Path(__file__).parents[2] / "benchmarks/tasks"
 CPU = ("--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic")

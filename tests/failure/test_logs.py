@@ -13,7 +13,7 @@ from triage.failure.advice import advice_for
 from triage.failure.logs import read_failures
 from triage.failure.model import Cause, Kind
 from triage.failure.names import short_name
-from triage.intake.cleaning import clean
+from triage.intake.text.cleaning import clean
 
 LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))
 SEPARATOR = "\n--- log ---\n"

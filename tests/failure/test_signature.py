@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.failure.likeness import resembles
 from triage.failure.masking import mask
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.failure.signature import Signature
+from triage.kinds.likeness import resembles
+from triage.kinds.signature import Signature
 
 BITCAST = (
     "failed to legalize operation 'vector.bitcast': %{} = \"vector.bitcast\"(%1) : ({}) -> f32"

@@ -10,12 +10,12 @@ import pytest
 
 from triage import host, process
 from triage.binary.demangle import demangle
-from triage.case import COMPILER, Command
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
-from triage.toolchain import dumps, find
+from triage.model.case import COMPILER, Command
+from triage.projects.iree import dumps, find
+from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads
-from triage.toolchain.translate import translate
 from triage.workflows.symbolize import symbolize
 
 ROOT = Path(__file__).parents[2]

@@ -8,9 +8,9 @@ import pytest
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
 from triage.errors import TriageError
 from triage.failure.model import Kind
-from triage.intake import links
+from triage.intake.fetch import links
+from triage.intake.fetch.web import Web
 from triage.intake.reading import read_source
-from triage.intake.web import Web
 
 URL = "https://github.com/org/repo/issues/7"
 ISSUE = "/api/v3/repos/org/repo/issues/7"

@@ -4,9 +4,9 @@ import pytest
 from lit import TestRunner
 
 from tests.intake.samples import CPU, IR
-from triage.case import Command
 from triage.errors import NeedsConsentError, TriageError
-from triage.intake.run_lines import run_commands
+from triage.intake.commands.run_lines import run_commands
+from triage.model.case import Command
 
 TRAILER = r"""
 {-#

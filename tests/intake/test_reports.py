@@ -11,8 +11,8 @@ import pytest
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
 from triage.errors import TriageError
 from triage.failure.model import Kind
-from triage.intake.cleaning import clean
 from triage.intake.reading import LARGEST_REPORT, read_source
+from triage.intake.text.cleaning import clean
 
 REPORTS = sorted((Path(__file__).parent.parent / "reports").glob("*/report.md"))
 each_report = pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.parent.name)

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
-from triage.case import Command
 from triage.errors import NeedsConsentError, TriageError
-from triage.intake import archives, safety
+from triage.intake.fetch import archives
+from triage.intake.safety import confinement
+from triage.model.case import Command
 
 RUN = "iree-run-module --module=model.vmfb"
 TOOL_PASS = "iree-hal-preprocess-executables-with-tool{command=./tool}"
@@ -62,13 +63,13 @@ def test_flags_that_load_code_need_consent(command, read):
 def test_a_program_needs_consent_however_it_is_quoted(value):
     command = Command("iree-opt", (f"--pass-pipeline=builtin.module(a{{command={value}}})",))
     with pytest.raises(NeedsConsentError):
-        safety.confine(command, lambda _: None, allow_exec=False)
-    assert safety.confine(command, lambda _: None, allow_exec=True).command == command
+        confinement.confine(command, lambda _: None, allow_exec=False)
+    assert confinement.confine(command, lambda _: None, allow_exec=True).command == command
 
 
 @pytest.mark.parametrize("word", [TOOL_PASS, "@flags", "--module_file=native.so"])
 def test_words_that_no_stored_command_should_have(word):
-    confined = safety.confine(Command("iree-opt", ("--cse", word)), Path, allow_exec=False)
+    confined = confinement.confine(Command("iree-opt", ("--cse", word)), Path, allow_exec=False)
     assert confined.command.flags == ("--cse",)
     assert confined.lacks
 
@@ -148,7 +149,7 @@ def test_ir_that_a_flag_reads_is_checked_too(flag, read):
 def test_a_stored_program_needs_consent(content, tmp_path):
     (tmp_path / "program").write_bytes(content)
     with pytest.raises(NeedsConsentError, match="names passes"):
-        safety.check_program(tmp_path / "program", allow_exec=False)
+        confinement.check_program(tmp_path / "program", allow_exec=False)
 
 
 def test_a_reproducer_that_is_replayed_before_a_pipe_needs_consent(read):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from triage.case import Command
 from triage.errors import TriageError
-from triage.intake.flag_roles import anchored, files_read, with_paths
-from triage.intake.typed import parse_flags, read_command
+from triage.intake.commands.typed import parse_flags, read_command
+from triage.model.case import Command
+from triage.projects.flag_roles import anchored, files_read, with_paths
 
 IR = b"func.func @f() { return }\n"
 

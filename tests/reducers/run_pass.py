@@ -14,7 +14,7 @@ from reducers.engine import Engine
 from reducers.mlir import parser
 from reducers.mlir.schedule import schedule
 from reducers.model import Answer, Schedule
-from triage.toolchain.find import installed
+from triage.projects.iree.find import installed
 
 
 def iree_opt(text, *flags):

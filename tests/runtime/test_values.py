@@ -8,10 +8,10 @@ from reducers.mlir.passes.lift import LIFT
 from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
 from triage.errors import TriageError
+from triage.model.tolerance import Tolerance
 from triage.reduction import honesty
 from triage.runtime import values
 from triage.runtime.comparison import difference
-from triage.runtime.tolerance import Tolerance
 
 ELEMENTS = ["i1", "i4", "ui8", "i32", "i64", "f16", "bf16", "f32", "f64", "f8E5M2", "complex<f32>"]
 

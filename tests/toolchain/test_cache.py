@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from triage.errors import TriageError
-from triage.toolchain import find
+from triage.projects.iree import find
 from triage.toolchain.downloads import Downloads
 
 COMPILER = "3.9.0/iree/compiler/_mlir_libs/iree-compile"

@@ -13,7 +13,7 @@ import pytest
 
 from tests.toolchain.conftest import Index, serving
 from triage.errors import TriageError
-from triage.toolchain import find, pip_settings
+from triage.projects.iree import find, pip_settings
 from triage.toolchain.downloads import Downloads
 
 JSON = "application/vnd.pypi.simple.v1+json"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage.failure.model import Frame
-from triage.toolchain import dumps, find, refresh, releases
+from triage.projects.iree import dumps, find, refresh, releases
 from triage.toolchain.clues import VersionClues
 
 ALL = releases.all_releases()

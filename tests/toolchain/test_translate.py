@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage import process
-from triage.case import COMPILER, RUNTIME, Command
-from triage.toolchain import find, forms
-from triage.toolchain.ports import ports
-from triage.toolchain.targets import TARGETS, target_named, target_of
-from triage.toolchain.translate import suggest, translate
+from triage.model.case import COMPILER, RUNTIME, Command
+from triage.projects.iree import find
+from triage.projects.iree.ports import ports
+from triage.projects.iree.targets import TARGETS, target_named, target_of
+from triage.projects.iree.translate import suggest, translate
+from triage.toolchain import forms
 
 LOCAL = "--iree-hal-target-device=local --iree-hal-local-target-device-backends="
 VMVX = Command(COMPILER, ("--iree-hal-target-backends=vmvx",))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from triage.toolchain.find import installed
+from triage.projects.iree.find import installed
 
 BIN = Path(sys.executable).parent
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from tests.programs import CPU, CRASH, GOOD, HANG, TASKS, UNSIGNED, VULKAN, compiling
-from triage.toolchain.find import installed
+from triage.projects.iree.find import installed
 
 
 def test_a_crash_becomes_a_case_folder_that_stands_alone(cli, tmp_path, standalone):

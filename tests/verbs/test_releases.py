@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.programs import REPORTS
-from triage.toolchain.find import resolve
+from triage.projects.iree.find import resolve
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,9 @@
 import struct
 from pathlib import Path
 
-from triage.binary.lief_library import lief, text
+import lief
+
+from triage.binary.lief_library import text
 from triage.binary.model import Binary, Format, Import, Need, ObjectFile, Symbol, UnreadableError
 
 _ARCHITECTURES = {0x1000007: "x86_64", 7: "i686", 0x100000C: "aarch64"}

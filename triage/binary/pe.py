@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from triage.binary.lief_library import lief, text
+import lief
+
+from triage.binary.lief_library import text
 from triage.binary.model import Binary, Format, Import, Need, ObjectFile, Symbol, UnreadableError
 
 _ARCHITECTURES = {0x8664: "x86_64", 0x14C: "i686", 0xAA64: "aarch64"}

@@ -32,7 +32,7 @@ def _print_version(is_asked: bool) -> None:
         return
     from importlib.metadata import version
 
-    from triage.toolchain import find
+    from triage.projects.iree import find
 
     line = f"iree-triage {version('iree-triage')}"
     with suppress(TriageError):

@@ -10,7 +10,7 @@ from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.toolchain.releases import Release
+    from triage.projects.iree.releases import Release
     from triage.workflows.bisect import Bisection
 
 _SKIP, _ABORT = 125, 255

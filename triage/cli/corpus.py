@@ -117,10 +117,10 @@ def run(
     """Check each case against what was recorded. Exits 1 if something changed."""
     from triage.cli import corpus_tables, output
     from triage.files import write_atomically
+    from triage.options import Options
+    from triage.projects.iree.targets import TARGETS
     from triage.report import sweep as report
-    from triage.toolchain.targets import TARGETS
     from triage.workflows.corpus import sweep as workflow
-    from triage.workflows.options import Options
 
     if shipped and update:
         raise TriageError(

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from triage.cli.output import inert, out, say
+from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus
 from triage.corpus.history import Status
-from triage.corpus.kinship import related
 from triage.report.listing import entry_json, state_of, title_of
 
 if TYPE_CHECKING:

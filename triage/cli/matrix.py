@@ -74,8 +74,8 @@ def _as_json(cells: "list[Cell]") -> dict[str, object]:
 def _say(cells: "list[Cell]") -> None:
     from triage.cli.output import say
     from triage.cli.showing import STYLES, outcome_words
-    from triage.report.wording import headline
-    from triage.workflows.attempts import Result
+    from triage.kinds.wording import headline
+    from triage.reproduction.attempts import Result
 
     same = (run.failure for _, run in cells if run.result is Result.SAME and run.failure)
     sought = next(map(headline, same), "no failure")

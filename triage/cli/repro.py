@@ -23,8 +23,8 @@ def register(app: typer.Typer) -> None:
 def repro(request: Request) -> None:
     """Does it fail, and as reported? Runs the release that it names, and today's."""
     from triage.cli import output
+    from triage.reproduction.verdicts import Verdict
     from triage.workflows.repro import Reproduction, reproduce
-    from triage.workflows.verdicts import Verdict
 
     try:
         with request.working() as options:
@@ -105,7 +105,7 @@ def _say(answer: "Reproduction") -> None:
 def _say_claims(answer: "Reproduction") -> None:
     from triage.cli.output import say
     from triage.failure.advice import advice_for
-    from triage.report.wording import headline
+    from triage.kinds.wording import headline
 
     advised = set()
     if answer.claimed:

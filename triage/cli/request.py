@@ -15,7 +15,7 @@ from triage.cli import options
 from triage.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.workflows.options import Options
+    from triage.options import Options
 
 # So that a command with no `--` before it reaches `_source`, which says what is missing.
 SETTINGS = {"ignore_unknown_options": True}
@@ -85,7 +85,7 @@ def _request(
     ] = 4,
 ) -> Request:
     words = _source(source or [])
-    from triage.workflows.options import Options
+    from triage.options import Options
 
     chosen = Options(
         toolchain=toolchain,

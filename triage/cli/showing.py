@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Sequence
 
 from triage.cli.output import say
+from triage.corpus.known import Known
 from triage.failure.model import Failure
-from triage.pinpoint.model import Blame
+from triage.kinds.wording import headline, stack_lines, without_folders
+from triage.model.blame import Blame
 from triage.report.json_forms import failure_json
-from triage.report.wording import headline, stack_lines, without_folders
-from triage.workflows.attempts import Attempt, Result
-from triage.workflows.known import Known
+from triage.reproduction.attempts import Attempt, Result
 
 _MOST_KNOWN_SHOWN = 3
 STYLES = {

@@ -9,7 +9,7 @@ import platformdirs
 from triage.errors import TriageError
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
-from triage.toolchain.targets import target_of
+from triage.projects.iree.targets import target_of
 
 
 @dataclass(frozen=True)

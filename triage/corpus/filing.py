@@ -11,10 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from triage.corpus.dedup import is_one_bug, marks_of
 from triage.corpus.entries import Entry, read_corpus, read_entry
+from triage.corpus.file_bundle import files_in
 from triage.corpus.history import history_of, with_result
-from triage.corpus.kinship import is_one_bug, marks_of
-from triage.corpus.parcels import files_in
 from triage.files import cache_folder, write_atomically
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, Record

@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from triage.corpus.entries import Entry
 from triage.folder.record import Record
-from triage.toolchain.releases import is_dated, parse_version
+from triage.projects.iree.releases import is_dated, parse_version
 
 SAME, DIFFERENT, PASSES, CANNOT_RUN = "same", "different", "passes", "cannot-run"
 

@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 import tomli  # Compiled, and five times as fast as tomllib on a large corpus.
 import tomli_w
 
-from triage.case import Case, Command, Reference
 from triage.errors import TriageError
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.failure.signature import Signature, own_frames
 from triage.folder.record import CASE_FILE, Record
-from triage.pinpoint.model import Blame
+from triage.kinds.signature import Signature, own_frames
+from triage.model.blame import Blame
+from triage.model.case import Case, Command, Reference
+from triage.model.tolerance import Tolerance
 from triage.process import Limits
-from triage.runtime.tolerance import Tolerance
 
 FORMAT = 1
 _MOST_FRAMES = 24

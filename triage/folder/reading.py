@@ -4,14 +4,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import RUNTIME, Case, Command, Reference, Script
 from triage.errors import NeedsConsentError, TriageError
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, Record
-from triage.intake import safety
-from triage.intake.arguments import is_compiler
+from triage.intake.commands.arguments import is_compiler
+from triage.intake.safety import confinement
 from triage.intake.source import Source
-from triage.toolchain import releases
+from triage.model.case import RUNTIME, Case, Command, Reference, Script
+from triage.projects.iree import releases
 from triage.toolchain.clues import VersionClues
 
 
@@ -31,7 +31,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     def checked(command: Command) -> Command:
         if command.tool != RUNTIME and not is_compiler(command.tool):
             raise unfit(f"{command.tool} is not a tool of IREE or MLIR.", f"Check its {CASE_FILE}.")
-        confined = safety.confine(command, find, allow_exec=allow_exec)
+        confined = confinement.confine(command, find, allow_exec=allow_exec)
         if confined.lacks:
             raise unfit(confined.lacks[0], "Restore the folder's files.")
         return confined.command
@@ -48,7 +48,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
             )
         files = tuple((name, path) for name, path in case.files if _is_plain(name) and find(name))
         return replace(record, case=Case(case.program, case.compile, files=files))
-    safety.check_program(case.program, allow_exec=allow_exec)
+    confinement.check_program(case.program, allow_exec=allow_exec)
     # A reference that names a build folder means one on someone else's machine.
     if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
         reference = Reference(

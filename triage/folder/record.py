@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from triage.case import Case
 from triage.failure.model import Failure
-from triage.pinpoint.model import Blame
+from triage.model.blame import Blame
+from triage.model.case import Case
+from triage.model.tolerance import Tolerance
 from triage.process import Limits
-from triage.runtime.tolerance import Tolerance
 
 CASE_FILE = "case.toml"
 REDUCED = "reduced.mlir"

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from triage.case import COMPILER, RUNTIME, Command
 from triage.failure.model import Kind, Stage
-from triage.intake import pipes
-from triage.intake.candidates import Candidate, programs_for
+from triage.intake.commands import pipes
+from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
-from triage.intake.flag_roles import bare_name
-from triage.intake.stance import Stance, stance_on
-from triage.intake.steps import Step
-from triage.toolchain.targets import TARGETS, Target, find_target, target_of
+from triage.intake.text.candidates import Candidate, programs_for
+from triage.intake.text.reported_outcome import ReportedOutcome, outcome_on
+from triage.model.case import COMPILER, RUNTIME, Command
+from triage.projects.flag_roles import bare_name
+from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
 
 OF_THE_INSTALLATION = (Kind.IMPORT, Kind.ODR, Kind.BUILD, Kind.LINK)
 """Failures that IR alone cannot bring about."""
@@ -29,7 +29,7 @@ class Attempt:
     program: Candidate
     compile: Step
     run: Step | None = None
-    stance: Stance = Stance.UNSAID
+    reported: ReportedOutcome = ReportedOutcome.UNSAID
     rank: int = 0
     """How many programs are likelier for this command."""
 
@@ -53,15 +53,15 @@ def find_attempts(contents: Contents) -> list[Attempt]:
         for attempt in _with_programs(compiling, run, contents, steps)
     ]
     attempts = _distinct(_by_target(attempts, contents.prose))
-    if all(attempt.stance is Stance.GOOD for attempt in attempts):
-        attempts = [replace(attempt, stance=Stance.UNSAID) for attempt in attempts]
+    if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
+        attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
 
     def likelihood(attempt: Attempt) -> tuple[int, ...]:
         lacks_run = Stage.RUN in stages and attempt.run is None
         is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
         is_guess = attempt.compile.varied or bool(attempt.compile.lacks)
-        is_good = attempt.stance is Stance.GOOD
-        return is_good, lacks_run, attempt.rank, is_guess, attempt.stance, is_trusted
+        is_good = attempt.reported is ReportedOutcome.GOOD
+        return is_good, lacks_run, attempt.rank, is_guess, attempt.reported, is_trusted
 
     return sorted(attempts, key=likelihood)
 
@@ -110,7 +110,7 @@ def _makes_module(command: Command) -> bool:
 
 def _borrowed(run: Step) -> Step:
     """The same call, for a module that the report compiles but is not shown to run."""
-    return replace(run, command=run.command.without("--device"), stance=Stance.UNSAID)
+    return replace(run, command=run.command.without("--device"), reported=ReportedOutcome.UNSAID)
 
 
 def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
@@ -133,15 +133,19 @@ def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
 def _with_programs(
     compiling: Step, run: Step | None, contents: Contents, steps: Sequence[Step]
 ) -> Iterator[Attempt]:
-    stance = compiling.stance
+    reported = compiling.reported
     if run and not compiling.varied:
         # That a module compiles says nothing of how it runs.
-        stance = run.stance if run.start >= 0 else Stance.UNSAID
+        reported = run.reported if run.start >= 0 else ReportedOutcome.UNSAID
         is_pair = sum(not step.is_run and not step.varied for step in steps) > 1
-        stance = compiling.stance if stance is Stance.UNSAID and is_pair else stance
+        reported = (
+            compiling.reported if reported is ReportedOutcome.UNSAID and is_pair else reported
+        )
     programs = programs_for(compiling, contents.programs, steps)
-    has_others = any(program.stance is not Stance.GOOD for program in programs)
-    for rank, program in enumerate(programs[: 1 if stance is Stance.GOOD else _MOST_PROGRAMS]):
+    has_others = any(program.reported is not ReportedOutcome.GOOD for program in programs)
+    for rank, program in enumerate(
+        programs[: 1 if reported is ReportedOutcome.GOOD else _MOST_PROGRAMS]
+    ):
         step = compiling
         if step.command.has(pipes.RUN_REPRODUCER):
             spelled = pipes.reproducer_command(program.text) or Command("")
@@ -150,27 +154,27 @@ def _with_programs(
             )
         if step.checks and not (step.checks.flags or "CHECK" in program.text):
             step = replace(step, checks=None)  # The report left the CHECK lines out.
-        works = program.stance is Stance.GOOD and has_others
-        yield Attempt(program, step, run, Stance.GOOD if works else stance, rank)
+        works = program.reported is ReportedOutcome.GOOD and has_others
+        yield Attempt(program, step, run, ReportedOutcome.GOOD if works else reported, rank)
 
 
 def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
     """Prose such as "vmvx is right" tells apart commands of which nothing else is said."""
     targets = [target_of(attempt.compile.command) for attempt in attempts]
-    is_split = len(set(targets)) > 1 and len({attempt.stance for attempt in attempts}) == 1
+    is_split = len(set(targets)) > 1 and len({attempt.reported for attempt in attempts}) == 1
     for attempt, target in zip(attempts, targets, strict=True):
-        said = stance_on(prose, (target.name, *target.aliases)) if target and is_split else None
-        yield attempt if said in (None, Stance.UNSAID) else replace(attempt, stance=said)
+        said = outcome_on(prose, (target.name, *target.aliases)) if target and is_split else None
+        yield attempt if said in (None, ReportedOutcome.UNSAID) else replace(attempt, reported=said)
 
 
 def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
     """A command that is shown twice fails if it is once said to."""
     seen: dict[object, Attempt] = {}
-    order = (Stance.BAD, Stance.GOOD, Stance.UNSAID)
+    order = (ReportedOutcome.BAD, ReportedOutcome.GOOD, ReportedOutcome.UNSAID)
     for attempt in attempts:
         program = "".join(attempt.program.text.split()) or attempt.program.path
         key = (program, attempt.commands, attempt.compile.checks)
         first = seen.setdefault(key, attempt)
-        stance = min(first.stance, attempt.stance, key=order.index)
-        seen[key] = replace(first, stance=stance, rank=min(first.rank, attempt.rank))
+        reported = min(first.reported, attempt.reported, key=order.index)
+        seen[key] = replace(first, reported=reported, rank=min(first.rank, attempt.rank))
     return list(seen.values())

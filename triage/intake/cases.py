@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Case, Command, Feed, Reference
 from triage.errors import NeedsConsentError
 from triage.failure.model import Kind
-from triage.intake import expected, safety
-from triage.intake.attachments import Attachments
 from triage.intake.attempts import Attempt, find_attempts
-from triage.intake.candidates import Candidate
+from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
-from triage.intake.flag_roles import bare_name
-from triage.intake.inputs import with_inputs
-from triage.intake.ir_blocks import argument_count, result_types
+from triage.intake.fetch.attachments import Attachments
 from triage.intake.programs import new_program
+from triage.intake.safety import confinement
 from triage.intake.source import Source
-from triage.intake.stance import Stance
-from triage.intake.steps import Step
+from triage.intake.text import expected
+from triage.intake.text.candidates import Candidate
+from triage.intake.text.inputs import with_inputs
+from triage.intake.text.ir_blocks import argument_count, result_types
+from triage.intake.text.reported_outcome import ReportedOutcome
+from triage.model.case import Case, Command, Feed, Reference
+from triage.projects.flag_roles import bare_name
 
 _MOST_CASES = 8
 _MOST_CONTROLS = 3
@@ -30,7 +31,7 @@ def make_cases(
     """`run` is the user's own run step, which takes the place of the report's."""
     maker = _Maker(contents, attachments, run, allow_exec)
     attempts = find_attempts(contents)
-    good = [attempt for attempt in attempts if attempt.stance is Stance.GOOD]
+    good = [attempt for attempt in attempts if attempt.reported is ReportedOutcome.GOOD]
     cases = maker.cases([attempt for attempt in attempts if attempt not in good][:_MOST_CASES])
     notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
     controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
@@ -87,7 +88,7 @@ class _Maker:
         program = self._path(attempt.program)
         # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
         may_replay = attempt.compile.feed is not None
-        safety.check_program(program, allow_exec=self._allow_exec, may_replay=may_replay)
+        confinement.check_program(program, allow_exec=self._allow_exec, may_replay=may_replay)
         compiling = self._confined(attempt.compile)
         # The CHECK lines would fail for what is lacking, and that is no bug.
         checks = None if compiling.lacks else attempt.compile.checks
@@ -108,7 +109,7 @@ class _Maker:
         return program.path or self._saved[program.text]
 
     def _confined(self, step: Step) -> Step:
-        confined = safety.confine(step.command, self._find, allow_exec=self._allow_exec)
+        confined = confinement.confine(step.command, self._find, allow_exec=self._allow_exec)
         step = replace(step, command=confined.command, lacks=(*step.lacks, *confined.lacks))
         self.notes += [*step.notes, *confined.notes]
         self.lacks += step.lacks

@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 
 from triage.failure.logs import read_failures
 from triage.failure.model import Failure, Kind, Stage
-from triage.intake import candidates, pipes, python_steps
-from triage.intake.attachments import Attachments
-from triage.intake.candidates import Candidate
-from triage.intake.claims import read_claims
-from triage.intake.document import Document
-from triage.intake.expected import Expectation, find_expectations
-from triage.intake.flag_lists import find_flag_lists, with_flag_lists
-from triage.intake.inputs import find_inputs, with_saved
-from triage.intake.ir_blocks import Block, Flaw, find_blocks, function_names
-from triage.intake.python_scripts import Snippet, find_snippets
-from triage.intake.stance import Stance, stances
-from triage.intake.steps import Step, find_steps
+from triage.intake.commands import pipes
+from triage.intake.commands.flag_lists import find_flag_lists, with_flag_lists
+from triage.intake.commands.steps import Step, find_steps
+from triage.intake.fetch.attachments import Attachments
+from triage.intake.python import steps as python_steps
+from triage.intake.python.snippets import Snippet, find_snippets
+from triage.intake.text import candidates
+from triage.intake.text.candidates import Candidate
+from triage.intake.text.claims import read_claims
+from triage.intake.text.document import Document
+from triage.intake.text.expected import Expectation, find_expectations
+from triage.intake.text.inputs import find_inputs, with_saved
+from triage.intake.text.ir_blocks import Block, Flaw, find_blocks, function_names
+from triage.intake.text.reported_outcome import ReportedOutcome, reported_outcomes
 
 Span = tuple[int, int]
 
@@ -56,25 +58,28 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     steps = sorted([*shown, *scripted], key=lambda step: step.start)
 
     spans = _merged([*blocks, *steps, *snippets])
-    said = stances(document, spans)
+    said = reported_outcomes(document, spans)
     gaps = list(_gaps(spans, len(text)))
     words = "\n".join(text[start:end] for start, end in _gaps(_merged(blocks), len(text)))
 
-    def stance_at(position: int) -> Stance:
-        return next(stance for (_, end), stance in zip(spans, said, strict=True) if position < end)
+    def reported_at(position: int) -> ReportedOutcome:
+        return next(
+            reported for (_, end), reported in zip(spans, said, strict=True) if position < end
+        )
 
     steps = [
-        replace(step, stance=Stance.BAD if step.logged else stance_at(step.start)) for step in steps
+        replace(step, reported=ReportedOutcome.BAD if step.logged else reported_at(step.start))
+        for step in steps
     ]
     steps = with_flag_lists(document, steps, list(find_flag_lists(document, gaps)))
-    block_stances = [stance_at(block.start) for block in blocks]
+    block_stances = [reported_at(block.start) for block in blocks]
     prose = "\n".join(document.narration(*gap) for gap in gaps)
     programs = [
         *candidates.from_files(words, attachments, steps),
         *candidates.from_blocks(document, blocks, block_stances, steps),
     ]
     logged = read_failures(text)
-    runs = any(step.is_run and step.stance is not Stance.GOOD for step in steps)
+    runs = any(step.is_run and step.reported is not ReportedOutcome.GOOD for step in steps)
     spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
     claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)
     expectations = find_expectations(text, gaps)

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Command
 from triage.errors import NeedsConsentError, TriageError
-from triage.intake import pipes
-from triage.intake.attachments import Attachments
-from triage.intake.candidates import Candidate, from_files
 from triage.intake.cases import make_cases
+from triage.intake.commands import pipes
+from triage.intake.commands.run_lines import run_commands
+from triage.intake.commands.steps import KNOWN_OPTIMIZERS, Step, find_steps
 from triage.intake.contents import Contents
-from triage.intake.document import Document
-from triage.intake.flag_roles import bare_name, rewritten
-from triage.intake.run_lines import run_commands
+from triage.intake.fetch.attachments import Attachments
 from triage.intake.source import Source
-from triage.intake.steps import KNOWN_OPTIMIZERS, Step, find_steps
+from triage.intake.text.candidates import Candidate, from_files
+from triage.intake.text.document import Document
+from triage.model.case import Command
+from triage.projects.flag_roles import bare_name, rewritten
 
 _THIS_FILE = "%s"
 _ANY_OPTIMIZER = r"\w[\w-]{0,60}"

@@ -5,16 +5,16 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Command, Script
 from triage.errors import TriageError
 from triage.files import decode
-from triage.intake.arguments import IR_SUFFIXES
-from triage.intake.bundle import read_bundle
-from triage.intake.document import with_fences_closed
+from triage.intake.commands.arguments import IR_SUFFIXES
+from triage.intake.commands.typed import read_run
+from triage.intake.fetch.bundle import read_bundle
 from triage.intake.lit import read_test
 from triage.intake.programs import BYTECODE_MAGIC, STDIN, opened, program_file
 from triage.intake.source import Source
-from triage.intake.typed import read_run
+from triage.intake.text.document import with_fences_closed
+from triage.model.case import Command, Script
 
 LARGEST_REPORT = 50 << 20
 
@@ -41,8 +41,8 @@ def read_source(
 
 
 def _read_issue(url: str, run: Command | None, *, allow_exec: bool, offline: bool) -> Source:
-    from triage.intake.github import read_issue  # httpx is slow to import.
-    from triage.intake.web import Web
+    from triage.intake.fetch.github import read_issue  # httpx is slow to import.
+    from triage.intake.fetch.web import Web
 
     if offline:
         raise TriageError(

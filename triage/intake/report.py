@@ -5,16 +5,16 @@ from dataclasses import replace
 from datetime import date
 
 from triage import process
-from triage.case import Command, Script
 from triage.failure.model import Kind
-from triage.intake.attachments import Attachments
 from triage.intake.attempts import OF_THE_INSTALLATION
 from triage.intake.cases import make_cases
-from triage.intake.cleaning import clean
 from triage.intake.contents import Contents, read_contents
-from triage.intake.ir_blocks import Flaw
+from triage.intake.fetch.attachments import Attachments
 from triage.intake.source import Source
-from triage.intake.versions import read_clues
+from triage.intake.text.cleaning import clean
+from triage.intake.text.ir_blocks import Flaw
+from triage.intake.text.versions import read_clues
+from triage.model.case import Command, Script
 
 _ASK = "Ask the reporter for the input .mlir file"
 _FLAWS = {

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.case import Case, Script
 from triage.failure.model import Failure
+from triage.model.case import Case, Script
 from triage.toolchain.clues import VersionClues
 
 

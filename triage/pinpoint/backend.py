@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from triage import process
-from triage.case import Command
 from triage.failure.model import Failure, Kind
-from triage.failure.signature import own_frames
+from triage.kinds.signature import own_frames
+from triage.model.case import Command
 from triage.runner import Runner
 
 _LLVM_PASS_MANAGERS = ("llvm::legacy::PassManager", "llvm::FPPassManager", "llvm::PassManager")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.case import Command
+from triage.model.case import Command
 from triage.runner import SINGLE_THREADED, Runner
 from triage.toolchain import forms
 

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from triage import process
-from triage.case import Command
 from triage.failure.model import Failure
+from triage.model.case import Command
 from triage.pinpoint.dumps import dumps_of
 from triage.runner import Runner
 

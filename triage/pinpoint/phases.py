@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from triage import process
-from triage.case import COMPILER, Command
+from triage.model.case import COMPILER, Command
 from triage.runner import Runner
 from triage.toolchain import forms
 from triage.toolchain.model import Toolchain, ask

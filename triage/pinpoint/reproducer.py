@@ -6,7 +6,7 @@ from pathlib import Path
 from reducers.mlir import strings
 from reducers.mlir.weights import read_without_weights
 from triage import process
-from triage.case import Command
+from triage.model.case import Command
 from triage.runner import SINGLE_THREADED, Runner
 
 _PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({strings.CONTENT})"')

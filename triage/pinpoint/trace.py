@@ -9,12 +9,12 @@ from contextlib import closing
 from pathlib import Path
 
 from triage import process
-from triage.case import Command
 from triage.execution import dispatch_in
 from triage.failure.model import RUNAWAYS, Failure, Kind
+from triage.model.blame import Blame
+from triage.model.case import Command
 from triage.pinpoint import phases
 from triage.pinpoint.dumps import Dump, dumps_of
-from triage.pinpoint.model import Blame
 from triage.runner import Runner
 from triage.toolchain import forms
 

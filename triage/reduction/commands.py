@@ -9,11 +9,11 @@ from reducers.engine import Effort, Engine
 from reducers.flags import Flags
 from reducers.model import Answer
 from triage import process
-from triage.case import COMPILER, Command, flag_name
+from triage.model.case import COMPILER, Command, flag_name
 from triage.pinpoint.phases import COMPILE_TO
+from triage.projects.iree.targets import TARGETS, is_about_targets, is_needed_by_target, target_of
 from triage.reduction.oracle import Candidate, Judge
 from triage.runner import MODULE, SINGLE_THREADED, Runner
-from triage.toolchain.targets import TARGETS, is_about_targets, is_needed_by_target, target_of
 
 _CPU = "--iree-llvmcpu-target-cpu"
 _FEATURES = "--iree-llvmcpu-target-cpu-features"

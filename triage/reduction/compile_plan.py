@@ -9,17 +9,24 @@ from reducers.mlir.schedule import schedule
 from reducers.model import Answer
 from reducers.text import Text
 from triage import process
-from triage.case import Case
 from triage.errors import TriageError
 from triage.failure.model import RUNAWAYS, Kind
-from triage.failure.signature import Signature
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 from triage.pinpoint.phases import COMPILE_TO
+from triage.reduction.baseline_run import (
+    Form,
+    HeadStart,
+    Rehearsal,
+    forms_of,
+    no_head_start,
+    rehearse,
+)
 from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, as_text, for_candidates, impatience
 from triage.reduction.printing import generic_form
-from triage.reduction.rehearsal import Form, HeadStart, Rehearsal, forms_of, no_head_start, rehearse
 from triage.reduction.simplifying import simplified
-from triage.reduction.steadiness import Steadiness, probed
+from triage.reproduction.flakiness import Steadiness, probed
 from triage.runner import Outcome, Runner
 
 _RERUNS_AFTER_A_MISS = 2

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from reducers.mlir.module import Module
 from triage import process
-from triage.case import Case
 from triage.failure.model import RUNAWAYS
+from triage.model.case import Case
 from triage.reduction.oracle import Candidate, Judge
 from triage.reduction.printing import readable_forms, with_tidy_names
 from triage.runner import SINGLE_THREADED, Outcome

@@ -12,9 +12,9 @@ from reducers.mlir.attributes import integers
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass, Schedule
+from triage.model.tolerance import Tolerance
 from triage.runtime.comparison import differing, widened
 from triage.runtime.entry import unchecked_indexing
-from triage.runtime.tolerance import Tolerance
 from triage.runtime.values import Array
 
 _UNINITIALIZED = re.compile(

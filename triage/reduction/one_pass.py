@@ -7,12 +7,12 @@ from reducers.engine import Effort, Engine
 from reducers.mlir.module import Module
 from reducers.mlir.schedule import BULK
 from triage import process
-from triage.case import OPTIMIZER, Case, Command
 from triage.errors import TriageError
 from triage.execution import execute
-from triage.failure.likeness import resembles
 from triage.failure.model import RUNAWAYS, Failure
-from triage.failure.signature import Signature
+from triage.kinds.likeness import resembles
+from triage.kinds.signature import Signature
+from triage.model.case import OPTIMIZER, Case, Command
 from triage.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.finish import verified

@@ -8,15 +8,15 @@ from reducers.mlir.module import Module
 from reducers.model import Answer
 from reducers.text import Text
 from triage import process
-from triage.case import Case
 from triage.execution import execute
 from triage.failure.model import RUNAWAYS, Failure, Kind
-from triage.failure.signature import Signature
 from triage.folder.record import REDUCED
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 from triage.process import Limits
+from triage.projects.iree.translate import translate
 from triage.reduction.others import Others
 from triage.runner import Outcome, Runner, Stuck
-from triage.toolchain.translate import translate
 
 Candidate = Module | Text
 

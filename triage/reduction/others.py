@@ -5,10 +5,10 @@ import threading
 from dataclasses import replace
 
 from triage import process
-from triage.case import Case
-from triage.failure.likeness import resembles
 from triage.failure.model import Failure, Kind
-from triage.failure.signature import Signature
+from triage.kinds.likeness import resembles
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 
 _WORTH_KEEPING = (Kind.CRASH, Kind.LINK, Kind.DIAGNOSTIC)
 _MOST = 8

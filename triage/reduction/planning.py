@@ -1,11 +1,11 @@
 """Chooses the plan for a failure."""
 
-from triage.case import Case
 from triage.errors import TriageError
 from triage.failure.model import Stage
+from triage.model.case import Case
+from triage.reduction.baseline_run import HeadStart, no_head_start
 from triage.reduction.compile_plan import for_compile_failure
 from triage.reduction.plan import Plan
-from triage.reduction.rehearsal import HeadStart, no_head_start
 from triage.reduction.run_plan import for_run_failure
 from triage.runner import Outcome, Runner
 

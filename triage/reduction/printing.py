@@ -9,9 +9,9 @@ from pathlib import Path
 from reducers.mlir import functions
 from reducers.mlir.module import Module
 from triage import process
-from triage.case import Case
 from triage.execution import read_as_printed
 from triage.folder.record import REDUCED
+from triage.model.case import Case
 from triage.runner import Runner
 from triage.toolchain import forms
 from triage.toolchain.model import Toolchain

@@ -10,9 +10,9 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import shaped
 from triage import process
-from triage.case import Case, Reference
 from triage.execution import compiled_reference
 from triage.folder.record import REDUCED
+from triage.model.case import Case, Reference
 from triage.runner import Runner
 from triage.runtime.comparison import differing
 from triage.runtime.entry import Entry, find_entry

@@ -9,9 +9,9 @@ from reducers.mlir import functions
 from reducers.mlir.module import Module
 from reducers.model import Answer
 from triage import process
-from triage.case import Case, Command
 from triage.execution import EXPECTED, TYPES_ONLY, compiled_reference, run_and_compare, value_flags
 from triage.failure.model import Kind
+from triage.model.case import Case, Command
 from triage.reduction import honesty
 from triage.reduction.oracle import Candidate, Judge, answer_to
 from triage.runner import Outcome

@@ -11,24 +11,24 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from reducers.model import Answer
 from triage import process
-from triage.case import RUNTIME, Case, Command, Reference
 from triage.errors import TriageError
 from triage.execution import compiled_reference, expected_values, with_inputs
 from triage.failure.model import RUNAWAYS, Kind
-from triage.failure.signature import Signature
+from triage.kinds.signature import Signature
+from triage.model.case import RUNTIME, Case, Command, Reference
+from triage.projects.iree import find
+from triage.projects.iree.targets import target_named, target_of
 from triage.reduction import honesty
 from triage.reduction.oracle import Judge
 from triage.reduction.plan import Plan, for_candidates, impatience
 from triage.reduction.printing import generic_form
 from triage.reduction.recording import record
 from triage.reduction.run_oracle import FixedCall, RecordedCall
-from triage.reduction.steadiness import Steadiness, probed
+from triage.reproduction.flakiness import Steadiness, probed
 from triage.runner import Outcome, Runner
 from triage.runtime import values
 from triage.runtime.comparison import difference
 from triage.runtime.entry import Entry, find_entry
-from triage.toolchain import find
-from triage.toolchain.targets import target_named, target_of
 
 _CLEAR_MARGIN = 10
 _NOISE = (

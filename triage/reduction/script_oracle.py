@@ -6,8 +6,8 @@ from pathlib import Path
 from reducers.model import Answer
 from reducers.python.program import Script
 from triage import process
-from triage.case import Case
 from triage.folder.record import REDUCED_SCRIPT
+from triage.model.case import Case
 from triage.reduction.oracle import Candidate, Judge, answer_to
 from triage.reduction.script_site import Site
 from triage.reduction.user_test import UserTest

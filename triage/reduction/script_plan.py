@@ -11,11 +11,11 @@ from reducers.model import Schedule
 from reducers.python.program import Script
 from reducers.python.schedule import FILES, SCHEDULE
 from triage import process
-from triage.case import Case
 from triage.errors import TriageError
-from triage.failure.likeness import resembles
 from triage.failure.model import RUNAWAYS, Kind
-from triage.failure.signature import Signature
+from triage.kinds.likeness import resembles
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 from triage.reduction.plan import Plan, for_candidates, impatience
 from triage.reduction.script_oracle import ScriptJudge, ScriptTest
 from triage.reduction.script_site import Site

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from triage import process
-from triage.case import Case
 from triage.execution import execute
-from triage.failure.signature import Signature
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 from triage.pinpoint.reproducer import stored_pipeline
 from triage.runner import Runner
 

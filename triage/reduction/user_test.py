@@ -8,11 +8,11 @@ from reducers.mlir.module import Module
 from reducers.mlir.schedule import schedule
 from reducers.model import Answer
 from triage import process
-from triage.case import Case
 from triage.errors import TriageError
 from triage.execution import execute
 from triage.failure.model import RUNAWAYS
-from triage.failure.signature import Signature
+from triage.kinds.signature import Signature
+from triage.model.case import Case
 from triage.reduction.oracle import Candidate, Judge
 from triage.reduction.plan import Plan, as_text, for_candidates
 from triage.reduction.printing import custom_form, generic_form

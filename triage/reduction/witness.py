@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from triage.case import Case
+from triage.model.case import Case
+from triage.projects.iree import find
 from triage.reduction.oracle import Judge, compiles
-from triage.toolchain import find
 
 _SECONDS = 120
 

@@ -6,15 +6,16 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triage.case import Case, Command
 from triage.errors import TriageError
 from triage.execution import EXPECTED
 from triage.failure.model import Failure
 from triage.files import replacing, write_atomically
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
-from triage.intake.flag_roles import files_read
-from triage.report import steps, wording
+from triage.kinds import wording
+from triage.model.case import Case, Command
+from triage.projects.flag_roles import files_read
+from triage.report import steps
 from triage.report.issue import issue_text, short_text, title
 from triage.report.templating import one_line, render, shell
 

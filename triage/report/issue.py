@@ -6,15 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage import host
-from triage.case import Command
 from triage.failure.model import RUNAWAYS, Failure, Kind, Stage
 from triage.folder.record import Record
-from triage.intake.flag_roles import anchored, files_read
-from triage.report import steps, wording
+from triage.kinds import wording
+from triage.model.case import Command
+from triage.projects.flag_roles import anchored, files_read
+from triage.projects.iree.targets import target_of
+from triage.report import steps
 from triage.report.templating import render, shell
 from triage.runtime.values import written_out
 from triage.scripts.workspace import imports_of
-from triage.toolchain.targets import target_of
 
 _LONGEST_PASTED_IR = 30_000  # GitHub takes 65,536 characters.
 _OUTER_OP = re.compile(r'^  %[^=\n]*= (?:torch.operator )?"?(\w+\.[\w.]+)', re.MULTILINE)

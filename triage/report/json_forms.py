@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 from triage.failure.model import Failure, Frame
-from triage.failure.signature import Signature
-from triage.pinpoint.model import Blame
+from triage.kinds.signature import Signature
+from triage.model.blame import Blame
 
 
 def failure_json(failure: Failure | None) -> dict[str, object] | None:

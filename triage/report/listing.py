@@ -1,10 +1,10 @@
 """A corpus's cases in words and as JSON. Quick to import, since listing must be."""
 
+from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus, Entry
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
-from triage.corpus.kinship import related
-from triage.failure.signature import Signature
-from triage.report.wording import headline
+from triage.kinds.signature import Signature
+from triage.kinds.wording import headline
 
 _STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT_RUN: "cannot run"}
 

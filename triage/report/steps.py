@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage import host
-from triage.case import COMPILER, RUNTIME, Command, Reference
 from triage.execution import same_call
 from triage.failure.model import Stage
 from triage.folder.record import Record
-from triage.intake.flag_roles import Mention, Role, rewritten
+from triage.model.case import COMPILER, RUNTIME, Command, Reference
+from triage.projects.flag_roles import Mention, Role, rewritten
+from triage.projects.iree.devices import device_for
 from triage.report.templating import shell
-from triage.runtime.devices import device_for
 from triage.scripts.obstacles import is_from_tvmscript
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.

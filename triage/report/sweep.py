@@ -5,13 +5,13 @@ import hashlib
 import re
 from dataclasses import asdict
 
+from triage.corpus.dedup import related
 from triage.corpus.entries import Entry, text_in
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME
-from triage.corpus.kinship import related
 from triage.corpus.results import Cell, Sweep
+from triage.kinds.wording import stack_lines
 from triage.report.listing import entry_json, title_of
 from triage.report.templating import render
-from triage.report.wording import stack_lines
 
 _LONGEST_SHOWN = 40_000
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

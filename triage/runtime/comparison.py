@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triage.runtime.tolerance import Tolerance
+from triage.model.tolerance import Tolerance
 from triage.runtime.values import Array
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from triage import process
-from triage.case import COMPILER, RUNTIME, Case, Command
 from triage.execution import EXPECTED, outline, value_flags
-from triage.intake import arguments
-from triage.intake.flag_roles import anchored
+from triage.intake.commands import arguments
+from triage.model.case import COMPILER, RUNTIME, Case, Command
+from triage.projects.flag_roles import anchored
+from triage.projects.iree import find, layout
 from triage.runner import Runner
 from triage.runtime.entry import Entry, find_entry
 from triage.runtime.values import Array
 from triage.scripts.observing import Event, array
-from triage.toolchain import find, layout
 from triage.toolchain.model import Toolchain
 
 # `iree.compiler` adds these to every command.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage import process
-from triage.case import PYTHON
 from triage.errors import TriageError
+from triage.model.case import PYTHON
 from triage.toolchain.model import Toolchain
 
 _DESCRIBE = """

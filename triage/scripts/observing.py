@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from triage import process
-from triage.case import Case
+from triage.model.case import Case
 from triage.runner import Outcome, Runner
 from triage.runtime.values import Array
 from triage.scripts.running import fresh, run_in, through

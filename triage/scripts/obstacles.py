@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from triage.case import Case
 from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.model.case import Case
 from triage.scripts.workspace import text_of
 
 NEXT_STEP = (

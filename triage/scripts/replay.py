@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from triage.case import Case
 from triage.execution import execute, on_another_target
 from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.model.case import Case
+from triage.model.tolerance import Tolerance
 from triage.runner import Runner
-from triage.runtime.tolerance import Tolerance
 from triage.scripts import captured
 from triage.scripts.observing import Event, Observation
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage import process
-from triage.case import PYTHON, Case
 from triage.failure.classify import classify
 from triage.failure.formats import excerpt
 from triage.failure.model import Failure, Frame, Kind, Stage
+from triage.model.case import PYTHON, Case
 from triage.process import Finished
 from triage.runner import Outcome, Runner
 from triage.scripts.workspace import lay_out

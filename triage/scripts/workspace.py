@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from triage.case import Case
+from triage.model.case import Case
 
 _MOST_FILES = 2000
 _MOST_COPIED_BYTES = 128 << 20

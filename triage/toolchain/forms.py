@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from triage import process
-from triage.case import COMPILER, OPTIMIZER, Command, flag_name
+from triage.model.case import COMPILER, OPTIMIZER, Command, flag_name
 from triage.toolchain.model import Toolchain
 
 GENERIC = "--mlir-print-op-generic"

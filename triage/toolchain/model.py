@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage import host, process
-from triage.case import COMPILER, OPTIMIZER
-from triage.toolchain import renames
+from triage.model.case import COMPILER, OPTIMIZER
+from triage.projects.iree import renames
 
 _TOOL_NAME = re.compile(r"ireec|iree-[\w-]+|[\w-]+-opt(-[\d.]+)?")
 _RUNTIME_TOOL = re.compile(r"iree-(run|benchmark|check|dump)-module")

@@ -15,7 +15,7 @@ from triage.audit.subject import Subject
 from triage.audit.suppressions import UNUSED_SUPPRESSION, Suppression, read_suppressions
 from triage.errors import TriageError
 from triage.progress import Progress, silent
-from triage.toolchain.wrappers import native_executable
+from triage.projects.iree.wrappers import native_executable
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from triage.diagnosis.edges import find_edge
 from triage.errors import TriageError
-from triage.failure.likeness import needs_assertions
 from triage.failure.model import Stage
-from triage.toolchain import find, releases
-from triage.toolchain.releases import Release
-from triage.workflows.attempts import Attempt, Result, repeat
-from triage.workflows.edges import find_edge
-from triage.workflows.options import DEFAULT_OPTIONS, Options
-from triage.workflows.search import search
-from triage.workflows.sources import SourceName, open_source
-from triage.workflows.verdicts import Verdict, failing, verdict_of
+from triage.kinds.likeness import needs_assertions
+from triage.options import DEFAULT_OPTIONS, Options
+from triage.projects.iree import find, releases
+from triage.projects.iree.releases import Release
+from triage.reproduction.attempts import Attempt, Result, repeat
+from triage.reproduction.search import search
+from triage.reproduction.sources import SourceName, open_source
+from triage.reproduction.verdicts import Verdict, failing, verdict_of
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from reducers.model import Schedule
 from triage.errors import TriageError
 from triage.execution import dispatch_in, outline
 from triage.failure.model import Stage
+from triage.model.blame import Blame
+from triage.options import DEFAULT_OPTIONS, Options
 from triage.pinpoint import lines, origins
-from triage.pinpoint.model import Blame
 from triage.pinpoint.trace import trace
 from triage.reduction.planning import plan_for
-from triage.workflows.attempts import Attempt, Result
-from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.reproduction.attempts import Attempt, Result
+from triage.reproduction.search import search
+from triage.reproduction.sources import SourceName, open_source
+from triage.reproduction.verdicts import failing, runnable
 from triage.workflows.repro import with_run_time_stack
-from triage.workflows.search import search
-from triage.workflows.sources import SourceName, open_source
-from triage.workflows.verdicts import failing, runnable
 
 RUNTIME_PHASE = "runtime"
 _CALLS_TO_FIND_LINES = 60

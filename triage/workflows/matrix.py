@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from triage.case import COMPILER, RUNTIME, Case, Command, Reference
 from triage.errors import TriageError
 from triage.execution import EXPECTED
-from triage.failure.likeness import resembles
-from triage.toolchain.targets import TARGETS, Target, target_named, target_of
-from triage.workflows.attempts import Attempt, Result, attempt, repeat
-from triage.workflows.options import DEFAULT_OPTIONS, Options
-from triage.workflows.search import search
-from triage.workflows.sources import SourceName, open_source
-from triage.workflows.verdicts import runnable
+from triage.kinds.likeness import resembles
+from triage.model.case import COMPILER, RUNTIME, Case, Command, Reference
+from triage.options import DEFAULT_OPTIONS, Options
+from triage.projects.iree.targets import TARGETS, Target, target_named, target_of
+from triage.reproduction.attempts import Attempt, Result, attempt, repeat
+from triage.reproduction.search import search
+from triage.reproduction.sources import SourceName, open_source
+from triage.reproduction.verdicts import runnable
 
 
 @dataclass(frozen=True)

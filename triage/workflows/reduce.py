@@ -9,30 +9,30 @@ from pathlib import Path
 from reducers.cache import Cache
 from reducers.engine import Effort
 from triage import process
-from triage.case import OPTIMIZER, Case, Command
+from triage.corpus.known import Known, known_cases
 from triage.failure.model import Failure, Kind
 from triage.folder.claim import Claim, claimed
+from triage.folder.job import job_of
 from triage.folder.record import Record
-from triage.intake.arguments import IR_SUFFIXES
+from triage.intake.commands.arguments import IR_SUFFIXES
 from triage.intake.programs import program_file
 from triage.intake.source import Source
+from triage.model.case import OPTIMIZER, Case, Command
+from triage.options import DEFAULT_OPTIONS, Options
 from triage.process import Limits
+from triage.projects.iree import find
+from triage.reduction.baseline_run import HeadStart, head_start, no_head_start
 from triage.reduction.plan import Plan
 from triage.reduction.planning import plan_for
-from triage.reduction.rehearsal import HeadStart, head_start, no_head_start
+from triage.reduction.session import Keeper, ops_of
 from triage.reduction.user_test import UserTest, for_user_test
+from triage.reproduction.attempts import Attempt
+from triage.reproduction.scripts import script_case, script_runner
+from triage.reproduction.search import search
+from triage.reproduction.sources import SourceName, open_source
+from triage.reproduction.verdicts import failing
 from triage.runner import Runner
-from triage.toolchain import find
 from triage.toolchain.model import Toolchain
-from triage.workflows.attempts import Attempt
-from triage.workflows.job import job_of
-from triage.workflows.keeper import Keeper, ops_of
-from triage.workflows.known import Known, known_cases
-from triage.workflows.options import DEFAULT_OPTIONS, Options
-from triage.workflows.scripts import script_case, script_runner
-from triage.workflows.search import search
-from triage.workflows.sources import SourceName, open_source
-from triage.workflows.verdicts import failing
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from triage.case import Case
+from triage.corpus.known import Known, known_cases
 from triage.execution import invalidity, outline, with_stack
-from triage.failure.likeness import needs_assertions
 from triage.failure.model import RUNAWAYS, Failure, Kind, Stage
-from triage.failure.signature import Signature
-from triage.reduction.steadiness import Steadiness, probed
+from triage.kinds.likeness import needs_assertions
+from triage.kinds.signature import Signature
+from triage.model.case import Case
+from triage.options import DEFAULT_OPTIONS, Options
+from triage.projects.iree import find
+from triage.reproduction.attempts import Attempt, Result, attempt, repeat
+from triage.reproduction.flakiness import Steadiness, probed
+from triage.reproduction.scripts import script_runner
+from triage.reproduction.search import Search, search
+from triage.reproduction.sources import SourceName, open_source
+from triage.reproduction.verdicts import Verdict, verdict_of
 from triage.runtime.entry import unchecked_indexing
-from triage.toolchain import find
-from triage.workflows.attempts import Attempt, Result, attempt, repeat
-from triage.workflows.known import Known, known_cases
-from triage.workflows.options import DEFAULT_OPTIONS, Options
-from triage.workflows.scripts import script_runner
-from triage.workflows.search import Search, search
-from triage.workflows.sources import SourceName, open_source
-from triage.workflows.verdicts import Verdict, verdict_of
 
 
 @dataclass(frozen=True)

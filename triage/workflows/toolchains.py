@@ -9,9 +9,9 @@ from packaging.version import Version
 
 from triage.errors import TriageError
 from triage.progress import Progress, silent
-from triage.toolchain import cache, find, releases
+from triage.projects.iree import cache, find, releases
+from triage.projects.iree.releases import Release
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.releases import Release
 
 
 class State(StrEnum):

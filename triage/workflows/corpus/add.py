@@ -8,26 +8,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage import process
-from triage.corpus import parcels
+from triage.corpus import cluster, file_bundle, shipping
+from triage.corpus.checking import check
 from triage.corpus.entries import Entry, read_entry
 from triage.corpus.filing import Filed, file_case
+from triage.corpus.gathering import Opened, gather, is_collection, open_one
 from triage.corpus.history import SAME, with_result
 from triage.errors import DoesNotFailError, TriageError
 from triage.files import cache_folder, write_atomically
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE
+from triage.options import DEFAULT_OPTIONS, Options
+from triage.projects.iree import find
 from triage.report.templating import render
-from triage.toolchain import find
-from triage.workflows.corpus import cluster, shipping
-from triage.workflows.corpus.checking import check
-from triage.workflows.corpus.gathering import Opened, gather, is_collection, open_one
-from triage.workflows.options import DEFAULT_OPTIONS, Options
+from triage.reproduction.search import search
+from triage.reproduction.sources import SourceName
+from triage.reproduction.verdicts import failing
 from triage.workflows.reduce import reduce
-from triage.workflows.search import search
-from triage.workflows.sources import SourceName
-from triage.workflows.verdicts import failing
 
-_Outcomes = Iterator[tuple[int, parcels.Parcel | Exception]]
+_Outcomes = Iterator[tuple[int, file_bundle.Parcel | Exception]]
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def _check_destination(corpus: Path) -> None:
 def _add_all(sources: Sequence[Opened], corpus: Path, scheduler: str | None) -> list[Addition]:
     """Filed in the order given, so that the corpus is the same however the work was shared out."""
     additions: list[Addition] = []
-    waiting: dict[int, parcels.Parcel | Exception] = {}
+    waiting: dict[int, file_bundle.Parcel | Exception] = {}
     for index, outcome in _on_workers(scheduler, sources) if scheduler else _here(sources):
         waiting[index] = outcome
         while (turn := len(additions)) in waiting:
@@ -120,7 +119,7 @@ def _on_workers(scheduler: str, sources: Sequence[Opened]) -> _Outcomes:
         yield index, outcome
 
 
-def _reduce_shipment(shipment: shipping.Shipment) -> parcels.Parcel:
+def _reduce_shipment(shipment: shipping.Shipment) -> file_bundle.Parcel:
     """Runs on a worker."""
     with process.scratch() as folder:
         return _as_case(shipping.receive(shipment, folder / "source"), folder / "workbench")
@@ -133,7 +132,7 @@ def _workbench(opened: Opened) -> Path:
     return cache_folder("reductions") / hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
-def _as_case(opened: Opened, workbench: Path) -> parcels.Parcel:
+def _as_case(opened: Opened, workbench: Path) -> file_bundle.Parcel:
     """A finished case folder, which also records what our own wheels do with it."""
     source, options, results = opened.source, opened.options, {}
     if source.folder and case_file.load(source.folder).finished and not _is_changed_by(options):
@@ -154,18 +153,18 @@ def _as_case(opened: Opened, workbench: Path) -> parcels.Parcel:
         entry = Entry(folder, with_result(entry, release, None, result))
     origins = read_entry(source.folder).record.origins if source.folder else ()
     text = case_file.dumps(replace(entry.record, origins=origins or (opened.origin,)))
-    return {**parcels.pack(parcels.files_in(folder)), CASE_FILE: (text.encode(), False)}
+    return {**file_bundle.pack(file_bundle.files_in(folder)), CASE_FILE: (text.encode(), False)}
 
 
 def _is_changed_by(options: Options) -> bool:
     return bool(options.run or options.against)
 
 
-def _file(opened: Opened, outcome: parcels.Parcel | Exception, corpus: Path) -> Addition:
+def _file(opened: Opened, outcome: file_bundle.Parcel | Exception, corpus: Path) -> Addition:
     if isinstance(outcome, Exception):
         return Addition(opened.origin, problem=_problem(outcome))
     with process.scratch() as folder:
-        newcomer = read_entry(parcels.unpack(outcome, folder))
+        newcomer = read_entry(file_bundle.unpack(outcome, folder))
         return Addition(opened.origin, file_case(corpus, newcomer, opened.name))
 
 

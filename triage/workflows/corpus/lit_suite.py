@@ -10,14 +10,14 @@ from typing import Any
 
 from lit import Test  # type: ignore[import-untyped]
 
-from triage.case import COMPILER
+from triage.corpus.checking import check
 from triage.corpus.entries import case_folders, read_entry
 from triage.corpus.history import CANNOT_RUN, PASSES
 from triage.corpus.results import Cell, Column
 from triage.errors import TriageError
-from triage.toolchain import find
-from triage.workflows.corpus.checking import check
-from triage.workflows.options import Options
+from triage.model.case import COMPILER
+from triage.options import Options
+from triage.projects.iree import find
 
 
 def configure(config: Any, lit_config: Any, corpus: Path) -> None:

@@ -12,22 +12,21 @@ from importlib import metadata
 from pathlib import Path
 
 from triage import process
-from triage.case import COMPILER, RUNTIME
-from triage.corpus import memory, parcels
+from triage.corpus import cluster, file_bundle, sweep_cache
+from triage.corpus.checking import check
 from triage.corpus.entries import Corpus, Entry, read_corpus
 from triage.corpus.filing import record_results
 from triage.corpus.history import CANNOT_RUN, age
 from triage.corpus.results import Cell, Column, Finding, Sweep
 from triage.errors import TriageError
 from triage.failure.model import Stage
+from triage.model.case import COMPILER, RUNTIME
+from triage.options import DEFAULT_OPTIONS, Options
 from triage.progress import silent
-from triage.toolchain import find
+from triage.projects.iree import find
+from triage.projects.iree.targets import target_named
 from triage.toolchain.model import Toolchain
-from triage.toolchain.targets import target_named
-from triage.workflows.corpus import cluster
-from triage.workflows.corpus.checking import check
 from triage.workflows.matrix import Variant
-from triage.workflows.options import DEFAULT_OPTIONS, Options
 
 _Task = tuple[Entry, Column]
 _Outcomes = Generator[tuple[int, Finding | Exception], None, None]
@@ -102,12 +101,12 @@ def _cells(
     pending, places = [], []
     for entry, column in tasks:
         try:
-            digest = digests[entry.name] = digests.get(entry.name) or memory.digest_of(entry)
+            digest = digests[entry.name] = digests.get(entry.name) or sweep_cache.digest_of(entry)
         except OSError as error:
             yield Cell.of(entry, column, _trouble(error))
             continue
-        place = memory.place_for(digest, column, stamps[column.release], settings)
-        if not fresh and (finding := memory.recall(place)):
+        place = sweep_cache.place_for(digest, column, stamps[column.release], settings)
+        if not fresh and (finding := sweep_cache.recall(place)):
             yield Cell.of(entry, column, finding, cached=True)
         else:
             pending.append((entry, column))
@@ -117,7 +116,7 @@ def _cells(
         for index, outcome in outcomes:
             # What a script does depends on packages that we cannot take a digest of.
             if isinstance(outcome, Finding) and not pending[index][0].record.case.is_script:
-                memory.remember(places[index], outcome)
+                sweep_cache.remember(places[index], outcome)
             finding = outcome if isinstance(outcome, Finding) else _trouble(outcome)
             yield Cell.of(*pending[index], finding)
 
@@ -171,7 +170,7 @@ def _on_workers(
     scheduler: str, tasks: Sequence[_Task], builds: _Builds, options: Options
 ) -> _Outcomes:
     releases = {name: cluster.release_for_workers(build or name) for name, build in builds.items()}
-    pack = functools.cache(lambda folder: parcels.pack(parcels.files_in(folder)))
+    pack = functools.cache(lambda folder: file_bundle.pack(file_bundle.files_in(folder)))
     sent = replace(options, progress=silent)
     jobs = [
         cluster.Job(
@@ -193,10 +192,10 @@ def _gpu(entry: Entry, target: str | None) -> str | None:
 
 
 def _check_parcel(
-    parcel: parcels.Parcel, name: str, release: str, target: str | None, options: Options
+    parcel: file_bundle.Parcel, name: str, release: str, target: str | None, options: Options
 ) -> Finding:
     """Runs on a worker."""
     if isinstance(toolchain := _fetched(release, options), Finding):
         return toolchain
     with process.scratch() as scratch:
-        return check(parcels.unpack(parcel, scratch / name), toolchain, target, options)
+        return check(file_bundle.unpack(parcel, scratch / name), toolchain, target, options)

@@ -1,0 +1,115 @@
+"""Which cases are one bug, and which only look alike.
+
+A wrong merge hides a bug, while a missed one costs a line that says "possibly related". So the
+less a failure says about its cause, the more the reduced programs must agree.
+"""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from reducers.mlir.types import SCALAR
+from triage.corpus.entries import Entry
+from triage.corpus.history import PASSES, SAME, history_of
+from triage.corpus.traits import Traits
+from triage.failure.masking import mask, split_printed_op
+from triage.failure.model import Failure, Kind, Stage
+from triage.kinds.likeness import resembles
+from triage.kinds.signature import Signature, telling_frames
+from triage.projects.iree.targets import is_needed_by_target
+
+_MOST_RELATED = 10
+_FRAMES_COMPARED = 6
+_FRAMES_THAT_TELL = 3
+# These find damage that was done elsewhere.
+_MESSENGER = re.compile(r"Verifier|::verify|Printer|malloc|free\b|operator (?:new|delete)")
+
+
+def is_one_bug(one: Entry, other: Entry) -> bool:
+    first, second = one.record.failure, other.record.failure
+    if not first or not second or (first.stage, first.kind) != (second.stage, second.kind):
+        return False
+    passes = {each.record.blame.pass_name for each in (one, other)} - {None}
+    if len(passes) > 1 or not resembles(first, second) or _part_ways(one, other):
+        return False
+    if _has_telling_stack(first) and _stack(first) == _stack(second):
+        return Signature.of(first) == Signature.of(second)
+    ours, theirs = Traits.of(one), Traits.of(other)
+    if is_mute(first) or is_mute(second):
+        return ours == theirs and _are_built_alike(one, other)
+    if Signature.of(first) == Signature.of(second):
+        return ours.is_within(theirs) or theirs.is_within(ours)
+    # Wording drifts between releases, and the top of a corrupted stack between runs.
+    may_drift = one.record.toolchain != other.record.toolchain or first.kind is Kind.CRASH
+    return may_drift and ours == theirs
+
+
+def is_mute(failure: Failure) -> bool:
+    """Whether its signature would fit any other bug of its kind."""
+    if failure.kind is Kind.CRASH:
+        return not failure.message and (failure.stage is Stage.RUN or not telling_frames(failure))
+    return failure.kind in (Kind.WRONG_RESULT, Kind.HANG, Kind.OUT_OF_MEMORY) or not failure.message
+
+
+def marks_of_failure(failure: Failure) -> set[Hashable]:
+    """Failures that share a mark are possibly related."""
+    if is_mute(failure):
+        return {(failure.kind, failure.pass_name)} if failure.pass_name else set()
+    if failure.message:
+        return {SCALAR.sub("", mask(split_printed_op(failure.message)[0]))}
+    return {telling_frames(failure)[0]}
+
+
+def marks_of(entry: Entry) -> set[Hashable]:
+    if not (failure := entry.record.failure):
+        return set()
+    marks = marks_of_failure(failure)
+    if is_mute(failure):
+        marks |= {(failure.stage, failure.kind, entry.target, op) for op in Traits.of(entry).ops}
+    return marks
+
+
+def related(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """For each case, a few that look like it; by name."""
+    marks = {entry.name: marks_of(entry) for entry in entries}
+    bearers = defaultdict(list)
+    for name, own in marks.items():
+        for mark in own:
+            bearers[mark].append(name)
+
+    def near(name: str) -> list[str]:
+        names = itertools.chain(*(bearers[mark][: _MOST_RELATED + 1] for mark in marks[name]))
+        return sorted(set(names) - {name})[:_MOST_RELATED]
+
+    return {name: near(name) for name in marks}
+
+
+def _stack(failure: Failure) -> list[str]:
+    return telling_frames(failure)[:_FRAMES_COMPARED]
+
+
+def _has_telling_stack(failure: Failure) -> bool:
+    if (failure.stage, failure.kind) != (Stage.COMPILE, Kind.CRASH) or failure.message:
+        return False
+    stack = _stack(failure)
+    return len(stack) >= _FRAMES_THAT_TELL and not any(map(_MESSENGER.search, stack))
+
+
+def _part_ways(one: Entry, other: Entry) -> bool:
+    """Whether some release is known to have the one and not the other."""
+    if one.target != other.target:
+        return False
+    ours, theirs = history_of(one), history_of(other)
+    return any({result, theirs.get(release)} == {SAME, PASSES} for release, result in ours.items())
+
+
+def _are_built_alike(one: Entry, other: Entry) -> bool:
+    flags = [
+        {flag for flag in each.record.case.compile.flags if not is_needed_by_target(flag)}
+        for each in (one, other)
+    ]
+    spans_both = all(
+        a.record.targets.get(b.target or "") == SAME for a, b in ((one, other), (other, one))
+    )
+    return flags[0] == flags[1] and (one.target == other.target or spans_both)

@@ -1,0 +1,106 @@
+"""The sources in a folder: case folders, reports, tests, models and scripts."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage.errors import NeedsConsentError, TriageError
+from triage.folder.record import CASE_FILE
+from triage.intake.commands.arguments import IR_SUFFIXES
+from triage.intake.commands.typed import parse_flags
+from triage.intake.source import Source
+from triage.model.case import COMPILER
+from triage.options import Options
+from triage.projects.iree.targets import TARGETS
+from triage.reproduction.sources import SourceName, open_source
+
+_REPORT_SUFFIXES = (".md", ".txt", ".log")
+_NO_SOURCES = (
+    "readme.",
+    "license",
+    "cmakelists.",
+    "requirements",
+    "lit.",
+    "conftest.",
+    "__init__.",
+)
+_BLAND = ("report", "issue", "input", "model", "module", "repro", "reduced", "main", "test", "case")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """`origin` is a URL, or a file with its folder's name: many are called report.md."""
+
+    origin: str
+    name: str
+    source: Source
+    options: Options
+
+
+def is_collection(source: SourceName) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return os.path.isdir(source) and not Path(source, CASE_FILE).exists()  # noqa: PTH112
+
+
+def gather(folder: Path, *, has_flags: bool) -> Iterator[Path]:
+    """IR beside a report belongs to that report, unless there are flags to compile it with."""
+    for parent, subfolders, names in os.walk(folder):
+        if CASE_FILE in names:
+            subfolders.clear()
+            yield Path(parent)
+            continue
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__")))
+        paths = [
+            Path(parent, n) for n in sorted(names) if not n.lower().startswith((".", *_NO_SOURCES))
+        ]
+        reports = [path for path in paths if path.suffix in _REPORT_SUFFIXES and path.is_file()]
+        yield from reports
+        for path in filter(Path.is_file, paths):
+            is_ir = path.suffix in IR_SUFFIXES
+            if path.suffix == ".py" or (is_ir and (has_flags or not _is_attached(path, reports))):
+                yield path
+
+
+def open_one(source: SourceName, options: Options, flags: str | None, *, found: bool) -> Opened:
+    """`found` is for a file that `gather` came upon, which the user has not vouched for."""
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if found and path and path.suffix == ".py" and not options.allow_exec:
+        raise NeedsConsentError("It is a script.", "If you trust the folder, pass --allow-exec.")
+    if path and path.suffix in IR_SUFFIXES and (flags is not None or found):
+        opened, options = _open_model(path, options, flags)
+    else:
+        opened, options = open_source(source, options)
+    if opened.folder or "://" in opened.origin or not os.path.isfile(opened.origin):  # noqa: PTH113
+        return Opened(opened.name if opened.folder else opened.origin, opened.name, opened, options)
+    file = Path(os.path.abspath(opened.origin))  # noqa: PTH100 (a link keeps its own name)
+    name = file.parent.name if opened.name.lower() in _BLAND else opened.name
+    return Opened(f"{file.parent.name}/{file.name}", name, opened, options)
+
+
+def _is_attached(program: Path, reports: list[Path]) -> bool:
+    if len(reports) == 1 and program.stem.lower() in _BLAND:
+        return True
+    return any(program.name.encode() in _start_of(report) for report in reports)
+
+
+def _start_of(report: Path) -> bytes:
+    try:
+        with report.open("rb") as file:
+            return file.read(1 << 20)
+    except OSError:
+        return b""
+
+
+def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source, Options]:
+    """With its own RUN lines if it has any; else with `flags`, or for the CPU."""
+    try:
+        return open_source(path, options)
+    except NeedsConsentError:
+        raise
+    except TriageError:
+        pass
+    chosen = TARGETS[0].flags if flags is None else parse_flags(flags)
+    source, options = open_source([COMPILER, str(path.absolute()), *chosen], options)
+    return replace(source, origin=str(path)), options

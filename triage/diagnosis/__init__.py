@@ -1,0 +1,1 @@
+"""Finds where a failure comes from, and which targets and releases have it."""

@@ -1,0 +1,202 @@
+"""Finding the commands that a report shows."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from triage.errors import TriageError
+from triage.intake.commands import arguments
+from triage.intake.commands.shell import read_words
+from triage.intake.commands.variables import expansions, find_variables
+from triage.intake.text.document import Document
+from triage.intake.text.reported_outcome import ReportedOutcome
+from triage.model.case import COMPILER, OPTIMIZER, RUNTIME, Command, flag_name
+
+FILECHECK = "FileCheck"
+KNOWN_OPTIMIZERS = (
+    r"(?:iree|iree-dialects|mlir|torch-mlir|stablehlo|mlir-hlo|onnx-mlir|circt|triton|tf|fir)"
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A command as the report has it: its paths are neither checked nor moved yet."""
+
+    start: int
+    end: int
+    command: Command
+    input: str | None = None
+    output: str | None = None
+    program: str | None = None
+    """The IR itself, where a script passes it as a string."""
+    expected: tuple[str, ...] = ()
+    logged: bool = False
+    """A tool printed it as it failed."""
+    varied: bool = False
+    """It is not shown: a sentence describes it as another one with other flags."""
+    piped: bool = False
+    """It reads from a pipe."""
+    follows: bool = False
+    """That pipe comes straight from the step before it, and not from some other program."""
+    feed: Command | None = None
+    """The tool that its input has been through, where the two are no single command."""
+    checks: Command | None = None
+    checks_errors: bool = False
+    """What follows it in a pipe reads its errors, not its output."""
+    notes: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Notes on what the reporter's command had, and this one has not."""
+    reported: ReportedOutcome = ReportedOutcome.UNSAID
+
+    @property
+    def is_run(self) -> bool:
+        return self.command.tool == RUNTIME
+
+
+_RUN_MLIR = "iree-run-mlir"
+_TOOLS = f"iree-compile|ireec|iree-translate|{_RUN_MLIR}|{'|'.join(arguments.MODULE_RUNNERS)}"
+_RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
+_CALL_FLAGS = {"function-input": "--input", "entry-function": "--function"}
+_LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
+_PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
+_JOINT = r"(?:[\s\\)]|//|RUN:)*+"
+_ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
+_CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
+_MOST_COMMANDS = 200
+
+
+def find_steps(
+    document: Document,
+    read_flag_file: Callable[[str], str | None],
+    optimizers: str = KNOWN_OPTIMIZERS,
+) -> list[Step]:
+    """`optimizers` matches what may stand before `-opt` in a tool's name."""
+    text = document.text
+    tools = re.compile(
+        rf"(?<![\w.-])(?:({_TOOLS}|{FILECHECK}|filecheck|{optimizers}-opt(?:-\d+)?)(?:\.exe)?"
+        r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
+    )
+    variables = find_variables(text) if "$" in text else {}
+    steps: list[Step] = []
+    position = 0
+    for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
+        if tool.start() < position or len(steps) >= _MOST_COMMANDS:
+            continue
+        read = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))
+        name = tool[1] or OPTIMIZER
+        if read.words and arguments.tool_name(read.words[0]) == name:
+            continue  # "Invoked with:" prints the tool's name and then its path.
+        start = max(position, _path_start(document, tool.start()))
+        place = _place(text, start, read.end, read.redirected_to)
+        if steps and _ONLY_A_PIPE.fullmatch(text, position, start):
+            place = replace(place, follows=True)
+        for words in expansions(read.words, variables):
+            found = list(steps_of([name, *words], place, read_flag_file))
+            steps += found
+            position = read.end if found else position
+    return steps
+
+
+def _path_start(document: Document, position: int) -> int:
+    directory = re.split(r"[\s`|]", document.line_before(position))[-1]
+    return position - len(directory)
+
+
+def _place(text: str, start: int, end: int, output: str | None) -> Step:
+    """What the surroundings tell of a command."""
+    before = text[max(0, start - 300) : start]
+    source = _CAT.search(before)
+    logged = _LOGGED.search(before)
+    return Step(
+        start,
+        end,
+        Command(""),
+        input=source[1] if source else None,
+        output=output,
+        logged=bool(logged and ("\n" not in logged[0] or not logged[0].startswith("Program"))),
+        piped=not source and bool(_PIPED.search(before)),
+        checks_errors="2>&1" in text[start:end] or before.endswith(("not ", "not --crash ")),
+    )
+
+
+def steps_of(
+    argv: Sequence[str], place: Step, read_flag_file: Callable[[str], str | None]
+) -> Iterator[Step]:
+    """The compile and run steps that one command line stands for."""
+    lacks = list(place.lacks)
+
+    def flag_file(name: str) -> str:
+        text = read_flag_file(name)
+        if text is None:
+            lacks.append(f"The flag file {name} did not come with the report, and was left out.")
+        return text or ""
+
+    try:
+        invocation = arguments.parse(_without_xcompiler(argv), flag_file)
+    except TriageError:
+        return
+    command = replace(
+        invocation.command, flags=tuple(map(_as_called_now, invocation.command.flags))
+    )
+    unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
+    unknown = [flag for flag in unknown if not _has_usable_name(flag)]
+    lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
+    command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
+    inputs = [name for name in invocation.inputs if name != "-"]
+    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%s", n) for n in inputs)
+    if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
+        return
+    inputs.sort(key=lambda name: ".mlir" not in name)
+    step = replace(
+        place,
+        command=command,
+        input=next(iter(inputs), place.input),
+        output=invocation.output or place.output,
+        lacks=tuple(lacks),
+    )
+    if command.tool in arguments.MODULE_RUNNERS:
+        modules = arguments.modules_run(invocation)
+        lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
+        run = arguments.as_run_step(command)
+        yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
+    elif command.tool == _RUN_MLIR:
+        yield from _compile_and_run(step)
+    else:
+        yield step
+
+
+def _as_called_now(flag: str) -> str:
+    """A case holds its function and its values under one name, whichever release wrote them."""
+    name = flag_name(flag)
+    return _CALL_FLAGS.get(name[2:].replace("_", "-"), name) + flag[len(name) :]
+
+
+def _has_usable_name(flag: str) -> bool:
+    """`$DIR/x.npy` can still be found by its name, and `main$async` is no variable."""
+    return bool(re.search(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]", flag)) or flag.startswith("--module")
+
+
+def _only_informs(flag: str) -> bool:
+    return flag.startswith(("--help", "--version", "--list_", "--dump_devices", "--iree-hal-list"))
+
+
+def _without_xcompiler(argv: Sequence[str]) -> list[str]:
+    words = (
+        re.sub(r"^--?Xcompiler(?:$|(,)-{0,2})", lambda m: "--" * bool(m[1]), word) for word in argv
+    )
+    return [word for word in words if word and not (word == "--" and argv[0] == _RUN_MLIR)]
+
+
+def _compile_and_run(step: Step) -> Iterator[Step]:
+    compiling, running = [], []
+    for flag in step.command.flags:
+        if _RUNTIME_FLAG.fullmatch(flag_name(flag)):
+            running.append(flag)
+        else:
+            compiling.append(flag)
+    note = f"{_RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
+    yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
+    yield replace(
+        step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False
+    )

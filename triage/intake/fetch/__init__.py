@@ -1,0 +1,1 @@
+"""Gets a report's text and the files that come with it."""

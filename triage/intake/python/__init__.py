@@ -1,0 +1,1 @@
+"""Reads the Python in a report without running it."""

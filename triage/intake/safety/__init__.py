@@ -1,0 +1,1 @@
+"""Decides what a stranger's commands and IR may do."""

@@ -1,0 +1,1 @@
+"""Reads a report's prose, logs and blocks of IR."""

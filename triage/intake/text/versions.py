@@ -1,0 +1,129 @@
+"""What a report's text tells of the release that it was filed against."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+
+from triage.intake.text.document import clauses
+from triage.intake.text.reported_outcome import ReportedOutcome, outcome_of
+from triage.toolchain.clues import VersionClues
+
+_VERSION = re.compile(
+    r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v)"
+    r"|(?<=[a-z][-_])(?=20\d{6}\.\d{1,4}/))"  # A folder that is named after a nightly.
+    r"(?P<version>20[12]\d[01]\d[0-3]\d\.\d{1,4}|(?:2\.9|[3-9]\.\d\d?)"
+    r"(?P<patch>\.\d{1,2})?(?:rc\d{8})?)"
+    r"(?!\w|\.\d|\"[,}]|[eE][-+]\d)"
+)
+_OTHER_SOFTWARE = re.compile(
+    r"(?:python|torch\w*|numpy|cuda|llvm|clang|gcc|cmake|ubuntu|debian|rocm|jax\w*|onnx\w*|tvm|mesa"
+    r"|tensorflow|tf|macos|turbine|shark\w*|pytest|bazel|kernel|linux|glibc|transformers|keras|sdk"
+    r"|driver|conda|pip|vulkan|opengl|flax)\W{0,40}(?:(?:version|is|v)\W{1,5})?\Z",
+    re.IGNORECASE,
+)
+_LISTED = re.compile(r"^\W{0,4}([\w.-]+)(?:[=<>~]=|-| {2,}|: +| \| )\Z")
+_IREE = re.compile(
+    r"(?:\biree(?:[-_]base)?(?:[-_ ](?:compiler?|runtime|opt))?|\brelease)"
+    r"\W{0,40}(?:(?:version|release|is)\W{1,5})?v?\Z",
+    re.IGNORECASE,
+)
+_BEFORE_SHORT_VERSION = re.compile(
+    r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+) (?:in|on|with|to) \Z"
+)
+_BEFORE_LAST_GOOD = re.compile(r"(?i)(?:(?<![-=])> ?|\b(?:newer|later) than )[`v]?\Z")
+_VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
+_HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
+_BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
+_BEFORE_HASH = re.compile(
+    r"(?:(?:@|\b(?:commit|sha|hash|rev|revision|at|head|main|iree|from|checkout|version|on))"
+    r"[ :=`(\[*]{0,4}|/iree/(?:commits?|tree)/)\Z",
+    re.IGNORECASE,
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>20[123]\d)"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        rf"(?<![\w/.-]){_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?![\d/-])",
+        rf"\b{_MONTH} (?:{_DAY},? )?{_YEAR}\b(?<!\d \w\w\w \d{{4}})",
+        rf"\b{_DAY} {_MONTH},? {_YEAR}\b",
+    )
+]
+_MOST_CLUES = 8
+_MOST_MATCHES = 2000
+
+
+def read_clues(text: str, written: date | None = None) -> VersionClues:
+    """Versions that are said to work come last. Without `written`, the text's first day is used."""
+    sections = [
+        (found.start(), found.end() + len(text[found.end() : found.end() + 600].split("\n#")[0]))
+        for found in _VERSION_HEADING.finditer(text)
+    ][:_MOST_CLUES]
+    versions = sorted(_versions(text, sections), key=lambda pair: pair[0])
+    return VersionClues(
+        tuple(dict.fromkeys(version for _, version in versions))[:_MOST_CLUES],
+        tuple(dict.fromkeys(_commits(text, sections)))[:_MOST_CLUES],
+        written or min(_dates(text), default=None),
+    )
+
+
+def _line_before(text: str, position: int) -> str:
+    return text[max(0, position - 80) : position].rpartition("\n")[2]
+
+
+def _versions(
+    text: str, sections: list[tuple[int, int]]
+) -> Iterator[tuple[tuple[bool, bool], str]]:
+    for found in islice(_VERSION.finditer(text), _MOST_MATCHES):
+        version, before = found["version"], _line_before(text, found.start())
+        is_dated = len(version.partition(".")[0]) == 8 or "rc" in version
+        in_section = any(start <= found.start() < end for start, end in sections)
+        is_ours = bool(_IREE.search(before)) and not before.startswith("iree-turbine")
+        if not (is_dated or found["patch"]):
+            is_ours = is_ours or bool(_BEFORE_SHORT_VERSION.search(before))
+            is_plain = in_section and not text.startswith("%", found.end())
+            if not (is_ours or found[0][0] == "v" or is_plain):
+                continue
+            version += ".0"
+        listed = _LISTED.match(before)
+        is_foreign = listed and not re.match(r"(?i)version|build|candidate|snapshot", listed[1])
+        if is_ours or not (is_foreign or _OTHER_SOFTWARE.search(before)):
+            yield (_said_to_work(text, found), not (is_ours or in_section)), version
+
+
+def _said_to_work(text: str, found: re.Match[str]) -> bool:
+    before = _line_before(text, found.start())
+    if _BEFORE_LAST_GOOD.search(before):
+        return True
+    line = before + text[found.start() : found.end() + 80].split("\n")[0]
+    parts = (part for clause in clauses(line) for part in re.split(r", | and ", clause))
+    part = next((part for part in parts if found["version"] in part), "")
+    return outcome_of(part) is ReportedOutcome.GOOD or "fixed in" in part.lower()
+
+
+def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
+    for found in islice(_HASH.finditer(text), _MOST_MATCHES):
+        before = _line_before(text, found.start())
+        stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
+        is_named = _BEFORE_HASH.search(before)
+        is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
+        is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d|\bfix", before[-40:])
+        is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
+        if (is_named or is_alone) and not (is_foreign or is_number):
+            yield found[0]
+
+
+def _dates(text: str) -> Iterator[date]:
+    for pattern in _DATES:
+        for found in islice(pattern.finditer(text), _MOST_MATCHES):
+            month = found["month"].lower()
+            number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+            if re.search(r"(?i)python|gcc|copyright|built on", _line_before(text, found.start())):
+                continue
+            try:
+                yield date(int(found["year"]), number, int(found["day"] or 28))
+            except ValueError:
+                continue

@@ -1,0 +1,47 @@
+"""What every verb that takes a SOURCE can be told."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from triage.model.tolerance import Tolerance
+from triage.process import Limits
+from triage.progress import Progress, silent
+from triage.runner import Runner
+from triage.toolchain.downloads import Downloads
+from triage.toolchain.model import Toolchain
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each is the command-line option of that name. `memory` is in bytes."""
+
+    toolchain: str | None = None
+    run: str | None = None
+    against: str | None = None
+    timeout: float | None = None
+    memory: int | None = None
+    rtol: float | None = None
+    atol: float | None = None
+    jobs: int = field(default_factory=_cores)
+    allow_exec: bool = False
+    python: Path | None = None
+    offline: bool = False
+    find_links: tuple[str, ...] = ()
+    max_downloads: int = 4
+    progress: Progress = silent
+
+    @property
+    def downloads(self) -> Downloads:
+        return Downloads(self.offline, self.find_links, self.progress)
+
+    def runner(self, toolchain: Toolchain) -> Runner:
+        limits, tolerance = Limits(self.timeout, self.memory), Tolerance(self.rtol, self.atol)
+        return Runner(toolchain, limits, tolerance, self.downloads)
+
+
+DEFAULT_OPTIONS = Options()

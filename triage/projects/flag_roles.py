@@ -1,0 +1,141 @@
+"""Which flags read files, write files or load code, and where the paths in them are."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+from pathlib import Path, PureWindowsPath
+
+from triage.model.case import Command
+
+
+class Role(StrEnum):
+    EXECUTES = "executes"
+    WRITES = "writes"
+    READS = "reads"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A path, or a program to run, at `flag[start:end]`."""
+
+    role: Role
+    text: str
+    start: int
+    end: int
+
+
+_PATH_IN = {
+    "path": re.compile(r"^(.+)", re.DOTALL),
+    "opaque": re.compile(r"^(.+)", re.DOTALL),
+    "scoped": re.compile(r"^(?:[^=/]*=)?(.+)", re.DOTALL),
+    "list": re.compile(r"(?:^|,)(?:[^=/,]*=)?([^,]+)"),
+    "symbol": re.compile(r"^(.+?)(?:@\w+)?$", re.DOTALL),
+    "tensor": re.compile(r"^(?:[^=@+*]*=(?!\+[\d.]+(?:[\s,]|$)))?[@+*](.+)", re.DOTALL),
+}
+_PASS_OPTION = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*["'{]?""")
+_OPTION_VALUE = re.compile(r"""[^\s"'{}()]*""")
+_OUTWARD_PATH = re.compile(r"(?<![\w.-])(?:/|\.\.(?![\w.]))")
+_STREAMS = ("-", "/dev/null", "/dev/stdout", "/dev/stderr")
+
+
+@cache
+def _table() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=4096)
+def _entry(name: str, *, option: bool = False) -> tuple[Role, str] | None:
+    for role, forms in _table().items():
+        for form, patterns in forms.items():
+            if (form == "options") == option and any(fnmatchcase(name, p) for p in patterns):
+                return Role(role), form
+    return None
+
+
+def role_of(flag: str) -> Role | None:
+    """The role that the flag has by its name alone."""
+    entry = _entry(flag.partition("=")[0].lstrip("-"))
+    return entry[0] if entry else None
+
+
+def mentions(flag: str) -> list[Mention]:
+    """The paths and programs in a flag's value, those in pass options included."""
+    name, _, value = flag.partition("=")
+    if entry := _entry(name.lstrip("-")):
+        return list(_find(*entry, value, len(name) + 1))
+    found: list[Mention] = []
+    for option in _PASS_OPTION.finditer(flag, len(name) + 1):
+        entry = _entry(option[1], option=True)
+        if entry and not (found and option.start() < found[-1].end):
+            paths = _OPTION_VALUE.findall(flag, option.end(), option.end() + 4096)[0]
+            named = list(_find(entry[0], "list", paths, option.end()))
+            if not named and entry[0] is Role.EXECUTES:
+                # More quotes, braces or spaces may stand before the program's name.
+                named = [Mention(Role.EXECUTES, "", option.end(), option.end())]
+            found += named
+    return found
+
+
+def _find(role: Role, form: str, value: str, offset: int) -> Iterator[Mention]:
+    for match in _PATH_IN[form].finditer(value):
+        if role is not Role.WRITES or match[1] not in _STREAMS:
+            yield Mention(role, match[1], offset + match.start(1), offset + match.end(1))
+
+
+def rewritten(command: Command, change: Callable[[Mention], str]) -> Command:
+    """The command with `change`'s answer in place of each path."""
+    flags = []
+    for flag in command.flags:
+        for mention in reversed(mentions(flag)):
+            flag = flag[: mention.start] + change(mention) + flag[mention.end :]
+        flags.append(flag)
+    return replace(command, flags=tuple(flags))
+
+
+def files_read(command: Command) -> list[Path]:
+    """The files and folders that the flags read, each once, whether or not they exist."""
+    found = (m for flag in command.flags for m in mentions(flag) if m.role is Role.READS)
+    return list(dict.fromkeys(Path(mention.text) for mention in found))
+
+
+def with_paths(command: Command, mapping: Mapping[Path, str]) -> Command:
+    """The command reading `mapping[path]` wherever it read `path`."""
+    return rewritten(
+        command, lambda m: mapping.get(Path(m.text), m.text) if m.role is Role.READS else m.text
+    )
+
+
+def anchored(command: Command, folder: Path) -> Command:
+    """The command as if run in `folder`: it reads absolute paths and writes bare names."""
+
+    def place(mention: Mention) -> str:
+        if mention.role is Role.WRITES:
+            return bare_name(mention.text)
+        path = folder.absolute() / Path(mention.text)
+        # A program may be named without a path, to be looked up on PATH.
+        return str(path) if mention.role is Role.READS or is_file(path) else mention.text
+
+    return rewritten(command, place)
+
+
+def bare_name(path: str) -> str:
+    """The last part of a POSIX or Windows path."""
+    name = PureWindowsPath(path).name
+    return name if name.strip(".") else "output"
+
+
+def leaves_its_folder(text: str) -> bool:
+    """Whether an absolute path or `..` is anywhere in `text`."""
+    return _OUTWARD_PATH.search(text) is not None
+
+
+def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but false too for a name that the system refuses."""
+    try:
+        return path.is_file()
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""IREE: its tools, targets, flags and releases."""

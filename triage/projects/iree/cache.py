@@ -1,0 +1,157 @@
+"""The releases on disk: one folder of unpacked wheels each.
+
+A release is put together in a staging folder, under its lock, and renamed into place. So a folder
+with a release's name is whole, unless something has damaged it since, which its manifest tells.
+"""
+
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from triage import files
+from triage.errors import TriageError
+from triage.progress import Progress, silent
+from triage.projects.iree import layout, releases
+from triage.toolchain.model import Toolchain
+
+_MANIFEST = "manifest.json"
+_STAGING = ".staging"
+
+
+def root() -> Path:
+    return files.cache_folder("toolchains")
+
+
+def versions() -> list[str]:
+    """Every release that has a folder, damaged or not."""
+    return [path.name for path in root().glob("[0-9]*") if releases.parse_version(path.name)]
+
+
+def lookup(version: str) -> Toolchain | None:
+    """The release, if it is here and undamaged."""
+    site = root() / version
+    return layout.in_site(site) if _is_intact(site) else None
+
+
+def size(version: str) -> int:
+    return sum(path.stat().st_size for path in (root() / version).rglob("*") if path.is_file())
+
+
+@contextmanager
+def staging(version: str, progress: Progress = silent) -> Iterator[Path]:
+    """An empty folder, and the sole right to change this release until the block ends."""
+    folder = root() / _STAGING / version
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned(folder.parent)
+    lock = _lock(folder)
+    while not _acquire(lock, 1):
+        progress(f"Waiting for another run that is fetching IREE {version}")
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.release()
+
+
+def install(version: str, wheels: list[Path], staging_folder: Path) -> Toolchain:
+    site = staging_folder / "site"
+    checksums: dict[str, int] = {}
+    for wheel in wheels:
+        checksums |= _unpack(wheel, site)
+    if layout.in_site(site) is None:
+        raise TriageError(f"{wheels[0].name} holds no IREE compiler.", "Choose another release.")
+    _write_manifest(site, checksums)
+    _retire(version, staging_folder)
+    toolchain = layout.in_site(site.rename(root() / version))
+    assert toolchain
+    return toolchain
+
+
+def remove(version: str, progress: Progress = silent) -> None:
+    with staging(version, progress) as folder:
+        _retire(version, folder)
+
+
+def _retire(version: str, staging_folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        (root() / version).rename(staging_folder / "retired")
+
+
+def _lock(staging_folder: Path) -> FileLock:
+    return FileLock(f"{staging_folder}.lock")
+
+
+def _acquire(lock: FileLock, seconds: float) -> bool:
+    with suppress(Timeout):
+        lock.acquire(seconds)
+    return lock.is_locked
+
+
+def _remove_abandoned(staging_root: Path) -> None:
+    """What killed runs have left: a staging folder whose lock nobody holds."""
+    for folder in filter(Path.is_dir, staging_root.iterdir()):
+        lock = _lock(folder)
+        if _acquire(lock, 0):
+            shutil.rmtree(folder, ignore_errors=True)
+            lock.release()
+
+
+def _unpack(wheel: Path, site: Path) -> dict[str, int]:
+    """Returns the CRC of each file."""
+    checksums = {}
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            for member in archive.infolist():
+                if not member.is_dir():
+                    path = Path(archive.extract(member, site))
+                    path.chmod(0o755 if member.external_attr >> 16 & 0o100 else 0o644)
+                    checksums[str(path.relative_to(site))] = member.CRC
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise TriageError(
+            f"{wheel.name} is damaged: {error}.", "Try again, or get the wheel from another place."
+        ) from error
+    return checksums
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mode & 0o100, status.st_mtime_ns]
+
+
+def _write_manifest(site: Path, checksums: dict[str, int]) -> None:
+    manifest = {name: [crc, *_stamp(site / name)] for name, crc in checksums.items()}
+    files.write_atomically(site / _MANIFEST, json.dumps(manifest))
+
+
+def _is_intact(site: Path) -> bool:
+    """Only files whose time has changed are read, as after copying the cache."""
+    try:
+        manifest = json.loads((site / _MANIFEST).read_bytes())
+        touched = False
+        for name, (crc, *stamp) in manifest.items():
+            now = _stamp(site / name)
+            if now != stamp and (now[:-1] != stamp[:-1] or _crc(site / name) != crc):
+                return False
+            touched |= now != stamp
+    except (OSError, ValueError, TypeError, AttributeError):
+        return False
+    if touched:
+        with suppress(OSError):
+            _write_manifest(site, {name: entry[0] for name, entry in manifest.items()})
+    return bool(manifest)
+
+
+def _crc(path: Path) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            crc = zlib.crc32(chunk, crc)
+    return crc

@@ -1,0 +1,102 @@
+"""From what the user typed to a toolchain."""
+
+import functools
+import importlib.util
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from triage.errors import TriageError
+from triage.projects.iree import cache, layout, releases
+from triage.projects.iree.wrappers import native_executable
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.toolchain.model import Toolchain
+
+__all__ = [
+    "Downloads",
+    "for_typed",
+    "installed",
+    "is_cached",
+    "native_executable",
+    "pip_version",
+    "resolve",
+]
+
+
+@functools.cache
+def installed() -> Toolchain:
+    """The wheels that iree-triage itself was installed with."""
+    spec = importlib.util.find_spec("iree")
+    sites = [Path(folder).parent for folder in (spec and spec.submodule_search_locations) or ()]
+    toolchain = next(filter(None, map(layout.in_site, sites)), None)
+    if toolchain is None:
+        raise TriageError(
+            "IREE's compiler is not installed in this Python environment.",
+            "Run: pip install iree-base-compiler iree-base-runtime",
+        )
+    runtimes = filter(None, (toolchain.runtime_folder, *map(layout.runtime_in, sites)))
+    return replace(toolchain, runtime_folder=next(runtimes, None))
+
+
+def for_typed(tool_as_typed: str) -> Toolchain:
+    """The toolchain that the user's shell would run this tool from, else our own wheels."""
+    name = Path(tool_as_typed).name
+    if name == tool_as_typed and not shutil.which(name) and installed().launcher(name):
+        return installed()
+    executable = native_executable(tool_as_typed)
+    toolchain = layout.around(executable)
+    if toolchain.launcher(name) != [str(executable)] or not name.startswith("iree"):
+        toolchain = replace(toolchain, typed=((name, executable),))
+    return toolchain
+
+
+def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
+    """A release (fetched if need be), a build, install or environment folder, or a tool."""
+    if version := pip_version(name):
+        return _on_disk(version) or _fetch(version, downloads)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
+    if name and path.is_dir():
+        if toolchain := layout.in_folder(path.resolve()):
+            return toolchain
+        raise TriageError(
+            f"{name} has no iree-compile.",
+            "Name a build folder (with tools/), an install folder (with bin/) or a virtual "
+            "environment.",
+        )
+    if path.is_file() or shutil.which(name):
+        return for_typed(str(path.absolute()) if path.is_file() else name)
+    raise TriageError(
+        f"The toolchain {name!r} is neither a release nor a path that exists.",
+        "Name a release such as 3.9.0 (see `iree-triage toolchain list --all`) or a build folder.",
+    )
+
+
+def is_cached(version: str) -> bool:
+    """Whether `resolve` has this release without downloading it."""
+    known = pip_version(version)
+    return known is not None and _on_disk(known) is not None
+
+
+def pip_version(name: str) -> str | None:
+    """`3.9.0` for `v3.9`, or for the rc string that 3.9.0 prints. None if it is no version."""
+    if release := releases.by_version(name):
+        return release.version
+    version = releases.parse_version(name)
+    if version and not releases.is_dated(version) and str(version).count(".") == 1:
+        return f"{version}.0" if version.pre is None else str(version)
+    return str(version) if version else None
+
+
+def _on_disk(version: str) -> Toolchain | None:
+    with suppress(TriageError):
+        if installed().version == version:
+            return installed()
+    return cache.lookup(version)
+
+
+def _fetch(version: str, downloads: Downloads) -> Toolchain:
+    from triage.projects.iree.fetch import fetch  # HTTP is slow to import, and seldom needed.
+
+    return fetch(version, downloads)

@@ -1,0 +1,73 @@
+"""Where wheels and builds keep their tools."""
+
+import re
+from pathlib import Path
+
+from triage.model.case import COMPILER, OPTIMIZER, RUNTIME
+from triage.toolchain.model import Toolchain, ask, is_executable
+
+COMPILER_PROJECTS = ("iree-base-compiler", "iree-compiler")
+RUNTIME_PROJECTS = ("iree-base-runtime", "iree-runtime")
+
+# Relative to site-packages; the newest layout comes first.
+COMPILER_FOLDER = "iree/compiler/_mlir_libs"
+RUNTIME_FOLDERS = ("iree/_runtime_libs", "iree/runtime")
+
+_SITES = ("", "lib*/python*/site-packages", "lib*/python*/dist-packages")
+_BUILD_FOLDERS = ("", "tools", "bin", "iree/tools")
+_BANNER_VERSION = re.compile(r"(IREE compiler|LLVM) version (\S+)")
+
+
+def in_folder(folder: Path) -> Toolchain | None:
+    """The toolchain of a virtual environment, unpacked wheels, or a build or install folder."""
+    for pattern in _SITES:
+        for site in sorted(folder.glob(pattern)) if pattern else [folder]:
+            if toolchain := in_site(site):
+                return toolchain
+    for name in _BUILD_FOLDERS:
+        for tool in (COMPILER, OPTIMIZER, "iree-translate"):
+            executable = folder / name / tool
+            if is_executable(executable):
+                return around(executable.resolve())
+    return None
+
+
+def in_site(site: Path) -> Toolchain | None:
+    """The toolchain of the wheels in a site-packages folder."""
+    version = _pip_version(site, COMPILER_PROJECTS)
+    if version is None or not (site / COMPILER_FOLDER).is_dir():
+        return None
+    return Toolchain(
+        version, site / COMPILER_FOLDER, f"IREE {version}", runtime_in(site), is_release=True
+    )
+
+
+def runtime_in(site: Path) -> Path | None:
+    folders = (site / name for name in RUNTIME_FOLDERS)
+    return next((folder for folder in folders if is_executable(folder / RUNTIME)), None)
+
+
+def around(executable: Path) -> Toolchain:
+    """The toolchain that a native tool is part of."""
+    for name in (COMPILER_FOLDER, *RUNTIME_FOLDERS):
+        if executable.parent.match(name):
+            site = executable.parents[len(Path(name).parts)]
+            if toolchain := in_site(site):
+                return toolchain
+    compiler = executable.with_name(COMPILER)
+    is_ours = executable.name.startswith("iree")
+    asked = compiler if is_ours and is_executable(compiler) else executable
+    found = _BANNER_VERSION.search(ask(str(asked), "--version"))
+    version = found[2].strip("()") if found else "unknown"
+    label = "IREE" if is_ours else executable.name
+    if is_ours and found and found[1] == "LLVM":
+        version = "unknown"
+    named = label if version == "unknown" else f"{label} {version}"
+    return Toolchain(version, executable.parent, f"{named} in {executable.parent}")
+
+
+def _pip_version(site: Path, projects: tuple[str, ...]) -> str | None:
+    for project in projects:
+        for record in site.glob(f"{project.replace('-', '_')}-*.dist-info"):
+            return record.stem.partition("-")[2]
+    return None

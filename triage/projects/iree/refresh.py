@@ -1,0 +1,135 @@
+"""Adds the releases that the table lacks: `python -m triage.projects.iree.refresh`."""
+
+import argparse
+import csv
+import dataclasses
+import datetime
+import io
+import os
+import re
+import sys
+from itertools import takewhile
+from pathlib import Path
+
+from packaging.version import Version
+
+from triage import files, host, process
+from triage.binary.elf_symbols import build_id
+from triage.errors import TriageError
+from triage.failure.frames import read_frames
+from triage.model.case import COMPILER, Command
+from triage.progress import Progress, silent
+from triage.projects.iree import find, layout, releases
+from triage.projects.iree.index import Index
+from triage.projects.iree.releases import Release
+from triage.projects.iree.translate import translate
+from triage.toolchain import forms
+from triage.toolchain.downloads import Downloads
+from triage.toolchain.model import Toolchain
+
+_HANDLER_FRAMES = 3
+_TAG_PREFIXES = ("v", "iree-", "candidate-", "snapshot-")
+
+
+def refresh(table: Path, source: Path | None = None, progress: Progress = silent) -> None:
+    """The table is written after each release, so an interrupted refresh carries on."""
+    rows = list(releases.read_table(table)) if table.exists() else []
+    index = Index(Downloads())
+    missing = _published(index, layout.COMPILER_PROJECTS) - {Version(r.version) for r in rows}
+    runtimes = _published(index, layout.RUNTIME_PROJECTS)
+    if index.trouble:
+        raise index.trouble
+    for version in sorted(missing):
+        progress(f"Describing IREE {version}")
+        rows.append(describe(find.resolve(str(version)), version in runtimes, source))
+        write_table(table, rows)
+
+
+def _published(index: Index, projects: tuple[str, ...]) -> set[Version]:
+    wheels = (wheel for project in projects for wheel in index.wheels(project))
+    return {wheel.version for wheel in wheels if not wheel.version.is_prerelease}
+
+
+def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None) -> Release:
+    version_file = toolchain.folder.with_name("version.py")
+    stamp = version_file.read_text() if version_file.exists() else ""
+    built_as = re.search(r'^VERSION = "(\d.*)"', stamp, re.MULTILINE)
+    rc = built_as[1] if built_as else toolchain.version
+    stated = re.search(r"\b[0-9a-f]{40}\b", stamp + toolchain.banner())
+    commit = stated[0] if stated else _from_history(toolchain.version, "%H", source)
+    date = releases.build_date(rc) or datetime.date.fromisoformat(
+        _from_history(toolchain.version, "%cs", source)
+    )
+    library = max(toolchain.binaries(COMPILER), key=lambda path: path.stat().st_size)
+    return Release(
+        toolchain.version,
+        rc,
+        date,
+        commit,
+        build_id(library) or "",
+        _dump_offsets(toolchain, library),
+        has_runtime,
+    )
+
+
+def _from_history(version: str, placeholder: str, source: Path | None) -> str:
+    """What `git log` tells of the release's tag."""
+    for prefix in _TAG_PREFIXES if source else ():
+        found = process.run(
+            ["git", "log", "-1", f"--format={placeholder}", f"{prefix}{version}", "--"], cwd=source
+        )
+        if found.succeeded:
+            return found.stdout.strip()
+    raise TriageError(
+        f"IREE {version} does not tell its commit or its date.",
+        "Give --source a clone of IREE with its tags.",
+    )
+
+
+def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
+    """Seen in a real dump: that of a compiler that is stopped while it waits for its input."""
+    with process.scratch() as folder:
+        os.mkfifo(folder / "input.mlir")
+        argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
+        argv += translate(Command(COMPILER), toolchain)[0].flags
+        env = forms.ENVIRONMENT | host.REPORT_LOAD_ADDRESSES
+        for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
+            log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
+            base = host.load_addresses(log).get(library.name)
+            first = read_frames(log)[:_HANDLER_FRAMES]
+            # Old releases have one frame fewer before libc's.
+            own = list(takewhile(lambda frame: frame.module == library.name, first))
+            if base is not None and len(own) > 1:
+                return tuple((frame.address or 0) - base for frame in own)
+    raise TriageError(f"{toolchain.description} printed no stack dump.", "Try again.")
+
+
+def write_table(table: Path, rows: list[Release]) -> None:
+    text = io.StringIO()
+    columns = [field.name for field in dataclasses.fields(Release)]
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    for row in sorted(rows, key=lambda row: (row.date, Version(row.version))):
+        spelled = {
+            "dump_offsets": " ".join(map(hex, row.dump_offsets)),
+            "has_runtime": "yes" if row.has_runtime else "no",
+        }
+        writer.writerow(dataclasses.asdict(row) | spelled)
+    files.write_atomically(table, text.getvalue())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", type=Path, default=releases.TABLE)
+    parser.add_argument(
+        "--source", type=Path, help="a clone of IREE, for what a wheel does not say"
+    )
+    arguments = parser.parse_args()
+    try:
+        refresh(arguments.table, arguments.source, lambda text: print(text, file=sys.stderr))
+    except TriageError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""The six targets: how to compile for each, and which driver runs it."""
+
+import re
+from dataclasses import dataclass
+
+from triage.errors import TriageError
+from triage.model.case import Command, flag_name
+
+_LOCAL = "--iree-hal-target-device=local"
+_CHOOSING = (
+    "--iree-hal-target-device",
+    "--iree-hal-target-backends",
+    "--iree-hal-local-target-device-backends",
+)
+_AMD_ARCHITECTURE = ("--iree-rocm-target", "--iree-hip-target", "--iree-rocm-target-chip")
+_PARTICULAR = re.compile(
+    r"--iree-(?:llvmcpu|llvm-|vmvx|vulkan|spirv|cuda|hal-cuda|hip|rocm|metal|llvmgpu)"
+    r"|--iree-hal-(?:default-device|local-host-device-backends)"
+)
+_DEVICE_NAME = re.compile(r"^[\w-]+=")
+
+
+@dataclass(frozen=True)
+class Target:
+    """Flags are those of the newest release; `translate` fits them to others."""
+
+    name: str
+    flags: tuple[str, ...]
+    driver: str
+    aliases: tuple[str, ...] = ()
+    architecture_flag: str | None = None
+    default_architecture: str | None = None
+
+    def applied_to(self, command: Command, architecture: str | None = None) -> Command:
+        """`command` compiling for this target alone. Its own settings for it are kept."""
+        if target_of(command) is self and architecture is None:
+            return command
+        kept = tuple(flag for flag in command.flags if not is_about_targets(flag))
+        architecture = architecture or self.default_architecture
+        chosen = (f"{self.architecture_flag}={architecture}",) if architecture else ()
+        return Command(command.tool, (*self.flags, *chosen, *kept))
+
+
+TARGETS = (
+    Target(
+        "llvm-cpu",
+        (_LOCAL, "--iree-hal-local-target-device-backends=llvm-cpu"),
+        "local-task",
+        ("cpu", "dylib", "dylib-llvm-aot"),
+        "--iree-llvmcpu-target-cpu",
+        "generic",
+    ),
+    Target(
+        "vmvx",
+        (_LOCAL, "--iree-hal-local-target-device-backends=vmvx"),
+        "local-task",
+        ("vmvx-inline",),
+    ),
+    Target(
+        "vulkan",
+        ("--iree-hal-target-device=vulkan",),
+        "vulkan",
+        ("vulkan-spirv",),
+        "--iree-vulkan-target",
+    ),
+    Target("cuda", ("--iree-hal-target-device=cuda",), "cuda", (), "--iree-cuda-target", "sm_80"),
+    Target(
+        "hip",
+        ("--iree-hal-target-device=hip",),
+        "hip",
+        ("rocm", "amdgpu"),
+        "--iree-rocm-target",
+        "gfx942",
+    ),
+    Target("metal", ("--iree-hal-target-device=metal",), "metal", ("metal-spirv",)),
+)
+
+
+def find_target(name: str) -> Target | None:
+    return next((target for target in TARGETS if name in (target.name, *target.aliases)), None)
+
+
+def target_named(name: str) -> Target:
+    if target := find_target(name):
+        return target
+    known = ", ".join(target.name for target in TARGETS)
+    raise TriageError(f"{name!r} is not a target.", f"Choose from {known}.")
+
+
+def target_of(command: Command) -> Target | None:
+    """The first target that a compile command names."""
+    values = (_DEVICE_NAME.sub("", value) for name in _CHOOSING for value in command.values(name))
+    words = (word for value in values for word in re.findall(r"[\w-]+", value))
+    return next(filter(None, map(find_target, words)), None)
+
+
+def is_needed_by_target(flag: str) -> bool:
+    """Whether even a correct program fails to compile without it."""
+    return flag_name(flag) in (*_CHOOSING, *_AMD_ARCHITECTURE)
+
+
+def is_about_targets(flag: str) -> bool:
+    return flag_name(flag) in _CHOOSING or bool(_PARTICULAR.match(flag))

@@ -1,0 +1,74 @@
+"""A script as a SOURCE: it is run once, and gives either ordinary cases or a failure of its own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.failure.model import Failure, Kind
+from triage.intake.source import Source
+from triage.model.case import PYTHON, Case, Command
+from triage.options import Options
+from triage.runner import Outcome, Runner
+from triage.scripts.environment import environment
+from triage.scripts.observing import Observation, observe
+from triage.scripts.replay import Replay, replay
+from triage.scripts.workspace import files_around, imports_of
+
+
+@dataclass(frozen=True)
+class ScriptRun:
+    runner: Runner
+    case: Case
+    outcome: Outcome
+    replay: Replay | None
+    notes: tuple[str, ...]
+
+
+def script_case(source: Source) -> Case:
+    assert source.script
+    script = source.script
+    start = Path.cwd() if script.trusted else script.path.parent
+    if not script.trusted and not source.folder and "://" not in source.origin:
+        start = Path(source.origin).absolute().parent  # The report's attachments.
+    command, origin = Command(PYTHON, script.arguments), script.path.name
+    return Case(script.path, command, origin=origin, files=files_around(script.path, start))
+
+
+def script_runner(case: Case, options: Options) -> Runner:
+    return options.runner(environment(options.python, (name for name, _ in imports_of(case))))
+
+
+def run_once(source: Source, options: Options) -> ScriptRun:
+    case = script_case(source)
+    runner = script_runner(case, options)
+    options.progress(f"running {case.origin} on {runner.toolchain.description}")
+    seen = observe(runner, case)
+    options.progress("looking at what the script did")
+    replayed = replay(seen, runner)
+    notes = _audit_notes(seen, options)
+    if replayed:
+        notes += ("The IR, the flags and any inputs were captured from the script.",)
+        if replayed.failure and not seen.outcome.failure:
+            notes += ("The script itself goes on after this failure, and exits 0.",)
+    elif seen.outcome.failure and seen.of("tool", "api"):
+        notes += ("What the script gives to IREE does not fail by itself, so it stays a script.",)
+    if not replayed and (options.toolchain or options.run or options.against):
+        notes += ("--toolchain, --run and --against do not apply to a script: see --python.",)
+    return ScriptRun(runner, case, seen.outcome, replayed, notes)
+
+
+def findings_on(runner: Runner, case: Case, failure: Failure, options: Options) -> tuple[str, ...]:
+    """Finding the library takes another run, which few failures call for."""
+    return _audit_notes(observe(runner, case), options) if _is_about_a_library(failure) else ()
+
+
+def _is_about_a_library(failure: Failure) -> bool:
+    lacks_function = failure.kind is Kind.EXCEPTION and bool(failure.symbols)
+    return lacks_function or failure.kind in (Kind.IMPORT, Kind.ODR)
+
+
+def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:
+    if not (failure := seen.outcome.failure) or not _is_about_a_library(failure):
+        return ()
+    from triage.scripts.library_audit import audit_notes  # Slow to import, and seldom needed.
+
+    return audit_notes(seen, failure, options.python)

@@ -1,0 +1,82 @@
+"""Audits the library that a script's failure is about."""
+
+import contextlib
+import mmap
+from collections.abc import Iterator
+from pathlib import Path
+
+from triage.audit.finding import Finding, Severity
+from triage.audit.rules.duplicates import DUPLICATE, SECOND_LLVM
+from triage.audit.rules.required_names import TVM_PREFIX
+from triage.errors import TriageError
+from triage.failure.model import Failure, Kind
+from triage.kinds.wording import without_folders
+from triage.scripts.observing import Observation
+from triage.workflows.audit import audit
+
+_MOST_FINDINGS = 3
+_ENTRY_OF_A_MODULE = "vm_load_executable"
+
+
+def audit_notes(seen: Observation, failure: Failure, python: Path | None) -> tuple[str, ...]:
+    findings: list[Finding] = []
+    with contextlib.suppress(TriageError):  # The failure stands without them.
+        findings += _findings(seen, failure, python)
+    return tuple(
+        without_folders(f"Audit of {each.files[0]} [{each.rule}]: {each.cause} Fix: {each.fix}")
+        for each in list(dict.fromkeys(findings))[:_MOST_FINDINGS]
+    )
+
+
+def _findings(seen: Observation, failure: Failure, python: Path | None) -> Iterator[Finding]:
+    if failure.kind is Kind.EXCEPTION:
+        yield from _missing_function(seen, failure.symbols[0])
+        return
+    # It is the last that did not load. An option registered twice takes an earlier one as well.
+    loaded = list(dict.fromkeys(event.program for event in seen.of("library", "installed")[::-1]))
+    if not loaded:
+        return
+    found = audit(loaded[:1], python=python).findings
+    yield from (each for each in found if each.severity is not Severity.NOTE)
+    if failure.kind is Kind.ODR and failure.symbols:
+        earlier = [path for path in loaded[1:] if _holds(path, f"{failure.symbols[0]}\0")]
+        yield from _registered_twice(loaded[0], earlier, failure.symbols[0], python)
+
+
+def _registered_twice(
+    last: str, earlier: list[str], option: str, python: Path | None
+) -> Iterator[Finding]:
+    together = audit([last], preload=earlier, python=python).findings if earlier else ()
+    if copies := [each for each in together if each.rule == SECOND_LLVM.name]:
+        yield from copies
+    elif earlier:
+        yield DUPLICATE.found(
+            Severity.ERROR,
+            map(Path, [last, *earlier]),
+            [option],
+            f"{Path(last).name} registers the option {option} as it loads, and that name is in "
+            f"{Path(earlier[0]).name} too, which was loaded before it.",
+            "Link the code that defines the option into one library only.",
+        )
+
+
+def _holds(library: str, text: str) -> bool:
+    with (
+        contextlib.suppress(OSError, ValueError),
+        Path(library).open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        return data.find(text.encode()) >= 0
+    return False
+
+
+def _missing_function(seen: Observation, name: str) -> Iterator[Finding]:
+    """What the script loaded is what it asked, and else what it built."""
+    loaded = (each for each in seen.of("library") if "/libtvm" not in each.program)
+    events = [each for each in loaded if _holds(each.program, "__tvm_")] or seen.of("built")
+    # No library exports that name: TVM did not find the module in it at all.
+    is_module = name == _ENTRY_OF_A_MODULE
+    for event in events[-1:]:
+        for finding in audit([event.program], require=[] if is_module else [name]).findings:
+            if finding.rule == TVM_PREFIX.name or name in finding.symbols:
+                yield finding
