@@ -16,8 +16,8 @@ from pathlib import Path
 from triage import host, process
 from triage.failure.frames import read_frames
 from triage.failure.symbols import name_frames
-from triage.model.case import COMPILER
 from triage.projects.iree import find
+from triage.projects.iree.tools import COMPILER
 
 RUNS = 5
 PROGRAM = Path(__file__).with_name("tasks") / "convnet_complex_segv" / "best.mlir"

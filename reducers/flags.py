@@ -1,5 +1,6 @@
 """Drops the flags of a command, and the passes of a pipeline given in one."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ class Flags:
 
     @property
     def digest(self) -> str:
-        return repr(self.items)
+        return json.dumps(self.items)
 
 
 def schedule(is_pinned: Callable[[str], bool] = lambda _flag: False) -> Schedule[Flags]:

@@ -21,10 +21,10 @@ with atheris.instrument_imports(include=["triage", "reducers"]):
     from triage.binary.read import read_binaries
     from triage.errors import TriageError
     from triage.failure.logs import read_failures
-    from triage.intake.commands import arguments
     from triage.intake.reading import read_source
     from triage.intake.safety import confinement
-    from triage.kinds.signature import Signature
+    from triage.kinds.interface import Signature
+    from triage.projects import arguments
 
 FOLDER = Path(tempfile.mkdtemp())
 SLOWEST_SECONDS = 3

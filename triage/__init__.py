@@ -1,6 +1,8 @@
 """Reproduce, minimize and audit IREE failures. docs/api.md describes these names."""
 
 import importlib
+import sys
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ __all__ = [
 ]
 _HOMES = {
     "DoesNotFailError": "errors",
-    "Options": "workflows.options",
+    "Options": "options",
     "Reduction": "workflows.reduce",
     "Reproduction": "workflows.repro",
     "TriageError": "errors",
@@ -32,8 +34,14 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    """Imports on first use, so that the command line starts fast."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+class _Api(ModuleType):
+    """Imports each name on first use, so that the command line starts fast."""
+
+    # Not `__getattr__`, since the subpackage `audit` would hide the function once it is imported.
+    def __getattribute__(self, name: str) -> Any:
+        if name not in _HOMES:
+            return super().__getattribute__(name)
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+sys.modules[__name__].__class__ = _Api

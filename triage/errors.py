@@ -19,3 +19,15 @@ class DoesNotFailError(TriageError):
 
 class NeedsConsentError(TriageError):
     """Going on would run a stranger's code, and `--allow-exec` was not given."""
+
+
+class MachineError(TriageError):
+    """The machine kept a tool from giving its answer. That says nothing about the case."""
+
+
+class OutOfTimeError(TriageError):
+    """The deadline of `--max-time` came while a tool was running."""
+
+
+class CancelledError(Exception):
+    """We stopped a tool because its answer was no longer wanted. It never reaches users."""

@@ -1,13 +1,40 @@
 """Reading text, writing atomically, and where caches live."""
 
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 import platformdirs
+
+from triage.errors import TriageError
+
+STDIN = "-"
+
+
+@contextmanager
+def opened(name: str) -> Iterator[BinaryIO]:
+    """The named file, or stdin for `-`."""
+    if name == STDIN:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise TriageError("No input was named, and nothing is piped in.", "Name a file.")
+        yield sys.stdin.buffer
+        return
+    try:
+        stream = Path(name).open("rb")  # noqa: SIM115
+    except FileNotFoundError as error:
+        raise TriageError(f"{name} does not exist.", "Check the path.") from error
+    except IsADirectoryError as error:
+        raise TriageError(f"{name} is a folder.", "Name a file in it.") from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise TriageError(f"Cannot read {name}: {cause}.", "Check the path.") from error
+    with stream:
+        yield stream
 
 
 def cache_folder(name: str) -> Path:
@@ -38,5 +65,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """Writes the file so that it is never seen half written."""
     with replacing(path) as partial:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.write_bytes(
+            content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        )

@@ -18,7 +18,7 @@ def _cores() -> int:
 
 @dataclass(frozen=True)
 class Options:
-    """Each is the command-line option of that name. `memory` is in bytes."""
+    """The settings of a verb, named as on the command line. `memory` is in bytes."""
 
     toolchain: str | None = None
     run: str | None = None
@@ -34,14 +34,16 @@ class Options:
     find_links: tuple[str, ...] = ()
     max_downloads: int = 4
     progress: Progress = silent
+    deadline: float | None = None
+    """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""
 
     @property
     def downloads(self) -> Downloads:
-        return Downloads(self.offline, self.find_links, self.progress)
+        return Downloads(self.offline, self.find_links, self.progress, self.deadline)
 
     def runner(self, toolchain: Toolchain) -> Runner:
         limits, tolerance = Limits(self.timeout, self.memory), Tolerance(self.rtol, self.atol)
-        return Runner(toolchain, limits, tolerance, self.downloads)
+        return Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
 
 
 DEFAULT_OPTIONS = Options()

@@ -1,53 +1,31 @@
 """Runs the tools of one toolchain under limits. A tool's failure is data, not an exception."""
 
 import os
-import re
-import sys
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from reducers.mlir import parser
+from reducers.mlir.module import Module
 from triage import process
-from triage.failure.classify import classify
-from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
+from triage.errors import TriageError
+from triage.failure.model import Cause, Failure, Stage
 from triage.failure.symbols import HANDLER_FRAMES
-from triage.model.case import Case, Command
+from triage.kinds.not_started import as_refusal, cannot_run
+from triage.kinds.table import detect, kind_of, outcome_of
+from triage.model.case import ToolCase
+from triage.model.command import Command
+from triage.model.outcome import Outcome
 from triage.model.tolerance import Tolerance
 from triage.process import Finished, Limits
-from triage.runtime.values import Array
 from triage.toolchain import forms
 from triage.toolchain.downloads import Downloads
 from triage.toolchain.model import Toolchain
 
 MODULE = "out.vmfb"
-SINGLE_THREADED = "--mlir-disable-threading"
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """`seconds` is the time of the slowest step; `log` is what the last one printed."""
-
-    failure: Failure | None
-    seconds: float = 0.0
-    log: str = ""
-    ran: bool = False
-    outputs: tuple[Array, ...] = ()
-    compared: bool = False
-    seed: int = 0
-    """Of the inputs, if the case gives none."""
-
-    @property
-    def could_not_run(self) -> bool:
-        return self.failure is not None and self.failure.kind is Kind.NOT_STARTED
-
-
-def not_started(stage: Stage, cause: Cause, message: str) -> Outcome:
-    return Outcome(Failure(stage, Kind.NOT_STARTED, message, cause))
-
-
-def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
-    """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
-    return failure.kind in RUNAWAYS and 0 < len(failure.frames) <= HANDLER_FRAMES + 1
+_PRINTING_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -60,66 +38,100 @@ class Stuck:
 
 @dataclass(frozen=True)
 class Runner:
-    """`limits` hold for each step. `downloads` is for a reference on another release."""
+    """A toolchain with the settings for its runs. `limits` hold for each step."""
 
     toolchain: Toolchain
     limits: Limits = field(default_factory=Limits)
     tolerance: Tolerance = field(default_factory=Tolerance)
     downloads: Downloads = field(default_factory=Downloads)
+    """For a reference on another release."""
+    deadline: float | None = None
     cancel: threading.Event | None = None
     stuck: Stuck | None = None
 
     def within(self, seconds: float | None) -> "Runner":
+        """The same with another time limit."""
         return replace(self, limits=replace(self.limits, seconds=seconds))
 
-    def start(self, argv: list[str], folder: Path, stderr: Path | None = None) -> Finished:
+    def start(self, argv: Sequence[str | Path], **settings: Any) -> Finished:
+        """Runs any command to its end. `settings` are those of `process.run`."""
+        settings.setdefault("env", forms.ENVIRONMENT)
         return process.run(
-            argv,
-            cwd=folder,
-            env=forms.ENVIRONMENT,
-            stderr=stderr,
-            limits=self.limits,
-            cancel=self.cancel,
+            argv, limits=self.limits, cancel=self.cancel, deadline=self.deadline, **settings
         )
 
     def compile(
         self, program: Path, command: Command, folder: Path, stderr: Path | None = None
     ) -> Outcome:
-        """Leaves the output in `folder`, as MODULE."""
+        """Runs a compile step, and leaves its output in `folder`, as MODULE."""
         if self.stuck:
             hasty = replace(self, limits=self.stuck.limits, stuck=None)
             seen = (outcome := hasty.compile(program, command, folder, stderr)).failure
-            if not seen or seen.kind not in RUNAWAYS or seen.pass_name == self.stuck.pass_name:
+            if not seen or not kind_of(seen).is_runaway or seen.pass_name == self.stuck.pass_name:
                 return outcome
         if not (launcher := self.toolchain.launcher(command.tool)):
             message = f"{self.toolchain.description} has no {command.tool}"
-            return not_started(Stage.COMPILE, Cause.NO_TOOL, message)
+            return cannot_run(Stage.COMPILE, Cause.NO_TOOL, message)
         argv = [*launcher, *command.argv(str(program), MODULE)[1:]]
         for _ in range(2):
-            finished = self.start(argv, folder, stderr)
-            failure = classify(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
+            finished = self.start(argv, cwd=folder, stderr=stderr)
+            failure = detect(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
             if not (failure and _stopped_where_no_stack_unwinds(failure)):
                 break
-        return Outcome(failure, finished.seconds, finished.stderr)
+        return outcome_of(failure, finished.seconds, finished.stderr)
 
-    def check(self, output: Path, case: Case, checks: Command) -> Failure | None:
-        """What FileCheck says of the compile step's output."""
-        argv = [sys.executable, "-m", "filecheck", str(case.program), *checks.flags]
-        finished = process.run(argv, stdin=output, limits=self.limits, cancel=self.cancel)
-        if finished.succeeded:
+    def compile_text(self, text: str, command: Command) -> tuple[Outcome, str]:
+        """Compiles a few lines of IR, and also gives what the step wrote."""
+        with process.scratch() as folder:
+            (folder / "probe.mlir").write_text(text)
+            outcome = self.compile(folder / "probe.mlir", command, folder)
+            return outcome, "" if outcome.failure else (folder / MODULE).read_text("latin-1")
+
+    def reprint(
+        self, program: Path, command: Command, target: Path, *flags: str
+    ) -> Finished | None:
+        """Parses, verifies and prints `program` as `command` would read it, if a tool here can."""
+        tool = self.toolchain.printer_for(command.tool)
+        if not (launcher := self.toolchain.launcher(tool)):
             return None
-        log = (finished.stderr + finished.stdout).strip()
-        if not (error := re.search(r":\d+: error: (.*)", log)):
-            return not_started(Stage.COMPILE, Cause.BAD_FLAG, f"FileCheck: {log[-200:]}").failure
-        return Failure(Stage.COMPILE, Kind.WRONG_RESULT, f"FileCheck: {error[1]}")
+        needed = filter(forms.NEEDED_TO_PARSE.match, command.flags)
+        argv = [*launcher, str(program), *needed, *flags, forms.SINGLE_THREADED]
+        # By way of stdout, since LLVM would make a temporary file beside a named output.
+        return replace(self, limits=Limits(_PRINTING_SECONDS)).start(argv, stdout=target)
+
+    def read(self, program: Path, command: Command, printed: Path, *flags: str) -> Module | None:
+        """The program as a tree, by way of the file `printed`. None if it cannot be printed."""
+        done = self.reprint(program, command, printed, forms.GENERIC, forms.LOCATIONS, *flags)
+        try:
+            return parser.read(printed) if done and done.succeeded else None
+        except parser.TooDeepError:
+            raise TriageError(
+                f"{program.name} nests regions more than {parser.DEEPEST} deep.",
+                "Take some of the outer levels away, and try again.",
+            ) from None
+        except parser.ParseError:
+            return None
+
+    def outline(self, case: ToolCase) -> Module | None:
+        """The program without its weights, to read signatures and op names from."""
+        with process.scratch() as folder:
+            return self.read(
+                case.program, case.command, folder / "outline", *self.quiet(case.command)
+            )
+
+    def quiet(self, command: Command) -> tuple[str, ...]:
+        """The flags that keep the command's tool from printing weights."""
+        return self.toolchain.known(command.tool, *forms.WITHOUT_WEIGHTS)
 
     def rejection(self, program: Path, command: Command) -> Failure | None:
         """The error that merely parsing and verifying `program` gives."""
-        quiet = forms.known(self.toolchain, command.tool, *forms.WITHOUT_WEIGHTS)
-        finished = forms.reprint(
-            self.toolchain, command, program, Path(os.devnull), *quiet, cancel=self.cancel
-        )
-        failure = finished and classify(finished, Stage.COMPILE)
-        if failure and (failure.kind is Kind.DIAGNOSTIC or failure.cause is Cause.BAD_IR):
-            return replace(failure, kind=Kind.NOT_STARTED, cause=Cause.BAD_IR)
+        finished = self.reprint(program, command, Path(os.devnull), *self.quiet(command))
+        failure = finished and detect(finished, Stage.COMPILE)
+        if failure and (kind_of(failure).is_said_by_verifiers or failure.cause is Cause.BAD_IR):
+            return as_refusal(failure, Cause.BAD_IR)
         return None
+
+
+def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
+    """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
+    return kind_of(failure).is_runaway and 0 < len(failure.frames) <= HANDLER_FRAMES + 1

@@ -6,6 +6,7 @@ one small reader serve every dialect and release, and never hold the weights in 
 
 import itertools
 import re
+import sys
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +18,8 @@ from reducers.mlir.ir import Block, Op, Region, Value
 from reducers.mlir.module import ALIAS_OR_STRING, Module
 from reducers.mlir.weights import read_without_weights
 
+DEEPEST = 500
+_FRAMES_FOR_A_REGION = 20
 _LONGEST_INLINED_ALIAS = 2000
 _ALIAS = re.compile(r"([#!][\w$.-]+) = (.*)", re.DOTALL)
 _HEAD = re.compile(r'(?:(%[^="]*) = )?"([^"]+)"\(([^)]*)\)(?:\[([^\]]*)\])?')
@@ -27,6 +30,10 @@ _RESOURCE = re.compile(rf' *({STRING}|[^ :]+): (\{{|".*"),?')
 
 class ParseError(ValueError):
     """The text is not the generic form of one top-level op."""
+
+
+class TooDeepError(ParseError):
+    """Regions are nested more than `DEEPEST` deep."""
 
 
 def read(path: Path) -> Module:
@@ -71,6 +78,7 @@ class _Reader:
     def __init__(self, lines: Iterator[str]) -> None:
         self.lines = lines
         self.names: list[str] = []
+        self._depth = 0
 
     def line(self) -> str:
         if (line := next(self.lines, None)) is None:
@@ -113,6 +121,11 @@ class _Reader:
         return "", text
 
     def _region(self) -> tuple[Region, str]:
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise TooDeepError
+        # Every walk of the tree recurses as this does.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), self._depth * _FRAMES_FOR_A_REGION))
         blocks: list[tuple[str, tuple[Value, ...], list[Op]]] = []
         while not (line := self.line()).startswith("}"):
             if label := _LABEL.match(line):
@@ -121,6 +134,7 @@ class _Reader:
             if not blocks:
                 blocks.append(("^bb0", (), []))
             blocks[-1][2].append(self.op(line))
+        self._depth -= 1
         return tuple(Block(label, values, tuple(ops)) for label, values, ops in blocks), line
 
     def _block_arguments(self, text: str) -> tuple[Value, ...]:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import hashlib
+import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -51,7 +52,9 @@ class Script(Text):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.text, self.files)).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps({"text": self.text, "files": self.files}).encode()
+        ).hexdigest()
 
     @cached_property
     def undefined_names(self) -> set[str]:

@@ -8,8 +8,9 @@ from triage import process
 from triage.failure.classify import classify
 from triage.failure.model import Cause, Kind, Stage
 from triage.failure.names import short_name
-from triage.model.case import COMPILER, Command
+from triage.model.command import Command
 from triage.projects.iree import find
+from triage.projects.iree.tools import COMPILER
 from triage.runner import Runner
 
 TASKS = Path(__file__).parents[2] / "benchmarks/tasks"

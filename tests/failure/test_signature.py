@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from triage.failure.masking import mask
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.kinds.likeness import resembles
-from triage.kinds.signature import Signature
+from triage.kinds.interface import Signature
 
 BITCAST = (
     "failed to legalize operation 'vector.bitcast': %{} = \"vector.bitcast\"(%1) : ({}) -> f32"

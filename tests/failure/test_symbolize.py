@@ -12,8 +12,9 @@ from triage import host, process
 from triage.binary.demangle import demangle
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
-from triage.model.case import COMPILER, Command
+from triage.model.command import Command
 from triage.projects.iree import dumps, find
+from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads
 from triage.workflows.symbolize import symbolize

@@ -12,7 +12,8 @@ from triage.failure.model import Failure, Kind, Stage
 from triage.folder import case_file
 from triage.folder.reading import read_case_folder
 from triage.folder.record import Record
-from triage.model.case import Case, Command
+from triage.model.case import Case
+from triage.model.command import Command
 from triage.report.case_folder import write_case
 
 FORMAT_1 = Path(__file__).with_name("format-1")

@@ -6,7 +6,7 @@ from lit import TestRunner
 from tests.intake.samples import CPU, IR
 from triage.errors import NeedsConsentError, TriageError
 from triage.intake.commands.run_lines import run_commands
-from triage.model.case import Command
+from triage.model.command import Command
 
 TRAILER = r"""
 {-#

@@ -10,7 +10,7 @@ from tests.intake.samples import COMPILE, CPU, IR, report, zipped
 from triage.errors import NeedsConsentError, TriageError
 from triage.intake.fetch import archives
 from triage.intake.safety import confinement
-from triage.model.case import Command
+from triage.model.command import Command
 
 RUN = "iree-run-module --module=model.vmfb"
 TOOL_PASS = "iree-hal-preprocess-executables-with-tool{command=./tool}"

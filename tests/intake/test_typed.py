@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from triage.errors import TriageError
-from triage.intake.commands.typed import parse_flags, read_command
-from triage.model.case import Command
+from triage.intake.commands.typed import read_command
+from triage.model.command import Command
+from triage.projects.arguments import parse_flags
 from triage.projects.flag_roles import anchored, files_read, with_paths
 
 IR = b"func.func @f() { return }\n"

@@ -9,7 +9,6 @@ from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
 from triage.errors import TriageError
 from triage.model.tolerance import Tolerance
-from triage.reduction import honesty
 from triage.runtime import values
 from triage.runtime.comparison import difference
 

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage import process
-from triage.model.case import COMPILER, RUNTIME, Command
+from triage.model.command import Command
 from triage.projects.iree import find
 from triage.projects.iree.ports import ports
 from triage.projects.iree.targets import TARGETS, target_named, target_of
+from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import suggest, translate
 from triage.toolchain import forms
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from tests.programs import CPU, GOOD, REPORTS, VMVX, VULKAN, WRONG, compiling
-from triage.model.case import COMPILER, RUNTIME, Command
-from triage.projects.iree.devices import device_for, is_present
+from triage.model.command import Command
+from triage.projects.iree.devices import is_present
 from triage.projects.iree.find import installed
+from triage.projects.iree.tools import COMPILER, RUNTIME
 
 GATHER = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()
 OUT_OF_BOUNDS = "--function=embed_or_zero --input=8x32xf32=1 '--input=4xi32=0 2000000000 3 7'"

@@ -3,7 +3,6 @@
 Verbs import their workflow when they run, so that `--help` stays fast.
 """
 
-import io
 import itertools
 import signal
 import sys
@@ -13,6 +12,8 @@ from typing import Annotated
 import typer
 
 from triage.cli import audit, bisect, blame, corpus, matrix, reduce, repro, symbolize, toolchain
+from triage.cli.debugging import add_to_every_verb
+from triage.cli.streams import guarded_streams
 from triage.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app = typer.Typer(
 
 for verb in (repro, reduce, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
     verb.register(app)
+add_to_every_verb(app)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -60,8 +62,11 @@ def main() -> None:
     # SIGINT too, which a script's background jobs inherit as ignored.
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may know only ASCII.
+    with guarded_streams():
+        _answer()
+
+
+def _answer() -> None:
     try:
         app()
     except (TriageError, OSError) as error:

@@ -10,7 +10,7 @@ from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.workflows.matrix import Cell
+    from triage.diagnosis.targets import Cell
 
 
 def register(app: typer.Typer) -> None:
@@ -59,7 +59,7 @@ def matrix(
 
 def _as_json(cells: "list[Cell]") -> dict[str, object]:
     from triage.cli.showing import run_json
-    from triage.workflows.matrix import worst_by_target
+    from triage.diagnosis.targets import worst_by_target
 
     return {
         "toolchain": cells[0][1].version,

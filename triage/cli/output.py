@@ -1,19 +1,22 @@
 """Answers go to stdout; progress and complaints go to stderr."""
 
-import errno
 import json
+import logging
 import re
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import msgspec
 from rich.console import Console
 from rich.text import Text
 
 from triage.errors import TriageError
+from triage.process import as_fault
 from triage.progress import Progress
 
+_log = logging.getLogger(__name__)
 SCHEMA = 1
 _PLAIN_LINE_SECONDS = 1.0
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -33,15 +36,16 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def print_json(answer: Mapping[str, object]) -> None:
-    print(json.dumps({"schema": SCHEMA, **answer}, indent=2))
+    """Prints the one object of `--json`. Dataclasses and paths may stand in it."""
+    print(json.dumps(msgspec.to_builtins({"schema": SCHEMA, **answer}, enc_hook=str), indent=2))
 
 
 def complain(error: TriageError | OSError) -> None:
+    """Prints the cause and the next step."""
     if isinstance(error, OSError):
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        error = TriageError(
+        error = as_fault(error) or TriageError(
             f"{error.filename or 'A file'}: {error.strerror or error}.",
-            f"{'Free some space' if full else 'Check the path and its permissions'} and try again.",
+            "Check the path and its permissions and try again.",
         )
     err.print(Text.assemble(("error: ", "bold red"), inert(str(error))))
 
@@ -49,6 +53,9 @@ def complain(error: TriageError | OSError) -> None:
 @contextmanager
 def progress() -> Iterator[Progress]:
     """One live line on a terminal; elsewhere plain lines, at most one a second."""
+    if _log.isEnabledFor(logging.DEBUG):
+        yield lambda text: _log.debug("stage: %s", text)
+        return
     if err.is_terminal:
         with err.status("") as status:
             yield lambda text: status.update(Text(inert(text)))

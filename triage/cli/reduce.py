@@ -62,7 +62,7 @@ def _show(done: "Reduction", request: Request) -> None:
 
 
 def _as_json(done: "Reduction") -> dict[str, object]:
-    from triage.cli.showing import known_json
+    from triage.cli.showing import run_words
     from triage.report.json_forms import blame_json, failure_json
     from triage.report.steps import output_name
 
@@ -76,15 +76,17 @@ def _as_json(done: "Reduction") -> dict[str, object]:
         "speculative_calls": done.speculative_calls,
         "seconds": round(done.seconds, 2),
         "finished": record.finished,
-        "argv": case.compile.argv(case.program.name, output_name(case.compile)),
-        "run_argv": [case.run.tool, *case.run.flags] if case.run else None,
+        "argv": case.argv(case.program.name, output_name(case.command)),
+        "run_argv": run_words(case),
         "failure": failure_json(record.failure),
         "rate": record.rate,
         "blame": blame_json(record.blame),
         "targets": record.targets,
         "other_failures": list(map(failure_json, done.other_failures)),
-        "notes": record.notes,
-        "known": list(map(known_json, done.known)),
+        "notes": (*record.doubts, *record.notes, *record.lacks),
+        "own_data": record.own_data,
+        "history": done.history,
+        "known": done.known,
     }
 
 
@@ -102,17 +104,24 @@ def _say(done: "Reduction") -> None:
         say(f"  {'targets':<10} {', '.join(affected)}")
     if record.rate:
         say(f"  {'flaky':<10} {record.rate[0]} of {record.rate[1]} runs failed")
-    for note in record.notes:
+    for note in (*record.doubts, *record.notes, *record.lacks):
         say(f"Note: {note}")
     say_known(done.known)
     if count := len(done.other_failures):
         say(f"Note: other failures were met on the way ({count}); see {done.folder / 'others'}.")
     say()
-    for words in steps(record, case.program.name, output_name(case.compile)):
+    for words in steps(record, case.program.name, output_name(case.command)):
         say(f"$ {shlex.join(words)}", "cyan")
     if (ir := short_text(case.program)) and ir.count("\n") <= _MOST_LINES_SHOWN:
         say(f"\n{ir.rstrip()}")
     sizes = f"{record.ops_before} ops to {record.ops_after}, " if record.ops_after else ""
     ending = "minimal under all passes" if record.finished else "cut short; run it again to resume"
     say(f"\n{sizes}{counted(done.oracle_calls, 'call')}, {done.seconds:.1f} s: {ending}.")
-    say(f"The case is in {done.folder}; paste {done.folder / 'issue.md'} into a new issue.", "bold")
+    if record.own_data:
+        say(f"Before you post it, know that it holds {'; '.join(record.own_data)}.", "yellow")
+    then = (
+        f"paste {done.folder / 'issue.md'} into a new issue"
+        if record.finished
+        else "finish it before you post it"
+    )
+    say(f"The case is in {done.folder}; {then}.", "bold")

@@ -1,5 +1,6 @@
 """`iree-triage repro`"""
 
+import itertools
 import shlex
 from typing import TYPE_CHECKING
 
@@ -42,17 +43,14 @@ def repro(request: Request) -> None:
 
 
 def _as_json(answer: "Reproduction") -> dict[str, object]:
-    from dataclasses import asdict
-
-    from triage.cli.showing import known_json, run_json
+    from triage.cli.showing import run_json
     from triage.failure.advice import advice_for
     from triage.report.json_forms import failure_json
     from triage.workflows.repro import difference
 
     found, claimed = answer.found, []
     for claim in answer.claimed:
-        advice = advice_for(claim)
-        claimed.append({**(failure_json(claim) or {}), "advice": advice and asdict(advice)})
+        claimed.append({**(failure_json(claim) or {}), "advice": advice_for(claim)})
     controls = [
         run_json(control) | {"control": difference(found.original, control.original)}
         for control in answer.controls
@@ -67,22 +65,19 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
         "failure": failure_json(found.failure) if found else None,
         "rate": answer.rate,
         "notes": answer.notes,
-        "known": list(map(known_json, answer.known)),
+        "known": answer.known,
     }
 
 
 def _say(answer: "Reproduction") -> None:
     from triage.cli.output import say
-    from triage.cli.showing import say_evidence, say_known, say_run
+    from triage.cli.showing import run_words, say_evidence, say_known, say_run
     from triage.workflows.repro import difference
 
     say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
     if (found := answer.found) and found.failure:
         say()
-        for words in (
-            found.argv,
-            *([[step.tool, *step.flags]] if (step := found.case.run) else []),
-        ):
+        for words in filter(None, (found.argv, run_words(found.case))):
             say(f"  $ {shlex.join(words)[:2000]}")
         say_evidence(found.failure)
     if answer.rate:
@@ -91,9 +86,8 @@ def _say(answer: "Reproduction") -> None:
         say("\nRuns:")
         for run in answer.runs:
             say_run(run.version + (" (today)" if run is answer.latest else ""), run)
-    for control in answer.controls:
-        assert found
-        say(f"\nThe report says that it works {difference(found.original, control.original)}:")
+    for control, failing in itertools.product(answer.controls, filter(None, [found])):
+        say(f"\nThe report says that it works {difference(failing.original, control.original)}:")
         say_run(control.version, control)
     if not found:
         _say_claims(answer)

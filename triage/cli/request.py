@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ SETTINGS = {"ignore_unknown_options": True}
 
 @dataclass(frozen=True)
 class Request:
+    """What a verb that takes a SOURCE was asked."""
+
     source: str | list[str]
     options: "Options"
     as_json: bool
@@ -107,7 +110,7 @@ def _request(
 def _source(words: list[str]) -> str | list[str]:
     command = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else None
     ours = words[: len(words) - len(command)] if command else words
-    is_tool = bool(ours) and "iree-" in ours[0] and "." not in ours[0].rpartition("/")[2]
+    is_tool = bool(ours) and re.search(r"(?:iree-|-opt|-translate)[^./]*$", ours[0])
     if len(ours) > 1 and is_tool and not ours[0].startswith("-"):
         raise TriageError("The command must follow `--`.", f"Write: -- {ours[0]} ...")
     if unknown := [word for word in ours if word.startswith("-") and word != "-"]:
@@ -125,12 +128,18 @@ def taking_a_source(verb: Callable[..., None]) -> Callable[..., None]:
     source, *shared = inspect.signature(_request).parameters.values()
     own = list(inspect.signature(verb).parameters.values())[1:]
 
-    @functools.wraps(verb)
     def command(**given: Any) -> None:
         request = _request(**{each.name: given.pop(each.name) for each in (source, *shared)})
         verb(request, **given)
 
-    parameters = [source, *own, *shared]
+    return standing_for(verb, command, [source, *own, *shared])
+
+
+def standing_for(
+    verb: Callable[..., None], command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """`command` with the name and help of `verb`, and these parameters for typer to read."""
+    functools.update_wrapper(command, verb)
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

@@ -6,8 +6,13 @@ from collections.abc import Sequence
 from triage.cli.output import say
 from triage.corpus.known import Known
 from triage.failure.model import Failure
-from triage.kinds.wording import headline, stack_lines, without_folders
+from triage.kinds.wording import headline, stack_lines
 from triage.model.blame import Blame
+from triage.model.case import Case
+from triage.model.outcome import Passed
+from triage.privacy import without_folders
+from triage.projects.iree.calls import command_of
+from triage.projects.iree.tools import RUNTIME
 from triage.report.json_forms import failure_json
 from triage.reproduction.attempts import Attempt, Result
 
@@ -21,10 +26,11 @@ STYLES = {
 
 
 def outcome_words(run: Attempt) -> str:
+    """A run's result in a few words."""
     if run.result is Result.PASSES or not run.failure:
-        if not run.outcome.ran:
-            return "compiled"
-        return "ran and agreed" if run.outcome.compared else "ran"
+        agreed = isinstance(run.outcome, Passed) and run.outcome.compared
+        said = "ran and agreed" if agreed else "ran" if run.outcome.ran else "compiled"
+        return f"{said}, but not all was carried out" if run.omitted else said
     if run.result is Result.CANNOT_RUN:
         said = headline(run.failure)
         return said if said.startswith("compiled") else f"cannot run: {said}"
@@ -33,17 +39,22 @@ def outcome_words(run: Attempt) -> str:
     )
 
 
+def run_words(case: Case) -> list[str] | None:
+    """The run step without its module, if the case has one."""
+    return [RUNTIME, *command_of(case.call).flags] if case.call else None
+
+
 def run_json(run: Attempt) -> dict[str, object]:
-    step = run.case.run
     return {
         "toolchain": run.version,
         "argv": run.argv,
-        "run_argv": [step.tool, *step.flags] if step else None,
+        "run_argv": run_words(run.case),
         "input": run.original.origin,
         "result": run.result,
         "ran": run.outcome.ran,
         "failure": None if run.result is Result.PASSES else failure_json(run.failure),
         "notes": run.notes,
+        "omitted": run.omitted,
         "seconds": round(run.outcome.seconds, 3),
     }
 
@@ -69,10 +80,6 @@ def say_blame(blame: Blame) -> None:
     for label, value in rows.items():
         if value:
             say(f"  {label:<10} {value}")
-
-
-def known_json(known: Known) -> dict[str, object]:
-    return {"folder": str(known.folder), "title": known.title, "same": known.same}
 
 
 def say_known(cases: Sequence[Known]) -> None:

@@ -7,25 +7,27 @@ from pathlib import Path
 
 from triage.corpus.results import Finding
 from triage.errors import NeedsConsentError, TriageError
-from triage.failure.model import Cause, Failure, Kind
+from triage.failure.model import Cause, Failure
 from triage.folder.reading import read_case_folder
 from triage.folder.record import Record
-from triage.kinds.likeness import needs_assertions
-from triage.kinds.signature import Signature
-from triage.kinds.wording import headline, stack_lines, without_folders
-from triage.model.case import COMPILER, Case
+from triage.kinds.crash import needs_assertions
+from triage.kinds.wording import headline, stack_lines
+from triage.model.call import Build
+from triage.model.case import Case, ScriptCase
 from triage.options import Options
+from triage.privacy import without_folders
 from triage.projects.iree import find
 from triage.projects.iree.targets import target_named
+from triage.projects.iree.tools import COMPILER
 from triage.reproduction.attempts import Attempt, Result, look_for
-from triage.reproduction.flakiness import Steadiness
+from triage.reproduction.flakiness import tries_for
 from triage.reproduction.scripts import script_runner
+from triage.reproduction.variants import Variant
 from triage.toolchain.model import Toolchain
-from triage.workflows.matrix import Variant
 
 STEP_SECONDS = 60
 """A reduced case that takes longer has begun to hang."""
-_LACKS = (Cause.NO_DEVICE, Cause.NO_TOOL, Cause.MISSING_PACKAGE)
+_LACKS = (Cause.NO_DEVICE, Cause.NO_TOOL, Cause.MISSING_PACKAGE, Cause.MACHINE)
 
 
 def check(
@@ -35,7 +37,7 @@ def check(
     options: Options,
     cancel: threading.Event | None = None,
 ) -> Finding:
-    """Raises `TriageError` if the folder is not fit to run."""
+    """Runs the case for its recorded failure. Raises `TriageError` if the folder cannot run."""
     started = time.monotonic()
     try:
         record = read_case_folder(folder, allow_exec=options.allow_exec)
@@ -46,26 +48,26 @@ def check(
     if lack := _lack(record.case, toolchain, target, options):
         return Finding.lacking(lack)
     options = _within_limits(record, options)
-    is_script = record.case.is_script
-    runner = script_runner(record.case, options) if is_script else options.runner(toolchain)
-    runner = replace(runner, cancel=cancel)
-    case = Variant(target_named(target)).of(record.case) if target else record.case
-    sought = record.failure
-    for _ in range(Steadiness(Signature.of(sought), *record.rate or ()).tries):
-        seen = look_for(sought, runner, case, lambda: record.blame.pass_name)
-        if seen.result is not Result.PASSES:
-            break
+    case, sought, runner = record.case, record.failure, options.runner(toolchain)
+    if isinstance(case, ScriptCase):
+        runner = script_runner(case, options)
+    elif target:
+        case = Variant(target_named(target)).of(case)
+    runner, tries = replace(runner, cancel=cancel), tries_for(record.rate)
+    seen = look_for(sought, runner, case, lambda: record.blame.pass_name, tries)
+    if record.lacks and seen.result is not Result.SAME:
+        return Finding.lacking(record.lacks[0])
     return replace(_finding(seen, sought), seconds=round(time.monotonic() - started, 3))
 
 
 def _lack(case: Case, toolchain: Toolchain, target: str | None, options: Options) -> str | None:
-    if case.is_script and toolchain.folder != find.installed().folder:
+    if isinstance(case, ScriptCase) and toolchain.folder != find.installed().folder:
         return "A script runs on the packages of its interpreter (--python), not on a toolchain."
-    if target and case.compile.tool != COMPILER:
-        return f"{case.compile.tool} has no targets."
-    if case.reference and case.reference.toolchain:
+    if target and case.command.tool != COMPILER:
+        return f"{case.command.tool} has no targets."
+    if case.call and isinstance(build := case.call.reference, Build) and build.toolchain:
         try:
-            find.resolve(case.reference.toolchain, options.downloads)
+            find.resolve(build.toolchain, options.downloads)
         except TriageError as error:
             return f"Its reference is missing. {error}"
     return None
@@ -86,7 +88,7 @@ def _finding(seen: Attempt, sought: Failure) -> Finding:
     if result is Result.PASSES or not failure:
         if needs_assertions(sought) and not seen.runner.toolchain.has_assertions():
             return Finding.lacking("It passes, but this build has no assertions to fail.")
-        detail = "ran" if seen.outcome.ran or seen.case.is_script else "compiled"
+        detail = "ran" if seen.outcome.ran else "compiled"
         return Finding(result.value, detail, notes=notes, ran=seen.outcome.ran)
     lines = [without_folders(failure.excerpt), *stack_lines(failure)]
     return Finding(
@@ -95,5 +97,5 @@ def _finding(seen: Attempt, sought: Failure) -> Finding:
         "" if result is Result.SAME else "\n".join(lines).strip(),
         notes,
         ran=seen.outcome.ran,
-        unsupported=failure.kind is Kind.NOT_STARTED and failure.cause in _LACKS,
+        unsupported=failure.cause in _LACKS,
     )

@@ -8,10 +8,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from triage.errors import TriageError
-from triage.model.case import RUNTIME, Command
+from triage.errors import MachineError, TriageError
+from triage.model.case import Case
 from triage.projects.iree import find
-from triage.projects.iree.devices import device_for
+from triage.projects.iree.devices import devices_for, is_gpu
 from triage.toolchain.model import Toolchain
 
 T = TypeVar("T")
@@ -19,22 +19,23 @@ _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKER_SECONDS = 20
 
 
-class NoWorkerError(TriageError):
+class NoWorkerError(MachineError):
     """No worker can take the job, which says nothing about its case."""
 
 
 @dataclass(frozen=True)
 class Job(Generic[T]):
-    """`device` is a GPU's driver, such as `cuda`."""
+    """A function for a worker to call. `device` is the GPU's driver that it needs, if any."""
 
     function: Callable[..., T]
     arguments: tuple[object, ...]
     device: str | None = None
 
 
-def gpu_for(compile_command: Command, run: Command | None) -> str | None:
-    driver = device_for(compile_command, run or Command(RUNTIME)).partition(":")[0]
-    return None if driver.startswith("local") else driver
+def gpu_for(case: Case) -> str | None:
+    """The driver of the GPU that the case runs on, if it runs on one."""
+    gpus = filter(is_gpu, devices_for(case.command, case.call))
+    return next((device.partition(":")[0] for device in gpus), None)
 
 
 def release_for_workers(toolchain: Toolchain | str) -> str:

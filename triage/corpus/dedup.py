@@ -14,9 +14,11 @@ from triage.corpus.entries import Entry
 from triage.corpus.history import PASSES, SAME, history_of
 from triage.corpus.traits import Traits
 from triage.failure.masking import mask, split_printed_op
-from triage.failure.model import Failure, Kind, Stage
-from triage.kinds.likeness import resembles
-from triage.kinds.signature import Signature, telling_frames
+from triage.failure.model import Failure, Stage
+from triage.failure.stacks import telling_frames
+from triage.kinds.interface import Level
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of
 from triage.projects.iree.targets import is_needed_by_target
 
 _MOST_RELATED = 10
@@ -27,34 +29,33 @@ _MESSENGER = re.compile(r"Verifier|::verify|Printer|malloc|free\b|operator (?:ne
 
 
 def is_one_bug(one: Entry, other: Entry) -> bool:
+    """Whether two reduced cases are one bug: the same failure, from programs that are alike."""
     first, second = one.record.failure, other.record.failure
-    if not first or not second or (first.stage, first.kind) != (second.stage, second.kind):
-        return False
     passes = {each.record.blame.pass_name for each in (one, other)} - {None}
-    if len(passes) > 1 or not resembles(first, second) or _part_ways(one, other):
+    if not (first and second and first.stage is second.stage and same_bug(first, second)):
         return False
-    if _has_telling_stack(first) and _stack(first) == _stack(second):
-        return Signature.of(first) == Signature.of(second)
+    if len(passes) > 1 or _part_ways(one, other):
+        return False
+    has_one_signature = same_bug(first, second, Level.SIGNATURE)
+    if has_telling_stack(first) and _stack(first) == _stack(second):
+        return has_one_signature
     ours, theirs = Traits.of(one), Traits.of(other)
-    if is_mute(first) or is_mute(second):
+    if _is_mute(first) or _is_mute(second):
         return ours == theirs and _are_built_alike(one, other)
-    if Signature.of(first) == Signature.of(second):
+    if has_one_signature:
         return ours.is_within(theirs) or theirs.is_within(ours)
     # Wording drifts between releases, and the top of a corrupted stack between runs.
-    may_drift = one.record.toolchain != other.record.toolchain or first.kind is Kind.CRASH
+    may_drift = one.record.toolchain != other.record.toolchain or kind_of(first).is_fatal
     return may_drift and ours == theirs
 
 
-def is_mute(failure: Failure) -> bool:
-    """Whether its signature would fit any other bug of its kind."""
-    if failure.kind is Kind.CRASH:
-        return not failure.message and (failure.stage is Stage.RUN or not telling_frames(failure))
-    return failure.kind in (Kind.WRONG_RESULT, Kind.HANG, Kind.OUT_OF_MEMORY) or not failure.message
+def _is_mute(failure: Failure) -> bool:
+    return kind_of(failure).is_mute(failure)
 
 
 def marks_of_failure(failure: Failure) -> set[Hashable]:
-    """Failures that share a mark are possibly related."""
-    if is_mute(failure):
+    """What it would share with a failure that is possibly related."""
+    if _is_mute(failure):
         return {(failure.kind, failure.pass_name)} if failure.pass_name else set()
     if failure.message:
         return {SCALAR.sub("", mask(split_printed_op(failure.message)[0]))}
@@ -62,10 +63,11 @@ def marks_of_failure(failure: Failure) -> set[Hashable]:
 
 
 def marks_of(entry: Entry) -> set[Hashable]:
+    """What it would share with a case that is possibly related."""
     if not (failure := entry.record.failure):
         return set()
     marks = marks_of_failure(failure)
-    if is_mute(failure):
+    if _is_mute(failure):
         marks |= {(failure.stage, failure.kind, entry.target, op) for op in Traits.of(entry).ops}
     return marks
 
@@ -89,8 +91,9 @@ def _stack(failure: Failure) -> list[str]:
     return telling_frames(failure)[:_FRAMES_COMPARED]
 
 
-def _has_telling_stack(failure: Failure) -> bool:
-    if (failure.stage, failure.kind) != (Stage.COMPILE, Kind.CRASH) or failure.message:
+def has_telling_stack(failure: Failure) -> bool:
+    """Whether its stack alone tells it from other bugs."""
+    if failure.stage is not Stage.COMPILE or not kind_of(failure).is_fatal or failure.message:
         return False
     stack = _stack(failure)
     return len(stack) >= _FRAMES_THAT_TELL and not any(map(_MESSENGER.search, stack))
@@ -106,7 +109,7 @@ def _part_ways(one: Entry, other: Entry) -> bool:
 
 def _are_built_alike(one: Entry, other: Entry) -> bool:
     flags = [
-        {flag for flag in each.record.case.compile.flags if not is_needed_by_target(flag)}
+        {flag for flag in each.record.case.command.flags if not is_needed_by_target(flag)}
         for each in (one, other)
     ]
     spans_both = all(

@@ -8,13 +8,17 @@ import platformdirs
 
 from triage.errors import TriageError
 from triage.folder import case_file
-from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
+from triage.folder.record import CASE_FILE, Record
+from triage.model.case import ScriptCase, ToolCase
+from triage.process import as_fault
 from triage.projects.iree.targets import target_of
+from triage.projects.iree.tools import COMPILER
+from triage.projects.table import is_compiler
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`record` is as it is written, and not yet fit to run."""
+    """A case of a corpus. `record` is as it is written, and not yet fit to run."""
 
     folder: Path
     record: Record
@@ -24,8 +28,14 @@ class Entry:
         return self.folder.name
 
     @property
+    def tool(self) -> str:
+        """The tool whose toolchain the case is swept on. A script goes with IREE's compiler."""
+        tool = self.record.case.command.tool
+        return tool if is_compiler(tool) else COMPILER
+
+    @property
     def target(self) -> str | None:
-        target = target_of(self.record.case.compile)
+        target = target_of(self.record.case.command)
         return target.name if target else None
 
 
@@ -48,7 +58,7 @@ def users_corpus() -> Path:
 
 
 def shipped_corpus() -> Path:
-    """Inside the package in a wheel, and beside it in a checkout."""
+    """The corpus that comes with us: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent.parent
     return package / "corpora" if (package / "corpora").is_dir() else package.parent / "corpora"
 
@@ -66,20 +76,21 @@ def case_folders(corpus: Path) -> list[Path]:
     if (corpus / CASE_FILE).exists():
         raise TriageError(f"{corpus} is a case, not a corpus.", "Name the folder that holds it.")
     folders = (corpus / name for name in sorted(os.listdir(corpus)) if not name.startswith("."))  # noqa: PTH208
+    marks = (CASE_FILE, ToolCase.stored_name, ScriptCase.stored_name)
     return [
-        folder
-        for folder in folders
-        if any(os.access(folder / name, os.F_OK) for name in (CASE_FILE, REDUCED, REDUCED_SCRIPT))
+        folder for folder in folders if any(os.access(folder / name, os.F_OK) for name in marks)
     ]
 
 
 def read_corpus(corpus: Path) -> Corpus:
-    """A case that cannot be read is listed as damaged, and stops no other."""
+    """Every case. One that cannot be read is listed as damaged, and stops no other."""
     entries, damaged = [], []
     for folder in case_folders(corpus):
         try:
             entries.append(read_entry(folder))
         except (TriageError, OSError, RecursionError) as error:
+            if isinstance(error, OSError) and (fault := as_fault(error)):
+                raise fault from error
             damaged.append(Damaged(folder.name, str(error)))
     return Corpus(corpus, tuple(entries), tuple(damaged))
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from triage.errors import TriageError
 
-Parcel = Mapping[str, tuple[bytes, bool]]
+Bundle = Mapping[str, tuple[bytes, bool]]
 """By relative path: the content, and whether it is executable."""
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """By relative path. Hidden files are left out, and so are links that lead out of the folder."""
+    """The folder's files by relative path, without hidden ones and links that lead out of it."""
     root, found = folder.resolve(), {}
     for path in sorted(root.rglob("*")):
         name = path.relative_to(root)
@@ -21,12 +21,12 @@ def files_in(folder: Path) -> dict[str, Path]:
     return found
 
 
-def pack(files: Mapping[str, Path]) -> Parcel:
+def pack(files: Mapping[str, Path]) -> Bundle:
     return {name: (path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()}
 
 
-def unpack(parcel: Parcel, folder: Path) -> Path:
-    for name, (content, is_executable) in parcel.items():
+def unpack(bundle: Bundle, folder: Path) -> Path:
+    for name, (content, is_executable) in bundle.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise TriageError(f"{name} would be outside its case folder.", "Check the cluster.")
         path = folder / name

@@ -1,34 +1,37 @@
 """Writes to a corpus: one folder for each bug, with its smallest case and every origin."""
 
+import filecmp
 import hashlib
 import itertools
+import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
 
+from triage import process
 from triage.corpus.dedup import is_one_bug, marks_of
 from triage.corpus.entries import Entry, read_corpus, read_entry
 from triage.corpus.file_bundle import files_in
 from triage.corpus.history import history_of, with_result
 from triage.files import cache_folder, write_atomically
 from triage.folder import case_file
-from triage.folder.record import CASE_FILE, Record
+from triage.folder.record import CASE_FILE, Record, our_files
+from triage.projects.flag_roles import is_file
 
 _LONGEST_NAME = 60
 _OTHER_BUGS = "others/"
-_INCOMING, _OUTGOING = ".incoming-", "old"
-_MADE_BY_REDUCING = re.compile(
-    r"(?:inputs|expected|files|others)/.*|reduced\.\w+|pass\.mlir|llvm\.ll|test\.mlir"
-)
+_INCOMING = ".incoming-"
 
 
 @dataclass(frozen=True)
 class Filed:
+    """The case that now stands for a bug."""
+
     entry: Entry
     is_new: bool
     is_smaller: bool = False
@@ -40,18 +43,24 @@ def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
     """Copies `newcomer` in as `name`, unless the corpus has its bug already."""
     corpus.mkdir(parents=True, exist_ok=True)
     with _lock(corpus):
-        for leftover in corpus.glob(f"{_INCOMING}*"):  # Of a run that was killed.
-            _clear_away(leftover)
+        _clear_away_leftovers(corpus)
         entries = read_corpus(corpus).entries
         twin = next((entry for entry in entries if is_one_bug(entry, newcomer)), None)
-        is_smaller = twin is not None and _size(newcomer) < _size(twin)
-        if twin is None:
-            folder = _free_folder(corpus, name)
-            _put(folder, files_in(newcomer.folder), newcomer.record)
+        files = {
+            n: p for n, p in files_in(newcomer.folder).items() if not n.startswith(_OTHER_BUGS)
+        }
+        is_smaller = twin is not None and _size(newcomer) < _size(twin) and _fits(files, twin)
+        if twin is None:  # It is made out of sight, and then takes its place whole.
+            hidden = Path(tempfile.mkdtemp(prefix=_INCOMING, dir=corpus)) / "new"
+            _copy(files, newcomer.record, hidden)
+            hidden.rename(folder := _free_folder(corpus, name))
+            hidden.parent.rmdir()
         elif is_smaller:
-            folder = twin.folder
-            by_hand = {n: p for n, p in files_in(folder).items() if not _MADE_BY_REDUCING.match(n)}
-            _put(folder, by_hand | files_in(newcomer.folder), _succeeding(twin, newcomer))
+            stale = our_files(twin.record, folder := twin.folder) - files.keys()
+            with process.staged(folder) as new:
+                _copy(files, _succeeding(twin, newcomer), new)
+            for path in filter(Path.is_file, map(folder.joinpath, stale)):
+                path.unlink()
         else:
             folder = twin.folder
             _save(twin, replace(twin.record, origins=_origins(twin, newcomer)))
@@ -62,7 +71,7 @@ def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
 
 
 def record_results(folder: Path, results: Iterable[tuple[str, str | None, str]]) -> None:
-    """Each result comes after its release and its target."""
+    """Writes results into the case's record. Each comes after its release and its target."""
     with _lock(folder.parent):
         entry = updated = read_entry(folder)
         for release, target, result in results:
@@ -108,27 +117,26 @@ def _free_folder(corpus: Path, name: str) -> Path:
     return corpus / next(name for name in names if name not in taken)
 
 
-def _put(folder: Path, files: dict[str, Path], record: Record) -> None:
-    """The folder is made out of sight, and then takes its place whole."""
-    hidden = Path(tempfile.mkdtemp(prefix=_INCOMING, dir=folder.parent))
-    new, old = hidden / "new", hidden / _OUTGOING / folder.name
-    try:
-        for name, path in files.items():
-            if not name.startswith(_OTHER_BUGS):
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, new / name)
-        write_atomically(new / CASE_FILE, case_file.dumps(record))
-        if folder.exists():
-            old.parent.mkdir()
-            folder.rename(old)
-        new.rename(folder)
-    finally:
-        _clear_away(hidden)
+def _fits(files: Mapping[str, Path], twin: Entry) -> bool:
+    """Whether none of the files would take the place of one that the owner has added."""
+    added = files.keys() - our_files(twin.record, twin.folder)
+    taken = (name for name in added if os.path.lexists(twin.folder / name))
+    return all(
+        is_file(twin.folder / n) and filecmp.cmp(twin.folder / n, files[n], False) for n in taken
+    )
 
 
-def _clear_away(hidden: Path) -> None:
-    """A case that made room for one that never came goes back first."""
-    for old in hidden.glob(f"{_OUTGOING}/*"):
-        if not (hidden.parent / old.name).exists():
-            old.rename(hidden.parent / old.name)
-    shutil.rmtree(hidden, ignore_errors=True)
+def _copy(files: Mapping[str, Path], record: Record, folder: Path) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / name)
+    write_atomically(folder / CASE_FILE, case_file.dumps(record))
+
+
+def _clear_away_leftovers(corpus: Path) -> None:
+    """Of runs that were killed. Release 581ac35 moved a case aside to replace it."""
+    for hidden in corpus.glob(f"{_INCOMING}*"):
+        for old in hidden.glob("old/*"):
+            if not (corpus / old.name).exists():
+                old.rename(corpus / old.name)
+        shutil.rmtree(hidden, ignore_errors=True)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from triage.errors import NeedsConsentError, TriageError
 from triage.folder.record import CASE_FILE
-from triage.intake.commands.arguments import IR_SUFFIXES
-from triage.intake.commands.typed import parse_flags
 from triage.intake.source import Source
-from triage.model.case import COMPILER
 from triage.options import Options
+from triage.projects.arguments import IR_SUFFIXES, parse_flags
 from triage.projects.iree.targets import TARGETS
+from triage.projects.iree.tools import COMPILER
 from triage.reproduction.sources import SourceName, open_source
 
 _REPORT_SUFFIXES = (".md", ".txt", ".log")
@@ -30,7 +29,7 @@ _BLAND = ("report", "issue", "input", "model", "module", "repro", "reduced", "ma
 
 @dataclass(frozen=True)
 class Opened:
-    """`origin` is a URL, or a file with its folder's name: many are called report.md."""
+    """A source that has been read. `origin` is a URL, or a file with its folder's name."""
 
     origin: str
     name: str
@@ -39,13 +38,14 @@ class Opened:
 
 
 def is_collection(source: SourceName) -> bool:
+    """Whether the source is a folder of sources."""
     if not isinstance(source, str | os.PathLike):
         return False
     return os.path.isdir(source) and not Path(source, CASE_FILE).exists()  # noqa: PTH112
 
 
 def gather(folder: Path, *, has_flags: bool) -> Iterator[Path]:
-    """IR beside a report belongs to that report, unless there are flags to compile it with."""
+    """The sources in the folder. IR beside a report is part of it, unless it `has_flags`."""
     for parent, subfolders, names in os.walk(folder):
         if CASE_FILE in names:
             subfolders.clear()
@@ -64,7 +64,7 @@ def gather(folder: Path, *, has_flags: bool) -> Iterator[Path]:
 
 
 def open_one(source: SourceName, options: Options, flags: str | None, *, found: bool) -> Opened:
-    """`found` is for a file that `gather` came upon, which the user has not vouched for."""
+    """Reads one source. One that `gather` has `found` is not one that the user vouches for."""
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if found and path and path.suffix == ".py" and not options.allow_exec:
         raise NeedsConsentError("It is a script.", "If you trust the folder, pass --allow-exec.")

@@ -28,6 +28,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Standing:
+    """How a new result stands to what was recorded."""
+
     status: Status
     changed: bool = False
     expected: str | None = None
@@ -35,13 +37,13 @@ class Standing:
 
 
 def age(release: str) -> tuple[int, Version]:
-    """Sorts oldest first. A build that has no version is taken for the newest."""
+    """A key that sorts releases oldest first. A build without a version counts as the newest."""
     version = parse_version(release)
     return (2, Version("0")) if version is None else (0 if is_dated(version) else 1, version)
 
 
 def history_of(entry: Entry, target: str | None = None) -> History:
-    """On the case's own target, unless another is named."""
+    """What the case does on each release: on its own target, unless another is named."""
     record, other = entry.record, _if_other(entry, target)
     first = record.targets.get(other) if other else SAME
     # When a case is reduced, a target that cannot run is one whose device is missing.
@@ -54,7 +56,7 @@ def history_of(entry: Entry, target: str | None = None) -> History:
 
 
 def with_result(entry: Entry, release: str, target: str | None, result: str) -> Record:
-    """Another target than the case's own is recorded as `RELEASE/TARGET`."""
+    """The record with one more result. Another target than its own goes under `RELEASE/TARGET`."""
     if history_of(entry, target).get(release) == result:
         return entry.record
     key = "/".join(filter(None, (release, _if_other(entry, target))))
@@ -64,7 +66,7 @@ def with_result(entry: Entry, release: str, target: str | None, result: str) -> 
 
 
 def standing(history: History, release: str, result: str) -> Standing:
-    """A release that is not recorded is expected to do as one of its neighbours does."""
+    """Judges a result. A release with no record is expected to do as a neighbour does."""
     earlier = [seen for other, seen in history.items() if age(other) < age(release)]
     later = [seen for other, seen in history.items() if age(other) > age(release)]
     expected = history.get(release) or next(reversed(earlier), None)

@@ -1,21 +1,27 @@
 """Have we seen it?"""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.corpus.dedup import is_mute, is_one_bug, marks_of, marks_of_failure
+from triage.corpus.dedup import has_telling_stack, is_one_bug, marks_of, marks_of_failure
 from triage.corpus.entries import Entry, read_corpus, read_entry, shipped_corpus, users_corpus
+from triage.corpus.traits import Traits
 from triage.errors import TriageError
 from triage.failure.model import Failure
-from triage.kinds.signature import Signature
+from triage.kinds.interface import Level
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of
 from triage.kinds.wording import headline
+from triage.model.case import ToolCase
+from triage.reproduction.attempts import Occurrence
 
 
 @dataclass(frozen=True)
 class Known:
-    """If it is not `same`, it is possibly related."""
+    """A case in a corpus. If it is not the `same` bug, it is possibly related."""
 
     folder: Path
     title: str
@@ -23,28 +29,37 @@ class Known:
 
 
 def known_cases(
-    failure: Failure, corpus: Path | None = None, *, reduced: Path | None = None
+    failure: Failure,
+    corpus: Path | None = None,
+    *,
+    seen: Occurrence[ToolCase] | None = None,
+    reduced: Path | None = None,
 ) -> list[Known]:
     """The cases like `failure` in the user's corpus and the shipped one, the same ones first.
 
-    A failure alone is the same if it has the same signature, and that says something. Given the
-    case folder that it was `reduced` to, it is the same if `corpus add` would merge them.
+    A failure is the same if it has the same signature, that says something, and the program in
+    which it was `seen` has the known case's ops. Given the case folder that it was `reduced` to,
+    it is the same if `corpus add` would merge them.
     """
     own = read_entry(reduced) if reduced else None
     marks = marks_of(own) if own else marks_of_failure(failure)
+    outline = functools.cache(lambda: seen and seen.runner.outline(seen.case))
+
+    def is_same(entry: Entry, theirs: Failure) -> bool:
+        if kind_of(failure).is_mute(failure) or not same_bug(theirs, failure, Level.SIGNATURE):
+            return False
+        module = None if has_telling_stack(failure) else outline()
+        return not module or Traits.of(entry).ops <= Traits.of_text(module.text).ops
+
     found = []
     for entry in _entries(corpus or users_corpus()):
         theirs = entry.record.failure
         if not theirs or (reduced and entry.folder == reduced.resolve()):
             continue
-        same = is_one_bug(own, entry) if own else _has_one_signature(failure, theirs)
+        same = is_one_bug(own, entry) if own else is_same(entry, theirs)
         if same or marks & marks_of(entry):
             found.append(Known(entry.folder, headline(theirs), same))
     return sorted(found, key=lambda known: not known.same)
-
-
-def _has_one_signature(one: Failure, other: Failure) -> bool:
-    return not is_mute(one) and Signature.of(one) == Signature.of(other)
 
 
 def _entries(corpus: Path) -> Iterator[Entry]:

@@ -20,16 +20,17 @@ class Finding:
     seconds: float = 0.0
     ran: bool = False
     unsupported: bool = False
-    """This machine lacks a release, a device or consent, which says nothing about the case."""
+    """This machine lacks a release, a device, room or consent: that says nothing of the case."""
 
     @classmethod
     def lacking(cls, why: str) -> Self:
+        """The finding where this machine could not tell."""
         return cls(CANNOT_RUN, why, unsupported=True)
 
 
 @dataclass(frozen=True)
 class Column:
-    """`target` is None for each case's own."""
+    """A toolchain and a target to try. `target` is None for each case's own."""
 
     release: str
     target: str | None = None
@@ -40,23 +41,29 @@ class Column:
 
 @dataclass(frozen=True)
 class Cell:
+    """One case in one column. `release` is the version that the result is recorded under."""
+
     entry: Entry
     column: Column
+    release: str
     finding: Finding
     standing: Standing
     cached: bool = False
 
     @classmethod
-    def of(cls, entry: Entry, column: Column, finding: Finding, *, cached: bool = False) -> Self:
-        judged = standing(history_of(entry, column.target), column.release, finding.result)
+    def of(
+        cls, entry: Entry, column: Column, release: str, finding: Finding, *, cached: bool = False
+    ) -> Self:
+        """The cell, with the finding judged against the case's record."""
+        judged = standing(history_of(entry, column.target), release, finding.result)
         if finding.unsupported:
             judged = Standing(Status.CANNOT_RUN, expected=judged.expected)
-        return cls(entry, column, finding, judged, cached)
+        return cls(entry, column, release, finding, judged, cached)
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """`rows` has one row for each entry of the corpus, with one cell for each column."""
+    """A sweep's results: one row for each entry of the corpus, with one cell for each column."""
 
     corpus: Corpus
     columns: tuple[Column, ...]

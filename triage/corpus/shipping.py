@@ -8,20 +8,21 @@ from triage.corpus import cluster, file_bundle
 from triage.corpus.gathering import Opened
 from triage.failure.model import Stage
 from triage.intake.source import Source
-from triage.model.case import Case
+from triage.model.case import ToolCase
 from triage.progress import silent
-from triage.projects.flag_roles import files_read, with_paths
-from triage.projects.iree import find
+from triage.projects.case_paths import paths_read, with_commands
+from triage.projects.flag_roles import with_paths
+from triage.projects.table import project_of
 from triage.reproduction.scripts import script_case
 
 
 @dataclass(frozen=True)
 class Shipment:
-    """`places` gives the name in `parcel` of each file or folder that `opened` names."""
+    """A source for a worker. `places` has the name in `bundle` of each path that it names."""
 
     opened: Opened
     places: dict[Path, str]
-    parcel: file_bundle.Parcel
+    bundle: file_bundle.Bundle
 
 
 def ship(opened: Opened) -> Shipment:
@@ -33,11 +34,11 @@ def ship(opened: Opened) -> Shipment:
         inside = {f"{place}/{name}": file for name, file in file_bundle.files_in(path).items()}
         files |= inside if path.is_dir() else {place: path}
     if script := source.script:
-        beside = {f"script/{name}": path for name, path in script_case(source).files}
+        beside = {f"script/{name}": path for name, path in script_case(source, script).files}
         places[script.path] = f"script/{script.path.name}"
         files |= {**beside, places[script.path]: script.path}
         options = replace(options, allow_exec=options.allow_exec or script.trusted)
-    typed = find.for_typed(source.typed_tool) if source.typed_tool else None
+    typed = project_of(source.tool).at_hand(source.tool) if source.typed_tool else None
     chosen = options.toolchain or typed
     release = cluster.release_for_workers(chosen) if chosen else None
     options = replace(options, toolchain=release, jobs=1, progress=silent)
@@ -45,19 +46,21 @@ def ship(opened: Opened) -> Shipment:
 
 
 def receive(shipment: Shipment, folder: Path) -> Opened:
-    file_bundle.unpack(shipment.parcel, folder)
+    file_bundle.unpack(shipment.bundle, folder)
     moves = {path: str(folder / place) for path, place in shipment.places.items()}
 
     def moved(path: Path) -> Path:
         return Path(moves.get(path, path))
 
-    def moved_case(case: Case) -> Case:
-        case = case.with_commands(lambda command: with_paths(command, moves))
+    def moved_case(case: ToolCase) -> ToolCase:
+        case = with_commands(case, lambda command: with_paths(command, moves))
         return replace(case, program=moved(case.program))
 
     source = shipment.opened.source
     # An untrusted script takes no files from the working folder, which here is the worker's.
-    script = source.script and replace(source.script, path=moved(source.script.path), trusted=False)
+    script = source.script and replace(
+        source.script, path=moved(source.script.path), trusted=False, files=()
+    )
     source = replace(
         source,
         cases=tuple(map(moved_case, source.cases)),
@@ -73,8 +76,8 @@ def gpu_of(opened: Opened) -> str | None:
     """The device that it takes to see the failure, if that is a GPU."""
     claims = opened.source.claimed
     for case in opened.source.cases:
-        runs = any(claim.stage is Stage.RUN for claim in claims) if claims else case.run
-        if runs and (gpu := cluster.gpu_for(case.compile, case.run)):
+        runs = any(claim.stage is Stage.RUN for claim in claims) if claims else case.call
+        if runs and (gpu := cluster.gpu_for(case)):
             return gpu
     return None
 
@@ -83,5 +86,4 @@ def _paths(source: Source) -> Iterator[Path]:
     yield from filter(None, [source.folder])
     for case in source.cases:
         yield case.program
-        for command in case.commands:
-            yield from files_read(command)
+        yield from paths_read(case)

@@ -11,7 +11,11 @@ _LONGEST = 1 << 20
 _NOT_CODE = re.compile(r"//.*|\bloc\(.*|\{-#[\s\S]*|\"0x\w+\"?")
 # An op's name is neither a type (!), an attribute (#), a value (%), a symbol (@) nor a key (=).
 _OP = re.compile(r"(?<![\w.!#%@$-])[a-z_]\w*+(?:\.\w++)++(?!\"? =|<)")
-_MODE = re.compile(r'(?:mode = |constant\.str )("\w+")')
+# What chooses an op's work: a mode, an attribute of ONNX's, or the target of a custom call.
+_MODE = re.compile(
+    r'(?:mode = |constant\.str )("\w+")|\b(torch\.onnx\.\w+)"? = '
+    r'|(?:custom_call @"?|call_target_name = ")([\w.]+)'
+)
 _SCAFFOLDING = re.compile(
     r"builtin\.module|func\.\w+|util\.func|cf\.br|tensor\.empty"
     r"|torch\.(?:operator|prim\.ListConstruct)"
@@ -36,8 +40,9 @@ class Traits:
         ops = {name for name in _OP.findall(code) if not _SCAFFOLDING.fullmatch(name)}
         of_values = re.sub(r"= -?[\d.]+ : \w+|array<\w+", "", code)
         types = dict.fromkeys(SCALAR.findall(of_values))
-        return cls(frozenset({*ops, *_MODE.findall(code)}), tuple(types))
+        return cls(frozenset({*ops, *map("".join, _MODE.findall(code))}), tuple(types))
 
     def is_within(self, other: Self) -> bool:
+        """Whether the other program has all that this one has."""
         has_ops = bool(self.ops) or not other.ops
         return has_ops and self.ops <= other.ops and set(self.types) <= set(other.types)

@@ -12,21 +12,15 @@ from triage.failure.formats.crash import with_frames
 from triage.failure.logs import read_failures
 from triage.failure.model import Cause, Failure, Kind, Stage
 from triage.failure.symbols import name_frames
-from triage.process import Finished, Stop
+from triage.process import Finished
 
-_STOPS = {
-    Stop.TIME: (Kind.HANG, "did not finish within the time limit"),
-    Stop.OUTPUT: (Kind.HANG, "kept printing until it reached the output limit"),
-    Stop.CANCELLED: (Kind.HANG, "was cancelled before it finished"),
-    Stop.MEMORY: (Kind.OUT_OF_MEMORY, "reached the memory limit"),
-}
 _DEATHS = (Kind.CRASH, Kind.OUT_OF_MEMORY, Kind.ODR)
 _UNEXPLAINED = {Stage.RUN: Kind.STATUS, Stage.SCRIPT: Kind.EXCEPTION, Stage.BUILD: Kind.BUILD}
 _NOT_THE_ERROR = re.compile(r"(?:^|: )(?:warning|note|remark): |^EXEC @")
 
 
 def classify(finished: Finished, stage: Stage, binaries: Sequence[Path] = ()) -> Failure | None:
-    """The failure of a run, or None if it passed. Its frames are named from `binaries`."""
+    """The failure that a run's log and status show, with frames named from `binaries`."""
     if finished.succeeded:
         return None
     failure = _choose(finished, stage, read_failures(finished.stderr))
@@ -40,13 +34,8 @@ def _choose(finished: Finished, stage: Stage, shown: list[Failure]) -> Failure:
     deaths = [failure for failure in shown if failure.kind in _DEATHS]
     signal = signals.from_status(finished.status)
     if finished.stopped:
-        kind, message = _STOPS[finished.stopped]
-        stopped = Failure(stage, kind, message)
         # The stack that our own SIGABRT asked for.
-        last = deaths[-1] if deaths else stopped
-        return replace(stopped, frames=last.frames, pass_name=last.pass_name)
-    if signal == "SIGKILL":
-        return Failure(stage, Kind.OUT_OF_MEMORY, "was killed by the system", signal=signal)
+        return deaths[-1] if deaths else Failure(stage, Kind.CRASH)
     # Some releases reject a misspelt target and then crash for want of one.
     if shown and shown[0].cause is Cause.BAD_FLAG:
         return shown[0]

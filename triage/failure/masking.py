@@ -10,6 +10,8 @@ from reducers.mlir.types import SCALAR
 
 _LONGEST = 4000
 _PRINTED_OP = re.compile(r'(?:%[\w#:, %]{1,80} = )?"(\w+\.[\w.]+)"\(')
+# One op stands for every ONNX op, and one for every custom call.
+_STANDS_FOR = re.compile(r'(?:\bname = "(?=\w+\.)|call_target_name = ")([\w.]+)"')
 _ADDRESS_SPACE = re.compile(
     r"address_space<\w+>|storage_class<\w+>|ptr<\d+>|(?<=\d), \d+(?: : i\d+)?(?=>)"
 )
@@ -51,7 +53,7 @@ def summarize_op(printed: str) -> str:
     """An op's name with the element types and address spaces that it works on."""
     if not (match := _PRINTED_OP.search(printed[:_LONGEST])):
         return ""
-    stands_for = re.findall(r'\bname = "(\w+\.[\w.]+)"', printed)
+    stands_for = _STANDS_FOR.findall(printed)
     _, found, types = printed.rpartition(" : (")
     details = [*SCALAR.findall(types), *_ADDRESS_SPACE.findall(types)] if found else []
     return " ".join([match[1], *stands_for, *dict.fromkeys(details)])

@@ -12,6 +12,8 @@ class Stage(StrEnum):
 
 
 class Kind(StrEnum):
+    """The names of the kinds that logs show. `triage.kinds` has what each of them means."""
+
     DIAGNOSTIC = "diagnostic"
     CRASH = "crash"
     LINK = "link"
@@ -24,10 +26,6 @@ class Kind(StrEnum):
     IMPORT = "import"
     ODR = "odr"
     BUILD = "build"
-
-
-RUNAWAYS = (Kind.HANG, Kind.OUT_OF_MEMORY)
-"""What does not end by itself, and is stopped at a limit."""
 
 
 class Cause(StrEnum):
@@ -48,6 +46,8 @@ class Cause(StrEnum):
     NO_TOOL = "no-tool"
     BAD_INPUT = "bad-input"
     MISSING_PACKAGE = "missing-package"
+    MACHINE = "machine"
+    UNDEFINED = "undefined"
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Failure:
     """`message` is one line without its location; it is empty for a claim made only in prose."""
 
     stage: Stage
-    kind: Kind
+    kind: str
     message: str = ""
     cause: Cause | None = None
     signal: str | None = None

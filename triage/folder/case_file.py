@@ -1,185 +1,230 @@
 """case.toml. Every format that was ever released must stay readable: see docs/case-format.md."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import tomli  # Compiled, and five times as fast as tomllib on a large corpus.
 import tomli_w
+from msgspec import Meta, Struct, field
 
 from triage.errors import TriageError
-from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.folder.record import CASE_FILE, Record
-from triage.kinds.signature import Signature, own_frames
+from triage.failure.model import Cause, Failure, Stage
+from triage.failure.stacks import frame_labelled, own_frames
+from triage.folder.record import CASE_FILE, FILES, Record
+from triage.kinds.table import KINDS, signature_of
 from triage.model.blame import Blame
-from triage.model.case import Case, Command, Reference
+from triage.model.call import Build, Framework, Reference
+from triage.model.case import PYTHON, Case, ScriptCase, ToolCase
+from triage.model.command import Command
 from triage.model.tolerance import Tolerance
 from triage.process import Limits
+from triage.projects.iree.calls import call_of, command_of
+from triage.projects.iree.tools import RUNTIME
 
 FORMAT = 1
 _MOST_FRAMES = 24
+# TOML holds only Unicode, so each byte of a name that is not UTF-8 is a private-use character.
+_BYTES_AS_TEXT = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+_TEXT_AS_BYTES = {text: byte for byte, text in _BYTES_AS_TEXT.items()}
+
 T = TypeVar("T")
+_Words = Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class _Table(Struct, frozen=True, omit_defaults=True, rename={"pass_name": "pass"}):
+    pass
+
+
+class _Reference(_Table, frozen=True):
+    name: str | None = None
+    compile: _Words | None = None
+    run: _Words | None = None
+    toolchain: str | None = None
+
+
+class _Limits(_Table, frozen=True):
+    seconds: int | float | None = None
+    memory: int | None = None
+
+
+class _Tolerance(_Table, frozen=True):
+    rtol: float | None = None
+    atol: float | None = None
+
+
+class _Failure(_Table, frozen=True):
+    stage: Stage
+    kind: str
+    cause: Cause | None = None
+    signal: str | None = None
+    message: str = ""
+    operation: str | None = None
+    pass_name: str | None = None
+    symbols: tuple[str, ...] = ()
+    signature: str = ""
+    excerpt: str = ""
+    frames: tuple[str, ...] = ()
+    rate: tuple[int, int] | None = None
+
+
+class _Blame(_Table, frozen=True):
+    phase: str | None = None
+    dispatch: str | None = None
+    op: str | None = None
+    introduced_by: str | None = None
+    lines: tuple[int, ...] = ()
+    pass_name: str | None = None
+
+
+class _Reduction(_Table, frozen=True):
+    job: str = ""
+    finished: bool | None = None
+    ops_before: int | None = None
+    ops_after: int | None = None
+    size: tuple[int, ...] = ()
+
+
+class _CaseFile(_Table, frozen=True, kw_only=True):
+    format: int
+    program: str
+    compile: _Words
+    run: _Words | None = None
+    files: tuple[str, ...] = ()
+    files_in: str = ""
+    toolchain: str
+    banner: str = ""
+    origins: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    own_data: tuple[str, ...] = ()
+    reference: _Reference | None = None
+    limits: _Limits = _Limits()
+    tolerance: _Tolerance = _Tolerance()
+    failure: _Failure | None = None
+    blame: _Blame = _Blame()
+    reduction: _Reduction = _Reduction()
+    targets: dict[str, str] = field(default_factory=dict)
+    releases: dict[str, str] = field(default_factory=dict)
+
+
+_AS_THEY_ARE = ("toolchain", "banner", "origins", "notes", "doubts", "lacks", "own_data")
 
 
 def dumps(record: Record) -> str:
-    """The paths in `record` must already be relative to the folder."""
-    case, reference, blame = record.case, record.case.reference, record.blame
-    table = {
-        "format": FORMAT,
-        "program": case.program.name,
-        "compile": _words(case.compile),
-        "run": _words(case.run),
-        "files": [name for name, _ in case.files],
-        "toolchain": record.toolchain,
-        "banner": record.banner,
-        "origins": record.origins,
-        "notes": record.notes,
-        "reference": reference
-        and {
-            "compile": _words(reference.compile),
-            "run": _words(reference.run),
-            "toolchain": reference.toolchain,
-        },
-        "limits": {"seconds": record.limits.seconds, "memory": record.limits.memory},
-        "tolerance": {"rtol": record.tolerance.rtol, "atol": record.tolerance.atol},
-        "failure": record.failure and {**_failure_table(record.failure), "rate": record.rate},
-        "blame": {**asdict(blame), "pass_name": None, "pass": blame.pass_name},
-        "reduction": {
-            "job": record.job,
-            "finished": record.finished,
-            "ops_before": record.ops_before,
-            "ops_after": record.ops_after,
-        },
-        "targets": record.targets,
-        "releases": record.releases,
-    }
-    return tomli_w.dumps(_without_blanks(table), multiline_strings=True)
+    """The text of case.toml. The paths in `record`'s flags must be relative to the folder."""
+    case, failure = record.case, record.failure
+    is_moved = any(path != case.program.parent / name for name, path in case.files)
+    stored = _CaseFile(
+        format=FORMAT,
+        program=case.program.name,
+        compile=_words(case.command),
+        run=_words(command_of(case.call)) if case.call else None,
+        files=tuple(name for name, _ in case.files),
+        files_in=FILES if is_moved else "",
+        reference=_reference_table(case.call.reference) if case.call else None,
+        limits=_copy(record.limits, _Limits),
+        tolerance=_copy(record.tolerance, _Tolerance),
+        failure=_failure_table(failure, record.rate) if failure else None,
+        blame=_copy(record.blame, _Blame),
+        reduction=_copy(record, _Reduction),
+        targets=dict(record.targets),
+        releases=dict(record.releases),
+        **{name: getattr(record, name) for name in _AS_THEY_ARE},
+    )
+    table = _without_blanks(msgspec.to_builtins(stored))
+    return tomli_w.dumps(table, multiline_strings=True).translate(_BYTES_AS_TEXT)
 
 
 def load(folder: Path) -> Record:
-    """As it is written: the paths in its flags are relative, and not yet checked."""
+    """The folder's record as it is written: the paths in its flags are relative, and unchecked."""
     path = folder / CASE_FILE
     try:
         table = tomli.loads(path.read_text(encoding="utf-8-sig"))
-        if _take(table, "format", int, required=True) > FORMAT:
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             raise TriageError(f"{path} is from a newer iree-triage.", "Upgrade iree-triage.")
-        return _record(table, folder)
+        return _record(msgspec.convert(table, _CaseFile), folder)
     except FileNotFoundError as error:
         raise TriageError(
             f"{folder} is not a case folder: it has no {CASE_FILE}.", "Name a report or a command."
         ) from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise TriageError(f"{path} is damaged: {error}.", "Restore it, or reduce again.") from error
 
 
-def _words(command: Command | None) -> list[str] | None:
-    return [command.tool, *command.flags] if command else None
+def _copy(value: object, table: type[T]) -> T:
+    return msgspec.convert(value, table, from_attributes=True)
 
 
-def _failure_table(failure: Failure) -> dict[str, object]:
-    return {
-        "stage": failure.stage.value,
-        "kind": failure.kind.value,
-        "cause": failure.cause and failure.cause.value,
-        "signal": failure.signal,
-        "message": failure.message,
-        "operation": failure.operation,
-        "pass": failure.pass_name,
-        "symbols": failure.symbols,
-        "signature": str(Signature.of(failure)),
-        "excerpt": failure.excerpt,
-        "frames": own_frames(failure)[:_MOST_FRAMES],
-    }
+def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
+    cleaned = {k: _without_blanks(v) if isinstance(v, dict) else v for k, v in table.items()}
+    return {key: value for key, value in cleaned.items() if value not in ("", (), {})}
 
 
-def _without_blanks(table: Mapping[str, Any]) -> dict[str, Any]:
-    cleaned = {k: _without_blanks(v) if isinstance(v, Mapping) else v for k, v in table.items()}
-    return {key: value for key, value in cleaned.items() if value not in (None, "", (), [], {})}
+def _words(command: Command) -> tuple[str, ...]:
+    return command.tool, *command.flags
 
 
-def _take(table: Mapping[str, Any], key: str, kind: type[T], *, required: bool = False) -> Any:
-    value = table.get(key)
-    if value is None and required:
-        raise ValueError(f"{key} is missing")
-    if not isinstance(value, (int, float) if kind is float else kind) and value is not None:
-        raise ValueError(f"{key} is not of type {kind.__name__}")
-    return value
+def _command(words: Sequence[str]) -> Command:
+    return Command(words[0], tuple(word.translate(_TEXT_AS_BYTES) for word in words[1:]))
 
 
-def _items(table: Mapping[str, Any], key: str, kind: type[T]) -> tuple[T, ...]:
-    items = _take(table, key, list) or ()
-    if not all(isinstance(item, kind) for item in items):
-        raise ValueError(f"{key} is not a list of {kind.__name__}")
-    return tuple(items)
+def _reference_table(reference: Reference | None) -> _Reference | None:
+    if isinstance(reference, Build):
+        run = (RUNTIME, *reference.run_flags)
+        return _Reference(None, _words(reference.compile), run, reference.toolchain)
+    return _Reference(reference.name) if reference else None
 
 
-def _section(table: Mapping[str, Any], key: str) -> dict[str, Any]:
-    return _take(table, key, dict) or {}
+def _reference(stored: _Reference) -> Reference:
+    if stored.name:
+        return Framework(stored.name)
+    if not (stored.compile and stored.run):
+        raise ValueError("the reference lacks a command")
+    return Build(_command(stored.compile), call_of(_command(stored.run)).flags, stored.toolchain)
 
 
-def _command(table: Mapping[str, Any], key: str) -> Command:
-    if not (words := _items(table, key, str)):
-        raise ValueError(f"{key} is missing")
-    return Command(words[0], words[1:])
+def _failure_table(failure: Failure, rate: tuple[int, int] | None) -> _Failure:
+    derived = {"signature": str(signature_of(failure)), "rate": rate}
+    frames = tuple(own_frames(failure)[:_MOST_FRAMES])
+    fields = {name: getattr(failure, name, None) for name in _Failure.__struct_fields__}
+    return _Failure(**{**fields, **derived, "frames": frames})  # type: ignore[arg-type]
 
 
-def _record(table: Mapping[str, Any], folder: Path) -> Record:
-    failure, blame, limits, tolerance, reduction = (
-        _section(table, key) for key in ("failure", "blame", "limits", "tolerance", "reduction")
-    )
-    rate = _items(failure, "rate", int)
+def _failure(stored: _Failure) -> Failure:
+    if stored.kind not in KINDS:
+        raise ValueError(f"{stored.kind!r} is no kind of failure")
+    fields = msgspec.structs.asdict(stored)
+    del fields["signature"], fields["rate"]
+    frames = tuple(frame_labelled(index, label) for index, label in enumerate(stored.frames))
+    return Failure(**{**fields, "kind": KINDS[stored.kind].name, "frames": frames})
+
+
+def _case(stored: _CaseFile, folder: Path) -> Case:
+    program, command = folder / stored.program, _command(stored.compile)
+    if command.tool == PYTHON:
+        names = (name.translate(_TEXT_AS_BYTES) for name in stored.files)
+        files = tuple((name, folder / stored.files_in / name) for name in names)
+        return ScriptCase(program, command.flags, files)
+    reference = _reference(stored.reference) if stored.reference else None
+    call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
+    return ToolCase(program, command, call)
+
+
+def _record(stored: _CaseFile, folder: Path) -> Record:
+    fields = msgspec.structs.asdict
     return Record(
-        case=_case(table, folder),
-        failure=_failure(failure) if failure else None,
-        toolchain=_take(table, "toolchain", str, required=True),
-        banner=_take(table, "banner", str) or "",
-        limits=Limits(_take(limits, "seconds", float), _take(limits, "memory", int)),
-        tolerance=Tolerance(_take(tolerance, "rtol", float), _take(tolerance, "atol", float)),
-        rate=(rate[0], rate[1]) if len(rate) == 2 else None,
-        origins=_items(table, "origins", str),
-        job=_take(reduction, "job", str) or "",
-        finished=bool(_take(reduction, "finished", bool)),
-        ops_before=_take(reduction, "ops_before", int),
-        ops_after=_take(reduction, "ops_after", int),
-        blame=_blame(blame),
-        targets={name: str(result) for name, result in _section(table, "targets").items()},
-        releases={name: str(result) for name, result in _section(table, "releases").items()},
-        notes=_items(table, "notes", str),
-    )
-
-
-def _blame(table: Mapping[str, Any]) -> Blame:
-    keys = ("phase", "dispatch", "pass", "op", "introduced_by")
-    phase, dispatch, pass_name, op, maker = (_take(table, key, str) for key in keys)
-    return Blame(phase, dispatch, pass_name, op, maker, _items(table, "lines", int))
-
-
-def _case(table: Mapping[str, Any], folder: Path) -> Case:
-    reference = None
-    if other := _section(table, "reference"):
-        toolchain = _take(other, "toolchain", str)
-        reference = Reference(_command(other, "compile"), _command(other, "run"), toolchain)
-    return Case(
-        folder / _take(table, "program", str, required=True),
-        _command(table, "compile"),
-        _command(table, "run") if "run" in table else None,
-        reference,
-        files=tuple((name, folder / name) for name in _items(table, "files", str)),
-    )
-
-
-def _failure(table: Mapping[str, Any]) -> Failure:
-    names = _items(table, "frames", str)
-    return Failure(
-        Stage(_take(table, "stage", str, required=True)),
-        Kind(_take(table, "kind", str, required=True)),
-        _take(table, "message", str) or "",
-        Cause(table["cause"]) if "cause" in table else None,
-        _take(table, "signal", str),
-        tuple(Frame(index, function=name) for index, name in enumerate(names)),
-        _take(table, "pass", str),
-        operation=_take(table, "operation", str),
-        symbols=_items(table, "symbols", str),
-        excerpt=_take(table, "excerpt", str) or "",
+        _case(stored, folder),
+        _failure(stored.failure) if stored.failure else None,
+        limits=Limits(**fields(stored.limits)),
+        tolerance=Tolerance(**fields(stored.tolerance)),
+        rate=stored.failure.rate if stored.failure else None,
+        blame=Blame(**fields(stored.blame)),
+        targets=stored.targets,
+        releases=stored.releases,
+        **{**fields(stored.reduction), "finished": bool(stored.reduction.finished)},
+        **{name: getattr(stored, name) for name in _AS_THEY_ARE},
     )

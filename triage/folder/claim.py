@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,41 +11,45 @@ from filelock import FileLock, Timeout
 from triage.errors import TriageError
 from triage.folder import case_file
 from triage.folder.record import Record
+from triage.process import settle
 
 _LOCK = ".lock"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`journal` holds the answers so far; it is removed once the reduction is finished."""
+    """A folder for one job. `jobs` has the job's digest, and then those of earlier releases."""
 
     path: Path
-    job: str
+    jobs: Sequence[str]
 
     @property
     def journal(self) -> Path:
-        return self.path / f".journal-{self.job}"
+        """Holds the answers so far. It is removed once the reduction is finished."""
+        return self.path / f".journal-{self.jobs[0]}"
 
     def stored(self) -> Record | None:
         """What the same command has left here."""
         with contextlib.suppress(TriageError, OSError):
-            if (record := case_file.load(self.path)).job == self.job:
+            if (record := case_file.load(self.path)).job in self.jobs:
                 return record
         return None
 
     def is_free(self) -> bool:
+        """Whether it is new, is empty, or holds this job."""
         if not self.path.is_dir():
             return not self.path.exists() and not self.path.is_symlink()
         is_empty = all(entry.name == _LOCK for entry in self.path.iterdir())
-        return is_empty or self.journal.exists() or self.stored() is not None
+        has_journal = any((self.path / f".journal-{job}").exists() for job in self.jobs)
+        return is_empty or has_journal or self.stored() is not None
 
 
 @contextlib.contextmanager
-def claimed(chosen: Path | None, name: str, job: str) -> Iterator[Claim]:
+def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Claim]:
     """The folder that the user chose, else NAME-reduced, numbered if that holds something else."""
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = [chosen] if chosen else (Path(f"{name}-reduced{number}") for number in numbers)
-    if not (claim := next(filter(Claim.is_free, (Claim(path, job) for path in paths)), None)):
+    if not (claim := next(filter(Claim.is_free, (Claim(path, jobs) for path in paths)), None)):
         raise TriageError(
             f"{chosen} already holds something other than this reduction.",
             "Give -o a new or empty folder.",
@@ -60,19 +64,18 @@ def claimed(chosen: Path | None, name: str, job: str) -> Iterator[Claim]:
             f"Another iree-triage is writing {claim.path}.", "Wait for it, or give another -o."
         ) from error
     try:
-        for leftover in claim.path.rglob(".*.partial"):
-            leftover.unlink()
-        claim.journal.touch()
+        settle(claim.path)
+        if not claim.stored():
+            claim.journal.touch()
+        for job in jobs[1:]:  # Their keys are not ours.
+            (claim.path / f".journal-{job}").unlink(missing_ok=True)
         yield claim
     finally:
         stored = claim.stored()
-        if claim.journal.exists() and (not claim.journal.stat().st_size or _is_done(stored)):
-            claim.journal.unlink()
+        is_empty = claim.journal.exists() and not claim.journal.stat().st_size
+        if stored.finished if stored else is_empty:
+            claim.journal.unlink(missing_ok=True)
         (claim.path / _LOCK).unlink(missing_ok=True)
         lock.release()
         if is_new and not any(claim.path.iterdir()):
             claim.path.rmdir()
-
-
-def _is_done(record: Record | None) -> bool:
-    return record is not None and record.finished

@@ -7,19 +7,23 @@ from pathlib import Path
 from triage.errors import NeedsConsentError, TriageError
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, Record
-from triage.intake.commands.arguments import is_compiler
 from triage.intake.safety import confinement
 from triage.intake.source import Source
-from triage.model.case import RUNTIME, Case, Command, Reference, Script
+from triage.model.call import Build, Call
+from triage.model.case import Script, ScriptCase, ToolCase
+from triage.model.command import Command
+from triage.projects.case_paths import with_commands
 from triage.projects.iree import releases
+from triage.projects.iree.tools import RUNTIME
+from triage.projects.table import is_compiler
 from triage.toolchain.clues import VersionClues
 
 
 def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
-    """With absolute paths, all inside the folder."""
+    """The folder's record, fit to run: its paths are absolute, and all inside the folder."""
     folder = folder.resolve()
     record = case_file.load(folder)
-    case, reference = record.case, record.case.reference
+    case = record.case
 
     def find(name: str) -> Path | None:
         path = Path(os.path.realpath(folder / name.replace("\0", "")))
@@ -40,25 +44,26 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         raise unfit(f"{case.program.name} is not in it.", "Restore that file.")
     if record.failure and not case.program.stat().st_size:
         raise unfit(f"{case.program.name} is empty.", "Restore that file.")
-    if case.is_script:
+    if isinstance(case, ScriptCase):
         if not allow_exec:
             raise NeedsConsentError(
                 f"The case in {folder} is a script.",
                 f"Look {case.program.name} over, then pass --allow-exec.",
             )
-        files = tuple((name, path) for name, path in case.files if _is_plain(name) and find(name))
-        return replace(record, case=Case(case.program, case.compile, files=files))
+        if gone := [name for name, path in case.files if not (_is_plain(name) and find(str(path)))]:
+            raise unfit(f"{gone[0]} is not in it.", "Restore that file.")
+        return record
     confinement.check_program(case.program, allow_exec=allow_exec)
-    # A reference that names a build folder means one on someone else's machine.
-    if reference and (not reference.toolchain or releases.parse_version(reference.toolchain)):
-        reference = Reference(
-            checked(reference.compile), checked(reference.run), reference.toolchain
-        )
-    else:
-        reference = None
-    run = case.run and checked(case.run)
-    case = Case(case.program, checked(case.compile), run, reference, origin=case.program.name)
-    return replace(record, case=case)
+    case = with_commands(_without_foreign_build(case), checked)
+    return replace(record, case=replace(case, origin=case.program.name, omitted=record.lacks))
+
+
+def _without_foreign_build(case: ToolCase) -> ToolCase:
+    """A reference that names a build folder means one on someone else's machine."""
+    match case.call:
+        case Call(reference=Build(toolchain=str(name))) if not releases.parse_version(name):
+            return replace(case, call=replace(case.call, reference=None))
+    return case
 
 
 def _is_plain(name: str) -> bool:
@@ -66,12 +71,16 @@ def _is_plain(name: str) -> bool:
 
 
 def as_source(record: Record, folder: Path) -> Source:
+    """A record that is fit to run, as what every verb starts from."""
     name, case = folder.resolve().name, record.case
-    return Source(
-        cases=() if case.is_script else (case,),
-        script=Script(case.program, False, case.compile.flags) if case.is_script else None,
+    if isinstance(case, ScriptCase):
+        source = Source(script=Script(case.program, False, case.arguments, case.files))
+    else:
+        source = Source((case,), version=VersionClues((record.toolchain,)))
+    return replace(
+        source,
         claimed=(record.failure,) if record.failure else (),
-        version=None if case.is_script else VersionClues((record.toolchain,)),
+        incomplete=record.lacks,
         name=name,
         origin=next(iter(record.origins), name),
         folder=folder,

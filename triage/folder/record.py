@@ -1,5 +1,6 @@
 """All that a case folder knows of its case."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +10,18 @@ from triage.model.blame import Blame
 from triage.model.case import Case
 from triage.model.tolerance import Tolerance
 from triage.process import Limits
+from triage.projects.case_paths import paths_read
 
 CASE_FILE = "case.toml"
-REDUCED = "reduced.mlir"
-REDUCED_SCRIPT = "reduced.py"
+WRITTEN_UP = (CASE_FILE, "issue.md", "repro.sh", "test.mlir", "lit.cfg.py")
+"""The files that every case folder has beside its program."""
+ONE_PASS, LLVM_IR = "pass.mlir", "llvm.ll"
+FILES = "files"
 
 
 @dataclass(frozen=True)
 class Record:
-    """Results, in `targets` and `releases`, are the values of `workflows.attempts.Result`."""
+    """What `case.toml` holds: see docs/case-format.md."""
 
     case: Case
     failure: Failure | None
@@ -37,9 +41,29 @@ class Record:
     """Minimal under all passes, as opposed to cut short."""
     ops_before: int | None = None
     ops_after: int | None = None
+    size: tuple[int, ...] = ()
+    """The key that the search lowers."""
     blame: Blame = field(default_factory=Blame)
     targets: Mapping[str, str] = field(default_factory=dict)
     releases: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Reasons why it may be no bug of the compiler's."""
+    lacks: tuple[str, ...] = ()
+    """What the case needs and was left out because it is private, in sentences."""
+    own_data: tuple[str, ...] = ()
+    """What of the user's own the case holds."""
     test: Path | None = None
     """The user's own test, if that is what judged the case. It is written, and never read back."""
+    expects_nan: bool | None = None
+    """Set if only one side has a NaN, which an old runtime overlooks. It is never read back."""
+
+
+def our_files(record: Record, folder: Path) -> set[str]:
+    """The names of the files that belong to a stored case, as opposed to what its owner added."""
+    case = record.case
+    named = [folder / path for path in paths_read(case)]
+    paths = [case.program, *(path for _, path in case.files), *named]
+    paths += [path for each in named for path in each.rglob("*")]
+    inside = (path for path in paths if path.resolve().is_relative_to(folder.resolve()))
+    return {*WRITTEN_UP, ONE_PASS, LLVM_IR, *(os.path.relpath(path, folder) for path in inside)}

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from triage.failure.model import Kind, Stage
+from triage.failure.model import Stage
 from triage.intake.commands import pipes
 from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
 from triage.intake.text.candidates import Candidate, programs_for
 from triage.intake.text.reported_outcome import ReportedOutcome, outcome_on
-from triage.model.case import COMPILER, RUNTIME, Command
+from triage.kinds.table import kind_of
+from triage.model.command import Command
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
-
-OF_THE_INSTALLATION = (Kind.IMPORT, Kind.ODR, Kind.BUILD, Kind.LINK)
-"""Failures that IR alone cannot bring about."""
+from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 
 _CPU = TARGETS[0]
 _MOST_PROGRAMS = 4
@@ -71,7 +70,7 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
         if command := pipes.reproducer_command(program.text):
             yield Step(program.start, program.end, command, input=program.name)
             return
-    if any(failure.kind in OF_THE_INSTALLATION for failure in contents.claimed):
+    if any(kind_of(failure).is_in_binaries for failure in contents.claimed):
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
     named = [*(device.partition(":")[0] for device in devices), *_words(contents.prose)]
@@ -99,13 +98,9 @@ def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, S
     for step in compiles:
         own = [run for run, owner in owners if (owner.start, owner.end) == (step.start, step.end)]
         own = [run for run, owner in owners if owner is step] or own
-        if not own and Stage.RUN in stages and _makes_module(step.command):
+        if not own and Stage.RUN in stages and makes_module(step.command):
             own = [_borrowed(run) for run in runs[:1]] or [Step(-1, -1, Command(RUNTIME))]
         yield from ((step, run) for run in own) if own else [(step, None)]
-
-
-def _makes_module(command: Command) -> bool:
-    return not command.tool.endswith("-opt") and not command.has("--compile-to")
 
 
 def _borrowed(run: Step) -> Step:
@@ -124,7 +119,7 @@ def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
         key=lambda step: (
             step.varied,
             not (run.input and bare_name(step.output or "") == module),
-            not _makes_module(step.command),
+            not makes_module(step.command),
             device is not None and target_of(step.command) is not device,
         ),
     )

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import NeedsConsentError
-from triage.failure.model import Kind
 from triage.intake.attempts import Attempt, find_attempts
 from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
@@ -18,15 +17,18 @@ from triage.intake.text.candidates import Candidate
 from triage.intake.text.inputs import with_inputs
 from triage.intake.text.ir_blocks import argument_count, result_types
 from triage.intake.text.reported_outcome import ReportedOutcome
-from triage.model.case import Case, Command, Feed, Reference
+from triage.kinds.table import kind_of
+from triage.model.call import Approximate, Build, Call
+from triage.model.case import Feed, ToolCase
 from triage.projects.flag_roles import bare_name
+from triage.projects.iree.calls import EXPECTED, call_of
 
 _MOST_CASES = 8
 _MOST_CONTROLS = 3
 
 
 def make_cases(
-    contents: Contents, attachments: Attachments, run: Command | None, *, allow_exec: bool
+    contents: Contents, attachments: Attachments, run: Call | None, *, allow_exec: bool
 ) -> Source:
     """`run` is the user's own run step, which takes the place of the report's."""
     maker = _Maker(contents, attachments, run, allow_exec)
@@ -40,7 +42,7 @@ def make_cases(
         cases = [_with_reference(case, others) for case in cases]
     lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
     return Source(
-        cases=tuple(cases),
+        cases=tuple(replace(case, omitted=tuple(lacks)) for case in cases),
         controls=tuple(controls),
         notes=tuple(dict.fromkeys([*notes, *lacks])),
         incomplete=tuple(lacks),
@@ -48,26 +50,24 @@ def make_cases(
     )
 
 
-def _with_reference(case: Case, others: Sequence[Case]) -> Case:
+def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:
     """Where no values are expected, another way to run the same program supplies them."""
-    for other in others if case.run and not case.run.has(expected.FLAG) else ():
-        if other.run and other.program == case.program and _setup(other) != _setup(case):
-            return replace(case, reference=Reference(other.compile, other.run))
-    return case
-
-
-def _setup(case: Case) -> tuple[Command, Command | None]:
-    return case.compile, case.run and case.run.without("--input", "--function", expected.FLAG)
+    if not case.call or case.call.expect:
+        return case
+    same_program = (other for other in others if other.program == case.program)
+    builds = (Build(other.command, other.call.flags) for other in same_program if other.call)
+    reference = next((b for b in builds if b != Build(case.command, case.call.flags)), None)
+    return replace(case, call=replace(case.call, reference=reference))
 
 
 class _Maker:
     def __init__(
-        self, contents: Contents, attachments: Attachments, run: Command | None, allow_exec: bool
+        self, contents: Contents, attachments: Attachments, run: Call | None, allow_exec: bool
     ) -> None:
         self.notes: list[str] = []
         self.lacks: list[str] = []
         self.refusals: list[str] = []
-        self.is_wrong = any(failure.kind is Kind.WRONG_RESULT for failure in contents.claimed)
+        self.is_wrong = any(kind_of(failure).is_in_results for failure in contents.claimed)
         self.compares = self.is_wrong or not contents.claimed
         self._contents = contents
         self._attachments = attachments
@@ -75,7 +75,7 @@ class _Maker:
         self._allow_exec = allow_exec
         self._saved: dict[str, Path] = {}
 
-    def cases(self, attempts: Sequence[Attempt]) -> list[Case]:
+    def cases(self, attempts: Sequence[Attempt]) -> list[ToolCase]:
         cases = []
         for attempt in attempts:
             try:
@@ -84,7 +84,7 @@ class _Maker:
                 self.refusals.append(str(refusal))
         return list(dict.fromkeys(cases))
 
-    def _case(self, attempt: Attempt) -> Case:
+    def _case(self, attempt: Attempt) -> ToolCase:
         program = self._path(attempt.program)
         # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
         may_replay = attempt.compile.feed is not None
@@ -94,9 +94,11 @@ class _Maker:
         checks = None if compiling.lacks else attempt.compile.checks
         run = self._run
         if attempt.run and not run:
-            run = self._confined(self._with_values(attempt.run, attempt.program)).command
+            run = call_of(self._confined(self._with_values(attempt.run, attempt.program)).command)
+            if run.expect and not attempt.run.command.has(EXPECTED):
+                run = replace(run, expect=Approximate(run.expect.values))
         self.notes += attempt.program.notes
-        case = Case(program, compiling.command, run, None, checks, attempt.program.origin)
+        case = ToolCase(program, compiling.command, run, checks, attempt.program.origin)
         if not compiling.feed:
             return case
         feeding = self._confined(replace(compiling, command=compiling.feed))
@@ -130,9 +132,9 @@ class _Maker:
         run = with_inputs(step.command, self._contents.inputs, count)
         # What the report expects does not go with inputs that we make up.
         has_inputs = run.has("--input") or count == 0
-        if self.compares and has_inputs and not run.has(expected.FLAG):
+        if self.compares and has_inputs and not run.has(EXPECTED):
             outputs = self._expected(step, result_types(program.text, function))
-            run = run.setting(*(f"{expected.FLAG}={output}" for output in outputs))
+            run = run.setting(*(f"{EXPECTED}={output}" for output in outputs))
         return replace(step, command=run)
 
     def _expected(self, run: Step, types: Sequence[str]) -> list[str]:

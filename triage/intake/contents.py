@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from triage.failure.logs import read_failures
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import Failure, Stage
 from triage.intake.commands import pipes
 from triage.intake.commands.flag_lists import find_flag_lists, with_flag_lists
 from triage.intake.commands.steps import Step, find_steps
@@ -20,6 +20,7 @@ from triage.intake.text.expected import Expectation, find_expectations
 from triage.intake.text.inputs import find_inputs, with_saved
 from triage.intake.text.ir_blocks import Block, Flaw, find_blocks, function_names
 from triage.intake.text.reported_outcome import ReportedOutcome, reported_outcomes
+from triage.kinds.wrong_result import wrong_result
 
 Span = tuple[int, int]
 
@@ -84,7 +85,7 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)
     expectations = find_expectations(text, gaps)
     if not (logged or claims) and any(expectation.is_tensor for expectation in expectations):
-        claims = [Failure(Stage.RUN, Kind.WRONG_RESULT)]
+        claims = [wrong_result()]
     return Contents(
         steps,
         programs or list(candidates.only_one_beside(prose, attachments)),

@@ -10,28 +10,28 @@ from triage.errors import NeedsConsentError, TriageError
 from triage.intake.cases import make_cases
 from triage.intake.commands import pipes
 from triage.intake.commands.run_lines import run_commands
-from triage.intake.commands.steps import KNOWN_OPTIMIZERS, Step, find_steps
+from triage.intake.commands.steps import ANY_COMPILER, KNOWN_COMPILERS, Step, find_steps
 from triage.intake.contents import Contents
 from triage.intake.fetch.attachments import Attachments
 from triage.intake.source import Source
 from triage.intake.text.candidates import Candidate, from_files
 from triage.intake.text.document import Document
-from triage.model.case import Command
+from triage.model.call import Call
 from triage.projects.flag_roles import bare_name, rewritten
+from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
 
 _THIS_FILE = "%s"
-_ANY_OPTIMIZER = r"\w[\w-]{0,60}"
 _TELLING = re.compile(
     rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
     rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
 )
 
 
-def read_test(program: Path, label: str, run: Command | None, *, allow_exec: bool) -> Source:
+def read_test(program: Path, label: str, run: Call | None, *, allow_exec: bool) -> Source:
     """The file may have come from a report, so its commands get no more trust than a report's."""
     text = _telling_lines(program)
     attachments = Attachments(program.parent)
-    steps = _steps(text, program, _ANY_OPTIMIZER if allow_exec else KNOWN_OPTIMIZERS)
+    steps = _steps(text, program, ANY_COMPILER if allow_exec else KNOWN_COMPILERS)
     if not steps and (command := pipes.reproducer_command(text)):
         steps = [Step(0, 0, command, input=_THIS_FILE)]
     if not steps:
@@ -42,12 +42,12 @@ def read_test(program: Path, label: str, run: Command | None, *, allow_exec: boo
     return make_cases(contents, attachments, run, allow_exec=allow_exec)
 
 
-def _steps(text: str, program: Path, optimizers: str) -> list[Step]:
+def _steps(text: str, program: Path, compilers: str) -> list[Step]:
     """Those of the `RUN:` lines, else of other comments. Empty if nothing is compiled."""
     comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
     for commands in (";\n".join(run_commands(text)), comments):
         document = Document(re.sub(r"%[Sp]/", "", commands))
-        steps = pipes.joined(find_steps(document, Attachments(program.parent).text_of, optimizers))
+        steps = pipes.joined(find_steps(document, Attachments(program.parent).text_of, compilers))
         if not all(step.is_run for step in steps):
             return steps
     return []
@@ -73,16 +73,16 @@ def _telling_lines(program: Path) -> str:
 
 
 def _no_command(label: str, text: str, program: Path) -> TriageError:
-    if steps := _steps(text, program, _ANY_OPTIMIZER):
+    if steps := _steps(text, program, ANY_COMPILER):
         return NeedsConsentError(
             f"{label} calls {steps[0].command.tool}, which is not a known MLIR tool.",
             "If you trust it, pass --allow-exec.",
         )
     cause = f"{label} is IR with no command: it has no `// RUN:` line and no reproducer pipeline."
     if "RUN:" in text:
-        cause = f"No `// RUN:` line of {label} calls iree-compile or a known MLIR *-opt tool."
+        cause = f"No `// RUN:` line of {label} calls {COMPILER} or a known MLIR *-opt tool."
     return TriageError(
         cause,
-        f"Put the command that fails after `--`, as in: -- iree-compile {label} "
-        "--iree-hal-target-backends=llvm-cpu",
+        f"Put the command that fails after `--`, as in: -- {COMPILER} {label} "
+        f"{TARGET_BACKENDS}=llvm-cpu",
     )

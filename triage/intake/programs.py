@@ -2,41 +2,18 @@
 
 import re
 import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
+from reducers.brackets import is_balanced
+from reducers.mlir.weights import read_without_weights
 from triage import process
 from triage.errors import TriageError
+from triage.files import STDIN, opened
 
 BYTECODE_MAGIC = b"ML\xefR"
-STDIN = "-"
 
 _HEAD = 1 << 16
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-
-
-@contextmanager
-def opened(name: str) -> Iterator[BinaryIO]:
-    """The named file, or stdin for `-`."""
-    if name == STDIN:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise TriageError("No input was named, and nothing is piped in.", "Name a file.")
-        yield sys.stdin.buffer
-        return
-    try:
-        stream = Path(name).open("rb")  # noqa: SIM115
-    except FileNotFoundError as error:
-        raise TriageError(f"{name} does not exist.", "Check the path.") from error
-    except IsADirectoryError as error:
-        raise TriageError(f"{name} is a folder.", "Name a file in it.") from error
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise TriageError(f"Cannot read {name}: {cause}.", "Check the path.") from error
-    with stream:
-        yield stream
 
 
 def program_file(name: str) -> Path:
@@ -52,6 +29,13 @@ def program_file(name: str) -> Path:
         else:
             _check(stream.read(_HEAD), name)
     return path
+
+
+def is_cut_short(program: Path) -> bool:
+    """Whether the file is text that ends inside a bracket."""
+    text = read_without_weights(program)
+    is_text = not text.startswith(BYTECODE_MAGIC.decode("latin-1"))
+    return is_text and not is_balanced(re.sub(r"(?m)(?:^|\s)//.*", "", text))
 
 
 def new_program(content: bytes) -> Path:

@@ -6,15 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import TriageError
-from triage.files import decode
-from triage.intake.commands.arguments import IR_SUFFIXES
+from triage.files import STDIN, decode, opened
 from triage.intake.commands.typed import read_run
 from triage.intake.fetch.bundle import read_bundle
 from triage.intake.lit import read_test
-from triage.intake.programs import BYTECODE_MAGIC, STDIN, opened, program_file
+from triage.intake.programs import BYTECODE_MAGIC, program_file
 from triage.intake.source import Source
 from triage.intake.text.document import with_fences_closed
-from triage.model.case import Command, Script
+from triage.model.call import Call
+from triage.model.case import Script
+from triage.projects.arguments import IR_SUFFIXES
 
 LARGEST_REPORT = 50 << 20
 
@@ -40,7 +41,7 @@ def read_source(
     return replace(source, name=path.stem, origin=name)
 
 
-def _read_issue(url: str, run: Command | None, *, allow_exec: bool, offline: bool) -> Source:
+def _read_issue(url: str, run: Call | None, *, allow_exec: bool, offline: bool) -> Source:
     from triage.intake.fetch.github import read_issue  # httpx is slow to import.
     from triage.intake.fetch.web import Web
 

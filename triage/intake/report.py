@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import date
 
 from triage import process
-from triage.failure.model import Kind
-from triage.intake.attempts import OF_THE_INSTALLATION
 from triage.intake.cases import make_cases
 from triage.intake.contents import Contents, read_contents
 from triage.intake.fetch.attachments import Attachments
@@ -14,7 +12,9 @@ from triage.intake.source import Source
 from triage.intake.text.cleaning import clean
 from triage.intake.text.ir_blocks import Flaw
 from triage.intake.text.versions import read_clues
-from triage.model.case import Command, Script
+from triage.kinds.table import kind_of
+from triage.model.call import Call
+from triage.model.case import Script
 
 _ASK = "Ask the reporter for the input .mlir file"
 _FLAWS = {
@@ -27,7 +27,7 @@ _FLAWS = {
 def read_report(
     text: str,
     attachments: Attachments,
-    run: Command | None = None,
+    run: Call | None = None,
     written: date | None = None,
     *,
     allow_exec: bool = False,
@@ -65,13 +65,13 @@ def _why_nothing_runs(contents: Contents, script: Script | None) -> str:
             "The reproducer is a Python script, and reading it gave no IR to compile. "
             "Look it over, then pass --allow-exec to run it."
         )
-    kinds = {failure.kind for failure in contents.claimed}
-    if kinds & {Kind.IMPORT, Kind.ODR}:
+    kinds = list(map(kind_of, contents.claimed))
+    if any(kind.is_in_loading for kind in kinds):
         return (
             "The failure lies in the reporter's own binaries, which the report does not have. "
             "Ask them to run `iree-triage audit` on the library, plugin or wheel."
         )
-    if kinds & set(OF_THE_INSTALLATION) and not contents.steps:
+    if any(kind.is_in_binaries for kind in kinds) and not contents.steps:
         return (
             "The failure is in a build, which a report cannot repeat. "
             "Ask the reporter for the commit, the build settings and the whole log."

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.failure.model import Failure
-from triage.model.case import Case, Script
+from triage.model.case import Script, ToolCase
 from triage.toolchain.clues import VersionClues
 
 
 @dataclass(frozen=True)
 class Source:
-    cases: tuple[Case, ...] = ()
+    cases: tuple[ToolCase, ...] = ()
     """What may fail, the likeliest first."""
-    controls: tuple[Case, ...] = ()
+    controls: tuple[ToolCase, ...] = ()
     """What the report says works."""
     claimed: tuple[Failure, ...] = ()
     version: VersionClues | None = None
@@ -32,3 +32,8 @@ class Source:
     """The file name or URL that was read."""
     folder: Path | None = None
     """The case folder, if the source is one."""
+
+    @property
+    def tool(self) -> str:
+        """The tool that decides the toolchain: as it was typed, else that of the likeliest case."""
+        return self.typed_tool or next((case.command.tool for case in self.cases), "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Blame:
-    """Passes go by the names that `iree-opt` takes. `introduced_by` is the maker of `op`."""
+    """Where a failure is. Passes go by their flags' names; `introduced_by` first makes `op`."""
 
     phase: str | None = None
     dispatch: str | None = None

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.model.case import Command
-from triage.runner import SINGLE_THREADED, Runner
+from triage.model.command import Command
+from triage.runner import Runner
 from triage.toolchain import forms
 
 _HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.01
 
 @dataclass(frozen=True)
 class Dump:
-    """`pass_name` is the one that iree-opt takes; `pass_class` is the one in a stack."""
+    """The IR around one pass. `pass_name` is as a flag has it, and `pass_class` as a stack does."""
 
     pass_name: str
     pass_class: str
@@ -29,15 +29,15 @@ class Dump:
 def dumps_of(
     runner: Runner, program: Path, command: Command, folder: Path
 ) -> Generator[Dump, None, None]:
-    """`command` says when to print. Closing the generator stops the compiler."""
-    quiet = forms.known(runner.toolchain, command.tool, *forms.WITHOUT_WEIGHTS)
-    command = command.setting(forms.GENERIC, SINGLE_THREADED, *quiet)
+    """Each dump that `command` asks for. Closing the generator stops the compiler."""
+    command = command.setting(forms.GENERIC, forms.SINGLE_THREADED, *runner.quiet(command))
     log, stop = folder / "dumps.log", threading.Event()
     log.touch()
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(replace(runner, cancel=stop).compile, program, command, folder, log)
         try:
             yield from _split(_follow(log, job.done))
+            job.result()  # What kept it from its end is raised.
         finally:
             stop.set()
 

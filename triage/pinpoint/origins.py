@@ -6,7 +6,7 @@ from pathlib import Path
 
 from triage import process
 from triage.failure.model import Failure
-from triage.model.case import Command
+from triage.model.command import Command
 from triage.pinpoint.dumps import dumps_of
 from triage.runner import Runner
 

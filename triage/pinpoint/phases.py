@@ -4,27 +4,26 @@ import re
 from pathlib import Path
 
 from triage import process
-from triage.model.case import COMPILER, Command
+from triage.model.command import Command
+from triage.projects.iree.tools import COMPILE_FROM, COMPILE_MODE, COMPILE_TO, COMPILER, DUMP_PHASES
 from triage.runner import Runner
 from triage.toolchain import forms
-from triage.toolchain.model import Toolchain, ask
+from triage.toolchain.model import Toolchain
 
-COMPILE_TO = "--compile-to"
-_DUMP = "--dump-compilation-phases-to"
 _DUMP_FOLDER = "phases"
 
 
 def dumping(toolchain: Toolchain, command: Command) -> Command:
     """`command` leaving a file for each phase that it completes, if this release can."""
-    if not _phases(toolchain, command) or not forms.known(toolchain, COMPILER, _DUMP):
+    if not _phases(toolchain, command) or not toolchain.known(COMPILER, DUMP_PHASES):
         return command
-    quiet = forms.known(toolchain, COMPILER, *forms.WITHOUT_WEIGHTS)
-    return command.setting(f"{_DUMP}={_DUMP_FOLDER}", *quiet)
+    quiet = toolchain.known(COMPILER, *forms.WITHOUT_WEIGHTS)
+    return command.setting(f"{DUMP_PHASES}={_DUMP_FOLDER}", *quiet)
 
 
 def first_undumped(toolchain: Toolchain, command: Command, folder: Path) -> str | None:
     """The phase that failed, after a `dumping` command has failed in `folder`."""
-    if command.value(_DUMP) != _DUMP_FOLDER:
+    if command.value(DUMP_PHASES) != _DUMP_FOLDER:
         return None
     phases = _phases(toolchain, command)
     done = {path.suffixes[-2][1:] for path in (folder / _DUMP_FOLDER).glob("*.*.mlir")}
@@ -43,11 +42,10 @@ def first_to_fail(runner: Runner, program: Path, command: Command) -> str | None
 
 def _phases(toolchain: Toolchain, command: Command) -> list[str]:
     """Those that `command` goes through, as the compiler's own help lists them."""
-    launcher = toolchain.launcher(COMPILER)
-    if command.tool != COMPILER or command.value("--compile-mode") not in (None, "std"):
+    if command.tool != COMPILER or command.value(COMPILE_MODE) not in (None, "std"):
         return []
-    help_text = ask(*launcher, "--help-hidden") if launcher else ""
+    help_text = toolchain.help_text(COMPILER)
     listing = re.search(rf"{COMPILE_TO}=<value>.*\n((?: +=.*\n)+)", help_text)
     phases = re.findall(r"^ +=([\w-]+)", listing[1], re.MULTILINE) if listing else []
-    start = command.value("--compile-from") or "start"
+    start = command.value(COMPILE_FROM) or "start"
     return phases[phases.index(start) + 1 :] if start in phases else phases

@@ -6,14 +6,15 @@ from pathlib import Path
 from reducers.mlir import strings
 from reducers.mlir.weights import read_without_weights
 from triage import process
-from triage.model.case import Command
-from triage.runner import SINGLE_THREADED, Runner
+from triage.model.command import Command
+from triage.runner import Runner
+from triage.toolchain.forms import SINGLE_THREADED
 
 _PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({strings.CONTENT})"')
 
 
 def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
-    """Making one can fail or go wrong by itself, so replay it before trusting it."""
+    """Has the tool write a reproducer. That can go wrong by itself, so replay it before use."""
     path = process.lasting_scratch() / "reproducer.mlir"
     command = command.setting(
         f"--mlir-pass-pipeline-crash-reproducer={path.name}",

@@ -9,12 +9,13 @@ from contextlib import closing
 from pathlib import Path
 
 from triage import process
-from triage.execution import dispatch_in
-from triage.failure.model import RUNAWAYS, Failure, Kind
+from triage.failure.model import Failure
+from triage.kinds.table import kind_of
 from triage.model.blame import Blame
-from triage.model.case import Command
+from triage.model.command import Command
 from triage.pinpoint import phases
 from triage.pinpoint.dumps import Dump, dumps_of
+from triage.projects.iree.tools import dispatch_in
 from triage.runner import Runner
 from triage.toolchain import forms
 
@@ -27,8 +28,8 @@ _SCAFFOLDING = re.compile(
 
 
 def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> Blame:
-    """`lines` are those that went into the dispatch, if there is one."""
-    is_reported = failure.kind in (Kind.DIAGNOSTIC, Kind.LINK)
+    """Finds where the failure is. `lines` are those that went into the dispatch, if it has one."""
+    is_reported = kind_of(failure).is_reported_by_a_pass
     when = "--mlir-print-ir-after-failure" if is_reported else "--mlir-print-ir-before-all"
     dumping = phases.dumping(runner.toolchain, command)
     printing = dumping.setting(when, forms.LOCATIONS)
@@ -41,7 +42,7 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
         return Blame(phase, pass_name=failure.pass_name)
     only = _only_dispatch(dump) if phase in _CODE_GENERATION else None
     # After linking, only LLVM's own message tells the dispatches apart.
-    dispatch = only or (dispatch_in(failure.excerpt) if failure.kind is Kind.CRASH else None)
+    dispatch = only or (dispatch_in(failure.excerpt) if kind_of(failure).is_fatal else None)
     return Blame(phase, dispatch, dump.pass_name, lines=_lines(dump, program) if only else ())
 
 
@@ -52,7 +53,7 @@ def _last_begun(dumps: Iterator[Dump], failure: Failure) -> Dump | None:
         if last.pass_class.removesuffix("Pass") == on_the_stack:
             named = last
     # Printing takes time, so a limit may have come before the place where it is stuck.
-    return named if failure.kind in RUNAWAYS and on_the_stack else named or last
+    return named if kind_of(failure).is_runaway and on_the_stack else named or last
 
 
 def _only_dispatch(dump: Dump) -> str | None:

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 
-from triage.model.case import Command
+from triage.model.command import Command
 
 
 class Role(StrEnum):

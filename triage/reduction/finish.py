@@ -1,59 +1,61 @@
 """Turns the smallest candidate into the case that is handed over, and verifies those very bytes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass
+from typing import Any
 
-from reducers.mlir.module import Module
-from triage import process
-from triage.failure.model import RUNAWAYS
+from reducers.model import P
+from triage.kinds.table import kind_of
 from triage.model.case import Case
-from triage.reduction.oracle import Candidate, Judge
-from triage.reduction.printing import readable_forms, with_tidy_names
-from triage.runner import SINGLE_THREADED, Outcome
+from triage.model.outcome import Outcome
+from triage.reduction.parameters import with_needed_parameters
+from triage.reduction.problem import Problem
 
 _RUNS_FOR_A_RATE = 10
+_RUNS_TO_CALL_IT_STEADY = 3
+_SECONDS_FOR_MORE_RUNS = 1.0
 
 
 @dataclass(frozen=True)
 class Verified:
+    """A case that fresh runs have failed on. `rate` is how often, if not always."""
+
     case: Case
     outcome: Outcome
     rate: tuple[int, int] | None = None
 
 
-def verified(judge: Judge, program: Candidate) -> Verified | None:
-    """The most readable form that a fresh run fails on."""
+def verified(problem: Problem[P, Any], candidate: P, *, measure: bool = True) -> Verified | None:
+    """The best presentation that fails. With `measure`, it is rerun to see if it always does."""
     last = None
-    for last in _forms(judge, program):
-        if judge.tries > 1:
-            if found := _measured(judge, last):
-                return found
-        elif outcome := judge.confirm(last):
-            return Verified(last, outcome)
+    for presentation in problem.form.presentations(problem, candidate):
+        last = with_needed_parameters(presentation)
+        if found := _confirmed(problem, last, problem.tries, measure=measure):
+            return found
     # The search saw it fail, so it may be flaky where the original was not.
-    return _measured(judge, last) if last and judge.signature.kind not in RUNAWAYS else None
-
-
-def _forms(judge: Judge, program: Candidate) -> Iterator[Case]:
-    if isinstance(program, Module):
-        # A stored call names its function.
-        is_renamable = not judge.case.run or bool(program.data)
-        for module in dict.fromkeys(
-            [with_tidy_names(program) if is_renamable else program, program]
-        ):
-            case = judge.to_keep(module, process.lasting_scratch())
-            yield from readable_forms(
-                judge.runner.toolchain, case, locations=module.prints_locations
-            )
-    case = judge.to_keep(program, process.lasting_scratch())
-    yield case
-    if SINGLE_THREADED in judge.shortcuts:
-        yield replace(case, compile=case.compile.setting(SINGLE_THREADED))
-
-
-def _measured(judge: Judge, case: Case) -> Verified | None:
-    runs = max(_RUNS_FOR_A_RATE, judge.tries)
-    hits = [outcome for _ in range(runs) if (outcome := judge.confirm(case))]
+    is_cheap = last and not problem.shortcuts.limits
     return (
-        Verified(case, hits[0], (len(hits), runs) if len(hits) < runs else None) if hits else None
+        _confirmed(problem, last, _RUNS_FOR_A_RATE, measure=measure) if last and is_cheap else None
     )
+
+
+def _confirmed(
+    problem: Problem[Any, Any], case: Case, tries: int, *, measure: bool
+) -> Verified | None:
+    runs: list[Outcome | None] = []
+
+    def run() -> Outcome | None:
+        runs.append(problem.oracle.confirm(problem.runner, case))
+        return runs[-1]
+
+    started = time.monotonic()
+    if not (first := next(filter(None, (run() for _ in range(tries))), None)):
+        return None
+    if not measure or (first.failure and kind_of(first.failure).is_runaway):
+        return Verified(case, first)
+    is_quick = time.monotonic() - started < _SECONDS_FOR_MORE_RUNS
+    steady = _RUNS_TO_CALL_IT_STEADY if is_quick else 2
+    while len(runs) < (steady if all(runs) and tries == 1 else max(_RUNS_FOR_A_RATE, tries)):
+        run()
+    hits = sum(map(bool, runs))
+    return Verified(case, first, (hits, len(runs)) if hits < len(runs) else None)

@@ -5,12 +5,12 @@ import threading
 from dataclasses import replace
 
 from triage import process
-from triage.failure.model import Failure, Kind
-from triage.kinds.likeness import resembles
-from triage.kinds.signature import Signature
+from triage.failure.model import Failure
+from triage.kinds.interface import Signature
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of, signature_of
 from triage.model.case import Case
 
-_WORTH_KEEPING = (Kind.CRASH, Kind.LINK, Kind.DIAGNOSTIC)
 _MOST = 8
 _LARGEST_PROGRAM = 16 << 20
 
@@ -24,16 +24,16 @@ class Others:
         self._lock = threading.Lock()
 
     def would_keep(self, failure: Failure) -> bool:
-        """True once for each signature."""
-        signature = Signature.of(failure)
+        """Whether the failure is worth keeping. It is true only once for each signature."""
+        signature, kind = signature_of(failure), kind_of(failure)
         with self._lock:
             is_new = signature not in self._seen
             self._seen.add(signature)
-        return is_new and failure.kind in _WORTH_KEEPING and len(self.found) < _MOST
+        return is_new and (kind.is_fatal or kind.is_reported_by_a_pass) and len(self.found) < _MOST
 
-    def unlike(self, own: Failure | None) -> list[tuple[Case, Failure]]:
-        """Without those that are only another face of the failure being reduced."""
-        return [each for each in self.found if not own or not resembles(own, each[1])]
+    def unlike(self, own: Failure) -> list[tuple[Case, Failure]]:
+        """Those that were kept, except for any that are the bug being reduced."""
+        return [each for each in self.found if not same_bug(own, each[1])]
 
     def keep(self, case: Case, failure: Failure) -> None:
         if case.program.stat().st_size <= _LARGEST_PROGRAM:

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reducers.mlir import functions
 from reducers.mlir.cut import working_ops
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import shaped
 from triage import process
-from triage.execution import compiled_reference
-from triage.folder.record import REDUCED
-from triage.model.case import Case, Reference
+from triage.model.call import Build, Call, Reference
+from triage.model.command import Command
+from triage.references.table import evaluating
 from triage.runner import Runner
-from triage.runtime.comparison import differing
-from triage.runtime.entry import Entry, find_entry
+from triage.runtime.comparison import Comparison
+from triage.runtime.entry import Entry
 from triage.runtime.values import Array, ValueType
 
 _MOST_VALUES = 4000
@@ -24,22 +22,25 @@ _MOST_ELEMENTS = 1 << 27
 
 @dataclass(frozen=True)
 class Recording:
-    """`data` is by value id. `first_wrong` gave a wrong result from right operands."""
+    """The right values, by their ids. `first_wrong` gave a wrong result from right operands."""
 
     data: dict[int, Array]
     first_wrong: Op | None = None
 
 
-def record(runner: Runner, case: Case, module: Module, entry: Entry, *, aim: bool) -> Recording:
-    """The reference's values; with `aim`, compared with those of the case itself."""
+def record(
+    runner: Runner, command: Command, call: Call, module: Module, entry: Entry, *, aim: bool
+) -> Recording:
+    """Records the reference's values. With `aim`, they are compared with those of `command`."""
     function = entry.function
-    if not case.reference or not case.run or len(function.blocks) > 1:
+    if not call.reference or len(function.blocks) > 1:
         return Recording({})
     wanted = _recordable(function)
-    right = _values(runner, case, module, function, wanted, case.reference)
-    own = Reference(case.compile, case.run)
-    seen = _values(runner, case, module, function, wanted, own) if aim and right else {}
-    wrong = {id_ for id_ in seen if np.any(differing(seen[id_], right[id_], runner.tolerance))}
+    right = _values(runner, call, module, function, wanted, call.reference)
+    own = Build(command, call.flags)
+    seen = _values(runner, call, module, function, wanted, own) if aim and right else {}
+    compared = {id_: Comparison(0, seen[id_], right[id_], runner.tolerance) for id_ in seen}
+    wrong = {id_ for id_, each in compared.items() if each.wrong().any()}
     culprits = (op for op in function.blocks[0].ops if any(v.id in wrong for v in op.results))
     return Recording(right, next(culprits, None))
 
@@ -61,16 +62,15 @@ def _is_rank_0(op: Op) -> bool:
 
 
 def _values(
-    runner: Runner, case: Case, module: Module, function: Op, wanted: list[Value], way: Reference
+    runner: Runner, call: Call, module: Module, function: Op, wanted: list[Value], way: Reference
 ) -> dict[int, Array]:
-    assert case.run
     end = functions.returns(function)[0]
     body = function.replacing({end: [replace(end, operands=tuple(wanted))]}).regions[0]
     telling = module.with_root(
         module.root.replacing({function: [functions.with_body(function, body)]})
     )
     with process.scratch() as folder:
-        telling.write(folder / REDUCED)
-        with compiled_reference(runner, folder / REDUCED, way) as call:
-            outputs = call(case.run, find_entry(telling, function.symbol)).outputs
+        telling.write(path := folder / "recording.mlir")
+        with evaluating(runner, path, telling, way) as evaluate:
+            outputs = evaluate(call).outputs
     return {value.id: array for value, array in zip(wanted, outputs, strict=False)}

@@ -1,98 +1,128 @@
 """Runs one reduction, and keeps its best case so far in the folder."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+import functools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from reducers.engine import Effort, Engine
-from reducers.mlir.module import Module
+from reducers.model import Program
 from triage import process
-from triage.diagnosis.findings import with_findings
 from triage.errors import TriageError
-from triage.failure.model import Failure
-from triage.folder.claim import Claim
 from triage.folder.record import Record
-from triage.options import Options
-from triage.progress import counted
+from triage.model.case import Case, ToolCase
+from triage.model.outcome import Failed, Outcome
+from triage.progress import Progress, counted
 from triage.reduction.commands import reduce_commands
-from triage.reduction.finish import Verified, verified
-from triage.reduction.oracle import Candidate, Judge
-from triage.reduction.plan import Plan
-from triage.reduction.user_test import UserTest
-from triage.reduction.witness import with_witness
-from triage.report.case_folder import write_case, write_others
-from triage.reproduction.attempts import Attempt, Result
-from triage.reproduction.scripts import findings_on
+from triage.reduction.finish import verified
+from triage.reduction.guards.validity import fixed_release_check
+from triage.reduction.own_data import own_data, with_seeded_values
+from triage.reduction.parameters import with_needed_parameters
+from triage.reduction.problem import Problem, Shortcuts, ops_of
+from triage.runtime.comparison import is_free_of_nan
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How small the case was, and when."""
+
+    seconds: float
+    ops: int | None
+    oracle_calls: int
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A verified result: what the folder now holds, and the run that showed its failure."""
+
+    record: Record
+    problem: Problem[Any, Any]
+    outcome: Outcome
 
 
 @dataclass
-class Keeper:
-    """`draft` is the record of the original, which each gain is written as a change of."""
+class Session:
+    """`draft` is the record of the original. `save` writes each change of it to the folder."""
 
-    plan: Plan
     draft: Record
-    claim: Claim
+    save: Callable[[Record], None]
     effort: Effort
-    options: Options
-    _saved: Candidate | None = None
+    progress: Progress
+    started: float
+    saved_size: tuple[float, ...] | None = None
+    """Only what is smaller than this is saved."""
+    history: list[Gain] = field(default_factory=list)
 
-    def to_the_end(self) -> tuple[Failure, ...]:
-        judge = self.plan.judge
-        best, found = self._search(judge)
-        if not found and judge.impatience:
+    def run(self, problem: Problem[Any, Any], *, goes_on: bool = False) -> Reduced | None:
+        """Reduces and verifies. None if an earlier run has left a smaller case in the folder.
+
+        If it `goes_on` from that very case, a finished result always takes its place.
+        """
+        ops = self.draft.ops_before or problem.ops_before or ops_of(problem.start)
+        self.draft = replace(self.draft, ops_before=ops, notes=problem.notes)
+        earlier = self.saved_size
+        found = self._search(problem)
+        if not found and problem.shortcuts.limits:
             # What was stuck for a moment was only slow: go again, waiting in full.
-            best, found = self._search(replace(judge, impatience=None))
-        if found and (stricter := with_witness(judge, judge.case, found.case)):
-            best, found = self._search(stricter)
+            found = self._search(
+                problem := replace(problem, shortcuts=Shortcuts(problem.shortcuts.flags))
+            )
         if not found:
             raise TriageError(
                 "The reduced case failed during the search, but not in any fresh run.",
                 "The failure may depend on timing: give --test a script that repeats the command.",
             )
+        if earlier and found.record.size > earlier and (self.effort.cut_short or not goes_on):
+            return None
+        self._save(found.record)
+        guard = fixed_release_check(problem.runner, problem.case, found.record.case)
+        stricter = guard and self._search(replace(problem, guards=(*problem.guards, guard)))
+        if stricter and not self.effort.cut_short:
+            self._save((found := stricter).record)
+        return found
+
+    def _search(self, problem: Problem[Any, Any]) -> Reduced | None:
+        observe = functools.partial(self._observe, problem)
+        observe("start", problem.start)
+        best = Engine(problem.start, problem, self.effort, problem.key, observe).run(
+            problem.schedule
+        )
+        if isinstance(problem.case, ToolCase) and not self.draft.test:
+            self.progress("dropping flags")
+            problem = reduce_commands(problem, best, self.effort)
+        self.progress("verifying the result")
+        problem, best, is_seeded = with_seeded_values(problem, best)
+        if not (found := verified(problem, best, measure=not self.effort.cut_short)):
+            return None
+        record, outcome = self._record(found.case, best, is_seeded), found.outcome
+        has_nan = [not is_free_of_nan(each) for each in (outcome.outputs, outcome.expected)]
         record = replace(
-            self.draft,
-            case=found.case,
-            failure=None if found.outcome.could_not_run else found.outcome.failure,
+            record,
+            failure=outcome.failure if isinstance(outcome, Failed) else None,
+            doubts=outcome.doubts if isinstance(outcome, Failed) else (),
             rate=found.rate,
-            ops_after=ops_of(best),
+            expects_nan=has_nan[1] if outcome.expected and has_nan[0] != has_nan[1] else None,
         )
-        write_case(self.claim.path, record)
-        extras: dict[str, Path] = {}
-        others = judge.others.unlike(record.failure)
-        if record.failure and found.case.is_script:
-            notes = findings_on(judge.runner, found.case, record.failure, self.options)
-            record = replace(record, notes=(*record.notes, *notes))
-        elif record.failure and not self.effort.cut_short:
-            self.options.progress("finding the pass to blame, and the targets that are affected")
-            seen = Attempt(judge.runner, found.case, found.case, found.outcome, Result.SAME)
-            record, extras = with_findings(record, seen, self.options.jobs)
-        write_others(self.claim.path, others)
-        write_case(self.claim.path, replace(record, finished=not self.effort.cut_short), extras)
-        return tuple(failure for _, failure in others)
+        return Reduced(record, problem, outcome)
 
-    def _search(self, judge: Judge) -> tuple[Candidate, Verified | None]:
-        context = f"{judge.signature} {judge.impatience} {bool(judge.witness)}"
-        engine = Engine(self.plan.program, judge, self.effort, context, self._observe)
-        best = engine.run(self.plan.schedule)
-        if not isinstance(judge, UserTest) and not judge.case.is_script:
-            self.options.progress("dropping flags")
-            judge = reduce_commands(judge, best, self.effort, context)
-        self.options.progress("verifying the result")
-        return best, verified(judge, best)
-
-    def _observe(self, pass_name: str, best: Candidate) -> None:
-        ops = f"{best.op_count} ops, " if isinstance(best, Module) else ""
-        calls = self.effort.oracle_calls
-        self.options.progress(
-            f"{ops}{best.size[-1]:,} bytes, {counted(calls, 'call')}: {pass_name}"
-        )
-        # While a journal is replayed, what is on disk is at least as small.
-        is_replaying = calls == 0 and self.claim.stored() is not None
-        if best is not self._saved and best is not self.plan.program and not is_replaying:
+    def _observe(self, problem: Problem[Any, Any], pass_name: str, best: Program) -> None:
+        ops, calls = ops_of(best), self.effort.oracle_calls
+        sizes = f"{f'{ops} ops, ' if ops else ''}{best.size[-1]:,} bytes"
+        self.progress(f"{sizes}, {counted(calls, 'call')}: {pass_name}")
+        if not self.history or ops != self.history[-1].ops:
+            self.history.append(Gain(round(time.monotonic() - self.started, 3), ops, calls))
+        if best is not problem.start and not (self.saved_size and best.size >= self.saved_size):
             with process.scratch() as folder:
-                case = self.plan.judge.to_keep(best, folder)
-                write_case(self.claim.path, replace(self.draft, case=case, ops_after=ops_of(best)))
-            self._saved = best
+                case = with_needed_parameters(problem.to_keep(best, folder))
+                self._save(self._record(case, best, False))
 
+    def _record(self, case: Case, candidate: Program, has_seeded_parameters: bool) -> Record:
+        held = own_data(case, candidate, has_seeded_parameters=has_seeded_parameters)
+        return replace(
+            self.draft, case=case, ops_after=ops_of(candidate), size=candidate.size, own_data=held
+        )
 
-def ops_of(program: Candidate) -> int | None:
-    return program.op_count if isinstance(program, Module) else None
+    def _save(self, record: Record) -> None:
+        self.save(record)
+        self.saved_size = record.size

@@ -1,119 +1,177 @@
-"""Writes a case folder. Each file is whole at every moment."""
+"""Writes a case folder, which is made to be posted. Its files all change together."""
 
+import re
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from triage import process
+from triage.corpus.file_bundle import files_in
 from triage.errors import TriageError
-from triage.execution import EXPECTED
 from triage.failure.model import Failure
-from triage.files import replacing, write_atomically
+from triage.files import write_atomically
 from triage.folder import case_file
-from triage.folder.record import CASE_FILE, REDUCED, REDUCED_SCRIPT, Record
-from triage.kinds import wording
-from triage.model.case import Case, Command
+from triage.folder.record import CASE_FILE, FILES, WRITTEN_UP, Record, our_files
+from triage.kinds.wording import headline
+from triage.model.call import Build, Call
+from triage.model.case import Case, ScriptCase, ToolCase
+from triage.model.command import Command
+from triage.privacy import copy_without_folders, is_credential, public, without_user
+from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
+from triage.projects.iree.calls import EXPECTED, INPUT, command_of
+from triage.projects.iree.tools import RUNTIME
 from triage.report import steps
 from triage.report.issue import issue_text, short_text, title
 from triage.report.templating import one_line, render, shell
+from triage.runtime.values import spelled
 
-_SUBFOLDERS = ("inputs", "expected", "files")
+_UNUSUAL_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+ -]")
 
 
 def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None = None) -> None:
-    """Copies in the files that `record` names. `extras` are more files, by their new names."""
-    names = _names(record)
-    copies = {name: path for path, name in names.items()} | dict(extras or {})
-    copies |= dict(record.case.files)
-    program = REDUCED_SCRIPT if record.case.is_script else REDUCED
-    earlier = _files_of_script(folder) if record.case.is_script else []
-    # All are made before any takes its place, so that the program and its inputs change together.
-    with ExitStack() as stack:
-        for name, source in {**copies, program: record.case.program}.items():
-            if source.is_dir():
-                shutil.copytree(source, folder / name, dirs_exist_ok=True)
-            elif not _is_copy(folder / name, source):
-                partial = stack.enter_context(replacing(folder / name))
-                shutil.copy2(source, partial)
-                partial.chmod(partial.stat().st_mode | 0o200)
-    record = steps.with_each_path(record, lambda path: names.get(path, path.name))
-    record = replace(
-        record,
-        case=replace(record.case, program=folder / program),
-        failure=record.failure and _without_folders(record.failure),
-        test=record.test and Path(names[record.test]),
-    )
-    _write_texts(folder, record, list(extras or ()))
-    for stale in (*earlier, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*"))):
-        if stale.is_file() and str(stale.relative_to(folder)) not in copies:
-            stale.unlink()
-
-
-def _files_of_script(folder: Path) -> list[Path]:
-    """Those that the last gain still needed."""
+    """Copies in the files that `record` names. `extras` are more files of IR, by new name."""
+    earlier: set[str] = set()
     with suppress(TriageError):
-        paths = (path for _, path in case_file.load(folder).case.files)
-        return [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
-    return []
+        earlier = our_files(case_file.load(folder), folder)
+    with process.staged(folder) as new, process.scratch() as scratch:
+        record = _public(record)
+        if isinstance(record.case, ScriptCase):
+            record = _with_script(record, record.case, new)
+        else:
+            record = _with_ir(record, record.case, new, scratch)
+        if record.test:
+            test = Path(FILES, _plain_name(record.test))
+            _copy(record.test, new / test)
+            record = replace(
+                record, test=test, own_data=(*record.own_data, f"your test {test.name}")
+            )
+        for name, path in (extras or {}).items():
+            copy_without_folders(path, new / name)
+        _write_texts(new, record, list(extras or ()))
+        written = {str(path.relative_to(new)) for path in new.rglob("*")}
+    for name in earlier - written:
+        if (folder / name).is_file():
+            (folder / name).unlink()
 
 
 def write_others(folder: Path, others: Sequence[tuple[Case, Failure]]) -> None:
-    """Each as a file with a RUN line, which makes it a SOURCE."""
+    """Writes each of the other failures as a file with a RUN line, which makes it a SOURCE."""
     for number, (case, failure) in enumerate(others, 1):
-        command = wording.without_folders(shell([case.compile.tool, "%s", *case.compile.flags]))
-        header = f"// {one_line(wording.headline(failure))}\n// RUN: {command} -o %t\n"
-        content = header.encode() + case.program.read_bytes()
-        write_atomically(folder / "others" / f"{number}.mlir", content)
+        command = one_line(shell([case.command.tool, "%s", *case.command.flags]))
+        header = public(f"// {one_line(headline(failure))}\n// RUN: {command} -o %t\n")
+        copy_without_folders(case.program, path := process.lasting_scratch() / "other.mlir")
+        write_atomically(
+            folder / "others" / f"{number}.mlir",
+            header.encode(errors="replace") + path.read_bytes(),
+        )
+
+
+def _public(record: Record) -> Record:
+    if failure := record.failure:
+        failure = replace(
+            failure,
+            message=public(failure.message),
+            excerpt=public(failure.excerpt),
+            operation=failure.operation and public(failure.operation),
+        )
+    return replace(
+        record,
+        failure=failure,
+        banner=public(record.banner),
+        origins=tuple(map(public, record.origins)),
+        notes=tuple(map(public, record.notes)),
+    )
+
+
+def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record:
+    call = case.call and spelled(case.call, scratch)
+    if call and isinstance(build := call.reference, Build) and build.toolchain:
+        call = replace(call, reference=replace(build, toolchain=public(build.toolchain)))
+    case = replace(case, call=call)
+    names, lacks = _names(case), []
+    for path, name in names.items():
+        inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
+        for stored, file in inside.items() if path.is_dir() else [(name, path)]:
+            lacks += _copy_unless_secret(file.name, file, new / stored)
+    copy_without_folders(case.program, new / case.stored_name)
+    case = steps.with_each_path(case, lambda path: names.get(path, path.name))
+    return replace(record, case=replace(case, program=new / case.stored_name), lacks=tuple(lacks))
+
+
+def _with_script(record: Record, case: ScriptCase, new: Path) -> Record:
+    ours = {*WRITTEN_UP, case.stored_name, *([FILES] if record.test else [])}
+    # They stay beside the script unless one has the name of one of ours.
+    home = new / FILES if any(name.partition("/")[0] in ours for name, _ in case.files) else new
+    lacks, files = [], []
+    for name, path in case.files:
+        lacks += (withheld := _copy_unless_secret(name, path, home / name))
+        files += [] if withheld else [(name, home / name)]
+    _copy(case.program, program := new / case.stored_name)
+    for path in [program, *(path for name, path in files if name.endswith(".py"))]:
+        text = path.read_text(errors="surrogateescape")
+        if (masked := without_user(text)) != text:
+            path.write_text(masked, errors="surrogateescape")
+            lacks.append(f"In {path.name}, a home folder, a user name or a secret was masked.")
+    withheld = [f"the file {name}" for name, _ in case.files if name not in dict(files)]
+    case = ScriptCase(program, tuple(map(without_user, case.arguments)), tuple(files))
+    own_data = tuple(each for each in record.own_data if each not in withheld)
+    return replace(record, case=case, lacks=tuple(lacks), own_data=own_data)
+
+
+def _copy_unless_secret(name: str, source: Path, target: Path) -> list[str]:
+    """Gives a sentence on the file if it was left out."""
+    if is_credential(name, source):
+        return [f"The case lacks {name}, which is hidden or holds a secret. Supply your own."]
+    _copy(source, target)
+    return []
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, target)
+    target.chmod(target.stat().st_mode | 0o200)
 
 
 def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
-    ir = None if record.case.is_script else short_text(folder / REDUCED)
     repeats = record.rate[1] if record.rate else 1
-    lit_steps = steps.for_lit(record, embedded=ir is not None) * repeats
+    ir = short_text(record.case.program) if steps.fits_lit(record) else None
     texts = {
         "issue.md": issue_text(record, folder, extras),
-        "test.mlir": render("test.mlir", steps=lit_steps, ir=ir),
+        "test.mlir": render(
+            "test.mlir", steps=steps.for_lit(record, repeats, embedded=bool(ir)), ir=ir
+        ),
         "lit.cfg.py": render("lit.cfg.py"),
+        "repro.sh": render(
+            "repro.sh", title=title(record), steps=steps.for_shell(record), repeats=repeats
+        ),
+        CASE_FILE: case_file.dumps(record),
     }
     for name, text in texts.items():
-        write_atomically(folder / name, text)
-    with replacing(folder / "repro.sh") as partial:
-        script = render(
-            "repro.sh", title=title(record), steps=steps.for_shell(record), repeats=repeats
-        )
-        partial.write_text(script, encoding="utf-8")
-        partial.chmod(0o755)
-    write_atomically(folder / CASE_FILE, case_file.dumps(record))
+        (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
+    (folder / "repro.sh").chmod(0o755)
 
 
-def _names(record: Record) -> dict[Path, str]:
+def _names(case: ToolCase) -> dict[Path, str]:
     """Where in the folder each file that the case reads belongs."""
-    case = record.case
     names: dict[Path, str] = {}
-    for flag, subfolder in (("--input", "inputs"), (EXPECTED, "expected")):
-        for index, value in enumerate(case.run.values(flag) if case.run else ()):
-            for path in files_read(Command("", (f"{flag}={value}",))):
-                names.setdefault(path, f"{subfolder}/{index}{path.suffix}")
-    commands = [case.compile, case.run, case.reference and case.reference.compile]
-    others = [path for command in commands if command for path in files_read(command)]
-    for path in [*others, *([record.test] if record.test else [])]:
-        name = f"files/{path.name}"
+    run = command_of(case.call or Call())
+    for flag, subfolder in ((INPUT, "inputs"), (EXPECTED, "expected")):
+        for index, value in enumerate(run.values(flag)):
+            for path in files_read(Command(RUNTIME, (f"{flag}={value}",))):
+                names.setdefault(
+                    path, f"{subfolder}/{index}{_plain_name(Path(path.suffix or '.'))}"
+                )
+    for path in paths_read(case):
+        name = f"{FILES}/{_plain_name(path)}"
         names.setdefault(
-            path, f"files/{len(names)}-{path.name}" if name in names.values() else name
+            path, f"{FILES}/{len(names)}-{_plain_name(path)}" if name in names.values() else name
         )
     return {path: name for path, name in names.items() if path.exists()}
 
 
-def _is_copy(target: Path, source: Path) -> bool:
-    """Parameter archives are large, and the same at every gain."""
-    if target.parent.name != "files" or not target.exists():
-        return False
-    ours, theirs = target.stat(), source.stat()
-    return (ours.st_size, ours.st_mtime_ns) == (theirs.st_size, theirs.st_mtime_ns)
-
-
-def _without_folders(failure: Failure) -> Failure:
-    message, excerpt = map(wording.without_folders, (failure.message, failure.excerpt))
-    return replace(failure, message=message, excerpt=excerpt)
+def _plain_name(path: Path) -> str:
+    """The file's name, in characters that every shell and file system takes."""
+    return _UNUSUAL_IN_A_NAME.sub("_", path.name)

@@ -3,7 +3,7 @@
 from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus, Entry
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
-from triage.kinds.signature import Signature
+from triage.kinds.table import signature_of
 from triage.kinds.wording import headline
 
 _STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT_RUN: "cannot run"}
@@ -14,7 +14,7 @@ def title_of(entry: Entry) -> str:
 
 
 def state_of(entry: Entry) -> str:
-    """On the newest release that is recorded."""
+    """Whether the bug is open or fixed, on the newest release that is recorded."""
     return _STATES.get(list(history_of(entry).values())[-1], "unknown")
 
 
@@ -27,7 +27,7 @@ def entry_json(entry: Entry) -> dict[str, object]:
         "state": state_of(entry),
         "stage": failure and failure.stage,
         "kind": failure and failure.kind,
-        "signature": failure and str(Signature.of(failure)),
+        "signature": failure and str(signature_of(failure)),
         "pass": record.blame.pass_name,
         "target": entry.target,
         "toolchain": record.toolchain,

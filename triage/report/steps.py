@@ -5,92 +5,123 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from triage import host
-from triage.execution import same_call
 from triage.failure.model import Stage
-from triage.folder.record import Record
-from triage.model.case import COMPILER, RUNTIME, Command, Reference
+from triage.folder.record import FILES, Record
+from triage.host.table import HOST
+from triage.model.call import Build, Call
+from triage.model.case import Case, ScriptCase, ToolCase
+from triage.model.command import Command
+from triage.projects.case_paths import commands_of, with_commands
 from triage.projects.flag_roles import Mention, Role, rewritten
-from triage.projects.iree.devices import device_for
+from triage.projects.iree.calls import on_build
+from triage.projects.iree.devices import run_step
+from triage.projects.iree.tools import RUNTIME, makes_module
+from triage.projects.table import project_importing
 from triage.report.templating import shell
+from triage.runner import MODULE
 from triage.scripts.obstacles import is_from_tvmscript
+from triage.scripts.workspace import imports_of
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"
 _PYTHON = "python3"
+_ALL_ELEMENTS = "--output_max_element_count=1000000000"
 
 
 def output_name(command: Command) -> str:
-    return (
-        "out.vmfb" if command.tool == COMPILER and not command.has("--compile-to") else "out.mlir"
-    )
+    return MODULE if makes_module(command) else "out.mlir"
 
 
 def steps(record: Record, program: str, output: str) -> list[list[str]]:
-    """Each exits non-zero if it fails; the one that hangs or grows has a limit."""
+    """The words of each step. Each exits non-zero if it fails; one that runs away has a limit."""
     case = record.case
-    commands = [case.compile.argv(program, output)]
-    if case.is_script:
-        is_hushed = record.failure and is_from_tvmscript(record.failure)
-        commands[0][:1] = ["env", "TVM_BACKTRACE=1", _PYTHON] if is_hushed else [_PYTHON]
-    if case.run:
-        commands.append(_run_step(case.compile, case.run, output))
+    commands = [case.argv(program, output)]
+    if isinstance(case, ScriptCase):
+        needed = project_importing(name for name, _ in imports_of(case)).variables
+        is_hushed = needed and record.failure and is_from_tvmscript(record.failure)
+        commands[0][:1] = (
+            ["env", *map("=".join, needed.items()), _PYTHON] if is_hushed else [_PYTHON]
+        )
+    if case.call:
+        commands.append(_run_words(case.command, case.call, output))
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
-    limiting += host.limiting_memory(record.limits.memory) if record.limits.memory else []
+    limiting += HOST.limiting_memory(record.limits.memory) if record.limits.memory else []
     failing = -1 if record.failure and record.failure.stage is Stage.RUN else 0
     commands[failing] = limiting + commands[failing]
     return commands
 
 
-def reference_steps(reference: Reference, run: Command, program: str) -> list[list[str]]:
-    call = same_call(reference.run, run)
+def reference_steps(call: Call | None, program: str) -> list[list[str]]:
+    """The steps that give the right results, if the reference is a build."""
+    if not call or not isinstance(build := call.reference, Build):
+        return []
     output = "reference.vmfb"
-    return [reference.compile.argv(program, output), _run_step(reference.compile, call, output)]
-
-
-def for_shell(record: Record) -> list[str]:
-    """To run in the case folder, with `$out` set to a scratch folder."""
-    if record.test:
-        return [f"! ./{shell([str(record.test), record.case.program.name])}"]
-    if record.case.is_script:  # In a copy, since it may write where it runs.
-        return ['cp -R . "$out"', f'(cd "$out" && {_script_line(record)})']
-    output = f"{_OUTPUT}/{output_name(record.case.compile)}"
     return [
-        shell(w).replace(_OUTPUT, '"$out"') for w in steps(record, record.case.program.name, output)
+        build.compile.argv(program, output),
+        _run_words(build.compile, on_build(call, build), output),
     ]
 
 
-def for_lit(record: Record, *, embedded: bool) -> list[str]:
-    if record.case.is_script and not record.test:
-        return [f"cp -R '%S/.' '%t' && cd '%t' && {_script_line(record).replace('%', '%%')}"]
-    program = _PROGRAM if embedded else f"{_HERE}/{record.case.program.name}"
+def for_shell(record: Record) -> list[str]:
+    """The lines to run in the case folder, with `$out` set to a scratch folder."""
+    case, name = record.case, record.case.program.name
     if record.test:
-        commands = [["not", f"{_HERE}/{record.test}", f"{_HERE}/{record.case.program.name}"]]
-    else:
-        commands = steps(with_each_path(record, lambda path: f"{_HERE}/{path}"), program, _OUTPUT)
-    lines = (shell(words).replace("%", "%%") for words in commands)
+        return [f"! ./{shell([str(record.test), name])}"]
+    if isinstance(case, ScriptCase):  # In a copy, since it may write where it runs.
+        is_moved = any(path != case.program.parent / inner for inner, path in case.files)
+        copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved else 'cp -RL . "$out"'
+        return [copying, f'(cd "$out" && {shell(steps(record, name, "")[0])})']
+    output = f"{_OUTPUT}/{output_name(case.command)}"
+    lines = list(map(shell, steps(record, name, output)))
+    if case.call and record.expects_nan is not None:  # Before 3.12 a NaN matches any number.
+        printing = [
+            *_run_words(case.command, replace(case.call, expect=None), output),
+            _ALL_ELEMENTS,
+        ]
+        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | grep -i '[=[ -]nan'")
+    return [line.replace(_OUTPUT, '"$out"') for line in lines]
+
+
+def fits_lit(record: Record) -> bool:
+    """Whether each step can be a RUN line. Otherwise the lit test runs `repro.sh`."""
+    words = (word for each in commands_of(record.case) for word in each.flags)
+    is_plain = all(word.isprintable() and "RUN:" not in word for word in words)
+    return (
+        is_plain
+        and isinstance(record.case, ToolCase)
+        and not record.test
+        and record.expects_nan is None
+    )
+
+
+def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
+    """The RUN lines. The program is `embedded` in the test, or else lies beside it."""
+    if not fits_lit(record):
+        return ["sh '%S/repro.sh'"]
+    program = _PROGRAM if embedded else f"{_HERE}/{record.case.program.name}"
+    case = with_each_path(record.case, lambda path: f"{_HERE}/{path}")
+    lines = (
+        shell(words).replace("%", "%%")
+        for words in steps(replace(record, case=case), program, _OUTPUT)
+    )
     # Quoted, since the folder's path may have spaces.
     lines = (re.sub(rf"(?<!\S)[^\s']*{_HERE}[^\s']*", r"'\g<0>'", line) for line in lines)
     return [
         line.replace(_PROGRAM, "'%s'").replace(_HERE, "%S").replace(_OUTPUT, "'%t'")
         for line in lines
-    ]
+    ] * repeats
 
 
-def _script_line(record: Record) -> str:
-    return shell(steps(record, record.case.program.name, "")[0])
-
-
-def with_each_path(record: Record, change: Callable[[Path], str]) -> Record:
-    """With `change`'s answer in place of each path that a flag reads."""
+def with_each_path(case: Case, change: Callable[[Path], str]) -> Any:
+    """The case with `change`'s answer in place of each path that a flag reads."""
 
     def place(mention: Mention) -> str:
         return change(Path(mention.text)) if mention.role is Role.READS else mention.text
 
-    return replace(record, case=record.case.with_commands(lambda each: rewritten(each, place)))
+    return with_commands(case, lambda command: rewritten(command, place))
 
 
-def _run_step(compiled_with: Command, run: Command, module: str) -> list[str]:
-    device = f"--device={device_for(compiled_with, run)}"
-    return [RUNTIME, f"--module={module}", device, *run.without("--device").flags]
+def _run_words(compiled_with: Command, call: Call, module: str) -> list[str]:
+    return [RUNTIME, *run_step(compiled_with, call, module).flags]

@@ -74,7 +74,7 @@ def html(done: Sweep) -> str:
 
 
 def _cell_json(cell: Cell) -> dict[str, object]:
-    where = {"toolchain": cell.column.release, "target": cell.column.target or cell.entry.target}
+    where = {"toolchain": cell.release, "target": cell.column.target or cell.entry.target}
     return where | asdict(cell.standing) | asdict(cell.finding) | {"cached": cell.cached}
 
 

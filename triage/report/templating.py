@@ -1,6 +1,7 @@
 """The templates, and the filters that keep a stranger's text text in each format."""
 
 import functools
+import os
 import re
 import shlex
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def render(template: str, **values: object) -> str:
+    """Fills in the template of that name, without its `.j2`."""
     return _environment().get_template(f"{template}.j2").render(values)
 
 
@@ -19,7 +21,24 @@ def one_line(text: object) -> str:
 
 
 def shell(words: Iterable[str]) -> str:
-    return shlex.join(word.replace("\n", " ") for word in words)
+    """The words as a line for any POSIX shell. What cannot be typed is made by `printf`."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    # A newline stands for itself in quotes, and `$(...)` would drop it.
+    parts = (
+        shlex.quote(part) if part.replace("\n", "").isprintable() else _by_printf(part)
+        for part in filter(None, re.split(r"([^\n -~]+)", word))
+    )
+    return "".join(parts)
+
+
+def _by_printf(text: str) -> str:
+    octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(text))
+    return f"\"$(printf '{octal}')\""
 
 
 def _ticks(text: str, least: int) -> str:

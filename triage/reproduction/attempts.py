@@ -1,23 +1,36 @@
 """One case on one toolchain, judged against the failures that are looked for."""
 
+import logging
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Generic, TypeVar
 
 from triage import process
-from triage.execution import EXPECTED, execute, on_another_target
-from triage.failure.model import RUNAWAYS, Cause, Failure, Kind, Stage
+from triage.errors import MachineError
+from triage.execution.steps import execute
+from triage.failure.messages import shares_a_phrase
+from triage.failure.model import Cause, Failure, Stage
 from triage.intake.safety.confinement import check_program
-from triage.kinds.likeness import resembles, shares_a_phrase
-from triage.model.case import COMPILER, RUNTIME, Case, Command, Feed
+from triage.kinds.diagnostic import as_diagnostic
+from triage.kinds.not_started import cannot_run
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of, outcome_of, signature_of
+from triage.model.call import Call
+from triage.model.case import Case, Feed, ScriptCase, ToolCase
+from triage.model.outcome import CannotRun, Failed, Outcome, Passed
 from triage.pinpoint.trace import trace
+from triage.projects.iree.tools import makes_module
+from triage.references.target import other_cpu_targets
 from triage.reproduction.fitting import run_fitted
-from triage.runner import MODULE, Outcome, Runner
+from triage.runner import MODULE, Runner
 from triage.scripts.obstacles import as_obstacle
 from triage.scripts.running import run_script
 
+_log = logging.getLogger(__name__)
 _LEAST_PATIENCE = 120
+Case_co = TypeVar("Case_co", bound=Case, covariant=True)
 
 
 class Result(StrEnum):
@@ -28,8 +41,29 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True)
+class Occurrence(Generic[Case_co]):
+    """A failure that we have seen. `original` is the case before it was fitted to the toolchain."""
+
+    runner: Runner
+    original: Case
+    case: Case_co
+    outcome: Failed
+
+    @property
+    def failure(self) -> Failure:
+        return self.outcome.failure
+
+    def of_ir(self) -> "Occurrence[ToolCase] | None":
+        """The same, unless it is a script's."""
+        case: Case = self.case
+        if isinstance(case, ToolCase):
+            return Occurrence(self.runner, self.original, case, self.outcome)
+        return None
+
+
+@dataclass(frozen=True)
 class Attempt:
-    """`case` is what was run; `original` is that case before it was fitted to the toolchain."""
+    """A run and its result. `original` is the case before it was fitted to the toolchain."""
 
     runner: Runner
     original: Case
@@ -49,15 +83,47 @@ class Attempt:
 
     @property
     def argv(self) -> list[str]:
-        return self.case.compile.argv(self.original.program.name, MODULE)
+        return self.case.argv(self.original.program.name, MODULE)
+
+    @property
+    def omitted(self) -> tuple[str, ...]:
+        """What of the user's command or test was not carried out."""
+        return _omitted(self.case, self.outcome)
+
+    @property
+    def occurrence(self) -> Occurrence[Case] | None:
+        """The failure that was looked for, if this run shows it."""
+        if self.result is Result.SAME and isinstance(self.outcome, Failed):
+            return Occurrence(self.runner, self.original, self.case, self.outcome)
+        return None
+
+    @property
+    def machine_fault(self) -> str | None:
+        """What the machine did to keep this run from an answer, if anything."""
+        failure = self.failure
+        return f"{failure.message}." if failure and failure.cause is Cause.MACHINE else None
 
 
 def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True) -> Attempt:
-    """With `fit`, flags and IR that this toolchain rejects are translated, with a note."""
-    if case.is_script:
-        return script_attempt(runner, case, run_script(runner, case), sought)
-    if case.feed:
-        return replace(_piped(runner, case, case.feed, sought, fit=fit), original=case)
+    """Runs the case. With `fit`, flags and IR that this toolchain rejects are translated."""
+    try:
+        if isinstance(case, ScriptCase):
+            made = script_attempt(runner, case, run_script(runner, case), sought)
+        elif case.feed:
+            made = replace(_piped(runner, case, case.feed, sought, fit=fit), original=case)
+        else:
+            made = _tool_attempt(runner, case, sought, fit=fit)
+    except MachineError as fault:
+        outcome = cannot_run(Stage.COMPILE, Cause.MACHINE, str(fault).rstrip("."))
+        made = Attempt(runner, case, case, outcome, Result.CANNOT_RUN)
+    seen = signature_of(made.failure) if made.failure else "no failure"
+    _log.debug("%s on %s: %s", made.result, runner.toolchain.description, seen)
+    return made
+
+
+def _tool_attempt(
+    runner: Runner, case: ToolCase, sought: Sequence[Failure], *, fit: bool
+) -> Attempt:
     fitted = _with_steps_for(case, sought)
     notes: tuple[str, ...] = ()
     if fit:
@@ -65,85 +131,89 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
     else:
         outcome = execute(runner, fitted, sought)
     if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
-        outcome = replace(outcome, failure=replace(failure, kind=Kind.DIAGNOSTIC, cause=None))
-    notes += _stopped_elsewhere(outcome.failure, sought)
-    result = _judge(outcome, sought)
+        outcome = outcome_of(as_diagnostic(failure), outcome.seconds, outcome.log)
+    notes += (*outcome.notes, *_stopped_elsewhere(outcome.failure, sought))
+    result = _result(fitted, outcome, sought)
     return Attempt(runner, case, fitted, outcome, result, notes, fitted.program != case.program)
 
 
 def _piped(
-    runner: Runner, case: Case, feed: Feed, sought: Sequence[Failure], *, fit: bool
+    runner: Runner, case: ToolCase, feed: Feed, sought: Sequence[Failure], *, fit: bool
 ) -> Attempt:
     """The side of the pipe that fails, as a case of its own."""
-    first = attempt(runner, Case(case.program, feed.command, origin=case.origin), sought, fit=fit)
+    first = attempt(
+        runner, ToolCase(case.program, feed.command, origin=case.origin), sought, fit=fit
+    )
     if first.failure:
         return first
-    folder = process.lasting_scratch()
-    if (made := runner.compile(first.case.program, first.case.compile, folder)).failure:
-        return replace(first, outcome=made, result=_judge(made, sought))
+    folder, command = process.lasting_scratch(), first.case.command
+    if (made := runner.compile(first.case.program, command, folder)).failure:
+        return replace(first, outcome=made, result=_result(first.case, made, sought))
     program = (folder / MODULE).rename(folder / "piped.mlir")
     check_program(program, allow_exec=feed.trusted)
     second = attempt(runner, replace(case, program=program, feed=None), sought, fit=fit)
-    note = (
-        f"Its input was the output of {shlex.join([feed.command.tool, *first.case.compile.flags])}."
-    )
+    note = f"Its input was the output of {shlex.join([feed.command.tool, *command.flags])}."
     notes = (*first.notes, note, *second.notes)
     return replace(second, notes=notes, was_ported=first.was_ported or second.was_ported)
 
 
 def script_attempt(
-    runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]
+    runner: Runner, case: ScriptCase, outcome: Outcome, sought: Sequence[Failure]
 ) -> Attempt:
-    """A script's failure may be of any stage, so a claim's stage tells nothing."""
+    """Judges a run of a script. Its failure may be of any stage, so a claim's tells nothing."""
     if failure := outcome.failure:
         sought = [replace(claim, stage=failure.stage) for claim in sought]
-        if not any(claim.message and resembles(claim, failure) for claim in sought):
-            obstacle = as_obstacle(failure, case, is_reported=bool(sought))
-            outcome = replace(outcome, failure=obstacle or failure)
-    return Attempt(runner, case, case, outcome, _judge(outcome, sought))
+        is_claimed = any(claim.message and same_bug(claim, failure) for claim in sought)
+        if not is_claimed and (obstacle := as_obstacle(failure, case, is_reported=bool(sought))):
+            outcome = CannotRun(obstacle, seconds=outcome.seconds, log=outcome.log, ran=True)
+    return Attempt(runner, case, case, outcome, _result(case, outcome, sought))
 
 
-def repeat(seen: Attempt, runner: Runner, case: Case | None = None) -> Attempt:
-    """Looks for the failure of `seen` on another toolchain, or in a variant of its case."""
-    assert seen.failure
+def repeat(seen: Occurrence[Case], runner: Runner, case: Case | None = None) -> Attempt:
+    """Looks for a failure on another toolchain, or in a variant of its case."""
     if runner.limits.seconds is None:
-        is_hang = seen.failure.kind is Kind.HANG
-        patience = _LEAST_PATIENCE + 20 * seen.outcome.seconds
-        runner = runner.within(seen.runner.limits.seconds if is_hang else patience)
+        exceeded = kind_of(seen.failure).exceeded_limits(seen.runner.limits)
+        runner = runner.within(exceeded.seconds or _LEAST_PATIENCE + 20 * seen.outcome.seconds)
     case = case or seen.original
-    case = replace(case, run=None) if seen.failure.stage is Stage.COMPILE else case
-    return look_for(seen.failure, runner, case, lambda: _failing_pass(seen))
+    if isinstance(case, ToolCase):
+        # The failure was seen without what the case omits, so a pass without it counts.
+        call = case.call if seen.failure.stage is not Stage.COMPILE else None
+        case = replace(case, call=call and replace(call, omitted=()), omitted=())
+    return look_for(
+        seen.failure, runner, case, lambda: _failing_pass(seen.runner, seen.case, seen.failure)
+    )
 
 
 def look_for(
-    known: Failure, runner: Runner, case: Case, blamed: Callable[[], str | None]
+    known: Failure, runner: Runner, case: Case, blamed: Callable[[], str | None], runs: int = 1
 ) -> Attempt:
-    """`known` was seen on some build. `blamed` gives the pass that failed there."""
-    again = attempt(runner, case, [known])
-    if again.result is not Result.DIFFERENT or not again.failure or case.is_script:
+    """Runs the case for a failure that was seen on some build, until it fails or `runs` are up.
+
+    `blamed` gives the pass that failed on that build.
+    """
+    for _ in range(runs):
+        if (again := attempt(runner, case, [known])).failure:
+            break
+    if again.result is not Result.DIFFERENT or not again.failure or known.stage is Stage.SCRIPT:
         return again
-    if (
-        shares_a_phrase(known, again.failure)
-        and (name := blamed())
-        and name == _failing_pass(again)
-    ):
+    name = blamed() if shares_a_phrase(known, again.failure) else None
+    if name and name == _failing_pass(runner, again.case, again.failure):
         note = "The message is worded differently, but comes from the same pass."
         return replace(again, result=Result.SAME, notes=(*again.notes, note))
     return again
 
 
-def _with_steps_for(case: Case, sought: Sequence[Failure]) -> Case:
+def _with_steps_for(case: ToolCase, sought: Sequence[Failure]) -> ToolCase:
     """With the run step and the reference that it takes to see these failures, and no more."""
     if sought and all(_is_shown(each) and each.stage is Stage.COMPILE for each in sought):
-        return replace(case, run=None)
+        return replace(case, call=None)
     at_run_time = [each for each in sought if each.stage is Stage.RUN]
-    if not at_run_time or case.compile.tool != COMPILER or case.compile.has("--compile-to"):
+    if not at_run_time or not makes_module(case.command):
         return case
-    run = case.run or Command(RUNTIME)
-    reference = case.reference
-    if not (reference or run.has(EXPECTED)) and Kind.WRONG_RESULT in (f.kind for f in at_run_time):
-        reference = on_another_target(case.compile)
-    return replace(case, run=run, reference=reference)
+    call = case.call or Call()
+    if not (call.reference or call.expect) and any(kind_of(f).is_in_results for f in at_run_time):
+        call = replace(call, reference=other_cpu_targets(case.command)[0])
+    return replace(case, call=call)
 
 
 def _is_shown(claim: Failure) -> bool:
@@ -152,34 +222,39 @@ def _is_shown(claim: Failure) -> bool:
 
 
 def _is_claimed_rejection(failure: Failure, sought: Sequence[Failure]) -> bool:
-    as_error = replace(failure, kind=Kind.DIAGNOSTIC)
     shown = (claim for claim in sought if claim.message)
-    return failure.cause is Cause.BAD_IR and any(resembles(claim, as_error) for claim in shown)
+    return failure.cause is Cause.BAD_IR and any(same_bug(c, as_diagnostic(failure)) for c in shown)
 
 
-def _judge(outcome: Outcome, sought: Sequence[Failure]) -> Result:
-    if not (seen := outcome.failure):
-        return Result.PASSES
-    if outcome.could_not_run:
+def _omitted(case: Case, outcome: Outcome) -> tuple[str, ...]:
+    return (*case.omitted, *(outcome.omitted if isinstance(outcome, Passed) else ()))
+
+
+def _result(case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Result:
+    """The only place that says "passes", and it never does for a run that left something out."""
+    passes = Result.CANNOT_RUN if _omitted(case, outcome) else Result.PASSES
+    if isinstance(outcome, Passed):
+        return passes
+    seen = outcome.failure
+    if isinstance(outcome, CannotRun):
         compiling_is_enough = sought and all(each.stage is Stage.COMPILE for each in sought)
-        passed = compiling_is_enough and seen.stage is Stage.RUN
-        return Result.PASSES if passed else Result.CANNOT_RUN
+        return passes if compiling_is_enough and seen.stage is Stage.RUN else Result.CANNOT_RUN
     # Prose seldom says which step it was that crashed.
     vague = [each for each in sought if not _is_shown(each) and each.stage is Stage.COMPILE]
     claims = [*sought, *(replace(each, stage=seen.stage) for each in vague)]
-    is_same = not sought or any(resembles(claim, seen) for claim in claims)
+    is_same = not sought or any(same_bug(claim, seen) for claim in claims)
     return Result.SAME if is_same else Result.DIFFERENT
 
 
 def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple[str, ...]:
-    if not seen or seen.kind not in RUNAWAYS or not seen.pass_name:
+    if not seen or not kind_of(seen).is_runaway or not seen.pass_name:
         return ()
-    passes = [each.pass_name for each in sought if each.pass_name and resembles(each, seen)]
+    passes = [each.pass_name for each in sought if each.pass_name and same_bug(each, seen)]
     if not passes or seen.pass_name in passes:
         return ()
     return (f"At the limit it was in {seen.pass_name}, not in {passes[0]}.",)
 
 
-def _failing_pass(seen: Attempt) -> str | None:
-    assert seen.failure
-    return trace(seen.runner, seen.case.program, seen.case.compile, seen.failure).pass_name
+def _failing_pass(runner: Runner, case: Case, failure: Failure) -> str | None:
+    is_ir = isinstance(case, ToolCase)
+    return trace(runner, case.program, case.command, failure).pass_name if is_ir else None

@@ -4,61 +4,68 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from triage import process
-from triage.execution import execute
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.execution.steps import execute
+from triage.failure.model import Cause, Failure, Stage
 from triage.files import decode
-from triage.kinds.likeness import resembles
-from triage.model.case import Case
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of, outcome_of
+from triage.model.case import ToolCase
+from triage.model.outcome import Outcome
+from triage.projects.iree.calls import command_of
 from triage.projects.iree.ports import ports
 from triage.projects.iree.targets import TARGETS, target_of
 from triage.projects.iree.translate import translate
-from triage.runner import Outcome, Runner
+from triage.projects.table import project_of
+from triage.runner import Runner
 
 _LARGEST_TO_PORT = 64 << 20
 
 
 def run_fitted(
-    runner: Runner, case: Case, sought: Sequence[Failure]
-) -> tuple[Case, Outcome, tuple[str, ...]]:
+    runner: Runner, case: ToolCase, sought: Sequence[Failure]
+) -> tuple[ToolCase, Outcome, tuple[str, ...]]:
     """The case as it was run, its outcome, and a note for each change."""
-    command, changes = translate(case.compile, runner.toolchain)
+    command, changes = project_of(case.command.tool).fitted(case.command, runner.toolchain)
     notes = [f"Translated: {change}." for change in changes]
-    if case.run:
+    if case.call:
         # The run step translates for itself, after it has added its own flags.
-        changes = translate(case.run, runner.toolchain)[1]
+        changes = translate(command_of(case.call), runner.toolchain)[1]
         notes += [f"Translated: {change}." for change in changes]
-    case = replace(case, compile=command)
+    case = replace(case, command=command)
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]
     if _cause(outcome) is Cause.NO_TARGET and not target_of(command):
         command = translate(TARGETS[0].applied_to(command), runner.toolchain)[0]
-        case = replace(case, compile=command)
+        case = replace(case, command=command)
         outcome = execute(runner, case)
         notes.append(f"No target is named, so {TARGETS[0].name} was used.")
     return case, outcome, tuple(notes)
 
 
 def _unless_stale(
-    runner: Runner, case: Case, outcome: Outcome, sought: Sequence[Failure]
+    runner: Runner, case: ToolCase, outcome: Outcome, sought: Sequence[Failure]
 ) -> Outcome:
     """iree-compile can crash over IR that it cannot parse, which is not the crash that is meant."""
     seen = outcome.failure
-    if not seen or (seen.stage, seen.kind) != (Stage.COMPILE, Kind.CRASH):
+    if not seen or seen.stage is not Stage.COMPILE or not kind_of(seen).is_fatal:
         return outcome
-    if any(claim.frames and resembles(claim, seen) for claim in sought):
+    if any(claim.frames and same_bug(claim, seen) for claim in sought):
         return outcome
-    return replace(outcome, failure=runner.rejection(case.program, case.compile) or seen)
+    rejection = runner.rejection(case.program, case.command)
+    return outcome_of(rejection, outcome.seconds, outcome.log) if rejection else outcome
 
 
-def _first_port_that_parses(runner: Runner, case: Case) -> tuple[Case, tuple[str, ...]] | None:
+def _first_port_that_parses(
+    runner: Runner, case: ToolCase
+) -> tuple[ToolCase, tuple[str, ...]] | None:
     if case.program.stat().st_size > _LARGEST_TO_PORT:
         return None
     path = process.lasting_scratch() / case.program.name
     for port in ports(decode(case.program.read_bytes()) or ""):
         path.write_text(port.text, encoding="utf-8")
-        if not runner.rejection(path, case.compile):
+        if not runner.rejection(path, case.command):
             return replace(case, program=path), port.notes
     return None
 

@@ -4,9 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 
-from triage.execution import execute
-from triage.kinds.signature import Signature
-from triage.model.case import Case
+from triage.execution.steps import execute
+from triage.kinds.sameness import Sought
+from triage.kinds.table import kind_of
+from triage.model.case import ToolCase
 from triage.runner import Runner
 
 _MISS_CHANCE = 0.02
@@ -15,32 +16,36 @@ _FLAKY_RUNS = 10
 _SPARE_SECONDS = 0.4
 
 
+def tries_for(rate: tuple[int, int] | None) -> int:
+    """How many runs make a miss unlikely, if so many of so many runs fail."""
+    if not rate or not 0 < rate[0] < rate[1]:
+        return 1
+    return min(math.ceil(math.log(_MISS_CHANCE) / math.log(1 - rate[0] / rate[1])), _MOST_TRIES)
+
+
 @dataclass(frozen=True)
-class Steadiness:
-    signature: Signature
+class Flakiness:
+    """How many of a failure's runs have shown it, and what they had in common."""
+
+    sought: Sought
     hits: int = 1
     runs: int = 1
 
     @property
     def rate(self) -> tuple[int, int] | None:
+        """The hits and the runs, if any run has missed."""
         return (self.hits, self.runs) if self.hits < self.runs else None
 
-    @property
-    def tries(self) -> int:
-        """How many runs make a miss unlikely."""
-        if self.hits == self.runs:
-            return 1
-        needed = math.log(_MISS_CHANCE) / math.log(1 - self.hits / self.runs)
-        return min(math.ceil(needed), _MOST_TRIES)
+    def after_rerun(self, runner: Runner, case: ToolCase) -> "Flakiness":
+        shared = self.sought.shared_with(execute(runner, case).failure)
+        return Flakiness(shared or self.sought, self.hits + bool(shared), self.runs + 1)
 
-    def after_rerun(self, runner: Runner, case: Case) -> "Steadiness":
-        shared = self.signature.shared_with(execute(runner, case).failure)
-        return Steadiness(shared or self.signature, self.hits + bool(shared), self.runs + 1)
-
-
-def probed(known: Steadiness, runner: Runner, case: Case, seconds_each: float) -> Steadiness:
-    """With as many reruns as cost next to nothing, and all that a flaky failure needs."""
-    deadline = time.monotonic() + _SPARE_SECONDS - seconds_each
-    while known.runs < _FLAKY_RUNS and (known.rate or time.monotonic() < deadline):
-        known = known.after_rerun(runner, case)
-    return known
+    def probed(self, runner: Runner, case: ToolCase, seconds_each: float) -> "Flakiness":
+        """After as many reruns as cost next to nothing, and all that a flaky failure needs."""
+        known, deadline = self, time.monotonic() + _SPARE_SECONDS - seconds_each
+        is_cheap = not kind_of(self.sought.failure).is_runaway
+        while known.runs < _FLAKY_RUNS and (
+            known.rate or (is_cheap and time.monotonic() < deadline)
+        ):
+            known = known.after_rerun(runner, case)
+        return known

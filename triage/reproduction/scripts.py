@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.failure.model import Failure, Kind
+from triage.failure.model import Failure
 from triage.intake.source import Source
-from triage.model.case import PYTHON, Case, Command
+from triage.kinds.table import kind_of
+from triage.model.case import Case, Script, ScriptCase
+from triage.model.outcome import Outcome
 from triage.options import Options
-from triage.runner import Outcome, Runner
+from triage.runner import Runner
 from triage.scripts.environment import environment
 from triage.scripts.observing import Observation, observe
 from triage.scripts.replay import Replay, replay
@@ -16,29 +18,31 @@ from triage.scripts.workspace import files_around, imports_of
 
 @dataclass(frozen=True)
 class ScriptRun:
+    """A script's first run, and the cases that it gave, if any."""
+
     runner: Runner
-    case: Case
+    case: ScriptCase
     outcome: Outcome
     replay: Replay | None
     notes: tuple[str, ...]
 
 
-def script_case(source: Source) -> Case:
-    assert source.script
-    script = source.script
+def script_case(source: Source, script: Script) -> ScriptCase:
+    """The source's script, with the files that it may use."""
     start = Path.cwd() if script.trusted else script.path.parent
     if not script.trusted and not source.folder and "://" not in source.origin:
         start = Path(source.origin).absolute().parent  # The report's attachments.
-    command, origin = Command(PYTHON, script.arguments), script.path.name
-    return Case(script.path, command, origin=origin, files=files_around(script.path, start))
+    files = dict([*files_around(script.path, start), *script.files])
+    return ScriptCase(script.path, script.arguments, tuple(files.items()), script.path.name)
 
 
 def script_runner(case: Case, options: Options) -> Runner:
+    """The runner for the interpreter in `--python`."""
     return options.runner(environment(options.python, (name for name, _ in imports_of(case))))
 
 
-def run_once(source: Source, options: Options) -> ScriptRun:
-    case = script_case(source)
+def run_once(case: ScriptCase, options: Options) -> ScriptRun:
+    """Runs the script while noting what it gives to IREE, and replays that without it."""
     runner = script_runner(case, options)
     options.progress(f"running {case.origin} on {runner.toolchain.description}")
     seen = observe(runner, case)
@@ -56,14 +60,16 @@ def run_once(source: Source, options: Options) -> ScriptRun:
     return ScriptRun(runner, case, seen.outcome, replayed, notes)
 
 
-def findings_on(runner: Runner, case: Case, failure: Failure, options: Options) -> tuple[str, ...]:
-    """Finding the library takes another run, which few failures call for."""
+def findings_on(
+    runner: Runner, case: ScriptCase, failure: Failure, options: Options
+) -> tuple[str, ...]:
+    """What the audit says of the library that the failure is about, which takes another run."""
     return _audit_notes(observe(runner, case), options) if _is_about_a_library(failure) else ()
 
 
 def _is_about_a_library(failure: Failure) -> bool:
-    lacks_function = failure.kind is Kind.EXCEPTION and bool(failure.symbols)
-    return lacks_function or failure.kind in (Kind.IMPORT, Kind.ODR)
+    lacks_function = kind_of(failure).is_raised and bool(failure.symbols)
+    return lacks_function or kind_of(failure).is_in_loading
 
 
 def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:

@@ -5,12 +5,15 @@ from enum import StrEnum
 
 from triage.errors import DoesNotFailError, TriageError
 from triage.failure.advice import advice_for
-from triage.failure.model import Cause, Kind, Stage
-from triage.kinds.likeness import needs_assertions
+from triage.failure.model import Cause, Failure, Stage
+from triage.intake.programs import is_cut_short
+from triage.kinds.crash import needs_assertions
+from triage.kinds.table import kind_of
 from triage.kinds.wording import headline, sentence
+from triage.model.case import Case, ToolCase
 from triage.projects.iree import releases
 from triage.projects.iree.translate import suggest
-from triage.reproduction.attempts import Attempt, Result
+from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.search import Search, likely_versions
 from triage.scripts import obstacles
 
@@ -24,36 +27,44 @@ class Verdict(StrEnum):
     CANNOT_TELL = "cannot-tell"
 
 
+_UNDOUBTED = {
+    Result.DIFFERENT: Verdict.DIFFERENT,
+    Result.PASSES: Verdict.NOT_REPRODUCED,
+    Result.CANNOT_RUN: Verdict.CANNOT_TELL,
+}
+
+
 def verdict_of(search: Search) -> tuple[Verdict, str]:
+    """The verdict, and its reason in a sentence or two."""
     best = search.most_telling
     if best is None:
         return Verdict.CANNOT_TELL, search.source.missing or "There is nothing to run."
     where = best.runner.toolchain.description
-    if best.failure and best.result is Result.SAME:
-        return Verdict.REPRODUCED, sentence(f"On {where}: {headline(best.failure)}")
-    if best.result is Result.CANNOT_RUN:
-        return Verdict.CANNOT_TELL, _why_not_run(best) + (
-            f" {_OR_RUN_IT}" if search.lacks_consent else ""
-        )
-    seen = f"it fails differently: {headline(best.failure)}" if best.failure else "it passes"
-    if best.result is Result.PASSES:
-        seen = "it passes" if best.outcome.ran else "it compiles"
+    if found := best.occurrence:
+        said = sentence(f"On {where}: {headline(found.failure)}")
+        return Verdict.REPRODUCED, " ".join([said, *found.outcome.doubts])
+    if best.failure and best.result is Result.CANNOT_RUN:
+        more = f" {_OR_RUN_IT}" if search.lacks_consent else ""
+        return Verdict.CANNOT_TELL, _why_not_run(best, best.failure) + more
+    seen = "it passes" if best.outcome.ran else "it compiles"
+    if best.failure and best.result is Result.DIFFERENT:
+        seen = f"it fails differently: {headline(best.failure)}"
     said = sentence(f"{'Ported to' if best.was_ported else 'On'} {where}, {seen}")
     if doubt := _doubt(search, best):
         return Verdict.CANNOT_TELL, f"{doubt} {said}"
-    return Verdict.DIFFERENT if best.result is Result.DIFFERENT else Verdict.NOT_REPRODUCED, said
+    return _UNDOUBTED[best.result], " ".join([said, *best.outcome.notes])
 
 
-def failing(search: Search, *, or_script: bool = False) -> Attempt:
-    """The attempt that shows the failure, for the verbs that need one."""
-    if search.found:
-        return search.found if or_script else _with_ir(search.found)
+def failing(search: Search) -> Occurrence[Case]:
+    """The failure, for the verbs that need one."""
+    if found := search.found and search.found.occurrence:
+        return found
     verdict, reason = verdict_of(search)
     if verdict is Verdict.CANNOT_TELL:
         raise TriageError(reason, "")
     if verdict is Verdict.DIFFERENT:
         raise DoesNotFailError(reason, "To work on that failure, give its command after `--`.")
-    if search.most_telling and search.most_telling.case.is_script:
+    if not search.source.cases:
         raise DoesNotFailError(reason, "Check --python. For a hang, add --timeout.")
     raise DoesNotFailError(
         reason,
@@ -62,20 +73,27 @@ def failing(search: Search, *, or_script: bool = False) -> Attempt:
     )
 
 
-def runnable(search: Search) -> Attempt:
-    """For the verbs that can also answer about a case that passes."""
+def failing_ir(search: Search) -> Occurrence[ToolCase]:
+    """The failure, for the verbs that need one in IR."""
+    if of_ir := (found := failing(search)).of_ir():
+        return of_ir
+    raise _needs_ir(found.failure)
+
+
+def runnable(search: Search) -> tuple[Attempt, ToolCase]:
+    """A run and its IR, for the verbs that can also answer about a case that passes."""
     best = search.most_telling
-    cause = best and best.failure and best.failure.cause
-    if best and (best.result is not Result.CANNOT_RUN or cause is Cause.NO_DEVICE):
-        return _with_ir(best)
-    raise TriageError(verdict_of(search)[1], "")
+    is_refused = best and best.result is Result.CANNOT_RUN and best.failure
+    if not best or (is_refused and is_refused.cause is not Cause.NO_DEVICE):
+        raise TriageError(verdict_of(search)[1], "")
+    if isinstance(best.case, ToolCase):
+        return best, best.case
+    raise _needs_ir(best.failure)
 
 
-def _with_ir(seen: Attempt) -> Attempt:
-    if not seen.case.is_script:
-        return seen
-    ending = f"ends in {headline(seen.failure)}" if seen.failure else "passes"
-    raise TriageError(
+def _needs_ir(failure: Failure | None) -> TriageError:
+    ending = f"ends in {headline(failure)}" if failure else "passes"
+    return TriageError(
         f"{sentence(f'The script {ending}')} It gives IREE no IR that does so by itself.",
         "This verb needs IR; `repro` and `reduce` work on the script as it is.",
     )
@@ -84,13 +102,14 @@ def _with_ir(seen: Attempt) -> Attempt:
 def _doubt(search: Search, best: Attempt) -> str | None:
     """Why not having seen the failure proves nothing."""
     source, sought = search.source, search.sought
-    clues = None if search.options.toolchain or best.case.is_script else source.version
+    is_release = best.runner.toolchain.is_release and not search.options.toolchain
+    clues = source.version if is_release else None
     if clues and releases.older_than_all(clues):
         return "The report is older than every release on the package index."
     if clues and clues.is_known and (first := likely_versions(source)[0]) in search.unavailable:
         return f"IREE {first} could not be tried. {search.unavailable[first]}"
-    if source.incomplete:
-        return source.incomplete[0]
+    if omitted := (*source.incomplete, *best.omitted):
+        return omitted[0]
     if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
         return _OR_RUN_IT
     if best.was_ported:
@@ -98,26 +117,29 @@ def _doubt(search: Search, best: Attempt) -> str | None:
     if sought and all(map(needs_assertions, sought)) and not best.runner.toolchain.has_assertions():
         check = "a sanitizer" if sought[0].cause is Cause.SANITIZER else "assertions"
         return f"The report comes from a build with {check}: give one to --toolchain."
-    claims_wrong = any(claim.kind is Kind.WRONG_RESULT for claim in sought)
-    if claims_wrong and best.case.reference is not best.original.reference and not best.failure:
+    kinds = list(map(kind_of, sought))
+    given, used = (case.call and case.call.reference for case in (best.original, best.case))
+    if any(kind.is_in_results for kind in kinds) and used is not given and not best.failure:
         return "No expected values are given, and two targets can agree on a wrong result."
-    if sought and all(claim.kind in (Kind.IMPORT, Kind.ODR, Kind.BUILD) for claim in sought):
+    if kinds and all(kind.is_in_loading or kind.is_in_building for kind in kinds):
         return "The failure is in building or loading binaries, which the report does not hold."
     return None
 
 
-def _why_not_run(best: Attempt) -> str:
-    assert best.failure
-    failure, toolchain = best.failure, best.runner.toolchain
-    said = sentence(f"It cannot run on {toolchain.description}: {headline(failure)}")
-    if best.case.is_script and failure.cause is None:
+def _why_not_run(best: Attempt, failure: Failure) -> str:
+    toolchain = best.runner.toolchain
+    if failure.cause is Cause.UNDEFINED:
+        return sentence(failure.message)
+    said = best.machine_fault or sentence(headline(failure))
+    said = f"It cannot run on {toolchain.description}: {said}"
+    if failure.stage is Stage.SCRIPT and failure.cause is None:
         return f"{said} {obstacles.NEXT_STEP}"
+    if failure.cause is Cause.BAD_IR and is_cut_short(best.case.program):
+        return f"{said} The IR is cut short: it ends inside a bracket. Get the whole file again."
     flag = re.search(r"argument '([^'=]+)", failure.message)
-    if (
-        flag
-        and not best.case.is_script
-        and (meant := suggest(flag[1], toolchain, best.case.compile.tool))
-    ):
-        return f"{said} Did you mean {meant}?"
+    if flag and failure.stage is not Stage.SCRIPT:
+        tool = best.case.command.tool
+        if meant := suggest(flag[1], toolchain, tool):
+            return f"{said} Did you mean {meant}?"
     advice = advice_for(failure)
     return f"{said} {advice.next_step}" if advice else said

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from triage import process
 from triage.failure.frames import read_frames
 from triage.failure.model import Frame
+from triage.runner import Runner
 
 _DEBUGGERS = {
     "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
@@ -16,8 +17,8 @@ _DEBUGGERS = {
 }
 
 
-def stack_of(argv: Sequence[str], limits: process.Limits) -> tuple[Frame, ...]:
-    """Empty if there is no debugger, or the crash does not happen under it."""
+def stack_of(argv: Sequence[str], runner: Runner) -> tuple[Frame, ...]:
+    """The stack at which `argv` dies. Empty if there is no debugger, or it lives under one."""
     name = next(filter(shutil.which, _DEBUGGERS), None)
     if name is None:
         return ()
@@ -27,4 +28,5 @@ def stack_of(argv: Sequence[str], limits: process.Limits) -> tuple[Frame, ...]:
             "".join(f"{' '.join(flag.splitlines())}\n" for flag in argv[1:])
         )
         command = [name, *shlex.split(_DEBUGGERS[name]), argv[0], "--flagfile=flags"]
-        return read_frames(process.run(command, cwd=folder, limits=limits).stdout)
+        patient = runner.within(60 + (runner.limits.seconds or 0))
+        return read_frames(patient.start(command, cwd=folder).stdout)

@@ -14,7 +14,9 @@ from reducers.mlir.module import Module
 from reducers.mlir.types import dims_of
 from triage.runtime.values import Array, ValueType
 
-DYNAMIC_SIZE = 4
+DYNAMIC_SIZES = (4, 7, 67, 1)
+"""A plain size, an odd one, one past the usual tiles, and the least."""
+_MOST_DYNAMIC_ELEMENTS = 1 << 20
 _MOST_INTEGER = 10
 _SEEDS = 8
 _ENOUGH_ELEMENTS = 256
@@ -26,7 +28,7 @@ _INDEXING = re.compile(
 
 @dataclass(frozen=True)
 class Entry:
-    """A type is None where values of it cannot be passed on a command line."""
+    """A public function with its types. A type is None if a command line cannot pass it."""
 
     function: Op
     arguments: tuple[ValueType | None, ...]
@@ -36,12 +38,22 @@ class Entry:
     def seeds(self) -> int:
         """How many sets of seeded inputs to try: a few values can agree by chance."""
         elements = sum(math.prod(n or 1 for n in t.dims or ()) for t in self.arguments if t)
-        return _SEEDS if elements < _ENOUGH_ELEMENTS else 1
+        if elements < _ENOUGH_ELEMENTS:
+            return _SEEDS
+        return len(DYNAMIC_SIZES) if self.is_dynamic else 1
+
+    @property
+    def is_dynamic(self) -> bool:
+        return any(None in (type_.dims or ()) for type_ in self.arguments if type_)
+
+
+def public_functions(module: Module) -> list[Op]:
+    return [op for op in functions.functions(module) if op.get("sym_visibility") != '"private"']
 
 
 def find_entry(module: Module, name: str | None) -> Entry | None:
     """The function so named, else `main`, else the first public one."""
-    public = [op for op in functions.functions(module) if op.get("sym_visibility") != '"private"']
+    public = public_functions(module)
     named = [op for op in public if op.symbol == (name or "main")]
     if not (function := next(iter(named if name else named + public), None)):
         return None
@@ -64,17 +76,19 @@ def unchecked_indexing(module: Module) -> list[Op]:
 
 
 def seeded_inputs(module: Module, types: Sequence[ValueType], seed: int = 0) -> list[Array]:
-    """The same for the same program. Integers are valid indices into whatever it indexes."""
+    """Made-up inputs, the same for the same seed. Integers are valid indices into the program."""
+    size = DYNAMIC_SIZES[seed % len(DYNAMIC_SIZES)]
+    while any(size ** (t.dims or ()).count(None) > _MOST_DYNAMIC_ELEMENTS for t in types):
+        size = size // 2
     indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
-    sizes = (dim or DYNAMIC_SIZE for value in indexed for dim in dims_of(value.type))
-    bound = min(sizes, default=None)
-    return [_seeded(type_, position, seed, bound) for position, type_ in enumerate(types)]
+    bound = min((dim or size for value in indexed for dim in dims_of(value.type)), default=None)
+    return [_seeded(type_, position, seed, size, bound) for position, type_ in enumerate(types)]
 
 
-def _seeded(type_: ValueType, position: int, seed: int, bound: int | None) -> Array:
+def _seeded(type_: ValueType, position: int, seed: int, size: int, bound: int | None) -> Array:
     random = np.random.default_rng([position, zlib.crc32(type_.element.encode()), seed])
     spread = 4 if seed % 2 else 0.5
-    dims = [DYNAMIC_SIZE if dim is None else dim for dim in type_.dims or ()]
+    dims = [size if dim is None else dim for dim in type_.dims or ()]
     values: Array
     if type_.element == "i1":
         values = random.integers(0, 2, dims)

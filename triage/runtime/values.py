@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 
 from reducers.mlir.types import shaped
 from triage.errors import TriageError
+from triage.model.call import Call, Datum, Tensor
+from triage.privacy import without_folders
+from triage.projects.iree.calls import IGNORED
 
 Array = NDArray[Any]
 
@@ -67,6 +71,22 @@ class ValueType:
     def is_integer(self) -> bool:
         return "f" not in self.element
 
+    def holding(self, array: Array) -> Tensor:
+        """The array as a value of this type."""
+        with np.errstate(all="ignore"):
+            return Tensor(np.asarray(array).astype(self.dtype), self.element, self.dims is None)
+
+
+def arrays_of(data: Sequence[Datum]) -> list[Array | None]:
+    """The arrays of inputs or expected values. None stands for a result that is ignored."""
+    arrays: list[Array | None] = []
+    for each in data:
+        if isinstance(each, Tensor):
+            arrays.append(each.array)
+        else:
+            arrays += [None] if each == IGNORED else parse(each)
+    return arrays
+
 
 def parse(text: str) -> list[Array]:
     """The value of an `--input=` or `--expected_output=` flag. One .npy file may hold several."""
@@ -80,7 +100,7 @@ def parse(text: str) -> list[Array]:
         return [_contents(match[3] or "0", ValueType(match[2], dims), dims)]
     except (ValueError, OverflowError, EOFError, OSError) as error:
         raise TriageError(
-            f"Cannot read the value {text[:80]!r}: {error}.",
+            f"Cannot read the value {without_folders(text)[:80]!r}: {error}.",
             "Write it as 2x2xf32=1 2 3 4, as 2x2xf32=@file.bin or as @file.npy.",
         ) from error
 
@@ -101,55 +121,76 @@ def load_npy(path: Path) -> list[Array]:
     with path.open("rb") as file:
         while file.peek(1):
             arrays.append(np.lib.format.read_array(file, allow_pickle=False))
+    if not arrays:
+        raise ValueError(f"{path.name} is empty")
     return arrays
 
 
 def load_bin(path: Path, type_: ValueType) -> Array:
-    raw = np.fromfile(path, np.uint8)
+    raw, dims = np.fromfile(path, np.uint8), [-1 if n is None else n for n in type_.dims or ()]
     if type_.element.endswith("i4"):
-        raw = np.stack([raw & 15, raw >> 4], axis=-1).ravel()[
-            : math.prod(n or 1 for n in type_.dims or ())
-        ]
+        raw = np.stack([raw & 15, raw >> 4], axis=-1).ravel()
+        raw = raw if -1 in dims else raw[: math.prod(dims)]
     values = raw.view(type_.dtype)
-    dims = [-1 if dim is None else dim for dim in type_.dims or ()]
-    return values.reshape(dims) if dims.count(-1) < 2 else values
+    # A raw file has no shape, so it stays flat where that cannot be worked out.
+    is_whole = dims.count(-1) < 2 and raw.size and not values.size % abs(math.prod(dims))
+    return values.reshape(dims) if is_whole else values
 
 
-def spell(array: Array, type_: ValueType, stem: Path) -> str:
-    """The value of a flag that passes `array`, which is saved at `stem` unless it is a scalar."""
-    array = np.asarray(array).astype(type_.dtype)
-    if type_.dims is None:
-        return _number(array)
-    if not type_.fits_npy:
-        return spell_raw(array, type_.element, stem)
+def spelled(call: Call, folder: Path) -> Call:
+    """The call with each tensor saved below `folder`, spelled as in the runtime's flags."""
+
+    def saved(data: Sequence[Datum], name: str, *, raw: bool) -> tuple[Datum, ...]:
+        return tuple(_spell(each, folder / name / str(i), raw=raw) for i, each in enumerate(data))
+
+    # Only a raw file can say that integers are signless, and expected types must match.
+    expect = call.expect and replace(
+        call.expect, values=saved(call.expect.values, "expected", raw=True)
+    )
+    return replace(call, inputs=saved(call.inputs, "inputs", raw=False), expect=expect)
+
+
+def _spell(value: Datum, stem: Path, *, raw: bool) -> str:
+    if not isinstance(value, Tensor):
+        return value
+    if value.is_scalar:
+        return _number(value.array)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    np.save(stem.with_suffix(".npy"), np.array(array, order="C"))
+    if raw or value.element not in _NUMPY_TYPES:
+        return _spell_raw(value.array, value.element, stem)
+    np.save(stem.with_suffix(".npy"), np.array(value.array, order="C"))
     return f"@{stem.with_suffix('.npy')}"
 
 
-def spell_raw(array: Array, element: str, stem: Path) -> str:
-    """Unlike a .npy file, this can name any element type, the signless integers too."""
+def _spell_raw(array: Array, element: str, stem: Path) -> str:
     raw: Array = np.frombuffer(array.tobytes(), np.uint8)
     if element.endswith("i4"):
         raw = np.pad(raw & 15, (0, raw.size % 2))
         raw = raw[::2] | raw[1::2] << 4
-    stem.parent.mkdir(parents=True, exist_ok=True)
     raw.tofile(stem.with_suffix(".bin"))
     return f"{'x'.join([*map(str, array.shape), element])}=@{stem.with_suffix('.bin')}"
 
 
 def written_out(text: str) -> str:
     """The value of a flag with its numbers in place of its file, if they are few or all alike."""
-    if "@" not in text or len(arrays := parse(text)) != 1:
+    try:
+        arrays = parse(text) if "@" in text else []
+    except TriageError:  # Such as a file that later flags go on reading.
+        arrays = []
+    if len(arrays) != 1:
         return text
     array = arrays[0]
-    element = next((name for name, dtype in _DTYPES.items() if array.dtype.name == dtype), "")
     numbers = array.ravel()
     numbers = numbers[:1] if numbers.tobytes() == numbers[:1].tobytes() * array.size else numbers
-    if not 0 < numbers.size <= _MOST_WRITTEN_OUT or not element.isalnum():
+    if not 0 < numbers.size <= _MOST_WRITTEN_OUT or not (type_ := type_of(array)).isalnum():
         return text
-    type_ = "x".join([*map(str, array.shape), element])
     return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, numbers))}"
+
+
+def type_of(array: Array) -> str:
+    """The array's type as the runtime spells it, such as `2x3xf32`."""
+    names = (name for name, dtype in _DTYPES.items() if array.dtype.name == dtype)
+    return "x".join([*map(str, array.shape), next(names, array.dtype.name)])
 
 
 def _number(value: Array) -> str:

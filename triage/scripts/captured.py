@@ -8,24 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from triage import process
-from triage.execution import EXPECTED, outline, value_flags
-from triage.intake.commands import arguments
-from triage.model.case import COMPILER, RUNTIME, Case, Command
+from triage.model.call import Approximate, Call, Datum
+from triage.model.case import ToolCase
+from triage.projects import arguments
 from triage.projects.flag_roles import anchored
 from triage.projects.iree import find, layout
+from triage.projects.iree.calls import DEVICE, IGNORED, MODULE_FLAGS, as_run_step, call_of
+from triage.projects.iree.tools import ADDED_BY_THE_PYTHON_API, COMPILER, RUNTIME
 from triage.runner import Runner
 from triage.runtime.entry import Entry, find_entry
-from triage.runtime.values import Array
+from triage.runtime.values import Array, ValueType, spelled
 from triage.scripts.observing import Event, array
 from triage.toolchain.model import Toolchain
-
-# `iree.compiler` adds these to every command.
-_BOILERPLATE = (
-    "--iree-input-type=auto",
-    "--iree-vm-bytecode-module-output-format=flatbuffer-binary",
-    "--mlir-print-debuginfo",
-    "--mlir-print-op-on-diagnostic=false",
-)
 
 
 def is_call(step: Event) -> bool:
@@ -40,15 +34,19 @@ def toolchain_of(step: Event) -> Toolchain:
     return next(filter(None, map(layout.in_site, sites)), None) or find.installed()
 
 
-def compiled(step: Event) -> Case | None:
-    """None for a step without IR, such as asking for the list of targets."""
+def compiled(step: Event) -> ToolCase | None:
+    """The case of a compile step. None for one without IR, such as asking for the targets."""
     invocation = _parsed(step)
     program = step.program or next(filter(None, map(step.files.get, invocation.inputs)), None)
     if not program:
         return None
-    flags = (f for f in invocation.command.flags if f not in _BOILERPLATE and "/iree-lld" not in f)
+    flags = (
+        f
+        for f in invocation.command.flags
+        if f not in ADDED_BY_THE_PYTHON_API and "/iree-lld" not in f
+    )
     command = anchored(replace(invocation.command, flags=tuple(flags)), Path(step.cwd))
-    return Case(Path(program), command, origin="the IR that the script compiles")
+    return ToolCase(Path(program), command, origin="the IR that the script compiles")
 
 
 def _parsed(step: Event) -> arguments.Invocation:
@@ -61,12 +59,17 @@ def _parsed(step: Event) -> arguments.Invocation:
 
 
 @dataclass(frozen=True)
-class Call:
+class Captured:
     """A compile step with a call that may have been to its module. `results` are the script's."""
 
-    case: Case
+    compiled: ToolCase
+    call: Call
     entry: Entry | None = None
     results: tuple[Array, ...] = ()
+
+    @property
+    def case(self) -> ToolCase:
+        return replace(self.compiled, call=self.call)
 
     def gave(self, outputs: Sequence[Array]) -> bool:
         """Whether a replay has the script's results, and so is of the module that it called."""
@@ -77,8 +80,8 @@ class Call:
         """When two results are compared, the one that is under test is by custom the first."""
         return any(_is_same(result, array(mismatch.inputs[0])) for result in self.results)
 
-    def expecting(self, mismatch: Event) -> Case | None:
-        """With the expected value, if it was a result of this call that was compared."""
+    def expecting(self, mismatch: Event) -> Call | None:
+        """The call with the expected value, if it was a result of this call that was compared."""
         one, other = map(array, mismatch.inputs)
         for seen, wanted in ((one, other), (other, one)):
             for position, result in enumerate(self.results):
@@ -86,12 +89,13 @@ class Call:
                     return self._with_expected(position, np.resize(wanted, result.shape))
         return None
 
-    def _with_expected(self, position: int, value: Array) -> Case | None:
-        if not (self.case.run and self.entry and (type_ := self.entry.results[position])):
+    def _with_expected(self, position: int, value: Array) -> Call | None:
+        if not (self.entry and (type_ := self.entry.results[position])):
             return None
-        flags = [f"{EXPECTED}=(ignored)"] * len(self.results)
-        flags[position] = value_flags(EXPECTED, [value], [type_], process.lasting_scratch())[0]
-        return replace(self.case, run=self.case.run.setting(*flags))
+        expected: list[Datum] = [IGNORED] * len(self.results)
+        expected[position] = type_.holding(value)
+        call = replace(self.call, expect=Approximate(tuple(expected)))
+        return spelled(call, process.lasting_scratch())
 
 
 def _is_same(one: Array, other: Array) -> bool:
@@ -102,19 +106,18 @@ def _is_same(one: Array, other: Array) -> bool:
     return np.array_equal(values[0], values[1], equal_nan=True)
 
 
-def calls(runner: Runner, call: Event, cases: Sequence[Case]) -> Iterator[Call]:
+def calls(runner: Runner, call: Event, cases: Sequence[ToolCase]) -> Iterator[Captured]:
     """`call` after each of the compile steps that has its function."""
-    for case in (each for each in cases if each.compile.tool == COMPILER):
+    for case in (each for each in cases if each.command.tool == COMPILER):
         if call.kind == "tool":
-            run = anchored(arguments.as_run_step(_parsed(call).command), Path(call.cwd))
-            yield Call(replace(case, run=run))
+            run = as_run_step(_parsed(call).command.without(*MODULE_FLAGS))
+            yield Captured(case, call_of(anchored(run, Path(call.cwd))))
             continue
-        module = outline(runner, case)
+        module = runner.outline(case)
         entry = module and find_entry(module, call.function)
         types = [each for each in entry.arguments if each] if entry else []
         if entry and len(types) == len(entry.arguments) == len(call.inputs):
-            given = list(map(array, call.inputs))
-            inputs = value_flags("--input", given, types, process.lasting_scratch())
-            device = [f"--device={call.driver}"] if call.driver else []
-            run = Command(RUNTIME, (f"--function={call.function}", *device, *inputs))
-            yield Call(replace(case, run=run), entry, tuple(map(array, call.results)))
+            inputs = tuple(map(ValueType.holding, types, map(array, call.inputs)))
+            device = (f"{DEVICE}={call.driver}",) if call.driver else ()
+            made = spelled(Call(call.function, inputs, flags=device), process.lasting_scratch())
+            yield Captured(case, made, entry, tuple(map(array, call.results)))

@@ -11,6 +11,7 @@ from pathlib import Path
 from triage import process
 from triage.errors import TriageError
 from triage.model.case import PYTHON
+from triage.projects.table import PROJECTS
 from triage.toolchain.model import Toolchain
 
 _DESCRIBE = """
@@ -19,15 +20,11 @@ versions = {each.metadata["Name"]: each.version for each in importlib.metadata.d
 print(json.dumps([sys.version_info[:3], versions]))
 """
 _OLDEST = (3, 9)
-_DISTRIBUTIONS = {
-    "tvm": ("apache-tvm", "tvm", "apache-tvm-ffi"),
-    "iree": ("iree-base-compiler", "iree-compiler", "iree-base-runtime", "iree-turbine"),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Environment(Toolchain):
-    """`version` is that of TVM or IREE if the script imports one, else Python's."""
+    """An interpreter. `version` is that of the project that the script imports, else Python's."""
 
     python: Path
     packages: tuple[str, ...]
@@ -43,14 +40,12 @@ class Environment(Toolchain):
 
 
 def environment(python: Path | None, imported: Iterable[str]) -> Environment:
-    """`python` is by default our own. `imported` are the top-level modules that the script uses."""
+    """Describes `python`, by default our own, for a script that has `imported` these modules."""
     # Not resolved: the link is what makes it a virtual environment's.
     path = Path(shutil.which(python or sys.executable) or python or "").absolute()
     release, installed = _describe(path)
-    modules = sorted(
-        set(imported) - sys.stdlib_module_names, key=lambda name: (name != "tvm", name)
-    )
-    known = [name for module in modules for name in _DISTRIBUTIONS.get(module, ())]
+    modules = sorted(set(imported) - sys.stdlib_module_names)
+    known = [name for each in PROJECTS for m in modules for name in each.packages.get(m, ())]
     versions = {name: installed[name] for name in [*known, *modules] if name in installed}
     main = next((name for name in known if name in versions), None)
     about = f"Python {release} ({path})"

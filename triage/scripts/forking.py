@@ -1,5 +1,6 @@
 """Our end of the fork server, which saves each candidate the seconds that its imports take."""
 
+import contextlib
 import json
 import sys
 import threading
@@ -10,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage import process
+from triage.errors import CancelledError, TriageError
 from triage.process import Finished, Limits
 from triage.runner import Runner
 from triage.scripts.running import SHIM, Start, fresh, through
@@ -17,14 +19,14 @@ from triage.scripts.triage_shim.server import ADDRESS
 
 
 class ForkServer:
-    """It runs for as long as this object is in use."""
+    """A process that has done a script's imports. It runs for as long as this object is in use."""
 
     def __init__(self, runner: Runner, imports: Sequence[str]) -> None:
         self._folder = process.lasting_scratch()
         stop = threading.Event()
         start = fresh(replace(runner, limits=Limits(), cancel=stop), through("server"))
-        arguments = (list(imports), self._folder, self._folder)
-        self._serving = threading.Thread(target=start, args=arguments, daemon=True)
+        arguments = (start, list(imports), self._folder)
+        self._serving = threading.Thread(target=_serve, args=arguments, daemon=True)
         self._serving.start()
         weakref.finalize(self, stop.set)
 
@@ -37,7 +39,7 @@ class ForkServer:
         return False
 
     def forked(self, runner: Runner, since: float) -> Start:
-        """`since` is for the guard on the user's files."""
+        """Starts scripts as forks. They may not change a file from before `since`."""
 
         def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:
             request = {
@@ -46,11 +48,12 @@ class ForkServer:
                 "temporary": str(temporary),
                 "memory": runner.limits.memory or process.default_memory(),
             }
-            return process.run(
-                [sys.executable, "-I", "-S", SHIM / "client.py", ADDRESS, json.dumps(request)],
-                cwd=self._folder,
-                limits=runner.limits,
-                cancel=runner.cancel,
-            )
+            client = [sys.executable, "-I", "-S", str(SHIM / "client.py"), ADDRESS]
+            return runner.start([*client, json.dumps(request)], cwd=self._folder)
 
         return start
+
+
+def _serve(start: Start, imports: list[str], folder: Path) -> None:
+    with contextlib.suppress(CancelledError, TriageError):  # Candidates then start afresh.
+        start(imports, folder, folder)

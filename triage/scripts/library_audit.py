@@ -9,8 +9,10 @@ from triage.audit.finding import Finding, Severity
 from triage.audit.rules.duplicates import DUPLICATE, SECOND_LLVM
 from triage.audit.rules.required_names import TVM_PREFIX
 from triage.errors import TriageError
-from triage.failure.model import Failure, Kind
-from triage.kinds.wording import without_folders
+from triage.failure.model import Failure
+from triage.kinds.odr import DuplicateDefinition
+from triage.kinds.table import kind_of
+from triage.privacy import without_folders
 from triage.scripts.observing import Observation
 from triage.workflows.audit import audit
 
@@ -19,6 +21,7 @@ _ENTRY_OF_A_MODULE = "vm_load_executable"
 
 
 def audit_notes(seen: Observation, failure: Failure, python: Path | None) -> tuple[str, ...]:
+    """The audit's first few findings, in sentences."""
     findings: list[Finding] = []
     with contextlib.suppress(TriageError):  # The failure stands without them.
         findings += _findings(seen, failure, python)
@@ -29,7 +32,7 @@ def audit_notes(seen: Observation, failure: Failure, python: Path | None) -> tup
 
 
 def _findings(seen: Observation, failure: Failure, python: Path | None) -> Iterator[Finding]:
-    if failure.kind is Kind.EXCEPTION:
+    if kind_of(failure).is_raised:
         yield from _missing_function(seen, failure.symbols[0])
         return
     # It is the last that did not load. An option registered twice takes an earlier one as well.
@@ -38,7 +41,7 @@ def _findings(seen: Observation, failure: Failure, python: Path | None) -> Itera
         return
     found = audit(loaded[:1], python=python).findings
     yield from (each for each in found if each.severity is not Severity.NOTE)
-    if failure.kind is Kind.ODR and failure.symbols:
+    if isinstance(kind_of(failure), DuplicateDefinition) and failure.symbols:
         earlier = [path for path in loaded[1:] if _holds(path, f"{failure.symbols[0]}\0")]
         yield from _registered_twice(loaded[0], earlier, failure.symbols[0], python)
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from triage import process
-from triage.model.case import Case
-from triage.runner import Outcome, Runner
+from triage.model.case import ScriptCase
+from triage.model.outcome import Outcome
+from triage.runner import Runner
 from triage.runtime.values import Array
 from triage.scripts.running import fresh, run_in, through
 from triage.scripts.triage_shim.journal import EVENTS
@@ -57,7 +58,7 @@ class Observation:
         return [event for event in self.events if event.kind in kinds]
 
 
-def observe(runner: Runner, case: Case) -> Observation:
+def observe(runner: Runner, case: ScriptCase) -> Observation:
     """The files that the events name last as long as we do."""
     journal = process.lasting_scratch()
     (journal / EVENTS).touch()

@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import Cause, Failure, Stage
+from triage.kinds.not_started import as_refusal
+from triage.kinds.table import kind_of
 from triage.model.case import Case
 from triage.scripts.workspace import text_of
 
@@ -20,15 +22,18 @@ _NO_FILE = re.compile(r"FileNotFoundError: .*?(?:: '(.+)'|(\S+) not found\.)?$")
 
 
 def is_from_tvmscript(failure: Failure) -> bool:
-    is_diagnostic = failure.kind is Kind.DIAGNOSTIC and failure.stage is Stage.SCRIPT
+    is_diagnostic = kind_of(failure).is_said_by_verifiers and failure.stage is Stage.SCRIPT
     return is_diagnostic or failure.message.startswith("DiagnosticError")
 
 
 def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure | None:
-    """`is_reported`: a report shows another failure, so the script did work for someone."""
-    if failure.stage is not Stage.SCRIPT or failure.kind is Kind.NOT_STARTED:
+    """The failure as what kept the script from its bug, if it is that.
+
+    If it `is_reported`, a report shows another failure, so the script did work for someone.
+    """
+    if failure.stage is not Stage.SCRIPT or not kind_of(failure).is_bug:
         return None
-    stopped = replace(failure, kind=Kind.NOT_STARTED, cause=None)
+    stopped = as_refusal(failure, None)
     if missing := _NO_FILE.match(failure.message):
         # What lies above the script's folder is not in our copy of it.
         name = missing[1] or missing[2] or ""

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from triage.execution import execute, on_another_target
-from triage.failure.model import Cause, Failure, Kind, Stage
-from triage.model.case import Case
+from triage.execution.steps import execute
+from triage.failure.model import Cause, Failure, Stage
+from triage.kinds.table import kind_of
+from triage.model.call import Call
+from triage.model.case import ToolCase
 from triage.model.tolerance import Tolerance
+from triage.projects.iree.tools import OPTIMIZER
+from triage.references.target import other_cpu_targets
 from triage.runner import Runner
 from triage.scripts import captured
 from triage.scripts.observing import Event, Observation
@@ -20,20 +24,20 @@ _RAISED_BY_HAND = re.compile(r"^ +raise .*\n(?: .*\n)?\w.*\n?\Z", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Replay:
-    """`runner` has the script's own IREE. Without a `failure`, all of `cases` pass on it."""
+    """Cases that stand for a script, on its own IREE. Without a `failure`, all of them pass."""
 
     runner: Runner
-    cases: tuple[Case, ...]
+    cases: tuple[ToolCase, ...]
     failure: Failure | None = None
 
 
 def replay(seen: Observation, runner: Runner) -> Replay | None:
-    """None if the script has to stay a script."""
+    """Runs what was captured without the script. None if it has to stay a script."""
     steps = seen.of("tool", "api", "call")
     builds = [step for step in steps if not captured.is_call(step)]
     if not builds:
         return None
-    steps = [step for step in steps if step.argv != ["iree-opt"] or not step.ok]  # Only parsing.
+    steps = [step for step in steps if step.argv != [OPTIMIZER] or not step.ok]  # Only parsing.
     replayer = _Replayer(seen, replace(runner, toolchain=captured.toolchain_of(builds[-1])), steps)
     if steps and _ended_the_script(steps[-1], seen):
         return replayer.failing(steps[-1])
@@ -47,7 +51,7 @@ def _ended_the_script(last: Event, seen: Observation) -> bool:
     failure = seen.outcome.failure
     if last.ok or not failure:
         return last.ok is False
-    is_own = failure.stage is Stage.SCRIPT and failure.kind is Kind.EXCEPTION and failure.frames
+    is_own = failure.stage is Stage.SCRIPT and kind_of(failure).is_raised and failure.frames
     # In process, a failure is a result of False, and what the script makes of it is up to it.
     if last.kind == "api" or not is_own or _is_a_failed_check(seen):
         return True
@@ -57,14 +61,14 @@ def _ended_the_script(last: Event, seen: Observation) -> bool:
 
 def _could_explain(alone: Failure, ending: Failure | None, step: Event) -> bool:
     if ending and step.ok is None:
-        return alone.kind is ending.kind
+        return alone.kind == ending.kind
     # The tools may reject a flag or a pass that the library takes.
     return alone.cause is not Cause.BAD_FLAG or step.kind != "api"
 
 
 def _is_a_failed_check(seen: Observation) -> bool:
     failure = seen.outcome.failure
-    if not failure or failure.kind is not Kind.EXCEPTION:
+    if not failure or not kind_of(failure).is_raised:
         return False
     is_deliberate = not failure.frames or _RAISED_BY_HAND.search(seen.outcome.log)
     return bool(is_deliberate) or failure.message.startswith("AssertionError")
@@ -98,28 +102,28 @@ class _Replayer:
         return Replay(self.runner, tuple(cases)) if cases else None
 
     def wrong(self) -> Replay | None:
-        for call, case, runner in self._comparisons():
-            outcome = execute(runner, case)
+        for call, compared, runner in self._comparisons():
+            outcome = execute(runner, case := replace(call.compiled, call=compared))
             failure = outcome.failure
-            if failure and failure.kind is Kind.WRONG_RESULT and call.gave(outcome.outputs):
+            if failure and kind_of(failure).is_in_results and call.gave(outcome.outputs):
                 return Replay(runner, (case,), failure)
         return None
 
-    def _comparisons(self) -> Iterator[tuple[captured.Call, Case, Runner]]:
+    def _comparisons(self) -> Iterator[tuple[captured.Captured, Call, Runner]]:
         """With the script's expected values if we saw them, else with another target's."""
         calls = self._calls(self.steps)
         for mismatch in self.seen.of("mismatch")[-1:]:
             as_strict = replace(self.runner, tolerance=Tolerance(mismatch.rtol, mismatch.atol))
             for call in sorted(calls, key=lambda call: not call.is_first_in(mismatch)):
-                if case := call.expecting(mismatch):
-                    yield call, case, self.runner
+                if expecting := call.expecting(mismatch):
+                    yield call, expecting, self.runner
                     if self.runner.tolerance == Tolerance():
-                        yield call, case, as_strict
+                        yield call, expecting, as_strict
         for call in calls:
-            reference = on_another_target(call.case.compile)
-            yield call, replace(call.case, reference=reference), self.runner
+            reference = other_cpu_targets(call.compiled.command)[0]
+            yield call, replace(call.call, reference=reference), self.runner
 
-    def _calls(self, steps: list[Event]) -> list[captured.Call]:
+    def _calls(self, steps: list[Event]) -> list[captured.Captured]:
         """The latest first."""
         found = (
             call
@@ -130,6 +134,6 @@ class _Replayer:
         )
         return list(islice(found, _MOST_TRIED))
 
-    def _compiled(self, steps: list[Event]) -> list[Case]:
+    def _compiled(self, steps: list[Event]) -> list[ToolCase]:
         built = (step for step in reversed(steps) if step.ok and not captured.is_call(step))
         return list(islice(filter(None, map(captured.compiled, built)), _MOST_TRIED))

@@ -7,13 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage import process
-from triage.failure.classify import classify
 from triage.failure.formats import excerpt
-from triage.failure.model import Failure, Frame, Kind, Stage
-from triage.model.case import PYTHON, Case
+from triage.failure.model import Failure, Frame, Stage
+from triage.kinds.table import detect, kind_of, outcome_of
+from triage.model.case import PYTHON, ScriptCase
+from triage.model.outcome import Outcome
+from triage.privacy import without_secrets
 from triage.process import Finished
-from triage.runner import Outcome, Runner
-from triage.scripts.workspace import lay_out
+from triage.projects.table import PROJECTS
+from triage.runner import Runner
+from triage.scripts.workspace import lay_out, sources_of, text_of
 
 SHIM = Path(__file__).with_name("triage_shim")
 _ENTER_SHIM = (
@@ -25,8 +28,8 @@ Start = Callable[[list[str], Path, Path], Finished]
 """Runs a script's command line, given its working folder and its folder for temporary files."""
 
 
-def run_script(runner: Runner, case: Case, shim: Sequence[str] = ()) -> Outcome:
-    """In a new interpreter. Without `shim`, nothing of ours is in it."""
+def run_script(runner: Runner, case: ScriptCase, shim: Sequence[str] = ()) -> Outcome:
+    """Runs it in a new interpreter. Without `shim`, nothing of ours is in it."""
     with process.scratch() as folder:
         return run_in(folder, case, fresh(runner, shim))
 
@@ -37,24 +40,20 @@ def through(module: str, *arguments: str) -> list[str]:
 
 
 def fresh(runner: Runner, shim: Sequence[str]) -> Start:
+    """Starts scripts in a new interpreter, each time."""
     python = runner.toolchain.launcher(PYTHON) or [sys.executable]
 
     def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:
         # The fault handler prints the stack at a fatal signal, and so at our time limit too.
-        return process.run(
-            [*python, "-X", "faulthandler", *shim, *argv],
-            cwd=cwd,
-            env=_variables() | {"TMPDIR": str(temporary)},
-            limits=runner.limits,
-            cancel=runner.cancel,
-        )
+        variables = _variables() | {"TMPDIR": str(temporary)}
+        return runner.start([*python, "-X", "faulthandler", *shim, *argv], cwd=cwd, env=variables)
 
     return start
 
 
 def _variables() -> dict[str, str]:
-    # Without the last, TVM prints nothing at all of an error in TVMScript.
-    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0", "TVM_BACKTRACE": "1"}
+    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
+    variables.update(each for project in PROJECTS for each in project.variables.items())
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "PATH"):  # They may be relative to our folder.
         if value := os.environ.get(name):
             folders = (str(Path(each).absolute()) for each in value.split(os.pathsep))
@@ -62,24 +61,24 @@ def _variables() -> dict[str, str]:
     return variables
 
 
-def run_in(folder: Path, case: Case, start: Start) -> Outcome:
-    """In what it prints, and so in its frames, the script's files have their bare names."""
+def run_in(folder: Path, case: ScriptCase, start: Start) -> Outcome:
+    """Runs the script in `folder`. In its log, files have bare names and secrets are masked."""
     cwd, temporary = folder.resolve() / "work", folder.resolve() / "tmp"
     temporary.mkdir()
     lay_out(case, cwd)
     name = case.program.name
-    done = start([f"./{name}" if name[0] == "-" else name, *case.compile.flags], cwd, temporary)
+    done = start([f"./{name}" if name[0] == "-" else name, *case.arguments], cwd, temporary)
     log = done.stderr.replace(f"{cwd}/./", "").replace(f"{cwd}/", "")
-    failure = classify(replace(done, stderr=log), Stage.SCRIPT)
-    return Outcome(
-        failure and _quoted_in_full(_without_shim(failure), log), done.seconds, log, ran=True
-    )
+    log = without_secrets(log, "\n".join(map(text_of, sources_of(case))))
+    failure = detect(replace(done, stderr=log), Stage.SCRIPT)
+    failure = failure and _quoted_in_full(_without_shim(failure), log)
+    return replace(outcome_of(failure, done.seconds, log), ran=True)
 
 
 def _quoted_in_full(failure: Failure, log: str) -> Failure:
     """Here, unlike in a report, all that follows an exception's first line is its text."""
     start = log.rfind(failure.excerpt[:100])
-    if failure.kind is not Kind.EXCEPTION or not failure.frames or start < 0:
+    if not kind_of(failure).is_raised or not failure.frames or start < 0:
         return failure
     return replace(failure, excerpt=excerpt(log[start:].splitlines()))
 

@@ -22,7 +22,7 @@ _NOT_THE_SCRIPTS = ("pyvenv.cfg", "conda-meta", "CMakeCache.txt")
 
 
 def text_of(script: Path) -> str:
-    """Decoded as Python would; empty if it would not."""
+    """The script's text, decoded as Python would; empty if it would not."""
     data = script.read_bytes()
     try:
         text = data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
@@ -53,8 +53,13 @@ def _nodes(text: str) -> list[ast.AST]:
         return []
 
 
+def sources_of(case: Case) -> list[Path]:
+    """The script, and the modules beside it that it imports."""
+    return [case.program, *(path for path in files_named(case) if path.suffix == ".py")]
+
+
 def files_named(case: Case) -> list[Path]:
-    """Those that the script itself names, if `case` is one."""
+    """The files that the script itself names, if `case` is one."""
     files = dict(case.files)
     return [files[name] for name in mentioned(files, text_of(case.program))] if files else []
 
@@ -135,6 +140,7 @@ def imports_of(case: Case) -> list[tuple[str, str]]:
 
 
 def imports_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each import in the script: its top-level package, and a statement that does it."""
     for node in _nodes(text):
         if isinstance(node, ast.Import):
             yield from ((a.name.partition(".")[0], f"import {a.name}") for a in node.names)

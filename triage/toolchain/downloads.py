@@ -12,6 +12,7 @@ class Downloads:
     offline: bool = False
     find_links: tuple[str, ...] = ()
     progress: Progress = silent
+    deadline: float | None = None
 
 
 DEFAULT_DOWNLOADS = Downloads()

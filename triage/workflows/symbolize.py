@@ -13,12 +13,11 @@ from triage.errors import TriageError
 from triage.failure.frames import read_stacks
 from triage.failure.model import Frame
 from triage.failure.symbols import is_conclusive, is_module, name_module
-from triage.files import decode
-from triage.intake.programs import opened
+from triage.files import decode, opened
 from triage.intake.text.cleaning import clean
 from triage.intake.text.versions import read_clues
-from triage.model.case import COMPILER
 from triage.projects.iree import dumps, find, releases
+from triage.projects.iree.tools import COMPILER
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 

@@ -14,6 +14,7 @@ _CODES = (
 _STATUS = re.compile(rf"(?:^|:\d{{1,9}}: )((?:{_CODES})(?:;.*|$))")
 _CONTINUED = re.compile(r"\s*\[ ?\d+\] +(?:native|bytecode)|\s+(?:Tried: |at )|\s+\S+: [A-Z_]+;")
 _MISMATCH = re.compile(r"\s*\[FAILED\] (result\[\d+\]: .*)")
+_WRONG_COUNT = re.compile(r"\s*\[FAILED\] expected (\d+) list elements but (\d+) provided")
 _CAUSES = {
     Cause.BAD_FLAG: re.compile(r"flag '[^']*' not recognized|parsing flag|flag value"),
     Cause.NO_DEVICE: re.compile(
@@ -23,13 +24,16 @@ _CAUSES = {
     Cause.BAD_INPUT: re.compile(
         r"parsing (?:function inputs|input |value '|expected)|looking up function"
         r"|input list and function mismatch|no --function=|no function specified"
-        r"|INVALID_ARGUMENT; input ?\d+ .{0,40}mismatch"
+        r"|INVALID_ARGUMENT; input ?\d+ .{0,40}mismatch|io/formats/|parameter file"
     ),
     Cause.MISSING_FILE: re.compile(r"(?:failed|unable) to open file"),
 }
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    if count := _WRONG_COUNT.match(lines[at]):
+        message = f"{count[1]} results are expected, and the function has {count[2]}"
+        return Reading(Failure(Stage.RUN, Kind.NOT_STARTED, message, Cause.BAD_INPUT), at + 1)
     if mismatch := _MISMATCH.match(lines[at]):
         shown = (
             lines[at : at + 5] if "expected:" in "".join(lines[at + 1 : at + 2]) else [lines[at]]

@@ -8,8 +8,9 @@ from itertools import islice
 from triage.intake.commands.shell import read_words
 from triage.intake.commands.steps import Step, steps_of
 from triage.intake.text.document import Document, clauses
-from triage.intake.text.reported_outcome import ReportedOutcome, outcome_of
-from triage.model.case import COMPILER, RUNTIME, Command, flag_name
+from triage.intake.text.reported_outcome import ReportedOutcome, outcome_in
+from triage.model.command import Command, flag_name
+from triage.projects.iree.tools import COMPILER, RUNTIME
 
 _FLAG = re.compile(
     r"""(?<![^\s`'"(\[])(?:--?(?P<compiling>iree-(?:hal|\w+-)|compile-(?:to|from|mode)\b)"""
@@ -68,7 +69,7 @@ def _in_its_sentence(document: Document, step: Step) -> tuple[Step, bool]:
     after = document.text[step.end : step.end + 400].partition("\n")[0]
     sentence = next((c for c in clauses(f"{before}FLAGS{after}") if "FLAGS" in c), "")
     part = next((p for p in re.split(r",? and (?=with|it )", sentence) if "FLAGS" in p), "")
-    reported = outcome_of(part.replace("`", ""))
+    reported = outcome_in(part.replace("`", ""))
     if reported is ReportedOutcome.UNSAID and _NEEDED.search(part):
         reported = ReportedOutcome.BAD
     return replace(step, reported=reported), bool(_REMOVAL.search(before))

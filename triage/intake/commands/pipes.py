@@ -7,7 +7,8 @@ from dataclasses import replace
 from reducers.mlir import strings
 from triage.intake.commands.steps import FILECHECK, Step
 from triage.intake.safety.confinement import confine_checks
-from triage.model.case import COMPILER, OPTIMIZER, Command, flag_name
+from triage.model.command import Command, flag_name
+from triage.projects.iree.tools import COMPILE_FROM, COMPILE_TO, COMPILER, OPTIMIZER
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
@@ -34,6 +35,9 @@ def joined(steps: Sequence[Step]) -> list[Step]:
         if step.command.tool.lower() == FILECHECK.lower():
             if result and _checks_output_of(result[-1], step):
                 result[-1] = replace(result[-1], end=step.end, checks=confine_checks(step.command))
+            elif result:
+                lack = f"FileCheck was not applied to the output of {result[-1].command.tool}."
+                result[-1] = replace(result[-1], lacks=(*result[-1].lacks, lack))
         elif (earlier := _producer(result, step)) and not earlier.is_run and not step.is_run:
             position = result.index(earlier)
             kept = [] if step.follows else [earlier]
@@ -74,13 +78,13 @@ def _after(first: Step, second: Step) -> Iterator[Step]:
     lack = f"{second.command.tool} could not be given the output of {first.command.tool}."
     if second.follows:
         yield replace(first, lacks=(*first.lacks, lack))
-    if second.command.tool == COMPILER and not second.command.has("--compile-from"):
+    if second.command.tool == COMPILER and not second.command.has(COMPILE_FROM):
         yield replace(second, lacks=(*second.lacks, lack))
 
 
 def _as_one(first: Command, second: Command) -> Command | None:
     if first.tool == second.tool == COMPILER:
-        flags = (*first.without("--compile-to").flags, *second.without("--compile-from").flags)
+        flags = (*first.without(COMPILE_TO).flags, *second.without(COMPILE_FROM).flags)
         return Command(COMPILER, tuple(dict.fromkeys(flags)))
     if first.tool != COMPILER and not _passes(first):
         return second

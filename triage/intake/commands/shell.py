@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from triage.intake.commands.arguments import is_flag
+from triage.projects.arguments import is_flag
 from triage.projects.flag_roles import role_of
 
 

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from triage.errors import TriageError
-from triage.intake.commands import arguments
 from triage.intake.commands.shell import read_words
 from triage.intake.commands.variables import expansions, find_variables
 from triage.intake.text.document import Document
 from triage.intake.text.reported_outcome import ReportedOutcome
-from triage.model.case import COMPILER, OPTIMIZER, RUNTIME, Command, flag_name
+from triage.model.command import Command, flag_name
+from triage.projects import arguments
+from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, as_run_step, left_out_by_running
+from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, OPTIMIZER, RUN_MLIR, RUNTIME
+from triage.projects.table import PROJECTS
 
 FILECHECK = "FileCheck"
-KNOWN_OPTIMIZERS = (
-    r"(?:iree|iree-dialects|mlir|torch-mlir|stablehlo|mlir-hlo|onnx-mlir|circt|triton|tf|fir)"
-)
+KNOWN_COMPILERS = "|".join(filter(None, (project.tools_in_reports for project in PROJECTS)))
+ANY_COMPILER = rf"{KNOWN_COMPILERS}|\w[\w-]{{0,60}}-opt(?:-\d+)?"
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,7 @@ class Step:
         return self.command.tool == RUNTIME
 
 
-_RUN_MLIR = "iree-run-mlir"
-_TOOLS = f"iree-compile|ireec|iree-translate|{_RUN_MLIR}|{'|'.join(arguments.MODULE_RUNNERS)}"
 _RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
-_CALL_FLAGS = {"function-input": "--input", "entry-function": "--function"}
 _LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
 _PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
 _JOINT = r"(?:[\s\\)]|//|RUN:)*+"
@@ -69,12 +68,14 @@ _MOST_COMMANDS = 200
 def find_steps(
     document: Document,
     read_flag_file: Callable[[str], str | None],
-    optimizers: str = KNOWN_OPTIMIZERS,
+    compilers: str = KNOWN_COMPILERS,
 ) -> list[Step]:
-    """`optimizers` matches what may stand before `-opt` in a tool's name."""
+    """Each command in the text. `compilers` matches the names of the tools that read IR."""
     text = document.text
+    names = "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
     tools = re.compile(
-        rf"(?<![\w.-])(?:({_TOOLS}|{FILECHECK}|filecheck|{optimizers}-opt(?:-\d+)?)(?:\.exe)?"
+        rf"(?<![\w.-])(?:({names})"
+        r"(?:\.exe)?"
         r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
     )
     variables = find_variables(text) if "$" in text else {}
@@ -136,9 +137,7 @@ def steps_of(
         invocation = arguments.parse(_without_xcompiler(argv), flag_file)
     except TriageError:
         return
-    command = replace(
-        invocation.command, flags=tuple(map(_as_called_now, invocation.command.flags))
-    )
+    command = replace(invocation.command, flags=tuple(map(as_called_now, invocation.command.flags)))
     unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
     unknown = [flag for flag in unknown if not _has_usable_name(flag)]
     lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
@@ -155,21 +154,16 @@ def steps_of(
         output=invocation.output or place.output,
         lacks=tuple(lacks),
     )
-    if command.tool in arguments.MODULE_RUNNERS:
+    if command.tool in MODULE_RUNNERS:
         modules = arguments.modules_run(invocation)
         lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
-        run = arguments.as_run_step(command)
+        lacks += left_out_by_running(command.tool)
+        run = as_run_step(command.without(*MODULE_FLAGS))
         yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
-    elif command.tool == _RUN_MLIR:
+    elif command.tool == RUN_MLIR:
         yield from _compile_and_run(step)
     else:
         yield step
-
-
-def _as_called_now(flag: str) -> str:
-    """A case holds its function and its values under one name, whichever release wrote them."""
-    name = flag_name(flag)
-    return _CALL_FLAGS.get(name[2:].replace("_", "-"), name) + flag[len(name) :]
 
 
 def _has_usable_name(flag: str) -> bool:
@@ -185,7 +179,7 @@ def _without_xcompiler(argv: Sequence[str]) -> list[str]:
     words = (
         re.sub(r"^--?Xcompiler(?:$|(,)-{0,2})", lambda m: "--" * bool(m[1]), word) for word in argv
     )
-    return [word for word in words if word and not (word == "--" and argv[0] == _RUN_MLIR)]
+    return [word for word in words if word and not (word == "--" and argv[0] == RUN_MLIR)]
 
 
 def _compile_and_run(step: Step) -> Iterator[Step]:
@@ -195,7 +189,7 @@ def _compile_and_run(step: Step) -> Iterator[Step]:
             running.append(flag)
         else:
             compiling.append(flag)
-    note = f"{_RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
+    note = f"{RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
     yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
     yield replace(
         step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False

@@ -12,7 +12,7 @@ from triage.intake.fetch.attachments import Attachments, names_in
 from triage.intake.report import read_report
 from triage.intake.source import Source
 from triage.intake.text.candidates import head_if_ir
-from triage.model.case import Command
+from triage.model.call import Call
 
 _COMPANION = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
 _MAY_LINK = re.compile(r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|npy|irpa|zip|tar|t?gz))")
@@ -22,7 +22,7 @@ _MOST_COMPANIONS = 12
 def read_bundle(
     text: str,
     folder: Path | None,
-    run: Command | None,
+    run: Call | None,
     opened: date | None = None,
     *,
     allow_exec: bool,

@@ -4,15 +4,23 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.intake.commands import arguments
 from triage.intake.commands.steps import Step, steps_of
 from triage.intake.python import literals as literals
 from triage.intake.python.literals import Array, Call, Unknown
 from triage.intake.python.snippets import Snippet
 from triage.intake.python.walk import OutOfBudget, Walk
 from triage.intake.text.ir_blocks import function_names
-from triage.model.case import COMPILER, RUNTIME, Command
+from triage.model.command import Command
+from triage.projects import arguments
 from triage.projects.flag_roles import bare_name
+from triage.projects.iree.tools import (
+    COMPILER,
+    INPUT_TYPE,
+    MODULE_RUNNERS,
+    OPTIMIZER,
+    RUNTIME,
+    TARGET_BACKENDS,
+)
 
 _MOST_STEPS = 32
 _DEVICE_CALLS = ("Config", "get_device", "get_driver", "create_hal_device")
@@ -63,7 +71,7 @@ class _Reader(Walk):
             self._add([COMPILER, *_texts(call.arguments)], self.place)
         elif call.name in ("run", "check_call", "check_output") and (argv := _texts(first)):
             tool = arguments.tool_name(argv[0])
-            if tool in (COMPILER, "iree-opt", *arguments.MODULE_RUNNERS):
+            if tool in (COMPILER, OPTIMIZER, *MODULE_RUNNERS):
                 self._add([tool, *argv[1:]], self.place)
         if call.name in self._functions and self.steps:
             self._run(call)
@@ -85,11 +93,11 @@ class _Reader(Walk):
             iter(call.arguments), call.keywords.get("input_str") or call.keywords.get("input_file")
         )
         backends = _texts(call.keywords.get("target_backends"))
-        flags = [f"--iree-hal-target-backends={backend}" for backend in backends]
+        flags = [f"{TARGET_BACKENDS}={backend}" for backend in backends]
         input_type = call.keywords.get("input_type")
         if isinstance(input_type, Unknown) and input_type.name.isupper():
             input_type = input_type.name.lower()
-        flags += [f"--iree-input-type={input_type}"] if isinstance(input_type, str) else []
+        flags += [f"{INPUT_TYPE}={input_type}"] if isinstance(input_type, str) else []
         extra = call.keywords.get("extra_args", [])
         place = self.place
         if not isinstance(extra, list) or len(extra) != len(_texts(extra)):

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.errors import NeedsConsentError
-from triage.intake.commands.arguments import MODULE_FLAGS
 from triage.intake.safety.ir_reach import reach_of
-from triage.intake.text import expected
-from triage.model.case import RUNTIME, Command, flag_name
+from triage.model.command import Command, flag_name
 from triage.projects.flag_roles import (
     Mention,
     Role,
@@ -22,6 +20,8 @@ from triage.projects.flag_roles import (
     rewritten,
     role_of,
 )
+from triage.projects.iree.calls import EXPECTED, INPUT, MODULE_FLAGS
+from triage.projects.iree.tools import RUNTIME
 
 FindFile = Callable[[str], Path | None]
 
@@ -30,7 +30,6 @@ _FLAG_NAME = re.compile(r"--?\w[\w.+-]*")
 _READS_NO_IR = re.compile(r"parameter|bitcode|-object")
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
 _BUILT_IN = ("-bc-dir", "-object-search-path", "_dylib_path", "_search_path")
-_INPUT = "--input"
 _CHECK_FLAGS = re.compile(
     r"--(?:check-prefix(?:es)?|comment-prefixes|implicit-check-not|match-full-lines"
     r"|strict-whitespace|enable-var-scope|allow-empty|allow-unused-prefixes|D\w+)"
@@ -64,11 +63,11 @@ def confine(command: Command, find: FindFile, *, allow_exec: bool) -> Confined:
         else:
             kept.append(flag)
     safe = Command(command.tool, tuple(kept))
-    if len(safe.values(_INPUT)) < len(command.values(_INPUT)):
-        safe = safe.without(_INPUT, expected.FLAG)
+    if len(safe.values(INPUT)) < len(command.values(INPUT)):
+        safe = safe.without(INPUT, EXPECTED)
         lacks.append("Seeded values stand in for the report's inputs.")
-    elif len(safe.values(expected.FLAG)) < len(command.values(expected.FLAG)):
-        safe = safe.without(expected.FLAG)
+    elif len(safe.values(EXPECTED)) < len(command.values(EXPECTED)):
+        safe = safe.without(EXPECTED)
     safe = rewritten(safe, place)
     if not allow_exec:
         _check_ir_read_by(safe)

@@ -3,53 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import Failure, Stage
 from triage.intake.commands.steps import Step
 from triage.intake.text.document import Document, clauses
 from triage.intake.text.reported_outcome import is_negated
+from triage.kinds.table import KINDS
 
-_SHELL = {
-    Kind.CRASH: r"(?:\S{1,300}+ |\[\d+\] ++){0,6}(?:[Ss]egmentation fault|Bus error|Aborted"
-    r"|Illegal instruction|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})",
-    Kind.HANG: r"\^C",
-    Kind.OUT_OF_MEMORY: r"Killed$",
-    Kind.WRONG_RESULT: r"Not equal to tolerance|Mismatched elements|Arrays are not (?:almost )?eq",
-}
+_TOLD = {f"kind{number}": kind for number, kind in enumerate(KINDS.values()) if kind.in_prose}
+"""The kinds that people put into words, by the name of their group in the two patterns."""
 _SHELL_LINE = re.compile(
-    "|".join(f"^[ \t]*+(?P<{kind.name}>{pattern})" for kind, pattern in _SHELL.items()),
+    "|".join(f"^[ \t]*+(?P<{name}>{k.in_shell})" for name, k in _TOLD.items() if k.in_shell),
     re.MULTILINE,
 )
-_WORDS = {
-    Kind.CRASH: r"""seg[ -]?fault\w*|segmentation[ ]fault|sig(?:segv|abrt|bus|ill|fpe)|segv
-        | dump(?:s|ed)?[ ]core|core[ -]?dump\w*|signal[ ](?:11|6|8)|bus[ ]error|0xC0000005
-        | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
-        | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
-        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*
-        | assert(?:ion)?[ ](?:is[ ])?(?:fail\w+|reached|hit|triggered|error)
-        | (?P<loosely>crash(?:es|ed|ing)?|aborts|dies|kills[ ]the[ ]compiler)""",
-    Kind.HANG: r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
-        | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
-        | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
-        | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
-        | (?:block|run|spin|loop|take|wait|sit|compile)s[ ](?:\w+[ ])?(?:forever|indefinitely)
-        | \w{1,20}(?:s|ing)[ ](?:forever|indefinitely|endlessly)
-        | (?:compil(?:e|er|ation)|execution)[ ]time-?outs?
-        | still[ ](?:running|going|compiling)[ ]after""",
-    Kind.OUT_OF_MEMORY: r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
-        | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)""",
-    Kind.WRONG_RESULT: r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
-        | (?:not|n't)[ ]match[ ](?:the[ ])?(?:expected(?=[ ]\()|golden|reference)
-        | should[ ](?:agree|be[ ](?:equal|identical))
-        | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
-          (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
-        | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
-          |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
-        | (?:numeric\w*|accuracy|correctness)[ ](?:issue|error|mismatch|bug|problem|differen)\w*
-        | (?:give|return|produce|yield|output|get)s?[ ](?:all[ ]|only[ ])?(?:nans?|zeros)""",
-}
 _PROSE = re.compile(
     "|".join(
-        rf"(?:\b|(?=n't))(?P<{kind.name}>{words})(?![\w/-]|\.\w)" for kind, words in _WORDS.items()
+        rf"(?:\b|(?=n't))(?P<{name}>{kind.in_prose})(?![\w/-]|\.\w)" for name, kind in _TOLD.items()
     ),
     re.IGNORECASE | re.VERBOSE,
 )
@@ -104,8 +72,8 @@ def _printed_by_shell(
     for start, end in gaps:
         stage = _shell_stage(steps, start, likely)
         for line in _SHELL_LINE.finditer(document.text, start, end):
-            kind = Kind[str(line.lastgroup)]
-            yield Failure(Stage.RUN if kind is Kind.WRONG_RESULT else stage, kind)
+            kind = _TOLD[str(line.lastgroup)]
+            yield Failure(Stage.RUN if kind.is_in_results else stage, kind.name)
 
 
 def _said(clause: str, likely: Stage, *, loosely: bool) -> Iterator[Failure]:
@@ -113,14 +81,14 @@ def _said(clause: str, likely: Stage, *, loosely: bool) -> Iterator[Failure]:
     if _BOILERPLATE.search(clause):
         return
     for found in _PROSE.finditer(clause):
-        kind = Kind[str(found.lastgroup)]
+        kind = _TOLD[str(found.lastgroup)]
         if is_negated(clause, found.start()) or _HYPOTHETICAL.search(clause, 0, found.start()):
             continue
-        if kind is Kind.WRONG_RESULT:
+        if kind.is_in_results:
             if not re.search(r"\b(?:not|n't) (?:wrong|incorrect|differ)", found[0]):
-                yield Failure(Stage.RUN, kind)
+                yield Failure(Stage.RUN, kind.name)
         elif loosely or not found["loosely"]:
-            yield Failure(_stage(clause, found.start(), likely), kind)
+            yield Failure(_stage(clause, found.start(), likely), kind.name)
 
 
 def _stage(clause: str, position: int, likely: Stage) -> Stage:

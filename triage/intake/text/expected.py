@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-FLAG = "--expected_output"
-_IGNORED = "(ignored)"
+from triage.projects.iree.calls import IGNORED
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+|(?i:inf|nan)\b)"
 _LABEL = re.compile(
@@ -95,7 +94,7 @@ def as_outputs(values: Sequence[Value], result_types: Sequence[str]) -> list[str
     outputs, waiting = [], list(values)
     for result in result_types:
         output = _fitted(waiting[0], result) if waiting else None
-        outputs.append(output or _IGNORED)
+        outputs.append(output or IGNORED)
         del waiting[: bool(output)]
     return [] if waiting else outputs
 

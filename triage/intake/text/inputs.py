@@ -7,7 +7,7 @@ from itertools import islice
 
 from triage.intake.python.walk import array_in
 from triage.intake.text.expected import TYPED_VALUE
-from triage.model.case import Command
+from triage.model.command import Command
 from triage.projects.flag_roles import bare_name
 
 _ARRAY = re.compile(r"(?:\b(\w{1,40}) ?= ?)?\b((?:np|numpy|jnp|torch)\.[a-z]\w{0,20}\()")

@@ -56,7 +56,7 @@ def is_negated(clause: str, position: int) -> bool:
     return bool(_NEGATION.search(before)) and not _UNLESS.search(before)
 
 
-def outcome_of(clause: str) -> ReportedOutcome:
+def outcome_in(clause: str) -> ReportedOutcome:
     """The last word on it counts."""
     for cue in reversed(list(_CUE.finditer(clause))):
         negated = is_negated(clause, cue.start())
@@ -114,13 +114,13 @@ def _split_gap(
         only_leads_on = len(head) == 1 and not last and _LEADS_ON.search(head[0])
         looks_back = same_line or _LOOKS_BACK.match(head[0])
         if looks_back and not only_leads_on and not _CONTRAST.match(head[0]):
-            backward = outcome_of(head[0])
+            backward = outcome_in(head[0])
             if backward is ReportedOutcome.GOOD and _OF_ANOTHER_SETUP.search(head[0]):
                 backward = ReportedOutcome.UNSAID
             else:
                 tail = tail[1:] if len(head) == 1 else tail
     if tail:
-        forward = outcome_of(tail[-1])
+        forward = outcome_in(tail[-1])
         if forward is ReportedOutcome.GOOD and tail[-1].endswith(".") and not _leads_on(tail[-1]):
             forward = ReportedOutcome.UNSAID
     return backward, forward
@@ -148,7 +148,7 @@ def outcome_on(prose: str, names: Sequence[str]) -> ReportedOutcome:
     parts = (
         part for clause in clauses(prose[:100_000]) for part in re.split(r", | and |[()]", clause)
     )
-    said = (outcome_of(part) for part in parts if named.search(part))
+    said = (outcome_in(part) for part in parts if named.search(part))
     return next(
         (reported for reported in said if reported is not ReportedOutcome.UNSAID),
         ReportedOutcome.UNSAID,

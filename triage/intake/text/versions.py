@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from triage.intake.text.document import clauses
-from triage.intake.text.reported_outcome import ReportedOutcome, outcome_of
+from triage.intake.text.reported_outcome import ReportedOutcome, outcome_in
 from triage.toolchain.clues import VersionClues
 
 _VERSION = re.compile(
@@ -101,7 +101,7 @@ def _said_to_work(text: str, found: re.Match[str]) -> bool:
     line = before + text[found.start() : found.end() + 80].split("\n")[0]
     parts = (part for clause in clauses(line) for part in re.split(r", | and ", clause))
     part = next((part for part in parts if found["version"] in part), "")
-    return outcome_of(part) is ReportedOutcome.GOOD or "fixed in" in part.lower()
+    return outcome_in(part) is ReportedOutcome.GOOD or "fixed in" in part.lower()
 
 
 def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:

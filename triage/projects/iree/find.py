@@ -10,23 +10,14 @@ from pathlib import Path
 
 from triage.errors import TriageError
 from triage.projects.iree import cache, layout, releases
+from triage.projects.iree.toolchain import IreeToolchain
 from triage.projects.iree.wrappers import native_executable
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 
-__all__ = [
-    "Downloads",
-    "for_typed",
-    "installed",
-    "is_cached",
-    "native_executable",
-    "pip_version",
-    "resolve",
-]
-
 
 @functools.cache
-def installed() -> Toolchain:
+def installed() -> IreeToolchain:
     """The wheels that iree-triage itself was installed with."""
     spec = importlib.util.find_spec("iree")
     sites = [Path(folder).parent for folder in (spec and spec.submodule_search_locations) or ()]
@@ -47,7 +38,7 @@ def for_typed(tool_as_typed: str) -> Toolchain:
         return installed()
     executable = native_executable(tool_as_typed)
     toolchain = layout.around(executable)
-    if toolchain.launcher(name) != [str(executable)] or not name.startswith("iree"):
+    if toolchain.launcher(name) != [str(executable)]:
         toolchain = replace(toolchain, typed=((name, executable),))
     return toolchain
 

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-from triage.model.case import COMPILER, OPTIMIZER, RUNTIME
+from triage.projects.interface import TOOL_FOLDERS
+from triage.projects.iree.toolchain import IreeToolchain
+from triage.projects.iree.tools import COMPILER, OLD_COMPILERS, OPTIMIZER, RUNTIME
 from triage.toolchain.model import Toolchain, ask, is_executable
 
 COMPILER_PROJECTS = ("iree-base-compiler", "iree-compiler")
@@ -14,8 +16,8 @@ COMPILER_FOLDER = "iree/compiler/_mlir_libs"
 RUNTIME_FOLDERS = ("iree/_runtime_libs", "iree/runtime")
 
 _SITES = ("", "lib*/python*/site-packages", "lib*/python*/dist-packages")
-_BUILD_FOLDERS = ("", "tools", "bin", "iree/tools")
-_BANNER_VERSION = re.compile(r"(IREE compiler|LLVM) version (\S+)")
+_BUILD_FOLDERS = (*TOOL_FOLDERS, "iree/tools")
+_BANNER_VERSION = re.compile(r"IREE compiler version (\S+)")
 
 
 def in_folder(folder: Path) -> Toolchain | None:
@@ -25,21 +27,20 @@ def in_folder(folder: Path) -> Toolchain | None:
             if toolchain := in_site(site):
                 return toolchain
     for name in _BUILD_FOLDERS:
-        for tool in (COMPILER, OPTIMIZER, "iree-translate"):
+        for tool in (COMPILER, OPTIMIZER, *OLD_COMPILERS):
             executable = folder / name / tool
             if is_executable(executable):
                 return around(executable.resolve())
     return None
 
 
-def in_site(site: Path) -> Toolchain | None:
+def in_site(site: Path) -> IreeToolchain | None:
     """The toolchain of the wheels in a site-packages folder."""
     version = _pip_version(site, COMPILER_PROJECTS)
     if version is None or not (site / COMPILER_FOLDER).is_dir():
         return None
-    return Toolchain(
-        version, site / COMPILER_FOLDER, f"IREE {version}", runtime_in(site), is_release=True
-    )
+    folder, runtime = site / COMPILER_FOLDER, runtime_in(site)
+    return IreeToolchain(version, folder, f"IREE {version}", True, runtime_folder=runtime)
 
 
 def runtime_in(site: Path) -> Path | None:
@@ -55,15 +56,11 @@ def around(executable: Path) -> Toolchain:
             if toolchain := in_site(site):
                 return toolchain
     compiler = executable.with_name(COMPILER)
-    is_ours = executable.name.startswith("iree")
-    asked = compiler if is_ours and is_executable(compiler) else executable
+    asked = compiler if is_executable(compiler) else executable
     found = _BANNER_VERSION.search(ask(str(asked), "--version"))
-    version = found[2].strip("()") if found else "unknown"
-    label = "IREE" if is_ours else executable.name
-    if is_ours and found and found[1] == "LLVM":
-        version = "unknown"
-    named = label if version == "unknown" else f"{label} {version}"
-    return Toolchain(version, executable.parent, f"{named} in {executable.parent}")
+    version = found[1].strip("()") if found else "unknown"
+    named = "IREE" if version == "unknown" else f"IREE {version}"
+    return IreeToolchain(version, executable.parent, f"{named} in {executable.parent}")
 
 
 def _pip_version(site: Path, projects: tuple[str, ...]) -> str | None:

@@ -17,11 +17,12 @@ from triage import files, host, process
 from triage.binary.elf_symbols import build_id
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
-from triage.model.case import COMPILER, Command
+from triage.model.command import Command
 from triage.progress import Progress, silent
 from triage.projects.iree import find, layout, releases
 from triage.projects.iree.index import Index
 from triage.projects.iree.releases import Release
+from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.toolchain import forms
 from triage.toolchain.downloads import Downloads

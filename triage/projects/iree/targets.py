@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from triage.errors import TriageError
-from triage.model.case import Command, flag_name
+from triage.model.command import Command, flag_name
 
 _LOCAL = "--iree-hal-target-device=local"
 _CHOOSING = (
@@ -22,7 +22,7 @@ _DEVICE_NAME = re.compile(r"^[\w-]+=")
 
 @dataclass(frozen=True)
 class Target:
-    """Flags are those of the newest release; `translate` fits them to others."""
+    """A backend to compile for. Its flags are the newest; `translate` fits them to a release."""
 
     name: str
     flags: tuple[str, ...]
@@ -30,6 +30,7 @@ class Target:
     aliases: tuple[str, ...] = ()
     architecture_flag: str | None = None
     default_architecture: str | None = None
+    """One for which every release can compile."""
 
     def applied_to(self, command: Command, architecture: str | None = None) -> Command:
         """`command` compiling for this target alone. Its own settings for it are kept."""
@@ -100,4 +101,5 @@ def is_needed_by_target(flag: str) -> bool:
 
 
 def is_about_targets(flag: str) -> bool:
+    """Whether the flag chooses a target, or is a setting of one."""
     return flag_name(flag) in _CHOOSING or bool(_PARTICULAR.match(flag))

@@ -10,14 +10,13 @@ from pathlib import Path
 from triage import process
 from triage.failure.formats.refusal import cause_of
 from triage.failure.model import Cause
-from triage.model.case import COMPILER, Command, flag_name
+from triage.model.command import Command, flag_name
 from triage.projects.iree import renames
+from triage.projects.iree.tools import COMPILER, OPT_LEVEL, TARGET_BACKENDS
 from triage.toolchain.model import Toolchain
 
 _DEVICE = "--iree-hal-target-device"
-_BACKENDS = "--iree-hal-target-backends"
 _LOCAL_BACKENDS = "--iree-hal-local-target-device-backends"
-_LEVEL = "--iree-opt-level"
 _TO_BYTECODE = "--iree-mlir-to-vm-bytecode-module"
 _TRANSLATION = re.compile(r"--iree-(mlir|vm-ir)-to-")
 _ONE_DEVICE = re.compile(r"([\w-]+)(?:\[0\])?")
@@ -77,10 +76,10 @@ def _known_name(name: str, known: frozenset[str]) -> str | None:
 def _devices_as_backends(flag: str, command: Command, toolchain: Toolchain) -> list[str]:
     name, _, value = flag.partition("=")
     known = toolchain.known_flags(command.tool)
-    if _BACKENDS not in known:
+    if TARGET_BACKENDS not in known:
         return [flag]
     if name == _LOCAL_BACKENDS and _DEVICE not in known:
-        return [f"{_BACKENDS}={value}"]
+        return [f"{TARGET_BACKENDS}={value}"]
     if name != _DEVICE or not (device := _ONE_DEVICE.fullmatch(value)):
         return [flag]
     backend = renames.backend_of(device[1])
@@ -89,13 +88,13 @@ def _devices_as_backends(flag: str, command: Command, toolchain: Toolchain) -> l
         return [f"{_DEVICE}=local", f"{_LOCAL_BACKENDS}={backend}"] if was_local else [flag]
     if device[1] == "local" and command.has(_LOCAL_BACKENDS):
         return []
-    return [f"{_BACKENDS}={backend}"] if backend else [flag]
+    return [f"{TARGET_BACKENDS}={backend}"] if backend else [flag]
 
 
 def _level_as_flags(flag: str, command: Command, toolchain: Toolchain) -> list[str]:
     name, _, value = flag.partition("=")
     known = toolchain.known_flags(command.tool)
-    if name != _LEVEL or name in known or (implied := renames.implied_by(value)) is None:
+    if name != OPT_LEVEL or name in known or (implied := renames.implied_by(value)) is None:
         return [flag]
     unset = (each for each in implied if not any(map(command.has, renames.flag_names(each))))
     return [each for each in unset if _known_name(each, known)]
@@ -121,7 +120,7 @@ def _accepted_value(flag: str, _command: Command, toolchain: Toolchain) -> list[
     if renames.is_dispensable(flag) and _rejects(toolchain, flag):
         return []
     words = [_accepted(name, word, toolchain) for word in value.split(",")]
-    if name == _BACKENDS and len(words) > 1 and _rejects(toolchain, f"{name}=vmvx,vmvx"):
+    if name == TARGET_BACKENDS and len(words) > 1 and _rejects(toolchain, f"{name}=vmvx,vmvx"):
         return [f"{name}={word}" for word in words]
     return [f"{name}={','.join(words)}"]
 

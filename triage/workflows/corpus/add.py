@@ -1,11 +1,14 @@
 """Have we seen it? Reproduces and reduces sources, and keeps one case for each bug."""
 
 import hashlib
+import json
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from filelock import FileLock
 
 from triage import process
 from triage.corpus import cluster, file_bundle, shipping
@@ -20,13 +23,14 @@ from triage.folder import case_file
 from triage.folder.record import CASE_FILE
 from triage.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree import find
+from triage.projects.table import project_of
 from triage.report.templating import render
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName
 from triage.reproduction.verdicts import failing
 from triage.workflows.reduce import reduce
 
-_Outcomes = Iterator[tuple[int, file_bundle.Parcel | Exception]]
+_Outcomes = Iterator[tuple[int, file_bundle.Bundle | Exception]]
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,9 @@ def add(
     flags: str | None = None,
     scheduler: str | None = None,
 ) -> list[Addition]:
-    """`source` may be a folder of sources; `flags` are for the models there that have no command.
+    """Files the source, or each one in a folder. An interrupted call resumes where it was.
 
-    An interrupted call resumes where it was.
+    `flags` are for the models in a folder that have no command.
     """
     _check_destination(corpus)
     if not is_collection(source):
@@ -86,13 +90,11 @@ def _check_destination(corpus: Path) -> None:
 def _add_all(sources: Sequence[Opened], corpus: Path, scheduler: str | None) -> list[Addition]:
     """Filed in the order given, so that the corpus is the same however the work was shared out."""
     additions: list[Addition] = []
-    waiting: dict[int, file_bundle.Parcel | Exception] = {}
+    waiting: dict[int, file_bundle.Bundle | Exception] = {}
     for index, outcome in _on_workers(scheduler, sources) if scheduler else _here(sources):
         waiting[index] = outcome
         while (turn := len(additions)) in waiting:
             additions.append(_file(sources[turn], waiting.pop(turn), corpus))
-    for opened in sources:
-        shutil.rmtree(_workbench(opened), ignore_errors=True)
     if any(each.filed for each in additions) and not (corpus / "lit.cfg.py").exists():
         write_atomically(corpus / "lit.cfg.py", render("corpus.lit.cfg.py"))
     return additions
@@ -104,7 +106,8 @@ def _here(sources: Sequence[Opened]) -> _Outcomes:
         prefix = f"{index + 1} of {len(sources)}, {opened.origin}: " if len(sources) > 1 else ""
         options = replace(opened.options, progress=lambda text, p=prefix, t=tell: t(p + text))  # type: ignore[misc]
         try:
-            yield index, _as_case(replace(opened, options=options), _workbench(opened))
+            with _workbench(opened) as folder:
+                yield index, _as_case(replace(opened, options=options), folder)
         except Exception as error:
             yield index, error
 
@@ -119,33 +122,39 @@ def _on_workers(scheduler: str, sources: Sequence[Opened]) -> _Outcomes:
         yield index, outcome
 
 
-def _reduce_shipment(shipment: shipping.Shipment) -> file_bundle.Parcel:
+def _reduce_shipment(shipment: shipping.Shipment) -> file_bundle.Bundle:
     """Runs on a worker."""
     with process.scratch() as folder:
         return _as_case(shipping.receive(shipment, folder / "source"), folder / "workbench")
 
 
-def _workbench(opened: Opened) -> Path:
-    """Outlasts an interruption, with the reduction's journal."""
-    commands = [case.compile for case in opened.source.cases]
-    key = repr((Path.cwd(), opened.source.origin, commands, opened.options.toolchain))
-    return cache_folder("reductions") / hashlib.sha256(key.encode()).hexdigest()[:32]
+@contextmanager
+def _workbench(opened: Opened) -> Iterator[Path]:
+    """A folder that is ours until the source is filed, and that outlasts an interruption."""
+    commands = [[case.command.tool, *case.command.flags] for case in opened.source.cases]
+    key = json.dumps([str(Path.cwd()), opened.source.origin, commands, opened.options.toolchain])
+    folder = cache_folder("reductions") / hashlib.sha256(key.encode()).hexdigest()[:32]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def _as_case(opened: Opened, workbench: Path) -> file_bundle.Parcel:
+def _as_case(opened: Opened, workbench: Path) -> file_bundle.Bundle:
     """A finished case folder, which also records what our own wheels do with it."""
     source, options, results = opened.source, opened.options, {}
     if source.folder and case_file.load(source.folder).finished and not _is_changed_by(options):
         folder = source.folder
-        results[failing(search(source, options), or_script=True).version] = SAME
+        results[failing(search(source, options)).runner.toolchain.version] = SAME
     else:
         # With no folder chosen, `reduce` finds the one that it left under this name, if any.
         folder = reduce(replace(source, name=str(workbench / "case")), options).folder
     entry, own = read_entry(folder), find.installed()
-    if own.version not in (entry.record.toolchain, *results):
+    has_releases = project_of(entry.record.case.command.tool).has_releases
+    if has_releases and own.version not in (entry.record.toolchain, *results):
         options.progress(f"running it on {own.description}")
         # A script that has come this far has had the user's consent.
-        options = replace(options, allow_exec=options.allow_exec or entry.record.case.is_script)
+        options = replace(options, allow_exec=options.allow_exec or bool(source.script))
         with suppress(TriageError):
             if not (latest := check(folder, own, None, options)).unsupported:
                 results[own.version] = latest.result
@@ -160,7 +169,7 @@ def _is_changed_by(options: Options) -> bool:
     return bool(options.run or options.against)
 
 
-def _file(opened: Opened, outcome: file_bundle.Parcel | Exception, corpus: Path) -> Addition:
+def _file(opened: Opened, outcome: file_bundle.Bundle | Exception, corpus: Path) -> Addition:
     if isinstance(outcome, Exception):
         return Addition(opened.origin, problem=_problem(outcome))
     with process.scratch() as folder:

@@ -15,9 +15,8 @@ from triage.corpus.entries import case_folders, read_entry
 from triage.corpus.history import CANNOT_RUN, PASSES
 from triage.corpus.results import Cell, Column
 from triage.errors import TriageError
-from triage.model.case import COMPILER
 from triage.options import Options
-from triage.projects.iree import find
+from triage.projects.table import toolchain_for
 
 
 def configure(config: Any, lit_config: Any, corpus: Path) -> None:
@@ -49,15 +48,15 @@ class CaseFormat:
     def execute(self, test: Any, _lit: Any) -> Any:
         options, name = Options(allow_exec=self.allow_exec, offline=True), self.toolchain
         try:
-            toolchain = find.resolve(name, options.downloads) if name else find.for_typed(COMPILER)
-        except TriageError as error:
-            return Test.Result(Test.UNSUPPORTED, str(error))
-        try:
             entry = read_entry(Path(test.getSourcePath()))
+            try:
+                toolchain = toolchain_for(entry.tool, name, options.downloads)
+            except TriageError as error:
+                return Test.Result(Test.UNSUPPORTED, str(error))
             finding = check(entry.folder, toolchain, None, options)
         except (TriageError, OSError) as error:
             return Test.Result(Test.UNRESOLVED, str(error))
-        cell = Cell.of(entry, Column(toolchain.version), finding)
+        cell = Cell.of(entry, Column(toolchain.version), toolchain.version, finding)
         said = f"{cell.standing.status} on {toolchain.description}: {finding.detail}"
         return Test.Result(_code(cell), "\n".join([said, *finding.notes, finding.evidence]).strip())
 

@@ -3,10 +3,10 @@
 import functools
 import threading
 import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from importlib import metadata
 from pathlib import Path
@@ -18,20 +18,29 @@ from triage.corpus.entries import Corpus, Entry, read_corpus
 from triage.corpus.filing import record_results
 from triage.corpus.history import CANNOT_RUN, age
 from triage.corpus.results import Cell, Column, Finding, Sweep
-from triage.errors import TriageError
+from triage.errors import MachineError, TriageError
 from triage.failure.model import Stage
-from triage.model.case import COMPILER, RUNTIME
+from triage.model.case import ToolCase
 from triage.options import DEFAULT_OPTIONS, Options
 from triage.progress import silent
 from triage.projects.iree import find
 from triage.projects.iree.targets import target_named
+from triage.projects.iree.tools import COMPILER, RUNTIME
+from triage.projects.table import project_of, toolchain_for
+from triage.reproduction.variants import Variant
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
-from triage.workflows.matrix import Variant
 
-_Task = tuple[Entry, Column]
 _Outcomes = Generator[tuple[int, Finding | Exception], None, None]
-_Builds = Mapping[str, Toolchain | None]
-"""By the name that results are recorded under. None for a release, which is fetched when needed."""
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A case in a column. `chosen` is the column's `--toolchain`, or None for the one at hand."""
+
+    entry: Entry
+    column: Column
+    chosen: str | None
 
 
 def sweep(
@@ -44,14 +53,15 @@ def sweep(
     fresh: bool = False,
     scheduler: str | None = None,
 ) -> Sweep:
-    """By default on the compiler at hand, and on each case's own target. `only` holds globs."""
+    """Runs the cases, by default on the tools at hand and their own targets. `only` has globs."""
     started = time.monotonic()
-    corpus, builds = _chosen(read_corpus(folder), only), _builds(toolchains)
+    corpus = _chosen(read_corpus(folder), only)
     names: list[str | None] = [*dict.fromkeys(target_named(name).name for name in targets)]
+    builds = _builds(toolchains, corpus)
     columns = tuple(Column(release, name) for release in builds for name in names or [None])
-    tasks = [(entry, column) for column in columns for entry in corpus.entries]
+    tasks = [_Task(entry, c, builds[c.release]) for c in columns for entry in corpus.entries]
     cells: dict[tuple[str, Column], Cell] = {}
-    for cell in _cells(tasks, builds, options, fresh=fresh, scheduler=scheduler):
+    for cell in _cells(tasks, options, fresh=fresh, scheduler=scheduler):
         cells[cell.entry.name, cell.column] = cell
         options.progress(f"{len(cells)} of {len(tasks)}: {cell.entry.name} on {cell.column}")
     rows = (tuple(cells[entry.name, column] for column in columns) for entry in corpus.entries)
@@ -61,9 +71,8 @@ def sweep(
 def update(done: Sweep) -> None:
     """Records what the sweep found, except where this machine could not tell."""
     for entry, row in zip(done.corpus.entries, done.rows, strict=True):
-        told = [cell for cell in row if not cell.finding.unsupported]
-        results = [(cell.column.release, cell.column.target, cell.finding.result) for cell in told]
-        record_results(entry.folder, results)
+        told = (cell for cell in row if not cell.finding.unsupported)
+        record_results(entry.folder, [(c.release, c.column.target, c.finding.result) for c in told])
 
 
 def _chosen(corpus: Corpus, patterns: Sequence[str]) -> Corpus:
@@ -80,78 +89,100 @@ def _chosen(corpus: Corpus, patterns: Sequence[str]) -> Corpus:
     return Corpus(corpus.folder, entries, damaged)
 
 
-def _builds(names: Sequence[str]) -> _Builds:
-    builds: dict[str, Toolchain | None] = {}
+def _builds(names: Sequence[str], corpus: Corpus) -> dict[str, str | None]:
+    """Each value of `--toolchain` by its column's name, which is the version of its first tool."""
+    tools = dict.fromkeys(entry.tool for entry in corpus.entries) or [COMPILER]
+    in_order = sorted(tools, key=lambda tool: not project_of(tool).has_releases)
+    builds: dict[str, str | None] = {}
     for name in names or [""]:
-        if release := find.pip_version(name):
-            builds[release] = None
-            continue
-        build = find.resolve(name) if name else find.for_typed(COMPILER)
-        builds[name if build.version in builds else build.version] = build
+        if not (version := find.pip_version(name)):
+            found = [_toolchain(tool, name, DEFAULT_DOWNLOADS) for tool in in_order]
+            versions = [each.version for each in found if isinstance(each, Toolchain)]
+            if name and not versions:
+                toolchain_for(in_order[0], name, DEFAULT_DOWNLOADS)  # It raises, and says why.
+            version = next(iter(versions), "PATH")
+        builds[name if version in builds else version] = name or None
     return dict(sorted(builds.items(), key=lambda item: age(item[0])))
 
 
+def _toolchain(tool: str, chosen: str | None, downloads: Downloads) -> Toolchain | Finding:
+    try:
+        return toolchain_for(tool, chosen, downloads)
+    except TriageError as error:
+        return Finding.lacking(str(error))
+
+
 def _cells(
-    tasks: Sequence[_Task], builds: _Builds, options: Options, *, fresh: bool, scheduler: str | None
+    tasks: Sequence[_Task], options: Options, *, fresh: bool, scheduler: str | None
 ) -> Iterator[Cell]:
     """Those that an earlier sweep finished, and then the others as they finish."""
     settings = (metadata.version("iree-triage"), options.timeout, options.memory, options.python)
-    stamps = {release: _stamp(build) for release, build in builds.items()}
+    identify = functools.cache(_identity)
     digests: dict[str, str] = {}
     pending, places = [], []
-    for entry, column in tasks:
+    for task in tasks:
+        entry, column = task.entry, task.column
+        version, stamp = identify(entry.tool, task.chosen)
+        release = column.release if project_of(entry.tool).has_releases else version
         try:
             digest = digests[entry.name] = digests.get(entry.name) or sweep_cache.digest_of(entry)
         except OSError as error:
-            yield Cell.of(entry, column, _trouble(error))
+            yield Cell.of(entry, column, release, _trouble(error))
             continue
-        place = sweep_cache.place_for(digest, column, stamps[column.release], settings)
+        place = sweep_cache.place_for(case=digest, column=column, tools=stamp, settings=settings)
         if not fresh and (finding := sweep_cache.recall(place)):
-            yield Cell.of(entry, column, finding, cached=True)
+            yield Cell.of(entry, column, release, finding, cached=True)
         else:
-            pending.append((entry, column))
-            places.append(place)
+            pending.append(task)
+            places.append((place, release))
     run = functools.partial(_on_workers, scheduler) if scheduler else _on_local_cores
-    with closing(run(pending, builds, options)) as outcomes:
+    with closing(run(pending, options)) as outcomes:
         for index, outcome in outcomes:
+            task, (place, release) = pending[index], places[index]
             # What a script does depends on packages that we cannot take a digest of.
-            if isinstance(outcome, Finding) and not pending[index][0].record.case.is_script:
-                sweep_cache.remember(places[index], outcome)
+            if isinstance(outcome, Finding) and isinstance(task.entry.record.case, ToolCase):
+                sweep_cache.remember(place, outcome)
             finding = outcome if isinstance(outcome, Finding) else _trouble(outcome)
-            yield Cell.of(*pending[index], finding)
+            yield Cell.of(task.entry, task.column, release, finding)
 
 
-def _stamp(build: Toolchain | None) -> list[tuple[str, int, int]]:
-    """Changes when a build is rebuilt."""
-    if build is None or (build.is_release and not build.typed):
-        return []
-    binaries = (*build.binaries(COMPILER), *build.binaries(RUNTIME))
-    return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in binaries]
+def _identity(tool: str, chosen: str | None) -> tuple[str, list[object]]:
+    """The tool's version, and what changes when it is rebuilt or another takes its place."""
+    if release := find.pip_version(chosen or ""):
+        return release, [release]
+    if isinstance(build := _toolchain(tool, chosen, DEFAULT_DOWNLOADS), Finding):
+        return "unknown", []
+    binaries = (*build.binaries(tool), *build.binaries(RUNTIME))
+    return build.version, [
+        (path, path.stat().st_size, path.stat().st_mtime_ns) for path in binaries
+    ]
 
 
 def _trouble(error: Exception) -> Finding:
-    if isinstance(error, cluster.NoWorkerError):
-        return Finding.lacking(str(error))
-    is_expected = isinstance(error, TriageError | OSError)
-    return Finding(CANNOT_RUN, str(error) if is_expected else f"iree-triage failed: {error!r}")
+    """Only a case that is unfit to run is at fault itself."""
+    is_the_cases = isinstance(error, TriageError) and not isinstance(error, MachineError)
+    said = (
+        str(error) if isinstance(error, TriageError | OSError) else f"iree-triage failed: {error!r}"
+    )
+    return Finding(CANNOT_RUN, said, unsupported=not is_the_cases)
 
 
-def _on_local_cores(tasks: Sequence[_Task], builds: _Builds, options: Options) -> _Outcomes:
-    releases = dict.fromkeys(column.release for _, column in tasks)
-    ready = {release: builds[release] or _fetched(release, options) for release in releases}
+def _on_local_cores(tasks: Sequence[_Task], options: Options) -> _Outcomes:
+    needed = dict.fromkeys((task.entry.tool, task.chosen) for task in tasks)
+    ready = {key: _toolchain(*key, options.downloads) for key in needed}
     cancel = threading.Event()
 
-    def run(entry: Entry, column: Column) -> Finding | Exception:
-        if isinstance(toolchain := ready[column.release], Finding):
+    def run(task: _Task) -> Finding | Exception:
+        if isinstance(toolchain := ready[task.entry.tool, task.chosen], Finding):
             return toolchain
         try:
-            return check(entry.folder, toolchain, column.target, options, cancel)
+            return check(task.entry.folder, toolchain, task.column.target, options, cancel)
         except Exception as error:  # One bad case never stops the rest.
             return error
 
     pool = ThreadPoolExecutor(options.jobs)
     try:
-        indices = {pool.submit(run, *task): index for index, task in enumerate(tasks)}
+        indices = {pool.submit(run, task): index for index, task in enumerate(tasks)}
         for future in as_completed(indices):
             yield indices[future], future.result()
     finally:
@@ -159,43 +190,34 @@ def _on_local_cores(tasks: Sequence[_Task], builds: _Builds, options: Options) -
         pool.shutdown(cancel_futures=True)
 
 
-def _fetched(release: str, options: Options) -> Toolchain | Finding:
-    try:
-        return find.resolve(release, options.downloads)
-    except TriageError as error:
-        return Finding.lacking(str(error))
-
-
-def _on_workers(
-    scheduler: str, tasks: Sequence[_Task], builds: _Builds, options: Options
-) -> _Outcomes:
-    releases = {name: cluster.release_for_workers(build or name) for name, build in builds.items()}
+def _on_workers(scheduler: str, tasks: Sequence[_Task], options: Options) -> _Outcomes:
     pack = functools.cache(lambda folder: file_bundle.pack(file_bundle.files_in(folder)))
-    sent = replace(options, progress=silent)
-    jobs = [
-        cluster.Job(
-            _check_parcel,
-            (pack(entry.folder), entry.name, releases[column.release], column.target, sent),
-            _gpu(entry, column.target),
-        )
-        for entry, column in tasks
-    ]
+    sent, jobs = replace(options, progress=silent), []
+    for task in tasks:
+        entry, target = task.entry, task.column.target
+        release = cluster.release_for_workers(task.chosen or find.for_typed(COMPILER))
+        arguments = (pack(entry.folder), entry.name, entry.tool, release, target, sent)
+        jobs.append(cluster.Job(_check_bundle, arguments, _gpu(entry, target)))
     yield from cluster.on_cluster(scheduler, jobs)
 
 
 def _gpu(entry: Entry, target: str | None) -> str | None:
     case, failure = entry.record.case, entry.record.failure
-    if not failure or failure.stage is not Stage.RUN:
+    if not failure or failure.stage is not Stage.RUN or not isinstance(case, ToolCase):
         return None
-    case = Variant(target_named(target)).of(case) if target else case
-    return cluster.gpu_for(case.compile, case.run)
+    return cluster.gpu_for(Variant(target_named(target)).of(case) if target else case)
 
 
-def _check_parcel(
-    parcel: file_bundle.Parcel, name: str, release: str, target: str | None, options: Options
+def _check_bundle(
+    bundle: file_bundle.Bundle,
+    name: str,
+    tool: str,
+    release: str,
+    target: str | None,
+    options: Options,
 ) -> Finding:
     """Runs on a worker."""
-    if isinstance(toolchain := _fetched(release, options), Finding):
+    if isinstance(toolchain := _toolchain(tool, release, options.downloads), Finding):
         return toolchain
     with process.scratch() as scratch:
-        return check(file_bundle.unpack(parcel, scratch / name), toolchain, target, options)
+        return check(file_bundle.unpack(bundle, scratch / name), toolchain, target, options)

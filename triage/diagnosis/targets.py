@@ -1,0 +1,69 @@
+"""Runs a case's variants side by side."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+
+from triage.kinds.sameness import same_bug
+from triage.model.call import Build
+from triage.model.case import ToolCase
+from triage.projects.iree.targets import TARGETS
+from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
+from triage.reproduction.variants import Variant
+from triage.runner import Runner
+
+Cell = tuple[Variant, Attempt]
+
+
+@contextmanager
+def begun_across(
+    seen: Occurrence[ToolCase], variants: Sequence[Variant], jobs: int
+) -> Iterator[Callable[[], list[Cell]]]:
+    """Looks for the failure in each variant, in the background. It gives a function that waits."""
+    cancel = threading.Event()
+    runner, own = replace(seen.runner, cancel=cancel), seen.case
+
+    def run(variant: Variant) -> Attempt:
+        if (varied := variant.of(own)) == own:
+            return Attempt(seen.runner, seen.original, own, seen.outcome, Result.SAME)
+        return repeat(seen, runner, varied)
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = [pool.submit(run, variant) for variant in variants]
+        yield lambda: [(v, future.result()) for v, future in zip(variants, futures, strict=True)]
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def across_a_passing_case(
+    runner: Runner, case: ToolCase, variants: Sequence[Variant], jobs: int
+) -> list[Cell]:
+    """Runs each variant. The first failure in the table is the one that `same` then means."""
+    if case.call and not (case.call.reference or case.call.expect):
+        case = replace(
+            case, call=replace(case.call, reference=Build(TARGETS[0].applied_to(case.command)))
+        )
+    cancel = threading.Event()
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            runs = list(
+                pool.map(
+                    lambda v: attempt(replace(runner, cancel=cancel), v.of(case), ()), variants
+                )
+            )
+        finally:
+            cancel.set()
+    first = next((run.failure for run in runs if run.result is Result.SAME), None)
+    others = [run for run in runs if first and run.occurrence and not same_bug(first, run.failure)]
+    judged = (replace(run, result=Result.DIFFERENT) if run in others else run for run in runs)
+    return list(zip(variants, judged, strict=True))
+
+
+def worst_by_target(cells: Sequence[Cell]) -> dict[str, Attempt]:
+    ranked = sorted(cells, key=lambda cell: list(Result).index(cell[1].result), reverse=True)
+    worst = {variant.target.name: seen for variant, seen in ranked}
+    return {variant.target.name: worst[variant.target.name] for variant, _ in cells}

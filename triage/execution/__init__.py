@@ -1,0 +1,1 @@
+"""Takes a case through its steps, and judges its results."""

@@ -1,0 +1,70 @@
+"""Makes the calls that a run step stands for: of each function, with each set of seeded inputs."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from triage.execution.judging import judged
+from triage.model.call import Call
+from triage.model.outcome import CannotRun, Failed, Outcome, Passed
+from triage.references.interface import Evaluate
+from triage.references.table import evaluating
+from triage.runtime.compiled import Compiled
+from triage.runtime.entry import public_functions, seeded_inputs
+from triage.runtime.values import ValueType, type_of
+
+
+def make_calls(module: Compiled, call: Call) -> Outcome:
+    """The first failure, else a pass that says what was tried and what was left out."""
+    names = [op.symbol for op in public_functions(module.outline)] if module.outline else []
+    is_open = call.function is None and len(names) > 1
+    is_for_one = bool(call.inputs or call.expect)
+    passes: list[Passed] = []
+    refusals: list[CannotRun] = []
+    with ExitStack() as stack:
+        evaluate = None
+        if call.reference and not call.expect:
+            reference = evaluating(module.runner, module.program, module.outline, call.reference)
+            evaluate = stack.enter_context(reference)
+        for name in names if is_open and not is_for_one else [call.function]:
+            outcome = _with_each_seed(module, replace(call, function=name), evaluate)
+            if isinstance(outcome, Failed):
+                return outcome
+            if isinstance(outcome, Passed):
+                passes.append(outcome)
+            else:
+                refusals.append(outcome)
+    if refusals:
+        return refusals[0]
+    omitted = call.omitted
+    if is_open and is_for_one:
+        omitted += ("Only one of several functions was run: name it with --function.",)
+    return replace(passes[0], notes=sum((each.notes for each in passes), ()), omitted=omitted)
+
+
+def _with_each_seed(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
+    entry = module.entry(call.function)
+    if call.inputs or not (entry and entry.arguments and module.outline) or None in entry.arguments:
+        return judged(module, call, evaluate)
+    types = [type_ for type_ in entry.arguments if type_]
+    passed: dict[str, Outcome] = {}
+    outcomes: list[Outcome] = []
+    for seed in range(entry.seeds if evaluate else 1):
+        arrays = seeded_inputs(module.outline, types, seed)
+        inputs = tuple(map(ValueType.holding, types, arrays))
+        outcomes.append(outcome := judged(module, replace(call, inputs=inputs), evaluate))
+        shapes = f"({', '.join(map(type_of, arrays))})"
+        if isinstance(outcome, Passed):
+            passed[shapes] = outcome
+        # A program need not take every size, and then its reference fails too.
+        elif isinstance(outcome, Failed) and not (seed and evaluate and _fails(evaluate, outcome)):
+            note = f"The inputs were seeded, as {shapes}: check that the program takes such."
+            return replace(outcome, notes=(*outcome.notes, note)) if entry.is_dynamic else outcome
+    if not passed:
+        return outcomes[0]
+    last = list(passed.values())[-1]
+    note = f"{entry.function.symbol} was called with seeded inputs of {' and '.join(passed)}."
+    return replace(last, notes=(note, *last.notes))
+
+
+def _fails(evaluate: Evaluate, failed: Failed) -> bool:
+    return failed.call is not None and evaluate(failed.call).failure is not None

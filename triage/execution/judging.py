@@ -1,0 +1,146 @@
+"""Judges the results of one call: by the runtime's own check, or by our tolerance."""
+
+import contextlib
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from triage.errors import TriageError
+from triage.execution import poison, rounding
+from triage.failure.model import Cause, Stage
+from triage.kinds.not_started import cannot_run
+from triage.kinds.table import kind_of
+from triage.kinds.wrong_result import wrong_result
+from triage.model.call import Call, Datum, Verbatim
+from triage.model.outcome import Failed, Outcome, Passed
+from triage.model.tolerance import Tolerance
+from triage.progress import counted
+from triage.projects.flag_roles import files_read
+from triage.projects.iree.calls import (
+    IGNORED,
+    RUNTIME_TOLERANCE,
+    command_of,
+    lets_nan_match,
+    stated_tolerance,
+    threshold_flags,
+)
+from triage.projects.iree.tools import RUNTIME
+from triage.references.interface import Evaluate
+from triage.runtime import values
+from triage.runtime.comparison import Comparison, comparisons, difference, widened
+from triage.runtime.compiled import Compiled
+from triage.runtime.values import ValueType
+
+_MOST_SUMMARIZED = 4
+# The runtime says so of every scalar result, equal or not.
+_CANNOT_COMPARE = re.compile(r"variant types mismatch; expected (\w+) but got \1$")
+
+
+def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
+    """Makes the call. `evaluate` gives the right results of a call that expects none."""
+    if isinstance(call.expect, Verbatim) and module.runner.tolerance == Tolerance():
+        return _by_the_runtime(module, call, call.expect)
+    if not call.expect and not evaluate:
+        return module.run(call)  # It prints the results, which can fail too.
+    if (seen := module.results(call)).failure:
+        return seen
+    if call.expect or not evaluate:
+        expected = values.arrays_of(call.expect.values if call.expect else ())
+    elif failure := (right := evaluate(call)).failure:
+        message = f"the reference does not work: {failure.message or failure.kind}"
+        return cannot_run(Stage.RUN, failure.cause or Cause.BAD_INPUT, message)
+    else:
+        expected = list(right.outputs)
+    if isinstance(call.expect, Verbatim) and len(expected) != len(seen.outputs):
+        return module.run(call)  # It says what is amiss.
+    return _by_our_tolerance(module, replace(seen, expected=tuple(expected)), call, evaluate)
+
+
+def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:
+    for path in (path for path in files_read(command_of(call)) if path.suffix == ".npy"):
+        values.parse(f"@{path}")  # The runtime's own complaint would not name the file.
+    outcome = module.run(call)
+    failure = outcome.failure
+    if failure and not kind_of(failure).is_in_results:
+        return outcome
+    bounds = " ".join(stated.flags) or "its default thresholds"
+    notes = (f"{RUNTIME} compared {counted(len(stated.values), 'result')}, with {bounds}.",)
+    passed = Passed(True, seconds=outcome.seconds, ran=True, call=outcome.call, notes=notes)
+    if not failure and not lets_nan_match(module.runner.toolchain):
+        return passed
+    seen, compared = module.results(call), []
+    with contextlib.suppress(TriageError):  # The runtime reads more spellings than we do.
+        tolerance = stated_tolerance(stated) or RUNTIME_TOLERANCE
+        compared = comparisons(seen.outputs, values.arrays_of(stated.values), tolerance)
+    complaints = re.findall(r"^\[FAILED\] (.*)", outcome.log, re.MULTILINE)
+    if not failure:
+        compared = [each for each in compared if each.are_alike and _has_stray_nan(each)]
+    elif compared and all(map(_CANNOT_COMPARE.search, complaints)):
+        compared, failure = [each for each in compared if not each.actual.ndim], None
+    if not (message := difference(compared)) and not failure:
+        return passed
+    wrong = [each.wrong() for each in compared]
+    return Failed(
+        wrong_result(message or (failure.message if failure else "")),
+        poison.doubts(module, call, compared, wrong),
+        seconds=outcome.seconds,
+        ran=True,
+        call=outcome.call,
+        outputs=seen.outputs,
+        expected=tuple(each.expected for each in compared),
+        notes=notes,
+    )
+
+
+def _has_stray_nan(compared: Comparison) -> bool:
+    actual, expected = (np.isnan(widened(a)).ravel() for a in (compared.actual, compared.expected))
+    return bool((actual != expected).any())
+
+
+def _by_our_tolerance(
+    module: Compiled, seen: Outcome, call: Call, evaluate: Evaluate | None
+) -> Outcome:
+    tolerance, made = module.runner.tolerance, seen.call or call
+    # Bounds that the user chose are the whole standard.
+    is_measured = tolerance == Tolerance() and rounding.can_nudge(made)
+    is_tight = is_measured and not call.expect  # Values in prose are rounded.
+    compared = comparisons(seen.outputs, seen.expected, tolerance, has_noise_check=is_tight)
+    if not any(each.actual.size or each.expected.size for each in compared):
+        return cannot_run(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
+    summary = "; ".join(each.summary() for each in compared[:_MOST_SUMMARIZED])
+    notes: tuple[str, ...] = (f"Compared {summary}.",)
+    doubts: tuple[str, ...] = ()
+    wrong = [each.wrong() for each in compared]
+    if is_measured and any(map(np.any, wrong)):
+        wrong, doubts = rounding.beyond(compared, made, evaluate or module.results)
+        notes += () if any(map(np.any, wrong)) else (rounding.ONLY_ROUNDING,)
+    facts: dict[str, Any] = {**vars(seen), "notes": notes}
+    facts = {name: facts[name] for name in ("seconds", "ran", "outputs", "expected", "notes")}
+    if not any(map(np.any, wrong)):
+        return Passed(True, call=made, **facts)
+    if undefined := poison.doubts(module, call, compared, wrong):
+        return cannot_run(Stage.RUN, Cause.UNDEFINED, undefined[0].rstrip("."))
+    first = next(at for at, mask in enumerate(wrong) if mask.any())
+    failure = wrong_result(compared[first].describe(wrong[first]))
+    doubts += rounding.overflow(compared, wrong, module.outline)
+    return Failed(failure, doubts, call=_stating(module, made, compared), **facts)
+
+
+def _stating(module: Compiled, call: Call, compared: Sequence[Comparison]) -> Call:
+    """The call with the flags that let the runtime alone see what we saw, if it has such."""
+    types = module.printed_types(call)
+    if len(types) <= compared[-1].index or not all(ValueType.of(t.element) for t in types):
+        return call
+    expected: list[Datum] = [IGNORED] * len(types)
+    bounds: dict[str, float] = {}
+    for each in compared:
+        type_ = types[each.index]
+        expected[each.index] = type_.holding(each.expected)
+        if not type_.is_integer:
+            bounds[type_.element] = min(each.threshold(), bounds.get(type_.element, math.inf))
+    flags = threshold_flags(bounds, module.runner.tolerance.rtol, module.runner.toolchain)
+    return replace(call, expect=Verbatim(tuple(expected), flags))

@@ -1,0 +1,133 @@
+"""Tells a wrong result from one that the program leaves undefined.
+
+The program is lowered until every op on numbers is a scalar one of `arith`. Each op that can give
+poison is then made to give a marker in its place. A result that the marker reaches is undefined.
+"""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.module import Module
+from triage import process
+from triage.model.call import Build, Call
+from triage.model.command import Command
+from triage.projects.iree.tools import COMPILE_TO, INPUT_TYPE
+from triage.references.flags import building
+from triage.runner import MODULE
+from triage.runtime.comparison import Comparison
+from triage.runtime.compiled import Compiled
+from triage.runtime.values import Array
+
+_MARKERS = (77, 0)
+_OUT_OF_RANGE = "converts NaN or an out-of-range number to an integer"
+_SHIFTS_TOO_FAR = "shifts by the width of its type or more"
+_DIVIDES_BY_ZERO = "divides an integer by zero"
+_HAZARDS = {
+    re.compile(r"arith\.fpto[su]i"): _OUT_OF_RANGE,
+    re.compile(r"arith\.sh(?:li|r[su]i)"): _SHIFTS_TOO_FAR,
+    re.compile(r"arith\.(?:(?:ceil|floor)?div|rem)[su]i"): _DIVIDES_BY_ZERO,
+}
+_INTEGER = re.compile(r"[ xs,<](?:[su]?i(?:4|8|16|32|64))\b")
+_UGE, _EQ, _UNORDERED_GE, _UNORDERED_LE, _UNORDERED_LT = 9, 0, 10, 12, 11
+
+
+def doubts(
+    module: Compiled, call: Call, compared: Sequence[Comparison], wrong: Sequence[Array]
+) -> tuple[str, ...]:
+    """A sentence on the poison that reaches every wrong element, if there is such."""
+    if not (module.outline and _INTEGER.search(module.outline.text) and any(map(np.any, wrong))):
+        return ()
+    build = call.reference if isinstance(call.reference, Build) else None
+    build = build if build and not build.toolchain else Build(module.command, call.flags)
+    with process.scratch() as folder:
+        lowered = _lowered(module, build.compile, folder)
+        present = {_hazard(op) for op in lowered.root.walk()} if lowered else set()
+        for hazard in filter(present.__contains__, _HAZARDS.values()):
+            runs = [
+                _results(module, build, call, _marked(lowered, hazard, m))
+                for m in _MARKERS
+                if lowered
+            ]
+            if all(runs) and all(
+                _is_reached(*each, runs) for each in zip(compared, wrong, strict=True)
+            ):
+                return (
+                    f"The program {hazard}, which is poison, and every element that differs "
+                    "depends on it. The result is undefined, so this is no bug of the compiler's.",
+                )
+    return ()
+
+
+def _is_reached(compared: Comparison, wrong: Array, runs: Sequence[Sequence[Array]]) -> bool:
+    one, other = (outputs[compared.index] for outputs in runs)
+    reached = Comparison(0, one, other, compared.tolerance).wrong()
+    return reached.size == wrong.size and not (wrong.ravel() & ~reached.ravel()).any()
+
+
+def _lowered(module: Compiled, command: Command, folder: Path) -> Module | None:
+    runner = module.runner
+    if runner.compile(module.program, command.setting(f"{COMPILE_TO}=input"), folder).failure:
+        return None
+    return runner.read(folder / MODULE, command, folder / "tree", "--convert-elementwise-to-linalg")
+
+
+def _results(module: Compiled, build: Build, call: Call, marked: Module) -> Sequence[Array]:
+    with process.scratch() as folder:
+        marked.write(path := folder / "marked.mlir")
+        lowered = replace(build, compile=build.compile.without(INPUT_TYPE))
+        with building(module.runner, path, module.outline, lowered) as evaluate:
+            return evaluate(call).outputs
+
+
+def _hazard(op: Op) -> str | None:
+    if not op.results or not re.fullmatch(r"i(?:8|16|32|64)", op.results[0].type):
+        return None
+    return next((words for name, words in _HAZARDS.items() if name.fullmatch(op.name)), None)
+
+
+def _marked(module: Module, hazard: str, marker: int) -> Module:
+    """The program with `marker` in place of the poison of each op that has this hazard."""
+    ids = itertools.count(1 + max(value.id for value in module.root.defined()))
+
+    def guarded(op: Op) -> list[Op] | None:
+        if _hazard(op) != hazard:
+            return None
+        ops: list[Op] = []
+
+        def add(name: str, type_: str, *operands: Value, **properties: str) -> Value:
+            ops.append(Op(f"arith.{name}", operands, (Value(next(ids), type_),), (), properties))
+            return ops[-1].results[0]
+
+        def constant(number: object, type_: str) -> Value:
+            return add("constant", type_, value=f"{number} : {type_}")
+
+        def test(value: Value, predicate: int, number: object) -> Value:
+            name = "cmpi" if value.type.startswith("i") else "cmpf"
+            return add(
+                name, "i1", value, constant(number, value.type), predicate=f"{predicate} : i64"
+            )
+
+        *others, last = op.operands
+        (result,), width = op.results, int(op.results[0].type[1:])
+        if hazard == _OUT_OF_RANGE:
+            wide = last if last.type in ("f32", "f64") else add("extf", "f32", last)
+            is_signed = op.name.endswith("si")
+            above = test(wide, _UNORDERED_GE, f"{2 ** (width - is_signed)}.0")
+            below = (
+                (_UNORDERED_LT, f"-{2 ** (width - 1)}.0") if is_signed else (_UNORDERED_LE, "-1.0")
+            )
+            is_poison = add("ori", "i1", above, test(wide, *below))
+        else:
+            is_poison = test(last, _UGE, width) if hazard == _SHIFTS_TOO_FAR else test(last, _EQ, 0)
+            last = add("select", last.type, is_poison, constant(1, last.type), last)
+        plain = add(op.name.removeprefix("arith."), result.type, *others, last)
+        operands = (is_poison, constant(marker, result.type), plain)
+        return [*ops, Op("arith.select", operands, (result,))]
+
+    return module.with_root(module.root.rewriting(guarded))

@@ -1,0 +1,81 @@
+"""A call of a compiled function: its inputs, and what is expected of its results."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from triage.model.command import Command
+
+if TYPE_CHECKING:  # numpy is slow to import, and listing a corpus needs none.
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    """A value that we hold, with its element type as the runtime names it."""
+
+    array: "NDArray[Any]"
+    element: str
+    is_scalar: bool = False
+
+    def __str__(self) -> str:
+        return "x".join([*map(str, self.array.shape), self.element])
+
+
+Datum = str | Tensor
+"""An input or an expected value. A string is as the runtime's flags spell it: `2xf32=1 2`."""
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Expected values as a command states them, with its thresholds. The runtime judges them."""
+
+    values: tuple[Datum, ...]
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Approximate:
+    """Expected values from a report's prose or from a script. Our tolerance judges them."""
+
+    values: tuple[Datum, ...]
+
+
+@dataclass(frozen=True)
+class Build:
+    """Another way to compile and run the program. `toolchain` is None for the one under test."""
+
+    compile: Command
+    run_flags: tuple[str, ...] = ()
+    toolchain: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Its entry in the table of references."""
+        return "release" if self.toolchain else "flags"
+
+
+@dataclass(frozen=True)
+class Framework:
+    """Something other than the compiler that evaluates the program, by its name in the table."""
+
+    name: str
+
+
+Reference = Build | Framework
+"""What gives the right results."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """What the run step does. Without `inputs` they are seeded; `flags` are passed on as they are.
+
+    Results are held against `expect`, and against `reference` if nothing is expected.
+    """
+
+    function: str | None = None
+    inputs: tuple[Datum, ...] = ()
+    expect: Verbatim | Approximate | None = None
+    reference: Reference | None = None
+    flags: tuple[str, ...] = ()
+    omitted: tuple[str, ...] = ()
+    """What the user's command does and this call does not, in sentences."""

@@ -1,0 +1,79 @@
+"""Keeps the user's paths, name and secrets out of what is made to be posted."""
+
+import contextlib
+import getpass
+import os
+import re
+from pathlib import Path
+
+_FOLDERS = re.compile(r"(?<![\w.:/-])(?:[A-Za-z]:)?/(?:[^\s/:'\"`,;()<>=]+/)+")
+_LOCATION_FOLDER = re.compile(rb'"/[^"\n]*/(?=[^"/\n]*":\d)')
+_SECRET_VARIABLE = re.compile(r"token|secret|passw|credential|auth|(?:^|_)(?:key|pass|pat)", re.I)
+_SECRET_FILE = re.compile(
+    r"(?:^|/)\.|\.(?:pem|key|p12|pfx|env|keystore)$|(?:^|/)id_[a-z0-9]+$"
+    r"|(?<![a-z])(?:credentials?|secrets?|passw(?:or)?ds?|token|api_?key|netrc)(?![a-z])(?!.*\.py$)",
+    re.IGNORECASE,
+)
+_SECRET_TEXT = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*"
+    r"|\b(?:(?:hf|gh[pousr]|github_pat)_\w{20,}|sk-[\w-]{20,}|AKIA[A-Z0-9]{16})"
+    r"|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)"
+)
+_SHORTEST_SECRET = 6
+# A shorter or a common name is also a word of messages and code.
+_SHORTEST_NAME = 5
+_COMMON_NAMES = ("admin", "build", "default", "python", "runner", "ubuntu")
+_CHUNK = 1 << 20
+
+
+def without_folders(text: str) -> str:
+    """Absolute paths cut to their last part: they say nothing to a reader, and name the user."""
+    if len((home := Path.home()).parts) > 1:  # It may hold a space or a quote.
+        text = text.replace(f"{home}/", "/home/")
+    return _FOLDERS.sub("", text)
+
+
+def without_secrets(text: str, script: str = "") -> str:
+    """The text with `$NAME` for the value of each variable that is secret or named in `script`."""
+    words = set(re.findall(r"\w+", script))
+    for name, value in sorted(os.environ.items(), key=lambda item: -len(item[1])):
+        is_telling = len(value) >= _SHORTEST_SECRET and not value.startswith("/")
+        if is_telling and (name in words or _SECRET_VARIABLE.search(name)):
+            text = text.replace(value, f"${name}")
+    return _SECRET_TEXT.sub("[secret]", text)
+
+
+def without_user(text: str) -> str:
+    """The text without the user's home, name and secrets. Other paths stay."""
+    home = Path.home()
+    text = re.sub(rf"(?<![\w/]){re.escape(str(home))}\b", "~", text) if home.name else text
+    names = {home.name}
+    with contextlib.suppress(KeyError, OSError):  # A container's user may have no name.
+        names.add(getpass.getuser())
+    for name in (n for n in names if len(n) >= _SHORTEST_NAME and n not in _COMMON_NAMES):
+        text = re.sub(rf"(?<![\w.]){re.escape(name)}(?!\w|\.\w)", "user", text)
+    return without_secrets(text)
+
+
+def public(text: str) -> str:
+    """A log or a note as it may be posted."""
+    return without_user(without_folders(text))
+
+
+def is_credential(name: str, path: Path) -> bool:
+    """Whether the file is hidden, is named like a secret, or is data that holds one."""
+    if _SECRET_FILE.search(name):
+        return True
+    if path.suffix == ".py" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        text = file.read(_CHUNK).decode("latin-1")
+    return without_secrets(text) != text
+
+
+def copy_without_folders(source: Path, target: Path) -> None:
+    """Copies IR, with only the file's name in each location. It may be gigabytes."""
+    with source.open("rb") as given, target.open("wb") as copy:
+        is_bytecode = given.peek(4).startswith(b"ML\xefR")
+        while chunk := given.read(_CHUNK) + given.readline(_CHUNK):
+            copy.write(chunk if is_bytecode else _LOCATION_FOLDER.sub(b'"', chunk))

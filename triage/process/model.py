@@ -1,0 +1,36 @@
+"""The limits that a process runs under, and how it ended."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Stop(StrEnum):
+    """The limit at which we ended a process."""
+
+    TIME = "time"
+    MEMORY = "memory"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one process may use. `memory` is resident bytes, those of its children included."""
+
+    seconds: float | None = None
+    memory: int | None = None
+    output: int = 1 << 30
+
+
+@dataclass(frozen=True)
+class Finished:
+    """How a process ended. `status` is negative for a signal; long output loses its middle."""
+
+    status: int
+    stdout: str
+    stderr: str
+    seconds: float
+    stopped: Stop | None = None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0 and self.stopped is None

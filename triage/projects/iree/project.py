@@ -1,0 +1,36 @@
+"""IREE as a project."""
+
+from typing import ClassVar
+
+from triage.model.command import Command
+from triage.projects.interface import Project
+from triage.projects.iree import find
+from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
+from triage.projects.iree.tools import COMPILER, OLD_COMPILERS
+from triage.projects.iree.translate import translate
+from triage.toolchain.downloads import Downloads
+from triage.toolchain.model import Toolchain
+
+
+class Iree(Project):
+    name = "IREE"
+    tools = rf"{COMPILER}|iree(?:-[\w-]+)?-opt"
+    tools_in_reports = rf"{'|'.join((COMPILER, *OLD_COMPILERS))}|iree(?:-dialects)?-opt"
+    issue_template = "iree_issue.md"
+    packages: ClassVar = {"iree": (*COMPILER_PROJECTS, RUNTIME_PROJECTS[0], "iree-turbine")}
+    has_releases = True
+
+    def owns(self, tool: str) -> bool:
+        return super().owns(tool) or tool in OLD_COMPILERS
+
+    def at_hand(self, tool_as_typed: str) -> Toolchain:
+        return find.for_typed(tool_as_typed)
+
+    def latest(self, tool: str) -> Toolchain:
+        return find.installed() if find.installed().launcher(tool) else self.at_hand(tool)
+
+    def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
+        return find.resolve(name, downloads)
+
+    def fitted(self, command: Command, toolchain: Toolchain) -> tuple[Command, tuple[str, ...]]:
+        return translate(command, toolchain)

@@ -1,0 +1,38 @@
+"""The projects. The first that owns a tool or a package has it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from triage.projects.interface import Project
+from triage.projects.iree.project import Iree
+from triage.projects.mlir import Mlir
+from triage.projects.tvm import Tvm
+from triage.toolchain.downloads import Downloads
+from triage.toolchain.model import Toolchain
+
+IREE = Iree()
+"""The project of a case that names no other."""
+PROJECTS: list[Project] = [Tvm(), IREE, Mlir()]
+
+
+def is_compiler(tool: str) -> bool:
+    """Whether the tool reads IR, and so can be the command of a case."""
+    return any(project.owns(tool) for project in PROJECTS)
+
+
+def project_of(tool: str) -> Project:
+    return next((project for project in PROJECTS if project.owns(Path(tool).name)), IREE)
+
+
+def project_importing(modules: Iterable[str]) -> Project:
+    """The project of a script that imports these top-level modules."""
+    imported = set(modules)
+    return next((project for project in PROJECTS if imported & project.packages.keys()), IREE)
+
+
+def toolchain_for(tool_as_typed: str, chosen: str | None, downloads: Downloads) -> Toolchain:
+    """The toolchain that `--toolchain` has `chosen`, else the one at hand."""
+    project = project_of(tool_as_typed)
+    if chosen:
+        return project.resolve(chosen, Path(tool_as_typed).name, downloads)
+    return project.at_hand(tool_as_typed)

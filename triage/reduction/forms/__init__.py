@@ -1,0 +1,1 @@
+"""How candidates become cases: a file for each thing that is reduced."""

@@ -1,0 +1,1 @@
+"""What a candidate must keep besides the failure."""

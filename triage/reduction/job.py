@@ -1,0 +1,77 @@
+"""What `reduce` was asked to reduce, and how it stands to what the folder holds already."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from triage import process
+from triage.errors import MachineError, TriageError
+from triage.folder.reading import read_case_folder
+from triage.folder.record import Record
+from triage.kinds.table import kind_of
+from triage.model.case import Case, ScriptCase
+from triage.process import Limits
+from triage.reduction.baseline_run import HeadStart, no_head_start
+from triage.reduction.oracles.user_test import UserTest
+from triage.reduction.problem import Problem
+from triage.reduction.problems.choosing import problem_for, problem_for_test
+from triage.reproduction.attempts import Occurrence, look_for
+from triage.reproduction.flakiness import tries_for
+from triage.runner import Runner
+
+
+@dataclass(frozen=True)
+class Job:
+    """A case, with either the failure that we have `seen` or the user's own `test`."""
+
+    runner: Runner
+    case: Case
+    judge: Occurrence[Case] | Path
+
+    @property
+    def test(self) -> Path | None:
+        return self.judge if isinstance(self.judge, Path) else None
+
+    def problem(self, begun: HeadStart = no_head_start) -> Problem[Any, Any]:
+        if isinstance(self.judge, Path):
+            return problem_for_test(self.runner, self.case, self.judge)
+        return problem_for(self.judge, begun)
+
+    def draft(self, origin: str, digest: str) -> Record:
+        """The record of the original, which each gain is written as a change of."""
+        runner, failure = self.runner, None if isinstance(self.judge, Path) else self.judge.failure
+        return Record(
+            self.case,
+            failure and replace(failure, excerpt="", locations=()),
+            runner.toolchain.version,
+            runner.toolchain.banner(),
+            kind_of(failure).exceeded_limits(runner.limits) if failure else Limits(),
+            runner.tolerance,
+            origins=(origin if "://" in origin else Path(origin).name,),
+            job=digest,
+            doubts=() if isinstance(self.judge, Path) else self.judge.outcome.doubts,
+            test=self.test and self.test.absolute(),
+        )
+
+    def as_stored(self, folder: Path, *, allow_exec: bool) -> "Job | None":
+        """The same job on a copy of the case in `folder`, if that still shows the failure."""
+        copy = shutil.copytree(
+            folder, process.lasting_scratch() / folder.resolve().name, symlinks=True
+        )
+        try:
+            record = read_case_folder(copy, allow_exec=allow_exec)
+        except TriageError:
+            return None
+        case = record.case
+        if isinstance(case, ScriptCase):  # What was too private to store is still here.
+            case = replace(case, files=tuple(dict([*self.case.files, *case.files]).items()))
+        if isinstance(self.judge, Path):
+            is_kept = UserTest(self.judge).run(self.runner, case).succeeded
+            return replace(self, case=case) if is_kept else None
+        again = look_for(
+            self.judge.failure, self.runner, case, lambda: None, tries_for(record.rate)
+        )
+        if again.machine_fault:
+            raise MachineError(again.machine_fault, "")
+        return Job(self.runner, again.case, again.occurrence) if again.occurrence else None

@@ -1,0 +1,1 @@
+"""What judges a case: a file for each way of running one."""

@@ -1,0 +1,57 @@
+"""Judges a script by how it ends."""
+
+from dataclasses import dataclass, field, replace
+
+from reducers.model import Answer
+from reducers.python.program import Script
+from triage import process
+from triage.kinds.sameness import Sought
+from triage.model.case import ScriptCase
+from triage.model.outcome import Outcome
+from triage.reduction.problem import CaseOracle, Trial, answer_to
+from triage.runner import Runner
+from triage.scripts.forking import ForkServer
+from triage.scripts.running import run_in, run_script, through
+from triage.scripts.workspace import imports_in
+
+
+@dataclass(frozen=True)
+class ScriptOracle(CaseOracle[Script, ScriptCase]):
+    """While there are shortcut limits, candidates are forked from `server`, under those.
+
+    `since` is when the whole script first ran. A candidate may not change older files.
+    """
+
+    sought: Sought
+    since: float
+    server: ForkServer | None = None
+    enough_imports: set[frozenset[tuple[str, str]]] = field(default_factory=set)
+
+    @property
+    def key(self) -> str:
+        return str(self.sought)
+
+    def judge(self, trial: Trial[Script, ScriptCase]) -> tuple[Answer, Outcome]:
+        runner, limits = trial.runner, trial.shortcuts.limits
+        hasty = replace(runner, limits=limits or runner.limits)
+        if not (limits and self.server and self.server.is_ready()):
+            return self._judged(self.fresh(hasty, trial.case))
+        with process.scratch() as folder:
+            judged = self._judged(run_in(folder, trial.case, self.server.forked(hasty, self.since)))
+        # A fork has all that the whole script imports, so it cannot miss an import.
+        imports = frozenset(imports_in(trial.candidate.text))
+        if judged[0] is Answer.SAME and imports not in self.enough_imports:
+            judged = self._judged(self.fresh(runner, trial.case))
+            self.enough_imports.update([imports] if judged[0] is Answer.SAME else ())
+        return judged
+
+    def confirm(self, runner: Runner, case: ScriptCase) -> Outcome | None:
+        outcome = run_script(runner, case)
+        return outcome if self.sought.shared_with(outcome.failure) else None
+
+    def fresh(self, runner: Runner, case: ScriptCase) -> Outcome:
+        """Runs a candidate in a new interpreter, with the user's files guarded."""
+        return run_script(runner, case, through("candidate", str(self.since)))
+
+    def _judged(self, outcome: Outcome) -> tuple[Answer, Outcome]:
+        return Answer.SAME if self.sought.matches(outcome.failure) else answer_to(outcome), outcome

@@ -1,0 +1,53 @@
+"""Judges a case by the user's own test."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reducers.mlir.module import Module
+from reducers.model import Answer
+from triage import process
+from triage.execution.steps import execute
+from triage.kinds.table import kind_of
+from triage.model.case import Case, ScriptCase
+from triage.model.outcome import Outcome, Passed
+from triage.process import Finished
+from triage.reduction.forms.ir import custom_form
+from triage.reduction.problem import CaseOracle, Trial
+from triage.runner import Runner
+from triage.scripts.running import run_script
+from triage.scripts.workspace import lay_out
+
+
+@dataclass(frozen=True)
+class UserTest(CaseOracle[Any, Any]):
+    """The test sees IR only if it verifies, in custom form; and a script with its files."""
+
+    path: Path
+    key = "the user's test"
+
+    def judge(self, trial: Trial[Any, Any]) -> tuple[Answer, Outcome]:
+        if isinstance(trial.candidate, Module):
+            locations = trial.candidate.prints_locations
+            if not (printed := custom_form(trial.runner, trial.case, locations=locations)):
+                return Answer.INVALID, Passed()
+            printed.replace(trial.case.program)
+        is_kept = self.run(trial.runner, trial.case).succeeded
+        return Answer.SAME if is_kept else Answer.PASSES, Passed()
+
+    def confirm(self, runner: Runner, case: Case) -> Outcome | None:
+        """The outcome is what the case itself does, if it ends about as soon as the test."""
+        if not (done := self.run(runner, case)).succeeded:
+            return None
+        if isinstance(case, ScriptCase):
+            return run_script(runner, case)
+        outcome = execute(runner.within(2 + done.seconds), case)
+        return Passed() if outcome.failure and kind_of(outcome.failure).is_runaway else outcome
+
+    def run(self, runner: Runner, case: Case) -> Finished:
+        """Runs the test on the case's program, in the user's working folder."""
+        with process.scratch() as folder:
+            if case.files:
+                lay_out(case, folder)
+            program = folder / case.program.name if case.files else case.program
+            return runner.start([self.path.absolute(), program], cwd=Path.cwd(), env={})

@@ -1,0 +1,168 @@
+"""A reduction, composed of three parts: the candidates' form, an oracle, and guards."""
+
+import json
+import logging
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Generic
+
+from reducers.mlir.module import Module
+from reducers.model import Answer, P, Program, Schedule
+from triage import process
+from triage.failure.model import Failure
+from triage.kinds.table import kind_of
+from triage.model.case import C, Case
+from triage.model.outcome import Failed, Outcome, Passed
+from triage.process import Limits
+from triage.runner import Runner
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    """What makes candidates cheaper to run, and is no part of the case."""
+
+    flags: tuple[str, ...] = ()
+    limits: Limits | None = None
+    """A runaway that is in the right place at these limits is taken to stay there."""
+
+
+@dataclass(frozen=True)
+class Trial(Generic[P, C]):
+    """A candidate as a case whose files are in `folder`, and how it is to be run."""
+
+    candidate: P
+    case: C
+    folder: Path
+    runner: Runner
+    shortcuts: Shortcuts
+
+
+class Form(ABC, Generic[P, C]):
+    """Turns candidates into cases."""
+
+    @abstractmethod
+    def realize(self, candidate: P, case: C, folder: Path) -> C:
+        """`case` with the candidate, written into `folder`, as its program."""
+
+    @abstractmethod
+    def presentations(self, problem: "Problem[P, C]", candidate: P) -> Iterator[C]:
+        """Cases to hand over, the best first. None of them has been run yet."""
+
+
+class CaseOracle(ABC, Generic[P, C]):
+    """Runs a case, and says whether it shows the failure."""
+
+    @property
+    @abstractmethod
+    def key(self) -> str:
+        """Names the question, so that the journal keeps the answers to different ones apart."""
+
+    @abstractmethod
+    def judge(self, trial: Trial[P, C]) -> tuple[Answer, Outcome]:
+        """Runs a candidate, with the trial's shortcuts."""
+
+    @abstractmethod
+    def confirm(self, runner: Runner, case: C) -> Outcome | None:
+        """Runs exactly this case afresh. None unless it shows the failure."""
+
+    def completed(self, case: C, outcome: Outcome) -> C:
+        """The case with all that it takes to show this outcome without us."""
+        return case
+
+    def other_failures(self) -> list[tuple[Case, Failure]]:
+        """What else has failed on the way."""
+        return []
+
+
+@dataclass(frozen=True)
+class Guard(Generic[P, C]):
+    """A condition on candidates. `admits` is asked before a run, and `accepts` after a failure."""
+
+    name: str
+    admits: Callable[[P], bool] = lambda _candidate: True
+    accepts: Callable[[Trial[P, C], Outcome], bool] = lambda _trial, _outcome: True
+
+
+@dataclass(frozen=True)
+class Problem(Generic[P, C]):
+    """What the engine needs to reduce `start`, which is known to pass the oracle and the guards."""
+
+    start: P
+    schedule: Schedule[P]
+    runner: Runner
+    case: C
+    form: Form[P, C]
+    oracle: CaseOracle[P, C]
+    guards: tuple[Guard[P, C], ...] = ()
+    shortcuts: Shortcuts = field(default_factory=Shortcuts)
+    tries: int = 1
+    """A flaky failure gets so many runs to show itself."""
+    notes: tuple[str, ...] = ()
+    ops_before: int | None = None
+    """Of the user's program, where that is not `start`'s own count."""
+    _shown: dict[str, Outcome] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        """Names all that the answers depend on, besides the job and the candidate."""
+        guards, is_hasty = [guard.name for guard in self.guards], bool(self.shortcuts.limits)
+        return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": is_hasty})
+
+    def __call__(self, candidate: P, cancel: threading.Event) -> Answer:
+        for _ in range(self.tries):
+            answer, _outcome = self.trial(candidate, cancel)
+            if answer not in (Answer.PASSES, Answer.DIFFERENT):
+                break
+        return answer
+
+    def accepts(self, candidate: P) -> bool:
+        return self(candidate, threading.Event()) is Answer.SAME
+
+    def trial(self, candidate: P, cancel: threading.Event | None = None) -> tuple[Answer, Outcome]:
+        """Runs the candidate once, if the guards admit it."""
+        outcome: Outcome = Passed()
+        refusal = next((guard for guard in self.guards if not guard.admits(candidate)), None)
+        if not refusal:
+            with process.scratch() as folder:
+                case = self.form.realize(candidate, self.case, folder)
+                runner = replace(self.runner, cancel=cancel)
+                trial = Trial(candidate, case, folder, runner, self.shortcuts)
+                answer, outcome = self.oracle.judge(trial)
+                guards = self.guards if answer is Answer.SAME else ()
+                refusal = next((g for g in guards if not g.accepts(trial, outcome)), None)
+        if refusal:
+            answer = Answer.INVALID
+        elif answer is Answer.SAME:  # The results are not kept, since they can be large.
+            self._shown[candidate.digest] = replace(outcome, outputs=(), expected=())
+        why = f" (guard: {refusal.name})" if refusal else ""
+        _log.debug("candidate of size %s: %s%s", candidate.size, answer, why)
+        return answer, outcome
+
+    def to_keep(self, candidate: P, folder: Path | None = None) -> C:
+        """The candidate as a case that stands alone, by default in a scratch folder that lasts."""
+        case = self.form.realize(candidate, self.case, folder or process.lasting_scratch())
+        if case.call and candidate.digest not in self._shown:
+            self.trial(candidate)
+        shown = self._shown.get(candidate.digest)
+        return self.oracle.completed(case, shown) if shown else case
+
+
+def answer_to(outcome: Outcome) -> Answer:
+    """The answer for any outcome but the failure that is sought."""
+    if not isinstance(outcome, Failed):
+        return Answer.INVALID if outcome.failure else Answer.PASSES
+    return Answer.INCONCLUSIVE if kind_of(outcome.failure).is_runaway else Answer.DIFFERENT
+
+
+def for_candidates(runner: Runner, original_seconds: float) -> Runner:
+    """The runner with a limit: a candidate that takes much longer has a problem of its own."""
+    return runner.within(runner.limits.seconds or 10 + 5 * original_seconds)
+
+
+def ops_of(program: Program) -> int | None:
+    return program.op_count if isinstance(program, Module) else None

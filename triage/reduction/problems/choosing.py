@@ -1,0 +1,60 @@
+"""Chooses the problem for a failure, or for the user's own test."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reducers.mlir.schedule import schedule
+from triage.errors import TriageError
+from triage.kinds.table import kind_of
+from triage.model.case import Case, ScriptCase
+from triage.reduction.baseline_run import HeadStart, no_head_start
+from triage.reduction.forms.ir import IrForm, generic_form
+from triage.reduction.oracles.user_test import UserTest
+from triage.reduction.problem import Problem, for_candidates
+from triage.reduction.problems.compile_failure import as_text, for_compile_failure
+from triage.reduction.problems.run_failure import for_run_failure
+from triage.reproduction.attempts import Occurrence
+from triage.runner import Runner
+
+
+def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Problem[Any, Any]:
+    """`begun` may have a baseline run under way."""
+    case = seen.case
+    if isinstance(case, ScriptCase):
+        # libcst is slow to import.
+        from triage.reduction.problems.script_failure import for_script_failure
+
+        return for_script_failure(seen.runner, case, seen.outcome)
+    of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
+    if case.call and seen.outcome.call:
+        return for_run_failure(of_ir, case.call, seen.outcome.call)
+    if kind_of(seen.failure).is_in_results:
+        raise TriageError(
+            "What fails is FileCheck, which any smaller program would fail too.",
+            "Give --test a script that checks for the wrong output.",
+        )
+    return for_compile_failure(of_ir, begun)
+
+
+def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:
+    """The problem in which the user's own test is the oracle."""
+    if not test.is_file():
+        raise TriageError(f"The test {test} does not exist.", "Check the path after --test.")
+    oracle = UserTest(test)
+    if not (first := oracle.run(runner, case)).succeeded:
+        raise TriageError(
+            f"The test {test} does not accept the original (exit status {first.status}).",
+            "It is given a candidate's path, and must exit 0 while the bug is there.",
+        )
+    runner = for_candidates(runner, first.seconds)
+    if isinstance(case, ScriptCase):
+        from triage.reduction.problems.script_failure import for_script_test
+
+        return for_script_test(runner, case, oracle)
+    if module := generic_form(runner, case):
+        for start in (module, replace(module, prints_locations=True)):
+            problem = Problem(start, schedule(lambda _, _op: False), runner, case, IrForm(), oracle)
+            if problem.accepts(start):
+                return problem
+    return as_text(runner, case, oracle)

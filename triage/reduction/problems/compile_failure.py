@@ -1,0 +1,128 @@
+"""The problem for a failure of the compiler."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from reducers import text
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.mlir.schedule import schedule
+from reducers.model import Answer
+from reducers.text import Text
+from triage.errors import TriageError
+from triage.intake.programs import BYTECODE_MAGIC
+from triage.kinds.sameness import Sought
+from triage.kinds.table import kind_of, signature_of
+from triage.model.case import ToolCase
+from triage.projects.iree.tools import COMPILE_TO
+from triage.reduction.baseline_run import (
+    BaselineRun,
+    HeadStart,
+    Printing,
+    baseline_run,
+    no_head_start,
+    printings_of,
+)
+from triage.reduction.forms.ir import IrForm, generic_form
+from triage.reduction.guards.validity import VERIFIES
+from triage.reduction.oracles.compile_step import CompileOracle, hasty
+from triage.reduction.problem import CaseOracle, Problem, Shortcuts, for_candidates
+from triage.reduction.simplifying import simplified
+from triage.reproduction.attempts import Occurrence
+from triage.reproduction.flakiness import Flakiness, tries_for
+from triage.runner import Runner
+
+_RERUNS_AFTER_A_MISS = 2
+_LARGEST_TEXT = 256 << 20
+_AS_TEXT = "The IR was reduced as text: printed by the toolchain, it does not fail this way."
+_EMPTY_MODULE = Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n')
+
+
+def for_compile_failure(
+    seen: Occurrence[ToolCase], begun: HeadStart = no_head_start, *, probe: bool = True
+) -> Problem[Any, ToolCase]:
+    """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
+    known, kind, seconds = (
+        Flakiness(Sought(seen.failure)),
+        kind_of(seen.failure),
+        seen.outcome.seconds,
+    )
+    runner = for_candidates(seen.runner, seconds)
+    case = replace(simplified(runner, seen.case, known.sought), call=None)
+    module = generic_form(runner, case)
+    if not module and kind.is_said_by_verifiers and runner.rejection(case.program, case.command):
+        raise TriageError(
+            "The input itself does not verify, so any invalid IR would pass for a smaller case.",
+            "If the verifier is what is wrong, give --test a script that looks for its message.",
+        )
+    known = known.probed(runner, case, seconds) if probe else known
+    printings = printings_of(runner, case, module)
+    problem = _first_that_fails(printings[:1], runner, case, known, begun(runner, case))
+    if problem is None:
+        # The miss may be the printing's doing, or chance.
+        for _ in range(1 if kind.is_runaway else _RERUNS_AFTER_A_MISS):
+            known = known.after_rerun(runner, case)
+        if (known := known.probed(runner, case, seconds)).hits == 1:
+            raise TriageError(
+                f"It failed once, and not that way in {known.runs - 1} more runs.",
+                "Try a build with assertions or a sanitizer, which fails more steadily.",
+            )
+        problem = _first_that_fails(printings[0 if known.rate else 1 :], runner, case, known)
+    if problem is None:
+        problem = as_text(runner, case, CompileOracle(known.sought))
+        problem = replace(problem, guards=(VERIFIES,), tries=tries_for(known.rate))
+    if problem.trial(_EMPTY_MODULE)[0] is Answer.SAME:
+        raise TriageError(
+            "An empty module fails the same way, so the cause is in the flags or the toolchain, "
+            f"not in the program: {signature_of(seen.failure)}.",
+            "Check the flags, and the files that they name.",
+        )
+    return problem
+
+
+def as_text(
+    runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase]
+) -> Problem[Any, ToolCase]:
+    """The problem for bugs in the parser, and for IR that the toolchain cannot print."""
+    with case.program.open("rb") as file:
+        is_bytecode = file.read(len(BYTECODE_MAGIC)) == BYTECODE_MAGIC
+    if is_bytecode or case.program.stat().st_size > _LARGEST_TEXT:
+        raise TriageError(
+            "Printed again by the toolchain, the IR does not fail this way, and as it stands it is "
+            f"{'bytecode' if is_bytecode else 'over 256 MB'}, which cannot be reduced as text.",
+            "File it as it is, with the output of `iree-triage repro`.",
+        )
+    start = Text.read(case.program)
+    return Problem(start, text.SCHEDULE, runner, case, IrForm(), oracle, notes=(_AS_TEXT,))
+
+
+def _first_that_fails(
+    printings: Sequence[Printing],
+    runner: Runner,
+    case: ToolCase,
+    known: Flakiness,
+    made: BaselineRun | None = None,
+) -> Problem[Any, ToolCase] | None:
+    """`made` stands for the first run."""
+    failure, tries = known.sought.failure, tries_for(known.rate)
+    limits = kind_of(failure).hasty_limits(runner.limits) if failure.pass_name else None
+    for printing in printings:
+        for _ in range(tries):
+            seen, made = made or baseline_run(hasty(runner, failure, limits), case, printing), None
+            if shared := known.sought.shared_with(seen.failure):
+                stop = (f"{COMPILE_TO}={seen.phase}",) if seen.phase else ()
+                start, oracle = printing.program, CompileOracle(shared)
+                aimed, shortcuts = (
+                    schedule(_suspects(start, seen.lines)),
+                    Shortcuts(printing.flags + stop, limits),
+                )
+                return Problem(
+                    start, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts, tries
+                )
+    return None
+
+
+def _suspects(module: Module, lines: frozenset[int]) -> Callable[[Module, Op], bool]:
+    pointed = {value.id for op in module.ops_at(lines) for value in op.results}
+    return lambda _module, op: any(value.id in pointed for value in op.results)

@@ -1,0 +1,42 @@
+"""The same compiler with other flags."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from reducers.mlir.module import Module
+from triage.model.call import Build
+from triage.model.case import ToolCase
+from triage.model.command import Command, flag_name
+from triage.projects.arguments import parse_flags
+from triage.projects.iree.calls import on_build
+from triage.projects.iree.targets import target_of
+from triage.projects.iree.tools import COMPILER, INPUT_TYPE
+from triage.projects.iree.translate import translate
+from triage.references.interface import Evaluate, ReferenceKind
+from triage.runner import Runner
+from triage.runtime.compiled import compiling
+
+
+def _choose(text: str, case: ToolCase) -> Build | None:
+    """Flags that name a target are a whole command; others are changes to the case's."""
+    if not text.lstrip().startswith(("-", COMPILER)):
+        return None
+    flags = parse_flags(text)
+    if not target_of(Command(COMPILER, flags)):
+        return Build(case.command.setting(*flags), case.call.flags if case.call else ())
+    input_type = (flag for flag in case.command.flags if flag_name(flag) == INPUT_TYPE)
+    return Build(Command(COMPILER, tuple(input_type)).setting(*flags))
+
+
+@contextmanager
+def building(
+    runner: Runner, program: Path, outline: Module | None, build: Build
+) -> Iterator[Evaluate]:
+    """Evaluates calls on a module that `runner` compiles as `build` says."""
+    command = translate(build.compile, runner.toolchain)[0]
+    with compiling(runner, program, command, outline) as results:
+        yield lambda call: results(on_build(call, build))
+
+
+OTHER_FLAGS = ReferenceKind("flags", "quoted compiler flags", _choose, building)

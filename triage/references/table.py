@@ -1,0 +1,51 @@
+"""The kinds of reference. The first that knows a value of `--against` has it."""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from reducers.mlir.module import Module
+from triage.errors import TriageError
+from triage.model.call import Build, Call, Reference
+from triage.model.case import ToolCase
+from triage.projects.iree.tools import COMPILER
+from triage.references.flags import OTHER_FLAGS
+from triage.references.interface import Evaluate
+from triage.references.release import OTHER_RELEASE
+from triage.references.target import OTHER_TARGET
+from triage.runner import Runner
+
+REFERENCES = {kind.name: kind for kind in (OTHER_TARGET, OTHER_RELEASE, OTHER_FLAGS)}
+
+
+def evaluating(
+    runner: Runner, program: Path, outline: Module | None, reference: Reference
+) -> AbstractContextManager[Evaluate]:
+    """Gets the reference ready to evaluate calls of `program`."""
+    if reference.name not in REFERENCES:
+        raise TriageError(f"{reference.name!r} is no known reference.", "Upgrade iree-triage.")
+    return REFERENCES[reference.name].evaluating(runner, program, outline, reference)
+
+
+def compared(case: ToolCase, against: str) -> ToolCase:
+    """The case with its results held against the reference that `--against` names."""
+    if case.command.tool != COMPILER:
+        raise TriageError(
+            f"--against compares the results of modules, and {case.command.tool} makes none.",
+            f"Use it with {COMPILER}.",
+        )
+    chosen = (kind.choose(against, case) for kind in REFERENCES.values())
+    if not (reference := next(filter(None, chosen), None)):
+        raise TriageError(
+            f"--against {against} is no target, release or other reference.",
+            f"Give one of these: {'; '.join(kind.usage for kind in REFERENCES.values())}.",
+        )
+    if isinstance(reference, Build) and (reference.compile, reference.toolchain) == (
+        case.command,
+        None,
+    ):
+        raise TriageError(
+            f"--against {against} is what the command compiles already.",
+            "Name another target, a release, or other flags.",
+        )
+    return replace(case, call=replace(case.call or Call(), expect=None, reference=reference))

@@ -1,0 +1,162 @@
+"""A compiled module, and calls of its functions."""
+
+import functools
+import itertools
+import mmap
+import re
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from reducers.brackets import split_list
+from reducers.mlir.module import Module
+from triage import process
+from triage.failure.model import Cause, Frame, Stage
+from triage.kinds.not_started import cannot_run
+from triage.kinds.table import detect, outcome_of
+from triage.model.call import Call, Tensor
+from triage.model.command import Command
+from triage.model.outcome import CannotRun, Outcome
+from triage.projects.iree import devices
+from triage.projects.iree.calls import TYPES_ONLY
+from triage.projects.iree.tools import RUNTIME
+from triage.projects.iree.translate import translate
+from triage.runner import MODULE, Runner
+from triage.runtime import debugger, values
+from triage.runtime.cpu import features_lacking
+from triage.runtime.entry import Entry, find_entry
+from triage.runtime.values import ValueType
+
+_DECLARATION = re.compile(rb"sync func @([\w$.-]+)\(([^\0]*?)\) -> \(([^\0]*?)\)\0")
+_DECLARED_TYPE = re.compile(r"%\w+: (.+?)(?: \{.*\})?")
+_PRINTED_TYPE = re.compile(r"^result\[\d+\]: (hal.buffer_view\n)?(?:\d+x)*([\w<>]+)=", re.M)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """The module that `command` has made of `program` in `folder`. `outline` is the program."""
+
+    runner: Runner
+    program: Path
+    command: Command
+    folder: Path
+    outline: Module | None
+
+    def entry(self, function: str | None) -> Entry | None:
+        """The function with the types that the module takes, which flags may have demoted."""
+        if not (entry := self.outline and find_entry(self.outline, function)):
+            return None
+        arguments, results = self._declarations.get(entry.function.symbol or "", ((), ()))
+        if (len(arguments), len(results)) != (len(entry.arguments), len(entry.results)):
+            return entry
+        return replace(
+            entry,
+            arguments=tuple(
+                new or old for new, old in zip(arguments, entry.arguments, strict=True)
+            ),
+            results=tuple(new or old for new, old in zip(results, entry.results, strict=True)),
+        )
+
+    def run(self, call: Call, *flags: str) -> Outcome:
+        """Makes the call. The runtime prints the results, or judges them if some are expected."""
+        toolchain, needed = self.runner.toolchain, devices.devices_for(self.command, call)
+        if not toolchain.launcher(RUNTIME):
+            message = f"compiled, not run: {toolchain.description} has no {RUNTIME}"
+            return cannot_run(Stage.RUN, Cause.NO_TOOL, message)
+        if absent := [device for device in needed if not devices.is_present(device, toolchain)]:
+            message = f"compiled, not run: no {absent[0]} device here"
+            return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+        call = self._fitted(call)
+        with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
+            done = self.runner.start([*self._argv(call), *flags], cwd=self.folder)
+        outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
+        if done.status == -signal.SIGILL and (
+            lacking := features_lacking(self.runner, self.command)
+        ):
+            message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
+            outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+        return replace(outcome, ran=not isinstance(outcome, CannotRun), call=call)
+
+    def results(self, call: Call) -> Outcome:
+        """Makes the call, whatever it expects, and has the results in the outcome."""
+        entry = self.entry(call.function)
+        types = entry.results if entry else (None,) * len(call.expect.values if call.expect else ())
+        if not self.runner.toolchain.known(RUNTIME, "--output"):
+            types = ()
+        paths = [
+            self.folder / f"{index}.{'bin' if type_ and not type_.fits_npy else 'npy'}"
+            for index, type_ in enumerate(types)
+        ]
+        flags = Command(RUNTIME, call.flags).without("--output").flags
+        outcome = self.run(
+            replace(call, expect=None, flags=flags), *(f"--output=@{p}" for p in paths)
+        )
+        if outcome.failure:
+            return outcome
+        outputs = (
+            values.load_bin(path, type_)
+            if type_ and not type_.fits_npy
+            else values.load_npy(path)[0]
+            for path, type_ in zip(paths, types, strict=True)
+        )
+        return replace(outcome, outputs=tuple(outputs))
+
+    def printed_types(self, call: Call) -> list[ValueType]:
+        """The element type of each result, as the runtime names it."""
+        printed = _PRINTED_TYPE.findall(self.run(replace(call, expect=None), TYPES_ONLY).log)
+        return [ValueType(element, () if is_buffer else None) for is_buffer, element in printed]
+
+    def stack(self, call: Call) -> tuple[Frame, ...]:
+        """The stack at which the call dies, if a debugger can tell."""
+        with devices.exclusive_lock(devices.devices_for(self.command, call)[0]):
+            return debugger.stack_of(self._argv(self._fitted(call)), self.runner)
+
+    def _fitted(self, call: Call) -> Call:
+        """With the function named, and with our own tensors in the types that it takes."""
+        if not (entry := self.entry(call.function)):
+            return call
+        types = itertools.chain(entry.arguments, itertools.repeat(None))
+        inputs = (
+            type_.holding(each.array) if type_ and isinstance(each, Tensor) else each
+            for each, type_ in zip(call.inputs, types, strict=False)
+        )
+        return replace(call, function=entry.function.symbol, inputs=tuple(inputs))
+
+    def _argv(self, call: Call) -> list[str]:
+        toolchain = self.runner.toolchain
+        step = devices.run_step(
+            self.command, values.spelled(call, self.folder), str(self.folder / MODULE)
+        )
+        return [*(toolchain.launcher(RUNTIME) or ()), *translate(step, toolchain)[0].flags]
+
+    @cached_property
+    def _declarations(self) -> dict[str, list[tuple[ValueType | None, ...]]]:
+        """The arguments and results of each function, as the module's reflection data has them."""
+        with (self.folder / MODULE).open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        with data:
+            found = [
+                [part.decode("latin-1") for part in each] for each in _DECLARATION.findall(data)
+            ]
+        return {name: list(map(_declared_types, lists)) for name, *lists in found}
+
+
+def _declared_types(listed: str) -> tuple[ValueType | None, ...]:
+    return tuple(
+        ValueType.of(found[1]) if (found := _DECLARED_TYPE.fullmatch(each)) else None
+        for each in split_list(listed)
+    )
+
+
+@contextmanager
+def compiling(
+    runner: Runner, program: Path, command: Command, outline: Module | None
+) -> Iterator[Callable[[Call], Outcome]]:
+    """Gives a function that gets a call's results. The program is compiled at its first use."""
+    with process.scratch() as folder:
+        compiled = functools.cache(lambda: runner.compile(program, command, folder))
+        module = Compiled(runner, program, command, folder, outline)
+        yield lambda call: compiled() if compiled().failure else module.results(call)
