@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
 import platformdirs
+import webencodings  # type: ignore[import-untyped]
 
 
 def cache_folder(name: str) -> Path:
@@ -18,10 +18,7 @@ def cache_folder(name: str) -> Path:
 
 def decode(data: bytes) -> str | None:
     """The text in `data` with plain line ends, or None if it is binary."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    # No threshold: colour codes and IR look like noise to a detector tuned for prose.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=float("inf"))
-    text = str(min(matches, key=lambda match: encodings.index(match.encoding), default="\0"))
+    text: str = webencodings.decode(data, "utf-8")[0]
     return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
