@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from refresh_releases import REPORT_LOAD_ADDRESSES, load_addresses
 
 from triage import host, process
 from triage.binary.demangle import demangle
@@ -151,8 +152,8 @@ def test_pasted_dumps(shared, name):
 @pytest.mark.parametrize("version", ["20240410.859", "3.5.0", "3.9.0", "3.11.0"])
 def test_old_release_is_named_as_by_llvm_given_the_load_address(version, too_deep):
     toolchain = find.resolve(version)
-    log = crash(toolchain, too_deep, **host.REPORT_LOAD_ADDRESSES)
-    base = host.load_addresses(log)[host.COMPILER_LIBRARY]
+    log = crash(toolchain, too_deep, **REPORT_LOAD_ADDRESSES)
+    base = load_addresses(log)[host.COMPILER_LIBRARY]
     (stack,) = symbolize(log[log.index("Stack dump without") :])
     own = [frame for frame in stack.frames[:24] if dumps.is_compiler_library(frame.module)]
     argv = ["llvm-symbolizer", "--no-demangle", f"--obj={toolchain.folder / host.COMPILER_LIBRARY}"]

@@ -17,15 +17,18 @@ TOOLS = {
 }
 
 
-def make_wheel(project, version):
+def make_wheel(project, version, python="py3-none"):
     stem = f"{project.replace('-', '_')}-{version}"
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         tool = zipfile.ZipInfo(TOOLS[project])
         tool.external_attr = 0o100755 << 16
         archive.writestr(tool, "#!/bin/sh\n" + "# padding\n" * 100_000)
-        archive.writestr(f"{stem}.dist-info/METADATA", f"Version: {version}\n")
-    return f"{stem}-py3-none-manylinux_2_28_{platform.machine()}.whl", content.getvalue()
+        metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
+        archive.writestr(f"{stem}.dist-info/METADATA", metadata)
+        archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+        archive.writestr(f"{stem}.dist-info/RECORD", "")
+    return f"{stem}-{python}-manylinux_2_17_{platform.machine()}.whl", content.getvalue()
 
 
 class Index(ThreadingHTTPServer):
@@ -67,6 +70,7 @@ class Handler(BaseHTTPRequestHandler):
             ).encode()
         self.send_response(fault if isinstance(fault, int) else 200)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Content-Type", "application/zip" if name in index.wheels else "text/html")
         self.end_headers()
         half = len(body) // 2
         self.wfile.write(body[:half])
@@ -76,9 +80,12 @@ class Handler(BaseHTTPRequestHandler):
         if fault != "cut":
             self.wfile.write(body[half:][::-1] if fault == "garble" else body[half:])
 
+    def do_HEAD(self):
+        self.send_page(200, {"Content-Type": "application/zip"}, "")
+
     def send_page(self, status, headers, text):
         self.send_response(status)
-        for header in headers.items():
+        for header in ({"Content-Type": "text/html"} | headers).items():
             self.send_header(*header)
         self.end_headers()
         self.wfile.write(text.encode())
@@ -113,6 +120,7 @@ def index(cache, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_INDEX_URL", f"{server.url}/simple")
+    monkeypatch.setenv("PIP_RETRIES", "1")
     monkeypatch.setenv("NETRC", os.devnull)
     with serving(server):
         yield server

@@ -1,12 +1,15 @@
 """Fetching releases, and all that can go wrong with it."""
 
 import functools
+import io
+import json
 import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -69,7 +72,8 @@ def test_listing_every_release_asks_no_server(cli, index):
 def test_bad_request_gets_one_message(cli, index, arguments, words):
     result = cli("toolchain", *arguments)
     assert result.returncode == 2
-    assert words in result.stderr and result.stderr.count("\n") == 1
+    (message,) = (line for line in result.stderr.splitlines() if not line.startswith("Downloading"))
+    assert words in message
     assert not index.downloads
 
 
@@ -101,12 +105,20 @@ def test_damaged_local_wheel_installs_nothing(index, cache, tmp_path):
     assert not (cache / "3.9.0").exists()
 
 
-@pytest.mark.parametrize("fault", ["cut", "garble", 503])
-def test_broken_download_is_retried_then_given_up(index, cache, fault):
-    index.faults = [fault] * 5
-    with pytest.raises(TriageError, match="Cannot download"):
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("cut", "is damaged|Cannot download"),
+        ("garble", "is damaged"),
+        (503, "Cannot download.*503"),
+    ],
+)
+def test_broken_download_installs_nothing(index, cache, fault, words):
+    index.faults = [fault] * 20
+    with pytest.raises(TriageError, match=words):
         find.resolve("3.9.0")
     assert not (cache / "3.9.0").exists() and not leftovers(cache)
+    index.faults = []
     assert find.resolve("3.9.0").version == "3.9.0"
 
 
@@ -176,6 +188,20 @@ def test_copied_cache_is_still_whole(index, cache, tmp_path, monkeypatch):
     assert find.resolve("3.9.0", OFFLINE).folder.is_relative_to(tmp_path / "copy")
 
 
+def test_cache_that_release_581ac35_wrote_is_whole(index, cache):
+    """It unpacked the wheels itself, and listed each file's CRC, size, x bit and time."""
+    site, manifest = cache / "3.9.0", {}
+    for content in index.wheels.values():
+        with zipfile.ZipFile(io.BytesIO(content)) as wheel:
+            wheel.extractall(site)
+            for member in wheel.infolist():
+                (site / member.filename).chmod(0o755)
+                time = (site / member.filename).stat().st_mtime_ns
+                manifest[member.filename] = [member.CRC, member.file_size, 0o100, time]
+    (site / "manifest.json").write_text(json.dumps(manifest))
+    assert find.resolve("3.9.0").runtime_folder and index.requests == 0
+
+
 def test_read_only_cache_serves_what_it_has(index, cache, cli, plain_rights):
     toolchain = functools.partial(cli, "toolchain", under=plain_rights)
     find.resolve("3.9.0")
@@ -184,7 +210,6 @@ def test_read_only_cache_serves_what_it_has(index, cache, cli, plain_rights):
         assert toolchain("install", "3.9.0").returncode == 0
         assert len(index.downloads) == 2
         assert "Permission denied" in toolchain("remove", "3.9.0").stderr
-        index.wheels = {n.replace("3.9.0", "3.8.0"): w for n, w in index.wheels.items()}
         assert "Make it writable" in toolchain("install", "3.8.0").stderr
     finally:
         subprocess.run(["chmod", "-R", "u+w", cache], check=True)

@@ -2,11 +2,12 @@
 
 import datetime
 
+import refresh_releases
 from hypothesis import given
 from hypothesis import strategies as st
 
 from triage.failure.model import Frame
-from triage.projects.iree import dumps, find, refresh, releases
+from triage.projects.iree import dumps, find, releases
 from triage.toolchain.clues import VersionClues
 
 ALL = releases.all_releases()
@@ -28,7 +29,7 @@ def test_table_is_ordered_and_complete():
 
 
 def test_row_of_the_installed_release_is_what_the_script_makes():
-    assert refresh.describe(find.installed(), True) == releases.by_version("3.14.0")
+    assert refresh_releases.describe(find.installed(), True) == releases.by_version("3.14.0")
 
 
 @given(CLUES)

@@ -11,6 +11,7 @@ from pathlib import Path
 from triage import host, process
 from triage.model.case import COMPILER, OPTIMIZER
 from triage.projects.iree import renames
+from triage.toolchain.libraries import own_libraries
 
 _TOOL_NAME = re.compile(r"ireec|iree-[\w-]+|[\w-]+-opt(-[\d.]+)?")
 _RUNTIME_TOOL = re.compile(r"iree-(run|benchmark|check|dump)-module")
@@ -46,7 +47,7 @@ class Toolchain:
     def binaries(self, tool: str) -> tuple[Path, ...]:
         """The executable, if it has one, and the shared libraries that hold the tool's code."""
         if executable := self._executable(tool):
-            return (executable, *_own_libraries(executable))
+            return (executable, *own_libraries(executable))
         if tool == OPTIMIZER and (library := self._library_with_optimizer()):
             return (library,)
         return ()
@@ -95,9 +96,6 @@ def ask(*argv: str) -> str:
 @functools.cache
 def _flags_in(help_text: str) -> frozenset[str]:
     return frozenset(f"--{name}" for name in _FLAG_IN_HELP.findall(help_text))
-
-
-_own_libraries = functools.cache(host.own_libraries)
 
 
 @functools.cache

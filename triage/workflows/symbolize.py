@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage import host
 from triage.binary.addresses import load_index
 from triage.errors import TriageError
 from triage.failure.frames import read_stacks
@@ -20,6 +19,7 @@ from triage.intake.text.versions import read_clues
 from triage.model.case import COMPILER
 from triage.projects.iree import dumps, find, releases
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.toolchain.libraries import own_libraries
 from triage.toolchain.model import Toolchain
 
 Stack = tuple[Frame, ...]
@@ -87,7 +87,7 @@ def _with_libraries(binary: Path) -> tuple[Path, ...]:
             f"{binary} is not a readable ELF executable or library.",
             "Give --binary a Linux binary, or give a build folder to --toolchain.",
         )
-    return (binary, *host.own_libraries(binary))
+    return (binary, *own_libraries(binary))
 
 
 def _from_choice(stack: Stack, files: list[Path], toolchain: Toolchain | None) -> NamedStack:

@@ -6,7 +6,6 @@ with a release's name is whole, unless something has damaged it since, which its
 
 import json
 import shutil
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +24,7 @@ _STAGING = ".staging"
 
 
 def root() -> Path:
+    """The folder that holds the cached releases."""
     return files.cache_folder("toolchains")
 
 
@@ -40,6 +40,7 @@ def lookup(version: str) -> Toolchain | None:
 
 
 def size(version: str) -> int:
+    """The bytes that a cached release takes."""
     return sum(path.stat().st_size for path in (root() / version).rglob("*") if path.is_file())
 
 
@@ -61,14 +62,12 @@ def staging(version: str, progress: Progress = silent) -> Iterator[Path]:
         lock.release()
 
 
-def install(version: str, wheels: list[Path], staging_folder: Path) -> Toolchain:
-    site = staging_folder / "site"
-    checksums: dict[str, int] = {}
-    for wheel in wheels:
-        checksums |= _unpack(wheel, site)
+def install(version: str, site: Path, staging_folder: Path) -> Toolchain:
+    """Moves the unpacked wheels in `site` into the cache, in place of any earlier copy."""
     if layout.in_site(site) is None:
-        raise TriageError(f"{wheels[0].name} holds no IREE compiler.", "Choose another release.")
-    _write_manifest(site, checksums)
+        raise TriageError(f"The wheel of {version} holds no IREE compiler.", "Choose another one.")
+    paths = filter(Path.is_file, site.rglob("*"))
+    _write_manifest(site, {str(path.relative_to(site)): _crc(path) for path in paths})
     _retire(version, staging_folder)
     toolchain = layout.in_site(site.rename(root() / version))
     assert toolchain
@@ -102,23 +101,6 @@ def _remove_abandoned(staging_root: Path) -> None:
         if _acquire(lock, 0):
             shutil.rmtree(folder, ignore_errors=True)
             lock.release()
-
-
-def _unpack(wheel: Path, site: Path) -> dict[str, int]:
-    """Returns the CRC of each file."""
-    checksums = {}
-    try:
-        with zipfile.ZipFile(wheel) as archive:
-            for member in archive.infolist():
-                if not member.is_dir():
-                    path = Path(archive.extract(member, site))
-                    path.chmod(0o755 if member.external_attr >> 16 & 0o100 else 0o644)
-                    checksums[str(path.relative_to(site))] = member.CRC
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise TriageError(
-            f"{wheel.name} is damaged: {error}.", "Try again, or get the wheel from another place."
-        ) from error
-    return checksums
 
 
 def _stamp(path: Path) -> list[int]:

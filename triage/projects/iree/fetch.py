@@ -1,7 +1,7 @@
 """Gets a release into the cache."""
 
 import errno
-from collections.abc import Iterator
+import shutil
 from pathlib import Path
 
 from packaging.version import Version
@@ -9,25 +9,20 @@ from packaging.version import Version
 from triage import host
 from triage.errors import TriageError
 from triage.projects.iree import cache, layout, releases
-from triage.projects.iree.index import Index, Wheel
 from triage.toolchain.downloads import Downloads
 from triage.toolchain.model import Toolchain
+from triage.toolchain.pip import Installer
 
 NIGHTLY_LINKS = "https://iree.dev/pip-release-links.html"
 
 
 def fetch(version: str, downloads: Downloads) -> Toolchain:
     """Downloads and unpacks a release, in place of a damaged copy if there is one."""
-    index = Index(downloads)
-    wheels = _choose_wheels(Version(version), index, downloads)
-    version = str(wheels[0].version)
     try:
         with cache.staging(version, downloads.progress) as folder:
             if fetched_meanwhile := cache.lookup(version):
                 return fetched_meanwhile
-            paths = [index.download(wheel, folder) for wheel in wheels]
-            downloads.progress(f"Unpacking IREE {version}")
-            return cache.install(version, paths, folder)
+            return cache.install(version, _unpack(Version(version), downloads, folder), folder)
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         mend = "Free some space (`iree-triage toolchain remove`)" if is_full else "Make it writable"
@@ -37,30 +32,25 @@ def fetch(version: str, downloads: Downloads) -> Toolchain:
         ) from error
 
 
-def _choose_wheels(version: Version, index: Index, downloads: Downloads) -> list[Wheel]:
-    """The compiler's wheel and, where there is one, the runtime's."""
-    for place in downloads.find_links:
-        if "://" not in place and not Path(place).expanduser().exists():
-            raise TriageError(f"--find-links {place} does not exist.", "Name a folder or a URL.")
-    compiler = next(_wheels(index, layout.COMPILER_PROJECTS, version), None)
-    if compiler is None:
-        raise index.trouble or _not_found(version, downloads)
-    runtime_versions = [version]
-    if not releases.is_dated(version) and version.micro:
-        # A patch of the compiler alone goes with the runtime that it was made for.
-        runtime_versions.append(Version(f"{version.major}.{version.minor}.0"))
-    runtimes = (w for v in runtime_versions for w in _wheels(index, layout.RUNTIME_PROJECTS, v))
-    runtime = next(runtimes, None)
-    known = releases.by_version(str(version))
-    if runtime is None and index.trouble and known and known.has_runtime:
-        raise index.trouble
-    return [compiler, runtime] if runtime else [compiler]
-
-
-def _wheels(index: Index, projects: tuple[str, ...], version: Version) -> Iterator[Wheel]:
+def _unpack(version: Version, downloads: Downloads, folder: Path) -> Path:
+    """Returns a new folder in `folder` with the compiler and, where there is one, the runtime."""
+    pip = Installer(downloads, folder)
     # The projects were renamed when IREE went from dates to numbered versions.
-    for project in reversed(projects) if releases.is_dated(version) else projects:
-        yield from (wheel for wheel in index.wheels(project) if wheel.version == version)
+    is_dated = releases.is_dated(version)
+    site = pip.install(layout.COMPILER_PROJECTS[is_dated], version)
+    if site is None:
+        raise pip.unreachable or _not_found(version, downloads)
+    runtime = pip.install(layout.RUNTIME_PROJECTS[is_dated], version)
+    known = releases.by_version(str(version))
+    if runtime is None and pip.unreachable and known and known.has_runtime:
+        raise pip.unreachable
+    if runtime is None and not is_dated and version.micro:
+        # A patch of the compiler alone goes with the runtime that it was made for.
+        minor = Version(f"{version.major}.{version.minor}.0")
+        runtime = pip.install(layout.RUNTIME_PROJECTS[0], minor)
+    if runtime:
+        shutil.copytree(runtime, site, copy_function=shutil.move, dirs_exist_ok=True)
+    return site
 
 
 def _not_found(version: Version, downloads: Downloads) -> TriageError:

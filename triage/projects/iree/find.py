@@ -10,6 +10,7 @@ from pathlib import Path
 
 from triage.errors import TriageError
 from triage.projects.iree import cache, layout, releases
+from triage.projects.iree.fetch import fetch
 from triage.projects.iree.wrappers import native_executable
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
@@ -55,7 +56,7 @@ def for_typed(tool_as_typed: str) -> Toolchain:
 def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     """A release (fetched if need be), a build, install or environment folder, or a tool."""
     if version := pip_version(name):
-        return _on_disk(version) or _fetch(version, downloads)
+        return _on_disk(version) or fetch(version, downloads)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name and path.is_dir():
         if toolchain := layout.in_folder(path.resolve()):
@@ -94,9 +95,3 @@ def _on_disk(version: str) -> Toolchain | None:
         if installed().version == version:
             return installed()
     return cache.lookup(version)
-
-
-def _fetch(version: str, downloads: Downloads) -> Toolchain:
-    from triage.projects.iree.fetch import fetch  # HTTP is slow to import, and seldom needed.
-
-    return fetch(version, downloads)

@@ -1,4 +1,4 @@
-"""Adds the releases that the table lacks: `python -m triage.projects.iree.refresh`."""
+"""Adds the published releases that triage/projects/iree/releases.csv lacks."""
 
 import argparse
 import csv
@@ -13,44 +13,53 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage import files, host, process
+from triage import files, process
 from triage.binary.elf_symbols import build_id
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
 from triage.model.case import COMPILER, Command
 from triage.progress import Progress, silent
 from triage.projects.iree import find, layout, releases
-from triage.projects.iree.index import Index
 from triage.projects.iree.releases import Release
 from triage.projects.iree.translate import translate
 from triage.toolchain import forms
-from triage.toolchain.downloads import Downloads
 from triage.toolchain.model import Toolchain
+from triage.toolchain.pip import PIP
 
+REPORT_LOAD_ADDRESSES = {"LD_DEBUG": "files"}
+"""With this in its environment, a process prints what `load_addresses` reads."""
+
+# Every release has a wheel for one of these.
+_PYTHONS = ("3.9", "3.12")
 _HANDLER_FRAMES = 3
 _TAG_PREFIXES = ("v", "iree-", "candidate-", "snapshot-")
 
 
 def refresh(table: Path, source: Path | None = None, progress: Progress = silent) -> None:
-    """The table is written after each release, so an interrupted refresh carries on."""
+    """Adds a row for each missing release, and saves each at once so that a rerun carries on."""
     rows = list(releases.read_table(table)) if table.exists() else []
-    index = Index(Downloads())
-    missing = _published(index, layout.COMPILER_PROJECTS) - {Version(r.version) for r in rows}
-    runtimes = _published(index, layout.RUNTIME_PROJECTS)
-    if index.trouble:
-        raise index.trouble
+    missing = _published(layout.COMPILER_PROJECTS) - {Version(r.version) for r in rows}
+    runtimes = _published(layout.RUNTIME_PROJECTS)
     for version in sorted(missing):
         progress(f"Describing IREE {version}")
         rows.append(describe(find.resolve(str(version)), version in runtimes, source))
         write_table(table, rows)
 
 
-def _published(index: Index, projects: tuple[str, ...]) -> set[Version]:
-    wheels = (wheel for project in projects for wheel in index.wheels(project))
-    return {wheel.version for wheel in wheels if not wheel.version.is_prerelease}
+def _published(projects: tuple[str, ...]) -> set[Version]:
+    """The versions that pip can see, without prereleases and yanked ones."""
+    versions: set[Version] = set()
+    for project in projects:
+        asked = [*PIP, "index", "versions", project, "--only-binary=:all:", "--python-version"]
+        output = "".join(process.run([*asked, python]).stdout for python in _PYTHONS)
+        if not (listed := re.findall(r"Available versions: (.*)", output)):
+            raise TriageError(f"pip finds no release of {project}.", "Check the network.")
+        versions.update(map(Version, ", ".join(listed).split(", ")))
+    return versions
 
 
 def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None) -> Release:
+    """The table's row for a release. `source` is a clone of IREE."""
     version_file = toolchain.folder.with_name("version.py")
     stamp = version_file.read_text() if version_file.exists() else ""
     built_as = re.search(r'^VERSION = "(\d.*)"', stamp, re.MULTILINE)
@@ -92,16 +101,22 @@ def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
         os.mkfifo(folder / "input.mlir")
         argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
         argv += translate(Command(COMPILER), toolchain)[0].flags
-        env = forms.ENVIRONMENT | host.REPORT_LOAD_ADDRESSES
+        env = forms.ENVIRONMENT | REPORT_LOAD_ADDRESSES
         for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
             log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
-            base = host.load_addresses(log).get(library.name)
+            base = load_addresses(log).get(library.name)
             first = read_frames(log)[:_HANDLER_FRAMES]
             # Old releases have one frame fewer before libc's.
             own = list(takewhile(lambda frame: frame.module == library.name, first))
             if base is not None and len(own) > 1:
                 return tuple((frame.address or 0) - base for frame in own)
     raise TriageError(f"{toolchain.description} printed no stack dump.", "Try again.")
+
+
+def load_addresses(stderr: str) -> dict[str, int]:
+    """Where the loader put each library, by file name."""
+    mapped = re.findall(r"file=(\S+) \[\d+\];  generating link map\n.* base: (0x\w+)", stderr)
+    return {Path(name).name: int(base, 16) for name, base in mapped}
 
 
 def write_table(table: Path, rows: list[Release]) -> None:

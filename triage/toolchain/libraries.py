@@ -1,0 +1,36 @@
+"""Finds the shared libraries that hold a tool's code."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from triage import host
+
+
+@functools.cache
+def own_libraries(executable: Path) -> tuple[Path, ...]:
+    """The shared libraries that an executable brings along, as opposed to the system's."""
+    found = [executable.resolve()]
+    for binary in found:
+        # A script or a damaged file brings none, and the ELF reader may raise anything on it.
+        with contextlib.suppress(Exception):
+            found += (library for library in _on_search_path(binary) if library not in found)
+    return tuple(found[1:])
+
+
+def _on_search_path(binary: Path) -> Iterator[Path]:
+    """The libraries that `binary` needs and that LD_LIBRARY_PATH or its own run path holds."""
+    from triage.binary.elf_dynamic import Dynamic  # numpy is slow to import.
+    from triage.binary.elf_file import ElfFile
+
+    with binary.open("rb") as stream:
+        file = ElfFile(stream)
+        dynamic = Dynamic(file, next(s for s in file.segments if s["p_type"] == "PT_DYNAMIC"))
+    run_path = ":".join(dynamic.strings("DT_RUNPATH") or dynamic.strings("DT_RPATH"))
+    run_path = re.sub(r"\$\{?ORIGIN\}?", lambda _: str(binary.parent), run_path)
+    folders = [*host.library_path(), *filter(None, run_path.split(":"))]
+    for name in dynamic.strings("DT_NEEDED"):
+        if path := next(filter(Path.is_file, (Path(folder, name) for folder in folders)), None):
+            yield path.resolve()
