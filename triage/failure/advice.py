@@ -15,6 +15,8 @@ TABLE = Path(__file__).with_name("advice.toml")
 
 @dataclass(frozen=True)
 class Advice:
+    """The likely cause of a failure, and what to do about it."""
+
     cause: str
     next_step: str
 
@@ -37,7 +39,7 @@ class _Entry:
 
 
 def advice_for(failure: Failure) -> Advice | None:
-    """That of the first entry which covers `failure`."""
+    """The advice of the first entry that covers `failure`, with its names filled in."""
     entry = next((entry for entry in _entries() if entry.covers(failure)), None)
     if entry is None:
         return None

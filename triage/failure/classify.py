@@ -1,4 +1,4 @@
-"""What happened in a run that we made."""
+"""Tells from a finished process whether it failed, and how."""
 
 import re
 from collections.abc import Sequence

@@ -40,6 +40,7 @@ def read_frames(text: str) -> tuple[Frame, ...]:
 
 
 def read_stacks(text: str) -> list[tuple[Frame, ...]]:
+    """Every stack in `text`, each with its innermost frame first."""
     lines = text.split("\n")
     stacks = []
     at = 0
@@ -68,7 +69,7 @@ def read_stack(lines: Sequence[str], start: int) -> tuple[tuple[Frame, ...], int
 
 
 def read_frame(line: str, position: int = 0) -> Frame | None:
-    """`position` is the index for formats that print none."""
+    """The frame on this line, if any. `position` is its index in formats that print none."""
     line = line[:LONGEST_LINE].strip()
     if "0x" not in line and "#" not in line:
         return None
@@ -76,6 +77,7 @@ def read_frame(line: str, position: int = 0) -> Frame | None:
 
 
 def innermost_pass(frames: Iterable[Frame]) -> str | None:
+    """The MLIR pass nearest the top of the stack, going by the names that are certain."""
     names = (pass_of(frame.function) for frame in frames if frame.function and not frame.doubtful)
     return next(filter(None, names), None)
 

@@ -40,6 +40,7 @@ def split_printed_op(message: str) -> tuple[str, str]:
 
 
 def mask(message: str) -> str:
+    """The message without the names, numbers and shapes that change as a program shrinks."""
     text = message[:_LONGEST]
     spaces = [space for space in _ADDRESS_SPACE.findall(text) if "_" not in space]
     for pattern, replacement in _MASKS:

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Stage(StrEnum):
+    """The step in which a failure happened."""
+
     COMPILE = "compile"
     RUN = "run"
     SCRIPT = "script"
@@ -12,6 +14,8 @@ class Stage(StrEnum):
 
 
 class Kind(StrEnum):
+    """How a tool failed."""
+
     DIAGNOSTIC = "diagnostic"
     CRASH = "crash"
     LINK = "link"
@@ -71,6 +75,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Location:
+    """A place in a source file that a diagnostic points to."""
+
     file: str
     line: int
     column: int
@@ -78,7 +84,10 @@ class Location:
 
 @dataclass(frozen=True)
 class Failure:
-    """`message` is one line without its location; it is empty for a claim made only in prose."""
+    """One failure of a tool or script, with all that its log tells.
+
+    `message` is one line without its location; it is empty for a claim made only in prose.
+    """
 
     stage: Stage
     kind: Kind

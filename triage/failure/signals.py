@@ -42,17 +42,18 @@ def from_status(status: int) -> str | None:
 
 
 def from_words(words: str) -> str | None:
+    """The signal that words such as "Segmentation fault" stand for."""
     return _WORDS.get(words.strip().lower())
 
 
 def from_shell(line: str) -> str | None:
-    """What a shell says after the death."""
+    """The signal in the line that a shell prints after a process has died."""
     found = _SHELL.match(line)
     return from_words(found[1] or found[2]) if found else None
 
 
 def from_debugger(line: str) -> str | None:
-    """What a debugger or a crash handler says before the stack."""
+    """The signal in the line that a debugger or a crash handler prints before the stack."""
     if not (found := _DEBUGGER.match(line)):
         return None
     return found[1] if found[1].startswith("SIG") else "SIGSEGV"

@@ -35,12 +35,13 @@ class Attempt:
 
     @property
     def commands(self) -> tuple[frozenset[str], tuple[str, ...] | None]:
+        """The compile command and the run flags, in a form that can be compared."""
         compiling = frozenset((self.compile.command.tool, *self.compile.command.flags))
         return compiling, self.run.command.flags if self.run else None
 
 
 def find_attempts(contents: Contents) -> list[Attempt]:
-    """Those that are said to work come last."""
+    """Pairs the report's commands with its programs. Those said to work come last."""
     steps = list(contents.steps[:_MOST_STEPS])
     if all(step.is_run for step in steps):
         steps = [*_guessed_compile(contents), *steps]

@@ -28,7 +28,10 @@ _MOST_CONTROLS = 3
 def make_cases(
     contents: Contents, attachments: Attachments, run: Command | None, *, allow_exec: bool
 ) -> Source:
-    """`run` is the user's own run step, which takes the place of the report's."""
+    """Turns a report's contents into cases that are safe to run, and their controls.
+
+    `run` is the user's own run step, which takes the place of the report's.
+    """
     maker = _Maker(contents, attachments, run, allow_exec)
     attempts = find_attempts(contents)
     good = [attempt for attempt in attempts if attempt.reported is ReportedOutcome.GOOD]

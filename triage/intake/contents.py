@@ -29,6 +29,8 @@ _EDGE = 50_000
 
 @dataclass(frozen=True)
 class Contents:
+    """The commands, programs, failures and values that a report shows."""
+
     steps: Sequence[Step]
     programs: Sequence[Candidate]
     claimed: Sequence[Failure] = ()
@@ -44,6 +46,7 @@ class Contents:
 
 
 def read_contents(text: str, attachments: Attachments) -> Contents:
+    """Finds all that a report's text and attachments show."""
     document = Document(text)
     snippets = list(find_snippets(document))
     blocks = _blocks(text)

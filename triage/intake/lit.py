@@ -28,7 +28,10 @@ _TELLING = re.compile(
 
 
 def read_test(program: Path, label: str, run: Command | None, *, allow_exec: bool) -> Source:
-    """The file may have come from a report, so its commands get no more trust than a report's."""
+    """Reads a lit test or a crash reproducer into cases.
+
+    The file may have come from a report, so its commands get no more trust than a report's.
+    """
     text = _telling_lines(program)
     attachments = Attachments(program.parent)
     steps = _steps(text, program, _ANY_OPTIMIZER if allow_exec else KNOWN_OPTIMIZERS)

@@ -55,6 +55,7 @@ def program_file(name: str) -> Path:
 
 
 def new_program(content: bytes) -> Path:
+    """Saves MLIR text or bytecode in a scratch folder, with the suffix that fits it."""
     suffix = ".mlirbc" if content.startswith(BYTECODE_MAGIC) else ".mlir"
     path = process.lasting_scratch() / f"input{suffix}"
     path.write_bytes(content)

@@ -22,7 +22,10 @@ LARGEST_REPORT = 50 << 20
 def read_source(
     name: str, *, allow_exec: bool = False, offline: bool = False, run: str | None = None
 ) -> Source:
-    """`name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`."""
+    """Reads a report, a lit test or a script into cases.
+
+    `name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`.
+    """
     run_step = None if run is None else read_run(run)
     if name.startswith(("https://", "http://")):
         return _read_issue(name, run_step, allow_exec=allow_exec, offline=offline)

@@ -32,6 +32,7 @@ def read_report(
     *,
     allow_exec: bool = False,
 ) -> Source:
+    """Reads a report's text into cases, claimed failures and clues to its release."""
     text = clean(text)
     contents = read_contents(text, attachments)
     source = make_cases(contents, attachments, run, allow_exec=allow_exec)

@@ -10,6 +10,8 @@ from triage.toolchain.clues import VersionClues
 
 @dataclass(frozen=True)
 class Source:
+    """The cases that a report, a test or a command gives, and what else it tells."""
+
     cases: tuple[Case, ...] = ()
     """What may fail, the likeliest first."""
     controls: tuple[Case, ...] = ()

@@ -13,6 +13,8 @@ from triage.model.case import Command
 
 
 class Role(StrEnum):
+    """What a flag does with the path in its value."""
+
     EXECUTES = "executes"
     WRITES = "writes"
     READS = "reads"

@@ -15,6 +15,8 @@ _EXCERPT_WIDTH = 400
 
 @dataclass(frozen=True)
 class Reading:
+    """A failure that a reader found in a log, and where it ends."""
+
     failure: Failure
     end: int
     """The first line that is not part of it."""
@@ -24,6 +26,7 @@ Reader = Callable[[Sequence[str], int], Reading | None]
 
 
 def excerpt(lines: Iterable[str]) -> str:
+    """The first few non-blank lines, each cut to a width that can be quoted."""
     kept = [line.rstrip() for line in lines if line.strip()][:_EXCERPT_LINES]
     return "\n".join(
         line if len(line) <= _EXCERPT_WIDTH else f"{line[:_EXCERPT_WIDTH]} ..." for line in kept
@@ -31,4 +34,5 @@ def excerpt(lines: Iterable[str]) -> str:
 
 
 def unique(names: Iterable[str | None]) -> tuple[str, ...]:
+    """The names that are not empty, each once and in order."""
     return tuple(dict.fromkeys(name for name in names if name))

@@ -28,6 +28,7 @@ _MISSING_HEADER = re.compile(
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the build error that starts at line `at`, with the errors that follow from it."""
     if found := _CMAKE.match(lines[at]):
         message = (found[3] or "".join(lines[at + 1 : at + 2])).strip()
         place = (Location(found["file"], int(found["line"]), 0),) if found["file"] else ()

@@ -1,4 +1,4 @@
-"""A native crash: its last words, LLVM's banner, the stack and what the shell says after it."""
+"""A native crash: its message, LLVM's banner, the stack and what the shell says after it."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from triage.failure.formats import Reading, excerpt, fault_handler
 from triage.failure.frames import innermost_pass, read_frame, read_stack
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
 
-_LAST_WORDS = (
+_FATAL_MESSAGES = (
     (Cause.LLVM_ERROR, re.compile(r"(?:^\W{0,8}|: )(LLVM ERROR: .*)")),
     (Cause.ASSERTION, re.compile(r"(?:^\W{0,8}|: )(Assertion [`'].{0,2000}') failed")),
     (Cause.ASSERTION, re.compile(r"^\s*+(Assertion failed: .*?)(?:, (?:function|file) .*)?$")),
@@ -31,11 +31,12 @@ _OVERFLOW_FRAMES = 200
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
-    words = _last_words(lines[at])
+    """Reads the crash that starts at line `at`."""
+    words = _fatal_message(lines[at])
     if not (words or _announces(lines[at]) or len(read_stack(lines, at)[0]) > 1):
         return None
     cause, message = words or (Cause.SIGNAL, "")
-    stack_at = _past_banner(lines, at + 1 if words else at, patient=bool(words))
+    stack_at = _past_banner(lines, at + 1 if words else at, may_be_far=bool(words))
     frames, end = _stack(lines, stack_at)
     said = [*lines[at:stack_at], *lines[max(end - 1, stack_at) : end]]
     if cause is Cause.UNREACHABLE and at and (reason := lines[at - 1].strip().strip("`")):
@@ -60,7 +61,7 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
 
 
 def with_frames(failure: Failure, frames: tuple[Frame, ...]) -> Failure:
-    """`failure` with this stack and all that follows from it."""
+    """`failure` with this stack, the pass that it names, and any stack overflow that it shows."""
     overflowed = failure.cause is Cause.SIGNAL and not failure.message and _repeats(frames)
     return replace(
         failure,
@@ -71,15 +72,15 @@ def with_frames(failure: Failure, frames: tuple[Frame, ...]) -> Failure:
 
 
 def stage_of(context: Sequence[str], frames: Sequence[Frame]) -> Stage:
-    """The compiler's, unless only the runtime is named."""
+    """The stage of a crash: compiling, unless the lines and frames name only the runtime."""
     text = "\n".join([*context, *(f"{frame.module} {frame.function}" for frame in frames)])
     in_compiler = "mlir::" in text or "IREECompiler" in text
     ran = "EXEC @" in text or _RUNTIME.search(text)
     return Stage.RUN if ran and not in_compiler else Stage.COMPILE
 
 
-def _last_words(line: str) -> tuple[Cause, str] | None:
-    for cause, pattern in _LAST_WORDS:
+def _fatal_message(line: str) -> tuple[Cause, str] | None:
+    for cause, pattern in _FATAL_MESSAGES:
         if found := pattern.search(line):
             return cause, found[1].strip()
     return None
@@ -97,8 +98,8 @@ def _is_worth_quoting(line: str) -> bool:
     return bool(_RUNNING_PASS.match(line)) or not (_BANNER.match(line) or read_frame(line))
 
 
-def _past_banner(lines: Sequence[str], at: int, patient: bool) -> int:
-    """Where the stack starts. Last words can run over many lines, and a debugger talks."""
+def _past_banner(lines: Sequence[str], at: int, may_be_far: bool) -> int:
+    """Where the stack starts. A fatal message or a debugger's output can be many lines long."""
     end = at
     for here in range(at, len(lines)):
         line = lines[here]
@@ -107,8 +108,8 @@ def _past_banner(lines: Sequence[str], at: int, patient: bool) -> int:
         if signals.from_shell(line):
             return here + 1
         if _announces(line) or _WHAT.match(line):
-            end, patient = here + 1, bool(signals.from_debugger(line))
-        elif line.startswith("```") or here - end >= (_LINES_BEFORE_THE_STACK if patient else 2):
+            end, may_be_far = here + 1, bool(signals.from_debugger(line))
+        elif line.startswith("```") or here - end >= (_LINES_BEFORE_THE_STACK if may_be_far else 2):
             break
     return end
 

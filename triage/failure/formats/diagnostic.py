@@ -26,6 +26,7 @@ class _Line:
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the MLIR error that starts at line `at`, with its notes."""
     error = _parse(lines[at]) or _in_a_sentence(lines[at])
     if error is None or error.severity != "error":
         return None

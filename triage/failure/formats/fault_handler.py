@@ -19,10 +19,12 @@ _OTHER = re.compile(
 
 
 def starts(line: str) -> bool:
+    """Whether this line is the headline of the fault handler's output."""
     return bool(_HEADLINE.search(line))
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the crash or timeout that starts at line `at`, with its Python stack."""
     if not (headline := _HEADLINE.search(lines[at])):
         return None
     threads: list[list[Frame]] = [[]]

@@ -35,6 +35,7 @@ _OBJECT = re.compile(r"(?<![^\s(])[^\s():`'\"]+\.(?:o|obj|a|lib|so|dylib)\b(?![.
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the run of linker errors that starts at line `at`, as one failure."""
     if not (_problem(lines[at]) or _OTHER_ERROR.match(lines[at]) or _IREE.match(lines[at])):
         return None
     end = at + 1

@@ -9,7 +9,7 @@ from triage.failure.formats import Reading, crash, excerpt, unique
 from triage.failure.model import Failure, Kind, Stage
 
 _FILE = r"(?<!\S)(?P<file>[^\s:]+)"
-_COMPLAINTS = tuple(
+_LOADER_ERRORS = tuple(
     re.compile(pattern)
     for pattern in (
         r"does not define (?:module export|init) function \((?P<symbol>\w+)",
@@ -32,6 +32,7 @@ _REGISTERED_TWICE = re.compile(
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the loader error, or the doubly registered LLVM option, at line `at`."""
     line = lines[at].strip()
     if _REGISTERED_TWICE.search(line):
         return _registered_twice(lines, at)
@@ -43,8 +44,8 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
 
 def as_load_failure(failure: Failure) -> Failure | None:
     """`failure` with its symbols and files, if its message has the dynamic loader's words."""
-    for complaint in _COMPLAINTS:
-        if found := complaint.search(failure.message):
+    for pattern in _LOADER_ERRORS:
+        if found := pattern.search(failure.message):
             parts = found.groupdict()
             return replace(
                 failure,

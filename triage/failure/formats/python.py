@@ -20,6 +20,7 @@ _SOURCE_LINES = 12
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the traceback that starts at line `at`; of a chain, the one that explains most."""
     reading = _traceback(lines, at)
     while reading and (link := _chained(lines, reading.end)):
         following = _traceback(lines, link[0])

@@ -52,6 +52,7 @@ def cause_of(diagnostic: str) -> Cause | None:
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the complaint about a flag, a file or a missing tool at line `at`."""
     for cause, pattern in (
         (Cause.BAD_FLAG, _COMMAND_LINE),
         (Cause.MISSING_FILE, _FILE),

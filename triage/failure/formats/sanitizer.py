@@ -20,6 +20,7 @@ _LONGEST_REPORT = 2000
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the sanitizer report that starts at line `at`."""
     place: tuple[Frame, ...] = ()
     if found := _HEADLINE.match(lines[at]):
         message = f"{found[1]}: {found[2]}"

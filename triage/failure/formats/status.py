@@ -30,6 +30,7 @@ _CAUSES = {
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the runtime status, or the mismatch of a result, that starts at line `at`."""
     if mismatch := _MISMATCH.match(lines[at]):
         shown = (
             lines[at : at + 5] if "expected:" in "".join(lines[at + 1 : at + 2]) else [lines[at]]

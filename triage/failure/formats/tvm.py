@@ -29,7 +29,7 @@ _PARSER_PLACE = re.compile(r"\s*+--> (.+):(\d{1,9}):(\d{1,9})")
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
-    """What can stand without a Python traceback."""
+    """Reads a parser error or a failed check at line `at`, outside any Python traceback."""
     place = _PARSER_PLACE.match(lines[at + 1]) if at + 1 < len(lines) else None
     if place and (error := _PARSER_ERROR.match(lines[at])):
         where = (Location(place[1], int(place[2]), int(place[3])),)
@@ -45,7 +45,7 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
 
 
 def read_native_traceback(lines: Sequence[str], at: int, error_type: str) -> Reading:
-    """The second traceback that old releases put inside the text of the exception."""
+    """Reads the C++ traceback that old releases put inside an exception's text."""
     functions: list[str] = []
     for end in range(at, len(lines)):
         line = lines[end]
@@ -64,6 +64,7 @@ def read_native_traceback(lines: Sequence[str], at: int, error_type: str) -> Rea
 
 
 def missing_functions(message: str) -> tuple[str, ...]:
+    """The functions that a TVM error says it cannot find."""
     return unique(name for found in _MISSING_FUNCTION.findall(message) for name in found)
 
 

@@ -25,7 +25,7 @@ ReadText = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Invocation:
-    """Paths are still as they were written."""
+    """A command with its input and output paths, which are still as they were written."""
 
     command: Command
     inputs: tuple[str, ...] = ()
@@ -33,10 +33,12 @@ class Invocation:
 
 
 def tool_name(word: str) -> str:
+    """The tool that a word names, without its folder or `.exe`."""
     return bare_name(word).removesuffix(".exe")
 
 
 def is_compiler(tool: str) -> bool:
+    """Whether the tool is iree-compile or an MLIR `*-opt` tool."""
     return tool == COMPILER or _OPTIMIZER.fullmatch(tool) is not None
 
 
@@ -60,7 +62,10 @@ def parse(
     read_flag_file: ReadText,
     is_input: Callable[[str], bool] = lambda word: False,
 ) -> Invocation:
-    """`is_input` tells an input with an unusual name from the value in `--flag value`."""
+    """Sorts a command line into tool, flags, inputs and output, with flag files expanded.
+
+    `is_input` tells an input with an unusual name from the value in `--flag value`.
+    """
     words = list(_with_flag_files(argv[1:], read_flag_file, []))
     ends_flags = words.index("--") if "--" in words else len(words)
     flags: list[str] = []
@@ -95,6 +100,7 @@ def as_run_step(command: Command) -> Command:
 
 
 def modules_run(invocation: Invocation) -> list[str]:
+    """The compiled modules that a run command loads, by flag or as arguments."""
     named = (invocation.command.values(name) for name in MODULE_FLAGS)
     return [*(module for modules in named for module in modules), *invocation.inputs]
 

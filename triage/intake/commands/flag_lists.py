@@ -28,7 +28,7 @@ _MOST_LISTS = 50
 
 
 def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iterator[Step]:
-    """Each run of flags in the ranges of `gaps`."""
+    """Yields a step for each run of flags in the ranges of `gaps`."""
     text = document.text
     position = 0
     flags = (flag for start, end in gaps for flag in _FLAG.finditer(text, start, end))
@@ -45,7 +45,7 @@ def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iter
 
 
 def with_flag_lists(document: Document, steps: Sequence[Step], lists: Sequence[Step]) -> list[Step]:
-    """Lists stand in for a command that is not shown, and vary one that is."""
+    """Adds the steps that lists of flags imply: a missing command, or a variant of one."""
     result = list(steps)
     for is_run in (False, True):
         shown = [step for step in steps if step.is_run == is_run]

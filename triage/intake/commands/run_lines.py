@@ -19,7 +19,10 @@ _DEEPEST_IF = 8
 
 
 def run_commands(text: str) -> list[str]:
-    """Paths stay `%s`, `%S`, `%p` and `%t`. A line with `%if` is given once for each branch."""
+    """The shell command of each `RUN:` line, with lit's definitions expanded.
+
+    Paths stay `%s`, `%S`, `%p` and `%t`. A line with `%if` is given once for each branch.
+    """
     commands: list[str] = []
     definitions: dict[str, str] = {}
     for keyword, line in _directives(text):

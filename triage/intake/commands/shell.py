@@ -10,6 +10,8 @@ from triage.projects.flag_roles import role_of
 
 @dataclass(frozen=True)
 class Words:
+    """The arguments of a pasted command, where they end, and the file after any `>`."""
+
     words: tuple[str, ...]
     end: int
     redirected_to: str | None = None

@@ -51,6 +51,7 @@ class Step:
 
     @property
     def is_run(self) -> bool:
+        """Whether it runs a module, as opposed to compiling one."""
         return self.command.tool == RUNTIME
 
 
@@ -71,7 +72,10 @@ def find_steps(
     read_flag_file: Callable[[str], str | None],
     optimizers: str = KNOWN_OPTIMIZERS,
 ) -> list[Step]:
-    """`optimizers` matches what may stand before `-opt` in a tool's name."""
+    """Finds the commands of known tools in a report, in order.
+
+    `optimizers` matches what may stand before `-opt` in a tool's name.
+    """
     text = document.text
     tools = re.compile(
         rf"(?<![\w.-])(?:({_TOOLS}|{FILECHECK}|filecheck|{optimizers}-opt(?:-\d+)?)(?:\.exe)?"

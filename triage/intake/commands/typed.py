@@ -16,7 +16,10 @@ _EXAMPLE = "iree-compile model.mlir --iree-hal-target-backends=llvm-cpu"
 
 
 def read_command(argv: Sequence[str], run: str | None = None) -> Source:
-    """`run` is the text of the iree-run-module command that follows, if there is one."""
+    """Reads the command that the user typed into a source with one case.
+
+    `run` is the text of the iree-run-module command that follows, if there is one.
+    """
     if not argv:
         raise TriageError("No command follows `--`.", f"Put the one that fails there: {_EXAMPLE}")
     _check_tool(argv[0])
@@ -39,7 +42,7 @@ def read_command(argv: Sequence[str], run: str | None = None) -> Source:
 
 
 def read_run(text: str) -> Command:
-    """The value of `--run`. The tool's name may be left out."""
+    """Reads the value of `--run` into a run step. The tool's name may be left out."""
     words = arguments.split_words(text)
     if not words or arguments.is_flag(words[0]):
         words.insert(0, RUNTIME)
@@ -53,7 +56,7 @@ def read_run(text: str) -> Command:
 
 
 def parse_flags(text: str) -> tuple[str, ...]:
-    """Compiler flags given as one quoted argument."""
+    """Splits compiler flags that were given as one quoted argument."""
     words = arguments.split_words(text)
     if words and arguments.is_compiler(arguments.tool_name(words[0])):
         del words[0]

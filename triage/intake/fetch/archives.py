@@ -23,7 +23,7 @@ _BY_HAND = "Unpack what is needed yourself, beside the report."
 
 
 def unpack(archive: Path, limit: int = MOST_BYTES) -> list[Path]:
-    """Each regular file in it, under its bare name in a scratch folder."""
+    """Unpacks each regular file into a scratch folder, under its bare name, up to `limit` bytes."""
     files = []
     try:
         for count, (name, member) in enumerate(_members(archive)):

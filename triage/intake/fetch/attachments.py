@@ -21,9 +21,11 @@ _MOST_NAMES = 500
 
 @dataclass(frozen=True)
 class Attachments:
+    """The files that a report's commands may read: those beside it and those fetched for it."""
+
     beside: Path | None = None
     """The folder of the report itself, which may hold much else."""
-    brought: tuple[Path, ...] = ()
+    fetched: tuple[Path, ...] = ()
     """What we downloaded or unpacked for it."""
 
     def find(self, name: str) -> Path | None:
@@ -36,6 +38,7 @@ class Attachments:
         return None
 
     def text_of(self, name: str) -> str | None:
+        """The first megabyte of an attached text file, or None if there is no such file."""
         if not (path := self.find(name)):
             return None
         with path.open("rb") as stream:
@@ -45,7 +48,7 @@ class Attachments:
         if self.beside:
             paths = (Path(name).parent / bare, Path(bare))
             yield from filter(None, (_inside(self.beside, path) for path in paths))
-        yield from (path for path in self.brought if path.name == bare)
+        yield from (path for path in self.fetched if path.name == bare)
 
 
 def _inside(folder: Path, path: Path) -> Path | None:
@@ -69,6 +72,6 @@ def names_in(text: str, suffix: re.Pattern[str]) -> list[str]:
 
 
 def new_file(name: str) -> Path:
-    """A path in scratch, whatever a stranger's `name` says."""
+    """A new path in a scratch folder, whatever folders a stranger's `name` has."""
     bare = bare_name(re.sub(r"[^\w.+/\\-]", "_", name, flags=re.ASCII))
     return process.lasting_scratch() / bare[-_LONGEST_NAME:]

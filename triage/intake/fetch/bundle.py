@@ -14,9 +14,9 @@ from triage.intake.source import Source
 from triage.intake.text.candidates import head_if_ir
 from triage.model.case import Command
 
-_COMPANION = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
+_ATTACHMENT = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
 _MAY_LINK = re.compile(r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|npy|irpa|zip|tar|t?gz))")
-_MOST_COMPANIONS = 12
+_MOST_ATTACHMENTS = 12
 
 
 def read_bundle(
@@ -28,17 +28,19 @@ def read_bundle(
     allow_exec: bool,
     offline: bool,
 ) -> Source:
-    """`opened` is the day of an issue that came from GitHub. Its links are always followed.
+    """Reads a report with the logs, scripts and archives that it names or links to.
+
+    `opened` is the day of an issue that came from GitHub. Its links are always followed.
 
     Those in a saved report are followed only if it is not enough by itself.
     """
     beside = Attachments(folder)
-    files = list(filter(None, map(beside.find, names_in(text, _COMPANION))))[:_MOST_COMPANIONS]
+    files = list(filter(None, map(beside.find, names_in(text, _ATTACHMENT))))[:_MOST_ATTACHMENTS]
 
     def read(notes: Sequence[str] = ()) -> Source:
-        brought, problems = _unpacked(files)
-        attachments = Attachments(folder, tuple(brought))
-        whole = "\n\n".join([text, *_quoted(brought, attachments)])
+        unpacked, problems = _unpacked(files)
+        attachments = Attachments(folder, tuple(unpacked))
+        whole = "\n\n".join([text, *_quoted(unpacked, attachments)])
         source = read_report(whole, attachments, run, opened, allow_exec=allow_exec)
         notes = [*notes, *problems]
         taken = [f"Also read {', '.join(file.name for file in files)}."] if files else []
@@ -76,6 +78,6 @@ def _unpacked(files: Sequence[Path]) -> tuple[list[Path], list[str]]:
 def _quoted(files: Sequence[Path], attachments: Attachments) -> Iterator[str]:
     """Logs, scripts and notes are read as if they had been pasted."""
     texts = (file for file in files if file.suffix in (".txt", ".log", ".sh", ".py", ".md", ""))
-    for file in list(texts)[:_MOST_COMPANIONS]:
+    for file in list(texts)[:_MOST_ATTACHMENTS]:
         if head_if_ir(file) is None and (content := attachments.text_of(file.name)):
             yield content if "```" in content else f"{file.name}\n```\n{content}\n```"

@@ -20,6 +20,8 @@ _MOST_PAGES = 20
 
 @dataclass(frozen=True)
 class Issue:
+    """The text of a GitHub issue, and the day on which it was opened."""
+
     name: str
     posts: tuple[str, ...]
     """The title, the description and each comment."""
@@ -28,6 +30,8 @@ class Issue:
 
 @dataclass(frozen=True)
 class GistFile:
+    """One file of a gist, as the API lists it."""
+
     name: str
     content: str | None
     """None if the API cut it short; all of it is then at `url`."""
@@ -36,7 +40,7 @@ class GistFile:
 
 
 def read_issue(address: str, web: Web, limit: int) -> Issue:
-    """`limit` is in bytes, for all pages together."""
+    """Fetches an issue with its comments. `limit` is in bytes, for all pages together."""
     url = parsed(address)
     is_github = url and (url.host in ("github.com", "www.github.com") or web.allows(url))
     if not (url and is_github and (found := _ISSUE.fullmatch(url.path))):
@@ -46,7 +50,7 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
         )
     owner, repository, number = found.groups()
     path = f"repos/{owner}/{repository}/issues/{number}"
-    with _understood():
+    with _checking_the_answer():
         issue, _, size = _get(web.api.join(path), web, limit)
         posts = [issue["title"], issue.get("body")]
         # An issue that was moved to another repository has its comments there.
@@ -62,9 +66,9 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
 
 
 def read_gist(identifier: str, web: Web, limit: int) -> list[GistFile]:
-    """`identifier` is `ID` or `ID/REVISION`."""
+    """Fetches the list of a gist's files. `identifier` is `ID` or `ID/REVISION`."""
     url = web.api.join(f"gists/{identifier}")
-    with _understood():
+    with _checking_the_answer():
         try:
             gist, _, _ = _get(url, web, limit)
         except TriageError:
@@ -91,7 +95,7 @@ def _get(url: httpx.URL, web: Web, limit: int) -> tuple[Any, httpx.URL | None, i
 
 
 @contextmanager
-def _understood() -> Iterator[None]:
+def _checking_the_answer() -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, httpx.InvalidURL) as error:

@@ -1,4 +1,4 @@
-"""Bringing in the gists, uploads and archives that a report points to."""
+"""Downloads the gists, uploads and archives that a report links to."""
 
 import re
 from collections.abc import Iterator
@@ -27,17 +27,20 @@ _LARGEST_GIST = 50 << 20
 
 
 @dataclass(frozen=True)
-class Brought:
+class LinkedFiles:
+    """The files that a report's links led to."""
+
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     """On what could not be had."""
 
 
-def follow_links(text: str, *, offline: bool) -> Brought:
+def follow_links(text: str, *, offline: bool) -> LinkedFiles:
+    """Downloads the files that `text` links to on GitHub, with a note for each that fails."""
     found = (parsed(link.rstrip(".,;:!?*")) for link in dict.fromkeys(_LINK.findall(text)))
     links = dict.fromkeys(url.copy_with(fragment=None) for url in found if url and _has_files(url))
     if not links:
-        return Brought()
+        return LinkedFiles()
     web = Web.from_environment()
     files: list[Path] = []
     notes = []
@@ -51,7 +54,7 @@ def follow_links(text: str, *, offline: bool) -> Brought:
                 files.append(file)  # At once, since it counts against the limit on the next.
         except TriageError as error:
             notes.append(str(error))
-    return Brought(tuple(files), tuple(notes))
+    return LinkedFiles(tuple(files), tuple(notes))
 
 
 def _has_files(url: httpx.URL) -> bool:
@@ -72,7 +75,7 @@ def _fetched(url: httpx.URL, web: Web, earlier: list[Path]) -> Iterator[Path]:
         raw = re.sub(r"^(/[^/]+/[^/]+)/blob/", r"\1/raw/", url.raw_path.decode())
         yield _downloaded(url.copy_with(raw_path=raw.encode()), url.path, web, earlier)
         return
-    files = read_gist(gist, web, min(_LARGEST_GIST, _room(earlier)))
+    files = read_gist(gist, web, min(_LARGEST_GIST, _bytes_left(earlier)))
     useful = [file for file in files if not _OF_NO_USE.search(file.name)][:_MOST_GIST_FILES]
     # Downloads come last, so that one that fails does not cost the files that are at hand.
     for file in sorted(useful, key=lambda file: file.content is None):
@@ -98,12 +101,12 @@ def _downloaded(url: httpx.URL, name: str, web: Web, earlier: list[Path]) -> Pat
     path = new_file(name)
     try:
         with path.open("wb") as file:
-            web.download(url, file, _room(earlier))
+            web.download(url, file, _bytes_left(earlier))
     except TriageError:
         path.unlink()
         raise
     return path
 
 
-def _room(files: list[Path]) -> int:
+def _bytes_left(files: list[Path]) -> int:
     return max(0, MOST_BYTES - sum(file.stat().st_size for file in files))

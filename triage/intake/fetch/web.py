@@ -17,7 +17,7 @@ _CONTENT_DOMAIN = ".githubusercontent.com"
 # No X-GitHub-Api-Version: a version is retired two years after the next, and then answers 410.
 _API_HEADERS = {"Accept": "application/vnd.github+json"}
 _MOST_REDIRECTS = 5
-_SILENCE_SECONDS = 20
+_TIMEOUT_SECONDS = 20
 _DOWNLOAD_SECONDS = 300
 _LONGEST_WAIT_SECONDS = 10
 _LONGEST_MESSAGE = 4096
@@ -26,11 +26,14 @@ _BY_HAND = "Download it yourself, and put it beside a copy of the report."
 
 @dataclass(frozen=True)
 class Web:
+    """A client for GitHub's API and downloads, which refuses every other host."""
+
     api: httpx.URL
     token: str | None = None
 
     @classmethod
     def from_environment(cls) -> Self:
+        """The client that GITHUB_API_URL and GITHUB_TOKEN or GH_TOKEN describe."""
         setting = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
         token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
         api = parsed(setting.rstrip("/") + "/")
@@ -41,6 +44,7 @@ class Web:
         return cls(api, token or None)
 
     def allows(self, url: httpx.URL) -> bool:
+        """Whether a request may go to this URL."""
         is_github = url.host in _HOSTS or url.host.endswith(_CONTENT_DOMAIN)
         is_plain = url.scheme == "https" and url.port is None
         return not url.userinfo and (self._is_api_server(url) or (is_github and is_plain))
@@ -48,7 +52,10 @@ class Web:
     def download(
         self, url: httpx.URL, into: BinaryIO, limit: int, *, from_api: bool = False
     ) -> httpx.URL | None:
-        """Returns the next page, if there is one. Only calls `from_api` carry the token."""
+        """Writes at most `limit` bytes from `url` to `into`.
+
+        Returns the next page, if there is one. Only calls `from_api` carry the token.
+        """
         deadline = time.monotonic() + _DOWNLOAD_SECONDS
         too_big = TriageError(f"{_shown(url)} is over {limit >> 20} MB.", _BY_HAND)
         try:
@@ -72,7 +79,7 @@ class Web:
 
     @contextmanager
     def _response(self, url: httpx.URL, from_api: bool) -> Iterator[httpx.Response]:
-        with httpx.Client(timeout=_SILENCE_SECONDS) as client:
+        with httpx.Client(timeout=_TIMEOUT_SECONDS) as client:
             has_waited = False
             for _ in range(_MOST_REDIRECTS + 1):
                 if not self.allows(url):
@@ -104,6 +111,7 @@ class Web:
 
 
 def parsed(address: str) -> httpx.URL | None:
+    """The URL in `address`, or None if it is malformed or has no host."""
     try:
         url = httpx.URL(address)
         return url if url.host else None

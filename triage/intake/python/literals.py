@@ -24,7 +24,7 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Array:
-    """One element stands for all."""
+    """A literal array. If it has a single element, that fills the whole shape."""
 
     shape: tuple[int, ...]
     elements: tuple[float, ...]
@@ -40,6 +40,8 @@ class Array:
 
 @dataclass(frozen=True)
 class Call:
+    """A call in a script, with its arguments evaluated. `receiver` stands before the dot."""
+
     name: str
     receiver: object
     arguments: Sequence[object]
@@ -47,6 +49,7 @@ class Call:
 
 
 def combined(operator: ast.operator, left: object, right: object) -> object:
+    """The value of `left + right` or `left * right`; Unknown for anything else."""
     if isinstance(operator, ast.Add):
         if isinstance(left, str) and isinstance(right, str) and len(left + right) < _LONGEST_TEXT:
             return left + right
@@ -61,11 +64,12 @@ def combined(operator: ast.operator, left: object, right: object) -> object:
 
 
 def attribute(name: str) -> object:
+    """The value of an attribute such as `np.inf`; Unknown unless it is a known constant."""
     return _CONSTANTS.get(name, Unknown(name))
 
 
 def joined(pieces: Sequence[object]) -> object:
-    """An f-string."""
+    """The value of an f-string with these pieces."""
     if not all(isinstance(piece, str | int | float) for piece in pieces):
         return Unknown()
     texts = list(map(str, pieces))
@@ -130,7 +134,10 @@ def _array(call: Call, subject: object) -> Array | None:
 
 
 def as_array(value: object, depth: int = 0) -> Array:
-    """Raises ValueError unless `value` is a number or a regular nest of lists."""
+    """Converts a number or nested lists to an array.
+
+    Raises ValueError unless `value` is a number or a regular nest of lists.
+    """
     if isinstance(value, Array):
         return value
     if isinstance(value, int | float):
@@ -166,7 +173,7 @@ def _reshaped(array: Array, shape: tuple[int, ...]) -> Array:
 
 
 def size_of(array: Array) -> int:
-    """Raises ValueError for an array too big to spell out."""
+    """The number of elements. Raises ValueError for an array too big to spell out."""
     if math.prod(array.shape) > MOST_ELEMENTS:
         raise ValueError("too many elements")
     return math.prod(array.shape)

@@ -11,6 +11,8 @@ from triage.intake.text.document import Document
 
 @dataclass(frozen=True)
 class Snippet:
+    """A Python script in a report: where it stands, its code and its syntax tree."""
+
     start: int
     end: int
     code: str
@@ -29,6 +31,7 @@ _MOST_ATTEMPTS = 30
 
 
 def find_snippets(document: Document) -> Iterator[Snippet]:
+    """Yields each stretch of the report that parses as a Python script."""
     attempts = 0
     for offset, text, fenced in document.parts():
         position = 0
@@ -45,6 +48,7 @@ def find_snippets(document: Document) -> Iterator[Snippet]:
 
 
 def parse(code: str) -> ast.Module:
+    """Parses a stranger's code without printing Python's warnings about it."""
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(code)
 

@@ -12,10 +12,11 @@ _MOST_NODES = 200_000
 
 
 class OutOfBudget(Exception):
-    pass
+    """The script takes more steps to follow than we allow."""
 
 
 def array_in(expression: str) -> Array | None:
+    """The array that a Python expression builds from literals, if it builds one."""
     with contextlib.suppress(OutOfBudget, SyntaxError, ValueError, RecursionError, MemoryError):
         value = Walk().statements(parse(f"return {expression}").body)
         return value if isinstance(value, Array) else None
@@ -30,13 +31,13 @@ class Walk:
         self._budget = _MOST_NODES
 
     def called(self, call: Call) -> None:
-        """Told of each call of something that the script does not define."""
+        """A hook for each call of something that the script does not define."""
 
     def bound(self, name: str, value: object) -> None:
-        """Told of each assignment."""
+        """A hook for each assignment to a name."""
 
     def statements(self, body: Sequence[ast.stmt]) -> object:
-        """The value of the last `return` among them."""
+        """Follows the statements, and returns the value of the last `return` among them."""
         returned: object = Unknown()
         for node in body:
             match node:

@@ -39,6 +39,8 @@ _CHECK_FLAGS = re.compile(
 
 @dataclass(frozen=True)
 class Confined:
+    """A command that is safe to run, with notes on what was changed and what it now lacks."""
+
     command: Command
     notes: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()

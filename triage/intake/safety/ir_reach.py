@@ -66,13 +66,16 @@ _FEATURES = (
     ),
 )
 _REPRODUCER = _Feature(("mlir_reproducer",), _is_risky_pipeline, _NAMES_PASSES)
-_CLIMBING_NAME = _Feature(
+_PATH_TRAVERSAL = _Feature(
     ("../",), lambda text: "../" in text, "has `../` in a name, and dumps are named after symbols"
 )
 
 
 def reach_of(file: Path, *, may_replay: bool = False) -> str | None:
-    """What the IR does, to follow "The IR". With `may_replay`, a reproducer's pipeline counts."""
+    """Says what the IR in `file` may start or open, or None if it is only compiled.
+
+    The answer continues "The IR ...". With `may_replay`, a reproducer's pipeline counts.
+    """
     if not file.stat().st_size:
         return None
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
@@ -85,7 +88,7 @@ def reach_of(file: Path, *, may_replay: bool = False) -> str | None:
         if data[: len(BYTECODE_MAGIC)] == BYTECODE_MAGIC:
             # Its strings cannot be told from its weights and locations.
             return next((feature.reach for feature in features), None)
-        features += filter(has, [_CLIMBING_NAME])
+        features += filter(has, [_PATH_TRAVERSAL])
         texts = set(_strings(data)) if features else set()
     return next((f.reach for f in features if any(map(f.is_risky, texts))), None)
 

@@ -29,7 +29,7 @@ _MOST_FILES = 20
 
 @dataclass(frozen=True)
 class Candidate:
-    """For a `path`, `text` is only its beginning."""
+    """A program that a command may have been given. With a `path`, `text` is its beginning."""
 
     origin: str
     text: str
@@ -47,7 +47,10 @@ def from_blocks(
     reported_outcomes: Sequence[ReportedOutcome],
     steps: Sequence[Step],
 ) -> list[Candidate]:
-    """A pass dump counts only where the report says that it is the input of a command."""
+    """The candidates among a report's blocks of IR.
+
+    A pass dump counts only where the report says that it is the input of a command.
+    """
     inputs = {bare_name(step.input) for step in steps if step.input}
     ends = [*(block.end for block in blocks), *(step.end for step in steps)]
     runs_a_pass = bool(steps) and all(step.command.tool.endswith("-opt") for step in steps)
@@ -86,10 +89,10 @@ def _name_of(document: Document, block: Block, floor: int) -> str | None:
 
 
 def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
-    """The files that the report names or brought along, if they hold IR."""
+    """The files that the report names or links to, if they hold IR."""
     names = [step.input for step in steps if step.input and not step.is_run]
     names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
-    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.brought]
+    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.fetched]
     first_spellings: dict[str, str] = {}
     for name in names:
         first_spellings.setdefault(bare_name(name), name)
@@ -132,7 +135,7 @@ def programs_for(
     if around := [c for c in candidates if c.start <= step.start < c.end and not c.path]:
         return around
     wanted = bare_name(step.input) if step.input else None
-    spoken_for = {bare_name(other.input) for other in steps if other.input} - {wanted}
+    other_inputs = {bare_name(other.input) for other in steps if other.input} - {wanted}
     found = (m for other in steps for flag in other.command.flags for m in mentions(flag))
     libraries = {bare_name(mention.text) for mention in found if mention.role is Role.READS}
     usable = [
@@ -140,7 +143,7 @@ def programs_for(
         for candidate in candidates
         if candidate.name not in libraries and not (libraries and _is_library(candidate))
     ]
-    free = [candidate for candidate in usable if candidate.name not in spoken_for]
+    free = [candidate for candidate in usable if candidate.name not in other_inputs]
 
     def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
         distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))

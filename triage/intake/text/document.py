@@ -23,13 +23,17 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 
 
 class Document:
+    """A report's text, with the positions of its code fences."""
+
     def __init__(self, text: str) -> None:
         self.text = text
-        marks = [mark for mark in _FENCE.finditer(text) if not _is_one_line_fence(text, mark)]
-        self._marks = [(mark.start(), mark.end()) for mark in marks]
+        marks = (mark.span() for mark in _FENCE.finditer(text))
+        # A fence that opens and closes on one line is inline code.
+        self._marks = [mark for mark in marks if "```" not in line_before(text, mark[0], 4000)]
         self._ends = [end for _, end in self._marks]
 
     def is_fenced(self, position: int) -> bool:
+        """Whether `position` is inside a code fence or `<pre>`."""
         return bisect_right(self._ends, position) % 2 == 1
 
     def parts(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str, bool]]:
@@ -48,25 +52,30 @@ class Document:
             for _, text, fenced in self.parts(start, end)
         )
 
-    def line_before(self, position: int, limit: int = 400) -> str:
+    def line_before(self, position: int) -> str:
         """The text between the start of the line and `position`."""
-        return self.text[max(0, position - limit) : position].rpartition("\n")[2]
+        return line_before(self.text, position)
 
 
-def _is_one_line_fence(text: str, mark: re.Match[str]) -> bool:
-    return "```" in text[max(0, mark.start() - 4000) : mark.start()].rpartition("\n")[2]
+def line_before(text: str, position: int, limit: int = 400) -> str:
+    """The text between the start of the line and `position`, at most `limit` characters of it."""
+    return text[max(0, position - limit) : position].rpartition("\n")[2]
 
 
 def with_fences_closed(post: str) -> str:
-    """GitHub ends an open fence with the post; it must not run on into the next one."""
+    """Closes a code fence that a post leaves open.
+
+    GitHub ends an open fence with the post; it must not run on into the next one.
+    """
     return f"{post}\n```" if Document(post.replace("\r", "")).is_fenced(len(post)) else post
 
 
 def clauses(prose: str) -> list[str]:
-    """Sentences and lines, cut again before each "but"."""
+    """Splits prose into sentences and lines, and again before each "but"."""
     pieces = (piece.strip(" \t`*_") for piece in _CLAUSE_END.split(prose))
     return [p for p in pieces if len(p) < _LONGEST_CLAUSE and re.search(r"[A-Za-z]{2}", p)]
 
 
 def ordinal(index: int) -> str:
+    """The word "first" for 0, "second" for 1, and so on."""
     return _ORDINALS[index] if index < len(_ORDINALS) else f"no. {index + 1}"

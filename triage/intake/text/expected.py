@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from triage.intake.text.document import line_before
+
 FLAG = "--expected_output"
 _IGNORED = "(ignored)"
 
@@ -34,6 +36,8 @@ _BETWEEN = re.compile(r"(?:[\s`,]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,
 
 @dataclass(frozen=True)
 class Value:
+    """The numbers of one expected result, and its type, such as `2xf32`."""
+
     type: str | None
     """None for numbers that the report gives without one."""
     numbers: tuple[str, ...]
@@ -41,12 +45,17 @@ class Value:
 
 @dataclass(frozen=True)
 class Expectation:
+    """The results that a report expects, and where it says so."""
+
     position: int
     values: tuple[Value, ...]
 
     @property
     def is_tensor(self) -> bool:
-        """A lone number may be anything: a size, a count, an exit code."""
+        """Whether it has a type or several numbers.
+
+        A lone number may be anything: a size, a count, an exit code.
+        """
         return any(value.type or len(value.numbers) > 1 for value in self.values)
 
 
@@ -84,7 +93,7 @@ def _numbers(text: str) -> tuple[str, ...]:
 
 def _is_about_something_else(text: str, label: re.Match[str], values: Sequence[Value]) -> bool:
     """Diagnostics say "expected 2" too, and the runtime names one element that differs."""
-    line = text[max(0, label.start() - 300) : label.start()].rpartition("\n")[2]
+    line = line_before(text, label.start(), 300)
     return values[0].type is None and bool(re.search(r"error:|element at index|[A-Z_]{6};", line))
 
 

@@ -13,7 +13,10 @@ _FILECHECK_DUMP = "\n<<<<<<\n"
 
 
 def without_gutters(text: str) -> str:
-    """A gutter counts up by one. Tables do that too, so the lines must also look like IR."""
+    """Removes the line numbers before pasted IR.
+
+    A gutter counts up by one. Tables do that too, so the lines must also look like IR.
+    """
     # FileCheck numbers a tool's output so, and that is not the input.
     colon = "" if _FILECHECK_DUMP in text else ":"
     line = rf"^[ \t]*+\d{{1,7}}+(?:[ \t|\u2502{colon}][^\n]*+)?(?:\n|\Z)"

@@ -22,7 +22,7 @@ _MOST_ARRAYS = 40
 
 
 def find_inputs(text: str) -> list[str]:
-    """In the runtime's spelling and in the report's order."""
+    """The input values that the text gives, in order, spelled as `--input` takes them."""
     return list(_arrays(text)) or next(filter(None, _labelled(text)), [])
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from triage.intake.text.document import line_before
+
 
 class Flaw(Enum):
     """Why a block is not simply the input."""
@@ -18,6 +20,8 @@ class Flaw(Enum):
 
 @dataclass(frozen=True)
 class Block:
+    """A stretch of a report that is MLIR. `text` has any braces that were added."""
+
     start: int
     end: int
     text: str
@@ -75,7 +79,7 @@ def find_blocks(text: str) -> Iterator[Block]:
     position = floor = 0
     while found := _START.search(text, position):
         first = found.start("item" if found["item"] else "inline")
-        if text[max(0, first - 400) : first].rpartition("\n")[2].lstrip().startswith("//"):
+        if line_before(text, first).lstrip().startswith("//"):
             position = found.end()
             continue
         start = _with_leading_comments(text, first, floor)
@@ -179,6 +183,7 @@ def _signature(program: str, function: str | None) -> tuple[str, str] | None:
 
 
 def argument_count(program: str, function: str | None) -> int | None:
+    """How many arguments the function takes, or None if it is not found."""
     signature = _signature(program, function)
     return signature[0].count("%") if signature else None
 

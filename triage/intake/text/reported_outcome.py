@@ -8,7 +8,7 @@ from triage.intake.text.document import Document, clauses
 
 
 class ReportedOutcome(IntEnum):
-    """In the order in which candidates are tried."""
+    """Whether a report says that something fails or works. Candidates are tried in this order."""
 
     BAD = 0
     UNSAID = 1
@@ -35,7 +35,9 @@ _NEGATION = re.compile(
     re.IGNORECASE,
 )
 _UNLESS = re.compile(r"\bwithout (?:it|this|that|them|the \w+)(?: \w+){0,2} \Z", re.IGNORECASE)
-_WISH = re.compile(r"\b(?:should|would|expect\w*(?: \w+)? to|used to|supposed to)(?: \w+)? \Z")
+_HYPOTHETICAL = re.compile(
+    r"\b(?:should|would|expect\w*(?: \w+)? to|used to|supposed to)(?: \w+)? \Z"
+)
 _LOOKS_BACK = re.compile(r"[a-z(,-]|(?:This|That|It|The above|Both)\b|\w+s(?: \w+)?\.$")
 _OF_ANOTHER_SETUP = re.compile(
     r"--\w|^[A-Z].*\b(?:if|when|unless|once|after|(?:with|on|in|using) (?!no\b|th[ei]s?\b|my\b))"
@@ -52,29 +54,30 @@ _NEARBY = 3000
 
 
 def is_negated(clause: str, position: int) -> bool:
+    """Whether a word such as "not" or "without" governs the word at `position`."""
     before = clause[max(0, position - 80) : position]
     return bool(_NEGATION.search(before)) and not _UNLESS.search(before)
 
 
 def outcome_of(clause: str) -> ReportedOutcome:
-    """The last word on it counts."""
+    """Whether a clause says that something works or fails. Its last such word counts."""
     for cue in reversed(list(_CUE.finditer(clause))):
         negated = is_negated(clause, cue.start())
-        if _WISH.search(clause[max(0, cue.start() - 40) : cue.start()]):
+        if _HYPOTHETICAL.search(clause[max(0, cue.start() - 40) : cue.start()]):
             continue
         if negated or not str(cue.lastgroup).startswith("only_negated"):
-            return (
-                ReportedOutcome.GOOD
-                if str(cue.lastgroup).endswith("good") != negated
-                else ReportedOutcome.BAD
-            )
+            is_good = str(cue.lastgroup).endswith("good") != negated
+            return ReportedOutcome.GOOD if is_good else ReportedOutcome.BAD
     return ReportedOutcome.UNSAID
 
 
 def reported_outcomes(
     document: Document, spans: Sequence[tuple[int, int]]
 ) -> list[ReportedOutcome]:
-    """For each of the ordered spans: by its output, else the words after it, else those before."""
+    """What the report says of each of the ordered spans.
+
+    Its output decides, else the words after it, else those before it.
+    """
     edges = [0, *(edge for span in spans for edge in span), len(document.text)]
     gaps = [(edges[i], max(edges[i : i + 2])) for i in range(0, len(edges), 2)]
     said = [
@@ -149,7 +152,4 @@ def outcome_on(prose: str, names: Sequence[str]) -> ReportedOutcome:
         part for clause in clauses(prose[:100_000]) for part in re.split(r", | and |[()]", clause)
     )
     said = (outcome_of(part) for part in parts if named.search(part))
-    return next(
-        (reported for reported in said if reported is not ReportedOutcome.UNSAID),
-        ReportedOutcome.UNSAID,
-    )
+    return next((s for s in said if s is not ReportedOutcome.UNSAID), ReportedOutcome.UNSAID)

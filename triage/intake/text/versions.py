@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import islice
 
-from triage.intake.text.document import clauses
+from triage.intake.text.document import clauses, line_before
 from triage.intake.text.reported_outcome import ReportedOutcome, outcome_of
 from triage.toolchain.clues import VersionClues
 
@@ -52,12 +52,16 @@ _DATES = [
         rf"\b{_DAY} {_MONTH},? {_YEAR}\b",
     )
 ]
+_CONTEXT = 80
 _MOST_CLUES = 8
 _MOST_MATCHES = 2000
 
 
 def read_clues(text: str, written: date | None = None) -> VersionClues:
-    """Versions that are said to work come last. Without `written`, the text's first day is used."""
+    """Finds the versions, commits and date that point to the reporter's release.
+
+    Versions that are said to work come last. Without `written`, the text's first day is used.
+    """
     sections = [
         (found.start(), found.end() + len(text[found.end() : found.end() + 600].split("\n#")[0]))
         for found in _VERSION_HEADING.finditer(text)
@@ -70,15 +74,11 @@ def read_clues(text: str, written: date | None = None) -> VersionClues:
     )
 
 
-def _line_before(text: str, position: int) -> str:
-    return text[max(0, position - 80) : position].rpartition("\n")[2]
-
-
 def _versions(
     text: str, sections: list[tuple[int, int]]
 ) -> Iterator[tuple[tuple[bool, bool], str]]:
     for found in islice(_VERSION.finditer(text), _MOST_MATCHES):
-        version, before = found["version"], _line_before(text, found.start())
+        version, before = found["version"], line_before(text, found.start(), _CONTEXT)
         is_dated = len(version.partition(".")[0]) == 8 or "rc" in version
         in_section = any(start <= found.start() < end for start, end in sections)
         is_ours = bool(_IREE.search(before)) and not before.startswith("iree-turbine")
@@ -95,7 +95,7 @@ def _versions(
 
 
 def _said_to_work(text: str, found: re.Match[str]) -> bool:
-    before = _line_before(text, found.start())
+    before = line_before(text, found.start(), _CONTEXT)
     if _BEFORE_LAST_GOOD.search(before):
         return True
     line = before + text[found.start() : found.end() + 80].split("\n")[0]
@@ -106,7 +106,7 @@ def _said_to_work(text: str, found: re.Match[str]) -> bool:
 
 def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
     for found in islice(_HASH.finditer(text), _MOST_MATCHES):
-        before = _line_before(text, found.start())
+        before = line_before(text, found.start(), _CONTEXT)
         stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
         is_named = _BEFORE_HASH.search(before)
         is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
@@ -121,7 +121,9 @@ def _dates(text: str) -> Iterator[date]:
         for found in islice(pattern.finditer(text), _MOST_MATCHES):
             month = found["month"].lower()
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-            if re.search(r"(?i)python|gcc|copyright|built on", _line_before(text, found.start())):
+            if re.search(
+                r"(?i)python|gcc|copyright|built on", line_before(text, found.start(), _CONTEXT)
+            ):
                 continue
             try:
                 yield date(int(found["year"]), number, int(found["day"] or 28))

@@ -26,6 +26,8 @@ _Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 
 @dataclass(frozen=True)
 class Port:
+    """A program with its spelling changed for another release, and a note for each change."""
+
     text: str
     notes: tuple[str, ...]
 

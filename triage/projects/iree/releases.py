@@ -22,7 +22,9 @@ _SHORTEST_COMMIT = 7
 
 @dataclass(frozen=True)
 class Release:
-    """`rc` is the version that it was built as and prints; `date` is the day of that build.
+    """A published release of IREE: one row of releases.csv.
+
+    `rc` is the version that it was built as and prints; `date` is the day of that build.
 
     `build_id` and `dump_offsets` are those of the x86-64 Linux compiler library. The offsets are
     the return addresses in the crash handler, with which each of its stack dumps begins.
@@ -39,11 +41,12 @@ class Release:
 
 @functools.cache
 def all_releases() -> tuple[Release, ...]:
-    """Oldest first."""
+    """Every release in the table, oldest first."""
     return read_table(TABLE)
 
 
 def read_table(path: Path) -> tuple[Release, ...]:
+    """Reads the releases in a file of the form of releases.csv."""
     return tuple(
         Release(
             row["version"],

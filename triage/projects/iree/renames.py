@@ -1,4 +1,4 @@
-"""Looks things up in renames.toml."""
+"""Looks up the other names that IREE's tools, flags and values have had, in renames.toml."""
 
 import fnmatch
 import functools
@@ -15,12 +15,12 @@ def _table() -> dict[str, Any]:
 
 
 def tool_names(tool: str) -> list[str]:
-    """This name, then the tool's others."""
+    """Every name that the tool has had, this one first."""
     return _spellings(tool, _table()["tools"])
 
 
 def flag_names(name: str) -> list[str]:
-    """This name, then the flag's others."""
+    """Every name that the flag has had, this one first."""
     return _spellings(name, _table()["flags"])
 
 
@@ -30,15 +30,18 @@ def value_rows(name: str) -> list[list[str]]:
 
 
 def is_dispensable(flag: str) -> bool:
+    """Whether the flag only prints or asks for the default, and so may be left out."""
     return any(fnmatch.fnmatchcase(flag, pattern) for pattern in _table()["dispensable"])
 
 
 def backend_of(device: str) -> str | None:
+    """The target backend that stands for a device on releases that have no devices."""
     backend: str | None = _table()["backends"].get(device)
     return backend
 
 
 def reshaped(new_name: str, value: str) -> str:
+    """A renamed flag's value, in the syntax that it has under `new_name`."""
     for pattern, replacement in _table()["reshaped"].get(new_name, []):
         value = re.sub(pattern, replacement, value, count=1)
     return value

@@ -7,6 +7,7 @@ import sys
 
 
 def main(address: str, request: str) -> None:
+    """Has the server at `address` run a candidate, and ends as that does."""
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(address)
         socket.send_fds(server, [request.encode()], [1, 2])

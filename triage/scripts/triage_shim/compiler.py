@@ -17,7 +17,10 @@ _MODES = {1: ["--compile-mode=hal-executable"], 2: ["--compile-mode=precompile"]
 
 
 def watch_tools(journal: Journal, subprocess: ModuleType) -> None:
-    """Every release's `iree.compiler.tools` starts its tools so, and many a script does."""
+    """Notes each IREE tool that is started through `subprocess`, with its input.
+
+    Every release's `iree.compiler.tools` starts its tools that way, and so do many scripts.
+    """
     steps: weakref.WeakKeyDictionary[object, str] = weakref.WeakKeyDictionary()
 
     def starting(child: object, args: Any, *_: object, **settings: Any) -> Watcher:
@@ -60,6 +63,7 @@ class InProcess:
         self._programs: weakref.WeakKeyDictionary[object, str] = weakref.WeakKeyDictionary()
 
     def watch_api(self, api: ModuleType) -> None:
+        """Notes the calls of `iree.compiler.api`."""
         self._api = api
         watch(api, "_initializeGlobalCL", self._setting_global_flags)
         watch(api.Session, "set_flags", self._setting_flags)
@@ -71,6 +75,7 @@ class InProcess:
         watch(api.Invocation, "execute_text_pass_pipeline", self._running_passes)
 
     def watch_pass_manager(self, bindings: ModuleType) -> None:
+        """Notes the pipelines that `iree.compiler.passmanager` runs."""
         # A manager prints the passes that a pipeline's name stands for, and not all have a flag.
         as_written: dict[str, str] = {}
 

@@ -14,7 +14,10 @@ _DESTROYED = {"os.remove": 1, "os.truncate": 1, "shutil.rmtree": 1, "os.rename":
 
 
 def protect_linked_files() -> None:
-    """A file too big to copy is a link in the working folder, until the script writes to it."""
+    """Replaces a link in the working folder by a copy before the script writes to it.
+
+    Files that are too big to copy for every run are linked there.
+    """
     links = {path for path in Path.cwd().rglob("*") if path.is_symlink()}
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -31,7 +34,9 @@ def protect_linked_files() -> None:
 
 
 def protect_older_files(since: float) -> None:
-    """Cutting `rmtree(join(home, "cache"))` down can give `rmtree(home)`.
+    """Ends the script before it destroys an outside file that is older than `since`.
+
+    Cutting `rmtree(join(home, "cache"))` down can give `rmtree(home)`.
 
     Whatever the whole script changes outside its folder, it has changed after `since`.
     """

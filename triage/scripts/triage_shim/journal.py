@@ -18,6 +18,8 @@ EVENTS = "events.jsonl"
 
 
 class Ending(NamedTuple):
+    """How a watched call ended: with a result, or with an exception."""
+
     result: Any = None
     raised: bool = False
 
@@ -27,28 +29,35 @@ Watcher = Generator[None, Ending, None]
 
 
 class Journal:
-    """One JSON object a line. A step has one when it begins, and one with `ok` if it ends."""
+    """The log of a script's steps, in a folder with the files that they used.
+
+    One JSON object a line. A step has one when it begins, and one with `ok` if it ends.
+    """
 
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
         self._numbers = itertools.count()
 
     def new_path(self, name: str) -> Path:
+        """A path with this file name in a new subfolder of the journal."""
         folder = self._folder / self._new_id()
         folder.mkdir()
         return folder / name
 
     def keep(self, name: str, content: bytes) -> str:
+        """Saves `content` in the journal's folder, and returns its path."""
         path = self.new_path(name)
         path.write_bytes(content)
         return str(path)
 
     def note(self, kind: str, **details: object) -> str:
+        """Records the start of a step, and returns its id."""
         step = self._new_id()
         self.add(step, kind=kind, **details)
         return step
 
     def add(self, step: str, **details: object) -> None:
+        """Records more details of a step."""
         with (self._folder / EVENTS).open("a") as file:
             file.write(json.dumps({"id": step, **details}) + "\n")
 

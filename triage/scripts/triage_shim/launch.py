@@ -8,7 +8,10 @@ from pathlib import Path
 
 
 def run(argv: list[str]) -> BaseException | None:
-    """Prints the exception that it ends in, and returns it. `sys.exit` is left to take effect."""
+    """Runs the script in `argv` as `__main__`.
+
+    Prints the exception that it ends in, and returns it. `sys.exit` is left to take effect.
+    """
     path = Path(argv[0]).absolute()
     main = types.ModuleType("__main__")
     main.__file__ = str(path)

@@ -14,17 +14,22 @@ from .journal import Journal, Watcher, watch
 
 
 class Libraries:
+    """Notes each native library that a script loads or has TVM build."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._built: Any = None
 
     def audit_hook(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Notes extension modules and ctypes libraries; for `sys.addaudithook`."""
         # Only the import of an extension module comes with a file name.
         if event in ("import", "ctypes.dlopen") and (path := arguments[event == "import"]):
             with contextlib.suppress(OSError, TypeError):
                 self._note(path)
 
     def watch_loading(self, module: ModuleType) -> None:
+        """Notes the libraries that TVM's `load_module` opens."""
+
         def loading(path: str, *_: object, **__: object) -> Watcher:
             self._note(path)
             yield
@@ -32,13 +37,15 @@ class Libraries:
         watch(module, "load_module", loading)
 
     def watch_building(self, module: ModuleType) -> None:
+        """Remembers the module that TVM's `build` made last."""
+
         def building(*_: object, **__: object) -> Watcher:
             self._built = (yield).result or self._built
 
         watch(module, "build", building)
 
     def export_what_was_built(self) -> None:
-        """What TVM has built is in memory, and an audit reads files."""
+        """Saves the module that TVM built last as a library, since an audit reads files."""
         if self._built is not None:
             with contextlib.suppress(Exception):
                 path = str(self._journal.new_path("built.so"))

@@ -12,6 +12,7 @@ from .runtime import Calls
 
 
 def main(folder: str, *argv: str) -> None:
+    """Runs the script in `argv`, and writes the journal of what it does to `folder`."""
     journal = Journal(folder)
     api, calls, libraries = compiler.InProcess(journal), Calls(journal), Libraries(journal)
     hooks = {

@@ -21,6 +21,8 @@ _ASSERTIONS = (
 
 
 class Calls:
+    """Notes a script's calls of compiled functions, and its failed comparisons of arrays."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._driver: str | None = None
@@ -28,12 +30,15 @@ class Calls:
         self._bytes = 0
 
     def watch_functions(self, module: ModuleType) -> None:
+        """Notes each call of a compiled function, with its inputs and results."""
         watch(module.FunctionInvoker, "__call__", self._calling)
 
     def watch_configuration(self, module: ModuleType) -> None:
+        """Remembers the driver that the script chooses."""
         watch(module.Config, "__init__", self._configuring)
 
     def watch_numpy(self, module: ModuleType) -> None:
+        """Notes each of numpy's comparisons that fails after a call."""
         for name in ("allclose", "array_equal", *_ASSERTIONS):
             if name in vars(module):
                 self._watch_comparison(module, name)

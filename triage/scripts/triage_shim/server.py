@@ -25,6 +25,7 @@ ADDRESS = "socket"
 
 
 def main(*imports: str) -> None:
+    """Runs the import statements, then serves clients until it is killed."""
     for statement in imports:
         with contextlib.suppress(Exception):
             exec(statement, {})
