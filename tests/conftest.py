@@ -3,15 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parent.parent
 
 
 class Result(subprocess.CompletedProcess):
@@ -43,12 +40,3 @@ def plain_rights():
     if not shutil.which("setpriv") or subprocess.run([*wrapper, "true"]).returncode:
         pytest.skip("root can write to any folder, and setpriv cannot take that right away")
     return wrapper
-
-
-@pytest.fixture(scope="session")
-def shared():
-    """Material that cannot be committed, such as other people's threads."""
-    folder = ROOT.parent / "shared"
-    if not folder.is_dir():
-        pytest.skip("needs the ../shared folder, which is not part of the repository")
-    return folder

@@ -7,6 +7,7 @@ VMVX = ["--iree-hal-target-backends=vmvx"]
 VULKAN = ["--iree-hal-target-device=vulkan"]
 TASKS = Path(__file__).parent.parent / "benchmarks/tasks"
 REPORTS = Path(__file__).parent / "reports"
+THREADS = Path(__file__).parent / "threads"
 
 GOOD = """func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
   %0 = math.exp %a : tensor<4xf32>

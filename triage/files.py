@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
-import webencodings  # type: ignore[import-untyped]
+import webencodings
 
 
 def cache_folder(name: str) -> Path:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.programs import REPORTS, THREADS
 from triage.failure.advice import advice_for
 from triage.failure.logs import read_failures
 from triage.failure.model import Cause, Kind
@@ -90,48 +91,48 @@ def test_work_grows_with_the_log_and_no_faster(lines):
     assert longest - longer <= 1.1 * (longer - short)
 
 
-def thread(shared, name):
-    return read_failures(clean((shared / "threads" / f"{name}.txt").read_text()))
+def thread(name):
+    return read_failures(clean((THREADS / f"{name}.txt").read_text()))
 
 
-def test_thread_with_an_import_error_and_a_link_failure(shared):
-    imported, linked = thread(shared, "pyinit-missing")
+def test_thread_with_an_import_error_and_a_link_failure():
+    imported, linked = thread("import-then-link")
     assert (imported.kind, imported.symbols) == (Kind.IMPORT, ("PyInit__runtime",))
     assert "iree-triage audit" in advice_for(imported).next_step
     assert linked.kind is Kind.LINK
     assert "embedded linker" in advice_for(linked).cause
 
 
-def test_thread_with_a_duplicate_symbol_and_windows_link_errors(shared):
-    built, duplicated, linked = thread(shared, "plugin-odr")
+def test_thread_with_a_duplicate_symbol_and_windows_link_errors():
+    built, duplicated, linked = thread("plugin-review")
     assert built.kind is Kind.BUILD
-    assert duplicated.symbols == ("llvm::sys::fs::kInvalidFile",)
+    assert duplicated.symbols == ("llvm::EnableABIBreakingChecks",)
     assert [Path(file).name for file in duplicated.files] == [
-        "libGPUHello.so",
+        "libCountLoads.so",
         "libIREECompiler.so",
     ]
     assert [short_name(symbol) for symbol in linked.symbols] == [
-        "llvm::SmallVectorBase::mallocForGrow",
-        "llvm::getAsUnsignedInteger",
+        "llvm::SmallVectorBase::grow_pod",
+        "llvm::errs",
     ]
 
 
-def test_thread_with_two_missing_functions(shared):
-    first, built, second = thread(shared, "tvm-prefix")
+def test_thread_with_two_missing_functions():
+    first, built, second = thread("tvm-two-reporters")
     assert built.kind is Kind.BUILD
-    assert (first.symbols, second.symbols) == (("tir_zeros",), ("fused_relax_nn_conv2d_cudnn",))
+    assert (first.symbols, second.symbols) == (("halve",), ("fused_relax_matmul_cublas",))
     assert short_name(first.frames[0].function) == short_name(second.frames[0].function)
 
 
-def test_thread_with_a_wrongly_named_stack(shared):
-    (crash,) = thread(shared, "dynamic-iota")
+def test_thread_with_a_wrongly_named_stack():
+    (crash,) = thread("old-mhlo-crash")
     assert crash.cause is Cause.LLVM_ERROR
     trusted = [frame.function for frame in crash.frames if not frame.doubtful]
     assert trusted == ["_sigtramp", "abort", "start"]
 
 
-def test_thread_whose_second_error_follows_from_the_first(shared):
-    (failure,) = thread(shared, "inline-dynamic")
+def test_thread_whose_second_error_follows_from_the_first():
+    (failure,) = thread("inline-hal")
     assert "'hal.devices.get'" in failure.message
 
 
@@ -146,7 +147,7 @@ def test_thread_whose_second_error_follows_from_the_first(shared):
         ("while-lifetime-segv", Kind.CRASH, ""),
     ],
 )
-def test_report_that_quotes_its_log(shared, name, kind, words):
-    (failure,) = read_failures(clean((shared / "reports" / name / "report.md").read_text()))
+def test_report_that_quotes_its_log(name, kind, words):
+    (failure,) = read_failures(clean((REPORTS / name / "report.md").read_text()))
     assert failure.kind is kind and words in failure.message
     assert advice_for(failure)

@@ -19,6 +19,8 @@ from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads
 from triage.workflows.symbolize import symbolize
 
+DUMPS = Path(__file__).with_name("dumps")
+
 ROOT = Path(__file__).parents[2]
 CRASH = (ROOT / "benchmarks/tasks/lora_rank0_fpe/best.mlir").read_text()
 OFFLINE = Downloads(offline=True)
@@ -128,17 +130,17 @@ def test_bad_input_gets_one_message(cli, tmp_path, content, arguments, words):
     assert result.returncode == 2 and words in result.stderr
 
 
-def test_release_is_told_even_when_it_cannot_be_fetched(shared, tmp_path, monkeypatch):
+def test_release_is_told_even_when_it_cannot_be_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path))
     with pytest.raises(TriageError, match=r"looks like that of IREE 3\.0\.0"):
-        functions((shared / "dumps/empty-contraction/dump.txt").read_text())
+        functions((DUMPS / "empty-contraction/dump.txt").read_text())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["parameter-slice", "while-lifetime"])
-def test_pasted_dumps(shared, name):
-    truth = json.loads((shared / "dumps" / name / "truth.json").read_text())
-    (stack,) = symbolize((shared / "dumps" / name / "dump.txt").read_text())
+def test_pasted_dumps(name):
+    truth = json.loads((DUMPS / name / "truth.json").read_text())
+    (stack,) = symbolize((DUMPS / name / "dump.txt").read_text())
     named = {str(frame.index): frame.function for frame in stack.frames}
     assert stack.toolchain == truth["release"]
     # Older demanglers put a space between closing brackets.

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
+from tests.programs import THREADS
 from triage.errors import TriageError
 from triage.failure.model import Kind
 from triage.intake.reading import LARGEST_REPORT, read_source
@@ -118,16 +119,22 @@ def test_versions_in_a_sentence(text, versions, read):
     assert read(text).version.versions == versions
 
 
-def test_the_threads(shared):
+def test_the_threads():
     inline, iota, pyinit, odr, tvm = (
-        read_source(str(shared / "threads" / f"{name}.txt"), offline=True)
-        for name in ("inline-dynamic", "dynamic-iota", "pyinit-missing", "plugin-odr", "tvm-prefix")
+        read_source(str(THREADS / f"{name}.txt"), offline=True)
+        for name in (
+            "inline-hal",
+            "old-mhlo-crash",
+            "import-then-link",
+            "plugin-review",
+            "tvm-two-reporters",
+        )
     )
     assert [c.compile.flags for c in (*inline.cases, *inline.controls)] == [
         (CPU, "--iree-execution-model=inline-dynamic"),
         (CPU,),
     ]
-    assert inline.cases[0].program.read_text().startswith("module @compiled_simple {")
+    assert inline.cases[0].program.read_text().startswith("module @square {")
     assert "mhlo.dynamic_iota" in iota.cases[0].program.read_text()
     assert iota.cases[0].compile.has("--iree-input-type")
     assert iota.version.written.year == 2021
@@ -135,7 +142,7 @@ def test_the_threads(shared):
     assert "iree-triage audit" in pyinit.missing
     assert "iree-triage audit" in odr.missing
     assert "--allow-exec" in tvm.missing
-    assert tvm.script.path.read_text().endswith("relax.VirtualMachine(ex, tvm.cpu())\n")
+    assert tvm.script.path.read_text().endswith("relax.VirtualMachine(built, tvm.cpu())\n")
 
 
 def test_a_report_on_stdin(monkeypatch):

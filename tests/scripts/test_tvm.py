@@ -2,6 +2,8 @@ import importlib.util
 
 import pytest
 
+from tests.programs import THREADS
+
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not importlib.util.find_spec("tvm"), reason="needs the extra `tvm`"),
@@ -45,8 +47,8 @@ def test_tvmscript_of_an_older_release_is_cannot_tell(cli, samples, script):
     assert answer["verdict"] == "cannot-tell" and "out_sinfo" in answer["reason"]
 
 
-def test_a_thread_about_an_old_release(cli, shared):
-    answer = cli("repro", shared / "threads/tvm-prefix.txt", "--allow-exec", "--json").json
+def test_a_thread_about_an_old_release(cli):
+    answer = cli("repro", THREADS / "tvm-two-reporters.txt", "--allow-exec", "--json").json
     assert answer["verdict"] == "cannot-tell" and "'tir'" in answer["reason"]
     signatures = {claim["signature"] for claim in answer["claimed"] if claim["symbols"]}
     assert len(signatures) == 2

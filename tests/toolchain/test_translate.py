@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.programs import THREADS
 from triage import process
 from triage.model.case import COMPILER, RUNTIME, Command
 from triage.projects.iree import find
@@ -175,8 +176,8 @@ def test_first_port_of_old_ir_compiles_today(name, tmp_path):
     assert finished.succeeded, finished.stderr
 
 
-def test_thread_of_2021_compiles_today(shared, tmp_path):
-    text = (shared / "threads/dynamic-iota.txt").read_text().split('"""')[1]
+def test_thread_of_2021_compiles_today(tmp_path):
+    text = (THREADS / "old-mhlo-crash.txt").read_text().split('"""')[1]
     flags = ("--iree-input-type=mhlo", "--iree-hal-target-backends=dylib")
     command = Command("ireec", (*flags, "--iree-mlir-to-vm-bytecode-module"))
     assert compile_on(find.installed(), command, next(ports(text)).text, tmp_path).succeeded

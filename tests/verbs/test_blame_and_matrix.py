@@ -1,4 +1,15 @@
-from tests.programs import CPU, CRASH, GOOD, TASKS, UNSIGNED, VMVX, VULKAN, WRONG, compiling
+from tests.programs import (
+    CPU,
+    CRASH,
+    GOOD,
+    TASKS,
+    THREADS,
+    UNSIGNED,
+    VMVX,
+    VULKAN,
+    WRONG,
+    compiling,
+)
 
 
 def test_an_error_in_a_dispatch(cli, tmp_path):
@@ -28,8 +39,8 @@ def test_the_maker_of_an_op_in_a_compile_that_passes(cli, tmp_path):
     assert cli("blame", *command).returncode == 1
 
 
-def test_the_thread_whose_authors_found_both_passes_themselves(cli, shared):
-    thread = shared / "threads/inline-dynamic.txt"
+def test_a_thread_gets_the_pass_that_failed_and_the_one_that_made_the_op(cli):
+    thread = THREADS / "inline-hal.txt"
     answer = cli(
         "blame", "--json", "--offline", "--toolchain=3.14.0", "--op=hal.fence.create", thread
     )

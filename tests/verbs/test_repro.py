@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.programs import CPU, CRASH, GOOD, REPORTS, compiling
+from tests.programs import CPU, CRASH, GOOD, REPORTS, THREADS, compiling
 
 COMMAND = f"iree-compile a.mlir {' '.join(CPU)} -o a.vmfb"
 ASSERTION = 'iree-compile: Foo.cpp:12: void mlir::Foo::bar(): Assertion `x && "no"\' failed.'
@@ -102,19 +102,19 @@ def test_a_good_command_is_run_beside_the_bad_one(repro):
 @pytest.mark.parametrize(
     ("thread", "verdict", "words"),
     [
-        ("inline-dynamic", "reproduced", ["without --iree-execution-model=inline-dynamic"]),
+        ("inline-hal", "reproduced", ["without --iree-execution-model=inline-dynamic"]),
         (
-            "dynamic-iota",
+            "old-mhlo-crash",
             "cannot-tell",
             ["older than every release", "it compiles", "wrongly named"],
         ),
-        ("pyinit-missing", "cannot-tell", ["PyInit_", "iree-triage audit"]),
-        ("plugin-odr", "cannot-tell", ['"kind": "odr"', '"kind": "link"', "iree-triage audit"]),
-        ("tvm-prefix", "cannot-tell", ["Cannot find PackedFunc", "--allow-exec"]),
+        ("import-then-link", "cannot-tell", ["PyInit_", "iree-triage audit"]),
+        ("plugin-review", "cannot-tell", ['"kind": "odr"', '"kind": "link"', "iree-triage audit"]),
+        ("tvm-two-reporters", "cannot-tell", ["Cannot find PackedFunc", "--allow-exec"]),
     ],
 )
-def test_the_public_threads(repro, shared, thread, verdict, words):
-    answer = repro((shared / f"threads/{thread}.txt").read_text()).json
+def test_whole_threads(repro, thread, verdict, words):
+    answer = repro((THREADS / f"{thread}.txt").read_text()).json
     assert answer["verdict"] == verdict
     assert [word for word in words if word not in json.dumps(answer)] == []
 
