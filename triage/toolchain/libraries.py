@@ -5,6 +5,7 @@ import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from triage import host
 
@@ -22,15 +23,15 @@ def own_libraries(executable: Path) -> tuple[Path, ...]:
 
 def _on_search_path(binary: Path) -> Iterator[Path]:
     """The libraries that `binary` needs and that LD_LIBRARY_PATH or its own run path holds."""
-    from triage.binary.elf_dynamic import Dynamic  # numpy is slow to import.
-    from triage.binary.elf_file import ElfFile
+    from triage.binary.elf_file import ElfFile  # numpy is slow to import.
 
+    # Only the tags are read: symbols and relocations would take several times as long.
     with binary.open("rb") as stream:
-        file = ElfFile(stream)
-        dynamic = Dynamic(file, next(s for s in file.segments if s["p_type"] == "PT_DYNAMIC"))
-    run_path = ":".join(dynamic.strings("DT_RUNPATH") or dynamic.strings("DT_RPATH"))
+        dynamic: Any = next(ElfFile(stream).elf.iter_segments("PT_DYNAMIC"))
+        tags = list(dynamic.iter_tags())
+    run_path = ":".join(getattr(tag, "runpath", getattr(tag, "rpath", "")) for tag in tags)
     run_path = re.sub(r"\$\{?ORIGIN\}?", lambda _: str(binary.parent), run_path)
     folders = [*host.library_path(), *filter(None, run_path.split(":"))]
-    for name in dynamic.strings("DT_NEEDED"):
+    for name in (tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"):
         if path := next(filter(Path.is_file, (Path(folder, name) for folder in folders)), None):
             yield path.resolve()
