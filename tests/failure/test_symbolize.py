@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from refresh_releases import REPORT_LOAD_ADDRESSES, load_addresses
 
 from triage import host, process
 from triage.binary.demangle import demangle
@@ -18,6 +19,8 @@ from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads
 from triage.workflows.symbolize import symbolize
+
+DUMPS = Path(__file__).with_name("dumps")
 
 ROOT = Path(__file__).parents[2]
 CRASH = (ROOT / "benchmarks/tasks/lora_rank0_fpe/best.mlir").read_text()
@@ -128,17 +131,17 @@ def test_bad_input_gets_one_message(cli, tmp_path, content, arguments, words):
     assert result.returncode == 2 and words in result.stderr
 
 
-def test_release_is_told_even_when_it_cannot_be_fetched(shared, tmp_path, monkeypatch):
+def test_release_is_told_even_when_it_cannot_be_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path))
     with pytest.raises(TriageError, match=r"looks like that of IREE 3\.0\.0"):
-        functions((shared / "dumps/empty-contraction/dump.txt").read_text())
+        functions((DUMPS / "empty-contraction/dump.txt").read_text())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["parameter-slice", "while-lifetime"])
-def test_pasted_dumps(shared, name):
-    truth = json.loads((shared / "dumps" / name / "truth.json").read_text())
-    (stack,) = symbolize((shared / "dumps" / name / "dump.txt").read_text())
+def test_pasted_dumps(name):
+    truth = json.loads((DUMPS / name / "truth.json").read_text())
+    (stack,) = symbolize((DUMPS / name / "dump.txt").read_text())
     named = {str(frame.index): frame.function for frame in stack.frames}
     assert stack.toolchain == truth["release"]
     # Older demanglers put a space between closing brackets.
@@ -152,8 +155,8 @@ def test_pasted_dumps(shared, name):
 @pytest.mark.parametrize("version", ["20240410.859", "3.5.0", "3.9.0", "3.11.0"])
 def test_old_release_is_named_as_by_llvm_given_the_load_address(version, too_deep):
     toolchain = find.resolve(version)
-    log = crash(toolchain, too_deep, **host.REPORT_LOAD_ADDRESSES)
-    base = host.load_addresses(log)[host.COMPILER_LIBRARY]
+    log = crash(toolchain, too_deep, **REPORT_LOAD_ADDRESSES)
+    base = load_addresses(log)[host.COMPILER_LIBRARY]
     (stack,) = symbolize(log[log.index("Stack dump without") :])
     own = [frame for frame in stack.frames[:24] if dumps.is_compiler_library(frame.module)]
     argv = ["llvm-symbolizer", "--no-demangle", f"--obj={toolchain.folder / host.COMPILER_LIBRARY}"]

@@ -6,8 +6,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage import host, process
+from triage import process
 from triage.model.command import flag_name
+from triage.toolchain.libraries import own_libraries
 
 _TOOL_NAME = re.compile(r"\w[\w.-]*")
 _VERSION_SUFFIX = re.compile(r"-[\d.]+$")
@@ -34,7 +35,7 @@ class Toolchain:
     def binaries(self, tool: str) -> tuple[Path, ...]:
         """The executable, if it has one, and the shared libraries that hold the tool's code."""
         executable = self.executable(tool)
-        return (executable, *_own_libraries(executable)) if executable else ()
+        return (executable, *own_libraries(executable)) if executable else ()
 
     def executable(self, tool: str) -> Path | None:
         if typed := dict(self.typed).get(tool):
@@ -88,6 +89,3 @@ def ask(*argv: str) -> str:
 @functools.cache
 def _flags_in(help_text: str) -> frozenset[str]:
     return frozenset(f"--{name}" for name in _FLAG_IN_HELP.findall(help_text))
-
-
-_own_libraries = functools.cache(host.own_libraries)

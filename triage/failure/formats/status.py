@@ -31,6 +31,7 @@ _CAUSES = {
 
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
+    """Reads the runtime status, or the mismatch of a result, that starts at line `at`."""
     if count := _WRONG_COUNT.match(lines[at]):
         message = f"{count[1]} results are expected, and the function has {count[2]}"
         return Reading(Failure(Stage.RUN, Kind.NOT_STARTED, message, Cause.BAD_INPUT), at + 1)

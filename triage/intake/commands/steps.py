@@ -53,6 +53,7 @@ class Step:
 
     @property
     def is_run(self) -> bool:
+        """Whether it runs a module, as opposed to compiling one."""
         return self.command.tool == RUNTIME
 
 

@@ -21,7 +21,10 @@ _EXAMPLE = f"{COMPILER} model.mlir {TARGET_BACKENDS}=llvm-cpu"
 
 
 def read_command(argv: Sequence[str], run: str | None = None) -> Source:
-    """`run` is the text of the iree-run-module command that follows, if there is one."""
+    """Reads the command that the user typed into a source with one case.
+
+    `run` is the text of the iree-run-module command that follows, if there is one.
+    """
     if not argv:
         raise TriageError("No command follows `--`.", f"Put the one that fails there: {_EXAMPLE}")
     _check_tool(argv[0])
