@@ -16,7 +16,7 @@ _MOST_BYTES_FOR_TOKENS = 4000
 
 @dataclass(frozen=True)
 class Text:
-    """One character per byte, so that any file comes back as it was."""
+    """A file to reduce. It has one character per byte, so any file comes back as it was."""
 
     text: str
 
@@ -37,7 +37,7 @@ class Text:
 
 
 def without_spans(text: str, spans: Sequence[Span]) -> str:
-    """Spans may overlap."""
+    """`text` with these spans deleted. They may overlap."""
     kept, position = [], 0
     for start, end in sorted(spans):
         kept.append(text[position:start])

@@ -20,11 +20,12 @@ def elements(attribute: str) -> tuple[str, Shaped] | None:
 
 
 def is_splat(literal: str) -> bool:
+    """Whether the literal of a tensor constant is one value for all its elements."""
     return not literal.startswith(("[", '"'))
 
 
 def splat(shape: Shaped) -> str:
-    """Neither zero nor one where that can be avoided: both invite folding."""
+    """A constant of this shape with one value. Where it can, it avoids zero, which folds."""
     element = shape.element
     if element.startswith("complex"):
         literal = "(2.0,2.0)" if "f" in element else "(2,2)"

@@ -1,4 +1,4 @@
-"""The move that pays: keep some ops of a block and make a function of them.
+"""Keeps some ops of a block, and makes a function of them.
 
 Values that enter become arguments, and values that leave become results.
 """
@@ -13,13 +13,17 @@ from reducers.mlir.types import can_be_argument
 
 
 def is_support(op: Op) -> bool:
-    """Constants, empty tensors, lists and the like, which go wherever their users go."""
+    """Whether the op only supports others, and so goes wherever its users go.
+
+    Constants, empty tensors and torch's lists are such ops.
+    """
     if not op.results or op.regions or op.get("callee"):
         return False
     return not op.operands or not any(can_be_argument(value.type) for value in op.results)
 
 
 def working_ops(block: Block) -> list[Op]:
+    """The ops of a block that compute: all but its terminator and those that support others."""
     return [op for op in block.ops if not op.is_terminator and not is_support(op)]
 
 
@@ -62,14 +66,14 @@ def _tensors_behind(leaving: set[Value], producer: dict[Value, Op], kept: set[Op
     return results
 
 
-def cut_in_place(module: Module, cuts: dict[Op, Op]) -> Module:
-    """With each function replaced by its cut form."""
+def with_cut_functions(module: Module, cuts: dict[Op, Op]) -> Module:
+    """`module` with each function replaced by its cut form, less the symbols that this orphans."""
     root = module.root.replacing({old: [new] for old, new in cuts.items()})
     return module.with_root(without_orphaned_symbols(module.root, root))
 
 
 def isolate(module: Module, function: Op, kept: Collection[Op]) -> Module:
-    """With the cut form of `function` as the only entry point."""
+    """`module` with `function`, cut down to `kept`, as its only entry point."""
     entry = cut(function, kept).changing({"sym_visibility": None})
     others = module.root.references | entry.references
     ops = [

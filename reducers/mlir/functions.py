@@ -19,6 +19,7 @@ def is_function(op: Op) -> bool:
 
 
 def functions(module: Module) -> list[Op]:
+    """The top-level functions that have a body."""
     return [op for op in module.root.children() if is_function(op)]
 
 
@@ -28,7 +29,7 @@ def entry_points(module: Module) -> list[Op]:
 
 
 def straight_entry_points(module: Module) -> list[Op]:
-    """Those of one block."""
+    """The entry points whose code is straight-line: they have one block."""
     return [function for function in entry_points(module) if len(function.blocks) == 1]
 
 
@@ -37,7 +38,7 @@ def _has_written_body(op: Op) -> bool:
 
 
 def editable(op: Op) -> Iterator[Op]:
-    """Like `walk`, without the bodies that named linalg ops imply and never print."""
+    """The op and all ops within it, less the bodies that named linalg ops imply and never print."""
     yield op
     if _has_written_body(op):
         for child in op.children():
@@ -45,26 +46,30 @@ def editable(op: Op) -> Iterator[Op]:
 
 
 def editable_blocks(root: Op) -> Iterator[tuple[Op, Block]]:
+    """Each block within `root` that passes may edit, with the op that owns it."""
     for op in editable(root):
         if _has_written_body(op):
             yield from ((op, block) for block in op.blocks)
 
 
 def arguments(function: Op) -> tuple[Value, ...]:
+    """The arguments of a function's entry block."""
     return function.blocks[0].arguments
 
 
 def returns(function: Op) -> list[Op]:
+    """The terminators by which a function returns."""
     last = (block.ops[-1] for block in function.blocks if block.ops)
     return [op for op in last if op.is_terminator and not op.successors]
 
 
 def returned(function: Op) -> tuple[Value, ...]:
+    """The values that the function's first return gives back."""
     return next((op.operands for op in returns(function)), ())
 
 
 def with_body(function: Op, body: Region) -> Op:
-    """With its type, and the attributes of its arguments and results, following the new body."""
+    """`function` with a new body, and with a type and argument and result attributes to match."""
     new = replace(function, regions=(body,))
     changes = {"function_type": function_type(arguments(new), returned(new)), "tied_operands": None}
     for key, values in (("arg_attrs", arguments), ("res_attrs", returned)):
@@ -76,6 +81,7 @@ def with_body(function: Op, body: Region) -> Op:
 
 
 def with_arguments(function: Op, values: Sequence[Value]) -> Op:
+    """`function` with these values as its arguments, and a type to match."""
     entry, *rest = function.blocks
     return with_body(function, (replace(entry, arguments=tuple(values)), *rest))
 
@@ -90,6 +96,7 @@ def without_arguments(module: Module, dropped: Collection[Value]) -> Op:
 
 
 def fresh_ids(module: Module) -> Iterator[int]:
+    """Ids that no value of the module, and none of its recorded data, has yet."""
     taken = itertools.chain((value.id for value in module.root.defined()), module.data)
     return itertools.count(max(taken, default=0) + 1)
 
@@ -104,7 +111,7 @@ def without_orphaned_symbols(before: Op, after: Op, spare: str | None = None) ->
     return after
 
 
-def tidied(module: Module, root: Op) -> Module:
+def pruned(module: Module, root: Op) -> Module:
     """`module` with the edited `root`, less the ops and symbols that the edit left unused."""
     was_used = {value.id for op in module.root.walk() for value in op.operands}
     ops = list(root.walk())

@@ -13,7 +13,10 @@ _TERMINATOR = re.compile(r"(?:return|yield|condition|_end|in_parallel|terminator
 
 
 class Value(NamedTuple):
-    """`id` is unique in a module, and lasts through edits: a cut value keeps it as an argument."""
+    """An SSA value: an op's result or a block's argument.
+
+    `id` is unique in a module, and lasts through edits: a cut value keeps it as an argument.
+    """
 
     id: int
     type: str
@@ -31,7 +34,7 @@ Region = tuple[Block, ...]
 
 @dataclass(frozen=True, eq=False)
 class Op:
-    """Compared by identity. A unit attribute has the value ''."""
+    """An operation, compared by identity. A unit attribute has the value ''."""
 
     name: str
     operands: tuple[Value, ...] = ()
@@ -60,10 +63,11 @@ class Op:
         return {**self.attributes, **self.properties}
 
     def get(self, key: str) -> str | None:
+        """The text of the property or the attribute with this name."""
         return self.properties.get(key, self.attributes.get(key))
 
     def changing(self, changes: Mapping[str, str | None]) -> Self:
-        """With new values for those of these settings that it has. None removes one."""
+        """A copy with new values for those of these settings that it has. None removes one."""
 
         def changed(settings: Mapping[str, str]) -> dict[str, str]:
             pairs = ((key, changes.get(key, value)) for key, value in settings.items())
@@ -75,6 +79,7 @@ class Op:
 
     @property
     def symbol(self) -> str | None:
+        """The name of the symbol that it defines, without quotes."""
         name = self.get("sym_name")
         return name and name.strip('"')
 
@@ -101,6 +106,7 @@ class Op:
         return (*self.operands, *dict.fromkeys(captured))
 
     def children(self) -> Iterator["Op"]:
+        """The ops directly inside its regions."""
         return (op for block in self.blocks for op in block.ops)
 
     def walk(self) -> Iterator["Op"]:
@@ -126,6 +132,7 @@ class Op:
         return {value: op for op in self.walk() for value in op.results}
 
     def mapping_blocks(self, change: Callable[[Block], Block]) -> "Op":
+        """A copy with `change` applied to each block of its own regions."""
         if not self.regions:
             return self
         return replace(self, regions=tuple(tuple(map(change, region)) for region in self.regions))
@@ -143,6 +150,7 @@ class Op:
         return self.mapping_blocks(rewrite)
 
     def replacing(self, replacements: Mapping["Op", Sequence["Op"]]) -> "Op":
+        """A copy in which each of these ops within it gives way to the ops listed for it."""
         return self.rewriting(replacements.get)
 
     def mapping_values(self, change: Callable[[Value], Value]) -> "Op":

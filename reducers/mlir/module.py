@@ -24,6 +24,8 @@ Place = tuple[str, int, int]
 
 @dataclass(frozen=True, eq=False)
 class Module:
+    """A tree of ops, with the aliases, resources and recorded values that it refers to."""
+
     root: Op
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Locations, and whatever was too long to inline. Only those in use are printed."""
@@ -38,6 +40,7 @@ class Module:
         return replace(self, root=root)
 
     def write(self, path: Path) -> None:
+        """Writes the generic form to `path`, with the weights put back."""
         weights.write_with_weights(self.text, self.weights_file, path)
 
     @cached_property
@@ -55,7 +58,7 @@ class Module:
 
     @cached_property
     def size(self) -> tuple[int, ...]:
-        """Ops, values, tensor elements, unusual element types, bytes."""
+        """The key that a gain lowers: ops, values, elements, unusual element types, bytes."""
         types = [value.type for value in self.root.defined()]
         elements = sum(shape.elements for type_ in types if (shape := shaped(type_)))
         scalars = {scalar for type_ in set(types) for scalar in SCALAR.findall(type_)}
@@ -64,6 +67,7 @@ class Module:
 
     @cached_property
     def digest(self) -> str:
+        """A hash of the text, and of the recorded values of the functions' arguments."""
         digest = hashlib.sha256(self.text.encode())
         if self.data:
             for block in (block for op in self.root.children() for block in op.blocks):

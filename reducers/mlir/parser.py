@@ -30,11 +30,12 @@ class ParseError(ValueError):
 
 
 def read(path: Path) -> Module:
-    """The file must outlast the module, whose weights stay in it."""
+    """Parses a file. The file must outlast the module, whose weights stay in it."""
     return replace(parse(read_without_weights(path)), weights_file=path)
 
 
 def parse(text: str) -> Module:
+    """Builds the module that a text in generic form describes."""
     body, _, trailer = text.partition("\n{-#\n")
     aliases: dict[str, str] = {}
     try:

@@ -6,6 +6,7 @@ from reducers.mlir.ir import Op, Value
 
 
 def function_type(inputs: Iterable[Value], outputs: Iterable[Value]) -> str:
+    """The text of the function type from the types of `inputs` to those of `outputs`."""
     results = [value.type for value in outputs]
     bare = len(results) == 1 and not results[0].startswith("(")
     returned = results[0] if bare else f"({', '.join(results)})"

@@ -60,11 +60,11 @@ DETAILS: Passes = (
     join.FUNCTIONS,
 )
 
-_TIDYING = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
+_CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
 
-KEEPING_RESULTS = Schedule(tiers=[_TIDYING])
+KEEPING_RESULTS = Schedule(tiers=[_CLEANUP])
 """Leaves what the program computes as it is."""
-KEEPING_VALUES = (*_TIDYING, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
+KEEPING_VALUES = (*_CLEANUP, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
 """Whatever these leave computes what it did before, given the recorded data."""
 BULK: Schedule[Module] = Schedule(
     tiers=[[symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES], CUTS, REWIRING]
@@ -73,6 +73,7 @@ BULK: Schedule[Module] = Schedule(
 
 
 def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:
+    """All passes in their order, opening with the ops for which `is_suspect` holds."""
     return Schedule(
         opening=(suspects.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, suspects.UNREPEATED),
         tiers=(CUTS, REWIRING, DETAILS),

@@ -36,12 +36,13 @@ class Shaped:
 
     @property
     def elements(self) -> int:
-        """Dynamic and empty dimensions count as one."""
+        """The number of elements. Dynamic and empty dimensions count as one."""
         return math.prod(dim or 1 for dim in self.dims)
 
 
 @lru_cache(maxsize=1 << 14)
 def shaped(type_: str) -> Shaped | None:
+    """The parts of a ranked tensor or memref type, or None for any other type."""
     match = _BUILTIN.fullmatch(type_) or _TORCH.fullmatch(type_)
     if not match or not (rest := split_list(match[3])):
         return None
@@ -50,16 +51,18 @@ def shaped(type_: str) -> Shaped | None:
 
 
 def dims_of(type_: str) -> tuple[int | None, ...]:
+    """The dimensions of a shaped type, and none for any other type."""
     shape = shaped(type_)
     return shape.dims if shape else ()
 
 
 def can_be_argument(type_: str) -> bool:
+    """Whether a value of this type may become a function's argument or result."""
     return not _COMPILE_TIME.match(type_)
 
 
 def plainest(scalar: str) -> str:
-    """The everyday type of the same family."""
+    """The most common type of the same family: f32, i32 or i1."""
     if scalar == "i1":
         return scalar
     return "f32" if "f" in scalar else "i32"

@@ -11,6 +11,7 @@ _MARKER = re.compile("\ue000(\\d+)\\+(\\d+)\ue001")
 
 
 def read_without_weights(path: Path) -> str:
+    """The text of a file, with a marker in place of each long hex string."""
     pieces = []
     with path.open("rb") as file:
         position = 0
@@ -36,6 +37,7 @@ def full_length(text: str) -> int:
 
 
 def write_with_weights(text: str, source: Path | None, target: Path) -> None:
+    """Writes `text` to `target`, with each marker replaced by the hex string from `source`."""
     head, *rest = _MARKER.split(text)
     with target.open("wb") as output:
         output.write(head.encode("latin-1"))

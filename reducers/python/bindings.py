@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from reducers.python.expressions import operands, standing_alone
+from reducers.python.expressions import operands, parenthesized
 from reducers.python.program import Edit, Script, editing, removed, walk
 from reducers.search import one_by_one
 
@@ -35,7 +35,7 @@ def _bound_by(line: cst.CSTNode) -> tuple[str, cst.BaseExpression] | None:
 
 
 def _forwarding(line: cst.CSTNode, uses: Sequence[cst.Name], value: cst.BaseExpression) -> Edit:
-    return {line: removed, **dict.fromkeys(uses, lambda _: standing_alone(value))}
+    return {line: removed, **dict.fromkeys(uses, lambda _: parenthesized(value))}
 
 
 def _bypasses(script: Script) -> Iterator[Edit]:

@@ -11,12 +11,12 @@ _ONLY_READ = ("print", "assert_", "show", "info", "debug")
 
 
 def statements(tree: ast.AST) -> list[ast.stmt]:
-    """Each comes before those that are inside it."""
+    """All statements in `tree`. Each comes before those that are inside it."""
     return [each for each in ast.walk(tree) if isinstance(each, ast.stmt)]
 
 
 def spelling(statement: ast.stmt) -> str:
-    """Without layout, and without the statements that are inside it."""
+    """A key for comparing statements, without layout and without the statements inside."""
     return ast.dump(_head(statement))
 
 

@@ -37,15 +37,15 @@ def operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
     return found
 
 
-def standing_alone(node: cst.BaseExpression) -> cst.BaseExpression:
-    """`node` such that it means the same wherever it is put."""
+def parenthesized(node: cst.BaseExpression) -> cst.BaseExpression:
+    """`node`, in parentheses if it needs them to mean the same wherever it is put."""
     if isinstance(node, _LOOSELY_BOUND) and not node.lpar:
         return node.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
     return node
 
 
 def _hoisting(node: cst.BaseExpression, operand: cst.BaseExpression) -> Edit:
-    return {node: lambda _: standing_alone(operand)}
+    return {node: lambda _: parenthesized(operand)}
 
 
 def _operands(script: Script) -> Iterator[Edit]:

@@ -25,7 +25,7 @@ Edit = Mapping[Any, Change]
 
 @dataclass(frozen=True)
 class Script(Text):
-    """`files` are the names of the modules and the data that it may use."""
+    """A Python script. `files` are the names of the modules and the data that it may use."""
 
     files: tuple[str, ...] = ()
 
@@ -34,16 +34,18 @@ class Script(Text):
 
     @cached_property
     def tree(self) -> cst.Module:
+        """The concrete syntax tree, which keeps comments and layout."""
         return cst.parse_module(self.text)
 
     @cached_property
     def syntax(self) -> ast.Module:
-        """For questions that need no comments or layout: it is far quicker to get than `tree`."""
+        """The abstract syntax tree, which is far quicker to get than `tree`."""
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(self.text)
 
     @cached_property
     def size(self) -> tuple[int, ...]:
+        """The key that a gain lowers: files, nodes, the sum of the integers, characters."""
         nodes = list(ast.walk(self.syntax))
         values = (node.value for node in nodes if isinstance(node, ast.Constant))
         numbers = sum(value for value in values if isinstance(value, int))
@@ -55,7 +57,7 @@ class Script(Text):
 
     @cached_property
     def undefined_names(self) -> set[str]:
-        """Those that are read somewhere and bound nowhere."""
+        """The names that are read somewhere and bound nowhere."""
         read: set[str] = set()
         bound = set(dir(builtins))
         for node in ast.walk(self.syntax):
@@ -70,7 +72,7 @@ class Script(Text):
         return read - bound
 
     def rewritten(self, text: str) -> "Script | None":
-        """None if `text` is plainly broken, which no run is needed to tell."""
+        """The script with new text, or None if that does not parse or leaves a name undefined."""
         result = replace(self, text=text)
         try:
             return result if result.undefined_names <= self.undefined_names else None
@@ -78,6 +80,7 @@ class Script(Text):
             return None
 
     def nodes(self, kind: type[Node]) -> list[Node]:
+        """The nodes of one kind, in the order of the text."""
         return [node for node in self.all_nodes if isinstance(node, kind)]
 
     @cached_property
@@ -86,7 +89,7 @@ class Script(Text):
 
 
 def walk(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """In the order of the text, without layout, and without the insides of f-strings."""
+    """The node and all within it in the order of the text, less layout and f-strings' insides."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
@@ -96,12 +99,14 @@ def walk(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
 
 
 def removed(_node: cst.CSTNode) -> cst.RemovalSentinel:
+    """The change that deletes a node."""
     return cst.RemoveFromParent()
 
 
 def editing(
     name: str, edits: Callable[[Script], Iterable[Edit]], search: Search = in_chunks
 ) -> Pass[Script, Edit]:
+    """A pass whose sites are the edits that `edits` lists."""
     return Pass(name, lambda script: list(edits(script)), _edited, search)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducers.mlir.functions import editable_blocks, entry_points, tidied
+from reducers.mlir.functions import editable_blocks, entry_points, pruned
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -30,7 +30,7 @@ def _empty(module: Module, sites: Sequence[Site]) -> Module:
     changes: dict[Op, list[Op]] = {}
     for block, end in sites:
         changes |= {op: [] for op in block.ops} | {block.ops[-1]: [end]}
-    return tidied(module, module.root.replacing(changes))
+    return pruned(module, module.root.replacing(changes))
 
 
 BODIES = Pass("bodies", _bodies, _empty)

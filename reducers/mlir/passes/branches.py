@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducers.mlir.functions import tidied
+from reducers.mlir.functions import pruned
 from reducers.mlir.ir import Block, Op, Region, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -14,6 +14,7 @@ Site = tuple[Op, Region, Block, int]
 
 
 def edges(module: Module) -> list[Site]:
+    """Each edge of control flow: its op, region and source block, and the successor's index."""
     return [
         (op, region, block, index)
         for op in module.root.walk()
@@ -24,8 +25,8 @@ def edges(module: Module) -> list[Site]:
     ]
 
 
-def jump_along(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
-    """The operands end with those of each successor in turn."""
+def edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
+    """An unconditional branch along one edge of `branch`, with the operands of that edge."""
     counts = [len(blocks[label].arguments) for label in branch.successors]
     start = len(branch.operands) - sum(counts[index:])
     operands = branch.operands[start : start + counts[index]]
@@ -33,6 +34,7 @@ def jump_along(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
 
 
 def reachable(blocks: dict[str, Block]) -> dict[str, Block]:
+    """The blocks, by label, that control can reach from the first."""
     seen, waiting = set(), [next(iter(blocks))]
     while waiting:
         if (label := waiting.pop()) not in seen:
@@ -58,7 +60,7 @@ def _join(blocks: dict[str, Block]) -> dict[Value, Value]:
 def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     owner, region, source, index = sites[0]
     blocks = {block.label: block for block in region}
-    jump = jump_along(source.ops[-1], index, blocks)
+    jump = edge_as_br(source.ops[-1], index, blocks)
     blocks[source.label] = replace(source, ops=(*source.ops[:-1], jump))
     blocks = reachable(blocks)
     if all(block.ops[-1].successors for block in blocks.values()):
@@ -66,7 +68,7 @@ def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     substitutes = _join(blocks)
     regions = tuple(tuple(blocks.values()) if old is region else old for old in owner.regions)
     root = module.root.replacing({owner: [replace(owner, regions=regions)]})
-    return tidied(module, root.substituting(substitutes))
+    return pruned(module, root.substituting(substitutes))
 
 
 BRANCHES = Pass("branches", edges, _take, one_by_one)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from reducers.brackets import split_list
 from reducers.mlir.attributes import integers, with_integers
-from reducers.mlir.functions import tidied
+from reducers.mlir.functions import pruned
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -73,9 +73,9 @@ def _without_result(op: Op, index: int) -> tuple[Op, dict[Value, Value]]:
 def _drop(module: Module, sites: Sequence[tuple[Op, int]]) -> Module:
     op, index = sites[0]
     if op.name == "linalg.generic":
-        return tidied(module, module.root.replacing({op: [_without_input(op, index)]}))
+        return pruned(module, module.root.replacing({op: [_without_input(op, index)]}))
     new, substitutes = _without_result(op, index)
-    return tidied(module, module.root.replacing({op: [new]}).substituting(substitutes))
+    return pruned(module, module.root.replacing({op: [new]}).substituting(substitutes))
 
 
 CARRIED = Pass("carried", _sites, _drop, one_by_one)

@@ -29,14 +29,14 @@ def _weights(module: Module) -> list[Op]:
     return [op for op in module.root.walk() if _splats(op)]
 
 
-def _flatten(module: Module, ops: Sequence[Op]) -> Module:
+def _make_splats(module: Module, ops: Sequence[Op]) -> Module:
     return module.with_root(module.root.replacing({op: [op.changing(_splats(op))] for op in ops}))
 
 
-WEIGHTS = Pass("weights", _weights, _flatten)
+WEIGHTS = Pass("weights", _weights, _make_splats)
 HEAVY_WEIGHTS = Pass(
     "all-weights",
     lambda module: _weights(module) if module.size[-1] > _BYTES_WORTH_A_RUN else [],
-    _flatten,
+    _make_splats,
     all_at_once,
 )

@@ -5,15 +5,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reducers.mlir.attributes import integers, with_integers
-from reducers.mlir.functions import tidied
+from reducers.mlir.functions import pruned
 from reducers.mlir.ir import Op, Region, Value
 from reducers.mlir.module import Module
-from reducers.mlir.passes.branches import edges, jump_along, reachable
+from reducers.mlir.passes.branches import edge_as_br, edges, reachable
 from reducers.model import Pass
 from reducers.search import one_by_one
 
 
 class Rewire(NamedTuple):
+    """A branch, and the one that is to replace it, in a region of `owner`."""
+
     owner: Op
     region: Region
     old: Op
@@ -39,7 +41,7 @@ def _rewirings(module: Module) -> list[Rewire]:
         branch, blocks = source.ops[-1], {block.label: block for block in region}
         if branch.name not in ("cf.cond_br", "cf.switch"):
             continue
-        jumps = [jump_along(branch, each, blocks) for each in range(len(branch.successors))]
+        jumps = [edge_as_br(branch, each, blocks) for each in range(len(branch.successors))]
         before, after = jumps[:index], jumps[index + 1 :]
         if index and (cases := integers(branch.get("case_values"))):
             del cases[index - 1]
@@ -63,7 +65,7 @@ def _rewire(module: Module, sites: Sequence[Rewire]) -> Module:
     index = owner.regions.index(region)
     blocks = reachable({block.label: block for block in changed.regions[index]})
     regions = (*owner.regions[:index], tuple(blocks.values()), *owner.regions[index + 1 :])
-    return tidied(module, module.root.replacing({owner: [replace(owner, regions=regions)]}))
+    return pruned(module, module.root.replacing({owner: [replace(owner, regions=regions)]}))
 
 
 EDGES = Pass("edges", _rewirings, _rewire, one_by_one)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
 from reducers.mlir.cut import is_support
-from reducers.mlir.functions import editable, tidied, with_current_types
+from reducers.mlir.functions import editable, pruned, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR, plainest, shaped
@@ -51,7 +51,7 @@ def _unusual(module: Module) -> list[str]:
     return sorted(scalar for scalar in scalars if scalar != plainest(scalar))
 
 
-def _make_plain(module: Module, scalars: Sequence[str]) -> Module:
+def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
     return module.with_root(_retyped(module.root, {name: plainest(name) for name in scalars}))
 
 
@@ -77,11 +77,11 @@ def _converting(source: str, target: str) -> Replacements | None:
     return None
 
 
-def _absorb(module: Module, sites: Sequence[Conversion]) -> Module:
+def _remove_conversion(module: Module, sites: Sequence[Conversion]) -> Module:
     op, operand, replacements = sites[0]
     root = module.root.replacing({op: ()}).substituting({op.results[0]: operand})
-    return tidied(module, _retyped(root, replacements))
+    return pruned(module, _retyped(root, replacements))
 
 
-ELEMENT_TYPES = Pass("element-types", _unusual, _make_plain, one_by_one)
-CONVERSIONS = Pass("conversions", _conversions, _absorb, one_by_one)
+ELEMENT_TYPES = Pass("element-types", _unusual, _use_default_types, one_by_one)
+CONVERSIONS = Pass("conversions", _conversions, _remove_conversion, one_by_one)

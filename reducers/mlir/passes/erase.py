@@ -8,7 +8,7 @@ from reducers.mlir.functions import (
     editable,
     editable_blocks,
     entry_points,
-    tidied,
+    pruned,
     with_arguments,
 )
 from reducers.mlir.ir import Op, Value
@@ -53,10 +53,10 @@ def _forwardings(module: Module) -> list[list[Site]]:
 def _erase(module: Module, sites: Sequence[Site]) -> Module:
     substitutes = {old: new for _, chosen in sites for old, new in chosen.items()}
     root = module.root.replacing({op: () for op, _ in sites})
-    return tidied(module, root.substituting(substitutes))
+    return pruned(module, root.substituting(substitutes))
 
 
-def _beyond_the_window(module: Module) -> list[Op]:
+def _nested_ops(module: Module) -> list[Op]:
     """Ops in regions and in functions of several blocks, which the window cannot cut."""
     return [
         op
@@ -75,7 +75,7 @@ def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
     for function in entry_points(module):
         emptied = function.replacing(dict.fromkeys(ops, ()))
         changed[function] = [with_arguments(emptied, (*arguments(function), *emptied.inputs))]
-    return tidied(module, module.root.replacing(changed))
+    return pruned(module, module.root.replacing(changed))
 
 
 UNUSED = Pass("unused", _unused, _erase)
@@ -86,4 +86,4 @@ FORWARD_OTHERS = Pass(
     _erase,
     one_by_one,
 )
-NESTED = Pass("nested", _beyond_the_window, _make_arguments)
+NESTED = Pass("nested", _nested_ops, _make_arguments)

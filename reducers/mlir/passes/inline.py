@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reducers.mlir.functions import editable_blocks, fresh_ids, functions, tidied
+from reducers.mlir.functions import editable_blocks, fresh_ids, functions, pruned
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -67,11 +67,11 @@ def _inline(module: Module, sites: Sequence[Site]) -> Module:
     for op, block in sites:
         bodies[op], results = _copy(op, block, ids)
         substitutes |= results
-    return tidied(module, module.root.replacing(bodies).substituting(substitutes))
+    return pruned(module, module.root.replacing(bodies).substituting(substitutes))
 
 
 def without_calls(module: Module) -> Module:
-    """With every call inlined that can be, even if the module grows."""
+    """`module` with every call inlined that can be, even if it grows."""
     for _ in range(_DEEPEST_CALL):
         if not (calls := _calls(module)):
             break

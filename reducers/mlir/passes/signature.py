@@ -6,9 +6,9 @@ from dataclasses import replace
 from reducers.mlir.functions import (
     arguments,
     entry_points,
+    pruned,
     returned,
     returns,
-    tidied,
     with_body,
     without_arguments,
 )
@@ -34,7 +34,7 @@ def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | N
             for end in returns(function)
         }
         changed[function] = [with_body(function, function.replacing(ends).regions[0])]
-    return tidied(module, module.root.replacing(changed))
+    return pruned(module, module.root.replacing(changed))
 
 
 def _unused_arguments(module: Module) -> list[Value]:

@@ -1,6 +1,6 @@
 """Shrinks dimensions: all at once, then each group of tied ones.
 
-Failing is not monotone in size, so the rungs of a short ladder are tried from the bottom.
+Failing is not monotone in size, so a few fixed sizes are tried, the smallest first.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,10 +16,12 @@ from reducers.mlir.types import dims_of
 from reducers.model import Pass
 from reducers.search import first_that_works, one_by_one
 
-_LADDER = (1, 2, 4, 16, 64)
+_TRIAL_SIZES = (1, 2, 4, 16, 64)
 
 
 class Shrink(NamedTuple):
+    """A request for smaller sizes of some dimensions."""
+
     dimensions: Dimensions
     wanted: Mapping[Dim, int]
     from_end: bool = False
@@ -30,8 +32,8 @@ def _all_together(module: Module) -> list[Shrink]:
     dimensions = infer(module.root)
     groups = dimensions.shrinkable()
     return [
-        Shrink(dimensions, {dim: rung for dim in groups if dimensions.sizes[dim] > rung})
-        for rung in _LADDER
+        Shrink(dimensions, {dim: size for dim in groups if dimensions.sizes[dim] > size})
+        for size in _TRIAL_SIZES
     ]
 
 
@@ -39,7 +41,7 @@ def _each_group(module: Module) -> list[Shrink]:
     dimensions, found = infer(module.root), []
     for dim in dimensions.shrinkable():
         half = (dimensions.sizes[dim] + 1) // 2
-        found += [Shrink(dimensions, {dim: n}) for n in sorted({*_LADDER, half}) if n <= half]
+        found += [Shrink(dimensions, {dim: n}) for n in sorted({*_TRIAL_SIZES, half}) if n <= half]
         if module.data:
             found.append(Shrink(dimensions, {dim: half}, from_end=True))
     return found

@@ -25,7 +25,7 @@ def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
             for _, block in reversed(list(editable_blocks(function)) if marked else []):
                 ops = [op for op in working_ops(block) if marked.intersection(op.walk())]
                 if 0 < len(ops) <= _MOST_SUSPECTS and _holds_tensors(ops):
-                    found += [(function, kept) for kept in _widening(block, set(ops))]
+                    found += [(function, kept) for kept in _neighbourhoods(block, set(ops))]
         return found
 
     return Pass("aim", guesses, _keep, first_that_works)
@@ -36,7 +36,7 @@ def _holds_tensors(ops: list[Op]) -> bool:
     return any("tensor<" in value.type for op in ops for value in (*op.inputs, *op.results))
 
 
-def _widening(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
+def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
     yield ops
     yield ops | _producers(block, ops)
     for _ in range(2):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from reducers.mlir.cut import cut, cut_in_place, is_support, working_ops
+from reducers.mlir.cut import cut, is_support, with_cut_functions, working_ops
 from reducers.mlir.functions import straight_entry_points
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
@@ -23,7 +23,7 @@ def _cutting(
             ops = ops_of(function.blocks[0])
             if gone.intersection(ops):
                 cuts[function] = cut(function, [op for op in ops if op not in gone], follows)
-        return cut_in_place(module, cuts)
+        return with_cut_functions(module, cuts)
 
     return Pass(name, sites, apply, search)
 

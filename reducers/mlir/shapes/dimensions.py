@@ -9,7 +9,7 @@ from reducers.mlir.types import dims_of
 
 
 def static_dims(*values: Value) -> list[Dim]:
-    """`0` and `?` are left out, and so never change."""
+    """The dimensions of these values that can change, which `0` and `?` never do."""
     return [
         Dim(value.id, axis)
         for value in values
@@ -19,7 +19,10 @@ def static_dims(*values: Value) -> list[Dim]:
 
 
 class Dimensions:
-    """Tied dimensions form a group, which has one size. A group with a fixed one keeps it."""
+    """A program's dimensions and their constraints.
+
+    Tied dimensions form a group, which has one size. A group with a fixed one keeps it.
+    """
 
     def __init__(self, values: Iterable[Value]) -> None:
         self.sizes = {
@@ -33,19 +36,23 @@ class Dimensions:
         self._relations: list[Relation] = []
 
     def sizes_of(self, *values: Value) -> set[int]:
+        """The distinct sizes of these values' static dimensions."""
         return {self.sizes[dim] for dim in static_dims(*values)}
 
     def elements(self, dims: Iterable[Dim]) -> int:
+        """The product of these dimensions' sizes."""
         return math.prod(self.sizes[dim] for dim in dims)
 
     def fix(self, dims: Iterable[Dim]) -> None:
+        """Keeps these dimensions at their sizes."""
         self._fixed.update(dims)
 
     def relate(self, relation: Relation) -> None:
+        """Adds a relation that any new sizes must satisfy."""
         self._relations.append(relation)
 
     def tie(self, dims: Iterable[Dim], key: Callable[[Dim], object] = lambda _dim: None) -> None:
-        """Ties those with the same key; by default, all."""
+        """Makes dimensions with the same key share one size. By default all have the same key."""
         first: dict[object, Dim] = {}
         for dim in dims:
             self._parent[self._group(dim)] = self._group(first.setdefault(key(dim), dim))
@@ -54,7 +61,7 @@ class Dimensions:
         self.tie(dims, lambda dim: dim.axis)
 
     def tie_same_sizes(self, dims: Iterable[Dim]) -> None:
-        """Not those of size one, which are equal by chance."""
+        """Ties the dimensions of equal size, but not of size one, which are equal by chance."""
         self.tie((dim for dim in dims if self.sizes[dim] > 1), lambda dim: self.sizes[dim])
 
     def shrinkable(self) -> list[Dim]:
@@ -64,7 +71,7 @@ class Dimensions:
         return sorted(groups, key=lambda dim: (-self.sizes[dim], dim))
 
     def solve(self, wanted: Mapping[Dim, int]) -> Sizes | None:
-        """Sizes that grant as many of the wishes as fit together, or None if none does."""
+        """New sizes with as many of `wanted` as fit together, or None if none does."""
         sizes = Sizes(self.sizes, self._group)
         sizes.settled = {self._group(dim): self.sizes[dim] for dim in self._fixed}
         granted = False

@@ -19,6 +19,7 @@ Producers = Mapping[Value, Op]
 
 
 def infer(root: Op) -> Dimensions:
+    """The dimensions of all values in `root`, with the constraints that its ops put on them."""
     found = Dimensions(root.defined())
     producers = root.producers()
     for op in root.walk():
@@ -27,19 +28,19 @@ def infer(root: Op) -> Dimensions:
         tensors = _tensors(op, producers)
         if op.dialect == "torch":
             _fix_what_settings_repeat(found, op, tensors, producers)
-        _learn(found, op, tensors)
+        _constrain(found, op, tensors)
     return found
 
 
-def _learn(found: Dimensions, op: Op, tensors: Sequence[Value]) -> None:
+def _constrain(found: Dimensions, op: Op, tensors: Sequence[Value]) -> None:
     dims = static_dims(*tensors)
     if _lists_its_elements(op):
         found.fix(dims)
     elif maps := indexing_maps(op.get("indexing_maps")):
-        rules.learn_loops(found, op, maps)
+        rules.constrain_by_maps(found, op, maps)
     elif rules.is_elementwise(op, tensors):
         found.tie_same_axes(dims)
-    elif len(tensors) > 1 and not rules.learn_by_name(found, op, tensors):
+    elif len(tensors) > 1 and not rules.constrain_by_name(found, op, tensors):
         found.tie_same_sizes(dims)
         if op.dialect == "torch" and _makes_a_new_size(found, op, tensors):
             found.fix(dims)

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 
 class Dim(NamedTuple):
+    """One axis of one value."""
+
     value_id: int
     axis: int
 
@@ -23,12 +25,15 @@ class Sizes:
         return self.settled.get(self._group(dim), self.old[dim])
 
     def loss(self, dim: Dim) -> int:
+        """How much smaller the dimension has become."""
         return self.old[dim] - self[dim]
 
     def is_free(self, dim: Dim) -> bool:
+        """Whether the dimension's group has no new size yet."""
         return self._group(dim) not in self.settled
 
     def settle(self, dim: Dim, size: int) -> bool:
+        """Gives the dimension's group a size no larger than its old one, if it is still free."""
         if not (self.is_free(dim) and 1 <= size <= self.old[dim]):
             return False
         self.settled[self._group(dim)] = size
@@ -36,6 +41,8 @@ class Sizes:
 
 
 class Relation(Protocol):
+    """A constraint between the sizes of dimensions."""
+
     def holds(self, sizes: Sizes) -> bool: ...
 
     def repair(self, sizes: Sizes) -> bool:
@@ -77,7 +84,7 @@ class Within:
 
 @dataclass(frozen=True)
 class Sum:
-    """A concatenation."""
+    """The parts of a concatenation add up to its total."""
 
     parts: tuple[Dim, ...]
     total: Dim
@@ -91,7 +98,7 @@ class Sum:
 
 @dataclass(frozen=True)
 class Product:
-    """A reshape of these dimensions into those."""
+    """Both sides of a reshape hold equally many elements."""
 
     left: tuple[Dim, ...]
     right: tuple[Dim, ...]

@@ -26,6 +26,7 @@ _SHAPE_SETTINGS = (
 
 
 def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Module:
+    """`module` with new dimensions for these values, and the settings that `refit` gives."""
     retyped = {
         value: Value(value.id, str(shape.with_dims(dims)))
         for value, dims in new_dims.items()
@@ -68,7 +69,7 @@ def _shape_operands(old: Mapping[Op, Op]) -> dict[Op, Changes]:
 
 
 def refit_sizes(old: Op, new: Op) -> Changes:
-    """For dimensions that shrank."""
+    """The settings that repeat an op's sizes, changed to follow the dimensions that shrank."""
     shapes = [
         (dims_of(before.type), dims_of(after.type))
         for before, after in zip(
@@ -118,7 +119,7 @@ def _follow(numbers: list[int], shapes: list[tuple[Dims, Dims]]) -> list[int]:
 
 
 def cropped(module: Module, new_dims: Mapping[Value, Dims], *, from_end: bool) -> Module:
-    """With the recorded data cut down to the new dimensions."""
+    """`module` with its recorded data cut down to the new dimensions."""
     data = dict(module.data)
     for value, dims in new_dims.items():
         if value.id in data and data[value.id].ndim == len(dims) > 0:

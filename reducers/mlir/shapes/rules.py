@@ -24,12 +24,13 @@ Pair = tuple[Dim, Dim]
 
 
 def is_elementwise(op: Op, tensors: Sequence[Value]) -> bool:
+    """Whether the op's tensors have one shape, and its name does not say that it mixes axes."""
     has_one_shape = len({dims_of(value.type) for value in tensors}) == 1
-    return has_one_shape and not _MIXES_AXES.search(_meaning(op))
+    return has_one_shape and not _MIXES_AXES.search(_full_name(op))
 
 
-def learn_loops(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
-    """Dimensions that one loop indexes are tied. Those in an expression such as d0 + d1 stay."""
+def constrain_by_maps(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
+    """Ties the dimensions that one loop indexes. Those in an expression such as d0 + d1 stay."""
     # Results have the maps of the last operands, which are the outputs.
     indexed = [
         *zip(op.operands, maps, strict=False),
@@ -48,13 +49,13 @@ def learn_loops(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
                 found.fix(by_expression.get(loop, ()))
 
 
-def learn_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
-    """False if no rule explains the op."""
+def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
+    """Adds the constraints that the op's name suggests, or gives False if no rule explains it."""
     if not op.results:
         return False
-    name, source, result = _meaning(op), tensors[0], tensors[-1]
+    name, source, result = _full_name(op), tensors[0], tensors[-1]
     if _RESHAPES.search(name):
-        return _learn_reshape(found, source, result)
+        return _constrain_reshape(found, source, result)
     if name.startswith("tensor.insert_slice") or "update_slice" in name:
         # Writing a slice demands the same as reading it.
         whole, part = (result, source) if "insert" in name else (source, tensors[1])
@@ -64,17 +65,17 @@ def learn_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
         return False
     kept, changed = _compare_axes(found, source, result)
     if _SLIDES.search(name):
-        _learn_sliding(found, op, tensors, changed)
+        _constrain_sliding(found, op, tensors, changed)
     elif _SLICES.search(name) and op.dialect != "torch":
-        _learn_slice(found, kept, changed)
+        _constrain_slice(found, kept, changed)
     elif _JOINS.search(name) and len(changed) == 1:
-        _learn_join(found, tensors, total=changed[0][1])
+        _constrain_join(found, tensors, total=changed[0][1])
     else:
         return False
     return True
 
 
-def _meaning(op: Op) -> str:
+def _full_name(op: Op) -> str:
     """The op's name, with that of the ONNX op that it may stand for."""
     return f"{op.name} {op.get('name') or ''}".replace('"', "").lower()
 
@@ -89,7 +90,7 @@ def _compare_axes(found: Dimensions, source: Value, result: Value) -> tuple[list
     return kept, changed
 
 
-def _learn_reshape(found: Dimensions, source: Value, result: Value) -> bool:
+def _constrain_reshape(found: Dimensions, source: Value, result: Value) -> bool:
     """Pairs the shortest runs of dimensions that hold equally many elements."""
     left = [dim for dim in static_dims(source) if found.sizes[dim] > 1]
     right = [dim for dim in static_dims(result) if found.sizes[dim] > 1]
@@ -104,28 +105,28 @@ def _learn_reshape(found: Dimensions, source: Value, result: Value) -> bool:
     return True
 
 
-def _learn_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
+def _constrain_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
     for whole, part in changed:
         found.relate(Within(part, whole))
     for pair in kept:
         found.tie(pair)
 
 
-def _learn_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
+def _constrain_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
     found.tie_same_axes(dim for dim in static_dims(*tensors) if dim.axis != total.axis)
     parts = tuple(Dim(value.id, total.axis) for value in tensors[:-1])
     if all(part in found.sizes for part in parts):
         found.relate(Sum(parts, total))
 
 
-def _learn_sliding(
+def _constrain_sliding(
     found: Dimensions, op: Op, tensors: Sequence[Value], changed: list[Pair]
 ) -> None:
     """Convolutions, pools and pads. Their layouts differ, so axes are told apart by size."""
     source, result = tensors[0], tensors[-1]
     outputs = [value for value in tensors[1:] if value.type == result.type]
     windows = [value for value in tensors[1:] if value not in outputs]
-    kernels = windows if "conv" in _meaning(op) else []
+    kernels = windows if "conv" in _full_name(op) else []
     # A kernel has both the input's and the output's number of channels.
     channels = found.sizes_of(*kernels)
     spatial = [pair for pair in changed if not {found.sizes[dim] for dim in pair} <= channels]
@@ -142,7 +143,7 @@ def _learn_sliding(
 def _sliding(found: Dimensions, op: Op, source: Dim, result: Dim) -> Sliding:
     before, after = found.sizes[source], found.sizes[result]
     # Rounded rather down than up, since the window's extent also makes the result smaller.
-    stride = 1 if "pad" in _meaning(op) else max(round(before / after - 0.25), 1)
+    stride = 1 if "pad" in _full_name(op) else max(round(before / after - 0.25), 1)
     # Reflecting and wrapping need more input than padding.
     least = (after - before) // 2 + 1 if op.dialect == "torch" else 1
     return Sliding(source, result, stride, least)
