@@ -1,0 +1,1 @@
+"""A benchmark of the crashes that were fixed in IREE's own history."""

@@ -1,0 +1,71 @@
+"""Reduces the test of each crash fix on the release before it, and prints a table for each half."""
+
+import argparse
+import json
+import shlex
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.history.fixes import INPUT, iree_triage, passes, read_fixes
+
+HALVES = ("tuning", "held-out")
+
+
+def measure(fix, checkout, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    (folder / INPUT).write_text(program := fix.program(checkout))
+    flags = ["--toolchain", fix.before, "-j", "1", "-o", "case"]
+    answer = iree_triage("reduce", *flags, "--", *shlex.split(fix.command), cwd=folder)
+    (folder / "answer.json").write_text(json.dumps(answer))
+    if "error" in answer:
+        return None
+    reduced = (folder / "case/reduced.mlir").read_text()
+    return {
+        "Ops before": answer["ops_before"],
+        "Ops after": answer["ops_after"],
+        "Bytes before": len(program),
+        "Bytes after": len(reduced),
+        "Calls": answer["oracle_calls"],
+        "Passes once fixed": passes(fix.after, fix.command, reduced),
+    }
+
+
+def table(results):
+    rows = {name: row for name, row in results.items() if row}
+    columns = list(next(iter(rows.values())))
+    *counts, last = columns
+    medians = [statistics.median(row[key] or 0 for row in rows.values()) for key in counts]
+    lines = [
+        ["Fix", *columns],
+        ["---"] * (len(columns) + 1),
+        *([name, *row.values()] for name, row in rows.items()),
+        ["median", *medians, f"{sum(row[last] for row in rows.values())} of {len(rows)}"],
+    ]
+    text = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    return text + "".join(f"\n\n{name} was refused." for name in results if name not in rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", help="a clone of IREE, bare or not")
+    parser.add_argument("commits", nargs="*", help="their first digits; by default all")
+    parser.add_argument("--half", nargs="*", choices=HALVES, default=HALVES)
+    parser.add_argument(
+        "--work", type=Path, default=Path(tempfile.gettempdir(), "history-benchmark")
+    )
+    arguments = parser.parse_args()
+    for half in arguments.half:
+        results = {}
+        for fix in read_fixes()[HALVES.index(half) :: 2]:
+            if fix.commit.startswith(tuple(arguments.commits or [""])):
+                results[fix.name] = measure(fix, arguments.checkout, arguments.work / fix.name)
+                print(fix.name, results[fix.name], file=sys.stderr)
+        if any(results.values()):
+            print(f"### The {half} half\n\n{table(results)}\n")
+
+
+main()
