@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,3 +35,33 @@ def test_a_pipeline_keeps_its_anchors_and_options():
     assert engine.run(flags.schedule()).items == (
         "--pass-pipeline=builtin.module(func.func(bad{y={p,q}}))",
     )
+
+
+LOCATED = """#map = affine_map<(d0) -> (d0)>
+#unused = affine_map<() -> ()>
+func.func @other() {
+  return
+}
+func.func @main(%a: f32) {
+  %0 = math.exp %a : f32
+  %1 = math.sin %a : f32
+  %2 = "bad"(%0) {map = #map} : (f32) -> f32
+  return
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("needed", "lines"),
+    [("bad", [6, 9, 11]), ("math.exp", [1, 6, 7, 9, 10, 11]), ("math.sin", [1, *range(6, 12)])],
+)
+def test_text_is_first_cut_to_the_lines_that_a_failure_points_at(needed, lines):
+    opening = replace(text.aimed_schedule([9]), tiers=[])
+    left = Engine(Text(LOCATED), keeping(lambda t: needed in t.text)).run(opening).text
+    assert left.splitlines() == [LOCATED.splitlines()[number - 1] for number in lines]
+
+
+@given(st.text("%a =@(){}\n", max_size=60), st.lists(st.integers(-1, 20), max_size=3))
+def test_any_lines_of_any_text_can_be_aimed_at(start, lines):
+    engine = Engine(Text(f"{start} BUG"), keeping(lambda t: "BUG" in t.text))
+    assert engine.run(text.aimed_schedule(lines)).text.strip() == "BUG"
