@@ -1,9 +1,10 @@
 """Reads and writes the few attribute forms that passes must keep consistent."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from reducers.mlir.types import Shaped, shaped
+from reducers.brackets import split_list
+from reducers.mlir.types import Shaped, shape_of
 
 _ARRAY = re.compile(r"array<(i\d+)(?::(.*))?>")
 _ELEMENTS = re.compile(r"(dense|dense_resource)<(.*)> : ((?:tensor|vector)<.*>)", re.DOTALL)
@@ -14,7 +15,7 @@ _LONGEST_LIST = 64
 def elements(attribute: str) -> tuple[str, Shaped] | None:
     """The literal and the type of a tensor constant. A resource's literal is its quoted key."""
     match = _ELEMENTS.fullmatch(attribute)
-    if not match or not (shape := shaped(match[3])):
+    if not match or not (shape := shape_of(match[3])):
         return None
     return (match[2] if match[1] == "dense" else f'"{match[2]}"'), shape
 
@@ -22,6 +23,11 @@ def elements(attribute: str) -> tuple[str, Shaped] | None:
 def is_splat(literal: str) -> bool:
     """Whether the literal of a tensor constant is one value for all its elements."""
     return not literal.startswith(("[", '"'))
+
+
+def fits_any_shape(literal: str) -> bool:
+    """Whether a constant's literal can stay as it is when the constant's shape changes."""
+    return is_splat(literal) or literal == '"__elided__"'
 
 
 def splat(shape: Shaped) -> str:
@@ -62,6 +68,28 @@ def with_integers(attribute: str, numbers: Sequence[int]) -> str:
         type_ = re.sub(r"\d+", str(len(numbers)), match[3], count=1)
         return f"dense<[{listed}]> : {type_}" if numbers else f"dense<> : {type_}"
     return f"[{listed}]"
+
+
+def without_entries(attribute: str, positions: Collection[int]) -> str:
+    """A list of attributes or of integers, less the entries at these positions."""
+    if (numbers := integers(attribute)) is not None:
+        return with_integers(attribute, [n for at, n in enumerate(numbers) if at not in positions])
+    entries = enumerate(split_list(attribute[1:-1]))
+    return f"[{', '.join(entry for at, entry in entries if at not in positions)}]"
+
+
+def reassociation(attribute: str | None) -> list[list[int]] | None:
+    """The groups of axes that an expand_shape or a collapse_shape merges."""
+    if attribute is None:
+        return None
+    return [integers(group) or [] for group in split_list(attribute[1:-1])]
+
+
+def affine_map(loops: Sequence[int], results: Sequence[str]) -> str:
+    """A map over these loops, numbered afresh. In the results, any other loop becomes zero."""
+    names = {f"d{old}": f"d{new}" for new, old in enumerate(loops)}
+    written = re.sub(r"d\d+", lambda name: names.get(name[0], "0"), ", ".join(results))
+    return f"affine_map<({', '.join(names.values())}) -> ({written})>"
 
 
 def indexing_maps(attribute: str | None) -> list[list[str]]:

@@ -4,9 +4,8 @@ Values that enter become arguments, and values that leave become results.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
-from reducers.mlir.functions import is_function, returns, with_body, without_orphaned_symbols
+from reducers.mlir.functions import functions, returns, with_body, without_orphaned_symbols
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import can_be_argument
@@ -76,10 +75,6 @@ def isolate(module: Module, function: Op, kept: Collection[Op]) -> Module:
     """`module` with `function`, cut down to `kept`, as its only entry point."""
     entry = cut(function, kept).changing({"sym_visibility": None})
     others = module.root.references | entry.references
-    ops = [
-        entry if op is function else op
-        for op in module.root.children()
-        if op is function or not is_function(op) or op.symbol in others
-    ]
-    root = module.root.mapping_blocks(lambda block: replace(block, ops=tuple(ops)))
+    unneeded: dict[Op, list[Op]] = {op: [] for op in functions(module) if op.symbol not in others}
+    root = module.root.replacing(unneeded | {function: [entry]})
     return module.with_root(without_orphaned_symbols(module.root, root, function.symbol))

@@ -23,9 +23,43 @@ def functions(module: Module) -> list[Op]:
     return [op for op in module.root.children() if is_function(op)]
 
 
+def all_functions(op: Op) -> Iterator[Op]:
+    """The functions within `op` that have a body, also those in nested modules and executables."""
+    for child in op.children():
+        if is_function(child):
+            yield child
+        elif child.symbol or child.name == "builtin.module":
+            yield from all_functions(child)
+
+
+def exports(op: Op) -> Iterator[Op]:
+    """The exports within `op`. Each stands for the function of its name in its executable."""
+    for child in op.children():
+        if child.name.endswith(".export"):
+            yield child
+        elif child.symbol and not is_function(child):
+            yield from exports(child)
+
+
+def callee(op: Op) -> str | None:
+    """The name of the function that the op calls."""
+    name = op.get("callee")
+    return name and name[1:].strip('"')
+
+
 def entry_points(module: Module) -> list[Op]:
-    """The functions that nothing calls, whose signatures are ours to change."""
-    return [op for op in functions(module) if op.symbol not in module.root.references]
+    """The functions that nothing calls or exports, whose signatures are ours to change."""
+    found = []
+    for top in module.root.children():
+        exported = {op.symbol for op in exports(top)} if not is_function(top) else set()
+        inside = [top] if is_function(top) else all_functions(top)
+        found += [op for op in inside if op.symbol not in exported]
+    return [op for op in found if op.symbol not in module.root.references]
+
+
+def cuttable_functions(module: Module) -> list[Op]:
+    """The functions of which a part can be made the whole program."""
+    return list(dict.fromkeys([*functions(module), *entry_points(module)]))
 
 
 def straight_entry_points(module: Module) -> list[Op]:
@@ -66,6 +100,15 @@ def returns(function: Op) -> list[Op]:
 def returned(function: Op) -> tuple[Value, ...]:
     """The values that the function's first return gives back."""
     return next((op.operands for op in returns(function)), ())
+
+
+def only_returned(module: Module) -> set[Value]:
+    """The values that nothing uses but an entry point's return, which may as well give another."""
+    if module.data:  # A run compares what is returned.
+        return set()
+    ends = {end for entry in straight_entry_points(module) for end in returns(entry)}
+    used = {value for op in module.root.walk() if op not in ends for value in op.operands}
+    return {value for end in ends for value in end.operands} - used
 
 
 def with_body(function: Op, body: Region) -> Op:

@@ -14,7 +14,7 @@ from reducers.brackets import STRING
 from reducers.mlir import weights
 from reducers.mlir.ir import Op
 from reducers.mlir.printer import lines_of, print_op
-from reducers.mlir.types import SCALAR, plainest, shaped
+from reducers.mlir.types import SCALAR, plainest, shape_of
 
 ALIAS_OR_STRING = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
 _FILE_LOCATION = re.compile(rf"({STRING}):(\d+):(\d+)")
@@ -60,7 +60,7 @@ class Module:
     def size(self) -> tuple[int, ...]:
         """The key that a gain lowers: ops, values, elements, unusual element types, bytes."""
         types = [value.type for value in self.root.defined()]
-        elements = sum(shape.elements for type_ in types if (shape := shaped(type_)))
+        elements = sum(shape.elements for type_ in types if (shape := shape_of(type_)))
         scalars = {scalar for type_ in set(types) for scalar in SCALAR.findall(type_)}
         unusual = sum(scalar != plainest(scalar) for scalar in scalars)
         return self.op_count, len(types), elements, unusual, weights.full_length(self.text)

@@ -6,16 +6,21 @@ from typing import Any
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from reducers.mlir.passes import (
+    blocks,
     bodies,
     branches,
-    carried,
+    callees,
     constants,
+    earlier,
     edges,
     element_types,
+    entries,
     erase,
+    executables,
     inline,
     join,
     lift,
+    lists,
     merge,
     ranks,
     resources,
@@ -40,8 +45,10 @@ REWIRING: Passes = (
     bodies.BODIES,
     erase.FORWARD,
     erase.NESTED,
-    carried.CARRIED,
+    lists.LISTS,
+    callees.CALLEES,
     edges.EDGES,
+    blocks.BLOCK_ARGUMENTS,
     erase.FORWARD_OTHERS,
     signature.UNUSED_ARGUMENTS,
 )
@@ -58,6 +65,13 @@ DETAILS: Passes = (
     element_types.ELEMENT_TYPES,
     element_types.CONVERSIONS,
     join.FUNCTIONS,
+)
+# These have many sites that mostly fail, so they wait until the program is small.
+LAST_RESORTS: Passes = (
+    earlier.EARLIER_VALUES,
+    executables.EXECUTABLES,
+    executables.BINDINGS,
+    entries.ENTRIES,
 )
 
 _CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
@@ -76,5 +90,5 @@ def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:
     """All passes in their order, opening with the ops for which `is_suspect` holds."""
     return Schedule(
         opening=(suspects.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, suspects.UNREPEATED),
-        tiers=(CUTS, REWIRING, DETAILS),
+        tiers=(CUTS, REWIRING, DETAILS, LAST_RESORTS),
     )

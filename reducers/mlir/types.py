@@ -9,7 +9,8 @@ from typing import Self
 
 from reducers.brackets import split_list
 
-_BUILTIN = re.compile(r"(tensor|memref)<((?:(?:\d+|\?)x)*)([^*].*)>")
+_BUILTIN = re.compile(r"(tensor|memref|vector)<((?:(?:\d+|\?)x)*)([^*].*)>")
+_BINDING = re.compile(r"(![\w.]+\.tensor<\w+:tensor)<((?:(?:\d+|\?)x)*)([^*].*)>>")
 _TORCH = re.compile(r"(!torch\.v?tensor)<\[([\d?,]*)\],(.*)>")
 # Front ends match these by their defining op, so as arguments they make another program.
 _COMPILE_TIME = re.compile(r"!torch\.(?!v?tensor)|!tosa\.shape|!shape\.")
@@ -18,7 +19,7 @@ SCALAR = re.compile(r"(?<![A-Za-wyz_])(?:complex<\w+>|(?:[su]?i\d+|b?f\d+(?:E\d\
 
 @dataclass(frozen=True)
 class Shaped:
-    """A ranked tensor or memref. None is a dynamic dimension."""
+    """A ranked tensor, memref, vector or tensor binding. None is a dynamic dimension."""
 
     container: str
     dims: tuple[int | None, ...]
@@ -29,7 +30,8 @@ class Shaped:
         dims = ["?" if dim is None else str(dim) for dim in self.dims]
         if self.container.startswith("!torch"):
             return f"{self.container}<[{','.join(dims)}],{', '.join([self.element, *self.extras])}>"
-        return f"{self.container}<{', '.join(['x'.join([*dims, self.element]), *self.extras])}>"
+        inside = ", ".join(["x".join([*dims, self.element]), *self.extras])
+        return f"{self.container}<{inside}>" + ">" * self.container.count("<")
 
     def with_dims(self, dims: Sequence[int | None]) -> Self:
         return replace(self, dims=tuple(dims))
@@ -41,18 +43,24 @@ class Shaped:
 
 
 @lru_cache(maxsize=1 << 14)
-def shaped(type_: str) -> Shaped | None:
-    """The parts of a ranked tensor or memref type, or None for any other type."""
-    match = _BUILTIN.fullmatch(type_) or _TORCH.fullmatch(type_)
+def shape_of(type_: str) -> Shaped | None:
+    """The parts of any type that has dimensions, or None for another type."""
+    match = _BUILTIN.fullmatch(type_) or _TORCH.fullmatch(type_) or _BINDING.fullmatch(type_)
     if not match or not (rest := split_list(match[3])):
         return None
     dims = tuple(None if dim == "?" else int(dim) for dim in re.findall(r"\d+|\?", match[2]))
     return Shaped(match[1], dims, rest[0], tuple(rest[1:]))
 
 
+def shaped(type_: str) -> Shaped | None:
+    """Like `shape_of`, but only for tensors and memrefs, which hold a program's data."""
+    shape = shape_of(type_)
+    return shape if shape and shape.container != "vector" and "<" not in shape.container else None
+
+
 def dims_of(type_: str) -> tuple[int | None, ...]:
     """The dimensions of a shaped type, and none for any other type."""
-    shape = shaped(type_)
+    shape = shape_of(type_)
     return shape.dims if shape else ()
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.mlir.functions import editable_blocks, entry_points, pruned
-from reducers.mlir.ir import Block, Op
+from reducers.mlir.indices import Indices
+from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
 
@@ -12,7 +13,7 @@ Site = tuple[Block, Op]
 
 
 def _bodies(module: Module) -> list[Site]:
-    entries, found = entry_points(module), []
+    entries, indices, found = entry_points(module), Indices(module), []
     for owner, block in editable_blocks(module.root):
         if owner in entries or len(block.ops) < 2 or not (end := block.ops[-1]).is_terminator:
             continue
@@ -20,10 +21,20 @@ def _bodies(module: Module) -> list[Site]:
             continue
         given = {value.type: value for value in reversed((*block.arguments, *owner.inputs))}
         made = {value for op in block.ops for value in op.results}
-        if not end.regions and all(v.type in given for v in made.intersection(end.operands)):
+        lost = made.intersection(end.operands)
+        if not end.regions and all(
+            v.type in given and _can_yield(given[v.type], v, owner, indices) for v in lost
+        ):
             operands = tuple(given[v.type] if v in made else v for v in end.operands)
             found.append((block, replace(end, operands=operands)))
     return found
+
+
+def _can_yield(new: Value, old: Value, owner: Op, indices: Indices) -> bool:
+    """Those who use what is yielded are the users of the owner's results."""
+    results = [value for value in owner.results if value.type == old.type]
+    is_carried = new in owner.blocks[0].arguments[-len(owner.results) :] and len(results) == 1
+    return is_carried or all(indices.can_replace(value, new) for value in (old, *results))
 
 
 def _empty(module: Module, sites: Sequence[Site]) -> Module:

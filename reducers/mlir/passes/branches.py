@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.mlir.functions import pruned
+from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Op, Region, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -31,6 +32,11 @@ def edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
     start = len(branch.operands) - sum(counts[index:])
     operands = branch.operands[start : start + counts[index]]
     return Op(f"{branch.dialect}.br", operands, successors=(branch.successors[index],))
+
+
+def is_safe_to_take(branch: Op, target: Block, indices: Indices) -> bool:
+    """Whether `branch` can always go to `target`, and no access there leaves its bounds."""
+    return len(set(branch.successors)) == 1 or indices.can_run_unconditionally(target)
 
 
 def reachable(blocks: dict[str, Block]) -> dict[str, Block]:
@@ -61,6 +67,8 @@ def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     owner, region, source, index = sites[0]
     blocks = {block.label: block for block in region}
     jump = edge_as_br(source.ops[-1], index, blocks)
+    if not is_safe_to_take(source.ops[-1], blocks[jump.successors[0]], Indices(module)):
+        return None
     blocks[source.label] = replace(source, ops=(*source.ops[:-1], jump))
     blocks = reachable(blocks)
     if all(block.ops[-1].successors for block in blocks.values()):

@@ -1,4 +1,4 @@
-"""Drops a case of a switch, or sends a branch past a block that only jumps on."""
+"""Drops a case of a switch, merges two successors, or bypasses a block that only jumps on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from reducers.mlir.attributes import integers, with_integers
 from reducers.mlir.functions import pruned
+from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Op, Region, Value
 from reducers.mlir.module import Module
-from reducers.mlir.passes.branches import edge_as_br, edges, reachable
+from reducers.mlir.passes.branches import edge_as_br, edges, is_safe_to_take, reachable
 from reducers.model import Pass
 from reducers.search import one_by_one
 
@@ -36,7 +37,7 @@ def _with_jumps(branch: Op, jumps: Sequence[Op]) -> Op:
 
 
 def _rewirings(module: Module) -> list[Rewire]:
-    found = []
+    indices, found = Indices(module), []
     for owner, region, source, index in edges(module):
         branch, blocks = source.ops[-1], {block.label: block for block in region}
         if branch.name not in ("cf.cond_br", "cf.switch"):
@@ -48,7 +49,12 @@ def _rewirings(module: Module) -> list[Rewire]:
             left = with_integers(branch.settings["case_values"], cases) if cases else None
             shorter = _with_jumps(branch, before + after).changing({"case_values": left})
             found.append(Rewire(owner, region, branch, shorter))
-        target = blocks[branch.successors[index]]
+        target, sibling = blocks[branch.successors[index]], jumps[index - 1]
+        other = blocks[sibling.successors[0]]
+        if other is not target and is_safe_to_take(branch, other, indices):
+            found.append(
+                Rewire(owner, region, branch, _with_jumps(branch, [*before, sibling, *after]))
+            )
         if [op.name for op in target.ops] == ["cf.br"]:
             given = dict(zip(target.arguments, jumps[index].operands, strict=True))
             passed = tuple(given.get(value, value) for value in target.ops[0].operands)
@@ -59,11 +65,13 @@ def _rewirings(module: Module) -> list[Rewire]:
     return found
 
 
-def _rewire(module: Module, sites: Sequence[Rewire]) -> Module:
+def _rewire(module: Module, sites: Sequence[Rewire]) -> Module | None:
     owner, region, old, new = sites[0]
     changed = owner.replacing({old: [new]})
     index = owner.regions.index(region)
     blocks = reachable({block.label: block for block in changed.regions[index]})
+    if all(block.ops[-1].successors for block in blocks.values()):
+        return None  # It would never return.
     regions = (*owner.regions[:index], tuple(blocks.values()), *owner.regions[index + 1 :])
     return pruned(module, module.root.replacing({owner: [replace(owner, regions=regions)]}))
 

@@ -4,6 +4,7 @@ An unusual type becomes f32 or i32, so one that stays is part of the bug. The re
 may then take that type, which makes the conversion to it needless.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
@@ -11,12 +12,13 @@ from reducers.mlir.cut import is_support
 from reducers.mlir.functions import editable, pruned, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import SCALAR, plainest, shaped
+from reducers.mlir.types import SCALAR, plainest, shape_of
 from reducers.model import Pass
 from reducers.search import one_by_one
 
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]
+_RELIES_ON_TYPES = re.compile(r"torch\.|stream\.|hal\.buffer|memref\.view|flow\.tensor\.bitcast")
 
 
 def _replaced(text: str, replacements: Replacements) -> str:
@@ -31,7 +33,7 @@ def _retyped(root: Op, replacements: Replacements) -> Op:
         if not literal or (new := _replaced(old, replacements)) == old:
             return None
         is_encoded = any(mark in literal for mark in ("0x", "(", "resource"))
-        if (shape := shaped(new)) and elements(value) and (is_encoded or "complex" in new):
+        if (shape := shape_of(new)) and elements(value) and (is_encoded or "complex" in new):
             return [op.changing({"value": splat(shape)})]
         return [op.changing({"value": f"{literal} : {new}"})]
 
@@ -40,8 +42,13 @@ def _retyped(root: Op, replacements: Replacements) -> Op:
 
 
 def _can_be_retyped(module: Module) -> bool:
-    """Torch ops name their types in integer operands that nothing verifies."""
-    return all(op.dialect != "torch" for op in module.root.walk())
+    return not any(map(_relies_on_element_types, module.root.walk()))
+
+
+def _relies_on_element_types(op: Op) -> bool:
+    """Whether it names a type, or counts its bytes, in a way that nothing verifies."""
+    has_intrinsic = any("mma_kind" in text for text in op.settings.values())
+    return has_intrinsic or bool(_RELIES_ON_TYPES.match(op.name))
 
 
 def _unusual(module: Module) -> list[str]:

@@ -11,6 +11,7 @@ from reducers.mlir.functions import (
     pruned,
     with_arguments,
 )
+from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import can_be_argument
@@ -32,7 +33,7 @@ def _unused(module: Module) -> list[Site]:
 
 def _forwardings(module: Module) -> list[list[Site]]:
     """For each op, the ways to stand an operand, or an argument of its block, in for it."""
-    used = module.root.used()
+    indices = Indices(module)
     nearby = {
         op: block.arguments
         for owner, block in editable_blocks(module.root)
@@ -41,9 +42,11 @@ def _forwardings(module: Module) -> list[list[Site]]:
     }
     found = []
     for op in _removable(module):
-        results = [value for value in op.results if value in used]
+        results = [value for value in op.results if value in indices.users]
         offered = dict.fromkeys((*op.operands, *nearby.get(op, ())))
-        choices = [[value for value in offered if value.type == r.type] for r in results]
+        choices = [
+            [v for v in offered if v.type == r.type and indices.can_replace(r, v)] for r in results
+        ]
         if results and all(choices) and all(can_be_argument(value.type) for value in results):
             picks = list(zip(*choices, strict=False))[:3]
             found.append([(op, dict(zip(results, pick, strict=True))) for pick in picks])
@@ -58,11 +61,13 @@ def _erase(module: Module, sites: Sequence[Site]) -> Module:
 
 def _nested_ops(module: Module) -> list[Op]:
     """Ops in regions and in functions of several blocks, which the window cannot cut."""
+    # A run has recorded no values for the scalars in a linalg body.
     return [
         op
         for function in entry_points(module)
         for owner, block in editable_blocks(function)
-        if (owner is not function or len(function.blocks) > 1) and owner.dialect != "linalg"
+        if (owner is not function or len(function.blocks) > 1)
+        and not (owner.dialect == "linalg" and module.data)
         for op in block.ops
         if op.results
         and all(can_be_argument(value.type) for value in op.results)

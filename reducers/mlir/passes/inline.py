@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reducers.mlir.functions import editable_blocks, fresh_ids, functions, pruned
+from reducers.mlir.functions import all_functions, callee, editable_blocks, fresh_ids, pruned
+from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -13,25 +14,38 @@ _DEEPEST_CALL = 16
 
 
 def _calls(module: Module) -> list[Site]:
-    bodies = {op.symbol: op.blocks[0] for op in functions(module) if len(op.blocks) == 1}
-    calls = ((op, (op.get("callee") or "")[1:].strip('"')) for op in module.root.walk())
+    bodies = {op.symbol: op.blocks[0] for op in all_functions(module.root) if len(op.blocks) == 1}
+    calls = ((op, callee(op)) for op in module.root.walk())
     return [(op, bodies[name]) for op, name in calls if name in bodies and _fits(op, bodies[name])]
 
 
 def _regions(module: Module) -> list[Site]:
+    indices = Indices(module)
     return [
         (op, block)
         for op, block in editable_blocks(module.root)
         if op is not module.root
+        and not op.is_terminator
         and (op.name == "builtin.module" or not op.symbol)
         and all(len(region) <= 1 for region in op.regions)
         and _fits(op, block)
+        and _stays_in_bounds(op, block, indices)
     ]
+
+
+def _stays_in_bounds(op: Op, block: Block, indices: Indices) -> bool:
+    if op.name.endswith((".if", ".If", ".index_switch")):
+        return indices.can_run_unconditionally(block)
+    # Of any other op's operands it is not known which one an index starts at.
+    is_aligned = op.name == "scf.for" or len(block.arguments) == len(op.operands)
+    return is_aligned or not indices.all.intersection(block.arguments)
 
 
 def _bindings(op: Op, block: Block) -> dict[Value, Value | None]:
     """Block arguments line up with the last operands; a loop's counter starts at its first."""
     aligned = dict(zip(reversed(block.arguments), reversed(op.operands), strict=False))
+    if op.name == "scf.for":
+        aligned[block.arguments[0]] = op.operands[0]
     return {
         argument: next(
             (v for v in (aligned.get(argument), *op.operands) if v and v.type == argument.type),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reducers.mlir.cut import isolate, working_ops
-from reducers.mlir.functions import editable_blocks, functions, straight_entry_points
+from reducers.mlir.functions import cuttable_functions, editable_blocks, straight_entry_points
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -14,9 +14,10 @@ def _blocks(module: Module) -> list[tuple[Op, Block]]:
     whole = [entry.blocks[0] for entry in straight_entry_points(module)]
     found = [
         (function, block)
-        for function in functions(module)
+        for function in cuttable_functions(module)
         for owner, block in editable_blocks(function)
         if block not in whole and owner.dialect != "linalg" and working_ops(block)
+        if not owner.is_terminator
     ]
     return sorted(found, key=lambda site: -sum(1 for op in site[1].ops for _ in op.walk()))
 

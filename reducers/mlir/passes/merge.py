@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reducers.mlir.functions import arguments, editable, entry_points, without_arguments
+from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -35,10 +36,15 @@ def _merge_ops(module: Module, pairs: Sequence[tuple[Op, Op]]) -> Module:
 
 
 def _alike_arguments(module: Module) -> list[tuple[Value, Value]]:
-    pairs = []
+    indices, pairs = Indices(module), []
     for function in entry_points(module):
-        first = {value.type: value for value in reversed(arguments(function))}
-        pairs += [(v, first[v.type]) for v in arguments(function) if v != first[v.type]]
+        kept: list[Value] = []
+        for old in arguments(function):
+            alike = (new for new in kept if new.type == old.type and indices.can_merge(old, new))
+            if first := next(alike, None):
+                pairs.append((old, first))
+            else:
+                kept.append(old)
     return pairs
 
 

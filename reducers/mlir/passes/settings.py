@@ -16,7 +16,7 @@ _REQUIRED = re.compile(
     r"operand_?[sS]egment.*|function_type|sym_.*|value|values|type|name|callee|global|predicate"
     r"|indexing_maps|iterator_types|static.*|map|reassociation|permutation|axis|.*_group_count"
     r"|.*dimension_numbers|.*dimensions?|.*_indices|comparison_direction|.*opset_version"
-    r"|is_mutable|case_.*"
+    r"|is_mutable|case_.*|.*BoundMap|step|permutation_map|assumptions|reduction_dims|binding"
 )
 _DEFAULT = re.compile(r"#[\w.]+<none>")
 

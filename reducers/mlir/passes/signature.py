@@ -27,7 +27,7 @@ def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | N
     dropped, changed = set(sites), {}
     for function in {function for function, _ in sites}:
         kept = [i for i in range(len(returned(function))) if (function, i) not in dropped]
-        if not kept:
+        if not kept and not _outlasts_its_results(module, function):
             return None  # The window tries the empty function.
         ends = {
             end: [replace(end, operands=tuple(end.operands[index] for index in kept))]
@@ -35,6 +35,11 @@ def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | N
         }
         changed[function] = [with_body(function, function.replacing(ends).regions[0])]
     return pruned(module, module.root.replacing(changed))
+
+
+def _outlasts_its_results(module: Module, function: Op) -> bool:
+    """Whether it has branches or stores, which stay if nothing is returned. A run needs results."""
+    return not module.data and any(not op.results for op in list(function.children())[:-1])
 
 
 def _unused_arguments(module: Module) -> list[Value]:

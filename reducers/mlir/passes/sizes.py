@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reducers.mlir.ir import Value
 from reducers.mlir.module import Module
+from reducers.mlir.shapes.bounds import with_loop_bounds
 from reducers.mlir.shapes.dimensions import Dimensions
 from reducers.mlir.shapes.inference import infer
 from reducers.mlir.shapes.relations import Dim, Sizes
@@ -29,7 +30,7 @@ class Shrink(NamedTuple):
 
 
 def _all_together(module: Module) -> list[Shrink]:
-    dimensions = infer(module.root)
+    dimensions = infer(module)
     groups = dimensions.shrinkable()
     return [
         Shrink(dimensions, {dim: size for dim in groups if dimensions.sizes[dim] > size})
@@ -38,7 +39,7 @@ def _all_together(module: Module) -> list[Shrink]:
 
 
 def _each_group(module: Module) -> list[Shrink]:
-    dimensions, found = infer(module.root), []
+    dimensions, found = infer(module), []
     for dim in dimensions.shrinkable():
         half = (dimensions.sizes[dim] + 1) // 2
         found += [Shrink(dimensions, {dim: n}) for n in sorted({*_TRIAL_SIZES, half}) if n <= half]
@@ -57,6 +58,7 @@ def _shrink(module: Module, sites: Sequence[Shrink]) -> Module | None:
     if not (sizes := dimensions.solve(wanted)):
         return None
     new_dims = {value: _resized(value, sizes) for value in module.root.defined()}
+    module = module.with_root(with_loop_bounds(module.root, sizes))
     return cropped(reshaped(module, new_dims, refit_sizes), new_dims, from_end=from_end)
 
 

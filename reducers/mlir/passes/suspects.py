@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from reducers.mlir.cut import isolate, working_ops
-from reducers.mlir.functions import editable_blocks, functions
+from reducers.mlir.functions import cuttable_functions, editable_blocks
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.model import Pass
@@ -20,7 +20,7 @@ def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
 
     def guesses(module: Module) -> list[Guess]:
         found: list[Guess] = []
-        for function in functions(module):
+        for function in cuttable_functions(module):
             marked = {op for op in function.walk() if is_suspect(module, op)}
             for _, block in reversed(list(editable_blocks(function)) if marked else []):
                 ops = [op for op in working_ops(block) if marked.intersection(op.walk())]
@@ -61,7 +61,7 @@ def _kind(op: Op) -> tuple[object, ...]:
 
 def _unrepeated(module: Module) -> list[Guess]:
     """A model repeats its layers. The bug is in what is not repeated, or in every copy."""
-    function = max(functions(module), key=lambda op: len(op.blocks[0].ops), default=None)
+    function = max(cuttable_functions(module), key=lambda op: len(op.blocks[0].ops), default=None)
     if not function or len(ops := working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
         return []
     block, kinds = function.blocks[0], {op: _kind(op) for op in ops}

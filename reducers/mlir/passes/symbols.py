@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from reducers.mlir.functions import without_orphaned_symbols
+from reducers.mlir.functions import all_functions, exports, without_orphaned_symbols
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from reducers.model import Pass
 
 
-def _unreferenced(module: Module) -> list[Op]:
+def _unreferenced(module: Module) -> list[list[Op]]:
+    """Each with its exports, which would be left with no function."""
     top_level = set(module.root.children())
+    exported = {inner: list(exports(top)) for top in top_level for inner in all_functions(top)}
     return [
-        op
+        [op, *(export for export in exported.get(op, ()) if export.symbol == op.symbol)]
         for op in module.root.walk()
         if op is not module.root
         and (op.symbol or (op in top_level and not op.results))
@@ -19,8 +21,9 @@ def _unreferenced(module: Module) -> list[Op]:
     ]
 
 
-def _remove(module: Module, ops: Sequence[Op]) -> Module | None:
-    root = without_orphaned_symbols(module.root, module.root.replacing(dict.fromkeys(ops, ())))
+def _remove(module: Module, sites: Sequence[list[Op]]) -> Module | None:
+    root = module.root.replacing({op: () for ops in sites for op in ops})
+    root = without_orphaned_symbols(module.root, root)
     # That an empty module does not fail this way was checked before the search began.
     return module.with_root(root) if any(root.children()) else None
 

@@ -18,21 +18,53 @@ def static_dims(*values: Value) -> list[Dim]:
     ]
 
 
-class Dimensions:
-    """A program's dimensions and their constraints.
+def all_dims(*values: Value) -> list[Dim]:
+    """Every dimension of these values, static or not."""
+    return [Dim(value.id, axis) for value in values for axis in range(len(dims_of(value.type)))]
 
-    Tied dimensions form a group, which has one size. A group with a fixed one keeps it.
-    """
+
+class Groups:
+    """Dimensions that are tied into groups. A group with a fixed dimension cannot change."""
+
+    def __init__(self) -> None:
+        self._parent: dict[Dim, Dim] = {}
+        self._fixed: set[Dim] = set()
+
+    def fix(self, dims: Iterable[Dim]) -> None:
+        """Keeps these dimensions as they are."""
+        self._fixed.update(dims)
+
+    def fixed_groups(self) -> set[Dim]:
+        return set(map(self.group, self._fixed))
+
+    def tie(self, dims: Iterable[Dim], key: Callable[[Dim], object] = lambda _dim: None) -> None:
+        """Puts dimensions with the same key into one group. By default all have the same key."""
+        first: dict[object, Dim] = {}
+        for dim in dims:
+            self._parent[self.group(dim)] = self.group(first.setdefault(key(dim), dim))
+
+    def tie_same_axes(self, dims: Iterable[Dim]) -> None:
+        self.tie(dims, lambda dim: dim.axis)
+
+    def group(self, dim: Dim) -> Dim:
+        """The dimension that stands for its group: a union-find that shortens its paths."""
+        while (parent := self._parent.get(dim, dim)) != dim:
+            self._parent[dim] = self._parent.get(parent, parent)
+            dim = parent
+        return dim
+
+
+class Dimensions(Groups):
+    """A program's static dimensions and their constraints. Each group has one size."""
 
     def __init__(self, values: Iterable[Value]) -> None:
+        super().__init__()
         self.sizes = {
             Dim(value.id, axis): size
             for value in values
             for axis, size in enumerate(dims_of(value.type))
             if size
         }
-        self._parent: dict[Dim, Dim] = {}
-        self._fixed: set[Dim] = set()
         self._relations: list[Relation] = []
 
     def sizes_of(self, *values: Value) -> set[int]:
@@ -43,22 +75,9 @@ class Dimensions:
         """The product of these dimensions' sizes."""
         return math.prod(self.sizes[dim] for dim in dims)
 
-    def fix(self, dims: Iterable[Dim]) -> None:
-        """Keeps these dimensions at their sizes."""
-        self._fixed.update(dims)
-
     def relate(self, relation: Relation) -> None:
         """Adds a relation that any new sizes must satisfy."""
         self._relations.append(relation)
-
-    def tie(self, dims: Iterable[Dim], key: Callable[[Dim], object] = lambda _dim: None) -> None:
-        """Makes dimensions with the same key share one size. By default all have the same key."""
-        first: dict[object, Dim] = {}
-        for dim in dims:
-            self._parent[self._group(dim)] = self._group(first.setdefault(key(dim), dim))
-
-    def tie_same_axes(self, dims: Iterable[Dim]) -> None:
-        self.tie(dims, lambda dim: dim.axis)
 
     def tie_same_sizes(self, dims: Iterable[Dim]) -> None:
         """Ties the dimensions of equal size, but not of size one, which are equal by chance."""
@@ -66,14 +85,14 @@ class Dimensions:
 
     def shrinkable(self) -> list[Dim]:
         """One dimension of each group that can change, the largest first."""
-        groups = {self._group(dim) for dim, size in self.sizes.items() if size > 1}
-        groups -= {self._group(dim) for dim in self._fixed}
+        groups = {self.group(dim) for dim, size in self.sizes.items() if size > 1 and dim.axis >= 0}
+        groups -= self.fixed_groups()
         return sorted(groups, key=lambda dim: (-self.sizes[dim], dim))
 
     def solve(self, wanted: Mapping[Dim, int]) -> Sizes | None:
         """New sizes with as many of `wanted` as fit together, or None if none does."""
-        sizes = Sizes(self.sizes, self._group)
-        sizes.settled = {self._group(dim): self.sizes[dim] for dim in self._fixed}
+        sizes = Sizes(self.sizes, self.group)
+        sizes.settled = {self.group(dim): self.sizes[dim] for dim in self._fixed}
         granted = False
         for dim, size in wanted.items():
             before = dict(sizes.settled)
@@ -88,10 +107,3 @@ class Dimensions:
             if not broken.repair(sizes):
                 return False
         return True
-
-    def _group(self, dim: Dim) -> Dim:
-        """The dimension that stands for its group: a union-find that shortens its paths."""
-        while (parent := self._parent.get(dim, dim)) != dim:
-            self._parent[dim] = self._parent.get(parent, parent)
-            dim = parent
-        return dim

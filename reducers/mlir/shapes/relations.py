@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 
 class Dim(NamedTuple):
-    """One axis of one value."""
+    """One axis of one value. A negative axis is no part of its type, but a loop's bound."""
 
     value_id: int
     axis: int
@@ -70,16 +70,32 @@ class Sliding:
 
 @dataclass(frozen=True)
 class Within:
-    """A slice is no larger than its source."""
+    """A slice that starts at `offset` ends inside its source."""
 
     part: Dim
     whole: Dim
+    offset: int = 0
 
     def holds(self, sizes: Sizes) -> bool:
-        return sizes[self.part] <= sizes[self.whole]
+        # A masked access may reach past the end from the start.
+        return not sizes.loss(self.whole) or self.offset + sizes[self.part] <= sizes[self.whole]
 
     def repair(self, sizes: Sizes) -> bool:
-        return sizes.settle(self.part, sizes[self.whole])
+        return sizes.settle(self.part, sizes[self.whole] - self.offset)
+
+
+@dataclass(frozen=True)
+class AtLeast:
+    """A dimension that is indexed up to a known position."""
+
+    dim: Dim
+    least: int
+
+    def holds(self, sizes: Sizes) -> bool:
+        return not sizes.loss(self.dim) or sizes[self.dim] >= self.least
+
+    def repair(self, sizes: Sizes) -> bool:
+        return False
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from reducers.mlir.attributes import elements, integers, is_splat, with_integers
+from reducers.mlir.accesses import Access, access_of
+from reducers.mlir.attributes import elements, fits_any_shape, integers, with_integers
 from reducers.mlir.functions import with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import dims_of, shaped
+from reducers.mlir.types import dims_of, shape_of
 
 Dims = tuple[int | None, ...]
 Changes = Mapping[str, str | None]
-Refit = Callable[[Op, Op], Changes]
-"""Given an op before and after its values changed, the settings that must change too."""
+Refit = Callable[[Op, Op], Op]
+"""Given an op before and after its values changed, the latter with all else about it in line."""
 
 _SHAPE_SETTINGS = (
-    "static_sizes",
+    "sizes",
     "static_output_shape",
     "new_shape",
     "size",
@@ -26,11 +27,11 @@ _SHAPE_SETTINGS = (
 
 
 def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Module:
-    """`module` with new dimensions for these values, and the settings that `refit` gives."""
+    """`module` with new dimensions for these values, and the ops that `refit` gives."""
     retyped = {
         value: Value(value.id, str(shape.with_dims(dims)))
         for value, dims in new_dims.items()
-        if (shape := shaped(value.type)) and shape.dims != dims
+        if (shape := shape_of(value.type)) and shape.dims != dims
     }
     root = module.root.mapping_values(lambda value: retyped.get(value, value))
     old = dict(zip(root.walk(), module.root.walk(), strict=True))
@@ -39,8 +40,8 @@ def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Mo
     def update(op: Op) -> list[Op] | None:
         if op is old[op] and op not in shape_operands:
             return None
-        changes = {**_constant(op), **refit(old[op], op), **shape_operands.get(op, {})}
-        return [op.rewriting(update).changing(changes)]
+        changes = {**_constant(op), **shape_operands.get(op, {})}
+        return [refit(old[op], op.rewriting(update)).changing(changes)]
 
     return module.with_root(with_current_types(root.rewriting(update)))
 
@@ -48,10 +49,10 @@ def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Mo
 def _constant(op: Op) -> Changes:
     changes = {}
     for key, attribute in op.settings.items():
-        constant = elements(attribute) if key.endswith("value") and op.results else None
-        if constant and is_splat(constant[0]) and shaped(op.results[0].type):
+        constant = elements(attribute) if key.endswith(("value", "values")) and op.results else None
+        if constant and fits_any_shape(constant[0]) and shape_of(op.results[0].type):
             shape = constant[1].with_dims(dims_of(op.results[0].type))
-            changes[key] = f"dense<{constant[0]}> : {shape}"
+            changes[key] = f"{attribute.partition('> : ')[0]}> : {shape}"
     return changes
 
 
@@ -68,8 +69,10 @@ def _shape_operands(old: Mapping[Op, Op]) -> dict[Op, Changes]:
     return found
 
 
-def refit_sizes(old: Op, new: Op) -> Changes:
-    """The settings that repeat an op's sizes, changed to follow the dimensions that shrank."""
+def refit_sizes(old: Op, new: Op) -> Op:
+    """`new`, with the settings that repeat its sizes following the dimensions that shrank."""
+    if old.get("static_offsets") and (access := access_of(old)):
+        return _refit_slice(new, access)
     shapes = [
         (dims_of(before.type), dims_of(after.type))
         for before, after in zip(
@@ -80,28 +83,38 @@ def refit_sizes(old: Op, new: Op) -> Changes:
     changed = {
         key: _follow(numbers, shapes) for key, numbers in lists.items() if key in _SHAPE_SETTINGS
     }
-    changed |= _slice_bounds(new, lists, changed.get("static_sizes"))
-    return {key: with_integers(old.settings[key], changed[key]) for key in changed.keys() & lists}
+    changed |= _slice_bounds(new, lists)
+    keys = changed.keys() & lists
+    return new.changing({key: with_integers(old.settings[key], changed[key]) for key in keys})
 
 
-def _slice_bounds(
-    op: Op, lists: Mapping[str, list[int]], sizes: list[int] | None
-) -> dict[str, list[int]]:
-    """Moves a slice towards the start until it fits, in tensor's terms and in StableHLO's."""
-    offsets = lists.get("static_offsets", lists.get("start_indices"))
-    if not (op.operands and offsets):
+def _refit_slice(op: Op, old: Access) -> Op:
+    """Gives a slice the sizes of its part, and moves it towards the start until it fits."""
+    dims = {value.id: dims_of(value.type) for value in (*op.operands, *op.results)}
+    offsets, sizes = (integers(op.get(key)) or [] for key in ("static_offsets", "static_sizes"))
+    for axis, (each, available) in enumerate(zip(old.ranges, dims[old.whole.id], strict=True)):
+        if each.part_axis is not None and isinstance(each.size, int):
+            sizes[axis] = dims[old.part.id][each.part_axis] or each.size
+        if available != dims_of(old.whole.type)[axis] and available and offsets[axis] > 0:
+            offsets[axis] = min(offsets[axis], available - max(sizes[axis], 1))
+    lists = {"static_offsets": offsets, "static_sizes": sizes}
+    return op.changing({key: with_integers(op.settings[key], lists[key]) for key in lists})
+
+
+def _slice_bounds(op: Op, lists: Mapping[str, list[int]]) -> dict[str, list[int]]:
+    """Moves a slice of StableHLO's or of a vector towards the start until it fits."""
+    offsets = lists.get("start_indices", lists.get("offsets"))
+    if not (op.operands and op.results and offsets) or "insert" in op.name:
         return {}
-    whole = dims_of(op.operands[1 if "insert" in op.name else 0].type)
-    part = sizes or dims_of(op.results[0].type if op.results else "")
-    strides = lists.get("static_strides", lists.get("strides", [1] * len(offsets)))
+    whole, part = dims_of(op.operands[0].type), dims_of(op.results[0].type)
+    strides = lists.get("strides", [1] * len(offsets))
     starts, limits = [], []
     for offset, available, size, stride in zip(offsets, whole, part, strides, strict=False):
         span = ((size or 1) - 1) * stride + 1
-        # MLIR marks a dynamic size with a negative number.
-        start = offset if available is None or span < 1 else min(offset, max(available - span, 0))
+        start = offset if available is None else min(offset, max(available - span, 0))
         starts.append(start)
         limits.append(start + span if size else start)
-    return {"static_offsets": starts, "start_indices": starts, "limit_indices": limits}
+    return {"offsets": starts, "start_indices": starts, "limit_indices": limits}
 
 
 def _follow(numbers: list[int], shapes: list[tuple[Dims, Dims]]) -> list[int]:

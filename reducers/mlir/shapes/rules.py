@@ -7,15 +7,18 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from reducers.mlir.attributes import indexing_maps, integers
 from reducers.mlir.ir import Op, Value
-from reducers.mlir.shapes.dimensions import Dimensions, static_dims
+from reducers.mlir.shapes.dimensions import Dimensions, all_dims, static_dims
 from reducers.mlir.shapes.relations import Dim, Product, Sliding, Sum, Within
 from reducers.mlir.types import dims_of
 
 _MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
-_RESHAPES = re.compile(r"reshape|expand_shape|collapse_shape|view|flatten|squeeze")
+_RESHAPES = re.compile(
+    r"reshape|expand_shape|collapse_shape|shape_cast|(?<!sub)view|flatten|squeeze"
+)
 _SLIDES = re.compile(r"conv(?!ert)|pool|pad\b|pad_|pad\dd|reduce_window")
-_SLICES = re.compile(r"slice|subview")
+_SLICES = re.compile(r"slice")
 _JOINS = re.compile(r"concat|aten\.cat")
 _LOOP = re.compile(r"d\d+")
 
@@ -29,24 +32,60 @@ def is_elementwise(op: Op, tensors: Sequence[Value]) -> bool:
     return has_one_shape and not _MIXES_AXES.search(_full_name(op))
 
 
-def constrain_by_maps(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
-    """Ties the dimensions that one loop indexes. Those in an expression such as d0 + d1 stay."""
-    # Results have the maps of the last operands, which are the outputs.
+def is_reshape(op: Op) -> bool:
+    return bool(_RESHAPES.search(_full_name(op)))
+
+
+def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
+    """The dimensions that each expression of an op's indexing maps, such as `d0`, indexes."""
+    maps = indexing_maps(op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps"))
+    # Results have the last maps, which are those of the outputs.
     indexed = [
         *zip(op.operands, maps, strict=False),
         *zip(reversed(op.results), reversed(maps), strict=False),
     ]
-    by_expression = defaultdict(list)
+    found = defaultdict(list)
     for value, expressions in indexed:
-        for dim in static_dims(value):
-            if dim.axis < len(expressions):
-                by_expression[expressions[dim.axis]].append(dim)
-    for expression, dims in by_expression.items():
+        for dim, expression in zip(all_dims(value), expressions, strict=False):
+            found[expression].append(dim)
+    return dict(found)
+
+
+def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: set[int]) -> None:
+    """Ties the dimensions that one loop indexes. Those in an expression such as d0 + d1 stay.
+
+    So do those that a dynamic dimension equals, unless it is of a value in `open_ids`.
+    """
+    static = {name: [dim for dim in dims if dim in found.sizes] for name, dims in loops.items()}
+    for expression, dims in static.items():
         found.tie(dims)
+        if any(dim not in dims and dim.value_id not in open_ids for dim in loops[expression]):
+            found.fix(dims)
         if not _LOOP.fullmatch(expression):
             found.fix(dims)
             for loop in _LOOP.findall(expression):
-                found.fix(by_expression.get(loop, ()))
+                found.fix(static.get(loop, ()))
+
+
+def corresponding_axes(op: Op, tensors: Sequence[Value]) -> list[list[Dim]]:
+    """The axes that a transpose or a reduction carries over, from its sources to its results."""
+    if not tensors:
+        return []
+    rank = len(dims_of(tensors[0].type))
+    reduced = integers(op.get("dimensions") or op.get("reduction_dims")) or []
+    if order := integers(op.get("permutation")):
+        sources, others = tensors[:1], tensors[1:]
+    elif reduced and "reduc" in op.name:
+        order = [axis for axis in range(rank) if axis not in reduced]
+        sources = [value for value in tensors if len(dims_of(value.type)) == rank]
+        others = [value for value in tensors if len(dims_of(value.type)) == len(order)]
+    else:
+        return []
+    return [
+        [Dim(value.id, axis) for value in sources]
+        + [Dim(value.id, order.index(axis)) for value in others if axis in order]
+        for axis in range(rank)
+    ]
 
 
 def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
@@ -54,9 +93,9 @@ def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bo
     if not op.results:
         return False
     name, source, result = _full_name(op), tensors[0], tensors[-1]
-    if _RESHAPES.search(name):
+    if is_reshape(op):
         return _constrain_reshape(found, source, result)
-    if name.startswith("tensor.insert_slice") or "update_slice" in name:
+    if "insert_strided_slice" in name or "update_slice" in name:
         # Writing a slice demands the same as reading it.
         whole, part = (result, source) if "insert" in name else (source, tensors[1])
         found.tie_same_axes(static_dims(*(value for value in tensors if value != part)))

@@ -6,3 +6,47 @@ func.func @main(%a: tensor<64x16xf32>, %b: tensor<16x48xf32>) -> tensor<64x48xf3
   %0 = stablehlo.dot %a, %b : (tensor<64x16xf32>, tensor<16x48xf32>) -> tensor<64x48xf32>
   return %0 : tensor<64x48xf32>
 }
+
+// A loop's bound follows the axis that it indexes.
+// CHECK: memref<1x1x1xf32>
+// CHECK: affine.for {{.*}} = 0 to 1 {
+// CHECK-NEXT: scf.forall ({{.*}}) in (1) {
+// CHECK-NEXT: scf.for {{.*}} = %c0 to %c1{{.*}} step
+
+func.func @loops(%m: memref<24x5x7xf32>, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  affine.for %i = 0 to 24 {
+    scf.forall (%j) in (5) {
+      scf.for %k = %c0 to %c7 step %c1 {
+        memref.store %x, %m[%i, %j, %k] : memref<24x5x7xf32>
+      }
+    }
+  }
+  return
+}
+
+// CHECK: vector.multi_reduction {{.*}} : vector<1x1xf32> to vector<1xf32>
+
+func.func @lanes(%x: vector<4x16xf32>, %sum: vector<4xf32>) -> vector<4xf32> {
+  %0 = vector.multi_reduction <add>, %x, %sum [1] : vector<4x16xf32> to vector<4xf32>
+  return %0 : vector<4xf32>
+}
+
+// No verifier compares a dispatch with its executable, so both stay.
+// CHECK: func.func @kernel(%arg0: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<12xf32>>)
+// CHECK: flow.dispatch @executable::@kernel(%arg0) : (tensor<12xf32>) -> %arg0
+
+flow.executable private @executable {
+  flow.executable.export public @kernel
+  builtin.module {
+    func.func @kernel(%t: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<12xf32>>) {
+      return
+    }
+  }
+}
+func.func @dispatch(%t: tensor<12xf32>) -> tensor<12xf32> {
+  %0 = flow.dispatch @executable::@kernel(%t) : (tensor<12xf32>) -> %t
+  return %0 : tensor<12xf32>
+}

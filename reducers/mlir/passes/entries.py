@@ -1,0 +1,142 @@
+"""Drops entries from inside attributes and types: of a target, a configuration or an encoding.
+
+An entry goes wherever it is written, because the types and layouts that repeat it must agree.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from reducers.brackets import STRING, end_of_group, split_list
+from reducers.mlir.functions import editable
+from reducers.mlir.indices import Indices
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.module import Module
+from reducers.mlir.types import shape_of
+from reducers.model import Pass
+
+Entry = tuple[str, str]
+"""What stands just before a bracket, and the text of one entry inside it."""
+
+_OPENING = re.compile(
+    rf"{STRING}|(?P<owner>(?:\w+ = |[#!]?[\w.]+)?)(?<![ -])[<{{\[(]|(?P<bare>(?:\w+ = )?)[<{{\[(]"
+)
+_HOLDS_NO_ENTRIES = re.compile(r"dense|sparse|array|affine_|loc\b|strided|@")
+# Nothing verifies what these ops and attributes say, or they have no optional parts.
+_OPAQUE_OP = re.compile(r"torch\.|.*custom_call")
+_OPAQUE_SETTING = re.compile(r".*dimension_numbers|iterator_types|indexing_maps|mapping|value")
+_NAMED = re.compile(rf"(?:[\w.]+|{STRING}) = ")
+_FEATURES = re.compile(r'(\w*features = )"(.*,.*)"')
+_ALTERNATIVES = re.compile(r"(?:\w*mma|\w*targets|layouts) = ")
+
+
+def _rewritten(text: str, keep: Callable[[str, list[str]], list[str]]) -> str:
+    """`text` with the entries of each bracket, outer ones first, filtered by `keep`."""
+    pieces, position = [], 0
+    while opening := _OPENING.search(text, position):
+        if opening[0].startswith('"'):
+            pieces.append(text[position : opening.end()])
+            position = opening.end()
+            continue
+        owner, end = opening[0][:-1], end_of_group(text, opening.end() - 1)
+        inside = text[opening.end() : end - 1]
+        if not _HOLDS_NO_ENTRIES.match(owner) and re.search("[=#<]", inside):
+            entries = split_list(inside)
+            kept = [_with_features(entry, keep) for entry in keep(opening[0], entries)]
+            if (left := [_rewritten(entry, keep) for entry in kept]) != entries:
+                inside = ", ".join(left)
+        pieces += [text[position : opening.end()], inside, text[end - 1]]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _with_features(entry: str, keep: Callable[[str, list[str]], list[str]]) -> str:
+    """A CPU's features are a list too, inside one string."""
+    listed = _FEATURES.fullmatch(entry)
+    return f'{listed[1]}"{",".join(keep(listed[1], listed[2].split(",")))}"' if listed else entry
+
+
+def _texts(op: Op) -> Iterator[str]:
+    """Its attributes, each as `key = value`, and the types of the values that it defines."""
+    if not _OPAQUE_OP.match(op.name):
+        yield from (f"{key} = {text}" for key, text in op.settings.items() if _is_open(key))
+        yield from (value.type for block in op.blocks for value in block.arguments)
+        yield from (value.type for value in op.results)
+
+
+def _is_open(key: str) -> bool:
+    return not _OPAQUE_SETTING.fullmatch(key)
+
+
+def _entries(module: Module) -> list[Entry]:
+    ops, found = list(editable(module.root)), dict[Entry, None]()
+    needed = _needed_by(ops, module)
+
+    def note(owner: str, entries: list[str]) -> list[str]:
+        found.update(
+            ((owner, each), None) for each in _optional(owner, entries) if not needed(each)
+        )
+        return entries
+
+    for text in dict.fromkeys(
+        [*(text for op in ops for text in _texts(op)), *_long_aliases(module).values()]
+    ):
+        _rewritten(text, note)
+    return list(found)
+
+
+def _long_aliases(module: Module) -> dict[str, str]:
+    """Those in use that were too long to stand in the ops themselves."""
+    aliases = module.aliases.items()
+    return {
+        name: text
+        for name, text in aliases
+        if not text.startswith("loc(") and f"{name} = " in module.text
+    }
+
+
+def _optional(owner: str, entries: list[str]) -> list[str]:
+    """The entries whose meaning does not lie in their position."""
+    if owner.endswith(("tensor<", "memref<")):
+        return entries[1:]
+    is_set = owner.endswith(("{", "= ")) or _ALTERNATIVES.match(owner)
+    is_of_ranges = owner.endswith("[") and len(entries) > 1
+    return [
+        entry
+        for entry in entries
+        if is_set or _NAMED.match(entry) or (is_of_ranges and entry.startswith("#util.int.assum"))
+    ]
+
+
+def _needed_by(ops: Sequence[Op], module: Module) -> Callable[[str], bool]:
+    """Tells the entries that ops rely on where no verifier looks."""
+    free = Indices(module).free
+    computed = (shape_of(value.type) for value in module.root.defined() if value not in free)
+    layouts = {extra for shape in computed if shape for extra in shape.extras if extra[0] != "#"}
+    loads_constants = any(op.name == "hal.interface.constant.load" for op in ops)
+    return lambda entry: (
+        entry in layouts
+        or entry.startswith(("bindings = ", "pipeline = "))
+        or (loads_constants and entry.startswith("constants = "))
+    )
+
+
+def _drop(module: Module, entries: Collection[Entry]) -> Module:
+    gone = set(entries)
+
+    @cache
+    def shorten(text: str) -> str:
+        return _rewritten(text, lambda owner, each: [e for e in each if (owner, e) not in gone])
+
+    def update(op: Op) -> Op:
+        settings = op.settings.items()
+        changes = {key: shorten(f"{key} = {text}")[len(key) + 3 :] for key, text in settings}
+        return op.rewriting(lambda inner: [update(inner)]).changing(changes)
+
+    root = update(module.root.mapping_values(lambda value: Value(value.id, shorten(value.type))))
+    aliases = {name: shorten(text) for name, text in _long_aliases(module).items()}
+    return replace(module, root=root, aliases={**module.aliases, **aliases})
+
+
+ENTRIES = Pass("entries", _entries, _drop)
