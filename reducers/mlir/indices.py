@@ -16,6 +16,7 @@ from reducers.mlir.types import dims_of, shape_of
 
 _BUFFER = re.compile(r"!(?:stream\.resource|(?:hal|util|vm)\.(?:buffer|list))")
 _COUNTED_LOOP = re.compile(r"(?:scf|affine)\.(?:for|forall|parallel)")
+_TAKES_ONLY_OFFSETS = re.compile(r"vector\.(?:gather|scatter|\w*load|\w*store|transfer_\w+)")
 _IDENTITY = re.compile(r"util\.(?:assume\.|optimization_barrier)|.*workload\.ordinal|.*tie_shape")
 
 
@@ -27,7 +28,9 @@ def index_operands(op: Op) -> list[Value]:
     if not indices or not any(_holds_data(value) for value in (*op.operands, *op.results)):
         return []
     if access := access_of(op):
-        return [value for value in indices if value != access.part or indices.count(value) > 1]
+        placed = [op.operands[position] for each in access.ranges for position in each.positions]
+        # In these dialects any other is an element. Elsewhere it is a dynamic dimension.
+        return placed if op.dialect in ("tensor", "memref", "affine", "vector") else indices
     return indices
 
 
@@ -75,6 +78,12 @@ class Indices:
                 found.add(value)
                 waiting += self._sources(value)
         return found
+
+    @cached_property
+    def _branches(self) -> dict[Op, Op]:
+        """The scf.if that each yield belongs to."""
+        branches = (op for op in self._module.root.walk() if op.name == "scf.if")
+        return {block.ops[-1]: op for op in branches for block in op.blocks}
 
     def constant(self, value: int | Value) -> int | None:
         """The integer that a value is known to be."""
@@ -126,6 +135,11 @@ class Indices:
         """Zero is in bounds wherever any offset is."""
 
         def is_offset_in(op: Op) -> bool:
+            if (branch := self._branches.get(op)) is not None:
+                passed = zip(op.operands, branch.results, strict=True)
+                return all(self._is_only_offset(new) for old, new in passed if old == value)
+            if _TAKES_ONLY_OFFSETS.fullmatch(op.name):
+                return True
             offsets = [each.offset for each in access.ranges] if (access := access_of(op)) else []
             return offsets.count(value) == op.operands.count(value)
 

@@ -43,6 +43,7 @@ REWIRING: Passes = (
     erase.UNUSED,
     inline.REGIONS,
     bodies.BODIES,
+    bodies.OPTIONAL_REGIONS,
     erase.FORWARD,
     erase.NESTED,
     lists.LISTS,
@@ -50,6 +51,7 @@ REWIRING: Passes = (
     edges.EDGES,
     blocks.BLOCK_ARGUMENTS,
     erase.FORWARD_OTHERS,
+    signature.EARLIER_RESULTS,
     signature.UNUSED_ARGUMENTS,
 )
 DETAILS: Passes = (

@@ -1,11 +1,11 @@
-"""Empties a region, so that it yields what it was given."""
+"""Empties a region, so that it yields what it was given, or removes it if it is optional."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducers.mlir.functions import editable_blocks, entry_points, pruned
+from reducers.mlir.functions import editable, editable_blocks, entry_points, pruned
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Value
+from reducers.mlir.ir import Block, Op, Region, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass
 
@@ -17,7 +17,7 @@ def _bodies(module: Module) -> list[Site]:
     for owner, block in editable_blocks(module.root):
         if owner in entries or len(block.ops) < 2 or not (end := block.ops[-1]).is_terminator:
             continue
-        if any(len(region) > 1 for region in owner.regions):
+        if any(len(region) > 1 for region in owner.regions) or any(op.symbol for op in block.ops):
             continue
         given = {value.type: value for value in reversed((*block.arguments, *owner.inputs))}
         made = {value for op in block.ops for value in op.results}
@@ -44,4 +44,24 @@ def _empty(module: Module, sites: Sequence[Site]) -> Module:
     return pruned(module, module.root.replacing(changes))
 
 
+def _optional_regions(module: Module) -> list[Region]:
+    """An `else` that yields nothing, and the regions of an export that nothing dispatches."""
+    found = []
+    for op in editable(module.root):
+        if op.name in ("scf.if", "affine.if") and not op.results:
+            found += op.regions[1:]
+        elif op.name.endswith(".export") and op.symbol not in module.root.references:
+            found += op.regions
+    return [region for region in found if region]
+
+
+def _remove_regions(module: Module, gone: Sequence[Region]) -> Module:
+    def update(op: Op) -> list[Op]:
+        regions = tuple(() if region in gone else region for region in op.regions)
+        return [replace(op, regions=regions).rewriting(update) if regions else op]
+
+    return pruned(module, module.root.rewriting(update))
+
+
 BODIES = Pass("bodies", _bodies, _empty)
+OPTIONAL_REGIONS = Pass("optional-regions", _optional_regions, _remove_regions)

@@ -18,6 +18,7 @@ from reducers.search import one_by_one
 
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]
+_CAST = re.compile(r"arith\.(?:ext|trunc)\w+")
 _RELIES_ON_TYPES = re.compile(r"torch\.|stream\.|hal\.buffer|memref\.view|flow\.tensor\.bitcast")
 
 
@@ -59,7 +60,17 @@ def _unusual(module: Module) -> list[str]:
 
 
 def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
-    return module.with_root(_retyped(module.root, {name: plainest(name) for name in scalars}))
+    replacements = {name: plainest(name) for name in scalars}
+    # A cast from a type to itself does not verify.
+    casts = [
+        op
+        for op in editable(module.root)
+        if _CAST.fullmatch(op.name) and op.operands[0].type != op.results[0].type
+        if len({_replaced(value.type, replacements) for value in (*op.operands, *op.results)}) == 1
+    ]
+    root = module.root.replacing(dict.fromkeys(casts, ()))
+    root = root.substituting({op.results[0]: op.operands[0] for op in casts})
+    return module.with_root(_retyped(root, replacements))
 
 
 def _conversions(module: Module) -> list[Conversion]:

@@ -28,7 +28,7 @@ _OPAQUE_OP = re.compile(r"torch\.|.*custom_call")
 _OPAQUE_SETTING = re.compile(r".*dimension_numbers|iterator_types|indexing_maps|mapping|value")
 _NAMED = re.compile(rf"(?:[\w.]+|{STRING}) = ")
 _FEATURES = re.compile(r'(\w*features = )"(.*,.*)"')
-_ALTERNATIVES = re.compile(r"(?:\w*mma|\w*targets|layouts) = ")
+_ALTERNATIVES = re.compile(r"(?:\w*mma|\w*targets) = ")
 
 
 def _rewritten(text: str, keep: Callable[[str, list[str]], list[str]]) -> str:
@@ -117,7 +117,7 @@ def _needed_by(ops: Sequence[Op], module: Module) -> Callable[[str], bool]:
     loads_constants = any(op.name == "hal.interface.constant.load" for op in ops)
     return lambda entry: (
         entry in layouts
-        or entry.startswith(("bindings = ", "pipeline = "))
+        or entry.startswith(("bindings = ", "pipeline = ", "layouts = "))
         or (loads_constants and entry.startswith("constants = "))
     )
 

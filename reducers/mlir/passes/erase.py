@@ -1,6 +1,6 @@
 """Removes ops where they stand, at any depth, by giving their users something else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from reducers.mlir.cut import is_support
 from reducers.mlir.functions import (
@@ -12,7 +12,7 @@ from reducers.mlir.functions import (
     with_arguments,
 )
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Op, Value
+from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import can_be_argument
 from reducers.model import Pass
@@ -61,18 +61,26 @@ def _erase(module: Module, sites: Sequence[Site]) -> Module:
 
 def _nested_ops(module: Module) -> list[Op]:
     """Ops in regions and in functions of several blocks, which the window cannot cut."""
-    # A run has recorded no values for the scalars in a linalg body.
     return [
         op
         for function in entry_points(module)
         for owner, block in editable_blocks(function)
-        if (owner is not function or len(function.blocks) > 1)
-        and not (owner.dialect == "linalg" and module.data)
-        for op in block.ops
+        if owner is not function or len(function.blocks) > 1
+        for op in (_apart_from_elements(block, module) if owner.dialect == "linalg" else block.ops)
         if op.results
         and all(can_be_argument(value.type) for value in op.results)
         and not (is_support(op) and op.dialect == "torch")
     ]
+
+
+def _apart_from_elements(body: Block, module: Module) -> Iterator[Op]:
+    """The ops of a linalg body that do not compute on its elements, such as its constants."""
+    from_elements = set(body.arguments)
+    for op in body.ops if not module.data else ():  # A run has recorded no values for them.
+        if from_elements.intersection(op.inputs):
+            from_elements.update(op.results)
+        else:
+            yield op
 
 
 def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:

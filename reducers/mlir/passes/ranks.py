@@ -1,16 +1,16 @@
-"""Drops axes whose size is one or dynamic, from all the values that share them."""
+"""Drops an axis from all the values that share it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from reducers.mlir.attributes import integers
-from reducers.mlir.functions import pruned
+from reducers.mlir.functions import pruned, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.shapes.axes import Axes
 from reducers.mlir.shapes.dimensions import all_dims
-from reducers.mlir.shapes.dropping import Dropped, without_axes
+from reducers.mlir.shapes.dropping import Dropped, without_axes, without_strides
 from reducers.mlir.shapes.relations import Dim
 from reducers.mlir.shapes.reshaping import reshaped
 from reducers.mlir.types import dims_of
@@ -21,7 +21,7 @@ from reducers.search import one_by_one
 def _sites(module: Module) -> list[set[Dim]]:
     axes = Axes(module)
     groups = axes.droppable()
-    # Where an op's axes are only guessed, or values were recorded, a dynamic axis must stay.
+    # Where an op's axes are only guessed, or values were recorded, only a unit axis can go.
     units = [dims for dims in groups if all(axes.sizes[dim] == 1 for dim in dims)]
     known = [dims for dims in (units if module.data else groups) if not dims & axes.guessed]
     sites = [set[Dim]().union(*units, *known)]
@@ -64,7 +64,9 @@ def _drop(module: Module, sites: Sequence[set[Dim]]) -> Module | None:
         if value.id in module.data
     }
     smaller = reshaped(module, new_dims, partial(without_axes, dropped=dropped))
-    return replace(pruned(module, smaller.root), data={**module.data, **data})
+    by_id = {value.id: axes for value, axes in dropped.items()}
+    root = smaller.root.mapping_values(lambda v: without_strides(v, by_id.get(v.id, ())))
+    return replace(pruned(module, with_current_types(root)), data={**module.data, **data})
 
 
 RANKS = Pass("ranks", _sites, _drop, one_by_one)

@@ -15,7 +15,7 @@ from reducers.mlir.shapes.dimensions import Groups, all_dims
 from reducers.mlir.shapes.inference import lists_its_elements, passed_together, tensors_of
 from reducers.mlir.shapes.relations import Dim
 from reducers.mlir.shapes.unverified import with_unverified_shapes
-from reducers.mlir.types import dims_of
+from reducers.mlir.types import dims_of, shape_of
 
 # These are tied to a rank by their name or by attributes that are not rewritten.
 _FIXED_RANK = re.compile(
@@ -37,6 +37,8 @@ class Axes(Groups):
         root, indices = module.root, Indices(module)
         self.sizes = {dim: n for value in root.defined() for dim, n in _sized(value)}
         self.guessed: set[Dim] = set()
+        self._indexed: set[Dim] = set()
+        self.fix(all_dims(*filter(_has_encoding, root.defined())))
         self.fix(all_dims(*with_unverified_shapes(root, indices)))
         for values in passed_together(root):
             self.tie_same_axes(all_dims(*values))
@@ -45,7 +47,7 @@ class Axes(Groups):
                 self._constrain(op, tensors_of(op, indices.producers))
 
     def droppable(self) -> list[set[Dim]]:
-        """The groups that can go: their sizes are one or dynamic, and nothing fixes them."""
+        """The groups that can go. Their sizes are one or dynamic, or indices keep them large."""
         groups = defaultdict(set)
         for dim in self.sizes:
             groups[self.group(dim)].add(dim)
@@ -53,7 +55,8 @@ class Axes(Groups):
         return [
             dims
             for group, dims in groups.items()
-            if group not in fixed and all(self.sizes[dim] in (1, None) for dim in dims)
+            if group not in fixed
+            and (dims & self._indexed or all(self.sizes[dim] in (1, None) for dim in dims))
         ]
 
     def _constrain(self, op: Op, tensors: Sequence[Value]) -> None:
@@ -70,7 +73,7 @@ class Axes(Groups):
         elif (groups := reassociation(op.get("reassociation"))) is not None:
             self._constrain_reshape(tensors, groups)
         elif rules.is_reshape(op):
-            self.fix(dim for dim in dims if self.sizes[dim] is None)
+            self.fix(dim for dim in dims if self.sizes[dim] != 1)
         elif rules.is_elementwise(op, tensors) or op.dialect == "scf":
             self.tie(dims, _by_shape_and_axis(tensors).get)
         elif _KEEPS_AXES.search(op.name) and len({len(dims_of(v.type)) for v in tensors}) == 1:
@@ -82,6 +85,8 @@ class Axes(Groups):
             self.guessed.update(dims)
 
     def _constrain_access(self, op: Op, access: Access) -> None:
+        if any(each.positions for each in access.ranges):
+            self._indexed.update(all_dims(access.whole))
         for values in same_shapes(op, access):
             self.tie_same_axes(all_dims(*values))
         for axis, each in enumerate(access.ranges):
@@ -95,7 +100,7 @@ class Axes(Groups):
                 named = (
                     dim for loop in re.findall(r"d\d+", expression) for dim in loops.get(loop, ())
                 )
-                self.fix(dim for dim in (*dims, *named) if self.sizes[dim] is None)
+                self.fix(dim for dim in (*dims, *named) if self.sizes[dim] != 1)
         for inner in op.walk():
             if inner.name == "linalg.index":
                 self.fix(loops.get(f"d{inner.settings['dim'].split()[0]}", ()))
@@ -114,11 +119,17 @@ class Axes(Groups):
             # The other members of the group can go by themselves.
             largest = max(members, key=lambda dim: self.sizes[dim] != 1)
             self.tie([Dim(low.id, axis), largest])
-            self.fix(dim for dim in members if self.sizes[dim] is None)
+            self.fix(dim for dim in members if self.sizes[dim] != 1 and len(members) > 1)
 
 
 def _sized(value: Value) -> Iterable[tuple[Dim, int | None]]:
     return zip(all_dims(value), dims_of(value.type), strict=True)
+
+
+def _has_encoding(value: Value) -> bool:
+    """An encoding describes a tensor's axes."""
+    shape = shape_of(value.type)
+    return bool(shape and shape.extras and shape.container.endswith("tensor"))
 
 
 def _by_shape_and_axis(tensors: Sequence[Value]) -> dict[Dim, object]:

@@ -47,6 +47,15 @@ def without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
     return new.changing(_axis_settings(old, dropped))
 
 
+def without_strides(value: Value, axes: Sequence[int]) -> Value:
+    """`value`, whose memref layout no longer lists the strides of these axes."""
+
+    def shorten(strides: re.Match[str]) -> str:
+        return f"strided<[{', '.join(without_positions(strides[1].split(', '), axes))}]"
+
+    return Value(value.id, re.sub(r"strided<\[(.*?)\]", shorten, value.type))
+
+
 def _renumbered(axes: Sequence[int], dropped: Sequence[int]) -> list[int]:
     return [axis - sum(gone < axis for gone in dropped) for axis in axes if axis not in dropped]
 

@@ -11,3 +11,10 @@ func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>, %n: index) -> tensor<4xf32
   }
   return %0#0 : tensor<4xf32>
 }
+
+// A symbol is not lost with its block, even where the verifier would not miss it.
+// CHECK: hal.executable.export public @kernel
+
+hal.executable.source private @executable {
+  hal.executable.export public @kernel layout(#hal.pipeline.layout<bindings = []>)
+}

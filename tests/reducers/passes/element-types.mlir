@@ -6,3 +6,12 @@ func.func @main(%a: tensor<4xi8>) -> tensor<4xbf16> {
   %0 = arith.sitofp %a : tensor<4xi8> to tensor<4xbf16>
   return %0 : tensor<4xbf16>
 }
+
+// A cast goes once both its sides have one type.
+// CHECK: math.exp %arg0 : f32
+
+func.func @cast(%a: f16) -> f32 {
+  %0 = arith.extf %a : f16 to f32
+  %1 = math.exp %0 : f32
+  return %1 : f32
+}

@@ -1,4 +1,4 @@
-// RUN: %run-pass %s 'transpose.*expand_shape' | %filecheck %s
+// RUN: %run-pass %s 'transpose.*expand_shape.*vector<[\dx]*4x' | %filecheck %s
 
 // CHECK: dims = [1, 0] : (tensor<2x3xf32>) -> tensor<3x2xf32>
 
@@ -59,4 +59,19 @@ func.func @dynamic(%n: index) -> tensor<?x5xindex> {
 func.func @read(%m: memref<1x8xf32>, %i: index, %j: index, %pad: f32) -> vector<1x4xf32> {
   %0 = vector.transfer_read %m[%i, %j], %pad : memref<1x8xf32>, vector<1x4xf32>
   return %0 : vector<1x4xf32>
+}
+
+// CHECK: memref.load %arg0[] : memref<f32, strided<[], offset: ?>>
+
+func.func @indexed(%m: memref<9xf32, strided<[4], offset: ?>>) -> f32 {
+  %c8 = arith.constant 8 : index
+  %0 = memref.load %m[%c8] : memref<9xf32, strided<[4], offset: ?>>
+  return %0 : f32
+}
+
+// An encoding describes the axes, so they stay.
+// CHECK: @encoded(%arg0: tensor<1x1xf32, #
+
+func.func @encoded(%t: tensor<1x1xf32, #iree_encoding.testing<>>) {
+  return
 }

@@ -1,4 +1,4 @@
-// RUN: %run-pass %s 'sin.*tanh' | %filecheck %s
+// RUN: %run-pass %s 'sin.*tanh.*erf.*erf' | %filecheck %s
 
 // CHECK: func.func @main(%arg0: tensor<4xf32>) -> tensor<4xf32>
 // CHECK-NEXT: math.sin %arg0
@@ -12,4 +12,28 @@ func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
   %3 = math.cos %2 : tensor<4xf32>
   %4 = math.log %3 : tensor<4xf32>
   return %4 : tensor<4xf32>
+}
+
+// A function inside an executable is cut too, unless it is exported.
+// CHECK: func.func @free(%arg0: f32) -> f32
+// CHECK: func.func @exported() {
+
+hal.executable private @executable {
+  hal.executable.variant public @cpu target(<"llvm-cpu", "embedded-elf-x86_64">) {
+    hal.executable.export public @exported layout(#hal.pipeline.layout<bindings = []>)
+    builtin.module {
+      func.func @free(%m: memref<f32>) {
+        %0 = memref.load %m[] : memref<f32>
+        %1 = math.erf %0 : f32
+        memref.store %1, %m[] : memref<f32>
+        return
+      }
+      func.func @exported() {
+        %m = memref.alloca() : memref<f32>
+        %0 = memref.load %m[] : memref<f32>
+        %1 = math.erf %0 : f32
+        return
+      }
+    }
+  }
 }
