@@ -16,6 +16,7 @@ from reducers.search import first_that_works
 Span = tuple[int, int]
 _MOST_BYTES_FOR_TOKENS = 4000
 _MOST_LINES_TO_AIM_AT = 64
+_LONGEST_CHAIN = 8
 _NAME = re.compile(r"[%#!@][\w$.-]+")
 # Results, an alias, the arguments of a block, or a function or global with its arguments.
 _DEFINES = re.compile(r"\s*(?:[%#!][^=(]*=|\^.*|[\w.]*(?:func|global)(?: \w+)* @.*)")
@@ -102,14 +103,13 @@ class _Outline:
 
     def with_definitions(self, kept: set[int]) -> set[int]:
         """`kept`, with its blocks' last lines, and the lines that define the names in all those."""
-        while True:
+        for _ in range(_LONGEST_CHAIN):
             ends = {last - 1 for _, last in self.brackets if last in kept}
             used = {each for line in kept for each in self._definitions(line)}
-            if (more := self._with_brackets(kept | ends) | self.around(used - kept)) == kept:
-                return kept
-            kept = more
+            kept = self._with_brackets(kept | ends) | self.around(used - kept)
+        return kept
 
-    def outermost(self, kept: set[int]) -> set[int]:
+    def functions_of(self, kept: set[int]) -> set[int]:
         """The whole functions that these lines are in."""
         heads = (first for first, last in self.brackets if any(first <= n <= last for n in kept))
         return self.around(kept | {head for head in heads if "func" in self.lines[head]})
@@ -152,7 +152,7 @@ def aimed_schedule(line_numbers: Collection[int]) -> Schedule[Text]:
             return []
         outline = _Outline(program.text)
         pointed = {number - 1 for number in line_numbers if 0 < number <= len(outline.lines)}
-        alone, whole = outline.around(pointed), outline.outermost(pointed)
+        alone, whole = outline.around(pointed), outline.functions_of(pointed)
         kept = [alone, outline.with_definitions(alone), outline.with_definitions(whole)]
         return ["".join(outline.lines[line] for line in sorted(each)) for each in kept if each]
 

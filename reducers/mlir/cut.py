@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from reducers.mlir.functions import functions, returns, with_body, without_orphaned_symbols
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import can_be_argument
+from reducers.mlir.types import can_be_argument, can_be_result
 
 
 def is_support(op: Op) -> bool:
@@ -56,7 +56,7 @@ def _tensors_behind(leaving: set[Value], producer: dict[Value, Op], kept: set[Op
     results, seen, waiting = set(), set(leaving), list(leaving)
     while waiting:
         value = waiting.pop()
-        if can_be_argument(value.type):
+        if can_be_result(value.type):
             results.add(value)
             continue
         parts = {part for part in producer[value].operands if producer.get(part) in kept} - seen

@@ -65,8 +65,13 @@ def dims_of(type_: str) -> tuple[int | None, ...]:
 
 
 def can_be_argument(type_: str) -> bool:
-    """Whether a value of this type may become a function's argument or result."""
+    """Whether a value of this type may become a function's argument."""
     return not _COMPILE_TIME.match(type_)
+
+
+def can_be_result(type_: str) -> bool:
+    """Whether a function may return a value of this type. A binding is only ever passed in."""
+    return can_be_argument(type_) and not _BINDING.fullmatch(type_)
 
 
 def plainest(scalar: str) -> str:

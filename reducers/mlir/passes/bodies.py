@@ -46,7 +46,7 @@ def _empty(module: Module, sites: Sequence[Site]) -> Module:
 
 def _optional_regions(module: Module) -> list[Region]:
     """An `else` that yields nothing, and the regions of an export that nothing dispatches."""
-    found = []
+    found: list[Region] = []
     for op in editable(module.root):
         if op.name in ("scf.if", "affine.if") and not op.results:
             found += op.regions[1:]

@@ -17,11 +17,12 @@ from reducers.mlir.types import shape_of
 from reducers.model import Pass
 
 Entry = tuple[str, str]
-"""What stands just before a bracket, and the text of one entry inside it."""
+"""An opening bracket with what stands before it, such as `mma = [`, and one entry inside it."""
+Filter = Callable[[str, list[str]], list[str]]
+"""Given such an opening and its entries, those that stay."""
 
-_OPENING = re.compile(
-    rf"{STRING}|(?P<owner>(?:\w+ = |[#!]?[\w.]+)?)(?<![ -])[<{{\[(]|(?P<bare>(?:\w+ = )?)[<{{\[(]"
-)
+_OPENING = re.compile(rf"{STRING}|(?:\w+ = |[#!]?[\w.]+)?[<{{\[(](?!= )")
+_DEEPEST = 32
 _HOLDS_NO_ENTRIES = re.compile(r"dense|sparse|array|affine_|loc\b|strided|@")
 # Nothing verifies what these ops and attributes say, or they have no optional parts.
 _OPAQUE_OP = re.compile(r"torch\.|.*custom_call")
@@ -31,27 +32,27 @@ _FEATURES = re.compile(r'(\w*features = )"(.*,.*)"')
 _ALTERNATIVES = re.compile(r"(?:\w*mma|\w*targets) = ")
 
 
-def _rewritten(text: str, keep: Callable[[str, list[str]], list[str]]) -> str:
+def _rewritten(text: str, keep: Filter, depth: int = 0) -> str:
     """`text` with the entries of each bracket, outer ones first, filtered by `keep`."""
     pieces, position = [], 0
-    while opening := _OPENING.search(text, position):
+    while depth < _DEEPEST and (opening := _OPENING.search(text, position)):
         if opening[0].startswith('"'):
             pieces.append(text[position : opening.end()])
             position = opening.end()
             continue
-        owner, end = opening[0][:-1], end_of_group(text, opening.end() - 1)
+        end = end_of_group(text, opening.end() - 1)
         inside = text[opening.end() : end - 1]
-        if not _HOLDS_NO_ENTRIES.match(owner) and re.search("[=#<]", inside):
+        if not _HOLDS_NO_ENTRIES.match(opening[0]) and re.search("[=#<]", inside):
             entries = split_list(inside)
             kept = [_with_features(entry, keep) for entry in keep(opening[0], entries)]
-            if (left := [_rewritten(entry, keep) for entry in kept]) != entries:
+            if (left := [_rewritten(entry, keep, depth + 1) for entry in kept]) != entries:
                 inside = ", ".join(left)
         pieces += [text[position : opening.end()], inside, text[end - 1]]
         position = end
     return "".join(pieces) + text[position:]
 
 
-def _with_features(entry: str, keep: Callable[[str, list[str]], list[str]]) -> str:
+def _with_features(entry: str, keep: Filter) -> str:
     """A CPU's features are a list too, inside one string."""
     listed = _FEATURES.fullmatch(entry)
     return f'{listed[1]}"{",".join(keep(listed[1], listed[2].split(",")))}"' if listed else entry
@@ -74,14 +75,12 @@ def _entries(module: Module) -> list[Entry]:
     needed = _needed_by(ops, module)
 
     def note(owner: str, entries: list[str]) -> list[str]:
-        found.update(
-            ((owner, each), None) for each in _optional(owner, entries) if not needed(each)
-        )
+        optional = [(owner, entry) for entry in _optional(owner, entries) if not needed(entry)]
+        found.update(dict.fromkeys(optional))
         return entries
 
-    for text in dict.fromkeys(
-        [*(text for op in ops for text in _texts(op)), *_long_aliases(module).values()]
-    ):
+    texts = [text for op in ops for text in _texts(op)]
+    for text in dict.fromkeys([*texts, *_long_aliases(module).values()]):
         _rewritten(text, note)
     return list(found)
 

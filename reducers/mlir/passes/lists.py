@@ -6,18 +6,19 @@ told from their lengths and types.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from reducers.brackets import split_list
 from reducers.mlir.accesses import access_of
-from reducers.mlir.attributes import integers, without_entries
+from reducers.mlir.attributes import integers
 from reducers.mlir.functions import editable, only_returned, pruned, with_current_types
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Value
+from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.operands import segments, without_operands, without_positions
+from reducers.mlir.operands import segments
+from reducers.mlir.slots import Slot, tied_operands, yielded_results
 from reducers.mlir.types import dims_of
 from reducers.model import Pass
 from reducers.search import one_by_one
@@ -27,18 +28,6 @@ _COUNTER_LISTS = ("staticLowerBound", "staticUpperBound", "staticStep")
 _NOT_PER_VALUE = ("iterator_types", "mapping", "reassociation", "in_bounds", "tied_operands")
 _CAPTURES = re.compile(r"linalg\.generic|flow\.|stream\.")
 _SYNCHRONIZES = re.compile(r"!stream\.timepoint|!hal\.fence")
-
-
-@dataclass(frozen=True)
-class Slot:
-    """What one position of an op's parallel lists holds. `entries` are of its attributes."""
-
-    op: Op
-    operands: Collection[int] = ()
-    result: int | None = None
-    arguments: Collection[Value] = ()
-    entries: Mapping[str, int] = field(default_factory=dict)
-    substitutes: Mapping[Value, Value] = field(default_factory=dict)
 
 
 def _slots(module: Module) -> list[Slot]:
@@ -68,38 +57,13 @@ def _names_a_symbol(op: Op) -> bool:
 
 
 def _leaves_no_use_behind(slot: Slot, indices: Indices) -> bool:
-    results = [] if slot.result is None else [slot.op.results[slot.result]]
-    ends = {block.ops[-1] for block in slot.op.blocks if block.ops} if results else set()
-    for value in (*results, *slot.arguments):
-        # A terminator may use it as what it yields for the result that goes.
-        uses = [
-            op.operands.count(value) - _yields(op, slot, value, ends)
-            for op in indices.users.get(value, ())
-        ]
-        if any(uses) and value not in slot.substitutes:
+    if slot.result is not None:
+        result = slot.op.results[slot.result]
+        if result in indices.users and result not in slot.substitutes:
             return False
-    return True
-
-
-def _yields(op: Op, slot: Slot, value: Value, ends: Collection[Op]) -> bool:
-    return op in ends and op.operands[_yielded_position(op, slot) or 0] == value
-
-
-def _yielded_position(end: Op, slot: Slot) -> int | None:
-    """Counted from the end, because a condition comes first."""
-    count = len(_yielded_results(slot.op))
-    if slot.result is None or len(end.operands) < count:
-        return None
-    if slot.op.name == "stablehlo.while" and end in slot.op.blocks[0].ops:
-        return None
-    # A stream op yields its resources, and then their sizes.
-    return slot.result + (0 if end.dialect == "stream" else len(end.operands) - count)
-
-
-def _yielded_results(op: Op) -> Sequence[Value]:
-    """A stream op's last result tells when the others are ready."""
-    has_timepoint = op.regions and op.results and _SYNCHRONIZES.match(op.results[-1].type)
-    return op.results[:-1] if has_timepoint and op.dialect == "stream" else op.results
+    # An argument's only use may be to be yielded for the result that goes.
+    used = indices.users.keys() & set(slot.arguments) - slot.substitutes.keys()
+    return not used or (slot.result is not None and used.isdisjoint(slot.removed().used()))
 
 
 def _lists_of_length(op: Op, length: int) -> list[str]:
@@ -117,27 +81,26 @@ def _types(values: Sequence[Value]) -> list[str]:
 
 def _results(op: Op) -> Iterator[Slot]:
     """Each result, with the operand that it starts from if there is one."""
-    results = _yielded_results(op)
+    results = yielded_results(op)
     count, types = len(results), _types(results)
     is_carried = count and _types(op.operands[-count:]) == types
     is_aligned = all(len(block.arguments) == len(op.operands) for block in op.blocks)
     if op.name in _LOOPS:
         if is_carried and all(_types(block.arguments[-count:]) == types for block in op.blocks):
-            # The terminator of an scf.forall must first lose its insertions into an output.
-            inserted = {
-                v
-                for block in op.blocks
-                for inner in block.ops[-1].children()
-                for v in inner.operands[1:2]
-            }
             slots = (_carried(op, index) for index in range(count))
-            yield from (slot for slot in slots if inserted.isdisjoint(slot.arguments))
+            yield from (slot for slot in slots if _inserted_into(op).isdisjoint(slot.arguments))
     elif op.regions and (op.dialect == "stream" or not any(block.arguments for block in op.blocks)):
         yield from (_yielded(op, index) for index in range(count) if _is_static(results[index]))
     elif count > 1 and is_aligned and op.dialect != "arith":
         is_reduction = op.regions and len(op.operands) == 2 * count
         if is_reduction or (is_carried and (op.regions or len(op.operands) == count)):
             yield from (_computed(op, index) for index in range(count))
+
+
+def _inserted_into(loop: Op) -> set[Value]:
+    """The outputs that the terminator of an scf.forall writes to, which they must stay for."""
+    insertions = loop.blocks[0].ops[-1].children()
+    return {value for insertion in insertions for value in insertion.operands[1:2]}
 
 
 def _is_static(result: Value) -> bool:
@@ -182,7 +145,7 @@ def _captures(op: Op) -> Iterator[Slot]:
         given = [op.operands[position] for position in captured]
         if not given or not (len(arguments) == len(op.operands) or _feed(given, arguments)):
             continue
-        tied = _tied(op)
+        tied = tied_operands(op)
         for index, position in enumerate(captured):
             has_size = op.dialect == "stream" and len(following) == len(captured)
             if index not in tied and (op.dialect == "linalg" or _is_static(given[index])):
@@ -196,11 +159,6 @@ def _feed(operands: Sequence[Value], arguments: Sequence[Value]) -> bool:
     """Whether the first arguments have these operands' types, or are bindings of those."""
     pairs = zip(operands, arguments, strict=False)
     return len(operands) <= len(arguments) and all(a.type in b.type for a, b in pairs)
-
-
-def _tied(op: Op) -> list[int]:
-    """For each result, the capture whose storage it takes, or -1."""
-    return [int(number) for number in re.findall(r"-?\d+", op.get("tied_operands") or "")]
 
 
 def _counters(op: Op) -> Iterator[Slot]:
@@ -223,29 +181,9 @@ def _optional(op: Op, indices: Indices) -> Iterator[Slot]:
             yield Slot(op, [position])
 
 
-def _without_slot(slot: Slot) -> Op:
-    def shorten(block: Block) -> Block:
-        *body, end = block.ops
-        if (position := _yielded_position(end, slot)) is not None:
-            sizes = [position + len(end.operands) // 2] if end.dialect == "stream" else []
-            end = without_operands(end, [position, *sizes])
-        arguments = tuple(value for value in block.arguments if value not in slot.arguments)
-        return Block(block.label, arguments, (*body, end))
-
-    op = slot.op
-    listed = ((key, at) for key, at in slot.entries.items() if op.get(key))
-    changes = {key: without_entries(op.settings[key], [at]) for key, at in listed}
-    if slot.arguments and slot.result is None and (tied := _tied(op)):
-        gone = op.blocks[0].arguments.index(next(iter(slot.arguments)))
-        changes["tied_operands"] = f"[{', '.join(f'{n - (n > gone)} : index' for n in tied)}]"
-    results = without_positions(op.results, [] if slot.result is None else [slot.result])
-    shorter = without_operands(op.mapping_blocks(shorten).changing(changes), slot.operands)
-    return replace(shorter, results=results)
-
-
 def _drop(module: Module, slots: Sequence[Slot]) -> Module:
     slot = slots[0]
-    root = module.root.replacing({slot.op: [_without_slot(slot)]})
+    root = module.root.replacing({slot.op: [slot.removed()]})
     return pruned(module, with_current_types(root.substituting(slot.substitutes)))
 
 

@@ -14,7 +14,7 @@ from reducers.mlir.functions import (
 )
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import can_be_argument
+from reducers.mlir.types import can_be_result
 from reducers.model import Pass
 from reducers.search import one_by_one
 
@@ -54,7 +54,7 @@ def _earlier_results(module: Module) -> list[tuple[Op, Value, Value]]:
         for value in returned(entry)
         if value in producers
         for operand in producers[value].operands[:1]
-        if can_be_argument(operand.type)
+        if can_be_result(operand.type)
     ]
 
 

@@ -49,23 +49,11 @@ def _relate_to_loop(found: Dimensions, counter: int | Value, whole: Dim, indices
     """Lets a loop from zero lose trips together with the axis that it indexes."""
     if isinstance(counter, int) or not (loop := indices.owners.get(counter)):
         return False
-    position = (
-        loop.blocks[0].arguments.index(counter) if counter in loop.blocks[0].arguments else -1
-    )
-    holder, lower, upper = counter, None, None
-    if loop.name == "scf.for" and position == 0:
-        lower, upper = map(indices.constant, loop.operands[:2])
+    holder, (lower, upper) = counter, _bounds(loop, indices).get(counter, (None, None))
+    if loop.name == "scf.for":
         holder = loop.operands[1]
-        if any(
-            _upper_bounds(user) != [holder] * user.operands.count(holder)
-            for user in indices.users[holder]
-        ):
+        if not all(_is_only_upper_bound(holder, user) for user in indices.users[holder]):
             return False
-    elif loop.name == "affine.for" and position == 0:
-        lower, upper = (_constant_map(loop.get(key)) for key in ("lowerBoundMap", "upperBoundMap"))
-    elif loop.name == "scf.forall":
-        lists = (integers(loop.get(key)) or [] for key in ("staticLowerBound", "staticUpperBound"))
-        lower, upper = dict(enumerate(zip(*lists, strict=True))).get(position, (None, None))
     if lower != 0 or not upper or upper < 0:
         return False
     found.sizes[Dim(holder.id, _BOUND)] = upper
@@ -73,8 +61,21 @@ def _relate_to_loop(found: Dimensions, counter: int | Value, whole: Dim, indices
     return True
 
 
-def _upper_bounds(op: Op) -> list[Value]:
-    return [op.operands[1]] if op.name == "scf.for" else []
+def _bounds(loop: Op, indices: Indices) -> dict[Value, tuple[int | None, int | None]]:
+    """The lower and the upper bound of each of a loop's counters, where they are constant."""
+    if loop.name == "scf.for":
+        lower, upper = ([indices.constant(value)] for value in loop.operands[:2])
+    elif loop.name == "affine.for":
+        lower, upper = ([_constant_map(loop.get(f"{end}BoundMap"))] for end in ("lower", "upper"))
+    else:
+        lower, upper = (
+            [*(integers(loop.get(f"static{end}Bound")) or ())] for end in ("Lower", "Upper")
+        )
+    return dict(zip(loop.blocks[0].arguments, zip(lower, upper, strict=True), strict=False))
+
+
+def _is_only_upper_bound(value: Value, user: Op) -> bool:
+    return user.name == "scf.for" and user.operands[1] == value and user.operands.count(value) == 1
 
 
 def _constant_map(attribute: str | None) -> int | None:

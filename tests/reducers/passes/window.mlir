@@ -1,4 +1,4 @@
-// RUN: %run-pass %s 'sin.*tanh.*erf.*erf' | %filecheck %s
+// RUN: %run-pass %s 'sin.*tanh.*erf.*erf.*subspan' | %filecheck %s
 
 // CHECK: func.func @main(%arg0: tensor<4xf32>) -> tensor<4xf32>
 // CHECK-NEXT: math.sin %arg0
@@ -36,4 +36,17 @@ hal.executable private @executable {
       }
     }
   }
+}
+
+// A binding is not returned.
+// CHECK: func.func @binding() {
+// CHECK-NOT: dispatch.tensor.load
+
+#layout = #hal.pipeline.layout<bindings = [#hal.pipeline.binding<storage_buffer>]>
+!binding = !iree_tensor_ext.dispatch.tensor<readonly:tensor<f32>>
+func.func @binding() {
+  %c0 = arith.constant 0 : index
+  %0 = hal.interface.binding.subspan layout(#layout) binding(0) offset(%c0) : !binding
+  %1 = iree_tensor_ext.dispatch.tensor.load %0, offsets = [], sizes = [], strides = [] : !binding -> tensor<f32>
+  return
 }
