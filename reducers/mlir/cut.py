@@ -1,25 +1,28 @@
-"""The move that pays: keep some ops of a block and make a function of them.
+"""Keeps some ops of a block, and makes a function of them.
 
 Values that enter become arguments, and values that leave become results.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
-from reducers.mlir.functions import is_function, returns, with_body, without_orphaned_symbols
+from reducers.mlir.functions import functions, returns, with_body, without_orphaned_symbols
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import can_be_argument
+from reducers.mlir.types import can_be_argument, can_be_result
 
 
 def is_support(op: Op) -> bool:
-    """Constants, empty tensors, lists and the like, which go wherever their users go."""
+    """Whether the op only supports others, and so goes wherever its users go.
+
+    Constants, empty tensors and torch's lists are such ops.
+    """
     if not op.results or op.regions or op.get("callee"):
         return False
     return not op.operands or not any(can_be_argument(value.type) for value in op.results)
 
 
 def working_ops(block: Block) -> list[Op]:
+    """The ops of a block that compute: all but its terminator and those that support others."""
     return [op for op in block.ops if not op.is_terminator and not is_support(op)]
 
 
@@ -53,7 +56,7 @@ def _tensors_behind(leaving: set[Value], producer: dict[Value, Op], kept: set[Op
     results, seen, waiting = set(), set(leaving), list(leaving)
     while waiting:
         value = waiting.pop()
-        if can_be_argument(value.type):
+        if can_be_result(value.type):
             results.add(value)
             continue
         parts = {part for part in producer[value].operands if producer.get(part) in kept} - seen
@@ -62,20 +65,16 @@ def _tensors_behind(leaving: set[Value], producer: dict[Value, Op], kept: set[Op
     return results
 
 
-def cut_in_place(module: Module, cuts: dict[Op, Op]) -> Module:
-    """With each function replaced by its cut form."""
+def with_cut_functions(module: Module, cuts: dict[Op, Op]) -> Module:
+    """`module` with each function replaced by its cut form, less the symbols that this orphans."""
     root = module.root.replacing({old: [new] for old, new in cuts.items()})
     return module.with_root(without_orphaned_symbols(module.root, root))
 
 
 def isolate(module: Module, function: Op, kept: Collection[Op]) -> Module:
-    """With the cut form of `function` as the only entry point."""
+    """`module` with `function`, cut down to `kept`, as its only entry point."""
     entry = cut(function, kept).changing({"sym_visibility": None})
     others = module.root.references | entry.references
-    ops = [
-        entry if op is function else op
-        for op in module.root.children()
-        if op is function or not is_function(op) or op.symbol in others
-    ]
-    root = module.root.mapping_blocks(lambda block: replace(block, ops=tuple(ops)))
+    unneeded: dict[Op, list[Op]] = {op: [] for op in functions(module) if op.symbol not in others}
+    root = module.root.replacing(unneeded | {function: [entry]})
     return module.with_root(without_orphaned_symbols(module.root, root, function.symbol))

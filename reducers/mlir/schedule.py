@@ -6,16 +6,21 @@ from typing import Any
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from reducers.mlir.passes import (
+    blocks,
     bodies,
     branches,
-    carried,
+    callees,
     constants,
+    earlier,
     edges,
     element_types,
+    entries,
     erase,
+    executables,
     inline,
     join,
     lift,
+    lists,
     merge,
     ranks,
     resources,
@@ -38,11 +43,15 @@ REWIRING: Passes = (
     erase.UNUSED,
     inline.REGIONS,
     bodies.BODIES,
+    bodies.OPTIONAL_REGIONS,
     erase.FORWARD,
     erase.NESTED,
-    carried.CARRIED,
+    lists.LISTS,
+    callees.CALLEES,
     edges.EDGES,
+    blocks.BLOCK_ARGUMENTS,
     erase.FORWARD_OTHERS,
+    signature.EARLIER_RESULTS,
     signature.UNUSED_ARGUMENTS,
 )
 DETAILS: Passes = (
@@ -59,12 +68,19 @@ DETAILS: Passes = (
     element_types.CONVERSIONS,
     join.FUNCTIONS,
 )
+# These have many sites that mostly fail, so they wait until the program is small.
+LAST_RESORTS: Passes = (
+    earlier.EARLIER_VALUES,
+    executables.EXECUTABLES,
+    executables.BINDINGS,
+    entries.ENTRIES,
+)
 
-_TIDYING = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
+_CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
 
-KEEPING_RESULTS = Schedule(tiers=[_TIDYING])
+KEEPING_RESULTS = Schedule(tiers=[_CLEANUP])
 """Leaves what the program computes as it is."""
-KEEPING_VALUES = (*_TIDYING, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
+KEEPING_VALUES = (*_CLEANUP, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
 """Whatever these leave computes what it did before, given the recorded data."""
 BULK: Schedule[Module] = Schedule(
     tiers=[[symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES], CUTS, REWIRING]
@@ -73,7 +89,8 @@ BULK: Schedule[Module] = Schedule(
 
 
 def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:
+    """All passes in their order, opening with the ops for which `is_suspect` holds."""
     return Schedule(
         opening=(suspects.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, suspects.UNREPEATED),
-        tiers=(CUTS, REWIRING, DETAILS),
+        tiers=(CUTS, REWIRING, DETAILS, LAST_RESORTS),
     )

@@ -4,19 +4,22 @@ An unusual type becomes f32 or i32, so one that stays is part of the bug. The re
 may then take that type, which makes the conversion to it needless.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
 from reducers.mlir.cut import is_support
-from reducers.mlir.functions import editable, tidied, with_current_types
+from reducers.mlir.functions import editable, pruned, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import SCALAR, plainest, shaped
+from reducers.mlir.types import SCALAR, plainest, shape_of
 from reducers.model import Pass
 from reducers.search import one_by_one
 
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]
+_CAST = re.compile(r"arith\.(?:ext|trunc)\w+")
+_RELIES_ON_TYPES = re.compile(r"torch\.|stream\.|hal\.buffer|memref\.view|flow\.tensor\.bitcast")
 
 
 def _replaced(text: str, replacements: Replacements) -> str:
@@ -31,7 +34,7 @@ def _retyped(root: Op, replacements: Replacements) -> Op:
         if not literal or (new := _replaced(old, replacements)) == old:
             return None
         is_encoded = any(mark in literal for mark in ("0x", "(", "resource"))
-        if (shape := shaped(new)) and elements(value) and (is_encoded or "complex" in new):
+        if (shape := shape_of(new)) and elements(value) and (is_encoded or "complex" in new):
             return [op.changing({"value": splat(shape)})]
         return [op.changing({"value": f"{literal} : {new}"})]
 
@@ -40,8 +43,13 @@ def _retyped(root: Op, replacements: Replacements) -> Op:
 
 
 def _can_be_retyped(module: Module) -> bool:
-    """Torch ops name their types in integer operands that nothing verifies."""
-    return all(op.dialect != "torch" for op in module.root.walk())
+    return not any(map(_relies_on_element_types, module.root.walk()))
+
+
+def _relies_on_element_types(op: Op) -> bool:
+    """Whether it names a type, or counts its bytes, in a way that nothing verifies."""
+    has_intrinsic = any("mma_kind" in text for text in op.settings.values())
+    return has_intrinsic or bool(_RELIES_ON_TYPES.match(op.name))
 
 
 def _unusual(module: Module) -> list[str]:
@@ -51,8 +59,18 @@ def _unusual(module: Module) -> list[str]:
     return sorted(scalar for scalar in scalars if scalar != plainest(scalar))
 
 
-def _make_plain(module: Module, scalars: Sequence[str]) -> Module:
-    return module.with_root(_retyped(module.root, {name: plainest(name) for name in scalars}))
+def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
+    replacements = {name: plainest(name) for name in scalars}
+    # A cast from a type to itself does not verify.
+    casts = [
+        op
+        for op in editable(module.root)
+        if _CAST.fullmatch(op.name) and op.operands[0].type != op.results[0].type
+        if len({_replaced(value.type, replacements) for value in (*op.operands, *op.results)}) == 1
+    ]
+    root = module.root.replacing(dict.fromkeys(casts, ()))
+    root = root.substituting({op.results[0]: op.operands[0] for op in casts})
+    return module.with_root(_retyped(root, replacements))
 
 
 def _conversions(module: Module) -> list[Conversion]:
@@ -77,11 +95,11 @@ def _converting(source: str, target: str) -> Replacements | None:
     return None
 
 
-def _absorb(module: Module, sites: Sequence[Conversion]) -> Module:
+def _remove_conversion(module: Module, sites: Sequence[Conversion]) -> Module:
     op, operand, replacements = sites[0]
     root = module.root.replacing({op: ()}).substituting({op.results[0]: operand})
-    return tidied(module, _retyped(root, replacements))
+    return pruned(module, _retyped(root, replacements))
 
 
-ELEMENT_TYPES = Pass("element-types", _unusual, _make_plain, one_by_one)
-CONVERSIONS = Pass("conversions", _conversions, _absorb, one_by_one)
+ELEMENT_TYPES = Pass("element-types", _unusual, _use_default_types, one_by_one)
+CONVERSIONS = Pass("conversions", _conversions, _remove_conversion, one_by_one)

@@ -9,7 +9,7 @@ from reducers.mlir.types import dims_of
 
 
 def static_dims(*values: Value) -> list[Dim]:
-    """`0` and `?` are left out, and so never change."""
+    """The dimensions of these values that can change, which `0` and `?` never do."""
     return [
         Dim(value.id, axis)
         for value in values
@@ -18,55 +18,81 @@ def static_dims(*values: Value) -> list[Dim]:
     ]
 
 
-class Dimensions:
-    """Tied dimensions form a group, which has one size. A group with a fixed one keeps it."""
+def all_dims(*values: Value) -> list[Dim]:
+    """Every dimension of these values, static or not."""
+    return [Dim(value.id, axis) for value in values for axis in range(len(dims_of(value.type)))]
+
+
+class Groups:
+    """Dimensions that are tied into groups. A group with a fixed dimension cannot change."""
+
+    def __init__(self) -> None:
+        self._parent: dict[Dim, Dim] = {}
+        self._fixed: set[Dim] = set()
+
+    def fix(self, dims: Iterable[Dim]) -> None:
+        """Keeps these dimensions as they are."""
+        self._fixed.update(dims)
+
+    def fixed_groups(self) -> set[Dim]:
+        return set(map(self.group, self._fixed))
+
+    def tie(self, dims: Iterable[Dim], key: Callable[[Dim], object] = lambda _dim: None) -> None:
+        """Puts dimensions with the same key into one group. By default all have the same key."""
+        first: dict[object, Dim] = {}
+        for dim in dims:
+            self._parent[self.group(dim)] = self.group(first.setdefault(key(dim), dim))
+
+    def tie_same_axes(self, dims: Iterable[Dim]) -> None:
+        self.tie(dims, lambda dim: dim.axis)
+
+    def group(self, dim: Dim) -> Dim:
+        """The dimension that stands for its group: a union-find that shortens its paths."""
+        while (parent := self._parent.get(dim, dim)) != dim:
+            self._parent[dim] = self._parent.get(parent, parent)
+            dim = parent
+        return dim
+
+
+class Dimensions(Groups):
+    """A program's static dimensions and their constraints. Each group has one size."""
 
     def __init__(self, values: Iterable[Value]) -> None:
+        super().__init__()
         self.sizes = {
             Dim(value.id, axis): size
             for value in values
             for axis, size in enumerate(dims_of(value.type))
             if size
         }
-        self._parent: dict[Dim, Dim] = {}
-        self._fixed: set[Dim] = set()
         self._relations: list[Relation] = []
 
     def sizes_of(self, *values: Value) -> set[int]:
+        """The distinct sizes of these values' static dimensions."""
         return {self.sizes[dim] for dim in static_dims(*values)}
 
     def elements(self, dims: Iterable[Dim]) -> int:
+        """The product of these dimensions' sizes."""
         return math.prod(self.sizes[dim] for dim in dims)
 
-    def fix(self, dims: Iterable[Dim]) -> None:
-        self._fixed.update(dims)
-
     def relate(self, relation: Relation) -> None:
+        """Adds a relation that any new sizes must satisfy."""
         self._relations.append(relation)
 
-    def tie(self, dims: Iterable[Dim], key: Callable[[Dim], object] = lambda _dim: None) -> None:
-        """Ties those with the same key; by default, all."""
-        first: dict[object, Dim] = {}
-        for dim in dims:
-            self._parent[self._group(dim)] = self._group(first.setdefault(key(dim), dim))
-
-    def tie_same_axes(self, dims: Iterable[Dim]) -> None:
-        self.tie(dims, lambda dim: dim.axis)
-
     def tie_same_sizes(self, dims: Iterable[Dim]) -> None:
-        """Not those of size one, which are equal by chance."""
+        """Ties the dimensions of equal size, but not of size one, which are equal by chance."""
         self.tie((dim for dim in dims if self.sizes[dim] > 1), lambda dim: self.sizes[dim])
 
     def shrinkable(self) -> list[Dim]:
         """One dimension of each group that can change, the largest first."""
-        groups = {self._group(dim) for dim, size in self.sizes.items() if size > 1}
-        groups -= {self._group(dim) for dim in self._fixed}
+        groups = {self.group(dim) for dim, size in self.sizes.items() if size > 1 and dim.axis >= 0}
+        groups -= self.fixed_groups()
         return sorted(groups, key=lambda dim: (-self.sizes[dim], dim))
 
     def solve(self, wanted: Mapping[Dim, int]) -> Sizes | None:
-        """Sizes that grant as many of the wishes as fit together, or None if none does."""
-        sizes = Sizes(self.sizes, self._group)
-        sizes.settled = {self._group(dim): self.sizes[dim] for dim in self._fixed}
+        """New sizes with as many of `wanted` as fit together, or None if none does."""
+        sizes = Sizes(self.sizes, self.group)
+        sizes.settled = {self.group(dim): self.sizes[dim] for dim in self._fixed}
         granted = False
         for dim, size in wanted.items():
             before = dict(sizes.settled)
@@ -81,10 +107,3 @@ class Dimensions:
             if not broken.repair(sizes):
                 return False
         return True
-
-    def _group(self, dim: Dim) -> Dim:
-        """The dimension that stands for its group: a union-find that shortens its paths."""
-        while (parent := self._parent.get(dim, dim)) != dim:
-            self._parent[dim] = self._parent.get(parent, parent)
-            dim = parent
-        return dim

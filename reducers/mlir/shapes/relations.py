@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 
 class Dim(NamedTuple):
+    """One axis of one value. A negative axis is no part of its type, but a loop's bound."""
+
     value_id: int
     axis: int
 
@@ -23,12 +25,15 @@ class Sizes:
         return self.settled.get(self._group(dim), self.old[dim])
 
     def loss(self, dim: Dim) -> int:
+        """How much smaller the dimension has become."""
         return self.old[dim] - self[dim]
 
     def is_free(self, dim: Dim) -> bool:
+        """Whether the dimension's group has no new size yet."""
         return self._group(dim) not in self.settled
 
     def settle(self, dim: Dim, size: int) -> bool:
+        """Gives the dimension's group a size no larger than its old one, if it is still free."""
         if not (self.is_free(dim) and 1 <= size <= self.old[dim]):
             return False
         self.settled[self._group(dim)] = size
@@ -36,6 +41,8 @@ class Sizes:
 
 
 class Relation(Protocol):
+    """A constraint between the sizes of dimensions."""
+
     def holds(self, sizes: Sizes) -> bool: ...
 
     def repair(self, sizes: Sizes) -> bool:
@@ -63,21 +70,37 @@ class Sliding:
 
 @dataclass(frozen=True)
 class Within:
-    """A slice is no larger than its source."""
+    """A slice that starts at `offset` ends inside its source."""
 
     part: Dim
     whole: Dim
+    offset: int = 0
 
     def holds(self, sizes: Sizes) -> bool:
-        return sizes[self.part] <= sizes[self.whole]
+        # A masked access may reach past the end from the start.
+        return not sizes.loss(self.whole) or self.offset + sizes[self.part] <= sizes[self.whole]
 
     def repair(self, sizes: Sizes) -> bool:
-        return sizes.settle(self.part, sizes[self.whole])
+        return sizes.settle(self.part, sizes[self.whole] - self.offset)
+
+
+@dataclass(frozen=True)
+class AtLeast:
+    """A dimension that is indexed up to a known position."""
+
+    dim: Dim
+    least: int
+
+    def holds(self, sizes: Sizes) -> bool:
+        return not sizes.loss(self.dim) or sizes[self.dim] >= self.least
+
+    def repair(self, sizes: Sizes) -> bool:
+        return False
 
 
 @dataclass(frozen=True)
 class Sum:
-    """A concatenation."""
+    """The parts of a concatenation add up to its total."""
 
     parts: tuple[Dim, ...]
     total: Dim
@@ -91,7 +114,7 @@ class Sum:
 
 @dataclass(frozen=True)
 class Product:
-    """A reshape of these dimensions into those."""
+    """Both sides of a reshape hold equally many elements."""
 
     left: tuple[Dim, ...]
     right: tuple[Dim, ...]

@@ -7,15 +7,18 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from reducers.mlir.attributes import indexing_maps, integers
 from reducers.mlir.ir import Op, Value
-from reducers.mlir.shapes.dimensions import Dimensions, static_dims
+from reducers.mlir.shapes.dimensions import Dimensions, all_dims, static_dims
 from reducers.mlir.shapes.relations import Dim, Product, Sliding, Sum, Within
 from reducers.mlir.types import dims_of
 
 _MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
-_RESHAPES = re.compile(r"reshape|expand_shape|collapse_shape|view|flatten|squeeze")
+_RESHAPES = re.compile(
+    r"reshape|expand_shape|collapse_shape|shape_cast|(?<!sub)view|flatten|squeeze"
+)
 _SLIDES = re.compile(r"conv(?!ert)|pool|pad\b|pad_|pad\dd|reduce_window")
-_SLICES = re.compile(r"slice|subview")
+_SLICES = re.compile(r"slice")
 _JOINS = re.compile(r"concat|aten\.cat")
 _LOOP = re.compile(r"d\d+")
 
@@ -24,38 +27,75 @@ Pair = tuple[Dim, Dim]
 
 
 def is_elementwise(op: Op, tensors: Sequence[Value]) -> bool:
+    """Whether the op's tensors have one shape, and its name does not say that it mixes axes."""
     has_one_shape = len({dims_of(value.type) for value in tensors}) == 1
-    return has_one_shape and not _MIXES_AXES.search(_meaning(op))
+    return has_one_shape and not _MIXES_AXES.search(_full_name(op))
 
 
-def learn_loops(found: Dimensions, op: Op, maps: list[list[str]]) -> None:
-    """Dimensions that one loop indexes are tied. Those in an expression such as d0 + d1 stay."""
-    # Results have the maps of the last operands, which are the outputs.
+def is_reshape(op: Op) -> bool:
+    return bool(_RESHAPES.search(_full_name(op)))
+
+
+def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
+    """The dimensions that each expression of an op's indexing maps, such as `d0`, indexes."""
+    maps = indexing_maps(op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps"))
+    # Results have the last maps, which are those of the outputs.
     indexed = [
         *zip(op.operands, maps, strict=False),
         *zip(reversed(op.results), reversed(maps), strict=False),
     ]
-    by_expression = defaultdict(list)
+    found = defaultdict(list)
     for value, expressions in indexed:
-        for dim in static_dims(value):
-            if dim.axis < len(expressions):
-                by_expression[expressions[dim.axis]].append(dim)
-    for expression, dims in by_expression.items():
+        for dim, expression in zip(all_dims(value), expressions, strict=False):
+            found[expression].append(dim)
+    return dict(found)
+
+
+def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: set[int]) -> None:
+    """Ties the dimensions that one loop indexes. Those in an expression such as d0 + d1 stay.
+
+    So do those that a dynamic dimension equals, unless it is of a value in `open_ids`.
+    """
+    static = {name: [dim for dim in dims if dim in found.sizes] for name, dims in loops.items()}
+    for expression, dims in static.items():
         found.tie(dims)
+        if any(dim not in dims and dim.value_id not in open_ids for dim in loops[expression]):
+            found.fix(dims)
         if not _LOOP.fullmatch(expression):
             found.fix(dims)
             for loop in _LOOP.findall(expression):
-                found.fix(by_expression.get(loop, ()))
+                found.fix(static.get(loop, ()))
 
 
-def learn_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
-    """False if no rule explains the op."""
+def corresponding_axes(op: Op, tensors: Sequence[Value]) -> list[list[Dim]]:
+    """The axes that a transpose or a reduction carries over, from its sources to its results."""
+    if not tensors:
+        return []
+    rank = len(dims_of(tensors[0].type))
+    reduced = integers(op.get("dimensions") or op.get("reduction_dims")) or []
+    if order := integers(op.get("permutation")):
+        sources, others = tensors[:1], tensors[1:]
+    elif reduced and "reduc" in op.name:
+        order = [axis for axis in range(rank) if axis not in reduced]
+        sources = [value for value in tensors if len(dims_of(value.type)) == rank]
+        others = [value for value in tensors if len(dims_of(value.type)) == len(order)]
+    else:
+        return []
+    return [
+        [Dim(value.id, axis) for value in sources]
+        + [Dim(value.id, order.index(axis)) for value in others if axis in order]
+        for axis in range(rank)
+    ]
+
+
+def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
+    """Adds the constraints that the op's name suggests, or gives False if no rule explains it."""
     if not op.results:
         return False
-    name, source, result = _meaning(op), tensors[0], tensors[-1]
-    if _RESHAPES.search(name):
-        return _learn_reshape(found, source, result)
-    if name.startswith("tensor.insert_slice") or "update_slice" in name:
+    name, source, result = _full_name(op), tensors[0], tensors[-1]
+    if is_reshape(op):
+        return _constrain_reshape(found, source, result)
+    if "insert_strided_slice" in name or "update_slice" in name:
         # Writing a slice demands the same as reading it.
         whole, part = (result, source) if "insert" in name else (source, tensors[1])
         found.tie_same_axes(static_dims(*(value for value in tensors if value != part)))
@@ -64,17 +104,17 @@ def learn_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
         return False
     kept, changed = _compare_axes(found, source, result)
     if _SLIDES.search(name):
-        _learn_sliding(found, op, tensors, changed)
+        _constrain_sliding(found, op, tensors, changed)
     elif _SLICES.search(name) and op.dialect != "torch":
-        _learn_slice(found, kept, changed)
+        _constrain_slice(found, kept, changed)
     elif _JOINS.search(name) and len(changed) == 1:
-        _learn_join(found, tensors, total=changed[0][1])
+        _constrain_join(found, tensors, total=changed[0][1])
     else:
         return False
     return True
 
 
-def _meaning(op: Op) -> str:
+def _full_name(op: Op) -> str:
     """The op's name, with that of the ONNX op that it may stand for."""
     return f"{op.name} {op.get('name') or ''}".replace('"', "").lower()
 
@@ -89,7 +129,7 @@ def _compare_axes(found: Dimensions, source: Value, result: Value) -> tuple[list
     return kept, changed
 
 
-def _learn_reshape(found: Dimensions, source: Value, result: Value) -> bool:
+def _constrain_reshape(found: Dimensions, source: Value, result: Value) -> bool:
     """Pairs the shortest runs of dimensions that hold equally many elements."""
     left = [dim for dim in static_dims(source) if found.sizes[dim] > 1]
     right = [dim for dim in static_dims(result) if found.sizes[dim] > 1]
@@ -104,28 +144,28 @@ def _learn_reshape(found: Dimensions, source: Value, result: Value) -> bool:
     return True
 
 
-def _learn_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
+def _constrain_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
     for whole, part in changed:
         found.relate(Within(part, whole))
     for pair in kept:
         found.tie(pair)
 
 
-def _learn_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
+def _constrain_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
     found.tie_same_axes(dim for dim in static_dims(*tensors) if dim.axis != total.axis)
     parts = tuple(Dim(value.id, total.axis) for value in tensors[:-1])
     if all(part in found.sizes for part in parts):
         found.relate(Sum(parts, total))
 
 
-def _learn_sliding(
+def _constrain_sliding(
     found: Dimensions, op: Op, tensors: Sequence[Value], changed: list[Pair]
 ) -> None:
     """Convolutions, pools and pads. Their layouts differ, so axes are told apart by size."""
     source, result = tensors[0], tensors[-1]
     outputs = [value for value in tensors[1:] if value.type == result.type]
     windows = [value for value in tensors[1:] if value not in outputs]
-    kernels = windows if "conv" in _meaning(op) else []
+    kernels = windows if "conv" in _full_name(op) else []
     # A kernel has both the input's and the output's number of channels.
     channels = found.sizes_of(*kernels)
     spatial = [pair for pair in changed if not {found.sizes[dim] for dim in pair} <= channels]
@@ -142,7 +182,7 @@ def _learn_sliding(
 def _sliding(found: Dimensions, op: Op, source: Dim, result: Dim) -> Sliding:
     before, after = found.sizes[source], found.sizes[result]
     # Rounded rather down than up, since the window's extent also makes the result smaller.
-    stride = 1 if "pad" in _meaning(op) else max(round(before / after - 0.25), 1)
+    stride = 1 if "pad" in _full_name(op) else max(round(before / after - 0.25), 1)
     # Reflecting and wrapping need more input than padding.
     least = (after - before) // 2 + 1 if op.dialect == "torch" else 1
     return Sliding(source, result, stride, least)
