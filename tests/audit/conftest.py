@@ -1,9 +1,9 @@
 import pytest
 
-from tests.audit.workshop import Workshop
+from tests.audit.build_tree import BuildTree
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
+def tree(tmp_path, monkeypatch):
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
-    return Workshop(tmp_path)
+    return BuildTree(tmp_path)

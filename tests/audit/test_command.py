@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import EXT, HERE, WORK, faults, only
+from tests.audit.build_tree import EXT, HERE, WORK, faults, only
 from triage.audit.finding import Finding, Severity
 from triage.audit.rules import RULES
 from triage.errors import TriageError
@@ -20,11 +20,11 @@ ACCEPTED = '[[suppress]]\nrule = "missing-init"\nreason = "opened by hand"\n'
 
 
 @pytest.fixture
-def broken(shop):
-    return shop.extension(module="other")
+def broken(tree):
+    return tree.extension(module="other")
 
 
-def test_report_json_and_exit_codes(cli, shop, broken):
+def test_report_json_and_exit_codes(cli, tree, broken):
     text = cli("audit", broken.name)
     assert text.returncode == 1
     assert f"error: {broken.name} [missing-init]" in text.stdout
@@ -32,15 +32,15 @@ def test_report_json_and_exit_codes(cli, shop, broken):
     first = cli("audit", broken.name, "--json").json["findings"][0]
     assert list(first) == ["rule", "severity", "symbols", "files", "cause", "fix"]
     assert (first["severity"], first["files"]) == ("error", [broken.name])
-    assert cli("audit", shop.extension()).returncode == 0
+    assert cli("audit", tree.extension()).returncode == 0
     assert cli("audit", "no-such-thing").returncode == 2
 
 
-def test_sarif(cli, shop, broken):
-    shop.write("ok.toml", ACCEPTED)
-    done = cli("audit", shop.wheel(broken.name), "--sarif", "out.sarif", "--suppress", "ok.toml")
+def test_sarif(cli, tree, broken):
+    tree.write("ok.toml", ACCEPTED)
+    done = cli("audit", tree.wheel(broken.name), "--sarif", "out.sarif", "--suppress", "ok.toml")
     assert done.returncode == 0
-    (run,) = json.loads((shop.folder / "out.sarif").read_text())["runs"]
+    (run,) = json.loads((tree.folder / "out.sarif").read_text())["runs"]
     result = run["results"][-1]
     assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
     assert result["suppressions"][0]["justification"] == "opened by hand"
@@ -49,8 +49,8 @@ def test_sarif(cli, shop, broken):
     assert [each["suppressions"] for each in run["results"][:-1]] == [[]]
 
 
-def test_sarif_keeps_names_and_paths_literal(shop, monkeypatch):
-    monkeypatch.chdir(shop.folder)
+def test_sarif_keeps_names_and_paths_literal(tree, monkeypatch):
+    monkeypatch.chdir(tree.folder)
     cause = "f[abi:cxx11](int)::{lambda()#1}"
     finding = Finding("missing-init", Severity.ERROR, (), ("a/../é b/c:d.so",), cause, "None.")
     (result,) = sarif_log([finding])["runs"][0]["results"]
@@ -59,14 +59,14 @@ def test_sarif_keeps_names_and_paths_literal(shop, monkeypatch):
     assert uri == "%C3%A9%20b/c%3Ad.so"
 
 
-def test_sarif_replaces_only_an_earlier_report(cli, shop, broken):
-    wheel = shop.wheel(broken.name)
+def test_sarif_replaces_only_an_earlier_report(cli, tree, broken):
+    wheel = tree.wheel(broken.name)
     content = wheel.read_bytes()
     assert cli("audit", "--sarif", wheel, broken).returncode == 2
     assert wheel.read_bytes() == content
-    shop.write("out.json", json.dumps(sarif_log([])))
+    tree.write("out.json", json.dumps(sarif_log([])))
     assert cli("audit", "--sarif", "out.json", broken).returncode == 1
-    assert "PyInit_demo" in (shop.folder / "out.json").read_text()
+    assert "PyInit_demo" in (tree.folder / "out.json").read_text()
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_sarif_replaces_only_an_earlier_report(cli, shop, broken):
         ('symbols = ["PyInit_demo"]', False),
     ],
 )
-def test_suppression(shop, broken, extra, is_covered):
-    result = audit([broken], suppress=shop.write("ok.toml", ACCEPTED + extra))
+def test_suppression(tree, broken, extra, is_covered):
+    result = audit([broken], suppress=tree.write("ok.toml", ACCEPTED + extra))
     assert bool(result.suppressed) == is_covered == (not result.errors)
     assert is_covered != any(each.rule == "unused-suppression" for each in result.findings)
 
@@ -87,74 +87,74 @@ def test_suppression(shop, broken, extra, is_covered):
 @pytest.mark.parametrize(
     "text", ["[[suppress]]\nrule = 'missing-init'", ACCEPTED + "file = 'x'", "[", "suppress = 1"]
 )
-def test_bad_suppression_file(shop, broken, text):
+def test_bad_suppression_file(tree, broken, text):
     with pytest.raises(TriageError, match=r"ok\.toml"):
-        audit([broken], suppress=shop.write("ok.toml", text))
+        audit([broken], suppress=tree.write("ok.toml", text))
 
 
-def test_pytest_helper(shop, broken):
+def test_pytest_helper(tree, broken):
     with pytest.raises(AssertionError, match="PyInit_demo"):
         assert_clean(broken)
     with pytest.raises(AssertionError, match="no binary"):
         assert_clean("pytest")
-    assert assert_clean(shop.extension(), strict=True).files
+    assert assert_clean(tree.extension(), strict=True).files
 
 
 @pytest.mark.parametrize(
     "content", [b"", b"text\n", b"\x7fELF\2\1\1", b"MZ\0\0", b"\xcf\xfa\xed\xfe"]
 )
-def test_bad_file_is_named_and_the_others_are_audited(shop, broken, content):
-    (shop.folder / "libbad.so").write_bytes(content)
-    for paths in ([shop.folder], [shop.folder / "libbad.so", broken]):
+def test_bad_file_is_named_and_the_others_are_audited(tree, broken, content):
+    (tree.folder / "libbad.so").write_bytes(content)
+    for paths in ([tree.folder], [tree.folder / "libbad.so", broken]):
         errors = audit(paths).errors
         assert [each.rule for each in errors] == ["unreadable", "missing-init"]
         assert "libbad.so" in errors[0].cause
 
 
-def test_nothing_readable_is_no_answer(cli, shop):
-    done = cli("audit", shop.write("notes.txt", "text").name)
+def test_nothing_readable_is_no_answer(cli, tree):
+    done = cli("audit", tree.write("notes.txt", "text").name)
     assert (done.returncode, done.stdout) == (2, "")
     assert "notes.txt is not an ELF" in done.stderr
 
 
-def test_folder_with_things_that_are_not_libraries(shop):
-    library = shop.library("libwork.so.1", WORK, "-g")
-    shop.run("objcopy --only-keep-debug libwork.so.1 libwork.so.1.debug")
-    shop.write("libscript.so", "INPUT(libwork.so.1)")
-    (shop.folder / "libwork.so").symlink_to(library)
-    (shop.folder / "loop.so").symlink_to("loop.so")
-    (shop.folder / "again").symlink_to(".")
-    os.mkfifo(shop.folder / "pipe.so")
-    result = audit([shop.folder])
+def test_folder_with_things_that_are_not_libraries(tree):
+    library = tree.library("libwork.so.1", WORK, "-g")
+    tree.run("objcopy --only-keep-debug libwork.so.1 libwork.so.1.debug")
+    tree.write("libscript.so", "INPUT(libwork.so.1)")
+    (tree.folder / "libwork.so").symlink_to(library)
+    (tree.folder / "loop.so").symlink_to("loop.so")
+    (tree.folder / "again").symlink_to(".")
+    os.mkfifo(tree.folder / "pipe.so")
+    result = audit([tree.folder])
     assert (result.files, faults(result)) == ((str(library),), [])
 
 
 @pytest.mark.parametrize("name", ["../up.so", "/abs.so", "a/../../up.so", "..\\up.so", "C:/x.so"])
-def test_escaping_path_is_refused(shop, name):
-    with zipfile.ZipFile(shop.folder / "bad.whl", "w") as archive:
+def test_escaping_path_is_refused(tree, name):
+    with zipfile.ZipFile(tree.folder / "bad.whl", "w") as archive:
         archive.writestr(zipfile.ZipInfo(name), b"\x7fELF")
-    assert "escapes" in only(audit([shop.folder / "bad.whl"])).cause
+    assert "escapes" in only(audit([tree.folder / "bad.whl"])).cause
 
 
-def test_archive_bomb_is_refused(shop):
-    with zipfile.ZipFile(shop.folder / "bomb.whl", "w", zipfile.ZIP_DEFLATED) as archive:
+def test_archive_bomb_is_refused(tree):
+    with zipfile.ZipFile(tree.folder / "bomb.whl", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("zeros.so", bytes(65 << 20))
-    assert "archive bomb" in only(audit([shop.folder / "bomb.whl"])).cause
+    assert "archive bomb" in only(audit([tree.folder / "bomb.whl"])).cause
 
 
-def test_truncated_wheel(shop, broken):
-    wheel = shop.wheel(broken.name)
+def test_truncated_wheel(tree, broken):
+    wheel = tree.wheel(broken.name)
     wheel.write_bytes(wheel.read_bytes()[:-100])
     assert only(audit([wheel])).files == (str(wheel),)
 
 
-def test_distribution_by_name_in_another_environment(shop, monkeypatch):
-    shop.library("libwork.so", WORK)
-    wheel = shop.wheel(shop.extension("", f"{HERE} -lwork").name, "libwork.so")
-    zipfile.ZipFile(wheel).extractall(shop.folder / "site")
-    monkeypatch.setenv("PYTHONPATH", str(shop.folder / "site"))
+def test_distribution_by_name_in_another_environment(tree, monkeypatch):
+    tree.library("libwork.so", WORK)
+    wheel = tree.wheel(tree.extension("", f"{HERE} -lwork").name, "libwork.so")
+    zipfile.ZipFile(wheel).extractall(tree.folder / "site")
+    monkeypatch.setenv("PYTHONPATH", str(tree.folder / "site"))
     assert len(assert_clean("PKG").files) == 2
-    (shop.folder / "site/libwork.so").unlink()
+    (tree.folder / "site/libwork.so").unlink()
     assert "RECORD" in only(audit(["pkg"])).cause
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import EXT, HERE, faults, only
+from tests.audit.build_tree import EXT, HERE, faults, only
 from triage.workflows.audit import audit
 
 THEIRS = "int codec(void) { return 1; }"
@@ -10,12 +10,12 @@ OURS = "int codec(void) { return 42; } int entry(void) { return codec(); }"
 VISIBLE = '__attribute__((visibility("default")))'
 
 
-def hosted(shop, core, plugin, core_flags="", plugin_flags="", cxx=False):
+def hosted(tree, core, plugin, core_flags="", plugin_flags="", cxx=False):
     """What the plugin really returns, and the audit."""
-    shop.library("libcore.so", core, core_flags, cxx)
-    path = shop.library("plugin.so", plugin, plugin_flags, cxx)
-    host = shop.host(f"{HERE} -lcore")
-    return shop.output("./host ./plugin.so")[1], audit([path], host=host)
+    tree.library("libcore.so", core, core_flags, cxx)
+    path = tree.library("plugin.so", plugin, plugin_flags, cxx)
+    host = tree.host(f"{HERE} -lcore")
+    return tree.output("./host ./plugin.so")[1], audit([path], host=host)
 
 
 @pytest.mark.parametrize(
@@ -33,93 +33,93 @@ def hosted(shop, core, plugin, core_flags="", plugin_flags="", cxx=False):
         "-Wl,--default-symver",
     ],
 )
-def test_interposition_agrees_with_the_loader(shop, flags):
-    returned, result = hosted(shop, THEIRS, OURS, plugin_flags=flags)
+def test_interposition_agrees_with_the_loader(tree, flags):
+    returned, result = hosted(tree, THEIRS, OURS, plugin_flags=flags)
     assert bool(result.errors) == (returned != "42")
 
 
-def test_equal_constants_are_harmless_and_different_ones_are_not(shop):
+def test_equal_constants_are_harmless_and_different_ones_are_not(tree):
     plugin = "const int limit = 42; int entry(void) { return *(volatile int *)&limit; }"
     for value in (42, 7):
-        returned, result = hosted(shop, f"const int limit = {value};", plugin)
+        returned, result = hosted(tree, f"const int limit = {value};", plugin)
         assert (returned, bool(result.errors)) == (str(value), value != 42)
 
 
-def test_the_archive_that_was_linked_twice_is_named(shop):
-    shop.compile("codec.o", THEIRS, "-c")
-    shop.run("ar rcs libcodec.a codec.o")
+def test_the_archive_that_was_linked_twice_is_named(tree):
+    tree.compile("codec.o", THEIRS, "-c")
+    tree.run("ar rcs libcodec.a codec.o")
     user = "int codec(void); int entry(void) { return codec(); }"
-    hosted(shop, "", user, "codec.o", "libcodec.a")
-    assert "libcodec.a was linked into both" in only(audit([shop.folder])).cause
+    hosted(tree, "", user, "codec.o", "libcodec.a")
+    assert "libcodec.a was linked into both" in only(audit([tree.folder])).cause
 
 
-def test_the_file_with_the_static_copy_is_the_one_to_change(shop):
+def test_the_file_with_the_static_copy_is_the_one_to_change(tree):
     code = "int ZIP_level(void) { return 42; } int ZIP_run(void) { return ZIP_level(); }"
-    shop.library("libzip.so", code)
-    shop.library("libtool.so", code.replace("42", "1"))
+    tree.library("libzip.so", code)
+    tree.library("libtool.so", code.replace("42", "1"))
     user = "int ZIP_run(void); int work(void) { return ZIP_run(); }"
-    extension = shop.extension(user, f"{HERE} -ltool -lzip")
-    assert shop.imported() == "1"
+    extension = tree.extension(user, f"{HERE} -ltool -lzip")
+    assert tree.imported() == "1"
     error = only(audit([extension]))
     assert "libtool.so holds a static copy of libzip.so" in error.cause
     assert error.files[0].endswith("libtool.so")
 
 
-def test_a_library_gets_the_function_of_one_that_it_never_linked(shop):
-    shop.library("libold.so", THEIRS)
-    shop.library("libnew.so", "int codec(void) { return 42; }")
-    shop.library("libmid.so", "int codec(void); int work() { return codec(); }", f"{HERE} -lnew")
-    extension = shop.extension("", f"{HERE} -lmid -lold")
-    assert shop.imported() == "1"
+def test_a_library_gets_the_function_of_one_that_it_never_linked(tree):
+    tree.library("libold.so", THEIRS)
+    tree.library("libnew.so", "int codec(void) { return 42; }")
+    tree.library("libmid.so", "int codec(void); int work() { return codec(); }", f"{HERE} -lnew")
+    extension = tree.extension("", f"{HERE} -lmid -lold")
+    assert tree.imported() == "1"
     assert "libold.so comes first" in only(audit([extension])).cause
 
 
 @pytest.mark.parametrize(("value", "severity"), [(1, "error"), (42, "warning")])
-def test_a_duplicate_in_a_wheel_is_an_error_if_the_code_differs(shop, value, severity):
-    shop.library("libcore.so", "int codec(void) { return 42; } int work() { return codec(); }")
-    extension = shop.extension(f"int codec(void) {{ return {value}; }}", f"{HERE} -lcore")
-    assert shop.imported() == str(value)
-    finding = only(audit([shop.wheel(extension.name, "libcore.so")]), severity)
+def test_a_duplicate_in_a_wheel_is_an_error_if_the_code_differs(tree, value, severity):
+    tree.library("libcore.so", "int codec(void) { return 42; } int work() { return codec(); }")
+    extension = tree.extension(f"int codec(void) {{ return {value}; }}", f"{HERE} -lcore")
+    assert tree.imported() == str(value)
+    finding = only(audit([tree.wheel(extension.name, "libcore.so")]), severity)
     assert finding.rule == "duplicate-symbol"
 
 
-def test_plugin_that_only_registers_itself(shop):
+def test_plugin_that_only_registers_itself(tree):
     plugin = "void add(void); __attribute__((constructor)) static void start(void) { add(); }"
-    returned, result = hosted(shop, "void add(void) {}", plugin)
+    returned, result = hosted(tree, "void add(void) {}", plugin)
     assert "undefined symbol: entry" in returned
     assert only(result, "warning").rule == "missing-entry-point"
 
 
-def test_libc_wins_over_a_function_of_the_same_name(shop):
-    extension = shop.extension("int nice(int n) { return 42; } int work() { return nice(0); }")
-    assert shop.imported() != "42"
+def test_libc_wins_over_a_function_of_the_same_name(tree):
+    extension = tree.extension("int nice(int n) { return 42; } int work() { return nice(0); }")
+    assert tree.imported() != "42"
     assert only(audit([extension])).symbols == ("nice",)
 
 
-def test_static_cxx_runtime_is_quiet(shop):
+def test_static_cxx_runtime_is_quiet(tree):
     code = '#include <string>\nextern "C" int work() { return std::stoi(std::string("42")); }'
-    shop.library("libcore.so", code.replace("work", "other"), cxx=True)
-    extension = shop.extension(code, f"-static-libstdc++ -static-libgcc {HERE} -lcore", cxx=True)
-    assert shop.imported() == "42"
+    tree.library("libcore.so", code.replace("work", "other"), cxx=True)
+    extension = tree.extension(code, f"-static-libstdc++ -static-libgcc {HERE} -lcore", cxx=True)
+    assert tree.imported() == "42"
     assert faults(audit([extension])) == []
 
 
-def test_variable_that_grew_after_the_program_copied_it(shop):
-    shop.library("libcore.so", "int table[2] = {1, 2};")
+def test_variable_that_grew_after_the_program_copied_it(tree):
+    tree.library("libcore.so", "int table[2] = {1, 2};")
     code = "extern int table[]; int main(void) { return table[0] - 1; }"
-    program = shop.compile("program", code, f"-fno-pic -no-pie {HERE} -lcore")
-    shop.library("libcore.so", "int table[8] = {1, 2};")
-    assert "different size" in shop.output("./program")[1]
+    program = tree.compile("program", code, f"-fno-pic -no-pie {HERE} -lcore")
+    tree.library("libcore.so", "int table[8] = {1, 2};")
+    assert "different size" in tree.output("./program")[1]
     assert only(audit([program])).rule == "size-mismatch"
 
 
 @pytest.mark.parametrize("flags", ["", "-fno-gnu-unique", "-fvisibility=hidden"])
-def test_unique_variable_with_one_size_and_two_values(shop, flags):
+def test_unique_variable_with_one_size_and_two_values(tree, flags):
     code = 'inline int level = V; extern "C" int work() { return level; }'
-    shop.extension(code, f"-DV=7 {flags}", f"other{EXT}", "other", cxx=True)
-    shop.extension(code, f"-DV=42 {flags}", cxx=True)
-    returned = shop.python("import other, demo; print(demo.run())")
-    assert bool(audit([shop.folder]).errors) == (returned != "42") == (not flags)
+    tree.extension(code, f"-DV=7 {flags}", f"other{EXT}", "other", cxx=True)
+    tree.extension(code, f"-DV=42 {flags}", cxx=True)
+    returned = tree.python("import other, demo; print(demo.run())")
+    assert bool(audit([tree.folder]).errors) == (returned != "42") == (not flags)
 
 
 IDENTITIES = [
@@ -138,21 +138,21 @@ IDENTITIES = [
 @pytest.mark.slow
 @pytest.mark.parametrize("header", IDENTITIES)
 @pytest.mark.parametrize("flags", ["", "-O2 -fvisibility=hidden", "-Wl,--version-script=v.map"])
-def test_split_type_id_agrees_with_the_loader(shop, header, flags):
-    shop.write("v.map", "{ global: entry; local: *; };")
+def test_split_type_id_agrees_with_the_loader(tree, header, flags):
+    tree.write("v.map", "{ global: entry; local: *; };")
     header += f"{VISIBLE} bool is(const void *);"
     core = header + "bool is(const void *p) { return p == id(); }"
     plugin = header + f'extern "C" {VISIBLE} int entry() {{ return is(id()) ? 42 : -1; }}'
-    returned, result = hosted(shop, core, plugin, plugin_flags=flags, cxx=True)
+    returned, result = hosted(tree, core, plugin, plugin_flags=flags, cxx=True)
     assert [each.rule for each in result.errors] == ([] if returned == "42" else ["split-type-id"])
     assert (returned == "42") == (not flags)
 
 
-def test_split_singleton(shop):
+def test_split_singleton(tree):
     header = f"inline long &count() {{ static long n; return n; }} {VISIBLE} void fill();"
     plugin = header + f'extern "C" {VISIBLE} int entry() {{ fill(); return count(); }}'
     core = header + "void fill() { count() = 42; }"
-    returned, result = hosted(shop, core, plugin, plugin_flags="-fvisibility=hidden", cxx=True)
+    returned, result = hosted(tree, core, plugin, plugin_flags="-fvisibility=hidden", cxx=True)
     assert (returned, only(result, "warning").rule) == ("0", "split-static")
 
 
@@ -167,31 +167,31 @@ LAYOUTS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", LAYOUTS)
 @pytest.mark.parametrize("debug", ["-g -O2", "-gdwarf-4 -gz"])
-def test_class_layout(shop, kind, debug):
+def test_class_layout(tree, kind, debug):
     header = LAYOUTS[kind] + '\nextern "C" int get(Box *);'
     core = header + "int get(Box *box) { return box->value; }"
     plugin = header + 'extern "C" int entry() { static Box b[2]; b->value = 42; return get(b); }'
-    returned, result = hosted(shop, core, plugin, f"{debug} -DA=1", f"{debug} -DA=0", cxx=True)
+    returned, result = hosted(tree, core, plugin, f"{debug} -DA=1", f"{debug} -DA=0", cxx=True)
     assert returned != "42"
     assert only(result).rule == "layout-mismatch"
 
 
-def test_private_classes_of_one_name_never_meet(shop):
+def test_private_classes_of_one_name_never_meet(tree):
     core = "struct State { int a, b; } s; int get(void) { return 42 + s.a; }"
     plugin = "struct State { char c; } t; int get(void); int entry(void) { return get() + t.c; }"
-    returned, result = hosted(shop, core, plugin, "-g", "-g")
+    returned, result = hosted(tree, core, plugin, "-g", "-g")
     assert (returned, faults(result)) == ("42", [])
 
 
-def test_two_openmp_runtimes(shop):
-    system = Path(shop.run("gcc -print-file-name=libgomp.so.1")).read_bytes()
-    (shop.folder / "libgomq.so.1").write_bytes(system.replace(b"libgomp.so", b"libgomq.so"))
+def test_two_openmp_runtimes(tree):
+    system = Path(tree.run("gcc -print-file-name=libgomp.so.1")).read_bytes()
+    (tree.folder / "libgomq.so.1").write_bytes(system.replace(b"libgomp.so", b"libgomq.so"))
     code = "int omp_get_max_threads(void); int work(void) { return omp_get_max_threads(); }"
-    shop.extension(code, f"{HERE} ./libgomq.so.1")
-    assert faults(audit([shop.folder])) == []
-    shop.extension(code, "-fopenmp", f"other{EXT}", "other")
+    tree.extension(code, f"{HERE} ./libgomq.so.1")
+    assert faults(audit([tree.folder])) == []
+    tree.extension(code, "-fopenmp", f"other{EXT}", "other")
     mapped = 'import demo, other; print({l[-12:-1] for l in open("/proc/self/maps") if "gom" in l})'
-    assert shop.python(mapped).count(",") == 1
-    finding = only(audit([shop.folder]), "warning")
+    assert tree.python(mapped).count(",") == 1
+    finding = only(audit([tree.folder]), "warning")
     assert finding.rule == "two-openmp"
     assert "libgomq.so.1" in finding.cause

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import faults, only, tool
+from tests.audit.build_tree import faults, only, tool
 from triage.workflows.audit import audit
 
 SCRIPT = Path(__file__).with_name("make_fixtures.sh")

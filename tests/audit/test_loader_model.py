@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import EXT, HERE, WORK, faults, only
+from tests.audit.build_tree import EXT, HERE, WORK, faults, only
 from triage import host
 from triage.workflows.audit import audit
 
@@ -14,155 +14,155 @@ MAIN = "int work(void); int main(int count, char **words) { return count > 1 ? w
 
 
 @pytest.mark.parametrize("token", ["$LIB", "${PLATFORM}", "$ORIGINAL", "$LIBRARY"])
-def test_tokens_in_a_search_path(shop, monkeypatch, token):
-    library = shop.library("libwork.so", WORK)
-    extension = shop.extension("", f"-L. -lwork -Wl,-rpath,$ORIGIN/{token}")
+def test_tokens_in_a_search_path(tree, monkeypatch, token):
+    library = tree.library("libwork.so", WORK)
+    extension = tree.extension("", f"-L. -lwork -Wl,-rpath,$ORIGIN/{token}")
     library.unlink()
     with monkeypatch.context() as patch:
         patch.setenv("LD_DEBUG", "libs")
         patch.setenv("LD_DEBUG_OUTPUT", "trace")
-        assert "cannot open" in shop.imported()
+        assert "cannot open" in tree.imported()
     assert only(audit([extension])).rule == "missing-library"
-    lines = next(shop.folder.glob("trace.*")).read_text().splitlines()
+    lines = next(tree.folder.glob("trace.*")).read_text().splitlines()
     tried = [line.partition("trying file=")[2] for line in lines if line.endswith("/libwork.so")]
-    shop.library([each for each in tried if each.startswith(str(shop.folder))][-1], WORK)
-    assert shop.imported() == "42"
+    tree.library([each for each in tried if each.startswith(str(tree.folder))][-1], WORK)
+    assert tree.imported() == "42"
     assert faults(audit([extension])) == []
 
 
-def test_library_path_may_have_semicolons(shop, monkeypatch):
-    shop.library("libs/libwork.so", WORK)
-    extension = shop.extension("", "-Llibs -lwork")
-    monkeypatch.setenv("LD_LIBRARY_PATH", f"/nowhere;{shop.folder}/libs")
-    assert shop.imported() == "42"
+def test_library_path_may_have_semicolons(tree, monkeypatch):
+    tree.library("libs/libwork.so", WORK)
+    extension = tree.extension("", "-Llibs -lwork")
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"/nowhere;{tree.folder}/libs")
+    assert tree.imported() == "42"
     assert faults(audit([extension])) == []
 
 
-def test_empty_runpath_still_switches_off_an_inherited_rpath(shop):
-    shop.library("libleaf.so", HELPER)
-    shop.library("libmid.so", CALLS_HELPER, "-L. -lleaf -Wl,--enable-new-dtags,-rpath=")
-    extension = shop.extension("", "-L. -lmid -Wl,--disable-new-dtags,-rpath,$ORIGIN")
-    assert "libleaf.so: cannot open" in shop.imported()
+def test_empty_runpath_still_switches_off_an_inherited_rpath(tree):
+    tree.library("libleaf.so", HELPER)
+    tree.library("libmid.so", CALLS_HELPER, "-L. -lleaf -Wl,--enable-new-dtags,-rpath=")
+    extension = tree.extension("", "-L. -lmid -Wl,--disable-new-dtags,-rpath,$ORIGIN")
+    assert "libleaf.so: cannot open" in tree.imported()
     assert "empty RUNPATH" in only(audit([extension])).cause
 
 
 @pytest.mark.parametrize("tags", ["disable", "enable"])
-def test_only_the_rpath_of_a_program_serves_its_plugins(shop, tags):
-    shop.library("libs/libwork.so", WORK)
+def test_only_the_rpath_of_a_program_serves_its_plugins(tree, tags):
+    tree.library("libs/libwork.so", WORK)
     code = "int work(void); int entry(void) { return work(); }"
-    plugin = shop.library("plugin.so", code, "-Llibs -lwork")
-    program = shop.host(f"-Wl,--{tags}-new-dtags,-rpath,$ORIGIN/libs")
-    loads = shop.output("./host ./plugin.so")[1] == "42"
+    plugin = tree.library("plugin.so", code, "-Llibs -lwork")
+    program = tree.host(f"-Wl,--{tags}-new-dtags,-rpath,$ORIGIN/libs")
+    loads = tree.output("./host ./plugin.so")[1] == "42"
     assert loads == (tags == "disable") == (not audit([plugin], host=program).errors)
 
 
-def test_loaded_library_is_known_by_the_name_that_it_was_asked_for(shop):
-    shop.compile("libs/libwork.so", WORK, "-shared")  # It has no SONAME.
+def test_loaded_library_is_known_by_the_name_that_it_was_asked_for(tree):
+    tree.compile("libs/libwork.so", WORK, "-shared")  # It has no SONAME.
     code = "int work(void); int entry(void) { return work(); }"
-    plugin = shop.library("plugin.so", code, "-Llibs -lwork")
-    program = shop.host(f"{HERE}/libs -Llibs -lwork")
-    assert shop.output("./host ./plugin.so")[1] == "42"
+    plugin = tree.library("plugin.so", code, "-Llibs -lwork")
+    program = tree.host(f"{HERE}/libs -Llibs -lwork")
+    assert tree.output("./host ./plugin.so")[1] == "42"
     assert faults(audit([plugin], host=program)) == []
 
 
-def test_search_ends_at_a_file_that_is_no_library(shop):
-    shop.library("libs/libwork.so", WORK)
-    extension = shop.extension("", f"{HERE}:$ORIGIN/libs -Llibs -lwork")
-    shop.write("libwork.so", "libwork.so.1")  # A link, after a trip through a zip file.
-    assert "file too short" in shop.imported()
+def test_search_ends_at_a_file_that_is_no_library(tree):
+    tree.library("libs/libwork.so", WORK)
+    extension = tree.extension("", f"{HERE}:$ORIGIN/libs -Llibs -lwork")
+    tree.write("libwork.so", "libwork.so.1")  # A link, after a trip through a zip file.
+    assert "file too short" in tree.imported()
     assert "not an ELF" in only(audit([extension])).cause
 
 
 @pytest.mark.parametrize(("library", "loads"), [("libc.so.6", True), ("libgomp.so.1", False)])
-def test_nodefaultlib_leaves_only_what_is_loaded_already(shop, library, loads):
-    extension = shop.extension(WORK, f"-Wl,-z,nodefaultlib,--no-as-needed -l:{library}")
-    assert (shop.imported() == "42") == loads
+def test_nodefaultlib_leaves_only_what_is_loaded_already(tree, library, loads):
+    extension = tree.extension(WORK, f"-Wl,-z,nodefaultlib,--no-as-needed -l:{library}")
+    assert (tree.imported() == "42") == loads
     errors = audit([extension]).errors
     assert ["nodefaultlib" in each.cause for each in errors] == ([] if loads else [True])
 
 
-def test_the_system_s_libraries_are_those_that_ldconfig_lists(shop):
-    lines = shop.run("/sbin/ldconfig -p").splitlines()
+def test_the_system_s_libraries_are_those_that_ldconfig_lists(tree):
+    lines = tree.run("/sbin/ldconfig -p").splitlines()
     listed = {(line.split()[0], Path(line.split(" => ")[1])) for line in lines if " => " in line}
     indexed = host.indexed_libraries()
     assert {(name, path) for name in indexed for path in indexed[name]} == listed
 
 
-def test_wheel_that_relies_on_a_library_of_this_machine(shop):
-    extension = shop.extension(WORK, "-Wl,--no-as-needed -lgomp -lm")
-    causes = [each.cause for each in audit([shop.wheel(extension.name)]).findings]
+def test_wheel_that_relies_on_a_library_of_this_machine(tree):
+    extension = tree.extension(WORK, "-Wl,--no-as-needed -lgomp -lm")
+    causes = [each.cause for each in audit([tree.wheel(extension.name)]).findings]
     assert any(each.endswith("other machines have them: libgomp.so.1.") for each in causes)
     assert not any("libgomp" in each.cause for each in audit([extension]).findings)
 
 
 @pytest.mark.parametrize(("version", "loads"), [("@V1", True), ("@V2", False), ("@@V2", True)])
-def test_reference_without_a_version_takes_the_first_or_the_default(shop, version, loads):
-    shop.library("libwork.so", WORK)
-    extension = shop.extension("", f"{HERE} -lwork")
-    shop.write("v.map", "V1 { }; V2 { };")
+def test_reference_without_a_version_takes_the_first_or_the_default(tree, version, loads):
+    tree.library("libwork.so", WORK)
+    extension = tree.extension("", f"{HERE} -lwork")
+    tree.write("v.map", "V1 { }; V2 { };")
     code = f'int inner(void) {{ return 42; }} __asm__(".symver inner, work{version}");'
-    shop.library("libwork.so", code, "-Wl,--version-script=v.map")
-    assert (shop.imported() == "42") == loads
+    tree.library("libwork.so", code, "-Wl,--version-script=v.map")
+    assert (tree.imported() == "42") == loads
     errors = audit([extension]).errors
     assert ["work@V2" in each.cause for each in errors] == ([] if loads else [True])
 
 
-def test_dlsym_takes_only_a_default_version(shop):
-    shop.write("v.map", "V1 { };")
+def test_dlsym_takes_only_a_default_version(tree):
+    tree.write("v.map", "V1 { };")
     code = 'void inner(void) {} __asm__(".symver inner, PyInit_demo@V1");'
-    extension = shop.library(f"demo{EXT}", code, "-Wl,--version-script=v.map")
-    assert "does not define module export function" in shop.imported()
+    extension = tree.library(f"demo{EXT}", code, "-Wl,--version-script=v.map")
+    assert "does not define module export function" in tree.imported()
     assert "PyInit_demo@V1" in only(audit([extension])).cause
 
 
-def test_weak_import_may_stay_unresolved(shop):
+def test_weak_import_may_stay_unresolved(tree):
     code = "__attribute__((weak)) int helper(void); int work() { return helper ? 0 : 42; }"
-    extension = shop.extension(code)
-    assert shop.imported() == "42"
+    extension = tree.extension(code)
+    assert tree.imported() == "42"
     assert faults(audit([extension])) == []
 
 
-def test_weak_definition_that_comes_first_wins(shop):
-    shop.library("libweak.so", "__attribute__((weak)) int table[1] = {7};")
-    shop.library("libwork.so", "int table[4] = {42}; int work(void) { return table[0]; }")
-    extension = shop.extension("", f"{HERE} -lweak -lwork")
-    assert shop.imported() == "7"
+def test_weak_definition_that_comes_first_wins(tree):
+    tree.library("libweak.so", "__attribute__((weak)) int table[1] = {7};")
+    tree.library("libwork.so", "int table[4] = {42}; int work(void) { return table[0]; }")
+    extension = tree.extension("", f"{HERE} -lweak -lwork")
+    assert tree.imported() == "7"
     assert "libweak.so comes first" in only(audit([extension])).cause
 
 
 @pytest.mark.parametrize("binding", ["lazy", "now"])
-def test_lazy_binding_only_puts_the_failure_off(shop, binding):
-    shop.library("libwork.so", WORK)
-    program = shop.compile("program", MAIN, f"{HERE} -lwork -Wl,-z,{binding}")
-    shop.library("libwork.so", HELPER)
-    assert (shop.output("./program")[0] == 0) == (binding == "lazy")
-    assert "undefined symbol: work" in shop.output("./program call")[1]
+def test_lazy_binding_only_puts_the_failure_off(tree, binding):
+    tree.library("libwork.so", WORK)
+    program = tree.compile("program", MAIN, f"{HERE} -lwork -Wl,-z,{binding}")
+    tree.library("libwork.so", HELPER)
+    assert (tree.output("./program")[0] == 0) == (binding == "lazy")
+    assert "undefined symbol: work" in tree.output("./program call")[1]
     assert only(audit([program])).symbols == ("work",)
 
 
 @pytest.mark.parametrize("tags", ["disable", "enable"])
 @pytest.mark.parametrize(("kind", "is_shared"), [("inline", True), ("thread_local", False)])
-def test_symbolic_binding_spares_all_but_unique_variables(shop, tags, kind, is_shared):
+def test_symbolic_binding_spares_all_but_unique_variables(tree, tags, kind, is_shared):
     flags = f"-Wl,-Bsymbolic,--{tags}-new-dtags"
     code = f'{kind} int level = V; extern "C" int work() {{ return level; }}'
-    shop.library("libother.so", code.replace("work", "other"), f"-DV=7 {flags}", cxx=True)
-    shop.library("libwork.so", code, f"-DV=42 {flags}", cxx=True)
-    extension = shop.extension("", f"{HERE} -lwork -lother")
-    returned = shop.imported()
-    shop.extension("", f"{HERE} -lother -lwork")
-    assert ({returned, shop.imported()} != {"42"}) == is_shared
+    tree.library("libother.so", code.replace("work", "other"), f"-DV=7 {flags}", cxx=True)
+    tree.library("libwork.so", code, f"-DV=42 {flags}", cxx=True)
+    extension = tree.extension("", f"{HERE} -lwork -lother")
+    returned = tree.imported()
+    tree.extension("", f"{HERE} -lother -lwork")
+    assert ({returned, tree.imported()} != {"42"}) == is_shared
     assert bool(audit([extension]).errors) == is_shared
 
 
 @pytest.mark.parametrize(("flags", "returned"), [("", "42"), ("-fno-gnu-unique", "0")])
-def test_symbolic_binding_splits_a_type_id_that_is_not_unique(shop, flags, returned):
+def test_symbolic_binding_splits_a_type_id_that_is_not_unique(tree, flags, returned):
     header = "struct Pass { static inline char ID; }; bool is(const void *);"
-    shop.library(
+    tree.library(
         "libcore.so", header + "bool is(const void *p) { return p == &Pass::ID; }", flags, True
     )
     code = header + 'extern "C" int entry() { return is(&Pass::ID) ? 42 : 0; }'
-    plugin = shop.library("plugin.so", code, f"{flags} -Wl,-Bsymbolic", cxx=True)
-    program = shop.host(f"{HERE} -lcore")
-    assert shop.output("./host ./plugin.so")[1] == returned
+    plugin = tree.library("plugin.so", code, f"{flags} -Wl,-Bsymbolic", cxx=True)
+    program = tree.host(f"{HERE} -lcore")
+    assert tree.output("./host ./plugin.so")[1] == returned
     rules = [each.rule for each in audit([plugin], host=program).errors]
     assert rules == ([] if returned == "42" else ["split-type-id"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import EXT, Workshop, faults, only
+from tests.audit.build_tree import EXT, BuildTree, faults, only
 from triage.workflows.audit import audit
 
 pytestmark = pytest.mark.slow
@@ -40,7 +40,7 @@ relax.build(prefixed, target="llvm").export_library("prefixed.so")
 """
 
 
-def test_nanobind_module_with_gcc_lto_and_lld(shop):
+def test_nanobind_module_with_gcc_lto_and_lld(tree):
     nanobind = Path(pytest.importorskip("nanobind").__file__).parent
     folders = [
         sysconfig.get_path("include"),
@@ -51,28 +51,28 @@ def test_nanobind_module_with_gcc_lto_and_lld(shop):
     flags += " -fvisibility=hidden -c"
     code = "#include <nanobind/nanobind.h>\n"
     code += 'NB_MODULE(_runtime, m) { m.def("run", [] { return 42; }); }'
-    shop.compile("module.o", code, flags, cxx=True)
-    shop.compile("nanobind.o", f'#include "{nanobind}/src/nb_combined.cpp"', flags, cxx=True)
+    tree.compile("module.o", code, flags, cxx=True)
+    tree.compile("nanobind.o", f'#include "{nanobind}/src/nb_combined.cpp"', flags, cxx=True)
     link = f"g++ -shared -s -flto module.o nanobind.o -o _runtime{EXT}"
-    shop.run(f"{link} -fuse-ld=lld")
-    assert "module export function (PyInit__runtime)" in shop.imported("_runtime")
-    error = only(audit([shop.folder / f"_runtime{EXT}"]))
+    tree.run(f"{link} -fuse-ld=lld")
+    assert "module export function (PyInit__runtime)" in tree.imported("_runtime")
+    error = only(audit([tree.folder / f"_runtime{EXT}"]))
     assert error.symbols == ("PyInit__runtime", "__gnu_lto_slim")
     assert "lld" in error.cause
-    shop.run(f"{link} -fuse-ld=bfd")
-    assert shop.imported("_runtime") == "42"
-    assert faults(audit([shop.folder / f"_runtime{EXT}"])) == []
+    tree.run(f"{link} -fuse-ld=bfd")
+    assert tree.imported("_runtime") == "42"
+    assert faults(audit([tree.folder / f"_runtime{EXT}"])) == []
 
 
-def test_pass_plugin_with_and_without_static_llvm(shop):
-    flags = shop.run("llvm-config-14 --cxxflags")
-    static = " ".join(shop.run("llvm-config-14 --link-static --ldflags --libs core").split())
-    shop.compile("hello.o", PASS_PLUGIN, f"-c {flags}", cxx=True)
-    shop.write("empty.ll", "")
+def test_pass_plugin_with_and_without_static_llvm(tree):
+    flags = tree.run("llvm-config-14 --cxxflags")
+    static = " ".join(tree.run("llvm-config-14 --link-static --ldflags --libs core").split())
+    tree.compile("hello.o", PASS_PLUGIN, f"-c {flags}", cxx=True)
+    tree.write("empty.ll", "")
 
     def plugin(flags):
-        path = shop.library("hello.so", "", f"hello.o {flags}", cxx=True)
-        ran = shop.output("opt-14 -load-pass-plugin=./hello.so -passes=verify -S empty.ll")
+        path = tree.library("hello.so", "", f"hello.o {flags}", cxx=True)
+        ran = tree.output("opt-14 -load-pass-plugin=./hello.so -passes=verify -S empty.ll")
         return ran, audit([path], host="opt-14")
 
     static = f"-Wl,-u,_ZN4llvm6ModuleD1Ev {static} -l:libtinfo.so.6"
@@ -84,16 +84,16 @@ def test_pass_plugin_with_and_without_static_llvm(shop):
     assert (status, result.errors, only(result, "warning").rule) == (0, (), "second-llvm")
     (status, _), result = plugin("")
     assert (status, faults(result)) == (0, [])
-    against_iree = audit([shop.folder / "hello.so"], host="iree-compile")
+    against_iree = audit([tree.folder / "hello.so"], host="iree-compile")
     assert "libIREECompiler.so defines but does not export" in against_iree.errors[0].cause
 
 
 @pytest.fixture(scope="module")
 def tvm_libraries(tmp_path_factory):
     pytest.importorskip("tvm_ffi")
-    shop = Workshop(tmp_path_factory.mktemp("tvm"))
-    shop.run(f"{sys.executable} {shop.write('export.py', TVM_EXPORT)}")
-    return shop.folder / "plain.so", shop.folder / "prefixed.so"
+    tree = BuildTree(tmp_path_factory.mktemp("tvm"))
+    tree.run(f"{sys.executable} {tree.write('export.py', TVM_EXPORT)}")
+    return tree.folder / "plain.so", tree.folder / "prefixed.so"
 
 
 def test_tvm_prefix_is_named(tvm_libraries):
@@ -113,7 +113,8 @@ def download(folder, requirement, platform):
         capture_output=True,
         text=True,
     )
-    return next(folder.glob("*.whl"), None) or pytest.skip(f"no download: {done.stderr[-200:]}")
+    assert done.returncode == 0, done.stderr
+    return next(folder.glob("*.whl"))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.audit.workshop import HERE, Workshop
+from tests.audit.build_tree import HERE, BuildTree
 from triage.audit.export_lists import read_export_list
 from triage.binary.model import UnreadableError
 from triage.binary.read import read_binaries, read_objects
@@ -24,28 +24,28 @@ damages = st.lists(st.tuples(places, values | st.binary(min_size=1, max_size=4))
 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
-    shop = Workshop(tmp_path_factory.mktemp("samples"))
-    shop.write("v.map", "V1 { global: work; table; more; local: *; };")
+    tree = BuildTree(tmp_path_factory.mktemp("samples"))
+    tree.write("v.map", "V1 { global: work; table; more; local: *; };")
     flags = "-g -Wl,--version-script=v.map,-z,noseparate-code"
-    shop.library("libmore.so", "struct S { int a; }; int more(struct S *s) { return 0; }", flags)
-    shop.library("libwork.so", CODE, f"{flags} {HERE} -lmore")
-    shop.compile("elf.o", CODE, "-c -flto")
-    shop.dll("more.dll", ["more"])
-    shop.dll("work.dll", ["work"], ["more"], "more.lib")
-    (shop.folder / "code.o").rename(shop.folder / "coff.o")
+    tree.library("libmore.so", "struct S { int a; }; int more(struct S *s) { return 0; }", flags)
+    tree.library("libwork.so", CODE, f"{flags} {HERE} -lmore")
+    tree.compile("elf.o", CODE, "-c -flto")
+    tree.dll("more.dll", ["more"])
+    tree.dll("work.dll", ["work"], ["more"], "more.lib")
+    (tree.folder / "code.o").rename(tree.folder / "coff.o")
     for arch in ("arm64", "x86_64"):
-        shop.dylib("more.dylib", ["more"], arch=arch)
-        shop.dylib(
+        tree.dylib("more.dylib", ["more"], arch=arch)
+        tree.dylib(
             f"{arch}.dylib",
             ["work"],
             ["more"],
             "more.dylib -undefined dynamic_lookup -rpath @loader_path",
             arch,
         )
-    shop.run("llvm-lipo -create arm64.dylib x86_64.dylib -output fat.dylib")
-    shop.run("llvm-ar --format=gnu rcS all.a elf.o coff.o code.o")
-    shop.wheel("libwork.so", "libmore.so").rename(shop.folder / "pkg.whl")
-    return shop.folder
+    tree.run("llvm-lipo -create arm64.dylib x86_64.dylib -output fat.dylib")
+    tree.run("llvm-ar --format=gnu rcS all.a elf.o coff.o code.o")
+    tree.wheel("libwork.so", "libmore.so").rename(tree.folder / "pkg.whl")
+    return tree.folder
 
 
 def damaged(sample, changes, cut=None):

@@ -20,11 +20,14 @@ _SHORTEST_NEAR_MISS = 3
 
 @dataclass(frozen=True)
 class Absence:
-    """`clues` are the symbols, and `evidence` the other files, that show the cause."""
+    """Why a name is not exported, and how to export it.
+
+    `related` are the symbols, and `evidence` the other files, that show the cause.
+    """
 
     cause: str
     fix: str
-    clues: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
     evidence: tuple[Path, ...] = ()
 
 
@@ -41,7 +44,7 @@ def untraced(binary: Binary) -> Absence:
     if SLIM_LTO_MARK in binary.exports or _hidden_spellings(binary, SLIM_LTO_MARK):
         return _slim_lto(binary, f"It holds the marker {SLIM_LTO_MARK}, so it was linked from")
     is_empty = not exported_names(binary)
-    if is_empty and not binary.imports and {"GCC:", "LLD"} <= set(binary.toolmarks.split()):
+    if is_empty and not binary.imports and {"GCC:", "LLD"} <= set(binary.producers.split()):
         return _slim_lto(binary, "It exports nothing, and was most likely linked from")
     opening = "It exports nothing at all. " if is_empty else ""
     left_out = (
@@ -49,7 +52,7 @@ def untraced(binary: Binary) -> Absence:
         "linker takes only the members that something refers to"
     )
     whole = f"Link the archive that has it whole ({_WHOLE[binary.format]})."
-    if binary.hidden_symbols:
+    if not binary.is_stripped:
         cause = f"{opening}The name is nowhere in the file: {left_out}."
         return Absence(cause, f"{whole} Add the archives to the audit to see which one that is.")
     return Absence(
@@ -79,27 +82,30 @@ def near_miss(binary: Binary, name: str) -> Absence | None:
 
 
 def affixes(longer: str, name: str) -> str:
+    """The prefix and the suffix that `longer` adds to `name`, in words."""
     prefix, _, suffix = longer.partition(name)
     parts = (("prefix", prefix), ("suffix", suffix))
     return " and ".join(f"the {kind} {text}" for kind, text in parts if text)
 
 
 def closest(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that `name` is most likely a misspelling of."""
     folded = {each.lower(): each for each in names}
     return next(map(folded.get, difflib.get_close_matches(name.lower(), folded, 1, 0.85)), None)
 
 
 def exported_names(binary: Binary) -> list[str]:
+    """Its exports, without those that every linker adds."""
     return [name for name in binary.exports if name not in _LINKER_NAMES]
 
 
 def hidden_among(binary: Binary, names: Iterable[str]) -> list[str]:
-    wanted = set(names)
-    hidden = binary.hidden_symbols() if binary.hidden_symbols else ()
-    return sorted({symbol.name for symbol in hidden if symbol.name in wanted})
+    """Those of `names` that the file defines but does not export."""
+    return sorted(set(names).intersection(symbol.name for symbol in binary.hidden_symbols()))
 
 
 def how_hidden(binary: Binary) -> Absence:
+    """The ways in which the file's format hides a symbol, and how to undo them."""
     return Absence(_HIDING[binary.format], _EXPORT[binary.format])
 
 
@@ -164,10 +170,10 @@ def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:
     if source is None:
         return None
     guess = untraced(binary)
-    if source.is_slim_lto and (guess.clues or not source.member):
+    if source.is_slim_lto and (guess.related or not source.member):
         lost = _slim_lto(binary, f"It is defined in {source.name}, one of")
-        return Absence(lost.cause, lost.fix, lost.clues, (source.path,))
-    if not binary.hidden_symbols and (name in source.hidden or not source.member):
+        return Absence(lost.cause, lost.fix, lost.related, (source.path,))
+    if binary.is_stripped and (name in source.hidden or not source.member):
         cause = f"It is defined in {source.name}. {guess.cause}"
         return Absence(cause, guess.fix, evidence=(source.path,))
     if not source.member:
@@ -182,7 +188,7 @@ def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:
 
 
 def _slim_lto(binary: Binary, opening: str) -> Absence:
-    linker = "lld" if "LLD" in binary.toolmarks else "a linker without GCC's LTO plugin"
+    linker = "lld" if "LLD" in binary.producers else "a linker without GCC's LTO plugin"
     return Absence(
         f"{opening} GCC's slim LTO objects. They hold no machine code, and {linker} cannot "
         "compile them, so their code was silently dropped.",
@@ -194,8 +200,7 @@ def _slim_lto(binary: Binary, opening: str) -> Absence:
 
 @lru_cache(maxsize=16)
 def _hidden_spellings(binary: Binary, text: str) -> Sequence[str]:
-    hidden = binary.hidden_symbols() if binary.hidden_symbols else ()
-    return [symbol.name for symbol in hidden if text in symbol.name]
+    return [symbol.name for symbol in binary.hidden_symbols() if text in symbol.name]
 
 
 def _mangled_among(names: Iterable[str], name: str) -> str | None:

@@ -17,6 +17,8 @@ _DEF_SECTION = re.compile(r"(?:LIBRARY|NAME|SECTIONS|HEAPSIZE|STACKSIZE|VERSION|
 
 @dataclass(frozen=True)
 class Listed:
+    """One entry of an export list."""
+
     name: str
     is_demangled: bool = False
     is_pattern: bool = False

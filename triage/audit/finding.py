@@ -20,7 +20,10 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """`files` begins with the one to change. `symbols` are raw names, the most telling first."""
+    """One fault or doubt, with its cause and its fix.
+
+    `files` begins with the one to change. `symbols` are raw names, the most telling first.
+    """
 
     rule: str
     severity: Severity
@@ -31,6 +34,7 @@ class Finding:
 
     @property
     def headline(self) -> str:
+        """The first line of the finding as it is printed."""
         return f"{self.severity}: {self.files[0]} [{self.rule}]"
 
     def __str__(self) -> str:
@@ -39,6 +43,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Rule:
+    """A kind of finding."""
+
     name: str
     summary: str
 
@@ -50,6 +56,7 @@ class Rule:
         cause: str,
         fix: str,
     ) -> Finding:
+        """A finding of this rule."""
         paths = (str(file.path if isinstance(file, Binary) else file) for file in files)
         names = tuple(dict.fromkeys(symbols))
         return Finding(self.name, severity, names, tuple(dict.fromkeys(paths)), cause, fix)
@@ -60,6 +67,7 @@ UNCHECKED = Rule("unchecked", "Something could not be checked.")
 
 
 def error_if(is_certain: bool) -> Severity:
+    """An error if the fault is certain, and else a warning."""
     return Severity.ERROR if is_certain else Severity.WARNING
 
 

@@ -2,16 +2,16 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import mkdtemp
 
 from triage.audit import export_lists, naming, wheel
 from triage.audit.export_lists import ExportList
 from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
 from triage.audit.interpreter import Interpreter
-from triage.audit.lost_file import explain_lost_file
+from triage.audit.misplaced_file import explain_misplaced_file
 from triage.audit.package import Package, distributions_around, read_distribution
 from triage.binary.model import Binary, UnreadableError
 from triage.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
@@ -22,7 +22,10 @@ _LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
 
 @dataclass
 class Inputs:
-    """`scratch` is where wheels are unpacked."""
+    """Collects the binaries and the evidence that the user named.
+
+    `scratch` is where wheels are unpacked.
+    """
 
     interpreter: Interpreter
     scratch: Path
@@ -35,6 +38,7 @@ class Inputs:
     _seen: set[Path] = field(default_factory=set)
 
     def add(self, given: str | Path) -> None:
+        """Reads a file, a folder, a wheel or an installed distribution."""
         path = Path(given)
         if os.path.isdir(path):  # noqa: PTH112 (Path's raises if the name is too long)
             self._add_folder(path)
@@ -42,7 +46,7 @@ class Inputs:
             self._add_named_file(path)
         elif info := self.interpreter.installed(str(given)):
             self._add_distribution(info)
-        elif finding := explain_lost_file(path):
+        elif finding := explain_misplaced_file(path):
             self.findings.append(finding)
         else:
             raise TriageError(
@@ -92,9 +96,7 @@ class Inputs:
             return
         seen = len(self._seen)
         try:
-            package, members = wheel.unpack(
-                path, Path(tempfile.mkdtemp(dir=self.scratch)).resolve()
-            )
+            package, members = wheel.unpack(path, Path(mkdtemp(dir=self.scratch)).resolve())
         except UnreadableError as error:
             self._note_unreadable(path, error, Severity.ERROR)
             return

@@ -22,6 +22,8 @@ print(json.dumps([sys.executable, version, importlib.machinery.EXTENSION_SUFFIXE
 
 @dataclass(frozen=True)
 class Interpreter:
+    """A Python, with its `sys.path` as `folders`."""
+
     executable: Path
     version: str
     suffixes: tuple[str, ...]
@@ -40,7 +42,7 @@ class Interpreter:
 
 
 def describe(python: str | Path | None) -> Interpreter:
-    """Asks the interpreter itself, which imports none of its packages to answer."""
+    """Runs a Python to learn its version and paths. It imports none of its packages."""
     program = Path(shutil.which(python or sys.executable) or python or sys.executable).absolute()
     answer = process.run([program, "-c", _DESCRIBE], limits=process.Limits(seconds=30))
     try:

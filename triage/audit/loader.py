@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from triage.audit import naming, search
-from triage.audit.shelf import Shelf
+from triage.audit.library_index import LibraryIndex
 from triage.binary.model import Binary, Format, Import, Need, Symbol
 
 
@@ -15,16 +15,17 @@ from triage.binary.model import Binary, Format, Import, Need, Symbol
 class Miss:
     """A library that the search does not find. `chain` begins with the file that needs it.
 
-    `stand_in` is that library, found elsewhere. We go on with it, so that one fault is one finding.
+    `substitute` is that library, found elsewhere. The load goes on with it, for fewer findings.
     """
 
     need: Need
     chain: tuple[Binary, ...]
     tried: tuple[Path, ...]
-    stand_in: Binary | None
+    substitute: Binary | None
 
     @property
     def importer(self) -> Binary:
+        """The file that needs the library."""
         return self.chain[0]
 
 
@@ -53,26 +54,27 @@ class Load:
 
     @property
     def program(self) -> Binary:
+        """The first file of the process."""
         return self.host.program if self.host else self.root
 
     def known_names(self) -> dict[str, Binary]:
-        """A loaded library answers to its SONAME, and to each name that it was asked for by."""
+        """The loaded libraries by SONAME, and by each name that they were asked for by."""
         asked = {_key(name, each): each for (_, name), each in self.links.items()}
         own = {_key(each.soname, each): each for each in self.added[::-1] if each.soname}
         return own | asked | (self.host.known_names() if self.host else {})
 
     def unseen(self) -> list[str]:
         """The libraries in scope that we cannot read, and that could define anything."""
-        lost = [miss.need.name for miss in self.misses if not miss.stand_in]
+        lost = [miss.need.name for miss in self.misses if not miss.substitute]
         return [*(self.host.unseen() if self.host else ()), *lost]
 
     def needed_by(self, binary: Binary) -> list[Binary]:
-        return [
-            self.links[key] for need in binary.needs if (key := (binary, need.name)) in self.links
-        ]
+        """The libraries that the loader picked for the direct needs of `binary`."""
+        return [each for need in binary.needs if (each := self.links.get((binary, need.name)))]
 
 
-def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
+def load(index: LibraryIndex, root: Binary, host: Load | None = None) -> Load:
+    """Follows the loader as it starts `root`, or opens it in the process `host`."""
     present = list(host.scope if host else ())
     by_name = {_key(root.soname, root): root} if root.soname else {}
     by_name |= host.known_names() if host else {}
@@ -86,9 +88,9 @@ def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
         for need in chain[0].needs:
             found = by_name.get(_key(need.name, root))
             if found is None:
-                found, tried = _search(shelf, need.name, chain)
+                found, tried = _search(index, need.name, chain)
                 if found is None:
-                    found = shelf.find_anywhere(need.name, root)
+                    found = index.find_anywhere(need.name, root)
                     misses.append(Miss(need, chain, tuple(tried), found))
             if found is None:
                 continue
@@ -100,14 +102,16 @@ def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
     return Load(root, host, tuple(added), links, tuple(misses))
 
 
-def _search(shelf: Shelf, name: str, chain: Sequence[Binary]) -> tuple[Binary | None, list[Path]]:
+def _search(
+    index: LibraryIndex, name: str, chain: Sequence[Binary]
+) -> tuple[Binary | None, list[Path]]:
     """The library, and the places that would explain its absence."""
     importer = chain[0]
-    tried = search.own_places(name, chain, shelf.is_portable)
+    tried = search.own_places(name, chain, index.is_portable)
     for path in (*tried, *search.system_places(name, importer)):
-        if found := shelf.first_at([path], importer):
+        if found := index.first_at([path], importer):
             return found, tried
-        if importer.format is Format.ELF and shelf.damage_at(path):
+        if importer.format is Format.ELF and index.damage_at(path):
             return None, [path]  # glibc gives up here.
     return None, tried
 
@@ -119,7 +123,7 @@ def _key(name: str, binary: Binary) -> str:
 def definitions(
     scope: Iterable[Binary], name: str, version: str | None = None
 ) -> Iterator[tuple[Binary, Symbol]]:
-    """Those that a reference would accept. The first wins, weak or not."""
+    """The definitions in `scope` that a reference would accept. The first wins, weak or not."""
     for binary in scope:
         if (symbols := binary.exports.get(name)) and (symbol := _accepted(symbols, version)):
             yield binary, symbol

@@ -52,21 +52,25 @@ def python_tag(name: str) -> str | None:
 
 
 def module_name(path: Path) -> str:
+    """The name by which Python would import the file, without its package."""
     name = path.name.partition(".")[0]
     return path.absolute().parent.name if name == "__init__" else name
 
 
 def init_function(module: str) -> str:
+    """The function that CPython looks up to import `module`."""
     prefix, codec = ("PyInit", "ascii") if module.isascii() else ("PyInitU", "punycode")
     # CPython cuts the name at 200 bytes.
     return f"{prefix}_{module.encode(codec)[:200].decode()}".replace("-", "_")
 
 
 def is_hash_renamed(name: str) -> bool:
+    """Whether a repair tool, such as auditwheel, bundled and renamed the library."""
     return bool(_HASH.search(name))
 
 
 def base_name(need: str) -> str:
+    """The name of a needed library without its folders."""
     return need.rpartition("/")[2]
 
 
@@ -78,17 +82,20 @@ def stem(name: str) -> str:
 
 
 def is_runtime(name: str) -> bool:
-    """The C and C++ runtimes of Linux."""
+    """Whether it names a C or C++ runtime library of Linux."""
     return bool(_RUNTIME.fullmatch(_HASH.sub("", name)))
 
 
 def is_python(need: str) -> bool:
+    """Whether it names Python's own shared library."""
     return bool(_PYTHON.fullmatch(base_name(need)))
 
 
 def is_part_of_system(need: str) -> bool:
+    """Whether every installation of its operating system has the library."""
     return bool(_RUNTIME.fullmatch(need) or _OPERATING_SYSTEM.fullmatch(need))
 
 
 def is_supplied_by_machine(need: str) -> bool:
+    """Whether it is a driver, or another library that wheels leave out on purpose."""
     return bool(_SUPPLIED_BY_MACHINE.match(base_name(need))) and not is_hash_renamed(need)

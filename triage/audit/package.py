@@ -42,6 +42,7 @@ class Package:
         return bool(self._loading_code)
 
     def preloads(self, library: Path) -> bool:
+        """Whether the Python code seems to load this library itself."""
         name = re.compile(rf"(?i)(?<![a-z0-9])(?:lib)?{re.escape(naming.stem(library.name))}")
         is_named = not naming.is_hash_renamed(library.name)
         folder = re.compile(rf"""["'/]{re.escape(library.parent.name)}["'/]""")
@@ -56,6 +57,7 @@ class Package:
         return any(map(quoted.search, self._loading_code))
 
     def imports(self, module: str) -> bool:
+        """Whether any import statement of the Python code names `module`."""
         return module in self._imported_names
 
     @cached_property
@@ -65,6 +67,7 @@ class Package:
 
     @cached_property
     def extends_dll_path(self) -> bool:
+        """Whether the Python code adds folders to Windows' search for DLLs."""
         return any(map(_EXTENDS_DLL_PATH.search, self._sources()))
 
     @cached_property
@@ -84,7 +87,7 @@ class Package:
 
 
 def read_distribution(info: Path) -> Package:
-    """From a `.dist-info` folder. `files` are those in its RECORD, whether they exist or not."""
+    """Reads a `.dist-info` folder. `files` are those in its RECORD, existing or not."""
     tags: set[Tag] = set()
     for tag in re.findall(r"^Tag: *(\S+)", _text(info / "WHEEL"), re.MULTILINE):
         with contextlib.suppress(ValueError):

@@ -1,14 +1,14 @@
 """Who almost provides an unresolved import, and what stands in the way."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from triage.audit import absence, naming
 from triage.audit.finding import examples
+from triage.audit.library_index import fits
 from triage.audit.loader import Load
-from triage.audit.shelf import fits
 from triage.audit.subject import PYTHON_API, Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary, Format, Import
@@ -22,39 +22,42 @@ _MOST_COMPARED = 200
 
 
 @dataclass(frozen=True)
-class Lead:
-    """`cause` continues a sentence that ends with `names`."""
+class Reason:
+    """Why some imports are unresolved, and the file that almost provides them.
+
+    `cause` continues a sentence that ends with `names`.
+    """
 
     names: Sequence[str]
     cause: str
     fix: str
     provider: Binary | None = None
-    clues: Sequence[str] = ()
+    related: Sequence[str] = ()
     evidence: Path | None = None
 
 
-_Explain = Callable[[Binary, Binary, list[str]], Lead | None]
+_Explain = Callable[[Binary, Binary, list[str]], Reason | None]
 
 
-def leads(
+def reasons(
     subject: Subject, load: Load, importer: Binary, lacking: Sequence[Import]
-) -> Iterator[Lead]:
-    """Each name is in exactly one lead."""
+) -> Iterator[Reason]:
+    """Explains the imports in `lacking`. Each name is in exactly one reason."""
     names = list(dict.fromkeys(each.name for each in lacking))
     in_scope = [each for each in load.scope if each is not importer]
     if importer.format is not Format.ELF and all(each.library for each in lacking):
         in_scope = list(dict.fromkeys(load.links[importer, each.library or ""] for each in lacking))
-    steps: list[tuple[_Explain, Callable[[], Iterator[Binary]]]] = [
-        (_other_version, lambda: iter(in_scope)),
-        (_other_spelling, lambda: iter(in_scope)),
-        (_not_linked, lambda: _outside(subject, load, importer)),
-        (_hidden, lambda: iter(in_scope)),
+    steps: list[tuple[_Explain, Iterable[Binary]]] = [
+        (_other_version, in_scope),
+        (_other_spelling, in_scope),
+        (_not_linked, _outside(subject, load, importer)),
+        (_hidden, in_scope),
     ]
     for explain, candidates in steps:
-        for provider in candidates() if names else ():
-            if names and (lead := explain(importer, provider, names)):
-                yield lead
-                explained = set(lead.names)
+        for provider in candidates if names else ():
+            if names and (reason := explain(importer, provider, names)):
+                yield reason
+                explained = set(reason.names)
                 names = [name for name in names if name not in explained]
     if names:
         yield _undefined(subject, load, importer, names, lacking)
@@ -68,10 +71,10 @@ def matching_build(library: Binary) -> str:
 def _outside(subject: Subject, load: Load, importer: Binary) -> Iterator[Binary]:
     if importer.format is Format.PE:
         return
-    paths = dict.fromkeys(subject.shelf.within_reach(load.root))
+    paths = dict.fromkeys(subject.index.candidates(load.root))
     is_loose = not subject.is_shipped(load.root)
     for path in paths:
-        for binary in subject.shelf.at(path) if not is_loose or _is_near(subject, path) else ():
+        for binary in subject.index.at(path) if not is_loose or _is_near(subject, path) else ():
             if fits(binary, importer) and binary not in load.scope and not binary.is_program:
                 yield binary
 
@@ -81,7 +84,7 @@ def _is_near(subject: Subject, path: Path) -> bool:
     return any(path.parent == binary.path.parent for binary in subject.binaries)
 
 
-def _other_version(importer: Binary, provider: Binary, names: list[str]) -> Lead | None:
+def _other_version(importer: Binary, provider: Binary, names: list[str]) -> Reason | None:
     if not (found := [name for name in names if name in provider.exports]):
         return None
     wanted = next(each.version for each in importer.imports if each.name == found[0])
@@ -91,17 +94,19 @@ def _other_version(importer: Binary, provider: Binary, names: list[str]) -> Lead
     else:
         cause = f" without a version, but {provider.name} has no default: only "
         cause += f"{found[0]}@{held[0]}."
-    return Lead(found, cause, matching_build(provider), provider, [*filter(None, [wanted]), *held])
+    return Reason(
+        found, cause, matching_build(provider), provider, [*filter(None, [wanted]), *held]
+    )
 
 
-def _other_spelling(importer: Binary, provider: Binary, names: list[str]) -> Lead | None:
-    kin = {name: _namesakes(provider, name) for name in names[:_MOST_COMPARED]}
-    same = {n: o for n, others in kin.items() for o in others if _plain(o) == _plain(n)}
+def _other_spelling(importer: Binary, provider: Binary, names: list[str]) -> Reason | None:
+    similar = {name: _overloads(provider, name) for name in names[:_MOST_COMPARED]}
+    same = {n: o for n, others in similar.items() for o in others if _plain(o) == _plain(n)}
     if same:
         name, other = next(iter(same.items()))
         cause, fix = _abi_difference(importer, provider, name, other)
-        return Lead(list(same), cause, fix, provider, list(same.values()))
-    if naming.is_runtime(provider.name) or not (near := {n: o[0] for n, o in kin.items() if o}):
+        return Reason(list(same), cause, fix, provider, list(same.values()))
+    if naming.is_runtime(provider.name) or not (near := {n: o[0] for n, o in similar.items() if o}):
         return None
     name, other = next(iter(near.items()))
     cause = f", but {provider.name} exports {examples(list(near.values()))}"
@@ -111,7 +116,7 @@ def _other_spelling(importer: Binary, provider: Binary, names: list[str]) -> Lea
     else:
         cause += ": the two were built from different declarations."
         fix = "Build both against the same headers, with the same definitions."
-    return Lead(list(near), cause, fix, provider, list(near.values()))
+    return Reason(list(near), cause, fix, provider, list(near.values()))
 
 
 def _abi_difference(importer: Binary, provider: Binary, name: str, other: str) -> tuple[str, str]:
@@ -127,7 +132,7 @@ def _abi_difference(importer: Binary, provider: Binary, name: str, other: str) -
     )
 
 
-def _namesakes(provider: Binary, name: str) -> list[str]:
+def _overloads(provider: Binary, name: str) -> list[str]:
     """Exports with the same qualified name, whatever their parameters and linkage."""
     qualified = _qualified(name)
     word = re.findall(r"\w+", qualified.partition("<")[0] or name)[-1:]
@@ -148,17 +153,17 @@ def _is_mangled(name: str) -> bool:
     return name.startswith(("_Z", "?"))
 
 
-def _not_linked(importer: Binary, provider: Binary, names: list[str]) -> Lead | None:
+def _not_linked(importer: Binary, provider: Binary, names: list[str]) -> Reason | None:
     if not (found := [name for name in names if name in provider.exports]):
         return None
     cause = f", which {provider.name} exports, but it is not linked to that, and a library that "
     cause += "is opened with RTLD_LOCAL shares nothing."
     fix = f"Link {importer.name} to {provider.name}, after the objects that use it."
-    return Lead(found, cause, fix, provider)
+    return Reason(found, cause, fix, provider)
 
 
-def _hidden(_importer: Binary, provider: Binary, names: list[str]) -> Lead | None:
-    if provider.is_program and provider.hidden_symbols:
+def _hidden(_importer: Binary, provider: Binary, names: list[str]) -> Reason | None:
+    if provider.is_program and not provider.is_stripped:
         fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
         how = "a program exports nothing unless it is asked to"
     else:
@@ -167,33 +172,32 @@ def _hidden(_importer: Binary, provider: Binary, names: list[str]) -> Lead | Non
         how = f"it is hidden {hiding.cause}"
     if not (found := absence.hidden_among(provider, names)):
         return None
-    return Lead(
-        found, f", which {provider.name} defines but does not export: {how}.", fix, provider
-    )
+    cause = f", which {provider.name} defines but does not export: {how}."
+    return Reason(found, cause, fix, provider)
 
 
 def _undefined(
     subject: Subject, load: Load, importer: Binary, names: list[str], lacking: Sequence[Import]
-) -> Lead:
+) -> Reason:
     library = next(each.library for each in lacking if each.name == names[0])
     if library:
         provider = load.links[importer, library]
         cause = (
             f" from {provider.name}, but the copy that is loaded is a build without that export."
         )
-        return Lead(names, cause, matching_build(provider), provider)
+        return Reason(names, cause, matching_build(provider), provider)
     if all(map(PYTHON_API.match, names)) and subject.is_python(load):
         cause = f", which Python {subject.interpreter.version} does not export."
-        return Lead(names, cause, "Build it with the headers of the Python that imports it.")
+        return Reason(names, cause, "Build it with the headers of the Python that imports it.")
     for source in subject.objects:
         if source.visible.intersection(names) or source.hidden.intersection(names):
             cause = f", which is defined in {source.name} but was not linked in."
             fix = f"Link {source.path.name}, after the objects that use it."
-            return Lead(names, cause, fix, evidence=source.path)
-    stripped = [b.name for b in load.scope if not b.hidden_symbols and subject.is_ours(b)]
+            return Reason(names, cause, fix, evidence=source.path)
+    stripped = [b.name for b in load.scope if b.is_stripped and subject.is_ours(b)]
     stripped = [name for name in stripped if name != importer.name]
     hint = f" It may be hidden in {examples(stripped)}, which is stripped." if stripped else ""
-    return Lead(
+    return Reason(
         names,
         f", which nothing that is loaded with it defines.{hint}",
         "Link the object or library that defines it. With -Wl,-z,defs the linker checks that.",

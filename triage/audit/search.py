@@ -41,6 +41,7 @@ def own_places(
 
 
 def system_places(name: str, importer: Binary) -> list[Path]:
+    """The paths in the system's folders that the loader tries, in order."""
     if importer.format is not Format.ELF or "/" in name:
         return []
     indexed = host.indexed_libraries().get(name, [])
@@ -56,16 +57,19 @@ def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
 
 
 def runpath_folders(binary: Binary) -> list[Path]:
+    """The folders that the file's RUNPATH stands for."""
     places = _expand(binary.runpath, binary, [binary], is_portable=False)
     return [Path(os.path.realpath(place)) for place in places]
 
 
 def is_relative_to_itself(entry: str) -> bool:
+    """Whether a search path begins with `$ORIGIN` or `@loader_path`."""
     return bool(_ORIGIN.match(entry))
 
 
 @cache
 def system_folders() -> frozenset[Path]:
+    """The folders in which this machine keeps its libraries."""
     indexed = {path.parent for paths in host.indexed_libraries().values() for path in paths}
     return frozenset(folder.resolve() for folder in (*indexed, *host.default_library_folders()))
 

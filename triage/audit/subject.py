@@ -7,9 +7,9 @@ from pathlib import Path
 
 from triage.audit import loader, naming, search
 from triage.audit.inputs import Inputs
+from triage.audit.library_index import LibraryIndex, fits
 from triage.audit.loader import Load
 from triage.audit.package import Package
-from triage.audit.shelf import Shelf, fits
 from triage.binary.model import Binary, Format, ObjectFile, UnreadableError
 from triage.binary.read import read_objects
 from triage.errors import TriageError
@@ -21,6 +21,8 @@ _INIT_FUNCTION = re.compile(r"(?:_Z\d+)?Py(?:Init|ModExport)U?_")
 
 
 class Subject:
+    """The audited files, with the loads that would bring them into a process."""
+
     def __init__(
         self, inputs: Inputs, host: Path | None, preload: Sequence[Path], required: Sequence[str]
     ) -> None:
@@ -28,11 +30,11 @@ class Subject:
         self.interpreter = inputs.interpreter
         self.required = tuple(required)
         self.binaries = tuple(inputs.packages)
-        self.shelf = Shelf(inputs.packages, inputs.interpreter)
+        self.index = LibraryIndex(inputs.packages, inputs.interpreter)
         self.named_host = self._named(host) if host else []
         self._preloads = [binary for path in preload for binary in self._named(path)]
         self._processes: dict[tuple[Binary, ...], Load] = {}
-        self._python = self.shelf.at(self.interpreter.executable)
+        self.python = self.index.at(self.interpreter.executable)
         self._needed = {
             naming.base_name(need.name).lower() for binary in self.binaries for need in binary.needs
         }
@@ -40,6 +42,7 @@ class Subject:
         self.loads = tuple(self._loads())
 
     def package(self, binary: Binary) -> Package | None:
+        """The package of an audited file, or None for any other file."""
         return self.inputs.packages.get(binary)
 
     def is_shipped(self, *binaries: Binary) -> bool:
@@ -51,15 +54,17 @@ class Subject:
         )
 
     def is_needed(self, binary: Binary) -> bool:
+        """Whether an audited file links to it."""
         names = (binary.name, naming.base_name(binary.soname or binary.name))
         return any(name.lower() in self._needed for name in names)
 
     def is_ours(self, binary: Binary) -> bool:
         """Whether the user can change it: it is audited, or an audited file brings it along."""
-        return binary in self.inputs.packages or binary in self._brought_along
+        return binary in self.inputs.packages or binary in self._bundled
 
     def is_python(self, load: Load) -> bool:
-        return load.host is not None and load.program in self._python
+        """Whether the load happens in the interpreter."""
+        return load.host is not None and load.program in self.python
 
     @cached_property
     def plugins(self) -> list[Binary]:
@@ -75,17 +80,17 @@ class Subject:
 
     @cached_property
     def objects(self) -> list[ObjectFile]:
-        """Read only when there is something to explain."""
+        """The objects among the evidence. They are read only when there is something to explain."""
         found = []
         for path in self.inputs.linker_inputs:
             try:
                 found += read_objects(path)
             except UnreadableError as error:
-                self.shelf.damaged[path] = error
+                self.index.damaged[path] = error
         return found
 
     @cached_property
-    def _brought_along(self) -> set[Binary]:
+    def _bundled(self) -> set[Binary]:
         pairs = {
             (package, binary)
             for load in self.loads
@@ -96,9 +101,9 @@ class Subject:
         return {binary for package, binary in pairs if _belongs_to(package, binary.path)}
 
     def _named(self, path: Path) -> list[Binary]:
-        if binaries := self.shelf.at(path):
+        if binaries := self.index.at(path):
             return binaries
-        problem = self.shelf.damage_at(path) or "is not a program or a shared library"
+        problem = self.index.damage_at(path) or "is not a program or a shared library"
         raise TriageError(f"{path} {problem}.", "Name the native file itself, not a script.")
 
     def _is_extension(self, binary: Binary) -> bool:
@@ -131,7 +136,7 @@ class Subject:
         for binary in sorted(self.binaries, key=self.is_needed):
             if binary in present and binary not in self.extensions:
                 continue
-            load = loader.load(self.shelf, binary, self._host_of(binary))
+            load = loader.load(self.index, binary, self._host_of(binary))
             present.update(load.scope)
             yield load
         starts = self._processes.values()
@@ -146,17 +151,17 @@ class Subject:
             programs = self.named_host or self._evident_host()
         uses_python = any(PYTHON_API.match(each.name) for each in binary.imports)
         if binary in self.extensions or uses_python:
-            programs = [each for each in programs if self._embeds_python(each)] or self._python
+            programs = [each for each in programs if self._embeds_python(each)] or self.python
         chain = tuple(each for each in (*programs, *self._preloads) if fits(each, binary))
         return self._process(chain)
 
     def _process(self, chain: tuple[Binary, ...]) -> Load | None:
         if chain and chain not in self._processes:
-            self._processes[chain] = loader.load(self.shelf, chain[-1], self._process(chain[:-1]))
+            self._processes[chain] = loader.load(self.index, chain[-1], self._process(chain[:-1]))
         return self._processes.get(chain)
 
     def _embeds_python(self, program: Binary) -> bool:
-        scope = loader.load(self.shelf, program).scope
+        scope = loader.load(self.index, program).scope
         return any("Py_Initialize" in each.exports for each in scope)
 
     def _evident_host(self) -> list[Binary]:

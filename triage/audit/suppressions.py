@@ -18,13 +18,15 @@ _FORM = "Each [[suppress]] table has a rule and a reason, and may have lists of 
 
 @dataclass(frozen=True)
 class Suppression:
+    """One entry of a suppression file."""
+
     rule: str
     reason: str
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
 
     def covers(self, finding: Finding) -> bool:
-        """Every symbol must match, so that a new one is not hidden behind an old one."""
+        """Whether it matches. Every symbol must, so that a new one is not hidden by an old one."""
         return (
             self.rule == finding.rule
             and (not self.files or any(map(self._covers_file, finding.files)))
@@ -35,9 +37,8 @@ class Suppression:
         return any(fnmatchcase(f"/{path}", f"*/{each.lstrip('/')}") for each in self.files)
 
     def _covers_symbol(self, name: str) -> bool:
-        return any(
-            fnmatchcase(form, each) for each in self.symbols for form in (name, demangle(name))
-        )
+        forms = (name, demangle(name))
+        return any(fnmatchcase(form, each) for each in self.symbols for form in forms)
 
 
 def read_suppressions(path: Path, rules: Collection[str]) -> list[Suppression]:

@@ -19,15 +19,18 @@ _MODULE = re.compile(r"(.*)__tvm_(?:ffi__library_(?:bin|ctx)|dev_mblob|module_ct
 
 
 def is_library(binary: Binary) -> bool:
+    """Whether TVM exported it."""
     return any("__tvm_" in name for name in binary.exports)
 
 
 def prefix_of(binary: Binary) -> str:
+    """The `system_lib_prefix` that it was built with, or an empty string."""
     found = (_MODULE.fullmatch(name) for name in binary.exports if "__tvm_" in name)
     return max((each[1] for each in found if each), default="")
 
 
 def advice(prefix: str) -> str:
+    """How to load a library that has this prefix."""
     return (
         f'Open it with ctypes.CDLL and get the module from tvm.runtime.system_lib("{prefix}"), '
         "or build it without system_lib_prefix: load_module knows of no prefix."

@@ -26,7 +26,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 def unpack(wheel: Path, prefix: Path) -> tuple[Package, dict[Path, str]]:
-    """The package, and the member's name for each file that was written under `prefix`."""
+    """Unpacks under `prefix`. Returns the package, and the member's name for each file."""
     written = {}
     try:
         with zipfile.ZipFile(wheel) as archive:

@@ -30,13 +30,18 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class Function:
+    """A function of an ELF file, with its place."""
+
     mangled: str
     start: int
     size: int
 
 
 class AddressIndex:
-    """Addresses are the file's own, before loading moves them. Safe to share between threads."""
+    """Looks up the functions and the code of an ELF file by address.
+
+    Addresses are the file's own, before loading moves them. Safe to share between threads.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -11,7 +11,7 @@ from triage.binary.elf_symbols import build_id, section_bytes
 
 
 def debug_file(path: Path, elf: ELFFile) -> Path | None:
-    """By build ID, or else by `.gnu_debuglink`. One from another build is passed over."""
+    """Finds the debug file of this very build, by build ID or else by `.gnu_debuglink`."""
     places, checksum = [], None
     if identity := build_id(path):
         places.append(host.DEBUG_FOLDER / ".build-id" / identity[:2] / f"{identity[2:]}.debug")

@@ -4,7 +4,7 @@ import pycxxfilt
 
 
 def demangle(name: str) -> str:
-    """Itanium (with or without Mach-O's extra underscore) or MSVC; other names are unchanged."""
+    """Demangles an Itanium, Mach-O or MSVC name, and returns any other unchanged."""
     mangled = name[1:] if name.startswith("__Z") else name
     # Without a prefix the demangler reads a type, and turns `f` into `float`.
     if not mangled.startswith(("_Z", "?")):

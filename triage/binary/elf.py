@@ -102,7 +102,7 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         skips_default_folders=bool(flags & ENUM_DT_FLAGS_1["DF_1_NODEFLIB"]),
         versions=frozenset(dynamic.defined_versions().values()),
         looked_up=frozenset(looked_up),
-        toolmarks=" ".join(
+        producers=" ".join(
             file.content(section).replace(b"\0", b" ").decode(errors="replace")
             for section in file.sections_named(".comment\0")[:1]
         ),

@@ -17,6 +17,8 @@ _MOST_VERSIONS = 1 << 15
 
 
 class Dynamic:
+    """The dynamic section of an ELF file, and the tables that it points to."""
+
     def __init__(self, file: ElfFile, segment: Header) -> None:
         self._file = file
         self._word = file.elf.elfclass // 8
@@ -38,16 +40,18 @@ class Dynamic:
         )
 
     def value(self, tag: str) -> int:
+        """The first value of a tag, or 0."""
         return next(iter(self._tags[ENUM_D_TAG_COMMON[tag]]), 0)
 
     def has(self, tag: str) -> bool:
         return bool(self._tags[ENUM_D_TAG_COMMON[tag]])
 
     def strings(self, tag: str) -> list[str]:
+        """The strings that the entries with this tag point to."""
         return list(names_at(self.symbols, self._tags[ENUM_D_TAG_COMMON[tag]]))
 
     def version_indices(self) -> list[int]:
-        """For each symbol. The top bit marks a version that is not the default."""
+        """The version index of each symbol. The top bit marks one that is not the default."""
         if not self.value("DT_VERSYM"):
             return [0] * len(self.symbols)
         table = self._table("DT_VERSYM", 2 * len(self.symbols))
@@ -62,7 +66,7 @@ class Dynamic:
         return versions
 
     def needed_versions(self) -> Iterator[tuple[int, str, str, bool]]:
-        """Index, library, version, and whether loading fails without it."""
+        """Yields the index, library and name of each version, and whether it is required."""
         if not self.value("DT_VERNEED"):
             return
         text, count = self.symbols.string_at, 0

@@ -17,6 +17,8 @@ _MOST_SHARING = 32
 
 
 class ElfFile:
+    """The segments and sections of an open ELF file."""
+
     def __init__(self, stream: IO[bytes]) -> None:
         self.elf = elf = ELFFile(stream)
         self.order = "<" if elf.little_endian else ">"
@@ -27,6 +29,7 @@ class ElfFile:
             self._section_names = self.content(self.sections[elf.get_shstrndx()])
 
     def require(self, offset: int, size: int) -> None:
+        """Raises UnreadableError unless the file holds this range of bytes."""
         if size and offset + size > self.elf.stream_len:
             raise UnreadableError(
                 f"is truncated or corrupt: it has {self.elf.stream_len:,} bytes, and its headers "
@@ -49,6 +52,7 @@ class ElfFile:
         return next((section for section in self.sections if section["sh_type"] == kind), None)
 
     def full_symbol_table(self) -> SymbolTable | None:
+        """The `.symtab`, or None if the file is stripped."""
         if (section := self.section_of_type("SHT_SYMTAB")) is None:
             return None
         strings = self.content(self.sections[section["sh_link"]])
@@ -61,7 +65,10 @@ class ElfFile:
 
 
 def names_at(table: SymbolTable, offsets: list[int]) -> Iterator[str]:
-    """Gives up on a string table that has lost its terminators, which would take quadratic time."""
+    """Yields the string at each offset.
+
+    It gives up on a table that has lost its terminators, which would take quadratic time.
+    """
     budget = _MOST_SHARING * len(table.strings) + (1 << 20)
     for offset in offsets:
         name = table.string_at(offset)

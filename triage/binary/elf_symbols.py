@@ -23,7 +23,10 @@ _FIELDS = {
 
 @dataclass(frozen=True, eq=False)
 class SymbolTable:
-    """`entries` has the columns name (an offset), value, size, info, other and section."""
+    """An ELF symbol table with its strings.
+
+    `entries` has the columns name (an offset), value, size, info, other and section.
+    """
 
     entries: NDArray[np.void]
     strings: bytes
@@ -42,9 +45,6 @@ class SymbolTable:
     @property
     def defined(self) -> NDArray[np.bool_]:
         return np.asarray(self.entries["section"] != SHN_UNDEF)
-
-    def name(self, index: int) -> str:
-        return self.string_at(int(self.entries["name"][index]))
 
     def string_at(self, offset: int) -> str:
         return self.strings[offset : self.strings.find(b"\0", offset)].decode(errors="replace")

@@ -13,13 +13,13 @@ from triage import files
 from triage.binary.elf_symbols import STT_FUNC, STT_GNU_IFUNC, build_id, read_symbols
 
 # Finding a name takes a pass over all the strings, so these are marked in the table.
-_LANDMARKS = ("3sys15PrintStackTrace", "3sys17RunSignalHandlers")
+_HANDLERS = ("3sys15PrintStackTrace", "3sys17RunSignalHandlers")
 _INDEX_FORMAT = 1
 _COLUMNS = 4
 
 
 def function_table(path: Path) -> NDArray[np.uint64]:
-    """Per function, by address: start, size, where its name is in the file, and a landmark flag."""
+    """Per function, by address: start, size, where its name is in the file, and a handler flag."""
     with path.open("rb") as stream:
         elf, identity = ELFFile(stream), build_id(path)
         return _cached_table(elf, identity) if identity else _table(elf)
@@ -51,8 +51,8 @@ def _table(elf: ELFFile) -> NDArray[np.uint64]:
     strings_at = elf.get_section(next(elf.iter_sections(kind))["sh_link"])["sh_offset"]
     entries = symbols.entries
     marks = np.zeros(len(entries), np.uint64)
-    for landmark in _LANDMARKS:
-        marks[symbols.containing(landmark)] = 1
+    for handler in _HANDLERS:
+        marks[symbols.containing(handler)] = 1
     names = entries["name"].astype(np.uint64) + np.uint64(strings_at)
     table = np.array([entries["value"], entries["size"], names, marks], np.uint64)
     functions = np.isin(symbols.types, (STT_FUNC, STT_GNU_IFUNC)) & symbols.defined

@@ -19,7 +19,7 @@ _MOST_BYTES = 256 << 20
 
 @dataclass(frozen=True)
 class Layout:
-    """`members` are names with offsets in bits."""
+    """The size of a class in bytes, and its members' names with their offsets in bits."""
 
     size: int
     members: tuple[tuple[str, int], ...]
@@ -27,6 +27,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class Types:
+    """The classes that a file's DWARF describes, by name."""
+
     layouts: dict[str, set[Layout]] = field(default_factory=lambda: defaultdict(set))
     parts: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The classes that a class contains, derives from or points to."""

@@ -8,5 +8,5 @@ lief.logging.disable()
 
 
 def text(name: str | bytes) -> str:
-    """LIEF gives bytes for a name that is not UTF-8."""
+    """A name as a string. LIEF gives bytes for one that is not UTF-8."""
     return name if isinstance(name, str) else name.decode(errors="replace")

@@ -11,7 +11,10 @@ _LOWEST_POINTER = 0x200
 
 
 class UnreadableError(Exception):
-    """The message continues a sentence that begins with the file's name."""
+    """A file cannot be read as a binary.
+
+    The message continues a sentence that begins with the file's name.
+    """
 
 
 class Format(StrEnum):
@@ -21,6 +24,8 @@ class Format(StrEnum):
 
 
 class Binding(StrEnum):
+    """How the loader ranks a definition against others of its name."""
+
     STRONG = "strong"
     WEAK = "weak"
     UNIQUE = "unique"
@@ -41,7 +46,10 @@ class Symbol(NamedTuple):
 
 
 class Import(NamedTuple):
-    """`library` is where the linker found it, if the file records that."""
+    """A symbol that a file takes from another.
+
+    `library` is where the linker found it, if the file records that.
+    """
 
     name: str
     library: str | None = None
@@ -60,6 +68,8 @@ class Need:
 
 @dataclass(frozen=True)
 class Segment:
+    """A part of the file that is mapped. `stored` is how many of its bytes are in the file."""
+
     addresses: range
     offset: int
     stored: int
@@ -79,7 +89,7 @@ class Binary:
     exports: Mapping[str, tuple[Symbol, ...]] = field(repr=False)
     imports: tuple[Import, ...] = field(repr=False)
     """Without weak ones, which may stay unresolved."""
-    hidden_symbols: Callable[[], Iterable[Symbol]] | None = field(default=None, repr=False)
+    read_hidden: Callable[[], Iterable[Symbol]] | None = field(default=None, repr=False)
     """Reads the definitions that are not exported. None if the file is stripped."""
     rpath: tuple[str, ...] = ()
     """Searched for the needs of this file, and of all that it loads."""
@@ -90,7 +100,7 @@ class Binary:
     versions: frozenset[str] = frozenset()
     looked_up: frozenset[str] = field(default=frozenset(), repr=False)
     """Its own exports that the file reaches through the loader, which may pick another's."""
-    toolmarks: str = ""
+    producers: str = ""
     """The compilers and the linker that signed the file."""
     debug_size: int = 0
     segments: tuple[Segment, ...] = field(default=(), repr=False)
@@ -98,6 +108,14 @@ class Binary:
     @property
     def name(self) -> str:
         return self.path.name
+
+    @property
+    def is_stripped(self) -> bool:
+        return self.read_hidden is None
+
+    def hidden_symbols(self) -> Iterable[Symbol]:
+        """The definitions that are not exported, read anew at each call."""
+        return self.read_hidden() if self.read_hidden else ()
 
     def offers(self, name: str) -> bool:
         """Whether `dlsym` finds it, which passes over all versions but the default."""
@@ -108,6 +126,7 @@ class Binary:
         return self.is_program and name in self.looked_up and self.exports[name][0].is_data
 
     def is_writable(self, symbol: Symbol) -> bool:
+        """Whether the symbol is a variable that can change at run time."""
         segment = self._segment(symbol)
         return symbol.is_data and (segment is None or segment.is_writable)
 
@@ -122,6 +141,7 @@ class Binary:
             return file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
 
     def could_point_inside(self, value: int) -> bool:
+        """Whether `value` could be an address in this file."""
         return _LOWEST_POINTER <= value < max(each.addresses.stop for each in self.segments)
 
     def mentions(self, texts: Iterable[str]) -> set[str]:

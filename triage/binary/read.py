@@ -21,24 +21,28 @@ _MOST_SLICES = 20
 
 
 class Kind(Enum):
+    """Whether a file is the linker's output, its input, or neither."""
+
     LINKED = auto()
     LINKER_INPUT = auto()
     OTHER = auto()
 
 
 def kind_of(head: bytes) -> Kind:
+    """Tells what a file is from its first `HEAD` bytes."""
     if head.startswith((archive.MAGIC, archive.THIN_MAGIC)) or _object_format(head):
         return Kind.LINKER_INPUT
     return Kind.LINKED if _format(head) else Kind.OTHER
 
 
 def head_of(path: Path) -> bytes:
+    """The first `HEAD` bytes of a file."""
     with _faults(), path.open("rb") as file:
         return file.read(HEAD)
 
 
 def read_binaries(path: Path) -> list[Binary]:
-    """One for each architecture. None for what no process loads, such as a GPU kernel."""
+    """Reads one binary for each architecture; none from what no process loads, as a GPU kernel."""
     head = head_of(path)
     with _faults():
         match _format(head):
@@ -56,7 +60,7 @@ def read_binaries(path: Path) -> list[Binary]:
 
 
 def read_objects(path: Path) -> list[ObjectFile]:
-    """An object file, or those in a static archive."""
+    """Reads an object file, or those in a static archive."""
     with _faults():
         if head_of(path).startswith((archive.MAGIC, archive.THIN_MAGIC)):
             found = (_object(path, name, content) for name, content in archive.members(path))

@@ -24,6 +24,7 @@ _Row = tuple[int, int, str, int]
 
 
 def source_line(index: AddressIndex, address: int) -> tuple[str, int] | None:
+    """The source file and line of an address, or None if the DWARF does not say."""
     if index.lines_file is None:
         return None
     with _parsing:

@@ -20,6 +20,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 
 
 def register(app: typer.Typer) -> None:
+    """Adds the verb to the command line."""
     app.command(epilog="Example: iree-triage audit --host iree-compile build/libMyPlugin.so")(audit)
 
 

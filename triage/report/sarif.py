@@ -16,6 +16,7 @@ _MOST_RELATED = 20
 def sarif_log(
     findings: Iterable[Finding], suppressed: Iterable[tuple[Finding, str]] = ()
 ) -> dict[str, object]:
+    """The SARIF document for these findings."""
     results = [_result(each) for each in findings]
     results += [_result(each, reason) for each, reason in suppressed]
     rules = [

@@ -20,6 +20,8 @@ from triage.toolchain.wrappers import native_executable
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of an audit."""
+
     findings: tuple[Finding, ...]
     """Errors first, then warnings, then notes."""
     files: tuple[str, ...]
@@ -69,7 +71,7 @@ def audit(
     files = tuple(
         dict.fromkeys(inputs.labels.get(str(b.path), str(b.path)) for b in inputs.packages)
     )
-    return _sifted(findings, files, accepted, Path(suppress or ""))
+    return _apply_suppressions(findings, files, accepted, Path(suppress or ""))
 
 
 def _program(host: str | Path) -> Path:
@@ -86,7 +88,7 @@ def _labelled(finding: Finding, labels: Mapping[str, str]) -> Finding:
     return replace(finding, files=tuple(labels.get(each, each) for each in finding.files))
 
 
-def _sifted(
+def _apply_suppressions(
     findings: list[Finding], files: tuple[str, ...], accepted: list[Suppression], source: Path
 ) -> Audit:
     reasons = {each: entry.reason for entry in accepted for each in findings if entry.covers(each)}

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule
-from triage.audit.lost_file import MISPLACED_FILE
+from triage.audit.misplaced_file import MISPLACED_FILE
 from triage.audit.rules import (
-    blind_spots,
     class_layouts,
     duplicates,
     entry_points,
@@ -16,13 +15,14 @@ from triage.audit.rules import (
     platforms,
     required_names,
     type_ids,
+    unchecked,
     unique_symbols,
     versions,
 )
 from triage.audit.subject import Subject
 from triage.audit.suppressions import UNUSED_SUPPRESSION
 
-_FAMILIES = (
+_RULE_FILES = (
     init_function,
     entry_points,
     required_names,
@@ -35,13 +35,13 @@ _FAMILIES = (
     type_ids,
     openmp,
     class_layouts,
-    blind_spots,  # Last: it reports the files that the others could not read.
+    unchecked,  # Last: it reports the files that the others could not read.
 )
 
 RULES: dict[str, Rule] = {
     rule.name: rule
     for rules in (
-        *(family.RULES for family in _FAMILIES),
+        *(family.RULES for family in _RULE_FILES),
         (MISPLACED_FILE, UNREADABLE, UNCHECKED, UNUSED_SUPPRESSION),
     )
     for rule in rules
@@ -49,5 +49,6 @@ RULES: dict[str, Rule] = {
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for family in _FAMILIES:
+    """Runs every rule."""
+    for family in _RULE_FILES:
         yield from family.check(subject)

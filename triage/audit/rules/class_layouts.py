@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from triage.audit.conversations import conversations
+from triage.audit.abi_edges import abi_edges
 from triage.audit.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
 from triage.audit.subject import Subject
 from triage.binary.layouts import Layout, Types, read_types
@@ -16,11 +16,8 @@ DWARF_BUDGET = 8 << 20
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    pairs = {
-        pair: names
-        for pair, names in conversations(subject).items()
-        if all(each.debug_size for each in pair)
-    }
+    edges = abi_edges(subject).items()
+    pairs = {pair: names for pair, names in edges if all(each.debug_size for each in pair)}
     types: dict[Binary, Types] = {}
     skipped: dict[Binary, None] = {}
     budget = DWARF_BUDGET
@@ -38,9 +35,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _compare(subject, *pair, types, sorted(pairs[pair]))
     if skipped:
         cause = f"Class layouts in {examples([each.name for each in skipped])} were not compared: "
-        cause += (
-            f"the DWARF is damaged, or beyond the {DWARF_BUDGET >> 20} MB that one audit reads."
-        )
+        limit = f"the {DWARF_BUDGET >> 20} MB that one audit reads"
+        cause += f"the DWARF is damaged, or beyond {limit}."
         yield UNCHECKED.found(Severity.NOTE, skipped, (), cause, "Audit fewer files at a time.")
 
 

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import combinations
 
 from triage.audit import naming
-from triage.audit.clashes import Clash, clashes
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.interposition import Clash, interpositions
 from triage.audit.rules.openmp import is_openmp
 from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
@@ -28,11 +28,11 @@ _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
 # More shared names than this are one library linked twice, not an accident of naming.
 _MOST_COLLISIONS = 2
 _OPTION_REGISTRY = re.compile(r"_ZN4llvm2cl6Option11addArgument")
-_FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
+_PREFIX = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    found = clashes(subject)
+    found = interpositions(subject)
     reported: set[frozenset[Binary]] = set()
     # Who wins can depend on which module is imported. Take the order in which it matters.
     for pair in sorted(found, key=lambda pair: -sum(clash.is_used for clash in found[pair])):
@@ -83,7 +83,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             effect += ", and a constructor of such a variable runs twice on one object"
         origin = _duplicated_library(subject, names)
         fix = "Link that code into only one of them, and the other to that one."
-        if original := _namesake_of_family(files, names):
+        if original := _owner_of_prefix(files, names):
             copier = winner if original is loser else loser
             origin = f" {copier.name} holds a static copy of {original.name}."
             fix = f"Link {copier.name} to {original.name} instead of its static library."
@@ -118,21 +118,21 @@ def _duplicated_library(subject: Subject, names: list[str]) -> str:
     )
     if archives:
         return f" The static library {archives.most_common(1)[0][0]} was linked into both."
-    family = _family(names)
+    family = _common_prefix(names)
     return f" The library behind {family}* was linked statically into both." if family else ""
 
 
-def _namesake_of_family(pair: list[Binary], names: list[str]) -> Binary | None:
+def _owner_of_prefix(pair: list[Binary], names: list[str]) -> Binary | None:
     """The one that the names belong to, as `ZSTD_*` do to libzstd."""
-    family = _family(names).rstrip(":_").lower()
-    namesakes = [each for each in pair if naming.stem(each.name) == family]
-    return namesakes[0] if len(namesakes) == 1 else None
+    family = _common_prefix(names).rstrip(":_").lower()
+    owners = [each for each in pair if naming.stem(each.name) == family]
+    return owners[0] if len(owners) == 1 else None
 
 
-def _family(names: list[str]) -> str:
+def _common_prefix(names: list[str]) -> str:
     """The prefix or namespace of most of them, if there is one."""
     families = Counter(
-        each[1] or each[2] for name in names if (each := _FAMILY.match(demangle(name)))
+        each[1] or each[2] for name in names if (each := _PREFIX.match(demangle(name)))
     )
     for family, count in families.most_common(1):
         if count > 1 and 2 * count >= len(names):
@@ -163,10 +163,10 @@ def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterato
                 )
 
 
-def _one_llvm(guest: Binary, owner: Binary) -> str:
+def _one_llvm(plugin: Binary, owner: Binary) -> str:
     if sum(1 for name in owner.exports if _LLVM_NAME.match(name)) > 100:
         return (
-            f"Link no static LLVM or MLIR library into {guest.name}, and let it use the copy in "
+            f"Link no static LLVM or MLIR library into {plugin.name}, and let it use the copy in "
             f"{owner.name}. Or link both to libLLVM.so."
         )
     return (

@@ -42,12 +42,8 @@ def _traced(subject: Subject, plugin: Binary) -> Iterator[Finding]:
     spellings = list(plugin.exports)
     # A large library in a package may well hold a plugin's code without being one.
     if not subject.is_shipped(plugin):
-        spellings += (
-            (each.name for each in plugin.hidden_symbols()) if plugin.hidden_symbols else ()
-        )
-        spellings += (
-            name for each in subject.objects for name in each.visible if subject.named_host
-        )
+        spellings += (each.name for each in plugin.hidden_symbols())
+        spellings += (name for o in subject.objects for name in o.visible if subject.named_host)
     is_plugin_already = bool(ENTRY_POINTS.keys() & plugin.exports.keys())
     for name in sorted({found[0] for found in map(_ANY_ENTRY.search, spellings) if found}):
         if name in plugin.exports or name in subject.required:
@@ -56,7 +52,7 @@ def _traced(subject: Subject, plugin: Binary) -> Iterator[Finding]:
             yield MISSING_ENTRY.found(
                 error_if(not is_plugin_already),
                 [plugin.path, *why.evidence],
-                [name, *why.clues],
+                [name, *why.related],
                 f"{plugin.name} does not export {name}, the entry point of {ENTRY_POINTS[name]}. "
                 + why.cause,
                 why.fix,
@@ -79,10 +75,10 @@ def _untraced(subject: Subject, load: Load) -> Iterator[Finding]:
         if registers and not near:
             cause += " It may be meant for -load, which needs no entry point."
         severity = error_if(bool(near) or not registers)
-        yield MISSING_ENTRY.found(severity, [plugin], [*names, *why.clues], cause, why.fix)
-    elif why.clues:
+        yield MISSING_ENTRY.found(severity, [plugin], [*names, *why.related], cause, why.fix)
+    elif why.related:
         cause = f"{plugin.name} has lost code. {why.cause}"
-        yield MISSING_ENTRY.found(Severity.ERROR, [plugin], why.clues, cause, why.fix)
+        yield MISSING_ENTRY.found(Severity.ERROR, [plugin], why.related, cause, why.fix)
     elif not absence.exported_names(plugin) and not subject.is_shipped(plugin):
         cause = f"{plugin.name} can work only through its constructors. {why.cause}"
         yield MISSING_ENTRY.found(Severity.WARNING, [plugin], (), cause, why.fix)

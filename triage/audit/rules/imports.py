@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from triage.audit import naming, tvm
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.library_index import is_unconditional
 from triage.audit.loader import Load
-from triage.audit.providers import Lead, leads
+from triage.audit.providers import Reason, reasons
 from triage.audit.rules.versions import absent_versions
-from triage.audit.shelf import is_unconditional
 from triage.audit.subject import PYTHON_API, Subject
 from triage.binary.model import Binary, Format, Import
 
@@ -73,9 +73,7 @@ def _knows_python(subject: Subject, load: Load) -> bool:
     if re.search(r"\.(?:pypy|graalpy)", load.root.name):
         return False
     if package and package.wheel:
-        return any(
-            each.interpreter == f"cp{python.version}".replace(".", "") for each in package.tags
-        )
+        return f"cp{python.version}".replace(".", "") in {each.interpreter for each in package.tags}
     return python.is_chosen or not subject.is_shipped(load.root)
 
 
@@ -86,45 +84,45 @@ def _findings(
     is_whole = load.root.is_program or load.root in subject.extensions or load.host is not None
     is_whole = is_whole and not (subject.is_python(load) and load.root not in subject.extensions)
     doubt = _doubt(subject, load) if is_whole else "The program that loads it may export them."
-    for lead in leads(subject, load, importer, lacking):
+    for reason in reasons(subject, load, importer, lacking):
         is_bound = importer.format is not Format.ELF and any(
-            each.library for each in lacking if each.name in lead.names
+            each.library for each in lacking if each.name in reason.names
         )
-        if not is_bound and lead.provider and lead.provider not in load.scope:
-            if _is_shared_by_python(subject, load, lead):
+        if not is_bound and reason.provider and reason.provider not in load.scope:
+            if _is_shared_by_python(subject, load, reason):
                 continue
             is_certain = is_whole and not load.unseen()
-        elif lead.provider:
-            is_certain = _is_telling(subject, load, lead.provider, has_doubt=bool(doubt))
+        elif reason.provider:
+            is_certain = _is_conclusive(subject, load, reason.provider, has_doubt=bool(doubt))
         elif importer.format is Format.ELF and load.unseen():
             continue  # They are most likely in that library, which has a finding of its own.
         else:
             is_certain = is_bound or not doubt
-        cause = f"{importer.name} imports {examples(lead.names)}{lead.cause}"
-        fix = lead.fix
+        cause = f"{importer.name} imports {examples(reason.names)}{reason.cause}"
+        fix = reason.fix
         if not is_certain and doubt:
             cause, fix = f"{cause} {doubt}", f"{fix} Use --host or --preload to say what is loaded."
         severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
-        files = [importer, *filter(None, [lead.provider, lead.evidence])]
-        yield UNRESOLVED.found(severity, files, [*lead.names, *lead.clues], cause, fix)
+        files = [importer, *filter(None, [reason.provider, reason.evidence])]
+        yield UNRESOLVED.found(severity, files, [*reason.names, *reason.related], cause, fix)
 
 
 def _hostless(subject: Subject, load: Load) -> Severity:
     return Severity.NOTE if subject.is_shipped(load.root) else Severity.WARNING
 
 
-def _is_telling(subject: Subject, load: Load, provider: Binary, *, has_doubt: bool) -> bool:
+def _is_conclusive(subject: Subject, load: Load, provider: Binary, *, has_doubt: bool) -> bool:
     """Whether it settles the matter that `provider` almost has the symbol."""
-    is_elsewhere = subject.shelf.is_portable(load.root) and not subject.is_ours(provider)
+    is_elsewhere = subject.index.is_portable(load.root) and not subject.is_ours(provider)
     is_possible = has_doubt and (subject.is_shipped(load.root) or naming.is_runtime(provider.name))
     return not (is_elsewhere or is_possible)
 
 
-def _is_shared_by_python(subject: Subject, load: Load, lead: Lead) -> bool:
+def _is_shared_by_python(subject: Subject, load: Load, reason: Reason) -> bool:
     package = subject.package(load.root)
-    if package is None or lead.provider is None or load.root.is_program:
+    if package is None or reason.provider is None or load.root.is_program:
         return False
-    is_dependency = package.is_distribution and lead.provider.path not in package.files
+    is_dependency = package.is_distribution and reason.provider.path not in package.files
     # On macOS every library is global unless it is opened as local.
     is_global = package.is_distribution and load.root.format is Format.MACH_O
     return is_dependency or is_global or package.shares_symbols
@@ -141,6 +139,6 @@ def _doubt(subject: Subject, load: Load) -> str | None:
         return None
     if package.shares_symbols:
         return "The package's Python code may load a library that has them."
-    if absent := list(filter(is_unconditional, subject.shelf.dependencies(package)[1])):
+    if absent := list(filter(is_unconditional, subject.index.dependencies(package)[1])):
         return f"They may come with {absent[0].name}, which is declared but not installed."
     return None

@@ -40,7 +40,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause += " No statement in the package imports it, so it may be opened in another way."
         files = [binary.path, *why.evidence]
         fix = why.fix.replace("Declare it", "Use PyMODINIT_FUNC, or declare it", 1)
-        yield MISSING_INIT.found(severity, files, [name, *why.clues], cause, fix)
+        yield MISSING_INIT.found(severity, files, [name, *why.related], cause, fix)
     if plain:
         cause = "These are named like extensions and have no init function, but the package seems "
         cause += f"to open them with ctypes or cffi: {examples([each.name for each in plain])}."
@@ -94,14 +94,14 @@ def _other_module(binary: Binary, module: str) -> Absence | None:
 
 def _unnamed_cause(binary: Binary) -> Absence:
     guess = absence.untraced(binary)
-    if guess.clues or not any(each.name in MODULE_MAKERS for each in binary.imports):
+    if guess.related or not any(each.name in MODULE_MAKERS for each in binary.imports):
         return guess
     hiding = absence.how_hidden(binary)
-    spellings = (each.name for each in binary.hidden_symbols()) if binary.hidden_symbols else ()
+    spellings = (each.name for each in binary.hidden_symbols())
     if other := next(filter(_INIT_FUNCTION.match, spellings), None):
         cause = f"It has {other}, which is for another module and is hidden {hiding.cause}."
         return Absence(cause, f"Make the two names agree. {hiding.fix}", (other,))
-    if binary.hidden_symbols:
+    if not binary.is_stripped:
         return absence.near_miss(binary, naming.init_function(_module(binary))) or guess
     cause = f"It is stripped, but has code that creates a module, so it was hidden {hiding.cause}."
     return Absence(cause, hiding.fix)
@@ -112,7 +112,7 @@ def _is_for_ctypes(subject: Subject, binary: Binary, module: str) -> bool:
     package = subject.package(binary)
     if package is None or any(each.name in MODULE_MAKERS for each in binary.imports):
         return False
-    if absence.untraced(binary).clues:
+    if absence.untraced(binary).related:
         return False
     is_unclaimed = package.is_distribution and not package.imports(module)
     return package.opens(module) or (is_unclaimed and package.opens_libraries())

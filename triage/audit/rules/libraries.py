@@ -9,9 +9,9 @@ from pathlib import Path
 
 from triage.audit import naming, search
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.library_index import is_unconditional
 from triage.audit.loader import Load, Miss
 from triage.audit.package import Package
-from triage.audit.shelf import is_unconditional
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
 
@@ -28,7 +28,7 @@ class _Verdict:
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """One finding for each library, however many files need it."""
+    """Yields one finding for each missing library, however many files need it."""
     found: dict[tuple[str, Severity], list[tuple[Binary, _Verdict]]] = defaultdict(list)
     for load in subject.loads:
         package = subject.package(load.root) or Package(load.root.path.parent, ())
@@ -57,13 +57,13 @@ def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdi
     if naming.is_python(name) and miss.importer.format is Format.PE:
         return None
     is_essential = _is_essential(subject, package, load.root)
-    if miss.stand_in is None:
+    if miss.substitute is None:
         unusable = _unusable(subject, load, miss, is_essential)
         return unusable or _absent(subject, package, load, miss, is_essential)
     if not is_essential and load.root.format is Format.PE:
         return None  # Whatever opens a plugin has most likely loaded the plugin's DLLs.
-    verdict = _out_of_reach(subject, package, miss, miss.stand_in, is_essential)
-    if verdict and any(map(subject.shelf.damage_at, miss.tried)):
+    verdict = _out_of_reach(subject, package, miss, miss.substitute, is_essential)
+    if verdict and any(map(subject.index.damage_at, miss.tried)):
         return _unusable(subject, load, miss, is_essential)
     return verdict
 
@@ -100,7 +100,7 @@ def _out_of_reach(
     # A repair tool gives every file its own way to what it bundles.
     for other in () if naming.is_hash_renamed(name) else subject.loads:
         module = naming.module_name(other.root.path)
-        finds_it = library in other.added and all(m.stand_in is not library for m in other.misses)
+        finds_it = library in other.added and all(m.substitute is not library for m in other.misses)
         if finds_it and other.root in subject.extensions and package.imports(module):
             cause += f" This works only if {module} is imported first."
             return _Verdict(Severity.WARNING, cause, _reach(importer, folder), library.path)
@@ -110,11 +110,11 @@ def _out_of_reach(
 def _unusable(subject: Subject, load: Load, miss: Miss, is_essential: bool) -> _Verdict | None:
     """A file of that name is in the right place."""
     for path in miss.tried:
-        if others := subject.shelf.at(path):
+        if others := subject.index.at(path):
             problem = f"is {others[0].format} for {others[0].architecture}, not for "
             problem += load.root.architecture
         elif os.path.lexists(path):
-            problem = str(subject.shelf.damage_at(path) or "leads to no library")
+            problem = str(subject.index.damage_at(path) or "leads to no library")
         else:
             continue
         cause = f"The file of that name {problem}."
@@ -129,9 +129,13 @@ def _absent(
     bundle = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
     if package.is_distribution and any(path.name == name for path in package.files):
         return _Verdict(Severity.ERROR, "The package's RECORD lists it, but it is gone.", bundle)
-    kin = next((b for b in subject.binaries if naming.stem(b.name) == naming.stem(name)), None)
-    is_kin = kin and kin not in miss.chain and not kin.is_program and kin not in subject.extensions
-    like = f" There is {kin.name}, but the loader goes by the exact name." if kin and is_kin else ""
+    near = next((b for b in subject.binaries if naming.stem(b.name) == naming.stem(name)), None)
+    is_near = (
+        near and near not in miss.chain and not near.is_program and near not in subject.extensions
+    )
+    like = (
+        f" There is {near.name}, but the loader goes by the exact name." if near and is_near else ""
+    )
     if naming.is_hash_renamed(name):
         return _Verdict(Severity.ERROR, f"Its name shows that it was bundled.{like}", bundle)
     if naming.is_supplied_by_machine(name) or naming.is_python(name):
@@ -139,7 +143,7 @@ def _absent(
         return _Verdict(Severity.WARNING, cause, "Install it where this file is used.")
     if any(
         naming.stem(each.name) == naming.stem(name)
-        for each in subject.shelf.dependencies(package)[0]
+        for each in subject.index.dependencies(package)[0]
     ):
         cause = "A declared dependency has it, but is installed for another platform or version."
         return _Verdict(Severity.NOTE, cause, "Audit the wheel of that dependency alongside.")
@@ -153,13 +157,13 @@ def _absent(
         )
         is_third_party = is_backend and re.search(r"\.so\.\d", name) and not like
         severity = error_if(is_essential and not is_third_party)
-        return _Verdict(severity, _searched(miss) + like, fix, kin.path if kin and like else None)
+        return _Verdict(severity, _searched(miss) + like, fix, near.path if near and like else None)
     cause = f"{_searched(miss)} The machine that runs it may have it."
     return _Verdict(Severity.WARNING, cause, f"Install it there. Or else: {bundle}")
 
 
 def _possible_suppliers(subject: Subject, package: Package, name: str) -> list[str]:
-    absent = subject.shelf.dependencies(package)[1]
+    absent = subject.index.dependencies(package)[1]
     stem = naming.stem(name).replace("_", "-")
     alike = [each.name for each in absent if stem in each.name.lower().replace("_", "-")]
     return alike or [each.name for each in absent if is_unconditional(each)]
@@ -189,7 +193,7 @@ def _searched(miss: Miss) -> str:
         text = f"{importer.name} has the {kind} {':'.join(own)}."
     else:
         text = f"{importer.name} has " + (f"an empty {kind}." if own else "no search path.")
-    folder = miss.stand_in.path.parent if miss.stand_in else None
+    folder = miss.substitute.path.parent if miss.substitute else None
     loaders = (each for each in miss.chain[1:] if each.runpath)
     if loader := next((each for each in loaders if folder in search.runpath_folders(each)), None):
         text += (

@@ -6,8 +6,8 @@ from itertools import combinations
 
 from triage.audit import naming
 from triage.audit.finding import Finding, Rule, error_if
+from triage.audit.library_index import fits
 from triage.audit.loader import Load
-from triage.audit.shelf import fits
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
@@ -20,6 +20,7 @@ _ENTRY_POINTS = (_LLVM_OR_INTEL, "GOMP_parallel", "GOMP_parallel_start", "_vcomp
 
 
 def is_openmp(binary: Binary) -> bool:
+    """Whether it is an OpenMP runtime."""
     is_named_so = naming.stem(binary.name) in ("gomp", "omp", "iomp", "vcomp")
     return is_named_so or any(name in binary.exports for name in _ENTRY_POINTS)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from triage.audit import naming
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.library_index import fits
 from triage.audit.package import Package
-from triage.audit.shelf import fits
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
 
@@ -63,7 +63,7 @@ def _architectures(
             lacking = [
                 builds[0]
                 for builds in modules
-                if builds[0].format is system and not _has_namesake(builds[0], suited)
+                if builds[0].format is system and not _has_same_module(builds[0], suited)
             ]
         else:
             lacking = binaries
@@ -83,7 +83,7 @@ def _architectures(
             )
 
 
-def _has_namesake(extension: Binary, suited: list[Binary]) -> bool:
+def _has_same_module(extension: Binary, suited: list[Binary]) -> bool:
     return any(naming.module_name(b.path) == naming.module_name(extension.path) for b in suited)
 
 
@@ -95,9 +95,7 @@ def _python(subject: Subject, package: Package, builds: list[Binary]) -> Iterato
     first, python = builds[0], subject.interpreter
     tags = {naming.python_tag(each.name) for each in builds}
     abis = {tag.abi for tag in package.tags} if package.wheel else set()
-    wanted = {
-        f"{found[1]}.{found[2]}" for abi in abis if (found := re.match(r"cp(\d)(\d+t?)", abi))
-    }
+    wanted = {f"{m[1]}.{m[2]}" for abi in abis if (m := re.match(r"cp(\d)(\d+t?)", abi))}
     fix = "Build with that Python, and let it name the file (EXT_SUFFIX in sysconfig)."
     named = f"{first.name} is named for Python {naming.python_tag(first.name)}"
     if None not in tags and wanted and not wanted & tags:
@@ -112,9 +110,7 @@ def _python(subject: Subject, package: Package, builds: list[Binary]) -> Iterato
         if not suffixes & set(python.suffixes):
             cause = f"Python {python.version} will not find {first.name}: it imports only names "
             cause += f"that end in {' or '.join(python.suffixes)}."
-            is_helper = package.is_distribution and not any(
-                tag.abi != "none" for tag in package.tags
-            )
+            is_helper = package.is_distribution and all(t.abi == "none" for t in package.tags)
             yield WRONG_PYTHON.found(error_if(not is_helper), builds, (), cause, fix)
     for build in builds:
         tag = naming.python_tag(build.name)
@@ -125,12 +121,10 @@ def _python(subject: Subject, package: Package, builds: list[Binary]) -> Iterato
 
 
 def _host(subject: Subject) -> Iterator[Finding]:
-    python = (
-        subject.shelf.at(subject.interpreter.executable) if subject.interpreter.is_chosen else []
-    )
+    python = subject.python if subject.interpreter.is_chosen else []
     for binary in subject.binaries:
         hosts = python if binary in subject.extensions else subject.named_host
-        slices = subject.shelf.at(binary.path)
+        slices = subject.index.at(binary.path)
         is_loaded = not binary.is_program and not subject.is_shipped(binary)
         if is_loaded and hosts and not any(fits(host, each) for host in hosts for each in slices):
             yield WRONG_PLATFORM.found(

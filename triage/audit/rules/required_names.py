@@ -64,7 +64,7 @@ def _required(
         yield MISSING_EXPORT.found(
             Severity.ERROR,
             [binary.path, *why.evidence, *([listing] if listing else [])],
-            [name, *why.clues],
+            [name, *why.related],
             f"{binary.name} does not export {examples([name])}{asked}. {why.cause}",
             why.fix,
         )

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
-from triage.audit.conversations import conversations
+from triage.audit.abi_edges import abi_edges
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
 from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
@@ -27,7 +28,7 @@ _SAFE = re.compile(
 
 def check(subject: Subject) -> Iterator[Finding]:
     variables = cache(_variables)
-    for (user, provider), crossing in conversations(subject).items():
+    for (user, provider), crossing in abi_edges(subject).items():
         is_shipped = subject.is_shipped(user)
         if is_shipped and not any(name.startswith("_Z") for name in crossing):
             continue
@@ -45,10 +46,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
         fix += "template and its arguments), or define it in one library and export it from there."
         if ids := [name for name in split if _is_identity(ours[name])]:
-            cause = (
-                f"{both} {examples(ids)}, because it is hidden or bound locally. Its address is "
-            )
-            cause += "a type's identity, so casts and lookups across the two fail."
+            cause = f"{both} {examples(ids)}, because it is hidden or bound locally. Its address "
+            cause += "is a type's identity, so casts and lookups across the two fail."
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
@@ -67,11 +66,9 @@ def _in_lookup_order(subject: Subject, user: Binary, provider: Binary) -> list[B
 def _variables(binary: Binary) -> dict[str, Symbol]:
     """The C++ variables that the language would have exist once in a program."""
     exported = (symbols[0] for symbols in binary.exports.values())
-    sources = (exported, binary.hidden_symbols() if binary.hidden_symbols else ())
     return {
         symbol.name: symbol
-        for source in sources
-        for symbol in source
+        for symbol in chain(exported, binary.hidden_symbols())
         if symbol.is_data
         and symbol.name.startswith("_Z")
         and not _SAFE.match(symbol.name)

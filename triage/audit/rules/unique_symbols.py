@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from triage.audit import naming
-from triage.audit.clashes import starts_alike
 from triage.audit.finding import Finding, Rule, error_if, examples
+from triage.audit.interposition import starts_alike
+from triage.audit.library_index import fits
 from triage.audit.loader import Load
-from triage.audit.shelf import fits
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Binding
 

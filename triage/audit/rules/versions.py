@@ -21,13 +21,16 @@ def check(subject: Subject) -> Iterator[Finding]:
                 library = load.links.get((importer, need.name))
                 if library and (lacking := absent_versions(library, need.versions)):
                     # The system that a wheel is installed on need not be as old as this one.
-                    is_portable = subject.shelf.is_portable(load.root)
+                    is_portable = subject.index.is_portable(load.root)
                     is_certain = subject.is_ours(library) or not is_portable
                     yield _finding(importer, library, lacking, is_certain)
 
 
 def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
-    """If a library defines no version at all, glibc only warns, unless it uses none either."""
+    """The versions that `library` lacks and that stop the loader.
+
+    If a library defines no version at all, glibc only warns, unless it uses none either.
+    """
     if not library.versions and any(need.versions for need in library.needs):
         return []
     return [each for each in needed if each not in library.versions]
@@ -40,8 +43,8 @@ def _numbers(version: str) -> list[int]:
 def _finding(importer: Binary, library: Binary, lacking: list[str], is_certain: bool) -> Finding:
     names = [each.name for each in importer.imports if each.version in lacking]
     family = re.sub(r"[\d.]+$", "", lacking[0])
-    kin = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
-    newest = sorted(kin or library.versions, key=_numbers)[-1:]
+    near = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
+    newest = sorted(near or library.versions, key=_numbers)[-1:]
     state = f"its newest version is {newest[0]}" if newest else "it has no versions"
     return MISSING_VERSION.found(
         error_if(is_certain),

@@ -16,13 +16,13 @@ _MOST_ENTRIES = 20_000
 
 
 def libraries_near(folder: Path) -> list[Path]:
-    """In `folder` and two levels below it, nearest first."""
+    """The libraries in `folder` and two levels below it, nearest first."""
     entries = islice(_entries(folder), _MOST_ENTRIES)
     return [Path(entry.path) for entry in entries if naming.looks_like_library(entry.name)]
 
 
-def explain_lost_file(path: Path) -> Finding | None:
-    """For a library that the user named and that does not exist."""
+def explain_misplaced_file(path: Path) -> Finding | None:
+    """Finds where the build put a library that the user named and that does not exist."""
     if not naming.looks_like_library(path.name):
         return None
     wanted = naming.stem(path.name)

@@ -24,7 +24,10 @@ _GENERATED = ("_ZZ", "_ZGV", "_ZT")
 
 @dataclass(frozen=True)
 class Clash:
-    """`is_used`: whether code that was linked against the loser's definition gets the winner's."""
+    """A name whose definition in one file takes the place of that in another.
+
+    `is_used`: whether code that was linked against the loser's definition gets the winner's.
+    """
 
     winning: Symbol
     losing: Symbol
@@ -40,8 +43,8 @@ class Clash:
         return self.losing.is_data and all(sizes) and sizes[0] != sizes[1]
 
 
-def clashes(subject: Subject) -> dict[tuple[Binary, Binary], list[Clash]]:
-    """By winner and loser, without the duplicates that healthy programs are full of."""
+def interpositions(subject: Subject) -> dict[tuple[Binary, Binary], list[Clash]]:
+    """The interposed names, by winner and loser, without those that healthy programs have."""
     found: dict[tuple[Binary, Binary], dict[str, Clash]] = defaultdict(dict)
     shared = cache(_shared_names)
     for load in subject.loads:

@@ -11,13 +11,15 @@ from packaging.version import InvalidVersion, Version
 
 from triage.audit import naming
 from triage.audit.interpreter import Interpreter
-from triage.audit.lost_file import libraries_near
+from triage.audit.misplaced_file import libraries_near
 from triage.audit.package import Package, read_distribution
 from triage.binary.model import Binary, Format, UnreadableError
 from triage.binary.read import read_binaries
 
 
-class Shelf:
+class LibraryIndex:
+    """Finds and reads libraries by path or by name, and keeps what it has read."""
+
     def __init__(self, audited: Mapping[Binary, Package], interpreter: Interpreter) -> None:
         self.audited = audited
         self.damaged: dict[Path, UnreadableError] = {}
@@ -45,10 +47,11 @@ class Shelf:
         return self.damaged.get(Path(os.path.realpath(path)))
 
     def first_at(self, paths: Iterable[Path], like: Binary) -> Binary | None:
-        """Passes over files for another platform, as the loader does."""
+        """The first binary at `paths` for the platform of `like`, as the loader picks it."""
         return next((each for path in paths for each in self.at(path) if fits(each, like)), None)
 
     def is_portable(self, binary: Binary) -> bool:
+        """Whether it comes from a wheel, and so will run on other machines."""
         return binary in self.audited and self.audited[binary].wheel is not None
 
     def find_anywhere(self, need: str, like: Binary) -> Binary | None:
@@ -56,14 +59,14 @@ class Shelf:
         if naming.is_part_of_system(need) and (like.format is not Format.ELF):
             return None
         name = naming.base_name(need).lower()
-        paths = (path for path in self.within_reach(like) if path.name.lower() == name)
+        paths = (path for path in self.candidates(like) if path.name.lower() == name)
         stem = naming.stem(name)
-        kin = (path for path in self.within_reach(like) if naming.stem(path.name) == stem)
-        others = chain(self.audited, (each for path in kin for each in self.at(path)))
+        similar = (path for path in self.candidates(like) if naming.stem(path.name) == stem)
+        others = chain(self.audited, (each for path in similar for each in self.at(path)))
         declared = (each.path for each in others if each.soname == need)
         return self.first_at(paths, like) or self.first_at(declared, like)
 
-    def within_reach(self, binary: Binary) -> Iterator[Path]:
+    def candidates(self, binary: Binary) -> Iterator[Path]:
         """The libraries of its package, of the audit, of its dependencies, or in nearby folders."""
         package = self.audited.get(binary)
         if package:

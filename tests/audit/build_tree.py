@@ -53,7 +53,7 @@ def faults(result):
     return [str(each) for each in result.findings if each.severity != "note"]
 
 
-class Workshop:
+class BuildTree:
     def __init__(self, folder):
         self.folder = folder
 

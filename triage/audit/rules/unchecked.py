@@ -11,9 +11,10 @@ RULES: tuple[Rule, ...] = ()
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    version = subject.interpreter.version
     elf = [each for each in subject.binaries if each.format is Format.ELF]
     yield from _note(
-        (each for each in elf if not each.hidden_symbols),
+        (each for each in elf if each.is_stripped),
         "Hidden definitions and split TypeIDs cannot be seen in stripped files",
         "Audit the build before it is stripped.",
     )
@@ -27,40 +28,36 @@ def check(subject: Subject) -> Iterator[Finding]:
         "Duplicate symbols, TypeIDs and class layouts are not checked in PE and Mach-O files",
         "Audit the Linux build of the same code.",
     )
-    misses = [miss for load in subject.loads for miss in load.misses if not miss.stand_in]
+    misses = [miss for load in subject.loads for miss in load.misses if not miss.substitute]
     yield from _note(
         (miss.importer for miss in misses if naming.is_part_of_system(miss.need.name)),
         "Imports from another platform's system libraries were not checked",
         "Load them once on that platform.",
     )
     yield from _note(
-        (
-            each
-            for each in subject.extensions
-            if naming.python_tag(each.name) not in (None, subject.interpreter.version)
-        ),
-        f"Imports from a Python other than {subject.interpreter.version} were not checked",
+        (b for b in subject.extensions if naming.python_tag(b.name) not in (None, version)),
+        f"Imports from a Python other than {version} were not checked",
         "Name that interpreter with --python.",
     )
-    yield from _borrowed(subject)
+    yield from _from_this_machine(subject)
     for path in subject.inputs.linker_inputs:
-        if error := subject.shelf.damaged.get(path):
+        if error := subject.index.damaged.get(path):
             fix = "Build it again, if it should count as evidence."
             yield UNREADABLE.found(Severity.WARNING, [path], (), f"{path.name} {error}.", fix)
 
 
-def _borrowed(subject: Subject) -> Iterator[Finding]:
+def _from_this_machine(subject: Subject) -> Iterator[Finding]:
     """A wheel that was never repaired loads well on the machine that built it."""
-    borrowed = [
+    taken = [
         (importer, name)
         for load in subject.loads
         for (importer, name), library in load.links.items()
-        if subject.shelf.is_portable(importer)
+        if subject.index.is_portable(importer)
         and library.path.parent in search.system_folders()
         and not (naming.is_part_of_system(name) or naming.is_python(name))
     ]
-    if borrowed:
-        importers, names = zip(*borrowed, strict=True)
+    if taken:
+        importers, names = zip(*taken, strict=True)
         cause = "The wheel takes libraries from this machine, and it is unknown whether other "
         cause += f"machines have them: {examples(names)}."
         fix = "Bundle them with auditwheel, or tell users to install them."

@@ -7,8 +7,8 @@ from triage.audit.subject import PYTHON_API, Subject
 from triage.binary.model import Binary, Format
 
 
-def conversations(subject: Subject) -> dict[tuple[Binary, Binary], set[str]]:
-    """For a user and a provider, of which one is ours, the symbols through which they talk."""
+def abi_edges(subject: Subject) -> dict[tuple[Binary, Binary], set[str]]:
+    """For a user and a provider, of which one is ours, the symbols that the user takes."""
     found: dict[tuple[Binary, Binary], set[str]] = defaultdict(set)
     seen: set[Binary] = set()
     for load in subject.loads:
