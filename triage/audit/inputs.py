@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -11,6 +11,7 @@ from triage.audit import export_lists, naming, wheel
 from triage.audit.export_lists import ExportList
 from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
 from triage.audit.interpreter import Interpreter
+from triage.audit.library_index import fits
 from triage.audit.misplaced_file import explain_misplaced_file
 from triage.audit.package import Package, distributions_around, read_distribution
 from triage.binary.model import Binary, UnreadableError
@@ -29,6 +30,11 @@ class Inputs:
 
     interpreter: Interpreter
     scratch: Path
+    unpacks_whole: bool = False
+    """Whether wheels are to be imported, and so need their data files too."""
+    wheels: list[Package] = field(default_factory=list)
+    imported: list[Package] = field(default_factory=list)
+    """The installed distributions that were added for a module's name."""
     packages: dict[Binary, Package] = field(default_factory=dict)
     linker_inputs: list[Path] = field(default_factory=list)
     export_lists: list[ExportList] = field(default_factory=list)
@@ -37,7 +43,38 @@ class Inputs:
     """How to show a path: as the user spelled it, or as a member of its wheel."""
     _seen: set[Path] = field(default_factory=set)
 
-    def add(self, given: str | Path) -> None:
+    def read(
+        self, paths: Iterable[str | Path], exports: Iterable[str | Path], modules: Iterable[str]
+    ) -> None:
+        """Reads all that the user named, and the distributions that have `modules`."""
+        self.export_lists += [export_lists.read_export_list(Path(path)) for path in exports]
+        for path in paths:
+            self._add(path)
+        for module in modules:
+            self._add_module(module)
+        if not (self.packages or self.findings):
+            raise TriageError(
+                "There is no program or shared library to audit.",
+                "Name one. Archives, objects and export lists are only evidence.",
+            )
+
+    def read_baseline(self, path: str | Path) -> "Inputs":
+        """Reads an earlier build, apart from what is audited."""
+        old = Inputs(self.interpreter, self.scratch)
+        old._add(path)
+        fix = "Give --baseline an earlier build of what is audited, for the same platform."
+        if faults := [each for each in old.findings if each.severity is Severity.ERROR]:
+            raise TriageError(f"The baseline cannot be read: {faults[0].cause}", fix)
+        if not any(
+            is_same_project(*one, *other)
+            for one in old.packages.items()
+            for other in self.packages.items()
+        ):
+            raise TriageError(f"The baseline {path} has no library to compare with.", fix)
+        self.labels.update(old.labels | self.labels)
+        return old
+
+    def _add(self, given: str | Path) -> None:
         """Reads a file, a folder, a wheel or an installed distribution."""
         path = Path(given)
         if os.path.isdir(path):  # noqa: PTH112 (Path's raises if the name is too long)
@@ -54,6 +91,43 @@ class Inputs:
                 "Check the name, or say with --python in which environment it is installed.",
             )
 
+    def _add_module(self, module: str) -> None:
+        """Reads the installed distribution that has this module, unless an input has it."""
+        given = {*self.wheels, *self.packages.values()}
+        if any(f"{name}.".startswith(f"{module}.") for each in given for name in each.modules):
+            return
+        seen = len(self._seen)
+        for folder in self.interpreter.folders:
+            top = module.partition(".")[0]
+            for package in distributions_around(folder / top):
+                if any(f"{name}.".startswith(f"{module}.") for name in package.modules):
+                    self._add_package(package)
+                    self.imported.append(package)
+            if len(self._seen) > seen or any(module in each.modules for each in self.imported):
+                return
+        raise TriageError(
+            f"The module {module} of --import is neither among the inputs nor installed.",
+            "Give its name as in an import statement, and say with --python where it is installed.",
+        )
+
+    def environments(self) -> list["Inputs"]:
+        """Splits the inputs so that no part has two wheels that cannot be installed together."""
+        groups: list[list[Package]] = []
+        for package in filter(set(self.packages.values()).__contains__, self.wheels):
+            fitting = (
+                group
+                for group in groups
+                if all(each.name != package.name and each.installs_with(package) for each in group)
+            )
+            if (group := next(fitting, None)) is None:
+                groups.append(group := [])
+            group.append(package)
+        items = self.packages.items()
+        return [
+            replace(self, packages={b: p for b, p in items if not p.wheel or p in group})
+            for group in groups or [[]]
+        ]
+
     def _add_named_file(self, path: Path) -> None:
         if path.suffix.lower() in (".whl", ".zip"):
             self._add_wheel(path)
@@ -63,13 +137,18 @@ class Inputs:
             place = _absolute(path)
             self.labels[str(place)] = str(path)
             owners = (each for each in distributions_around(place.parent) if place in each.files)
-            loose = Package(place.parent, tuple(place.parent.glob("*.py")))
+            loose = Package(place.parent, (*place.parent.glob("*.py"), place))
             self._add_file(place, next(owners, loose), is_named=True)
 
     def _add_folder(self, folder: Path) -> None:
         root = folder.resolve()
         paths = list(_walk(root))
-        owners = {path: each for each in distributions_around(root) for path in each.files}
+        below = (p.parent for p in paths if p.name == "RECORD" and p.parent.suffix == ".dist-info")
+        packages = [*distributions_around(root)]
+        packages += (read_distribution(info) for info in below if info.parent != root)
+        owners = {path: each for each in packages for path in each.files}
+        if (root / "pyvenv.cfg").is_file():  # Its links lead to an interpreter from elsewhere.
+            paths = [path for path in paths if path in owners or not path.is_symlink()]
         loose = Package(root, tuple(path for path in paths if path not in owners))
         seen = len(self._seen)
         # A link comes last, so that a library is known by its own name.
@@ -84,22 +163,27 @@ class Inputs:
             self._note_nothing_in(folder)
 
     def _add_distribution(self, info: Path) -> None:
-        package, seen = read_distribution(info), len(self._seen)
-        for path in package.files:
-            if path.is_file():
-                self._add_file(path, package)
+        seen = len(self._seen)
+        self._add_package(read_distribution(info))
         if len(self._seen) == seen:
             self._note_nothing_in(info)
+
+    def _add_package(self, package: Package) -> None:
+        for path in filter(Path.is_file, package.files):
+            self._add_file(path, package)
 
     def _add_wheel(self, path: Path) -> None:
         if not self._is_new(path):
             return
         seen = len(self._seen)
         try:
-            package, members = wheel.unpack(path, Path(mkdtemp(dir=self.scratch)).resolve())
+            package, members = wheel.unpack(
+                path, Path(mkdtemp(dir=self.scratch)).resolve(), self.unpacks_whole
+            )
         except UnreadableError as error:
             self._note_unreadable(path, error, Severity.ERROR)
             return
+        self.wheels.append(package)
         for place, member in members.items():
             self.labels[str(place)] = f"{path}/{member}"
             self._add_file(place, package)
@@ -143,6 +227,11 @@ class Inputs:
         cause = f"There is no program or shared library in {path}."
         fix = "If there should be one, or the install is editable, name the build folder."
         self.findings.append(UNCHECKED.found(Severity.NOTE, [path], (), cause, fix))
+
+
+def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -> bool:
+    """Whether two files, each with its package, can be builds of one project for one platform."""
+    return fits(one, other) and (its.name == others.name or "" in (its.name, others.name))
 
 
 def _is_export_list(path: Path) -> bool:

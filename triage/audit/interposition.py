@@ -18,6 +18,8 @@ _EXPECTED = re.compile(
     r"|__.*|_Unwind_.*|_Z(?:n[wa]|d[la]|GTt|N?K?(?:S[tabsiod]|9__gnu_cxx|10__cxxabiv1)).*"
     r"|Py(?:Init|ModExport)U?_.*|malloc|calloc|realloc|free)\Z"
 )
+# More shared names than this are one library linked twice, not an accident of naming.
+_MOST_COLLISIONS = 2
 # Local statics, guards, thunks, vtables and type information.
 _GENERATED = ("_ZZ", "_ZGV", "_ZT")
 
@@ -46,11 +48,11 @@ class Clash:
 def interpositions(subject: Subject) -> dict[tuple[Binary, Binary], list[Clash]]:
     """The interposed names, by winner and loser, without those that healthy programs have."""
     found: dict[tuple[Binary, Binary], dict[str, Clash]] = defaultdict(dict)
-    shared = cache(_shared_names)
+    shared = cache(shared_names)
     for load in subject.loads:
         for winner, loser in combinations(load.scope, 2) if load.root.format is Format.ELF else ():
             if loser in load.added and (subject.is_ours(winner) or subject.is_ours(loser)):
-                for clash in _in_scope(load, winner, loser, shared(winner, loser)):
+                for clash in clashes_in(load, winner, loser, shared(winner, loser)):
                     known = found[winner, loser].get(clash.name)
                     if not (known and known.is_used):
                         found[winner, loser][clash.name] = clash
@@ -69,7 +71,26 @@ def starts_alike(one: Binary, other: Binary, name: str) -> bool:
     return all(a == b or (is_pointer(one, a) and is_pointer(other, b)) for a, b in words)
 
 
-def _shared_names(winner: Binary, loser: Binary) -> list[str]:
+def is_visible_conflict(winner: Binary, loser: Binary, found: list[Clash]) -> bool:
+    """Whether the files show harm: two sizes, a variable built twice, or unrelated code."""
+    is_collision = len(found) <= _MOST_COLLISIONS
+    return any(
+        clash.differs_in_size
+        or (clash.name.startswith("_Z") and loser.is_writable(clash.losing))
+        or (is_collision and winner.content(clash.winning) != loser.content(clash.losing))
+        for clash in found
+        if clash.is_used
+    )
+
+
+def is_incidental(symbol: Symbol) -> bool:
+    """Whether the compiler or a static runtime put the export there, and not its author."""
+    is_mangled = symbol.name.startswith("_Z")
+    return is_mangled and (bool(_EXPECTED.match(symbol.name)) or _is_inline(symbol))
+
+
+def shared_names(winner: Binary, loser: Binary) -> list[str]:
+    """The names that both export, without those that are safe to define twice."""
     names = winner.exports.keys() & loser.exports.keys()
     return sorted(name for name in names if _may_differ(winner, loser, name))
 
@@ -93,8 +114,10 @@ def _is_inline(symbol: Symbol) -> bool:
     return "<" in demangle(symbol.name).partition("(")[0].partition("operator")[0]
 
 
-def _in_scope(load: Load, winner: Binary, loser: Binary, names: list[str]) -> Iterator[Clash]:
-    if not names:
+def clashes_in(load: Load, winner: Binary, loser: Binary, names: list[str]) -> Iterator[Clash]:
+    """Those of `names` for which, in this load, the winner's definition is taken."""
+    # A filter is meant to define what the library behind it does.
+    if not names or any(n.is_reexported and n.name == loser.soname for n in winner.needs):
         return
     users = [each for each in load.added if loser in load.needed_by(each)]
     # A file that was linked against both got the winner at link time too.

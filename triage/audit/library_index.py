@@ -1,34 +1,41 @@
 """Every binary that the loader could pick, each read once."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
-
-from triage.audit import naming
+from triage.audit import naming, wheel
 from triage.audit.interpreter import Interpreter
 from triage.audit.misplaced_file import libraries_near
-from triage.audit.package import Package, read_distribution
+from triage.audit.package import Package
+from triage.audit.policy import Policy, policy_of
+from triage.audit.requirements import Requirements, resolve
 from triage.binary.model import Binary, Format, UnreadableError
 from triage.binary.read import read_binaries
 
 
 class LibraryIndex:
-    """Finds and reads libraries by path or by name, and keeps what it has read."""
+    """Finds and reads libraries by path or by name, and keeps what it has read.
 
-    def __init__(self, audited: Mapping[Binary, Package], interpreter: Interpreter) -> None:
+    `wheels` are all that the user named. One supplies another only if that requires it.
+    """
+
+    def __init__(
+        self, audited: Mapping[Binary, Package], wheels: Sequence[Package], python: Interpreter
+    ) -> None:
         self.audited = audited
         self.damaged: dict[Path, UnreadableError] = {}
-        self._interpreter = interpreter
+        self._wheels, self._python = wheels, python
         self._read: dict[str, list[Binary]] = {}
-        self._dependencies: dict[Package, tuple[list[Path], list[Requirement]]] = {}
+        self._requirements: dict[Package, Requirements] = {}
+        self._owners: dict[Path, Package] = {}
         self._nearby: dict[Path, list[Path]] = {}
+        self._policies = {each: policy_of(each.tags) for each in wheels}
         for binary in audited:
             self._read.setdefault(os.path.realpath(binary.path), []).append(binary)
+        for package in set(audited.values()).intersection(wheels):
+            wheel.link_beside(package, self.requirements(package).packages)
 
     def at(self, path: Path) -> list[Binary]:
         """What the file holds: nothing, one binary, or one for each architecture."""
@@ -54,63 +61,52 @@ class LibraryIndex:
         """Whether it comes from a wheel, and so will run on other machines."""
         return binary in self.audited and self.audited[binary].wheel is not None
 
+    def policy(self, binary: Binary) -> Policy | None:
+        """What the tag promises, if this is an ELF file from a wheel."""
+        is_elf = binary.format is Format.ELF and binary in self.audited
+        return self._policies.get(self.audited[binary]) if is_elf else None
+
+    def owner(self, binary: Binary) -> Package | None:
+        """The audited package, or the requirement of one, that has this file."""
+        return self.audited.get(binary) or self._owners.get(binary.path)
+
     def find_anywhere(self, need: str, like: Binary) -> Binary | None:
         """The library, wherever it is: by its file's name, or else by the name that it declares."""
         if naming.is_part_of_system(need) and (like.format is not Format.ELF):
             return None
-        name = naming.base_name(need).lower()
-        paths = (path for path in self.candidates(like) if path.name.lower() == name)
-        stem = naming.stem(name)
-        similar = (path for path in self.candidates(like) if naming.stem(path.name) == stem)
-        others = chain(self.audited, (each for path in similar for each in self.at(path)))
+        name, stem = naming.base_name(need).lower(), naming.stem(need)
+        near = [path for path in self.candidates(like) if naming.stem(path.name) == stem]
+        others = chain(self._neighbours(like), (each for path in near for each in self.at(path)))
         declared = (each.path for each in others if each.soname == need)
-        return self.first_at(paths, like) or self.first_at(declared, like)
+        named = (path for path in near if path.name.lower() == name)
+        return self.first_at(named, like) or self.first_at(declared, like)
 
     def candidates(self, binary: Binary) -> Iterator[Path]:
-        """The libraries of its package, of the audit, of its dependencies, or in nearby folders."""
-        package = self.audited.get(binary)
+        """The libraries of its package, of the audit, of its requirements, or in nearby folders."""
+        package = self.owner(binary)
         if package:
             yield from self._libraries_of(package)
-        yield from (each.path for each in self.audited)
-        if package:
-            yield from self.dependencies(package)[0]
+        yield from (each.path for each in self._neighbours(binary))
+        for other in self.requirements(package).packages if package else ():
+            yield from other.libraries
 
-    def dependencies(self, package: Package) -> tuple[list[Path], list[Requirement]]:
-        """The libraries of all that `package` requires, and the requirements that are absent."""
-        if package not in self._dependencies:
-            libraries: list[Path] = []
-            absent, seen = [], set()
-            pending = list(package.requirements)
-            while pending:
-                requirement = pending.pop(0)
-                if (name := canonicalize_name(requirement.name)) in seen:
-                    continue
-                seen.add(name)
-                if other := self._satisfying(requirement):
-                    libraries += self._libraries_of(other)
-                    pending += filter(is_unconditional, other.requirements)
-                else:
-                    absent.append(requirement)
-            self._dependencies[package] = libraries, absent
-        return self._dependencies[package]
+    def requirements(self, package: Package) -> Requirements:
+        """What `package` requires, as far as that is at hand."""
+        if package not in self._requirements:
+            found = self._requirements[package] = resolve(package, self._wheels, self._python)
+            self._owners |= {path: each for each in found.packages for path in each.libraries}
+        return self._requirements[package]
 
-    def _satisfying(self, requirement: Requirement) -> Package | None:
-        name = canonicalize_name(requirement.name)
-        for package in dict.fromkeys(self.audited.values()):
-            if package.wheel and canonicalize_name(package.wheel.name.partition("-")[0]) == name:
-                return package
-        if (info := self._interpreter.installed(name)) is None:
-            return None
-        try:
-            version = Version(info.stem.partition("-")[2])
-        except InvalidVersion:
-            return None
-        is_allowed = requirement.specifier.contains(version, prereleases=True)
-        return read_distribution(info) if is_allowed else None
+    def _neighbours(self, binary: Binary) -> Iterator[Binary]:
+        """The audited files that will be there when it is. A distribution can count on its own."""
+        own = self.owner(binary)
+        for other, package in self.audited.items():
+            if package is own or not (package.is_distribution and own and own.is_distribution):
+                yield other
 
     def _libraries_of(self, package: Package) -> list[Path]:
         if package.is_distribution:
-            return [path for path in package.files if naming.looks_like_library(path.name)]
+            return package.libraries
         if package.root not in self._nearby:
             self._nearby[package.root] = libraries_near(package.root)
         return self._nearby[package.root]
@@ -119,8 +115,3 @@ class LibraryIndex:
 def fits(one: Binary, other: Binary) -> bool:
     """Whether the two can be in one process."""
     return (one.format, one.architecture) == (other.format, other.architecture)
-
-
-def is_unconditional(requirement: Requirement) -> bool:
-    """Whether it is not part of an extra."""
-    return "extra" not in str(requirement.marker)

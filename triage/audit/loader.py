@@ -39,11 +39,38 @@ class Load:
     """What this load brings in, breadth first."""
     links: dict[tuple[Binary, str], Binary] = field(repr=False)
     misses: tuple[Miss, ...]
+    program: Binary
+    """The first file of the process."""
+    is_global: bool
+    """Whether later loads can use its symbols, as after RTLD_GLOBAL."""
+    inherited: tuple[Binary, ...] = field(repr=False)
+    """The global scope before this load."""
+    mapped: dict[Binary, list[Binary | str]] = field(repr=False)
+    """Each file in the process, with the library for each need, or the name of one not found."""
+    names: dict[str, Binary] = field(repr=False)
+    """The loaded libraries by SONAME, and by each name that they were asked for by."""
+
+    @cached_property
+    def local_scope(self) -> tuple[Binary, ...]:
+        """The root and all that it needs, breadth first, whether loaded now or before."""
+        found = [self.root]
+        for binary in found:
+            found += [each for each in dict.fromkeys(self.needed_by(binary)) if each not in found]
+        return tuple(found)
 
     @cached_property
     def scope(self) -> tuple[Binary, ...]:
         """Where symbols are looked up, in order: the global scope, then the local one."""
-        return (*(self.host.scope if self.host else ()), *self.added)
+        return tuple(dict.fromkeys([*self.inherited, *self.local_scope]))
+
+    @property
+    def global_scope(self) -> tuple[Binary, ...]:
+        """The global scope after this load."""
+        return self.scope if self.is_global else self.inherited
+
+    def has_loaded(self, name: str) -> bool:
+        """Whether a need of this name would get a library that is in the process already."""
+        return _key(name, self.root) in self.names
 
     def suppliers(self, importer: Binary) -> Iterator[tuple[Import, Binary | None]]:
         """Each import with the first file in scope that has it."""
@@ -52,68 +79,73 @@ class Load:
             found = next(definitions(others, wanted.name, wanted.version), None)
             yield wanted, found[0] if found else None
 
-    @property
-    def program(self) -> Binary:
-        """The first file of the process."""
-        return self.host.program if self.host else self.root
-
-    def known_names(self) -> dict[str, Binary]:
-        """The loaded libraries by SONAME, and by each name that they were asked for by."""
-        asked = {_key(name, each): each for (_, name), each in self.links.items()}
-        own = {_key(each.soname, each): each for each in self.added[::-1] if each.soname}
-        return own | asked | (self.host.known_names() if self.host else {})
-
     def unseen(self) -> list[str]:
         """The libraries in scope that we cannot read, and that could define anything."""
-        lost = [miss.need.name for miss in self.misses if not miss.substitute]
-        return [*(self.host.unseen() if self.host else ()), *lost]
+        return [need for each in self.scope for need in self.mapped[each] if isinstance(need, str)]
 
     def needed_by(self, binary: Binary) -> list[Binary]:
         """The libraries that the loader picked for the direct needs of `binary`."""
-        return [each for need in binary.needs if (each := self.links.get((binary, need.name)))]
+        return [each for each in self.mapped[binary] if isinstance(each, Binary)]
 
 
-def load(index: LibraryIndex, root: Binary, host: Load | None = None) -> Load:
+def load(
+    index: LibraryIndex, root: Binary, host: Load | None = None, is_global: bool = True
+) -> Load:
     """Follows the loader as it starts `root`, or opens it in the process `host`."""
-    present = list(host.scope if host else ())
-    by_name = {_key(root.soname, root): root} if root.soname else {}
-    by_name |= host.known_names() if host else {}
-    added = [] if root in present else [root]
+    mapped, names = (dict(host.mapped), dict(host.names)) if host else ({}, {})
+    if root.soname:
+        names.setdefault(_key(root.soname, root), root)
+    added = [] if root in mapped else [root]
     links, misses = {}, []
     # A program's RPATH also serves what it opens.
     openers = [host.program] if host and host.program.is_program else []
     pending = deque([(root, *openers)] if added else [])
     while pending:
         chain = pending.popleft()
+        mapped[chain[0]] = []
         for need in chain[0].needs:
-            found = by_name.get(_key(need.name, root))
-            if found is None:
-                found, tried = _search(index, need.name, chain)
-                if found is None:
-                    found = index.find_anywhere(need.name, root)
-                    misses.append(Miss(need, chain, tuple(tried), found))
+            found, miss = _pick(index, need, chain, names.get(_key(need.name, root)))
+            misses += [miss] if miss else []
+            if found or not (need.is_optional and need.is_reexported):
+                mapped[chain[0]].append(found or need.name)
             if found is None:
                 continue
-            links[chain[0], need.name] = by_name[_key(need.name, root)] = found
-            if found not in present and found not in added:
+            links[chain[0], need.name] = names[_key(need.name, root)] = found
+            if found not in mapped and found not in added:
                 added.append(found)
-                by_name.setdefault(_key(found.soname or need.name, root), found)
+                names.setdefault(_key(found.soname or need.name, root), found)
                 pending.append((found, *chain))
-    return Load(root, host, tuple(added), links, tuple(misses))
+    program, inherited = (host.program, host.global_scope) if host else (root, ())
+    state = (program, is_global, inherited, mapped, names)
+    return Load(root, host, tuple(added), links, tuple(misses), *state)
 
 
-def _search(
-    index: LibraryIndex, name: str, chain: Sequence[Binary]
-) -> tuple[Binary | None, list[Path]]:
-    """The library, and the places that would explain its absence."""
+def is_from_machine(library: Binary) -> bool:
+    """Whether it belongs to this machine or its Python, and so may not be on another."""
+    return search.is_in_system_folder(library) or naming.is_python(library.name)
+
+
+def _pick(
+    index: LibraryIndex, need: Need, chain: tuple[Binary, ...], loaded: Binary | None
+) -> tuple[Binary | None, Miss | None]:
+    """The library to go on with, and the miss if the loader would not have found it."""
     importer = chain[0]
-    tried = search.own_places(name, chain, index.is_portable)
-    for path in (*tried, *search.system_places(name, importer)):
+    policy = index.policy(importer)
+    is_promised = policy is None or policy.allows(need.name)
+    if loaded and (is_promised or index.owner(loaded) or not is_from_machine(loaded)):
+        return loaded, None
+    tried = search.own_places(need.name, chain, index.is_portable)
+    system = search.system_places(need.name, importer)
+    for path in (*tried, *(system if is_promised else ())):
         if found := index.first_at([path], importer):
-            return found, tried
+            return found, None
         if importer.format is Format.ELF and index.damage_at(path):
-            return None, [path]  # glibc gives up here.
-    return None, tried
+            tried = [path]  # glibc gives up here.
+            break
+    substitute = index.find_anywhere(need.name, next(filter(index.owner, chain[::-1]), importer))
+    if not (substitute or is_promised):
+        substitute = loaded or index.first_at(system, importer)
+    return substitute, Miss(need, chain, tuple(tried), substitute)
 
 
 def _key(name: str, binary: Binary) -> str:

@@ -9,7 +9,12 @@ from pathlib import Path
 from triage.audit import naming
 from triage.audit.finding import Finding, Rule, Severity
 
-MISPLACED_FILE = Rule("misplaced-file", "A file's name or folder is not the one that is asked for.")
+MISPLACED_FILE = Rule(
+    "misplaced-file",
+    "A file's name or folder is not the one that is asked for.",
+    "The build made the library, but not where or as it is loaded. Change the path, or the "
+    "target's output name and folder.",
+)
 
 _DEPTH = 2
 _MOST_ENTRIES = 20_000

@@ -24,15 +24,19 @@ _OPERATING_SYSTEM = re.compile(
     r"|combase|mf\w*|mpr|imagehlp|wintrust|urlmon|webservices|usp10|avrt|hid|xinput\w+|normaliz"
     r"|vcomp\d+|concrt\d+)\.dll|winspool\.drv)"
 )
-# Drivers, and what wheels leave to the machine on purpose.
-_SUPPLIED_BY_MACHINE = re.compile(
+# Drivers, desktop libraries and others that must match the machine, and so cannot be bundled.
+_DRIVER = re.compile(
     r"(?:lib)?(?:cu(?:da|blas|dnn|fft|file|rand|solver|sparse|tensor|pti)|npp|nccl|rccl|MIOpen"
     r"|nv(?:cu|idia|infer|Jit|jpeg|ml|onnx|rtc|shmem|Tools|vm)|amd(?:hip|_)|hsa-|ze_|sycl|vulkan"
     r"|(?:hip|roc)(?:blas|fft|rand|rtc|solver|sparse|m[_-]|tx|tracer|profiler)|Open[CG]L|E?GL"
     r"|OSMesa|X[1a-z]|xcb|xkb|wayland|drm|gbm|va[-.]|ICE\.|SM\.|g(?:lib|object|thread|io|tk)-|dbus-"
     r"|asound|pulse[-.]|fontconfig|freetype|udev|usb-|(?:ms)?mpi|pmi|ibverbs|rdmacm|mlx\d|fabric\."
-    r"|uc[mpst]\.|numa\.|hwloc|tbb|mkl_|g?omp\.|iomp5|gfortran\.|jvm\.|expat\.|ssl\.|crypto\.|"
-    r"i?odbc|clntsh|cups\.|curl\.|gssapi|krb5|ncurses|tinfo|uuid\.)"
+    r"|uc[mpst]\.|jvm\.|i?odbc|clntsh|cups\.|gssapi|krb5|nss3|nssutil3|nspr4|smime3)"
+)
+# Many machines have these, though no platform tag promises them.
+_COMMON = re.compile(
+    r"(?:lib)?(?:numa\.|hwloc|tbb|mkl_|g?omp\.|iomp5|gfortran\.|expat\.|ssl\.|crypto\.|curl\."
+    r"|ncurses|tinfo|uuid\.)"
 )
 
 
@@ -96,6 +100,21 @@ def is_part_of_system(need: str) -> bool:
     return bool(_RUNTIME.fullmatch(need) or _OPERATING_SYSTEM.fullmatch(need))
 
 
-def is_supplied_by_machine(need: str) -> bool:
-    """Whether it is a driver, or another library that wheels leave out on purpose."""
-    return bool(_SUPPLIED_BY_MACHINE.match(base_name(need))) and not is_hash_renamed(need)
+def is_driver(need: str) -> bool:
+    """Whether it is a driver, or another library that must match the machine."""
+    return bool(_DRIVER.match(base_name(need))) and not is_hash_renamed(need)
+
+
+def is_common(need: str) -> bool:
+    """Whether it is a library that many machines have, though a wheel could bundle it."""
+    return bool(_COMMON.match(base_name(need))) and not is_hash_renamed(need)
+
+
+def without_hash(name: str) -> str:
+    """The name without the hash that a repair tool put in it."""
+    return _HASH.sub("", name)
+
+
+def numbers(version: str) -> list[int]:
+    """The numbers in a version, by which versions sort."""
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]

@@ -52,6 +52,7 @@ def reasons(
         (_other_spelling, in_scope),
         (_not_linked, _outside(subject, load, importer)),
         (_hidden, in_scope),
+        (_without_rtti, in_scope),
     ]
     for explain, candidates in steps:
         for provider in candidates if names else ():
@@ -173,6 +174,26 @@ def _hidden(_importer: Binary, provider: Binary, names: list[str]) -> Reason | N
     if not (found := absence.hidden_among(provider, names)):
         return None
     cause = f", which {provider.name} defines but does not export: {how}."
+    return Reason(found, cause, fix, provider)
+
+
+def _without_rtti(importer: Binary, provider: Binary, names: list[str]) -> Reason | None:
+    """A library has a class's vtable or members, and no typeinfo for it."""
+
+    def has_class(typeinfo: str) -> bool:
+        name = typeinfo.removeprefix("_ZTI")
+        inner = name[1:-1] if name.startswith("N") else name
+        members = (f"_ZN{inner}", f"_ZNK{inner}")
+        return f"_ZTV{name}" in provider.exports or any(
+            e.startswith(members) for e in provider.exports
+        )
+
+    typeinfos = [name for name in names if name.startswith("_ZTI")][:_MOST_COMPARED]
+    if not (found := list(filter(has_class, typeinfos))):
+        return None
+    cause = f". {provider.name} defines that class but has no typeinfo for it, so it was built "
+    cause += f"without RTTI (-fno-rtti), and {importer.name} with it."
+    fix = f"Build {importer.name} with -fno-rtti, or {provider.name} with RTTI (LLVM_ENABLE_RTTI)."
     return Reason(found, cause, fix, provider)
 
 

@@ -12,6 +12,7 @@ from triage.binary.model import Binary, Format
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
 _LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
 _PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
+_HWCAPS = ("x86-64-v2", "x86-64-v3", "x86-64-v4", "power9", "power10", "z13", "z14", "z15", "z16")
 
 
 def own_places(
@@ -37,7 +38,12 @@ def own_places(
     if importer.format is Format.ELF and not is_portable(importer):
         places += _expand(host.library_path(), chain[-1], chain, is_portable=False)
     places += _expand(importer.runpath, importer, chain, is_portable(importer))
-    return [folder / name for folder in places]
+    variants = _HWCAPS if importer.format is Format.ELF else ()
+    special = (
+        folder / "glibc-hwcaps" / variant / name for folder in places for variant in variants
+    )
+    # The loader prefers these, but they serve only some processors: the plain build is the test.
+    return [folder / name for folder in places] + [path for path in special if os.path.isfile(path)]  # noqa: PTH113
 
 
 def system_places(name: str, importer: Binary) -> list[Path]:
@@ -65,6 +71,10 @@ def runpath_folders(binary: Binary) -> list[Path]:
 def is_relative_to_itself(entry: str) -> bool:
     """Whether a search path begins with `$ORIGIN` or `@loader_path`."""
     return bool(_ORIGIN.match(entry))
+
+
+def is_in_system_folder(library: Binary) -> bool:
+    return library.path.parent in system_folders()
 
 
 @cache

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from triage.audit import loader, naming, search
+from triage.audit.import_model import ImportModel
 from triage.audit.inputs import Inputs
 from triage.audit.library_index import LibraryIndex, fits
 from triage.audit.loader import Load
@@ -24,20 +26,32 @@ class Subject:
     """The audited files, with the loads that would bring them into a process."""
 
     def __init__(
-        self, inputs: Inputs, host: Path | None, preload: Sequence[Path], required: Sequence[str]
+        self,
+        inputs: Inputs,
+        host: Path | None = None,
+        preload: Sequence[Path] = (),
+        required: Sequence[str] = (),
+        order: Sequence[str] = (),
+        baseline: Inputs | None = None,
     ) -> None:
         self.inputs = inputs
         self.interpreter = inputs.interpreter
         self.required = tuple(required)
+        self.order = tuple(order)
+        """The modules that the user says are imported, in that order."""
+        self.baseline = baseline
         self.binaries = tuple(inputs.packages)
-        self.index = LibraryIndex(inputs.packages, inputs.interpreter)
+        self.members: dict[Package, list[Binary]] = {}
+        for binary, package in inputs.packages.items():
+            self.members.setdefault(package, []).append(binary)
+        self.index = LibraryIndex(inputs.packages, inputs.wheels, inputs.interpreter)
+        self._imports = ImportModel(self.index, [*self.members, *inputs.imported, *inputs.wheels])
+        self._essential_roots: dict[Binary, bool] = {}
         self.named_host = self._named(host) if host else []
         self._preloads = [binary for path in preload for binary in self._named(path)]
         self._processes: dict[tuple[Binary, ...], Load] = {}
         self.python = self.index.at(self.interpreter.executable)
-        self._needed = {
-            naming.base_name(need.name).lower() for binary in self.binaries for need in binary.needs
-        }
+        self._needed = {naming.base_name(n.name).lower() for b in self.binaries for n in b.needs}
         self.extensions = dict.fromkeys(filter(self._is_extension, self.binaries)).keys()
         self.loads = tuple(self._loads())
 
@@ -65,6 +79,46 @@ class Subject:
     def is_python(self, load: Load) -> bool:
         """Whether the load happens in the interpreter."""
         return load.host is not None and load.program in self.python
+
+    def is_essential(self, binary: Binary) -> bool:
+        """Whether its package is of no use without it. Tools and optional backends are not."""
+        return any(map(self._is_essential_root, self._roots.get(binary, ())))
+
+    def is_on_demand(self, binary: Binary) -> bool:
+        """Whether only modules load it that their package imports in a `try`, `if` or function."""
+        return all(
+            (package := self.package(root))
+            and package.is_distribution
+            and package.imports_only_on_demand(naming.module_name(root.path))
+            for root in filter(self._is_essential_root, self._roots.get(binary, ()))
+        )
+
+    def is_opened(self, binary: Binary) -> bool:
+        """Whether it comes into a process through `dlopen`, and not at a program's start."""
+        roots = self._roots.get(binary, ())
+        return any(root in self.extensions or not root.is_program for root in roots)
+
+    def imports(self, modules: Sequence[str], like: Binary) -> Iterator[Load]:
+        """The loads that importing `modules` makes, among files for the platform of `like`."""
+        chain = tuple(each for each in (*self.python, *self._preloads) if fits(each, like))
+        return self._imports.loads(modules, self._process(chain), like)
+
+    def modules_for(self, root: Binary) -> list[str]:
+        """What to import to have it loaded: itself, or else the top of its package."""
+        if (package := self.package(root)) is None:
+            return []
+        own = [name for name, path in package.modules.items() if path == root.path]
+        return own if own and root in self.extensions else package.top_modules
+
+    def loads_before(self, root: Binary) -> Iterator[Load]:
+        """The loads that the Python code makes before `root` can be loaded."""
+        loads = self.imports(self.modules_for(root), root)
+        return takewhile(lambda load: root not in load.added, loads)
+
+    @cached_property
+    def ours(self) -> list[Binary]:
+        """The files that the user can change."""
+        return list(filter(self.is_ours, dict.fromkeys([*self.binaries, *self._roots])))
 
     @cached_property
     def plugins(self) -> list[Binary]:
@@ -99,6 +153,30 @@ class Subject:
             if binary not in self.inputs.packages
         }
         return {binary for package, binary in pairs if _belongs_to(package, binary.path)}
+
+    @cached_property
+    def _roots(self) -> dict[Binary, list[Binary]]:
+        """For each file, those whose loading brings it in."""
+        found: dict[Binary, list[Binary]] = {}
+        for load in self.loads:
+            for binary in load.added:
+                found.setdefault(binary, []).append(load.root)
+        return found
+
+    def _is_essential_root(self, root: Binary) -> bool:
+        package = self.package(root)
+        if package is None or not package.is_distribution or root in self.extensions:
+            return True
+        if root not in self._essential_roots:
+            members = self.members[package]
+            if any(each in self.extensions for each in members):
+                loads = self.imports(package.top_modules, root) if package.opens_libraries() else ()
+                is_essential = any(load.root is root for load in loads)
+            else:
+                roots = {each.path for each in members if not self.is_needed(each)}
+                is_essential = root.is_program or len(roots) == 1 or package.preloads(root.path)
+            self._essential_roots[root] = is_essential
+        return self._essential_roots[root]
 
     def _named(self, path: Path) -> list[Binary]:
         if binaries := self.index.at(path):

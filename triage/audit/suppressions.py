@@ -11,7 +11,12 @@ from triage.audit.finding import Finding, Rule
 from triage.binary.demangle import demangle
 from triage.errors import TriageError
 
-UNUSED_SUPPRESSION = Rule("unused-suppression", "An entry of the suppression file matches nothing.")
+UNUSED_SUPPRESSION = Rule(
+    "unused-suppression",
+    "An entry of the suppression file matches nothing.",
+    "The finding that it accepted is gone, or has changed. Remove the entry, so that it hides "
+    "nothing new.",
+)
 
 _FORM = "Each [[suppress]] table has a rule and a reason, and may have lists of files and symbols."
 
@@ -20,6 +25,7 @@ _FORM = "Each [[suppress]] table has a rule and a reason, and may have lists of 
 class Suppression:
     """One entry of a suppression file."""
 
+    source: Path
     rule: str
     reason: str
     files: tuple[str, ...] = ()
@@ -49,10 +55,11 @@ def read_suppressions(path: Path, rules: Collection[str]) -> list[Suppression]:
     tables = document.pop("suppress", [])
     if document or not isinstance(tables, list):
         raise TriageError(f"{path} holds something other than [[suppress]] tables.", _FORM)
-    return [_entry(table, f"Entry {n} of {path}", rules) for n, table in enumerate(tables, 1)]
+    return [_entry(path, n, table, rules) for n, table in enumerate(tables, 1)]
 
 
-def _entry(table: object, where: str, rules: Collection[str]) -> Suppression:
+def _entry(path: Path, number: int, table: object, rules: Collection[str]) -> Suppression:
+    where = f"Entry {number} of {path}"
     match table:
         case {"rule": str(rule), "reason": str(reason), **rest} if reason.strip():
             if rule not in rules:
@@ -61,7 +68,7 @@ def _entry(table: object, where: str, rules: Collection[str]) -> Suppression:
             patterns = [_patterns(rest.pop(key, []), where) for key in ("files", "symbols")]
             if rest:
                 raise TriageError(f"{where} has an unknown key: {next(iter(rest))}.", _FORM)
-            return Suppression(rule, reason, *patterns)
+            return Suppression(path, rule, reason, *patterns)
     raise TriageError(f"{where} lacks its rule or its reason.", _FORM)
 
 

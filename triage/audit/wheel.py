@@ -4,6 +4,8 @@ import contextlib
 import shutil
 import zipfile
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -25,15 +27,18 @@ _SCHEME = {"purelib": _SITE, "platlib": _SITE, "scripts": "bin", "data": ""}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def unpack(wheel: Path, prefix: Path) -> tuple[Package, dict[Path, str]]:
-    """Unpacks under `prefix`. Returns the package, and the member's name for each file."""
+def unpack(wheel: Path, prefix: Path, is_whole: bool = False) -> tuple[Package, dict[Path, str]]:
+    """Unpacks under `prefix`. Returns the package, and the member's name for each file.
+
+    Only binaries, Python code and metadata are written, unless the whole is asked for.
+    """
     written = {}
     try:
         with zipfile.ZipFile(wheel) as archive:
             _refuse_if_unsafe(archive.infolist(), wheel.stat().st_size)
             for member in archive.infolist():
                 path = prefix / _installed_at(member.filename)
-                if not member.is_dir() and _extract(archive, member, path):
+                if not member.is_dir() and _extract(archive, member, path, is_whole):
                     written[path] = member.filename
     except OSError as error:
         if shutil.disk_usage(prefix).free < ALWAYS_ALLOWED:
@@ -48,6 +53,29 @@ def unpack(wheel: Path, prefix: Path) -> tuple[Package, dict[Path, str]]:
         package = replace(package, tags=parse_wheel_filename(wheel.name)[3])
     files = tuple(dict.fromkeys([*written, *package.files]))
     return replace(package, files=files, wheel=wheel), written
+
+
+def link_beside(package: Package, required: Sequence[Package]) -> None:
+    """Links what an unpacked wheel requires into its folder, for paths like `$ORIGIN/../torch`."""
+    homes: dict[tuple[str, ...], set[Path]] = defaultdict(set)
+    for other in required:
+        depth = len(other.root.parts)
+        for parts in (path.parts for path in other.files if path.parts[:depth] == other.root.parts):
+            for end in range(depth + 1, len(parts) + 1):
+                homes[parts[depth:end]].add(other.root)
+    # A folder that several packages share, such as a namespace, is made here and gets links itself.
+    shared: set[tuple[str, ...]] = {()}
+    for parts, roots in homes.items():
+        if parts[:-1] in shared:
+            place, target = package.root.joinpath(*parts), min(roots).joinpath(*parts)
+            with contextlib.suppress(OSError):
+                if place.is_symlink() or not (
+                    place.is_dir() or (len(roots) > 1 and target.is_dir())
+                ):
+                    place.symlink_to(target)
+                else:
+                    place.mkdir(exist_ok=True)
+                    shared.add(parts)
 
 
 def _refuse_if_unsafe(members: list[zipfile.ZipInfo], packed: int) -> None:
@@ -73,10 +101,12 @@ def _installed_at(name: str) -> PurePosixPath:
     return PurePosixPath(_SITE, *parts)
 
 
-def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> bool:
+def _extract(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path, is_wanted: bool
+) -> bool:
     with archive.open(member) as source:
         head = source.read(HEAD)
-        is_text = path.suffix in SOURCE_SUFFIXES or path.parent.suffix == ".dist-info"
+        is_text = is_wanted or path.suffix in SOURCE_SUFFIXES or path.parent.suffix == ".dist-info"
         if not is_text and kind_of(head) is Kind.OTHER and not naming.looks_like_library(path.name):
             return False
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
 
 from triage.binary import elf_symbols as sym
+from triage.binary.elf_demands import read_demands
 from triage.binary.elf_dynamic import Dynamic
 from triage.binary.elf_file import ElfFile, names_at
 from triage.binary.model import (
@@ -87,13 +88,16 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         # The file comes first in its own scope, but a unique symbol has one home in a process.
         looked_up = {name for name in looked_up if exports[name][0].binding is Binding.UNIQUE}
     runpath = _folders(dynamic.strings("DT_RUNPATH"))
+    needs = [Need(name, versions=tuple(versions)) for name, versions in required.items()]
+    needs += [Need(name, is_reexported=True) for name in dynamic.strings("DT_FILTER")]
+    needs += [Need(name, True, True) for name in dynamic.strings("DT_AUXILIARY")]
     return Binary(
         path,
         Format.ELF,
         architecture,
         is_program,
         soname,
-        tuple(Need(name, versions=tuple(versions)) for name, versions in required.items()),
+        tuple(needs),
         exports,
         tuple(imports),
         partial(_hidden_symbols, path, exports) if file.section_of_type("SHT_SYMTAB") else None,
@@ -108,6 +112,11 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         ),
         debug_size=sum(map(partial(_unpacked_size, file), file.sections_named(".debug_info\0"))),
         segments=_segments(file),
+        demands=read_demands(file, dynamic, architecture),
+        constants=tuple(
+            range(each["sh_offset"], each["sh_offset"] + each["sh_size"])
+            for each in file.sections_named(".rodata")
+        ),
     )
 
 

@@ -30,7 +30,10 @@ class Dynamic:
             self._tags[tag].append(value)
         if not (self.value("DT_SYMTAB") and self.value("DT_STRTAB")):
             raise UnreadableError("is corrupt: its dynamic section names no symbol table")
-        self.relocated = self._relocated()
+        self.relocations = self._relocations()
+        """The symbol's index and the type of each relocation, as two columns."""
+        symbols = self.relocations[:, 0]
+        self.relocated: list[int] = np.unique(symbols[symbols > 0]).tolist()
         """The indices of the symbols that the loader is asked to look up."""
         size = self._symbol_count() * file.elf.structs.Elf_Sym.sizeof()
         self.symbols = decode_symbols(
@@ -85,19 +88,18 @@ class Dynamic:
                 return
             at += step
 
-    def _relocated(self) -> list[int]:
+    def _relocations(self) -> np.ndarray:
         plt_width = 3 if self.value("DT_PLTREL") == ENUM_D_TAG_COMMON["DT_RELA"] else 2
-        indices: set[int] = set()
+        tables = [np.zeros(0, np.uint64)]
         for tag, size, width in (
             ("DT_RELA", "DT_RELASZ", 3),
             ("DT_REL", "DT_RELSZ", 2),
             ("DT_JMPREL", "DT_PLTRELSZ", plt_width),
         ):
             if self.value(tag) and self.value(size):
-                info = self._words(self._table(tag, self.value(size)), width)[:, 1]
-                symbols = info >> (32 if self._word == 8 else 8)
-                indices.update(symbols[symbols > 0].tolist())
-        return sorted(indices)
+                tables.append(self._words(self._table(tag, self.value(size)), width)[:, 1])
+        info = np.unique(np.concatenate(tables))
+        return np.column_stack(np.divmod(info, np.uint64(1 << (32 if self._word == 8 else 8))))
 
     def _symbol_count(self) -> int:
         if section := self._file.section_of_type("SHT_DYNSYM"):

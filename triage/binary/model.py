@@ -1,12 +1,13 @@
 """What a loader sees in a binary, in the same terms for ELF, PE and Mach-O."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-_CHUNK = 8 << 20
+_CHUNK, _OVERLAP = 4 << 20, 1 << 10
 _LOWEST_POINTER = 0x200
 
 
@@ -58,7 +59,11 @@ class Import(NamedTuple):
 
 @dataclass(frozen=True)
 class Need:
-    """A library to load. Loading goes on without an optional one."""
+    """A library to load.
+
+    Loading goes on without an optional one. The exports of a reexported one count as those of the
+    file that needs it: ELF calls that file a filter.
+    """
 
     name: str
     is_optional: bool = False
@@ -74,6 +79,24 @@ class Segment:
     offset: int
     stored: int
     is_writable: bool
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a file's headers ask of the loader and of the machine."""
+
+    executable_stack: bool = False
+    forbids_dlopen: bool = False
+    foreign_os_abi: str | None = None
+    x86_64_level: int = 1
+    static_tls: int = 0
+    """Bytes of its thread-local storage, if it uses the initial-exec model for any of them."""
+    alignment: int = 0
+    """The least alignment that one of its segments declares."""
+    misaligned_at: int = 0
+    """The least page size at which a segment's offset and address disagree, up to its alignment."""
+    macos: tuple[int, int] | None = None
+    """The oldest macOS that it was built for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +127,9 @@ class Binary:
     """The compilers and the linker that signed the file."""
     debug_size: int = 0
     segments: tuple[Segment, ...] = field(default=(), repr=False)
+    demands: Demands = Demands()
+    constants: tuple[range, ...] = field(default=(), repr=False)
+    """Where in the file its string constants are. If that is unknown, all of it is searched."""
 
     @property
     def name(self) -> str:
@@ -145,15 +171,22 @@ class Binary:
         return _LOWEST_POINTER <= value < max(each.addresses.stop for each in self.segments)
 
     def mentions(self, texts: Iterable[str]) -> set[str]:
-        """Those of `texts` that occur anywhere in the file."""
-        wanted = {text.encode(): text for text in texts}
-        overlap = max(map(len, wanted), default=0)
-        found: set[str] = set()
+        """Those of `texts` that occur among the file's constants."""
+        needles = {text: text.encode() for text in texts}
+        return {text for chunk in self._chunks() for text in needles if needles[text] in chunk}
+
+    def strings(self, pattern: re.Pattern[bytes]) -> set[str]:
+        """The matches of `pattern` among the file's constants. It should match up to their end."""
+        found = (match for chunk in self._chunks() for match in pattern.findall(chunk))
+        return {each.decode(errors="replace") for each in found}
+
+    def _chunks(self) -> Iterator[bytes]:
+        size = self.path.stat().st_size
         with self.path.open("rb") as file:
-            while len(found) < len(wanted) and len(chunk := file.read(_CHUNK)) > overlap:
-                found.update(text for needle, text in wanted.items() if needle in chunk)
-                file.seek(-overlap, 1)
-        return found
+            for span in self.constants or [range(size)]:
+                for start in range(span.start, min(span.stop, size), _CHUNK):
+                    file.seek(start)
+                    yield file.read(min(_CHUNK + _OVERLAP, span.stop - start))
 
     def _segment(self, symbol: Symbol) -> Segment | None:
         if symbol.address is None:

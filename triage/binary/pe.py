@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
-from triage.binary.lief_library import lief, text
+import lief
+
 from triage.binary.model import Binary, Format, Import, Need, ObjectFile, Symbol, UnreadableError
 
 _ARCHITECTURES = {0x8664: "x86_64", 0x14C: "i686", 0xAA64: "aarch64"}
+
+lief.logging.disable()  # What it finds wrong with a file we report ourselves.
 
 
 def read(path: Path) -> list[Binary]:
@@ -24,11 +27,11 @@ def read(path: Path) -> list[Binary]:
     if machine not in _ARCHITECTURES:
         return []
     table = file.get_export()
-    names = [text(entry.name) for entry in table.entries] if table else []
-    needs = [Need(text(library.name)) for library in file.imports]
-    needs += [Need(text(library.name), is_optional=True) for library in file.delay_imports]
+    names = [_text(entry.name) for entry in table.entries] if table else []
+    needs = [Need(_text(library.name)) for library in file.imports]
+    needs += [Need(_text(library.name), is_optional=True) for library in file.delay_imports]
     imports = [
-        Import(text(entry.name), text(library.name))
+        Import(_text(entry.name), _text(library.name))
         for library in file.imports
         for entry in library.entries
         if not entry.is_ordinal
@@ -39,7 +42,7 @@ def read(path: Path) -> list[Binary]:
             Format.PE,
             _ARCHITECTURES[machine],
             not file.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL),
-            text(table.name) if table else None,
+            _text(table.name) if table else None,
             tuple(dict.fromkeys(needs)),
             {name: (Symbol(name),) for name in names if name},
             tuple(imports),
@@ -53,4 +56,9 @@ def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
         raise UnreadableError("is truncated or corrupt: its COFF headers cannot be read")
     external = lief.COFF.Symbol.STORAGE_CLASS.EXTERNAL
     defined = [s for s in file.symbols if s.section_idx > 0 and s.storage_class == external]
-    return ObjectFile(path, member, frozenset(text(symbol.name) for symbol in defined))
+    return ObjectFile(path, member, frozenset(_text(symbol.name) for symbol in defined))
+
+
+def _text(name: str | bytes) -> str:
+    """LIEF gives bytes for a name that is not UTF-8."""
+    return name if isinstance(name, str) else name.decode(errors="replace")

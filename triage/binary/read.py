@@ -7,7 +7,7 @@ from enum import Enum, auto
 from io import BytesIO
 from pathlib import Path
 
-from triage.binary import archive, elf
+from triage.binary import archive, elf, macho
 from triage.binary.model import Binary, Format, ObjectFile, UnreadableError
 
 HEAD = 64
@@ -53,8 +53,6 @@ def read_binaries(path: Path) -> list[Binary]:
 
                 return pe.read(path)
             case Format.MACH_O:
-                from triage.binary import macho
-
                 return macho.read(path)
     raise UnreadableError("is not an ELF, PE or Mach-O file" if head else "is empty")
 
@@ -77,9 +75,7 @@ def _object(path: Path, member: str | None, content: bytes) -> ObjectFile | None
 
             return pe.read_object(path, member, content)
         case Format.MACH_O:
-            from triage.binary import macho
-
-            return macho.read_object(path, member, content)
+            return macho.read_object(path, member, BytesIO(content))
     return None
 
 

@@ -3,13 +3,12 @@
 import json
 import textwrap
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from triage.cli.options import AsJson, Python
+from triage.cli.options import AsJson, Python, listed
 from triage.errors import TriageError
 from triage.progress import counted
 
@@ -26,13 +25,13 @@ def register(app: typer.Typer) -> None:
 
 def audit(
     paths: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="PATH...",
             help="Files, folders, wheels or installed distributions. "
             "Static archives and objects count as evidence.",
         ),
-    ],
+    ] = None,
     host: Annotated[
         str | None, typer.Option(metavar="FILE", help="The program that loads these plugins.")
     ] = None,
@@ -47,7 +46,18 @@ def audit(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A library that is in the global scope beforehand."),
     ] = None,
+    imports: Annotated[
+        list[str] | None,
+        typer.Option("--import", metavar="A,B", help="Modules, in the order of their import."),
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="OLD", help="An earlier build, whose exports must stay.")
+    ] = None,
     python: Python = None,
+    allow_exec: Annotated[
+        bool, typer.Option("--allow-exec", help="Also import the packages. This runs their code.")
+    ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
     suppress: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Accepted findings, with reasons (TOML).")
     ] = None,
@@ -56,7 +66,7 @@ def audit(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say whether binaries will load and work together, without loading them."""
+    """Say whether binaries will load and work together."""
     from triage import files
     from triage.cli import output
     from triage.report.sarif import sarif_log
@@ -66,25 +76,30 @@ def audit(
         _refuse_to_overwrite(sarif)
     with output.progress() as progress:
         result = workflow.audit(
-            paths,
+            paths or (),
             host=host,
             require=require or (),
             preload=preload or (),
             python=python,
             exports=exports or (),
             suppress=suppress,
+            imports=[name.strip() for name in listed(imports)],
+            baseline=baseline,
+            allow_exec=allow_exec,
             progress=progress,
         )
     if sarif:
-        log = sarif_log(result.findings, result.suppressed)
-        files.write_atomically(sarif, json.dumps(log, indent=2) + "\n")
+        files.write_atomically(sarif, json.dumps(sarif_log(result.findings), indent=2) + "\n")
+    obstacles = result.obstacles
+    causes = " ".join(each.cause for each in obstacles)
+    no_answer = TriageError(causes, obstacles[0].fix) if obstacles else None
     if as_json:
-        output.print_json(_json(result))
-    if not result.files and (unread := [f for f in result.errors if f.rule == "unreadable"]):
-        raise TriageError(" ".join(each.cause for each in unread), unread[0].fix)
-    if not as_json:
+        output.print_json(_json(result) | ({"error": str(no_answer)} if no_answer else {}))
+    elif result.files or not no_answer:
         _print(result)
-    raise typer.Exit(1 if result.errors else 0)
+    if no_answer:
+        output.complain(no_answer)
+    raise typer.Exit(2 if no_answer else int(result.fails(strict)))
 
 
 def _refuse_to_overwrite(sarif: Path) -> None:
@@ -101,8 +116,8 @@ def _refuse_to_overwrite(sarif: Path) -> None:
 
 def _json(result: "Audit") -> dict[str, object]:
     return {
-        "findings": [asdict(each) for each in result.findings],
-        "suppressed": [asdict(each) | {"reason": reason} for each, reason in result.suppressed],
+        "findings": [each.as_json() for each in result.findings],
+        "suppressed": [each.as_json() | {"reason": reason} for each, reason in result.suppressed],
         "files": result.files,
     }
 

@@ -2,26 +2,29 @@
 
 import hashlib
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from triage.audit.finding import Finding
+from triage.audit import naming
+from triage.audit.finding import Finding, Rule
 from triage.audit.rules import RULES
 
 _MOST_RELATED = 20
+_WHEEL = re.compile(r"([^/-]+)-\d[^/]*\.whl(?=/|$)")
 
 
-def sarif_log(
-    findings: Iterable[Finding], suppressed: Iterable[tuple[Finding, str]] = ()
-) -> dict[str, object]:
-    """The SARIF document for these findings."""
-    results = [_result(each) for each in findings]
-    results += [_result(each, reason) for each, reason in suppressed]
-    rules = [
-        {"id": rule.name, "shortDescription": {"text": rule.summary}} for rule in RULES.values()
-    ]
+def sarif_log(findings: Iterable[Finding]) -> dict[str, object]:
+    """The SARIF document for these findings.
+
+    Suppressed ones are not to be passed: GitHub would open an alert for each.
+    """
+    seen: Counter[str] = Counter()
+    results = [_result(each, seen) for each in findings]
+    rules = list(map(_rule, RULES.values()))
     driver = {"name": "iree-triage", "version": version("iree-triage"), "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -30,11 +33,23 @@ def sarif_log(
     }
 
 
-def _result(finding: Finding, reason: str | None = None) -> dict[str, object]:
-    first, *others = finding.files
-    # The same from one release to the next, although the wheel's name changes.
-    names = sorted(Path(each).name for each in finding.files if not each.endswith(".whl"))
-    identity = ascii([finding.rule, names, finding.symbols[:1]])
+def _rule(rule: Rule) -> dict[str, object]:
+    accept = (
+        f'To accept a finding, give --suppress a file with an entry for the rule "{rule.name}".'
+    )
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": f"{rule.summary} {rule.explanation}"},
+        "help": {"text": f"{rule.explanation} {accept}"},
+    }
+
+
+def _result(finding: Finding, seen: Counter[str]) -> dict[str, object]:
+    first, *others = dict.fromkeys(map(_stable_path, finding.files))
+    symbols = [naming.without_hash(each) for each in finding.symbols[:1]]
+    identity = hashlib.sha256(ascii([finding.rule, first, symbols]).encode()).hexdigest()[:16]
+    seen[identity] += 1
     return {
         "ruleId": finding.rule,
         "level": str(finding.severity),
@@ -43,9 +58,7 @@ def _result(finding: Finding, reason: str | None = None) -> dict[str, object]:
         "relatedLocations": [
             {"id": number, **_location(each)} for number, each in enumerate(others[:_MOST_RELATED])
         ],
-        "partialFingerprints": {"finding/v1": hashlib.sha256(identity.encode()).hexdigest()},
-        # Either every result of a run has this list, or none may.
-        "suppressions": [{"kind": "external", "justification": reason}] if reason else [],
+        "partialFingerprints": {"primaryLocationLineHash": f"{identity}:{seen[identity]}"},
     }
 
 
@@ -54,12 +67,23 @@ def _literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
 
 
-def _location(file: str) -> dict[str, object]:
-    path = Path(file)
-    if ".." in path.parts:  # Readers are told to reject it.
-        path = path.resolve()
+def _stable_path(file: str) -> str:
+    """A relative path that stays from run to run, since GitHub knows an alert by it.
+
+    It has no version or tag of a wheel, no hash of a bundled library, and no folder outside the
+    working one.
+    """
+    path = Path(os.path.normpath(Path(file).absolute()))
     if path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
-    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+        text = path.relative_to(Path.cwd()).as_posix()
+    else:
+        marks = (i for i, part in enumerate(path.parts) if part.endswith((".whl", "-packages")))
+        text = "/".join(path.parts[next(marks, -1) :])
+    stable = PurePosixPath(_WHEEL.sub(r"\1.whl", text))
+    return str(stable.parent / naming.without_hash(stable.name))
+
+
+def _location(path: str) -> dict[str, object]:
+    place = {"uri": quote(os.fsencode(path))}
     # GitHub wants a region, even in a file that has no lines.
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}}
+    return {"physicalLocation": {"artifactLocation": place, "region": {"startLine": 1}}}

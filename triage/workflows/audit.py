@@ -2,36 +2,21 @@
 
 import shutil
 import sysconfig
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 from pathlib import Path
 
 from triage import process
 from triage.audit import interpreter, rules
-from triage.audit.export_lists import read_export_list
-from triage.audit.finding import Finding, Severity
 from triage.audit.inputs import Inputs
+from triage.audit.result import Audit, conclude
 from triage.audit.subject import Subject
-from triage.audit.suppressions import UNUSED_SUPPRESSION, Suppression, read_suppressions
+from triage.audit.suppressions import read_suppressions
+from triage.audit.trial_import import with_trial_imports
 from triage.errors import TriageError
 from triage.progress import Progress, silent
 from triage.toolchain.wrappers import native_executable
 
-
-@dataclass(frozen=True)
-class Audit:
-    """The result of an audit."""
-
-    findings: tuple[Finding, ...]
-    """Errors first, then warnings, then notes."""
-    files: tuple[str, ...]
-    """The programs and libraries that were read."""
-    suppressed: tuple[tuple[Finding, str], ...] = ()
-    """Each with its reason."""
-
-    @property
-    def errors(self) -> tuple[Finding, ...]:
-        return tuple(each for each in self.findings if each.severity is Severity.ERROR)
+__all__ = ["Audit", "audit"]
 
 
 def audit(
@@ -43,35 +28,32 @@ def audit(
     python: str | Path | None = None,
     exports: Iterable[str | Path] = (),
     suppress: str | Path | None = None,
+    imports: Iterable[str] = (),
+    baseline: str | Path | None = None,
+    allow_exec: bool = False,
     progress: Progress = silent,
 ) -> Audit:
-    """Audits files, folders, wheels and installed distributions. None of them is loaded.
+    """Audits files, folders, wheels and installed distributions.
 
     `host` is the program that opens the plugins, and `preload` what it has opened with RTLD_GLOBAL.
-    `require` and the lists in `exports` give names that must be exported.
+    `require` and the lists in `exports` give names that must be exported, and `baseline` an earlier
+    build whose exports must stay. `imports` are modules in the order in which they are imported.
+    Nothing is loaded unless `allow_exec` lets a child process import the packages.
     """
     accepted = read_suppressions(Path(suppress), rules.RULES) if suppress else []
+    order, required, preloads = list(imports), list(require), list(map(Path, preload))
     with process.scratch() as scratch:
-        inputs = Inputs(interpreter.describe(python), scratch)
-        inputs.export_lists += [read_export_list(Path(path)) for path in exports]
-        for path in paths:
-            progress(f"Reading {path}")
-            inputs.add(path)
-        if not (inputs.packages or inputs.findings):
-            raise TriageError(
-                "There is no program or shared library to audit.",
-                "Archives, objects and export lists are evidence: add the file that was linked.",
-            )
-        progress("Following the loader")
-        program = _program(host) if host else None
-        subject = Subject(inputs, program, [Path(each) for each in preload], list(require))
-        found = [*inputs.findings, *rules.check(subject)]
-    # The architectures of a fat file, and the loads that share a library, repeat their findings.
-    findings = list(dict.fromkeys(_labelled(each, inputs.labels) for each in found))
-    files = tuple(
-        dict.fromkeys(inputs.labels.get(str(b.path), str(b.path)) for b in inputs.packages)
-    )
-    return _apply_suppressions(findings, files, accepted, Path(suppress or ""))
+        progress("Reading the files")
+        inputs = Inputs(interpreter.describe(python), scratch, unpacks_whole=allow_exec)
+        inputs.read(paths, exports, order)
+        old = inputs.read_baseline(baseline) if baseline else None
+        program, found = _program(host) if host else None, list(inputs.findings)
+        for environment in inputs.environments():
+            progress("Following the loader")
+            subject = Subject(environment, program, preloads, required, order, old)
+            findings = rules.check(subject)
+            found += with_trial_imports(subject, findings) if allow_exec else findings
+    return conclude(found, (each.path for each in inputs.packages), inputs.labels, accepted)
 
 
 def _program(host: str | Path) -> Path:
@@ -82,20 +64,3 @@ def _program(host: str | Path) -> Path:
     if found := shutil.which(host) or shutil.which(host, path=sysconfig.get_path("scripts")):
         return native_executable(found)
     raise TriageError(f"The host {host} was not found.", "Give its path, or put it on PATH.")
-
-
-def _labelled(finding: Finding, labels: Mapping[str, str]) -> Finding:
-    return replace(finding, files=tuple(labels.get(each, each) for each in finding.files))
-
-
-def _apply_suppressions(
-    findings: list[Finding], files: tuple[str, ...], accepted: list[Suppression], source: Path
-) -> Audit:
-    reasons = {each: entry.reason for entry in accepted for each in findings if entry.covers(each)}
-    kept = [each for each in findings if each not in reasons]
-    for entry in accepted:
-        if not any(map(entry.covers, findings)):
-            cause = f"The entry for {entry.rule} ({entry.reason}) matches no finding."
-            kept.append(UNUSED_SUPPRESSION.found(Severity.NOTE, [source], (), cause, "Remove it."))
-    kept.sort(key=lambda each: list(Severity).index(each.severity))
-    return Audit(tuple(kept), files, tuple(reasons.items()))

@@ -1,54 +1,54 @@
-"""One file for each family of rules. Each has `RULES`, and `check(subject)` yields findings."""
+"""The table of rules. Each file has its `RULES`, and a `check(subject)` that yields findings."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
-from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule
+from triage.audit.finding import MISSING_REQUIREMENT, UNCHECKED, UNREADABLE, Finding, Rule
 from triage.audit.misplaced_file import MISPLACED_FILE
-from triage.audit.rules import (
-    class_layouts,
-    duplicates,
-    entry_points,
-    imports,
-    init_function,
-    libraries,
-    openmp,
-    platforms,
-    required_names,
-    type_ids,
-    unchecked,
-    unique_symbols,
-    versions,
-)
 from triage.audit.subject import Subject
 from triage.audit.suppressions import UNUSED_SUPPRESSION
+from triage.audit.trial_import import IMPORT_FAILED
 
-_RULE_FILES = (
-    init_function,
-    entry_points,
-    required_names,
-    platforms,
-    libraries,
-    versions,
-    imports,
-    duplicates,
-    unique_symbols,
-    type_ids,
-    openmp,
-    class_layouts,
-    unchecked,  # Last: it reports the files that the others could not read.
+_FILES = (
+    "init_function",
+    "entry_points",
+    "required_names",
+    "lost_exports",
+    "platforms",
+    "tag_versions",
+    "processor_level",
+    "stable_abi",
+    "numpy_abi",
+    "refused_file",
+    "misaligned_segment",
+    "executable_stack",
+    "static_tls",
+    "libraries",
+    "absolute_rpath",
+    "requirement_versions",
+    "versions",
+    "imports",
+    "duplicates",
+    "static_cxx_runtime",
+    "unique_symbols",
+    "import_order",
+    "binding_internals",
+    "type_ids",
+    "openmp",
+    "class_layouts",
+    "unchecked",  # Last: it reports the files that the others could not read.
 )
+_MODULES = [import_module(f"{__name__}.{name}") for name in _FILES]
+_OTHERS = (IMPORT_FAILED, MISSING_REQUIREMENT, MISPLACED_FILE, UNREADABLE, UNCHECKED)
 
 RULES: dict[str, Rule] = {
     rule.name: rule
-    for rules in (
-        *(family.RULES for family in _RULE_FILES),
-        (MISPLACED_FILE, UNREADABLE, UNCHECKED, UNUSED_SUPPRESSION),
-    )
+    for rules in (*(module.RULES for module in _MODULES), _OTHERS, [UNUSED_SUPPRESSION])
     for rule in rules
 }
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     """Runs every rule."""
-    for family in _RULE_FILES:
-        yield from family.check(subject)
+    for module in _MODULES:
+        yield from module.check(subject)

@@ -8,7 +8,12 @@ from triage.audit.subject import Subject
 from triage.binary.layouts import Layout, Types, read_types
 from triage.binary.model import Binary, UnreadableError
 
-LAYOUT_MISMATCH = Rule("layout-mismatch", "Two files lay out a class that they share differently.")
+LAYOUT_MISMATCH = Rule(
+    "layout-mismatch",
+    "Two files lay out a class that they share differently.",
+    "Each file reads members at the offsets that it was compiled with, so one sees garbage. Build "
+    "both from one header with the same options.",
+)
 RULES = (LAYOUT_MISMATCH,)
 
 DWARF_BUDGET = 8 << 20

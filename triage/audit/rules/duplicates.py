@@ -8,15 +8,30 @@ from itertools import combinations
 
 from triage.audit import naming
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
-from triage.audit.interposition import Clash, interpositions
+from triage.audit.interposition import Clash, interpositions, is_visible_conflict
 from triage.audit.rules.openmp import is_openmp
 from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary
 
-DUPLICATE = Rule("duplicate-symbol", "Two files in one scope define a name, and one copy wins.")
-SIZE_MISMATCH = Rule("size-mismatch", "Two files in one scope give a variable different sizes.")
-SECOND_LLVM = Rule("second-llvm", "A process gets two copies of LLVM or MLIR.")
+DUPLICATE = Rule(
+    "duplicate-symbol",
+    "Two files in one scope define a name, and one copy wins.",
+    "The loader binds every use to the first definition in scope, also the uses inside the other "
+    "file. Link the code once, or hide one copy.",
+)
+SIZE_MISMATCH = Rule(
+    "size-mismatch",
+    "Two files in one scope give a variable different sizes.",
+    "Both files use the first copy, and the one that expects more reads or writes past its end. "
+    "Build both from one declaration.",
+)
+SECOND_LLVM = Rule(
+    "second-llvm",
+    "A process gets two copies of LLVM or MLIR.",
+    "Copies that share symbols register their options twice and abort; private copies cannot "
+    "exchange objects. Use one copy, or hide each.",
+)
 RULES = (DUPLICATE, SIZE_MISMATCH, SECOND_LLVM)
 
 # Messages from the code that owns each project's global registry. They survive stripping.
@@ -25,9 +40,6 @@ _REGISTRIES = {
     "Trying to register different dialects for the same namespace": "MLIR",
 }
 _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
-# More shared names than this are one library linked twice, not an accident of naming.
-_MOST_COLLISIONS = 2
-_OPTION_REGISTRY = re.compile(r"_ZN4llvm2cl6Option11addArgument")
 _PREFIX = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
@@ -40,6 +52,11 @@ def check(subject: Subject) -> Iterator[Finding]:
             reported.add(frozenset(pair))
             yield from _pair(subject, *pair, found[pair])
     yield from _private_llvm(subject, reported)
+
+
+def is_option_registry(name: str) -> bool:
+    """Whether it is the function with which LLVM registers an option."""
+    return name.startswith("_ZN4llvm2cl6Option11addArgument")
 
 
 def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Iterator[Finding]:
@@ -63,7 +80,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
     severity = _severity(subject, winner, loser, found)
     projects = sorted({each[1].upper() for each in map(_LLVM_NAME.match, names) if each})
     if 2 * sum(map(bool, map(_LLVM_NAME.match, names))) > len(names):
-        has_registry = any(_OPTION_REGISTRY.match(c.name) and c.is_used for c in found)
+        has_registry = any(is_option_registry(c.name) and c.is_used for c in found)
         severity = Severity.ERROR if has_registry else severity
         cause = f"{files[0].name} holds a second, static copy of {' and '.join(projects)}: {both}. "
         cause += f"{wins}, so the constructors of both copies run on one set of globals"
@@ -102,12 +119,7 @@ def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash
         return error_if(bool(used))
     # Working wheels often hold one static library twice, so only a visible conflict counts there.
     if subject.is_shipped(winner, loser) and {winner, loser} & subject.extensions:
-        is_collision = len(found) <= _MOST_COLLISIONS
-        for clash in used:
-            is_other_code = winner.content(clash.winning) != loser.content(clash.losing)
-            is_constructed = clash.name.startswith("_Z") and loser.is_writable(clash.losing)
-            if is_constructed or (is_collision and is_other_code):
-                return Severity.ERROR
+        return error_if(is_visible_conflict(winner, loser, found))
     return error_if(any(clash.differs_in_size for clash in used))
 
 

@@ -9,7 +9,12 @@ from triage.audit.loader import Load
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
-MISSING_ENTRY = Rule("missing-entry-point", "A plugin does not export what its host looks up.")
+MISSING_ENTRY = Rule(
+    "missing-entry-point",
+    "A plugin does not export what its host looks up.",
+    "The host opens the file and then cannot find its entry point. Export the function with C "
+    "linkage and default visibility.",
+)
 RULES = (MISSING_ENTRY,)
 
 ENTRY_POINTS = {

@@ -3,16 +3,28 @@
 import re
 from collections.abc import Iterator
 
-from triage.audit import naming, tvm
-from triage.audit.finding import Finding, Rule, Severity, error_if, examples
-from triage.audit.library_index import is_unconditional
+from triage.audit import naming, requirements, tvm
+from triage.audit.finding import (
+    MISSING_REQUIREMENT,
+    Finding,
+    Rule,
+    Severity,
+    doubt,
+    error_if,
+    examples,
+)
 from triage.audit.loader import Load
 from triage.audit.providers import Reason, reasons
 from triage.audit.rules.versions import absent_versions
 from triage.audit.subject import PYTHON_API, Subject
 from triage.binary.model import Binary, Format, Import
 
-UNRESOLVED = Rule("unresolved-import", "Nothing in scope exports a symbol that a file imports.")
+UNRESOLVED = Rule(
+    "unresolved-import",
+    "Nothing in scope exports a symbol that a file imports.",
+    "The loader stops with 'undefined symbol', at once or at the first call. Link the library "
+    "that defines it, at the build that was compiled against.",
+)
 RULES = (UNRESOLVED,)
 
 
@@ -83,28 +95,62 @@ def _findings(
     # Without a host, anything may be in the process before a plugin is.
     is_whole = load.root.is_program or load.root in subject.extensions or load.host is not None
     is_whole = is_whole and not (subject.is_python(load) and load.root not in subject.extensions)
-    doubt = _doubt(subject, load) if is_whole else "The program that loads it may export them."
+    hope = _hope(subject, load) if is_whole else "The program that loads it may export them."
     for reason in reasons(subject, load, importer, lacking):
         is_bound = importer.format is not Format.ELF and any(
             each.library for each in lacking if each.name in reason.names
         )
         if not is_bound and reason.provider and reason.provider not in load.scope:
-            if _is_shared_by_python(subject, load, reason):
+            if _is_shared_by_python(subject, load, reason.provider):
                 continue
             is_certain = is_whole and not load.unseen()
         elif reason.provider:
-            is_certain = _is_conclusive(subject, load, reason.provider, has_doubt=bool(doubt))
+            is_certain = _is_conclusive(subject, load, reason.provider, has_doubt=bool(hope))
         elif importer.format is Format.ELF and load.unseen():
             continue  # They are most likely in that library, which has a finding of its own.
+        elif (
+            is_whole and not is_bound and (unsettled := _unsettled(subject, load, importer, reason))
+        ):
+            yield unsettled
+            continue
         else:
-            is_certain = is_bound or not doubt
+            is_certain = is_bound or not hope
         cause = f"{importer.name} imports {examples(reason.names)}{reason.cause}"
-        fix = reason.fix
-        if not is_certain and doubt:
-            cause, fix = f"{cause} {doubt}", f"{fix} Use --host or --preload to say what is loaded."
+        cause, fix = cause + _other_version(subject, load, reason), reason.fix
+        if not is_certain and hope:
+            cause, fix = f"{cause} {hope}", f"{fix} Use --host or --preload to say what is loaded."
         severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
         files = [importer, *filter(None, [reason.provider, reason.evidence])]
-        yield UNRESOLVED.found(severity, files, [*reason.names, *reason.related], cause, fix)
+        topic = (
+            reason.provider.name + reason.fix.replace(importer.name, "") if reason.provider else ""
+        )
+        found = UNRESOLVED.found(
+            severity, files, [*reason.names, *reason.related], cause, fix, topic
+        )
+        yield found if is_certain else doubt(found)
+
+
+def _unsettled(subject: Subject, load: Load, importer: Binary, reason: Reason) -> Finding | None:
+    """For symbols that nothing has, if a requirement that we cannot see might."""
+    package = subject.package(load.root)
+    unmet = subject.index.requirements(package).unmet if package else []
+    if not (package and unmet) or load.root.is_program or all(map(PYTHON_API.match, reason.names)):
+        return None
+    cause = f"{importer.name} imports {examples(reason.names)}, which nothing that is at hand "
+    cause += f"defines. It may come with {examples(map(str, unmet))}."
+    fix = requirements.how_to_meet(unmet, package, subject.interpreter)
+    return doubt(
+        MISSING_REQUIREMENT.found(Severity.ERROR, [importer], reason.names, cause, fix, fix)
+    )
+
+
+def _other_version(subject: Subject, load: Load, reason: Reason) -> str:
+    """Names the requirements in scope that are installed at a version which is excluded."""
+    package = subject.package(load.root)
+    mismatched = subject.index.requirements(package).mismatched if package else []
+    in_scope = {each.path for each in (*load.scope, reason.provider) if each}
+    others = [u for u in mismatched if u.installed and in_scope.intersection(u.installed.libraries)]
+    return f" The package requires {examples(map(str, others))}." if others else ""
 
 
 def _hostless(subject: Subject, load: Load) -> Severity:
@@ -113,32 +159,30 @@ def _hostless(subject: Subject, load: Load) -> Severity:
 
 def _is_conclusive(subject: Subject, load: Load, provider: Binary, *, has_doubt: bool) -> bool:
     """Whether it settles the matter that `provider` almost has the symbol."""
-    is_elsewhere = subject.index.is_portable(load.root) and not subject.is_ours(provider)
+    is_elsewhere = subject.index.is_portable(load.root) and not subject.index.owner(provider)
     is_possible = has_doubt and (subject.is_shipped(load.root) or naming.is_runtime(provider.name))
     return not (is_elsewhere or is_possible)
 
 
-def _is_shared_by_python(subject: Subject, load: Load, reason: Reason) -> bool:
-    package = subject.package(load.root)
-    if package is None or reason.provider is None or load.root.is_program:
+def _is_shared_by_python(subject: Subject, load: Load, provider: Binary) -> bool:
+    """Whether Python code seems to put the provider in the global scope."""
+    package, owner = subject.package(load.root), subject.index.owner(provider)
+    if package is None or load.root.is_program:
         return False
-    is_dependency = package.is_distribution and reason.provider.path not in package.files
     # On macOS every library is global unless it is opened as local.
     is_global = package.is_distribution and load.root.format is Format.MACH_O
-    return is_dependency or is_global or package.shares_symbols
+    if is_global or package.shares_symbols or (owner and owner.shares_symbols):
+        return True
+    return any(provider in each.global_scope for each in subject.loads_before(load.root))
 
 
-def _doubt(subject: Subject, load: Load) -> str | None:
+def _hope(subject: Subject, load: Load) -> str | None:
     """Why a symbol that we cannot find may still be there."""
     if load.root.format is Format.MACH_O:
         return "On macOS, any library that is already in the process may supply them."
     if unseen := load.unseen():
         return f"They may be in {examples(unseen)}, which could not be read."
     package = subject.package(load.root)
-    if package is None or load.root.is_program:
-        return None
-    if package.shares_symbols:
+    if package and package.shares_symbols and not load.root.is_program:
         return "The package's Python code may load a library that has them."
-    if absent := list(filter(is_unconditional, subject.index.dependencies(package)[1])):
-        return f"They may come with {absent[0].name}, which is declared but not installed."
     return None

@@ -9,7 +9,12 @@ from triage.audit.finding import Finding, Rule, Severity, error_if, examples
 from triage.audit.subject import MODULE_MAKERS, Subject
 from triage.binary.model import Binary, Format
 
-MISSING_INIT = Rule("missing-init", "An extension does not export its module's init function.")
+MISSING_INIT = Rule(
+    "missing-init",
+    "An extension does not export its module's init function.",
+    "Python opens the file and then finds no PyInit_ function for its name. Export it, and give "
+    "the module and the file one name.",
+)
 RULES = (MISSING_INIT,)
 
 _INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")

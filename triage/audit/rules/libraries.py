@@ -7,104 +7,147 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.audit import naming, search
-from triage.audit.finding import Finding, Rule, Severity, error_if, examples
-from triage.audit.library_index import is_unconditional
-from triage.audit.loader import Load, Miss
+from triage.audit import naming, requirements, search
+from triage.audit.finding import (
+    MISSING_REQUIREMENT,
+    Finding,
+    Rule,
+    Severity,
+    doubt,
+    error_if,
+    examples,
+)
+from triage.audit.loader import Load, Miss, is_from_machine
 from triage.audit.package import Package
+from triage.audit.requirements import Unmet
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
 
-MISSING_LIBRARY = Rule("missing-library", "The loader will not find a library that is needed.")
+MISSING_LIBRARY = Rule(
+    "missing-library",
+    "The loader will not find a library that is needed.",
+    "The loader stops with 'cannot open shared object file'. A wheel must bundle, or require, "
+    "every library that its tag does not promise.",
+)
 RULES = (MISSING_LIBRARY,)
+
+_BUNDLE = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
 
 
 @dataclass(frozen=True)
 class _Verdict:
+    """Libraries with the same `topic` are missing for one reason. A doubt is about Python code."""
+
     severity: Severity
     cause: str
     fix: str
     evidence: Path | None = None
+    topic: str = ""
+    rule: Rule = MISSING_LIBRARY
+    is_doubt: bool = False
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """Yields one finding for each missing library, however many files need it."""
-    found: dict[tuple[str, Severity], list[tuple[Binary, _Verdict]]] = defaultdict(list)
+    """Yields one finding for each missing library of a package, however many files need it."""
+    found: dict[tuple[str, str, Severity], list[tuple[Miss, _Verdict]]] = defaultdict(list)
     for load in subject.loads:
         package = subject.package(load.root) or Package(load.root.path.parent, ())
         for miss in load.misses:
             if verdict := _judge(subject, package, load, miss):
-                found[miss.need.name, verdict.severity].append((miss.importer, verdict))
-    for (name, severity), cases in found.items():
-        importers, verdict = list(dict.fromkeys(case[0] for case in cases)), cases[0][1]
-        names = list(dict.fromkeys(each.name for each in importers))
-        yield MISSING_LIBRARY.found(
+                found[package.name, miss.need.name, verdict.severity].append((miss, verdict))
+    for (owner, name, severity), cases in found.items():
+        importers, (miss, verdict) = (
+            list(dict.fromkeys(case[0].importer for case in cases)),
+            cases[0],
+        )
+        # Whether this machine happens to have it does not matter to a wheel.
+        is_here = miss.substitute and is_from_machine(miss.substitute)
+        finding = verdict.rule.found(
             severity,
             [*importers, *filter(None, [verdict.evidence])],
             [name],
-            f"{name} is needed by {examples(names)}, and is not found. {verdict.cause}",
+            f"{name} is needed by {examples(each.name for each in importers)}, and is not "
+            f"{'in the wheel' if is_here else 'found'}. {verdict.cause}",
             verdict.fix,
+            verdict.topic and f"{owner} {verdict.topic}",
         )
+        yield doubt(finding) if verdict.is_doubt else finding
 
 
 def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict | None:
-    name = miss.need.name
+    name, policy = miss.need.name, subject.index.policy(miss.importer)
     if load.program.is_program and search.is_only_in_skipped_folders(name, miss.importer):
         cause = f"The system has it, but {miss.importer.name} was linked with -z nodefaultlib."
         return _Verdict(Severity.ERROR, cause, "Link it without that option.")
-    if miss.need.is_optional or naming.is_part_of_system(name):
+    if miss.need.is_optional or (policy.allows(name) if policy else naming.is_part_of_system(name)):
         return None
     if naming.is_python(name) and miss.importer.format is Format.PE:
         return None
-    is_essential = _is_essential(subject, package, load.root)
-    if miss.substitute is None:
+    is_essential = subject.is_essential(load.root)
+    library = miss.substitute
+    if library is None or (
+        policy and is_from_machine(library) and not subject.index.owner(library)
+    ):
         unusable = _unusable(subject, load, miss, is_essential)
         return unusable or _absent(subject, package, load, miss, is_essential)
     if not is_essential and load.root.format is Format.PE:
         return None  # Whatever opens a plugin has most likely loaded the plugin's DLLs.
-    verdict = _out_of_reach(subject, package, miss, miss.substitute, is_essential)
+    verdict = _out_of_reach(subject, package, load, miss, library)
     if verdict and any(map(subject.index.damage_at, miss.tried)):
         return _unusable(subject, load, miss, is_essential)
     return verdict
 
 
-def _is_essential(subject: Subject, package: Package, root: Binary) -> bool:
-    """Whether the package is of no use without it. Tools and optional backends are not."""
-    if not package.is_distribution or root in subject.extensions:
-        return True
-    members = [each for each in subject.binaries if subject.package(each) is package]
-    if any(each in subject.extensions for each in members):
-        return False
-    roots = {each.path for each in members if not subject.is_needed(each)}
-    return root.is_program or len(roots) == 1 or package.preloads(root.path)
-
-
 def _out_of_reach(
-    subject: Subject, package: Package, miss: Miss, library: Binary, is_essential: bool
+    subject: Subject, package: Package, load: Load, miss: Miss, library: Binary
 ) -> _Verdict | None:
     """The library is there. All is well if something has loaded it, or shown the way, before."""
     importer, name = miss.importer, naming.base_name(miss.need.name)
-    is_own = subject.package(library) is package or library.path in package.files
-    if package.is_distribution and not is_own:
-        return None  # Importing the dependency loads it.
+    owner, is_essential = subject.index.owner(library) or package, subject.is_essential(load.root)
+    is_required = package.is_distribution and owner.is_distribution and owner.name != package.name
     is_windows = importer.format is Format.PE
-    if package.preloads(library.path) or (is_windows and package.extends_dll_path):
+    if is_windows and (package.extends_dll_path or owner.extends_dll_path):
         return None
+    if is_required and not is_essential:
+        return None
+    if not load.root.is_program:
+        before = subject.loads_before(load.root)
+        if any(each.has_loaded(miss.need.name) or library in each.added for each in before):
+            return None
+    if package.preloads(library.path) or (is_required and importer.format is not Format.ELF):
+        return None
+    if is_required:
+        return _not_imported(package, owner, importer, library)
     if library.name != name and not is_windows:
         cause = f"The file that should be it is named {library.name}."
         fix = f"Ship it as {name}. A wheel cannot hold the links that lead to it in a build tree."
         return _Verdict(error_if(is_essential), cause, fix, library.path)
     folder = os.path.relpath(library.path.parent, importer.path.parent)
     where = f"beside {importer.name}" if folder == "." else f"in the folder {folder}"
-    cause = f"It is {where}. {_searched(miss)}"
+    cause, fix = f"It is {where}. {_searched(miss)}", _reach(importer, folder)
     # A repair tool gives every file its own way to what it bundles.
     for other in () if naming.is_hash_renamed(name) else subject.loads:
         module = naming.module_name(other.root.path)
         finds_it = library in other.added and all(m.substitute is not library for m in other.misses)
         if finds_it and other.root in subject.extensions and package.imports(module):
             cause += f" This works only if {module} is imported first."
-            return _Verdict(Severity.WARNING, cause, _reach(importer, folder), library.path)
-    return _Verdict(error_if(is_essential), cause, _reach(importer, folder), library.path)
+            return _Verdict(Severity.WARNING, cause, fix, library.path, module, is_doubt=True)
+    return _Verdict(error_if(is_essential), cause, fix, library.path, str(library.path.parent))
+
+
+def _not_imported(package: Package, owner: Package, importer: Binary, library: Binary) -> _Verdict:
+    """A requirement has the library, but no search path and no import is seen to load it."""
+    cause = f"The requirement {owner.name} has it, but no search path leads there, and nothing is "
+    cause += "seen to load it first."
+    start = (
+        importer.path.parent.relative_to(package.root)
+        if package.root in importer.path.parents
+        else ""
+    )
+    fix = _reach(importer, os.path.relpath(library.path.parent, owner.root / start))
+    tops = (name.partition(".")[0] for name in owner.top_modules)
+    may_load = package.opens_libraries() or any(map(package.imports, tops))
+    return _Verdict(error_if(not may_load), cause, fix, None, owner.name, is_doubt=may_load)
 
 
 def _unusable(subject: Subject, load: Load, miss: Miss, is_essential: bool) -> _Verdict | None:
@@ -126,47 +169,105 @@ def _absent(
     subject: Subject, package: Package, load: Load, miss: Miss, is_essential: bool
 ) -> _Verdict:
     name = naming.base_name(miss.need.name)
-    bundle = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
-    if package.is_distribution and any(path.name == name for path in package.files):
-        return _Verdict(Severity.ERROR, "The package's RECORD lists it, but it is gone.", bundle)
-    near = next((b for b in subject.binaries if naming.stem(b.name) == naming.stem(name)), None)
-    is_near = (
-        near and near not in miss.chain and not near.is_program and near not in subject.extensions
-    )
-    like = (
-        f" There is {near.name}, but the loader goes by the exact name." if near and is_near else ""
-    )
+    if package.is_distribution and any(path.name == name for path in package.libraries):
+        return _Verdict(Severity.ERROR, "The package's RECORD lists it, but it is gone.", _BUNDLE)
+    near = _near_name(subject, package, miss)
+    like = f" There is {near.name}, but the loader goes by the exact name." if near else ""
+    if unmet := _possible_suppliers(subject, package, miss):
+        cause = f"It may come with {examples(map(str, unmet))}."
+        fix = requirements.how_to_meet(unmet, package, subject.interpreter)
+        if is_essential:
+            return _Verdict(Severity.ERROR, cause, fix, None, fix, MISSING_REQUIREMENT)
+        return _Verdict(Severity.WARNING, cause, fix, topic=fix)
+    like += _in_requirements(subject, package, name)
     if naming.is_hash_renamed(name):
-        return _Verdict(Severity.ERROR, f"Its name shows that it was bundled.{like}", bundle)
-    if naming.is_supplied_by_machine(name) or naming.is_python(name):
-        cause = "It is a driver or a system library, which the user's machine may have."
-        return _Verdict(Severity.WARNING, cause, "Install it where this file is used.")
-    if any(
-        naming.stem(each.name) == naming.stem(name)
-        for each in subject.index.dependencies(package)[0]
-    ):
-        cause = "A declared dependency has it, but is installed for another platform or version."
-        return _Verdict(Severity.NOTE, cause, "Audit the wheel of that dependency alongside.")
-    if absent := _possible_suppliers(subject, package, name):
-        cause = f"It may come with a declared dependency that is not installed: {examples(absent)}."
-        return _Verdict(Severity.WARNING, cause, "Install that, or audit its wheel alongside.")
+        return _Verdict(Severity.ERROR, f"Its name shows that it was bundled.{like}", _BUNDLE)
+    is_known = naming.is_driver(name) or naming.is_common(name) or naming.is_python(name)
     is_backend = package.is_distribution and load.root not in subject.extensions
-    if like or _is_sought_inside(package, miss):
-        fix = (
-            f"Ship it as {name} in a folder that is searched, or link to the library that is there."
-        )
-        is_third_party = is_backend and re.search(r"\.so\.\d", name) and not like
-        severity = error_if(is_essential and not is_third_party)
-        return _Verdict(severity, _searched(miss) + like, fix, near.path if near and like else None)
-    cause = f"{_searched(miss)} The machine that runs it may have it."
-    return _Verdict(Severity.WARNING, cause, f"Install it there. Or else: {bundle}")
+    is_inside = not (is_known or miss.substitute) and _is_sought_inside(package, miss)
+    is_third_party = is_backend and re.search(r"\.so\.\d", name) and not like
+    if (like and not naming.is_driver(name)) or (is_inside and is_essential and not is_third_party):
+        fix = f"Ship it as {name} in a folder that is searched, or link to the one that is there."
+        severity = error_if(is_essential and not is_known)
+        return _Verdict(severity, _searched(miss) + like, fix, near.path if near else None)
+    return _from_machine(subject, package, load, miss, like)
 
 
-def _possible_suppliers(subject: Subject, package: Package, name: str) -> list[str]:
-    absent = subject.index.dependencies(package)[1]
-    stem = naming.stem(name).replace("_", "-")
-    alike = [each.name for each in absent if stem in each.name.lower().replace("_", "-")]
-    return alike or [each.name for each in absent if is_unconditional(each)]
+def _from_machine(
+    subject: Subject, package: Package, load: Load, miss: Miss, like: str
+) -> _Verdict:
+    """The package leaves the library to the machine. A wheel may do that only as its tag says."""
+    name, policy = miss.need.name, subject.index.policy(miss.importer)
+    install = "Install it where this file is used."
+    if not subject.is_essential(load.root):
+        cause = f"Only a plugin or a tool needs it, which fails where it is not installed.{like}"
+        is_known = naming.is_driver(name) or naming.is_common(name)
+        severity = Severity.NOTE if is_known and package.wheel else Severity.WARNING
+        return _Verdict(severity, cause, install, topic="optional")
+    if naming.is_driver(name):
+        cause = f"It is a driver or a system library, which the user's machine must have.{like}"
+        return _Verdict(Severity.WARNING, cause, install, topic="driver")
+    if policy and policy.libc:
+        promise = f"The tag {policy.tag} does not promise it, so many machines lack it."
+    elif package.wheel and miss.importer.format is Format.MACH_O:
+        promise = "It is no part of macOS."
+    elif package.wheel and miss.importer.format is Format.PE and name.startswith(("lib", "zlib")):
+        promise = "It is no part of Windows."
+    else:
+        cause = f"{_searched(miss)} The machine that runs it may have it."
+        return _Verdict(Severity.WARNING, cause, f"Install it there. Or else: {_BUNDLE}")
+    is_optional = naming.is_common(name) and subject.is_on_demand(load.root)
+    fix = "Do not link an extension to libpython." if naming.is_python(name) else _BUNDLE
+    cause = f"{promise} {_searched(miss)}"
+    return _Verdict(error_if(not is_optional), cause, fix, topic=f"policy {fix}")
+
+
+def _near_name(subject: Subject, package: Package, miss: Miss) -> Binary | None:
+    """Another build or version of the library in the same package."""
+    others = subject.members.get(package, ()) if package.is_distribution else subject.binaries
+    stem = naming.stem(miss.need.name)
+    libraries = (b for b in others if not b.is_program and b not in subject.extensions)
+    return next((b for b in libraries if naming.stem(b.name) == stem and b not in miss.chain), None)
+
+
+def _in_requirements(subject: Subject, package: Package, name: str) -> str:
+    """Says which requirement has the library under another name, and at which version."""
+    for other in subject.index.requirements(package).packages:
+        for path in other.libraries:
+            if naming.stem(path.name) == naming.stem(name) and not naming.is_hash_renamed(
+                path.name
+            ):
+                return f" The requirement {other.name} {other.version} has {path.name} instead."
+    return ""
+
+
+def _possible_suppliers(subject: Subject, package: Package, miss: Miss) -> list[Unmet]:
+    """The requirements that are not at hand and might have the library."""
+    unmet, name = subject.index.requirements(package).unmet, miss.need.name
+    if not unmet or naming.is_runtime(name) or naming.is_python(name):
+        return []
+    # libc10.so says nothing of torch, but libtorch.so beside it does.
+    stems = {naming.stem(need.name) for each in miss.chain for need in each.needs}
+    stems = {word for stem in stems for word in re.split(r"[-_]", stem) if len(word) > 2}
+    folders = {part for path in miss.tried for part in _outside(package, path)[:2]}
+    named = [
+        each
+        for each in unmet
+        if any(word in each.requirement.name.lower() for word in stems - {"python"})
+        or folders.intersection(re.split(r"[-_]", each.requirement.name.lower()))
+    ]
+    if named or naming.is_driver(name) or naming.is_hash_renamed(name):
+        return named
+    return unmet if folders or not _is_sought_inside(package, miss) else []
+
+
+def _outside(package: Package, path: Path) -> tuple[str, ...]:
+    """The folders of a path that leads from the package into another one beside it."""
+    folder = Path(os.path.normpath(path)).parent
+    if not folder.is_relative_to(package.root):
+        return ()
+    parts = folder.relative_to(package.root).parts
+    return () if parts[:1] and parts[0] in package.top_folders else parts
 
 
 def _is_sought_inside(package: Package, miss: Miss) -> bool:
@@ -175,10 +276,8 @@ def _is_sought_inside(package: Package, miss: Miss) -> bool:
         return False
     if not package.is_distribution:
         return True
-    root = package.root
-    own = {root / path.relative_to(root).parts[0] for path in package.files if root in path.parents}
-    places = [Path(os.path.normpath(path)) for path in miss.tried]
-    return any(place.parent == root or own.intersection(place.parents) for place in places)
+    places = (Path(os.path.normpath(path)) for path in miss.tried)
+    return any(package.root in place.parents and not _outside(package, place) for place in places)
 
 
 def _searched(miss: Miss) -> str:

@@ -11,7 +11,12 @@ from triage.audit.loader import Load
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
-TWO_OPENMP = Rule("two-openmp", "A process gets two OpenMP runtimes.")
+TWO_OPENMP = Rule(
+    "two-openmp",
+    "A process gets two OpenMP runtimes.",
+    "Each runtime keeps its own threads and settings, and some abort when they meet. Link "
+    "everything to one shared runtime.",
+)
 RULES = (TWO_OPENMP,)
 
 # LLVM's and Intel's runtimes export GCC's entry point too.
@@ -37,6 +42,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         processes = [{_process(subject, load) for load in loads[each]} for each in (one, other)]
         if not fits(one, other) or not (shared or processes[0] & processes[1]):
             continue
+        if not shared and one.soname and one.soname == other.soname:
+            continue  # The loader knows a library by that name, and loads only the first.
         strict = [_LLVM_OR_INTEL in each.exports for each in (one, other)]
         if all(strict):
             effect = "The second to start aborts with OMP: Error #15"

@@ -13,9 +13,17 @@ from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
 
 WRONG_PLATFORM = Rule(
-    "wrong-platform", "A wheel or a host calls for an architecture that is absent."
+    "wrong-platform",
+    "A wheel or a host calls for an architecture that is absent.",
+    "The wheel installs, and then its files cannot be loaded. Build for every architecture of the "
+    "tag, or change the tag.",
 )
-WRONG_PYTHON = Rule("wrong-python", "An extension is named or linked for another Python.")
+WRONG_PYTHON = Rule(
+    "wrong-python",
+    "An extension is named or linked for another Python.",
+    "Python finds only files with its own suffixes, and they must be linked to it. Build with the "
+    "Python that the tag names.",
+)
 RULES = (WRONG_PLATFORM, WRONG_PYTHON)
 
 _SYSTEMS = {"linux": Format.ELF, "macosx": Format.MACH_O, "win": Format.PE}
@@ -30,10 +38,7 @@ _PYTHON_DLL = re.compile(r"python(\d)(\d+t?)(?:_d)?\.dll", re.IGNORECASE)
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    members: dict[Package, list[Binary]] = defaultdict(list)
-    for binary, package in subject.inputs.packages.items():
-        members[package].append(binary)
-    for package, binaries in members.items():
+    for package, binaries in subject.members.items():
         # The same module may come in several files, for several platforms and Pythons.
         modules: dict[Path, list[Binary]] = defaultdict(list)
         for binary in filter(subject.extensions.__contains__, binaries):

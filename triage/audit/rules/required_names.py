@@ -11,8 +11,18 @@ from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary, Format
 
-MISSING_EXPORT = Rule("missing-export", "A name from --require or an export list is not exported.")
-TVM_PREFIX = Rule("tvm-prefix", "A TVM library was built with a system_lib_prefix.")
+MISSING_EXPORT = Rule(
+    "missing-export",
+    "A name from --require or an export list is not exported.",
+    "Whoever looks the name up will not find it. The finding says whether it was hidden, renamed "
+    "or left out of the link.",
+)
+TVM_PREFIX = Rule(
+    "tvm-prefix",
+    "A TVM library was built with a system_lib_prefix.",
+    "load_module cannot find a module that has a prefix. Open it with ctypes and ask system_lib "
+    "for that prefix.",
+)
 RULES = (MISSING_EXPORT, TVM_PREFIX)
 
 # Each explanation reads the symbol tables again.

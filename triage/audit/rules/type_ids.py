@@ -11,8 +11,18 @@ from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary, Symbol
 
-SPLIT_TYPE_ID = Rule("split-type-id", "Two files that work together each have their own TypeID.")
-SPLIT_STATIC = Rule("split-static", "Two files that work together each have their own singleton.")
+SPLIT_TYPE_ID = Rule(
+    "split-type-id",
+    "Two files that work together each have their own TypeID.",
+    "A type is identified by a variable's address, and hiding the variable gives each file its "
+    "own. Export it from one library.",
+)
+SPLIT_STATIC = Rule(
+    "split-static",
+    "Two files that work together each have their own singleton.",
+    "Hiding an inline or template static gives each file its own copy. Export it from one library "
+    "if the two must share it.",
+)
 RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
 
 _TYPE_ID = re.compile(r"(?<!meta)type_?(?:id|tag|key)", re.IGNORECASE)
@@ -85,6 +95,8 @@ def _is_file_static(name: str) -> bool:
 
 def _is_identity(symbol: Symbol) -> bool:
     """By its name, or by being a byte for each type that is too small to hold anything."""
+    if symbol.address is None:
+        return False  # Each thread has its own, so the address identifies nothing.
     name = demangle(symbol.name)
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from triage.audit import naming, search
+from triage.audit import naming
 from triage.audit.finding import UNCHECKED, UNREADABLE, Finding, Rule, Severity, examples
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Format
@@ -39,28 +39,28 @@ def check(subject: Subject) -> Iterator[Finding]:
         f"Imports from a Python other than {version} were not checked",
         "Name that interpreter with --python.",
     )
-    yield from _from_this_machine(subject)
+    yield from _promised_but_rare(subject)
     for path in subject.inputs.linker_inputs:
         if error := subject.index.damaged.get(path):
             fix = "Build it again, if it should count as evidence."
             yield UNREADABLE.found(Severity.WARNING, [path], (), f"{path.name} {error}.", fix)
 
 
-def _from_this_machine(subject: Subject) -> Iterator[Finding]:
-    """A wheel that was never repaired loads well on the machine that built it."""
+def _promised_but_rare(subject: Subject) -> Iterator[Finding]:
+    """The manylinux policies allow desktop libraries that servers and containers lack."""
     taken = [
-        (importer, name)
-        for load in subject.loads
-        for (importer, name), library in load.links.items()
-        if subject.index.is_portable(importer)
-        and library.path.parent in search.system_folders()
-        and not (naming.is_part_of_system(name) or naming.is_python(name))
+        (binary, need.name)
+        for binary in subject.binaries
+        for need in binary.needs
+        if (policy := subject.index.policy(binary))
+        and policy.allows(need.name)
+        and naming.is_driver(need.name)
     ]
     if taken:
         importers, names = zip(*taken, strict=True)
-        cause = "The wheel takes libraries from this machine, and it is unknown whether other "
-        cause += f"machines have them: {examples(names)}."
-        fix = "Bundle them with auditwheel, or tell users to install them."
+        cause = f"The wheel takes {examples(names)} from the machine. Its tag allows that, but a "
+        cause += "server or a slim container may lack them, and the import then fails."
+        fix = "Tell users to install them, or offer a build without them."
         yield UNCHECKED.found(Severity.NOTE, importers, names, cause, fix)
 
 

@@ -12,7 +12,12 @@ from triage.audit.loader import Load
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Binding
 
-UNIQUE_MISMATCH = Rule("unique-mismatch", "Separate extensions share a variable that differs.")
+UNIQUE_MISMATCH = Rule(
+    "unique-mismatch",
+    "Separate extensions share a variable that differs.",
+    "glibc keeps one copy of a GNU_UNIQUE variable in a process, even under RTLD_LOCAL. Hide it, "
+    "or build with -fno-gnu-unique.",
+)
 RULES = (UNIQUE_MISMATCH,)
 
 

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from triage.audit import naming, search
 from triage.audit.finding import Finding, Rule, error_if, examples
 from triage.audit.providers import matching_build
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
 MISSING_VERSION = Rule(
-    "missing-version", "A library is older than the one that was linked against."
+    "missing-version",
+    "A library is older than the one that was linked against.",
+    "The loader stops with 'version not found'. Ship the library that was linked against, or link "
+    "against the older one.",
 )
 RULES = (MISSING_VERSION,)
 
@@ -20,10 +24,11 @@ def check(subject: Subject) -> Iterator[Finding]:
             for need in importer.needs:
                 library = load.links.get((importer, need.name))
                 if library and (lacking := absent_versions(library, need.versions)):
-                    # The system that a wheel is installed on need not be as old as this one.
-                    is_portable = subject.index.is_portable(load.root)
-                    is_certain = subject.is_ours(library) or not is_portable
-                    yield _finding(importer, library, lacking, is_certain)
+                    # What a wheel may ask of the system is a matter of its tag, not of this one.
+                    policy = subject.index.policy(importer)
+                    is_certain = not (policy and search.is_in_system_folder(library))
+                    if is_certain or not (policy and policy.libc):
+                        yield _finding(importer, library, lacking, is_certain)
 
 
 def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
@@ -36,15 +41,11 @@ def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
     return [each for each in needed if each not in library.versions]
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version)]
-
-
 def _finding(importer: Binary, library: Binary, lacking: list[str], is_certain: bool) -> Finding:
     names = [each.name for each in importer.imports if each.version in lacking]
     family = re.sub(r"[\d.]+$", "", lacking[0])
     near = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
-    newest = sorted(near or library.versions, key=_numbers)[-1:]
+    newest = sorted(near or library.versions, key=naming.numbers)[-1:]
     state = f"its newest version is {newest[0]}" if newest else "it has no versions"
     return MISSING_VERSION.found(
         error_if(is_certain),
