@@ -1,11 +1,11 @@
 """Every binary that the loader could pick, each read once."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 
-from triage.audit import naming, wheel
+from triage.audit import naming, search, wheel
 from triage.audit.interpreter import Interpreter
 from triage.audit.misplaced_file import libraries_near
 from triage.audit.package import Package
@@ -13,6 +13,8 @@ from triage.audit.policy import Policy, policy_of
 from triage.audit.requirements import Requirements, resolve
 from triage.binary.model import Binary, Format, UnreadableError
 from triage.binary.read import read_binaries
+
+_Outcome = tuple[Binary | None, tuple[Path, ...]]
 
 
 class LibraryIndex:
@@ -30,6 +32,8 @@ class LibraryIndex:
         self._read: dict[str, list[Binary]] = {}
         self._requirements: dict[Package, Requirements] = {}
         self._owners: dict[Path, Package] = {}
+        self._searches: dict[object, _Outcome] = {}
+        self._strays: dict[object, Binary | None] = {}
         self._nearby: dict[Path, list[Path]] = {}
         self._policies = {each: policy_of(each.tags) for each in wheels}
         for binary in audited:
@@ -70,13 +74,46 @@ class LibraryIndex:
         """The audited package, or the requirement of one, that has this file."""
         return self.audited.get(binary) or self._owners.get(binary.path)
 
+    def search(self, name: str, chain: Sequence[Binary], asks_system: bool) -> _Outcome:
+        """The library that the loader's search finds, and the places that explain its absence.
+
+        `chain` is the file that needs `name`, then the file that loaded that one, and so on.
+        """
+        importer = chain[0]
+        inherits = importer.format is not Format.ELF or not importer.runpath
+        if (
+            key := (name, tuple(chain) if inherits else importer, asks_system)
+        ) not in self._searches:
+            self._searches[key] = self._search(name, chain, asks_system)
+        return self._searches[key]
+
+    def _search(self, name: str, chain: Sequence[Binary], asks_system: bool) -> _Outcome:
+        importer = chain[0]
+        tried = tuple(search.own_places(name, chain, self.is_portable))
+        system = search.system_places(name, importer) if asks_system else ()
+        for path in itertools.chain(tried, system, search.processor_variants(tried)):
+            if found := self.first_at([path], importer):
+                return found, tried
+            if importer.format is Format.ELF and self.damaged and self.damage_at(path):
+                return None, (path,)  # glibc gives up here.
+        return None, tried
+
     def find_anywhere(self, need: str, like: Binary) -> Binary | None:
         """The library, wherever it is: by its file's name, or else by the name that it declares."""
         if naming.is_part_of_system(need) and (like.format is not Format.ELF):
             return None
+        if (
+            key := (need, self.owner(like) or like, like.format, like.architecture)
+        ) not in self._strays:
+            self._strays[key] = self._find_anywhere(need, like)
+        return self._strays[key]
+
+    def _find_anywhere(self, need: str, like: Binary) -> Binary | None:
         name, stem = naming.base_name(need).lower(), naming.stem(need)
         near = [path for path in self.candidates(like) if naming.stem(path.name) == stem]
-        others = chain(self._neighbours(like), (each for path in near for each in self.at(path)))
+        others = itertools.chain(
+            self._neighbours(like), (each for path in near for each in self.at(path))
+        )
         declared = (each.path for each in others if each.soname == need)
         named = (path for path in near if path.name.lower() == name)
         return self.first_at(named, like) or self.first_at(declared, like)

@@ -134,18 +134,14 @@ def _pick(
     is_promised = policy is None or policy.allows(need.name)
     if loaded and (is_promised or index.owner(loaded) or not is_from_machine(loaded)):
         return loaded, None
-    tried = search.own_places(need.name, chain, index.is_portable)
-    system = search.system_places(need.name, importer)
-    for path in (*tried, *(system if is_promised else ())):
-        if found := index.first_at([path], importer):
-            return found, None
-        if importer.format is Format.ELF and index.damage_at(path):
-            tried = [path]  # glibc gives up here.
-            break
-    substitute = index.find_anywhere(need.name, next(filter(index.owner, chain[::-1]), importer))
+    found, tried = index.search(need.name, chain, is_promised)
+    if found:
+        return found, None
+    root = next(filter(index.owner, chain[::-1]), importer)
+    substitute = index.find_anywhere(need.name, root)
     if not (substitute or is_promised):
-        substitute = loaded or index.first_at(system, importer)
-    return substitute, Miss(need, chain, tuple(tried), substitute)
+        substitute = loaded or index.search(need.name, chain, asks_system=True)[0]
+    return substitute, Miss(need, chain, tried, substitute)
 
 
 def _key(name: str, binary: Binary) -> str:

@@ -1,8 +1,9 @@
 """Where each platform's loader looks for a library."""
 
+import glob
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from triage.binary.model import Binary, Format
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
 _LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
 _PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
-_HWCAPS = ("x86-64-v2", "x86-64-v3", "x86-64-v4", "power9", "power10", "z13", "z14", "z15", "z16")
+_default_folders = cache(host.default_library_folders)
 
 
 def own_places(
@@ -38,23 +39,27 @@ def own_places(
     if importer.format is Format.ELF and not is_portable(importer):
         places += _expand(host.library_path(), chain[-1], chain, is_portable=False)
     places += _expand(importer.runpath, importer, chain, is_portable(importer))
-    variants = _HWCAPS if importer.format is Format.ELF else ()
-    special = (
-        folder / "glibc-hwcaps" / variant / name for folder in places for variant in variants
-    )
-    # The loader prefers these, but they serve only some processors: the plain build is the test.
-    return [folder / name for folder in places] + [path for path in special if os.path.isfile(path)]  # noqa: PTH113
+    return [folder / name for folder in places]
 
 
-def system_places(name: str, importer: Binary) -> list[Path]:
+def processor_variants(places: Iterable[Path]) -> Iterator[Path]:
+    """The builds for newer processors that glibc would find beside these paths.
+
+    It prefers them, but they serve only some machines. So the plain build is the one to audit.
+    """
+    for place in places:
+        yield from sorted(place.parent.glob(f"glibc-hwcaps/*/{glob.escape(place.name)}"))
+
+
+def system_places(name: str, importer: Binary) -> Iterator[Path]:
     """The paths in the system's folders that the loader tries, in order."""
-    if importer.format is not Format.ELF or "/" in name:
-        return []
-    indexed = host.indexed_libraries().get(name, [])
-    defaults = host.default_library_folders()
-    if importer.skips_default_folders:
-        return [path for path in indexed if not any(map(path.is_relative_to, defaults))]
-    return [*indexed, *(folder / name for folder in defaults)]
+    if importer.format is Format.ELF and "/" not in name:
+        indexed = host.indexed_libraries().get(name, [])
+        if importer.skips_default_folders:
+            yield from (p for p in indexed if not any(map(p.is_relative_to, _default_folders())))
+        else:
+            yield from indexed
+            yield from (folder / name for folder in _default_folders())
 
 
 def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
@@ -81,7 +86,7 @@ def is_in_system_folder(library: Binary) -> bool:
 def system_folders() -> frozenset[Path]:
     """The folders in which this machine keeps its libraries."""
     indexed = {path.parent for paths in host.indexed_libraries().values() for path in paths}
-    return frozenset(folder.resolve() for folder in (*indexed, *host.default_library_folders()))
+    return frozenset(folder.resolve() for folder in (*indexed, *_default_folders()))
 
 
 def _expand(

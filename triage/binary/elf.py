@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
 
@@ -158,14 +159,16 @@ def _symbols(
     return exports, imports, looked_up
 
 
-def _hidden_symbols(path: Path, exported: Container[str]) -> Iterator[Symbol]:
+def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> Iterator[Symbol]:
     try:
         with path.open("rb") as stream:
             table = ElfFile(stream).full_symbol_table()
         if table is None:
             return
         is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
-        rows = table.entries[is_code_or_data & table.defined]
+        rows = table.entries[
+            (np.isin(table.types, _DATA) if only_data else is_code_or_data) & table.defined
+        ]
         for start in range(0, len(rows), 1 << 14):
             batch = rows[start : start + (1 << 14)]
             columns = [batch[key].tolist() for key in ("info", "size", "value")]

@@ -80,6 +80,15 @@ class _Slice:
         """The numbers that `layout` picks from each command of this kind."""
         return [struct.unpack_from(f"<{layout}", body) for k, body in self.commands if k == kind]
 
+    def constants(self) -> Iterator[range]:
+        """Where in the whole file its sections of strings and other constants are."""
+        segments = (body[72:] for kind, body in self.commands if kind == _LC_SEGMENT_64)
+        for name, size, offset in (
+            s for body in segments for s in struct.iter_unpack("<16s24xQI28x", body)
+        ):
+            if name.rstrip(b"\0") in (b"__cstring", b"__const"):
+                yield range(self.span.start + offset, self.span.start + offset + size)
+
     def symbols(self) -> SymbolTable:
         offset, count, strings, size = next(iter(self.fields(_LC_SYMTAB, "8x4I")), (0, 0, 0, 0))
         columns = [("name", "<u4"), ("type", "u1"), ("section", "u1"), ("description", "<u2")]
@@ -147,11 +156,13 @@ def _linked(path: Path, file: _Slice) -> Binary:
         partial(_hidden_symbols, path, file.span) if _is_hidden(table).any() else None,
         rpath=tuple(_string_of(body) for kind, body in file.commands if kind == _LC_RPATH),
         demands=Demands(macos=next(((major, minor) for minor, major in oldest), None)),
-        constants=(file.span,),
+        constants=tuple(file.constants()) or (file.span,),
     )
 
 
-def _hidden_symbols(path: Path, span: range) -> Iterator[Symbol]:
+def _hidden_symbols(path: Path, span: range, only_data: bool) -> Iterator[Symbol]:
+    if only_data:
+        return  # The table does not say which they are.
     # The loader never reads these names, so damage to them is no fault of the library.
     with suppress(UnreadableError, OSError), path.open("rb") as stream:
         table = _Slice(stream, span).symbols()

@@ -112,7 +112,7 @@ class Binary:
     exports: Mapping[str, tuple[Symbol, ...]] = field(repr=False)
     imports: tuple[Import, ...] = field(repr=False)
     """Without weak ones, which may stay unresolved."""
-    read_hidden: Callable[[], Iterable[Symbol]] | None = field(default=None, repr=False)
+    read_hidden: Callable[[bool], Iterable[Symbol]] | None = field(default=None, repr=False)
     """Reads the definitions that are not exported. None if the file is stripped."""
     rpath: tuple[str, ...] = ()
     """Searched for the needs of this file, and of all that it loads."""
@@ -139,9 +139,9 @@ class Binary:
     def is_stripped(self) -> bool:
         return self.read_hidden is None
 
-    def hidden_symbols(self) -> Iterable[Symbol]:
+    def hidden_symbols(self, only_data: bool = False) -> Iterable[Symbol]:
         """The definitions that are not exported, read anew at each call."""
-        return self.read_hidden() if self.read_hidden else ()
+        return self.read_hidden(only_data) if self.read_hidden else ()
 
     def offers(self, name: str) -> bool:
         """Whether `dlsym` finds it, which passes over all versions but the default."""
@@ -186,7 +186,8 @@ class Binary:
             for span in self.constants or [range(size)]:
                 for start in range(span.start, min(span.stop, size), _CHUNK):
                     file.seek(start)
-                    yield file.read(min(_CHUNK + _OVERLAP, span.stop - start))
+                    first = b"\0" * (start == span.start)  # As if a string had ended before.
+                    yield first + file.read(min(_CHUNK + _OVERLAP, span.stop - start))
 
     def _segment(self, symbol: Symbol) -> Segment | None:
         if symbol.address is None:

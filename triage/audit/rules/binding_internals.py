@@ -24,7 +24,7 @@ RULES = (BINDING_INTERNALS,)
 # The key under which each library keeps its tables. nanobind joins its key from two strings.
 _PYBIND11 = re.compile(rb"__pybind11_internals_v\d\w*(?=\0)")
 _NANOBIND = re.compile(
-    rb"(?:__nb_internals_)?(?:v\d+_(?:system|gcc|clang|msvc|icc|mingw)|system_)\w*[^\W_](?=\0|_+\0)"
+    rb"\0((?:__nb_internals_)?(?:v\d+_)?[a-z]+_(?:lib(?:std)?cpp|md|mt)\w*)(?=\0)"
 )
 _NANOBIND_KEY = "__nb_internals_"
 # The name in the typeinfo of a class, inside a namespace or outside.
@@ -90,13 +90,13 @@ def _key(binary: Binary) -> tuple[str, str] | None:
     if keys := binary.strings(_PYBIND11):
         return "pybind11", min(keys)
     keys = binary.strings(_NANOBIND) if binary.mentions([_NANOBIND_KEY]) else set()
-    return ("nanobind", max(keys, key=len).removeprefix(_NANOBIND_KEY)) if keys else None
+    return ("nanobind", max(keys, key=len).removeprefix(_NANOBIND_KEY).strip("_")) if keys else None
 
 
 def _types(binary: Binary) -> set[str]:
     """The classes that it has typeinfo for, its own or imported."""
     names = {f"_ZTI{each}" for each in binary.strings(_TYPE_NAME)}
-    names.update(each.name for each in binary.imports if each.name.startswith("_ZTI"))
+    names.update(each.name for each in binary.imports if re.match(r"_ZTI[N\d]", each.name))
     spelled = (text for name in names if (text := demangle(name)) != name)
     classes = (each.removeprefix("typeinfo for ") for each in spelled)
     return {each for each in classes if not _NOT_BOUND.match(each)}

@@ -21,7 +21,7 @@ DWARF_BUDGET = 8 << 20
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    edges = abi_edges(subject).items()
+    edges = abi_edges(subject).items() if any(each.debug_size for each in subject.ours) else ()
     pairs = {pair: names for pair, names in edges if all(each.debug_size for each in pair)}
     types: dict[Binary, Types] = {}
     skipped: dict[Binary, None] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from triage.audit import absence, naming
 from triage.audit.absence import Absence
-from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.finding import Finding, Rule, Severity, examples
 from triage.audit.subject import MODULE_MAKERS, Subject
 from triage.binary.model import Binary, Format
 
@@ -38,7 +38,9 @@ def check(subject: Subject) -> Iterator[Finding]:
         if why is None and _is_for_ctypes(subject, binary, module):
             plain.append(binary)
             continue
-        severity = error_if(_is_meant_for_import(subject, binary, module))
+        severity = (
+            Severity.ERROR if _is_meant_for_import(subject, binary, module) else Severity.NOTE
+        )
         why = why or _unnamed_cause(binary)
         cause = f"{binary.name} does not export {name}, which `import {module}` calls. {why.cause}"
         if severity is not Severity.ERROR:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from triage.audit import naming, requirements, search
@@ -56,6 +57,8 @@ def check(subject: Subject) -> Iterator[Finding]:
             if verdict := _judge(subject, package, load, miss):
                 found[package.name, miss.need.name, verdict.severity].append((miss, verdict))
     for (owner, name, severity), cases in found.items():
+        if any((owner, name, worse) in found for worse in takewhile(severity.__ne__, Severity)):
+            continue  # That optional parts need it too is no news.
         importers, (miss, verdict) = (
             list(dict.fromkeys(case[0].importer for case in cases)),
             cases[0],
@@ -131,7 +134,8 @@ def _out_of_reach(
         finds_it = library in other.added and all(m.substitute is not library for m in other.misses)
         if finds_it and other.root in subject.extensions and package.imports(module):
             cause += f" This works only if {module} is imported first."
-            return _Verdict(Severity.WARNING, cause, fix, library.path, module, is_doubt=True)
+            severity = Severity.WARNING if is_essential else Severity.NOTE
+            return _Verdict(severity, cause, fix, library.path, module, is_doubt=True)
     return _Verdict(error_if(is_essential), cause, fix, library.path, str(library.path.parent))
 
 
@@ -187,7 +191,8 @@ def _absent(
     is_inside = not (is_known or miss.substitute) and _is_sought_inside(package, miss)
     is_third_party = is_backend and re.search(r"\.so\.\d", name) and not like
     if (like and not naming.is_driver(name)) or (is_inside and is_essential and not is_third_party):
-        fix = f"Ship it as {name} in a folder that is searched, or link to the one that is there."
+        fix = f"Ship it as {name} in a folder that is searched"
+        fix += ", or link to the one that is there." if like else "."
         severity = error_if(is_essential and not is_known)
         return _Verdict(severity, _searched(miss) + like, fix, near.path if near else None)
     return _from_machine(subject, package, load, miss, like)

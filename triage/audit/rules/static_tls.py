@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from triage.audit.finding import Finding, Rule, error_if, examples
+from triage.audit.finding import Finding, Rule, Severity, examples
 from triage.audit.subject import Subject
 
 STATIC_TLS = Rule(
@@ -20,7 +20,9 @@ FIX = "Compile without the initial-exec TLS model, or make the thread-local vari
 
 def check(subject: Subject) -> Iterator[Finding]:
     for load in subject.loads:
-        users = [each for each in load.added if each.demands.static_tls]
+        users = [
+            each for each in load.added if each.demands.static_tls and each.name != "libc.so.6"
+        ]
         users.sort(key=lambda each: -each.demands.static_tls)
         if load.root.is_program or not any(map(subject.is_ours, users)):
             continue
@@ -31,8 +33,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             limit = "glibc has about 1,700 in all"
         else:
             continue
+        # An allocator that nothing imports is there for LD_PRELOAD, which has no such limit.
         yield STATIC_TLS.found(
-            error_if(subject.is_essential(load.root)),
+            Severity.ERROR if subject.is_essential(load.root) else Severity.NOTE,
             [*users, load.root],
             (),
             f"{total:,} bytes of static TLS (thread-local storage in the initial-exec model) are "

@@ -20,7 +20,7 @@ RULES = (TAG_TOO_OLD,)
 
 def check(subject: Subject) -> Iterator[Finding]:
     for package, binaries in subject.members.items():
-        for binary in sorted(binaries, key=lambda each: not subject.is_essential(each)):
+        for binary in binaries:
             if (policy := subject.index.policy(binary)) and policy.libc and not policy.is_musl:
                 yield from _linux(subject, package, binary, policy)
             elif package.wheel and binary.format is Format.MACH_O:
@@ -32,13 +32,12 @@ def _linux(subject: Subject, package: Package, binary: Binary, policy: Policy) -
         return  # A helper for another processor.
     bundled = {path.name for path in package.libraries}
     needs = [n for n in binary.needs if policy.allows(n.name) and n.name not in bundled]
-    severity = error_if(subject.is_essential(binary))
     if newer := [v for need in needs for v in need.versions if not policy.allows_version(v)]:
         newer = sorted(set(newer), key=naming.numbers, reverse=True)
         names = [each.name for v in newer for each in binary.imports if each.version == v]
         tag = oldest_tag_for(newer, binary.architecture)
         yield TAG_TOO_OLD.found(
-            severity,
+            error_if(subject.is_essential(binary)),
             [binary],
             [*newer, *names],
             f"{binary.name} needs {examples(newer)}{' for ' + examples(names) if names else ''}, "

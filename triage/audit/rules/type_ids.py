@@ -55,7 +55,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         both = f"{user.name} and {provider.name} each have their own"
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
         fix += "template and its arguments), or define it in one library and export it from there."
-        if ids := [name for name in split if _is_identity(ours[name])]:
+        ids = [name for name in split if _is_identity(ours[name])]
+        if ids := [name for name in ids if not is_shipped or _may_cross(name, crossing)]:
             cause = f"{both} {examples(ids)}, because it is hidden or bound locally. Its address "
             cause += "is a type's identity, so casts and lookups across the two fail."
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
@@ -65,6 +66,15 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
+
+
+def _may_cross(name: str, crossing: set[str]) -> bool:
+    """Whether a call between the files names each namespaced class that the id stands for.
+
+    Released packages hold many ids, from libraries that they embed, whose objects never pass.
+    """
+    classes = re.findall(r"(?:\w+::)+(\w+)(?=[>,])", demangle(name))
+    return all(any(f"{len(each)}{each}" in symbol for symbol in crossing) for each in classes)
 
 
 def _in_lookup_order(subject: Subject, user: Binary, provider: Binary) -> list[Binary]:
@@ -78,7 +88,7 @@ def _variables(binary: Binary) -> dict[str, Symbol]:
     exported = (symbols[0] for symbols in binary.exports.values())
     return {
         symbol.name: symbol
-        for symbol in chain(exported, binary.hidden_symbols())
+        for symbol in chain(exported, binary.hidden_symbols(only_data=True))
         if symbol.is_data
         and symbol.name.startswith("_Z")
         and not _SAFE.match(symbol.name)
