@@ -61,6 +61,10 @@ class LibraryIndex:
         """The first binary at `paths` for the platform of `like`, as the loader picks it."""
         return next((each for path in paths for each in self.at(path) if fits(each, like)), None)
 
+    def on_this_machine(self, name: str) -> list[Binary]:
+        """The system's library of this name, for whichever processor."""
+        return next(filter(None, map(self.at, search.indexed_places(name))), [])
+
     def is_portable(self, binary: Binary) -> bool:
         """Whether it comes from a wheel, and so will run on other machines."""
         return binary in self.audited and self.audited[binary].wheel is not None

@@ -46,11 +46,7 @@ class ModuleCode:
 
     def __init__(self, name: str, source: bytes, is_package: bool) -> None:
         self._name, self._package = name, name if is_package else name.rpartition(".")[0]
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._body = ast.parse(source).body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            self._body = []
+        self._body = parse(source)
         self._functions = {f.name: f for f in self._body if isinstance(f, ast.FunctionDef)}
         self._aliases: dict[str, str] = {}
         self._values: dict[str, list[ast.AST]] | None = None
@@ -114,6 +110,15 @@ class ModuleCode:
             words |= new
             pending += (value for word in new for value in self._values.get(word, ()))
         return words
+
+
+def parse(source: bytes) -> list[ast.stmt]:
+    """The statements of a module, or none if this Python cannot read them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
 
 
 def _is_not_taken(test: ast.expr) -> bool:

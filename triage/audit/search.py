@@ -54,12 +54,17 @@ def processor_variants(places: Iterable[Path]) -> Iterator[Path]:
 def system_places(name: str, importer: Binary) -> Iterator[Path]:
     """The paths in the system's folders that the loader tries, in order."""
     if importer.format is Format.ELF and "/" not in name:
-        indexed = host.indexed_libraries().get(name, [])
+        indexed = indexed_places(name)
         if importer.skips_default_folders:
             yield from (p for p in indexed if not any(map(p.is_relative_to, _default_folders())))
         else:
             yield from indexed
             yield from (folder / name for folder in _default_folders())
+
+
+def indexed_places(name: str) -> list[Path]:
+    """Where this machine's `ld.so.cache` has a library."""
+    return host.indexed_libraries().get(name, [])
 
 
 def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:

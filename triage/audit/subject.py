@@ -103,6 +103,18 @@ class Subject:
         chain = tuple(each for each in (*self.python, *self._preloads) if fits(each, like))
         return self._imports.loads(modules, self._process(chain), like)
 
+    def first_load(self, binary: Binary) -> Load:
+        """The first of the loads that has this file in scope."""
+        return self._first_loads[binary]
+
+    def builds_of_modules(self, package: Package) -> list[list[Binary]]:
+        """The extensions by module. One may come in several files, for platforms and Pythons."""
+        modules: dict[Path, list[Binary]] = {}
+        for binary in filter(self.extensions.__contains__, self.members[package]):
+            key = binary.path.with_name(f"{binary.name.partition('.')[0]}.")
+            modules.setdefault(key, []).append(binary)
+        return list(modules.values())
+
     def modules_for(self, root: Binary) -> list[str]:
         """What to import to have it loaded: itself, or else the top of its package."""
         if (package := self.package(root)) is None:
@@ -153,6 +165,10 @@ class Subject:
             if binary not in self.inputs.packages
         }
         return {binary for package, binary in pairs if _belongs_to(package, binary.path)}
+
+    @cached_property
+    def _first_loads(self) -> dict[Binary, Load]:
+        return {binary: load for load in self.loads[::-1] for binary in load.scope}
 
     @cached_property
     def _roots(self) -> dict[Binary, list[Binary]]:

@@ -11,11 +11,14 @@ from triage.audit.trial_import import IMPORT_FAILED
 
 _FILES = (
     "init_function",
+    "missing_module",
     "entry_points",
     "required_names",
     "lost_exports",
     "platforms",
+    "python_tags",
     "tag_versions",
+    "musl_symbols",
     "processor_level",
     "stable_abi",
     "numpy_abi",

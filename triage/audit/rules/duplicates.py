@@ -63,7 +63,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
     is_runtime = naming.is_runtime(winner.name) or naming.is_runtime(loser.name)
     is_runtime = is_runtime or "Py_Initialize" in winner.exports
     if is_runtime:  # Reserved names are a static copy of the runtime, which is made to merge.
-        found = [c for c in found if not c.name.startswith("_") and subject.is_ours(loser)]
+        found = [c for c in found if not c.name.startswith(("_", "Py")) and subject.is_ours(loser)]
     if not found:
         return
     found.sort(

@@ -27,6 +27,14 @@ UNRESOLVED = Rule(
 )
 RULES = (UNRESOLVED,)
 
+_C_LIBRARY = ("libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "libgcc_s.so.1")
+# Reserved names differ between processors, and musl or a later glibc has the others.
+_NOT_IN_EVERY_LIBC = re.compile(
+    r"_(?!Z|Py)|ns_|(?:at_quick_exit|atexit|fgetln|fpurge|getdents|h_errno|issetugid|membarrier"
+    r"|optreset|posix_\w+|pthread_\w+|res_init|sigsetjmp|strlc(?:at|py)|tc[gs]etwinsize|crypt\w*"
+    r"|[fl]?stat\w*|mknod\w*)$"
+)
+
 
 def check(subject: Subject) -> Iterator[Finding]:
     seen: set[tuple[Binary, str]] = set()
@@ -58,9 +66,39 @@ def _is_unresolved(
         return not _may_export(load, library, wanted.name)
     if supplier or (library and wanted.version and absent_versions(library, (wanted.version,))):
         return False
+    if (
+        not wanted.version
+        and importer.format is Format.ELF
+        and _is_in_runtime(subject, load, wanted.name)
+    ):
+        return False
     if PYTHON_API.match(wanted.name):
         return _knows_python(subject, load)
     return not (tvm.RUNTIME_API.match(wanted.name) and not load.host and tvm.is_library(importer))
+
+
+def _stand_ins(subject: Subject, name: str) -> list[Binary]:
+    """This machine's builds of a system library that a wheel for another Linux needs."""
+    names = _C_LIBRARY if re.match(r"libc\.|ld[-6]", name) else [name]
+    return [each for known in names for each in subject.index.on_this_machine(known)]
+
+
+def _unseen(subject: Subject, load: Load) -> list[str]:
+    """The libraries in scope of whose exports we know nothing."""
+    policy = subject.index.policy(load.root)
+    return [
+        name
+        for name in load.unseen()
+        if not (policy and policy.allows(name) and _stand_ins(subject, name))
+    ]
+
+
+def _is_in_runtime(subject: Subject, load: Load, name: str) -> bool:
+    """Whether a system library of another processor or libc most likely has the symbol."""
+    if not (subject.index.policy(load.root) and (unseen := load.unseen())):
+        return False
+    libraries = (each for library in unseen for each in _stand_ins(subject, library))
+    return bool(_NOT_IN_EVERY_LIBC.match(name)) or any(name in each.exports for each in libraries)
 
 
 def _may_export(load: Load, library: Binary, name: str) -> bool:
@@ -103,11 +141,11 @@ def _findings(
         if not is_bound and reason.provider and reason.provider not in load.scope:
             if _is_shared_by_python(subject, load, reason.provider):
                 continue
-            is_certain = is_whole and not load.unseen()
+            is_certain = is_whole and not _unseen(subject, load)
         elif reason.provider:
             is_certain = _is_conclusive(subject, load, reason.provider, has_doubt=bool(hope))
-        elif importer.format is Format.ELF and load.unseen():
-            continue  # They are most likely in that library, which has a finding of its own.
+        elif not is_bound and _are_in_unseen(subject, load, reason):
+            continue
         elif (
             is_whole and not is_bound and (unsettled := _unsettled(subject, load, importer, reason))
         ):
@@ -128,6 +166,15 @@ def _findings(
             severity, files, [*reason.names, *reason.related], cause, fix, topic
         )
         yield found if is_certain else doubt(found)
+
+
+def _are_in_unseen(subject: Subject, load: Load, reason: Reason) -> bool:
+    """Whether they are most likely in a library that is missing, or in a framework of macOS."""
+    unseen = _unseen(subject, load)
+    if load.root.format is Format.ELF:
+        return bool(unseen)
+    is_plain_c = not any(name.startswith("_Z") for name in reason.names)
+    return is_plain_c and any(".framework/" in name for name in unseen)
 
 
 def _unsettled(subject: Subject, load: Load, importer: Binary, reason: Reason) -> Finding | None:
@@ -180,7 +227,7 @@ def _hope(subject: Subject, load: Load) -> str | None:
     """Why a symbol that we cannot find may still be there."""
     if load.root.format is Format.MACH_O:
         return "On macOS, any library that is already in the process may supply them."
-    if unseen := load.unseen():
+    if unseen := _unseen(subject, load):
         return f"They may be in {examples(unseen)}, which could not be read."
     package = subject.package(load.root)
     if package and package.shares_symbols and not load.root.is_program:

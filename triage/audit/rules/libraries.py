@@ -32,6 +32,8 @@ MISSING_LIBRARY = Rule(
 )
 RULES = (MISSING_LIBRARY,)
 
+# Windows has too many DLLs to list, but none is named like these.
+_FROM_UNIX = re.compile(r"lib|zlib|boost_|expat|hdf5|yaml|tbb|opencv_")
 _BUNDLE = "Ship it with the package (auditwheel, delocate and delvewheel do that)."
 
 
@@ -212,11 +214,14 @@ def _from_machine(
     if naming.is_driver(name):
         cause = f"It is a driver or a system library, which the user's machine must have.{like}"
         return _Verdict(Severity.WARNING, cause, install, topic="driver")
+    if package.preloads(Path(name)):
+        cause = "The package's Python code seems to load it from the machine."
+        return _Verdict(Severity.WARNING, cause, install, is_doubt=True)
     if policy and policy.libc:
         promise = f"The tag {policy.tag} does not promise it, so many machines lack it."
     elif package.wheel and miss.importer.format is Format.MACH_O:
         promise = "It is no part of macOS."
-    elif package.wheel and miss.importer.format is Format.PE and name.startswith(("lib", "zlib")):
+    elif package.wheel and miss.importer.format is Format.PE and _FROM_UNIX.match(name):
         promise = "It is no part of Windows."
     else:
         cause = f"{_searched(miss)} The machine that runs it may have it."

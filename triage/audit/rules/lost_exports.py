@@ -38,8 +38,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _lost(subject: Subject, old: Binary, new: Binary) -> Iterator[Finding]:
     # A name that moved to a library which this one needs is still found through it.
-    load = next(each for each in subject.loads if new in each.scope)
-    scope = [new, *filter(subject.is_ours, load.needed_by(new))]
+    scope = [new, *filter(subject.is_ours, subject.first_load(new).needed_by(new))]
     lost = {
         name: symbol.version
         for name in _interface(old)

@@ -44,7 +44,7 @@ def _is_locale_id(binary: Binary, name: str) -> bool:
 
 def _order(subject: Subject, binary: Binary) -> str:
     """Names an order of imports that has the other copy loaded after this one."""
-    first = next((load.root for load in subject.loads if binary in load.added), binary)
+    first = subject.first_load(binary).root
     for load in subject.loads:
         is_other = subject.package(load.root) is not subject.package(first)
         if is_other and any(each.name.startswith("libstdc++") for each in load.added):

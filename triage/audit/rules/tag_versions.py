@@ -32,9 +32,13 @@ def _linux(subject: Subject, package: Package, binary: Binary, policy: Policy) -
         return  # A helper for another processor.
     bundled = {path.name for path in package.libraries}
     needs = [n for n in binary.needs if policy.allows(n.name) and n.name not in bundled]
-    if newer := [v for need in needs for v in need.versions if not policy.allows_version(v)]:
+    versions = {each.name: each.version for each in binary.imports if each.version}
+    implied = _implied_versions(subject, binary)
+    versions |= implied
+    wanted = [*(version for need in needs for version in need.versions), *implied.values()]
+    if newer := [each for each in wanted if not policy.allows_version(each)]:
         newer = sorted(set(newer), key=naming.numbers, reverse=True)
-        names = [each.name for v in newer for each in binary.imports if each.version == v]
+        names = [name for each in newer for name in versions if versions[name] == each]
         tag = oldest_tag_for(newer, binary.architecture)
         yield TAG_TOO_OLD.found(
             error_if(subject.is_essential(binary)),
@@ -50,6 +54,24 @@ def _linux(subject: Subject, package: Package, binary: Binary, policy: Policy) -
         cause = f"{binary.name} imports {examples(names)}, which only some builds of the system's "
         cause += f"library export. The tag {policy.tag} does not promise that."
         yield TAG_TOO_OLD.found(Severity.WARNING, [binary], names, cause, "Bundle that library.")
+
+
+def _implied_versions(subject: Subject, binary: Binary) -> dict[str, str]:
+    """For imports without a version that this machine's runtime supplies, since when it has them.
+
+    A static library from a newer system leaves such imports, and they resolve only on new systems.
+    """
+    load = subject.first_load(binary)
+    plain = [each.name for each in binary.imports if not each.version]
+    runtimes = [b for b in load.scope if naming.is_runtime(b.name) and not subject.index.owner(b)]
+    # A new glibc gives an old function a new version when it moves it, and keeps the old one.
+    found = {
+        name: min(versions, key=naming.numbers)
+        for name in plain
+        if (versions := [s.version for b in runtimes for s in b.exports.get(name, ()) if s.version])
+    }
+    others = [each for each in load.scope if each not in runtimes]
+    return {name: v for name, v in found.items() if not any(name in b.exports for b in others)}
 
 
 def _macos(package: Package, binary: Binary) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """The audit beside its peers: which cases each names, and what IREE's compiler costs.
 
-    python benchmarks/audit.py
+    python benchmarks/audit/fixtures.py
 
 auditwheel, abi3audit and libabigail's abicompat are used if they are on PATH. A tool names a broken
 case if it complains about the case's symbol, and raises a false alarm if it complains at all about
@@ -23,7 +23,7 @@ from importlib.metadata import distribution
 from itertools import permutations
 from pathlib import Path
 
-FIXTURES = Path(__file__).parents[1] / "tests/audit/make_fixtures.sh"
+FIXTURES = Path(__file__).parents[2] / "tests/audit/make_fixtures.sh"
 AUDIT = [sys.executable, "-m", "triage", "audit"]
 RUNS = 5
 
