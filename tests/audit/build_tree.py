@@ -1,18 +1,25 @@
 """Builds real binaries, and loads them with the real loader."""
 
 import os
+import platform
 import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
+import venv
 import zipfile
 
 import pytest
 
+from triage.workflows.audit import audit
+
 EXT = sysconfig.get_config_var("EXT_SUFFIX")
 PYTHON_TAG = f"cp{sys.version_info.major}{sys.version_info.minor}"
 LINUX_TAG = f"{PYTHON_TAG}-{PYTHON_TAG}-{sysconfig.get_platform().replace('-', '_')}"
+MACHINE = platform.machine()
+MANYLINUX = f"manylinux_{platform.libc_ver()[1].replace('.', '_')}_{MACHINE}"
+MANYLINUX_TAG = f"{PYTHON_TAG}-{PYTHON_TAG}-{MANYLINUX}"
 HERE = "-L. -Wl,--no-as-needed,--enable-new-dtags,-rpath,$ORIGIN"
 WORK = "int work(void) { return 42; }"
 
@@ -51,6 +58,22 @@ def only(result, severity="error"):
 
 def faults(result):
     return [str(each) for each in result.findings if each.severity != "note"]
+
+
+class Environment:
+    def __init__(self, tree, folder):
+        self.tree, self.folder = tree, folder
+        self.python, self.site = folder / "bin/python", next(folder.glob("lib/*/site-packages"))
+
+    def run(self, code):
+        """The last line that it prints."""
+        return self.tree.output(f"{self.python} -I -B -c '{code}'")[1].rpartition("\n")[2]
+
+    def imported(self, package):
+        return self.run(f"import {package}.demo; print({package}.demo.run())")
+
+    def audit(self, *paths, **options):
+        return audit(paths or [self.site], python=self.python, **options)
 
 
 class BuildTree:
@@ -104,18 +127,36 @@ class BuildTree:
     def imported(self, module="demo"):
         return self.python(f"import {module}; print({module}.run())")
 
-    def wheel(self, *names, tag=LINUX_TAG, requires=(), recorded=()):
-        path = self.folder / f"pkg-1.0-{tag}.whl"
-        metadata = ["Metadata-Version: 2.1", "Name: pkg", "Version: 1.0"]
+    def wheel(self, *names, tag=LINUX_TAG, requires=(), recorded=(), name="pkg", version="1.0"):
+        """Zips the named files, and all that is in the named folders."""
+        path, info = self.folder / f"{name}-{version}-{tag}.whl", f"{name}-{version}.dist-info"
+        metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
         metadata += [f"Requires-Dist: {each}" for each in requires]
+        found = (
+            p for each in names for p in [self.folder / each, *(self.folder / each).glob("**/*")]
+        )
+        members = [str(each.relative_to(self.folder)) for each in found if each.is_file()]
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name in names:
-                archive.write(self.folder / name, name)
-            archive.writestr("pkg-1.0.dist-info/METADATA", "\n".join(metadata))
-            archive.writestr("pkg-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
-            record = "".join(f"{name},,\n" for name in (*names, *recorded))
-            archive.writestr("pkg-1.0.dist-info/RECORD", record)
+            for member in members:
+                archive.write(self.folder / member, member)
+            archive.writestr(f"{info}/METADATA", "\n".join(metadata))
+            archive.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+            archive.writestr(f"{info}/RECORD", "".join(f"{n},,\n" for n in (*members, *recorded)))
         return path
+
+    def package(self, name, code=WORK, flags="", init="from . import demo", cxx=False, **options):
+        """A manylinux wheel of the folder `name`, which gets an extension `demo`."""
+        self.extension(code, flags, f"{name}/demo{EXT}", cxx=cxx)
+        self.write(f"{name}/__init__.py", init)
+        return self.wheel(name, name=name, **{"tag": MANYLINUX_TAG} | options)
+
+    def install(self, *wheels, folder="env"):
+        """A virtual environment with just these wheels."""
+        venv.create(self.folder / folder, symlinks=True)
+        environment = Environment(self, self.folder / folder)
+        for each in wheels:
+            zipfile.ZipFile(each).extractall(environment.site)
+        return environment
 
     def _assemble(self, triple, functions, calls, hidden=()):
         call = "bl" if triple.startswith("arm64") else "call"

@@ -36,17 +36,43 @@ def test_report_json_and_exit_codes(cli, tree, broken):
     assert cli("audit", "no-such-thing").returncode == 2
 
 
-def test_sarif(cli, tree, broken):
+def test_sarif_is_as_github_reads_it(cli, tree, broken):
     tree.write("ok.toml", ACCEPTED)
     done = cli("audit", tree.wheel(broken.name), "--sarif", "out.sarif", "--suppress", "ok.toml")
     assert done.returncode == 0
     (run,) = json.loads((tree.folder / "out.sarif").read_text())["runs"]
-    result = run["results"][-1]
-    assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
-    assert result["suppressions"][0]["justification"] == "opened by hand"
-    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-    assert re.fullmatch(rf"pkg-1.0-.*\.whl/demo{EXT}", uri)
-    assert [each["suppressions"] for each in run["results"][:-1]] == [[]]
+    assert {each["ruleId"] for each in run["results"]} == {"unchecked"}
+    for rule in run["tool"]["driver"]["rules"]:
+        assert len(rule["shortDescription"]["text"]) < len(rule["fullDescription"]["text"]) <= 1024
+        assert rule["id"] in rule["help"]["text"]
+
+
+def test_sarif_keeps_a_finding_s_identity_from_release_to_release(tree, monkeypatch):
+    monkeypatch.chdir(tree.folder)
+    places = []
+    for version, digest in (("1.0", "0123abcd"), ("2.0.post1", "4567cdef")):
+        name = f"libwork-{digest}.so.1"
+        tree.library(name, WORK, "-Wl,-z,execstack")
+        wheel = tree.wheel(tree.extension("", f"{HERE} ./{name}").name, name, version=version)
+        (result,) = sarif_log(audit([wheel]).errors)["runs"][0]["results"]
+        places.append((result["locations"], result["partialFingerprints"]))
+    assert places[0] == places[1]
+    assert places[0][0][0]["physicalLocation"]["artifactLocation"]["uri"] == "pkg.whl/libwork.so.1"
+    assert re.fullmatch(r"\w{16}:1", places[0][1]["primaryLocationLineHash"])
+
+
+def test_strict_fails_on_a_warning_but_not_on_a_note(cli, tree):
+    warned = tree.library("libplugin.so", "int hosts(); int start() { return hosts(); }")
+    assert [cli("audit", *flag, warned).returncode for flag in ([], ["--strict"])] == [0, 1]
+    assert not audit([tree.library("libclean.so", WORK, "-s")]).fails(strict=True)
+
+
+def test_one_cause_in_many_files_is_one_finding_and_each_is_suppressed_alone(tree):
+    for name in ("one", "two", "three"):
+        tree.extension(WORK, "-Wl,-z,nodlopen", f"{name}{EXT}", name)
+    assert len(only(audit([tree.folder])).files) == 3
+    accepted = ACCEPTED.replace("missing-init", "refused-file") + 'files = ["one.*"]'
+    assert len(only(audit([tree.folder], suppress=tree.write("ok.toml", accepted))).files) == 2
 
 
 def test_sarif_keeps_names_and_paths_literal(tree, monkeypatch):
@@ -115,6 +141,7 @@ def test_nothing_readable_is_no_answer(cli, tree):
     done = cli("audit", tree.write("notes.txt", "text").name)
     assert (done.returncode, done.stdout) == (2, "")
     assert "notes.txt is not an ELF" in done.stderr
+    assert "notes.txt is not an ELF" in cli("audit", "notes.txt", "--json").json["error"]
 
 
 def test_folder_with_things_that_are_not_libraries(tree):

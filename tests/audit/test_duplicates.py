@@ -74,13 +74,13 @@ def test_a_library_gets_the_function_of_one_that_it_never_linked(tree):
     assert "libold.so comes first" in only(audit([extension])).cause
 
 
-@pytest.mark.parametrize(("value", "severity"), [(1, "error"), (42, "warning")])
+@pytest.mark.parametrize(("value", "severity"), [(1, "error"), (42, "note")])
 def test_a_duplicate_in_a_wheel_is_an_error_if_the_code_differs(tree, value, severity):
     tree.library("libcore.so", "int codec(void) { return 42; } int work() { return codec(); }")
     extension = tree.extension(f"int codec(void) {{ return {value}; }}", f"{HERE} -lcore")
     assert tree.imported() == str(value)
-    finding = only(audit([tree.wheel(extension.name, "libcore.so")]), severity)
-    assert finding.rule == "duplicate-symbol"
+    finding = audit([tree.wheel(extension.name, "libcore.so")]).findings[0]
+    assert (finding.rule, finding.severity) == ("duplicate-symbol", severity)
 
 
 def test_plugin_that_only_registers_itself(tree):
@@ -195,3 +195,32 @@ def test_two_openmp_runtimes(tree):
     finding = only(audit([tree.folder]), "warning")
     assert finding.rule == "two-openmp"
     assert "libgomq.so.1" in finding.cause
+
+
+@pytest.mark.parametrize(("digest", "copies"), [("0123abcd", 1), ("4567cdef", 2)])
+def test_openmp_copies_with_one_soname_are_one(tree, digest, copies):
+    wheels = []
+    for package, name in (("one", "libgomp-0123abcd.so.1"), ("two", f"libgomp-{digest}.so.1")):
+        tree.library(f"{package}/{name}", "void GOMP_parallel(void) {}")
+        wheels.append(tree.package(package, flags=f"{HERE} {package}/{name}"))
+    environment = tree.install(*wheels)
+    mapped = 'len({l.split()[-1] for l in open("/proc/self/maps") if "libgomp" in l})'
+    assert environment.run(f"import one, two; print({mapped})") == str(copies)
+    assert len(faults(environment.audit())) == copies - 1
+
+
+@pytest.mark.parametrize(
+    ("variable", "kind", "is_reported"),
+    [("char", "int", True), ("thread_local char", "int", False), ("char", "other::File", False)],
+)
+def test_type_id_in_a_wheel_counts_only_if_it_can_identify_what_passes(
+    tree, variable, kind, is_reported
+):
+    header = f"namespace other {{ struct File; }} {VISIBLE} bool is(const void *);"
+    header += f"template <class T> struct TypeId {{ static inline {variable} id; }};"
+    own = f"&TypeId<{kind}>::id"
+    core = header + f"bool is(const void *p) {{ return p == {own}; }}"
+    tree.library("pkg/libcore.so", core, "-fvisibility=hidden", cxx=True)
+    code = header + f'extern "C" int work() {{ return is({own}); }}'
+    wheel = tree.package("pkg", code, f"-fvisibility=hidden {HERE} -Lpkg -lcore", cxx=True)
+    assert ["split-type-id" in each for each in faults(audit([wheel]))] == [True] * is_reported

@@ -57,7 +57,7 @@ def test_origin_is_the_folder_of_the_link_through_which_a_library_is_found(tree)
         ("libwork.so", HERE, {}, "error"),
         ("libwork.so", "", {}, "warning"),
         ("libamdhip64.so.99", HERE, {}, "warning"),
-        ("libwork.so", HERE, {"requires": ["not-installed-anywhere"]}, "warning"),
+        ("libwork.so", HERE, {"requires": ["not-installed-anywhere"]}, "error"),
         ("libwork.so", HERE, {"requires": ["numpy", "absent; extra == 'docs'"]}, "error"),
     ],
 )
@@ -191,3 +191,13 @@ def test_file_without_section_headers(tree):
     tree.run(f"llvm-objcopy --strip-sections {extension.name}")
     assert "undefined symbol: helper" in tree.imported()
     assert only(audit([extension])).symbols == ("helper",)
+
+
+@pytest.mark.parametrize(("begin", "end"), [("", ""), ("namespace mlir {", "}")])
+def test_typeinfo_of_a_library_without_rtti(tree, begin, end):
+    base = f"{begin} struct Pass {{ virtual int run(); }};"
+    tree.library("libpasses.so", f"{base} int Pass::run() {{ return 1; }} {end}", "-fno-rtti", True)
+    code = f'{base} struct Mine : Pass {{}}; extern "C" int work() {{ return !new Mine; }} {end}'
+    extension = tree.extension(code, f"{HERE} -lpasses", cxx=True)
+    assert "undefined symbol: _ZTI" in tree.imported()
+    assert "libpasses.so defines that class but has no typeinfo" in only(audit([extension])).cause

@@ -30,6 +30,23 @@ def test_tokens_in_a_search_path(tree, monkeypatch, token):
     assert faults(audit([extension])) == []
 
 
+def test_library_under_glibc_hwcaps_is_found(tree):
+    tree.library("glibc-hwcaps/x86-64-v2/libwork.so", WORK)
+    extension = tree.extension("", f"{HERE} -Lglibc-hwcaps/x86-64-v2 -lwork")
+    assert tree.imported() == "42"
+    assert faults(audit([extension])) == []
+
+
+@pytest.mark.parametrize(("option", "is_needed"), [("-F", True), ("-f", False)])
+def test_filter_library(tree, option, is_needed):
+    tree.library("libfront.so", WORK, f"{HERE} -Wl,{option},libbehind.so")
+    extension = tree.extension("", f"{HERE} -lfront")
+    assert ("libbehind.so: cannot open" in tree.imported()) == is_needed
+    assert [f.symbols for f in audit([extension]).errors] == [("libbehind.so",)] * is_needed
+    tree.library("libbehind.so", WORK.replace("42", "7"))
+    assert (tree.imported(), faults(audit([extension]))) == ("7", [])
+
+
 def test_library_path_may_have_semicolons(tree, monkeypatch):
     tree.library("libs/libwork.so", WORK)
     extension = tree.extension("", "-Llibs -lwork")
@@ -90,8 +107,7 @@ def test_the_system_s_libraries_are_those_that_ldconfig_lists(tree):
 
 def test_wheel_that_relies_on_a_library_of_this_machine(tree):
     extension = tree.extension(WORK, "-Wl,--no-as-needed -lgomp -lm")
-    causes = [each.cause for each in audit([tree.wheel(extension.name)]).findings]
-    assert any(each.endswith("other machines have them: libgomp.so.1.") for each in causes)
+    assert only(audit([tree.wheel(extension.name)]), "warning").symbols == ("libgomp.so.1",)
     assert not any("libgomp" in each.cause for each in audit([extension]).findings)
 
 

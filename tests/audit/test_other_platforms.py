@@ -99,3 +99,39 @@ def test_wheel_tagged_for_another_system(tree):
     tree.dll(PYD, ["PyInit_demo"])
     wheel = tree.wheel(PYD, tag="cp311-cp311-manylinux_2_28_aarch64")
     assert only(audit([wheel])).rule == "wrong-platform"
+
+
+def test_macos_wheel_takes_nothing_from_homebrew(tree):
+    for home, errors in (("/usr/lib", 0), ("/opt/homebrew/lib", 1)):
+        tree.dylib("libwork.dylib", ["work"], flags=f"-install_name {home}/libwork.dylib")
+        tree.dylib(BUNDLE, ["PyInit_demo"], ["work"], "libwork.dylib -undefined dynamic_lookup")
+        wheel = tree.wheel(BUNDLE, tag="cp311-cp311-macosx_11_0_arm64")
+        assert len(audit([wheel]).errors) == errors
+
+
+def test_macos_tag_older_than_the_build(tree):
+    tree.dylib(BUNDLE, ["PyInit_demo"], arch="x86_64")
+    assert faults(audit([tree.wheel(BUNDLE, tag="cp311-cp311-macosx_11_0_x86_64")])) == []
+    wheel = tree.wheel(BUNDLE, tag="cp311-cp311-macosx_10_9_x86_64")
+    assert "built for macOS 11.0" in only(audit([wheel]), "warning").cause
+
+
+def test_abi3_wheel_linked_to_one_python(tree):
+    for dll, rules in (("python3", []), ("python311", ["stable-abi"])):
+        tree.dll(f"{dll}.dll", ["PyModuleDef_Init"]).unlink()
+        tree.dll("demo.pyd", ["PyInit_demo"], ["PyModuleDef_Init"], f"{dll}.lib")
+        wheel = tree.wheel("demo.pyd", tag="cp311-abi3-win_amd64")
+        assert [each.rule for each in audit([wheel]).errors] == rules
+
+
+def test_linux_wheel_for_another_processor(tree):
+    def built(call, page):
+        tree._assemble("arm64-linux-gnu", ["PyInit_demo"], [call])
+        tree.run(f"ld.lld -shared code.o -o demo.abi3.so -z max-page-size={page} libc.so.6")
+        return audit([tree.wheel("demo.abi3.so", tag="cp311-abi3-manylinux2014_aarch64")])
+
+    tree._assemble("arm64-linux-gnu", ["puts"], [])
+    tree.run("ld.lld -shared code.o -o libc.so.6 -soname libc.so.6")
+    assert faults(built("puts", 65536)) == []
+    assert only(built("checksum", 65536)).symbols == ("checksum",)
+    assert "pages of 64 KB" in only(built("puts", 4096), "warning").cause

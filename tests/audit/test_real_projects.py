@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -126,12 +127,79 @@ def download(folder, requirement, platform):
         ("iree-base-runtime==3.14.0", "win_amd64"),
     ],
 )
-def test_published_wheel_has_no_error(tmp_path, requirement, platform):
+def test_published_wheel_has_no_fault(tmp_path, requirement, platform):
     result = audit([download(tmp_path, requirement, platform)])
     assert result.files
-    assert result.errors == ()
+    assert faults(result) == []
 
 
 def test_iree_universal2_wheel_holds_only_arm64(tmp_path):
     wheel = download(tmp_path, "iree-base-runtime==3.14.0", "macosx_13_0_universal2")
     assert "only arm64" in only(audit([wheel])).cause
+
+
+NUMPY_USER = """
+#include <Python.h>
+#include <numpy/arrayobject.h>
+int work(void) { return _import_array() + 42; }
+"""
+
+
+def test_extension_built_against_numpy_1(tree, tmp_path):
+    old, new = (
+        tree.install(download(tmp_path / v, f"numpy=={v}", "manylinux2014_x86_64"), folder=f"e{v}")
+        for v in ("1.26.4", "2.2.6")
+    )
+
+    def built(environment, requirement):
+        headers = next(environment.site.glob("numpy/*core/include"))
+        flags = f"-s -I{sysconfig.get_path('include')} -I{headers}"
+        return tree.package("pkg", NUMPY_USER, flags, requires=[requirement])
+
+    assert faults(audit([built(new, "numpy>=1.21")])) == []
+    assert faults(audit([built(old, "numpy>=1.21,<2")])) == []
+    wheel = built(old, "numpy>=1.21")
+    assert only(audit([wheel])).rule == "numpy-abi"
+    for environment, works in ((old, True), (new, False)):
+        zipfile.ZipFile(wheel).extractall(environment.site)
+        assert (
+            (environment.imported("pkg") == "42") == works == (not environment.audit("pkg").errors)
+        )
+
+
+BINDINGS = {
+    "maker": 'BIND::class_<geometry::Point>(m, "Point").def(BIND::init<>());',
+    "user": 'm.def("read", [](const geometry::Point &point) { return point.x; });',
+    "apart": 'm.def("twice", [](int value) { return 2 * value; });',
+}
+
+
+def test_pybind11_modules_with_other_internals(tree, tmp_path):
+    headers = tree.install(download(tmp_path / "wheel", "pybind11==2.13.6", "any")).site
+    flags = f"-shared -s -fvisibility=hidden -I{sysconfig.get_path('include')} -DBIND=pybind11"
+    for name, body in BINDINGS.items():
+        code = "#include <pybind11/pybind11.h>\nnamespace geometry { struct Point { int x = 7; }; }"
+        abi = "" if name == "maker" else "-fabi-version=11"
+        code += f"PYBIND11_MODULE({name}, m) {{ {body} }}"
+        tree.compile(f"{name}{EXT}", code, f"{flags} {abi} -I{headers}/pybind11/include", cxx=True)
+    assert "Invoked with" in tree.python("import maker, user; user.read(maker.Point())")
+    maker, user, apart = (tree.folder / f"{name}{EXT}" for name in BINDINGS)
+    assert only(audit([maker, user]), "warning").symbols == ("geometry::Point",)
+    assert faults(audit([maker, apart])) == []
+
+
+def test_nanobind_modules_with_other_internals(tree):
+    nanobind = Path(pytest.importorskip("nanobind").__file__).parent
+    folders = [
+        sysconfig.get_path("include"),
+        nanobind / "include",
+        nanobind / "ext/robin_map/include",
+    ]
+    flags = " ".join(f"-I{each}" for each in folders) + " -shared -s -fvisibility=hidden"
+    for name, abi in (("maker", 1), ("user", 0)):
+        code = f'#include "{nanobind}/src/nb_combined.cpp"\n'
+        code += f"namespace geometry {{ struct Point {{ int x = 7; }}; }} NB_MODULE({name}, m) {{"
+        options = f"{flags} -DBIND=nanobind -D_GLIBCXX_USE_CXX11_ABI={abi}"
+        tree.compile(f"{name}{EXT}", code + BINDINGS[name] + "}", options, cxx=True)
+    assert "Invoked with" in tree.python("import maker, user; user.read(maker.Point())")
+    assert only(audit([tree.folder]), "warning").symbols == ("geometry::Point",)

@@ -110,7 +110,10 @@ class ImportModel:
         named = [
             p for p in every if p.name in parts or any(fnmatchcase(p.name, g) for g in patterns)
         ]
-        named = named or [path for path in own if naming.stem(path.name) in stems]
+        similar = [path for path in own if naming.stem(path.name) in stems]
+        # The package's own name is among the words of most paths.
+        others = [p for p in similar if naming.stem(p.name) not in package.top_modules]
+        named = named or others or similar
         if named or _LISTS_FOLDER.isdisjoint(words):
             return named
         listed = [path for path in own if path.parent.name in parts]

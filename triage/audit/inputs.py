@@ -14,6 +14,7 @@ from triage.audit.interpreter import Interpreter
 from triage.audit.library_index import fits
 from triage.audit.misplaced_file import explain_misplaced_file
 from triage.audit.package import Package, distributions_around, read_distribution
+from triage.audit.requirements import resolve
 from triage.binary.model import Binary, UnreadableError
 from triage.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
 from triage.errors import TriageError
@@ -92,23 +93,26 @@ class Inputs:
             )
 
     def _add_module(self, module: str) -> None:
-        """Reads the installed distribution that has this module, unless an input has it."""
-        given = {*self.wheels, *self.packages.values()}
-        if any(f"{name}.".startswith(f"{module}.") for each in given for name in each.modules):
+        """Reads the installed distributions that have this module, unless an input has it."""
+
+        def has_it(package: Package) -> bool:
+            return any(f"{name}.".startswith(f"{module}.") for name in package.modules)
+
+        if any(map(has_it, {*self.wheels, *self.imported, *self.packages.values()})):
             return
-        seen = len(self._seen)
-        for folder in self.interpreter.folders:
-            top = module.partition(".")[0]
-            for package in distributions_around(folder / top):
-                if any(f"{name}.".startswith(f"{module}.") for name in package.modules):
-                    self._add_package(package)
-                    self.imported.append(package)
-            if len(self._seen) > seen or any(module in each.modules for each in self.imported):
-                return
-        raise TriageError(
-            f"The module {module} of --import is neither among the inputs nor installed.",
-            "Give its name as in an import statement, and say with --python where it is installed.",
-        )
+        places = (folder / module.partition(".")[0] for folder in self.interpreter.folders)
+        owners = (list(filter(has_it, distributions_around(place))) for place in places)
+        if not (found := next(filter(None, owners), None)):
+            raise TriageError(
+                f"The module {module} of --import is neither among the inputs nor installed.",
+                "Name it as an import statement does, and say with --python where it is installed.",
+            )
+        self.imported += found
+        for package in found:
+            # The binaries of jax are in jaxlib.
+            required = [] if package.libraries else resolve(package, [], self.interpreter).packages
+            for each in (package, *(p for p in required if p.name.startswith(package.name))):
+                self._add_package(each)
 
     def environments(self) -> list["Inputs"]:
         """Splits the inputs so that no part has two wheels that cannot be installed together."""

@@ -122,8 +122,15 @@ def parse(source: bytes) -> list[ast.stmt]:
 
 
 def _is_not_taken(test: ast.expr) -> bool:
-    is_negated = any(isinstance(each, ast.Not | ast.NotEq | ast.NotIn) for each in ast.walk(test))
-    return not is_negated and not _NOT_TAKEN.isdisjoint(_words(test))
+    match test:
+        case ast.BoolOp(ast.And(), values):
+            return any(map(_is_not_taken, values))
+        case ast.BoolOp(ast.Or(), values):  # A flag beside a variable is another way to opt in.
+            others = [each for each in values if not isinstance(each, ast.Name)]
+            return all(map(_is_not_taken, others or values))
+        case ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.NotEq() | ast.NotIn() | ast.Is()]):
+            return False
+    return not _NOT_TAKEN.isdisjoint(_words(test))
 
 
 def _words(node: ast.AST) -> Iterator[str]:

@@ -21,8 +21,8 @@ from triage.audit.finding import (
 from triage.audit.package import Package
 from triage.audit.subject import Subject
 
-IMPORT_FAILED = Rule(
-    "import-failed",
+TRIAL_IMPORT = Rule(
+    "trial-import",
     "With --allow-exec: what happened when a module was really imported.",
     "The package was imported in a child process, and then each of its extensions. The finding "
     "quotes the loader or the exception; a static finding on the same file may give the cause.",
@@ -126,20 +126,20 @@ def _findings(
         elif is_main or _FROM_LOADER.search(error):
             is_certain = is_main or not package.imports_only_on_demand(module.rpartition(".")[2])
             fix = "See the other findings on this file, or run that import with LD_DEBUG=libs."
-            yield IMPORT_FAILED.found(error_if(is_certain), [path], (), cause, fix, error)
+            yield TRIAL_IMPORT.found(error_if(is_certain), [path], (), cause, fix, error)
         else:  # Many a module cannot be imported by itself, or needs an extra.
-            yield IMPORT_FAILED.found(
+            yield TRIAL_IMPORT.found(
                 Severity.NOTE, [path], (), cause, "None, if it is optional.", error
             )
     if good := [each for each in attempts if not each.error]:
         mapped = {Path(path) for each in good for path in each.mapped}
-        others = sorted(p.name for p in mapped if not p.is_relative_to(package.root))
+        others = sorted(
+            p.name for p in mapped if p not in package.libraries and ".cpython-" not in p.name
+        )
         cause = f"Imported {examples([each.module for each in good])}. The loader mapped "
         cause += f"{len(mapped.intersection(package.files))} of the package's files"
         cause += f", and from elsewhere {examples(others)}." if others else "."
-        yield IMPORT_FAILED.found(
-            Severity.NOTE, [package.wheel or package.root], (), cause, "None."
-        )
+        yield TRIAL_IMPORT.found(Severity.NOTE, [package.wheel or package.root], (), cause, "None.")
 
 
 def _in_order(subject: Subject) -> Iterator[Finding]:
@@ -150,7 +150,7 @@ def _in_order(subject: Subject) -> Iterator[Finding]:
             paths = (each.modules.get(attempt.module) for each in packages)
             path = next(filter(None, paths), packages[0].root)
             cause += _tidied(subject, attempt.error)
-            yield IMPORT_FAILED.found(Severity.ERROR, [path], (), cause, "Try the other order.")
+            yield TRIAL_IMPORT.found(Severity.ERROR, [path], (), cause, "Try the other order.")
 
 
 def _tidied(subject: Subject, error: str) -> str:

@@ -7,7 +7,7 @@ from triage.audit.finding import MISSING_REQUIREMENT, UNCHECKED, UNREADABLE, Fin
 from triage.audit.misplaced_file import MISPLACED_FILE
 from triage.audit.subject import Subject
 from triage.audit.suppressions import UNUSED_SUPPRESSION
-from triage.audit.trial_import import IMPORT_FAILED
+from triage.audit.trial_import import TRIAL_IMPORT
 
 _FILES = (
     "init_function",
@@ -42,7 +42,7 @@ _FILES = (
     "unchecked",  # Last: it reports the files that the others could not read.
 )
 _MODULES = [import_module(f"{__name__}.{name}") for name in _FILES]
-_OTHERS = (IMPORT_FAILED, MISSING_REQUIREMENT, MISPLACED_FILE, UNREADABLE, UNCHECKED)
+_OTHERS = (TRIAL_IMPORT, MISSING_REQUIREMENT, MISPLACED_FILE, UNREADABLE, UNCHECKED)
 
 RULES: dict[str, Rule] = {
     rule.name: rule

@@ -118,7 +118,8 @@ def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash
     if is_new_pairing or not (is_bundled or any(map(subject.is_shipped, (winner, loser)))):
         return error_if(bool(used))
     # Working wheels often hold one static library twice, so only a visible conflict counts there.
-    if not is_visible_conflict(winner, loser, found):
+    is_tool = winner.is_program and not subject.is_essential(winner)
+    if is_tool or not is_visible_conflict(winner, loser, found):
         return Severity.NOTE
     is_in_extension = subject.is_shipped(winner, loser) and {winner, loser} & subject.extensions
     return error_if(bool(is_in_extension) or any(clash.differs_in_size for clash in used))
