@@ -13,15 +13,16 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from triage import host, process
+from triage import process
 from triage.failure.frames import read_frames
 from triage.failure.symbols import name_frames
 from triage.projects.iree import find
+from triage.projects.iree.layout import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 
 RUNS = 5
 PROGRAM = Path(__file__).with_name("tasks") / "convnet_complex_segv" / "best.mlir"
-LIBRARY = find.installed().folder / host.COMPILER_LIBRARY
+LIBRARY = find.installed().folder / COMPILER_LIBRARY
 
 
 def name_once(dump: str) -> None:

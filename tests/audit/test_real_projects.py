@@ -3,11 +3,12 @@
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.audit.workshop import EXT, Workshop, faults, only
+from tests.audit.build_tree import EXT, BuildTree, faults, only
 from triage.workflows.audit import audit
 
 pytestmark = pytest.mark.slow
@@ -40,7 +41,7 @@ relax.build(prefixed, target="llvm").export_library("prefixed.so")
 """
 
 
-def test_nanobind_module_with_gcc_lto_and_lld(shop):
+def test_nanobind_module_with_gcc_lto_and_lld(tree):
     nanobind = Path(pytest.importorskip("nanobind").__file__).parent
     folders = [
         sysconfig.get_path("include"),
@@ -51,28 +52,28 @@ def test_nanobind_module_with_gcc_lto_and_lld(shop):
     flags += " -fvisibility=hidden -c"
     code = "#include <nanobind/nanobind.h>\n"
     code += 'NB_MODULE(_runtime, m) { m.def("run", [] { return 42; }); }'
-    shop.compile("module.o", code, flags, cxx=True)
-    shop.compile("nanobind.o", f'#include "{nanobind}/src/nb_combined.cpp"', flags, cxx=True)
+    tree.compile("module.o", code, flags, cxx=True)
+    tree.compile("nanobind.o", f'#include "{nanobind}/src/nb_combined.cpp"', flags, cxx=True)
     link = f"g++ -shared -s -flto module.o nanobind.o -o _runtime{EXT}"
-    shop.run(f"{link} -fuse-ld=lld")
-    assert "module export function (PyInit__runtime)" in shop.imported("_runtime")
-    error = only(audit([shop.folder / f"_runtime{EXT}"]))
+    tree.run(f"{link} -fuse-ld=lld")
+    assert "module export function (PyInit__runtime)" in tree.imported("_runtime")
+    error = only(audit([tree.folder / f"_runtime{EXT}"]))
     assert error.symbols == ("PyInit__runtime", "__gnu_lto_slim")
     assert "lld" in error.cause
-    shop.run(f"{link} -fuse-ld=bfd")
-    assert shop.imported("_runtime") == "42"
-    assert faults(audit([shop.folder / f"_runtime{EXT}"])) == []
+    tree.run(f"{link} -fuse-ld=bfd")
+    assert tree.imported("_runtime") == "42"
+    assert faults(audit([tree.folder / f"_runtime{EXT}"])) == []
 
 
-def test_pass_plugin_with_and_without_static_llvm(shop):
-    flags = shop.run("llvm-config-14 --cxxflags")
-    static = " ".join(shop.run("llvm-config-14 --link-static --ldflags --libs core").split())
-    shop.compile("hello.o", PASS_PLUGIN, f"-c {flags}", cxx=True)
-    shop.write("empty.ll", "")
+def test_pass_plugin_with_and_without_static_llvm(tree):
+    flags = tree.run("llvm-config-14 --cxxflags")
+    static = " ".join(tree.run("llvm-config-14 --link-static --ldflags --libs core").split())
+    tree.compile("hello.o", PASS_PLUGIN, f"-c {flags}", cxx=True)
+    tree.write("empty.ll", "")
 
     def plugin(flags):
-        path = shop.library("hello.so", "", f"hello.o {flags}", cxx=True)
-        ran = shop.output("opt-14 -load-pass-plugin=./hello.so -passes=verify -S empty.ll")
+        path = tree.library("hello.so", "", f"hello.o {flags}", cxx=True)
+        ran = tree.output("opt-14 -load-pass-plugin=./hello.so -passes=verify -S empty.ll")
         return ran, audit([path], host="opt-14")
 
     static = f"-Wl,-u,_ZN4llvm6ModuleD1Ev {static} -l:libtinfo.so.6"
@@ -84,16 +85,16 @@ def test_pass_plugin_with_and_without_static_llvm(shop):
     assert (status, result.errors, only(result, "warning").rule) == (0, (), "second-llvm")
     (status, _), result = plugin("")
     assert (status, faults(result)) == (0, [])
-    against_iree = audit([shop.folder / "hello.so"], host="iree-compile")
+    against_iree = audit([tree.folder / "hello.so"], host="iree-compile")
     assert "libIREECompiler.so defines but does not export" in against_iree.errors[0].cause
 
 
 @pytest.fixture(scope="module")
 def tvm_libraries(tmp_path_factory):
     pytest.importorskip("tvm_ffi")
-    shop = Workshop(tmp_path_factory.mktemp("tvm"))
-    shop.run(f"{sys.executable} {shop.write('export.py', TVM_EXPORT)}")
-    return shop.folder / "plain.so", shop.folder / "prefixed.so"
+    tree = BuildTree(tmp_path_factory.mktemp("tvm"))
+    tree.run(f"{sys.executable} {tree.write('export.py', TVM_EXPORT)}")
+    return tree.folder / "plain.so", tree.folder / "prefixed.so"
 
 
 def test_tvm_prefix_is_named(tvm_libraries):
@@ -113,7 +114,8 @@ def download(folder, requirement, platform):
         capture_output=True,
         text=True,
     )
-    return next(folder.glob("*.whl"), None) or pytest.skip(f"no download: {done.stderr[-200:]}")
+    assert done.returncode == 0, done.stderr
+    return next(folder.glob("*.whl"))
 
 
 @pytest.mark.parametrize(
@@ -125,12 +127,79 @@ def download(folder, requirement, platform):
         ("iree-base-runtime==3.14.0", "win_amd64"),
     ],
 )
-def test_published_wheel_has_no_error(tmp_path, requirement, platform):
+def test_published_wheel_has_no_fault(tmp_path, requirement, platform):
     result = audit([download(tmp_path, requirement, platform)])
     assert result.files
-    assert result.errors == ()
+    assert faults(result) == []
 
 
 def test_iree_universal2_wheel_holds_only_arm64(tmp_path):
     wheel = download(tmp_path, "iree-base-runtime==3.14.0", "macosx_13_0_universal2")
     assert "only arm64" in only(audit([wheel])).cause
+
+
+NUMPY_USER = """
+#include <Python.h>
+#include <numpy/arrayobject.h>
+int work(void) { return _import_array() + 42; }
+"""
+
+
+def test_extension_built_against_numpy_1(tree, tmp_path):
+    old, new = (
+        tree.install(download(tmp_path / v, f"numpy=={v}", "manylinux2014_x86_64"), folder=f"e{v}")
+        for v in ("1.26.4", "2.2.6")
+    )
+
+    def built(environment, requirement):
+        headers = next(environment.site.glob("numpy/*core/include"))
+        flags = f"-s -I{sysconfig.get_path('include')} -I{headers}"
+        return tree.package("pkg", NUMPY_USER, flags, requires=[requirement])
+
+    assert faults(audit([built(new, "numpy>=1.21")])) == []
+    assert faults(audit([built(old, "numpy>=1.21,<2")])) == []
+    wheel = built(old, "numpy>=1.21")
+    assert only(audit([wheel])).rule == "numpy-abi"
+    for environment, works in ((old, True), (new, False)):
+        zipfile.ZipFile(wheel).extractall(environment.site)
+        assert (
+            (environment.imported("pkg") == "42") == works == (not environment.audit("pkg").errors)
+        )
+
+
+BINDINGS = {
+    "maker": 'BIND::class_<geometry::Point>(m, "Point").def(BIND::init<>());',
+    "user": 'm.def("read", [](const geometry::Point &point) { return point.x; });',
+    "apart": 'm.def("twice", [](int value) { return 2 * value; });',
+}
+
+
+def test_pybind11_modules_with_other_internals(tree, tmp_path):
+    headers = tree.install(download(tmp_path / "wheel", "pybind11==2.13.6", "any")).site
+    flags = f"-shared -s -fvisibility=hidden -I{sysconfig.get_path('include')} -DBIND=pybind11"
+    for name, body in BINDINGS.items():
+        code = "#include <pybind11/pybind11.h>\nnamespace geometry { struct Point { int x = 7; }; }"
+        abi = "" if name == "maker" else "-fabi-version=11"
+        code += f"PYBIND11_MODULE({name}, m) {{ {body} }}"
+        tree.compile(f"{name}{EXT}", code, f"{flags} {abi} -I{headers}/pybind11/include", cxx=True)
+    assert "Invoked with" in tree.python("import maker, user; user.read(maker.Point())")
+    maker, user, apart = (tree.folder / f"{name}{EXT}" for name in BINDINGS)
+    assert only(audit([maker, user]), "warning").symbols == ("geometry::Point",)
+    assert faults(audit([maker, apart])) == []
+
+
+def test_nanobind_modules_with_other_internals(tree):
+    nanobind = Path(pytest.importorskip("nanobind").__file__).parent
+    folders = [
+        sysconfig.get_path("include"),
+        nanobind / "include",
+        nanobind / "ext/robin_map/include",
+    ]
+    flags = " ".join(f"-I{each}" for each in folders) + " -shared -s -fvisibility=hidden"
+    for name, abi in (("maker", 1), ("user", 0)):
+        code = f'#include "{nanobind}/src/nb_combined.cpp"\n'
+        code += f"namespace geometry {{ struct Point {{ int x = 7; }}; }} NB_MODULE({name}, m) {{"
+        options = f"{flags} -DBIND=nanobind -D_GLIBCXX_USE_CXX11_ABI={abi}"
+        tree.compile(f"{name}{EXT}", code + BINDINGS[name] + "}", options, cxx=True)
+    assert "Invoked with" in tree.python("import maker, user; user.read(maker.Point())")
+    assert only(audit([tree.folder]), "warning").symbols == ("geometry::Point",)

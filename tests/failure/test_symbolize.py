@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from refresh_releases import REPORT_LOAD_ADDRESSES, load_addresses
 
-from triage import host, process
+from triage import process
 from triage.binary.demangle import demangle
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
 from triage.model.command import Command
 from triage.projects.iree import dumps, find
+from triage.projects.iree.layout import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads
@@ -48,7 +49,7 @@ def functions(text, **options):
 def test_release_and_frames_from_addresses_alone(cli, dump):
     result = cli("symbolize", "-", "--json", "--offline", input=dump)
     assert (result.returncode, result.json["toolchain"]) == (0, "3.14.0")
-    own = [frame for frame in result.json["frames"] if frame["module"] == host.COMPILER_LIBRARY]
+    own = [frame for frame in result.json["frames"] if frame["module"] == COMPILER_LIBRARY]
     assert all(frame["function"] for frame in own)
     assert any("AnnotateDispatchesPass::runOnOperation" in frame["function"] for frame in own)
 
@@ -156,10 +157,10 @@ def test_pasted_dumps(name):
 def test_old_release_is_named_as_by_llvm_given_the_load_address(version, too_deep):
     toolchain = find.resolve(version)
     log = crash(toolchain, too_deep, **REPORT_LOAD_ADDRESSES)
-    base = load_addresses(log)[host.COMPILER_LIBRARY]
+    base = load_addresses(log)[COMPILER_LIBRARY]
     (stack,) = symbolize(log[log.index("Stack dump without") :])
     own = [frame for frame in stack.frames[:24] if dumps.is_compiler_library(frame.module)]
-    argv = ["llvm-symbolizer", "--no-demangle", f"--obj={toolchain.folder / host.COMPILER_LIBRARY}"]
+    argv = ["llvm-symbolizer", "--no-demangle", f"--obj={toolchain.folder / COMPILER_LIBRARY}"]
     theirs = subprocess.check_output([*argv, *(hex(f.address - base) for f in own)], text=True)
     assert stack.toolchain == version
     assert [frame.function for frame in own] == [*map(demangle, theirs.splitlines()[::3])]

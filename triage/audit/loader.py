@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from triage.audit import naming, search
-from triage.audit.shelf import Shelf
+from triage.audit.library_index import LibraryIndex
 from triage.binary.model import Binary, Format, Import, Need, Symbol
 
 
@@ -15,16 +15,17 @@ from triage.binary.model import Binary, Format, Import, Need, Symbol
 class Miss:
     """A library that the search does not find. `chain` begins with the file that needs it.
 
-    `stand_in` is that library, found elsewhere. We go on with it, so that one fault is one finding.
+    `substitute` is that library, found elsewhere. The load goes on with it, for fewer findings.
     """
 
     need: Need
     chain: tuple[Binary, ...]
     tried: tuple[Path, ...]
-    stand_in: Binary | None
+    substitute: Binary | None
 
     @property
     def importer(self) -> Binary:
+        """The file that needs the library."""
         return self.chain[0]
 
 
@@ -38,11 +39,38 @@ class Load:
     """What this load brings in, breadth first."""
     links: dict[tuple[Binary, str], Binary] = field(repr=False)
     misses: tuple[Miss, ...]
+    program: Binary
+    """The first file of the process."""
+    is_global: bool
+    """Whether later loads can use its symbols, as after RTLD_GLOBAL."""
+    inherited: tuple[Binary, ...] = field(repr=False)
+    """The global scope before this load."""
+    mapped: dict[Binary, list[Binary | str]] = field(repr=False)
+    """Each file in the process, with the library for each need, or the name of one not found."""
+    names: dict[str, Binary] = field(repr=False)
+    """The loaded libraries by SONAME, and by each name that they were asked for by."""
+
+    @cached_property
+    def local_scope(self) -> tuple[Binary, ...]:
+        """The root and all that it needs, breadth first, whether loaded now or before."""
+        found = [self.root]
+        for binary in found:
+            found += [each for each in dict.fromkeys(self.needed_by(binary)) if each not in found]
+        return tuple(found)
 
     @cached_property
     def scope(self) -> tuple[Binary, ...]:
         """Where symbols are looked up, in order: the global scope, then the local one."""
-        return (*(self.host.scope if self.host else ()), *self.added)
+        return tuple(dict.fromkeys([*self.inherited, *self.local_scope]))
+
+    @property
+    def global_scope(self) -> tuple[Binary, ...]:
+        """The global scope after this load."""
+        return self.scope if self.is_global else self.inherited
+
+    def has_loaded(self, name: str) -> bool:
+        """Whether a need of this name would get a library that is in the process already."""
+        return _key(name, self.root) in self.names
 
     def suppliers(self, importer: Binary) -> Iterator[tuple[Import, Binary | None]]:
         """Each import with the first file in scope that has it."""
@@ -51,65 +79,69 @@ class Load:
             found = next(definitions(others, wanted.name, wanted.version), None)
             yield wanted, found[0] if found else None
 
-    @property
-    def program(self) -> Binary:
-        return self.host.program if self.host else self.root
-
-    def known_names(self) -> dict[str, Binary]:
-        """A loaded library answers to its SONAME, and to each name that it was asked for by."""
-        asked = {_key(name, each): each for (_, name), each in self.links.items()}
-        own = {_key(each.soname, each): each for each in self.added[::-1] if each.soname}
-        return own | asked | (self.host.known_names() if self.host else {})
-
     def unseen(self) -> list[str]:
         """The libraries in scope that we cannot read, and that could define anything."""
-        lost = [miss.need.name for miss in self.misses if not miss.stand_in]
-        return [*(self.host.unseen() if self.host else ()), *lost]
+        return [need for each in self.scope for need in self.mapped[each] if isinstance(need, str)]
 
     def needed_by(self, binary: Binary) -> list[Binary]:
-        return [
-            self.links[key] for need in binary.needs if (key := (binary, need.name)) in self.links
-        ]
+        """The libraries that the loader picked for the direct needs of `binary`."""
+        return [each for each in self.mapped[binary] if isinstance(each, Binary)]
 
 
-def load(shelf: Shelf, root: Binary, host: Load | None = None) -> Load:
-    present = list(host.scope if host else ())
-    by_name = {_key(root.soname, root): root} if root.soname else {}
-    by_name |= host.known_names() if host else {}
-    added = [] if root in present else [root]
+def load(
+    index: LibraryIndex, root: Binary, host: Load | None = None, is_global: bool = True
+) -> Load:
+    """Follows the loader as it starts `root`, or opens it in the process `host`."""
+    mapped, names = (dict(host.mapped), dict(host.names)) if host else ({}, {})
+    if root.soname:
+        names.setdefault(_key(root.soname, root), root)
+    added = [] if root in mapped else [root]
     links, misses = {}, []
     # A program's RPATH also serves what it opens.
     openers = [host.program] if host and host.program.is_program else []
     pending = deque([(root, *openers)] if added else [])
     while pending:
         chain = pending.popleft()
+        mapped[chain[0]] = []
         for need in chain[0].needs:
-            found = by_name.get(_key(need.name, root))
-            if found is None:
-                found, tried = _search(shelf, need.name, chain)
-                if found is None:
-                    found = shelf.find_anywhere(need.name, root)
-                    misses.append(Miss(need, chain, tuple(tried), found))
+            found, miss = _pick(index, need, chain, names.get(_key(need.name, root)))
+            misses += [miss] if miss else []
+            if found or not (need.is_optional and need.is_reexported):
+                mapped[chain[0]].append(found or need.name)
             if found is None:
                 continue
-            links[chain[0], need.name] = by_name[_key(need.name, root)] = found
-            if found not in present and found not in added:
+            links[chain[0], need.name] = names[_key(need.name, root)] = found
+            if found not in mapped and found not in added:
                 added.append(found)
-                by_name.setdefault(_key(found.soname or need.name, root), found)
+                names.setdefault(_key(found.soname or need.name, root), found)
                 pending.append((found, *chain))
-    return Load(root, host, tuple(added), links, tuple(misses))
+    program, inherited = (host.program, host.global_scope) if host else (root, ())
+    state = (program, is_global, inherited, mapped, names)
+    return Load(root, host, tuple(added), links, tuple(misses), *state)
 
 
-def _search(shelf: Shelf, name: str, chain: Sequence[Binary]) -> tuple[Binary | None, list[Path]]:
-    """The library, and the places that would explain its absence."""
+def is_from_machine(library: Binary) -> bool:
+    """Whether it belongs to this machine or its Python, and so may not be on another."""
+    return search.is_in_system_folder(library) or naming.is_python(library.name)
+
+
+def _pick(
+    index: LibraryIndex, need: Need, chain: tuple[Binary, ...], loaded: Binary | None
+) -> tuple[Binary | None, Miss | None]:
+    """The library to go on with, and the miss if the loader would not have found it."""
     importer = chain[0]
-    tried = search.own_places(name, chain, shelf.is_portable)
-    for path in (*tried, *search.system_places(name, importer)):
-        if found := shelf.first_at([path], importer):
-            return found, tried
-        if importer.format is Format.ELF and shelf.damage_at(path):
-            return None, [path]  # glibc gives up here.
-    return None, tried
+    policy = index.policy(importer)
+    is_promised = policy is None or policy.allows(need.name)
+    if loaded and (is_promised or index.owner(loaded) or not is_from_machine(loaded)):
+        return loaded, None
+    found, tried = index.search(need.name, chain, is_promised)
+    if found:
+        return found, None
+    root = next(filter(index.owner, chain[::-1]), importer)
+    substitute = index.find_anywhere(need.name, root)
+    if not (substitute or is_promised):
+        substitute = loaded or index.search(need.name, chain, asks_system=True)[0]
+    return substitute, Miss(need, chain, tried, substitute)
 
 
 def _key(name: str, binary: Binary) -> str:
@@ -119,7 +151,7 @@ def _key(name: str, binary: Binary) -> str:
 def definitions(
     scope: Iterable[Binary], name: str, version: str | None = None
 ) -> Iterator[tuple[Binary, Symbol]]:
-    """Those that a reference would accept. The first wins, weak or not."""
+    """The definitions in `scope` that a reference would accept. The first wins, weak or not."""
     for binary in scope:
         if (symbols := binary.exports.get(name)) and (symbol := _accepted(symbols, version)):
             yield binary, symbol

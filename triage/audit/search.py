@@ -1,17 +1,19 @@
 """Where each platform's loader looks for a library."""
 
+import glob
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from triage import host
 from triage.binary.model import Binary, Format
+from triage.host import loader
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
 _LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
 _PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
+_default_folders = cache(loader.default_library_folders)
 
 
 def own_places(
@@ -35,39 +37,61 @@ def own_places(
     inherited = () if importer.runpath else chain
     places = [place for b in inherited for place in _expand(b.rpath, b, chain, is_portable(b))]
     if importer.format is Format.ELF and not is_portable(importer):
-        places += _expand(host.library_path(), chain[-1], chain, is_portable=False)
+        places += _expand(loader.library_path(), chain[-1], chain, is_portable=False)
     places += _expand(importer.runpath, importer, chain, is_portable(importer))
     return [folder / name for folder in places]
 
 
-def system_places(name: str, importer: Binary) -> list[Path]:
-    if importer.format is not Format.ELF or "/" in name:
-        return []
-    indexed = host.indexed_libraries().get(name, [])
-    defaults = host.default_library_folders()
-    if importer.skips_default_folders:
-        return [path for path in indexed if not any(map(path.is_relative_to, defaults))]
-    return [*indexed, *(folder / name for folder in defaults)]
+def processor_variants(places: Iterable[Path]) -> Iterator[Path]:
+    """The builds for newer processors that glibc would find beside these paths.
+
+    It prefers them, but they serve only some machines. So the plain build is the one to audit.
+    """
+    for place in places:
+        yield from sorted(place.parent.glob(f"glibc-hwcaps/*/{glob.escape(place.name)}"))
+
+
+def system_places(name: str, importer: Binary) -> Iterator[Path]:
+    """The paths in the system's folders that the loader tries, in order."""
+    if importer.format is Format.ELF and "/" not in name:
+        indexed = indexed_places(name)
+        if importer.skips_default_folders:
+            yield from (p for p in indexed if not any(map(p.is_relative_to, _default_folders())))
+        else:
+            yield from indexed
+            yield from (folder / name for folder in _default_folders())
+
+
+def indexed_places(name: str) -> list[Path]:
+    """Where this machine's `ld.so.cache` has a library."""
+    return loader.indexed_libraries().get(name, [])
 
 
 def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
     """For a library that was not found: whether `-z nodefaultlib` is why."""
-    return importer.skips_default_folders and name in host.indexed_libraries()
+    return importer.skips_default_folders and name in loader.indexed_libraries()
 
 
 def runpath_folders(binary: Binary) -> list[Path]:
+    """The folders that the file's RUNPATH stands for."""
     places = _expand(binary.runpath, binary, [binary], is_portable=False)
     return [Path(os.path.realpath(place)) for place in places]
 
 
 def is_relative_to_itself(entry: str) -> bool:
+    """Whether a search path begins with `$ORIGIN` or `@loader_path`."""
     return bool(_ORIGIN.match(entry))
+
+
+def is_in_system_folder(library: Binary) -> bool:
+    return library.path.parent in system_folders()
 
 
 @cache
 def system_folders() -> frozenset[Path]:
-    indexed = {path.parent for paths in host.indexed_libraries().values() for path in paths}
-    return frozenset(folder.resolve() for folder in (*indexed, *host.default_library_folders()))
+    """The folders in which this machine keeps its libraries."""
+    indexed = {path.parent for paths in loader.indexed_libraries().values() for path in paths}
+    return frozenset(folder.resolve() for folder in (*indexed, *_default_folders()))
 
 
 def _expand(

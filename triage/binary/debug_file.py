@@ -6,21 +6,22 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from triage import host
+DEBUG_FOLDER = Path("/usr/lib/debug")
+"""Where packages install the debug information that was split from their binaries."""
 from triage.binary.elf_symbols import build_id, section_bytes
 
 
 def debug_file(path: Path, elf: ELFFile) -> Path | None:
-    """By build ID, or else by `.gnu_debuglink`. One from another build is passed over."""
+    """Finds the debug file of this very build, by build ID or else by `.gnu_debuglink`."""
     places, checksum = [], None
     if identity := build_id(path):
-        places.append(host.DEBUG_FOLDER / ".build-id" / identity[:2] / f"{identity[2:]}.debug")
+        places.append(DEBUG_FOLDER / ".build-id" / identity[:2] / f"{identity[2:]}.debug")
     if section := elf.get_section_by_name(".gnu_debuglink"):
         link = section_bytes(section)
         name = Path(os.fsdecode(link.partition(b"\0")[0])).name
         checksum = int.from_bytes(link[-4:], "little" if elf.little_endian else "big")
         home = path.resolve().parent
-        mirror = host.DEBUG_FOLDER / home.relative_to(home.anchor)
+        mirror = DEBUG_FOLDER / home.relative_to(home.anchor)
         places += [folder / name for folder in (home, home / ".debug", mirror)]
     for place in places:
         if not os.access(place, os.R_OK) or not place.is_file() or place.samefile(path):

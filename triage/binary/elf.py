@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
 
 from triage.binary import elf_symbols as sym
+from triage.binary.elf_demands import read_demands
 from triage.binary.elf_dynamic import Dynamic
 from triage.binary.elf_file import ElfFile, names_at
 from triage.binary.model import (
@@ -87,13 +89,16 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         # The file comes first in its own scope, but a unique symbol has one home in a process.
         looked_up = {name for name in looked_up if exports[name][0].binding is Binding.UNIQUE}
     runpath = _folders(dynamic.strings("DT_RUNPATH"))
+    needs = [Need(name, versions=tuple(versions)) for name, versions in required.items()]
+    needs += [Need(name, is_reexported=True) for name in dynamic.strings("DT_FILTER")]
+    needs += [Need(name, True, True) for name in dynamic.strings("DT_AUXILIARY")]
     return Binary(
         path,
         Format.ELF,
         architecture,
         is_program,
         soname,
-        tuple(Need(name, versions=tuple(versions)) for name, versions in required.items()),
+        tuple(needs),
         exports,
         tuple(imports),
         partial(_hidden_symbols, path, exports) if file.section_of_type("SHT_SYMTAB") else None,
@@ -102,12 +107,17 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         skips_default_folders=bool(flags & ENUM_DT_FLAGS_1["DF_1_NODEFLIB"]),
         versions=frozenset(dynamic.defined_versions().values()),
         looked_up=frozenset(looked_up),
-        toolmarks=" ".join(
+        producers=" ".join(
             file.content(section).replace(b"\0", b" ").decode(errors="replace")
             for section in file.sections_named(".comment\0")[:1]
         ),
         debug_size=sum(map(partial(_unpacked_size, file), file.sections_named(".debug_info\0"))),
         segments=_segments(file),
+        demands=read_demands(file, dynamic, architecture),
+        constants=tuple(
+            range(each["sh_offset"], each["sh_offset"] + each["sh_size"])
+            for each in file.sections_named(".rodata")
+        ),
     )
 
 
@@ -149,14 +159,16 @@ def _symbols(
     return exports, imports, looked_up
 
 
-def _hidden_symbols(path: Path, exported: Container[str]) -> Iterator[Symbol]:
+def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> Iterator[Symbol]:
     try:
         with path.open("rb") as stream:
             table = ElfFile(stream).full_symbol_table()
         if table is None:
             return
         is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
-        rows = table.entries[is_code_or_data & table.defined]
+        rows = table.entries[
+            (np.isin(table.types, _DATA) if only_data else is_code_or_data) & table.defined
+        ]
         for start in range(0, len(rows), 1 << 14):
             batch = rows[start : start + (1 << 14)]
             columns = [batch[key].tolist() for key in ("info", "size", "value")]

@@ -17,6 +17,8 @@ _MOST_VERSIONS = 1 << 15
 
 
 class Dynamic:
+    """The dynamic section of an ELF file, and the tables that it points to."""
+
     def __init__(self, file: ElfFile, segment: Header) -> None:
         self._file = file
         self._word = file.elf.elfclass // 8
@@ -28,7 +30,10 @@ class Dynamic:
             self._tags[tag].append(value)
         if not (self.value("DT_SYMTAB") and self.value("DT_STRTAB")):
             raise UnreadableError("is corrupt: its dynamic section names no symbol table")
-        self.relocated = self._relocated()
+        self.relocations = self._relocations()
+        """The symbol's index and the type of each relocation, as two columns."""
+        symbols = self.relocations[:, 0]
+        self.relocated: list[int] = np.unique(symbols[symbols > 0]).tolist()
         """The indices of the symbols that the loader is asked to look up."""
         size = self._symbol_count() * file.elf.structs.Elf_Sym.sizeof()
         self.symbols = decode_symbols(
@@ -38,16 +43,18 @@ class Dynamic:
         )
 
     def value(self, tag: str) -> int:
+        """The first value of a tag, or 0."""
         return next(iter(self._tags[ENUM_D_TAG_COMMON[tag]]), 0)
 
     def has(self, tag: str) -> bool:
         return bool(self._tags[ENUM_D_TAG_COMMON[tag]])
 
     def strings(self, tag: str) -> list[str]:
+        """The strings that the entries with this tag point to."""
         return list(names_at(self.symbols, self._tags[ENUM_D_TAG_COMMON[tag]]))
 
     def version_indices(self) -> list[int]:
-        """For each symbol. The top bit marks a version that is not the default."""
+        """The version index of each symbol. The top bit marks one that is not the default."""
         if not self.value("DT_VERSYM"):
             return [0] * len(self.symbols)
         table = self._table("DT_VERSYM", 2 * len(self.symbols))
@@ -62,7 +69,7 @@ class Dynamic:
         return versions
 
     def needed_versions(self) -> Iterator[tuple[int, str, str, bool]]:
-        """Index, library, version, and whether loading fails without it."""
+        """Yields the index, library and name of each version, and whether it is required."""
         if not self.value("DT_VERNEED"):
             return
         text, count = self.symbols.string_at, 0
@@ -81,19 +88,18 @@ class Dynamic:
                 return
             at += step
 
-    def _relocated(self) -> list[int]:
+    def _relocations(self) -> np.ndarray:
         plt_width = 3 if self.value("DT_PLTREL") == ENUM_D_TAG_COMMON["DT_RELA"] else 2
-        indices: set[int] = set()
+        tables = [np.zeros(0, np.uint64)]
         for tag, size, width in (
             ("DT_RELA", "DT_RELASZ", 3),
             ("DT_REL", "DT_RELSZ", 2),
             ("DT_JMPREL", "DT_PLTRELSZ", plt_width),
         ):
             if self.value(tag) and self.value(size):
-                info = self._words(self._table(tag, self.value(size)), width)[:, 1]
-                symbols = info >> (32 if self._word == 8 else 8)
-                indices.update(symbols[symbols > 0].tolist())
-        return sorted(indices)
+                tables.append(self._words(self._table(tag, self.value(size)), width)[:, 1])
+        info = np.unique(np.concatenate(tables))
+        return np.column_stack(np.divmod(info, np.uint64(1 << (32 if self._word == 8 else 8))))
 
     def _symbol_count(self) -> int:
         if section := self._file.section_of_type("SHT_DYNSYM"):

@@ -1,17 +1,21 @@
 """What a loader sees in a binary, in the same terms for ELF, PE and Mach-O."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-_CHUNK = 8 << 20
+_CHUNK, _OVERLAP = 4 << 20, 1 << 10
 _LOWEST_POINTER = 0x200
 
 
 class UnreadableError(Exception):
-    """The message continues a sentence that begins with the file's name."""
+    """A file cannot be read as a binary.
+
+    The message continues a sentence that begins with the file's name.
+    """
 
 
 class Format(StrEnum):
@@ -21,6 +25,8 @@ class Format(StrEnum):
 
 
 class Binding(StrEnum):
+    """How the loader ranks a definition against others of its name."""
+
     STRONG = "strong"
     WEAK = "weak"
     UNIQUE = "unique"
@@ -41,7 +47,10 @@ class Symbol(NamedTuple):
 
 
 class Import(NamedTuple):
-    """`library` is where the linker found it, if the file records that."""
+    """A symbol that a file takes from another.
+
+    `library` is where the linker found it, if the file records that.
+    """
 
     name: str
     library: str | None = None
@@ -50,7 +59,11 @@ class Import(NamedTuple):
 
 @dataclass(frozen=True)
 class Need:
-    """A library to load. Loading goes on without an optional one."""
+    """A library to load.
+
+    Loading goes on without an optional one. The exports of a reexported one count as those of the
+    file that needs it: ELF calls that file a filter.
+    """
 
     name: str
     is_optional: bool = False
@@ -60,10 +73,30 @@ class Need:
 
 @dataclass(frozen=True)
 class Segment:
+    """A part of the file that is mapped. `stored` is how many of its bytes are in the file."""
+
     addresses: range
     offset: int
     stored: int
     is_writable: bool
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a file's headers ask of the loader and of the machine."""
+
+    executable_stack: bool = False
+    forbids_dlopen: bool = False
+    foreign_os_abi: str | None = None
+    x86_64_level: int = 1
+    static_tls: int = 0
+    """Bytes of its thread-local storage, if it uses the initial-exec model for any of them."""
+    alignment: int = 0
+    """The least alignment that one of its segments declares."""
+    misaligned_at: int = 0
+    """The least page size at which a segment's offset and address disagree, up to its alignment."""
+    macos: tuple[int, int] | None = None
+    """The oldest macOS that it was built for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +112,7 @@ class Binary:
     exports: Mapping[str, tuple[Symbol, ...]] = field(repr=False)
     imports: tuple[Import, ...] = field(repr=False)
     """Without weak ones, which may stay unresolved."""
-    hidden_symbols: Callable[[], Iterable[Symbol]] | None = field(default=None, repr=False)
+    read_hidden: Callable[[bool], Iterable[Symbol]] | None = field(default=None, repr=False)
     """Reads the definitions that are not exported. None if the file is stripped."""
     rpath: tuple[str, ...] = ()
     """Searched for the needs of this file, and of all that it loads."""
@@ -90,14 +123,25 @@ class Binary:
     versions: frozenset[str] = frozenset()
     looked_up: frozenset[str] = field(default=frozenset(), repr=False)
     """Its own exports that the file reaches through the loader, which may pick another's."""
-    toolmarks: str = ""
+    producers: str = ""
     """The compilers and the linker that signed the file."""
     debug_size: int = 0
     segments: tuple[Segment, ...] = field(default=(), repr=False)
+    demands: Demands = Demands()
+    constants: tuple[range, ...] = field(default=(), repr=False)
+    """Where in the file its string constants are. If that is unknown, all of it is searched."""
 
     @property
     def name(self) -> str:
         return self.path.name
+
+    @property
+    def is_stripped(self) -> bool:
+        return self.read_hidden is None
+
+    def hidden_symbols(self, only_data: bool = False) -> Iterable[Symbol]:
+        """The definitions that are not exported, read anew at each call."""
+        return self.read_hidden(only_data) if self.read_hidden else ()
 
     def offers(self, name: str) -> bool:
         """Whether `dlsym` finds it, which passes over all versions but the default."""
@@ -108,6 +152,7 @@ class Binary:
         return self.is_program and name in self.looked_up and self.exports[name][0].is_data
 
     def is_writable(self, symbol: Symbol) -> bool:
+        """Whether the symbol is a variable that can change at run time."""
         segment = self._segment(symbol)
         return symbol.is_data and (segment is None or segment.is_writable)
 
@@ -122,18 +167,27 @@ class Binary:
             return file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
 
     def could_point_inside(self, value: int) -> bool:
+        """Whether `value` could be an address in this file."""
         return _LOWEST_POINTER <= value < max(each.addresses.stop for each in self.segments)
 
     def mentions(self, texts: Iterable[str]) -> set[str]:
-        """Those of `texts` that occur anywhere in the file."""
-        wanted = {text.encode(): text for text in texts}
-        overlap = max(map(len, wanted), default=0)
-        found: set[str] = set()
+        """Those of `texts` that occur among the file's constants."""
+        needles = {text: text.encode() for text in texts}
+        return {text for chunk in self._chunks() for text in needles if needles[text] in chunk}
+
+    def strings(self, pattern: re.Pattern[bytes]) -> set[str]:
+        """The matches of `pattern` among the file's constants. It should match up to their end."""
+        found = (match for chunk in self._chunks() for match in pattern.findall(chunk))
+        return {each.decode(errors="replace") for each in found}
+
+    def _chunks(self) -> Iterator[bytes]:
+        size = self.path.stat().st_size
         with self.path.open("rb") as file:
-            while len(found) < len(wanted) and len(chunk := file.read(_CHUNK)) > overlap:
-                found.update(text for needle, text in wanted.items() if needle in chunk)
-                file.seek(-overlap, 1)
-        return found
+            for span in self.constants or [range(size)]:
+                for start in range(span.start, min(span.stop, size), _CHUNK):
+                    file.seek(start)
+                    first = b"\0" * (start == span.start)  # As if a string had ended before.
+                    yield first + file.read(min(_CHUNK + _OVERLAP, span.stop - start))
 
     def _segment(self, symbol: Symbol) -> Segment | None:
         if symbol.address is None:

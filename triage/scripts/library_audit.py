@@ -5,6 +5,7 @@ import mmap
 from collections.abc import Iterator
 from pathlib import Path
 
+from triage.audit.auditing import audit
 from triage.audit.finding import Finding, Severity
 from triage.audit.rules.duplicates import DUPLICATE, SECOND_LLVM
 from triage.audit.rules.required_names import TVM_PREFIX
@@ -14,7 +15,6 @@ from triage.kinds.odr import DuplicateDefinition
 from triage.kinds.table import kind_of
 from triage.privacy import without_folders
 from triage.scripts.observing import Observation
-from triage.workflows.audit import audit
 
 _MOST_FINDINGS = 3
 _ENTRY_OF_A_MODULE = "vm_load_executable"

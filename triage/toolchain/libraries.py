@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from triage import host
+from triage.host import loader
 
 
 @functools.cache
@@ -31,7 +31,7 @@ def _on_search_path(binary: Path) -> Iterator[Path]:
         tags = list(dynamic.iter_tags())
     run_path = ":".join(getattr(tag, "runpath", getattr(tag, "rpath", "")) for tag in tags)
     run_path = re.sub(r"\$\{?ORIGIN\}?", lambda _: str(binary.parent), run_path)
-    folders = [*host.library_path(), *filter(None, run_path.split(":"))]
+    folders = [*loader.library_path(), *filter(None, run_path.split(":"))]
     for name in (tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"):
         if path := next(filter(Path.is_file, (Path(folder, name) for folder in folders)), None):
             yield path.resolve()

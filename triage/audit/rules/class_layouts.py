@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from triage.audit.conversations import conversations
+from triage.audit.abi_edges import abi_edges
 from triage.audit.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
 from triage.audit.subject import Subject
 from triage.binary.layouts import Layout, Types, read_types
 from triage.binary.model import Binary, UnreadableError
 
-LAYOUT_MISMATCH = Rule("layout-mismatch", "Two files lay out a class that they share differently.")
+LAYOUT_MISMATCH = Rule(
+    "layout-mismatch",
+    "Two files lay out a class that they share differently.",
+    "Each file reads members at the offsets that it was compiled with, so one sees garbage. Build "
+    "both from one header with the same options.",
+)
 RULES = (LAYOUT_MISMATCH,)
 
 DWARF_BUDGET = 8 << 20
@@ -16,11 +21,8 @@ DWARF_BUDGET = 8 << 20
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    pairs = {
-        pair: names
-        for pair, names in conversations(subject).items()
-        if all(each.debug_size for each in pair)
-    }
+    edges = abi_edges(subject).items() if any(each.debug_size for each in subject.ours) else ()
+    pairs = {pair: names for pair, names in edges if all(each.debug_size for each in pair)}
     types: dict[Binary, Types] = {}
     skipped: dict[Binary, None] = {}
     budget = DWARF_BUDGET
@@ -38,9 +40,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _compare(subject, *pair, types, sorted(pairs[pair]))
     if skipped:
         cause = f"Class layouts in {examples([each.name for each in skipped])} were not compared: "
-        cause += (
-            f"the DWARF is damaged, or beyond the {DWARF_BUDGET >> 20} MB that one audit reads."
-        )
+        limit = f"the {DWARF_BUDGET >> 20} MB that one audit reads"
+        cause += f"the DWARF is damaged, or beyond {limit}."
         yield UNCHECKED.found(Severity.NOTE, skipped, (), cause, "Audit fewer files at a time.")
 
 

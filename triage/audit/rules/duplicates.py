@@ -7,16 +7,31 @@ from functools import cache
 from itertools import combinations
 
 from triage.audit import naming
-from triage.audit.clashes import Clash, clashes
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.interposition import Clash, interpositions, is_visible_conflict
 from triage.audit.rules.openmp import is_openmp
 from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary
 
-DUPLICATE = Rule("duplicate-symbol", "Two files in one scope define a name, and one copy wins.")
-SIZE_MISMATCH = Rule("size-mismatch", "Two files in one scope give a variable different sizes.")
-SECOND_LLVM = Rule("second-llvm", "A process gets two copies of LLVM or MLIR.")
+DUPLICATE = Rule(
+    "duplicate-symbol",
+    "Two files in one scope define a name, and one copy wins.",
+    "The loader binds every use to the first definition in scope, also the uses inside the other "
+    "file. Link the code once, or hide one copy.",
+)
+SIZE_MISMATCH = Rule(
+    "size-mismatch",
+    "Two files in one scope give a variable different sizes.",
+    "Both files use the first copy, and the one that expects more reads or writes past its end. "
+    "Build both from one declaration.",
+)
+SECOND_LLVM = Rule(
+    "second-llvm",
+    "A process gets two copies of LLVM or MLIR.",
+    "Copies that share symbols register their options twice and abort; private copies cannot "
+    "exchange objects. Use one copy, or hide each.",
+)
 RULES = (DUPLICATE, SIZE_MISMATCH, SECOND_LLVM)
 
 # Messages from the code that owns each project's global registry. They survive stripping.
@@ -25,14 +40,11 @@ _REGISTRIES = {
     "Trying to register different dialects for the same namespace": "MLIR",
 }
 _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
-# More shared names than this are one library linked twice, not an accident of naming.
-_MOST_COLLISIONS = 2
-_OPTION_REGISTRY = re.compile(r"_ZN4llvm2cl6Option11addArgument")
-_FAMILY = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
+_PREFIX = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    found = clashes(subject)
+    found = interpositions(subject)
     reported: set[frozenset[Binary]] = set()
     # Who wins can depend on which module is imported. Take the order in which it matters.
     for pair in sorted(found, key=lambda pair: -sum(clash.is_used for clash in found[pair])):
@@ -42,11 +54,16 @@ def check(subject: Subject) -> Iterator[Finding]:
     yield from _private_llvm(subject, reported)
 
 
+def is_option_registry(name: str) -> bool:
+    """Whether it is the function with which LLVM registers an option."""
+    return name.startswith("_ZN4llvm2cl6Option11addArgument")
+
+
 def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Iterator[Finding]:
     is_runtime = naming.is_runtime(winner.name) or naming.is_runtime(loser.name)
     is_runtime = is_runtime or "Py_Initialize" in winner.exports
     if is_runtime:  # Reserved names are a static copy of the runtime, which is made to merge.
-        found = [c for c in found if not c.name.startswith("_") and subject.is_ours(loser)]
+        found = [c for c in found if not c.name.startswith(("_", "Py")) and subject.is_ours(loser)]
     if not found:
         return
     found.sort(
@@ -63,7 +80,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
     severity = _severity(subject, winner, loser, found)
     projects = sorted({each[1].upper() for each in map(_LLVM_NAME.match, names) if each})
     if 2 * sum(map(bool, map(_LLVM_NAME.match, names))) > len(names):
-        has_registry = any(_OPTION_REGISTRY.match(c.name) and c.is_used for c in found)
+        has_registry = any(is_option_registry(c.name) and c.is_used for c in found)
         severity = Severity.ERROR if has_registry else severity
         cause = f"{files[0].name} holds a second, static copy of {' and '.join(projects)}: {both}. "
         cause += f"{wins}, so the constructors of both copies run on one set of globals"
@@ -83,7 +100,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             effect += ", and a constructor of such a variable runs twice on one object"
         origin = _duplicated_library(subject, names)
         fix = "Link that code into only one of them, and the other to that one."
-        if original := _namesake_of_family(files, names):
+        if original := _owner_of_prefix(files, names):
             copier = winner if original is loser else loser
             origin = f" {copier.name} holds a static copy of {original.name}."
             fix = f"Link {copier.name} to {original.name} instead of its static library."
@@ -101,14 +118,11 @@ def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash
     if is_new_pairing or not (is_bundled or any(map(subject.is_shipped, (winner, loser)))):
         return error_if(bool(used))
     # Working wheels often hold one static library twice, so only a visible conflict counts there.
-    if subject.is_shipped(winner, loser) and {winner, loser} & subject.extensions:
-        is_collision = len(found) <= _MOST_COLLISIONS
-        for clash in used:
-            is_other_code = winner.content(clash.winning) != loser.content(clash.losing)
-            is_constructed = clash.name.startswith("_Z") and loser.is_writable(clash.losing)
-            if is_constructed or (is_collision and is_other_code):
-                return Severity.ERROR
-    return error_if(any(clash.differs_in_size for clash in used))
+    is_tool = winner.is_program and not subject.is_essential(winner)
+    if is_tool or not is_visible_conflict(winner, loser, found):
+        return Severity.NOTE
+    is_in_extension = subject.is_shipped(winner, loser) and {winner, loser} & subject.extensions
+    return error_if(bool(is_in_extension) or any(clash.differs_in_size for clash in used))
 
 
 def _duplicated_library(subject: Subject, names: list[str]) -> str:
@@ -118,21 +132,21 @@ def _duplicated_library(subject: Subject, names: list[str]) -> str:
     )
     if archives:
         return f" The static library {archives.most_common(1)[0][0]} was linked into both."
-    family = _family(names)
+    family = _common_prefix(names)
     return f" The library behind {family}* was linked statically into both." if family else ""
 
 
-def _namesake_of_family(pair: list[Binary], names: list[str]) -> Binary | None:
+def _owner_of_prefix(pair: list[Binary], names: list[str]) -> Binary | None:
     """The one that the names belong to, as `ZSTD_*` do to libzstd."""
-    family = _family(names).rstrip(":_").lower()
-    namesakes = [each for each in pair if naming.stem(each.name) == family]
-    return namesakes[0] if len(namesakes) == 1 else None
+    family = _common_prefix(names).rstrip(":_").lower()
+    owners = [each for each in pair if naming.stem(each.name) == family]
+    return owners[0] if len(owners) == 1 else None
 
 
-def _family(names: list[str]) -> str:
+def _common_prefix(names: list[str]) -> str:
     """The prefix or namespace of most of them, if there is one."""
     families = Counter(
-        each[1] or each[2] for name in names if (each := _FAMILY.match(demangle(name)))
+        each[1] or each[2] for name in names if (each := _PREFIX.match(demangle(name)))
     )
     for family, count in families.most_common(1):
         if count > 1 and 2 * count >= len(names):
@@ -163,10 +177,10 @@ def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterato
                 )
 
 
-def _one_llvm(guest: Binary, owner: Binary) -> str:
+def _one_llvm(plugin: Binary, owner: Binary) -> str:
     if sum(1 for name in owner.exports if _LLVM_NAME.match(name)) > 100:
         return (
-            f"Link no static LLVM or MLIR library into {guest.name}, and let it use the copy in "
+            f"Link no static LLVM or MLIR library into {plugin.name}, and let it use the copy in "
             f"{owner.name}. Or link both to libLLVM.so."
         )
     return (

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 
 from triage.audit import absence, naming
 from triage.audit.absence import Absence
-from triage.audit.finding import Finding, Rule, Severity, error_if, examples
+from triage.audit.finding import Finding, Rule, Severity, examples
 from triage.audit.subject import MODULE_MAKERS, Subject
 from triage.binary.model import Binary, Format
 
-MISSING_INIT = Rule("missing-init", "An extension does not export its module's init function.")
+MISSING_INIT = Rule(
+    "missing-init",
+    "An extension does not export its module's init function.",
+    "Python opens the file and then finds no PyInit_ function for its name. Export it, and give "
+    "the module and the file one name.",
+)
 RULES = (MISSING_INIT,)
 
 _INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")
@@ -33,14 +38,16 @@ def check(subject: Subject) -> Iterator[Finding]:
         if why is None and _is_for_ctypes(subject, binary, module):
             plain.append(binary)
             continue
-        severity = error_if(_is_meant_for_import(subject, binary, module))
+        severity = (
+            Severity.ERROR if _is_meant_for_import(subject, binary, module) else Severity.NOTE
+        )
         why = why or _unnamed_cause(binary)
         cause = f"{binary.name} does not export {name}, which `import {module}` calls. {why.cause}"
         if severity is not Severity.ERROR:
             cause += " No statement in the package imports it, so it may be opened in another way."
         files = [binary.path, *why.evidence]
         fix = why.fix.replace("Declare it", "Use PyMODINIT_FUNC, or declare it", 1)
-        yield MISSING_INIT.found(severity, files, [name, *why.clues], cause, fix)
+        yield MISSING_INIT.found(severity, files, [name, *why.related], cause, fix)
     if plain:
         cause = "These are named like extensions and have no init function, but the package seems "
         cause += f"to open them with ctypes or cffi: {examples([each.name for each in plain])}."
@@ -94,14 +101,14 @@ def _other_module(binary: Binary, module: str) -> Absence | None:
 
 def _unnamed_cause(binary: Binary) -> Absence:
     guess = absence.untraced(binary)
-    if guess.clues or not any(each.name in MODULE_MAKERS for each in binary.imports):
+    if guess.related or not any(each.name in MODULE_MAKERS for each in binary.imports):
         return guess
     hiding = absence.how_hidden(binary)
-    spellings = (each.name for each in binary.hidden_symbols()) if binary.hidden_symbols else ()
+    spellings = (each.name for each in binary.hidden_symbols())
     if other := next(filter(_INIT_FUNCTION.match, spellings), None):
         cause = f"It has {other}, which is for another module and is hidden {hiding.cause}."
         return Absence(cause, f"Make the two names agree. {hiding.fix}", (other,))
-    if binary.hidden_symbols:
+    if not binary.is_stripped:
         return absence.near_miss(binary, naming.init_function(_module(binary))) or guess
     cause = f"It is stripped, but has code that creates a module, so it was hidden {hiding.cause}."
     return Absence(cause, hiding.fix)
@@ -112,7 +119,7 @@ def _is_for_ctypes(subject: Subject, binary: Binary, module: str) -> bool:
     package = subject.package(binary)
     if package is None or any(each.name in MODULE_MAKERS for each in binary.imports):
         return False
-    if absence.untraced(binary).clues:
+    if absence.untraced(binary).related:
         return False
     is_unclaimed = package.is_distribution and not package.imports(module)
     return package.opens(module) or (is_unclaimed and package.opens_libraries())

@@ -6,12 +6,17 @@ from itertools import combinations
 
 from triage.audit import naming
 from triage.audit.finding import Finding, Rule, error_if
+from triage.audit.library_index import fits
 from triage.audit.loader import Load
-from triage.audit.shelf import fits
 from triage.audit.subject import Subject
 from triage.binary.model import Binary
 
-TWO_OPENMP = Rule("two-openmp", "A process gets two OpenMP runtimes.")
+TWO_OPENMP = Rule(
+    "two-openmp",
+    "A process gets two OpenMP runtimes.",
+    "Each runtime keeps its own threads and settings, and some abort when they meet. Link "
+    "everything to one shared runtime.",
+)
 RULES = (TWO_OPENMP,)
 
 # LLVM's and Intel's runtimes export GCC's entry point too.
@@ -20,6 +25,7 @@ _ENTRY_POINTS = (_LLVM_OR_INTEL, "GOMP_parallel", "GOMP_parallel_start", "_vcomp
 
 
 def is_openmp(binary: Binary) -> bool:
+    """Whether it is an OpenMP runtime."""
     is_named_so = naming.stem(binary.name) in ("gomp", "omp", "iomp", "vcomp")
     return is_named_so or any(name in binary.exports for name in _ENTRY_POINTS)
 
@@ -36,6 +42,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         processes = [{_process(subject, load) for load in loads[each]} for each in (one, other)]
         if not fits(one, other) or not (shared or processes[0] & processes[1]):
             continue
+        if not shared and one.soname and one.soname == other.soname:
+            continue  # The loader knows a library by that name, and loads only the first.
         strict = [_LLVM_OR_INTEL in each.exports for each in (one, other)]
         if all(strict):
             effect = "The second to start aborts with OMP: Error #15"

@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
-from triage.audit.conversations import conversations
+from triage.audit.abi_edges import abi_edges
 from triage.audit.finding import Finding, Rule, Severity, error_if, examples
 from triage.audit.subject import Subject
 from triage.binary.demangle import demangle
 from triage.binary.model import Binary, Symbol
 
-SPLIT_TYPE_ID = Rule("split-type-id", "Two files that work together each have their own TypeID.")
-SPLIT_STATIC = Rule("split-static", "Two files that work together each have their own singleton.")
+SPLIT_TYPE_ID = Rule(
+    "split-type-id",
+    "Two files that work together each have their own TypeID.",
+    "A type is identified by a variable's address, and hiding the variable gives each file its "
+    "own. Export it from one library.",
+)
+SPLIT_STATIC = Rule(
+    "split-static",
+    "Two files that work together each have their own singleton.",
+    "Hiding an inline or template static gives each file its own copy. Export it from one library "
+    "if the two must share it.",
+)
 RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
 
 _TYPE_ID = re.compile(r"(?<!meta)type_?(?:id|tag|key)", re.IGNORECASE)
@@ -27,7 +38,7 @@ _SAFE = re.compile(
 
 def check(subject: Subject) -> Iterator[Finding]:
     variables = cache(_variables)
-    for (user, provider), crossing in conversations(subject).items():
+    for (user, provider), crossing in abi_edges(subject).items():
         is_shipped = subject.is_shipped(user)
         if is_shipped and not any(name.startswith("_Z") for name in crossing):
             continue
@@ -44,11 +55,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         both = f"{user.name} and {provider.name} each have their own"
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
         fix += "template and its arguments), or define it in one library and export it from there."
-        if ids := [name for name in split if _is_identity(ours[name])]:
-            cause = (
-                f"{both} {examples(ids)}, because it is hidden or bound locally. Its address is "
-            )
-            cause += "a type's identity, so casts and lookups across the two fail."
+        ids = [name for name in split if _is_identity(ours[name])]
+        if ids := [name for name in ids if not is_shipped or _may_cross(name, crossing)]:
+            cause = f"{both} {examples(ids)}, because it is hidden or bound locally. Its address "
+            cause += "is a type's identity, so casts and lookups across the two fail."
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
@@ -56,6 +66,15 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
+
+
+def _may_cross(name: str, crossing: set[str]) -> bool:
+    """Whether a call between the files names each namespaced class that the id stands for.
+
+    Released packages hold many ids, from libraries that they embed, whose objects never pass.
+    """
+    classes = re.findall(r"(?:\w+::)+(\w+)(?=[>,])", demangle(name))
+    return all(any(f"{len(each)}{each}" in symbol for symbol in crossing) for each in classes)
 
 
 def _in_lookup_order(subject: Subject, user: Binary, provider: Binary) -> list[Binary]:
@@ -67,11 +86,9 @@ def _in_lookup_order(subject: Subject, user: Binary, provider: Binary) -> list[B
 def _variables(binary: Binary) -> dict[str, Symbol]:
     """The C++ variables that the language would have exist once in a program."""
     exported = (symbols[0] for symbols in binary.exports.values())
-    sources = (exported, binary.hidden_symbols() if binary.hidden_symbols else ())
     return {
         symbol.name: symbol
-        for source in sources
-        for symbol in source
+        for symbol in chain(exported, binary.hidden_symbols(only_data=True))
         if symbol.is_data
         and symbol.name.startswith("_Z")
         and not _SAFE.match(symbol.name)
@@ -88,6 +105,8 @@ def _is_file_static(name: str) -> bool:
 
 def _is_identity(symbol: Symbol) -> bool:
     """By its name, or by being a byte for each type that is too small to hold anything."""
+    if symbol.address is None:
+        return False  # Each thread has its own, so the address identifies nothing.
     name = demangle(symbol.name)
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True

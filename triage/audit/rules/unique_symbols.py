@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from triage.audit import naming
-from triage.audit.clashes import starts_alike
 from triage.audit.finding import Finding, Rule, error_if, examples
+from triage.audit.interposition import starts_alike
+from triage.audit.library_index import fits
 from triage.audit.loader import Load
-from triage.audit.shelf import fits
 from triage.audit.subject import Subject
 from triage.binary.model import Binary, Binding
 
-UNIQUE_MISMATCH = Rule("unique-mismatch", "Separate extensions share a variable that differs.")
+UNIQUE_MISMATCH = Rule(
+    "unique-mismatch",
+    "Separate extensions share a variable that differs.",
+    "glibc keeps one copy of a GNU_UNIQUE variable in a process, even under RTLD_LOCAL. Hide it, "
+    "or build with -fno-gnu-unique.",
+)
 RULES = (UNIQUE_MISMATCH,)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage import host
 from triage.errors import TriageError
+from triage.host.table import host_description
 from triage.projects.iree import cache, layout, releases
 from triage.toolchain.downloads import Downloads
 from triage.toolchain.model import Toolchain
@@ -62,7 +62,7 @@ def _not_found(version: Version, downloads: Downloads) -> TriageError:
             "its wheels.",
         )
     return TriageError(
-        f"The package index has no IREE {version} for {host.description()}.",
+        f"The package index has no IREE {version} for {host_description()}.",
         "See `iree-triage toolchain list --all`; for a nightly build, add "
         f"--find-links {NIGHTLY_LINKS}.",
     )
