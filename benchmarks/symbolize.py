@@ -17,7 +17,7 @@ from triage import process
 from triage.failure.frames import read_frames
 from triage.failure.symbols import name_frames
 from triage.projects.iree import find
-from triage.projects.iree.layout import COMPILER_LIBRARY
+from triage.projects.iree.toolchain import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 
 RUNS = 5

@@ -15,7 +15,7 @@ from triage.errors import TriageError
 from triage.failure.frames import read_frames
 from triage.model.command import Command
 from triage.projects.iree import dumps, find
-from triage.projects.iree.layout import COMPILER_LIBRARY
+from triage.projects.iree.toolchain import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.toolchain.downloads import Downloads

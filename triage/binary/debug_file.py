@@ -6,9 +6,10 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from triage.binary.elf_symbols import build_id, section_bytes
+
 DEBUG_FOLDER = Path("/usr/lib/debug")
 """Where packages install the debug information that was split from their binaries."""
-from triage.binary.elf_symbols import build_id, section_bytes
 
 
 def debug_file(path: Path, elf: ELFFile) -> Path | None:

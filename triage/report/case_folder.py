@@ -24,8 +24,9 @@ from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import EXPECTED, INPUT, command_of
 from triage.projects.iree.tools import RUNTIME
 from triage.report import steps
-from triage.report.issue import issue_text, short_text, title
-from triage.report.templating import one_line, render, shell
+from triage.report.issue import issue_text
+from triage.report.replay_files import replay_files
+from triage.report.templating import one_line, shell
 from triage.runtime.values import spelled
 
 _UNUSUAL_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+ -]")
@@ -136,17 +137,9 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
-    repeats = record.rate[1] if record.rate else 1
-    ir = short_text(record.case.program) if steps.fits_lit(record) else None
     texts = {
         "issue.md": issue_text(record, folder, extras),
-        "test.mlir": render(
-            "test.mlir", steps=steps.for_lit(record, repeats, embedded=bool(ir)), ir=ir
-        ),
-        "lit.cfg.py": render("lit.cfg.py"),
-        "repro.sh": render(
-            "repro.sh", title=title(record), steps=steps.for_shell(record), repeats=repeats
-        ),
+        **replay_files(record),
         CASE_FILE: case_file.dumps(record),
     }
     for name, text in texts.items():

@@ -11,7 +11,7 @@ from triage.projects.iree import renames
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
 from triage.toolchain.model import Toolchain
 
-_LIBRARY = "libIREECompiler.so"
+COMPILER_LIBRARY = "libIREECompiler.so"
 _RUNTIME_TOOL = re.compile(r"iree-(run|benchmark|check|dump)-module")
 _OPT_SHIM = Path(__file__).with_name("opt_shim.py")
 
@@ -46,7 +46,7 @@ class IreeToolchain(Toolchain):
         return self.answer(tool, "--help") if is_runtime else super().help_text(tool)
 
     def _library_in_place_of(self, tool: str) -> Path | None:
-        library = self.folder / _LIBRARY
+        library = self.folder / COMPILER_LIBRARY
         is_missing = tool == OPTIMIZER and not self.executable(tool) and library.is_file()
         return library if is_missing and _mentions_optimizer(library) else None
 
