@@ -54,7 +54,7 @@ def fails_promptly_to_compile(entry: Entry) -> bool:
 
 
 def bare_command(entry: Entry) -> list[str]:
-    command = translate(entry.record.case.compile, find.installed())[0]
+    command = translate(entry.record.case.command, find.installed())[0]
     launcher = find.installed().launcher(command.tool) or []
     return [*launcher, *command.argv("reduced.mlir", os.devnull)[1:]]
 

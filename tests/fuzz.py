@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["triage", "reducers"]):
     from triage.failure.logs import read_failures
     from triage.intake.reading import read_source
     from triage.intake.safety import confinement
-    from triage.kinds.interface import Signature
+    from triage.kinds.table import signature_of
     from triage.projects import arguments
 
 FOLDER = Path(tempfile.mkdtemp())
@@ -47,7 +47,7 @@ def command(data):
 
 def log(data):
     for failure in read_failures(data.decode(errors="replace")):
-        Signature.of(failure)
+        signature_of(failure)
 
 
 def ir(data):

@@ -1,5 +1,6 @@
 """Small programs that fail for real on IREE 3.14.0, for the tests of the verbs."""
 
+import re
 from pathlib import Path
 
 CPU = ["--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic"]
@@ -48,6 +49,13 @@ WRONG = """func.func @main(%a: tensor<4x8xf32>) -> tensor<4x8xf32> {
 }
 """
 
+# vmvx gives 7 mod 4 as -1, and llvm-cpu as 3.
+REMAINDER = """func.func @main(%a: tensor<4xf32>, %m: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = arith.remf %a, %m : tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+"""
+
 HANG = (TASKS / "onnx_pde_wrap_hang/best.mlir").read_text()
 
 
@@ -55,3 +63,16 @@ def compiling(folder, text, flags=CPU, tool="iree-compile"):
     """The arguments for a verb, with the program saved in `folder`."""
     (folder / "model.mlir").write_text(text)
     return ["--", tool, "model.mlir", *flags]
+
+
+def command(folder, text, flags=CPU, tool="iree-compile"):
+    """The words of a command for the Python API, with the program saved in `folder`."""
+    (folder / "model.mlir").write_text(text)
+    return [tool, str(folder / "model.mlir"), *flags]
+
+
+def elementwise(body, given="f32", result="f32", shape="8x"):
+    """A function of one tensor. `body` makes %r of %a, with T and R for their types."""
+    types = {"T": f"tensor<{shape}{given}>", "R": f"tensor<{shape}{result}>"}
+    text = f"func.func @main(%a: T) -> R {{\n{body}\nreturn %r : R\n}}\n"
+    return re.sub(r"\b[TR]\b", lambda name: types[name[0]], text)

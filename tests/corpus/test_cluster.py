@@ -113,7 +113,7 @@ def test_workers_reduce_to_the_same_corpus(dask, tmp_path):
 def test_gpu_runs_go_only_to_workers_that_declare_the_device(dask, put, corpus, monkeypatch):
     case = read_entry(shipped_corpus() / WRONG).record.case
     for name in ("cuda", "hip"):
-        put(WRONG, name, case=replace(case, compile=target_named(name).applied_to(case.compile)))
+        put(WRONG, name, case=replace(case, command=target_named(name).applied_to(case.command)))
     dask.add_worker("plain")
     dask.add_worker("with-gpu", "--resources", "cuda=1")
     monkeypatch.setattr(cluster, "_WAIT_FOR_WORKER_SECONDS", 1)

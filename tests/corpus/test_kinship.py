@@ -76,8 +76,8 @@ def test_a_fixed_bug_does_not_swallow_one_that_is_open(put):
 def test_a_wrong_result_on_another_target_is_another_bug(put):
     known = SHIPPED["vmvx-float-to-int-wrong"]
     case = known.record.case
-    command = replace(case.compile, flags=("--iree-hal-target-device=cuda",))
-    other = put(known.name, case=replace(case, compile=command))
+    command = replace(case.command, flags=("--iree-hal-target-device=cuda",))
+    other = put(known.name, case=replace(case, command=command))
     assert not is_one_bug(known, read_entry(other))
 
 

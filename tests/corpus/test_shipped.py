@@ -46,8 +46,8 @@ def test_lit_expects_open_bugs_and_is_surprised_by_a_fix(put, corpus, healthy):
     put(CRASH, "long-fixed", healthy, toolchain="3.9.0", releases={"3.11.0": "passes"})
     put(CRASH, "back", toolchain="3.9.0", releases={"3.11.0": "passes"})
     case = read_entry(shipped_corpus() / "vmvx-float-to-int-wrong").record.case
-    run = case.run.setting("--device=absent")
-    put("vmvx-float-to-int-wrong", "no-device", case=replace(case, run=run))
+    call = replace(case.call, flags=("--device=absent",))
+    put("vmvx-float-to-int-wrong", "no-device", case=replace(case, call=call))
     (corpus / "models").mkdir()
     (corpus / "models" / "model.mlir").write_text(healthy)
     before = sorted(corpus.rglob("*"))

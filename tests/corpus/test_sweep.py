@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -69,7 +70,7 @@ def test_a_missing_release_is_no_change_and_is_not_recorded(cli, put, corpus):
 
 def test_a_case_that_loads_code_waits_for_consent(put, corpus):
     case = read_entry(shipped_corpus() / CRASH).record.case
-    put(CRASH, case=replace(case, compile=case.compile.setting("--iree-load-plugin=a=/b.so")))
+    put(CRASH, case=replace(case, command=case.command.setting("--iree-load-plugin=a=/b.so")))
     [cell] = sweep(corpus).cells
     assert "--allow-exec" in cell.finding.detail
     assert not cell.standing.changed
@@ -128,7 +129,10 @@ def test_the_shipped_reports_agree_with_their_truth_on_three_releases(request):
         truth, release = truths[cell.entry.name], cell.column.release
         expected = "passes" if release in truth["passes_on"] else "different"
         expected = "same" if release in truth["fails_on"] else expected
-        assert cell.finding.result in (expected, "cannot-run"), (cell.entry.name, release)
+        if cell.finding.result == "cannot-run":  # Only a missing device or older syntax excuses it.
+            assert re.search("no .* device here|^error|not parse", cell.finding.detail), cell
+        else:
+            assert cell.finding.result == expected, (cell.entry.name, release)
     assert not done.changes
 
 

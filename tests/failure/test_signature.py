@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from triage.failure.masking import mask
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.kinds.interface import Signature
+from triage.kinds.sameness import Sought, same_bug
 
 BITCAST = (
     "failed to legalize operation 'vector.bitcast': %{} = \"vector.bitcast\"(%1) : ({}) -> f32"
@@ -34,7 +34,7 @@ def crash(*names, **fields):
     ],
 )
 def test_what_changes_as_a_case_shrinks_is_masked(one, other):
-    assert Signature.of(error(one)).matches(error(other))
+    assert Sought(error(one)).matches(error(other))
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_what_changes_as_a_case_shrinks_is_masked(one, other):
     ],
 )
 def test_op_names_element_types_and_address_spaces_tell_bugs_apart(one, other):
-    assert not Signature.of(error(one)).matches(error(other))
+    assert not Sought(error(one)).matches(error(other))
 
 
 def test_crashes_that_share_their_top_frames_differ():
-    assert not Signature.of(crash(*WIDTH, "tile()")).matches(crash(*WIDTH, "pack()"))
-    assert not resembles(crash(*WIDTH, "tile()"), crash(*WIDTH, "pack()"))
+    assert not Sought(crash(*WIDTH, "tile()")).matches(crash(*WIDTH, "pack()"))
+    assert not same_bug(crash(*WIDTH, "tile()"), crash(*WIDTH, "pack()"))
 
 
 def test_a_top_frame_that_varies_is_dropped_by_a_rerun():
@@ -60,23 +60,23 @@ def test_a_top_frame_that_varies_is_dropped_by_a_rerun():
         crash(top, "Explorer::walk()", "Solver::update()")
         for top in ("mlir::Value::getParentBlock()", "mlir::Value::getDefiningOp()", "f()")
     )
-    assert not Signature.of(first).matches(second)
-    assert Signature.of(first).shared_with(second).matches(third)
-    assert Signature.of(first).shared_with(crash("other()")) is None
+    assert not Sought(first).matches(second)
+    assert Sought(first).shared_with(second).matches(third)
+    assert Sought(first).shared_with(crash("other()")) is None
 
 
 def test_a_hang_is_held_to_its_pass_only_if_a_rerun_stops_there_too():
     first, second, third = (Failure(Stage.COMPILE, Kind.HANG, pass_name=name) for name in "PQR")
-    assert not Signature.of(first).shared_with(first).matches(third)
-    assert Signature.of(first).shared_with(second).matches(third)
-    assert Signature.of(first).shared_with(crash("f()")) is None
-    assert resembles(first, second)
+    assert not Sought(first).shared_with(first).matches(third)
+    assert Sought(first).shared_with(second).matches(third)
+    assert Sought(first).shared_with(crash("f()")) is None
+    assert same_bug(first, second)
 
 
 def test_an_assertion_is_the_crash_that_a_build_without_it_has_in_the_same_pass():
     asserted = crash("g()", message="Assertion `x' failed.", cause=Cause.ASSERTION, pass_name="P")
-    assert resembles(asserted, crash("h()", pass_name="P"))
-    assert not resembles(asserted, crash("h()", pass_name="Q"))
+    assert same_bug(asserted, crash("h()", pass_name="P"))
+    assert not same_bug(asserted, crash("h()", pass_name="Q"))
 
 
 @given(st.lists(st.integers(0, 10**6), min_size=1, max_size=5), st.integers(0, 999))

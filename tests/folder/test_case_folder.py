@@ -12,7 +12,7 @@ from triage.failure.model import Failure, Kind, Stage
 from triage.folder import case_file
 from triage.folder.reading import read_case_folder
 from triage.folder.record import Record
-from triage.model.case import Case
+from triage.model.case import ToolCase
 from triage.model.command import Command
 from triage.report.case_folder import write_case
 
@@ -23,8 +23,9 @@ HOSTILE = "``` <script> $(touch pwned) `touch pwned` '; touch pwned #\n// RUN: t
 def test_a_folder_of_format_1_opens_whole():
     """That folder stands for what users have stored. Never regenerate it."""
     record = read_case_folder(FORMAT_1)
-    assert f"--input=@{FORMAT_1}/inputs/0.npy" in record.case.run.flags
-    assert "--iree-hal-local-target-device-backends=llvm-cpu" in record.case.reference.compile.flags
+    call = record.case.call
+    assert call.inputs == (f"@{FORMAT_1}/inputs/0.npy",)
+    assert "--iree-hal-local-target-device-backends=llvm-cpu" in call.reference.compile.flags
     assert (record.failure.kind, record.targets["vmvx"]) == (Kind.WRONG_RESULT, "same")
     assert case_file.dumps(case_file.load(FORMAT_1)) == (FORMAT_1 / "case.toml").read_text()
 
@@ -76,20 +77,20 @@ def test_any_value_in_any_key_is_read_or_refused(tmp_path_factory, data):
     folder = tmp_path_factory.getbasetemp()
     (folder / "case.toml").write_text("\n".join(lines))
     try:
-        assert case_file.load(folder).case.compile.tool == "iree-compile"
+        assert case_file.load(folder).case.command.tool == "iree-compile"
     except TriageError as error:
         assert "damaged" in error.cause
 
 
 def test_a_strangers_text_stays_text_in_every_file(tmp_path):
     (tmp_path / "a.mlir").write_text(f"// {HOSTILE.replace(chr(10), chr(10) + '// ')}\n")
-    case = Case(tmp_path / "a.mlir", Command("echo", (f"--flag={HOSTILE}",)))
+    case = ToolCase(tmp_path / "a.mlir", Command("echo", (f"--flag={HOSTILE}",)))
     failure = Failure(Stage.COMPILE, Kind.DIAGNOSTIC, HOSTILE, excerpt=HOSTILE)
     write_case(folder := tmp_path / "case", Record(case, failure, "3.14.0"))
     script = subprocess.run([folder / "repro.sh"], capture_output=True, text=True)
     lit = [Path(sys.executable).with_name("lit"), "-a", folder]
     log = subprocess.run(lit, capture_output=True, text=True, cwd=folder).stdout
-    assert " ".join(HOSTILE.split("\n")) in script.stdout
+    assert HOSTILE in script.stdout
     assert log.count("# executed command:") == 1
     assert not list(tmp_path.rglob("pwned"))
     issue = (folder / "issue.md").read_text()

@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+from triage.projects.iree.calls import command_of
+
 IR = """\
 func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
   %r = arith.addf %a, %b : tensor<4xf32>
@@ -23,3 +25,8 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def run_of(case):
+    """The case's run step, if it has one."""
+    return case.call and command_of(case.call)

@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.intake.samples import COMPILE, IR
+from tests.intake.samples import COMPILE, IR, run_of
 from triage.intake.fetch.bundle import read_bundle
 from triage.projects.flag_roles import Role, mentions
 
@@ -49,7 +49,7 @@ def test_any_text(text):
     assert source.cases or source.missing
     for case in (*source.cases, *source.controls):
         assert case.program.stat().st_size
-        for flag in (*case.compile.flags, *(case.run.flags if case.run else ())):
+        for flag in (*case.command.flags, *(run_of(case).flags if run_of(case) else ())):
             assert flag.startswith("--")
             assert "\0" not in flag
             assert "=/etc" not in flag

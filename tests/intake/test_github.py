@@ -40,7 +40,7 @@ def test_an_issue_with_pages_of_comments(github):
         COMMENTS, first, headers={"Link": f'<{second}>; rel="next", <{second}>; rel="last"'}
     )
     source = read_source(f"{URL}#issuecomment-1")
-    assert (program(source), source.cases[0].compile.flags) == (IR, (CPU,))
+    assert (program(source), source.cases[0].command.flags) == (IR, (CPU,))
     assert [claim.kind for claim in source.claimed] == [Kind.HANG]
     assert (source.name, source.version.written) == ("repo-7", date(2025, 3, 4))
     assert github.requests[ISSUE]["Accept"] == "application/vnd.github+json"
@@ -79,7 +79,7 @@ def test_a_gist_with_the_ir_the_command_and_the_log(github):
     github.serve(f"/api/v3/gists/{GIST}", {"files": files})
     github.serve(ISSUE, issue(f"See https://gist.github.com/me/{GIST}#file-big-mlir."))
     source = read_source(URL)
-    assert (program(source), source.cases[0].compile.flags) == (IR, (CPU,))
+    assert (program(source), source.cases[0].command.flags) == (IR, (CPU,))
     assert [claim.message for claim in source.claimed] == ["no"]
 
 

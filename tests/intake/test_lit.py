@@ -3,7 +3,7 @@ import re
 import pytest
 from lit import TestRunner
 
-from tests.intake.samples import CPU, IR
+from tests.intake.samples import CPU, IR, run_of
 from triage.errors import NeedsConsentError, TriageError
 from triage.intake.commands.run_lines import run_commands
 from triage.model.command import Command
@@ -23,7 +23,7 @@ REPLAY = 'iree-opt --pass-pipeline=builtin.module(cse, canonicalize{disable-patt
 
 
 def spelled(case):
-    commands = filter(None, (case.compile, case.run, case.checks))
+    commands = filter(None, (case.command, run_of(case), case.checks))
     return " | ".join(" ".join((command.tool, *command.flags)) for command in commands)
 
 
@@ -119,13 +119,13 @@ def test_input_that_another_program_makes_is_lacking(line, read):
 def test_a_flag_that_reads_the_test(read):
     line = "// RUN: iree-opt %s --iree-codegen-tuning-spec-path=%s\n"
     (case,) = read(line + IR, name="test.mlir").cases
-    assert case.compile.flags == (f"--iree-codegen-tuning-spec-path={case.program}",)
+    assert case.command.flags == (f"--iree-codegen-tuning-spec-path={case.program}",)
 
 
 def test_a_pipe_that_is_no_single_command_feeds_the_second(read):
     line = f"// RUN: iree-opt --cse %s | iree-compile {CPU} --compile-to=flow -"
     (case,) = read(f"{line}\n{IR}", name="test.mlir").cases
-    assert (case.feed.command.flags, case.compile.tool) == (("--cse",), "iree-compile")
+    assert (case.feed.command.flags, case.command.tool) == (("--cse",), "iree-compile")
     longer = read(f"{line} | iree-opt --sccp\n{IR}", name="test.mlir")
     assert longer.incomplete == ("iree-opt could not be given the output of iree-compile.",)
 
@@ -145,7 +145,7 @@ def test_a_crash_reproducer(head, read):
 def test_files_next_to_the_test(read):
     line = "// RUN: iree-compile %s --iree-codegen-tuning-spec-path=%S/spec.mlir\n"
     (case,) = read(line + IR, {"spec.mlir": "module {}"}, name="test.mlir").cases
-    assert case.compile.flags == (
+    assert case.command.flags == (
         f"--iree-codegen-tuning-spec-path={case.program.with_name('spec.mlir')}",
     )
 
@@ -155,7 +155,7 @@ def test_an_unknown_optimizer_needs_consent(read):
     with pytest.raises(NeedsConsentError, match="my-opt, which is not a known"):
         read(text, name="test.mlir")
     (case,) = read(text, name="test.mlir", allow_exec=True).cases
-    assert case.compile == Command("my-opt", ("--cse",))
+    assert case.command == Command("my-opt", ("--cse",))
 
 
 def test_bare_ir_is_told_how_to_give_a_command(read):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.intake.samples import COMPILE, CPU, IR, report, zipped
+from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from tests.programs import THREADS
 from triage.errors import TriageError
 from triage.failure.model import Kind
@@ -39,7 +39,7 @@ DAMAGE = {
 
 
 def essence(source):
-    cases = [(c.program.read_text().split(), c.compile, c.run) for c in source.cases]
+    cases = [(c.program.read_text().split(), c.command, run_of(c)) for c in source.cases]
     return cases, len(source.controls), [c.kind for c in source.claimed], source.version.versions
 
 
@@ -49,16 +49,16 @@ def test_a_report_is_read_as_its_truth_says(path, read):
     source = read(path.read_text())
     case = source.cases[0]
     assert case.program.read_text().split() == path.with_name("input.mlir").read_text().split()
-    assert case.compile.argv("input.mlir", "out.vmfb") == truth["argv"]
-    assert bool(case.run) == bool(truth["run_argv"])
-    assert set((truth["run_argv"] or [])[2:]) <= set(case.run.flags if case.run else ())
+    assert case.command.argv("input.mlir", "out.vmfb") == truth["argv"]
+    assert bool(run_of(case)) == bool(truth["run_argv"])
+    assert set((truth["run_argv"] or [])[2:]) <= set(run_of(case).flags if run_of(case) else ())
     kind = KINDS[truth["kind"].rpartition("-")[2]]
     assert [(claim.stage, claim.kind) for claim in source.claimed] == [
         (truth["failing_stage"], kind)
     ]
     assert all(version.startswith(truth["report_release"]) for version in source.version.versions)
     if kind is Kind.WRONG_RESULT:
-        assert case.reference or case.run.has("--expected_output")
+        assert case.call.reference or run_of(case).has("--expected_output")
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -130,13 +130,13 @@ def test_the_threads():
             "tvm-two-reporters",
         )
     )
-    assert [c.compile.flags for c in (*inline.cases, *inline.controls)] == [
+    assert [c.command.flags for c in (*inline.cases, *inline.controls)] == [
         (CPU, "--iree-execution-model=inline-dynamic"),
         (CPU,),
     ]
     assert inline.cases[0].program.read_text().startswith("module @square {")
     assert "mhlo.dynamic_iota" in iota.cases[0].program.read_text()
-    assert iota.cases[0].compile.has("--iree-input-type")
+    assert iota.cases[0].command.has("--iree-input-type")
     assert iota.version.written.year == 2021
     assert [claim.kind for claim in pyinit.claimed] == [Kind.IMPORT, Kind.LINK]
     assert "iree-triage audit" in pyinit.missing
@@ -165,7 +165,7 @@ def test_a_report_on_stdin(monkeypatch):
 )
 def test_ir_in_a_file_beside_the_report(text, files, read):
     (case,) = read(text, files).cases
-    assert (case.program.read_text(), case.compile.flags) == (IR, (CPU,))
+    assert (case.program.read_text(), case.command.flags) == (IR, (CPU,))
 
 
 def test_a_file_that_the_report_does_not_mean_is_left_alone(read):
@@ -182,7 +182,7 @@ def test_the_input_is_found_after_a_long_log(read):
 
 def test_the_users_run_step_replaces_the_reports(read):
     text = report(COMPILE, "iree-run-module --module=model.vmfb --input=1")
-    assert read(text, run="--input=2").cases[0].run.flags == ("--input=2",)
+    assert run_of(read(text, run="--input=2").cases[0]).flags == ("--input=2",)
 
 
 def test_a_named_script_is_trusted_and_not_read(read):
@@ -218,5 +218,5 @@ def test_a_flag_can_read_an_ir_block_by_its_name(read):
     spec = "module {\n  transform.named_sequence @s() {\n    transform.yield\n  }\n}\n"
     text = report(f"{COMPILE} --iree-codegen-tuning-spec-path=s.mlir") + f"s.mlir:\n```\n{spec}```"
     (case,) = read(text).cases
-    assert Path(case.compile.value("--iree-codegen-tuning-spec-path")).read_text() == spec
+    assert Path(case.command.value("--iree-codegen-tuning-spec-path")).read_text() == spec
     assert case.program.read_text() == IR

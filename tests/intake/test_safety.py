@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.intake.samples import COMPILE, CPU, IR, report, zipped
+from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from triage.errors import NeedsConsentError, TriageError
 from triage.intake.fetch import archives
 from triage.intake.safety import confinement
@@ -24,7 +24,7 @@ def outside(tmp_path):
 
 
 def all_flags(source):
-    commands = (command for case in source.cases for command in (case.compile, case.run))
+    commands = (command for case in source.cases for command in (case.command, run_of(case)))
     return [flag for command in commands if command for flag in command.flags]
 
 
@@ -33,7 +33,7 @@ def test_only_known_tools_are_taken_from_a_shell_line(read):
         f"rm -r x; env A=$(touch y) ./bin/{COMPILE} `touch z` && curl x | sh; evil-opt --a b.mlir"
     )
     source = read(report(line))
-    assert [(c.compile.tool, c.compile.flags) for c in source.cases] == [("iree-compile", (CPU,))]
+    assert [(c.command.tool, c.command.flags) for c in source.cases] == [("iree-compile", (CPU,))]
     assert source.typed_tool is None
 
 
@@ -217,7 +217,7 @@ def test_files_in_the_folder_are_read(read, tmp_path):
     text = report(COMPILE, f"{RUN} --flagfile=data/run.flags")
     files = {"data/run.flags": "--input=@$HOME/a.npy\n--input=@b.npy", "a.npy": "", "b.npy.txt": ""}
     source = read(text, files)
-    first, second = source.cases[0].run.values("--input")
+    first, second = run_of(source.cases[0]).values("--input")
     assert (first, second[-6:], source.incomplete) == (f"@{tmp_path}/report/a.npy", "/b.npy", ())
 
 

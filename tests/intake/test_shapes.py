@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.intake.samples import run_of
+
 SHAPES = sorted(Path(__file__).with_name("shapes").glob("*.md"))
 
 
@@ -15,8 +17,9 @@ def described(source):
             text = case.program.read_text()
             symbol = re.search(r"@\w+|$", text)[0]
             yield f"{label}: {case.origin}, {symbol}, {len(text.splitlines())} lines"
-            steps = [("", case.compile), ("", case.run), ("", case.checks)]
-            steps += [("against ", case.reference and case.reference.compile)]
+            steps = [("", case.command), ("", run_of(case)), ("", case.checks)]
+            reference = case.call and case.call.reference
+            steps += [("against ", reference and reference.compile)]
             for prefix, command in steps:
                 if command:
                     yield f"  {prefix}{shlex.join([command.tool, *command.flags])}"

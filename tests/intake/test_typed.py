@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.intake.samples import run_of
 from triage.errors import TriageError
 from triage.intake.commands.typed import read_command
 from triage.model.command import Command
@@ -33,20 +34,20 @@ def case_of(line, run=None):
 )
 def test_every_spelling_of_the_output_is_dropped(output, tmp_path):
     case = case_of(f"iree-compile {output} m.mlir --output-format=vm-c")
-    assert case.compile == Command("iree-compile", ("--output-format=vm-c",))
+    assert case.command == Command("iree-compile", ("--output-format=vm-c",))
     assert case.program == tmp_path / "m.mlir"
 
 
 def test_flags_get_one_spelling():
     case = case_of("/bin/mlir-opt-19 -cse --split-input-file m.mlir --x host -p a(b) --n -1")
     flags = ("--cse", "--split-input-file", "--x=host", "--pass-pipeline=a(b)", "--n=-1")
-    assert case.compile == Command("mlir-opt-19", flags)
+    assert case.command == Command("mlir-opt-19", flags)
 
 
 def test_an_input_without_a_suffix_is_not_a_flags_value():
     Path("model").write_bytes(IR)
     case = case_of("iree-opt --cse model")
-    assert (case.program.name, case.compile.flags) == ("model", ("--cse",))
+    assert (case.program.name, case.command.flags) == ("model", ("--cse",))
 
 
 def test_flag_files():
@@ -54,8 +55,8 @@ def test_flag_files():
     Path("b.rsp").write_bytes("--b\r\n".encode("utf-16"))
     Path("c.txt").write_text('# comment\n--input="2xf32=1 2"\n\n--function=f\n')
     case = case_of("iree-compile @a.rsp m.mlir", "iree-run-module --module=m --flagfile=c.txt")
-    assert case.compile.flags == ("--a=1 2", "--b")
-    assert case.run == Command("iree-run-module", ("--input=2xf32=1 2", "--function=f"))
+    assert case.command.flags == ("--a=1 2", "--b")
+    assert run_of(case) == Command("iree-run-module", ("--function=f", "--input=2xf32=1 2"))
 
 
 @pytest.mark.parametrize(("data", "suffix"), [(IR, ".mlir"), (b"ML\xefR\0\1", ".mlirbc")])
@@ -74,7 +75,7 @@ def test_reads_become_absolute_and_writes_bare(tmp_path):
         " --pass-pipeline=a(b{path=/x/y},c{transform-library-paths=t.mlir},d)",
         "--input=@x.npy --input=2xf32=+1,2 --output=@/data/y.npy",
     )
-    assert case.compile.flags == (
+    assert case.command.flags == (
         f"--iree-codegen-tuning-spec-path={tmp_path}/spec.mlir",
         "--dump-compilation-phases-to=phases",
         "--iree-hal-dump-executable-files-to=output",
@@ -82,7 +83,8 @@ def test_reads_become_absolute_and_writes_bare(tmp_path):
         "--iree-codegen-dump-tuning-specs-to=-",
         f"--pass-pipeline=a(b{{path=y}},c{{transform-library-paths={tmp_path}/t.mlir}},d)",
     )
-    assert case.run.flags == (f"--input=@{tmp_path}/x.npy", "--input=2xf32=+1,2", "--output=@y.npy")
+    assert case.call.inputs == (f"@{tmp_path}/x.npy", "2xf32=+1,2")
+    assert case.call.flags == ("--output=@y.npy",)
 
 
 @pytest.mark.parametrize(

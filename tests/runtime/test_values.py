@@ -8,9 +8,11 @@ from reducers.mlir.passes.lift import LIFT
 from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
 from triage.errors import TriageError
+from triage.model.call import Call
 from triage.model.tolerance import Tolerance
+from triage.reduction.guards import ub_guards
 from triage.runtime import values
-from triage.runtime.comparison import difference
+from triage.runtime.comparison import comparisons, difference
 
 ELEMENTS = ["i1", "i4", "ui8", "i32", "i64", "f16", "bf16", "f32", "f64", "f8E5M2", "complex<f32>"]
 
@@ -21,7 +23,8 @@ def test_a_value_comes_back_from_its_file_and_from_its_literal(
 ):
     type_ = values.ValueType(element, tuple(dims))
     array = np.asarray(np.random.default_rng(seed).uniform(0, 7, dims)).astype(type_.dtype)
-    spelled = values.spell(array, type_, tmp_path_factory.getbasetemp() / "value")
+    call = Call(inputs=(type_.holding(array),))
+    (spelled,) = values.spelled(call, tmp_path_factory.getbasetemp()).inputs
     for text in (spelled, values.written_out(spelled)):
         (back,) = values.parse(text)
         assert (back.shape, back.tobytes()) == (array.shape, array.tobytes())
@@ -46,7 +49,25 @@ def test_a_bad_value_is_named(text):
 )
 def test_the_tolerance_suits_the_element_type(dtype, actual, expected, agrees):
     arrays = ([np.array([value], dtype)] for value in (actual, expected))
-    assert (difference(*arrays, Tolerance()) is None) == agrees
+    assert (difference(comparisons(*arrays, Tolerance())) is None) == agrees
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "wrong"),
+    [
+        ([-1e9, *[0.5] * 7], [-1e9, *[0.25] * 7], 7),
+        ([1e-6, 2e-6], [-1e-6, -2e-6], 2),
+        ([1.0, 1e-7], [1.0, -1e-7], 0),
+    ],
+    ids=["beside a mask", "tiny, of the wrong sign", "cancelled to nearly nothing"],
+)
+def test_the_tolerance_is_for_each_element(actual, expected, wrong):
+    (compared,) = comparisons([np.float32(actual)], [np.float32(expected)], Tolerance())
+    assert compared.wrong().sum() == wrong
+
+
+def test_integers_are_equal_or_wrong_whatever_the_tolerance():
+    assert difference(comparisons([np.int32([1001])], [np.int32([1000])], Tolerance(0.5, 5)))
 
 
 def module_of(body):
@@ -59,8 +80,8 @@ def test_an_empty_tensor_may_be_filled_but_not_summed_into():
     empty = f"%e = tensor.empty() : {type_}\n"
     fill = f"%f = linalg.fill ins(%z : f32) outs(%e : {type_}) -> {type_}"
     matmul = f"%m = linalg.matmul ins(%a, %a : {type_}, {type_}) outs(%e : {type_}) -> {type_}"
-    assert honesty.uninitialized_reads(module_of(empty + fill)) == set()
-    assert [name for _, name in honesty.uninitialized_reads(module_of(empty + matmul))] == [
+    assert ub_guards.uninitialized_reads(module_of(empty + fill)) == set()
+    assert [name for _, name in ub_guards.uninitialized_reads(module_of(empty + matmul))] == [
         "linalg.matmul"
     ]
 
@@ -74,7 +95,7 @@ def test_an_empty_tensor_may_be_filled_but_not_summed_into():
     ],
 )
 def test_ops_that_other_values_could_make_undefined(body, is_fragile):
-    assert honesty.depends_on_its_values(module_of(body), loops=False) == is_fragile
+    assert ub_guards.depends_on_its_values(module_of(body), loops=False) == is_fragile
 
 
 def test_a_comparator_stays_in_its_sort():
@@ -83,13 +104,7 @@ def test_a_comparator_stays_in_its_sort():
         %less = stablehlo.compare LT, %x, %y : (tensor<f32>, tensor<f32>) -> tensor<i1>
         stablehlo.return %less : tensor<i1>
       }) {dimension = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>""")
-    [[guarded]] = honesty.guarded(Schedule([[LIFT]]), lambda _: False).tiers
+    [[guarded]] = ub_guards.guarded(Schedule([[LIFT]]), lambda _: False).tiers
     sites = LIFT.sites(module)
     assert LIFT.apply(module, sites) is not None
     assert guarded.apply(module, sites) is None
-
-
-def test_a_difference_that_a_nudge_would_also_make_is_noise():
-    right, wrong = [np.array([2, 5])], [np.array([3, 5])]
-    assert honesty.is_real_difference(wrong, right, Tolerance(), [right, right])
-    assert not honesty.is_real_difference(wrong, right, Tolerance(), [right, wrong])

@@ -86,7 +86,7 @@ def test_a_stubborn_tool_and_its_children_do_not_outlive_us(tmp_path, faulty_too
     wait_for((tmp_path / "started").exists)
     child.send_signal(how)
     assert "Traceback" not in child.communicate()[1]
-    assert child.returncode in (130, -signal.SIGKILL)
+    assert child.returncode == (130 if how is signal.SIGINT else -signal.SIGKILL)
     wait_for(lambda: leaves_nothing(tmp_path))
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from tests.programs import CPU, GOOD, REPORTS, VMVX, VULKAN, WRONG, compiling
 from triage.model.command import Command
-from triage.projects.iree.devices import is_present
+from triage.projects.iree.devices import devices_for, is_present
 from triage.projects.iree.find import installed
-from triage.projects.iree.tools import COMPILER, RUNTIME
+from triage.projects.iree.tools import COMPILER
 
 GATHER = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()
 OUT_OF_BOUNDS = "--function=embed_or_zero --input=8x32xf32=1 '--input=4xi32=0 2000000000 3 7'"
@@ -129,7 +129,7 @@ def test_without_the_device_it_is_compiled_and_not_run(cli, tmp_path):
 @pytest.mark.parametrize("device", ["hip", "amdgpu"])
 def test_each_device_of_an_amd_gpu_has_its_own_driver(device):
     command = Command(COMPILER, (f"--iree-hal-target-device={device}",))
-    assert device_for(command, Command(RUNTIME)) == device
+    assert devices_for(command, None) == [device]
 
 
 @pytest.mark.slow

@@ -1,0 +1,75 @@
+"""Each guard refuses a candidate that does give a wrong result, and is no plain bug."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reducers.mlir import functions
+from reducers.model import Answer
+from tests.programs import REMAINDER, VMVX, command
+from triage import Options
+from triage.model.case import ToolCase
+from triage.reduction.forms.ir import generic_form
+from triage.reduction.guards import results
+from triage.reduction.problems.choosing import problem_for
+from triage.reproduction.search import search
+from triage.reproduction.sources import open_source
+from triage.reproduction.verdicts import failing
+
+SCALAR = """func.func @main(%a: tensor<f32>, %m: tensor<f32>) -> f32 {
+  %0 = arith.remf %a, %m : tensor<f32>
+  %1 = tensor.extract %0[] : tensor<f32>
+  return %1 : f32
+}"""
+
+
+def then(operation):
+    """The remainder, and an operation on it that has a third argument."""
+    three = REMAINDER.replace(") ->", ", %k: tensor<4xf32>) ->")
+    return three.replace("return %0", f"%1 = {operation} : tensor<4xf32>\nreturn %1")
+
+
+@pytest.fixture(scope="module")
+def problem(tmp_path_factory):
+    words = command(tmp_path_factory.mktemp("original"), REMAINDER, VMVX)
+    options = Options(run="--input=4xf32=7 --input=4xf32=4", against="llvm-cpu")
+    return problem_for(failing(search(*open_source(words, options))))
+
+
+def candidate(problem, tmp_path, text, inputs):
+    (tmp_path / "candidate.mlir").write_text(text)
+    case = ToolCase(tmp_path / "candidate.mlir", problem.case.command)
+    module = generic_form(problem.runner, case)
+    arguments = functions.arguments(functions.functions(module)[0])
+    shape = 4 if "4x" in arguments[0].type else ()
+    data = {v.id: np.full(shape, each, "f4") for v, each in zip(arguments, inputs, strict=True)}
+    return replace(module, data=data)
+
+
+@pytest.mark.parametrize(
+    ("guard", "text", "inputs"),
+    [
+        (results.CLEARLY_WRONG, then("arith.addf %0, %k"), (7, 4, 1500)),
+        (results.FINITE, then("arith.divf %0, %k"), (7, 4, 0)),
+        (results.UNDOUBTED, REMAINDER, (2.0000002, 2.0000005)),
+        (results.CAN_BE_STATED, SCALAR, (7, 4)),
+    ],
+    ids=lambda each: getattr(each, "name", ""),
+)
+def test_without_its_guard_the_candidate_would_be_kept(problem, tmp_path, guard, text, inputs):
+    assert guard in problem.guards
+    module = candidate(problem, tmp_path, text, inputs)
+    assert replace(problem, guards=()).trial(module)[0] is Answer.SAME
+    assert replace(problem, guards=(guard,)).trial(module)[0] is Answer.INVALID
+
+
+def test_the_search_does_not_slide_to_another_wrong_op(problem, tmp_path):
+    other = """func.func @main(%x: tensor<4xf32>, %y: tensor<4xf32>, %z: tensor<4xf32>,
+        %a: tensor<4xf32>) -> tensor<4xi32> {
+      %0 = arith.fptosi %a : tensor<4xf32> to tensor<4xi32>
+      return %0 : tensor<4xi32>
+    }"""
+    module = candidate(problem, tmp_path, other, (0, 0, 0, 1.75))
+    assert replace(problem, guards=()).trial(module)[0] is Answer.SAME
+    assert problem.trial(module)[0] is Answer.INVALID
