@@ -36,13 +36,18 @@ class Options:
     progress: Progress = silent
     deadline: float | None = None
     """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""
+    slow: bool = False
+    """Whether it is a failure to take far more time or memory than is usual."""
+    cpu_seconds: float | None = None
+    """A step that takes more CPU time is slow. The folder of a slow case sets it."""
 
     @property
     def downloads(self) -> Downloads:
         return Downloads(self.offline, self.find_links, self.progress, self.deadline)
 
     def runner(self, toolchain: Toolchain) -> Runner:
-        limits, tolerance = Limits(self.timeout, self.memory), Tolerance(self.rtol, self.atol)
+        limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)
+        tolerance = Tolerance(self.rtol, self.atol)
         return Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
 
 

@@ -48,6 +48,8 @@ class Runner:
     deadline: float | None = None
     cancel: threading.Event | None = None
     stuck: Stuck | None = None
+    printing_flags: tuple[str, ...] = ()
+    """What else it takes to print the program."""
 
     def within(self, seconds: float | None) -> "Runner":
         """The same with another time limit."""
@@ -78,7 +80,7 @@ class Runner:
             failure = detect(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
             if not (failure and _stopped_where_no_stack_unwinds(failure)):
                 break
-        return outcome_of(failure, finished.seconds, finished.stderr)
+        return replace(outcome_of(failure, finished.seconds, finished.stderr), usage=finished.usage)
 
     def compile_text(self, text: str, command: Command) -> tuple[Outcome, str]:
         """Compiles a few lines of IR, and also gives what the step wrote."""
@@ -94,7 +96,7 @@ class Runner:
         tool = self.toolchain.printer_for(command.tool)
         if not (launcher := self.toolchain.launcher(tool)):
             return None
-        needed = filter(forms.NEEDED_TO_PARSE.match, command.flags)
+        needed = [*filter(forms.NEEDED_TO_PARSE.match, command.flags), *self.printing_flags]
         argv = [*launcher, str(program), *needed, *flags, forms.SINGLE_THREADED]
         # By way of stdout, since LLVM would make a temporary file beside a named output.
         return replace(self, limits=Limits(_PRINTING_SECONDS)).start(argv, stdout=target)

@@ -74,6 +74,10 @@ def _request(
         float | None,
         Option(metavar="GB", callback=positive, help="A step that needs more is out of memory."),
     ] = None,
+    slow: Annotated[
+        bool,
+        Option("--slow", help="The failure is being slow: for the program's size, or --against."),
+    ] = False,
     rtol: Annotated[float | None, Option(min=0, help="Relative tolerance for results.")] = None,
     atol: Annotated[float | None, Option(min=0, help="Absolute tolerance for results.")] = None,
     jobs: options.Jobs = None,
@@ -96,6 +100,7 @@ def _request(
         against=against,
         timeout=timeout,
         memory=int(memory * 2**30) if memory else None,
+        slow=slow,
         rtol=rtol,
         atol=atol,
         allow_exec=allow_exec,

@@ -80,6 +80,11 @@ def say_blame(blame: Blame) -> None:
     for label, value in rows.items():
         if value:
             say(f"  {label:<10} {value}")
+    for what, costs in (("pass", blame.costly_passes), ("dispatch", blame.costly_dispatches)):
+        if costs:
+            say(f"\n  {'CPU time':>10} {'memory':>10}  {what}")
+        for cost in costs:
+            say(f"  {cost.cpu_seconds:>8.3g} s {cost.memory >> 20:>+7,} MB  {cost.name}")
 
 
 def say_known(cases: Sequence[Known]) -> None:

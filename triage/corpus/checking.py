@@ -78,6 +78,7 @@ def _within_limits(record: Record, options: Options) -> Options:
         options,
         timeout=options.timeout or record.limits.seconds or STEP_SECONDS,
         memory=options.memory or record.limits.memory,
+        cpu_seconds=record.limits.cpu_seconds,
         rtol=record.tolerance.rtol,
         atol=record.tolerance.atol,
     )

@@ -21,6 +21,7 @@ class Kind(StrEnum):
     LINK = "link"
     HANG = "hang"
     OUT_OF_MEMORY = "out-of-memory"
+    SLOW = "slow"
     NOT_STARTED = "not-started"
     STATUS = "status"
     WRONG_RESULT = "wrong-result"

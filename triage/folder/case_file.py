@@ -47,6 +47,7 @@ class _Reference(_Table, frozen=True):
 
 class _Limits(_Table, frozen=True):
     seconds: int | float | None = None
+    cpu_seconds: int | float | None = None
     memory: int | None = None
 
 
@@ -98,6 +99,7 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     banner: str = ""
     origins: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     own_data: tuple[str, ...] = ()
@@ -111,7 +113,7 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     releases: dict[str, str] = field(default_factory=dict)
 
 
-_AS_THEY_ARE = ("toolchain", "banner", "origins", "notes", "doubts", "lacks", "own_data")
+_AS_THEY_ARE = ("toolchain", "banner", "origins", "notes", "needs", "doubts", "lacks", "own_data")
 
 
 def dumps(record: Record) -> str:

@@ -47,6 +47,8 @@ class Record:
     targets: Mapping[str, str] = field(default_factory=dict)
     releases: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    """What the bug needs, in sentences that each tell of near cases that were run."""
     doubts: tuple[str, ...] = ()
     """Reasons why it may be no bug of the compiler's."""
     lacks: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from triage.failure.model import Failure
 from triage.model.call import Call
+from triage.process import Usage
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 class _Run:
     seconds: float = 0.0
     """The time of the slowest step."""
+    usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
+    """What the compiler used, in the outcome of a compile step alone."""
     log: str = ""
     """What the last step printed."""
     ran: bool = False

@@ -10,6 +10,7 @@ class Stop(StrEnum):
     TIME = "time"
     MEMORY = "memory"
     OUTPUT = "output"
+    CPU = "cpu"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Limits:
     seconds: float | None = None
     memory: int | None = None
     output: int = 1 << 30
+    cpu_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The CPU time and the most memory of a process and its children, sampled while it ran."""
+
+    cpu_seconds: float = 0.0
+    memory: int = 0
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class Finished:
     stderr: str
     seconds: float
     stopped: Stop | None = None
+    usage: Usage = Usage()
 
     @property
     def succeeded(self) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 from triage.errors import CancelledError, OutOfTimeError, TriageError
 from triage.host.table import HOST
 from triage.process.faults import DisturbedError, as_fault, fault_in
-from triage.process.model import Finished, Limits
+from triage.process.model import Finished, Limits, Usage
 from triage.process.temporary import JANITOR, scratch
 from triage.process.watching import CrowdedError, Watch, default_memory
 
@@ -109,7 +109,8 @@ def _once(
                 HOST.kill_tree(child.pid)
                 JANITOR.tell("-", child.pid)
         seconds, tool = time.monotonic() - started, Path(argv[0]).name
-        done = Finished(child.returncode, watch.out.text(), watch.err.text(), seconds, stopped)
+        out, err, usage = watch.out.text(), watch.err.text(), Usage(watch.cpu_seconds, watch.peak)
+        done = Finished(child.returncode, out, err, seconds, stopped, usage)
         _log.debug("%s: %s after %.2f s", tool, stopped or f"status {done.status}", seconds)
         if fault := fault_in(done, tool, temporary, was_large=watch.peak > default_memory() / 4):
             raise fault

@@ -13,7 +13,7 @@ import psutil
 
 from triage.host.table import HOST
 from triage.process.faults import DisturbedError
-from triage.process.model import Limits, Stop
+from triage.process.model import Limits, Stop, Usage
 
 KEPT_OUTPUT = 2 << 20
 _POLL_SECONDS = 0.02
@@ -64,6 +64,7 @@ class Watch:
     out: _Capture = field(default_factory=_Capture)
     err: _Capture = field(default_factory=_Capture)
     peak: int = 0
+    cpu_seconds: float = 0.0
 
     def until_the_end(self) -> Stop | None:
         """Waits for the process, and gives the limit that it reached, if any."""
@@ -114,8 +115,11 @@ class Watch:
     def _exceeded(self, elapsed: float) -> Stop | None:
         if self.limits.seconds is not None and elapsed > self.limits.seconds:
             return Stop.TIME
-        own = _resident[self.child.pid] = _tree_size(self.child.pid)
-        self.peak = max(self.peak, own)
+        used = _tree_usage(self.child.pid)
+        own = _resident[self.child.pid] = used.memory
+        self.peak, self.cpu_seconds = max(self.peak, own), max(self.cpu_seconds, used.cpu_seconds)
+        if self.limits.cpu_seconds is not None and self.cpu_seconds > self.limits.cpu_seconds:
+            return Stop.CPU
         if own > (self.limits.memory or default_memory()):
             return Stop.MEMORY
         sizes = list(_resident.values())
@@ -124,11 +128,12 @@ class Watch:
         return None
 
 
-def _tree_size(pid: int) -> int:
-    size = 0
+def _tree_usage(pid: int) -> Usage:
+    seconds, size = 0.0, 0
     with contextlib.suppress(psutil.Error):
         leader = psutil.Process(pid)
         for each in (leader, *leader.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
+                seconds += sum(each.cpu_times()[:4])  # With that of the children that have ended.
                 size += each.memory_info().rss
-    return size
+    return Usage(seconds, size)

@@ -48,6 +48,8 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
         commands.append(_run_words(case.command, case.call, output))
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
     limiting += HOST.limiting_memory(record.limits.memory) if record.limits.memory else []
+    if seconds := record.limits.cpu_seconds:
+        limiting += ["sh", "-c", f'ulimit -t {math.ceil(seconds)} && exec "$@"', "sh"]
     failing = -1 if record.failure and record.failure.stage is Stage.RUN else 0
     commands[failing] = limiting + commands[failing]
     return commands

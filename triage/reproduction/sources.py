@@ -31,6 +31,7 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
             options,
             timeout=options.timeout or record.limits.seconds,
             memory=options.memory or record.limits.memory,
+            cpu_seconds=record.limits.cpu_seconds,
             rtol=record.tolerance.rtol if options.rtol is None else options.rtol,
             atol=record.tolerance.atol if options.atol is None else options.atol,
         )
