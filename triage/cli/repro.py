@@ -52,7 +52,7 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
     for claim in answer.claimed:
         claimed.append({**(failure_json(claim) or {}), "advice": advice_for(claim)})
     controls = [
-        run_json(control) | {"control": difference(found.original, control.original)}
+        run_json(control) | {"control": difference(found, control)}
         for control in answer.controls
         if found
     ]
@@ -87,7 +87,7 @@ def _say(answer: "Reproduction") -> None:
         for run in answer.runs:
             say_run(run.version + (" (today)" if run is answer.latest else ""), run)
     for control, failing in itertools.product(answer.controls, filter(None, [found])):
-        say(f"\nThe report says that it works {difference(failing.original, control.original)}:")
+        say(f"\nThe report says that it works {difference(failing, control)}:")
         say_run(control.version, control)
     if not found:
         _say_claims(answer)

@@ -50,12 +50,17 @@ _FOLLOW_ON = re.compile(
 )
 
 
-def read_failures(text: str) -> list[Failure]:
+def is_follow_on(failure: Failure) -> bool:
+    """Whether the message only says that a step failed, as it does after the step's own error."""
+    return bool(_FOLLOW_ON.match(failure.message))
+
+
+def read_failures(text: str, *, with_follow_ons: bool = False) -> list[Failure]:
     """Every failure that `text` shows, in order: one per event, and none twice."""
     failures: dict[Hashable, Failure] = {}
     compiler_failed = False
     for failure in _unwrapped(list(_scan(text))):
-        if not (compiler_failed and _FOLLOW_ON.match(failure.message)):
+        if with_follow_ons or not (compiler_failed and is_follow_on(failure)):
             first = failures.setdefault(_identity(failure), failure)
             if failure.frames and not first.frames:  # A title, and then the whole log.
                 failures[_identity(failure)] = failure

@@ -12,19 +12,53 @@ _OP_NAME = re.compile(r"'(\w+\.[\w.]+)'")
 _OP_PREFIX = re.compile(r"^'[\w.]+' op ")
 _SHORTEST_QUOTE = 4
 _SIMILAR = 0.85
+_NOT_WORDING = re.compile(r"[%@]\"?[\w$.#-]+|\b(?:[\d?]+x)+|\b\d\w*")
+_WORD = re.compile(r"[a-z_]\w*(?:\.\w+)*")
+_TELLING_QUOTE = range(5, 9)
 
 
 def say_the_same(claim: Failure, seen: Failure) -> bool:
     """Whether two messages are one complaint about one thing. Either may be cut short."""
+    return _have_one_subject(claim, seen) and _have_one_wording(claim, seen)
+
+
+def are_about_other_things(claim: Failure, seen: Failure) -> bool:
+    """Whether two messages are one complaint, but about other ops or types."""
+    return not _have_one_subject(claim, seen) and (
+        _have_one_wording(claim, seen)
+        or is_quoted(seen, as_words(claim.message), with_its_op=False)
+    )
+
+
+def as_words(text: str) -> str:
+    """The text's words in lower case, without numbers, shapes, names of values or punctuation."""
+    return f" {' '.join(_WORD.findall(_NOT_WORDING.sub(' ', text.lower())))} "
+
+
+def is_quoted(failure: Failure, words: str, *, with_its_op: bool = True) -> bool:
+    """Whether `words`, from `as_words`, have half of the message or more, with the op it names."""
+    message = _OP_PREFIX.sub("", split_printed_op(failure.message)[0])
+    own = as_words(message).split()[:100]
+    needed = {op.lower() for op in _OP_NAME.findall(message)[:1] if with_its_op}
+    length = min(len(own), max(_TELLING_QUOTE[0], min(len(own) // 2, _TELLING_QUOTE[-1])))
+    stretches = (own[at : at + length] for at in range(len(own) - length + 1))
+    return length >= _SHORTEST_QUOTE and any(
+        needed <= set(stretch) and f" {' '.join(stretch)} " in words for stretch in stretches
+    )
+
+
+def _have_one_subject(claim: Failure, seen: Failure) -> bool:
     (claimed, one_op), (said, other_op) = map(_words_and_op, (claim, seen))
     subjects = (
         (_OP_NAME.findall(claimed), _OP_NAME.findall(said)),
         (SCALAR.findall(claimed), SCALAR.findall(said)),
         (one_op.split(), other_op.split()),
     )
-    if not all(set(one) <= set(other) or set(other) <= set(one) for one, other in subjects):
-        return False
-    short, long = sorted((_words(claimed), _words(said)), key=len)
+    return all(set(one) <= set(other) or set(other) <= set(one) for one, other in subjects)
+
+
+def _have_one_wording(claim: Failure, seen: Failure) -> bool:
+    short, long = sorted((_words(_words_and_op(each)[0]) for each in (claim, seen)), key=len)
     if len(short) < _SHORTEST_QUOTE:
         return short == long
     blocks = SequenceMatcher(None, short, long, autojunk=False).get_matching_blocks()

@@ -53,6 +53,10 @@ class Cause(StrEnum):
     UNDEFINED = "undefined"
 
 
+REFUSALS = (Cause.BAD_IR, Cause.BAD_INPUT, Cause.BAD_FLAG, Cause.NO_TARGET)
+"""The causes for which a tool turns down what it was given. A report can be about just that."""
+
+
 @dataclass(frozen=True)
 class Frame:
     """One line of a stack. `offset` is the address within `module`.
@@ -106,3 +110,5 @@ class Failure:
     """The libraries or objects involved in those."""
     excerpt: str = ""
     """The few lines of the log that are worth quoting, without the stack."""
+    results: tuple[str, ...] = ()
+    """The wrong results that a report pastes, such as `2xf32=3 3`, or only their type."""

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from triage.failure.model import Stage
 from triage.intake.commands import pipes
 from triage.intake.commands.steps import Step
-from triage.intake.contents import Contents
+from triage.intake.contents import Contents, targets_named
 from triage.intake.text.candidates import Candidate, programs_for
 from triage.intake.text.reported_outcome import ReportedOutcome, outcome_on
-from triage.kinds.table import kind_of
 from triage.model.command import Command
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
@@ -19,6 +18,10 @@ from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 _CPU = TARGETS[0]
 _MOST_PROGRAMS = 4
 _MOST_STEPS = 40
+_NO_FILES = ("/dev/null", "NUL")
+_NEEDS_NO_INPUT = re.compile(
+    r"(?i)\b(?:an empty|with any|on any) (?:\.?mlir )?(?:input|file|module|program)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,10 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
         if command := pipes.reproducer_command(program.text):
             yield Step(program.start, program.end, command, input=program.name)
             return
-    if any(kind_of(failure).is_in_binaries for failure in contents.claimed):
+    if contents.is_about_binaries:
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
-    named = [*(device.partition(":")[0] for device in devices), *_words(contents.prose)]
-    targets = list(dict.fromkeys(filter(None, map(find_target, named))))
+    targets = targets_named(f"{' '.join(devices)} {contents.prose}")
     has_own = any("hal.device.target" in program.text for program in contents.programs)
     for target in [None] if has_own else targets[:2] or [_CPU]:
         command = target.applied_to(Command(COMPILER)) if target else Command(COMPILER)
@@ -85,10 +87,6 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
 
 def _name(target: Target | None) -> str:
     return target.name if target else "its own target"
-
-
-def _words(prose: str) -> list[str]:
-    return re.findall(r"[a-z]+(?:-[a-z]+)*", prose[:100_000].lower())
 
 
 def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:
@@ -138,6 +136,8 @@ def _with_programs(
             compiling.reported if reported is ReportedOutcome.UNSAID and is_pair else reported
         )
     programs = programs_for(compiling, contents.programs, steps)
+    if compiling.input in _NO_FILES or (not programs and _NEEDS_NO_INPUT.search(contents.prose)):
+        programs = [Candidate("an empty input", "")]
     has_others = any(program.reported is not ReportedOutcome.GOOD for program in programs)
     for rank, program in enumerate(
         programs[: 1 if reported is ReportedOutcome.GOOD else _MOST_PROGRAMS]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import NeedsConsentError
+from triage.failure.model import Cause, Failure
 from triage.intake.attempts import Attempt, find_attempts
 from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
@@ -15,7 +16,7 @@ from triage.intake.source import Source
 from triage.intake.text import expected
 from triage.intake.text.candidates import Candidate
 from triage.intake.text.inputs import with_inputs
-from triage.intake.text.ir_blocks import argument_count, result_types
+from triage.intake.text.ir_blocks import argument_count, function_names, result_types
 from triage.intake.text.reported_outcome import ReportedOutcome
 from triage.kinds.table import kind_of
 from triage.model.call import Approximate, Build, Call
@@ -61,6 +62,22 @@ def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:
     builds = (Build(other.command, other.call.flags) for other in same_program if other.call)
     reference = next((b for b in builds if b != Build(case.command, case.call.flags)), None)
     return replace(case, call=replace(case.call, reference=reference))
+
+
+def _with_present_function(step: Step, program: Candidate, claimed: Sequence[Failure]) -> Step:
+    """People trim and rename their IR after they have copied the command."""
+    wanted, names = step.command.value("--function"), function_names(program.text)
+    is_whole = not program.path or program.path.stat().st_size <= len(program.text.encode())
+    if not wanted or not is_whole or wanted.partition("$")[0] in names:
+        return step
+    if len(names) > 1:
+        count = len(step.command.values("--input"))
+        names = [name for name in names if argument_count(program.text, name) == count]
+    if len(names) != 1 or any(c.cause is Cause.BAD_INPUT and wanted in c.message for c in claimed):
+        return step
+    note = f"The IR has no function {wanted[:200]}, so {names[0]} was run in its place."
+    command = step.command.setting(f"--function={names[0]}")
+    return replace(step, command=command, notes=(*step.notes, note))
 
 
 class _Maker:
@@ -130,6 +147,7 @@ class _Maker:
         return self._path(program)
 
     def _with_values(self, step: Step, program: Candidate) -> Step:
+        step = _with_present_function(step, program, self._contents.claimed)
         function = step.command.value("--function")
         count = argument_count(program.text, function)
         run = with_inputs(step.command, self._contents.inputs, count)

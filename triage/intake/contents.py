@@ -1,5 +1,6 @@
 """Everything that a report's text shows, before any of it is put together."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,10 @@ from triage.intake.text.expected import Expectation, find_expectations
 from triage.intake.text.inputs import find_inputs, with_saved
 from triage.intake.text.ir_blocks import Block, Flaw, find_blocks, function_names
 from triage.intake.text.reported_outcome import ReportedOutcome, reported_outcomes
+from triage.intake.text.shown_results import find_shown_results
+from triage.kinds.table import kind_of
 from triage.kinds.wrong_result import wrong_result
+from triage.projects.iree.targets import Target, find_target
 
 Span = tuple[int, int]
 
@@ -44,6 +48,18 @@ class Contents:
     """What the author says."""
     words: str = ""
     """That and what they pasted, but for the IR."""
+
+    @property
+    def is_about_binaries(self) -> bool:
+        """Whether it claims a failure to build, link or load something other than a module."""
+        others = (claim for claim in self.claimed if claim.stage is not Stage.COMPILE)
+        return any(kind_of(claim).is_in_binaries for claim in others)
+
+
+def targets_named(prose: str) -> list[Target]:
+    """The targets that the prose names, in order."""
+    words = re.findall(r"[a-z]+(?:-[a-z]+)*", prose[:100_000].lower())
+    return list(dict.fromkeys(filter(None, map(find_target, words))))
 
 
 def read_contents(text: str, attachments: Attachments) -> Contents:
@@ -76,23 +92,32 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         for step in steps
     ]
     steps = with_flag_lists(document, steps, list(find_flag_lists(document, gaps)))
-    block_stances = [reported_at(block.start) for block in blocks]
+    said_of_blocks = [reported_at(block.start) for block in blocks]
     prose = "\n".join(document.narration(*gap) for gap in gaps)
     programs = [
         *candidates.from_files(words, attachments, steps),
-        *candidates.from_blocks(document, blocks, block_stances, steps),
+        *candidates.from_blocks(document, blocks, said_of_blocks, steps),
     ]
     logged = read_failures(text)
-    runs = any(step.is_run and step.reported is not ReportedOutcome.GOOD for step in steps)
+    runs = any(step.is_run and not _works(step) for step in steps)
     spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
     claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)
     expectations = find_expectations(text, gaps)
     if not (logged or claims) and any(expectation.is_tensor for expectation in expectations):
         claims = [wrong_result()]
+    if logged and all(each.stage is Stage.COMPILE for each in logged) and not runs:
+        # Words such as "the wrong type" are then about the error.
+        claims = [claim for claim in claims if not kind_of(claim).is_in_results]
+    claimed = [*logged, *claims]
+    # With two targets, what is pasted may be the right results of the other one.
+    if len(targets_named(prose)) < 2 or any(kind_of(each).is_in_results for each in logged):
+        working = [step.end for step in steps if step.is_run and _works(step)]
+        wrong = find_shown_results(document, [g for g in gaps if g[0] not in working], expectations)
+        claimed = [replace(c, results=wrong) if kind_of(c).is_in_results else c for c in claimed]
     return Contents(
         steps,
         programs or list(candidates.only_one_beside(prose, attachments)),
-        [*logged, *claims],
+        claimed,
         expectations,
         find_inputs(words),
         snippets,
@@ -100,6 +125,10 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         prose,
         words,
     )
+
+
+def _works(step: Step) -> bool:
+    return step.reported is ReportedOutcome.GOOD
 
 
 def _blocks(text: str) -> list[Block]:

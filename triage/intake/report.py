@@ -1,17 +1,21 @@
 """A bug report's text, read into cases."""
 
-import ast
+import re
 from dataclasses import replace
 from datetime import date
 
-from triage import process
+from triage.failure.messages import as_words
 from triage.intake.cases import make_cases
 from triage.intake.contents import Contents, read_contents
 from triage.intake.fetch.attachments import Attachments
+from triage.intake.machine import for_the_reporters_machine
+from triage.intake.python.script import script_in
 from triage.intake.source import Source
 from triage.intake.text.cleaning import clean
+from triage.intake.text.installs import broken_install
 from triage.intake.text.ir_blocks import Flaw
-from triage.intake.text.versions import read_clues
+from triage.intake.text.readings import alias_lines
+from triage.intake.text.versions import Role, read_clues, says_it_changed, versions_with
 from triage.kinds.table import kind_of
 from triage.model.call import Call
 from triage.model.case import Script
@@ -22,6 +26,8 @@ _FLAWS = {
     Flaw.DUMP: "The only IR in the report is a dump from between passes, not the input.",
     Flaw.ECHO: "The only IR in the report is what a diagnostic printed, not the input.",
 }
+_EDGE = 500_000
+_LOGGED_ERROR = re.compile(r"^.*: (?:error|note): .*", re.MULTILINE)
 
 
 def read_report(
@@ -36,28 +42,30 @@ def read_report(
     text = clean(text)
     contents = read_contents(text, attachments)
     source = make_cases(contents, attachments, run, allow_exec=allow_exec)
-    script = _script(contents)
+    script = script_in(text, contents)
     missing = source.missing
     if not (source.cases or missing or (script and allow_exec)):
         missing = _why_nothing_runs(contents, script)
-    return replace(
+    words = _without_middle(contents.words)
+    source = replace(
         source,
         claimed=tuple(contents.claimed),
         version=read_clues(contents.words, written),
+        works_on=versions_with(Role.WORKS, words),
+        fixed_in=versions_with(Role.FIXED, words),
+        changed_between=says_it_changed(contents.prose),
+        words=as_words(_LOGGED_ERROR.sub("", words)),
+        spare_ir=(*alias_lines(words), *(p.text for p in contents.programs if not p.path)),
+        broken_install=broken_install(words, contents.claimed),
         script=script,
         missing=missing,
     )
+    return for_the_reporters_machine(source, words)
 
 
-def _script(contents: Contents) -> Script | None:
-    """The first snippet that can stand alone: it imports something, and calls something."""
-    for snippet in contents.snippets:
-        nodes = {type(node) for node in ast.walk(snippet.tree)}
-        if nodes & {ast.Import, ast.ImportFrom} and ast.Call in nodes:
-            path = process.lasting_scratch() / "script.py"
-            path.write_bytes(snippet.code.encode(errors="replace"))
-            return Script(path, trusted=False)
-    return None
+def _without_middle(text: str) -> str:
+    """Nobody speaks in the middle of a long log."""
+    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
 
 
 def _why_nothing_runs(contents: Contents, script: Script | None) -> str:
@@ -66,13 +74,12 @@ def _why_nothing_runs(contents: Contents, script: Script | None) -> str:
             "The reproducer is a Python script, and reading it gave no IR to compile. "
             "Look it over, then pass --allow-exec to run it."
         )
-    kinds = list(map(kind_of, contents.claimed))
-    if any(kind.is_in_loading for kind in kinds):
+    if any(kind_of(claim).is_in_loading for claim in contents.claimed):
         return (
             "The failure lies in the reporter's own binaries, which the report does not have. "
             "Ask them to run `iree-triage audit` on the library, plugin or wheel."
         )
-    if any(kind.is_in_binaries for kind in kinds) and not contents.steps:
+    if contents.is_about_binaries and not contents.steps:
         return (
             "The failure is in a build, which a report cannot repeat. "
             "Ask the reporter for the commit, the build settings and the whole log."

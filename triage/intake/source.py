@@ -19,6 +19,18 @@ class Source:
     claimed: tuple[Failure, ...] = ()
     version: VersionClues | None = None
     """What a report tells of its release. None: use the toolchain at hand."""
+    works_on: tuple[str, ...] = ()
+    """The versions on which the report says that it works."""
+    fixed_in: tuple[str, ...] = ()
+    """The versions in which the report says that it is fixed."""
+    changed_between: bool = False
+    """Whether the report says that something is not the same on two versions."""
+    words: str = ""
+    """The report's words outside its IR and the errors in `claimed`, to look for ours in."""
+    spare_ir: tuple[str, ...] = ()
+    """All the report's blocks of IR and aliases, from which a block may be completed."""
+    broken_install: tuple[str, ...] = ()
+    """What is wrong with the reporter's installation, and its cure."""
     typed_tool: str | None = None
     """The tool as the user typed it, path and all."""
     script: Script | None = None

@@ -19,3 +19,8 @@ def cannot_run(stage: Stage, cause: Cause, message: str) -> CannotRun:
 def as_refusal(failure: Failure, cause: Cause | None) -> Failure:
     """A failure that has turned out to be a fault of the input."""
     return replace(failure, kind=Kind.NOT_STARTED, cause=cause)
+
+
+def as_bug(refusal: Failure) -> Failure:
+    """A refusal as the failure itself, for a report that is about just that. Its cause stays."""
+    return replace(refusal, kind=Kind.STATUS if refusal.stage is Stage.RUN else Kind.DIAGNOSTIC)

@@ -15,6 +15,7 @@ class WrongResult(FailureKind):
         | should[ ](?:agree|be[ ](?:equal|identical))
         | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
           (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
+        | (?:wrong|incorrect|unexpected)[ ](?:\w+[ ])?(?:shapes?|d?types?|sizes?|rank)
         | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
           |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
         | (?:numeric\w*|accuracy|correctness)[ ](?:issue|error|mismatch|bug|problem|differen)\w*

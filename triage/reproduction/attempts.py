@@ -11,12 +11,11 @@ from triage import process
 from triage.errors import MachineError
 from triage.execution.steps import execute
 from triage.failure.messages import shares_a_phrase
-from triage.failure.model import Cause, Failure, Stage
+from triage.failure.model import REFUSALS, Cause, Failure, Stage
 from triage.intake.safety.confinement import check_program
-from triage.kinds.diagnostic import as_diagnostic
 from triage.kinds.not_started import cannot_run
 from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of, outcome_of, signature_of
+from triage.kinds.table import kind_of, signature_of
 from triage.model.call import Call
 from triage.model.case import Case, Feed, ScriptCase, ToolCase
 from triage.model.outcome import CannotRun, Failed, Outcome, Passed
@@ -24,6 +23,13 @@ from triage.pinpoint.trace import trace
 from triage.projects.iree.tools import makes_module
 from triage.references.target import other_cpu_targets
 from triage.reproduction.fitting import run_fitted
+from triage.reproduction.matching import (
+    is_claimed,
+    is_shown,
+    notes_if_in_report,
+    with_claimed_refusal,
+    with_pasted_results,
+)
 from triage.runner import MODULE, Runner
 from triage.scripts.obstacles import as_obstacle
 from triage.scripts.running import run_script
@@ -72,6 +78,8 @@ class Attempt:
     result: Result
     notes: tuple[str, ...] = ()
     was_ported: bool = False
+    is_quoted: bool = False
+    """Whether it is the `same` only because the report has some error of its log."""
 
     @property
     def version(self) -> str:
@@ -104,8 +112,13 @@ class Attempt:
         return f"{failure.message}." if failure and failure.cause is Cause.MACHINE else None
 
 
-def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True) -> Attempt:
-    """Runs the case. With `fit`, flags and IR that this toolchain rejects are translated."""
+def attempt(
+    runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool = True, words: str = ""
+) -> Attempt:
+    """Runs the case. With `fit`, flags and IR that this toolchain rejects are translated.
+
+    `words` are those of the report, in which the run's own errors are looked for too.
+    """
     try:
         if isinstance(case, ScriptCase):
             made = script_attempt(runner, case, run_script(runner, case), sought)
@@ -113,6 +126,7 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
             made = replace(_piped(runner, case, case.feed, sought, fit=fit), original=case)
         else:
             made = _tool_attempt(runner, case, sought, fit=fit)
+        made = _held_against_the_report(made, sought, words) if words else made
     except MachineError as fault:
         outcome = cannot_run(Stage.COMPILE, Cause.MACHINE, str(fault).rstrip("."))
         made = Attempt(runner, case, case, outcome, Result.CANNOT_RUN)
@@ -124,17 +138,33 @@ def attempt(runner: Runner, case: Case, sought: Sequence[Failure], *, fit: bool 
 def _tool_attempt(
     runner: Runner, case: ToolCase, sought: Sequence[Failure], *, fit: bool
 ) -> Attempt:
+    if fit and any(claim.cause in REFUSALS for claim in sought):
+        # Fitting the case would take away the very thing that is complained of.
+        as_given = _tool_attempt(runner, case, sought, fit=False)
+        if as_given.result is Result.SAME:
+            return as_given
     fitted = _with_steps_for(case, sought)
     notes: tuple[str, ...] = ()
     if fit:
         fitted, outcome, notes = run_fitted(runner, fitted, sought)
     else:
         outcome = execute(runner, fitted, sought)
-    if (failure := outcome.failure) and _is_claimed_rejection(failure, sought):
-        outcome = outcome_of(as_diagnostic(failure), outcome.seconds, outcome.log)
+    outcome = with_claimed_refusal(outcome, sought)
+    if not isinstance(outcome, Failed) and not (case.call and case.call.expect):
+        fitted, outcome = with_pasted_results(runner, fitted, sought) or (fitted, outcome)
     notes += (*outcome.notes, *_stopped_elsewhere(outcome.failure, sought))
     result = _result(fitted, outcome, sought)
     return Attempt(runner, case, fitted, outcome, result, notes, fitted.program != case.program)
+
+
+def _held_against_the_report(made: Attempt, sought: Sequence[Failure], words: str) -> Attempt:
+    """A failure that no claim matches is still the reported one, if the report has its words."""
+    if not isinstance(made.outcome, Failed):
+        return made
+    if (notes := notes_if_in_report(made.outcome, sought, words)) is None:
+        return made
+    is_quoted = not is_claimed(made.outcome.failure, sought)
+    return replace(made, result=Result.SAME, notes=(*made.notes, *notes), is_quoted=is_quoted)
 
 
 def _piped(
@@ -163,8 +193,8 @@ def script_attempt(
     """Judges a run of a script. Its failure may be of any stage, so a claim's tells nothing."""
     if failure := outcome.failure:
         sought = [replace(claim, stage=failure.stage) for claim in sought]
-        is_claimed = any(claim.message and same_bug(claim, failure) for claim in sought)
-        if not is_claimed and (obstacle := as_obstacle(failure, case, is_reported=bool(sought))):
+        is_logged = any(claim.message and same_bug(claim, failure) for claim in sought)
+        if not is_logged and (obstacle := as_obstacle(failure, case, is_reported=bool(sought))):
             outcome = CannotRun(obstacle, seconds=outcome.seconds, log=outcome.log, ran=True)
     return Attempt(runner, case, case, outcome, _result(case, outcome, sought))
 
@@ -205,7 +235,7 @@ def look_for(
 
 def _with_steps_for(case: ToolCase, sought: Sequence[Failure]) -> ToolCase:
     """With the run step and the reference that it takes to see these failures, and no more."""
-    if sought and all(_is_shown(each) and each.stage is Stage.COMPILE for each in sought):
+    if sought and all(is_shown(each) and each.stage is Stage.COMPILE for each in sought):
         return replace(case, call=None)
     at_run_time = [each for each in sought if each.stage is Stage.RUN]
     if not at_run_time or not makes_module(case.command):
@@ -214,16 +244,6 @@ def _with_steps_for(case: ToolCase, sought: Sequence[Failure]) -> ToolCase:
     if not (call.reference or call.expect) and any(kind_of(f).is_in_results for f in at_run_time):
         call = replace(call, reference=other_cpu_targets(case.command)[0])
     return replace(case, call=call)
-
-
-def _is_shown(claim: Failure) -> bool:
-    """As opposed to said in prose."""
-    return bool(claim.message or claim.frames)
-
-
-def _is_claimed_rejection(failure: Failure, sought: Sequence[Failure]) -> bool:
-    shown = (claim for claim in sought if claim.message)
-    return failure.cause is Cause.BAD_IR and any(same_bug(c, as_diagnostic(failure)) for c in shown)
 
 
 def _omitted(case: Case, outcome: Outcome) -> tuple[str, ...]:
@@ -239,11 +259,7 @@ def _result(case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Result:
     if isinstance(outcome, CannotRun):
         compiling_is_enough = sought and all(each.stage is Stage.COMPILE for each in sought)
         return passes if compiling_is_enough and seen.stage is Stage.RUN else Result.CANNOT_RUN
-    # Prose seldom says which step it was that crashed.
-    vague = [each for each in sought if not _is_shown(each) and each.stage is Stage.COMPILE]
-    claims = [*sought, *(replace(each, stage=seen.stage) for each in vague)]
-    is_same = not sought or any(same_bug(claim, seen) for claim in claims)
-    return Result.SAME if is_same else Result.DIFFERENT
+    return Result.SAME if not sought or is_claimed(seen, sought) else Result.DIFFERENT
 
 
 def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple[str, ...]:

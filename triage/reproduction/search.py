@@ -6,23 +6,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from triage.errors import OutOfTimeError, TriageError
-from triage.failure.model import Failure, Stage
+from triage.failure.model import REFUSALS, Cause, Failure, Stage
 from triage.failure.symbols import name_frames
 from triage.intake.commands.typed import read_run
+from triage.intake.programs import new_program
+from triage.intake.safety.confinement import check_program
 from triage.intake.source import Source
+from triage.intake.text.readings import readings
+from triage.kinds.not_started import as_bug
 from triage.kinds.table import kind_of
-from triage.model.case import ScriptCase
+from triage.model.case import ScriptCase, ToolCase
 from triage.options import Options
-from triage.projects.iree import dumps, find, releases
+from triage.projects.iree import find, releases
+from triage.projects.iree.tools import COMPILER
 from triage.projects.table import project_of, toolchain_for
 from triage.references.table import compared
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
+from triage.reproduction.matching import is_shown
 from triage.reproduction.scripts import run_once, script_case
+from triage.reproduction.stand_ins import with_stand_ins
+from triage.reproduction.versions import compared_releases, likely_versions
+from triage.runner import Runner
 from triage.toolchain.model import Toolchain
 
 _MOST_RELEASES = 6
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
+_LONGEST_BLOCK = 1 << 20
 
 
 @dataclass
@@ -39,6 +49,7 @@ class Search:
     """What a script's claimed failure is when its IR is compiled and run without it."""
     nearest: Toolchain | None = None
     """The one that a script has used itself."""
+    downloads: int = 0
 
     @property
     def found(self) -> Attempt | None:
@@ -52,9 +63,10 @@ class Search:
 
     @property
     def sought(self) -> list[Failure]:
-        """The claims that can be a bug. A rejected flag in a log is none."""
+        """The claims that can be a bug. A rejected flag or input is one only if it is all."""
         claims = (*self.claimed, *self.implied)
-        return [claim for claim in claims if kind_of(claim).is_bug]
+        bugs = [claim for claim in claims if kind_of(claim).is_bug]
+        return bugs or [as_bug(claim) for claim in claims if claim.cause in REFUSALS]
 
     @property
     def lacks_consent(self) -> bool:
@@ -74,10 +86,31 @@ def search(source: Source, options: Options) -> Search:
     """Runs the source's cases, and its script if need be, until its failure shows."""
     limits = (kind_of(claim).claimed_seconds for claim in source.claimed)
     options = replace(options, timeout=options.timeout or next(filter(None, limits), None))
-    state = _try_cases(Search(source, options, source.claimed))
+    state = Search(with_stand_ins(source, options), options, source.claimed)
+    state = _try_cases(_against_the_other_release(state))
     if source.script and _needs_the_script(state):
         return _try_script(state, script_case(source, source.script))
     return state
+
+
+def _against_the_other_release(state: Search) -> Search:
+    """Where results are said to differ between two releases, one is the other's reference."""
+    if not (pair := compared_releases(state.source)) or not state.source.cases:
+        return state
+    right = pair[0].version
+    if state.options.toolchain and find.pip_version(state.options.toolchain) == right:
+        return state
+    if not release_if_available(state, right):
+        return state
+
+    def compared_there(case: ToolCase) -> ToolCase:
+        is_judged = not case.call or case.call.expect or case.call.reference
+        return case if is_judged or case.command.tool != COMPILER else compared(case, right)
+
+    cases = tuple(map(compared_there, state.source.cases))
+    note = f"The results were compared with those of IREE {right}."
+    notes = (*state.source.notes, *[note] * (cases != state.source.cases))
+    return replace(state, source=replace(state.source, cases=cases, notes=notes))
 
 
 def _try_cases(state: Search) -> Search:
@@ -87,11 +120,40 @@ def _try_cases(state: Search) -> Search:
         state.claimed = tuple(_named(claim, toolchain, source.tool) for claim in state.claimed)
         for case in source.cases:
             options.progress(f"running {case.origin or 'the case'} on {toolchain.description}")
-            state.attempts.append(attempt(options.runner(toolchain), case, state.sought, fit=fit))
+            made = _in_a_reading_that_parses(state, options.runner(toolchain), case, fit=fit)
+            state.attempts.append(made)
+            if made.is_quoted and made.failure and not any(map(is_shown, state.claimed)):
+                state.claimed += (made.failure,)
             if state.is_over:
                 return state
+        if source.broken_install:  # No release that is installed whole would show it.
+            return state
     _retry_in_case_it_is_flaky(state, fit=fit)
     return state
+
+
+def _in_a_reading_that_parses(
+    state: Search, runner: Runner, case: ToolCase, *, fit: bool
+) -> Attempt:
+    """Runs the case; if its block of IR does not parse, the first other reading that does."""
+    source = state.source
+    made = attempt(runner, case, state.sought, fit=fit, words=source.words)
+    if not _is_unparsed(made) or case.program.stat().st_size > _LONGEST_BLOCK:
+        return made
+    text = case.program.read_bytes().decode(errors="replace")
+    for reading, notes in readings(text, source.spare_ir) if text in source.spare_ir else ():
+        program = new_program(reading.encode(errors="replace"))
+        check_program(program, allow_exec=state.options.allow_exec)
+        other = replace(case, program=program)
+        again = attempt(runner, other, state.sought, fit=fit, words=source.words)
+        if not _is_unparsed(again):
+            return replace(again, notes=(*notes, *again.notes))
+    return made
+
+
+def _is_unparsed(made: Attempt) -> bool:
+    cause = made.failure.cause if made.failure else None
+    return made.result is Result.CANNOT_RUN and cause is Cause.BAD_IR
 
 
 def _needs_the_script(state: Search) -> bool:
@@ -141,16 +203,6 @@ def _named(claim: Failure, toolchain: Toolchain, tool: str) -> Failure:
     return replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
 
 
-def likely_versions(source: Source) -> list[str]:
-    """The releases to try, in order. A stack dump knows its release better than its reporter."""
-    if source.version is None:
-        return []
-    dumped = (r for claim in source.claimed for r in dumps.releases_matching(claim.frames))
-    named = releases.named(source.version)
-    ranked = [*sorted(dumped, key=lambda r: r != named), *releases.likely(source.version)]
-    return list(dict.fromkeys(release.version for release in ranked))
-
-
 def _toolchains(state: Search) -> Iterator[Toolchain]:
     source, options = state.source, state.options
     project = project_of(source.tool)
@@ -175,21 +227,22 @@ def _unpublished(state: Search) -> list[str]:
 
 def _releases(state: Search, versions: Sequence[str]) -> Iterator[Toolchain]:
     """Our own wheels cost nothing, so they come second at the latest."""
-    own, downloads, tried = find.installed().version, 0, 0
-    for version in dict.fromkeys([*versions[:1], own, *versions]):
-        if tried == _MOST_RELEASES:
-            return
-        if not find.is_cached(version):
-            if downloads == state.options.max_downloads:
-                state.unavailable.setdefault(version, "The limit on downloads was reached.")
-                continue
-            downloads += 1
-        try:
-            toolchain = find.resolve(version, state.options.downloads)
-        except OutOfTimeError:
-            raise
-        except TriageError as error:
-            state.unavailable[version] = str(error)
-        else:
-            tried += 1
-            yield toolchain
+    in_order = dict.fromkeys([*versions[:1], find.installed().version, *versions])
+    toolchains = (release_if_available(state, version) for version in in_order)
+    return itertools.islice(filter(None, toolchains), _MOST_RELEASES)
+
+
+def release_if_available(state: Search, version: str) -> Toolchain | None:
+    """The release, fetched if the limit on downloads allows. If not, `state` has the reason."""
+    if not find.is_cached(version):
+        if state.downloads == state.options.max_downloads:
+            state.unavailable.setdefault(version, "The limit on downloads was reached.")
+            return None
+        state.downloads += 1
+    try:
+        return find.resolve(version, state.options.downloads)
+    except OutOfTimeError:
+        raise
+    except TriageError as error:
+        state.unavailable[version] = str(error)
+        return None

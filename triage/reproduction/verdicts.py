@@ -14,7 +14,8 @@ from triage.model.case import Case, ToolCase
 from triage.projects.iree import releases
 from triage.projects.iree.translate import suggest
 from triage.reproduction.attempts import Attempt, Occurrence, Result
-from triage.reproduction.search import Search, likely_versions
+from triage.reproduction.search import Search
+from triage.reproduction.versions import likely_versions
 from triage.scripts import obstacles
 
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
@@ -37,6 +38,8 @@ _UNDOUBTED = {
 def verdict_of(search: Search) -> tuple[Verdict, str]:
     """The verdict, and its reason in a sentence or two."""
     best = search.most_telling
+    if search.source.broken_install and not search.found:
+        return Verdict.CANNOT_TELL, " ".join(search.source.broken_install)
     if best is None:
         return Verdict.CANNOT_TELL, search.source.missing or "There is nothing to run."
     where = best.runner.toolchain.description
@@ -55,9 +58,14 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
     return _UNDOUBTED[best.result], " ".join([said, *best.outcome.notes])
 
 
-def failing(search: Search) -> Occurrence[Case]:
-    """The failure, for the verbs that need one."""
+def failing(search: Search, *, may_change: bool = True) -> Occurrence[Case]:
+    """The failure, for the verbs that need one. Most `may_change` the program as they work."""
     if found := search.found and search.found.occurrence:
+        if found.failure.results and may_change:
+            raise TriageError(
+                "The report shows the wrong results, but not the right ones.",
+                "Name a release or a target that gives the right ones with --against.",
+            )
         return found
     verdict, reason = verdict_of(search)
     if verdict is Verdict.CANNOT_TELL:
@@ -73,9 +81,9 @@ def failing(search: Search) -> Occurrence[Case]:
     )
 
 
-def failing_ir(search: Search) -> Occurrence[ToolCase]:
+def failing_ir(search: Search, *, may_change: bool = True) -> Occurrence[ToolCase]:
     """The failure, for the verbs that need one in IR."""
-    if of_ir := (found := failing(search)).of_ir():
+    if of_ir := (found := failing(search, may_change=may_change)).of_ir():
         return of_ir
     raise _needs_ir(found.failure)
 

@@ -1,25 +1,31 @@
 """Does it fail, and as reported?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from triage.corpus.known import Known, known_cases
 from triage.diagnosis.locating import with_run_time_stack
-from triage.failure.model import Failure
+from triage.errors import TriageError
+from triage.execution.steps import invalidity
+from triage.failure.model import REFUSALS, Failure
 from triage.kinds.crash import needs_assertions
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
 from triage.model.case import Case, ScriptCase, ToolCase
 from triage.options import DEFAULT_OPTIONS, Options
+from triage.progress import Progress
 from triage.projects.iree.calls import command_of
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.cautions import cautions
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.scripts import script_runner
-from triage.reproduction.search import Search, search
+from triage.reproduction.search import Search, release_if_available, search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, verdict_of
+from triage.reproduction.versions import working_versions
+
+_MOST_WORKING_RELEASES = 2
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
         if of_ir := seen.of_ir():
             rate, of_ir = _rate(state, of_ir), with_run_time_stack(of_ir)
             state.attempts[-1] = replace(state.found, outcome=of_ir.outcome)
-            controls = [repeat(seen, seen.runner, control) for control in state.source.controls]
+            controls = list(_controls(state, seen))
             warnings = list(cautions(of_ir))
         known = list(known_cases((of_ir or seen).failure, seen=of_ir))
     found, latest = state.found, _on_the_latest(state)
@@ -64,8 +70,28 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
     )
 
 
-def difference(bad: Case, good: Case) -> str:
-    """What a command that works does otherwise."""
+def reproduce_each(
+    sources: Sequence[SourceName], options: Options = DEFAULT_OPTIONS
+) -> Iterator[Reproduction]:
+    """Yields the answer for each source. One that cannot be read does not stop the rest."""
+    for number, source in enumerate(sources, 1):
+        progress = prefixed(options.progress, f"{number} of {len(sources)}: ")
+        try:
+            yield reproduce(source, replace(options, progress=progress))
+        except (TriageError, OSError) as error:
+            yield Reproduction(Verdict.CANNOT_TELL, str(error))
+
+
+def prefixed(progress: Progress, prefix: str) -> Progress:
+    """The same progress line, with `prefix` before each text."""
+    return lambda text: progress(prefix + text)
+
+
+def difference(failing: Attempt, working: Attempt) -> str:
+    """What a run that is said to work does otherwise."""
+    if failing.version != working.version:
+        return f"on {working.version}"
+    bad, good = failing.original, working.original
     flags = [(*c.command.flags, *(command_of(c.call).flags if c.call else ())) for c in (bad, good)]
     parts = [f"with {good.origin}"] if good.program != bad.program else []
     if removed := [flag for flag in flags[0] if flag not in flags[1]]:
@@ -75,7 +101,21 @@ def difference(bad: Case, good: Case) -> str:
     return ", ".join(parts) or "with the same command"
 
 
+def _controls(state: Search, seen: Occurrence[Case]) -> Iterator[Attempt]:
+    """Runs the commands and the releases that the report says work."""
+    yield from (repeat(seen, seen.runner, control) for control in state.source.controls)
+    versions = [v for v in working_versions(state.source) if v != seen.runner.toolchain.version]
+    for version in versions[:_MOST_WORKING_RELEASES]:
+        if toolchain := release_if_available(state, version):
+            state.options.progress(f"running it on {toolchain.description}")
+            yield repeat(seen, state.options.runner(toolchain))
+
+
 def _rate(state: Search, seen: Occurrence[ToolCase]) -> tuple[int, int] | None:
+    # These are failures only because the report says so, which a bare rerun does not know.
+    is_refusal = seen.failure.cause in REFUSALS or invalidity(seen.runner, seen.case, seen.failure)
+    if is_refusal or seen.failure.results:
+        return None
     runs = sum(a.original is seen.original and a.runner == seen.runner for a in state.attempts)
     known = Flakiness(Sought(seen.failure), 1, runs)
     return known.probed(seen.runner, seen.case, seen.outcome.seconds).rate
@@ -101,12 +141,17 @@ def _on_the_latest(state: Search) -> Attempt | None:
         for a in state.attempts
         if a.runner.toolchain.folder == own.folder and a.original is best.original
     )
-    return next(earlier, None) or attempt(runner, best.original, state.sought)
+    words = state.source.words
+    return next(earlier, None) or attempt(runner, best.original, state.sought, words=words)
 
 
 def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
     found = state.found
-    if found and len(state.source.cases) > 1 and found.original.origin:
+    if found and state.source.broken_install:
+        yield " ".join(state.source.broken_install)
+    if found and found.failure and found.failure.cause in REFUSALS:
+        yield "The tool turns down what it was given, as reported. That need not be a bug."
+    if found and len({case.origin for case in state.source.cases}) > 1 and found.original.origin:
         yield f"The input was {found.original.origin}."
     if any(frame.doubtful for claim in state.claimed for frame in claim.frames):
         yield "The reported stack is wrongly named: it gives only the nearest exported symbols."

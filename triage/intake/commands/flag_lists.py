@@ -25,6 +25,7 @@ _REMOVAL = re.compile(
     re.IGNORECASE,
 )
 _NEEDED = re.compile(r"\b(?:only|also|same)\b.{0,30}\b(?:with|when|if|under)\b", re.IGNORECASE)
+_ADVICE = re.compile(r"(?i)\b(?:you|try|tried|maybe|perhaps|please|for now|suggest\w*|instead)\b")
 _MOST_LISTS = 50
 
 
@@ -55,12 +56,21 @@ def with_flag_lists(document: Document, steps: Sequence[Step], lists: Sequence[S
             needed = [
                 step for step, removed in said if (step.reported is ReportedOutcome.GOOD) == removed
             ]
-            shown = [_together(needed)] if needed else []
+            own = [step for step in needed if _is_the_reporters(document, needed[0], step)]
+            shown = [_together(own)] if own else []
             result += shown
+            for suggested in (step for step in needed if step not in own):
+                result += _varied(shown, suggested, removed=False)
         for step, removed in said:
             if shown and step.reported is not ReportedOutcome.UNSAID:
                 result += _varied(shown, step, removed=removed)
     return sorted(result, key=lambda step: step.start)
+
+
+def _is_the_reporters(document: Document, first: Step, step: Step) -> bool:
+    """Whether a list belongs to the failing command, as opposed to being something to try."""
+    is_advice = _ADVICE.search(document.line_before(step.start))
+    return step is first or step.reported is ReportedOutcome.BAD or not is_advice
 
 
 def _in_its_sentence(document: Document, step: Step) -> tuple[Step, bool]:

@@ -20,6 +20,7 @@ class Words:
 _LONGEST_COMMAND = 200_000
 _MOST_WORDS = 500
 _MOST_BRACKETS = 1000
+_TERMINAL_COLUMNS = 80
 _PROMPT = r"(?:>+[ ]|//[ ]?(?:RUN:)?|\#(?=[ ]+-))?"
 _SPACE = re.compile(
     r"(?:[ \t]++|(?:\\|(?<=[ ])[\^`])[ \t]*+(?:\#[^\n]*+)?\n(?:[ \t]*+\n(?=[ \t]*+-))?"
@@ -135,12 +136,36 @@ def _quoted(text: str, position: int) -> tuple[str, int]:
         content = nested[1]
     first_line, newline, _ = content.partition("\n")
     spans_lines = not first_line or first_line.rstrip().endswith(tuple("(,\\]{"))
-    if not closed or "```" in content or (newline and not spans_lines):
+    is_wrapped = newline and not spans_lines and _is_wrapped(text, position, content)
+    if not closed or "```" in content or (newline and not (spans_lines or is_wrapped)):
         return "", position + 1
     if re.search(r" --[a-z][\w-]*=\Z", content[-200:]):
         return "", position + 1  # That quote opens the next flag's value.
-    joined = re.sub(r"\\?\n[ \t]*(?://[ ]?RUN:)?[ \t]*", " ", content)
+    whole = _without_breaks_in_words(text, position + 1, content) if is_wrapped else content
+    joined = re.sub(r"\\?\n[ \t]*(?://[ ]?RUN:)?[ \t]*", " ", whole)
     return joined.replace('\\"', '"') if quote == '"' else joined, position + len(content) + 2
+
+
+def _is_wrapped(text: str, position: int, content: str) -> bool:
+    """Whether the quote at `position` closes on a later line, as opposed to never."""
+    after = text[position + len(content) + 2 :][:1]
+    is_value = not re.search(r"\n\s*\n|\s--?[a-z]+[-_][\w-]*=|\n\W*iree-(?:comp|run|opt)", content)
+    return is_value and not content.endswith((" ", "=")) and after in ("", " ", "\n", "`")
+
+
+def _without_breaks_in_words(text: str, start: int, content: str) -> str:
+    """A mail breaks a line at a space, and a terminal at its last column, even within a word."""
+
+    def mended(found: re.Match[str]) -> str:
+        before, at = content[: found.start()], start + found.start()
+        *_, previous, line = ["", *text[max(0, at - 500) : at].split("\n")]
+        following = text[at + 1 : at + 250].partition("\n")[0]
+        is_full = len(line) in (_TERMINAL_COLUMNS, len(previous), len(following))
+        # A pipeline has spaces between words only among the options of a pass.
+        is_pipeline = "(" in before and before.count("{") == before.count("}")
+        return "" if is_full or is_pipeline else found[0]
+
+    return re.sub(r"\n", mended, content)
 
 
 def _bracket_end(text: str, position: int) -> int:

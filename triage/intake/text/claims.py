@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from triage.failure.model import Failure, Stage
+from triage.failure.formats.refusal import cause_of
+from triage.failure.model import Failure, Kind, Stage
 from triage.intake.commands.steps import Step
 from triage.intake.text.document import Document, clauses
 from triage.intake.text.reported_outcome import is_negated
@@ -24,6 +26,7 @@ _PROSE = re.compile(
 _HYPOTHETICAL = re.compile(
     r"\b(?:used to|might|could|would|should|avoids?|prevents?|similar|whether)(?: \w+){0,2} \Z"
 )
+_MOST_BARE_MESSAGES = 8
 _BOILERPLATE = re.compile(r"crash backtrace|crash reproducer|shared memory", re.IGNORECASE)
 _STAGE = re.compile(
     r"(?P<RUN>\brun(?:s(?! out| forever)|ning(?! with| after)|[ -]?time)\b|\bI run it|benchmark"
@@ -35,6 +38,20 @@ _STAGE = re.compile(
 _NAMES_NO_STAGE = re.compile(
     r"\brunning (?=`?iree-(?:compile|opt)|the compiler)|(?<![\w-])--?iree-[\w=-]+", re.IGNORECASE
 )
+
+
+_OF_MLIR = r"'\w+\.[\w.]+' op \w|[Ff]ailed to legalize "
+_BARE_MESSAGE = re.compile(
+    rf"(?<!`)`(?:error: )?(?P<code>[^`\n]{{15,1000}})`(?!`)"
+    r"|(?i:error|message|fails with|says)\W{1,3}\"(?P<quote>[^\"\n]{15,1000})\""
+    rf"|(?:^[ \t]*+error: |(?={_OF_MLIR}))(?P<line>[^`\n]{{15,1000}})",
+    re.MULTILINE,
+)
+_ERROR_WORDING = re.compile(
+    rf"{_OF_MLIR}|(?i:\b(?:failed to|unable to|cannot|could not|unsupported|unhandled|invalid"
+    r"|illegal|exceed\w*|mismatch|not (?:supported|found|implemented)|expected|must be)\b)"
+)
+_NO_MESSAGE = re.compile(r"(?:^| )--?[a-z]|^[%$#]|\w\(.*\)$|^(?:\S+ ){0,2}\S+$")
 
 
 def read_claims(
@@ -51,11 +68,33 @@ def read_claims(
     shown = {failure.kind for failure in logged}
     claims = list(_printed_by_shell(document, gaps, steps, likely))
     shown_by_shell = {claim.kind for claim in claims}
+    if not any(failure.message for failure in logged):
+        claims += islice(_bare_messages(document, gaps, likely), _MOST_BARE_MESSAGES)
+    loosely = not (logged or claims)
     for start, end in gaps:
         for clause in clauses(document.narration(start, end)):
-            said = _said(clause, likely, loosely=not (logged or shown_by_shell))
+            said = _said(clause, likely, loosely=loosely)
             claims += [claim for claim in said if claim.kind not in shown_by_shell]
     return list(dict.fromkeys(claim for claim in claims if claim.kind not in shown))
+
+
+def _bare_messages(
+    document: Document, gaps: Sequence[tuple[int, int]], likely: Stage
+) -> Iterator[Failure]:
+    """Text that looks like a tool's error, and has nothing before it to say which tool's."""
+    for start, end in gaps:
+        for found in _BARE_MESSAGE.finditer(document.text, start, end):
+            message = found[str(found.lastgroup)].strip()
+            is_error = found["quote"] or "error: " in found[0] or _ERROR_WORDING.search(message)
+            is_warning = "warning: " in document.line_before(found.start())
+            if not is_error or is_warning or _NO_MESSAGE.search(message):
+                continue
+            if cause := cause_of(message):
+                yield Failure(Stage.COMPILE, Kind.NOT_STARTED, message, cause)
+            elif likely is Stage.COMPILE or re.search(_OF_MLIR, message):
+                yield Failure(Stage.COMPILE, Kind.DIAGNOSTIC, message[0].lower() + message[1:])
+            else:
+                yield Failure(Stage.RUN, Kind.STATUS, message)
 
 
 def _shell_stage(steps: Sequence[Step], position: int, likely: Stage) -> Stage:

@@ -22,7 +22,7 @@ _LABEL = re.compile(
 _FILLER = re.compile(
     r"""(?:[\s:=`*>#~-](?!\d)|[\s:=`*(|]|EXEC[ ]@\S+|result\[\d+\]:(?:[ ]hal\.buffer_view)?
         | (?i:outputs?|results?|values?|answer|behaviou?r|is|are|was|be|to|the|a|it|see|get|this
-            |would|here|text|console|shell|bash|(?:np\.)?array|tensor|from[ ]\w+
+            |would|should|here|text|console|shell|bash|(?:np\.)?array|tensor|from[ ]\w+
             |\([\w ]{1,30}\))\b\)?){0,60}""",
     re.VERBOSE,
 )
@@ -67,6 +67,16 @@ def find_expectations(text: str, gaps: Sequence[tuple[int, int]]) -> list[Expect
             if values and not _is_about_something_else(text, label, values):
                 found.append(Expectation(label.start(), values))
     return found
+
+
+def read_value(text: str, position: int, end: int) -> tuple[Value, bool] | None:
+    """The typed value or the list of numbers at `position`, and whether dots cut it short."""
+    if typed := TYPED_VALUE.match(text, position, end):
+        is_cut = text.startswith(".", typed.end(2)) and (bool(typed[3]) or typed[2].endswith("."))
+        return Value(typed[1], _numbers(typed[2])), is_cut
+    if bare := _BARE.match(text, position, end):
+        return Value(None, _numbers(bare[1])), bool(bare[2])
+    return None
 
 
 def _values(text: str, position: int, end: int) -> tuple[Value, ...]:

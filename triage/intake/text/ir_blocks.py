@@ -35,7 +35,7 @@ _SYMBOL_OP = r"""
 """
 _ITEM = rf"""
     {_SYMBOL_OP}
-  | [#!][A-Za-z_][\w$.-]*[ ]=[ ](?=[\w#!\[{{"(])
+  | [#!][A-Za-z_][\w$.-]*[ ]*=[ ]*(?=[\w#!\[{{"(])
   | func[ ]+(?:\w+[ ]+)?@
   | [a-z_]+\.[a-z_.]+[ ]+(?:(?:public|private|mutable|constant|"private")[ ]+)*@
   | util\.initializer\b
@@ -43,7 +43,7 @@ _ITEM = rf"""
 """
 _START = re.compile(
     rf"(?:^[ \t]*|(?<=[`:>\"']))(?P<item>{_ITEM})"
-    rf"|(?<=[ ])(?P<inline>{_SYMBOL_OP}|[#!]\w+[ ]=[ ](?:affine_|tensor<|\#\w+\.))",
+    rf"|(?<=[ ])(?P<inline>{_SYMBOL_OP}|[#!]\w+[ ]?=[ ]?(?:affine_|tensor<|\#\w+\.))",
     re.MULTILINE | re.VERBOSE,
 )
 _OPENS_BODY = re.compile(_SYMBOL_OP, re.VERBOSE)
@@ -54,7 +54,7 @@ _TRAILING_COMMENTS = re.compile(r"(?:\s*+//(?![^\n]{0,20}IR Dump)[^\n]*+)*+")
 _DIAGNOSTIC = r"(?:error|warning|note|remark):"
 _TOKEN = re.compile(
     rf"""
-    (?P<barrier>```|~~~|\"\"\"|'''|</code>|</pre>
+    (?P<barrier>`|~~~|\"\"\"|'''|</code>|</pre>
       | ^[ \t]*+(?:\^~*[ ]*$|\S{{0,300}}?[ ]?{_DIAGNOSTIC}[ ]|\$[ ]|//[^\n]{{0,20}}IR[ ]Dump
                  |[A-Za-z][a-z']*+,?(?:[ ][a-z']++,?){{3}}(?!\w)))
   | "(?:[^"\\\n]++|\\.)*+"

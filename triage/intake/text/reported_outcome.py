@@ -19,6 +19,8 @@ _CUE = re.compile(
     r"""(?<![\w/.-])(?:
         (?P<good>work(?:s|ed|ing)?|fine|ok(?:ay)?|succe(?:ed|ss)\w*|correct(?:ly)?|good
           | compiles|builds|workaround|as[ ]expected|(?:goes|go|went)[ ]away|disappears|fixes|avoids
+          | (?:get|got|work)\w*[ ](?:past|around)(?:[ ](?:it|this|th\w+[ ]\w+))?
+          | (?:avoid|bypass|sidestep|fix|(?:re)?solve)\w*[ ](?:it|this|th\w+[ ]\w+)|unblock\w*
           | pass(?:es|ed|ing)(?=[ ]?(?:[.:,!)]|$|with|on\b|when|if\b))
           | right(?=[ ](?:answer|result|value|output)|[.:,]|$))
       | (?P<bad>fail\w*|crash\w*|seg[ ]?fault\w*|errors?|hang(?:s|ing)?|wrong|incorrect\w*|broken

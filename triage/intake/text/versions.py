@@ -3,11 +3,21 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from enum import IntEnum
 from itertools import islice
 
 from triage.intake.text.document import clauses, line_before
 from triage.intake.text.reported_outcome import ReportedOutcome, outcome_in
 from triage.toolchain.clues import VersionClues
+
+
+class Role(IntEnum):
+    """What a report says of a version."""
+
+    FAILS = 0
+    WORKS = 1
+    FIXED = 2
+
 
 _VERSION = re.compile(
     r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v)"
@@ -29,9 +39,19 @@ _IREE = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_SHORT_VERSION = re.compile(
-    r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+) (?:in|on|with|to) \Z"
+    r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+|fixed|works|worked)"
+    r" (?:in|on|with|to) \Z"
 )
 _BEFORE_LAST_GOOD = re.compile(r"(?i)(?:(?<![-=])> ?|\b(?:newer|later) than )[`v]?\Z")
+_FIXED = re.compile(
+    r"(?i)(?<!not )(?<!n't )(?<!not yet )\b(?:fixed|resolved|solved|fix (?:is|was|went|landed))\b"
+    r"|\bno longer (?:fail|crash|happen|occur|repro|see|present)|\bnot (?:present|seen)\b"
+    r"|\b(?:is gone|went away|(?:works|passes|compiles) now|now (?:works|passes|compiles))\b"
+)
+_CHANGE = re.compile(
+    r"(?i)\b(?:between|from|after|since)\b.{0,60}\d\.\d.{0,30}\b(?:and|to)\b.{0,30}\d\.\d"
+    r"|\b(?:differ\w*|changed?|regress\w+)\b.{0,80}\d\.\d.{0,30}\b(?:than|vs|versus)\b.{0,30}\d\.\d"
+)
 _VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
 _HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
 _BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
@@ -60,23 +80,45 @@ _MOST_MATCHES = 2000
 def read_clues(text: str, written: date | None = None) -> VersionClues:
     """Finds the versions, commits and date that point to the reporter's release.
 
-    Versions that are said to work come last. Without `written`, the text's first day is used.
+    Versions that are said to work come last, and those that are said to have the fix are left out.
+    Without `written`, the text's first day is used.
     """
-    sections = [
-        (found.start(), found.end() + len(text[found.end() : found.end() + 600].split("\n#")[0]))
-        for found in _VERSION_HEADING.finditer(text)
-    ][:_MOST_CLUES]
-    versions = sorted(_versions(text, sections), key=lambda pair: pair[0])
+    roles = _roles(text)
     return VersionClues(
-        tuple(dict.fromkeys(version for _, version in versions))[:_MOST_CLUES],
-        tuple(dict.fromkeys(_commits(text, sections)))[:_MOST_CLUES],
+        tuple(version for version in roles if roles[version] is not Role.FIXED)[:_MOST_CLUES],
+        tuple(dict.fromkeys(_commits(text, _sections(text))))[:_MOST_CLUES],
         written or min(_dates(text), default=None),
     )
 
 
+def versions_with(role: Role, text: str) -> tuple[str, ...]:
+    """The versions to which the text gives that role, and no worse one."""
+    return tuple(version for version, own in _roles(text).items() if own is role)[:_MOST_CLUES]
+
+
+def says_it_changed(prose: str) -> bool:
+    """Whether a sentence sets two versions against each other, as "from 3.9 to 3.11" does."""
+    return any(map(_CHANGE.search, clauses(prose[:100_000])))
+
+
+def _roles(text: str) -> dict[str, Role]:
+    """The role of each version, the likeliest to fail first. One that fails anywhere fails."""
+    roles: dict[str, Role] = {}
+    for (role, _), version in sorted(_versions(text, _sections(text)), key=lambda pair: pair[0]):
+        roles.setdefault(version, role)
+    return roles
+
+
+def _sections(text: str) -> list[tuple[int, int]]:
+    return [
+        (found.start(), found.end() + len(text[found.end() : found.end() + 600].split("\n#")[0]))
+        for found in islice(_VERSION_HEADING.finditer(text), _MOST_CLUES)
+    ]
+
+
 def _versions(
     text: str, sections: list[tuple[int, int]]
-) -> Iterator[tuple[tuple[bool, bool], str]]:
+) -> Iterator[tuple[tuple[Role, bool], str]]:
     for found in islice(_VERSION.finditer(text), _MOST_MATCHES):
         version, before = found["version"], line_before(text, found.start(), _CONTEXT)
         is_dated = len(version.partition(".")[0]) == 8 or "rc" in version
@@ -91,17 +133,21 @@ def _versions(
         listed = _LISTED.match(before)
         is_foreign = listed and not re.match(r"(?i)version|build|candidate|snapshot", listed[1])
         if is_ours or not (is_foreign or _OTHER_SOFTWARE.search(before)):
-            yield (_said_to_work(text, found), not (is_ours or in_section)), version
+            yield (_role(text, found), not (is_ours or in_section)), version
 
 
-def _said_to_work(text: str, found: re.Match[str]) -> bool:
-    before = line_before(text, found.start(), _CONTEXT)
+def _role(text: str, found: re.Match[str]) -> Role:
+    before = line_before(text, found.start(), 2 * _CONTEXT)
     if _BEFORE_LAST_GOOD.search(before):
-        return True
-    line = before + text[found.start() : found.end() + 80].split("\n")[0]
+        return Role.WORKS
+    line = before + text[found.start() : found.end() + _CONTEXT].split("\n")[0]
     parts = (part for clause in clauses(line) for part in re.split(r", | and ", clause))
-    part = next((part for part in parts if found["version"] in part), "")
-    return outcome_in(part) is ReportedOutcome.GOOD or "fixed in" in part.lower()
+    part = next((part for part in parts if found[0] in part), "")
+    if _FIXED.search(part):
+        return Role.FIXED
+    goes_on_to_fail = re.search(r"\b(?:compiles|builds)\b[^.]*\bbut\b(?!.*\d\.\d)", line)
+    is_good = outcome_in(part) is ReportedOutcome.GOOD and not goes_on_to_fail
+    return Role.WORKS if is_good else Role.FAILS
 
 
 def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
@@ -112,7 +158,8 @@ def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
         is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
         is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d|\bfix", before[-40:])
         is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
-        if (is_named or is_alone) and not (is_foreign or is_number):
+        is_ours = (is_named or is_alone) and not (is_foreign or is_number)
+        if is_ours and _role(text, found) is not Role.FIXED:
             yield found[0]
 
 

@@ -1,0 +1,86 @@
+"""Looks for what a run printed in what the report says: any of its errors, or its results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from triage.execution.steps import execute
+from triage.failure.logs import is_follow_on, read_failures
+from triage.failure.messages import are_about_other_things, is_quoted
+from triage.failure.model import REFUSALS, Failure, Stage
+from triage.intake.text.shown_results import prints
+from triage.kinds.not_started import as_bug
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of
+from triage.kinds.wrong_result import wrong_result
+from triage.model.call import Call
+from triage.model.case import ToolCase
+from triage.model.outcome import CannotRun, Failed, Outcome
+from triage.runner import Runner
+
+_ONLY_THE_END = (
+    "The report shows only the end of the log, which any failure of that step ends in. "
+    "The error that leads to it may be another one here."
+)
+_NOT_THE_FIRST = "The report's error is in the log, but is not the first one there."
+
+
+def is_shown(claim: Failure) -> bool:
+    """Whether a log shows the claim, as opposed to prose only telling of it."""
+    return bool(claim.message or claim.frames)
+
+
+def is_claimed(seen: Failure, sought: Sequence[Failure]) -> bool:
+    """Whether the failure is one of those sought."""
+    # Prose seldom says which step it was that crashed.
+    vague = [each for each in sought if not is_shown(each) and each.stage is Stage.COMPILE]
+    claims = [*sought, *(replace(each, stage=seen.stage) for each in vague)]
+    return any(same_bug(claim, seen) for claim in claims)
+
+
+def notes_if_in_report(
+    outcome: Failed, sought: Sequence[Failure], words: str
+) -> tuple[str, ...] | None:
+    """What to note if the report has any error of the run, and None if it has none of them.
+
+    `words` are the report's words outside the errors that are `sought`.
+    """
+    first = outcome.failure
+    logged = read_failures(outcome.log, with_follow_ons=True)
+    errors = [first, *(replace(each, stage=first.stage) for each in logged if each.message)]
+    specific = [claim for claim in sought if is_shown(claim) and not is_follow_on(claim)]
+    for error in errors:
+        if is_follow_on(error):
+            if not specific and any(c.message and same_bug(c, error) for c in sought):
+                return (_ONLY_THE_END,)
+        elif any(same_bug(claim, error) for claim in specific) or (
+            is_quoted(error, words) and not any(are_about_other_things(c, error) for c in specific)
+        ):
+            return () if error.message == first.message else (_NOT_THE_FIRST,)
+    return None
+
+
+def with_claimed_refusal(outcome: Outcome, sought: Sequence[Failure]) -> Outcome:
+    """A refusal of the IR, the flags or the inputs is the failure, if the report shows it."""
+    if not isinstance(outcome, CannotRun) or outcome.failure.cause not in REFUSALS:
+        return outcome
+    bug = as_bug(outcome.failure)
+    if any(claim.message and same_bug(claim, bug) for claim in sought):
+        return Failed(bug, seconds=outcome.seconds, log=outcome.log)
+    return outcome
+
+
+def with_pasted_results(
+    runner: Runner, case: ToolCase, sought: Sequence[Failure]
+) -> tuple[ToolCase, Failed] | None:
+    """The run, if it prints the very results that the report pastes as the wrong ones."""
+    shown = next((c.results for c in sought if kind_of(c).is_in_results and c.results), ())
+    if not shown or not case.call:
+        return None
+    bare = replace(case, call=replace(case.call, reference=None))
+    outcome = execute(runner, bare)
+    is_seeded = not case.call.inputs and bool((outcome.call or Call()).inputs)
+    if outcome.failure or not prints(outcome.log, shown, by_type_only=is_seeded):
+        return None
+    message = f"it returns {' and '.join(shown)[:200]}, which the report shows as wrong"
+    failure = replace(wrong_result(message), results=shown)
+    return bare, Failed(failure, seconds=outcome.seconds, log=outcome.log, ran=True)
