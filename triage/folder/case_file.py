@@ -13,10 +13,10 @@ from msgspec import Meta, Struct, field
 from triage.errors import TriageError
 from triage.failure.model import Cause, Failure, Stage
 from triage.failure.stacks import frame_labelled, own_frames
-from triage.folder.record import CASE_FILE, FILES, Record
+from triage.folder.record import CASE_FILE, FILES, Difference, Record
 from triage.kinds.table import KINDS, signature_of
-from triage.model.blame import Blame
-from triage.model.call import Build, Framework, Reference
+from triage.model.blame import Blame, FirstWrong, ModelOp
+from triage.model.call import Build, Finite, Framework, Reference
 from triage.model.case import PYTHON, Case, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.model.tolerance import Tolerance
@@ -77,6 +77,8 @@ class _Blame(_Table, frozen=True):
     introduced_by: str | None = None
     lines: tuple[int, ...] = ()
     pass_name: str | None = None
+    model_ops: tuple[ModelOp, ...] = ()
+    first_wrong: FirstWrong | None = None
 
 
 class _Reduction(_Table, frozen=True):
@@ -90,8 +92,10 @@ class _Reduction(_Table, frozen=True):
 class _CaseFile(_Table, frozen=True, kw_only=True):
     format: int
     program: str
+    model: str | None = None
     compile: _Words
     run: _Words | None = None
+    finite: bool = False
     files: tuple[str, ...] = ()
     files_in: str = ""
     toolchain: str
@@ -101,6 +105,7 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     doubts: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     own_data: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
     reference: _Reference | None = None
     limits: _Limits = _Limits()
     tolerance: _Tolerance = _Tolerance()
@@ -111,7 +116,16 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     releases: dict[str, str] = field(default_factory=dict)
 
 
-_AS_THEY_ARE = ("toolchain", "banner", "origins", "notes", "doubts", "lacks", "own_data")
+_AS_THEY_ARE = (
+    "toolchain",
+    "banner",
+    "origins",
+    "notes",
+    "doubts",
+    "lacks",
+    "own_data",
+    "differences",
+)
 
 
 def dumps(record: Record) -> str:
@@ -121,6 +135,8 @@ def dumps(record: Record) -> str:
     stored = _CaseFile(
         format=FORMAT,
         program=case.program.name,
+        model=case.model.name if isinstance(case, ToolCase) and case.model else None,
+        finite=bool(case.call and isinstance(case.call.reference, Finite)),
         compile=_words(case.command),
         run=_words(command_of(case.call)) if case.call else None,
         files=tuple(name for name, _ in case.files),
@@ -159,9 +175,11 @@ def _copy(value: object, table: type[T]) -> T:
     return msgspec.convert(value, table, from_attributes=True)
 
 
-def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
-    cleaned = {k: _without_blanks(v) if isinstance(v, dict) else v for k, v in table.items()}
-    return {key: value for key, value in cleaned.items() if value not in ("", (), {})}
+def _without_blanks(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        cleaned = {key: _without_blanks(value) for key, value in stored.items()}
+        return {key: value for key, value in cleaned.items() if value not in (None, "", (), {})}
+    return tuple(map(_without_blanks, stored)) if isinstance(stored, tuple) else stored
 
 
 def _words(command: Command) -> tuple[str, ...]:
@@ -173,13 +191,15 @@ def _command(words: Sequence[str]) -> Command:
 
 
 def _reference_table(reference: Reference | None) -> _Reference | None:
+    if isinstance(reference, Finite):
+        return _reference_table(reference.beside)
     if isinstance(reference, Build):
         run = (RUNTIME, *reference.run_flags)
         return _Reference(None, _words(reference.compile), run, reference.toolchain)
     return _Reference(reference.name) if reference else None
 
 
-def _reference(stored: _Reference) -> Reference:
+def _reference(stored: _Reference) -> Build | Framework:
     if stored.name:
         return Framework(stored.name)
     if not (stored.compile and stored.run):
@@ -209,9 +229,11 @@ def _case(stored: _CaseFile, folder: Path) -> Case:
         names = (name.translate(_TEXT_AS_BYTES) for name in stored.files)
         files = tuple((name, folder / stored.files_in / name) for name in names)
         return ScriptCase(program, command.flags, files)
-    reference = _reference(stored.reference) if stored.reference else None
+    other = _reference(stored.reference) if stored.reference else None
+    reference = Finite(other) if stored.finite else other
     call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
-    return ToolCase(program, command, call)
+    model = folder / Path(stored.model).name if stored.model else None
+    return ToolCase(program, command, call, model=model)
 
 
 def _record(stored: _CaseFile, folder: Path) -> Record:

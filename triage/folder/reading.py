@@ -9,7 +9,7 @@ from triage.folder import case_file
 from triage.folder.record import CASE_FILE, Record
 from triage.intake.safety import confinement
 from triage.intake.source import Source
-from triage.model.call import Build, Call
+from triage.model.call import Build, Call, Finite
 from triage.model.case import Script, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.projects.case_paths import with_commands
@@ -55,7 +55,9 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         return record
     confinement.check_program(case.program, allow_exec=allow_exec)
     case = with_commands(_without_foreign_build(case), checked)
-    return replace(record, case=replace(case, origin=case.program.name, omitted=record.lacks))
+    model = case.model and find(str(case.model))
+    case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
+    return replace(record, case=case)
 
 
 def _without_foreign_build(case: ToolCase) -> ToolCase:
@@ -63,6 +65,8 @@ def _without_foreign_build(case: ToolCase) -> ToolCase:
     match case.call:
         case Call(reference=Build(toolchain=str(name))) if not releases.parse_version(name):
             return replace(case, call=replace(case.call, reference=None))
+        case Call(reference=Finite(beside=Build())):  # Its commands are not checked, nor needed.
+            return replace(case, call=replace(case.call, reference=Finite()))
     return case
 
 

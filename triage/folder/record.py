@@ -7,7 +7,7 @@ from pathlib import Path
 
 from triage.failure.model import Failure
 from triage.model.blame import Blame
-from triage.model.case import Case
+from triage.model.case import Case, ToolCase
 from triage.model.tolerance import Tolerance
 from triage.process import Limits
 from triage.projects.case_paths import paths_read
@@ -17,6 +17,15 @@ WRITTEN_UP = (CASE_FILE, "issue.md", "repro.sh", "test.mlir", "lit.cfg.py")
 """The files that every case folder has beside its program."""
 ONE_PASS, LLVM_IR = "pass.mlir", "llvm.ll"
 FILES = "files"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One element of a result, as the module and as the reference give it."""
+
+    element: str
+    actual: str
+    expected: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,8 @@ class Record:
     """What the case needs and was left out because it is private, in sentences."""
     own_data: tuple[str, ...] = ()
     """What of the user's own the case holds."""
+    differences: tuple[Difference, ...] = ()
+    """The elements of a wrong result that are furthest off."""
     test: Path | None = None
     """The user's own test, if that is what judged the case. It is written, and never read back."""
     expects_nan: bool | None = None
@@ -65,5 +76,6 @@ def our_files(record: Record, folder: Path) -> set[str]:
     named = [folder / path for path in paths_read(case)]
     paths = [case.program, *(path for _, path in case.files), *named]
     paths += [path for each in named for path in each.rglob("*")]
+    paths += [case.model] if isinstance(case, ToolCase) and case.model else []
     inside = (path for path in paths if path.resolve().is_relative_to(folder.resolve()))
     return {*WRITTEN_UP, ONE_PASS, LLVM_IR, *(os.path.relpath(path, folder) for path in inside)}

@@ -1,6 +1,56 @@
 """Where a failure comes from."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class ModelOp:
+    """An op as the model's owner knows it."""
+
+    op: str
+    """Such as `onnx.GridSample`."""
+    name: str = ""
+    """The node's name or the location, whole."""
+    line: str | None = None
+    """The Python line that made it, such as `net.py:23`."""
+
+    def __str__(self) -> str:
+        places = dict.fromkeys(filter(None, (self.name, self.line)))
+        return f"{self.op} at {', '.join(places)}" if places else self.op
+
+
+class Reason(StrEnum):
+    """Why values go wrong at an op."""
+
+    OP = "op"
+    FUSION = "fusion"
+    ROUNDING = "rounding"
+    OVERFLOW = "overflow"
+    NOT_FINITE = "not-finite"
+
+
+@dataclass(frozen=True)
+class ErrorAtDepth:
+    """How far an op's results are from the reference's, as a part of the largest right value."""
+
+    depth: int
+    """The op's place among those that compute, from 1."""
+    name: str
+    error: float | None = None
+    """None if only one side is finite."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstWrong(ModelOp):
+    """The op at which a wrong result, a NaN or an infinity begins."""
+
+    reason: Reason
+    explanation: str
+    max_error: float | None = None
+    """The largest absolute error of its results. None if that is not finite."""
+    errors: tuple[ErrorAtDepth, ...] = ()
+    """A sample of the errors along the whole program."""
 
 
 @dataclass(frozen=True)
@@ -14,3 +64,6 @@ class Blame:
     introduced_by: str | None = None
     lines: tuple[int, ...] = ()
     """Of the input."""
+    model_ops: tuple[ModelOp, ...] = ()
+    """The ops behind the failure, where their locations name a node or a Python line."""
+    first_wrong: FirstWrong | None = None

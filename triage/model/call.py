@@ -1,7 +1,8 @@
 """A call of a compiled function: its inputs, and what is expected of its results."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from triage.model.command import Command
 
@@ -59,9 +60,20 @@ class Framework:
     """Something other than the compiler that evaluates the program, by its name in the table."""
 
     name: str
+    model: Path | None = None
+    """The file that the program was imported from. It is run in place of the program."""
 
 
-Reference = Build | Framework
+@dataclass(frozen=True)
+class Finite:
+    """Any finite result is right. `beside` tells whether a NaN or an infinity is the program's."""
+
+    beside: Build | Framework | None = None
+
+    name: ClassVar = "finite"
+
+
+Reference = Build | Framework | Finite
 """What gives the right results."""
 
 

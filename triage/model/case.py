@@ -33,6 +33,8 @@ class ToolCase:
     """If there is one, the compile step reads what it makes of the program."""
     omitted: tuple[str, ...] = ()
     """What the reporter's command or test has and this case has not, in sentences."""
+    model: Path | None = None
+    """The same program in its framework's own format, such as an `.onnx` file."""
 
     stored_name: ClassVar = "reduced.mlir"
     files: ClassVar[tuple[tuple[str, Path], ...]] = ()

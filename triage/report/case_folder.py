@@ -15,7 +15,7 @@ from triage.files import write_atomically
 from triage.folder import case_file
 from triage.folder.record import CASE_FILE, FILES, WRITTEN_UP, Record, our_files
 from triage.kinds.wording import headline
-from triage.model.call import Build, Call
+from triage.model.call import Build, Call, Finite
 from triage.model.case import Case, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.privacy import copy_without_folders, is_credential, public, without_user
@@ -91,6 +91,8 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
     call = case.call and spelled(case.call, scratch)
     if call and isinstance(build := call.reference, Build) and build.toolchain:
         call = replace(call, reference=replace(build, toolchain=public(build.toolchain)))
+    if call and isinstance(finite := call.reference, Finite) and isinstance(finite.beside, Build):
+        call = replace(call, reference=Finite())
     case = replace(case, call=call)
     names, lacks = _names(case), []
     for path, name in names.items():
@@ -99,6 +101,9 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
             lacks += _copy_unless_secret(file.name, file, new / stored)
     copy_without_folders(case.program, new / case.stored_name)
     case = steps.with_each_path(case, lambda path: names.get(path, path.name))
+    if case.model:
+        _copy(case.model, model := (new / case.stored_name).with_suffix(case.model.suffix))
+        case = replace(case, model=model)
     return replace(record, case=replace(case, program=new / case.stored_name), lacks=tuple(lacks))
 
 

@@ -8,6 +8,7 @@ from triage.execution.calls import make_calls
 from triage.execution.steps import execute
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
+from triage.model.blame import FirstWrong
 from triage.model.call import Call, Verbatim
 from triage.model.case import ToolCase
 from triage.model.outcome import Outcome
@@ -26,6 +27,8 @@ class RunOracle(CaseOracle[Module, ToolCase]):
 
     sought: Sought
     stated: Verbatim | None = None
+    first_wrong: FirstWrong | None = None
+    """Where the original's results go wrong, if that was found."""
 
     @property
     def key(self) -> str:

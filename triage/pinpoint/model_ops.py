@@ -1,0 +1,69 @@
+"""Names ops as the model's owner knows them: by their nodes, and by their Python lines."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
+
+from reducers.mlir.cut import is_support
+from reducers.mlir.ir import Op
+from reducers.mlir.locations import Mention, mentions, op_name
+from reducers.mlir.module import Module
+from triage.failure.model import Failure
+from triage.model.blame import ModelOp
+from triage.privacy import without_user
+
+_MOST = 8
+_LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
+_FRAMEWORK = re.compile(_LIBRARY.pattern + r"(?:torch|jax|flax)[/\\]")
+
+
+def model_op(module: Module, op: Op) -> ModelOp:
+    """The op with the first name in its location, else with the first place there."""
+    found = mentions(module, op)
+    names = [each.text for each in found if each.line is None and each.text]
+    names += [_place(each) for each in found if each.line]
+    python = [each for each in found if each.line and each.text.endswith(".py")]
+    # The user's own code says more than a library's, and that more than the framework's.
+    python.sort(key=lambda at: (bool(_LIBRARY.search(at.text)), bool(_FRAMEWORK.search(at.text))))
+    name = without_user(names[0]) if names else ""
+    return ModelOp(op_name(op), name, _place(python[0]) if python else None)
+
+
+def model_ops(module: Module, ops: Iterable[Op]) -> tuple[ModelOp, ...]:
+    """The first few of these ops whose locations name a node or a Python line."""
+    named = (
+        model_op(module, op)
+        for op in ops
+        if any(
+            at.text and (at.line is None or at.text.endswith(".py")) for at in mentions(module, op)
+        )
+    )
+    return tuple(dict.fromkeys(named))[:_MOST]
+
+
+def computing_ops(module: Module) -> list[Op]:
+    """The ops that make tensors of other values."""
+    return [
+        op
+        for op in module.root.walk()
+        if not is_support(op) and any("tensor<" in value.type for value in op.results)
+    ]
+
+
+def ops_named_by(failure: Failure, log: str, module: Module) -> list[Op]:
+    """The ops at the place that a diagnostic points to, or with the name that it gives."""
+    places = {(each.file, each.line, each.column) for each in failure.locations[:1]}
+    errors = (line.partition(": error: ") for line in log.splitlines())
+    heads = " ".join(head for head, _, message in errors if message.strip() == failure.message)
+
+    def is_named(op: Op) -> bool:
+        found = mentions(module, op)
+        if names := [each.text for each in found[:1] if f'loc("{each.text}")' in heads]:
+            return bool(names)
+        return next((tuple(each) for each in found if each.line), None) in places
+
+    return list(filter(is_named, computing_ops(module)))
+
+
+def _place(place: Mention) -> str:
+    return f"{PureWindowsPath(place.text).name}:{place.line}"  # It knows both kinds of slash.
