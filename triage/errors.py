@@ -21,6 +21,10 @@ class NeedsConsentError(TriageError):
     """Going on would run a stranger's code, and `--allow-exec` was not given."""
 
 
+class NoCommandError(TriageError):
+    """A file of IR does not say how it is to be compiled."""
+
+
 class MachineError(TriageError):
     """The machine kept a tool from giving its answer. That says nothing about the case."""
 

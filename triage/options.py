@@ -33,6 +33,8 @@ class Options:
     offline: bool = False
     find_links: tuple[str, ...] = ()
     max_downloads: int = 4
+    checkout: Path | None = None
+    """A clone of IREE, in which to look up the source of a failure."""
     progress: Progress = silent
     deadline: float | None = None
     """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""

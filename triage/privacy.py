@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 
 _FOLDERS = re.compile(r"(?<![\w.:/-])(?:[A-Za-z]:)?/(?:[^\s/:'\"`,;()<>=]+/)+")
+# With no line after it, a location is the name of a node, such as "/block2/GridSample".
+_NODE_OR_FOLDERS = re.compile(rf'(loc\("/(?!home/|Users/)[^"\n]*"\))|{_FOLDERS.pattern}')
 _LOCATION_FOLDER = re.compile(rb'"/[^"\n]*/(?=[^"/\n]*":\d)')
 _SECRET_VARIABLE = re.compile(r"token|secret|passw|credential|auth|(?:^|_)(?:key|pass|pat)", re.I)
 _SECRET_FILE = re.compile(
@@ -30,7 +32,7 @@ def without_folders(text: str) -> str:
     """Absolute paths cut to their last part: they say nothing to a reader, and name the user."""
     if len((home := Path.home()).parts) > 1:  # It may hold a space or a quote.
         text = text.replace(f"{home}/", "/home/")
-    return _FOLDERS.sub("", text)
+    return _NODE_OR_FOLDERS.sub(lambda found: found[1] or "", text)
 
 
 def without_secrets(text: str, script: str = "") -> str:

@@ -63,5 +63,6 @@ def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str,
         raise MachineError(fault, "")
     targets = {name: run.result.value for name, run in runs.items()}
     notes = (*record.notes, *cautions(seen))
+    blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}

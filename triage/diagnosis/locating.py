@@ -51,16 +51,21 @@ def holds(module: Module | None, op_name: str) -> bool:
     return module is not None and any(op.name == op_name for op in module.root.walk())
 
 
-def lines_that_survive_cuts(seen: Occurrence[ToolCase], jobs: int) -> list[int]:
-    """The lines of the ops that a quick reduction leaves, if it comes to its end."""
+def what_survives_cuts(seen: Occurrence[ToolCase], jobs: int) -> Module | None:
+    """What a quick reduction leaves of the program, if it comes to its end."""
     try:
         problem = problem_for(seen)
     except TriageError:
-        return []
+        return None
     effort = Effort(jobs, most_calls=_CALLS_TO_FIND_LINES)
     cuts = Schedule(problem.schedule.tiers[:1], problem.schedule.opening)
     left = Engine(problem.start, problem, effort).run(cuts)
-    if effort.cut_short or not isinstance(left, Module):
+    return left if isinstance(left, Module) and not effort.cut_short else None
+
+
+def lines_that_survive_cuts(seen: Occurrence[ToolCase], jobs: int) -> list[int]:
+    """The lines of the ops that a quick reduction leaves, if it comes to its end."""
+    if not (left := what_survives_cuts(seen, jobs)):
         return []
     ops = (op for op in left.root.walk() if op.results and not is_support(op))
     return lines.lines_of(left, ops, seen.case.program)

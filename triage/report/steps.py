@@ -10,7 +10,7 @@ from typing import Any
 from triage.failure.model import Stage
 from triage.folder.record import FILES, Record
 from triage.host.table import HOST
-from triage.model.call import Build, Call
+from triage.model.call import Build, Call, Finite
 from triage.model.case import Case, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.projects.case_paths import commands_of, with_commands
@@ -70,20 +70,27 @@ def for_shell(record: Record) -> list[str]:
     """The lines to run in the case folder, with `$out` set to a scratch folder."""
     case, name = record.case, record.case.program.name
     if record.test:
-        return [f"! ./{shell([str(record.test), name])}"]
+        tested = case.model.name if isinstance(case, ToolCase) and case.model else name
+        return [f"! ./{shell([str(record.test), tested])}"]
     if isinstance(case, ScriptCase):  # In a copy, since it may write where it runs.
         is_moved = any(path != case.program.parent / inner for inner, path in case.files)
         copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved else 'cp -RL . "$out"'
         return [copying, f'(cd "$out" && {shell(steps(record, name, "")[0])})']
     output = f"{_OUTPUT}/{output_name(case.command)}"
     lines = list(map(shell, steps(record, name, output)))
-    if case.call and record.expects_nan is not None:  # Before 3.12 a NaN matches any number.
+    # Before 3.12 a NaN matches any number.
+    if case.call and (_must_be_finite(case) or record.expects_nan is not None):
         printing = [
             *_run_words(case.command, replace(case.call, expect=None), output),
             _ALL_ELEMENTS,
         ]
-        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | grep -i '[=[ -]nan'")
+        grep = "grep -iE '[=[ -](nan|inf)'" if _must_be_finite(case) else "grep -i '[=[ -]nan'"
+        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | {grep}")
     return [line.replace(_OUTPUT, '"$out"') for line in lines]
+
+
+def _must_be_finite(case: Case) -> bool:
+    return case.call is not None and isinstance(case.call.reference, Finite)
 
 
 def fits_lit(record: Record) -> bool:
@@ -95,6 +102,7 @@ def fits_lit(record: Record) -> bool:
         and isinstance(record.case, ToolCase)
         and not record.test
         and record.expects_nan is None
+        and not _must_be_finite(record.case)
     )
 
 

@@ -32,6 +32,9 @@ from triage.runtime.values import ValueType
 
 _DECLARATION = re.compile(rb"sync func @([\w$.-]+)\(([^\0]*?)\) -> \(([^\0]*?)\)\0")
 _DECLARED_TYPE = re.compile(r"%\w+: (.+?)(?: \{.*\})?")
+_CANNOT_WRITE = "only buffer views can be written"
+_PRINT_ALL = "--output_max_element_count=2147483647"
+_PRINTED_VALUE = re.compile(r"^result\[\d+\]: (?:hal.buffer_view\n)?(\w+=.*)", re.M)
 _PRINTED_TYPE = re.compile(r"^result\[\d+\]: (hal.buffer_view\n)?(?:\d+x)*([\w<>]+)=", re.M)
 
 
@@ -94,6 +97,8 @@ class Compiled:
         outcome = self.run(
             replace(call, expect=None, flags=flags), *(f"--output=@{p}" for p in paths)
         )
+        if outcome.failure and _CANNOT_WRITE in outcome.log:
+            return self._printed_results(replace(call, expect=None, flags=flags))
         if outcome.failure:
             return outcome
         outputs = (
@@ -103,6 +108,12 @@ class Compiled:
             for path, type_ in zip(paths, types, strict=True)
         )
         return replace(outcome, outputs=tuple(outputs))
+
+    def _printed_results(self, call: Call) -> Outcome:
+        """For an old runtime, which refuses to write a scalar to the file that we ask for."""
+        outcome = self.run(call, *self.runner.toolchain.known(RUNTIME, _PRINT_ALL))
+        printed = () if outcome.failure else _PRINTED_VALUE.findall(outcome.log)
+        return replace(outcome, outputs=tuple(values.parse(each)[0] for each in printed))
 
     def printed_types(self, call: Call) -> list[ValueType]:
         """The element type of each result, as the runtime names it."""
