@@ -21,7 +21,8 @@ class Options:
     """The settings of a verb, named as on the command line. `memory` is in bytes."""
 
     toolchain: str | None = None
-    run: str | None = None
+    run: str | tuple[str, ...] | None = None
+    """One run step, or several whose calls are made in order."""
     against: str | None = None
     timeout: float | None = None
     memory: int | None = None
@@ -33,6 +34,8 @@ class Options:
     offline: bool = False
     find_links: tuple[str, ...] = ()
     max_downloads: int = 4
+    run_prefix: str | None = None
+    """The value of `--runner`."""
     progress: Progress = silent
     deadline: float | None = None
     """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""

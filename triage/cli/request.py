@@ -58,7 +58,12 @@ def _request(
     as_json: options.AsJson = False,
     toolchain: options.ToolchainName = None,
     run: Annotated[
-        str | None, Option(metavar="COMMAND", help="The iree-run-module step, quoted.")
+        list[str] | None,
+        Option(metavar="COMMAND", help="The run step, quoted. Repeat it for calls in order."),
+    ] = None,
+    runner: Annotated[
+        str | None,
+        Option(metavar="COMMAND", help="What goes before each run step, such as qemu-aarch64."),
     ] = None,
     against: Annotated[
         str | None,
@@ -92,7 +97,8 @@ def _request(
 
     chosen = Options(
         toolchain=toolchain,
-        run=run,
+        run=tuple(run) if run else None,
+        run_prefix=runner,
         against=against,
         timeout=timeout,
         memory=int(memory * 2**30) if memory else None,

@@ -12,7 +12,6 @@ from triage.model.case import Case
 from triage.model.outcome import Passed
 from triage.privacy import without_folders
 from triage.projects.iree.calls import command_of
-from triage.projects.iree.tools import RUNTIME
 from triage.report.json_forms import failure_json
 from triage.reproduction.attempts import Attempt, Result
 
@@ -41,7 +40,10 @@ def outcome_words(run: Attempt) -> str:
 
 def run_words(case: Case) -> list[str] | None:
     """The run step without its module, if the case has one."""
-    return [RUNTIME, *command_of(case.call).flags] if case.call else None
+    if not case.call:
+        return None
+    step = command_of(case.call)
+    return [*case.call.launcher.prefix, step.tool, *step.flags]
 
 
 def run_json(run: Attempt) -> dict[str, object]:

@@ -30,7 +30,7 @@ _HANG_SECONDS = 5
 def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str, Path]]:
     """The fuller record, and the files that go with it, by name."""
     record, runner, outcome = reduced.record, reduced.problem.runner, reduced.outcome
-    if not isinstance(outcome, Failed):
+    if not isinstance(outcome, Failed) or record.case.checks:
         return record, {}
     if isinstance(record.case, ScriptCase):
         notes = findings_on(runner, record.case, outcome.failure, options)

@@ -3,19 +3,67 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
+from reducers.mlir import functions
+from triage import process
 from triage.execution.judging import judged
-from triage.model.call import Call
+from triage.model.call import Call, Reference
+from triage.model.case import ToolCase
 from triage.model.outcome import CannotRun, Failed, Outcome, Passed
+from triage.projects.iree.tools import BENCHMARKER
 from triage.references.interface import Evaluate
 from triage.references.table import evaluating
+from triage.runtime import in_order
 from triage.runtime.compiled import Compiled
-from triage.runtime.entry import public_functions, seeded_inputs
+from triage.runtime.entry import find_entry, public_functions, seeded_inputs
+from triage.runtime.seeded_parameters import with_seeded_parameters
 from triage.runtime.values import ValueType, type_of
 
 
 def make_calls(module: Compiled, call: Call) -> Outcome:
     """The first failure, else a pass that says what was tried and what was left out."""
-    names = [op.symbol for op in public_functions(module.outline)] if module.outline else []
+    call, seeded = with_seeded_parameters(call, module.outline)
+    outcome = _in_order(module, call) if call.before else _of_each_function(module, call)
+    return replace(outcome, notes=(seeded, *outcome.notes)) if seeded else outcome
+
+
+def _in_order(module: Compiled, call: Call) -> Outcome:
+    """Each call is judged after those before it have been made."""
+    made: list[Call] = []
+    notes: tuple[str, ...] = ()
+    for each in (*call.before, call):
+        entry = module.entry(each.function)
+        reference = call.reference if not entry or entry.results else None
+        own = replace(call, function=each.function, inputs=each.inputs, expect=each.expect)
+        outcome = _of_each_function(module, replace(own, reference=reference, before=tuple(made)))
+        if isinstance(outcome, Failed):
+            return replace(outcome, plain=_as_one_call(module, outcome.call or own, call.reference))
+        if outcome.failure:
+            return outcome
+        made.append(replace(outcome.call or each, expect=None, before=()))
+        notes += outcome.notes
+    return replace(outcome, notes=notes)
+
+
+def _as_one_call(module: Compiled, made: Call, reference: Reference | None) -> ToolCase | None:
+    folder = process.lasting_scratch()
+    if not (whole := module.runner.read(module.program, module.command, folder / "tree")):
+        return None
+    entries = [find_entry(whole, each.function) for each in (*made.before, made)]
+    if None in entries:
+        return None
+    program = folder / module.program.with_suffix(".mlir").name
+    in_order.as_one_function(whole, list(filter(None, entries))).write(program)
+    call = in_order.as_one_call(made)
+    call = replace(call, reference=reference, expect=None) if reference else call
+    return ToolCase(program, module.command, call)
+
+
+def _of_each_function(module: Compiled, call: Call) -> Outcome:
+    public = public_functions(module.outline) if module.outline else []
+    if call.launcher.name == BENCHMARKER:  # With no function named, it runs those with no inputs.
+        public = [op for op in public if not functions.arguments(op)] or public
+    names = [op.symbol for op in public]
+    call = replace(call, function=names[0]) if len(names) == 1 and not call.function else call
     is_open = call.function is None and len(names) > 1
     is_for_one = bool(call.inputs or call.expect)
     passes: list[Passed] = []

@@ -1,22 +1,19 @@
 """Takes a case through all its steps: compile, then check or run."""
 
-import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from triage import process
 from triage.execution.calls import make_calls
-from triage.failure.model import Cause, Failure, Stage
-from triage.kinds.not_started import cannot_run
+from triage.execution.check_dialect import has_checks, run_checks
+from triage.execution.file_check import file_checked
+from triage.failure.model import Failure
 from triage.kinds.sameness import same_bug
 from triage.kinds.table import kind_of, outcome_of
-from triage.kinds.wrong_result import wrong_result
+from triage.model.call import Call
 from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Failed, Outcome
-from triage.projects.iree.tools import UNPACKED_DISPATCHES
+from triage.model.outcome import Failed, Outcome, Passed
+from triage.projects.iree.tools import CHECKER, UNPACKED_DISPATCHES
 from triage.runner import MODULE, Runner
 from triage.runtime.compiled import Compiled
 
@@ -30,14 +27,29 @@ def execute(runner: Runner, case: ToolCase, sought: Sequence[Failure] = ()) -> O
                 return compiled
             invalid = invalidity(runner, case, failure)
             return outcome_of(invalid or failure, compiled.seconds, compiled.log)
-        if case.checks:
-            failure = _checked(runner, folder / MODULE, case.program, case.checks)
-            return outcome_of(failure, compiled.seconds, compiled.log)
-        if not case.call:
+        if case.call:
+            module = Compiled(runner, case.program, case.command, folder, runner.outline(case))
+            outcome = _run_step(module, case, case.call)
+        elif case.checks:
+            outcome = file_checked(runner, case, case.checks, folder / MODULE)
+        else:
             return compiled
-        module = Compiled(runner, case.program, case.command, folder, runner.outline(case))
-        outcome = make_calls(module, case.call)
         return replace(outcome, seconds=max(outcome.seconds, compiled.seconds))
+
+
+def _run_step(module: Compiled, case: ToolCase, call: Call) -> Outcome:
+    if case.checks:
+        if (ran := module.run(call)).failure:
+            return ran
+        (printed := module.folder / "printed").write_text(ran.log, encoding="utf-8")
+        checked = file_checked(module.runner, case, case.checks, printed)
+        outcome = replace(checked, ran=True, call=ran.call)
+        return replace(outcome, omitted=call.omitted) if isinstance(outcome, Passed) else outcome
+    # iree-run-module skips every check without a word.
+    is_open = not (call.expect or call.inputs or call.before or call.launcher.tool)
+    if call.launcher.name == CHECKER or (is_open and has_checks(module.outline)):
+        return run_checks(module, call)
+    return make_calls(module, call)
 
 
 def invalidity(runner: Runner, case: ToolCase, failure: Failure) -> Failure | None:
@@ -62,14 +74,3 @@ def with_stack(runner: Runner, case: ToolCase, failed: Failed) -> Failed:
             if frames := module.stack(failed.call):
                 return replace(failed, failure=replace(failure, frames=frames))
     return failed
-
-
-def _checked(runner: Runner, output: Path, program: Path, checks: Command) -> Failure | None:
-    """What FileCheck says of the compile step's output."""
-    argv = [sys.executable, "-m", "filecheck", str(program), *checks.flags]
-    if (finished := runner.start(argv, stdin=output)).succeeded:
-        return None
-    log = (finished.stderr + finished.stdout).strip()
-    if not (error := re.search(r":\d+: error: (.*)", log)):
-        return cannot_run(Stage.COMPILE, Cause.BAD_FLAG, f"FileCheck: {log[-200:]}").failure
-    return wrong_result(f"FileCheck: {error[1]}", Stage.COMPILE)

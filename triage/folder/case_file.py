@@ -92,6 +92,8 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     program: str
     compile: _Words
     run: _Words | None = None
+    runner: tuple[str, ...] = ()
+    checks: _Words | None = None
     files: tuple[str, ...] = ()
     files_in: str = ""
     toolchain: str
@@ -123,6 +125,8 @@ def dumps(record: Record) -> str:
         program=case.program.name,
         compile=_words(case.command),
         run=_words(command_of(case.call)) if case.call else None,
+        runner=case.call.launcher.prefix if case.call else (),
+        checks=_words(case.checks) if case.checks else None,
         files=tuple(name for name, _ in case.files),
         files_in=FILES if is_moved else "",
         reference=_reference_table(case.call.reference) if case.call else None,
@@ -211,7 +215,8 @@ def _case(stored: _CaseFile, folder: Path) -> Case:
         return ScriptCase(program, command.flags, files)
     reference = _reference(stored.reference) if stored.reference else None
     call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
-    return ToolCase(program, command, call)
+    call = call and replace(call, launcher=replace(call.launcher, prefix=stored.runner))
+    return ToolCase(program, command, call, _command(stored.checks) if stored.checks else None)
 
 
 def _record(stored: _CaseFile, folder: Path) -> Record:

@@ -36,6 +36,7 @@ def job_digests(runner: Runner, case: Case, test: Path | None) -> list[str]:
         "reference": reference and reference.name,
         "other_build": isinstance(reference, Build)
         and [reference.compile.flags, reference.toolchain],
+        "prefix": case.call and case.call.launcher.prefix,
         "build": build,
         "seconds": runner.limits.seconds,
         "memory": runner.limits.memory,

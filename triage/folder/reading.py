@@ -9,12 +9,12 @@ from triage.folder import case_file
 from triage.folder.record import CASE_FILE, Record
 from triage.intake.safety import confinement
 from triage.intake.source import Source
-from triage.model.call import Build, Call
+from triage.model.call import Build, Call, Launcher
 from triage.model.case import Script, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.projects.case_paths import with_commands
 from triage.projects.iree import releases
-from triage.projects.iree.tools import RUNTIME
+from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
 from triage.projects.table import is_compiler
 from triage.toolchain.clues import VersionClues
 
@@ -55,7 +55,26 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         return record
     confinement.check_program(case.program, allow_exec=allow_exec)
     case = with_commands(_without_foreign_build(case), checked)
+    case = replace(case, checks=case.checks and confinement.confine_checks(case.checks))
+    if case.call:
+        launcher = _launcher(case.call.launcher, folder, allow_exec=allow_exec)
+        case = replace(case, call=replace(case.call, launcher=launcher))
     return replace(record, case=replace(case, origin=case.program.name, omitted=record.lacks))
+
+
+def _launcher(stored: Launcher, folder: Path, *, allow_exec: bool) -> Launcher:
+    if stored.name not in ("", *MODULE_RUNNERS):
+        raise TriageError(
+            f"The case in {folder} cannot be run. {stored.name} runs no module.",
+            f"Check its {CASE_FILE}.",
+        )
+    if stored.is_foreign and not allow_exec:
+        program = next(iter(stored.prefix), stored.tool)
+        raise NeedsConsentError(
+            f"The case in {folder} runs its module with {program}.",
+            "If you trust it, pass --allow-exec.",
+        )
+    return stored.mapping(os.path.expanduser)
 
 
 def _without_foreign_build(case: ToolCase) -> ToolCase:

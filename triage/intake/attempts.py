@@ -148,6 +148,7 @@ def _with_programs(
             step = replace(
                 step, command=step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
             )
+        step = replace(step, checks=run.checks if run else step.checks)
         if step.checks and not (step.checks.flags or "CHECK" in program.text):
             step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.reported is ReportedOutcome.GOOD and has_others

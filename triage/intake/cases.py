@@ -55,7 +55,7 @@ def make_cases(
 
 def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:
     """Where no values are expected, another way to run the same program supplies them."""
-    if not case.call or case.call.expect:
+    if not case.call or case.call.expect or case.checks:
         return case
     same_program = (other for other in others if other.program == case.program)
     builds = (Build(other.command, other.call.flags) for other in same_program if other.call)

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import TriageError
 from triage.files import STDIN, decode, opened
+from triage.intake.build_log import find_failed_step
 from triage.intake.commands.typed import read_run
 from triage.intake.fetch.bundle import read_bundle
 from triage.intake.lit import read_test
@@ -21,7 +23,11 @@ LARGEST_REPORT = 50 << 20
 
 
 def read_source(
-    name: str, *, allow_exec: bool = False, offline: bool = False, run: str | None = None
+    name: str,
+    *,
+    allow_exec: bool = False,
+    offline: bool = False,
+    run: str | Sequence[str] | None = None,
 ) -> Source:
     """Reads a report, a lit test or a script into cases.
 
@@ -38,7 +44,12 @@ def read_source(
         source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
     folder = None if name == STDIN else path.absolute().parent
-    source = read_bundle(_text_of(name), folder, run_step, allow_exec=allow_exec, offline=offline)
+    own = find_failed_step(text := _text_of(name))
+    if own and allow_exec:
+        return replace(own.as_source(run_step), origin=name)
+    source = read_bundle(text, folder, run_step, allow_exec=allow_exec, offline=offline)
+    if own and not source.cases:
+        source = replace(source, missing=own.how_to_consent)
     if name == STDIN:
         return replace(source, name="report", origin="stdin")
     return replace(source, name=path.stem, origin=name)

@@ -1,6 +1,8 @@
 """A call of a compiled function: its inputs, and what is expected of its results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from triage.model.command import Command
@@ -66,6 +68,34 @@ Reference = Build | Framework
 
 
 @dataclass(frozen=True)
+class Launcher:
+    """How the run step is started, where that is not with the toolchain's plain runtime."""
+
+    tool: str | None = None
+    """The name of another tool that runs modules, or the path of any."""
+    prefix: tuple[str, ...] = ()
+    """The words before the tool, such as an emulator's."""
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.tool or "").name.removesuffix(".exe")
+
+    @property
+    def path(self) -> str | None:
+        """The tool's path, if it was named by one."""
+        return self.tool if PurePath(self.tool or "").parent.parts else None
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it starts a program that is no part of the toolchain."""
+        return bool(self.prefix or self.path)
+
+    def mapping(self, change: Callable[[str], str]) -> "Launcher":
+        """The same with `change` applied to each word."""
+        return Launcher(self.tool and change(self.tool), tuple(map(change, self.prefix)))
+
+
+@dataclass(frozen=True)
 class Call:
     """What the run step does. Without `inputs` they are seeded; `flags` are passed on as they are.
 
@@ -79,3 +109,6 @@ class Call:
     flags: tuple[str, ...] = ()
     omitted: tuple[str, ...] = ()
     """What the user's command does and this call does not, in sentences."""
+    launcher: Launcher = Launcher()
+    before: tuple["Call", ...] = ()
+    """The calls that are made first, in order, on the same instance of the module."""

@@ -26,7 +26,7 @@ class ToolCase:
     command: Command
     call: Call | None = None
     checks: Command | None = None
-    """A FileCheck command that the compile step's output is piped into."""
+    """A FileCheck command that the last step's output is piped into."""
     origin: str = ""
     """Where the program came from, such as "the second IR block"."""
     feed: Feed | None = None
@@ -52,6 +52,7 @@ class ScriptCase:
 
     stored_name: ClassVar = "reduced.py"
     call: ClassVar[Call | None] = None
+    checks: ClassVar[Command | None] = None
     omitted: ClassVar[tuple[str, ...]] = ()
 
     @property

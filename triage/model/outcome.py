@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from triage.failure.model import Failure
 from triage.model.call import Call
+from triage.model.case import ToolCase
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,6 +41,8 @@ class Failed(_Run):
     failure: Failure
     doubts: tuple[str, ...] = ()
     """Reasons why this may be no bug of the compiler's."""
+    plain: ToolCase | None = None
+    """For a test of many checks or calls: the part that failed, as a case that can be reduced."""
 
 
 @dataclass(frozen=True, eq=False)

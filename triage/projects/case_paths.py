@@ -37,13 +37,22 @@ def with_commands(case: Case, change: Callable[[Command], Command]) -> Case:
 
 
 def _changed(call: Call, change: Callable[[Command], Command]) -> Call:
-    new, build = call_of(change(command_of(call))), call.reference
+    new, build = call_of(change(Command(RUNTIME, command_of(call).flags))), call.reference
     if isinstance(call.expect, Approximate) and new.expect:
         new = replace(new, expect=Approximate(new.expect.values))
     if isinstance(build, Build):
         command = change(build.compile)
         build = Build(command, change(Command(RUNTIME, build.run_flags)).flags, build.toolchain)
-    return replace(new, reference=build, omitted=call.omitted)
+    before = tuple(_changed(each, change) for each in call.before)
+    return replace(
+        call,
+        function=new.function,
+        inputs=new.inputs,
+        expect=new.expect,
+        flags=new.flags,
+        reference=build,
+        before=before,
+    )
 
 
 def paths_read(case: Case) -> list[Path]:

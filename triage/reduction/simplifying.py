@@ -1,6 +1,5 @@
 """Rewrites commands whose flags reach into the program's text, which reduction will not keep."""
 
-import re
 from dataclasses import replace
 
 from triage import process
@@ -9,8 +8,8 @@ from triage.kinds.sameness import Sought
 from triage.model.case import ToolCase
 from triage.pinpoint.reproducer import stored_pipeline
 from triage.runner import Runner
+from triage.toolchain.splits import SPLIT, splits_of
 
-_SPLIT = "--split-input-file"
 _REPLAY = "--run-reproducer"
 _VERIFY = "--verify-diagnostics"
 
@@ -20,7 +19,7 @@ def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
     if case.command.has(_REPLAY) and (pipeline := stored_pipeline(case.program)):
         command = case.command.without(_REPLAY).setting(f"--pass-pipeline={pipeline}")
         case = _first_failing(runner, [replace(case, command=command)], sought) or case
-    if case.command.has(_SPLIT):
+    if case.command.has(SPLIT):
         case = _first_failing(runner, _chunks(case), sought) or case
     if case.command.has(_VERIFY):
         plain = replace(case, command=case.command.without(_VERIFY))
@@ -29,11 +28,10 @@ def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
 
 
 def _chunks(case: ToolCase) -> list[ToolCase]:
-    marker = re.escape((case.command.value(_SPLIT) or "// -----").encode())
     folder, chunks = process.lasting_scratch(), []
-    for index, text in enumerate(re.split(marker + rb"(?!-)", case.program.read_bytes())):
+    for index, text in enumerate(splits_of(case.program, case.command)):
         (path := folder / f"{index}.mlir").write_bytes(text)
-        chunks.append(replace(case, program=path, command=case.command.without(_SPLIT)))
+        chunks.append(replace(case, program=path, command=case.command.without(SPLIT)))
     return chunks
 
 

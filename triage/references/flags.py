@@ -1,4 +1,4 @@
-"""The same compiler with other flags."""
+"""The same compiler and runtime with other flags."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +9,9 @@ from triage.model.call import Build
 from triage.model.case import ToolCase
 from triage.model.command import Command, flag_name
 from triage.projects.arguments import parse_flags
-from triage.projects.iree.calls import on_build
+from triage.projects.iree.calls import is_run_flag, on_build
 from triage.projects.iree.targets import target_of
-from triage.projects.iree.tools import COMPILER, INPUT_TYPE
+from triage.projects.iree.tools import COMPILER, INPUT_TYPE, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.references.interface import Evaluate, ReferenceKind
 from triage.runner import Runner
@@ -22,11 +22,14 @@ def _choose(text: str, case: ToolCase) -> Build | None:
     """Flags that name a target are a whole command; others are changes to the case's."""
     if not text.lstrip().startswith(("-", COMPILER)):
         return None
-    flags = parse_flags(text)
+    given = parse_flags(text)
+    running = tuple(filter(is_run_flag, given))
+    flags = tuple(flag for flag in given if flag not in running)
     if not target_of(Command(COMPILER, flags)):
-        return Build(case.command.setting(*flags), case.call.flags if case.call else ())
+        own = Command(RUNTIME, case.call.flags if case.call else ())
+        return Build(case.command.setting(*flags), own.setting(*running).flags)
     input_type = (flag for flag in case.command.flags if flag_name(flag) == INPUT_TYPE)
-    return Build(Command(COMPILER, tuple(input_type)).setting(*flags))
+    return Build(Command(COMPILER, tuple(input_type)).setting(*flags), running)
 
 
 @contextmanager
@@ -39,4 +42,4 @@ def building(
         yield lambda call: results(on_build(call, build))
 
 
-OTHER_FLAGS = ReferenceKind("flags", "quoted compiler flags", _choose, building)
+OTHER_FLAGS = ReferenceKind("flags", "quoted compiler or run flags", _choose, building)

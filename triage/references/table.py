@@ -40,12 +40,13 @@ def compared(case: ToolCase, against: str) -> ToolCase:
             f"--against {against} is no target, release or other reference.",
             f"Give one of these: {'; '.join(kind.usage for kind in REFERENCES.values())}.",
         )
-    if isinstance(reference, Build) and (reference.compile, reference.toolchain) == (
-        case.command,
-        None,
-    ):
+    call = case.call or Call()
+    is_own = reference in (Build(case.command), Build(case.command, call.flags))
+    if is_own and not call.launcher.is_foreign:
         raise TriageError(
             f"--against {against} is what the command compiles already.",
             "Name another target, a release, or other flags.",
         )
-    return replace(case, call=replace(case.call or Call(), expect=None, reference=reference))
+    before = tuple(replace(each, expect=None) for each in call.before)
+    call = replace(call, expect=None, reference=reference, before=before)
+    return replace(case, call=call, checks=None)

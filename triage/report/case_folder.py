@@ -91,7 +91,7 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
     call = case.call and spelled(case.call, scratch)
     if call and isinstance(build := call.reference, Build) and build.toolchain:
         call = replace(call, reference=replace(build, toolchain=public(build.toolchain)))
-    case = replace(case, call=call)
+    case = replace(case, call=call and replace(call, launcher=call.launcher.mapping(without_user)))
     names, lacks = _names(case), []
     for path, name in names.items():
         inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}

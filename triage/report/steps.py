@@ -17,7 +17,7 @@ from triage.projects.case_paths import commands_of, with_commands
 from triage.projects.flag_roles import Mention, Role, rewritten
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import run_step
-from triage.projects.iree.tools import RUNTIME, makes_module
+from triage.projects.iree.tools import makes_module
 from triage.projects.table import project_importing
 from triage.report.templating import shell
 from triage.runner import MODULE
@@ -46,6 +46,8 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
         )
     if case.call:
         commands.append(_run_words(case.command, case.call, output))
+    elif case.checks:
+        commands.append([case.checks.tool, program, "--input-file", output, *case.checks.flags])
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
     limiting += HOST.limiting_memory(record.limits.memory) if record.limits.memory else []
     failing = -1 if record.failure and record.failure.stage is Stage.RUN else 0
@@ -124,4 +126,5 @@ def with_each_path(case: Case, change: Callable[[Path], str]) -> Any:
 
 
 def _run_words(compiled_with: Command, call: Call, module: str) -> list[str]:
-    return [RUNTIME, *run_step(compiled_with, call, module).flags]
+    step = run_step(compiled_with, call, module)
+    return [*call.launcher.prefix, step.tool, *step.flags]

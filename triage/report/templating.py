@@ -26,6 +26,8 @@ def shell(words: Iterable[str]) -> str:
 
 
 def _quoted(word: str) -> str:
+    if word.startswith("~/"):  # It stands for a home folder that is not to be named.
+        return f"~/{_quoted(word[2:])}"
     if word.isprintable():
         return shlex.quote(word)
     # A newline stands for itself in quotes, and `$(...)` would drop it.

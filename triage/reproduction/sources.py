@@ -6,9 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.folder.reading import as_source, read_case_folder
-from triage.intake.commands.typed import read_command, read_run
+from triage.intake.commands.typed import read_command, read_prefix, read_run
 from triage.intake.source import Source
+from triage.model.call import Call
+from triage.model.case import ToolCase
 from triage.options import Options
+from triage.projects.iree.tools import makes_module
 from triage.references.table import compared
 
 SourceName = str | os.PathLike[str] | Sequence[str] | Source
@@ -40,6 +43,16 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
         source = read_source(
             os.fspath(name), allow_exec=options.allow_exec, offline=options.offline, run=options.run
         )
+    if options.run_prefix is not None:
+        prefix = read_prefix(options.run_prefix)
+        source = replace(source, cases=tuple(_under(prefix, case) for case in source.cases))
     if against := options.against:
         source = replace(source, cases=tuple(compared(case, against) for case in source.cases))
     return source, options
+
+
+def _under(prefix: tuple[str, ...], case: ToolCase) -> ToolCase:
+    if not makes_module(case.command):
+        return case
+    call = case.call or Call()
+    return replace(case, call=replace(call, launcher=replace(call.launcher, prefix=prefix)))

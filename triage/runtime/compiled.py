@@ -14,6 +14,7 @@ from pathlib import Path
 from reducers.brackets import split_list
 from reducers.mlir.module import Module
 from triage import process
+from triage.errors import TriageError
 from triage.failure.model import Cause, Frame, Stage
 from triage.kinds.not_started import cannot_run
 from triage.kinds.table import detect, outcome_of
@@ -21,11 +22,11 @@ from triage.model.call import Call, Tensor
 from triage.model.command import Command
 from triage.model.outcome import CannotRun, Outcome
 from triage.projects.iree import devices
-from triage.projects.iree.calls import TYPES_ONLY
-from triage.projects.iree.tools import RUNTIME
+from triage.projects.iree.calls import TYPES_ONLY, command_of, for_the_runtime
+from triage.projects.iree.tools import BENCHMARKER, CHECKER, COMPILE_FROM, INPUT_TYPE, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.runner import MODULE, Runner
-from triage.runtime import debugger, values
+from triage.runtime import debugger, in_order, values
 from triage.runtime.cpu import features_lacking
 from triage.runtime.entry import Entry, find_entry
 from triage.runtime.values import ValueType
@@ -63,26 +64,28 @@ class Compiled:
     def run(self, call: Call, *flags: str) -> Outcome:
         """Makes the call. The runtime prints the results, or judges them if some are expected."""
         toolchain, needed = self.runner.toolchain, devices.devices_for(self.command, call)
-        if not toolchain.launcher(RUNTIME):
-            message = f"compiled, not run: {toolchain.description} has no {RUNTIME}"
+        is_here = not call.launcher.is_foreign  # Else only the run itself can tell what it has.
+        if not self._launcher(call):
+            message = f"compiled, not run: {toolchain.description} has no {command_of(call).tool}"
             return cannot_run(Stage.RUN, Cause.NO_TOOL, message)
-        if absent := [device for device in needed if not devices.is_present(device, toolchain)]:
+        if absent := [d for d in needed if is_here and not devices.is_present(d, toolchain)]:
             message = f"compiled, not run: no {absent[0]} device here"
             return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         call = self._fitted(call)
         with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
             done = self.runner.start([*self._argv(call), *flags], cwd=self.folder)
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
-        if done.status == -signal.SIGILL and (
-            lacking := features_lacking(self.runner, self.command)
-        ):
+        is_illegal = done.status == -signal.SIGILL and not call.launcher.prefix
+        if is_illegal and (lacking := features_lacking(self.runner, self.command)):
             message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
             outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         return replace(outcome, ran=not isinstance(outcome, CannotRun), call=call)
 
     def results(self, call: Call) -> Outcome:
         """Makes the call, whatever it expects, and has the results in the outcome."""
-        entry = self.entry(call.function)
+        if call.launcher.name == BENCHMARKER and (timed := self.run(call)).failure:
+            return timed
+        call, entry = for_the_runtime(call), self.entry(call.function)
         types = entry.results if entry else (None,) * len(call.expect.values if call.expect else ())
         if not self.runner.toolchain.known(RUNTIME, "--output"):
             types = ()
@@ -106,17 +109,20 @@ class Compiled:
 
     def printed_types(self, call: Call) -> list[ValueType]:
         """The element type of each result, as the runtime names it."""
-        printed = _PRINTED_TYPE.findall(self.run(replace(call, expect=None), TYPES_ONLY).log)
+        plain = replace(for_the_runtime(call), expect=None)
+        printed = _PRINTED_TYPE.findall(self.run(plain, TYPES_ONLY).log)
         return [ValueType(element, () if is_buffer else None) for is_buffer, element in printed]
 
     def stack(self, call: Call) -> tuple[Frame, ...]:
         """The stack at which the call dies, if a debugger can tell."""
+        if call.launcher.prefix:  # It would be the emulator's.
+            return ()
         with devices.exclusive_lock(devices.devices_for(self.command, call)[0]):
             return debugger.stack_of(self._argv(self._fitted(call)), self.runner)
 
     def _fitted(self, call: Call) -> Call:
         """With the function named, and with our own tensors in the types that it takes."""
-        if not (entry := self.entry(call.function)):
+        if call.launcher.name == CHECKER or not (entry := self.entry(call.function)):
             return call
         types = itertools.chain(entry.arguments, itertools.repeat(None))
         inputs = (
@@ -125,12 +131,35 @@ class Compiled:
         )
         return replace(call, function=entry.function.symbol, inputs=tuple(inputs))
 
+    def _launcher(self, call: Call) -> list[str] | None:
+        path = call.launcher.path
+        return [path] if path else self.runner.toolchain.launcher(command_of(call).tool)
+
     def _argv(self, call: Call) -> list[str]:
-        toolchain = self.runner.toolchain
-        step = devices.run_step(
-            self.command, values.spelled(call, self.folder), str(self.folder / MODULE)
-        )
-        return [*(toolchain.launcher(RUNTIME) or ()), *translate(step, toolchain)[0].flags]
+        module, launcher = self.folder / MODULE, self._launcher(call) or ()
+        if call.before and (driver := self._driver(call)):
+            module, call = driver, in_order.through_driver(call, module)
+        step = devices.run_step(self.command, values.spelled(call, self.folder), str(module))
+        step = step if call.launcher.path else translate(step, self.runner.toolchain)[0]
+        return [*call.launcher.prefix, *launcher, *step.flags]
+
+    def _driver(self, call: Call) -> Path | None:
+        """A second module, which makes the call after those before it."""
+        found = [self.entry(each.function) for each in (*call.before, call)]
+        if not self.outline or None in found:
+            return None  # The runtime says which function it lacks.
+        text = in_order.driver_text(self.outline, list(filter(None, found)))
+        folder = self.folder / f"driver-{len(found)}"
+        if not (folder / MODULE).exists():
+            folder.mkdir(exist_ok=True)
+            (program := folder / "driver.mlir").write_text(text)
+            command = self.command.without(COMPILE_FROM, INPUT_TYPE)
+            if failure := self.runner.compile(program, command, folder).failure:
+                raise TriageError(
+                    f"The calls cannot be made in order: {failure.message or failure.kind}.",
+                    "Add a function to the program that makes them, and give --run once.",
+                )
+        return folder / MODULE
 
     @cached_property
     def _declarations(self) -> dict[str, list[tuple[ValueType | None, ...]]]:

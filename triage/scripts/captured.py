@@ -13,7 +13,7 @@ from triage.model.case import ToolCase
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored
 from triage.projects.iree import find, layout
-from triage.projects.iree.calls import DEVICE, IGNORED, MODULE_FLAGS, as_run_step, call_of
+from triage.projects.iree.calls import DEVICE, IGNORED, MODULE_FLAGS, call_of
 from triage.projects.iree.tools import ADDED_BY_THE_PYTHON_API, COMPILER, RUNTIME
 from triage.runner import Runner
 from triage.runtime.entry import Entry, find_entry
@@ -110,7 +110,7 @@ def calls(runner: Runner, call: Event, cases: Sequence[ToolCase]) -> Iterator[Ca
     """`call` after each of the compile steps that has its function."""
     for case in (each for each in cases if each.command.tool == COMPILER):
         if call.kind == "tool":
-            run = as_run_step(_parsed(call).command.without(*MODULE_FLAGS))
+            run = _parsed(call).command.without(*MODULE_FLAGS)
             yield Captured(case, call_of(anchored(run, Path(call.cwd))))
             continue
         module = runner.outline(case)

@@ -34,6 +34,7 @@ from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.session import Gain, Reduced, Session
 from triage.report.case_folder import write_case, write_others
+from triage.reproduction.plain import as_plain
 from triage.reproduction.scripts import script_case, script_runner
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
@@ -169,7 +170,7 @@ def _job(source: Source, options: Options, test: Path | None) -> Job:
     if test and source.script and (source.script.trusted or options.allow_exec):
         case = script_case(source, source.script)
         return Job(script_runner(case, options), case, test)
-    seen = failing(search(source, options))
+    seen = as_plain(failing(search(source, options)))
     return Job(seen.runner, seen.case, seen)
 
 

@@ -50,7 +50,7 @@ def joined(steps: Sequence[Step]) -> list[Step]:
 
 def _checks_output_of(step: Step, filecheck: Step) -> bool:
     """Whether FileCheck holds just what `step` prints against the CHECK lines of its input."""
-    is_plain = not (step.is_run or step.checks_errors or filecheck.checks_errors)
+    is_plain = not (step.checks_errors or filecheck.checks_errors)
     return filecheck.follows and is_plain and filecheck.input in (None, "%s", step.input)
 
 

@@ -10,9 +10,9 @@ from triage.intake.commands.shell import read_words
 from triage.intake.commands.variables import expansions, find_variables
 from triage.intake.text.document import Document
 from triage.intake.text.reported_outcome import ReportedOutcome
-from triage.model.command import Command, flag_name
+from triage.model.command import Command
 from triage.projects import arguments
-from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, as_run_step, left_out_by_running
+from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, is_run_flag
 from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, OPTIMIZER, RUN_MLIR, RUNTIME
 from triage.projects.table import PROJECTS
 
@@ -54,10 +54,9 @@ class Step:
     @property
     def is_run(self) -> bool:
         """Whether it runs a module, as opposed to compiling one."""
-        return self.command.tool == RUNTIME
+        return self.command.tool in MODULE_RUNNERS
 
 
-_RUNTIME_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
 _LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
 _PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
 _JOINT = r"(?:[\s\\)]|//|RUN:)*+"
@@ -158,8 +157,7 @@ def steps_of(
     if command.tool in MODULE_RUNNERS:
         modules = arguments.modules_run(invocation)
         lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
-        lacks += left_out_by_running(command.tool)
-        run = as_run_step(command.without(*MODULE_FLAGS))
+        run = command.without(*MODULE_FLAGS)
         yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
     elif command.tool == RUN_MLIR:
         yield from _compile_and_run(step)
@@ -186,7 +184,7 @@ def _without_xcompiler(argv: Sequence[str]) -> list[str]:
 def _compile_and_run(step: Step) -> Iterator[Step]:
     compiling, running = [], []
     for flag in step.command.flags:
-        if _RUNTIME_FLAG.fullmatch(flag_name(flag)):
+        if is_run_flag(flag):
             running.append(flag)
         else:
             compiling.append(flag)

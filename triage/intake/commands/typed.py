@@ -13,17 +13,20 @@ from triage.model.call import Call
 from triage.model.case import ToolCase
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored, is_file
-from triage.projects.iree.calls import MODULE_FLAGS, as_run_step, call_of, left_out_by_running
+from triage.projects.iree.calls import MODULE_FLAGS, call_of
 from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, RUNTIME, TARGET_BACKENDS
 from triage.projects.table import is_compiler
+from triage.toolchain.lookup import on_path
 
 _EXAMPLE = f"{COMPILER} model.mlir {TARGET_BACKENDS}=llvm-cpu"
 
 
-def read_command(argv: Sequence[str], run: str | None = None) -> Source:
+def read_command(
+    argv: Sequence[str], run: str | Sequence[str] | None = None, folder: Path | None = None
+) -> Source:
     """Reads the command that the user typed into a source with one case.
 
-    `run` is the text of the iree-run-module command that follows, if there is one.
+    `run` has the values of `--run`. Paths start from `folder`, by default the working one.
     """
     if not argv:
         raise TriageError("No command follows `--`.", f"Put the one that fails there: {_EXAMPLE}")
@@ -38,40 +41,69 @@ def read_command(argv: Sequence[str], run: str | None = None) -> Source:
         )
     name = invocation.inputs[0] if invocation.inputs else STDIN
     call = None if run is None else read_run(run, invocation.output)
-    program = program_file(name)
+    program = program_file(str(folder / name) if folder else name)
+    command = anchored(invocation.command, folder or Path.cwd())
     origin = "stdin" if name == STDIN else name
     return Source(
-        cases=(ToolCase(program, anchored(invocation.command, Path.cwd()), call, origin=origin),),
+        cases=(ToolCase(program, command, call, origin=origin),),
         typed_tool=argv[0],
         name=program.stem,
         origin=origin,
     )
 
 
-def read_run(text: str, compiled_to: str | None = None) -> Call:
-    """The call that `--run` gives. The tool's name may be left out.
+def read_run(texts: str | Sequence[str], compiled_to: str | None = None) -> Call:
+    """The call that `--run` gives, after those of any earlier `--run`.
 
     The module under test is the one that was `compiled_to`, else the last.
     """
+    calls = [_call(text, compiled_to) for text in ([texts] if isinstance(texts, str) else texts)]
+    *before, last = calls
+    if before and any(call.launcher.name not in ("", RUNTIME) for call in calls):
+        raise TriageError(f"Only {RUNTIME} can make calls in order.", "Give --run once.")
+    # One process makes them all, so it has the devices and the parameters of each.
+    flags = (flag for call in before for flag in call.flags if flag not in last.flags)
+    omitted = dict.fromkeys(each for call in calls for each in call.omitted)
+    return replace(
+        last,
+        flags=(*dict.fromkeys(flags), *last.flags),
+        omitted=tuple(omitted),
+        before=tuple(before),
+    )
+
+
+def read_prefix(text: str) -> tuple[str, ...]:
+    """The words of `--runner`, with a path to its program made absolute."""
+    if not (words := arguments.split_words(text)):
+        raise TriageError("--runner is empty.", "Write, say, --runner 'taskset -c 0'.")
+    return _program(words[0]), *words[1:]
+
+
+def _call(text: str, compiled_to: str | None) -> Call:
+    """The tool's name may be left out."""
     words = arguments.split_words(text)
     if not words or arguments.is_flag(words[0]):
         words.insert(0, RUNTIME)
     if (tool := arguments.tool_name(words[0])) not in MODULE_RUNNERS:
         raise TriageError(
             f"--run takes an {RUNTIME} command, not {words[0]}.",
-            f"Write --run '{RUNTIME} --function=main --input=4xf32=1', or use --test SCRIPT.",
+            f"Write --run '{RUNTIME} --function=main --input=4xf32=1'. What goes before that tool "
+            "belongs in --runner, and anything else in --test SCRIPT.",
         )
     invocation = arguments.parse(words, arguments.read_own_flag_file)
     modules = [os.path.abspath(each) for each in arguments.modules_run(invocation)]  # noqa: PTH100
     ours = os.path.abspath(compiled_to or "")  # noqa: PTH100
     position = modules.index(ours) if ours in modules else len(modules) - 1
     libraries = (f"{MODULE_FLAGS[0]}={module}" for module in modules[:position])
-    step = as_run_step(invocation.command.without(*MODULE_FLAGS)).setting(*libraries)
-    omitted = [*left_out_by_running(tool)]
-    omitted += [f"The module {Path(each).name} was not loaded." for each in modules[position + 1 :]]
-    if os.sep in words[0]:
-        omitted.append(f"{words[0]} was not run: the toolchain's own {RUNTIME} stood in for it.")
+    step = invocation.command.without(*MODULE_FLAGS).setting(*libraries)
+    step = replace(step, tool=_program(words[0]) if os.sep in words[0] else tool)
+    omitted = (f"The module {Path(each).name} was not loaded." for each in modules[position + 1 :])
     return replace(call_of(anchored(step, Path.cwd())), omitted=tuple(omitted))
+
+
+def _program(word: str) -> str:
+    on_path(word)  # It says so if there is none.
+    return str(Path(word).expanduser().absolute()) if os.sep in word else word
 
 
 def _check_tool(word: str) -> None:

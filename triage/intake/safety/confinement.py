@@ -21,7 +21,7 @@ from triage.projects.flag_roles import (
     role_of,
 )
 from triage.projects.iree.calls import EXPECTED, INPUT, MODULE_FLAGS
-from triage.projects.iree.tools import RUNTIME
+from triage.projects.iree.tools import MODULE_RUNNERS
 
 FindFile = Callable[[str], Path | None]
 
@@ -113,7 +113,7 @@ def _problem(flag: str, find: FindFile, *, allow_exec: bool) -> str | None:
 
 def _check_ir_read_by(command: Command) -> None:
     """Transform scripts, tuning specs and substituted executables can do what the program can."""
-    for flag in command.flags if command.tool != RUNTIME else ():
+    for flag in command.flags if command.tool not in MODULE_RUNNERS else ():
         if role_of(flag) and _READS_NO_IR.search(flag_name(flag)):
             continue
         for path in files_read(Command(command.tool, (flag,))):

@@ -1,15 +1,17 @@
 """A call as the flags of iree-run-module, and back."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from triage.model.call import Build, Call, Verbatim
+from triage.model.call import Build, Call, Launcher, Verbatim
 from triage.model.command import Command, flag_name
 from triage.model.tolerance import Tolerance
 from triage.projects.iree.tools import RUNTIME
 from triage.toolchain.model import Toolchain
 
 FUNCTION, INPUT, EXPECTED, DEVICE = "--function", "--input", "--expected_output", "--device"
+PARAMETERS = "--parameters"
 MODULE_FLAGS = ("--module", "--module_file")
 IGNORED = "(ignored)"
 TYPES_ONLY = "--output_max_element_count=0"
@@ -21,8 +23,9 @@ RUNTIME_TOLERANCE = Tolerance(_RTOL, _ATOL)
 
 _OLD_NAMES = {"function-input": INPUT, "entry-function": FUNCTION}
 _HOW_TO_COMPARE = ("--expected_", "--equality_mode")
-_FOR_A_BENCHMARK = ("--benchmark", "--batch_size", "--batch_concurrency", "--time_unit")
-_OF_THE_PROGRAM = ("--parameters", *MODULE_FLAGS)
+_OF_OTHER_TOOLS = ("--benchmark", "--batch_size", "--batch_concurrency", "--time_unit", "--gtest")
+_OF_THE_PROGRAM = (PARAMETERS, *MODULE_FLAGS)
+_RUN_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
 
 
 def as_called_now(flag: str) -> str:
@@ -31,19 +34,21 @@ def as_called_now(flag: str) -> str:
     return _OLD_NAMES.get(name[2:].replace("_", "-"), name) + flag[len(name) :]
 
 
-def as_run_step(command: Command) -> Command:
-    """What iree-run-module can take of a command that runs, checks or benchmarks a module."""
-    flags = (as_called_now(flag) for flag in command.flags if not flag.startswith(_FOR_A_BENCHMARK))
-    return Command(RUNTIME, tuple(flags))
+def is_run_flag(flag: str) -> bool:
+    """Whether the flag is the runtime's. The compiler's have dashes where those have `_`."""
+    return _RUN_FLAG.fullmatch(flag_name(flag)) is not None
 
 
-def left_out_by_running(tool: str) -> tuple[str, ...]:
-    """What is not carried out when iree-run-module stands in for `tool`."""
-    return () if tool == RUNTIME else (f"{tool} was not run: {RUNTIME} stood in for it.",)
+def for_the_runtime(call: Call) -> Call:
+    """The call as iree-run-module makes it, in place of a tool that checks or benchmarks."""
+    flags = tuple(flag for flag in call.flags if not flag.startswith(_OF_OTHER_TOOLS))
+    tool = call.launcher.tool if call.launcher.name == RUNTIME else None
+    return replace(call, flags=flags, launcher=replace(call.launcher, tool=tool))
 
 
 def call_of(run: Command) -> Call:
     """The call that a run step makes. Its own module is not among the flags."""
+    run = replace(run, flags=tuple(map(as_called_now, run.flags)))
     expected = tuple(run.values(EXPECTED))
     rest = run.without(FUNCTION, INPUT, EXPECTED).flags
     thresholds = tuple(flag for flag in rest if expected and flag.startswith(_HOW_TO_COMPARE))
@@ -52,6 +57,7 @@ def call_of(run: Command) -> Call:
         tuple(run.values(INPUT)),
         Verbatim(expected, thresholds) if expected else None,
         flags=tuple(flag for flag in rest if flag not in thresholds),
+        launcher=Launcher(None if run.tool == RUNTIME else run.tool),
     )
 
 
@@ -61,7 +67,7 @@ def command_of(call: Call) -> Command:
     flags += [f"{INPUT}={value}" for value in call.inputs]
     flags += [f"{EXPECTED}={value}" for value in (call.expect.values if call.expect else ())]
     flags += call.expect.flags if isinstance(call.expect, Verbatim) else ()
-    return Command(RUNTIME, tuple(flags))
+    return Command(call.launcher.tool or RUNTIME, tuple(flags))
 
 
 def without_device(call: Call) -> Call:
@@ -72,7 +78,8 @@ def on_build(call: Call, build: Build) -> Call:
     """The same function, inputs, parameters and libraries, with the flags of another build."""
     shared = (flag for flag in call.flags if flag_name(flag) in _OF_THE_PROGRAM)
     flags = Command(RUNTIME, build.run_flags).without(*_OF_THE_PROGRAM).flags
-    return Call(call.function, call.inputs, flags=(*flags, *shared))
+    moved = Call(call.function, call.inputs, flags=(*flags, *shared), before=call.before)
+    return for_the_runtime(moved)
 
 
 def stated_tolerance(stated: Verbatim) -> Tolerance | None:

@@ -33,7 +33,8 @@ def run_step(compile_command: Command, call: Call, module: str) -> Command:
     flags = command_of(without_device(call)).flags
     libraries = [flag for flag in flags if flag_name(flag) in MODULE_FLAGS]
     rest = (flag for flag in flags if flag not in libraries)
-    return Command(RUNTIME, (*libraries, f"--module={module}", *devices, *rest))
+    tool = call.launcher.tool or RUNTIME
+    return Command(tool, (*libraries, f"--module={module}", *devices, *rest))
 
 
 def is_gpu(device: str) -> bool:

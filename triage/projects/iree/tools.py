@@ -9,7 +9,9 @@ OLD_COMPILERS = ("ireec", "iree-translate")
 OPTIMIZER = "iree-opt"
 RUNTIME = "iree-run-module"
 RUN_MLIR = "iree-run-mlir"
-MODULE_RUNNERS = (RUNTIME, "iree-benchmark-module", "iree-check-module")
+BENCHMARKER = "iree-benchmark-module"
+CHECKER = "iree-check-module"
+MODULE_RUNNERS = (RUNTIME, BENCHMARKER, CHECKER)
 
 COMPILE_FROM = "--compile-from"
 COMPILE_TO = "--compile-to"

@@ -5,17 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from reducers.mlir.schedule import schedule
+from reducers.model import Schedule
 from triage.errors import TriageError
+from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
 from triage.model.case import Case, ScriptCase
 from triage.reduction.baseline_run import HeadStart, no_head_start
 from triage.reduction.forms.ir import IrForm, generic_form
+from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem, for_candidates
 from triage.reduction.problems.compile_failure import as_text, for_compile_failure
 from triage.reduction.problems.run_failure import for_run_failure
 from triage.reproduction.attempts import Occurrence
 from triage.runner import Runner
+
+_CHECK_LINES = (
+    "What fails is FileCheck, which any smaller program would fail too, so the split that fails "
+    "was kept whole. To go on, give --test a script that looks for the wrong output."
+)
 
 
 def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Problem[Any, Any]:
@@ -27,14 +35,12 @@ def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Pro
 
         return for_script_failure(seen.runner, case, seen.outcome)
     of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
+    if case.checks and kind_of(seen.failure).is_in_results:
+        whole = as_text(seen.runner, case, CompileOracle(Sought(seen.failure)))
+        return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
     if case.call and seen.outcome.call:
         return for_run_failure(of_ir, case.call, seen.outcome.call)
-    if kind_of(seen.failure).is_in_results:
-        raise TriageError(
-            "What fails is FileCheck, which any smaller program would fail too.",
-            "Give --test a script that checks for the wrong output.",
-        )
-    return for_compile_failure(of_ir, begun)
+    return for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun)
 
 
 def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:

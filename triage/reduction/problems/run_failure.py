@@ -32,6 +32,7 @@ from triage.runner import Runner
 from triage.runtime import values
 from triage.runtime.comparison import comparisons, difference
 from triage.runtime.entry import find_entry
+from triage.runtime.seeded_parameters import with_seeded_parameters
 
 _NO_REFERENCE = (
     "Only unused parts were removed: no other target or release that was tried gives the expected "
@@ -44,7 +45,8 @@ RunProblem = Problem[Module, ToolCase]
 def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunProblem:
     """`given` is the case's call, and `made` is that call with its function and its inputs."""
     kind, runner = kind_of(seen.failure), for_candidates(seen.runner, seen.outcome.seconds)
-    call = replace(given, function=made.function, inputs=made.inputs)
+    call = with_seeded_parameters(given, runner.outline(seen.case))[0]
+    call = replace(call, function=made.function, inputs=made.inputs)
     case = replace(seen.case, call=call)
     known = Flakiness(Sought(seen.failure)).probed(runner, case, seen.outcome.seconds)
     if not (module := generic_form(runner, case)):
