@@ -97,6 +97,8 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     compile: _Words
     run: _Words | None = None
     finite: bool = False
+    runner: tuple[str, ...] = ()
+    checks: _Words | None = None
     files: tuple[str, ...] = ()
     files_in: str = ""
     toolchain: str
@@ -142,6 +144,8 @@ def dumps(record: Record) -> str:
         finite=bool(case.call and isinstance(case.call.reference, Finite)),
         compile=_words(case.command),
         run=_words(command_of(case.call)) if case.call else None,
+        runner=case.call.launcher.prefix if case.call else (),
+        checks=_words(case.checks) if case.checks else None,
         files=tuple(name for name, _ in case.files),
         files_in=FILES if is_moved else "",
         reference=_reference_table(case.call.reference) if case.call else None,
@@ -236,7 +240,9 @@ def _case(stored: _CaseFile, folder: Path) -> Case:
     reference = Finite(other) if stored.finite else other
     call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
     model = folder / Path(stored.model).name if stored.model else None
-    return ToolCase(program, command, call, model=model)
+    call = call and replace(call, launcher=replace(call.launcher, prefix=stored.runner))
+    checks = _command(stored.checks) if stored.checks else None
+    return ToolCase(program, command, call, checks, model=model)
 
 
 def _record(stored: _CaseFile, folder: Path) -> Record:

@@ -93,7 +93,7 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
         call = replace(call, reference=replace(build, toolchain=public(build.toolchain)))
     if call and isinstance(finite := call.reference, Finite) and isinstance(finite.beside, Build):
         call = replace(call, reference=Finite())
-    case = replace(case, call=call)
+    case = replace(case, call=call and replace(call, launcher=call.launcher.mapping(without_user)))
     names, lacks = _names(case), []
     for path, name in names.items():
         inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
