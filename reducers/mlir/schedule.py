@@ -83,7 +83,11 @@ KEEPING_RESULTS = Schedule(tiers=[_CLEANUP])
 KEEPING_VALUES = (*_CLEANUP, window.WINDOW, signature.RESULTS, signature.UNUSED_ARGUMENTS)
 """Whatever these leave computes what it did before, given the recorded data."""
 BULK: Schedule[Module] = Schedule(
-    tiers=[[symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES], CUTS, REWIRING]
+    tiers=[
+        [symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES],
+        [executables.EXECUTABLES, *CUTS],
+        [entries.ENTRIES, *REWIRING],
+    ]
 )
 """For lowered IR and few calls."""
 

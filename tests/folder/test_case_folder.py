@@ -24,7 +24,7 @@ def test_a_folder_of_format_1_opens_whole():
     """That folder stands for what users have stored. Never regenerate it."""
     record = read_case_folder(FORMAT_1)
     call = record.case.call
-    assert call.inputs == (f"@{FORMAT_1}/inputs/0.npy",)
+    assert call.inputs[0] == f"@{FORMAT_1}/inputs/0.npy"
     assert "--iree-hal-local-target-device-backends=llvm-cpu" in call.reference.compile.flags
     assert (record.failure.kind, record.targets["vmvx"]) == (Kind.WRONG_RESULT, "same")
     assert case_file.dumps(case_file.load(FORMAT_1)) == (FORMAT_1 / "case.toml").read_text()

@@ -49,7 +49,7 @@ def spelled(case):
         ),
         (
             f"iree-compile {CPU} %s | iree-run-module --module=- --input=1 | FileCheck %s",
-            f"iree-compile {CPU} | iree-run-module --input=1",
+            f"iree-compile {CPU} | iree-run-module --input=1 | FileCheck",
         ),
         (f"not --crash iree-compile {CPU} %s 2>&1 | FileCheck %s", f"iree-compile {CPU}"),
         ("iree-opt --cse %s --irdl-file=absent.mlir | FileCheck %s", "iree-opt --cse"),

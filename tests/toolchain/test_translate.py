@@ -12,7 +12,7 @@ from triage.projects.iree.ports import ports
 from triage.projects.iree.targets import TARGETS, target_named, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import suggest, translate
-from triage.toolchain import forms
+from triage.runner import Runner
 
 LOCAL = "--iree-hal-target-device=local --iree-hal-local-target-device-backends="
 VMVX = Command(COMPILER, ("--iree-hal-target-backends=vmvx",))
@@ -94,9 +94,8 @@ def test_ir_is_parsed_with_the_plugins_that_the_command_chooses(tmp_path):
     source = tmp_path / "in.mlir"
     source.write_text(DOUBLE.replace("arith.addf", "stablehlo.add"))
     for flags, parses in ([(), True], [("--iree-plugin=-input_stablehlo",), False]):
-        printed = forms.reprint(
-            find.installed(), Command(COMPILER, flags), source, tmp_path / "out"
-        )
+        command = Command(COMPILER, flags)
+        printed = Runner(find.installed()).reprint(source, command, tmp_path / "out")
         assert printed.succeeded == parses
 
 

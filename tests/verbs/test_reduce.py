@@ -20,7 +20,9 @@ def test_a_crash_becomes_a_case_folder_that_stands_alone(cli, tmp_path, standalo
     assert (tmp_path / "model.vmfb").read_text() == "the user's own"
 
     folder = (tmp_path / "model-reduced").rename(tmp_path / "moved é here")
-    files = "case.toml issue.md lit.cfg.py pass.mlir reduced.mlir repro.sh test.mlir"
+    files = (
+        "case.toml issue.md lit.cfg.py pass.mlir reduced.mlir regression.mlir repro.sh test.mlir"
+    )
     assert sorted(path.name for path in folder.iterdir()) == files.split()
     reduced, issue = ((folder / name).read_text() for name in ("reduced.mlir", "issue.md"))
     assert reduced.startswith("func.func @main(%arg0: ")

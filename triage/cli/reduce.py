@@ -93,8 +93,9 @@ def _as_json(done: "Reduction") -> dict[str, object]:
 def _say(done: "Reduction") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_blame, say_known
-    from triage.report.issue import short_text, title
+    from triage.report.pasting import short_text
     from triage.report.steps import output_name, steps
+    from triage.report.title import title
 
     record, case = done.record, done.record.case
     say(title(record), "bold")

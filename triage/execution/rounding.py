@@ -5,6 +5,7 @@ would nudge what lies between them and the results.
 """
 
 import contextlib
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -94,14 +95,20 @@ def _moves(
 
 
 def _nudged(call: Call, way: int, times: int) -> Call:
-    """The call with its floats moved. Each two ways are opposite."""
-    random = np.random.default_rng(way // 2)
+    """The call with its floats moved. Each two ways are opposite.
+
+    The second two ways turn every other input round, so that elements which are compared or
+    divided with each other are sure to move apart in one of them.
+    """
+    arrays = [array for array in values.arrays_of(call.inputs) if array is not None]
+    is_turned = way >= 2 and sum(map(is_float, arrays)) > 1
+    random, signs = np.random.default_rng(0 if is_turned else way // 2), itertools.count()
 
     def moved(array: Array) -> Tensor:
         if is_float(array):
-            step = random.choice([-1, 1], array.shape) * (-1) ** way * times * _LAST_PLACES
+            sign = (-1) ** (way + is_turned * next(signs))
+            step = random.choice([-1, 1], array.shape) * sign * times * _LAST_PLACES
             array = np.asarray(widened(array) * (1 + step * epsilon(array))).astype(array.dtype)
         return Tensor(array, type_of(array).rpartition("x")[2])
 
-    arrays = (array for array in values.arrays_of(call.inputs) if array is not None)
     return replace(call, inputs=tuple(map(moved, arrays)))

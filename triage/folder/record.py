@@ -15,7 +15,7 @@ from triage.projects.case_paths import paths_read
 CASE_FILE = "case.toml"
 WRITTEN_UP = (CASE_FILE, "issue.md", "repro.sh", "test.mlir", "lit.cfg.py")
 """The files that every case folder has beside its program."""
-ONE_PASS, LLVM_IR = "pass.mlir", "llvm.ll"
+ONE_PASS, LLVM_IR, REGRESSION, ZIP = "pass.mlir", "llvm.ll", "regression.mlir", "case.zip"
 FILES = "files"
 
 
@@ -66,6 +66,10 @@ class Record:
     """What of the user's own the case holds."""
     differences: tuple[Difference, ...] = ()
     """The elements of a wrong result that are furthest off."""
+    newest: tuple[str, str] | None = None
+    """The newest release that is at hand, and its result. It is never read back."""
+    is_filed: bool = False
+    """Whether the report has a thread already. It is never read back."""
     test: Path | None = None
     """The user's own test, if that is what judged the case. It is written, and never read back."""
     expects_nan: bool | None = None
@@ -80,4 +84,5 @@ def our_files(record: Record, folder: Path) -> set[str]:
     paths += [path for each in named for path in each.rglob("*")]
     paths += [case.model] if isinstance(case, ToolCase) and case.model else []
     inside = (path for path in paths if path.resolve().is_relative_to(folder.resolve()))
-    return {*WRITTEN_UP, ONE_PASS, LLVM_IR, *(os.path.relpath(path, folder) for path in inside)}
+    extras = (ONE_PASS, LLVM_IR, REGRESSION, ZIP)
+    return {*WRITTEN_UP, *extras, *(os.path.relpath(path, folder) for path in inside)}

@@ -20,6 +20,8 @@ from triage.model.case import Script
 from triage.projects.arguments import IR_SUFFIXES
 
 LARGEST_REPORT = 50 << 20
+# What a tracker's page puts above a post.
+_OF_A_THREAD = re.compile(r"^(?:\S+ )?(?:opened (?:this issue|on)|commented) ", re.MULTILINE)
 
 
 def read_source(
@@ -48,6 +50,7 @@ def read_source(
     if own and allow_exec:
         return replace(own.as_source(run_step), origin=name)
     source = read_bundle(text, folder, run_step, allow_exec=allow_exec, offline=offline)
+    source = replace(source, is_filed=_OF_A_THREAD.search(text) is not None)
     if own and not source.cases:
         source = replace(source, missing=own.how_to_consent)
     if name == STDIN:
@@ -67,7 +70,7 @@ def _read_issue(url: str, run: Call | None, *, allow_exec: bool, offline: bool) 
     issue = read_issue(url, Web.from_environment(), LARGEST_REPORT)
     text = "\n\n".join(map(with_fences_closed, issue.posts))
     source = read_bundle(text, None, run, issue.opened, allow_exec=allow_exec, offline=False)
-    return replace(source, name=issue.name, origin=url)
+    return replace(source, name=issue.name, origin=url, is_filed=True)
 
 
 def _text_of(name: str) -> str:

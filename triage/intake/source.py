@@ -32,6 +32,8 @@ class Source:
     """A file-name stem for what we write."""
     origin: str = ""
     """The file name or URL that was read."""
+    is_filed: bool = False
+    """Whether it is a thread of a tracker, which wants a reply and not a new issue."""
     folder: Path | None = None
     """The case folder, if the source is one."""
 

@@ -1,6 +1,7 @@
 """Where a failure comes from."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 
@@ -22,9 +23,6 @@ class Suspect:
     subject: str
     change: Literal["fix", "break"]
     between: tuple[str, str]
-
-
-from enum import StrEnum
 
 
 @dataclass(frozen=True)

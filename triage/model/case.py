@@ -37,6 +37,7 @@ class ToolCase:
     """The same program in its framework's own format, such as an `.onnx` file."""
 
     stored_name: ClassVar = "reduced.mlir"
+    empty_program: ClassVar = "module {\n}\n"
     files: ClassVar[tuple[tuple[str, Path], ...]] = ()
 
     def argv(self, program: str, output: str) -> list[str]:
@@ -53,6 +54,7 @@ class ScriptCase:
     origin: str = ""
 
     stored_name: ClassVar = "reduced.py"
+    empty_program: ClassVar = ""
     call: ClassVar[Call | None] = None
     checks: ClassVar[Command | None] = None
     omitted: ClassVar[tuple[str, ...]] = ()

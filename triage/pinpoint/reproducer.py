@@ -37,3 +37,9 @@ def with_pipeline(text: str, pipeline: str) -> str:
     entry = f"  external_resources: {{\n    mlir_reproducer: {{\n      {settings}\n    }}\n  }}"
     body, has_resources, _ = text.rpartition("\n#-}")
     return f"{body},\n{entry}\n#-}}\n" if has_resources else f"{text}\n{{-#\n{entry}\n#-}}\n"
+
+
+def without_pipeline(text: str) -> str:
+    """The IR of a reproducer, with what else its trailer holds."""
+    rest = re.sub(r"(?s),?\n  external_resources: \{\n    mlir_reproducer: .*?\n  \}", "", text)
+    return re.sub(r"\{-#\s*#-\}\s*", "", rest).rstrip() + "\n"

@@ -43,6 +43,10 @@ class Project:
         """The newest toolchain that is here."""
         return self.at_hand(tool)
 
+    def newer_than(self, toolchain: Toolchain, tool: str) -> list[Toolchain]:
+        """The releases that are here and may have a fix which `toolchain` lacks, newest first."""
+        return []
+
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
         """The toolchain that `--toolchain` names."""
         path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)

@@ -22,7 +22,7 @@ from triage.reduction.problems.compile_failure import for_compile_failure
 from triage.reproduction.attempts import Occurrence
 from triage.runner import Runner
 
-_MOST_CALLS = 40
+_MOST_CALLS = 80
 _LARGEST = 16 << 20
 
 

@@ -17,6 +17,7 @@ from triage.progress import Progress, counted
 from triage.reduction.commands import reduce_commands
 from triage.reduction.finish import verified
 from triage.reduction.guards.validity import fixed_release_check
+from triage.reduction.libraries import reduce_libraries
 from triage.reduction.model_facts import with_model_facts
 from triage.reduction.own_data import own_data, with_seeded_values
 from triage.reduction.parameters import with_needed_parameters
@@ -92,6 +93,7 @@ class Session:
         if isinstance(problem.case, ToolCase) and not self.draft.test:
             self.progress("dropping flags")
             problem = reduce_commands(problem, best, self.effort)
+            problem = reduce_libraries(problem, best, self.effort)
         self.progress("verifying the result")
         problem, best, is_seeded = with_seeded_values(problem, best)
         if not (found := verified(problem, best, measure=not self.effort.cut_short)):

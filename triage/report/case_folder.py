@@ -46,6 +46,7 @@ def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None =
         if record.test:
             test = Path(FILES, _plain_name(record.test))
             _copy(record.test, new / test)
+            record = replace(record, lacks=(*record.lacks, *_masked(new / test)))
             record = replace(
                 record, test=test, own_data=(*record.own_data, f"your test {test.name}")
             )
@@ -117,14 +118,20 @@ def _with_script(record: Record, case: ScriptCase, new: Path) -> Record:
         files += [] if withheld else [(name, home / name)]
     _copy(case.program, program := new / case.stored_name)
     for path in [program, *(path for name, path in files if name.endswith(".py"))]:
-        text = path.read_text(errors="surrogateescape")
-        if (masked := without_user(text)) != text:
-            path.write_text(masked, errors="surrogateescape")
-            lacks.append(f"In {path.name}, a home folder, a user name or a secret was masked.")
+        lacks += _masked(path)
     withheld = [f"the file {name}" for name, _ in case.files if name not in dict(files)]
     case = ScriptCase(program, tuple(map(without_user, case.arguments)), tuple(files))
     own_data = tuple(each for each in record.own_data if each not in withheld)
     return replace(record, case=case, lacks=tuple(lacks), own_data=own_data)
+
+
+def _masked(script: Path) -> list[str]:
+    """Takes what is private out of the file, and gives a sentence if there was any."""
+    text = script.read_bytes().decode(errors="surrogateescape")
+    if "\0" in text or (masked := without_user(text)) == text:
+        return []
+    script.write_bytes(masked.encode(errors="surrogateescape"))
+    return [f"In {script.name}, a home folder, a user name or a secret was masked."]
 
 
 def _copy_unless_secret(name: str, source: Path, target: Path) -> list[str]:

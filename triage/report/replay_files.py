@@ -2,8 +2,9 @@
 
 from triage.folder.record import Record
 from triage.report import steps
-from triage.report.issue import short_text, title
+from triage.report.pasting import short_text
 from triage.report.templating import render
+from triage.report.title import title
 
 
 def replay_files(record: Record) -> dict[str, str]:

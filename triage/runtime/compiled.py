@@ -64,7 +64,7 @@ class Compiled:
             results=tuple(new or old for new, old in zip(results, entry.results, strict=True)),
         )
 
-    def run(self, call: Call, *flags: str) -> Outcome:
+    def run(self, call: Call, *flags: str, stderr: Path | None = None) -> Outcome:
         """Makes the call. The runtime prints the results, or judges them if some are expected."""
         toolchain, needed = self.runner.toolchain, devices.devices_for(self.command, call)
         is_here = not call.launcher.is_foreign  # Else only the run itself can tell what it has.
@@ -76,7 +76,7 @@ class Compiled:
             return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         call = self._fitted(call)
         with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
-            done = self.runner.start([*self._argv(call), *flags], cwd=self.folder)
+            done = self.runner.start([*self._argv(call), *flags], cwd=self.folder, stderr=stderr)
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
         is_illegal = done.status == -signal.SIGILL and not call.launcher.prefix
         if is_illegal and (lacking := features_lacking(self.runner, self.command)):

@@ -14,6 +14,7 @@ from reducers.cache import Cache
 from reducers.engine import Effort
 from triage.corpus.known import Known, known_cases
 from triage.diagnosis.findings import with_findings
+from triage.diagnosis.handover import for_the_maintainer
 from triage.errors import OutOfTimeError, TriageError
 from triage.failure.model import Failure
 from triage.folder import case_file
@@ -94,7 +95,8 @@ def reduce(
             return Reduction(claim.path, stored, seconds=time.monotonic() - started)
         effort = Effort(options.jobs, deadline)
         ops_before = stored.ops_before if stored else None
-        draft = replace(job.draft(source.origin, digests[0]), ops_before=ops_before)
+        draft = job.draft(source.origin, digests[0])
+        draft = replace(draft, ops_before=ops_before, is_filed=source.is_filed)
         session = Session(draft, partial(write_case, claim.path), effort, options.progress, started)
         options.progress(f"checking the failure on {job.runner.toolchain.description}")
         try:
@@ -147,7 +149,7 @@ def _resume(
 
 
 def _write_up(reduced: Reduced, folder: Path, options: Options) -> tuple[Failure, ...]:
-    record, extras = with_findings(reduced, options)
+    record, extras = for_the_maintainer(reduced, *with_findings(reduced, options))
     others = reduced.problem.oracle.other_failures()
     write_others(folder, others)
     write_case(folder, replace(record, finished=True), extras)

@@ -1,4 +1,4 @@
-// RUN: %run-pass %s 'sin.*tanh.*erf.*erf.*subspan' | %filecheck %s
+// RUN: %run-pass %s 'sin.*tanh.*math.erf.*math.erf.*subspan' | %filecheck %s
 
 // CHECK: func.func @main(%arg0: tensor<4xf32>) -> tensor<4xf32>
 // CHECK-NEXT: math.sin %arg0

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from triage.model.command import Command
 from triage.projects.interface import Project
-from triage.projects.iree import find
+from triage.projects.iree import cache, find, releases
 from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import COMPILER, OLD_COMPILERS
 from triage.projects.iree.translate import translate
@@ -28,6 +28,14 @@ class Iree(Project):
 
     def latest(self, tool: str) -> Toolchain:
         return find.installed() if find.installed().launcher(tool) else self.at_hand(tool)
+
+    def newer_than(self, toolchain: Toolchain, tool: str) -> list[Toolchain]:
+        latest, versions = self.latest(tool), [each.version for each in releases.all_releases()]
+        if toolchain.version not in versions:  # A source build may be of any age.
+            return [latest] if latest.folder != toolchain.folder else []
+        later = reversed(versions[versions.index(toolchain.version) + 1 :])
+        here = (latest if each == latest.version else cache.lookup(each) for each in later)
+        return list(filter(None, here))
 
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
         return find.resolve(name, downloads)

@@ -22,6 +22,7 @@ TARGET_BACKENDS = "--iree-hal-target-backends"
 DUMP_PHASES = "--dump-compilation-phases-to"
 DUMP_LLVM_IR = "--iree-hal-dump-executable-intermediates-to"
 UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
+TRACE_DISPATCHES = "--iree-flow-trace-dispatch-tensors"
 CPU = "--iree-llvmcpu-target-cpu"
 CPU_FEATURES = "--iree-llvmcpu-target-cpu-features"
 

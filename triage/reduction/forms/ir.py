@@ -71,6 +71,12 @@ def custom_form(runner: Runner, case: ToolCase, *, locations: bool = False) -> P
     return printed if done and done.succeeded else None
 
 
+def as_people_write_it(runner: Runner, case: ToolCase) -> str | None:
+    """The text of a small program in custom form, with no plain module around it."""
+    printed = custom_form(runner, case)
+    return next(_unwrapped(printed)).read_text(encoding="latin-1") if printed else None
+
+
 def with_tidy_entry(module: Module) -> Module:
     """The module with a lone entry point called `main`, its arguments in the order of their use."""
     entries = functions.entry_points(module)

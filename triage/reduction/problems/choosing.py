@@ -6,6 +6,7 @@ from typing import Any
 
 from reducers.mlir.schedule import schedule
 from reducers.model import Schedule
+from triage import process
 from triage.errors import TriageError
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
@@ -54,6 +55,13 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
             "It is given a candidate's path, and must exit 0 while the bug is there.",
         )
     runner = for_candidates(runner, first.seconds)
+    with process.scratch() as folder:
+        (folder / case.stored_name).write_text(case.empty_program)
+        if oracle.run(runner, replace(case, program=folder / case.stored_name)).succeeded:
+            raise TriageError(
+                f"The test {test} accepts an empty program too, so it would keep nothing.",
+                'Have it read the candidate from "$1", and look for the words of the failure.',
+            )
     if isinstance(case, ScriptCase):
         from triage.reduction.problems.script_failure import for_script_test
 

@@ -1,0 +1,127 @@
+"""Where a wrong result begins: the first dispatch that differs, and the pass that made it so."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage import process
+from triage.errors import TriageError
+from triage.model.call import Build, Call
+from triage.model.case import ToolCase
+from triage.model.command import Command
+from triage.model.tolerance import Tolerance
+from triage.pinpoint.dumps import dumps_of
+from triage.projects.iree import find
+from triage.projects.iree.calls import for_the_runtime, on_build
+from triage.projects.iree.tools import TRACE_DISPATCHES
+from triage.projects.iree.translate import translate
+from triage.runner import Runner
+from triage.runtime import values
+from triage.runtime.comparison import comparisons, difference
+from triage.runtime.compiled import Compiled
+
+_HEADER = re.compile(r"=== (\S*_dispatch_\d+)\S*?(?:::(\S+))? (inputs|outputs) ===")
+_LONGEST_DIFF = 80
+
+
+@dataclass(frozen=True)
+class Traced:
+    """One run of a dispatch, with its tensors as the runtime printed them."""
+
+    executable: str
+    name: str
+    inputs: list[str]
+    outputs: list[str]
+
+
+def first_wrong_dispatch(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
+    """The first dispatch whose outputs are not the reference's, though its inputs are."""
+    other, command = _building(runner, build)
+    with process.scratch() as ours, process.scratch() as theirs:
+        seen = _trace(runner, case, case.command, call, ours)
+        right = _trace(other, case, command, on_build(call, build), theirs)
+        for own, expected in zip(seen, right, strict=False):
+            # Builds that cut the program up differently cannot be compared from there on.
+            if own.executable != expected.executable:
+                return None
+            if _differ(own.outputs, expected.outputs, runner.tolerance):
+                return None if _differ(own.inputs, expected.inputs, runner.tolerance) else own.name
+    return None
+
+
+def first_differing_pass(
+    runner: Runner, case: ToolCase, build: Build, dispatch: str
+) -> tuple[str, str] | None:
+    """The first pass after which the dispatch's IR is not that of the other build, and the diff."""
+    other, command = _building(runner, build)
+    theirs = dict(_stages(other, case.program, command, dispatch))
+    previous = None
+    for stage, lines in _stages(runner, case.program, case.command, dispatch):
+        # A pass that only one build has is held against what came before it.
+        if (right := theirs.get(stage, previous)) is not None and right != lines:
+            names = other.toolchain.version, runner.toolchain.version
+            diff = list(difflib.unified_diff(right, lines, *names, n=1))
+            return stage[0], "".join(diff[:_LONGEST_DIFF])
+        previous = lines
+    return None
+
+
+def _building(runner: Runner, build: Build) -> tuple[Runner, Command]:
+    if build.toolchain:
+        runner = replace(runner, toolchain=find.resolve(build.toolchain, runner.downloads))
+    return runner, translate(build.compile, runner.toolchain)[0]
+
+
+def _trace(
+    runner: Runner, case: ToolCase, command: Command, call: Call, folder: Path
+) -> Iterator[Traced]:
+    command = command.setting(TRACE_DISPATCHES)
+    if runner.compile(case.program, command, folder).failure:
+        return
+    module = Compiled(runner, case.program, command, folder, runner.outline(case))
+    module.run(replace(for_the_runtime(call), expect=None), stderr=(log := folder / "trace"))
+    inputs: list[str] = []
+    with suppress(FileNotFoundError), log.open(encoding="latin-1") as lines:
+        for header in filter(None, map(_HEADER.match, lines)):
+            tensors = list(iter(lambda: next(lines, "").strip(), ""))
+            if header[3] == "inputs":
+                inputs = tensors
+            else:
+                yield Traced(header[1], header[2] or header[1], inputs, tensors)
+
+
+def _differ(ours: list[str], theirs: list[str], tolerance: Tolerance) -> bool:
+    with suppress(TriageError):  # Such as a type that we do not read.
+        if ours != theirs:
+            actual = [array for text in ours for array in values.parse(text)]
+            return bool(difference(comparisons(actual, values.arrays_of(theirs), tolerance)))
+    return False
+
+
+def _stages(
+    runner: Runner, program: Path, command: Command, dispatch: str
+) -> Iterator[tuple[tuple[str, int], list[str]]]:
+    """The dispatch's function after each pass, by the pass and how often it has come before."""
+    number = re.escape(re.sub(r"(_dispatch_\d+).*", r"\1", dispatch))
+    start = re.compile(rf'\s*"\w+\.func"\(.*sym_name = "{number}[_"]')
+    counts, printing = Counter[str](), command.setting("--mlir-print-ir-after-all")
+    with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
+        for dump in dumps:
+            at = next((at for at, line in enumerate(dump.lines) if start.match(line)), None)
+            if at is not None:
+                counts[dump.pass_name] += 1
+                yield (dump.pass_name, counts[dump.pass_name]), _body(dump.lines[at:])
+
+
+def _body(lines: list[str]) -> list[str]:
+    """The lines inside the op that begins `lines`, with values numbered from the first on."""
+    indent, numbers = len(lines[0]) - len(lines[0].lstrip()), dict[str, int]()
+    end = next((at for at, line in enumerate(lines) if line.startswith(" " * indent + "})")), None)
+    return [
+        re.sub(r"%\w+", lambda name: f"%{numbers.setdefault(name[0], len(numbers))}", line[indent:])
+        for line in lines[1:end]
+    ]

@@ -1,0 +1,64 @@
+"""What a maintainer asks first: does it still fail, and is there a test to merge?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from triage.diagnosis.check_test import check_test
+from triage.diagnosis.regression import RegressionTest, regression_test
+from triage.errors import MachineError
+from triage.failure.model import Stage
+from triage.folder.record import ONE_PASS, REGRESSION, Record
+from triage.kinds.crash import needs_assertions
+from triage.kinds.table import kind_of
+from triage.model.case import ToolCase
+from triage.model.outcome import Failed
+from triage.projects.table import project_of
+from triage.reduction.session import Reduced
+from triage.reproduction.attempts import Occurrence, Result, repeat
+from triage.runner import Runner
+
+
+def for_the_maintainer(
+    reduced: Reduced, record: Record, extras: Mapping[str, Path]
+) -> tuple[Record, dict[str, Path]]:
+    """The record with the newest release's result, and the files with a regression test."""
+    case, outcome, runner = record.case, reduced.outcome, reduced.problem.runner
+    if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or case.checks:
+        return record, dict(extras)
+    seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
+    test = _test(seen, record, extras.get(ONE_PASS))
+    printer = runner.toolchain.printer_for(case.command.tool)
+    if ONE_PASS in extras and not runner.toolchain.executable(printer):
+        notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
+    notes += [test.seen] if test else []
+    record = replace(record, newest=_on_the_newest(seen), notes=(*notes, *record.notes))
+    return record, {**extras, **({REGRESSION: test.path} if test else {})}
+
+
+def _test(
+    seen: Occurrence[ToolCase], record: Record, one_pass: Path | None
+) -> RegressionTest | None:
+    runner, case, failure = seen.runner, seen.case, seen.failure
+    if failure.stage is not Stage.RUN:
+        newer = list(_newer(runner, case.command.tool))
+        return regression_test(runner, case, failure, record.blame.phase, one_pass, newer)
+    return check_test(runner, case, seen.outcome) if kind_of(failure).is_in_results else None
+
+
+def _newer(runner: Runner, tool: str) -> Iterator[Runner]:
+    toolchains = project_of(tool).newer_than(runner.toolchain, tool)
+    return (replace(runner, toolchain=toolchain) for toolchain in toolchains)
+
+
+def _on_the_newest(seen: Occurrence[ToolCase]) -> tuple[str, str] | None:
+    own, project = seen.runner.toolchain, project_of(tool := seen.case.command.tool)
+    if not project.has_releases:
+        return None
+    if not (newest := next(_newer(seen.runner, tool), None)):
+        return (own.version, Result.SAME) if own.is_release else None
+    again = repeat(seen, newest)
+    if again.machine_fault:
+        raise MachineError(again.machine_fault, "")
+    is_blind = needs_assertions(seen.failure) and not newest.toolchain.has_assertions()
+    return None if is_blind and again.result is Result.PASSES else (again.version, again.result)

@@ -1,0 +1,130 @@
+"""regression.mlir for a failure of the compiler: one pass into FileCheck, as IREE's tests are."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from triage import process
+from triage.execution.steps import execute
+from triage.failure.model import Failure
+from triage.folder.record import REGRESSION
+from triage.intake.commands.pipes import PIPELINE
+from triage.intake.commands.steps import FILECHECK
+from triage.kinds.sameness import same_bug
+from triage.kinds.table import kind_of
+from triage.model.case import ToolCase
+from triage.model.command import Command
+from triage.model.outcome import Passed
+from triage.pinpoint.reproducer import stored_pipeline, without_pipeline
+from triage.projects.flag_roles import files_read
+from triage.projects.iree.tools import COMPILE_TO, COMPILER
+from triage.runner import MODULE, Runner
+
+_LARGEST = 100_000
+_MOST_CHECKS = 4
+_FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
+_OP = re.compile(r"^\s*(?:%[^=\n]+ = )?([a-z]\w*\.[\w.]+)", re.MULTILINE)
+_SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^hal\.|^builtin\.")
+_PASS_OPTIONS = re.compile(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True)
+class RegressionTest:
+    """The file, and a sentence on what it was seen to do."""
+
+    path: Path
+    seen: str
+
+
+def regression_test(
+    runner: Runner,
+    case: ToolCase,
+    failure: Failure,
+    phase: str | None,
+    one_pass: Path | None,
+    newer: Sequence[Runner],
+) -> RegressionTest | None:
+    """The narrowest test that fails this way. The first of `newer` that passes gives its checks."""
+    if kind_of(failure).is_runaway:  # A test suite has its own limits, and we would wait for ours.
+        return None
+    forms = _forms(runner, case, phase, one_pass)
+    failing = (each for each in forms if same_bug(failure, execute(runner, each).failure))
+    if not (test := next(failing, None)):
+        return None
+    text, broken = test.program.read_text(encoding="latin-1"), runner.toolchain.version
+    label = next((f"@{name}" for name in _FUNCTION.findall(text)), "module")
+    for fixed in newer:
+        with process.scratch() as folder:
+            if fixed.compile(test.program, test.command, folder).failure:
+                continue
+            checks = _check_lines(label, text, (folder / MODULE).read_text(encoding="latin-1"))
+        checked = replace(_written(test, text, checks), checks=Command(FILECHECK))
+        if isinstance(execute(fixed, checked), Passed):
+            seen = f"{REGRESSION} fails on {broken}, and passes on {fixed.toolchain.version}."
+            return RegressionTest(checked.program, seen)
+    seen = (
+        f"{REGRESSION} fails on {broken}. No build with the fix was at hand, so it was never seen "
+        "to pass, and it checks only a label."
+    )
+    return RegressionTest(_written(test, text, [f"// CHECK-LABEL: {label}"]).program, seen)
+
+
+def _forms(
+    runner: Runner, case: ToolCase, phase: str | None, one_pass: Path | None
+) -> Iterator[ToolCase]:
+    """The guilty pass alone, first without the options that a reproducer spells out."""
+    commands: list[tuple[Path, Command]] = []
+    if one_pass and (pipeline := stored_pipeline(one_pass)):
+        tool = runner.toolchain.printer_for(case.command.tool)
+        pipelines = dict.fromkeys([_PASS_OPTIONS.sub("", pipeline), pipeline])
+        commands += [(one_pass, Command(tool, (f"{PIPELINE}={each}",))) for each in pipelines]
+    stop = [f"{COMPILE_TO}={phase or 'vm'}"] if case.command.tool == COMPILER else []
+    commands.append((case.program, case.command.setting(*stop)))
+    for program, command in commands:
+        if program.stat().st_size <= _LARGEST and not files_read(command):
+            text = without_pipeline(program.read_text(encoding="latin-1"))
+            yield _saved(with_telling_name(text), command)
+
+
+def with_telling_name(text: str) -> str:
+    """The IR with its first function named after its last op and that op's element type."""
+    ops = [found for found in _OP.finditer(text) if not _SUPPORT.search(found[1])]
+    if not ops or not (function := _FUNCTION.search(text)):
+        return text
+    line = text[ops[-1].start(1) :].partition("\n")[0]
+    quoted = re.match(r'[\w.]+ "([\w.]+)"', line)  # As in torch.operator "onnx.Resize".
+    element = re.findall(r"(?<=[x<, ])(?:[su]?i|b?f)\d+\w*", line)[-1:]
+    name = "_".join([(quoted or ops[-1])[1].rpartition(".")[2].lower(), *element])
+    is_taken = re.search(rf"@{re.escape(name)}(?![\w$.-])", text)
+    return text if is_taken else re.sub(rf"@{re.escape(function[1])}(?![\w$.-])", f"@{name}", text)
+
+
+def _check_lines(label: str, given: str, output: str) -> list[str]:
+    """The label, then the first few ops below it: those that the pass made, if it made any."""
+    label = label if label in output else "module"
+    ops = _OP.findall(output.partition(label)[2].partition("\n")[2])
+    telling = [name for name in ops if not _SUPPORT.search(name)]
+    made = [name for name in telling if name not in given] or telling or ops
+    names = islice(dict.fromkeys(made), _MOST_CHECKS)
+    return [f"// CHECK-LABEL: {label}", *(f"//       CHECK:   {name}" for name in names)]
+
+
+def _written(test: ToolCase, text: str, checks: Sequence[str]) -> ToolCase:
+    command = run_line(test.command)
+    lines = [f"// RUN: {command} %s | {FILECHECK} %s", "", text.rstrip(), *checks, ""]
+    return _saved("\n".join(lines), test.command)
+
+
+def run_line(command: Command) -> str:
+    """The command as a RUN line has it, with quotes around values only."""
+    pairs = (flag.partition("=") for flag in command.flags)
+    flags = (f"{name}{mark}{value and shlex.quote(value)}" for name, mark, value in pairs)
+    return " ".join([command.tool, *flags]).replace("%", "%%").replace("\n", " ")
+
+
+def _saved(text: str, command: Command) -> ToolCase:
+    (path := process.lasting_scratch() / REGRESSION).write_text(text, encoding="latin-1")
+    return ToolCase(path, command)
