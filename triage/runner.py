@@ -48,6 +48,8 @@ class Runner:
     deadline: float | None = None
     cancel: threading.Event | None = None
     stuck: Stuck | None = None
+    python: Path | None = None
+    """The interpreter that has the frameworks, if it is not our own."""
     printing_flags: tuple[str, ...] = ()
     """What else it takes to print the program."""
 

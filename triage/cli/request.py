@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
@@ -20,15 +21,23 @@ if TYPE_CHECKING:
 
 # So that a command with no `--` before it reaches `_source`, which says what is missing.
 SETTINGS = {"ignore_unknown_options": True}
+_NAME_ONE = "Name one report, file or case folder, or put one command after `--`."
 
 
 @dataclass(frozen=True)
 class Request:
     """What a verb that takes a SOURCE was asked."""
 
-    source: str | list[str]
+    sources: list[str | list[str]]
     options: "Options"
     as_json: bool
+
+    @property
+    def source(self) -> str | list[str]:
+        """The one SOURCE of a verb that takes no more."""
+        if len(self.sources) > 1:
+            raise TriageError("More than one SOURCE is given.", _NAME_ONE)
+        return self.sources[0]
 
     @contextmanager
     def working(self) -> Iterator["Options"]:
@@ -58,7 +67,12 @@ def _request(
     as_json: options.AsJson = False,
     toolchain: options.ToolchainName = None,
     run: Annotated[
-        str | None, Option(metavar="COMMAND", help="The iree-run-module step, quoted.")
+        list[str] | None,
+        Option(metavar="COMMAND", help="The run step, quoted. Repeat it for calls in order."),
+    ] = None,
+    runner: Annotated[
+        str | None,
+        Option(metavar="COMMAND", help="What goes before each run step, such as qemu-aarch64."),
     ] = None,
     against: Annotated[
         str | None,
@@ -90,13 +104,22 @@ def _request(
     max_downloads: Annotated[
         int, Option(min=0, help="The most releases to fetch in looking for a report's failure.")
     ] = 4,
+    checkout: Annotated[
+        Path | None,
+        Option(
+            metavar="GIT_DIR",
+            help="A clone of IREE, where blame, bisect and reduce look up the source and the "
+            "suspect commits.",
+        ),
+    ] = None,
 ) -> Request:
     words = _source(source or [])
     from triage.options import Options
 
     chosen = Options(
         toolchain=toolchain,
-        run=run,
+        run=tuple(run) if run else None,
+        run_prefix=runner,
         against=against,
         timeout=timeout,
         memory=int(memory * 2**30) if memory else None,
@@ -108,11 +131,12 @@ def _request(
         offline=offline,
         find_links=tuple(find_links or ()),
         max_downloads=max_downloads,
+        checkout=checkout,
     )
     return Request(words, replace(chosen, jobs=jobs) if jobs else chosen, as_json)
 
 
-def _source(words: list[str]) -> str | list[str]:
+def _source(words: list[str]) -> list[str | list[str]]:
     command = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else None
     ours = words[: len(words) - len(command)] if command else words
     is_tool = bool(ours) and re.search(r"(?:iree-|-opt|-translate)[^./]*$", ours[0])
@@ -120,12 +144,11 @@ def _source(words: list[str]) -> str | list[str]:
         raise TriageError("The command must follow `--`.", f"Write: -- {ours[0]} ...")
     if unknown := [word for word in ours if word.startswith("-") and word != "-"]:
         raise TriageError(f"There is no option {unknown[0]}.", "See --help for the options.")
-    if len(ours) + bool(command) != 1:
+    if bool(ours) == bool(command):
         raise TriageError(
-            "More than one SOURCE is given." if ours else "No SOURCE is given.",
-            "Name one report, file or case folder, or put one command after `--`.",
+            "More than one SOURCE is given." if ours else "No SOURCE is given.", _NAME_ONE
         )
-    return command or ours[0]
+    return [command] if command else list(ours)
 
 
 def taking_a_source(verb: Callable[..., None]) -> Callable[..., None]:

@@ -1,5 +1,6 @@
 """Failures and runs as the verbs print them."""
 
+import itertools
 import textwrap
 from collections.abc import Sequence
 
@@ -12,7 +13,6 @@ from triage.model.case import Case
 from triage.model.outcome import Passed
 from triage.privacy import without_folders
 from triage.projects.iree.calls import command_of
-from triage.projects.iree.tools import RUNTIME
 from triage.report.json_forms import failure_json
 from triage.reproduction.attempts import Attempt, Result
 
@@ -41,7 +41,10 @@ def outcome_words(run: Attempt) -> str:
 
 def run_words(case: Case) -> list[str] | None:
     """The run step without its module, if the case has one."""
-    return [RUNTIME, *command_of(case.call).flags] if case.call else None
+    if not case.call:
+        return None
+    step = command_of(case.call)
+    return [*case.call.launcher.prefix, step.tool, *step.flags]
 
 
 def run_json(run: Attempt) -> dict[str, object]:
@@ -80,6 +83,25 @@ def say_blame(blame: Blame) -> None:
     for label, value in rows.items():
         if value:
             say(f"  {label:<10} {value}")
+    say_source(blame)
+
+
+def say_source(blame: Blame) -> None:
+    """Prints what `--checkout` found: the place in the source, and the suspect commits."""
+    if place := blame.source:
+        line = f":{place.line}" if place.line else ""
+        function = f", in {place.function}" if place.function else ""
+        say(f"  {'source':<10} {place.file}{line}{function}")
+        if place.url:
+            say(f"  {'':<10} {place.url}", "dim")
+    for note in blame.source_notes:
+        say(f"  {note}")
+    edges = itertools.groupby(blame.suspects, lambda each: (each.change, each.between))
+    for (change, (older, newer)), suspects in edges:
+        verb = "fixed" if change == "fix" else "broken"
+        say(f"  Commits that may have {verb} it between {older} and {newer}, the likeliest first:")
+        for suspect in suspects:
+            say(f"    {suspect.commit[:10]}  {suspect.subject}")
     for what, costs in (("pass", blame.costly_passes), ("dispatch", blame.costly_dispatches)):
         if costs:
             say(f"\n  {'CPU time':>10} {'memory':>10}  {what}")

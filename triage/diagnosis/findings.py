@@ -30,7 +30,7 @@ _HANG_SECONDS = 5
 def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str, Path]]:
     """The fuller record, and the files that go with it, by name."""
     record, runner, outcome = reduced.record, reduced.problem.runner, reduced.outcome
-    if not isinstance(outcome, Failed):
+    if not isinstance(outcome, Failed) or record.case.checks:
         return record, {}
     if isinstance(record.case, ScriptCase):
         notes = findings_on(runner, record.case, outcome.failure, options)
@@ -63,5 +63,6 @@ def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str,
         raise MachineError(fault, "")
     targets = {name: run.result.value for name, run in runs.items()}
     notes = (*record.notes, *cautions(seen))
+    blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import TriageError
 from triage.files import STDIN, decode, opened
+from triage.intake.build_log import find_failed_step
 from triage.intake.commands.typed import read_run
 from triage.intake.fetch.bundle import read_bundle
 from triage.intake.lit import read_test
@@ -18,10 +20,16 @@ from triage.model.case import Script
 from triage.projects.arguments import IR_SUFFIXES
 
 LARGEST_REPORT = 50 << 20
+# What a tracker's page puts above a post.
+_OF_A_THREAD = re.compile(r"^(?:\S+ )?(?:opened (?:this issue|on)|commented) ", re.MULTILINE)
 
 
 def read_source(
-    name: str, *, allow_exec: bool = False, offline: bool = False, run: str | None = None
+    name: str,
+    *,
+    allow_exec: bool = False,
+    offline: bool = False,
+    run: str | Sequence[str] | None = None,
 ) -> Source:
     """Reads a report, a lit test or a script into cases.
 
@@ -38,7 +46,13 @@ def read_source(
         source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
     folder = None if name == STDIN else path.absolute().parent
-    source = read_bundle(_text_of(name), folder, run_step, allow_exec=allow_exec, offline=offline)
+    own = find_failed_step(text := _text_of(name))
+    if own and allow_exec:
+        return replace(own.as_source(run_step), origin=name)
+    source = read_bundle(text, folder, run_step, allow_exec=allow_exec, offline=offline)
+    source = replace(source, is_filed=_OF_A_THREAD.search(text) is not None)
+    if own and not source.cases:
+        source = replace(source, missing=own.how_to_consent)
     if name == STDIN:
         return replace(source, name="report", origin="stdin")
     return replace(source, name=path.stem, origin=name)
@@ -56,7 +70,7 @@ def _read_issue(url: str, run: Call | None, *, allow_exec: bool, offline: bool) 
     issue = read_issue(url, Web.from_environment(), LARGEST_REPORT)
     text = "\n\n".join(map(with_fences_closed, issue.posts))
     source = read_bundle(text, None, run, issue.opened, allow_exec=allow_exec, offline=False)
-    return replace(source, name=issue.name, origin=url)
+    return replace(source, name=issue.name, origin=url, is_filed=True)
 
 
 def _text_of(name: str) -> str:

@@ -10,14 +10,14 @@ from typing import Any
 from triage.failure.model import Stage
 from triage.folder.record import FILES, Record
 from triage.host.table import HOST
-from triage.model.call import Build, Call
+from triage.model.call import Build, Call, Finite
 from triage.model.case import Case, ScriptCase, ToolCase
 from triage.model.command import Command
 from triage.projects.case_paths import commands_of, with_commands
 from triage.projects.flag_roles import Mention, Role, rewritten
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import run_step
-from triage.projects.iree.tools import RUNTIME, makes_module
+from triage.projects.iree.tools import makes_module
 from triage.projects.table import project_importing
 from triage.report.templating import shell
 from triage.runner import MODULE
@@ -46,6 +46,8 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
         )
     if case.call:
         commands.append(_run_words(case.command, case.call, output))
+    elif case.checks:
+        commands.append([case.checks.tool, program, "--input-file", output, *case.checks.flags])
     limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
     limiting += HOST.limiting_memory(record.limits.memory) if record.limits.memory else []
     if seconds := record.limits.cpu_seconds:
@@ -70,20 +72,27 @@ def for_shell(record: Record) -> list[str]:
     """The lines to run in the case folder, with `$out` set to a scratch folder."""
     case, name = record.case, record.case.program.name
     if record.test:
-        return [f"! ./{shell([str(record.test), name])}"]
+        tested = case.model.name if isinstance(case, ToolCase) and case.model else name
+        return [f"! ./{shell([str(record.test), tested])}"]
     if isinstance(case, ScriptCase):  # In a copy, since it may write where it runs.
         is_moved = any(path != case.program.parent / inner for inner, path in case.files)
         copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved else 'cp -RL . "$out"'
         return [copying, f'(cd "$out" && {shell(steps(record, name, "")[0])})']
     output = f"{_OUTPUT}/{output_name(case.command)}"
     lines = list(map(shell, steps(record, name, output)))
-    if case.call and record.expects_nan is not None:  # Before 3.12 a NaN matches any number.
+    # Before 3.12 a NaN matches any number.
+    if case.call and (_must_be_finite(case) or record.expects_nan is not None):
         printing = [
             *_run_words(case.command, replace(case.call, expect=None), output),
             _ALL_ELEMENTS,
         ]
-        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | grep -i '[=[ -]nan'")
+        grep = "grep -iE '[=[ -](nan|inf)'" if _must_be_finite(case) else "grep -i '[=[ -]nan'"
+        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | {grep}")
     return [line.replace(_OUTPUT, '"$out"') for line in lines]
+
+
+def _must_be_finite(case: Case) -> bool:
+    return case.call is not None and isinstance(case.call.reference, Finite)
 
 
 def fits_lit(record: Record) -> bool:
@@ -95,6 +104,7 @@ def fits_lit(record: Record) -> bool:
         and isinstance(record.case, ToolCase)
         and not record.test
         and record.expects_nan is None
+        and not _must_be_finite(record.case)
     )
 
 
@@ -126,4 +136,5 @@ def with_each_path(case: Case, change: Callable[[Path], str]) -> Any:
 
 
 def _run_words(compiled_with: Command, call: Call, module: str) -> list[str]:
-    return [RUNTIME, *run_step(compiled_with, call, module).flags]
+    step = run_step(compiled_with, call, module)
+    return [*call.launcher.prefix, step.tool, *step.flags]
