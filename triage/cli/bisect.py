@@ -1,6 +1,11 @@
 """`iree-triage bisect`"""
 
+import hashlib
+import itertools
+import shlex
+import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -10,10 +15,12 @@ from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.errors import TriageError
 
 if TYPE_CHECKING:
+    from triage.diagnosis.bisection import Bisection
     from triage.projects.iree.releases import Release
-    from triage.workflows.bisect import Bisection
 
 _SKIP, _ABORT = 125, 255
+_BUILD = "git submodule update --init && cmake --build build"
+_NOT_FOR_ONE_BUILD = ("--toolchain", "--checkout")
 
 
 def register(app: typer.Typer) -> None:
@@ -79,12 +86,15 @@ def _as_json(found: "Bisection") -> dict[str, object]:
         "fixed_in": _commits(found.last_bad, found.first_fixed),
         "runs": list(map(run_json, found.runs)),
         "notes": found.notes,
+        "source": found.blame and found.blame.source,
+        "suspects": found.blame.suspects if found.blame else (),
+        "source_notes": found.blame.source_notes if found.blame else (),
     }
 
 
 def _say(found: "Bisection") -> None:
     from triage.cli.output import say
-    from triage.cli.showing import say_run
+    from triage.cli.showing import say_run, say_source
 
     said: set[str] = set()
     for run in found.runs:
@@ -110,15 +120,54 @@ def _say(found: "Bisection") -> None:
             what = "Broken" if kind == "break" else "Fixed"
             say(f"{what} in {newer.version}, after {older.version}.", "bold")
         if commits := _commits(older, newer):
-            _say_how_to_go_on(kind, *commits.split(".."))
+            _say_how_to_go_on(kind, commits, _arguments_again(found))
     if not found.first_fixed:
         say("No newer release was seen to pass.")
+    if found.blame:
+        say()
+        say_source(found.blame)
 
 
-def _say_how_to_go_on(kind: str, older: str, newer: str) -> None:
+def _say_how_to_go_on(kind: str, commits: str, arguments: list[str]) -> None:
     from triage.cli.output import say
+    from triage.projects.iree.checkout import URL
+    from triage.report.templating import shell
 
-    judge = f"iree-triage bisect --git {kind} --toolchain build SOURCE"
-    say(f"  The commits: https://github.com/iree-org/iree/compare/{older}...{newer}")
-    say(f"  In a source tree: git bisect start {newer} {older}")
-    say(f"    git bisect run sh -c 'cmake --build build || exit {_SKIP}; {judge}'")
+    older, newer = commits.split("..")
+    # It goes back to this folder, where the paths among the arguments mean what they did.
+    judge = f'iree-triage bisect --git {kind} --toolchain "$OLDPWD/build" "$@"'
+    script = f'{_BUILD} || exit {_SKIP}; cd "$0" || exit {_ABORT}; {judge}'
+    say(f"  The commits: {URL}/compare/{older}...{newer}")
+    say("  In a source tree that is configured in build/:")
+    say(f"    git bisect start {newer} {older}")
+    say(f"    {shell(['git', 'bisect', 'run', 'sh', '-c', script, str(Path.cwd()), *arguments])}")
+
+
+def _arguments_again(found: "Bisection") -> list[str]:
+    """This command's arguments for judging one build. What came from stdin is saved for that."""
+    given = sys.argv[sys.argv.index("bisect") + 1 :]
+    ours = list(itertools.takewhile(lambda word: word != "--", given))
+    kept = [
+        word
+        for before, word in itertools.pairwise(["", *ours])
+        if before not in _NOT_FOR_ONE_BUILD and word.partition("=")[0] not in _NOT_FOR_ONE_BUILD
+    ]
+    command, seen = given[len(ours) :], found.failing
+    is_named = seen and seen.original.program.name in (Path(word).name for word in command)
+    if not seen or ("-" not in kept and (is_named or not command)):
+        return [*kept, *command]
+    from triage.cli.showing import run_words
+
+    run = run_words(seen.case) if "--run" not in kept else None
+    command = seen.original.argv(str(_saved(seen.original.program)), "out.vmfb")
+    running = ["--run", shlex.join(run)] if run else []
+    return [*(word for word in kept if word != "-"), *running, "--", *command]
+
+
+def _saved(program: Path) -> Path:
+    from triage.files import cache_folder, write_atomically
+
+    content = program.read_bytes()
+    path = cache_folder("bisections") / hashlib.sha256(content).hexdigest()[:16] / program.name
+    write_atomically(path, content)
+    return path

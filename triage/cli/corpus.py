@@ -52,14 +52,14 @@ def add(
     ] = None,
     scheduler: _Scheduler = None,
 ) -> None:
-    """Reproduce and reduce a source, or each one in a folder, and keep one case for each bug."""
+    """Reproduce and reduce sources, or those in folders, and keep one case for each bug."""
     from triage.cli import corpus_tables, output
     from triage.workflows.corpus import add as workflow
 
-    folder = _chosen(corpus, shipped=False)
+    folder, (first, *others) = _chosen(corpus, shipped=False), request.sources
     with request.working() as options:
         done = workflow.add(
-            request.source, folder, options, name=name, flags=flags, scheduler=scheduler
+            first, folder, options, others=others, name=name, flags=flags, scheduler=scheduler
         )
     if request.as_json:
         added = [*map(corpus_tables.addition_json, done)]

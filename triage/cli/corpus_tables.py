@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from triage.cli.output import inert, out, say
+from triage.cli.tables import say_table
 from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus
 from triage.corpus.history import Status
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from triage.corpus.results import Cell, Sweep
     from triage.workflows.corpus.add import Addition
 
-_LONGEST_TITLE = 100
 _MOST_NAMED = 3
 _STYLES = {
     Status.STILL_FAILING: "red",
@@ -41,6 +41,7 @@ def addition_json(addition: "Addition") -> dict[str, object]:
 
 
 def say_additions(additions: Sequence["Addition"], corpus: Path) -> None:
+    """Prints what became of each source and, of several, a table."""
     for addition in additions:
         origin, filed = _line(addition.origin), addition.filed
         if not filed:
@@ -52,6 +53,9 @@ def say_additions(additions: Sequence["Addition"], corpus: Path) -> None:
         say(f"  {_line(title_of(filed.entry))}")
         if filed.related:
             say(f"  possibly related: {_some(filed.related)}")
+    if len(additions) > 1:
+        say()
+        say_table([("source", "outcome", "case", "failure"), *map(_addition_row, additions)])
     filings = [addition.filed for addition in additions if addition.filed]
     new, left = sum(filed.is_new for filed in filings), len(additions) - len(filings)
     say(f"\n{corpus}: {new} new, {len(filings) - new} known already, {left} not added.")
@@ -62,14 +66,11 @@ def say_corpus(corpus: Corpus) -> None:
     rows = [("case", "state", "target", "ops", "origins", "failure")]
     for entry in corpus.entries:
         sizes = (str(entry.record.ops_after or "-"), str(len(entry.record.origins)))
-        title = _line(title_of(entry))[:_LONGEST_TITLE]
-        rows.append((_line(entry.name), state_of(entry), entry.target or "-", *sizes, title))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        rows.append((entry.name, state_of(entry), entry.target or "-", *sizes, title_of(entry)))
+    say_table(rows)
     if any(near.values()):
         groups = dict.fromkeys(tuple(sorted([name, *near[name]])) for name in near if near[name])
-        lines += ["", "Possibly related:", *(f"  {_line(', '.join(group))}" for group in groups)]
-    print(inert("\n".join(lines)))  # rich would take longer than all the rest.
+        print("\nPossibly related:", *(f"  {_line(', '.join(g))}" for g in groups), sep="\n")
     _say_damage(corpus)
     say(f"\n{len(corpus.entries)} in {corpus.folder}.")
 
@@ -103,6 +104,12 @@ def say_sweep(done: "Sweep", *, updated: bool) -> None:
         say(f"{len(done.changes)} changed (*); {advice}.", "bold")
     elif not done.corpus.damaged and not done.unanswered:
         say("Nothing changed.", "bold")
+
+
+def _addition_row(addition: "Addition") -> tuple[str, ...]:
+    entry = addition.filed.entry if addition.filed else None
+    rest = (entry.name, title_of(entry)) if entry else ("-", str(addition.problem))
+    return addition.origin, _outcome(addition), *rest
 
 
 def _outcome(addition: "Addition") -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import shlex
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import typer
@@ -17,7 +18,7 @@ _MOST_CLAIMS_SHOWN = 8
 
 
 def register(app: typer.Typer) -> None:
-    example = "Example: iree-triage repro report.md"
+    example = "Examples: iree-triage repro report.md, or for several: iree-triage repro bugs/*.md"
     app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(repro))
 
 
@@ -27,6 +28,8 @@ def repro(request: Request) -> None:
     from triage.reproduction.verdicts import Verdict
     from triage.workflows.repro import Reproduction, reproduce
 
+    if len(request.sources) > 1:
+        raise typer.Exit(_repro_each(request))
     try:
         with request.working() as options:
             answer = reproduce(request.source, options)
@@ -40,6 +43,41 @@ def repro(request: Request) -> None:
     else:
         _say(answer)
     raise typer.Exit(_EXIT_CODES[answer.verdict])
+
+
+def _repro_each(request: Request) -> int:
+    """Answers for each source, ends with a table, and gives the highest of their exit codes."""
+    from triage.cli import output
+    from triage.cli.tables import say_table
+    from triage.workflows.repro import reproduce_each
+
+    answers = []
+    with request.working() as options:
+        for name, answer in zip(
+            request.sources, reproduce_each(request.sources, options), strict=True
+        ):
+            answers.append((str(name), answer))
+            if not request.as_json:
+                output.say(f"== {name}", "bold")
+                _say(answer)
+                output.say()
+    if request.as_json:
+        output.print_json({"sources": [{"source": name, **_as_json(a)} for name, a in answers]})
+    else:
+        heading = ("source", "verdict", "release", "today", "why")
+        say_table([heading, *((name, *_as_row(answer)) for name, answer in answers)])
+        counts = Counter(answer.verdict for _, answer in answers)
+        output.say(f"\n{', '.join(f'{count} {verdict}' for verdict, count in counts.items())}.")
+    return max(_EXIT_CODES[answer.verdict] for _, answer in answers)
+
+
+def _as_row(answer: "Reproduction") -> tuple[str, ...]:
+    from triage.kinds.wording import headline
+
+    run = answer.found or next(iter(answer.runs), None)
+    why = headline(answer.found.failure) if answer.found and answer.found.failure else answer.reason
+    today = answer.latest.result if answer.latest else "-"
+    return answer.verdict, run.version if run else "-", today, why
 
 
 def _as_json(answer: "Reproduction") -> dict[str, object]:

@@ -18,6 +18,7 @@ from triage.kinds.table import kind_of
 from triage.model.case import ScriptCase, ToolCase
 from triage.options import Options
 from triage.projects.iree import find, releases
+from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.tools import COMPILER
 from triage.projects.table import project_of, toolchain_for
 from triage.references.table import compared
@@ -84,6 +85,8 @@ class Search:
 
 def search(source: Source, options: Options) -> Search:
     """Runs the source's cases, and its script if need be, until its failure shows."""
+    if options.checkout:  # Before the long work that its answer would be added to.
+        Checkout(options.checkout).check()
     limits = (kind_of(claim).claimed_seconds for claim in source.claimed)
     options = replace(options, timeout=options.timeout or next(filter(None, limits), None))
     state = Search(with_stand_ins(source, options), options, source.claimed)

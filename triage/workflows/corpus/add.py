@@ -29,6 +29,7 @@ from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName
 from triage.reproduction.verdicts import failing
 from triage.workflows.reduce import reduce
+from triage.workflows.repro import prefixed
 
 _Outcomes = Iterator[tuple[int, file_bundle.Bundle | Exception]]
 
@@ -51,35 +52,45 @@ def add(
     corpus: Path,
     options: Options = DEFAULT_OPTIONS,
     *,
+    others: Sequence[SourceName] = (),
     name: str | None = None,
     flags: str | None = None,
     scheduler: str | None = None,
 ) -> list[Addition]:
-    """Files the source, or each one in a folder. An interrupted call resumes where it was.
+    """Files the source and any `others`. An interrupted call resumes where it was.
 
-    `flags` are for the models in a folder that have no command.
+    A folder stands for each source in it. `flags` are for the models that have no command.
     """
     _check_destination(corpus)
-    if not is_collection(source):
+    if not others and not is_collection(source):
         opened = open_one(source, options, flags, found=False)
         additions = _add_all([replace(opened, name=name or opened.name)], corpus, scheduler)
         if problem := additions[0].problem:
             raise problem
         return additions
-    folder = Path(source)  # type: ignore[arg-type]
+    if name and others:
+        raise TriageError("--name names one case.", "Give it with one SOURCE only.")
     readable, unreadable = [], []
-    for path in gather(folder, has_flags=flags is not None):
-        options.progress(f"reading {path}")
+    for member, found in [each for given in (source, *others) for each in _members(given, flags)]:
+        options.progress(f"reading {member}")
         try:
-            readable.append(open_one(path, options, flags, found=True))
+            readable.append(open_one(member, options, flags, found=found))
         except Exception as error:  # One bad source never stops the rest.
-            unreadable.append(Addition(f"{path.parent.name}/{path.name}", problem=_problem(error)))
-    if not readable and not unreadable:
+            origin = "/".join(Path(str(member)).parts[-2:]) if found else str(member)
+            unreadable.append(Addition(origin, problem=_problem(error)))
+    return _add_all(readable, corpus, scheduler) + unreadable
+
+
+def _members(source: SourceName, flags: str | None) -> list[tuple[SourceName, bool]]:
+    """The sources in a folder, else the source itself; each with whether we found it."""
+    if not is_collection(source):
+        return [(source, False)]
+    if not (paths := list(gather(Path(str(source)), has_flags=flags is not None))):
         raise TriageError(
-            f"{folder} holds no report, model or case folder.",
+            f"{source} holds no report, model or case folder.",
             "Reports end in .md, .txt or .log, and models in .mlir or .mlirbc.",
         )
-    return _add_all(readable, corpus, scheduler) + unreadable
+    return [(path, True) for path in paths]
 
 
 def _check_destination(corpus: Path) -> None:
@@ -102,9 +113,8 @@ def _add_all(sources: Sequence[Opened], corpus: Path, scheduler: str | None) -> 
 
 def _here(sources: Sequence[Opened]) -> _Outcomes:
     for index, opened in enumerate(sources):
-        tell = opened.options.progress
         prefix = f"{index + 1} of {len(sources)}, {opened.origin}: " if len(sources) > 1 else ""
-        options = replace(opened.options, progress=lambda text, p=prefix, t=tell: t(p + text))  # type: ignore[misc]
+        options = replace(opened.options, progress=prefixed(opened.options.progress, prefix))
         try:
             with _workbench(opened) as folder:
                 yield index, _as_case(replace(opened, options=options), folder)
