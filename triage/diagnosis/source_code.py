@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from reducers.mlir.cut import is_support
 from triage.diagnosis.bisection import Bisection, bisect_releases
 from triage.diagnosis.source_places import Places, find_places
 from triage.diagnosis.suspects import rank_commits
@@ -20,6 +19,7 @@ from triage.reproduction.attempts import Occurrence
 from triage.toolchain.model import Toolchain
 
 Change = Literal["fix", "break"]
+_MOST_READ = 1 << 20
 _COMMIT_IN_BANNER = re.compile(r"IREE compiler version \S+ @ ([0-9a-f]{7,40})")
 
 
@@ -46,11 +46,7 @@ def with_source(
     found = found or bisect_releases(seen, options, stops_at_a_fix=True)
     options.progress("looking for the suspect commits")
     module = seen.runner.outline(seen.case)
-    ops = (
-        {op.name for op in module.root.walk() if op.results and not is_support(op)}
-        if module
-        else ()
-    )
+    case = " ".join([*seen.case.command.flags, module.text[:_MOST_READ] if module else ""])
     suspects: list[Suspect] = []
     edges = list(_edges(found))
     for change, older, newer in edges:
@@ -60,9 +56,9 @@ def with_source(
         if not start or not end:
             lacking = between[bool(start)]
             notes.append(f"The checkout ends before {lacking}: `git fetch` brings its commits.")
-        if start and (places.own or places.upstream):
+        if start:
             span = (start, end or "HEAD")
-            ranked = rank_commits(checkout, span, places, ops, is_fix=change == "fix")
+            ranked = rank_commits(checkout, span, places, case, is_fix=change == "fix")
             suspects += (Suspect(each.hash, each.subject, change, between) for each in ranked)
     if not edges:
         notes.append("No release was seen to pass, so there are no suspect commits.")

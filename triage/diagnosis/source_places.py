@@ -14,7 +14,11 @@ from triage.model.blame import SourcePlace
 from triage.projects.iree.checkout import Checkout, Match
 
 _CODE = ("compiler/*.cpp", "compiler/*.cc", "compiler/*.h", "runtime/src/*.c")
+_TABLES = ("compiler/*Passes.td",)
 _MOST_FRAMES = 10
+_CLASS = r"(?:struct|class) {}\b[^{{;]*?\b{}Base<"
+_RECORD = r'def\s+{}\s*:[^"{{]*"{}"'
+_VERIFIER = "mlir::verify"
 _DRIVER = re.compile(r"performActions|iree(?:Opt|Compiler)\w+|.*::(?:runIreecMain|runPipeline)")
 _UPSTREAM = re.compile(r"llvm::|mlir::(?!iree_compiler)")
 _CLOSURE = re.compile(r"(?:::(?:lambda|operator\(\)))+$")
@@ -38,17 +42,16 @@ def find_places(checkout: Checkout, commit: str, failure: Failure, pass_name: st
     """`pass_name` is the flag or the class of the pass that failed, if that is known."""
     frames = [_CLOSURE.sub("", name) for name in telling_frames(failure) if is_named(name)]
     frames = [name for name in frames if not _DRIVER.match(name)][:_MOST_FRAMES]
-    flag, pass_class = _pass_record(checkout, commit, pass_name or failure.pass_name)
-    running = [f"{pass_class}::runOnOperation"] if pass_class else []
-    names = {part for name in (*frames, *running) for part in name.split("::")[-2:]}
+    flag, of_pass = _pass_place(checkout, commit, pass_name or failure.pass_name)
+    names = {part for name in frames for part in name.split("::")[-2:]}
     matches = checkout.grep(commit, filter(_is_searchable, names), _CODE)
-    of_pass = _definition(running[0], matches, None) if running else None
     defined = [_definition(name, matches, of_pass) for name in frames]
     inner = next((at for at, place in enumerate(defined) if place), len(frames))
     said = _message_place(checkout, commit, failure, of_pass) if not any(defined) else None
     places = {(p.file, p.function): p for p in reversed([*defined, said, of_pass]) if p}
     own = [p for p in (*defined, said, of_pass) if p and places[p.file, p.function] is p]
-    upstream = (name for name in frames[:inner] if "iree" not in name)
+    # The verifier only finds what the pass before it has broken.
+    upstream = [] if _VERIFIER in frames else [n for n in frames[:inner] if "iree" not in n]
     return Places(tuple(own), tuple(upstream), flag)
 
 
@@ -56,41 +59,64 @@ def _is_searchable(name: str) -> bool:
     return name.isidentifier() and name not in ("mlir", "llvm", "iree_compiler", "detail")
 
 
-def _pass_record(
+def _pass_place(
     checkout: Checkout, commit: str, name: str | None
-) -> tuple[str | None, str | None]:
-    """The flag and the class of the pass that goes by either name, from its TableGen record."""
+) -> tuple[str | None, SourcePlace | None]:
+    """The flag of the pass that has this flag or class, and where it is defined.
+
+    A pass has a TableGen record with its flag, and its class derives from that record's base.
+    """
     if not name:
         return None, None
-    stem = name.removesuffix("Pass")
-    for match in checkout.grep(commit, [f'"{name}"', f"def {stem}"], ["compiler/*Passes.td"]):
-        lines = checkout.lines(commit, match.file)[max(0, match.line - 4) : match.line + 3]
-        for record, flag in re.findall(r'def\s+(\w+)\s*:[^"{]*"([\w-]+)"', "\n".join(lines)):
-            if name == flag or stem == record.removesuffix("Pass"):
-                return flag, f"{record.removesuffix('Pass')}Pass"
-    return (None, name) if name.isidentifier() else (name, None)
+
+    def around(texts: list[str], paths: Sequence[str]) -> Iterator[tuple[Match, str]]:
+        for match in checkout.grep(commit, texts, paths)[:_MOST_FRAMES]:
+            lines = checkout.lines(commit, match.file)
+            yield match, "\n".join(lines[max(0, match.line - 4) : match.line + 3])
+
+    def first(pattern: str, texts: list[str], paths: Sequence[str]) -> tuple[Match, str] | None:
+        found = ((match, re.search(pattern, text)) for match, text in around(texts, paths))
+        return next(((match, each[1]) for match, each in found if each), None)
+
+    if name.isidentifier():
+        declared = first(_CLASS.format(name, r"(\w+)"), [f"struct {name}", f"class {name}"], _CODE)
+        base = declared[1] if declared else name
+        record = first(_RECORD.format(base, r"([\w-]+)"), [f"def {base}"], _TABLES)
+        flag, class_name = record[1] if record else None, name
+    else:
+        record = first(_RECORD.format(r"(\w+)", re.escape(name)), [f'"{name}"'], _TABLES)
+        base = record[1] if record else None
+        declared = first(_CLASS.format(r"(\w+)", base), [f"{base}Base<"], _CODE) if base else None
+        flag, class_name = name, declared[1] if declared else ""
+    if not declared:
+        return flag, None
+    return flag, SourcePlace(declared[0].file, f"{class_name}::runOnOperation", declared[0].line)
 
 
 def _definition(
     name: str, matches: Sequence[Match], near: SourcePlace | None
 ) -> SourcePlace | None:
     """Where a function is defined, or else the class that it is a method of."""
-    if _UPSTREAM.match(name) and not re.match(r"mlir::(?:torch|stablehlo)::\w+Pass", name):
+    if _UPSTREAM.match(name):
         return None
     *scopes, function = name.split("::")
     owner = scopes[-1] if scopes else ""
     called, of = re.escape(function), re.escape(owner)
-    patterns = [rf"^(?=\S)(?:[^=(/]*\W)?{of}::{called}\(", rf"^(?:struct|class) {of}\b[^;]*$"]
-    if _GENERATED.search(name):  # A model of an interface is a class of any name.
-        patterns = [rf"^ +(?:[\w:<>*&]+ )*{called}\((?!.*;$)"]
-    elif not scopes or "iree_compiler" in scopes:
-        patterns.append(rf"^(?=\S)(?:[^=(/]*[^\w:])?{called}\((?!.*;$)")
-    for pattern in patterns:
-        found = [match for match in matches if re.search(pattern, match.text)]
-        if found:
+    is_model = bool(_GENERATED.search(name))  # An interface's model is a class of any name.
+    start, method = r"^(?=\S)(?:[^=(/]*", f"{owner}::{function}"
+    ways = [(rf"{start}\W)?{of}::{called}\(", method), (rf"^(?:struct|class) {of}\b[^;]*$", method)]
+    if is_model:
+        ways = [(rf"^  (?:[\w:<>*&]+ )*{called}\((?!.*;$)", function)]
+        matches = [match for match in matches if not match.file.endswith(".h")]
+    elif not scopes:  # IREE's C++ is in a namespace, and has copies of some of MLIR's functions.
+        ways = []
+        matches = [m for m in matches if m.file.endswith(".c") or (near and m.file == near.file)]
+    if not is_model and (not scopes or "iree_compiler" in scopes):
+        ways.append((rf"{start}[^\w:])?{called}\((?!.*;$)", function))
+    for pattern, label in ways:
+        if found := [match for match in matches if re.search(pattern, match.text)]:
             best = max(found, key=lambda match: _closeness(match.file, scopes, near))
-            short = function if pattern.endswith(";$)") else f"{owner}::{function}"
-            return SourcePlace(best.file, short, best.line)
+            return SourcePlace(best.file, label, best.line)
     return None
 
 
