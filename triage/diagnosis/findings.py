@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
+from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import begun_across, worst_by_target
 from triage.errors import MachineError
 from triage.folder.record import LLVM_IR, ONE_PASS, Record
@@ -64,5 +65,6 @@ def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str,
     targets = {name: run.result.value for name, run in runs.items()}
     notes = (*record.notes, *cautions(seen))
     blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
+    blame = with_source(blame, seen, options)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}

@@ -9,6 +9,7 @@ from triage.diagnosis.locating import (
     with_origin,
     with_run_time_stack,
 )
+from triage.diagnosis.source_code import with_source
 from triage.model.blame import Blame
 from triage.model.outcome import Failed
 from triage.options import DEFAULT_OPTIONS, Options
@@ -46,6 +47,7 @@ def blame(
         options.progress("looking for the lines of the input")
         behind = found.lines or lines_that_survive_cuts(seen, options.jobs)
         found = replace(found, lines=tuple(behind[:_MOST_LINES]))
+        found = with_source(found, seen, options)
         op = op or origins.op_named_by(seen.failure)
     options.progress("looking for the pass that made the op")
     found = with_origin(found, run.runner, case, module, op)
