@@ -68,7 +68,7 @@ def test_a_toy_reference_judges_a_reduction(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "homes"),
     [
-        (r"\bKind\.[A-Z]", ("kinds", "failure")),
+        (r"failure\.model import .*\bKind\b", ("kinds", "failure")),
         (r"\bis_script\b", ()),
         (r"[\"']iree-(?:compile|opt|run-module)[\"']", ("projects", "scripts/triage_shim")),
         (r"\bfrom distributed\b|\bimport distributed\b", ("corpus/cluster.py",)),

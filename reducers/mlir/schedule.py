@@ -84,7 +84,7 @@ KEEPING_VALUES = (*_CLEANUP, window.WINDOW, signature.RESULTS, signature.UNUSED_
 """Whatever these leave computes what it did before, given the recorded data."""
 BULK: Schedule[Module] = Schedule(
     tiers=[
-        [symbols.SYMBOLS, erase.UNUSED, settings.ATTRIBUTES],
+        [symbols.SYMBOLS, symbols.CALLERS, erase.UNUSED, settings.ATTRIBUTES],
         [executables.EXECUTABLES, *CUTS],
         [entries.ENTRIES, *REWIRING],
     ]

@@ -53,7 +53,7 @@ def test_a_check_that_fails_is_named_and_reduced(tmp_path, standalone):
     ("check", "verdict"),
     [
         ("check.expect_almost_eq_const(%x, dense<0.5> : T, atol 0.6) : T", "not-reproduced"),
-        ("check.expect_almost_eq_const(%x, dense<0.5> : T, rtol 0.6) : T", "reproduced"),
+        ("check.expect_almost_eq_const(%x, dense<0.5> : T, atol 0.1) : T", "reproduced"),
         ("check.expect_eq_const(%x, dense<-0.0> : T) : T", "reproduced"),
         ("check.expect_eq(%x, %x) : T", "not-reproduced"),
         ("check.expect_false(%yes) : i1", "reproduced"),
@@ -104,9 +104,8 @@ def dying(tmp_path):
     """Makes a script of this name, which dies when it is given a module."""
 
     def make(name):
-        (path := tmp_path / name).write_text(
-            '#!/bin/sh\ncase "$*" in *--module*) kill -BUS $$; esac'
-        )
+        path = tmp_path / name
+        path.write_text('#!/bin/sh\ncase "$*" in *--module*) kill -BUS $$; esac')
         path.chmod(0o755)
         return path
 
@@ -164,7 +163,7 @@ def test_missing_parameters_are_seeded_and_prove_no_pass(tmp_path):
 @pytest.mark.parametrize(
     "log",
     [
-        "[3/9] Generating\nFAILED: m.vmfb\ncd {src} && {tools}/iree-compile {flag} m.mlir -o m.vmfb",
+        "[3/9] Making\nFAILED: m.vmfb\ncd {src} && {tools}/iree-compile {flag} m.mlir -o m.vmfb",
         "*** TEST 'IREE :: m.mlir' FAILED ***\nRUN: at line 1: iree-compile {flag} {src}/m.mlir",
     ],
     ids=["ninja", "ctest"],

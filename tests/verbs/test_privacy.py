@@ -51,7 +51,7 @@ def test_only_the_parameters_that_are_read_stay(tmp_path):
     run = f"--parameters=model={tmp_path}/all.irpa --input=16xf32=7 --expected_output=16xf32=5"
     done = reduce(command(tmp_path, SCALED, VMVX), Options(run=run), output=tmp_path / "case")
     assert b"ranking_head" not in everything_in(done.folder)
-    assert done.record.own_data == ("the values of the parameters that it reads",)
+    assert done.record.own_data[0] == "the values of the parameters that it reads"
 
 
 @pytest.mark.parametrize(

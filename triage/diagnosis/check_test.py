@@ -44,7 +44,7 @@ def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest
     if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
         return None
     header = f"// RUN: {run_line(case.command)} %s | \\\n// RUN:   {run_line(step)}"
-    path.write_text(f"{header}\n\n{with_telling_name(text)}", encoding="latin-1")
+    path.write_text(f"{header}\n\n{with_telling_name(text, case.program)}", encoding="latin-1")
     if not same_bug(failed.failure, execute(runner, ToolCase(path, case.command, call)).failure):
         return None
     seen = f"{REGRESSION} fails on {runner.toolchain.version}"

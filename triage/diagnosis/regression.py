@@ -86,15 +86,17 @@ def _forms(
     for program, command in commands:
         if program.stat().st_size <= _LARGEST and not files_read(command):
             text = without_pipeline(program.read_text(encoding="latin-1"))
-            yield _saved(with_telling_name(text), command)
+            yield _saved(with_telling_name(text, case.program), command)
 
 
-def with_telling_name(text: str) -> str:
-    """The IR with its first function named after its last op and that op's element type."""
-    ops = [found for found in _OP.finditer(text) if not _SUPPORT.search(found[1])]
+def with_telling_name(text: str, program: Path) -> str:
+    """The IR with its first function named after the last op of `program`, and its element type."""
+    with program.open(encoding="latin-1") as file:
+        source = file.read(_LARGEST)
+    ops = [found for found in _OP.finditer(source) if not _SUPPORT.search(found[1])]
     if not ops or not (function := _FUNCTION.search(text)):
         return text
-    line = text[ops[-1].start(1) :].partition("\n")[0]
+    line = source[ops[-1].start(1) :].partition("\n")[0]
     quoted = re.match(r'[\w.]+ "([\w.]+)"', line)  # As in torch.operator "onnx.Resize".
     element = re.findall(r"(?<=[x<, ])(?:[su]?i|b?f)\d+\w*", line)[-1:]
     name = "_".join([(quoted or ops[-1])[1].rpartition(".")[2].lower(), *element])

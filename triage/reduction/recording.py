@@ -49,6 +49,7 @@ def _recordable(function: Op) -> list[Value]:
     block, found, elements = function.blocks[0], [], 0
     # As an argument, the identity of a reduction must keep its value.
     scalars = [op for op in block.ops if op.get("value") and not op.operands and _is_rank_0(op)]
+    scalars += [op for op in block.ops if "unfoldable" in op.name and op not in scalars]
     for value in (value for op in (*scalars, *working_ops(block)) for value in op.results):
         shape = shaped(value.type)
         if shape and ValueType.of(value.type) and elements + shape.elements <= _MOST_ELEMENTS:

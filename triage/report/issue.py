@@ -66,7 +66,7 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
         evidence=_evidence(record.failure) if record.failure else "",
         ir=ir,
         language="mlir" if isinstance(case, ToolCase) else "python",
-        shown={each: public(text) if "/" in each else text for each, text in shown.items()},
+        shown=shown,
         attached=attached,
         archive=archive and archive.name,
         is_too_large=archive and archive.stat().st_size > LARGEST_ATTACHMENT,
