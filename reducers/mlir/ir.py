@@ -111,10 +111,12 @@ class Op:
 
     def walk(self) -> Iterator["Op"]:
         """Itself and all ops within it, in the order of the text."""
-        yield self
-        if self.regions:
-            for op in self.children():
-                yield from op.walk()
+        waiting = [self]  # Nested generators would pass each op up through every level.
+        while waiting:
+            yield (op := waiting.pop())
+            for region in reversed(op.regions):
+                for block in reversed(region):
+                    waiting += reversed(block.ops)
 
     def defined(self) -> Iterator[Value]:
         """Every value that it, or anything within it, defines."""

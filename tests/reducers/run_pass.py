@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reducers.engine import Engine
 from reducers.mlir import parser
-from reducers.mlir.schedule import schedule
+from reducers.mlir.schedule import BULK, schedule
 from reducers.model import Answer, Schedule
 from triage.projects.iree.find import installed
 
@@ -26,7 +26,8 @@ def iree_opt(text, *flags):
 
 def all_passes():
     whole = schedule(lambda _module, op: op.get("suspect") is not None)
-    return {each.name: each for tier in (whole.opening, *whole.tiers) for each in tier}
+    tiers = (whole.opening, *whole.tiers, *BULK.tiers)
+    return {each.name: each for tier in tiers for each in tier}
 
 
 def main(path, pattern):

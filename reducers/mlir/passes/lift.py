@@ -9,6 +9,8 @@ from reducers.mlir.module import Module
 from reducers.model import Pass
 from reducers.search import first_that_works
 
+_LONG_CHAIN = 16
+
 
 def _blocks(module: Module) -> list[tuple[Op, Block]]:
     whole = [entry.blocks[0] for entry in straight_entry_points(module)]
@@ -19,7 +21,12 @@ def _blocks(module: Module) -> list[tuple[Op, Block]]:
         if block not in whole and owner.dialect != "linalg" and working_ops(block)
         if not owner.is_terminator
     ]
-    return sorted(found, key=lambda site: -sum(1 for op in site[1].ops for _ in op.walk()))
+    sizes = {block: sum(1 for op in block.ops for _ in op.walk()) for _, block in found}
+    found.sort(key=lambda site: -sizes[site[1]])
+    # In a long chain of regions, the middle one takes half of it off in one call.
+    if len(found) > _LONG_CHAIN and 4 * sizes[found[len(found) // 2][1]] > sizes[found[0][1]]:
+        found.insert(0, found.pop(len(found) // 2))
+    return found
 
 
 def _lift(module: Module, sites: Sequence[tuple[Op, Block]]) -> Module:

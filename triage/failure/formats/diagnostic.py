@@ -59,7 +59,9 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
 def _parse(line: str) -> _Line | None:
     if not (found := _SEVERITY.search(line := line.lstrip())):
         return None
-    if "`" in line[: found.start()]:  # Quoted in a sentence; if left open, it was cut short.
+    is_path = line.startswith("/") and _FILE_PLACE.fullmatch(line[: found.start()])
+    # Quoted in a sentence; if left open, it was cut short.
+    if "`" in line[: found.start()] and not is_path:
         quoted, closed, _ = line[line.rindex("`", 0, found.start()) + 1 :].partition("`")
         return _parse(quoted) if closed else None
     place, message = line[: found.start()], line[found.end() :].strip()
