@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import os
 import shlex
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.history.fixes import INPUT, iree_triage, passes, read_fixes
+from benchmarks.history.fixes import INPUT, iree_triage, passes, read_fixes, tools
 
 HALVES = ("tuning", "held-out")
 
@@ -18,6 +20,7 @@ def measure(fix, checkout, folder):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     (folder / INPUT).write_text(program := fix.program(checkout))
+    tools(fix.after)  # Once it is in the cache, a reduction may ask it.
     flags = ["--toolchain", fix.before, "-j", "1", "-o", "case"]
     answer = iree_triage("reduce", *flags, "--", *shlex.split(fix.command), cwd=folder)
     (folder / "answer.json").write_text(json.dumps(answer))
@@ -31,19 +34,35 @@ def measure(fix, checkout, folder):
         "Bytes after": len(reduced),
         "Calls": answer["oracle_calls"],
         "Passes once fixed": passes(fix.after, fix.command, reduced),
+        "Its test fails, then passes": is_regression_test(fix, folder / "case/regression.mlir"),
     }
+
+
+def is_regression_test(fix, path):
+    """Whether the file's own RUN line fails on the release before, and passes on the one after."""
+    if not path.exists():
+        return False
+    line = path.read_text().partition("\n")[0].removeprefix("// RUN: ")
+    script = line.replace("FileCheck", "filecheck").replace("%s", shlex.quote(str(path)))
+
+    def holds(version):
+        environment = {"PATH": f"{tools(version)}:{os.environ['PATH']}"}
+        argv = ["bash", "-o", "pipefail", "-c", f"ulimit -c 0; {script}"]
+        return subprocess.run(argv, env=environment, capture_output=True).returncode == 0
+
+    return not holds(fix.before) and holds(fix.after)
 
 
 def table(results):
     rows = {name: row for name, row in results.items() if row}
     columns = list(next(iter(rows.values())))
-    *counts, last = columns
+    counts, answers = columns[:-2], columns[-2:]
     medians = [statistics.median(row[key] or 0 for row in rows.values()) for key in counts]
     lines = [
         ["Fix", *columns],
         ["---"] * (len(columns) + 1),
         *([name, *row.values()] for name, row in rows.items()),
-        ["median", *medians, f"{sum(row[last] for row in rows.values())} of {len(rows)}"],
+        ["median", *medians, *(f"{sum(row[key] for row in rows.values())} yes" for key in answers)],
     ]
     text = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
     return text + "".join(f"\n\n{name} was refused." for name in results if name not in rows)

@@ -1,16 +1,18 @@
 """Keeps a case valid: for the verifier, and for a compiler that has the fix."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from triage import process
 from triage.kinds.table import kind_of
 from triage.model.case import Case, ToolCase
 from triage.model.outcome import Outcome
-from triage.projects.iree import find
 from triage.projects.iree.translate import translate
+from triage.projects.table import project_of
 from triage.reduction.problem import Guard, Trial
 from triage.runner import Runner
+from triage.toolchain.model import Toolchain
 
 _SECONDS = 120
 
@@ -26,17 +28,23 @@ VERIFIES: Guard[Any, ToolCase] = Guard("verifies", accepts=_verifies)
 
 
 def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[Any, Any] | None:
-    """A guard that candidates compile today, if `original` does and `reduced` meets another bug."""
-    toolchain = runner.toolchain
-    if not toolchain.is_release or original.call or toolchain.version == find.installed().version:
+    """A guard that candidates compile with the fix, if `original` does and `reduced` does not.
+
+    The fix is sought in the newer releases that are at hand, the nearest first.
+    """
+    tool = original.command.tool
+    if not runner.toolchain.is_release or original.call:
         return None
 
-    def compiles(runner: Runner, case: Case) -> bool:
-        today = replace(runner, toolchain=find.installed()).within(_SECONDS)
+    def compiles(toolchain: Toolchain, runner: Runner, case: Case) -> bool:
+        newer = replace(runner, toolchain=toolchain).within(_SECONDS)
         with process.scratch() as folder:
-            command = translate(case.command, today.toolchain)[0]
-            return today.compile(case.program, command, folder).failure is None
+            command = translate(case.command, toolchain)[0]
+            return newer.compile(case.program, command, folder).failure is None
 
-    if compiles(runner, reduced) or not compiles(runner, original):
+    nearest_first = reversed(project_of(tool).newer_than(runner.toolchain, tool))
+    failing = takewhile(lambda each: not compiles(each, runner, reduced), nearest_first)
+    if not (fixed := next((each for each in failing if compiles(each, runner, original)), None)):
         return None
-    return Guard("compiles today", accepts=lambda trial, _: compiles(trial.runner, trial.case))
+    name = f"compiles on {fixed.version}"
+    return Guard(name, accepts=lambda trial, _: compiles(fixed, trial.runner, trial.case))
