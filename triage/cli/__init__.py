@@ -11,7 +11,18 @@ from typing import Annotated
 
 import typer
 
-from triage.cli import audit, bisect, blame, corpus, matrix, reduce, repro, symbolize, toolchain
+from triage.cli import (
+    audit,
+    bisect,
+    blame,
+    corpus,
+    matrix,
+    reduce,
+    repro,
+    symbolize,
+    toolchain,
+    workaround,
+)
 from triage.cli.debugging import add_to_every_verb
 from triage.cli.streams import guarded_streams
 from triage.errors import DoesNotFailError, TriageError
@@ -24,7 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for verb in (repro, reduce, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
+for verb in (repro, reduce, workaround, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
     verb.register(app)
 add_to_every_verb(app)
 

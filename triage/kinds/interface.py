@@ -59,6 +59,8 @@ class FailureKind:
     """Whether the process dies of it, and has a stack."""
     is_runaway = False
     """Whether it does not end by itself, and is stopped at a limit."""
+    is_measured = False
+    """Whether it shows only when the time that steps take is held against what is usual."""
     is_raised = False
     """Whether it is an exception of Python's."""
     is_in_results = False

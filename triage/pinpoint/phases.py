@@ -15,7 +15,7 @@ _DUMP_FOLDER = "phases"
 
 def dumping(toolchain: Toolchain, command: Command) -> Command:
     """`command` leaving a file for each phase that it completes, if this release can."""
-    if not _phases(toolchain, command) or not toolchain.known(COMPILER, DUMP_PHASES):
+    if not phases_of(toolchain, command) or not toolchain.known(COMPILER, DUMP_PHASES):
         return command
     quiet = toolchain.known(COMPILER, *forms.WITHOUT_WEIGHTS)
     return command.setting(f"{DUMP_PHASES}={_DUMP_FOLDER}", *quiet)
@@ -25,7 +25,7 @@ def first_undumped(toolchain: Toolchain, command: Command, folder: Path) -> str 
     """The phase that failed, after a `dumping` command has failed in `folder`."""
     if command.value(DUMP_PHASES) != _DUMP_FOLDER:
         return None
-    phases = _phases(toolchain, command)
+    phases = phases_of(toolchain, command)
     done = {path.suffixes[-2][1:] for path in (folder / _DUMP_FOLDER).glob("*.*.mlir")}
     completed = max((index + 1 for index, phase in enumerate(phases) if phase in done), default=0)
     return phases[min(completed, len(phases) - 1)]
@@ -34,13 +34,13 @@ def first_undumped(toolchain: Toolchain, command: Command, folder: Path) -> str 
 def first_to_fail(runner: Runner, program: Path, command: Command) -> str | None:
     """For releases that cannot dump their phases: stops after each in turn."""
     with process.scratch() as folder:
-        for phase in _phases(runner.toolchain, command):
+        for phase in phases_of(runner.toolchain, command):
             if runner.compile(program, command.setting(f"{COMPILE_TO}={phase}"), folder).failure:
                 return phase
     return None
 
 
-def _phases(toolchain: Toolchain, command: Command) -> list[str]:
+def phases_of(toolchain: Toolchain, command: Command) -> list[str]:
     """Those that `command` goes through, as the compiler's own help lists them."""
     if command.tool != COMPILER or command.value(COMPILE_MODE) not in (None, "std"):
         return []

@@ -1,0 +1,1 @@
+"""Finds changes to a failing command with which the whole model compiles and is right."""

@@ -1,0 +1,33 @@
+"""hints.toml: what tends to help, and what never counts."""
+
+import functools
+from pathlib import Path
+
+import msgspec
+import tomli
+
+
+class Hint(msgspec.Struct, frozen=True):
+    flags: tuple[str, ...]
+    when: str = ""
+    cost: str = ""
+    changes_types: bool = False
+
+
+class Rewrite(msgspec.Struct, frozen=True):
+    name: str
+    when: str
+
+
+class Hints(msgspec.Struct, frozen=True):
+    never: str
+    phases: dict[str, str]
+    targets: dict[str, list[str]]
+    architectures: dict[str, list[str]]
+    hints: list[Hint]
+    rewrites: list[Rewrite]
+
+
+@functools.cache
+def hints() -> Hints:
+    return msgspec.convert(tomli.loads(Path(__file__).with_suffix(".toml").read_text()), Hints)
