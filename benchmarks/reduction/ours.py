@@ -1,57 +1,52 @@
-"""Runs one reduction in a process of its own, and measures it."""
+"""Runs one reduction as a user would, and measures the whole command."""
 
 import json
-import re
-import resource
+import os
 import subprocess
 import sys
 import time
-from pathlib import Path
+
+# Runs the command, and then tells what its own process has used.
+_MEASURED = """
+import atexit, os, re, sys
+from triage.cli import main
+def tell():
+    peak = re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]
+    print(sum(os.times()[:2]), sum(os.times()[2:4]), int(peak) / 1024, file=sys.stderr)
+atexit.register(tell)
+main()
+"""
 
 
-def measure(command, folder, *, test=None, max_time=None, **options):
-    request = json.dumps([command, str(folder), test and str(test), max_time, options])
-    started = time.time()
-    done = subprocess.run(
-        [sys.executable, __file__, request], stdout=subprocess.PIPE, text=True, check=True
-    )
-    result = json.loads(done.stdout)
-    result["history"] = [(at - started, *rest) for at, *rest in result["history"]]
-    return result | {"seconds": time.time() - started, "checked": result["checked"] - started}
-
-
-def _reduce(command, folder, test, max_time, options):
-    import triage
-
-    history, checked = [], []
-
-    def note(status):
-        if status.startswith("checking"):  # The original has failed once.
-            checked.append(time.time())
-        if found := re.match(r"(\d+) ops, .* (\d+) calls", status):
-            history.append((time.time(), int(found[1]), int(found[2])))
-
-    done = triage.reduce(
-        command,
-        triage.Options(progress=note, **options),
-        output=Path(folder),
-        test=test and Path(test),
-        max_time=max_time,
-    )
-    own, tools = (
-        resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
-    return {
-        "history": history,
-        "checked": checked[0],
-        "calls": done.oracle_calls,
-        "finished": done.record.finished,
-        "own_cpu": own.ru_utime + own.ru_stime,
-        "tools_cpu": tools.ru_utime + tools.ru_stime,
-        "own_mb": int(peak[1]) / 1024,
+def measure(command, folder, **options):
+    """`options` are those of `reduce`. Times count from the start of the process."""
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    argv = [sys.executable, "-c", _MEASURED, "reduce", "--json", f"-o{folder}", *flags]
+    # An installed package has its bytecode.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    started = time.monotonic()
+    done = subprocess.run([*argv, "--", *command], capture_output=True, text=True, env=env)
+    seconds = time.monotonic() - started
+    if done.returncode:
+        sys.exit(done.stderr)
+    answer = json.loads(done.stdout)
+    own_cpu, tools_cpu, own_mb = map(float, done.stderr.splitlines()[-1].split())
+    stages = answer["stages"]
+    start = {
+        "seconds": seconds - sum(lap["seconds"] for lap in stages.values()),
+        "cpu_seconds": own_cpu + tools_cpu - sum(lap["cpu_seconds"] for lap in stages.values()),
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(_reduce(*json.loads(sys.argv[1]))))
+    return {
+        "history": [
+            (start["seconds"] + gain["seconds"], gain["ops"], gain["oracle_calls"])
+            for gain in answer["history"]
+        ],
+        "checked": start["seconds"] + stages["original"]["seconds"],
+        "stages": {"start": start, **stages},
+        "seconds": seconds,
+        "calls": answer["oracle_calls"],
+        "finished": answer["finished"],
+        "own_cpu": own_cpu,
+        "tools_cpu": tools_cpu,
+        "own_mb": own_mb,
+    }

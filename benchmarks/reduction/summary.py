@@ -3,6 +3,7 @@
 from statistics import median
 
 OURS, WITH_TEST = "iree-triage", "iree-triage --test"
+STAGES = ("start", "original", "reruns", "search", "confirming", "blame", "targets", "writing")
 
 
 def _table(header, rows):
@@ -37,17 +38,28 @@ def tables(tasks, results):
                 "Calls to 2x final": _first_at(ours, 2 * ours["ops"])[1],
                 "One failing run, s": row["failing_seconds"],
                 "Time, s": ours["seconds"],
-                "Time / (15 runs + 5 s)": ours["seconds"] / (15 * row["failing_seconds"] + 5),
+                "Time / (3 runs + 2 s)": ours["seconds"] / (3 * row["failing_seconds"] + 2),
                 "Own CPU, s": ours["own_cpu"],
                 "Own share": ours["own_cpu"] / (ours["own_cpu"] + ours["tools_cpu"]),
                 "Own MB": round(ours["own_mb"]),
             }
         )
-    columns = list(costs[0])
-    costs.append({"Task": "median"} | {key: median(c[key] for c in costs) for key in columns[1:]})
-    shown = [[f"{v:.2f}" if isinstance(v, float) else v for v in cost.values()] for cost in costs]
-    parts = [_table(["Task", "Input", "Best known", *tools], sizes), _table(columns, shown)]
+    parts = [_table(["Task", "Input", "Best known", *tools], sizes), _with_medians(costs)]
+    for title, key in (("Seconds", "seconds"), ("CPU seconds", "cpu_seconds")):
+        laps = {task.name: results[task.name]["tools"][OURS]["stages"] for task in tasks}
+        split = [
+            {title: name} | {stage: own[stage][key] if stage in own else 0.0 for stage in STAGES}
+            for name, own in laps.items()
+        ]
+        parts.append(_with_medians(split))
     return "\n\n".join([*parts, *_races(tasks, results)])
+
+
+def _with_medians(rows):
+    first, *columns = rows[0]
+    rows = [*rows, {first: "median"} | {key: median(row[key] for row in rows) for key in columns}]
+    shown = [[f"{v:.2f}" if isinstance(v, float) else v for v in row.values()] for row in rows]
+    return _table([first, *columns], shown)
 
 
 def _races(tasks, results):

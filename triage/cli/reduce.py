@@ -8,10 +8,12 @@ import typer
 from typer import Option
 
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
+from triage.errors import TriageError
 from triage.progress import counted
 
 if TYPE_CHECKING:
     from triage.workflows.reduce import Reduction
+    from triage.workflows.reduce_all import AllCases
 
 _MOST_LINES_SHOWN = 60
 
@@ -37,11 +39,19 @@ def reduce(
         float | None,
         Option(metavar="S", callback=positive, help="Stop searching then, with the best so far."),
     ] = None,
+    every: Annotated[
+        bool, Option("--all", help="Go on past each culprit: one case for each distinct failure.")
+    ] = False,
 ) -> None:
     """Find the smallest case that fails this way, and write it up as an issue."""
+    if every and test:
+        raise TriageError("--all tells failures apart, which --test cannot.", "Leave one out.")
     from triage.workflows import reduce as workflow
 
     try:
+        if every:
+            _reduce_all(request, output, max_time)
+            return
         with request.working() as options:
             done = workflow.reduce(
                 request.source, options, output=output, test=test, max_time=max_time
@@ -50,6 +60,39 @@ def reduce(
         _show(interrupt.reduction, request)
         raise typer.Exit(130) from None
     _show(done, request)
+
+
+def _reduce_all(request: Request, output: Path | None, max_time: float | None) -> None:
+    from triage.cli.output import print_json
+    from triage.workflows.reduce_all import reduce_all
+
+    with request.working() as options:
+        done = reduce_all(request.source, options, output=output, max_time=max_time)
+    if not request.as_json:
+        _say_all(done)
+        return
+    cases = [_as_json(each.reduction) | {"op": each.op, "count": each.count} for each in done.cases]
+    rest = {"rest_passes": done.rest_passes, "rest": done.rest, "seconds": round(done.seconds, 2)}
+    print_json({"folder": str(done.folder), "cases": cases, **rest})
+
+
+def _say_all(done: "AllCases") -> None:
+    from triage.cli.output import say
+    from triage.report.title import title
+
+    rows = [("Op", "Times", "In the corpus", "Case")]
+    for each in done.cases:
+        known = next((case.folder.name for case in each.reduction.known if case.same), "new")
+        rows.append((each.op or "?", str(each.count or "?"), known, str(each.reduction.folder)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    say(lines[0], "bold")
+    for line, each in zip(lines[1:], done.cases, strict=True):
+        say(line)
+        record = each.reduction.record
+        say(f"  {title(record)}{'' if record.finished else ' (cut short)'}", "dim")
+    say(f"\n{counted(len(done.cases), 'distinct failure')} in {done.seconds:.1f} s.")
+    say(done.rest, "bold")
 
 
 def _show(done: "Reduction", request: Request) -> None:
@@ -85,7 +128,9 @@ def _as_json(done: "Reduction") -> dict[str, object]:
         "other_failures": list(map(failure_json, done.other_failures)),
         "notes": (*record.doubts, *record.notes, *record.lacks),
         "own_data": record.own_data,
+        "needs": record.needs,
         "history": done.history,
+        "stages": done.stages,
         "known": done.known,
     }
 
@@ -103,6 +148,8 @@ def _say(done: "Reduction") -> None:
     say_blame(record.blame)
     if affected := [name for name, result in record.targets.items() if result == "same"]:
         say(f"  {'targets':<10} {', '.join(affected)}")
+    for sentence in record.needs:
+        say(f"  {sentence}")
     if record.rate:
         say(f"  {'flaky':<10} {record.rate[0]} of {record.rate[1]} runs failed")
     for note in (*record.doubts, *record.notes, *record.lacks):

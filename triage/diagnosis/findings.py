@@ -1,14 +1,19 @@
 """What a maintainer would ask next about a reduced case: where it fails, and on which targets."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from reducers.mlir.module import Module
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
 from triage.diagnosis.targets import begun_across, worst_by_target
 from triage.errors import MachineError
+from triage.failure.model import Stage
 from triage.folder.record import LLVM_IR, ONE_PASS, Record
 from triage.kinds.table import kind_of
-from triage.model.case import ScriptCase
+from triage.model.blame import Blame
+from triage.model.case import ScriptCase, ToolCase
 from triage.model.outcome import Failed
 from triage.options import Options
 from triage.pinpoint import origins
@@ -22,12 +27,15 @@ from triage.reproduction.attempts import Occurrence
 from triage.reproduction.cautions import cautions
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
+from triage.stopwatch import Stopwatch
 
 # A reduced case that does not hang compiles well within this.
 _HANG_SECONDS = 5
 
 
-def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str, Path]]:
+def with_findings(
+    reduced: Reduced, options: Options, stopwatch: Stopwatch
+) -> tuple[Record, dict[str, Path]]:
     """The fuller record, and the files that go with it, by name."""
     record, runner, outcome = reduced.record, reduced.problem.runner, reduced.outcome
     if not isinstance(outcome, Failed) or record.case.checks:
@@ -50,19 +58,44 @@ def with_findings(reduced: Reduced, options: Options) -> tuple[Record, dict[str,
     with begun_across(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
-        op = origins.op_named_by(failure)
-        blame = with_origin(locate(hurried, module), hurried.runner, case, module, op)
-        is_one_pass = case.command.tool != COMPILER and len(case.command.flags) == 1
-        has_more = blame.pass_name is not None and not is_one_pass
-        files = {
-            ONE_PASS: one_pass_case(hurried.runner, case, failure, jobs) if has_more else None,
-            LLVM_IR: llvm_ir(hurried.runner, case.program, case.command, failure),
-        }
+            stopwatch.lap("targets")
+        blame, files = _blame_and_files(hurried, module, jobs, is_alone=bool(short))
+        notes = (*record.notes, *cautions(seen))
+        stopwatch.lap("blame")
         runs = worst_by_target(cells())
+    stopwatch.lap("targets")
     if fault := next(filter(None, (run.machine_fault for run in runs.values())), None):
         raise MachineError(fault, "")
     targets = {name: run.result.value for name, run in runs.items()}
-    notes = (*record.notes, *cautions(seen))
     blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}
+
+
+def _blame_and_files(
+    seen: Occurrence[ToolCase], module: Module | None, jobs: int, *, is_alone: bool
+) -> tuple[Blame, dict[str, Path | None]]:
+    """The runs for these do not depend on each other, and so go side by side."""
+    cancel, case, failure = threading.Event(), seen.case, seen.failure
+    runner = replace(seen.runner, cancel=cancel)
+    is_one_pass = case.command.tool != COMPILER and len(case.command.flags) == 1
+    has_more = failure.stage is Stage.COMPILE and not is_one_pass
+    pool = ThreadPoolExecutor(1 if is_alone else jobs)
+    try:
+        located = pool.submit(locate, replace(seen, runner=runner), module)
+
+        def one_pass() -> Path | None:
+            # A runaway that no pass is to blame for would only be waited for once more.
+            is_worthwhile = has_more and (not is_alone or located.result().pass_name)
+            return one_pass_case(runner, case, failure, jobs) if is_worthwhile else None
+
+        reproducer = pool.submit(one_pass)
+        made = pool.submit(with_origin, Blame(), runner, case, module, origins.op_named_by(failure))
+        llvm = pool.submit(llvm_ir, runner, case.program, case.command, failure)
+        origin = made.result()
+        blame = replace(located.result(), op=origin.op, introduced_by=origin.introduced_by)
+        files = {ONE_PASS: reproducer.result() if blame.pass_name else None, LLVM_IR: llvm.result()}
+        return blame, files
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)

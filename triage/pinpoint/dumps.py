@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,8 +13,12 @@ from triage.runner import Runner
 from triage.toolchain import forms
 
 _HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
-_DIAGNOSTIC = re.compile(r"\S.*?: (?:error|note|warning|remark): ")
+_DIAGNOSTIC = re.compile(
+    r"\S.*?: (?:error|note|warning|remark): |Please report|Stack dump|LLVM ERR"
+)
 _POLL_SECONDS = 0.01
+WITHOUT_REGIONS = "--mlir-print-skip-regions"
+"""It makes each dump one line, where printing all would take ten times as long as compiling."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,14 @@ def dumps_of(
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(replace(runner, cancel=stop).compile, program, command, folder, log)
         try:
-            yield from _split(_follow(log, job.done))
+            yield from split_dumps(_follow(log, job.done))
             job.result()  # What kept it from its end is raised.
         finally:
             stop.set()
 
 
-def _split(lines: Iterator[str]) -> Iterator[Dump]:
+def split_dumps(lines: Iterable[str]) -> Iterator[Dump]:
+    """The dumps among the lines of a log."""
     current = None
     for line in lines:
         header = _HEADER.match(line)

@@ -1,27 +1,35 @@
-"""One run of the whole program as candidates will be run.
+"""One run of the program, or of a slice of it, as candidates will be run.
 
-It shows that the failure repeats, that it survives printing, and in which phase it is.
+It shows that the failure repeats, that it survives printing, and where it is.
 """
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from triage import process
+from triage.execution.steps import invalidity
 from triage.failure.model import Failure
 from triage.kinds.table import kind_of
 from triage.model.case import ToolCase
-from triage.pinpoint import phases
+from triage.pinpoint import dispatch_lines, phases
+from triage.pinpoint.dumps import split_dumps
 from triage.pinpoint.lines import pointed_at
+from triage.projects.iree.tools import dispatch_in
 from triage.reduction.forms.ir import generic_form
 from triage.runner import Runner
 from triage.toolchain import forms
 
 # Two compiles at once need twice the memory.
 _LARGEST_FOR_A_HEAD_START = 64 << 20
+
+Suspects = tuple[frozenset[int], ...]
+"""Sets of ops that a failure points at, the likeliest first. Ops go by the ids of their results."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +42,41 @@ class Printing:
 
 @dataclass(frozen=True)
 class BaselineRun:
-    """What that run showed. `lines` are those of the printed program that the failure names."""
+    """What that run showed."""
 
     failure: Failure | None
     phase: str | None = None
-    lines: frozenset[int] = frozenset()
+    suspects: Suspects = ()
 
 
-HeadStart = Callable[[Runner, ToolCase], BaselineRun | None]
-"""Waits, within the runner's limit, for the baseline run of this case, if one was begun."""
+@dataclass(frozen=True)
+class HeadStart:
+    """The printing and the baseline run of a case, begun while its original was running."""
+
+    begun_for: tuple[object, ToolCase] | None = None
+    module: Future[Module | None] = field(default_factory=Future)
+    run: Future[BaselineRun | None] = field(default_factory=Future)
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def generic_form(self, runner: Runner, case: ToolCase) -> Module | None:
+        """The program as a tree. It is printed now, unless that was begun."""
+        return self.module.result() if self._is_for(runner, case) else generic_form(runner, case)
+
+    def baseline_run(self, runner: Runner, case: ToolCase) -> BaselineRun | None:
+        """Waits, within the runner's limit, for the baseline run, if one was begun."""
+        try:
+            is_wanted = self._is_for(runner, case) and not self.cancel.is_set()
+            return self.run.result(runner.limits.seconds) if is_wanted else None
+        except TimeoutError:
+            return None
+        finally:
+            self.cancel.set()
+
+    def _is_for(self, runner: Runner, case: ToolCase) -> bool:
+        return self.begun_for == (runner.toolchain, case)
 
 
-def no_head_start(_runner: Runner, _case: ToolCase) -> None:
-    return None
+no_head_start = HeadStart()
 
 
 def printings_of(runner: Runner, case: ToolCase, module: Module | None) -> list[Printing]:
@@ -58,49 +88,66 @@ def printings_of(runner: Runner, case: ToolCase, module: Module | None) -> list[
     ]
 
 
-def baseline_run(runner: Runner, case: ToolCase, printing: Printing) -> BaselineRun:
-    """Compiles the whole program, printed this way."""
+def baseline_run(
+    runner: Runner, case: ToolCase, printing: Printing, *, is_slice: bool = False
+) -> BaselineRun:
+    """Compiles the program, printed this way. The failure of a slice counts only if it verifies."""
     command = phases.dumping(runner.toolchain, case.command.setting(*printing.flags))
+    # With threads, the last dispatch that was printed need not be the one that failed.
+    if forms.SINGLE_THREADED in printing.flags and not is_slice:
+        command = dispatch_lines.printing_each_dispatch(runner.toolchain, command)
     with process.scratch() as folder:
         printing.program.write(path := folder / case.stored_name)
-        if not (failure := runner.compile(path, command, folder).failure):
+        outcome = runner.compile(path, command, folder)
+        failure = outcome.failure
+        if not failure or (is_slice and invalidity(runner, replace(case, program=path), failure)):
             return BaselineRun(None)
         phase = phases.first_undumped(runner.toolchain, command, folder)
-        return BaselineRun(failure, phase, frozenset(pointed_at(failure, path)))
+    lines = pointed_at(failure, path)
+    groups = (lines[:1], lines, _lines_of_its_dispatch(failure, phase, outcome.log, path))
+    suspects = (printing.program.ops_at(set(each)) for each in groups)
+    return BaselineRun(failure, phase, as_suspects(*suspects))
+
+
+def as_suspects(*groups: Collection[Op]) -> Suspects:
+    ids = (frozenset(value.id for op in ops for value in op.results) for ops in groups)
+    return tuple(dict.fromkeys(filter(None, ids)))
+
+
+def _lines_of_its_dispatch(
+    failure: Failure, phase: str | None, log: str, program: Path
+) -> tuple[int, ...]:
+    named = dispatch_in(failure.excerpt)
+    if not named and phase not in dispatch_lines.PHASES_OF_ONE_DISPATCH:
+        return ()
+    dump = dispatch_lines.dump_for(split_dumps(log.splitlines()), named)
+    return dispatch_lines.innermost_lines_in(dump, program) if dump else ()
 
 
 @contextmanager
 def head_start(runner: Runner, case: ToolCase) -> Iterator[HeadStart]:
     """Makes the baseline run on a spare core while the caller runs the original."""
     # The original must not reach a limit because it had company.
-    has_limits = runner.limits.seconds or runner.limits.memory
+    has_limits = runner.limits.seconds or runner.limits.memory or runner.limits.cpu_seconds
     if has_limits or case.call or case.program.stat().st_size > _LARGEST_FOR_A_HEAD_START:
         yield no_head_start
         return
     cancel = threading.Event()
     limits = replace(runner.limits, memory=process.default_memory() // 4)
+    spare = replace(runner, limits=limits, cancel=cancel)
     with ThreadPoolExecutor(1) as pool:
-        begun = pool.submit(
-            _first_baseline_run, replace(runner, limits=limits, cancel=cancel), case
-        )
-
-        def result(waiting: Runner, wanted: ToolCase) -> BaselineRun | None:
-            try:
-                is_it = (waiting.toolchain, wanted) == (runner.toolchain, case)
-                return begun.result(waiting.limits.seconds) if is_it else None
-            except TimeoutError:
-                return None
-            finally:
-                cancel.set()
-
+        module = pool.submit(generic_form, spare, case)
+        run = pool.submit(lambda: _first_baseline_run(spare, case, module.result()))
         try:
-            yield result
+            yield HeadStart((runner.toolchain, case), module, run, cancel)
         finally:
             cancel.set()
 
 
-def _first_baseline_run(runner: Runner, case: ToolCase) -> BaselineRun | None:
-    for printing in printings_of(runner, case, generic_form(runner, case))[:1]:
+def _first_baseline_run(
+    runner: Runner, case: ToolCase, module: Module | None
+) -> BaselineRun | None:
+    for printing in printings_of(runner, case, module)[:1]:
         seen = baseline_run(runner, case, printing)
         if not (seen.failure and kind_of(seen.failure).is_runaway):  # Our own limit tells nothing.
             return seen

@@ -1,6 +1,7 @@
 """Turns the smallest candidate into the case that is handed over, and verifies those very bytes."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,37 +26,41 @@ class Verified:
     rate: tuple[int, int] | None = None
 
 
-def verified(problem: Problem[P, Any], candidate: P, *, measure: bool = True) -> Verified | None:
+def verified(
+    problem: Problem[P, Any], candidate: P, *, measure: bool = True, jobs: int = 1
+) -> Verified | None:
     """The best presentation that fails. With `measure`, it is rerun to see if it always does."""
     last = None
     for presentation in problem.form.presentations(problem, candidate):
         last = with_needed_parameters(presentation)
-        if found := _confirmed(problem, last, problem.tries, measure=measure):
+        if found := _confirmed(problem, last, problem.tries, jobs * measure):
             return found
     # The search saw it fail, so it may be flaky where the original was not.
     is_cheap = last and not problem.shortcuts.limits
     return (
-        _confirmed(problem, last, _RUNS_FOR_A_RATE, measure=measure) if last and is_cheap else None
+        _confirmed(problem, last, _RUNS_FOR_A_RATE, jobs * measure) if last and is_cheap else None
     )
 
 
-def _confirmed(
-    problem: Problem[Any, Any], case: Case, tries: int, *, measure: bool
-) -> Verified | None:
+def _confirmed(problem: Problem[Any, Any], case: Case, tries: int, jobs: int) -> Verified | None:
+    """`jobs` are for the reruns that measure its rate. With none, there are no reruns."""
     runs: list[Outcome | None] = []
 
     def run() -> Outcome | None:
-        runs.append(problem.oracle.confirm(problem.runner, case))
-        return runs[-1]
+        runs.append(outcome := problem.oracle.confirm(problem.runner, case))
+        return outcome
 
     started = time.monotonic()
     if not (first := next(filter(None, (run() for _ in range(tries))), None)):
         return None
-    if not measure or (first.failure and kind_of(first.failure).is_runaway):
+    if not jobs or (first.failure and kind_of(first.failure).is_runaway):
         return Verified(case, first)
     is_quick = time.monotonic() - started < _SECONDS_FOR_MORE_RUNS
     steady = _RUNS_TO_CALL_IT_STEADY if is_quick else 2
-    while len(runs) < (steady if all(runs) and tries == 1 else max(_RUNS_FOR_A_RATE, tries)):
-        run()
+    with ThreadPoolExecutor(jobs) as pool:
+        while len(runs) < (
+            wanted := steady if all(runs) and tries == 1 else max(_RUNS_FOR_A_RATE, tries)
+        ):
+            list(pool.map(lambda _: run(), range(wanted - len(runs))))
     hits = sum(map(bool, runs))
     return Verified(case, first, (hits, len(runs)) if hits < len(runs) else None)

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Generic
@@ -106,6 +106,8 @@ class Problem(Generic[P, C]):
     ops_before: int | None = None
     """Of the user's program, where that is not `start`'s own count."""
     _shown: dict[str, Outcome] = field(default_factory=dict)
+    _answers: dict[tuple[object, ...], Answer] = field(default_factory=dict)
+    _known: Mapping[tuple[object, ...], Answer] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -114,11 +116,25 @@ class Problem(Generic[P, C]):
         return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": is_hasty})
 
     def __call__(self, candidate: P, cancel: threading.Event) -> Answer:
+        if known := self._known.get(question := self._question(candidate.digest)):
+            return known
         for _ in range(self.tries):
             answer, _outcome = self.trial(candidate, cancel)
             if answer not in (Answer.PASSES, Answer.DIFFERENT):
                 break
+        self._answers[question] = answer
         return answer
+
+    def knowing(self, answers: Mapping[str, Answer]) -> "Problem[P, C]":
+        """The same, with the answers for candidates that have been run already, by digest."""
+        return replace(self, _known={self._question(each): answers[each] for each in answers})
+
+    def answer_given(self, candidate: P) -> Answer | None:
+        """What a run of this candidate has shown, if there has been one."""
+        return self._answers.get(self._question(candidate.digest))
+
+    def _question(self, digest: str) -> tuple[object, ...]:
+        return self.key, self.case.command, digest
 
     def accepts(self, candidate: P) -> bool:
         return self(candidate, threading.Event()) is Answer.SAME

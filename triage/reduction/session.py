@@ -19,10 +19,12 @@ from triage.reduction.finish import verified
 from triage.reduction.guards.validity import fixed_release_check
 from triage.reduction.libraries import reduce_libraries
 from triage.reduction.model_facts import with_model_facts
+from triage.reduction.neighbours import how_they_ran, needs_of
 from triage.reduction.own_data import own_data, with_seeded_values
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem, Shortcuts, ops_of
 from triage.runtime.comparison import is_free_of_nan
+from triage.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Session:
     effort: Effort
     progress: Progress
     started: float
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
     saved_size: tuple[float, ...] | None = None
     """Only what is smaller than this is saved."""
     history: list[Gain] = field(default_factory=list)
@@ -64,6 +67,7 @@ class Session:
         ops = self.draft.ops_before or problem.ops_before or ops_of(problem.start)
         self.draft = replace(self.draft, ops_before=ops, notes=problem.notes)
         earlier = self.saved_size
+        self.stopwatch.lap("reruns")
         found = self._search(problem)
         if not found and problem.shortcuts.limits:
             # What was stuck for a moment was only slow: go again, waiting in full.
@@ -90,13 +94,17 @@ class Session:
         best = Engine(problem.start, problem, self.effort, problem.key, observe).run(
             problem.schedule
         )
+        searched, needs = problem.case.command, self._needs(problem, best)
         if isinstance(problem.case, ToolCase) and not self.draft.test:
             self.progress("dropping flags")
             problem = reduce_commands(problem, best, self.effort)
             problem = reduce_libraries(problem, best, self.effort)
+        self.stopwatch.lap("search")
         self.progress("verifying the result")
         problem, best, is_seeded = with_seeded_values(problem, best)
-        if not (found := verified(problem, best, measure=not self.effort.cut_short)):
+        found = verified(problem, best, measure=not self.effort.cut_short, jobs=self.effort.jobs)
+        self.stopwatch.lap("confirming")
+        if not found:
             return None
         record, outcome = self._record(found.case, best, is_seeded), found.outcome
         has_nan = [not is_free_of_nan(each) for each in (outcome.outputs, outcome.expected)]
@@ -105,9 +113,17 @@ class Session:
             failure=outcome.failure if isinstance(outcome, Failed) else None,
             doubts=outcome.doubts if isinstance(outcome, Failed) else (),
             rate=found.rate,
+            needs=needs
+            and (*needs, *how_they_ran(searched, found.case.command, problem.shortcuts)),
             expects_nan=has_nan[1] if outcome.expected and has_nan[0] != has_nan[1] else None,
         )
         return Reduced(with_model_facts(record, problem, best, outcome), problem, outcome)
+
+    def _needs(self, problem: Problem[Any, Any], best: Program) -> tuple[str, ...]:
+        # What the user's own test does not keep need not pass.
+        if self.draft.test or self.effort.cut_short:
+            return ()
+        return needs_of(problem, best, self.effort.oracle_calls)
 
     def _observe(self, problem: Problem[Any, Any], pass_name: str, best: Program) -> None:
         ops, calls = ops_of(best), self.effort.oracle_calls

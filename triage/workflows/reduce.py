@@ -2,10 +2,11 @@
 
 import math
 import os
+import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,20 +16,23 @@ from reducers.engine import Effort
 from triage.corpus.known import Known, known_cases
 from triage.diagnosis.findings import with_findings
 from triage.diagnosis.handover import for_the_maintainer
-from triage.errors import OutOfTimeError, TriageError
+from triage.errors import MachineError, OutOfTimeError, TriageError
 from triage.failure.model import Failure
 from triage.folder import case_file
 from triage.folder.claim import Claim, claimed
 from triage.folder.job import job_digests
 from triage.folder.record import WRITTEN_UP, Record
+from triage.heartbeat import with_heartbeat
 from triage.intake.programs import program_file
 from triage.intake.source import Source
 from triage.model.case import ToolCase
 from triage.model.command import Command
 from triage.options import DEFAULT_OPTIONS, Options
+from triage.progress import Progress
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.iree.tools import OPTIMIZER
 from triage.projects.table import toolchain_for
+from triage.reduction.aiming import aimed_by_its_command
 from triage.reduction.baseline_run import HeadStart, head_start, no_head_start
 from triage.reduction.job import Job
 from triage.reduction.parameters import with_needed_parameters
@@ -41,9 +45,11 @@ from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing
 from triage.runner import Runner
+from triage.stopwatch import Lap, Stopwatch
 
 _SECONDS_TO_VERIFY = 3.5
 """What `max_time` leaves, after the search, to check its result and write it down."""
+_EVERYTHING = ("all of your input",)
 
 
 @dataclass(frozen=True)
@@ -58,10 +64,30 @@ class Reduction:
     history: tuple[Gain, ...] = ()
     other_failures: tuple[Failure, ...] = ()
     known: tuple[Known, ...] = ()
+    stages: Mapping[str, Lap] = field(default_factory=dict)
+    """Where the time went."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """When a command began, and when `max_time` ends its search."""
+
+    max_time: float | None = None
+    started: float = field(default_factory=time.monotonic)
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+
+    @property
+    def deadline(self) -> float | None:
+        return self.max_time and self.started + self.max_time
+
+    def applied_to(self, options: Options, progress: Progress) -> Options:
+        """The options with a deadline for every tool, which leaves time to verify the result."""
+        deadline = self.deadline and self.deadline + _SECONDS_TO_VERIFY
+        return replace(options, deadline=deadline, progress=progress)
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C came after the first gain. `reduction` is the best case so far, which is on disk."""
+    """Ctrl-C came after the first failure. `reduction` is the best case so far, and is on disk."""
 
     def __init__(self, reduction: Reduction) -> None:
         self.reduction = reduction
@@ -76,52 +102,79 @@ def reduce(
     max_time: float | None = None,
 ) -> Reduction:
     """Writes a case folder. Given a folder that the same call left unfinished, it resumes."""
-    started = time.monotonic()
-    deadline = max_time and started + max_time
-    options = replace(options, deadline=deadline and deadline + _SECONDS_TO_VERIFY)
-    source, options = open_source(_as_bare_program(source) if test else source, options)
+    clock = Clock(max_time)
     with ExitStack() as stack:
+        options = clock.applied_to(options, stack.enter_context(with_heartbeat(options.progress)))
+        source, options = open_source(_as_bare_program(source) if test else source, options)
         begun: HeadStart = no_head_start
-        if source.typed_tool and options.jobs > 1 and not test:
+        if source.typed_tool and options.jobs > 1 and not options.slow:
             begun = stack.enter_context(head_start(_runner(source, options), source.cases[0]))
         job = _job(source, options, test)
-        digests = job_digests(job.runner, job.case, test)
-        claim = stack.enter_context(claimed(output, source.name, digests))
+        clock.stopwatch.lap("original")
+        return reduce_job(job, source, options, output, clock, begun)
+
+
+def reduce_job(
+    job: Job,
+    source: Source,
+    options: Options,
+    output: Path | None,
+    clock: Clock,
+    begun: HeadStart = no_head_start,
+    ops_before: int | None = None,
+) -> Reduction:
+    """Reduces a failure of `source` that has been seen. `ops_before` is for a part of a model."""
+    digests = job_digests(job.runner, job.case, job.test)
+    with claimed(output, source.name, digests) as claim:
         # The folder is of this very job, so it gets the trust that the source has.
         is_own = bool(source.typed_tool or (source.script and source.script.trusted))
         as_stored = partial(job.as_stored, claim.path, allow_exec=options.allow_exec or is_own)
         if (stored := claim.stored()) and stored.finished:
             _check_finished(claim.path, stored, as_stored)
-            return Reduction(claim.path, stored, seconds=time.monotonic() - started)
-        effort = Effort(options.jobs, deadline)
-        ops_before = stored.ops_before if stored else None
+            return Reduction(claim.path, stored, seconds=time.monotonic() - clock.started)
+        effort = Effort(options.jobs, clock.deadline)
         draft = job.draft(source.origin, digests[0])
+        ops_before = (stored.ops_before if stored else None) or ops_before
         draft = replace(draft, ops_before=ops_before, is_filed=source.is_filed)
-        session = Session(draft, partial(write_case, claim.path), effort, options.progress, started)
-        options.progress(f"checking the failure on {job.runner.toolchain.description}")
-        try:
-            reduced = _resume(session, claim, partial(job.problem, begun), as_stored)
-            others = (
-                _write_up(reduced, claim.path, options) if reduced and not effort.cut_short else ()
-            )
-        except OutOfTimeError:
-            others = ()
+        save = partial(write_case, claim.path)
+        session = Session(draft, save, effort, options.progress, clock.started, clock.stopwatch)
+        others: tuple[Failure, ...] = ()
+
+        def original() -> Problem[Any, Any]:
+            # The test has not yet been seen to accept it.
+            problem = job.problem(begun) if job.test else None
             if not claim.stored():
-                write_case(
-                    claim.path,
-                    replace(
-                        draft,
-                        case=with_needed_parameters(job.case),
-                        own_data=("all of your input",),
-                    ),
-                )
+                save(replace(draft, case=with_needed_parameters(job.case), own_data=_EVERYTHING))
+            options.progress(
+                f"waiting for the failure to repeat on {job.runner.toolchain.description}"
+            )
+            return aimed_by_its_command(problem, begun) if problem else job.problem(begun)
+
+        try:
+            reduced = _resume(session, claim, original, as_stored)
+            if reduced and not effort.cut_short:
+                others = _write_up(reduced, claim.path, options, clock.stopwatch)
+        except OutOfTimeError:
+            if not claim.stored():
+                raise
         except KeyboardInterrupt:
             if not claim.stored():
                 raise
             raise Interrupted(_result(claim, session)) from None
+        except TriageError as refusal:
+            if not stored and not session.history and not isinstance(refusal, MachineError):
+                _take_back(claim)
+            raise
         done = _result(claim, session)
     known = known_cases(done.record.failure, reduced=done.folder) if done.record.failure else ()
-    return replace(done, other_failures=others, known=tuple(known))
+    clock.stopwatch.lap("writing")
+    return replace(done, other_failures=others, known=tuple(known), stages=clock.stopwatch.laps)
+
+
+def _take_back(claim: Claim) -> None:
+    """Removes the copy of an original that has turned out to be no case."""
+    for path in claim.path.glob("[!.]*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _resume(
@@ -134,7 +187,7 @@ def _resume(
 
     Without it, or if the stored case is the smaller one, the search goes on from that case.
     """
-    if stored := claim.stored():
+    if (stored := claim.stored()) and (stored.size or stored.ops_after):
         session.saved_size = stored.size or (stored.ops_after or math.inf, math.inf)
     if claim.journal.exists():
         session.effort.cache = Cache(claim.journal)
@@ -148,8 +201,12 @@ def _resume(
     return session.run(original())
 
 
-def _write_up(reduced: Reduced, folder: Path, options: Options) -> tuple[Failure, ...]:
-    record, extras = for_the_maintainer(reduced, *with_findings(reduced, options))
+def _write_up(
+    reduced: Reduced, folder: Path, options: Options, stopwatch: Stopwatch
+) -> tuple[Failure, ...]:
+    findings = with_findings(reduced, options, stopwatch)
+    record, extras = for_the_maintainer(reduced, *findings)
+    stopwatch.lap("blame")
     others = reduced.problem.oracle.other_failures()
     write_others(folder, others)
     write_case(folder, replace(record, finished=True), extras)

@@ -1,13 +1,10 @@
 """The problem for a failure of the compiler."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from reducers import text
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
-from reducers.mlir.schedule import schedule
 from reducers.model import Answer
 from reducers.text import Text
 from triage.errors import TriageError
@@ -15,20 +12,24 @@ from triage.intake.programs import BYTECODE_MAGIC
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of, signature_of
 from triage.model.case import ToolCase
+from triage.pinpoint.lines import pointed_at
 from triage.projects.iree.tools import COMPILE_TO
+from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
     HeadStart,
     Printing,
+    Suspects,
     baseline_run,
     no_head_start,
     printings_of,
 )
-from triage.reduction.forms.ir import IrForm, generic_form
+from triage.reduction.forms.ir import IrForm
 from triage.reduction.guards.validity import VERIFIES
 from triage.reduction.oracles.compile_step import CompileOracle, hasty
 from triage.reduction.problem import CaseOracle, Problem, Shortcuts, for_candidates
 from triage.reduction.simplifying import simplified
+from triage.reduction.unverified import kept_well_formed, printed_unverified
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
 from triage.runner import Runner
@@ -50,7 +51,9 @@ def for_compile_failure(
     )
     runner = for_candidates(seen.runner, seconds)
     case = replace(simplified(runner, seen.case, known.sought), call=None)
-    module = generic_form(runner, case)
+    module = begun.generic_form(runner, case)
+    if not module and kind.is_fatal:  # It may be the verifier that dies.
+        runner, module = printed_unverified(runner, case)
     if not module and kind.is_said_by_verifiers and runner.rejection(case.program, case.command):
         raise TriageError(
             "The input itself does not verify, so any invalid IR would pass for a smaller case.",
@@ -58,7 +61,12 @@ def for_compile_failure(
         )
     known = known.probed(runner, case, seconds) if probe else known
     printings = printings_of(runner, case, module)
-    problem = _first_that_fails(printings[:1], runner, case, known, begun(runner, case))
+    tried = suspects_of(seen.failure, module) if module and not known.rate else ()
+    if problem := _from_a_slice(printings[0], runner, case, known, tried) if tried else None:
+        begun.cancel.set()
+    else:
+        made = begun.baseline_run(runner, case)
+        problem = _first_that_fails(printings[:1], runner, case, known, made, tried)
     if problem is None:
         # The miss may be the printing's doing, or chance.
         for _ in range(1 if kind.is_runaway else _RERUNS_AFTER_A_MISS):
@@ -70,7 +78,8 @@ def for_compile_failure(
             )
         problem = _first_that_fails(printings[0 if known.rate else 1 :], runner, case, known)
     if problem is None:
-        problem = as_text(runner, case, CompileOracle(known.sought))
+        lines = pointed_at(seen.failure, case.program)
+        problem = as_text(runner, case, CompileOracle(known.sought), lines)
         problem = replace(problem, guards=(VERIFIES,), tries=tries_for(known.rate))
     if problem.trial(_EMPTY_MODULE)[0] is Answer.SAME:
         raise TriageError(
@@ -78,13 +87,16 @@ def for_compile_failure(
             f"not in the program: {signature_of(seen.failure)}.",
             "Check the flags, and the files that they name.",
         )
-    return problem
+    return kept_well_formed(problem)
 
 
 def as_text(
-    runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase]
+    runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase], lines: Collection[int] = ()
 ) -> Problem[Any, ToolCase]:
-    """The problem for bugs in the parser, and for IR that the toolchain cannot print."""
+    """The problem for bugs in the parser, and for IR that the toolchain cannot print.
+
+    `lines` are those that the failure points at.
+    """
     with case.program.open("rb") as file:
         is_bytecode = file.read(len(BYTECODE_MAGIC)) == BYTECODE_MAGIC
     if is_bytecode or case.program.stat().st_size > _LARGEST_TEXT:
@@ -94,7 +106,25 @@ def as_text(
             "File it as it is, with the output of `iree-triage repro`.",
         )
     start = Text.read(case.program)
-    return Problem(start, text.SCHEDULE, runner, case, IrForm(), oracle, notes=(_AS_TEXT,))
+    aimed = text.aimed_schedule(lines)
+    return Problem(start, aimed, runner, case, IrForm(), oracle, notes=(_AS_TEXT,))
+
+
+def _from_a_slice(
+    printing: Printing, runner: Runner, case: ToolCase, known: Flakiness, suspects: Suspects
+) -> Problem[Any, ToolCase] | None:
+    """If a slice around the suspects fails, it shows all that a rerun of the whole would."""
+    answers: dict[str, Answer] = {}
+    for candidate in slices(printing.program, suspects):
+        if candidate.digest in answers:
+            continue
+        seen = baseline_run(runner, case, replace(printing, program=candidate), is_slice=True)
+        if known.sought.matches(seen.failure):
+            seen = replace(seen, suspects=suspects)
+            problem = _problem(printing, runner, case, known.sought, seen)
+            return problem.knowing(answers | {candidate.digest: Answer.SAME})
+        answers[candidate.digest] = Answer.INCONCLUSIVE
+    return None
 
 
 def _first_that_fails(
@@ -103,26 +133,26 @@ def _first_that_fails(
     case: ToolCase,
     known: Flakiness,
     made: BaselineRun | None = None,
+    tried: Suspects = (),
 ) -> Problem[Any, ToolCase] | None:
-    """`made` stands for the first run."""
+    """`made` stands for the first run. The slices around `tried` are known not to fail."""
     failure, tries = known.sought.failure, tries_for(known.rate)
     limits = kind_of(failure).hasty_limits(runner.limits) if failure.pass_name else None
     for printing in printings:
         for _ in range(tries):
             seen, made = made or baseline_run(hasty(runner, failure, limits), case, printing), None
             if shared := known.sought.shared_with(seen.failure):
-                stop = (f"{COMPILE_TO}={seen.phase}",) if seen.phase else ()
-                start, oracle = printing.program, CompileOracle(shared)
-                aimed, shortcuts = (
-                    schedule(_suspects(start, seen.lines)),
-                    Shortcuts(printing.flags + stop, limits),
-                )
-                return Problem(
-                    start, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts, tries
-                )
+                seen = replace(seen, suspects=tuple(s for s in seen.suspects if s not in tried))
+                problem = _problem(printing, runner, case, shared, seen)
+                shortcuts = replace(problem.shortcuts, limits=limits)
+                return replace(problem, shortcuts=shortcuts, tries=tries)
     return None
 
 
-def _suspects(module: Module, lines: frozenset[int]) -> Callable[[Module, Op], bool]:
-    pointed = {value.id for op in module.ops_at(lines) for value in op.results}
-    return lambda _module, op: any(value.id in pointed for value in op.results)
+def _problem(
+    printing: Printing, runner: Runner, case: ToolCase, sought: Sought, seen: BaselineRun
+) -> Problem[Any, ToolCase]:
+    stop = (f"{COMPILE_TO}={seen.phase}",) if seen.phase else ()
+    aimed, oracle = aimed_schedule(seen.suspects), CompileOracle(sought)
+    shortcuts = Shortcuts(printing.flags + stop)
+    return Problem(printing.program, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts)

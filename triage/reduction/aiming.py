@@ -1,0 +1,61 @@
+"""Aims the first candidates at the ops that a failure points to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from reducers.mlir.module import Module
+from reducers.mlir.passes.suspects import aimed_at
+from reducers.mlir.schedule import schedule
+from reducers.model import Pass, Schedule
+from triage.failure.model import Failure
+from triage.model.case import ToolCase
+from triage.reduction.baseline_run import (
+    HeadStart,
+    Suspects,
+    as_suspects,
+    baseline_run,
+    printings_of,
+)
+from triage.reduction.problem import Problem
+
+
+def suspects_of(failure: Failure, module: Module) -> Suspects:
+    """The op at the original's own location, and then with it the calls that led there."""
+    named = [(PurePath(each.file).name, each.line, each.column) for each in failure.locations]
+    ops = (op for op in module.root.walk() if op.results) if named else ()
+    places = {op: [(PurePath(f).name, *at) for f, *at in module.places(op)[:1]] for op in ops}
+    first = [op for op, own in places.items() if own == named[:1]]
+    return as_suspects(first, [op for op, own in places.items() if own and own[0] in named])
+
+
+def aimed_schedule(suspects: Suspects) -> Schedule[Module]:
+    """All passes in their order, after the slices around each set of suspects."""
+    plain = schedule(lambda _module, _op: False)
+    return replace(plain, opening=(*map(_aim, suspects), *plain.opening))
+
+
+def slices(module: Module, suspects: Suspects) -> Iterator[Module]:
+    """The first candidates of `aimed_schedule`, as the engine will make them."""
+    for aim in map(_aim, suspects):
+        made = (aim.apply(module, [site]) for site in aim.sites(module))
+        yield from (each for each in made if each and each.size < module.size)
+
+
+def aimed_by_its_command(problem: Problem[Any, Any], begun: HeadStart) -> Problem[Any, Any]:
+    """A problem with the user's own test, aimed where the case's command fails, if it does."""
+    case, runner = problem.case, problem.runner
+    if not (
+        isinstance(case, ToolCase) and case.command.flags and isinstance(problem.start, Module)
+    ):
+        return problem
+    # The limit for candidates is five times what the test takes. This is worth no more than one.
+    runner = runner.within(runner.limits.seconds and runner.limits.seconds / 5)
+    printing = printings_of(runner, case, problem.start)[0]
+    seen = begun.baseline_run(runner, case) or baseline_run(runner, case, printing)
+    return replace(problem, schedule=aimed_schedule(seen.suspects))
+
+
+def _aim(ids: frozenset[int]) -> Pass[Module, Any]:
+    return aimed_at(lambda _module, op: any(value.id in ids for value in op.results))

@@ -1,0 +1,187 @@
+"""Finds each distinct failure of a model, by cutting one culprit after the other out of it."""
+
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reducers.engine import Effort, Engine
+from reducers.mlir import functions
+from reducers.mlir.cut import is_support, isolate, working_ops
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.mlir.passes.inline import without_calls
+from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
+from reducers.model import Schedule
+from triage import process
+from triage.execution.steps import execute
+from triage.kinds.sameness import same_bug
+from triage.kinds.wording import headline
+from triage.model.call import Call
+from triage.model.case import ToolCase
+from triage.model.outcome import Failed, Passed
+from triage.options import Options
+from triage.reduction.op_names import name_of
+from triage.reduction.problem import Problem
+from triage.reduction.problems.choosing import problem_for
+from triage.reproduction.attempts import Occurrence
+
+_MOST_LOOKALIKES = 24
+_LONGEST_SETTING = 200
+
+
+@dataclass
+class Blocker:
+    """A failure with a small case for it. `count` is how often the model has its `op`."""
+
+    small: Occurrence[ToolCase]
+    op: str | None
+    count: int
+    ops_before: int | None
+
+
+@dataclass
+class Blockers:
+    """Iterating finds them. By its end each `count` is whole, and `rest` tells of what is left."""
+
+    first: Occurrence[ToolCase]
+    options: Options
+    found: list[Blocker] = field(default_factory=list)
+    rest_passes: bool = False
+    rest: str = "The search was stopped before it came to the rest of the model."
+
+    def __iter__(self) -> Iterator[Blocker]:
+        seen: Occurrence[ToolCase] | None = self.first
+        while seen:
+            self.options.progress(f"looking for the culprit of: {headline(seen.failure)}")
+            problem = problem_for(seen)
+            cuts = Schedule(problem.schedule.tiers[:2], problem.schedule.opening)
+            left = Engine(problem.start, problem, Effort(self.options.jobs)).run(cuts)
+            whole = without_calls(problem.start) if isinstance(left, Module) else None
+            culprits = _culprits(problem, whole, left) if whole else []
+            if blocker := self._counted(seen, problem, left, culprits):
+                yield blocker
+            seen = self._next(seen, whole and _without(whole, culprits))
+
+    def _counted(
+        self, seen: Occurrence[ToolCase], problem: Problem[Any, Any], left: Any, culprits: list[Op]
+    ) -> Blocker | None:
+        """A new blocker, unless the culprits are more copies of an earlier one's."""
+        name = name_of(culprits[0]) if culprits else None
+        for earlier in self.found:
+            if earlier.op == name and same_bug(earlier.small.failure, seen.failure):
+                earlier.count += len(culprits)
+                return None
+        case = problem.to_keep(left)
+        outcome = problem.oracle.confirm(problem.runner, case)
+        small = (
+            Occurrence(seen.runner, case, case, outcome) if isinstance(outcome, Failed) else seen
+        )
+        own = problem.start.op_count if isinstance(problem.start, Module) else None
+        ops_before = self.found[0].ops_before if self.found else problem.ops_before or own
+        self.found.append(Blocker(small, name, len(culprits), ops_before))
+        return self.found[-1]
+
+    def _next(self, seen: Occurrence[ToolCase], rest: Module | None) -> Occurrence[ToolCase] | None:
+        if rest is None:
+            self.rest = "The last culprit cannot be cut out, so the rest was not tried."
+            return None
+        rest.write(path := process.lasting_scratch() / seen.case.stored_name)
+        # The user's inputs and expected values are not those of what is left.
+        given = seen.case.call
+        call = (
+            given
+            and given.reference
+            and Call(given.function, (), None, given.reference, given.flags)
+        )
+        case = ToolCase(path, seen.case.command, call or None)
+        self.options.progress(f"trying the model without its {len(self.found)} culprits")
+        outcome = execute(seen.runner, case)
+        if isinstance(outcome, Failed):
+            return Occurrence(seen.runner, case, case, outcome)
+        self.rest_passes = isinstance(outcome, Passed)
+        done = "compiles, and its results are right" if outcome.ran else "compiles"
+        self.rest = (
+            f"Without them, the rest cannot be tried: {headline(outcome.failure)}"
+            if outcome.failure
+            else f"Without them, the rest of the model {done}."
+        )
+        return None
+
+
+def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[Op]:
+    """The ops of `whole` that fail as what is `left` does. Of several, the rarest is blamed."""
+    producers = whole.root.producers()
+    kinds = {op: _kind(op, producers) for op in functions.editable(whole.root) if op.results}
+    bodies = (block for entry in functions.entry_points(left) for block in entry.blocks)
+    kept = [op for block in bodies for op in working_ops(block)]
+    own = list(filter(None, (_original(op, kinds) for op in kept)))
+    if not own:
+        return []
+    copies = Counter(kinds.values())
+    chosen = min(reversed(own), key=lambda op: copies[kinds[op]])
+    failing = {kinds[chosen]}
+    # At other shapes it may well compile, so each is tried alone, which costs next to nothing.
+    alike = {kinds[op]: op for op in kinds if _looks(op) == _looks(chosen) and len(own) == 1}
+    for kind, op in itertools.islice(alike.items(), _MOST_LOOKALIKES):
+        function = _function_with(whole, op)
+        if kind not in failing and function and problem.accepts(isolate(whole, function, [op])):
+            failing.add(kind)
+    return [op for op, kind in kinds.items() if kind in failing]
+
+
+def _original(op: Op, among: Collection[Op]) -> Op | None:
+    """Values keep their ids through every edit but inlining, and ops keep their locations."""
+    alike = [each for each in among if name_of(each) == name_of(op)]
+    alike = [each for each in alike if each.location == op.location] or alike
+    ids = {value.id for value in op.results}
+    same = (each for each in alike if ids.intersection(value.id for value in each.results))
+    typed = (e for e in alike if [v.type for v in e.results] == [v.type for v in op.results])
+    return next(itertools.chain(same, typed, alike), None)
+
+
+def _looks(op: Op) -> tuple[object, ...]:
+    types = " ".join(value.type for value in (*op.operands, *op.results))
+    return name_of(op), *dict.fromkeys(SCALAR.findall(types)), *(each.name for each in op.walk())
+
+
+def _kind(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
+    """Equal for copies of one op: those with the same types, settings and small constants."""
+    behind = (producers.get(value) for value in op.operands)
+    constants = (_kind(each, producers) for each in behind if each and _is_setting(each))
+    settings = (text for text in op.settings.values() if len(text) < _LONGEST_SETTING)
+    types = (value.type for value in (*op.operands, *op.results))
+    return *_looks(op), *types, *settings, *constants
+
+
+def _is_setting(op: Op) -> bool:
+    return is_support(op) and not any("tensor<" in v.type and "f" in v.type for v in op.results)
+
+
+def _function_with(module: Module, op: Op) -> Op | None:
+    return next((each for each in functions.entry_points(module) if op in each.walk()), None)
+
+
+def _without(module: Module, culprits: list[Op]) -> Module | None:
+    """The culprits' results become arguments. Their operands are returned, and so stay alive."""
+    changed, left = {}, set(culprits)
+    for function in functions.entry_points(module):
+        gone = [op for op in function.walk() if op in left]
+        left -= set(gone)
+        inner = {value for op in gone for value in op.defined()}
+        cut = function.replacing(dict.fromkeys(gone, ()))
+        entering = sorted(inner & cut.used())
+        if not all(can_be_argument(value.type) for value in entering):
+            return None
+        computed = {value for op in working_ops(cut.blocks[0]) for value in op.results}
+        leaving = {v for op in gone for v in op.inputs if v in computed and can_be_result(v.type)}
+        if gone:
+            ends = functions.returns(cut)
+            more = sorted(leaving - set(functions.returned(cut)))
+            cut = cut.replacing({e: [replace(e, operands=(*e.operands, *more))] for e in ends})
+            arguments = (*functions.arguments(cut), *entering)
+            changed[function] = [functions.with_arguments(cut, arguments)]
+    if not changed:
+        return None
+    return functions.pruned(module, module.root.replacing(changed))
