@@ -9,6 +9,7 @@ from reducers.mlir.module import Module
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
 from triage.diagnosis.targets import begun_across, worst_by_target
 from triage.errors import MachineError
+from triage.execution.timing import lenient
 from triage.failure.model import Stage
 from triage.folder.record import LLVM_IR, ONE_PASS, Record
 from triage.kinds.table import kind_of
@@ -37,7 +38,7 @@ def with_findings(
     reduced: Reduced, options: Options, stopwatch: Stopwatch
 ) -> tuple[Record, dict[str, Path]]:
     """The fuller record, and the files that go with it, by name."""
-    record, runner, outcome = reduced.record, reduced.problem.runner, reduced.outcome
+    record, runner, outcome = reduced.record, lenient(reduced.problem.runner), reduced.outcome
     if not isinstance(outcome, Failed) or record.case.checks:
         return record, {}
     if isinstance(record.case, ScriptCase):
@@ -55,11 +56,13 @@ def with_findings(
     module = runner.outline(case)
     # A program that names its own targets ignores the flags.
     is_portable = target_of(case.command) and not (module and "#hal.executable." in module.text)
+    # How fast one target runs it says nothing of another.
+    is_portable = is_portable and not (failure.stage is Stage.RUN and kind_of(failure).is_measured)
     with begun_across(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
             stopwatch.lap("targets")
-        blame, files = _blame_and_files(hurried, module, jobs, is_alone=bool(short))
+        blame, files = _blame_and_files(hurried, module, jobs, is_alone=kind_of(failure).is_runaway)
         notes = (*record.notes, *cautions(seen))
         stopwatch.lap("blame")
         runs = worst_by_target(cells())

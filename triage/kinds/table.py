@@ -16,6 +16,7 @@ from triage.kinds.link import Link
 from triage.kinds.not_started import NotStarted
 from triage.kinds.odr import DuplicateDefinition
 from triage.kinds.out_of_memory import OutOfMemory
+from triage.kinds.slow import Slow
 from triage.kinds.status import RuntimeStatus
 from triage.kinds.wrong_result import WrongResult
 from triage.model.outcome import CannotRun, Failed, Outcome, Passed
@@ -29,6 +30,7 @@ KINDS: dict[str, FailureKind] = {
         Link(),
         Hang(),
         OutOfMemory(),
+        Slow(),
         RuntimeStatus(),
         WrongResult(),
         ScriptException(),

@@ -12,7 +12,7 @@ from triage.model.command import Command
 from triage.runner import Runner
 from triage.toolchain import forms
 
-_HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
+HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
 _DIAGNOSTIC = re.compile(
     r"\S.*?: (?:error|note|warning|remark): |Please report|Stack dump|LLVM ERR"
 )
@@ -50,7 +50,7 @@ def split_dumps(lines: Iterable[str]) -> Iterator[Dump]:
     """The dumps among the lines of a log."""
     current = None
     for line in lines:
-        header = _HEADER.match(line)
+        header = HEADER.match(line)
         if current and (header or _DIAGNOSTIC.match(line)):
             yield current
             current = None

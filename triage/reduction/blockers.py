@@ -16,6 +16,7 @@ from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
 from reducers.model import Schedule
 from triage import process
 from triage.execution.steps import execute
+from triage.execution.timing import lenient
 from triage.kinds.sameness import same_bug
 from triage.kinds.wording import headline
 from triage.model.call import Call
@@ -74,7 +75,7 @@ class Blockers:
                 earlier.count += len(culprits)
                 return None
         case = problem.to_keep(left)
-        outcome = problem.oracle.confirm(problem.runner, case)
+        outcome = problem.oracle.confirm(lenient(problem.runner), case)
         small = (
             Occurrence(seen.runner, case, case, outcome) if isinstance(outcome, Failed) else seen
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reducers.model import P
+from triage.execution.timing import lenient
 from triage.kinds.table import kind_of
 from triage.model.case import Case
 from triage.model.outcome import Outcome
@@ -47,7 +48,7 @@ def _confirmed(problem: Problem[Any, Any], case: Case, tries: int, jobs: int) ->
     runs: list[Outcome | None] = []
 
     def run() -> Outcome | None:
-        runs.append(outcome := problem.oracle.confirm(problem.runner, case))
+        runs.append(outcome := problem.oracle.confirm(lenient(problem.runner), case))
         return outcome
 
     started = time.monotonic()

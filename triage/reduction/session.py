@@ -23,6 +23,7 @@ from triage.reduction.neighbours import how_they_ran, needs_of
 from triage.reduction.own_data import own_data, with_seeded_values
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem, Shortcuts, ops_of
+from triage.reduction.slow_cases import with_its_allowance
 from triage.runtime.comparison import is_free_of_nan
 from triage.stopwatch import Stopwatch
 
@@ -117,6 +118,7 @@ class Session:
             and (*needs, *how_they_ran(searched, found.case.command, problem.shortcuts)),
             expects_nan=has_nan[1] if outcome.expected and has_nan[0] != has_nan[1] else None,
         )
+        record = with_its_allowance(record, problem.runner)
         return Reduced(with_model_facts(record, problem, best, outcome), problem, outcome)
 
     def _needs(self, problem: Problem[Any, Any], best: Program) -> tuple[str, ...]:

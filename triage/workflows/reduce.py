@@ -17,6 +17,7 @@ from triage.corpus.known import Known, known_cases
 from triage.diagnosis.findings import with_findings
 from triage.diagnosis.handover import for_the_maintainer
 from triage.errors import MachineError, OutOfTimeError, TriageError
+from triage.execution.timing import lenient
 from triage.failure.model import Failure
 from triage.folder import case_file
 from triage.folder.claim import Claim, claimed
@@ -128,7 +129,8 @@ def reduce_job(
     with claimed(output, source.name, digests) as claim:
         # The folder is of this very job, so it gets the trust that the source has.
         is_own = bool(source.typed_tool or (source.script and source.script.trusted))
-        as_stored = partial(job.as_stored, claim.path, allow_exec=options.allow_exec or is_own)
+        again = replace(job, runner=lenient(job.runner))
+        as_stored = partial(again.as_stored, claim.path, allow_exec=options.allow_exec or is_own)
         if (stored := claim.stored()) and stored.finished:
             _check_finished(claim.path, stored, as_stored)
             return Reduction(claim.path, stored, seconds=time.monotonic() - clock.started)

@@ -1,0 +1,184 @@
+"""Holds a step's CPU time against what is usual: for the program's size, or on a reference."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from triage import process
+from triage.errors import TriageError
+from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.kinds.not_started import cannot_run
+from triage.kinds.table import kind_of
+from triage.model.call import Build, Call
+from triage.model.case import ToolCase
+from triage.model.command import Command
+from triage.model.outcome import Failed, Outcome, Passed
+from triage.process import Usage
+from triage.projects.iree import find
+from triage.projects.iree.calls import on_build
+from triage.projects.iree.devices import devices_for, is_gpu
+from triage.projects.iree.tools import BENCHMARKER
+from triage.projects.iree.translate import translate
+from triage.references.table import compared
+from triage.runner import Runner
+from triage.runtime.compiled import Compiled
+
+LEAST = Usage(cpu_seconds=3, memory=3 << 29)
+"""No compile that takes less is slow."""
+_SECONDS_FOR_AN_OP = 0.05
+_MEMORY_FOR_A_BYTE = 20
+_TIMES_THE_REFERENCE = 3
+_MARGIN = 1.5
+"""What the search has found slow is confirmed against an allowance that is so much lower."""
+
+_SLOWER_BY = 0.5
+_LEAST_SECONDS_MORE = 2e-4
+"""Releases differ in the fixed cost of a call by less than this."""
+_ROUNDS = 3
+_BENCHMARK = ("--benchmark_format=json", "--benchmark_min_time=0.1", "--benchmark_repetitions=1")
+_TIMES = re.compile(
+    r'"name": "BM_([^"/]*).*?"real_time": (\S+),\s+"cpu_time": (\S+),\s+"time_unit": "(\w+)"', re.S
+)
+_UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+
+
+@dataclass(frozen=True)
+class TimingRunner(Runner):
+    """A runner for which being slow is a failure. `against` is the value of `--against`."""
+
+    against: str | None = None
+    margin: float = 1
+
+    @classmethod
+    def like(cls, runner: Runner, against: str | None) -> "TimingRunner":
+        return cls(**_settings(runner), against=against)
+
+    def compile(
+        self, program: Path, command: Command, folder: Path, stderr: Path | None = None
+    ) -> Outcome:
+        """Stops the compiler at its allowance, which is worked out only if it comes near."""
+        least = self._lowered(LEAST)
+        first = self._held_to(least).compile(program, command, folder, stderr)
+        if not first.failure or not kind_of(first.failure).is_runaway:
+            return first
+        if not (allowance := self.allowance(program, command)):
+            message = f"--against {self.against} does not compile it, so there is no time to go by"
+            return cannot_run(Stage.COMPILE, Cause.BAD_INPUT, message)
+        used = first.usage
+        if used.cpu_seconds >= allowance.cpu_seconds or used.memory >= allowance.memory:
+            return first
+        return self._held_to(allowance).compile(program, command, folder, stderr)
+
+    def allowance(self, program: Path, command: Command) -> Usage | None:
+        """What compiling the program may take. None if the reference fails on it."""
+        if not self.reference(program, command):
+            outline = untimed(self).outline(ToolCase(program, command))
+            seconds = LEAST.cpu_seconds + _SECONDS_FOR_AN_OP * (outline.op_count if outline else 0)
+            memory = LEAST.memory + _MEMORY_FOR_A_BYTE * program.stat().st_size
+        elif used := self.usage_on_the_reference(program, command):
+            seconds = max(LEAST.cpu_seconds, _TIMES_THE_REFERENCE * used.cpu_seconds)
+            memory = max(LEAST.memory, _TIMES_THE_REFERENCE * used.memory)
+        else:
+            return None
+        return self._lowered(Usage(seconds, memory))
+
+    def usage_on_the_reference(self, program: Path, command: Command) -> Usage | None:
+        with self.on_the_reference(program, command) as (_, outcome):
+            return outcome.usage if outcome and not outcome.failure else None
+
+    def reference(self, program: Path, command: Command, call: Call | None = None) -> Build | None:
+        """The other build that `against` names for this case, if it names one."""
+        with suppress(TriageError):
+            case = self.against and compared(ToolCase(program, command, call), self.against)
+            if case and case.call and isinstance(case.call.reference, Build):
+                return case.call.reference
+        return None
+
+    @contextmanager
+    def on_the_reference(
+        self, program: Path, command: Command
+    ) -> Iterator[tuple[Compiled | None, Outcome | None]]:
+        """The reference's module, if it makes one, and how compiling it went."""
+        if not (build := self.reference(program, command)):
+            yield None, None
+            return
+        runner = untimed(self)
+        if build.toolchain:
+            runner = replace(runner, toolchain=find.resolve(build.toolchain, runner.downloads))
+        fitted = translate(build.compile, runner.toolchain)[0]
+        with process.scratch() as folder:
+            outcome = runner.compile(program, fitted, folder)
+            yield (
+                None if outcome.failure else Compiled(runner, program, fitted, folder, None),
+                outcome,
+            )
+
+    def _lowered(self, usage: Usage) -> Usage:
+        return Usage(usage.cpu_seconds / self.margin, int(usage.memory / self.margin))
+
+    def _held_to(self, usage: Usage) -> Runner:
+        memory = min(usage.memory, self.limits.memory or process.default_memory())
+        limits = replace(self.limits, cpu_seconds=usage.cpu_seconds, memory=memory)
+        return replace(untimed(self), limits=limits)
+
+
+def untimed(runner: Runner) -> Runner:
+    """The same runner, which lets a slow step come to its end."""
+    return Runner(**{**_settings(runner), "limits": replace(runner.limits, cpu_seconds=None)})
+
+
+def lenient(runner: Runner) -> Runner:
+    """The runner for confirming a result, so that noise cannot undo what the search has seen."""
+    return replace(runner, margin=_MARGIN) if isinstance(runner, TimingRunner) else runner
+
+
+def _settings(runner: Runner) -> dict[str, Any]:
+    return {each.name: getattr(runner, each.name) for each in fields(Runner)}
+
+
+def timed(module: Compiled, passed: Outcome) -> Outcome:
+    """A call that has passed, or a failure if it is timed and is slower than on the reference."""
+    runner = module.runner
+    if not (isinstance(runner, TimingRunner) and runner.against and isinstance(passed, Passed)):
+        return passed
+    if not passed.call or not (times := times_of(runner, module, passed.call)):
+        unknown = f"{BENCHMARKER} could not time the call on both builds."
+        return replace(passed, omitted=(*passed.omitted, unknown))
+    ours, theirs = times
+    said = f"a call takes {ours * 1e3:.3g} ms, and {theirs * 1e3:.3g} ms on the reference"
+    if ours - theirs < max(_SLOWER_BY * theirs, _LEAST_SECONDS_MORE) / runner.margin**2:
+        return replace(passed, notes=(*passed.notes, f"It is not slow: {said}."))
+    failure = Failure(Stage.RUN, Kind.SLOW, said)
+    return Failed(failure, seconds=passed.seconds, ran=True, call=passed.call)
+
+
+def times_of(runner: TimingRunner, module: Compiled, call: Call) -> tuple[float, float] | None:
+    """The seconds of a call, on this build and on the reference.
+
+    Noise only ever adds time, so each is the least of a few rounds, which the two take in turns.
+    """
+    build = runner.reference(module.program, module.command, call)
+    with runner.on_the_reference(module.program, module.command) as (other, _):
+        if not (build and other):
+            return None
+        sides = ((module, call), (replace(other, outline=module.outline), on_build(call, build)))
+        rounds = [[sum(benchmarked(*side).values()) for side in sides] for _ in range(_ROUNDS)]
+    ours, theirs = map(min, zip(*rounds, strict=True))
+    return (ours, theirs) if ours and theirs else None
+
+
+def benchmarked(module: Compiled, call: Call) -> dict[str, float]:
+    """The seconds of one call of each function that was timed: CPU time, unless it is a GPU's."""
+    flags = Command(BENCHMARKER, call.flags).setting(*_BENCHMARK).flags
+    call = replace(
+        call, expect=None, flags=flags, launcher=replace(call.launcher, tool=BENCHMARKER)
+    )
+    outcome = replace(module, runner=untimed(module.runner)).run(call)
+    is_on_a_gpu = any(map(is_gpu, devices_for(module.command, call)))
+    found = [] if outcome.failure else _TIMES.findall(outcome.log)
+    return {
+        name: float(wall if is_on_a_gpu else cpu) * _UNITS[unit] for name, wall, cpu, unit in found
+    }
