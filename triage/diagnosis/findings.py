@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reducers.mlir.module import Module
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
+from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import begun_across, worst_by_target
 from triage.errors import MachineError
 from triage.execution.timing import lenient
@@ -71,6 +72,7 @@ def with_findings(
         raise MachineError(fault, "")
     targets = {name: run.result.value for name, run in runs.items()}
     blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
+    blame = with_source(blame, seen, options)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}
 
