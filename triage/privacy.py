@@ -9,7 +9,14 @@ from pathlib import Path
 _FOLDERS = re.compile(r"(?<![\w.:/-])(?:[A-Za-z]:)?/(?:[^\s/:'\"`,;()<>=]+/)+")
 # With no line after it, a location is the name of a node, such as "/block2/GridSample".
 _NODE_OR_FOLDERS = re.compile(rf'(loc\("/(?!home/|Users/)[^"\n]*"\))|{_FOLDERS.pattern}')
-_LOCATION_FOLDER = re.compile(rb'"/[^"\n]*/(?=[^"/\n]*":\d)')
+# A folder's name may have spaces, and LLVM doubles the backslashes.
+_WINDOWS_FOLDERS = re.compile(
+    r"(?<![\w\\])(?:[A-Za-z]:|\\\\[\w.-]+)\\+(?:[^\s\\/:*?\"<>|][^\n\\/:*?\"<>|=]{0,255}\\+)*"
+)
+# MLIR prints a backslash as two, or as `\5C`.
+_LOCATION_FOLDER = re.compile(
+    rb'"(?:[A-Za-z]:[/\\]|/|\\\\)(?:[^"\n]*(?:/|\\\\|\\5C))?(?=[^"/\n]*":\d)'
+)
 _SECRET_VARIABLE = re.compile(r"token|secret|passw|credential|auth|(?:^|_)(?:key|pass|pat)", re.I)
 _SECRET_FILE = re.compile(
     r"(?:^|/)\.|\.(?:pem|key|p12|pfx|env|keystore)$|(?:^|/)id_[a-z0-9]+$"
@@ -31,8 +38,8 @@ _CHUNK = 1 << 20
 def without_folders(text: str) -> str:
     """Absolute paths cut to their last part: they say nothing to a reader, and name the user."""
     if len((home := Path.home()).parts) > 1:  # It may hold a space or a quote.
-        text = text.replace(f"{home}/", "/home/")
-    return _NODE_OR_FOLDERS.sub(lambda found: found[1] or "", text)
+        text = text.replace(f"{home.as_posix()}/", "/home/")
+    return _NODE_OR_FOLDERS.sub(lambda found: found[1] or "", _WINDOWS_FOLDERS.sub("", text))
 
 
 def without_secrets(text: str, script: str = "") -> str:
@@ -48,7 +55,8 @@ def without_secrets(text: str, script: str = "") -> str:
 def without_user(text: str) -> str:
     """The text without the user's home, name and secrets. Other paths stay."""
     home = Path.home()
-    text = re.sub(rf"(?<![\w/]){re.escape(str(home))}\b", "~", text) if home.name else text
+    spelled = r"[/\\]+".join(map(re.escape, home.as_posix().split("/")))
+    text = re.sub(rf"(?<![\w/]){spelled}\b", "~", text) if home.name else text
     names = {home.name}
     with contextlib.suppress(KeyError, OSError):  # A container's user may have no name.
         names.add(getpass.getuser())

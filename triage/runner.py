@@ -87,7 +87,7 @@ class Runner:
     def compile_text(self, text: str, command: Command) -> tuple[Outcome, str]:
         """Compiles a few lines of IR, and also gives what the step wrote."""
         with process.scratch() as folder:
-            (folder / "probe.mlir").write_text(text)
+            (folder / "probe.mlir").write_text(text, "utf-8")
             outcome = self.compile(folder / "probe.mlir", command, folder)
             return outcome, "" if outcome.failure else (folder / MODULE).read_text("latin-1")
 

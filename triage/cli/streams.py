@@ -1,11 +1,12 @@
 """Standard streams that outlast a closed pipe or a full disk."""
 
 import io
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
+
+_AS_AFTER_SIGPIPE = 141
 
 
 class _Stream(io.FileIO):
@@ -24,6 +25,8 @@ class _Stream(io.FileIO):
 
 def _guarded(stream: TextIO) -> tuple[TextIO, _Stream]:
     raw = _Stream(stream.fileno(), "w", closefd=False)
+    if sys.platform == "win32" and stream.isatty():  # The console takes no bytes, and never fails.
+        return stream, raw
     # A terminal may know only ASCII.
     text = io.TextIOWrapper(
         io.BufferedWriter(raw), stream.encoding, "backslashreplace", line_buffering=True
@@ -43,7 +46,7 @@ def guarded_streams() -> Iterator[None]:
     finally:
         sys.stdout.flush()
         if isinstance(answers.error, BrokenPipeError):
-            sys.exit(128 + signal.SIGPIPE)
+            sys.exit(_AS_AFTER_SIGPIPE)
         if answers.error:
             cause = f"The answer could not be written: {answers.error.strerror}."
             print(f"error: {cause} Free some space, or send it elsewhere.", file=sys.stderr)

@@ -17,6 +17,12 @@ from triage.process import Finished
 _DEATHS = (Kind.CRASH, Kind.OUT_OF_MEMORY, Kind.ODR)
 _UNEXPLAINED = {Stage.RUN: Kind.STATUS, Stage.SCRIPT: Kind.EXCEPTION, Stage.BUILD: Kind.BUILD}
 _NOT_THE_ERROR = re.compile(r"(?:^|: )(?:warning|note|remark): |^EXEC @")
+# Windows' loader says nothing but its status.
+_NOT_LOADED = {
+    0xC000007B: "the tool or one of its DLLs is not for this machine",
+    0xC0000135: "a DLL that the tool needs was not found",
+    0xC0000139: "a DLL lacks a function that the tool needs",
+}
 
 
 def classify(finished: Finished, stage: Stage, binaries: Sequence[Path] = ()) -> Failure | None:
@@ -43,6 +49,8 @@ def _choose(finished: Finished, stage: Stage, shown: list[Failure]) -> Failure:
         return replace(deaths[0], signal=signal or deaths[0].signal)
     if signal:
         return Failure(stage, Kind.CRASH, cause=Cause.SIGNAL, signal=signal)
+    if words := _NOT_LOADED.get(finished.status):
+        return Failure(stage, Kind.NOT_STARTED, words, Cause.NO_TOOL)
     if shown and stage is Stage.SCRIPT:
         return _ending_of_script(shown)
     if shown and "error while loading shared libraries" in shown[0].message:

@@ -1,4 +1,8 @@
-"""Fatal signals, as exit statuses, shells and debuggers tell of them."""
+"""Fatal signals, as exit statuses, shells and debuggers tell of them.
+
+An exception of Windows gets the name of the signal that the same fault raises on Linux, so that
+failures can be compared between hosts.
+"""
 
 import re
 import signal
@@ -27,18 +31,42 @@ _SHELL = re.compile(
 _DEBUGGER = re.compile(
     r"\s*+(?:\*\*\* |(?:Program|Thread \d.{0,60}) (?:received|terminated with) signal "
     r"|\* thread #.{0,200}stop reason = (?:signal )?|Exception Code: )"
-    r"(SIG(?!INT)[A-Z]+|EXC_BAD_ACCESS|0xC0000005|0xC00000FD)"
+    r"(SIG(?!INT)[A-Z]+|EXC_BAD_ACCESS|0x[0-9A-F]{8}\b)"
 )
-_FATAL = {signal.Signals[name] for name in (*_WORDS.values(), "SIGKILL")}
-_BY_STATUS = {-number: number.name for number in signal.Signals} | {
-    status: number.name for number in _FATAL for status in (128 + number, 256 - number)
+# A report may be from another system than ours, so these are Linux's numbers wherever we run.
+_FATAL = {
+    4: "SIGILL",
+    5: "SIGTRAP",
+    6: "SIGABRT",
+    7: "SIGBUS",
+    8: "SIGFPE",
+    9: "SIGKILL",
+    11: "SIGSEGV",
 }
-_ACCESS_VIOLATION = 0xC0000005
+_BY_STATUS = {
+    status: name for number, name in _FATAL.items() for status in (128 + number, 256 - number)
+}
+_BY_STATUS |= {-number: name for number, name in _FATAL.items()}
+_BY_STATUS |= {-each: each.name for each in signal.Signals if each.name != "SIGEMT"}
+_BY_EXCEPTION_CODE = {
+    0x80000002: "SIGBUS",  # DATATYPE_MISALIGNMENT
+    0x80000003: "SIGABRT",  # BREAKPOINT, which LLVM makes of abort()
+    0xC0000005: "SIGSEGV",  # ACCESS_VIOLATION
+    0xC0000006: "SIGBUS",  # IN_PAGE_ERROR
+    0xC000001D: "SIGILL",  # ILLEGAL_INSTRUCTION
+    **dict.fromkeys(range(0xC000008D, 0xC0000096), "SIGFPE"),  # FLOAT_* and INTEGER_*
+    0xC0000096: "SIGILL",  # PRIVILEGED_INSTRUCTION
+    0xC00000FD: "SIGSEGV",  # STACK_OVERFLOW
+    0xC0000374: "SIGABRT",  # HEAP_CORRUPTION
+    0xC0000409: "SIGABRT",  # STACK_BUFFER_OVERRUN, which the C runtime makes of abort()
+    0xE06D7363: "SIGABRT",  # A C++ exception that nothing caught
+}
 
 
 def from_status(status: int) -> str | None:
     """The signal behind an exit status, also as a shell or a Python wrapper passes it on."""
-    return "SIGSEGV" if status == _ACCESS_VIOLATION else _BY_STATUS.get(status)
+    # cmd.exe and PowerShell print an exception code as a negative number.
+    return _BY_STATUS.get(status) or _BY_EXCEPTION_CODE.get(status & 0xFFFFFFFF)
 
 
 def from_words(words: str) -> str | None:
@@ -56,4 +84,6 @@ def from_debugger(line: str) -> str | None:
     """The signal in the line that a debugger or a crash handler prints before the stack."""
     if not (found := _DEBUGGER.match(line)):
         return None
+    if found[1].startswith("0x"):
+        return from_status(int(found[1], 16))
     return found[1] if found[1].startswith("SIG") else "SIGSEGV"

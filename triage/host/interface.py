@@ -1,22 +1,37 @@
 """What running tools needs of an operating system."""
 
-from typing import Protocol
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Protocol
 
 
 class Host(Protocol):
-    """How to limit and end a process that was started as the leader of its own group."""
+    """How to start, read, limit and end a process together with all that it starts."""
 
-    def forbid_core_dump(self, pid: int) -> None:
-        """Keeps a crash from writing a core: a reduction would write hundreds."""
+    executable_suffix: str
+    has_shell: bool
+    """Whether there is a POSIX shell to run `repro.sh`."""
+    can_fork: bool
+    """Whether a Python that has imported a framework may fork."""
+
+    def detached(self) -> Mapping[str, Any]:
+        """The arguments of `Popen` that keep the terminal's Ctrl-C from a process."""
+
+    def to_supervise(self) -> Mapping[str, Any]:
+        """The arguments of `Popen` for a process that is then given to `supervising`."""
+
+    def supervising(self, pid: int) -> AbstractContextManager[None]:
+        """Keeps crashes from writing cores or showing dialogs, and at the end kills the tree."""
+
+    def variables(self, temporary: Path) -> dict[str, str]:
+        """What a tool gets in its environment, so that its temporary files go into this folder."""
+
+    def readable(self, pipes: Collection[int], seconds: float) -> list[int]:
+        """The pipes that have bytes or are closed, after waiting up to `seconds` for one."""
 
     def abort(self, pid: int) -> None:
-        """Asks the process to print where it is, and to die."""
-
-    def kill_tree(self, pid: int) -> None:
-        """Ends the process and all that it has started."""
+        """Has the process die, and first print where it is if the system has a way to ask."""
 
     def memory(self) -> int:
         """The bytes that we and our tools may use together."""
-
-    def limiting_memory(self, size: int) -> list[str]:
-        """What to put before a command in `repro.sh` so that it gets at most `size` bytes."""

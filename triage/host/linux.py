@@ -28,9 +28,6 @@ class Linux(Posix):
     def memory(self) -> int:
         return min([super().memory(), *container_limits(Path("/"))])
 
-    def limiting_memory(self, size: int) -> list[str]:
-        return ["prlimit", f"--data={size}", "--"]
-
 
 def container_limits(root: Path) -> Iterator[int]:
     """The memory limits of our control group and of those around it."""

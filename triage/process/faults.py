@@ -23,6 +23,7 @@ _OURS_TOO = {errno.EAGAIN: _FREE_MEMORY, errno.ENOMEM: _FREE_MEMORY}
 # LLVM and Python put the system's words after a colon or a bracket; IR that is echoed does not.
 _SAID = {code: re.compile(rf"[:\])] {os.strerror(code)}\b(?!\")") for code in _CURES}
 _FROM_OUTSIDE = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGKILL", "SIGTERM", "SIGUSR1", "SIGUSR2")
+_ENDINGS = {-each: each.name for each in signal.Signals} | {0xC000013A: "SIGINT"}  # On Windows.
 _AT_A_LIMIT = {
     "SIGXFSZ": _CURES[errno.EFBIG],
     "SIGXCPU": "Raise the limit on CPU time (ulimit -t).",
@@ -49,7 +50,7 @@ def fault_in(done: Finished, tool: str, scratch: Path, *, was_large: bool) -> Ma
     """
     if done.status == 0 or done.stopped:
         return None
-    name = next((each.name for each in signal.Signals if each == -done.status), "")
+    name = _ENDINGS.get(done.status, "")
     if name in _AT_A_LIMIT:
         return MachineError(f"{tool} reached a limit of this machine ({name}).", _AT_A_LIMIT[name])
     is_killed = name in _FROM_OUTSIDE and not (name == "SIGKILL" and was_large)

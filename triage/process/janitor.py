@@ -27,7 +27,7 @@ def main(scratch: str) -> None:
         with contextlib.suppress(OSError):
             move_up(Path(folder))
     groups = {each for each in begun if isinstance(each, int)}.union(_groups_using(scratch))
-    for group in groups:
+    for group in groups if hasattr(os, "killpg") else ():  # A job object ends with its owner.
         with contextlib.suppress(OSError):
             os.killpg(group, signal.SIGKILL)
     if groups:

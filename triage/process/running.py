@@ -89,11 +89,11 @@ def _once(
             child = subprocess.Popen(
                 argv,
                 cwd=cwd or temporary,
-                env={**os.environ, "TMPDIR": str(temporary), **env},
+                env={**os.environ, **HOST.variables(temporary), **env},
                 stdin=source,
                 stdout=sink,
                 stderr=log,
-                start_new_session=True,
+                **HOST.to_supervise(),
             )
         except (OSError, ValueError) as error:
             raise (as_fault(error) if isinstance(error, OSError) else None) or TriageError(
@@ -102,11 +102,10 @@ def _once(
             ) from error
         with child:
             try:
-                JANITOR.tell("+", child.pid)
-                HOST.forbid_core_dump(child.pid)
-                stopped = (watch := Watch(child, limits, check, gives_way)).until_the_end()
+                with HOST.supervising(child.pid):
+                    JANITOR.tell("+", child.pid)
+                    stopped = (watch := Watch(child, limits, check, gives_way)).until_the_end()
             finally:
-                HOST.kill_tree(child.pid)
                 JANITOR.tell("-", child.pid)
         seconds, tool = time.monotonic() - started, Path(argv[0]).name
         out, err, usage = watch.out.text(), watch.err.text(), Usage(watch.cpu_seconds, watch.peak)

@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from triage.host.table import HOST
 from triage.process.janitor import move_up
 
 _PARTIAL, _WHOLE = ".staging", ".staged"
@@ -45,7 +46,7 @@ class _Janitor:
                 stdin=listening,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                **HOST.detached(),
             )
         except OSError:
             root.rmdir()

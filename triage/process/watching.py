@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import selectors
 import subprocess
 import time
 from collections.abc import Callable
@@ -50,7 +49,7 @@ class _Capture:
 
     def text(self) -> str:
         gap = b"\n[...]\n" if self.size > len(self._head) + len(self._tail) else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        return (self._head + gap + self._tail).decode(errors="replace").replace("\r\n", "\n")
 
 
 @dataclass
@@ -68,22 +67,19 @@ class Watch:
 
     def until_the_end(self) -> Stop | None:
         """Waits for the process, and gives the limit that it reached, if any."""
-        with selectors.DefaultSelector() as selector:
-            for stream, capture in ((self.child.stdout, self.out), (self.child.stderr, self.err)):
-                if stream:
-                    selector.register(stream, selectors.EVENT_READ, capture)
-            try:
-                return self._follow(selector)
-            finally:
-                _resident.pop(self.child.pid, None)
+        streams = ((self.child.stdout, self.out), (self.child.stderr, self.err))
+        try:
+            return self._follow({pipe.fileno(): capture for pipe, capture in streams if pipe})
+        finally:
+            _resident.pop(self.child.pid, None)
 
-    def _follow(self, selector: selectors.BaseSelector) -> Stop | None:
+    def _follow(self, pipes: dict[int, _Capture]) -> Stop | None:
         started = checked = time.monotonic()
         stopped, give_up = None, float("inf")
         while (now := time.monotonic()) < give_up:
             ended = self.child.poll() is not None
             # A grandchild may hold the pipes open, so do not wait for them to close.
-            if not self._read(selector, 0 if ended else _POLL_SECONDS) and ended:
+            if not self._read(pipes, 0 if ended else _POLL_SECONDS) and ended:
                 break
             self.check()
             if stopped or now - checked < _CHECK_LIMITS_SECONDS:
@@ -98,18 +94,18 @@ class Watch:
                 give_up = now + _STACK_DUMP_SECONDS
         return stopped
 
-    def _read(self, selector: selectors.BaseSelector, wait: float) -> bool:
+    def _read(self, pipes: dict[int, _Capture], wait: float) -> bool:
         """Takes what has been written, waiting up to `wait` seconds for something to happen."""
-        if not selector.get_map():
+        if not pipes:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.child.wait(wait)
             return False
-        ready = selector.select(wait)
-        for key, _ in ready:
-            if chunk := os.read(key.fd, 1 << 16):
-                key.data.add(chunk)
+        ready = HOST.readable(pipes, wait)
+        for pipe in ready:
+            if chunk := os.read(pipe, 1 << 16):
+                pipes[pipe].add(chunk)
             else:
-                selector.unregister(key.fileobj)
+                del pipes[pipe]
         return bool(ready)
 
     def _exceeded(self, elapsed: float) -> Stop | None:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from triage.errors import TriageError
 from triage.files import decode, opened
+from triage.host.table import HOST
 from triage.model.command import Command, flag_name
 from triage.projects.flag_roles import anchored, bare_name, role_of
 from triage.projects.iree.calls import MODULE_FLAGS
 from triage.projects.table import is_compiler
+from triage.toolchain.model import tool_at
 
 IR_SUFFIXES = (".mlir", ".mlirbc")
 
@@ -35,7 +37,7 @@ class Invocation:
 
 def tool_name(word: str) -> str:
     """The tool that a word names, without its folder or `.exe`."""
-    return bare_name(word).removesuffix(".exe")
+    return tool_at(bare_name(word))
 
 
 def is_flag(word: str) -> bool:
@@ -44,8 +46,10 @@ def is_flag(word: str) -> bool:
 
 def split_words(text: str) -> list[str]:
     """The words that a shell would make of `text`, with nothing expanded."""
+    text = text.replace("\\\n", " ")
     try:
-        return shlex.split(text.replace("\\\n", " "))
+        # On Windows a backslash is part of a path, unless a quote follows it.
+        return shlex.split(text if HOST.has_shell else re.sub(r"""\\(?!["'])""", "/", text))
     except ValueError as error:
         raise TriageError(
             f"Cannot split {text[:80]!r} into arguments: {str(error).lower()}.",

@@ -1,6 +1,7 @@
 """Which flags read files, write files or load code, and where the paths in them are."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -40,7 +41,8 @@ _PATH_IN = {
 }
 _PASS_OPTION = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*["'{]?""")
 _OPTION_VALUE = re.compile(r"""[^\s"'{}()]*""")
-_OUTWARD_PATH = re.compile(r"(?<![\w.-])(?:/|\.\.(?![\w.]))")
+_ROOT = r"[/\\]|[A-Za-z]:" if sys.platform == "win32" else "/"
+_OUTWARD_PATH = re.compile(rf"(?<![\w.-])(?:{_ROOT}|\.\.(?![\w.]))")
 _STREAMS = ("-", "/dev/null", "/dev/stdout", "/dev/stderr")
 
 

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from triage.errors import TriageError
 from triage.model.command import Command
-from triage.toolchain.downloads import Downloads
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.lookup import on_path
-from triage.toolchain.model import Toolchain, ask, is_executable
+from triage.toolchain.model import Toolchain, ask, is_executable, tool_at
 
 TOOL_FOLDERS = ("", "tools", "bin")
 _LLVM_VERSION = re.compile(r"LLVM version (\S+)")
@@ -37,10 +37,10 @@ class Project:
 
     def at_hand(self, tool_as_typed: str) -> Toolchain:
         """The toolchain that the user's shell would run this tool from."""
-        return _around(Path(tool_as_typed).name, on_path(tool_as_typed))
+        return _around(tool_at(tool_as_typed), on_path(tool_as_typed))
 
-    def latest(self, tool: str) -> Toolchain:
-        """The newest toolchain that is here."""
+    def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
+        """The newest toolchain that can be had."""
         return self.at_hand(tool)
 
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:

@@ -1,14 +1,13 @@
 """The projects. The first that owns a tool or a package has it."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from triage.projects.interface import Project
 from triage.projects.iree.project import Iree
 from triage.projects.mlir import Mlir
 from triage.projects.tvm import Tvm
 from triage.toolchain.downloads import Downloads
-from triage.toolchain.model import Toolchain
+from triage.toolchain.model import Toolchain, tool_at
 
 IREE = Iree()
 """The project of a case that names no other."""
@@ -21,7 +20,7 @@ def is_compiler(tool: str) -> bool:
 
 
 def project_of(tool: str) -> Project:
-    return next((project for project in PROJECTS if project.owns(Path(tool).name)), IREE)
+    return next((project for project in PROJECTS if project.owns(tool_at(tool))), IREE)
 
 
 def project_importing(modules: Iterable[str]) -> Project:
@@ -34,5 +33,5 @@ def toolchain_for(tool_as_typed: str, chosen: str | None, downloads: Downloads) 
     """The toolchain that `--toolchain` has `chosen`, else the one at hand."""
     project = project_of(tool_as_typed)
     if chosen:
-        return project.resolve(chosen, Path(tool_as_typed).name, downloads)
+        return project.resolve(chosen, tool_at(tool_as_typed), downloads)
     return project.at_hand(tool_as_typed)

@@ -3,16 +3,16 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from triage.failure.model import Stage
 from triage.folder.record import FILES, Record
-from triage.host.table import HOST
 from triage.model.call import Build, Call, Finite
 from triage.model.case import Case, ScriptCase, ToolCase
 from triage.model.command import Command
+from triage.process import Limits
 from triage.projects.case_paths import commands_of, with_commands
 from triage.projects.flag_roles import Mention, Role, rewritten
 from triage.projects.iree.calls import on_build
@@ -27,14 +27,25 @@ from triage.scripts.workspace import imports_of
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"
 _PYTHON = "python3"
+_TIMER = "within"  # A function of repro.sh, since macOS has no such command.
 _ALL_ELEMENTS = "--output_max_element_count=1000000000"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A command. It succeeds if it prints `pattern`, or without one if it exits with 0."""
+
+    words: list[str]
+    seconds: float | None = None
+    pattern: str = ""
+    success_is_failure: bool = False
 
 
 def output_name(command: Command) -> str:
     return MODULE if makes_module(command) else "out.mlir"
 
 
-def steps(record: Record, program: str, output: str) -> list[list[str]]:
+def steps(record: Record, program: str, output: str, timer: str = "timeout") -> list[list[str]]:
     """The words of each step. Each exits non-zero if it fails; one that runs away has a limit."""
     case = record.case
     commands = [case.argv(program, output)]
@@ -48,13 +59,22 @@ def steps(record: Record, program: str, output: str) -> list[list[str]]:
         commands.append(_run_words(case.command, case.call, output))
     elif case.checks:
         commands.append([case.checks.tool, program, "--input-file", output, *case.checks.flags])
-    limiting = ["timeout", str(math.ceil(record.limits.seconds))] if record.limits.seconds else []
-    limiting += HOST.limiting_memory(record.limits.memory) if record.limits.memory else []
-    if seconds := record.limits.cpu_seconds:
-        limiting += ["sh", "-c", f'ulimit -t {math.ceil(seconds)} && exec "$@"', "sh"]
-    failing = -1 if record.failure and record.failure.stage is Stage.RUN else 0
-    commands[failing] = limiting + commands[failing]
+    failing = _failing_step(record)
+    commands[failing] = _limiting(record.limits, timer) + commands[failing]
     return commands
+
+
+def _failing_step(record: Record) -> int:
+    return -1 if record.failure and record.failure.stage is Stage.RUN else 0
+
+
+def _limiting(limits: Limits, timer: str) -> list[str]:
+    """The words that hold the command after them to the limits."""
+    words = [timer, str(math.ceil(limits.seconds))] if limits.seconds else []
+    for option, amount in (("-d", (limits.memory or 0) >> 10), ("-t", limits.cpu_seconds)):
+        if amount:
+            words += ["sh", "-c", f'ulimit {option} {math.ceil(amount)}; exec "$@"', "sh"]
+    return words
 
 
 def reference_steps(call: Call | None, program: str) -> list[list[str]]:
@@ -72,23 +92,51 @@ def for_shell(record: Record) -> list[str]:
     """The lines to run in the case folder, with `$out` set to a scratch folder."""
     case, name = record.case, record.case.program.name
     if record.test:
-        tested = case.model.name if isinstance(case, ToolCase) and case.model else name
-        return [f"! ./{shell([str(record.test), tested])}"]
+        return [f"! ./{shell(_test_words(record))}"]
     if isinstance(case, ScriptCase):  # In a copy, since it may write where it runs.
-        is_moved = any(path != case.program.parent / inner for inner, path in case.files)
-        copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved else 'cp -RL . "$out"'
-        return [copying, f'(cd "$out" && {shell(steps(record, name, "")[0])})']
+        copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved(case) else 'cp -RL . "$out"'
+        return [copying, f'(cd "$out" && {shell(steps(record, name, "", _TIMER)[0])})']
     output = f"{_OUTPUT}/{output_name(case.command)}"
-    lines = list(map(shell, steps(record, name, output)))
-    # Before 3.12 a NaN matches any number.
-    if case.call and (_must_be_finite(case) or record.expects_nan is not None):
-        printing = [
-            *_run_words(case.command, replace(case.call, expect=None), output),
-            _ALL_ELEMENTS,
-        ]
-        grep = "grep -iE '[=[ -](nan|inf)'" if _must_be_finite(case) else "grep -i '[=[ -]nan'"
-        lines.append(f"{'' if record.expects_nan else '! '}{shell(printing)} | {grep}")
+    lines = list(map(shell, steps(record, name, output, _TIMER)))
+    if search := _search_for_nan(record, output):
+        negation = "! " if search.success_is_failure else ""
+        lines.append(f"{negation}{shell(search.words)} | grep -iE {shell([search.pattern])}")
     return [line.replace(_OUTPUT, '"$out"') for line in lines]
+
+
+def for_windows(record: Record) -> list[Step]:
+    """The steps to run in a copy of the case folder, which is where a script's files are too."""
+    case, limits = record.case, record.limits
+    if record.test:
+        return [Step(_test_words(record), success_is_failure=True)]
+    output = output_name(case.command)
+    commands = steps(replace(record, limits=Limits()), case.program.name, output)
+    if isinstance(case, ScriptCase):
+        commands[0] = ["python", *commands[0][commands[0].index(_PYTHON) + 1 :]]
+    found, failing = list(map(Step, commands)), _failing_step(record)
+    found[failing] = Step(commands[failing], limits.seconds or limits.cpu_seconds)
+    return [*found, *filter(None, [_search_for_nan(record, output)])]
+
+
+def _test_words(record: Record) -> list[str]:
+    case = record.case
+    tested = case.model if isinstance(case, ToolCase) and case.model else case.program
+    return [Path(record.test or "").as_posix(), tested.name]
+
+
+def is_moved(case: Case) -> bool:
+    """Whether a script's files are kept in a subfolder, and not beside it as it expects."""
+    return any(path != case.program.parent / inner for inner, path in case.files)
+
+
+def _search_for_nan(record: Record, output: str) -> Step | None:
+    """A look at the printed results, where needed: before 3.12 a NaN matches any number."""
+    case = record.case
+    if not case.call or not (_must_be_finite(case) or record.expects_nan is not None):
+        return None
+    words = [*_run_words(case.command, replace(case.call, expect=None), output), _ALL_ELEMENTS]
+    pattern = "[=[ -](nan|inf)" if _must_be_finite(case) else "[=[ -]nan"
+    return Step(words, pattern=pattern, success_is_failure=not record.expects_nan)
 
 
 def _must_be_finite(case: Case) -> bool:
@@ -103,6 +151,7 @@ def fits_lit(record: Record) -> bool:
         is_plain
         and isinstance(record.case, ToolCase)
         and not record.test
+        and not record.limits.seconds
         and record.expects_nan is None
         and not _must_be_finite(record.case)
     )
@@ -113,7 +162,7 @@ def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
     if not fits_lit(record):
         return ["sh '%S/repro.sh'"]
     program = _PROGRAM if embedded else f"{_HERE}/{record.case.program.name}"
-    case = with_each_path(record.case, lambda path: f"{_HERE}/{path}")
+    case = with_each_path(record.case, lambda path: f"{_HERE}/{path.as_posix()}")
     lines = (
         shell(words).replace("%", "%%")
         for words in steps(replace(record, case=case), program, _OUTPUT)

@@ -69,5 +69,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(code=_code, fenced=_fenced, one_line=one_line, shell=shell)
+    environment.filters.update(
+        ascii=ascii, code=_code, fenced=_fenced, one_line=one_line, shell=shell
+    )
     return environment

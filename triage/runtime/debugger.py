@@ -1,13 +1,13 @@
 """Gets the stack of a run-time crash. iree-run-module prints none itself."""
 
 import shlex
-import shutil
 from collections.abc import Sequence
 
 from triage import process
 from triage.failure.frames import read_frames
 from triage.failure.model import Frame
 from triage.runner import Runner
+from triage.toolchain.lookup import which
 
 _DEBUGGERS = {
     "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
@@ -19,7 +19,7 @@ _DEBUGGERS = {
 
 def stack_of(argv: Sequence[str], runner: Runner) -> tuple[Frame, ...]:
     """The stack at which `argv` dies. Empty if there is no debugger, or it lives under one."""
-    name = next(filter(shutil.which, _DEBUGGERS), None)
+    name = next(filter(which, _DEBUGGERS), None)
     if name is None:
         return ()
     with process.scratch() as folder:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage import process
+from triage.host.table import HOST
 from triage.model.command import flag_name
 from triage.toolchain.libraries import own_libraries
 
@@ -45,7 +46,7 @@ class Toolchain:
 
     def places(self, tool: str) -> list[Path]:
         """Where the tool may be. Debian's `mlir-opt-19` is `mlir-opt` in its own folder."""
-        return [self.folder / tool, self.folder / _VERSION_SUFFIX.sub("", tool)]
+        return [file_of(name, self.folder) for name in (tool, _VERSION_SUFFIX.sub("", tool))]
 
     def printer_for(self, tool: str) -> str:
         """The tool that only parses and prints what `tool` reads."""
@@ -75,8 +76,18 @@ class Toolchain:
         return ask(*launcher, question) if launcher else ""
 
 
+def file_of(tool: str, folder: Path) -> Path:
+    """The path that the tool's executable would have in this folder."""
+    return folder / (tool.removesuffix(HOST.executable_suffix) + HOST.executable_suffix)
+
+
+def tool_at(path: str | Path) -> str:
+    """The name of the tool at a path of this machine."""
+    return re.sub(r"(?i)\.exe$", "", Path(path).name)
+
+
 def is_executable(path: Path) -> bool:
-    return path.is_file() and os.access(path, os.X_OK)
+    return os.access(path, os.X_OK) and path.is_file()
 
 
 @functools.cache

@@ -4,12 +4,14 @@ import functools
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from packaging.version import Version
 
 from triage import process
 from triage.errors import TriageError
+from triage.host.table import HOST
 from triage.toolchain.downloads import Downloads
 
 # -P, or a pip.py among a report's files would be run.
@@ -40,14 +42,18 @@ class Installer:
         self._folder = folder
         self.unreachable: TriageError | None = None
 
-    def install(self, project: str, version: Version) -> Path | None:
-        """Returns a new folder with the unpacked wheel, or None if no place has one."""
+    def install(self, project: str, version: Version, tags: Sequence[str] = ()) -> Path | None:
+        """Returns a new folder with the unpacked wheel, or None if no place has one.
+
+        `tags` are the platform tags to take, if not those of this machine.
+        """
         target = self._folder / project
         wheel = re.escape(f"{project.replace('-', '_')}-{version}")
         for settings in self._searches(project):
             if not self._downloads.offline:
                 self._downloads.progress(f"Downloading {project} {version}")
             arguments = [f"{project}=={version}", f"--target={target}"]
+            arguments += (f"--platform={tag}" for tag in tags)
             log = self._run(arguments, settings)
             # The tools are the same for every Python; ours makes the bindings usable too.
             for minor in sorted(set(re.findall(rf"{wheel}-cp3(\d+)-", log)), key=int, reverse=True):
@@ -93,13 +99,12 @@ class Installer:
         """Runs pip and returns its log, which names the wheels that it passed over."""
         path = self._folder / "pip.log"
         path.write_text("")
-        env = _OVERRIDES | settings | {"TMPDIR": str(self._folder)}
-        finished = process.run(
-            [*PIP, *_INSTALL, *arguments, "--log", path], cwd=Path.cwd(), env=env
-        )
+        env = _OVERRIDES | settings | HOST.variables(self._folder)
+        argv: list[str | Path] = [*PIP, *_INSTALL, *arguments, "--log", path]
+        finished = process.run(argv, cwd=Path.cwd(), env=env, deadline=self._downloads.deadline)
         if not finished.succeeded and "No matching distribution" not in finished.stderr:
             raise _failure(arguments[0], finished.stderr)
-        log = path.read_text(errors="replace")
+        log = path.read_text("utf-8", errors="replace")
         for url, why in re.findall(r"Could not fetch URL (\S+): (.*) - skipping", log):
             # An index need not have every project.
             if "PIP_NO_INDEX" in settings or not why.startswith("404"):

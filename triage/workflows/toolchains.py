@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from packaging.version import Version
-
 from triage.errors import TriageError
 from triage.progress import Progress, silent
 from triage.projects.iree import cache, find, releases
@@ -40,7 +38,7 @@ def entries(*, everything: bool = False) -> list[Entry]:
         versions.add(find.installed().version)
     if everything:
         versions.update(release.version for release in releases.all_releases())
-    return [_entry(version) for version in sorted(versions, key=_age, reverse=True)]
+    return [_entry(version) for version in sorted(versions, key=releases.age_key, reverse=True)]
 
 
 def install(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Entry:
@@ -82,7 +80,3 @@ def _entry(version: str) -> Entry:
     if toolchain := cache.lookup(version):
         return Entry(version, State.CACHED, release, toolchain.folder, size)
     return Entry(version, State.AVAILABLE if size is None else State.DAMAGED, release, size=size)
-
-
-def _age(version: str) -> tuple[bool, Version]:
-    return not releases.is_dated(Version(version)), Version(version)

@@ -67,7 +67,7 @@ def install(version: str, site: Path, staging_folder: Path) -> Toolchain:
     if layout.in_site(site) is None:
         raise TriageError(f"The wheel of {version} holds no IREE compiler.", "Choose another one.")
     paths = filter(Path.is_file, site.rglob("*"))
-    _write_manifest(site, {str(path.relative_to(site)): _crc(path) for path in paths})
+    _write_manifest(site, {path.relative_to(site).as_posix(): _crc(path) for path in paths})
     _retire(version, staging_folder)
     toolchain = layout.in_site(site.rename(root() / version))
     assert toolchain

@@ -3,18 +3,20 @@
 import functools
 import importlib.util
 import os
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triage.errors import TriageError
+from packaging.version import Version
+
+from triage.errors import OutOfTimeError, TriageError
 from triage.projects.iree import cache, layout, releases
 from triage.projects.iree.fetch import fetch
 from triage.projects.iree.toolchain import IreeToolchain
 from triage.projects.iree.wrappers import native_executable
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.model import Toolchain
+from triage.toolchain.lookup import which
+from triage.toolchain.model import Toolchain, tool_at
 
 
 @functools.cache
@@ -32,10 +34,38 @@ def installed() -> IreeToolchain:
     return replace(toolchain, runtime_folder=next(runtimes, None))
 
 
+def latest(downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
+    """The newest release that we know, or a newer one that is installed.
+
+    If it cannot be fetched, this is the newest on the machine, and `is_outdated` tells so.
+    """
+    own = []
+    with suppress(TriageError):
+        own = [installed()]
+    if own and not is_outdated(own[0]):
+        return own[0]
+    try:
+        return resolve(releases.newest().version, downloads)
+    except OutOfTimeError:
+        raise
+    except TriageError:
+        published = filter(releases.by_version, cache.versions())
+        if not (here := [*own, *filter(None, map(cache.lookup, published))]):
+            raise
+        return max(here, key=lambda each: releases.age_key(each.version))
+
+
+def is_outdated(toolchain: Toolchain) -> bool:
+    """Whether these wheels are older than the newest release that we know."""
+    built_as = Version(releases.newest().rc)
+    return toolchain.is_release and releases.age_key(toolchain.version) < (True, built_as)
+
+
 def for_typed(tool_as_typed: str) -> Toolchain:
     """The toolchain that the user's shell would run this tool from, else our own wheels."""
-    name = Path(tool_as_typed).name
-    if name == tool_as_typed and not shutil.which(name) and installed().launcher(name):
+    name = tool_at(tool_as_typed)
+    is_bare = Path(tool_as_typed).name == tool_as_typed
+    if is_bare and not which(name) and installed().launcher(name):
         return installed()
     executable = native_executable(tool_as_typed)
     toolchain = layout.around(executable)
@@ -57,7 +87,7 @@ def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
             "Name a build folder (with tools/), an install folder (with bin/) or a virtual "
             "environment.",
         )
-    if path.is_file() or shutil.which(name):
+    if path.is_file() or which(name):
         return for_typed(str(path.absolute()) if path.is_file() else name)
     raise TriageError(
         f"The toolchain {name!r} is neither a release nor a path that exists.",

@@ -6,7 +6,7 @@ from pathlib import Path
 from triage.projects.interface import TOOL_FOLDERS
 from triage.projects.iree.toolchain import IreeToolchain
 from triage.projects.iree.tools import COMPILER, OLD_COMPILERS, OPTIMIZER, RUNTIME
-from triage.toolchain.model import Toolchain, ask, is_executable
+from triage.toolchain.model import Toolchain, ask, file_of, is_executable
 
 COMPILER_PROJECTS = ("iree-base-compiler", "iree-compiler")
 RUNTIME_PROJECTS = ("iree-base-runtime", "iree-runtime")
@@ -15,20 +15,24 @@ RUNTIME_PROJECTS = ("iree-base-runtime", "iree-runtime")
 COMPILER_FOLDER = "iree/compiler/_mlir_libs"
 RUNTIME_FOLDERS = ("iree/_runtime_libs", "iree/runtime")
 
-_SITES = ("", "lib*/python*/site-packages", "lib*/python*/dist-packages")
+_SITES = ("", "lib*/python*/*-packages", "Lib/site-packages", "site-packages")
 _BUILD_FOLDERS = (*TOOL_FOLDERS, "iree/tools")
 _BANNER_VERSION = re.compile(r"IREE compiler version (\S+)")
 
 
+def in_environment(folder: Path) -> IreeToolchain | None:
+    """The toolchain of a virtual environment, or of unpacked wheels."""
+    sites = (site for each in _SITES for site in (sorted(folder.glob(each)) if each else [folder]))
+    return next(filter(None, map(in_site, sites)), None)
+
+
 def in_folder(folder: Path) -> Toolchain | None:
     """The toolchain of a virtual environment, unpacked wheels, or a build or install folder."""
-    for pattern in _SITES:
-        for site in sorted(folder.glob(pattern)) if pattern else [folder]:
-            if toolchain := in_site(site):
-                return toolchain
+    if toolchain := in_environment(folder):
+        return toolchain
     for name in _BUILD_FOLDERS:
         for tool in (COMPILER, OPTIMIZER, *OLD_COMPILERS):
-            executable = folder / name / tool
+            executable = file_of(tool, folder / name)
             if is_executable(executable):
                 return around(executable.resolve())
     return None
@@ -45,7 +49,7 @@ def in_site(site: Path) -> IreeToolchain | None:
 
 def runtime_in(site: Path) -> Path | None:
     folders = (site / name for name in RUNTIME_FOLDERS)
-    return next((folder for folder in folders if is_executable(folder / RUNTIME)), None)
+    return next((folder for folder in folders if is_executable(file_of(RUNTIME, folder))), None)
 
 
 def around(executable: Path) -> Toolchain:
@@ -55,7 +59,7 @@ def around(executable: Path) -> Toolchain:
             site = executable.parents[len(Path(name).parts)]
             if toolchain := in_site(site):
                 return toolchain
-    compiler = executable.with_name(COMPILER)
+    compiler = file_of(COMPILER, executable.parent)
     asked = compiler if is_executable(compiler) else executable
     found = _BANNER_VERSION.search(ask(str(asked), "--version"))
     version = found[1].strip("()") if found else "unknown"

@@ -8,7 +8,7 @@ from triage.projects.iree import find
 from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import COMPILER, OLD_COMPILERS
 from triage.projects.iree.translate import translate
-from triage.toolchain.downloads import Downloads
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.model import Toolchain
 
 
@@ -26,8 +26,9 @@ class Iree(Project):
     def at_hand(self, tool_as_typed: str) -> Toolchain:
         return find.for_typed(tool_as_typed)
 
-    def latest(self, tool: str) -> Toolchain:
-        return find.installed() if find.installed().launcher(tool) else self.at_hand(tool)
+    def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
+        newest = find.latest(downloads)
+        return newest if newest.launcher(tool) else self.at_hand(tool)
 
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
         return find.resolve(name, downloads)

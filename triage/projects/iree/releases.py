@@ -45,6 +45,10 @@ def all_releases() -> tuple[Release, ...]:
     return read_table(TABLE)
 
 
+def newest() -> Release:
+    return all_releases()[-1]
+
+
 def read_table(path: Path) -> tuple[Release, ...]:
     """Reads the releases in a file of the form of releases.csv."""
     return tuple(
@@ -70,6 +74,11 @@ def parse_version(name: str) -> Version | None:
 def is_dated(version: Version) -> bool:
     """Whether it is of the old form, `20240410.859`."""
     return version.major > 20000000
+
+
+def age_key(version: str) -> tuple[bool, Version]:
+    """Sorts pip versions oldest first, though the dated ones have the larger numbers."""
+    return not is_dated(Version(version)), Version(version)
 
 
 def by_version(name: str) -> Release | None:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from triage.projects.iree import renames
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
-from triage.toolchain.model import Toolchain
+from triage.toolchain.model import Toolchain, file_of
 
-COMPILER_LIBRARY = "libIREECompiler.so"
+COMPILER_LIBRARY = {"win32": "IREECompiler.dll", "darwin": "libIREECompiler.dylib"}.get(
+    sys.platform, "libIREECompiler.so"
+)
 _RUNTIME_TOOL = re.compile(r"iree-(run|benchmark|check|dump)-module")
 _OPT_SHIM = Path(__file__).with_name("opt_shim.py")
 
@@ -33,7 +35,7 @@ class IreeToolchain(Toolchain):
 
     def places(self, tool: str) -> list[Path]:
         folders = filter(None, (self.folder, self.runtime_folder))
-        return [folder / name for folder in folders for name in renames.tool_names(tool)]
+        return [file_of(name, folder) for folder in folders for name in renames.tool_names(tool)]
 
     def printer_for(self, tool: str) -> str:
         return OPTIMIZER if tool == COMPILER else tool

@@ -5,7 +5,6 @@ import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from triage import process
 from triage.failure.formats.refusal import cause_of
@@ -13,7 +12,7 @@ from triage.failure.model import Cause
 from triage.model.command import Command, flag_name
 from triage.projects.iree import renames
 from triage.projects.iree.tools import COMPILER, OPT_LEVEL, TARGET_BACKENDS
-from triage.toolchain.model import Toolchain
+from triage.toolchain.model import Toolchain, tool_at
 
 _DEVICE = "--iree-hal-target-device"
 _LOCAL_BACKENDS = "--iree-hal-local-target-device-backends"
@@ -33,7 +32,7 @@ def translate(command: Command, toolchain: Toolchain) -> tuple[Command, tuple[st
     """
     notes = []
     if command.tool in renames.tool_names(COMPILER) and (launcher := toolchain.launcher(COMPILER)):
-        present = Path(launcher[0]).name
+        present = tool_at(launcher[0])
         if present != command.tool and present in renames.tool_names(COMPILER):
             notes.append(f"{command.tool} became {present}")
         # Every toolchain answers to the compiler's present name.

@@ -8,9 +8,9 @@ import shutil
 from pathlib import Path
 
 from triage import process
-from triage.projects.iree.layout import COMPILER_FOLDER, RUNTIME_FOLDERS
+from triage.projects.iree.layout import COMPILER_FOLDER, RUNTIME_FOLDERS, in_environment
 from triage.toolchain.lookup import on_path, script_head
-from triage.toolchain.model import is_executable
+from triage.toolchain.model import is_executable, tool_at
 
 _IMPORTS_IREE = re.compile(r"^from iree\.\S+ import ", re.MULTILINE)
 # Finds the packages as the wrapper would, editable installs too, without importing them.
@@ -29,6 +29,9 @@ def native_executable(name_or_path: str) -> Path:
 
 
 def _past_python_wrapper(path: Path) -> Path:
+    if path.parent.name == "Scripts":  # On Windows a wrapper is an .exe, too.
+        toolchain = in_environment(path.parent.parent)
+        return (toolchain and toolchain.executable(tool_at(path))) or path
     head = script_head(path)
     if not _IMPORTS_IREE.search(head):
         return path
