@@ -47,6 +47,7 @@ class _Reference(_Table, frozen=True):
 
 class _Limits(_Table, frozen=True):
     seconds: int | float | None = None
+    cpu_seconds: int | float | None = None
     memory: int | None = None
 
 
@@ -102,6 +103,7 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     banner: str = ""
     origins: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     own_data: tuple[str, ...] = ()
@@ -117,13 +119,7 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
 
 
 _AS_THEY_ARE = (
-    "toolchain",
-    "banner",
-    "origins",
-    "notes",
-    "doubts",
-    "lacks",
-    "own_data",
+    *("toolchain", "banner", "origins", "notes", "needs", "doubts", "lacks", "own_data"),
     "differences",
 )
 

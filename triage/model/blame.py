@@ -54,6 +54,15 @@ class FirstWrong(ModelOp):
 
 
 @dataclass(frozen=True)
+class Cost:
+    """The CPU time that a pass or a dispatch takes, and the bytes that it adds to the peak."""
+
+    name: str
+    cpu_seconds: float
+    memory: int = 0
+
+
+@dataclass(frozen=True)
 class Blame:
     """Where a failure is. Passes go by their flags' names; `introduced_by` first makes `op`."""
 
@@ -67,3 +76,5 @@ class Blame:
     model_ops: tuple[ModelOp, ...] = ()
     """The ops behind the failure, where their locations name a node or a Python line."""
     first_wrong: FirstWrong | None = None
+    costly_passes: tuple[Cost, ...] = ()
+    costly_dispatches: tuple[Cost, ...] = ()
