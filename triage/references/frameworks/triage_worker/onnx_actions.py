@@ -1,0 +1,213 @@
+"""Runs, checks and cuts ONNX models, and makes them of the graphs that IR describes."""
+
+from __future__ import annotations
+
+import itertools
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
+
+from . import messages
+
+VERSION = onnxruntime.__version__
+
+Graph = dict[str, Any]
+Run = Callable[[Sequence[Any]], list[Any]]
+
+_ATTRIBUTE, _META = "torch.onnx.", "torch.onnx_meta."
+_DEFAULT_OPSET = 21
+_LEAST_IR_VERSION = 4  # Before it, each initializer had to be an input too.
+_LEAST_EXTERNAL_BYTES = 1 << 16
+_BRANCHES = {"If": ("else_branch", "then_branch")}  # The importer sorts them by name.
+
+onnxruntime.set_default_logger_severity(4)
+_prepared: dict[str, Run] = {}
+
+
+def run(program: str, inputs: Sequence[Any]) -> list[Any]:
+    """The results of an `.onnx` file or of a saved graph."""
+    if program not in _prepared:
+        path = Path(program)
+        if path.suffix.lower() != ".onnx":
+            with (weights := path.with_name("weights")).open("wb") as file:
+                model = _Builder(messages.read(path), file).model()
+            onnx.save(model, path := weights.with_name("graph.onnx"))
+        _prepared[program] = _session(path)
+    return _prepared[program](inputs)
+
+
+def forget(program: str) -> None:
+    _prepared.pop(program, None)
+
+
+def result_types(graph: Graph, inputs: Sequence[Any]) -> list[tuple[str, Sequence[int]]]:
+    """Runs the graph whatever types it declares, and has ONNX's checker confirm those found."""
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "weights").open("wb") as file:
+            model = _Builder(graph, file).model()
+        for output in model.graph.output:
+            output.ClearField("type")
+        onnx.save(model, path := Path(folder, "graph.onnx"))
+        results = _session(path)(inputs)
+        for output, array in zip(model.graph.output, results):  # noqa: B905
+            element = helper.np_dtype_to_tensor_dtype(array.dtype)
+            output.type.CopyFrom(helper.make_tensor_type_proto(element, array.shape))
+        onnx.save(model, path)
+        onnx.checker.check_model(path, full_check=True)
+    return [(array.dtype.name, array.shape) for array in results]
+
+
+def export(graph: Graph, target: str) -> None:
+    """Saves the graph as one `.onnx` file."""
+    onnx.save(_Builder(graph).model(), target)
+
+
+def describe(file: str) -> dict[str, object]:
+    """Checks a model, and gives the number of its nodes and the other files that it needs."""
+    onnx.checker.check_model(file)
+    graph = onnx.load(file, format="protobuf", load_external_data=False).graph
+    entries = (entry for tensor in graph.initializer for entry in tensor.external_data)
+    files = {entry.value for entry in entries if entry.key == "location"}
+    return {"nodes": len(graph.node), "files": sorted(files)}
+
+
+def cut(file: str, kept: Sequence[int], target: str) -> None:
+    """Saves a valid model of these nodes. What the others gave them becomes its inputs."""
+    model = onnx.load(file, format="protobuf")
+    graph = model.graph
+    typed = onnx.shape_inference.infer_shapes(model).graph
+    types = {each.name: each for each in (*typed.input, *typed.value_info, *typed.output)}
+    nodes = [graph.node[index] for index in kept]
+    used = dict.fromkeys(name for node in nodes for name in _reads(node))
+    made = [name for node in nodes for name in node.output if name]
+    weights = [tensor for tensor in graph.initializer if tensor.name in used]
+    given = {*made, *(tensor.name for tensor in weights)}
+    part = helper.make_graph(
+        nodes,
+        "main",
+        [types[name] for name in used if name in types and name not in given],
+        [types[name] for name in made if name in types and name not in used],
+        weights,
+        sparse_initializer=[each for each in graph.sparse_initializer if each.values.name in used],
+    )
+    graph.CopyFrom(part)
+    onnx.checker.check_model(model)
+    onnx.save(model, target)
+
+
+def _reads(node: Any) -> Iterator[str]:
+    """The names that a node uses, in its subgraphs too."""
+    yield from node.input
+    for attribute in node.attribute:
+        for inner in attribute.g.node:
+            yield from _reads(inner)
+
+
+def _session(path: Path) -> Run:
+    options = onnxruntime.SessionOptions()
+    # Each node is to be computed as it is written, and no memory is to be held for later.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_cpu_mem_arena = False
+    options.intra_op_num_threads = 1
+    options.add_session_config_entry("session.disable_prepacking", "1")
+    session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    names = [each.name for each in session.get_inputs()]
+
+    def results(inputs: Sequence[Any]) -> list[Any]:
+        feed = {name: np.array(array, order="C") for name, array in zip(names, inputs)}  # noqa: B905
+        arrays = session.run(None, feed)
+        if not all(isinstance(each, np.ndarray) and each.dtype != object for each in arrays):
+            raise TypeError("a result is no tensor of numbers")
+        return list(arrays)
+
+    return results
+
+
+class _Builder:
+    """Undoes the importer's work. Large weights go into the file `weights`, if there is one."""
+
+    def __init__(self, graph: Graph, weights: Any = None) -> None:
+        self._top, self._weights, self._numbers = graph, weights, itertools.count()
+        meta = graph["attributes"]
+        self._opsets = {
+            "": meta.get(f"{_META}opset_version", _DEFAULT_OPSET),
+            **meta.get(f"{_META}opset_versions", {}),
+        }
+
+    def model(self) -> Any:
+        opsets = [helper.make_opsetid(*each) for each in self._opsets.items()]
+        version = max(helper.find_min_ir_version_for(opsets, True), _LEAST_IR_VERSION)
+        return helper.make_model(self._graph(self._top), opset_imports=opsets, ir_version=version)
+
+    def _graph(self, graph: Graph) -> Any:
+        nodes, weights = [], []
+        for op in graph["ops"]:
+            value = op["attributes"].get(f"{_ATTRIBUTE}value")
+            if op["name"] == "onnx.Constant" and isinstance(value, np.ndarray):
+                weights.append(self._weight(value, _name(op["results"][0])))
+            elif op["name"] != "torch.constant.none":
+                nodes.append(self._node(op))
+        unclaimed, outputs = {name for node in nodes for name in node.output}, []
+        for value in graph["results"]:
+            if (name := _name(value)) not in unclaimed:  # Each output needs a node of its own.
+                name = f"result{next(self._numbers)}"
+                nodes.append(helper.make_node("Identity", [_name(value)], [name]))
+            unclaimed.discard(name)
+            outputs.append(_value_info(value, name))
+        inputs = [_value_info(value, f"v{value['id']}") for value in graph["arguments"]]
+        return helper.make_graph(nodes, "main", inputs, outputs, weights)
+
+    def _node(self, op: Graph) -> Any:
+        dialect, _, op_type = op["name"].partition(".")
+        if dialect != "onnx":
+            raise ValueError(f"{op['name']} is no ONNX op")
+        # The importer does not keep the domain.
+        known = [domain for domain in self._opsets if onnx.defs.has(op_type, domain)]
+        domain = next(iter(known or [each for each in self._opsets if "ai.onnx" not in each][-1:]))
+        declared = onnx.defs.get_schema(op_type, self._opsets[domain], domain) if known else None
+        operands, results = (list(map(_name, op[key])) for key in ("operands", "results"))
+        node = helper.make_node(op_type, operands, results, domain=domain)
+        for key, value in op["attributes"].items():
+            if key.startswith(_ATTRIBUTE):
+                node.attribute.append(_attribute(key[len(_ATTRIBUTE) :], value, declared))
+        for name, region in zip(_BRANCHES.get(op_type, ["body"]), op["regions"]):  # noqa: B905
+            node.attribute.append(helper.make_attribute(name, self._graph(region)))
+        return node
+
+    def _weight(self, array: Any, name: str) -> Any:
+        tensor = numpy_helper.from_array(array, name)
+        if not self._weights or array.nbytes < _LEAST_EXTERNAL_BYTES:
+            return tensor
+        start, file = self._weights.tell(), Path(self._weights.name).name
+        length = self._weights.write(tensor.raw_data)
+        # A new one, since protobuf keeps the memory of a field that is cleared.
+        stub = onnx.TensorProto(name=name, dims=tensor.dims, data_type=tensor.data_type)
+        stub.data_location = onnx.TensorProto.EXTERNAL
+        for key, value in (("location", file), ("offset", start), ("length", length)):
+            stub.external_data.add(key=key, value=str(value))
+        return stub
+
+
+def _name(value: Graph) -> str:
+    return "" if value["type"] == "!torch.none" else f"v{value['id']}"
+
+
+def _value_info(value: Graph, name: str) -> Any:
+    if not value["dtype"]:
+        return helper.make_empty_tensor_value_info(name)
+    element = helper.np_dtype_to_tensor_dtype(messages.dtype_named(value["dtype"]))
+    return helper.make_tensor_value_info(name, element, value["dims"])
+
+
+def _attribute(name: str, value: Any, schema: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return helper.make_attribute(name, numpy_helper.from_array(value))
+    if value == [] and schema:  # An empty list does not say what it is a list of.
+        return helper.make_attribute(name, value, attr_type=int(schema.attributes[name].type))
+    return helper.make_attribute(name, value)

@@ -1,0 +1,190 @@
+"""Runs and cuts PyTorch exports, and interprets graphs of the torch dialect with its kernels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils import _pytree as pytree
+
+from . import messages
+
+VERSION = str(torch.__version__)
+
+Graph = dict[str, Any]
+
+_NAMESPACES = ("aten", "prim", "prims", "quantized_decomposed")
+_MOST_ELEMENTS_TO_COMPUTE = 1 << 22
+_AS_THEY_ARE = (
+    "torch.derefine",
+    "torch.tensor_static_info_cast",
+    "torch.prim.ListUnpack",
+    "torch.prim.TupleUnpack",
+    "torch.copy.to_tensor",
+    "torch.copy.to_vtensor",
+    "torch_c.from_builtin_tensor",
+    "torch_c.to_builtin_tensor",
+)
+_ONLY_DECLARING = ("torch.symbolic_int", "torch.bind_symbolic_shape", "torch.constant.none")
+
+torch.set_grad_enabled(False)
+_prepared: dict[str, Callable[[list[Any]], list[Any]]] = {}
+
+
+def run(program: str, inputs: Sequence[Any]) -> list[Any]:
+    """The results of a `.pt2` file or of a saved graph."""
+    if program not in _prepared:
+        if program.lower().endswith(".pt2"):
+            _prepared[program] = _exported(program)
+        else:
+            graph = messages.read(Path(program))
+            _prepared[program] = lambda tensors: _interpret(graph, tensors, "cpu")
+    return list(map(_array, _prepared[program]([_tensor(each, "cpu") for each in inputs])))
+
+
+def forget(program: str) -> None:
+    _prepared.pop(program, None)
+
+
+def result_types(graph: Graph, inputs: Sequence[Any]) -> list[tuple[str, Sequence[int]]]:
+    """The types that torch gives the results, whatever the graph declares.
+
+    Real kernels check more and load faster, so the meta kernels get only what is large, or is of
+    a type that has no real kernel.
+    """
+
+    def on(device: str) -> list[tuple[str, Sequence[int]]]:
+        results = _interpret(graph, [_tensor(each, device) for each in inputs], device)
+        return [(_dtype_name(each), list(each.shape)) for each in results]
+
+    values = (*graph["arguments"], *graph["results"])
+    elements = sum(math.prod(dim or 1 for dim in value["dims"]) for value in values)
+    first, second = ("meta", "cpu") if elements > _MOST_ELEMENTS_TO_COMPUTE else ("cpu", "meta")
+    try:
+        return on(first)
+    except NotImplementedError:
+        return on(second)
+
+
+def describe(file: str) -> dict[str, object]:
+    """Loads an export, and gives the number of its nodes."""
+    return {"nodes": len(_calls(_load(file).module())), "files": []}
+
+
+def cut(file: str, kept: Sequence[int], target: str) -> None:
+    """Exports these nodes alone. What the others gave them becomes example inputs."""
+    program = _load(file)
+    whole = program.module()
+    recorder = torch.fx.Interpreter(whole, garbage_collect_values=False)
+    recorder.run(*pytree.tree_leaves(program.example_inputs), enable_io_processing=False)
+    nodes = [_calls(whole)[index] for index in kept]
+    graph, copies, examples = torch.fx.Graph(), {}, []
+    for given in dict.fromkeys(each for node in nodes for each in node.all_input_nodes):
+        if given.op != "get_attr" and given not in nodes:
+            copies[given] = graph.placeholder(f"input{len(examples)}")
+            examples.append(recorder.env[given])
+    needed = {each for node in nodes for each in (node, *node.all_input_nodes)}
+    for node in whole.graph.nodes:
+        if node in needed and node not in copies:
+            copies[node] = graph.node_copy(node, copies.__getitem__)
+    graph.output([copies[node] for node in nodes if set(node.users) - set(nodes)])
+    part = torch.export.export(torch.fx.GraphModule(whole, graph), tuple(examples))
+    for node in part.graph.nodes:  # It names the user's folders.
+        node.meta.pop("stack_trace", None)
+    torch.export.save(part, target)
+
+
+def _load(file: str) -> Any:
+    with Path(file).open("rb") as stream:  # By its path, only a lower-case suffix is taken.
+        return torch.export.load(stream)
+
+
+def _calls(module: Any) -> list[Any]:
+    return [node for node in module.graph.nodes if node.op == "call_function"]
+
+
+def _exported(file: str) -> Callable[[list[Any]], list[Any]]:
+    program = _load(file)
+    module, layout = program.module(), program.call_spec.in_spec
+    specs = (each for each in program.graph_signature.input_specs if each.kind.name == "USER_INPUT")
+    arguments = [each.arg for each in specs]
+    state = {name: buffer.clone() for name, buffer in module.named_buffers()}
+
+    def results(tensors: list[Any]) -> list[Any]:
+        for name, buffer in module.named_buffers():  # Each run of IREE's starts afresh too.
+            buffer.copy_(state[name])
+        given = iter(tensors)
+        leaves = [each.value if hasattr(each, "value") else next(given) for each in arguments]
+        positional, named = pytree.tree_unflatten(leaves, layout)
+        return [out for out in pytree.tree_leaves(module(*positional, **named)) if out is not None]
+
+    return results
+
+
+def _interpret(graph: Graph, inputs: Sequence[Any], device: str) -> list[Any]:
+    values = {value["id"]: each for value, each in zip(graph["arguments"], inputs)}  # noqa: B905
+    for op in graph["ops"]:
+        given = _evaluate(op, [values[value["id"]] for value in op["operands"]], device)
+        is_unpacked = len(op["results"]) != 1 or op["name"].endswith("Unpack")
+        for index, value in enumerate(op["results"]):
+            values[value["id"]] = given[index] if is_unpacked else given
+    return [values[value["id"]] for value in graph["results"]]
+
+
+def _evaluate(op: Graph, operands: list[Any], device: str) -> Any:
+    name = op["name"]
+    if name in _ONLY_DECLARING:
+        return None
+    if name in _AS_THEY_ARE:
+        return operands[0]
+    if name in ("torch.prim.ListConstruct", "torch.prim.TupleConstruct"):
+        return operands
+    if not operands and (value := op["attributes"].get("value")) is not None:
+        return _tensor(value, device) if isinstance(value, np.ndarray) else value
+    return _call(name, operands, device)
+
+
+def _call(name: str, operands: list[Any], device: str) -> Any:
+    dialect, namespace, packet, overload = [*name.split("."), "default", ""][:4]
+    if dialect != "torch" or namespace not in _NAMESPACES:
+        raise ValueError(f"{name} is no op of PyTorch's")
+    kernel = getattr(getattr(getattr(torch.ops, namespace), packet), overload)
+    positional, named = [], {}
+    for parameter, value in zip(kernel._schema.arguments, operands):  # noqa: B905
+        if parameter.name == "filename":  # The IR may be a stranger's.
+            raise ValueError(f"{name} uses a file")
+        if "Device" in str(parameter.type):
+            value = torch.device(device)
+        elif parameter.alias_info and parameter.alias_info.is_write:
+            value = pytree.tree_map_only(torch.Tensor, torch.clone, value)
+        if parameter.kwarg_only:
+            named[parameter.name] = value
+        else:
+            positional.append(value)
+    result = kernel(*positional, **named)
+    # In the dialect a tensor is a value, and may be viewed in any shape.
+    return pytree.tree_map_only(torch.Tensor, torch.Tensor.contiguous, result)
+
+
+def _dtype_name(tensor: Any) -> str:
+    return str(tensor.dtype).rpartition(".")[2]
+
+
+def _tensor(array: Any, device: str) -> Any:
+    dtype = getattr(torch, array.dtype.name)
+    if device == "meta" or not array.size:
+        return torch.empty(array.shape, dtype=dtype, device=device)
+    # By way of bytes, since torch takes no bfloat16 or 8-bit floats from numpy.
+    data = np.array(array, order="C").reshape(-1).view(np.uint8)
+    return torch.from_numpy(data).view(dtype).reshape(array.shape)
+
+
+def _array(value: Any) -> Any:
+    tensor = torch.as_tensor(value).detach().resolve_conj()
+    flat = torch.empty(tensor.numel(), dtype=tensor.dtype).copy_(tensor.reshape(-1))
+    dtype = messages.dtype_named(_dtype_name(tensor))
+    return flat.view(torch.uint8).numpy().view(dtype).reshape(tuple(tensor.shape))
