@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.errors import NeedsConsentError, TriageError
+from triage.errors import NeedsConsentError, NoCommandError, TriageError
 from triage.intake.cases import make_cases
 from triage.intake.commands import pipes
 from triage.intake.commands.run_lines import run_commands
@@ -84,7 +84,7 @@ def _no_command(label: str, text: str, program: Path) -> TriageError:
     cause = f"{label} is IR with no command: it has no `// RUN:` line and no reproducer pipeline."
     if "RUN:" in text:
         cause = f"No `// RUN:` line of {label} calls {COMPILER} or a known MLIR *-opt tool."
-    return TriageError(
+    return (TriageError if "RUN:" in text else NoCommandError)(
         cause,
         f"Put the command that fails after `--`, as in: -- {COMPILER} {label} "
         f"{TARGET_BACKENDS}=llvm-cpu",

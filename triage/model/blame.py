@@ -2,6 +2,27 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class SourcePlace:
+    """A place in IREE's source. `file` is from the repository's root."""
+
+    file: str
+    function: str | None = None
+    line: int | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A commit that may have fixed the failure, or brought it in, between two releases."""
+
+    commit: str
+    subject: str
+    change: Literal["fix", "break"]
+    between: tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -73,8 +94,13 @@ class Blame:
     introduced_by: str | None = None
     lines: tuple[int, ...] = ()
     """Of the input."""
+    source: SourcePlace | None = None
+    suspects: tuple[Suspect, ...] = ()
+    """The likeliest first."""
+    source_notes: tuple[str, ...] = ()
+    """What else the checkout told, or why it told nothing."""
+    costly_passes: tuple[Cost, ...] = ()
+    costly_dispatches: tuple[Cost, ...] = ()
     model_ops: tuple[ModelOp, ...] = ()
     """The ops behind the failure, where their locations name a node or a Python line."""
     first_wrong: FirstWrong | None = None
-    costly_passes: tuple[Cost, ...] = ()
-    costly_dispatches: tuple[Cost, ...] = ()

@@ -26,7 +26,7 @@ class ToolCase:
     command: Command
     call: Call | None = None
     checks: Command | None = None
-    """A FileCheck command that the compile step's output is piped into."""
+    """A FileCheck command that the last step's output is piped into."""
     origin: str = ""
     """Where the program came from, such as "the second IR block"."""
     feed: Feed | None = None
@@ -37,6 +37,7 @@ class ToolCase:
     """The same program in its framework's own format, such as an `.onnx` file."""
 
     stored_name: ClassVar = "reduced.mlir"
+    empty_program: ClassVar = "module {\n}\n"
     files: ClassVar[tuple[tuple[str, Path], ...]] = ()
 
     def argv(self, program: str, output: str) -> list[str]:
@@ -53,7 +54,9 @@ class ScriptCase:
     origin: str = ""
 
     stored_name: ClassVar = "reduced.py"
+    empty_program: ClassVar = ""
     call: ClassVar[Call | None] = None
+    checks: ClassVar[Command | None] = None
     omitted: ClassVar[tuple[str, ...]] = ()
 
     @property

@@ -9,7 +9,9 @@ OLD_COMPILERS = ("ireec", "iree-translate")
 OPTIMIZER = "iree-opt"
 RUNTIME = "iree-run-module"
 RUN_MLIR = "iree-run-mlir"
-MODULE_RUNNERS = (RUNTIME, "iree-benchmark-module", "iree-check-module")
+BENCHMARKER = "iree-benchmark-module"
+CHECKER = "iree-check-module"
+MODULE_RUNNERS = (RUNTIME, BENCHMARKER, CHECKER)
 
 COMPILE_FROM = "--compile-from"
 COMPILE_TO = "--compile-to"
@@ -20,6 +22,7 @@ TARGET_BACKENDS = "--iree-hal-target-backends"
 DUMP_PHASES = "--dump-compilation-phases-to"
 DUMP_LLVM_IR = "--iree-hal-dump-executable-intermediates-to"
 UNPACKED_DISPATCHES = "--iree-llvmcpu-link-embedded=false"
+TRACE_DISPATCHES = "--iree-flow-trace-dispatch-tensors"
 CPU = "--iree-llvmcpu-target-cpu"
 CPU_FEATURES = "--iree-llvmcpu-target-cpu-features"
 
