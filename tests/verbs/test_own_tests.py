@@ -1,11 +1,14 @@
 """IREE's own tests, run as they are, and the run steps of its engineers."""
 
 import os
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from tests.programs import CPU, GOOD, REMAINDER, VMVX, command
+from tests.programs import CPU, GOOD, REMAINDER, REPORTS, VMVX, command
 from triage import Options, TriageError, reduce, reproduce
 from triage.projects.iree.find import installed
 
@@ -34,6 +37,7 @@ func.func @wrap(%x: tensor<2xf32>) -> tensor<2xf32> {
   return %r : tensor<2xf32>
 }"""
 CHECKING = Options(run="iree-check-module --device=local-task")
+ARM = Path("/usr/aarch64-linux-gnu")  # Debian's libstdc++6-arm64-cross has it.
 SEVEN_MOD_FOUR = "--input=4xf32=7 --input=4xf32=4"
 
 
@@ -78,6 +82,37 @@ def test_what_a_run_prints_goes_to_filecheck(tmp_path, line):
         run = line.format(flags[0], SEVEN_MOD_FOUR)
         (tmp_path / "t.mlir").write_text(f"// RUN: {run}\n// CHECK: 4xf32=3 3\n{REMAINDER}")
         assert reproduce(tmp_path / "t.mlir").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("iree-opt --no-such-pass %s", "cannot-tell"),
+        ("my-checker %t", "cannot-tell"),
+        ("rm -f %t", "not-reproduced"),
+    ],
+)
+def test_a_test_passes_only_if_each_of_its_lines_was_run(tmp_path, line, verdict):
+    (tmp_path / "t.mlir").write_text(f"// RUN: iree-opt --cse %s\n// RUN: {line}\n{GOOD}")
+    assert reproduce(tmp_path / "t.mlir").verdict == verdict
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (shutil.which("qemu-aarch64") and ARM.exists()), reason="needs qemu-user")
+def test_a_module_for_aarch64_is_reduced_under_an_emulator(tmp_path):
+    wheel = ["--platform=manylinux_2_28_aarch64", "--only-binary=:all:", "iree-base-runtime==3.14.0"]
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", f"--target={tmp_path / 'arm'}"]
+    subprocess.run([*pip, *wheel], check=True)
+    flags = [*CPU, "--iree-llvmcpu-target-triple=aarch64-linux-gnu"]
+    program = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()
+    run = f"{tmp_path}/arm/iree/_runtime_libs/iree-run-module --function=embed_or_zero"
+    run += " --input=8x32xf32=1 '--input=4xi32=0 2000000000 3 7'"
+    options = Options(run=run, run_prefix=f"qemu-aarch64 -L {ARM}")
+    done = reduce(command(tmp_path, program + GOOD, flags), options, output=tmp_path / "case")
+    assert (done.record.failure.stage, done.record.failure.signal) == ("run", "SIGSEGV")
+    assert done.record.ops_after < done.record.ops_before
+    script = subprocess.run([done.folder / "repro.sh"], capture_output=True, text=True)
+    assert "qemu: uncaught target signal 11" in script.stderr
 
 
 def test_a_failed_filecheck_is_cut_to_its_split(tmp_path):

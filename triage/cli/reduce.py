@@ -138,6 +138,7 @@ def _as_json(done: "Reduction") -> dict[str, object]:
 def _say(done: "Reduction") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_blame, say_known
+    from triage.folder.record import ZIP
     from triage.report.pasting import short_text
     from triage.report.steps import output_name, steps
     from triage.report.title import title
@@ -148,6 +149,8 @@ def _say(done: "Reduction") -> None:
     say_blame(record.blame)
     if affected := [name for name, result in record.targets.items() if result == "same"]:
         say(f"  {'targets':<10} {', '.join(affected)}")
+    if record.newest and record.newest[1] == "passes":
+        say(f"  It passes on {record.newest[0]}: try upgrading before you file it.", "green")
     for sentence in record.needs:
         say(f"  {sentence}")
     if record.rate:
@@ -162,13 +165,16 @@ def _say(done: "Reduction") -> None:
         say(f"$ {shlex.join(words)}", "cyan")
     if (ir := short_text(case.program)) and ir.count("\n") <= _MOST_LINES_SHOWN:
         say(f"\n{ir.rstrip()}")
-    sizes = f"{record.ops_before} ops to {record.ops_after}, " if record.ops_after else ""
-    ending = "minimal under all passes" if record.finished else "cut short; run it again to resume"
+    before = f"{record.ops_before} ops to " if record.ops_before != record.ops_after else ""
+    sizes = f"{before}{record.ops_after}{'' if before else ' ops'}, " if record.ops_after else ""
+    ending = "minimal under all passes" if done.oracle_calls and not case.checks else "finished"
+    ending = ending if record.finished else "cut short; run it again to resume"
     say(f"\n{sizes}{counted(done.oracle_calls, 'call')}, {done.seconds:.1f} s: {ending}.")
     if record.own_data:
         say(f"Before you post it, know that it holds {'; '.join(record.own_data)}.", "yellow")
     then = (
-        f"paste {done.folder / 'issue.md'} into a new issue"
+        f"paste {done.folder / 'issue.md'} into {'the thread' if record.is_filed else 'a new issue'}"
+        + f", and attach {ZIP}" * (done.folder / ZIP).exists()
         if record.finished
         else "finish it before you post it"
     )

@@ -84,7 +84,7 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
     from triage.cli.showing import run_json
     from triage.failure.advice import advice_for
     from triage.report.json_forms import failure_json
-    from triage.workflows.repro import difference
+    from triage.reproduction.controls import difference
 
     found, claimed = answer.found, []
     for claim in answer.claimed:
@@ -110,7 +110,7 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
 def _say(answer: "Reproduction") -> None:
     from triage.cli.output import say
     from triage.cli.showing import run_words, say_evidence, say_known, say_run
-    from triage.workflows.repro import difference
+    from triage.reproduction.controls import difference
 
     say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
     if (found := answer.found) and found.failure:

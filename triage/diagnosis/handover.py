@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+import re
+from collections import Counter
+from pathlib import Path, PurePath
+
+from triage.diagnosis.regression import ops_in
+from triage.model.blame import Blame
+from triage.projects.iree.checkout import Checkout
+from triage.projects.iree.tools import CHECKER
 
 from triage.diagnosis.check_test import check_test
 from triage.diagnosis.regression import RegressionTest, regression_test
@@ -20,7 +27,7 @@ from triage.runner import Runner
 
 
 def for_the_maintainer(
-    reduced: Reduced, record: Record, extras: Mapping[str, Path]
+    reduced: Reduced, record: Record, extras: Mapping[str, Path], checkout: Path | None
 ) -> tuple[Record, dict[str, Path]]:
     """The record with the newest release's result, and the files with a regression test."""
     case, outcome, runner = record.case, reduced.outcome, reduced.problem.runner
@@ -32,6 +39,8 @@ def for_the_maintainer(
     if ONE_PASS in extras and not runner.toolchain.executable(printer):
         notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
     notes += [test.seen] if test else []
+    if test and checkout and (home := _home_of(test, record.blame, Checkout(checkout))):
+        notes.append(f"It belongs in {home}.")
     record = replace(record, newest=_on_the_newest(seen), notes=(*notes, *record.notes))
     return record, {**extras, **({REGRESSION: test.path} if test else {})}
 
@@ -44,6 +53,26 @@ def _test(
         newer = list(_newer(runner, case.command.tool))
         return regression_test(runner, case, failure, record.blame.phase, one_pass, newer)
     return check_test(runner, case, seen.outcome) if kind_of(failure).is_in_results else None
+
+
+def _home_of(test: RegressionTest, blame: Blame, checkout: Checkout) -> str | None:
+    """The file of IREE's whose RUN line has the pass, or that checks the op end to end."""
+    text = test.path.read_text(encoding="latin-1")
+    if CHECKER in text:
+        matches = checkout.grep("HEAD", ops_in(text)[-1:], ["tests/e2e/*.mlir"])
+    else:
+        names = [blame.pass_name] if blame.pass_name else []
+        runs_it = re.compile(rf"RUN:.*(?<![\w])-*{re.escape(blame.pass_name or '')}(?![\w-])")
+        found = checkout.grep("HEAD", names, ["compiler/*.mlir"])
+        matches = [each for each in found if runs_it.search(each.text)]
+    words = set(re.findall(r"[a-z]+", f"{blame.pass_name} {' '.join(ops_in(text))}"))
+
+    def fit(file: str) -> tuple[int, int]:
+        named = re.findall(r"[a-z]+", PurePath(file).stem)
+        return sum(1 if word in words else -1 for word in named), counts[file]
+
+    counts = Counter(each.file for each in matches)
+    return max(counts, key=fit, default=None)
 
 
 def _newer(runner: Runner, tool: str) -> Iterator[Runner]:

@@ -27,7 +27,7 @@ _LARGEST = 100_000
 _MOST_CHECKS = 4
 _FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
 _OP = re.compile(r"^\s*(?:%[^=\n]+ = )?([a-z]\w*\.[\w.]+)", re.MULTILINE)
-_SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^hal\.|^builtin\.")
+_SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
 _PASS_OPTIONS = re.compile(r"\{[^{}]*\}")
 
 
@@ -89,6 +89,11 @@ def _forms(
             yield _saved(with_telling_name(text, case.program), command)
 
 
+def ops_in(text: str) -> list[str]:
+    """The names of the ops that do the work of some IR in custom form, in order."""
+    return [name for name in _OP.findall(text) if not _SUPPORT.search(name)]
+
+
 def with_telling_name(text: str, program: Path) -> str:
     """The IR with its first function named after the last op of `program`, and its element type."""
     with program.open(encoding="latin-1") as file:
@@ -107,9 +112,10 @@ def with_telling_name(text: str, program: Path) -> str:
 def _check_lines(label: str, given: str, output: str) -> list[str]:
     """The label, then the first few ops below it: those that the pass made, if it made any."""
     label = label if label in output else "module"
-    ops = _OP.findall(output.partition(label)[2].partition("\n")[2])
-    telling = [name for name in ops if not _SUPPORT.search(name)]
-    made = [name for name in telling if name not in given] or telling or ops
+    below = output.partition(label)[2].partition("\n")[2]
+    telling = ops_in(below)
+    made = [name for name in telling if name not in given] or telling or _OP.findall(below)
+    made = made or re.findall(r"\breturn\b", below)
     names = islice(dict.fromkeys(made), _MOST_CHECKS)
     return [f"// CHECK-LABEL: {label}", *(f"//       CHECK:   {name}" for name in names)]
 

@@ -109,6 +109,8 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     doubts: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     own_data: tuple[str, ...] = ()
+    newest: tuple[str, str] | None = None
+    is_filed: bool = False
     differences: tuple[Difference, ...] = ()
     reference: _Reference | None = None
     limits: _Limits = _Limits()
@@ -130,6 +132,8 @@ _AS_THEY_ARE = (
     "lacks",
     "own_data",
     "differences",
+    "newest",
+    "is_filed",
 )
 
 

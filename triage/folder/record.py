@@ -67,9 +67,9 @@ class Record:
     differences: tuple[Difference, ...] = ()
     """The elements of a wrong result that are furthest off."""
     newest: tuple[str, str] | None = None
-    """The newest release that is at hand, and its result. It is never read back."""
+    """The newest release that was at hand, and its result."""
     is_filed: bool = False
-    """Whether the report has a thread already. It is never read back."""
+    """Whether the report has a thread already."""
     test: Path | None = None
     """The user's own test, if that is what judged the case. It is written, and never read back."""
     expects_nan: bool | None = None

@@ -17,7 +17,7 @@ from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 
 _CPU = TARGETS[0]
 _MOST_PROGRAMS = 4
-_MOST_STEPS = 40
+MOST_STEPS = 40
 _NO_FILES = ("/dev/null", "NUL")
 _NEEDS_NO_INPUT = re.compile(
     r"(?i)\b(?:an empty|with any|on any) (?:\.?mlir )?(?:input|file|module|program)\b"
@@ -44,7 +44,7 @@ class Attempt:
 
 def find_attempts(contents: Contents) -> list[Attempt]:
     """Pairs the report's commands with its programs. Those said to work come last."""
-    steps = list(contents.steps[:_MOST_STEPS])
+    steps = list(contents.steps[:MOST_STEPS])
     if all(step.is_run for step in steps):
         steps = [*_guessed_compile(contents), *steps]
     stages = {failure.stage for failure in contents.claimed}

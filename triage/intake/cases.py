@@ -29,7 +29,12 @@ _MOST_CONTROLS = 3
 
 
 def make_cases(
-    contents: Contents, attachments: Attachments, run: Call | None, *, allow_exec: bool
+    contents: Contents,
+    attachments: Attachments,
+    run: Call | None,
+    *,
+    allow_exec: bool,
+    most: int = _MOST_CASES,
 ) -> Source:
     """Turns a report's contents into cases that are safe to run, and their controls.
 
@@ -38,7 +43,7 @@ def make_cases(
     maker = _Maker(contents, attachments, run, allow_exec)
     attempts = find_attempts(contents)
     good = [attempt for attempt in attempts if attempt.reported is ReportedOutcome.GOOD]
-    cases = maker.cases([attempt for attempt in attempts if attempt not in good][:_MOST_CASES])
+    cases = maker.cases([attempt for attempt in attempts if attempt not in good][:most])
     notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
     controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
     if maker.compares:

@@ -7,7 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import NeedsConsentError, NoCommandError, TriageError
+from collections.abc import Iterator
+
+from triage.intake.attempts import MOST_STEPS
 from triage.intake.cases import make_cases
+from triage.intake.commands.steps import FILECHECK
 from triage.intake.commands import pipes
 from triage.intake.commands.run_lines import run_commands
 from triage.intake.commands.steps import ANY_COMPILER, KNOWN_COMPILERS, Step, find_steps
@@ -21,6 +25,7 @@ from triage.projects.flag_roles import bare_name, rewritten
 from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
 
 _THIS_FILE = "%s"
+_HOUSEKEEPING = re.compile(r"$|(?:rm|mkdir|cd|true)\b")
 _TELLING = re.compile(
     rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
     rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
@@ -42,7 +47,26 @@ def read_test(program: Path, label: str, run: Call | None, *, allow_exec: bool) 
     others = list(from_files("", attachments, steps))
     steps = [step if step.is_run else _with_input(step, program, others) for step in steps]
     contents = Contents(steps, [Candidate(label, text, program, _THIS_FILE), *others])
-    return make_cases(contents, attachments, run, allow_exec=allow_exec)
+    source = make_cases(contents, attachments, run, allow_exec=allow_exec, most=MOST_STEPS)
+    lacks = tuple(_lines_not_run(text, len(steps)))
+    return replace(
+        source,
+        cases=tuple(replace(case, omitted=(*case.omitted, *lacks)) for case in source.cases),
+        incomplete=(*source.incomplete, *lacks),
+        is_test=True,
+    )
+
+
+def _lines_not_run(text: str, steps: int) -> Iterator[str]:
+    if steps > MOST_STEPS:
+        yield f"Only the first {MOST_STEPS} commands of the test were run."
+    for line in run_commands(text):
+        has_step = any(
+            step.command.tool.lower() != FILECHECK.lower()
+            for step in find_steps(Document(line), lambda _name: "", ANY_COMPILER)
+        )
+        if not has_step and not _HOUSEKEEPING.match(line):
+            yield f"This RUN line starts no tool that we know, and was not run: {line[:100]}"
 
 
 def _steps(text: str, program: Path, compilers: str) -> list[Step]:

@@ -44,6 +44,8 @@ class Source:
     """A file-name stem for what we write."""
     origin: str = ""
     """The file name or URL that was read."""
+    is_test: bool = False
+    """Whether its cases are the lines of one test, which passes only if each of them does."""
     is_filed: bool = False
     """Whether it is a thread of a tracker, which wants a reply and not a new issue."""
     folder: Path | None = None

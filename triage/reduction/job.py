@@ -28,6 +28,8 @@ class Job:
     runner: Runner
     case: Case
     judge: Occurrence[Case] | Path
+    notes: tuple[str, ...] = ()
+    """What the reporter knew, for the issue."""
 
     @property
     def test(self) -> Path | None:
@@ -50,6 +52,7 @@ class Job:
             runner.tolerance,
             origins=(origin if "://" in origin else Path(origin).name,),
             job=digest,
+            notes=self.notes,
             doubts=() if isinstance(self.judge, Path) else self.judge.outcome.doubts,
             test=self.test and self.test.absolute(),
         )

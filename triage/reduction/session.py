@@ -66,7 +66,8 @@ class Session:
         If it `goes_on` from that very case, a finished result always takes its place.
         """
         ops = self.draft.ops_before or problem.ops_before or ops_of(problem.start)
-        self.draft = replace(self.draft, ops_before=ops, notes=problem.notes)
+        notes = tuple(dict.fromkeys([*self.draft.notes, *problem.notes]))
+        self.draft = replace(self.draft, ops_before=ops, notes=notes)
         earlier = self.saved_size
         self.stopwatch.lap("reruns")
         found = self._search(problem)

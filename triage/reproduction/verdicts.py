@@ -118,6 +118,9 @@ def _doubt(search: Search, best: Attempt) -> str | None:
         return f"IREE {first} could not be tried. {search.unavailable[first]}"
     if omitted := (*source.incomplete, *best.omitted):
         return omitted[0]
+    unrun = (each for each in search.attempts if each.result is Result.CANNOT_RUN)
+    if source.is_test and (line := next(unrun, None)):
+        return _why_not_run(line, line.failure) if line.failure else line.omitted[0]
     if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
         return _OR_RUN_IT
     if best.was_ported:

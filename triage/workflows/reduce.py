@@ -40,6 +40,7 @@ from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.session import Gain, Reduced, Session
 from triage.report.case_folder import write_case, write_others
+from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
 from triage.reproduction.scripts import script_case, script_runner
 from triage.reproduction.search import search
@@ -207,7 +208,7 @@ def _write_up(
     reduced: Reduced, folder: Path, options: Options, stopwatch: Stopwatch
 ) -> tuple[Failure, ...]:
     findings = with_findings(reduced, options, stopwatch)
-    record, extras = for_the_maintainer(reduced, *findings)
+    record, extras = for_the_maintainer(reduced, *findings, options.checkout)
     stopwatch.lap("blame")
     others = reduced.problem.oracle.other_failures()
     write_others(folder, others)
@@ -231,8 +232,8 @@ def _job(source: Source, options: Options, test: Path | None) -> Job:
     if test and source.script and (source.script.trusted or options.allow_exec):
         case = script_case(source, source.script)
         return Job(script_runner(case, options), case, test)
-    seen = as_plain(failing(search(source, options)))
-    return Job(seen.runner, seen.case, seen)
+    seen = as_plain(failing(state := search(source, options)))
+    return Job(seen.runner, seen.case, seen, tuple(what_works(state)))
 
 
 def _as_bare_program(source: SourceName) -> SourceName:

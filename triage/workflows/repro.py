@@ -18,6 +18,7 @@ from triage.projects.iree.calls import command_of
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.cautions import cautions
+from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.scripts import script_runner
 from triage.reproduction.search import Search, release_if_available, search
@@ -25,7 +26,6 @@ from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, verdict_of
 from triage.reproduction.versions import working_versions
 
-_MOST_WORKING_RELEASES = 2
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
         if of_ir := seen.of_ir():
             rate, of_ir = _rate(state, of_ir), with_run_time_stack(of_ir)
             state.attempts[-1] = replace(state.found, outcome=of_ir.outcome)
-            controls = list(_controls(state, seen))
+            controls = list(run_controls(state, seen))
             warnings = list(cautions(of_ir))
         known = list(known_cases((of_ir or seen).failure, seen=of_ir))
     found, latest = state.found, _on_the_latest(state)
@@ -85,30 +85,6 @@ def reproduce_each(
 def prefixed(progress: Progress, prefix: str) -> Progress:
     """The same progress line, with `prefix` before each text."""
     return lambda text: progress(prefix + text)
-
-
-def difference(failing: Attempt, working: Attempt) -> str:
-    """What a run that is said to work does otherwise."""
-    if failing.version != working.version:
-        return f"on {working.version}"
-    bad, good = failing.original, working.original
-    flags = [(*c.command.flags, *(command_of(c.call).flags if c.call else ())) for c in (bad, good)]
-    parts = [f"with {good.origin}"] if good.program != bad.program else []
-    if removed := [flag for flag in flags[0] if flag not in flags[1]]:
-        parts.append(f"without {' '.join(removed)}")
-    if added := [flag for flag in flags[1] if flag not in flags[0]]:
-        parts.append(f"with {' '.join(added)}")
-    return ", ".join(parts) or "with the same command"
-
-
-def _controls(state: Search, seen: Occurrence[Case]) -> Iterator[Attempt]:
-    """Runs the commands and the releases that the report says work."""
-    yield from (repeat(seen, seen.runner, control) for control in state.source.controls)
-    versions = [v for v in working_versions(state.source) if v != seen.runner.toolchain.version]
-    for version in versions[:_MOST_WORKING_RELEASES]:
-        if toolchain := release_if_available(state, version):
-            state.options.progress(f"running it on {toolchain.description}")
-            yield repeat(seen, state.options.runner(toolchain))
 
 
 def _rate(state: Search, seen: Occurrence[ToolCase]) -> tuple[int, int] | None:
