@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from triage.execution.timing import TimingRunner
 from triage.model.tolerance import Tolerance
 from triage.process import Limits
 from triage.progress import Progress, silent
@@ -53,7 +54,8 @@ class Options:
     def runner(self, toolchain: Toolchain) -> Runner:
         limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)
         tolerance = Tolerance(self.rtol, self.atol)
-        return Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
+        runner = Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
+        return TimingRunner.like(runner, self.against) if self.slow else runner
 
 
 DEFAULT_OPTIONS = Options()

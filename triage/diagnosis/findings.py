@@ -11,7 +11,7 @@ from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import begun_across, worst_by_target
 from triage.errors import MachineError
 from triage.execution.timing import lenient
-from triage.failure.model import Stage
+from triage.failure.model import Failure, Stage
 from triage.folder.record import LLVM_IR, ONE_PASS, Record
 from triage.kinds.table import kind_of
 from triage.model.blame import Blame
@@ -20,6 +20,7 @@ from triage.model.outcome import Failed
 from triage.options import Options
 from triage.pinpoint import origins
 from triage.pinpoint.backend import llvm_ir
+from triage.pinpoint.llvm_reduce import reduced_llvm_ir
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import COMPILER
 from triage.reduction.one_pass import one_pass_case
@@ -29,6 +30,7 @@ from triage.reproduction.attempts import Occurrence
 from triage.reproduction.cautions import cautions
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
+from triage.runner import Runner
 from triage.stopwatch import Stopwatch
 
 # A reduced case that does not hang compiles well within this.
@@ -96,7 +98,7 @@ def _blame_and_files(
 
         reproducer = pool.submit(one_pass)
         made = pool.submit(with_origin, Blame(), runner, case, module, origins.op_named_by(failure))
-        llvm = pool.submit(llvm_ir, runner, case.program, case.command, failure)
+        llvm = pool.submit(_llvm_case, runner, case, failure, jobs)
         origin = made.result()
         blame = replace(located.result(), op=origin.op, introduced_by=origin.introduced_by)
         files = {ONE_PASS: reproducer.result() if blame.pass_name else None, LLVM_IR: llvm.result()}
@@ -104,3 +106,10 @@ def _blame_and_files(
     finally:
         cancel.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _llvm_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
+    whole = llvm_ir(runner, case.program, case.command, failure)
+    if not whole or not kind_of(failure).is_fatal:
+        return whole
+    return reduced_llvm_ir(runner, whole, case.command, failure, jobs) or whole

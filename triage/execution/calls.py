@@ -6,6 +6,7 @@ from dataclasses import replace
 from reducers.mlir import functions
 from triage import process
 from triage.execution.judging import judged
+from triage.execution.timing import timed
 from triage.model.call import Call, Reference
 from triage.model.case import ToolCase
 from triage.model.outcome import CannotRun, Failed, Outcome, Passed
@@ -23,6 +24,7 @@ def make_calls(module: Compiled, call: Call) -> Outcome:
     """The first failure, else a pass that says what was tried and what was left out."""
     call, seeded = with_seeded_parameters(call, module.outline)
     outcome = _in_order(module, call) if call.before else _of_each_function(module, call)
+    outcome = timed(module, outcome)
     return replace(outcome, notes=(seeded, *outcome.notes)) if seeded else outcome
 
 

@@ -38,7 +38,7 @@ _SLOWER_BY = 0.5
 _LEAST_SECONDS_MORE = 2e-4
 """Releases differ in the fixed cost of a call by less than this."""
 _ROUNDS = 3
-_BENCHMARK = ("--benchmark_format=json", "--benchmark_min_time=0.1", "--benchmark_repetitions=1")
+_BENCHMARK = ("--benchmark_format=json", "--benchmark_min_time=0.05", "--benchmark_repetitions=1")
 _TIMES = re.compile(
     r'"name": "BM_([^"/]*).*?"real_time": (\S+),\s+"cpu_time": (\S+),\s+"time_unit": "(\w+)"', re.S
 )

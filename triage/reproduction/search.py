@@ -89,6 +89,10 @@ def search(source: Source, options: Options) -> Search:
         Checkout(options.checkout).check()
     limits = (kind_of(claim).claimed_seconds for claim in source.claimed)
     options = replace(options, timeout=options.timeout or next(filter(None, limits), None))
+    kinds = list(map(kind_of, source.claimed))
+    # Beside another claim it would stop the compile before that failure could come.
+    if any(k.is_measured for k in kinds) and all(k.is_runaway for k in kinds):
+        options = replace(options, slow=options.slow or not options.cpu_seconds)
     state = Search(with_stand_ins(source, options), options, source.claimed)
     state = _try_cases(_against_the_other_release(state))
     if source.script and _needs_the_script(state):

@@ -77,7 +77,7 @@ def failing(search: Search, *, may_change: bool = True) -> Occurrence[Case]:
     raise DoesNotFailError(
         reason,
         "Check the flags and --toolchain. For a failure at run time, add --run or --against; "
-        "for a hang, --timeout.",
+        "for a hang, --timeout; for slowness, --slow.",
     )
 
 

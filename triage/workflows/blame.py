@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from triage.diagnosis.costs import with_costs
 from triage.diagnosis.locating import (
     holds,
     lines_that_survive_cuts,
@@ -36,7 +37,7 @@ def blame(
 ) -> Blamed:
     """Finds where the source fails, and the maker of `op`, by default the one that it names."""
     state = search(*open_source(source, options))
-    if not op:
+    if not op and not options.slow:
         failing_ir(state)
     run, case = runnable(state)
     found, module = Blame(), run.runner.outline(case)
@@ -49,6 +50,8 @@ def blame(
         found = replace(found, lines=tuple(behind[:_MOST_LINES]))
         found = with_source(found, seen, options)
         op = op or origins.op_named_by(seen.failure)
+    options.progress("looking for what takes the time")
+    found = with_costs(found, run.runner, case, run.failure)
     options.progress("looking for the pass that made the op")
     found = with_origin(found, run.runner, case, module, op)
     return Blamed(found, run, op is not None and holds(module, op))
