@@ -78,6 +78,7 @@ def _pass_place(
         found = ((match, re.search(pattern, text)) for match, text in around(texts, paths))
         return next(((match, each[1]) for match, each in found if each), None)
 
+    base: str | None
     if name.isidentifier():
         declared = first(_CLASS.format(name, r"(\w+)"), [f"struct {name}", f"class {name}"], _CODE)
         base = declared[1] if declared else name
