@@ -1,6 +1,7 @@
 """What every verb that takes a SOURCE can be told."""
 
 import os
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,11 @@ class Options:
     run: str | tuple[str, ...] | None = None
     """One run step, or several whose calls are made in order."""
     against: str | None = None
+    target: str | None = None
+    inputs: tuple[str, ...] = ()
+    """The values of `--input`."""
+    seed: int | None = None
+    finite: bool = False
     timeout: float | None = None
     memory: int | None = None
     rtol: float | None = None
@@ -53,7 +59,9 @@ class Options:
     def runner(self, toolchain: Toolchain) -> Runner:
         limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)
         tolerance = Tolerance(self.rtol, self.atol)
-        return Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
+        # Not resolved: the link is what makes it a virtual environment's.
+        python = self.python and Path(shutil.which(self.python) or self.python).absolute()
+        return Runner(toolchain, limits, tolerance, self.downloads, self.deadline, python=python)
 
 
 DEFAULT_OPTIONS = Options()

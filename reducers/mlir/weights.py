@@ -1,5 +1,6 @@
 """Keeps long hex strings on disk. In memory each is a short marker that says where it is."""
 
+import binascii
 import re
 from pathlib import Path
 from typing import BinaryIO
@@ -49,6 +50,15 @@ def write_with_weights(text: str, source: Path | None, target: Path) -> None:
                 for position in range(int(start), end, _CHUNK):
                     output.write(_read_at(file, position, min(_CHUNK, end - position)))
                 output.write(after.encode("latin-1"))
+
+
+def hex_bytes(literal: str, source: Path | None) -> bytes:
+    """The bytes of a quoted hex string, whose digits may be in `source`."""
+    digits = literal.strip('"').removeprefix("0x")
+    if not (source and (marker := _MARKER.fullmatch(digits))):
+        return bytes.fromhex(digits)
+    with source.open("rb") as file:
+        return binascii.unhexlify(_read_at(file, int(marker[1]), int(marker[2])))
 
 
 def _read_at(file: BinaryIO, position: int, length: int = _CHUNK) -> bytes:

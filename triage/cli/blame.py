@@ -53,6 +53,13 @@ def _say(answer: "Blamed") -> None:
     if found.op and not found.introduced_by:
         is_given = answer.op_is_in_the_input
         say(f"  {found.op} is in the input." if is_given else f"  No pass leaves a {found.op}.")
+    if found.first_wrong and found.first_wrong.errors:
+        say("\nThe error along the program, as a part of the largest right value:")
+        say(f"  {'depth':>5}  {'error':<10}  op", "dim")
+        for row in found.first_wrong.errors:
+            error = "not finite" if row.error is None else f"{row.error:.1e}"
+            style = "red" if row.name == found.first_wrong.name else ""
+            say(f"  {row.depth:>5}  {error:<10}  {row.name}", style)
     if found.lines:
         say(f"\nThe lines of {seen.original.origin or 'the input'} behind it:")
         with seen.case.program.open(errors="replace") as file:

@@ -59,8 +59,8 @@ def _request(
         list[str] | None,
         Argument(
             metavar="SOURCE",
-            help="A command after `--`, a report (file, `-` or issue URL), an .mlir file with RUN "
-            "lines, a .py script, or a case folder.",
+            help="A model (.onnx, .pt2, .mlir), a command after `--`, a report (file, `-` or issue "
+            "URL), a .py script, or a case folder.",
             show_default=False,
         ),
     ] = None,
@@ -77,9 +77,26 @@ def _request(
     against: Annotated[
         str | None,
         Option(
-            metavar="X", help="The reference for results: a target, a release, or quoted flags."
+            metavar="X",
+            help="The reference for results: onnxruntime, torch, xla, a target, a release, or "
+            "quoted flags.",
         ),
     ] = None,
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="Compile for this. [default for a model: llvm-cpu]")
+    ] = None,
+    inputs: Annotated[
+        list[str] | None,
+        Option(
+            "--input",
+            metavar="[NAME=]VALUE",
+            help="For each argument, a .npy file, or how to seed it: 1x128,0..999,seed=7.",
+        ),
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, help="The seed for made-up inputs.")] = None,
+    finite: Annotated[
+        bool, Option("--finite", help="The failure is a NaN or an infinity in a result.")
+    ] = False,
     timeout: Annotated[
         float | None,
         Option(metavar="S", callback=positive, help="A step that takes longer is a hang."),
@@ -121,6 +138,10 @@ def _request(
         run=tuple(run) if run else None,
         run_prefix=runner,
         against=against,
+        target=target,
+        inputs=tuple(inputs or ()),
+        seed=seed,
+        finite=finite,
         timeout=timeout,
         memory=int(memory * 2**30) if memory else None,
         slow=slow,
@@ -155,6 +176,8 @@ def taking_a_source(verb: Callable[..., None]) -> Callable[..., None]:
     """Gives `verb` the shared options, and calls it with a `Request` and then its own."""
     source, *shared = inspect.signature(_request).parameters.values()
     own = list(inspect.signature(verb).parameters.values())[1:]
+    # A verb may give a name its own meaning, as `matrix` does to --target.
+    shared = [each for each in shared if each.name not in {parameter.name for parameter in own}]
 
     def command(**given: Any) -> None:
         request = _request(**{each.name: given.pop(each.name) for each in (source, *shared)})

@@ -83,6 +83,12 @@ def say_blame(blame: Blame) -> None:
     for label, value in rows.items():
         if value:
             say(f"  {label:<10} {value}")
+    if first := blame.first_wrong:
+        error = "" if first.max_error is None else f", off by up to {first.max_error:g}"
+        say(f"  {'begins at':<10} {first}{error}")
+        say(f"  {'':<10} {first.explanation}")
+    for each in blame.model_ops if not first else ():
+        say(f"  {'op':<10} {each}")
     say_source(blame)
 
 

@@ -11,11 +11,12 @@ import numpy as np
 
 from triage.errors import TriageError
 from triage.execution import poison, rounding
+from triage.execution.finiteness import judged_finite
 from triage.failure.model import Cause, Stage
 from triage.kinds.not_started import cannot_run
 from triage.kinds.table import kind_of
 from triage.kinds.wrong_result import wrong_result
-from triage.model.call import Call, Datum, Verbatim
+from triage.model.call import Build, Call, Datum, Finite, Framework, Tensor, Verbatim
 from triage.model.outcome import Failed, Outcome, Passed
 from triage.model.tolerance import Tolerance
 from triage.progress import counted
@@ -36,6 +37,8 @@ from triage.runtime.compiled import Compiled
 from triage.runtime.values import ValueType
 
 _MOST_SUMMARIZED = 4
+_RETYPES = re.compile(r"--iree-[\w-]*(?:demote|promote)-")
+_RANDOM = "The reference gives other results each time, so the model draws random numbers"
 # The runtime says so of every scalar result, equal or not.
 _CANNOT_COMPARE = re.compile(r"variant types mismatch; expected (\w+) but got \1$")
 
@@ -44,20 +47,48 @@ def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
     """Makes the call. `evaluate` gives the right results of a call that expects none."""
     if isinstance(call.expect, Verbatim) and module.runner.tolerance == Tolerance():
         return _by_the_runtime(module, call, call.expect)
+    if not call.expect and isinstance(call.reference, Finite):
+        return judged_finite(module, call, evaluate)
     if not call.expect and not evaluate:
         return module.run(call)  # It prints the results, which can fail too.
+    if evaluate and not call.expect:
+        return _by_the_reference(module, call, _converting(module, call, evaluate))
     if (seen := module.results(call)).failure:
         return seen
-    if call.expect or not evaluate:
-        expected = values.arrays_of(call.expect.values if call.expect else ())
-    elif failure := (right := evaluate(call)).failure:
-        message = f"the reference does not work: {failure.message or failure.kind}"
-        return cannot_run(Stage.RUN, failure.cause or Cause.BAD_INPUT, message)
-    else:
-        expected = list(right.outputs)
+    expected = values.arrays_of(call.expect.values if call.expect else ())
     if isinstance(call.expect, Verbatim) and len(expected) != len(seen.outputs):
         return module.run(call)  # It says what is amiss.
     return _by_our_tolerance(module, replace(seen, expected=tuple(expected)), call, evaluate)
+
+
+def _by_the_reference(module: Compiled, call: Call, evaluate: Evaluate) -> Outcome:
+    # Inputs that a model's own framework rejects are no test of IREE, even if they crash it.
+    right = evaluate(call) if isinstance(call.reference, Framework) else None
+    if not (right and right.failure) and (seen := module.results(call)).failure:
+        return seen
+    if failure := (right := right or evaluate(call)).failure:
+        message = f"the reference does not work: {failure.message or failure.kind}"
+        return cannot_run(Stage.RUN, failure.cause or Cause.BAD_INPUT, message)
+    outcome = _by_our_tolerance(module, replace(seen, expected=right.outputs), call, evaluate)
+    if isinstance(outcome, Failed) and isinstance(call.reference, Framework):
+        again = comparisons(evaluate(call).outputs, right.outputs, module.runner.tolerance)
+        if difference(again):
+            return cannot_run(Stage.RUN, Cause.UNDEFINED, _RANDOM)
+    return replace(outcome, notes=(*outcome.notes, *right.notes))
+
+
+def _converting(module: Compiled, call: Call, evaluate: Evaluate) -> Evaluate:
+    """Where the two builds take other types, inputs go as tensors, which each converts."""
+    other = call.reference.compile.flags if isinstance(call.reference, Build) else None
+    if other is None or not any(map(_RETYPES.match, {*other} ^ {*module.command.flags})):
+        return evaluate
+
+    def converted(each: Call) -> Outcome:
+        arrays = (array for array in values.arrays_of(each.inputs) if array is not None)
+        tensors = (Tensor(array, values.type_of(array).rpartition("x")[2]) for array in arrays)
+        return evaluate(replace(each, inputs=tuple(tensors)))
+
+    return converted
 
 
 def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from triage.model.call import Build, Reference
+from triage.model.call import Build, Reference, Tensor
 from triage.model.case import Case
 from triage.model.command import Command, flag_name
 from triage.projects.flag_roles import files_read, with_paths
@@ -23,8 +23,11 @@ def job_digests(runner: Runner, case: Case, test: Path | None) -> list[str]:
         case.program,
         *(path for step in steps for path in files_read(step)),
         *files_named(case),
+        *(path for name, path in case.files if name in case.command.flags),
     ]
     contents = b"".join(map(_digest, filter(Path.is_file, [*files, *([test] if test else [])])))
+    held = (each for each in (case.call.inputs if case.call else ()) if isinstance(each, Tensor))
+    contents += b"".join(hashlib.sha1(each.array.tobytes()).digest() for each in held)
     steps = [with_paths(step, dict.fromkeys(files, "")) for step in steps]
     binaries = runner.toolchain.binaries(case.command.tool)
     build = [(path.name, path.stat().st_size) for path in binaries]

@@ -62,7 +62,8 @@ class Framework:
 
     name: str
     model: Path | None = None
-    """The file that the program was imported from. It is run in place of the program."""
+    """The user's model file. It is run in place of `imported`, the program that was made of it."""
+    imported: Path | None = None
 
 
 @dataclass(frozen=True)

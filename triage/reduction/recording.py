@@ -1,6 +1,6 @@
 """Records what each value of a program holds, by having the program return them all."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reducers.mlir import functions
 from reducers.mlir.cut import working_ops
@@ -8,48 +8,59 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import shaped
 from triage import process
-from triage.model.call import Build, Call, Reference
+from triage.model.call import Build, Call, Finite, Framework, Reference
 from triage.model.command import Command
 from triage.references.table import evaluating
 from triage.runner import Runner
-from triage.runtime.comparison import Comparison
 from triage.runtime.entry import Entry
 from triage.runtime.values import Array, ValueType
 
 _MOST_VALUES = 4000
 _MOST_ELEMENTS = 1 << 27
+_LARGEST_CONSTANT = 1 << 16
 
 
 @dataclass(frozen=True)
 class Recording:
-    """The right values, by their ids. `first_wrong` gave a wrong result from right operands."""
+    """What the reference gave, and what the build under test gave, by the values' ids."""
 
-    data: dict[int, Array]
-    first_wrong: Op | None = None
+    right: dict[int, Array] = field(default_factory=dict)
+    seen: dict[int, Array] = field(default_factory=dict)
 
 
 def record(
-    runner: Runner, command: Command, call: Call, module: Module, entry: Entry, *, aim: bool
+    runner: Runner, command: Command, call: Call, module: Module, entry: Entry, *, both: bool
 ) -> Recording:
-    """Records the reference's values. With `aim`, they are compared with those of `command`."""
-    function = entry.function
-    if not call.reference or len(function.blocks) > 1:
-        return Recording({})
-    wanted = _recordable(function)
-    right = _values(runner, call, module, function, wanted, call.reference)
+    """Records the reference's values and, with `both`, those of `command` too."""
+    function, reference = entry.function, call.reference
+    if not reference or len(function.blocks) > 1:
+        return Recording()
+    block, is_finite = function.blocks[0], isinstance(reference, Finite)
+    # As an argument, the identity of a reduction must keep its value. A framework can check what
+    # becomes of larger constants too, as they shrink.
+    most = _LARGEST_CONSTANT if isinstance(reference, Framework) else None
+    constants = [op for op in block.ops if _is_constant(op, most)]
+    wanted = _recordable([*constants, *working_ops(block)])
+    right = _values(runner, call, module, function, wanted, reference)
+    if not both or not (right or is_finite):
+        return Recording(right)
+    given = {value for op in constants for value in op.results if not is_finite}
+    computed = [value for value in wanted if value not in given]
     own = Build(command, call.flags)
-    seen = _values(runner, call, module, function, wanted, own) if aim and right else {}
-    compared = {id_: Comparison(0, seen[id_], right[id_], runner.tolerance) for id_ in seen}
-    wrong = {id_ for id_, each in compared.items() if each.wrong().any()}
-    culprits = (op for op in function.blocks[0].ops if any(v.id in wrong for v in op.results))
-    return Recording(right, next(culprits, None))
+    return Recording(right, _values(runner, call, module, function, computed, own))
 
 
-def _recordable(function: Op) -> list[Value]:
-    block, found, elements = function.blocks[0], [], 0
-    # As an argument, the identity of a reduction must keep its value.
-    scalars = [op for op in block.ops if op.get("value") and not op.operands and _is_rank_0(op)]
-    for value in (value for op in (*scalars, *working_ops(block)) for value in op.results):
+def _is_constant(op: Op, most_elements: int | None) -> bool:
+    """Without `most_elements`, only one of rank 0 counts."""
+    shapes = [shaped(value.type) for value in op.results]
+    if op.operands or not any(key.endswith("value") for key in op.settings):
+        return False
+    return all(each and (not each.dims or each.elements <= (most_elements or 0)) for each in shapes)
+
+
+def _recordable(ops: list[Op]) -> list[Value]:
+    found, elements = [], 0
+    for value in (value for op in ops for value in op.results):
         shape = shaped(value.type)
         if shape and ValueType.of(value.type) and elements + shape.elements <= _MOST_ELEMENTS:
             found.append(value)
@@ -57,13 +68,11 @@ def _recordable(function: Op) -> list[Value]:
     return found[:_MOST_VALUES]
 
 
-def _is_rank_0(op: Op) -> bool:
-    return all((shape := shaped(value.type)) and not shape.dims for value in op.results)
-
-
 def _values(
     runner: Runner, call: Call, module: Module, function: Op, wanted: list[Value], way: Reference
 ) -> dict[int, Array]:
+    if isinstance(way, Finite) and not way.beside:
+        return {}
     end = functions.returns(function)[0]
     body = function.replacing({end: [replace(end, operands=tuple(wanted))]}).regions[0]
     telling = module.with_root(

@@ -1,27 +1,35 @@
 """The kinds of reference. The first that knows a value of `--against` has it."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from reducers.mlir.module import Module
 from triage.errors import TriageError
-from triage.model.call import Build, Call, Reference
+from triage.model.call import Build, Call, Finite, Reference
 from triage.model.case import ToolCase
+from triage.model.outcome import Passed
 from triage.projects.iree.tools import COMPILER
 from triage.references.flags import OTHER_FLAGS
+from triage.references.frameworks.reference import FRAMEWORK_REFERENCES
 from triage.references.interface import Evaluate
 from triage.references.release import OTHER_RELEASE
 from triage.references.target import OTHER_TARGET
 from triage.runner import Runner
 
-REFERENCES = {kind.name: kind for kind in (OTHER_TARGET, OTHER_RELEASE, OTHER_FLAGS)}
+REFERENCES = {
+    kind.name: kind for kind in (OTHER_TARGET, *FRAMEWORK_REFERENCES, OTHER_RELEASE, OTHER_FLAGS)
+}
 
 
 def evaluating(
     runner: Runner, program: Path, outline: Module | None, reference: Reference
 ) -> AbstractContextManager[Evaluate]:
     """Gets the reference ready to evaluate calls of `program`."""
+    if isinstance(reference, Finite):
+        if not reference.beside:
+            return nullcontext(lambda _call: Passed())
+        reference = reference.beside
     if reference.name not in REFERENCES:
         raise TriageError(f"{reference.name!r} is no known reference.", "Upgrade iree-triage.")
     return REFERENCES[reference.name].evaluating(runner, program, outline, reference)

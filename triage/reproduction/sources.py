@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from triage.errors import NoCommandError
+from triage.files import decode
 from triage.folder.reading import as_source, read_case_folder
+from triage.frontends.table import frontend_for
 from triage.intake.commands.typed import read_command, read_prefix, read_run
 from triage.intake.source import Source
 from triage.model.call import Call
 from triage.model.case import ToolCase
 from triage.options import Options
+from triage.projects.flag_roles import is_file
 from triage.projects.iree.tools import makes_module
+from triage.references.finite import held_finite
 from triage.references.table import compared
+from triage.reproduction import models
 
 SourceName = str | os.PathLike[str] | Sequence[str] | Source
 """A path, `-` or an issue's URL; the words of a command; or what was read already."""
@@ -23,7 +29,10 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
     if isinstance(name, Source):
         source = name
     elif not isinstance(name, str | os.PathLike):
-        source = read_command(name, options.run)
+        model = next((word for word in name[1:] if word[:1] != "-" and frontend_for(word)), None)
+        source = (
+            models.read_model(model, options, name) if model else read_command(name, options.run)
+        )
     elif os.fspath(name) and os.path.isdir(name):  # noqa: PTH112 (pathlib raises for a long name)
         record = read_case_folder(Path(name), allow_exec=options.allow_exec)
         source = as_source(record, Path(name))
@@ -39,17 +48,41 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
             atol=record.tolerance.atol if options.atol is None else options.atol,
         )
     else:
-        from triage.intake.reading import read_source  # Slow to import, and a command needs none.
+        source = _read_file(os.fspath(name), options)
+    return _as_asked(source, options), options
 
+
+def _read_file(name: str, options: Options) -> Source:
+    if frontend_for(name) and "://" not in name:
+        return models.read_model(name, options)
+    from triage.intake.reading import read_source  # Slow to import, and a command needs none.
+
+    try:
         source = read_source(
-            os.fspath(name), allow_exec=options.allow_exec, offline=options.offline, run=options.run
+            name, allow_exec=options.allow_exec, offline=options.offline, run=options.run
         )
+    except NoCommandError:
+        return models.read_bare_ir(name, options)
+    if source.cases or source.script or not is_file(Path(name)):
+        return source
+    text = decode(Path(name).read_bytes()) or ""
+    return models.with_attached_model(source, Path(name), text, options)
+
+
+def _as_asked(source: Source, options: Options) -> Source:
+    """The source with the target, the inputs, the runner and the reference that were given."""
+    if options.target:
+        source = models.with_target(source, options.target)
+    if options.inputs or options.seed is not None:
+        source = models.with_inputs(source, options)
     if options.run_prefix is not None:
         prefix = read_prefix(options.run_prefix)
         source = replace(source, cases=tuple(_under(prefix, case) for case in source.cases))
     if against := options.against:
         source = replace(source, cases=tuple(compared(case, against) for case in source.cases))
-    return source, options
+    if options.finite:
+        source = replace(source, cases=tuple(map(held_finite, source.cases)))
+    return source
 
 
 def _under(prefix: tuple[str, ...], case: ToolCase) -> ToolCase:

@@ -57,7 +57,7 @@ class Comparison:
         """The relative and the absolute bound for each element."""
         if not is_float(self.actual):
             return 0.0, 0.0
-        dtype, chosen = self.actual.real.dtype, self.tolerance
+        dtype, chosen = self._coarser.real.dtype, self.tolerance
         usual = _BFLOAT16 if dtype.name == "bfloat16" else _RELATIVE[dtype.itemsize]
         relative = usual if chosen.rtol is None else chosen.rtol
         if chosen.atol is not None:
@@ -67,10 +67,15 @@ class Comparison:
         sizes = np.abs(widened(self.expected))
         sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
         typical = min(float(np.median(sizes)), 1.0) if sizes.size else 0.01
-        last_places = _LAST_PLACES * epsilon(self.actual)
+        last_places = _LAST_PLACES * epsilon(self._coarser)
         return relative, typical * (
             min(relative, last_places) if self.has_noise_check else relative
         )
+
+    @property
+    def _coarser(self) -> Array:
+        """A flag may have demoted either side."""
+        return max(filter(is_float, (self.actual, self.expected)), key=epsilon)
 
     @cached_property
     def errors(self) -> Array:

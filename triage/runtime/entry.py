@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Op
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from reducers.mlir.types import dims_of
 from triage.runtime.values import Array, ValueType
@@ -20,6 +21,10 @@ _MOST_DYNAMIC_ELEMENTS = 1 << 20
 _MOST_INTEGER = 10
 _SEEDS = 8
 _ENOUGH_ELEMENTS = 256
+_LOOKS_UP = re.compile(r"onnx\.Gather$|aten\.embedding$")
+_KEEPS_VALUES = re.compile(
+    r"onnx\.(?:Cast|Reshape|Flatten|Identity|(?:Uns|S)queeze)$|aten\.(?:view|reshape|to\.dtype)$"
+)
 _INDEXING = re.compile(
     r"tensor\.(?:extract|insert|gather|scatter)$|linalg_ext\.(?:gather|scatter|map_)|tosa\.(?:gather|scatter)"
     r"|aten\.(?:index|embedding|gather|scatter)|onnx\.(?:Gather|Scatter)|memref\.(?:load|store)"
@@ -75,14 +80,37 @@ def unchecked_indexing(module: Module) -> list[Op]:
     return [op for op in module.root.walk() if indexes(op)]
 
 
-def seeded_inputs(module: Module, types: Sequence[ValueType], seed: int = 0) -> list[Array]:
-    """Made-up inputs, the same for the same seed. Integers are valid indices into the program."""
+def seeded_inputs(
+    module: Module, types: Sequence[ValueType], seed: int = 0, entry: Entry | None = None
+) -> list[Array]:
+    """Made-up inputs, the same for the same seed. Integers are valid indices into the program.
+
+    Given the `entry` that takes them, token ids range over the whole of their own table.
+    """
     size = DYNAMIC_SIZES[seed % len(DYNAMIC_SIZES)]
     while any(size ** (t.dims or ()).count(None) > _MOST_DYNAMIC_ELEMENTS for t in types):
         size = size // 2
     indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
     bound = min((dim or size for value in indexed for dim in dims_of(value.type)), default=None)
-    return [_seeded(type_, position, seed, size, bound) for position, type_ in enumerate(types)]
+    arrays = [_seeded(type_, position, seed, size, bound) for position, type_ in enumerate(types)]
+    for position, value in enumerate(functions.arguments(entry.function) if entry else ()):
+        if entry and (rows := _rows_looked_up(entry.function, value)):
+            random, given = np.random.default_rng([position, seed]), arrays[position]
+            most = min(rows - 1, np.iinfo(given.dtype).max)
+            arrays[position] = np.asarray(random.integers(0, most + 1, given.shape), given.dtype)
+    return arrays
+
+
+def _rows_looked_up(function: Op, ids: Value) -> int | None:
+    """The rows of the smallest embedding table that these integers index."""
+    same, rows = {ids}, list[int | None]()
+    for op in function.children() if re.search(r"i(?:8|16|32|64)>$", ids.type) else ():
+        if _KEEPS_VALUES.search(op_name(op)) and op.operands[0] in same:
+            same.update(op.results)
+        elif _LOOKS_UP.search(op_name(op)) and op.operands[1] in same:
+            is_by_row = op.get("torch.onnx.axis") in (None, "0 : si64")
+            rows += dims_of(op.operands[0].type)[: 1 if is_by_row else None]
+    return min(filter(None, rows), default=None)
 
 
 def _seeded(type_: ValueType, position: int, seed: int, size: int, bound: int | None) -> Array:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from triage.diagnosis.culprits import with_culprits
 from triage.diagnosis.locating import (
     holds,
-    lines_that_survive_cuts,
     locate,
     with_origin,
     with_run_time_stack,
@@ -17,8 +17,6 @@ from triage.reproduction.attempts import Attempt, Occurrence
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir, runnable
-
-_MOST_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,8 @@ def blame(
         options.progress("looking for the phase and the pass")
         seen = with_run_time_stack(Occurrence(run.runner, run.original, case, run.outcome))
         run, found = replace(run, outcome=seen.outcome), locate(seen, module)
-        options.progress("looking for the lines of the input")
-        behind = found.lines or lines_that_survive_cuts(seen, options.jobs)
-        found = replace(found, lines=tuple(behind[:_MOST_LINES]))
+        options.progress("looking for the ops of the input")
+        found = with_culprits(found, seen, module, options.jobs)
         op = op or origins.op_named_by(seen.failure)
     options.progress("looking for the pass that made the op")
     found = with_origin(found, run.runner, case, module, op)

@@ -35,7 +35,7 @@ class IrForm(Form[Any, ToolCase]):
         candidate.write(path := folder / case.stored_name)
         if self.calling and case.call and isinstance(candidate, Module):
             case = replace(case, call=self.calling(candidate, case.call))
-        return replace(case, program=path)
+        return replace(case, program=path, model=None)
 
     def presentations(self, problem: Problem[Any, ToolCase], candidate: Ir) -> Iterator[ToolCase]:
         for case in self._printed(problem, candidate):

@@ -1,5 +1,6 @@
 """Keeps a wrong result as plain a bug as the original was. Each holds only if that met it."""
 
+from reducers.mlir import functions
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from triage.model.call import Tensor
@@ -8,6 +9,7 @@ from triage.model.outcome import Failed, Outcome
 from triage.reduction.problem import Guard, Trial
 from triage.references.table import evaluating
 from triage.runtime.comparison import comparisons, is_finite
+from triage.runtime.entry import public_functions
 
 _CLEAR_MARGIN = 10
 _RunGuard = Guard[Module, ToolCase]
@@ -33,6 +35,14 @@ UNDOUBTED = _RunGuard(
 )
 CAN_BE_STATED = _RunGuard("can be stated", accepts=_can_be_stated)
 STANDARDS = (CLEARLY_WRONG, FINITE, UNDOUBTED, CAN_BE_STATED)
+
+
+def _has_recorded_inputs(candidate: Module) -> bool:
+    given = (value for op in public_functions(candidate) for value in functions.arguments(op))
+    return all(value.id in candidate.data for value in given)
+
+
+RECORDED_INPUTS = _RunGuard("recorded inputs", _has_recorded_inputs)
 
 
 def keeps(first_wrong: Op) -> _RunGuard:

@@ -8,6 +8,7 @@ from reducers.mlir.module import Module
 from reducers.model import Answer
 from triage import process
 from triage.execution.steps import execute
+from triage.frontends.table import model_of
 from triage.kinds.table import kind_of
 from triage.model.case import Case, ScriptCase
 from triage.model.outcome import Outcome, Passed
@@ -45,9 +46,10 @@ class UserTest(CaseOracle[Any, Any]):
         return Passed() if outcome.failure and kind_of(outcome.failure).is_runaway else outcome
 
     def run(self, runner: Runner, case: Case) -> Finished:
-        """Runs the test on the case's program, in the user's working folder."""
+        """Runs the test on the case's model, else on its program, in the user's working folder."""
         with process.scratch() as folder:
             if case.files:
                 lay_out(case, folder)
             program = folder / case.program.name if case.files else case.program
-            return runner.start([self.path.absolute(), program], cwd=Path.cwd(), env={})
+            argv = [self.path.absolute(), model_of(case) or program]
+            return runner.start(argv, cwd=Path.cwd(), env={})

@@ -8,6 +8,7 @@ from reducers.mlir.schedule import schedule
 from reducers.model import Schedule
 from triage import process
 from triage.errors import TriageError
+from triage.frontends.table import model_of
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
 from triage.model.case import Case, ScriptCase
@@ -17,7 +18,9 @@ from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem, for_candidates
 from triage.reduction.problems.compile_failure import as_text, for_compile_failure
+from triage.reduction.problems.model_file import for_import_failure, for_model_file
 from triage.reduction.problems.run_failure import for_run_failure
+from triage.reduction.problems.validity import kept_valid
 from triage.reproduction.attempts import Occurrence
 from triage.runner import Runner
 
@@ -31,6 +34,8 @@ def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Pro
     """`begun` may have a baseline run under way."""
     case = seen.case
     if isinstance(case, ScriptCase):
+        if model := model_of(case):
+            return for_import_failure(seen.runner, case, model, seen.outcome)
         # libcst is slow to import.
         from triage.reduction.problems.script_failure import for_script_failure
 
@@ -40,8 +45,8 @@ def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Pro
         whole = as_text(seen.runner, case, CompileOracle(Sought(seen.failure)))
         return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
     if case.call and seen.outcome.call:
-        return for_run_failure(of_ir, case.call, seen.outcome.call)
-    return for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun)
+        return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
+    return kept_valid(for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun))
 
 
 def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:
@@ -55,6 +60,8 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
             "It is given a candidate's path, and must exit 0 while the bug is there.",
         )
     runner = for_candidates(runner, first.seconds)
+    if model := model_of(case):
+        return for_model_file(runner, case, model, oracle)
     with process.scratch() as folder:
         (folder / case.stored_name).write_text(case.empty_program)
         if oracle.run(runner, replace(case, program=folder / case.stored_name)).succeeded:
@@ -70,5 +77,6 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
         for start in (module, replace(module, prints_locations=True)):
             problem = Problem(start, schedule(lambda _, _op: False), runner, case, IrForm(), oracle)
             if problem.accepts(start):
-                return problem
+                # The test is to go on getting IR.
+                return replace(kept_valid(problem), form=problem.form)
     return as_text(runner, case, oracle)

@@ -1,29 +1,45 @@
 """The problem for a failure that shows only when the module runs."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from reducers.mlir import functions, schedule
 from reducers.mlir.module import Module
+from reducers.mlir.passes import ranks, sizes
 from reducers.mlir.passes.inline import without_calls
-from reducers.model import Answer
+from reducers.model import Answer, Schedule
 from triage.errors import TriageError
 from triage.kinds.interface import FailureKind
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
-from triage.model.call import Build, Call, Reference, Verbatim
+from triage.model.call import (
+    Approximate,
+    Build,
+    Call,
+    Finite,
+    Framework,
+    Reference,
+    Tensor,
+    Verbatim,
+)
 from triage.model.case import ToolCase
 from triage.model.tolerance import Tolerance
 from triage.projects.iree import find
 from triage.projects.iree.calls import stated_tolerance
 from triage.projects.iree.tools import OPTIMIZER
+from triage.reduction.first_wrong.not_finite import first_not_finite
+from triage.reduction.first_wrong.parts import Beginning, Parts
+from triage.reduction.first_wrong.wrong_values import first_wrong_value
 from triage.reduction.forms.ir import IrForm, generic_form
 from triage.reduction.forms.recorded import with_recorded_inputs
 from triage.reduction.guards import results, ub_guards
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
 from triage.reduction.recording import record
+from triage.references.frameworks.table import framework_of, kind_named
+from triage.references.frameworks.worker import Worker
 from triage.references.table import evaluating
 from triage.references.target import other_cpu_targets
 from triage.reproduction.attempts import Occurrence
@@ -39,6 +55,9 @@ _NO_REFERENCE = (
     "values, so those of a part are unknown. Name one that does with --against."
 )
 _FIXED = "Only unused parts were removed: the function's values cannot be recorded and passed in."
+_KEEPING_VALUES = Schedule[Module](
+    [schedule.KEEPING_VALUES, [sizes.ALL_SIZES, sizes.SIZES, ranks.RANKS]]
+)
 RunProblem = Problem[Module, ToolCase]
 
 
@@ -67,6 +86,11 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
         shortcuts,
         tries_for(known.rate),
     )
+    if kind.is_in_results and isinstance(call.reference, Framework) and call.reference.model:
+        # The user's own file gave these. Whatever is to judge the parts must give them too.
+        tensors = (Tensor(each, "") for each in seen.outcome.expected if each is not None)
+        call = replace(call, expect=call.expect or Approximate(tuple(tensors)))
+        fixed = replace(fixed, case=replace(case, call=call))
     is_compared = kind.is_in_results and not call.expect
     reference = call.reference if is_compared else _working_reference(runner, case, call, module)
     can_be_cut = reference is not None or not kind.is_in_results
@@ -85,7 +109,12 @@ def _working_reference(
     runner: Runner, case: ToolCase, call: Call, module: Module
 ) -> Reference | None:
     """One that runs the original, and gives its expected values if it has any."""
-    references = [call.reference] if call.reference else []
+    named = call.reference.beside if isinstance(call.reference, Finite) else call.reference
+    references: list[Reference] = [named] if isinstance(named, Build) else []
+    # Two of IREE's backends can be wrong alike. A framework runs the IR here, not the user's file.
+    framework = framework_of(module) if call.expect or isinstance(named, Framework) else None
+    if framework and Worker(framework, runner).is_installed():
+        references.append(Framework(framework.name))
     if runner.toolchain.version != find.installed().version:
         references.append(Build(case.command, call.flags, find.installed().version))
     tolerance = runner.tolerance
@@ -111,28 +140,52 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
         given = [array for array in values.arrays_of(call.inputs) if array is not None]
     if not entry or None in entry.arguments or len(given) != len(entry.arguments):
         return None
-    recording = record(fixed.runner, case.command, call, module, entry, aim=kind.is_in_results)
+    recording = record(fixed.runner, case.command, call, module, entry, both=kind.is_in_results)
+    is_finite = kind.is_in_results and isinstance(call.reference, Finite)
     ids = (value.id for value in functions.arguments(entry.function))
-    module = replace(module, data=dict(zip(ids, given, strict=True)) | recording.data)
-    loops = kind.is_runaway and not call.reference
-    is_fragile = partial(ub_guards.depends_on_its_values, loops=loops)
+    data = dict(zip(ids, given, strict=True)) | (recording.seen if is_finite else recording.right)
+    module, is_fragile = replace(module, data=data), _fragility(call, kind)
     guards = [ub_guards.well_defined(module, call.function, is_fragile)]
     guards += [] if kind.is_in_results else [results.REFERENCE_WORKS]
-    guards += [results.keeps(recording.first_wrong)] if recording.first_wrong else []
-    aimed = schedule.schedule(lambda _module, op: op is recording.first_wrong)
     problem = replace(
-        fixed,
-        start=module,
-        schedule=ub_guards.guarded(aimed, is_fragile),
-        case=case,
-        form=IrForm(with_recorded_inputs),
-        guards=tuple(guards),
+        fixed, start=module, case=case, form=IrForm(with_recorded_inputs), guards=tuple(guards)
     )
-    trials = (problem.trial(module) for _ in range(problem.tries))
-    if not (shown := next((outcome for answer, outcome in trials if answer is Answer.SAME), None)):
+    begun = None
+    if kind.is_in_results and len(entry.function.blocks) == 1:
+        search = first_not_finite if is_finite else first_wrong_value
+        begun = search(Parts(problem, entry.function), recording)
+    aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
+    problem = replace(problem, schedule=ub_guards.guarded(aimed, is_fragile))
+    if is_finite:  # Other values would give a NaN for other reasons.
+        problem = replace(problem, schedule=_KEEPING_VALUES)
+        guards += [results.RECORDED_INPUTS] if recording.seen else []
+    return _from_the_beginning(replace(problem, guards=tuple(guards)), begun, kind)
+
+
+def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
+    """Tells whether other values could make a program's results undefined."""
+    if isinstance(call.reference, Framework) and not kind_named(call.reference.name).reads_mlir:
+        return lambda _module: False  # The reference rejects an index that is out of bounds.
+    return partial(ub_guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
+
+
+def _from_the_beginning(
+    problem: RunProblem, begun: Beginning | None, kind: FailureKind
+) -> RunProblem | None:
+    """It starts from the part that fails by itself, else from the whole, if that fails too."""
+    if begun:
+        assert isinstance(problem.oracle, RunOracle)
+        oracle = replace(problem.oracle, first_wrong=begun.first_wrong)
+        problem = replace(problem, oracle=oracle, guards=(*problem.guards, results.keeps(begun.op)))
+    shown = None
+    if begun and begun.part:
+        problem, shown = replace(problem, start=begun.part.program), begun.part.outcome
+    trials = (problem.trial(problem.start) for _ in range(problem.tries))
+    if not (
+        shown := shown or next((seen for answer, seen in trials if answer is Answer.SAME), None)
+    ):
         return None
-    original = Trial(module, case, case.program.parent, problem.runner, problem.shortcuts)
-    met = (
-        each for each in results.STANDARDS if kind.is_in_results and each.accepts(original, shown)
-    )
-    return replace(problem, guards=(*guards, *met))
+    case = problem.case
+    first = Trial(problem.start, case, case.program.parent, problem.runner, problem.shortcuts)
+    met = (each for each in results.STANDARDS if kind.is_in_results and each.accepts(first, shown))
+    return replace(problem, guards=(*problem.guards, *met))

@@ -43,7 +43,9 @@ class Constant:
             raise ValueError("a constant's values are left out, or too many")
         if self.literal.startswith('"'):
             data = hex_bytes(self._blob or self.literal, self.module.weights_file)
-            flat = self._unpacked(np.frombuffer(data, np.uint8)[bool(self._blob) * _ALIGNMENT_BYTES :])
+            flat = self._unpacked(
+                np.frombuffer(data, np.uint8)[bool(self._blob) * _ALIGNMENT_BYTES :]
+            )
         else:
             flat = self._listed()
         return np.broadcast_to(flat[0], self.dims) if flat.size == 1 else flat.reshape(self.dims)

@@ -47,7 +47,7 @@ def _evaluating(
 
     @functools.cache
     def prepare(function: str | None) -> str:
-        if reference.model:
+        if reference.model and program == reference.imported:
             path = reference.model
         else:
             path = stack.enter_context(process.scratch()) / "program"

@@ -43,10 +43,18 @@ class FrameworkKind:
         )
 
 
-ONNX = FrameworkKind("onnxruntime", "onnxruntime", "onnx", "onnx_actions", r"onnx\.", exports=".onnx")
+ONNX = FrameworkKind(
+    "onnxruntime", "onnxruntime", "onnx", "onnx_actions", r"onnx\.", exports=".onnx"
+)
 TORCH = FrameworkKind("torch", "PyTorch", "torch", "torch_actions", r"torch\.(?:aten|prims)\.")
 XLA = FrameworkKind("xla", "XLA", "jax", "xla_actions", r"(?:stable|c|m)hlo\.", reads_mlir=True)
 FRAMEWORKS = (ONNX, TORCH, XLA)
+
+
+def kind_named(name: str) -> FrameworkKind:
+    if found := next((kind for kind in FRAMEWORKS if kind.name == name), None):
+        return found
+    raise TriageError(f"{name!r} is no known reference.", "Upgrade iree-triage.")
 
 
 def framework_of(module: Module) -> FrameworkKind | None:

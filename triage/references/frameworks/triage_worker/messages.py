@@ -49,4 +49,4 @@ def dtype_named(name: str) -> np.dtype[Any]:
     except TypeError:
         import ml_dtypes
 
-        return np.dtype(getattr(ml_dtypes, name))
+        return np.zeros((), getattr(ml_dtypes, name)).dtype

@@ -82,7 +82,7 @@ def cut(file: str, kept: Sequence[int], target: str) -> None:
     recorder = torch.fx.Interpreter(whole, garbage_collect_values=False)
     recorder.run(*pytree.tree_leaves(program.example_inputs), enable_io_processing=False)
     nodes = [_calls(whole)[index] for index in kept]
-    graph, copies, examples = torch.fx.Graph(), {}, []
+    graph, copies, examples = torch.fx.Graph(), {}, list[Any]()
     for given in dict.fromkeys(each for node in nodes for each in node.all_input_nodes):
         if given.op != "get_attr" and given not in nodes:
             copies[given] = graph.placeholder(f"input{len(examples)}")

@@ -1,0 +1,130 @@
+"""A model as a SOURCE, and the options that say how a model is compiled and called."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from triage.errors import NeedsConsentError, TriageError
+from triage.files import opened
+from triage.frontends.importing import Imported, as_script, imported
+from triage.frontends.inputs import Arguments
+from triage.frontends.table import FRONTENDS, Frontend, frontend_for
+from triage.intake.commands.typed import read_command, read_run
+from triage.intake.fetch.attachments import Attachments, names_in
+from triage.intake.programs import program_file
+from triage.intake.source import Source
+from triage.model.call import Call, Framework
+from triage.model.case import ToolCase
+from triage.model.command import Command
+from triage.options import Options
+from triage.projects.iree.targets import TARGETS, target_named
+from triage.projects.iree.tools import COMPILER, makes_module
+from triage.projects.table import toolchain_for
+from triage.references.frameworks.worker import Worker
+from triage.reproduction.variants import Variant
+from triage.runner import Runner
+from triage.runtime.entry import find_entry
+
+_DEFAULT_COMMAND = TARGETS[0].applied_to(Command(COMPILER))
+_MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(f.suffix) for f in FRONTENDS)})\b", re.I)
+
+
+def read_bare_ir(name: str, options: Options) -> Source:
+    """A file of IR that names no command. It is compiled, and run only if an option asks for it."""
+    call = read_run(options.run) if options.run else None
+    case = ToolCase(program_file(name), _DEFAULT_COMMAND, call, origin=name)
+    return Source((case,), name=Path(name).stem, origin=name)
+
+
+def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Source:
+    """Imports the model, and holds it against its own framework. `command` may name it as input.
+
+    If the importer fails, the source is the importer's script.
+    """
+    frontend, model = frontend_for(name), Path(name).absolute()
+    assert frontend
+    with opened(name):
+        runner = _runner(command[0] if command else COMPILER, options)
+    Worker(frontend.framework, runner).warm_up()
+    options.progress(f"importing {name}")
+    if not (made := imported(frontend, model, runner)):
+        note = f"The importer fails on {model.name}, so the case is a script that calls it."
+        script = as_script(frontend, model, runner)
+        return Source(script=script, notes=(note,), name=model.stem, origin=name)
+    if command:
+        words = [str(made.program) if word == name else word for word in command]
+        source = read_command(words, options.run)
+    else:
+        source = read_bare_ir(str(made.program), options)
+    case = replace(source.cases[0], origin=name, model=model)
+    notes: Sequence[str] = ()
+    if makes_module(case.command):
+        reference = Framework(frontend.framework.name, model, made.program)
+        case = replace(case, call=replace(case.call or Call(), reference=reference))
+        case, notes = _with_inputs(case, runner, options, made)
+    return replace(source, cases=(case,), notes=(*made.notes, *notes), name=model.stem, origin=name)
+
+
+def with_attached_model(report: Source, path: Path, text: str, options: Options) -> Source:
+    """A report that has nothing else to run, with the model that it names and has beside it."""
+    found = map(Attachments(path.absolute().parent).find, names_in(text, _MODEL_SUFFIX))
+    if not (model := next(filter(None, found), None)):
+        return report
+    _check_consent(frontend_for(model), model, options)
+    source = read_model(str(model), options)
+    lack = f"{model.name} was compiled with our own flags, not with any that the report gives."
+    return replace(
+        report,
+        cases=source.cases,
+        script=source.script,
+        notes=(*source.notes, lack),
+        incomplete=(lack,) if COMPILER in text and not options.target else (),
+        missing=None,
+    )
+
+
+def with_target(source: Source, name: str) -> Source:
+    """The source, compiled for the target that `--target` names."""
+    variant = Variant(target_named(name))
+    if other := next((each for each in source.cases if each.command.tool != COMPILER), None):
+        raise TriageError(f"{other.command.tool} has no targets.", "Leave --target out.")
+    return replace(source, cases=tuple(map(variant.of, source.cases)))
+
+
+def with_inputs(source: Source, options: Options) -> Source:
+    """The source, called with what `--input` and `--seed` say. A model has been given them."""
+    if not source.cases or (source.cases[0].model and not source.folder):
+        return source
+    runner = _runner(source.tool, options)
+    cases, notes = zip(*(_with_inputs(case, runner, options) for case in source.cases), strict=True)
+    return replace(source, cases=cases, notes=(*source.notes, *notes[0]))
+
+
+def _with_inputs(
+    case: ToolCase, runner: Runner, options: Options, made: Imported | None = None
+) -> tuple[ToolCase, Sequence[str]]:
+    call, is_asked = case.call or Call(), bool(options.inputs) or options.seed is not None
+    if not makes_module(case.command):
+        raise TriageError("This command makes no module to give inputs to.", "Leave --input out.")
+    module = runner.outline(case)
+    if not (module and (entry := find_entry(module, call.function))):
+        return case, ()  # The compiler will say what is amiss.
+    arguments = Arguments(module, entry, *((made.input_names, made.examples) if made else ()))
+    if not is_asked and (call.inputs or None in entry.arguments or not arguments.are_known_better):
+        return case, ()
+    inputs, notes = arguments.chosen(options.inputs, options.seed)
+    # What was expected of other inputs no longer holds.
+    return replace(case, call=replace(call, inputs=inputs, expect=None)), notes
+
+
+def _check_consent(frontend: Frontend | None, model: Path, options: Options) -> None:
+    if frontend and frontend.runs_code and not options.allow_exec:
+        raise NeedsConsentError(
+            f"The report's {model.name} can run code when it is loaded.",
+            "If you trust its author, pass --allow-exec.",
+        )
+
+
+def _runner(tool: str, options: Options) -> Runner:
+    return options.runner(toolchain_for(tool, options.toolchain, options.downloads))
