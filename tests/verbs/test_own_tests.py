@@ -100,8 +100,20 @@ def test_a_test_passes_only_if_each_of_its_lines_was_run(tmp_path, line, verdict
 @pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("qemu-aarch64") and ARM.exists()), reason="needs qemu-user")
 def test_a_module_for_aarch64_is_reduced_under_an_emulator(tmp_path):
-    wheel = ["--platform=manylinux_2_28_aarch64", "--only-binary=:all:", "iree-base-runtime==3.14.0"]
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", f"--target={tmp_path / 'arm'}"]
+    wheel = [
+        "--platform=manylinux_2_28_aarch64",
+        "--only-binary=:all:",
+        "iree-base-runtime==3.14.0",
+    ]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        f"--target={tmp_path / 'arm'}",
+    ]
     subprocess.run([*pip, *wheel], check=True)
     flags = [*CPU, "--iree-llvmcpu-target-triple=aarch64-linux-gnu"]
     program = (REPORTS / "masked-gather-runtime-segv/input.mlir").read_text()

@@ -1,25 +1,23 @@
 """What a maintainer asks first: does it still fail, and is there a test to merge?"""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
 import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePath
 
-from triage.diagnosis.regression import ops_in
-from triage.model.blame import Blame
-from triage.projects.iree.checkout import Checkout
-from triage.projects.iree.tools import CHECKER
-
 from triage.diagnosis.check_test import check_test
-from triage.diagnosis.regression import RegressionTest, regression_test
+from triage.diagnosis.regression import RegressionTest, ops_in, regression_test
 from triage.errors import MachineError
 from triage.failure.model import Stage
 from triage.folder.record import ONE_PASS, REGRESSION, Record
 from triage.kinds.crash import needs_assertions
 from triage.kinds.table import kind_of
+from triage.model.blame import Blame
 from triage.model.case import ToolCase
 from triage.model.outcome import Failed
+from triage.projects.iree.checkout import Checkout
+from triage.projects.iree.tools import CHECKER
 from triage.projects.table import project_of
 from triage.reduction.session import Reduced
 from triage.reproduction.attempts import Occurrence, Result, repeat

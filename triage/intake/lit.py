@@ -2,19 +2,16 @@
 
 import mmap
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.errors import NeedsConsentError, NoCommandError, TriageError
-from collections.abc import Iterator
-
 from triage.intake.attempts import MOST_STEPS
 from triage.intake.cases import make_cases
-from triage.intake.commands.steps import FILECHECK
 from triage.intake.commands import pipes
 from triage.intake.commands.run_lines import run_commands
-from triage.intake.commands.steps import ANY_COMPILER, KNOWN_COMPILERS, Step, find_steps
+from triage.intake.commands.steps import ANY_COMPILER, FILECHECK, KNOWN_COMPILERS, Step, find_steps
 from triage.intake.contents import Contents
 from triage.intake.fetch.attachments import Attachments
 from triage.intake.source import Source

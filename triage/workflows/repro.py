@@ -11,21 +11,18 @@ from triage.failure.model import REFUSALS, Failure
 from triage.kinds.crash import needs_assertions
 from triage.kinds.sameness import Sought
 from triage.kinds.table import kind_of
-from triage.model.case import Case, ScriptCase, ToolCase
+from triage.model.case import ScriptCase, ToolCase
 from triage.options import DEFAULT_OPTIONS, Options
 from triage.progress import Progress
-from triage.projects.iree.calls import command_of
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.cautions import cautions
 from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.scripts import script_runner
-from triage.reproduction.search import Search, release_if_available, search
+from triage.reproduction.search import Search, search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, verdict_of
-from triage.reproduction.versions import working_versions
-
 
 
 @dataclass(frozen=True)
