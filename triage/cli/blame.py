@@ -1,5 +1,6 @@
 """`iree-triage blame`"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,6 +24,10 @@ def blame(
     op: Annotated[
         str | None, Option(metavar="NAME", help="Find the pass that first makes this op.")
     ] = None,
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a page that plots a wrong result's error by depth."),
+    ] = None,
 ) -> None:
     """Which phase, dispatch and pass fail? Which pass made this op?"""
     from triage.cli import output
@@ -32,6 +37,10 @@ def blame(
     with request.working() as options:
         answer = workflow.blame(request.source, options, op=op)
     found = answer.blame
+    if html:
+        from triage.report.error_plot import write_page
+
+        write_page(html, found)
     if request.as_json:
         more = {"toolchain": answer.seen.version, "failure": failure_json(answer.seen.failure)}
         output.print_json(blame_json(found) | more | {"op_in_input": answer.op_is_in_the_input})
@@ -53,6 +62,8 @@ def _say(answer: "Blamed") -> None:
     if found.op and not found.introduced_by:
         is_given = answer.op_is_in_the_input
         say(f"  {found.op} is in the input." if is_given else f"  No pass leaves a {found.op}.")
+    if found.diff:
+        say(f"\nThe dispatch after that pass, on the two releases:\n{found.diff.rstrip()}")
     if found.first_wrong and found.first_wrong.errors:
         say("\nThe error along the program, as a part of the largest right value:")
         say(f"  {'depth':>5}  {'error':<10}  op", "dim")

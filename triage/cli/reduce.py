@@ -172,8 +172,9 @@ def _say(done: "Reduction") -> None:
     say(f"\n{sizes}{counted(done.oracle_calls, 'call')}, {done.seconds:.1f} s: {ending}.")
     if record.own_data:
         say(f"Before you post it, know that it holds {'; '.join(record.own_data)}.", "yellow")
+    where = "the thread" if record.is_filed else "a new issue"
     then = (
-        f"paste {done.folder / 'issue.md'} into {'the thread' if record.is_filed else 'a new issue'}"
+        f"paste {done.folder / 'issue.md'} into {where}"
         + f", and attach {ZIP}" * (done.folder / ZIP).exists()
         if record.finished
         else "finish it before you post it"

@@ -90,6 +90,11 @@ def say_blame(blame: Blame) -> None:
     for each in blame.model_ops if not first else ():
         say(f"  {'op':<10} {each}")
     say_source(blame)
+    for what, costs in (("pass", blame.costly_passes), ("dispatch", blame.costly_dispatches)):
+        if costs:
+            say(f"\n  {'CPU time':>10} {'memory':>10}  {what}")
+        for cost in costs:
+            say(f"  {cost.cpu_seconds:>8.3g} s {cost.memory >> 20:>+7,} MB  {cost.name}")
 
 
 def say_source(blame: Blame) -> None:
@@ -108,11 +113,6 @@ def say_source(blame: Blame) -> None:
         say(f"  Commits that may have {verb} it between {older} and {newer}, the likeliest first:")
         for suspect in suspects:
             say(f"    {suspect.commit[:10]}  {suspect.subject}")
-    for what, costs in (("pass", blame.costly_passes), ("dispatch", blame.costly_dispatches)):
-        if costs:
-            say(f"\n  {'CPU time':>10} {'memory':>10}  {what}")
-        for cost in costs:
-            say(f"  {cost.cpu_seconds:>8.3g} s {cost.memory >> 20:>+7,} MB  {cost.name}")
 
 
 def say_known(cases: Sequence[Known]) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from triage import process
 from triage.errors import TriageError
+from triage.kinds.table import kind_of
+from triage.model.blame import Blame, ModelOp
 from triage.model.call import Build, Call
 from triage.model.case import ToolCase
 from triage.model.command import Command
@@ -17,12 +19,14 @@ from triage.model.tolerance import Tolerance
 from triage.pinpoint.dumps import dumps_of
 from triage.projects.iree import find
 from triage.projects.iree.calls import for_the_runtime, on_build
-from triage.projects.iree.tools import TRACE_DISPATCHES
+from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
 from triage.projects.iree.translate import translate
-from triage.runner import Runner
+from triage.reproduction.attempts import Occurrence
+from triage.runner import MODULE, Runner
 from triage.runtime import values
 from triage.runtime.comparison import comparisons, difference
 from triage.runtime.compiled import Compiled
+from triage.toolchain import forms
 
 _HEADER = re.compile(r"=== (\S*_dispatch_\d+)\S*?(?:::(\S+))? (inputs|outputs) ===")
 _LONGEST_DIFF = 80
@@ -38,7 +42,40 @@ class Traced:
     outputs: list[str]
 
 
-def first_wrong_dispatch(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
+def with_wrong_dispatch(found: Blame, seen: Occurrence[ToolCase]) -> Blame:
+    """`found` with the dispatch of a wrong result and, against a release, the pass and the diff."""
+    runner, case, call = seen.runner, seen.case, seen.outcome.call
+    if not (call and kind_of(seen.failure).is_in_results):
+        return found
+    build = case.call.reference if case.call else None
+    build = build if isinstance(build, Build) else None
+    dispatch = build and _first_wrong(runner, case, call, build)
+    dispatch = dispatch or (found.first_wrong and _dispatch_with(runner, case, found.first_wrong))
+    if dispatch and build and build.toolchain:
+        pass_name, diff = _first_differing_pass(runner, case, build, dispatch) or (None, None)
+        found = replace(found, pass_name=pass_name, diff=diff)
+    return replace(found, dispatch=dispatch or None)
+
+
+def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
+    """The first dispatch that was made of the op, by the locations in it."""
+    place = re.fullmatch(r"(.*):(\d+)", op.name)
+    mention = f'{place[1]}":{place[2]}:' if place else f'"{op.name}"'
+    printing = (forms.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
+    command, dispatch = case.command.setting(f"{COMPILE_TO}=flow", *printing), None
+    with process.scratch() as folder:
+        if not op.name or runner.compile(case.program, command, folder).failure:
+            return None
+        with (folder / MODULE).open(encoding="utf-8", errors="replace") as lines:
+            for line in lines:
+                if function := re.match(r"\s*(?:func|util)\.func (?:\w+ )?@(\S+?)\(", line):
+                    dispatch = dispatch_in(function[1])
+                elif dispatch and mention in line and line.lstrip().startswith(("%", "}")):
+                    return dispatch
+    return None
+
+
+def _first_wrong(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
     """The first dispatch whose outputs are not the reference's, though its inputs are."""
     other, command = _building(runner, build)
     with process.scratch() as ours, process.scratch() as theirs:
@@ -53,7 +90,7 @@ def first_wrong_dispatch(runner: Runner, case: ToolCase, call: Call, build: Buil
     return None
 
 
-def first_differing_pass(
+def _first_differing_pass(
     runner: Runner, case: ToolCase, build: Build, dispatch: str
 ) -> tuple[str, str] | None:
     """The first pass after which the dispatch's IR is not that of the other build, and the diff."""

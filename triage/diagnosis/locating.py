@@ -2,11 +2,7 @@
 
 from dataclasses import replace
 
-from reducers.engine import Effort, Engine
-from reducers.mlir.cut import is_support
 from reducers.mlir.module import Module
-from reducers.model import Schedule
-from triage.errors import TriageError
 from triage.execution.steps import with_stack
 from triage.failure.model import Stage
 from triage.model.blame import Blame
@@ -14,12 +10,10 @@ from triage.model.case import ToolCase
 from triage.pinpoint import lines, origins
 from triage.pinpoint.trace import trace
 from triage.projects.iree.tools import dispatch_in
-from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
 from triage.runner import Runner
 
 RUNTIME_PHASE = "runtime"
-_CALLS_TO_FIND_LINES = 60
 
 
 def with_run_time_stack(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
@@ -49,23 +43,3 @@ def with_origin(
 
 def holds(module: Module | None, op_name: str) -> bool:
     return module is not None and any(op.name == op_name for op in module.root.walk())
-
-
-def what_survives_cuts(seen: Occurrence[ToolCase], jobs: int) -> Module | None:
-    """What a quick reduction leaves of the program, if it comes to its end."""
-    try:
-        problem = problem_for(seen)
-    except TriageError:
-        return None
-    effort = Effort(jobs, most_calls=_CALLS_TO_FIND_LINES)
-    cuts = Schedule(problem.schedule.tiers[:1], problem.schedule.opening)
-    left = Engine(problem.start, problem, effort).run(cuts)
-    return left if isinstance(left, Module) and not effort.cut_short else None
-
-
-def lines_that_survive_cuts(seen: Occurrence[ToolCase], jobs: int) -> list[int]:
-    """The lines of the ops that a quick reduction leaves, if it comes to its end."""
-    if not (left := what_survives_cuts(seen, jobs)):
-        return []
-    ops = (op for op in left.root.walk() if op.results and not is_support(op))
-    return lines.lines_of(left, ops, seen.case.program)

@@ -84,5 +84,5 @@ def our_files(record: Record, folder: Path) -> set[str]:
     paths += [path for each in named for path in each.rglob("*")]
     paths += [case.model] if isinstance(case, ToolCase) and case.model else []
     inside = (path for path in paths if path.resolve().is_relative_to(folder.resolve()))
-    extras = (ONE_PASS, LLVM_IR, REGRESSION, ZIP)
+    extras = (ONE_PASS, LLVM_IR, REGRESSION, ZIP, "repro.cmd")
     return {*WRITTEN_UP, *extras, *(os.path.relpath(path, folder) for path in inside)}

@@ -104,3 +104,5 @@ class Blame:
     model_ops: tuple[ModelOp, ...] = ()
     """The ops behind the failure, where their locations name a node or a Python line."""
     first_wrong: FirstWrong | None = None
+    diff: str | None = None
+    """How the wrong dispatch's IR differs from that of the reference release, after the pass."""

@@ -137,7 +137,7 @@ def _reduce(
     # The numbers of nodes and values in a message change with every cut.
     words = re.split(r"\bt\d|0x|%\d", failure.message)[0] or "\n"
     arguments = (tools.assembler, words, failure.pass_name or "\n", folder / "linking")
-    argv = [tools.reducer, f"--test={test}", *(f"--test-arg={each}" for each in arguments)]
+    argv = [str(tools.reducer), f"--test={test}", *(f"--test-arg={each}" for each in arguments)]
     settings = [f"--delta-passes={_PASSES}", "--max-pass-iterations=1", f"-j={jobs}"]
     tools.runner.start([*argv, *settings, "-o", "small.ll", "input.ll"], cwd=folder)
     small = folder / "small.ll"

@@ -10,6 +10,7 @@ from triage.corpus.entries import Entry, text_in
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME
 from triage.corpus.results import Cell, Sweep
 from triage.kinds.wording import stack_lines
+from triage.report.error_plot import plot_of
 from triage.report.listing import entry_json, title_of
 from triage.report.templating import render
 
@@ -86,6 +87,7 @@ def _case(entry: Entry) -> dict[str, object]:
         "kind": failure.kind if failure else "unknown",
         "target": entry.target or "none",
         "record": record,
+        "plot": plot_of(record.blame),
         "program": _shown(entry, record.case.program.name),
         "stack": "\n".join([failure.excerpt, *stack_lines(failure)]).strip() if failure else "",
         "issue": _shown(entry, "issue.md"),

@@ -33,7 +33,10 @@ _MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(f.suffix) for f in FRONTEND
 def read_bare_ir(name: str, options: Options) -> Source:
     """A file of IR that names no command. It is compiled, and run only if an option asks for it."""
     call = read_run(options.run) if options.run else None
-    case = ToolCase(program_file(name), _DEFAULT_COMMAND, call, origin=name)
+    program = program_file(name)
+    with program.open("rb") as file:  # Its checks ask for a run too.
+        call = call or (Call() if any(b" check.expect_" in line for line in file) else None)
+    case = ToolCase(program, _DEFAULT_COMMAND, call, origin=name)
     return Source((case,), name=Path(name).stem, origin=name)
 
 

@@ -1,11 +1,15 @@
 """Turns the failure of a whole test into that of an ordinary case, which can be taken apart."""
 
+from typing import TypeVar
+
 from triage.errors import MachineError, TriageError
-from triage.model.case import Case
+from triage.model.case import Case, ToolCase
 from triage.reproduction.attempts import Occurrence, attempt
 
+C = TypeVar("C", Case, ToolCase)
 
-def as_plain(seen: Occurrence[Case]) -> Occurrence[Case]:
+
+def as_plain(seen: Occurrence[C]) -> Occurrence[C]:
     """The same failure in one split, one function or one call. Other failures stay as they are."""
     if not (plain := seen.outcome.plain):
         return seen
@@ -18,4 +22,4 @@ def as_plain(seen: Occurrence[Case]) -> Occurrence[Case]:
             "fails does not do so alone, with its results returned and compared.",
             "Give --against a build that is right, or give --test a script that runs the test.",
         )
-    return again.occurrence
+    return Occurrence(again.runner, plain, plain, again.occurrence.outcome)

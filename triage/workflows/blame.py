@@ -4,18 +4,15 @@ from dataclasses import dataclass, replace
 
 from triage.diagnosis.costs import with_costs
 from triage.diagnosis.culprits import with_culprits
-from triage.diagnosis.locating import (
-    holds,
-    locate,
-    with_origin,
-    with_run_time_stack,
-)
+from triage.diagnosis.dispatches import with_wrong_dispatch
+from triage.diagnosis.locating import holds, locate, with_origin, with_run_time_stack
 from triage.diagnosis.source_code import with_source
 from triage.model.blame import Blame
 from triage.model.outcome import Failed
 from triage.options import DEFAULT_OPTIONS, Options
 from triage.pinpoint import origins
 from triage.reproduction.attempts import Attempt, Occurrence
+from triage.reproduction.plain import as_plain
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir, runnable
@@ -41,11 +38,15 @@ def blame(
     found, module = Blame(), run.runner.outline(case)
     if isinstance(run.outcome, Failed):
         options.progress("looking for the phase and the pass")
-        seen = with_run_time_stack(Occurrence(run.runner, run.original, case, run.outcome))
-        run, found = replace(run, outcome=seen.outcome), locate(seen, module)
+        seen = as_plain(Occurrence(run.runner, run.original, case, run.outcome))
+        if seen.case is not case:
+            case, module = seen.case, run.runner.outline(seen.case)
+        seen = with_run_time_stack(seen)
+        run, found = replace(run, case=case, outcome=seen.outcome), locate(seen, module)
         options.progress("looking for the ops of the input")
         found = with_culprits(found, seen, module, options.jobs)
-        found = with_source(found, seen, options)
+        options.progress("looking for the dispatch")
+        found = with_source(with_wrong_dispatch(found, seen), seen, options)
         op = op or origins.op_named_by(seen.failure)
     options.progress("looking for what takes the time")
     found = with_costs(found, run.runner, case, run.failure)

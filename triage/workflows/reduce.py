@@ -2,10 +2,9 @@
 
 import math
 import os
-import shutil
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,7 @@ from triage.failure.model import Failure
 from triage.folder import case_file
 from triage.folder.claim import Claim, claimed
 from triage.folder.job import job_digests
-from triage.folder.record import WRITTEN_UP, Record
+from triage.folder.record import WRITTEN_UP, Record, our_files
 from triage.heartbeat import with_heartbeat
 from triage.intake.programs import program_file
 from triage.intake.source import Source
@@ -176,8 +175,11 @@ def reduce_job(
 
 def _take_back(claim: Claim) -> None:
     """Removes the copy of an original that has turned out to be no case."""
-    for path in claim.path.glob("[!.]*"):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    stored = claim.stored()
+    paths = [claim.path / name for name in (our_files(stored, claim.path) if stored else ())]
+    for path in sorted({*paths, *(path.parent for path in paths)} - {claim.path}, reverse=True):
+        with suppress(OSError):  # It was never written, or its owner has put something into it.
+            path.rmdir() if path.is_dir() else path.unlink()
 
 
 def _resume(

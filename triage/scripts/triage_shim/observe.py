@@ -23,6 +23,8 @@ def main(folder: str, *argv: str) -> None:
         "iree.runtime.system_api": calls.watch_configuration,
         "numpy": calls.watch_numpy,
         "numpy.testing": calls.watch_numpy,
+        "torch": calls.watch_torch,
+        "torch.testing": calls.watch_torch,
         "tvm.runtime.module": libraries.watch_loading,
         "tvm_ffi.module": libraries.watch_loading,
         "tvm.relax.vm_build": libraries.watch_building,

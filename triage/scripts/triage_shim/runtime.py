@@ -10,7 +10,12 @@ from .journal import Journal, Watcher, watch
 
 _MOST_CALLS = 200
 _MOST_BYTES = 2 << 30
-_TOLERANCES = {"allclose": (1e-5, 1e-8), "assert_allclose": (1e-7, 0.0)}
+# Those of `assert_close` depend on the type. These are the ones for float32.
+_TOLERANCES = {
+    "allclose": (1e-5, 1e-8),
+    "assert_allclose": (1e-7, 0.0),
+    "assert_close": (1.3e-6, 1e-5),
+}
 _ASSERTIONS = (
     "assert_allclose",
     "assert_almost_equal",
@@ -43,6 +48,12 @@ class Calls:
             if name in vars(module):
                 self._watch_comparison(module, name)
 
+    def watch_torch(self, module: ModuleType) -> None:
+        """Notes each of torch's comparisons that fails after a call."""
+        for name in ("allclose", "assert_close"):
+            if name in vars(module):
+                self._watch_comparison(module, name)
+
     def _configuring(self, _: object, driver_name: str | None = None, **__: object) -> Watcher:
         self._driver = driver_name
         yield
@@ -60,20 +71,24 @@ class Calls:
             self._journal.add(step, results=[self._saved(each) for each in results])
 
     def _watch_comparison(self, module: ModuleType, name: str) -> None:
-        def comparing(one: object, other: object, *given: Any, **named: Any) -> Watcher:
+        def comparing(
+            actual: object, expected: object = None, *given: Any, **named: Any
+        ) -> Watcher:
             ending = yield
             if self._calls and (ending.raised or ending.result is False):
                 rtol, atol = 0.0, 0.0
                 if name in _TOLERANCES:
                     rtol, atol = [*given, *_TOLERANCES[name][len(given) :]][:2]
                     rtol, atol = float(named.get("rtol", rtol)), float(named.get("atol", atol))
-                values = [self._saved(one), self._saved(other)]
+                values = [self._saved(actual), self._saved(named.get("desired", expected))]
                 self._journal.note("mismatch", inputs=values, rtol=rtol, atol=atol)
 
         watch(module, name, comparing)
 
     def _saved(self, value: Any) -> dict[str, object]:
         """As raw bytes, since a .npy file cannot name bfloat16."""
+        if hasattr(value, "detach"):  # Of torch's, which numpy takes only in its own types.
+            value = (value.float() if "bfloat" in str(value.dtype) else value).detach().cpu()
         array = sys.modules["numpy"].asarray(
             value.to_host() if hasattr(value, "to_host") else value
         )

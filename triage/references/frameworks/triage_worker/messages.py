@@ -49,4 +49,5 @@ def dtype_named(name: str) -> np.dtype[Any]:
     except TypeError:
         import ml_dtypes
 
-        return np.zeros((), getattr(ml_dtypes, name)).dtype
+        found: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
+        return found
