@@ -1,4 +1,7 @@
-"""Adds the published releases that triage/projects/iree/releases.csv lacks."""
+"""Adds the published releases that triage/projects/iree/releases.csv lacks.
+
+It also records their flags in tests/toolchain/flags.csv, against which the renames are tested.
+"""
 
 import argparse
 import csv
@@ -8,7 +11,7 @@ import io
 import os
 import re
 import sys
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from packaging.version import Version
@@ -21,7 +24,7 @@ from triage.model.command import Command
 from triage.progress import Progress, silent
 from triage.projects.iree import find, layout, releases
 from triage.projects.iree.releases import Release
-from triage.projects.iree.tools import COMPILER
+from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.toolchain import forms
 from triage.toolchain.model import Toolchain
@@ -30,6 +33,11 @@ from triage.toolchain.pip import PIP
 REPORT_LOAD_ADDRESSES = {"LD_DEBUG": "files"}
 """With this in its environment, a process prints what `load_addresses` reads."""
 
+FLAGS = Path(__file__).parents[1] / "tests/toolchain/flags.csv"
+Flags = dict[tuple[str, str], set[str]]
+"""The releases whose help has each flag, by tool and flag."""
+
+_NOT_LLVMS = re.compile(r"--(?:iree-|mlir-|print-ir-|pass-)")
 # Every release has a wheel for one of these.
 _PYTHONS = ("3.9", "3.12")
 _HANDLER_FRAMES = 3
@@ -45,6 +53,45 @@ def refresh(table: Path, source: Path | None = None, progress: Progress = silent
         progress(f"Describing IREE {version}")
         rows.append(describe(find.resolve(str(version)), version in runtimes, source))
         write_table(table, rows)
+
+
+def flags_of(toolchain: Toolchain) -> set[tuple[str, str]]:
+    """Each tool and flag in the toolchain's help, but for the thousands that LLVM brings."""
+    own = filter(_NOT_LLVMS.match, toolchain.known_flags(COMPILER))
+    return {(COMPILER, f) for f in own} | {(RUNTIME, f) for f in toolchain.known_flags(RUNTIME)}
+
+
+def read_flags() -> Flags:
+    """Reads flags.csv, in which `3.1.0:3.5.0` stands for those two releases and all between."""
+    versions = [release.version for release in releases.read_table(releases.TABLE)]
+
+    def within(span: str) -> list[str]:
+        first, last = map(versions.index, span.split(":"))
+        return versions[first : last + 1]
+
+    rows = csv.reader(FLAGS.read_text().splitlines()[1:])
+    return {
+        (tool, flag): {v for s in spans.split() for v in within(s)} for tool, flag, spans in rows
+    }
+
+
+def write_flags(flags: Flags) -> None:
+    versions = [release.version for release in releases.read_table(releases.TABLE)]
+    lines = ["tool,flag,releases"]
+    for (tool, flag), having in sorted(flags.items()):
+        runs = (list(run) for has, run in groupby(versions, having.__contains__) if has)
+        lines.append(f"{tool},{flag},{' '.join(f'{run[0]}:{run[-1]}' for run in runs)}")
+    files.write_atomically(FLAGS, "\n".join(lines) + "\n")
+
+
+def record_flags() -> None:
+    """Adds the flags of each release in the table that flags.csv lacks."""
+    flags = read_flags()
+    recorded = set().union(*flags.values())
+    for release in releases.read_table(releases.TABLE):
+        for key in () if release.version in recorded else flags_of(find.resolve(release.version)):
+            flags.setdefault(key, set()).add(release.version)
+    write_flags(flags)
 
 
 def _published(projects: tuple[str, ...]) -> set[Version]:
@@ -143,6 +190,8 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         refresh(arguments.table, arguments.source, lambda text: print(text, file=sys.stderr))
+        if arguments.table == releases.TABLE:
+            record_flags()
     except TriageError as error:
         sys.exit(f"error: {error}")
 

@@ -2,6 +2,7 @@
 
 import cProfile
 import dataclasses
+import re
 import tomllib
 from pathlib import Path
 
@@ -89,6 +90,42 @@ def test_work_grows_with_the_log_and_no_faster(lines):
     # From 50 on, since a crash looks up to 40 lines ahead for its stack.
     short, longer, longest = (calls_to_read(block * count) for count in (50, 75, 100))
     assert longest - longer <= 1.1 * (longer - short)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "corrupted size vs. prev_size while consolidating",
+        "corrupted double-linked list (not small)",
+        "malloc_consolidate(): invalid chunk size",
+        "malloc(): mismatching next->prev_size (unsorted)",
+        "tcache_thread_shutdown(): unaligned tcache chunk detected",
+        "mremap_chunk(): invalid pointer",
+        "invalid fastbin entry (free)",
+        "*** buffer overflow detected ***: terminated",
+        "Fatal glibc error: malloc assertion failure in sysmalloc: old_size == 0",
+    ],
+)
+def test_what_glibc_says_of_a_damaged_heap_is_a_crash(words):
+    (failure,) = read_failures(words)
+    assert (failure.kind, failure.signal) == (Kind.CRASH, "SIGABRT")
+    assert failure.message in words
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "HIP driver error 'hipErrorNoBinaryForGpu' (209): no kernel image is available",
+        "CUDA error 'CUDA_ERROR_NO_BINARY_FOR_GPU' (209): no kernel image is available",
+        "CUDA error 'CUDA_ERROR_UNSUPPORTED_PTX_VERSION' (222): an unsupported toolchain",
+    ],
+)
+def test_a_module_for_another_card_is_no_bug(words):
+    (failure,) = read_failures(
+        f"native_executable.c:380: INTERNAL; {words}; mismatched target chip?"
+    )
+    assert (failure.kind, failure.cause) == (Kind.NOT_STARTED, Cause.NO_DEVICE)
+    assert re.search("another architecture|too old", advice_for(failure).cause)
 
 
 def thread(name):

@@ -1,5 +1,6 @@
 """Against a server on loopback that answers as GitHub's REST API is documented to."""
 
+import base64
 from datetime import date
 
 import httpx
@@ -9,6 +10,7 @@ from tests.intake.samples import COMPILE, CPU, IR, report, zipped
 from triage.errors import TriageError
 from triage.failure.model import Kind
 from triage.intake.fetch import links
+from triage.intake.fetch.github import read_issue
 from triage.intake.fetch.web import Web
 from triage.intake.reading import read_source
 
@@ -46,6 +48,29 @@ def test_an_issue_with_pages_of_comments(github):
     assert github.requests[ISSUE]["Accept"] == "application/vnd.github+json"
     assert "Authorization" not in github.requests[ISSUE]
     assert "X-GitHub-Api-Version" not in github.requests[ISSUE]
+
+
+def test_a_pull_request_goes_on_in_its_reviews(github):
+    pull = "/api/v3/repos/org/repo/pulls/7"
+    github.serve(ISSUE, issue("A fix.") | {"pull_request": {"url": github.url + pull}})
+    github.serve(f"{pull}/comments?per_page=100", [{"body": IR, "created_at": "2025-03-06"}])
+    github.serve(f"{pull}/reviews?per_page=100", [{"body": COMPILE, "submitted_at": "2025-03-05"}])
+    posts = read_issue(URL.replace("issues", "pull"), Web.from_environment(), 1 << 20).posts
+    assert posts == ("A bug", "A fix.", COMPILE, IR)
+
+
+def test_a_gist_file_in_base64(github):
+    content = base64.encodebytes(b"\x93NUMPY\0").decode()
+    files = {"x.npy": {"content": content, "encoding": "base64", "raw_url": github.url}}
+    github.serve(f"/api/v3/gists/{GIST}", {"files": files})
+    (file,) = links.follow_links(f"https://gist.github.com/{GIST}", offline=False).files
+    assert file.read_bytes() == b"\x93NUMPY\0"
+
+
+@pytest.mark.parametrize("path", ["/user-attachments/files/1/m.onnx.txt", "/org/repo/m.onnx"])
+def test_a_model_is_an_input(github, path):
+    (file,) = links.follow_links(github.serve(path, b"\x08\0"), offline=False).files
+    assert file.read_bytes() == b"\x08\0"
 
 
 def test_a_moved_issue(github):

@@ -47,6 +47,17 @@ def compile_ported(toolchain, command, text, folder):
         ("--iree-rocm-target-chip=gfx942", "--iree-rocm-target=gfx942"),
         ("--iree-hal-cuda-llvm-target-arch=sm_80", "--iree-cuda-target=sm_80"),
         ("--iree-vulkan-target-triple=rdna3-unknown-linux", "--iree-vulkan-target=rdna3"),
+        *(
+            (f"--iree-vulkan-target-triple={old}", "--iree-vulkan-target=vp_android_baseline_2022")
+            for old in ("m1-moltenvk-macos", "arc-770-linux", "cpu-swiftshader-unknown")
+        ),
+        ("--iree-llvmgpu-enable-prefetch", "--iree-llvmgpu-prefetch-num-stages=2"),
+        ("--iree-llvmgpu-enable-prefetch=false", "--iree-llvmgpu-prefetch-num-stages=0"),
+        (
+            "--iree-global-opt-enable-demote-contraction-inputs-to-bf16=matmul",
+            "--iree-global-opt-demote-contraction-inputs-type=bf16 "
+            "--iree-global-opt-demote-contraction-inputs-operations=matmul",
+        ),
         ("-iree-llvm-target-cpu=generic", "--iree-llvmcpu-target-cpu=generic"),
         ("--iree-llvmcpu-enable-microkernels", "--iree-llvmcpu-enable-ukernels=all"),
         ("--iree-flow-fuse-multi-use", "--iree-dispatch-creation-fuse-multi-use"),
@@ -61,7 +72,8 @@ def test_old_flag_is_accepted_once_translated(old, new, tmp_path):
     command, notes = translate(Command(COMPILER, (old,)), find.installed())
     assert command.flags == tuple(new.split())
     assert len(notes) == 1 and old in notes[0]
-    whole = Command(COMPILER, (old,) if "hal-target" in old else (old, *VMVX.flags))
+    target = "--iree-hal-target-device=vulkan" if "triple" in old else VMVX.flags[0]
+    whole = Command(COMPILER, (old,) if "hal-target" in old else (old, target))
     assert compile_on(find.installed(), whole, DOUBLE, tmp_path).succeeded
 
 
@@ -69,6 +81,11 @@ def test_old_runtime_flags():
     old = Command(RUNTIME, ("--entry_function=f", "--function_input=2xf32=1 2", "--driver=dylib"))
     new = ("--function=f", "--input=2xf32=1 2", "--device=local-task")
     assert translate(old, find.installed())[0].flags == new
+
+
+def test_old_name_of_a_driver():
+    old = Command(RUNTIME, ("--device=rocm://1",))
+    assert translate(old, find.installed())[0].flags == ("--device=hip://1",)
 
 
 def test_old_name_of_the_compiler():
@@ -100,7 +117,7 @@ def test_ir_is_parsed_with_the_plugins_that_the_command_chooses(tmp_path):
 
 
 def test_flag_without_a_successor_stays_to_be_rejected():
-    command = Command(COMPILER, ("--iree-llvmgpu-enable-prefetch",))
+    command = Command(COMPILER, ("--iree-codegen-llvmgpu-use-wmma",))
     assert translate(command, find.installed()) == (command, ())
 
 

@@ -71,7 +71,7 @@ class Compiled:
         if not self._launcher(call):
             message = f"compiled, not run: {toolchain.description} has no {command_of(call).tool}"
             return cannot_run(Stage.RUN, Cause.NO_TOOL, message)
-        if absent := [d for d in needed if is_here and not devices.is_present(d, toolchain)]:
+        if absent := [d for d in needed if is_here and not devices.is_present(d, toolchain, call)]:
             message = f"compiled, not run: no {absent[0]} device here"
             return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         call = self._fitted(call)

@@ -9,14 +9,25 @@ from triage.failure.formats import Reading, excerpt, fault_handler
 from triage.failure.frames import innermost_pass, read_frame, read_stack
 from triage.failure.model import Cause, Failure, Frame, Kind, Stage
 
+# What glibc's allocator and its fortified functions say before they abort.
+_CORRUPTION = (
+    r"(?:\w*(?:free|alloc|mallinfo|_chunk)\w*|tcache_thread_shutdown)\(\): [a-z][a-z_ >-]+"
+    r"|double free or \w+|corrupted (?:size vs\. prev_size|double-linked list)"
+    r"|invalid fastbin entry|break adjusted to free malloc space"
+    r"|(?:stack smashing|buffer overflow) detected|Fatal glibc error: .*"
+)
+# ROCm's runtime aborts at a fault in a kernel. The addresses in its message differ between runs.
+_GPU_FAULT = re.compile(
+    r"(?:^\W{0,8}|aborting with error ?: )(HSA_STATUS_ERROR\w*: [^.]*|Memory access fault by GPU)"
+)
 _FATAL_MESSAGES = (
     (Cause.LLVM_ERROR, re.compile(r"(?:^\W{0,8}|: )(LLVM ERROR: .*)")),
     (Cause.ASSERTION, re.compile(r"(?:^\W{0,8}|: )(Assertion [`'].{0,2000}') failed")),
     (Cause.ASSERTION, re.compile(r"^\s*+(Assertion failed: .*?)(?:, (?:function|file) .*)?$")),
     (Cause.UNREACHABLE, re.compile(r"^\s*+(UNREACHABLE executed)")),
     (Cause.SIGNAL, re.compile(r"^\s*+(terminate called .*|libc\+\+abi\S* terminating .*)")),
-    (Cause.SIGNAL, re.compile(r"^\s*+(?:\*\*\* )?(stack smashing detected|double free or \w+)")),
-    (Cause.SIGNAL, re.compile(r"^\s*+((?:free|malloc|realloc|munmap_chunk)\(\): [a-z ]+)")),
+    (Cause.SIGNAL, re.compile(rf"^\s*+(?:\*\*\* )?({_CORRUPTION})")),
+    (Cause.SIGNAL, _GPU_FAULT),
 )
 _BANNER = re.compile(
     r"\s*+(?:(?:PLEASE submit a bug report|Please report issues) to |Stack dump(?::| without)"
@@ -75,7 +86,7 @@ def stage_of(context: Sequence[str], frames: Sequence[Frame]) -> Stage:
     """The stage of a crash: compiling, unless the lines and frames name only the runtime."""
     text = "\n".join([*context, *(f"{frame.module} {frame.function}" for frame in frames)])
     in_compiler = "mlir::" in text or "IREECompiler" in text
-    ran = "EXEC @" in text or _RUNTIME.search(text)
+    ran = "EXEC @" in text or _RUNTIME.search(text) or any(map(_GPU_FAULT.search, context))
     return Stage.RUN if ran and not in_compiler else Stage.COMPILE
 
 

@@ -15,7 +15,9 @@ from triage.intake.text.candidates import head_if_ir
 from triage.model.call import Call
 
 _ATTACHMENT = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
-_MAY_LINK = re.compile(r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|npy|irpa|zip|tar|t?gz))")
+_MAY_LINK = re.compile(
+    r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|onnx|npy|irpa|zip|tar|t?gz))"
+)
 _MOST_ATTACHMENTS = 12
 
 

@@ -1,5 +1,6 @@
 """Issues and gists, through GitHub's REST API."""
 
+import base64
 import io
 import json
 import re
@@ -24,7 +25,7 @@ class Issue:
 
     name: str
     posts: tuple[str, ...]
-    """The title, the description and each comment."""
+    """The title, the description and each comment; of a pull request, its reviews too."""
     opened: date
 
 
@@ -33,7 +34,7 @@ class GistFile:
     """One file of a gist, as the API lists it."""
 
     name: str
-    content: str | None
+    content: bytes | None
     """None if the API cut it short; all of it is then at `url`."""
     url: httpx.URL
     size: int
@@ -54,13 +55,21 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
         issue, _, size = _get(web.api.join(path), web, limit)
         posts = [issue["title"], issue.get("body")]
         # An issue that was moved to another repository has its comments there.
-        comments_url = web.api.join(issue.get("comments_url") or f"{path}/comments")
-        page: httpx.URL | None = comments_url.copy_set_param("per_page", 100)
-        for _ in range(_MOST_PAGES):
-            if page and issue.get("comments") != 0:
-                limit -= size
-                comments, page, size = _get(page, web, limit)
-                posts += [comment.get("body") for comment in comments]
+        lists = [issue.get("comments_url") or f"{path}/comments"] * (issue.get("comments") != 0)
+        if "pull_request" in issue:
+            pull = issue["pull_request"].get("url") or path.replace("/issues/", "/pulls/")
+            lists += [f"{pull}/comments", f"{pull}/reviews"]
+        comments = []
+        for each in lists:
+            page: httpx.URL | None = web.api.join(each).copy_set_param("per_page", 100)
+            for _ in range(_MOST_PAGES):
+                if page:
+                    limit -= size
+                    more, page, size = _get(page, web, limit)
+                    comments += more
+        if len(lists) > 1:
+            comments.sort(key=lambda each: each.get("created_at") or each.get("submitted_at") or "")
+        posts += [comment.get("body") for comment in comments]
         opened = date.fromisoformat(issue["created_at"][:10])
         return Issue(f"{repository}-{number}", tuple(str(post) for post in posts if post), opened)
 
@@ -79,12 +88,20 @@ def read_gist(identifier: str, web: Web, limit: int) -> list[GistFile]:
         return [
             GistFile(
                 name,
-                None if file.get("truncated") or "content" not in file else str(file["content"]),
+                _content(file),
                 httpx.URL(file["raw_url"]),
                 int(file.get("size", 0)),
             )
             for name, file in gist["files"].items()
         ]
+
+
+def _content(file: dict[str, Any]) -> bytes | None:
+    if file.get("truncated") or "content" not in file:
+        return None
+    if file.get("encoding") == "base64":
+        return base64.b64decode(file["content"])
+    return str(file["content"]).encode(errors="replace")
 
 
 def _get(url: httpx.URL, web: Web, limit: int) -> tuple[Any, httpx.URL | None, int]:

@@ -19,8 +19,8 @@ MOST_BYTES = 256 << 20
 _LINK = re.compile(r"""https?://[^\s<>"'`()\[\]|]{1,2000}""")
 _GIST = re.compile(r"(?:/gist)?(?:/[\w-]+)?/((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)/?")
 _UPLOAD = re.compile(r"/(?:user-attachments|[\w.-]+/[\w.-]+)/files/\d+/[^/]+|.*/raw(?:/.*)?")
-_INPUT_SUFFIXES = (".mlir", ".mlirbc", ".npy", ".irpa", *archives.SUFFIXES)
-_OF_NO_USE = re.compile(r"\.(?:vmfb|png|jpe?g|gif|pdf|mp4|tracy|onnx|tflite|so)(?:\.txt)?$")
+_INPUT_SUFFIXES = (".mlir", ".mlirbc", ".onnx", ".npy", ".irpa", *archives.SUFFIXES)
+_OF_NO_USE = re.compile(r"\.(?:vmfb|png|jpe?g|gif|pdf|mp4|tracy|tflite|so)(?:\.txt)?$")
 _MOST_LINKS = 16
 _MOST_GIST_FILES = 30
 _LARGEST_GIST = 50 << 20
@@ -85,7 +85,7 @@ def _fetched(url: httpx.URL, web: Web, earlier: list[Path]) -> Iterator[Path]:
 def _from_gist(file: GistFile, web: Web, earlier: list[Path]) -> Path:
     if file.content is not None:
         path = new_file(file.name)
-        path.write_bytes(file.content.encode(errors="replace"))
+        path.write_bytes(file.content)
         return path
     path = _downloaded(file.url, file.name, web, earlier)
     if path.stat().st_size < file.size:  # GitHub promises no more than 10 MB this way.

@@ -12,6 +12,7 @@ from triage.toolchain.model import Toolchain
 
 FUNCTION, INPUT, EXPECTED, DEVICE = "--function", "--input", "--expected_output", "--device"
 PARAMETERS = "--parameters"
+HIP_LIBRARY = "--hip_dylib_path"
 MODULE_FLAGS = ("--module", "--module_file")
 IGNORED = "(ignored)"
 TYPES_ONLY = "--output_max_element_count=0"
@@ -25,6 +26,7 @@ _OLD_NAMES = {"function-input": INPUT, "entry-function": FUNCTION}
 _HOW_TO_COMPARE = ("--expected_", "--equality_mode")
 _OF_OTHER_TOOLS = ("--benchmark", "--batch_size", "--batch_concurrency", "--time_unit", "--gtest")
 _OF_THE_PROGRAM = (PARAMETERS, *MODULE_FLAGS)
+_FOR_EVERY_BUILD = (*_OF_THE_PROGRAM, HIP_LIBRARY)
 _RUN_FLAG = re.compile(r"--(?:\w+_\w+|device|driver|function|input|output|parameters)")
 
 
@@ -76,7 +78,7 @@ def without_device(call: Call) -> Call:
 
 def on_build(call: Call, build: Build) -> Call:
     """The same function, inputs, parameters and libraries, with the flags of another build."""
-    shared = (flag for flag in call.flags if flag_name(flag) in _OF_THE_PROGRAM)
+    shared = (flag for flag in call.flags if flag_name(flag) in _FOR_EVERY_BUILD)
     flags = Command(RUNTIME, build.run_flags).without(*_OF_THE_PROGRAM).flags
     moved = Call(call.function, call.inputs, flags=(*flags, *shared), before=call.before)
     return for_the_runtime(moved)
@@ -91,6 +93,11 @@ def stated_tolerance(stated: Verbatim) -> Tolerance | None:
     if not (relative := command.value("--expected_rtol")) and not thresholds:
         return None
     return Tolerance(float(relative or _RTOL), max(map(float, thresholds), default=_ATOL))
+
+
+def can_compare(stated: Verbatim, toolchain: Toolchain) -> bool:
+    """Whether this runtime has the flags for these bounds. Some came only with 3.12."""
+    return toolchain.known(RUNTIME, *stated.flags) == stated.flags
 
 
 def threshold_flags(

@@ -2,15 +2,19 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 
 from filelock import FileLock
 
 from triage.files import cache_folder
 from triage.model.call import Call
 from triage.model.command import Command, flag_name
-from triage.projects.iree.calls import DEVICE, MODULE_FLAGS, command_of, without_device
+from triage.projects.iree import renames
+from triage.projects.iree.calls import DEVICE, HIP_LIBRARY, MODULE_FLAGS, command_of, without_device
+from triage.projects.iree.cards import cards_of
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import RUNTIME
+from triage.projects.iree.translate import known_device
 from triage.toolchain.model import Toolchain, ask
 
 # It is compiled for like hip, and has a driver of its own.
@@ -41,19 +45,37 @@ def is_gpu(device: str) -> bool:
     return not device.startswith("local")
 
 
-def is_present(device: str, toolchain: Toolchain) -> bool:
-    driver = device.partition(":")[0]
+def is_present(device: str, toolchain: Toolchain, call: Call | None = None) -> bool:
+    """Whether the device's driver finds one, with the library that the call names for it."""
+    driver = known_device(device, toolchain).partition(":")[0]
     launcher = toolchain.launcher(RUNTIME)
     if not launcher or not is_gpu(driver):
         return bool(launcher)
-    return f"{driver}://" in ask(*launcher, f"--list_devices={driver}")
+    libraries = (flag for flag in (call.flags if call else ()) if flag_name(flag) == HIP_LIBRARY)
+    # The runtime lists the devices as soon as it has read that flag, so it comes last.
+    flags = [*toolchain.known(RUNTIME, *libraries), f"--list_devices={driver}"]
+    return f"{driver}://" in ask(*launcher, *flags)
 
 
-def exclusive_lock(device: str) -> contextlib.AbstractContextManager[object]:
+@contextlib.contextmanager
+def exclusive_lock(device: str) -> Iterator[None]:
     """Holds a GPU against other threads and processes, since a second run could fail of itself."""
-    if not is_gpu(device):
-        return contextlib.nullcontext()
-    driver, _, index = device.partition("://")
-    folder = cache_folder("devices")
-    folder.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / (re.sub(r"\W", "-", f"{driver}-{index or 0}")[:100] + ".lock"))
+    with contextlib.ExitStack() as locks:
+        for card in sorted(cards_behind(device)) if is_gpu(device) else ():
+            (folder := cache_folder("devices")).mkdir(parents=True, exist_ok=True)
+            locks.enter_context(FileLock(folder / (re.sub(r"\W", "-", card)[:100] + ".lock")))
+        yield
+
+
+def cards_behind(device: str) -> set[str]:
+    """A name for each card that the device may be, the same whichever driver reaches it."""
+    driver, _, path = device.partition("?")[0].partition("://")
+    driver = min(renames.driver_names(driver))
+    cards = cards_of(driver)
+    by_path = {key: card for at, card in enumerate(cards) for key in (str(at), card.path)}
+    named = [by_path.get(each) for each in (path or "0").split(",")]
+    chosen = {card.identity for card in (cards if None in named else named) if card}
+    if driver == "vulkan" and not chosen & {card.identity for card in cards_of("cuda")}:
+        # Only NVIDIA's cards have the same UUID in Vulkan as in their own driver.
+        chosen.update(card.identity for other in ("hip", "metal") for card in cards_of(other))
+    return chosen or {f"{driver}-{path or 0}"}

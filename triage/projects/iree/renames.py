@@ -19,6 +19,16 @@ def tool_names(tool: str) -> list[str]:
     return _spellings(tool, _table()["tools"])
 
 
+def driver_names(driver: str) -> list[str]:
+    """Every name that the runtime's driver has had, this one first."""
+    return _spellings(driver, _table()["drivers"])
+
+
+def splits() -> dict[str, str]:
+    """For each flag that was split in two: its new name, and the flag that must go with it."""
+    return dict(_table()["split"])
+
+
 def flag_names(name: str) -> list[str]:
     """Every name that the flag has had, this one first."""
     return _spellings(name, _table()["flags"])

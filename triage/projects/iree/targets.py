@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from triage.errors import TriageError
 from triage.model.command import Command, flag_name
+from triage.projects.iree.cards import architecture_for
 
 _LOCAL = "--iree-hal-target-device=local"
 _CHOOSING = (
@@ -30,14 +31,20 @@ class Target:
     aliases: tuple[str, ...] = ()
     architecture_flag: str | None = None
     default_architecture: str | None = None
-    """One for which every release can compile."""
+    """One for which every release can compile. A card of this machine's takes its place."""
+
+    def own_architecture(self) -> str | None:
+        """The architecture of the card that is here, or else the default."""
+        is_card = self.default_architecture and not self.driver.startswith("local")
+        found = architecture_for(self.driver, self.architecture_flag or "") if is_card else None
+        return found or self.default_architecture
 
     def applied_to(self, command: Command, architecture: str | None = None) -> Command:
         """`command` compiling for this target alone. Its own settings for it are kept."""
         if target_of(command) is self and architecture is None:
             return command
         kept = tuple(flag for flag in command.flags if not is_about_targets(flag))
-        architecture = architecture or self.default_architecture
+        architecture = architecture or self.own_architecture()
         chosen = (f"{self.architecture_flag}={architecture}",) if architecture else ()
         return Command(command.tool, (*self.flags, *chosen, *kept))
 

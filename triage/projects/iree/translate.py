@@ -11,11 +11,13 @@ from triage.failure.formats.refusal import cause_of
 from triage.failure.model import Cause
 from triage.model.command import Command, flag_name
 from triage.projects.iree import renames
-from triage.projects.iree.tools import COMPILER, OPT_LEVEL, TARGET_BACKENDS
+from triage.projects.iree.cards import architecture_for
+from triage.projects.iree.tools import COMPILER, OPT_LEVEL, RUNTIME, TARGET_BACKENDS
 from triage.toolchain.model import Toolchain, tool_at
 
 _DEVICE = "--iree-hal-target-device"
 _LOCAL_BACKENDS = "--iree-hal-local-target-device-backends"
+_CUDA_TARGET = "--iree-cuda-target"
 _TO_BYTECODE = "--iree-mlir-to-vm-bytecode-module"
 _TRANSLATION = re.compile(r"--iree-(mlir|vm-ir)-to-")
 _ONE_DEVICE = re.compile(r"([\w-]+)(?:\[0\])?")
@@ -99,6 +101,40 @@ def _level_as_flags(flag: str, command: Command, toolchain: Toolchain) -> list[s
     return [each for each in unset if _known_name(each, known)]
 
 
+def _for_the_card(flag: str, _command: Command, toolchain: Toolchain) -> list[str]:
+    """An older release may lack the architecture that was chosen for this machine's card."""
+    name, _, value = flag.partition("=")
+    if name != _CUDA_TARGET or value != architecture_for("cuda", name):
+        return [flag]
+    older = architecture_for("cuda", name, toolchain) or value
+    return [f"{name}={min(value, older, key=lambda each: int(each.removeprefix('sm_')))}"]
+
+
+def _known_driver(flag: str, _command: Command, toolchain: Toolchain) -> list[str]:
+    name, _, device = flag.partition("=")
+    return [f"{name}={known_device(device, toolchain)}" if name == "--device" and device else flag]
+
+
+def known_device(device: str, toolchain: Toolchain) -> str:
+    """The device, with its driver under the name that this runtime has for it."""
+    driver, *rest = device.partition(":")
+    if len(names := renames.driver_names(driver)) == 1:
+        return device
+    listed = re.findall(r"^ *([\w-]+):", toolchain.answer(RUNTIME, "--list_drivers"), re.MULTILINE)
+    return "".join([next((name for name in names if name in listed), driver), *rest])
+
+
+def _split_or_joined(flag: str, command: Command, toolchain: Toolchain) -> list[str]:
+    """Adds or takes away the other half of a flag that was split in two."""
+    name, known = flag_name(flag), toolchain.known_flags(command.tool)
+    for new_name, half in renames.splits().items():
+        if new_name in known and name not in known and new_name in renames.flag_names(name):
+            return [half, flag]
+        if flag == half and name not in known and command.has(new_name):
+            return []
+    return [flag]
+
+
 def _known_spelling(flag: str, command: Command, toolchain: Toolchain) -> list[str]:
     name, known = _long_name(flag), toolchain.known_flags(command.tool)
     if name in known or not flag.startswith("-"):
@@ -135,6 +171,9 @@ def _accepted(name: str, word: str, toolchain: Toolchain) -> str:
 _RULES: tuple[_Rule, ...] = (
     _devices_as_backends,
     _level_as_flags,
+    _for_the_card,
+    _known_driver,
+    _split_or_joined,
     _known_spelling,
     _accepted_value,
 )

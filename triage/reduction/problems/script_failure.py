@@ -12,6 +12,7 @@ from reducers.python.schedule import FILES, SCHEDULE
 from triage import process
 from triage.errors import TriageError
 from triage.failure.model import Failure
+from triage.host.table import HOST
 from triage.kinds.sameness import Sought, same_bug
 from triage.kinds.table import kind_of
 from triage.model.case import ScriptCase
@@ -35,6 +36,7 @@ def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> Scri
     runner = for_candidates(runner, failed.seconds)
     # A fork has imported everything already, and its memory is not watched.
     can_fork = not kind.is_in_loading and not kind.exceeded_limits(runner.limits).memory
+    can_fork &= HOST.can_fork
     server = (
         ForkServer(runner, [statement for _, statement in imports_of(case)]) if can_fork else None
     )

@@ -10,7 +10,6 @@ import contextlib
 import importlib
 import json
 import os
-import resource
 import signal
 import socket
 import sys
@@ -64,6 +63,8 @@ def _report_end(child: int, client: socket.socket) -> None:
 
 
 def _become_candidate(request: dict[str, Any], streams: list[int]) -> NoReturn:
+    import resource  # Windows lacks it, and imports this file for ADDRESS.
+
     status = 1
     try:
         for number, stream in enumerate(streams, 1):
