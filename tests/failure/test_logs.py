@@ -121,9 +121,7 @@ def test_what_glibc_says_of_a_damaged_heap_is_a_crash(words):
     ],
 )
 def test_a_module_for_another_card_is_no_bug(words):
-    (failure,) = read_failures(
-        f"native_executable.c:380: INTERNAL; {words}; mismatched target chip?"
-    )
+    (failure,) = read_failures(f"executable.c:380: INTERNAL; {words}; mismatched target chip?")
     assert (failure.kind, failure.cause) == (Kind.NOT_STARTED, Cause.NO_DEVICE)
     assert re.search("another architecture|too old", advice_for(failure).cause)
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+import uuid
 
 import pytest
 
@@ -28,7 +29,8 @@ static int attribute(int *value, int which) {
   return 0;
 }
 int cuGetProcAddress(const char *symbol, void **found) {
-  *found = !strcmp(symbol, "cuDeviceGetCount") ? (void *)one
+  *found = !strcmp(symbol, "cuGetProcAddress") ? (void *)cuGetProcAddress
+         : !strcmp(symbol, "cuDeviceGetCount") ? (void *)one
          : !strcmp(symbol, "cuDeviceGetName") ? (void *)name
          : !strcmp(symbol, "cuDeviceGetUuid") ? (void *)uuid
          : !strcmp(symbol, "cuDeviceGetAttribute") ? (void *)attribute : (void *)nothing;
@@ -44,10 +46,7 @@ def described(device, facts=""):
 
 
 def radeon(architecture):
-    spelled = AMD_SERIAL.encode().hex()
-    path = "-".join(
-        ["GPU", spelled[:8], spelled[8:12], spelled[12:16], spelled[16:20], spelled[20:]]
-    )
+    path = f"GPU-{uuid.UUID(bytes=AMD_SERIAL.encode())}"
     facts = f"\n- gpu-compute-capability: 9.0\n- gpu-arch-name: {architecture}\n"
     return described(f"hip://{path}", facts)
 
@@ -58,7 +57,6 @@ def nvidia(tmp_path, monkeypatch):
     source = tmp_path / "cuda.c"
     source.write_text(LIBCUDA)
     subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", tmp_path / "libcuda.so"], check=True)
-    (tmp_path / "libcuda.so.1").symlink_to("libcuda.so")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     ask.cache_clear()
     yield lambda capability: monkeypatch.setenv("CAPABILITY", str(capability))
@@ -84,6 +82,7 @@ def test_newest_cuda_architecture_that_the_card_and_the_release_both_have(nvidia
     assert devices.cards_behind("cuda") == {UUID}
 
 
+@pytest.mark.slow
 def test_the_matrix_compiles_for_the_card(nvidia, cli, tmp_path):
     nvidia(86)
     done = cli("matrix", "--target=cuda", "--debug", *compiling(tmp_path, GOOD))
