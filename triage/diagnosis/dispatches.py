@@ -49,12 +49,13 @@ def with_wrong_dispatch(found: Blame, seen: Occurrence[ToolCase]) -> Blame:
         return found
     build = case.call.reference if case.call else None
     build = build if isinstance(build, Build) else None
-    dispatch = build and _first_wrong(runner, case, call, build)
-    dispatch = dispatch or (found.first_wrong and _dispatch_with(runner, case, found.first_wrong))
+    dispatch = _first_wrong(runner, case, call, build) if build else None
+    if found.first_wrong and not dispatch:
+        dispatch = _dispatch_with(runner, case, found.first_wrong)
     if dispatch and build and build.toolchain:
         pass_name, diff = _first_differing_pass(runner, case, build, dispatch) or (None, None)
         found = replace(found, pass_name=pass_name, diff=diff)
-    return replace(found, dispatch=dispatch or None)
+    return replace(found, dispatch=dispatch)
 
 
 def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
