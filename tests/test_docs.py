@@ -15,7 +15,7 @@ from tests.programs import CRASH, REPORTS, UNSIGNED, WRONG
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "audit"]
+VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "workaround", "audit"]
 VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
 NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links")
@@ -23,7 +23,8 @@ NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links")
 
 def commands_in(page):
     command = rf"iree-triage (?:{'|'.join(VERBS)}) .*"
-    return re.findall(rf"^(?: {{4}}|.*&& \.venv/bin/)?({command})", page.read_text(), re.M)
+    text = page.read_text().replace("\\\n", "")
+    return re.findall(rf"^(?: {{4}}|.*&& \.venv/bin/)?({command})", text, re.M)
 
 
 @pytest.mark.parametrize("verb", VERBS)

@@ -48,13 +48,13 @@ def test_the_first_wrong_dispatch_is_named_and_the_error_is_plotted(cli, tmp_pat
 @pytest.mark.slow
 def test_against_a_release_the_pass_that_differs_is_shown(cli, tmp_path):
     program = """func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
-      %one = arith.constant dense<1.0> : tensor<4xf32>
-      %0 = arith.subf %one, %a : tensor<4xf32>
-      return %0 : tensor<4xf32>
+      %0 = arith.addf %a, %a : tensor<4xf32>
+      %1 = arith.subf %a, %0 : tensor<4xf32>
+      return %1 : tensor<4xf32>
     }"""
-    options = ["--json", "--toolchain=3.9.0", "--against=3.14.0"]
+    options = ["--json", "--toolchain=3.3.0", "--against=3.14.0"]
     answer = cli("blame", *options, *compiling(tmp_path, program, VMVX)).json
-    assert answer["pass"] and answer["diff"].startswith("--- 3.14.0\n+++ 3.9.0\n")
+    assert answer["pass"] and answer["diff"].startswith("--- 3.14.0\n+++ 3.3.0\n")
 
 
 def test_a_failure_is_traced_to_its_python_line(cli, tmp_path):

@@ -27,7 +27,8 @@ ir = '''func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
   %0 = arith.negf %a : tensor<4xf32>
   return %0 : tensor<4xf32>
 }'''
-module = runtime.load_vm_flatbuffer(compiler.compile_str(ir, target_backends=["vmvx"]), backend="vmvx")
+compiled = compiler.compile_str(ir, target_backends=["vmvx"])
+module = runtime.load_vm_flatbuffer(compiled, backend="vmvx")
 x = torch.arange(4.0, requires_grad=True)
 torch.testing.assert_close(torch.tensor(module.main(x.detach().numpy()).to_host()), 7 - x)
 """

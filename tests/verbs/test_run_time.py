@@ -41,7 +41,8 @@ def test_a_wrong_result_of_half_bytes_is_reduced(cli, tmp_path, standalone):
       return %3 : tensor<8xi4>
     }"""
     answer = cli("reduce", "--json", "--against=llvm-cpu", *compiling(tmp_path, program, VMVX)).json
-    assert (answer["ops_after"], answer["notes"]) == (4, [])
+    assert answer["ops_after"] == 4
+    assert all(note.startswith("regression.mlir") for note in answer["notes"])
     assert standalone(tmp_path / "model-reduced")
 
 

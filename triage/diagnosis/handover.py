@@ -39,7 +39,7 @@ def for_the_maintainer(
     notes += [test.seen] if test else []
     if test and checkout and (home := _home_of(test, record.blame, Checkout(checkout))):
         notes.append(f"It belongs in {home}.")
-    record = replace(record, newest=_on_the_newest(seen), notes=(*notes, *record.notes))
+    record = replace(record, newest=_on_the_newest(seen), notes=(*record.notes, *notes))
     return record, {**extras, **({REGRESSION: test.path} if test else {})}
 
 

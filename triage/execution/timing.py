@@ -9,8 +9,9 @@ from typing import Any
 
 from triage import process
 from triage.errors import TriageError
-from triage.failure.model import Cause, Failure, Kind, Stage
+from triage.failure.model import Cause, Stage
 from triage.kinds.not_started import cannot_run
+from triage.kinds.slow import slow_run
 from triage.kinds.table import kind_of
 from triage.model.call import Build, Call
 from triage.model.case import ToolCase
@@ -151,8 +152,7 @@ def timed(module: Compiled, passed: Outcome) -> Outcome:
     said = f"a call takes {ours * 1e3:.3g} ms, and {theirs * 1e3:.3g} ms on the reference"
     if ours - theirs < max(_SLOWER_BY * theirs, _LEAST_SECONDS_MORE) / runner.margin**2:
         return replace(passed, notes=(*passed.notes, f"It is not slow: {said}."))
-    failure = Failure(Stage.RUN, Kind.SLOW, said)
-    return Failed(failure, seconds=passed.seconds, ran=True, call=passed.call)
+    return Failed(slow_run(said), seconds=passed.seconds, ran=True, call=passed.call)
 
 
 def times_of(runner: TimingRunner, module: Compiled, call: Call) -> tuple[float, float] | None:

@@ -26,3 +26,7 @@ class Slow(Runaway):
 
     def exceeded_limits(self, limits: Limits) -> Limits:
         return Limits(cpu_seconds=limits.cpu_seconds)
+
+
+def slow_run(message: str) -> Failure:
+    return Failure(Stage.RUN, Kind.SLOW, message)

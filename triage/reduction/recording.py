@@ -53,9 +53,10 @@ def record(
 def _is_constant(op: Op, most_elements: int | None) -> bool:
     """Without `most_elements`, only one of rank 0 counts."""
     shapes = [shaped(value.type) for value in op.results]
-    has_value = not op.operands and any(key.endswith("value") for key in op.settings)
-    if not has_value and "unfoldable" not in op.name:
+    if op.operands or not any(key.endswith("value") for key in op.settings):
         return False
+    if "unfoldable" in op.name:  # It stands for an input.
+        return True
     return all(each and (not each.dims or each.elements <= (most_elements or 0)) for each in shapes)
 
 

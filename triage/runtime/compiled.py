@@ -29,6 +29,7 @@ from triage.runner import MODULE, Runner
 from triage.runtime import debugger, in_order, values
 from triage.runtime.cpu import features_lacking
 from triage.runtime.entry import Entry, find_entry
+from triage.runtime.module_cache import compile_once
 from triage.runtime.values import ValueType
 
 _DECLARATION = re.compile(rb"sync func @([\w$.-]+)\(([^\0]*?)\) -> \(([^\0]*?)\)\0")
@@ -197,6 +198,6 @@ def compiling(
 ) -> Iterator[Callable[[Call], Outcome]]:
     """Gives a function that gets a call's results. The program is compiled at its first use."""
     with process.scratch() as folder:
-        compiled = functools.cache(lambda: runner.compile(program, command, folder))
+        compiled = functools.cache(lambda: compile_once(runner, program, command, folder))
         module = Compiled(runner, program, command, folder, outline)
         yield lambda call: compiled() if compiled().failure else module.results(call)

@@ -38,7 +38,8 @@ class RunOracle(CaseOracle[Module, ToolCase]):
         case, runner = trial.case, trial.runner
         # A limit that is meant for a hang of the run step must not cut the compile step short.
         patient = runner.within(max(runner.limits.seconds or 0, _LEAST_COMPILE_SECONDS))
-        outcome = patient.compile(case.program, case.command, trial.folder)
+        command = case.command.setting(*trial.shortcuts.flags)
+        outcome = patient.compile(case.program, command, trial.folder)
         if case.call and not outcome.failure:
             call, limits = case.call, trial.shortcuts.limits or runner.limits
             if not kind_of(self.sought.failure).is_in_results:

@@ -38,7 +38,7 @@ from triage.reduction.guards import results, ub_guards
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
 from triage.reduction.recording import record
-from triage.references.frameworks.table import framework_of, kind_named
+from triage.references.frameworks.table import FRAMEWORKS, framework_of
 from triage.references.frameworks.worker import Worker
 from triage.references.table import evaluating
 from triage.references.target import other_cpu_targets
@@ -49,6 +49,7 @@ from triage.runtime import values
 from triage.runtime.comparison import comparisons, difference
 from triage.runtime.entry import find_entry
 from triage.runtime.seeded_parameters import with_seeded_parameters
+from triage.toolchain import forms
 
 _NO_REFERENCE = (
     "Only unused parts were removed: no other target or release that was tried gives the expected "
@@ -147,8 +148,15 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
     module, is_fragile = replace(module, data=data), _fragility(call, kind)
     guards = [ub_guards.well_defined(module, call.function, is_fragile)]
     guards += [] if kind.is_in_results else [results.REFERENCE_WORKS]
+    single = fixed.runner.toolchain.known(case.command.tool, forms.SINGLE_THREADED)
     problem = replace(
-        fixed, start=module, case=case, form=IrForm(with_recorded_inputs), guards=tuple(guards)
+        fixed,
+        start=module,
+        case=case,
+        form=IrForm(with_recorded_inputs),
+        guards=tuple(guards),
+        # A flaky failure may come of the compiler's threads.
+        shortcuts=replace(fixed.shortcuts, flags=single if fixed.tries == 1 else ()),
     )
     begun = None
     if kind.is_in_results and len(entry.function.blocks) == 1:
@@ -164,7 +172,9 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
 
 def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
     """Tells whether other values could make a program's results undefined."""
-    if isinstance(call.reference, Framework) and not kind_named(call.reference.name).reads_mlir:
+    if any(
+        call.reference and call.reference.name == f.name for f in FRAMEWORKS if not f.reads_mlir
+    ):
         return lambda _module: False  # The reference rejects an index that is out of bounds.
     return partial(ub_guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
 

@@ -51,12 +51,6 @@ XLA = FrameworkKind("xla", "XLA", "jax", "xla_actions", r"(?:stable|c|m)hlo\.", 
 FRAMEWORKS = (ONNX, TORCH, XLA)
 
 
-def kind_named(name: str) -> FrameworkKind:
-    if found := next((kind for kind in FRAMEWORKS if kind.name == name), None):
-        return found
-    raise TriageError(f"{name!r} is no known reference.", "Upgrade iree-triage.")
-
-
 def framework_of(module: Module) -> FrameworkKind | None:
     """The framework whose ops the program has."""
     return next((kind for kind in FRAMEWORKS if any(map(kind.owns, module.root.walk()))), None)
