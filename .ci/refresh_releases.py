@@ -23,10 +23,13 @@ from triage.failure.frames import read_frames
 from triage.model.command import Command
 from triage.progress import Progress, silent
 from triage.projects.iree import find, layout, releases
+from triage.projects.iree.dumps import landmark_of
+from triage.projects.iree.platforms import ARM_LINUX, MACOS, Platform, binaries_for
 from triage.projects.iree.releases import Release
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.toolchain import forms
+from triage.toolchain.downloads import DEFAULT_DOWNLOADS
 from triage.toolchain.model import Toolchain
 from triage.toolchain.pip import PIP
 
@@ -51,7 +54,9 @@ def refresh(table: Path, source: Path | None = None, progress: Progress = silent
     runtimes = _published(layout.RUNTIME_PROJECTS)
     for version in sorted(missing):
         progress(f"Describing IREE {version}")
-        rows.append(describe(find.resolve(str(version)), version in runtimes, source))
+        row = describe(find.resolve(str(version)), version in runtimes, source)
+        arm, macos = (landmark(platform, row.version) for platform in (ARM_LINUX, MACOS))
+        rows.append(dataclasses.replace(row, arm_linux_landmark=arm, macos_landmark=macos))
         write_table(table, rows)
 
 
@@ -129,6 +134,11 @@ def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None
     )
 
 
+def landmark(platform: Platform, version: str) -> int | None:
+    binaries = binaries_for(platform, version, DEFAULT_DOWNLOADS)
+    return landmark_of(max(binaries, key=lambda path: path.stat().st_size)) if binaries else None
+
+
 def _from_history(version: str, placeholder: str, source: Path | None) -> str:
     """What `git log` tells of the release's tag."""
     for prefix in _TAG_PREFIXES if source else ():
@@ -177,6 +187,7 @@ def write_table(table: Path, rows: list[Release]) -> None:
             "dump_offsets": " ".join(map(hex, row.dump_offsets)),
             "has_runtime": "yes" if row.has_runtime else "no",
         }
+        spelled |= {n: hex(value) for n in releases.LANDMARKS if (value := getattr(row, n))}
         writer.writerow(dataclasses.asdict(row) | spelled)
     files.write_atomically(table, text.getvalue())
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.audit.build_tree import BuildTree
 from triage.binary import debug_file
-from triage.binary.addresses import load_index
+from triage.binary.addresses import load_indexes
 from triage.binary.elf_symbols import build_id
 from triage.binary.source_lines import source_line
 
@@ -33,7 +33,7 @@ def move(tree, place):
 
 
 def described(library, address):
-    index = load_index(library)
+    (index,) = load_indexes(library)
     function, place = index.function_at(address), source_line(index, address)
     return function and function.mangled, place and (place[0].rpartition("/")[2], place[1])
 

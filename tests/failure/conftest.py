@@ -18,6 +18,11 @@ int fall(int *p) { return *p; }
 int walk(int *p, int) { return fall(p) + 1; }
 int freed() { int *p = new int; delete p; return walk(p, 0); }
 }
+namespace demo {
+__attribute__((always_inline)) inline int peek(volatile int *p) { return *p; }
+struct Box { __attribute__((always_inline)) static int open(int *p) { return peek(p) + 1; } };
+__attribute__((noinline)) int unpack(int *p) { return Box::open(p) * 2; }
+}
 int main(int argc, char **argv) {
   auto is = [&](const char *word) { return !strcmp(argv[1], word); };
   if (is("assert")) assert(argc == 9 && "nine arguments");
@@ -25,6 +30,7 @@ int main(int argc, char **argv) {
   if (is("allocate")) return std::vector<char>(size_t(1) << 60).back();
   if (is("freed")) return demo::freed();
   if (is("dump")) signal(SIGSEGV, demo::dump);
+  if (argc > 2) return demo::unpack((int *)argv[argc]) + 1;
   return demo::walk(nullptr, 0);
 }
 """

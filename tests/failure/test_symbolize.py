@@ -13,6 +13,7 @@ from triage import process
 from triage.binary.demangle import demangle
 from triage.errors import TriageError
 from triage.failure.frames import read_frames
+from triage.failure.names import short_name
 from triage.model.command import Command
 from triage.projects.iree import dumps, find
 from triage.projects.iree.toolchain import COMPILER_LIBRARY
@@ -87,6 +88,22 @@ def test_own_build_gets_files_and_lines(cli, build_crasher, flags):
     assert re.search(r"demo::walk\(int\*, int\) at \S*crasher.cpp:13\n", result.stdout)
 
 
+@pytest.mark.parametrize("flags", [["-g", "-O2"], ["-gdwarf-4"]], ids=" ".join)
+def test_inlined_calls_are_frames_with_their_own_lines(build_crasher, flags):
+    program = build_crasher(*flags)
+    (stack,) = symbolize(process.run([program, "dump", "inlined"]).stderr, binaries=[program])
+    innermost = next(frame for frame in stack.frames if frame.inlined)
+    assert [
+        (short_name(frame.function), Path(frame.file).name, frame.line, frame.inlined)
+        for frame in stack.frames
+        if frame.index == innermost.index
+    ] == [
+        ("demo::peek", "crasher.cpp", 17, True),
+        ("demo::Box::open", "crasher.cpp", 18, True),
+        ("demo::unpack", "crasher.cpp", 19, False),
+    ]
+
+
 def test_another_build_of_the_same_program_is_refused(crasher, build_crasher):
     log = process.run([crasher, "dump"]).stderr
     (stack,) = symbolize(log, binaries=[build_crasher("-O1")])
@@ -102,7 +119,7 @@ def test_stripped_build_says_so(build_crasher):
 @pytest.mark.parametrize("name", ["macos-nearest-export", "windows-nearest-export"])
 def test_nearest_export_is_never_given_as_the_function(cli, name):
     log = Path(__file__).with_name("logs") / f"{name}.log"
-    result = cli("symbolize", log, "--json")
+    result = cli("symbolize", log, "--json", "--offline")
     marked = [frame for frame in result.json["frames"] if frame["nearest_export"]]
     assert result.returncode == 1
     assert marked and not any(frame["function"] for frame in marked)
@@ -123,7 +140,7 @@ def test_damaged_index_is_rebuilt(cli, dump, tmp_path, monkeypatch):
         (b"", [], "no stack frames"),
         (b"\x7fELF\0\0\0\x01\xff", [], "is not text"),
         (b"0 a.so 0x10\n1 a.so 0x20", ["--binary", "missing"], "does not exist"),
-        (b"0 a.so 0x10\n1 a.so 0x20", ["--binary", "log"], "not a readable ELF"),
+        (b"0 a.so 0x10\n1 a.so 0x20", ["--binary", "log"], "not a readable ELF,"),
     ],
 )
 def test_bad_input_gets_one_message(cli, tmp_path, content, arguments, words):

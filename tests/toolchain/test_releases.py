@@ -1,5 +1,6 @@
 """The table of releases, and the choice among them."""
 
+import dataclasses
 import datetime
 
 import refresh_releases
@@ -29,7 +30,8 @@ def test_table_is_ordered_and_complete():
 
 
 def test_row_of_the_installed_release_is_what_the_script_makes():
-    assert refresh_releases.describe(find.installed(), True) == releases.by_version("3.14.0")
+    row = dataclasses.replace(releases.by_version("3.14.0"), **dict.fromkeys(releases.LANDMARKS))
+    assert refresh_releases.describe(find.installed(), True) == row
 
 
 @given(CLUES)

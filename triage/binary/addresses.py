@@ -1,23 +1,22 @@
-"""What is at an address of an ELF file: which function, and whether a call returns there."""
+"""What is at an address of a binary: which function, and whether a call returns there."""
 
-import os
 import re
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import numpy as np
-from elftools.common.exceptions import ELFError
-from elftools.elf.constants import P_FLAGS
-from elftools.elf.elffile import ELFFile
 
-from triage.binary.debug_file import debug_file
-from triage.binary.function_table import function_table
+from triage.binary import elf_image, macho_image, pe_image
+from triage.binary.image import Function, Image, read_at
+from triage.binary.model import Format, UnreadableError
+from triage.binary.read import faults, format_of, head_of
 
 PAGE = 4096
 
+_READERS = {Format.ELF: elf_image, Format.MACH_O: macho_image, Format.PE: pe_image}
 _LONGEST_NAME = 1 << 16
 _X86_CALL = re.compile(
     rb"(?:\xe8.{4}|\xff(?:[\xd0-\xd7\x10-\x13\x16\x17]|[\x14\x50-\x53\x55-\x57].|\x54.."
@@ -28,38 +27,15 @@ _X86_SIGRETURN = bytes.fromhex("48c7c00f0000000f05")
 _loading = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Function:
-    """A function of an ELF file, with its place."""
-
-    mangled: str
-    start: int
-    size: int
-
-
 class AddressIndex:
-    """Looks up the functions and the code of an ELF file by address.
+    """Looks up the functions and the code of a binary by address.
 
     Addresses are the file's own, before loading moves them. Safe to share between threads.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with path.open("rb") as stream:
-            elf = ELFFile(stream)
-            self.is_relocatable: bool = elf["e_type"] != "ET_EXEC"
-            is_program = not self.is_relocatable or any(elf.iter_segments("PT_INTERP"))
-            self.entry: int | None = elf["e_entry"] if is_program else None
-            self._machine = elf["e_machine"]
-            self._code = [
-                (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
-                for part in elf.iter_segments("PT_LOAD")
-                if part["p_flags"] & P_FLAGS.PF_X
-            ]
-            sources = [path, *filter(None, [debug_file(path, elf)])]
-        self.lines_file = _first_with(".debug_line", sources)
-        self._names_file = _first_with(".symtab", sources) or path
-        self._starts, self._sizes, self._names, marks = function_table(self._names_file)
+    def __init__(self, path: Path, image: Image) -> None:
+        self.path, self.image = path, image
+        self._starts, self._sizes, self._names, marks = image.functions
         self.handlers = [self._function(row) for row in np.flatnonzero(marks)]
         """The functions of LLVM's crash handler, with which each of its dumps begins."""
 
@@ -67,81 +43,80 @@ class AddressIndex:
         if not self.is_code(address):
             return None
         row = int(self._starts.searchsorted(np.uint64(address), "right")) - 1
-        if row < 0 or address >= int(self._starts[row] + self._sizes[row]):
-            return None
-        return self._function(row)
+        is_listed = row >= 0 and address < int(self._starts[row] + self._sizes[row])
+        return self.image.refined(address, self._function(row) if is_listed else None)
 
     def functions_at_page_offset(self, offset: int) -> Iterator[Function]:
-        """Those that could start at `offset` in a page, wherever the file was loaded."""
-        return map(self._function, np.flatnonzero(self._starts % PAGE == offset))
+        """The named ones that could start at `offset` in a page, wherever the file was loaded."""
+        rows = np.flatnonzero((self._starts % PAGE == offset) & (self._names > 0))
+        return map(self._function, rows)
+
+    def last_named(self) -> Function | None:
+        """The named function at the highest address."""
+        return next(map(self._function, np.flatnonzero(self._names)[::-1]), None)
 
     def is_code(self, address: int) -> bool:
-        return any(address in span for span, _ in self._code)
+        return any(address in span for span, _ in self.image.code)
 
     def follows_call(self, address: int) -> bool | None:
         """Whether `address` can be a return address. None on a processor that we cannot read."""
-        return self._is_call(self._code_at(address - 8, 8))
+        return self._is_call(self.code_at(address - 8, 8))
 
     def is_signal_return(self, address: int) -> bool:
         """Whether `address` is libc's way back from a handler, as in a static executable."""
-        return self._code_at(address, len(_X86_SIGRETURN)) == _X86_SIGRETURN
+        return self.code_at(address, len(_X86_SIGRETURN)) == _X86_SIGRETURN
 
     def return_addresses_at_page_offset(self, offset: int) -> list[int]:
         """Every address with this place in its page that follows a call. Reads all the code."""
-        with self.path.open("rb", buffering=0) as stream:
+        with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
             return [
-                address
-                for span, place in self._code
-                for address in span[(offset - span.start) % PAGE :: PAGE]
-                if address - span.start >= 8
-                and self._is_call(os.pread(stream.fileno(), 8, place + address - span.start - 8))
+                span.start + at
+                for span, place in self.image.code
+                for at in range((offset - span.start) % PAGE, len(span), PAGE)
+                if at >= 8 and self._is_call(data[place + at - 8 : place + at])
             ]
 
-    def _is_call(self, before: bytes) -> bool | None:
-        if self._machine in ("EM_X86_64", "EM_386"):
-            return bool(_X86_CALL.search(before))
-        if self._machine == "EM_AARCH64":
-            word = int.from_bytes(before[-4:], "little")
-            return word >> 26 == 0b100101 or word & 0xFEFFF000 == 0xD63F0000  # BL, BLR
-        return None
+    def code_at(self, address: int, size: int) -> bytes:
+        """The bytes at `address`. Those before the start of the code are left out."""
+        for span, place in self.image.code:
+            if address < span.stop and address + size > span.start:
+                start = max(address, span.start)
+                return read_at(self.path, place + start - span.start, address + size - start)
+        return b""
 
-    def _code_at(self, address: int, size: int) -> bytes:
-        places = (at + address - span.start for span, at in self._code if address in span)
-        place = next(places, None)
-        return b"" if place is None else _read(self.path, place, size)
+    def _is_call(self, before: bytes) -> bool | None:
+        if self.image.machine in ("x86_64", "i686"):
+            return bool(_X86_CALL.search(before))
+        if self.image.machine == "aarch64":
+            word = int.from_bytes(before[-4:], "little")
+            return word >> 26 == 0b100101 or is_arm_call_by_register(word)
+        return None
 
     def _function(self, row: int | np.intp) -> Function:
         place = int(self._names[row])
-        name = _read(self._names_file, place, 512)
+        name = read_at(self.image.names_file, place, 512) if place else b"\0"
         if b"\0" not in name:
-            name = _read(self._names_file, place, _LONGEST_NAME)
+            name = read_at(self.image.names_file, place, _LONGEST_NAME)
         text = name.partition(b"\0")[0].decode(errors="replace")
         return Function(text, int(self._starts[row]), int(self._sizes[row]))
 
 
-def load_index(path: Path) -> AddressIndex | None:
-    """The index of `path`, or None if it is not a readable ELF file."""
+def is_arm_call_by_register(word: int) -> bool:
+    """Whether the instruction is BLR, with or without pointer authentication."""
+    return word & 0xFEFFF000 == 0xD63F0000
+
+
+def load_indexes(path: Path) -> tuple[AddressIndex, ...]:
+    """An index for each processor that `path` has code for, if it is a readable binary."""
     try:
-        status = path.stat()
-        with _loading:
+        with faults(), _loading:
+            status = path.stat()
             return _load(path.absolute(), status.st_mtime_ns, status.st_size)
-    except (OSError, ELFError, OverflowError, ValueError):
-        return None
+    except UnreadableError:
+        return ()
 
 
 @lru_cache(maxsize=256)
-def _load(path: Path, *_version: int) -> AddressIndex:
-    return AddressIndex(path)
-
-
-def _read(path: Path, place: int, size: int) -> bytes:
-    with path.open("rb", buffering=0) as stream:
-        return os.pread(stream.fileno(), size, place)
-
-
-def _first_with(section: str, paths: list[Path]) -> Path | None:
-    for path in paths:
-        with path.open("rb") as stream:
-            if ELFFile(stream).has_section(section):
-                return path
-    return None
+def _load(path: Path, *_version: int) -> tuple[AddressIndex, ...]:
+    kind = format_of(head_of(path))
+    return tuple(AddressIndex(path, each) for each in _READERS[kind].images(path)) if kind else ()

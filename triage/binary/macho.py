@@ -29,12 +29,12 @@ from triage.binary.model import (
 )
 
 # The names are those of <mach-o/loader.h> and <mach-o/nlist.h>.
-_ARCHITECTURES = {0x1000007: "x86_64", 7: "i686", 0x100000C: "aarch64"}
+ARCHITECTURES = {0x1000007: "x86_64", 7: "i686", 0x100000C: "aarch64"}
 _FAT_LAYOUTS = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
 _MH_MAGIC, _MH_MAGIC_64 = 0xFEEDFACE, 0xFEEDFACF
 _MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE = 2, 6, 8
 _MH_TWOLEVEL = 0x80
-_LC_SEGMENT, _LC_SEGMENT_64, _LC_SYMTAB, _LC_ID_DYLIB, _LC_RPATH = 0x1, 0x19, 0x2, 0xD, 0x1C
+_LC_SEGMENT, LC_SEGMENT_64, LC_SYMTAB, _LC_ID_DYLIB, _LC_RPATH = 0x1, 0x19, 0x2, 0xD, 0x1C
 _LC_LOAD_WEAK_DYLIB, _LC_REEXPORT_DYLIB = 0x18, 0x1F
 _LC_LIBRARIES = (0xC, _LC_LOAD_WEAK_DYLIB, _LC_REEXPORT_DYLIB, 0x20, 0x23)
 _LC_DYLD_INFO, _LC_DYLD_EXPORTS_TRIE = 0x22, 0x33
@@ -46,7 +46,7 @@ _BINDER = "dyld_stub_binder"  # The loader's own.
 _LONGEST_NAME = 1 << 16
 
 
-class _Slice:
+class Slice:
     """The part of an open file that is for one architecture."""
 
     def __init__(self, stream: IO[bytes], span: range) -> None:
@@ -67,7 +67,7 @@ class _Slice:
             at += length
         for offset, size in (
             *self.fields(_LC_SEGMENT, "32x2I"),
-            *self.fields(_LC_SEGMENT_64, "40x2Q"),
+            *self.fields(LC_SEGMENT_64, "40x2Q"),
         ):
             self._require(offset, size)
 
@@ -82,7 +82,7 @@ class _Slice:
 
     def constants(self) -> Iterator[range]:
         """Where in the whole file its sections of strings and other constants are."""
-        segments = (body[72:] for kind, body in self.commands if kind == _LC_SEGMENT_64)
+        segments = (body[72:] for kind, body in self.commands if kind == LC_SEGMENT_64)
         for name, size, offset in (
             s for body in segments for s in struct.iter_unpack("<16s24xQI28x", body)
         ):
@@ -90,7 +90,7 @@ class _Slice:
                 yield range(self.span.start + offset, self.span.start + offset + size)
 
     def symbols(self) -> SymbolTable:
-        offset, count, strings, size = next(iter(self.fields(_LC_SYMTAB, "8x4I")), (0, 0, 0, 0))
+        offset, count, strings, size = next(iter(self.fields(LC_SYMTAB, "8x4I")), (0, 0, 0, 0))
         columns = [("name", "<u4"), ("type", "u1"), ("section", "u1"), ("description", "<u2")]
         layout = np.dtype([*columns, ("value", "<u8" if self.is_64_bit else "<u4")])
         entries = np.frombuffer(self.read(offset, count * layout.itemsize), layout)
@@ -106,30 +106,30 @@ def read(path: Path) -> list[Binary]:
     with path.open("rb") as stream:
         return [
             _linked(path, each)
-            for each in _slices(stream)
-            if each.cpu in _ARCHITECTURES and each.kind in (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE)
+            for each in slices(stream)
+            if each.cpu in ARCHITECTURES and each.kind in (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE)
         ]
 
 
 def read_object(path: Path, member: str | None, stream: IO[bytes]) -> ObjectFile:
-    table = _slices(stream)[0].symbols()
+    table = slices(stream)[0].symbols()
     hidden = _names(table, _is_hidden(table) & (table.entries["type"] & _N_PEXT > 0))
     return ObjectFile(path, member, frozenset(_names(table, _is_visible(table))), frozenset(hidden))
 
 
-def _slices(stream: IO[bytes]) -> list[_Slice]:
+def slices(stream: IO[bytes]) -> list[Slice]:
     head, size = stream.read(8), stream.seek(0, os.SEEK_END)
     if (layout := _FAT_LAYOUTS.get(head[:4])) is None:
-        return [_Slice(stream, range(size))]
+        return [Slice(stream, range(size))]
     stream.seek(8)
     table = stream.read(int.from_bytes(head[4:]) * struct.calcsize(layout))
     spans = [range(start, start + length) for start, length in struct.iter_unpack(layout, table)]
     if not spans or any(span.stop > size for span in spans):
         raise UnreadableError("is truncated or corrupt: an architecture ends past the file's end")
-    return [_Slice(stream, span) for span in spans]
+    return [Slice(stream, span) for span in spans]
 
 
-def _linked(path: Path, file: _Slice) -> Binary:
+def _linked(path: Path, file: Slice) -> Binary:
     needs = tuple(
         Need(_string_of(body), kind == _LC_LOAD_WEAK_DYLIB, kind == _LC_REEXPORT_DYLIB)
         for kind, body in file.commands
@@ -147,7 +147,7 @@ def _linked(path: Path, file: _Slice) -> Binary:
     return Binary(
         path,
         Format.MACH_O,
-        _ARCHITECTURES[file.cpu],
+        ARCHITECTURES[file.cpu],
         file.kind == _MH_EXECUTE,
         next((_string_of(body) for kind, body in file.commands if kind == _LC_ID_DYLIB), None),
         needs,
@@ -165,7 +165,7 @@ def _hidden_symbols(path: Path, span: range, only_data: bool) -> Iterator[Symbol
         return  # The table does not say which they are.
     # The loader never reads these names, so damage to them is no fault of the library.
     with suppress(UnreadableError, OSError), path.open("rb") as stream:
-        table = _Slice(stream, span).symbols()
+        table = Slice(stream, span).symbols()
         yield from map(Symbol, _names(table, _is_hidden(table)))
 
 

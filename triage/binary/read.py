@@ -32,20 +32,20 @@ def kind_of(head: bytes) -> Kind:
     """Tells what a file is from its first `HEAD` bytes."""
     if head.startswith((archive.MAGIC, archive.THIN_MAGIC)) or _object_format(head):
         return Kind.LINKER_INPUT
-    return Kind.LINKED if _format(head) else Kind.OTHER
+    return Kind.LINKED if format_of(head) else Kind.OTHER
 
 
 def head_of(path: Path) -> bytes:
     """The first `HEAD` bytes of a file."""
-    with _faults(), path.open("rb") as file:
+    with faults(), path.open("rb") as file:
         return file.read(HEAD)
 
 
 def read_binaries(path: Path) -> list[Binary]:
     """Reads one binary for each architecture; none from what no process loads, as a GPU kernel."""
     head = head_of(path)
-    with _faults():
-        match _format(head):
+    with faults():
+        match format_of(head):
             case Format.ELF:
                 return elf.read(path)
             case Format.PE:
@@ -59,7 +59,7 @@ def read_binaries(path: Path) -> list[Binary]:
 
 def read_objects(path: Path) -> list[ObjectFile]:
     """Reads an object file, or those in a static archive."""
-    with _faults():
+    with faults():
         if head_of(path).startswith((archive.MAGIC, archive.THIN_MAGIC)):
             found = (_object(path, name, content) for name, content in archive.members(path))
             return list(filter(None, found))
@@ -79,7 +79,7 @@ def _object(path: Path, member: str | None, content: bytes) -> ObjectFile | None
     return None
 
 
-def _format(head: bytes) -> Format | None:
+def format_of(head: bytes) -> Format | None:
     if head.startswith(b"\x7fELF"):
         return Format.ELF
     if head.startswith(b"MZ") and b"\0" in head:
@@ -98,7 +98,8 @@ def _object_format(head: bytes) -> Format | None:
 
 
 @contextmanager
-def _faults() -> Iterator[None]:
+def faults() -> Iterator[None]:
+    """Turns whatever reading a file raises into an UnreadableError."""
     try:
         with warnings.catch_warnings(action="ignore"):  # LIEF's, on numbers it has no name for.
             yield

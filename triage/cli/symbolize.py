@@ -68,12 +68,15 @@ def _stack_text(stack: "NamedStack") -> str:
 
 def _frame_text(frame: "Frame") -> str:
     if frame.function and not frame.doubtful:
-        return f"{frame.function} at {frame.file}:{frame.line}" if frame.line else frame.function
+        place = f" at {frame.file}:{frame.line}" if frame.line else ""
+        return f"{frame.function}{place}{' (inlined)' if frame.inlined else ''}"
     words = ["?", frame.module]
     if frame.offset is not None:
         words.append(f"+{frame.offset:#x}")
     elif frame.address is not None:
         words.append(f"{frame.address:#x}")
+    if frame.function_start is not None:
+        words.append(f"in the function at +{frame.function_start:#x}")
     if frame.doubtful:
         words.append(f"(nearest export: {frame.function})")
     return " ".join(filter(None, words))

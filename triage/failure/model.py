@@ -74,6 +74,10 @@ class Frame:
     doubtful: bool = False
     function_offset: int | None = None
     """How far past the start of `function` the dump says that the address is."""
+    function_start: int | None = None
+    """Where in `module` its function begins, if the binary knows that but not its name."""
+    inlined: bool = False
+    """Whether its code is part of the next frame's, whose index and address it shares."""
 
 
 @dataclass(frozen=True)

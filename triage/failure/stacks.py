@@ -12,7 +12,10 @@ _DYING = re.compile(
     r"|start_thread$|_*clone3?$|_start$"
     r"|_*(?:asan|sanitizer|interceptor|ubsan|tsan)|std::terminate"
 )
-_SYSTEM_LIBRARY = re.compile(r"(?:^|/)(?:libc[.-]|libstdc\+\+|libpthread|libsystem|ld-linux)")
+_SYSTEM_LIBRARY = re.compile(
+    r"(?:^|/)(?:libc[.-]|libstdc\+\+|libpthread|libsystem|ld-linux|linux-vdso|dyld$"
+    r"|(?i:ntdll|kernel32|kernelbase|ucrtbased?|vcruntime\w+|msvcp\w+)\.(?i:dll))"
+)
 # Casts, accessors, walkers and the pass manager stand in the stacks of unrelated bugs.
 _PLUMBING = re.compile(
     r"std::|__gnu_cxx::|llvm::(?:\w*cast\w*|isa\w*|Cast\w+|function_ref|unique_function|detail"
@@ -25,29 +28,33 @@ _PLUMBING = re.compile(
 )
 
 
-_UNNAMED = "+0x..."
+_UNNAMED = re.compile(r"(.+)\+0x(\.\.\.)?([0-9a-f]+)")
 
 
 def label_of(frame: Frame) -> str:
-    """The frame's function; in a stripped binary, its module and the end of its offset.
+    """The frame's function, or else its module and where that function starts in it.
 
-    Loading moves a module by whole pages, so those digits need no load address.
+    Failing both, it has the last digits of the address, which loading by whole pages keeps.
     """
     if frame.function and not frame.doubtful:
         return short_name(frame.function)
-    return f"{frame.module}{_UNNAMED}{(frame.address or frame.offset or 0) % 4096:03x}"
+    if frame.function_start is not None:
+        return f"{frame.module}+{frame.function_start:#x}"
+    return f"{frame.module}+0x...{(frame.address or frame.offset or 0) % 4096:03x}"
 
 
 def frame_labelled(index: int, label: str) -> Frame:
     """A frame that has this label."""
-    if found := re.fullmatch(rf"(.+){re.escape(_UNNAMED)}([0-9a-f]{{3}})", label):
-        return Frame(index, found[1], address=int(found[2], 16))
-    return Frame(index, function=label)
+    if not (found := _UNNAMED.fullmatch(label)):
+        return Frame(index, function=label)
+    if found[2]:
+        return Frame(index, found[1], address=int(found[3], 16))
+    return Frame(index, found[1], function_start=int(found[3], 16))
 
 
 def is_named(label: str) -> bool:
     """Whether the label is a function's name, and so holds for other builds too."""
-    return _UNNAMED not in label
+    return not _UNNAMED.fullmatch(label)
 
 
 def own_stack(failure: Failure) -> list[Frame]:

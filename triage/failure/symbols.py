@@ -5,21 +5,24 @@ are known to be in certain functions; that leaves a few load addresses, and unde
 every frame is just after a call.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 
-from triage.binary.addresses import PAGE, AddressIndex, load_index
+from triage.binary.addresses import PAGE, AddressIndex, load_indexes
 from triage.binary.demangle import demangle
-from triage.binary.source_lines import source_line
+from triage.binary.image import Function
+from triage.binary.source_lines import Place, inlined_calls, source_line
 from triage.failure.model import Frame
 from triage.failure.names import short_name
 
 # A sanitizer's `backtrace` can come before LLVM's handler.
 HANDLER_FRAMES = 4
 _ENTRY_CODE_SIZE = 64
+_SUFFIX = re.compile(r"\.so.*|[.\d]*(?=\.dylib$)")
 # One address in twenty follows a call, and a large library has 50,000 pages.
 _CALLS_TO_RULE_OUT_CHANCE = 6
 
@@ -36,29 +39,30 @@ def name_frames(frames: tuple[Frame, ...], binaries: Sequence[Path]) -> tuple[Fr
 
 def is_module(binary: Path, module: str) -> bool:
     """Whether a dump would call `binary` by this name, its version suffix aside."""
-    names = (binary.name, binary.resolve().name)
-    return module.partition(".so")[0] in (name.partition(".so")[0] for name in names)
+    ours, *theirs = (
+        _SUFFIX.sub("", n).lower() for n in (module, binary.name, binary.resolve().name)
+    )
+    return ours in theirs
 
 
 def name_module(
-    frames: tuple[Frame, ...], module: str, binary: Path, *, search: bool = False
+    frames: tuple[Frame, ...], module: str, binary: Path, *, thorough: bool = False
 ) -> tuple[Frame, ...] | None:
     """`frames` with those of `module` named, or None unless they fit `binary` in just one way.
 
-    `search` tries every load address if the dump gives no hint, which takes up to a second.
+    `thorough` tries every load address if the dump gives no hint, and adds the inlined calls.
+    Both can take seconds.
     """
-    own = [frame for frame in frames if frame.module == module and frame.address is not None]
-    if not own or not (index := load_index(binary)):
-        return None
-    for bases in chain(_load_addresses(own, index), _any_address(own, index) if search else ()):
-        fitting = [base for base in bases if _fits(own, index, base)]
-        if len(fitting) == 1:
-            return tuple(
-                _named(frame, index, frame.address - fitting[0])
-                if frame.module == module and frame.address is not None
-                else frame
-                for frame in frames
-            )
+    own = [f for f in frames if f.module == module and f.address is not None and not f.inlined]
+    for index in load_indexes(binary) if own else ():
+        for bases in chain(
+            _load_addresses(own, index), _any_address(own, index) if thorough else ()
+        ):
+            fitting = [base for base in bases if _fits(own, index, base)]
+            if len(fitting) == 1:
+                named = {f: _named(f, index, fitting[0], thorough=thorough) for f in own}
+                kept = (f for f in frames if not (f.inlined and f.module == module))
+                return tuple(each for frame in kept for each in named.get(frame, [frame]))
     return None
 
 
@@ -69,7 +73,7 @@ def is_conclusive(frames: list[Frame]) -> bool:
 
 def _any_address(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
     """For a dump that was pasted without its first frames."""
-    if index.is_relocatable and is_conclusive(frames):
+    if index.image.is_relocatable and is_conclusive(frames):
         address = _callers(frames)[-1].address or 0
         yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
 
@@ -77,7 +81,7 @@ def _any_address(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]
 def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
     """Sets of candidates, from the cheapest and surest evidence down."""
     addresses = [frame.address or 0 for frame in frames]
-    if not index.is_relocatable:
+    if not index.image.is_relocatable:
         yield {0}
         return
     yield {(frame.address or 0) - frame.offset for frame in frames if frame.offset is not None}
@@ -88,15 +92,16 @@ def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[in
         for handler in index.handlers
         for base in _bases(frame.address or 0, handler.start, handler.size)
     }
-    if named := next((frame for frame in frames if _has_exact_name(frame)), None):
+    # The distance from the nearest export is exact too.
+    if named := next((f for f in frames if f.function and f.function_offset is not None), None):
         start = (named.address or 0) - (named.function_offset or 0)
         yield {
             start - function.start
             for function in index.functions_at_page_offset(start % PAGE)
             if _same_name(function.mangled, named)
         }
-    if index.entry:
-        yield set(_bases(addresses[-1], index.entry, _ENTRY_CODE_SIZE))
+    if index.image.entry:
+        yield set(_bases(addresses[-1], index.image.entry, _ENTRY_CODE_SIZE))
 
 
 def _bases(address: int, start: int, size: int) -> range:
@@ -153,22 +158,38 @@ def _same_name(mangled: str, frame: Frame) -> bool:
     return short_name(demangle(mangled)) == wanted
 
 
-def _named(frame: Frame, index: AddressIndex, offset: int) -> Frame:
-    function, place = _describe(index, offset)
+def _named(frame: Frame, index: AddressIndex, base: int, *, thorough: bool) -> list[Frame]:
+    """The frame with all that the binary knows of it, after any that are inlined into it."""
+    offset = (frame.address or 0) - base
+    # A call that never returns can be the last instruction of its function.
+    inside = offset - 1 if _follows_call(index, offset) else offset
+    function, place = _describe(index, inside)
+    # A symbolizer that gave the dump its lines has given it the inlined calls too.
+    calls = inlined_calls(index, inside) if thorough and not frame.line else []
     file, line = place if place and not frame.line else (frame.file, frame.line)
     frame = replace(frame, offset=offset, file=file, line=line)
+    frames = []
+    for name, (file, line) in calls:
+        inlined = replace(frame, function=demangle(name), function_offset=None, doubtful=False)
+        frames.append(replace(inlined, inlined=True))
+        frame = replace(frame, file=file, line=line)
+    keeps_name = frame.function and frame.file and not place
+    return [*frames, frame if function is None or keeps_name else _within(frame, function)]
+
+
+def _within(frame: Frame, function: Function) -> Frame:
     # Where the linker merged identical functions, the dump's choice of name is as good as ours.
-    if function is None or _has_exact_name(frame) or (frame.function and frame.file and not place):
+    said_start = (frame.offset or 0) - (frame.function_offset or 0)
+    if _has_exact_name(frame) and said_start == function.start:
         return frame
-    return replace(frame, function=function, function_offset=None, doubtful=False)
+    if not function.mangled:
+        return replace(frame, function_start=function.start, doubtful=bool(frame.function))
+    return replace(frame, function=demangle(function.mangled), function_offset=None, doubtful=False)
 
 
 _follows_call = lru_cache(maxsize=1 << 14)(AddressIndex.follows_call)
 
 
 @lru_cache(maxsize=1 << 14)
-def _describe(index: AddressIndex, offset: int) -> tuple[str | None, tuple[str, int] | None]:
-    # A call that never returns can be the last instruction of its function.
-    inside = offset - 1 if _follows_call(index, offset) else offset
-    function = index.function_at(inside)
-    return (demangle(function.mangled) if function else None), source_line(index, inside)
+def _describe(index: AddressIndex, address: int) -> tuple[Function | None, Place | None]:
+    return index.function_at(address), source_line(index, address)

@@ -28,6 +28,7 @@ def frame_json(frame: Frame) -> dict[str, object]:
         "nearest_export": frame.function if frame.doubtful else None,
         "address": None if frame.address is None else hex(frame.address),
         "offset": None if frame.offset is None else hex(frame.offset),
+        "function_start": None if frame.function_start is None else hex(frame.function_start),
     }
 
 

@@ -7,15 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.binary.addresses import load_index
+from triage.binary.addresses import load_indexes
 from triage.errors import TriageError
 from triage.failure.frames import read_stacks
 from triage.failure.model import Frame
 from triage.failure.symbols import is_conclusive, is_module, name_module
 from triage.files import decode, opened
+from triage.host.table import host_description
 from triage.intake.text.cleaning import clean
 from triage.intake.text.versions import read_clues
 from triage.projects.iree import dumps, find, releases
+from triage.projects.iree.platforms import ARM_LINUX, LINUX, Platform, binaries_for, platforms_of
 from triage.projects.iree.tools import COMPILER
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.toolchain.libraries import own_libraries
@@ -28,10 +30,9 @@ _SYSTEM_LIBRARY = re.compile(
     r"|(?:ntdll|kernel32|kernelbase|ucrtbase)\.dll",
     re.IGNORECASE,
 )
-_OTHER_SYSTEM = (".dll", ".exe", ".pyd", ".dylib")
 _LARGEST_LOG = 50 << 20
 _OWN_BUILD = "Name the very build that crashed with --binary or --toolchain."
-_STRIPPED = "This release's wheel has no symbol table. Try `iree-triage repro` for a newer stack."
+_STRIPPED = "That wheel has no symbols. For names, try `iree-triage repro` on Linux."
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def symbolize(
     if not binaries and toolchain is None:
         return [_from_releases(stack, text, downloads) for stack in stacks]
     files = [file for binary in binaries for file in _with_libraries(binary)]
+    if not binaries and (version := find.pip_version(toolchain or "")):
+        return [_from_version(stack, version, downloads) for stack in stacks]
     chosen = None if toolchain is None else find.resolve(toolchain, downloads)
     return [_from_choice(stack, files, chosen) for stack in stacks]
 
@@ -81,10 +84,10 @@ def symbolize(
 def _with_libraries(binary: Path) -> tuple[Path, ...]:
     if not binary.exists():
         raise TriageError(f"{binary} does not exist.", "Check the path after --binary.")
-    if not binary.is_file() or load_index(binary) is None:
+    if not binary.is_file() or not load_indexes(binary):
         raise TriageError(
-            f"{binary} is not a readable ELF executable or library.",
-            "Give --binary a Linux binary, or give a build folder to --toolchain.",
+            f"{binary} is not a readable ELF, Mach-O or PE file.",
+            "Give --binary an executable or a library, or give a build folder to --toolchain.",
         )
     return (binary, *own_libraries(binary))
 
@@ -94,54 +97,86 @@ def _from_choice(stack: Stack, files: list[Path], toolchain: Toolchain | None) -
     named = _name(by_toolchain or stack, files, renamed=True) or by_toolchain
     if named is None:
         return _unnamed(stack, "The addresses do not fit the build that you named.")
-    if _unknown(stack) and _unknown(named) == _unknown(stack):
+    if _stays_unnamed(named, stack):
         return NamedStack(named, problem=f"The build has no symbols there. {_OWN_BUILD}")
     return NamedStack(named, toolchain.version if toolchain and by_toolchain else None)
 
 
+def _from_version(stack: Stack, version: str, downloads: Downloads) -> NamedStack:
+    for platform in _platforms(stack):
+        if named := _name(stack, _wheel(version, platform, stack, downloads)):
+            return _from_release(stack, named, version)
+    return _unnamed(stack, "The addresses do not fit the build that you named.")
+
+
 def _from_releases(stack: Stack, text: str, downloads: Downloads) -> NamedStack:
-    matches = dumps.releases_matching(stack)
+    matches = _matches(stack)
     if not _unknown(stack):
-        return NamedStack(stack, matches[0].version if len(matches) == 1 else None)
-    conclusive = is_conclusive([f for f in stack if dumps.is_compiler_library(f.module)])
+        # One landmark alone may be chance.
+        sure = [release.version for release, platform in matches if platform is LINUX]
+        return NamedStack(stack, sure[0] if len(sure) == 1 else None)
+    conclusive = is_conclusive([f for f in stack if platforms_of([f.module or ""])])
     fitting = []
-    for release in sorted(matches, key=lambda release: not find.is_cached(release.version)):
-        binaries = _binaries_of(_fetched(release.version, downloads), stack)
-        if named := _name(dumps.anchored(release, stack), binaries):
+    for release, platform in sorted(matches, key=lambda m: not find.is_cached(m[0].version)):
+        try:
+            binaries = _wheel(release.version, platform, stack, downloads)
+        except TriageError as error:
+            cause = f"The dump looks like that of IREE {release.version}. {error.cause}"
+            raise TriageError(cause, error.next_step) from error
+        if named := _name(dumps.anchored(release, stack) if platform is LINUX else stack, binaries):
             fitting.append(_from_release(stack, named, release.version))
             if conclusive:
                 break
     if len(fitting) > 1:
         choices = " and ".join(str(found.toolchain) for found in fitting)
         return NamedStack(stack, problem=f"So few frames fit {choices}. Choose with --toolchain.")
-    for toolchain in _other_suspects(text, downloads) if conclusive and not fitting else ():
-        if named := _name(stack, toolchain.binaries(COMPILER)):
-            return _from_release(stack, named, toolchain.version)
+    for version in _other_suspects(text) if conclusive and not fitting else ():
+        with suppress(TriageError):  # The text may name one that cannot be had.
+            if (found := _from_version(stack, version, downloads)).toolchain:
+                return found
     return next(iter(fitting), None) or _unnamed(stack, "The addresses identify no release.")
 
 
+def _matches(stack: Stack) -> list[tuple[releases.Release, Platform]]:
+    """The wheels whose crash handler would print the stack's first frames."""
+    on_x86 = [(release, LINUX) for release in dumps.releases_matching(stack)]
+    platforms = _platforms(stack)
+    return on_x86 or [each for each in dumps.arm_releases_matching(stack) if each[1] in platforms]
+
+
 def _from_release(stack: Stack, named: Stack, version: str) -> NamedStack:
-    return NamedStack(named, version, _STRIPPED if _unknown(named) == _unknown(stack) else None)
+    return NamedStack(named, version, _STRIPPED if _stays_unnamed(named, stack) else None)
 
 
-def _other_suspects(text: str, downloads: Downloads) -> Iterator[Toolchain]:
+def _stays_unnamed(named: Stack, stack: Stack) -> bool:
+    """Whether nearly all unknown frames stay so. A stripped file still names its exports."""
+    return 4 * len(_unknown(named)) > 3 * len(_unknown(stack)) > 0
+
+
+def _other_suspects(text: str) -> Iterator[str]:
     """A nightly is not in the table, and a dump may lack the frames that identify a release."""
-    yield find.installed()
+    with suppress(TriageError):
+        yield find.installed().version
     clues = read_clues(text)
     release = releases.named(clues)
     version = release.version if release else next(iter(clues.versions), "")
-    # The text chooses a release and never a folder. It may name one that cannot be had.
-    if known := find.pip_version(version):
-        with suppress(TriageError):
-            yield find.resolve(known, downloads)
+    # The text chooses a release and never a folder.
+    yield from filter(None, [find.pip_version(version)])
 
 
-def _fetched(version: str, downloads: Downloads) -> Toolchain:
-    try:
-        return find.resolve(version, downloads)
-    except TriageError as error:
-        cause = f"The dump looks like that of IREE {version}. {error.cause}"
-        raise TriageError(cause, error.next_step) from error
+def _platforms(stack: Stack) -> list[Platform]:
+    """Those that the stack may be from. Linux on Arm differs only by its aligned addresses."""
+    own = [frame.address or 0 for frame in stack if platforms_of([frame.module or ""])]
+    may_be_arm = all(address % 4 == 0 for address in own)
+    found = [each for each in platforms_of(_modules(stack)) if may_be_arm or each is not ARM_LINUX]
+    return found or [LINUX]
+
+
+def _wheel(version: str, platform: Platform, stack: Stack, downloads: Downloads) -> list[Path]:
+    """The binaries of a release's wheel. For this machine's own, those are its toolchain's."""
+    if host_description().startswith(platform.host) or not platforms_of(_modules(stack)):
+        return _binaries_of(find.resolve(version, downloads), stack)
+    return binaries_for(platform, version, downloads)
 
 
 def _binaries_of(toolchain: Toolchain, stack: Stack) -> list[Path]:
@@ -159,7 +194,7 @@ def _name(stack: Stack, files: Sequence[Path], *, renamed: bool = False) -> Stac
         candidates = [file for file in files if is_module(file, module)]
         conclusive = is_conclusive([frame for frame in stack if frame.module == module])
         tried = candidates or (files if renamed and conclusive else ())
-        fits = (name_module(named or stack, module, file, search=True) for file in tried)
+        fits = (name_module(named or stack, module, file, thorough=True) for file in tried)
         named = next(filter(None, fits), named)
         if candidates and named is None:
             return None
@@ -183,9 +218,6 @@ def _unknown(stack: Stack) -> list[int]:
 def _unnamed(stack: Stack, reason: str) -> NamedStack:
     if not _unknown(stack):
         return NamedStack(stack)
-    if any(module.lower().endswith(_OTHER_SYSTEM) for module in _modules(stack)):
-        reason = "The dump is from macOS or Windows, and only Linux binaries can be read."
-        return NamedStack(stack, problem=f"{reason} Try `iree-triage repro` for a Linux stack.")
-    if versions := [release.version for release in dumps.releases_matching(stack)]:
+    if versions := [release.version for release, _ in _matches(stack)]:
         reason += f" The first frames look like those of IREE {' or '.join(versions)}."
     return NamedStack(stack, problem=f"{reason} {_OWN_BUILD}")

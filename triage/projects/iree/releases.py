@@ -14,6 +14,7 @@ from packaging.version import Version
 from triage.toolchain.clues import VersionClues
 
 TABLE = Path(__file__).with_name("releases.csv")
+LANDMARKS = ("arm_linux_landmark", "macos_landmark")
 
 _NAME = re.compile(r"(?:v|iree-|candidate-)?(\d{1,8}(?:\.\d{1,5}){1,2}(?:rc\d{1,8})?)", re.ASCII)
 _DATE_IN_VERSION = re.compile(r"(?:^|rc|dev)(20\d{6})(?!\d)")
@@ -27,7 +28,8 @@ class Release:
     `rc` is the version that it was built as and prints; `date` is the day of that build.
 
     `build_id` and `dump_offsets` are those of the x86-64 Linux compiler library. The offsets are
-    the return addresses in the crash handler, with which each of its stack dumps begins.
+    the return addresses in the crash handler, with which each of its stack dumps begins. The
+    landmarks are one such offset in the libraries for Arm; see `dumps.landmark_of`.
     """
 
     version: str
@@ -37,6 +39,8 @@ class Release:
     build_id: str
     dump_offsets: tuple[int, ...]
     has_runtime: bool
+    arm_linux_landmark: int | None = None
+    macos_landmark: int | None = None
 
 
 @functools.cache
@@ -60,6 +64,7 @@ def read_table(path: Path) -> tuple[Release, ...]:
             row["build_id"],
             tuple(int(offset, 16) for offset in row["dump_offsets"].split()),
             row["has_runtime"] == "yes",
+            *(int(row[name], 16) if row.get(name) else None for name in LANDMARKS),
         )
         for row in csv.DictReader(path.read_text().splitlines())
     )
