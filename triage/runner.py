@@ -52,6 +52,8 @@ class Runner:
     """The interpreter that has the frameworks, if it is not our own."""
     printing_flags: tuple[str, ...] = ()
     """What else it takes to print the program."""
+    seeks_poison: bool = True
+    """Whether a wrong result is checked for poison."""
 
     def within(self, seconds: float | None) -> "Runner":
         """The same with another time limit."""

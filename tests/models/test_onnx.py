@@ -17,7 +17,7 @@ def test_a_wrong_node_is_named_and_handed_over_as_a_valid_model(cli, tmp_path, s
     session = onnxruntime.InferenceSession(folder / "reduced.onnx")
     inputs = enumerate(session.get_inputs())
     (right,) = session.run(None, {e.name: np.load(folder / f"inputs/{at}.npy") for at, e in inputs})
-    assert np.array_equal(right, np.load(folder / "expected/0.npy"))
+    assert right.tobytes() == (folder / "expected/0.bin").read_bytes()
     assert "| Element | IREE | onnxruntime |" in (folder / "issue.md").read_text()
     assert standalone(folder)
 

@@ -5,14 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from reducers.engine import Effort
 from reducers.mlir import functions
-from reducers.model import Answer
+from reducers.model import Answer, Pass, Schedule
 from tests.programs import REMAINDER, VMVX, command
 from triage import Options
+from triage.folder.record import Record
 from triage.model.case import ToolCase
+from triage.progress import silent
 from triage.reduction.forms.ir import generic_form
 from triage.reduction.guards import results
 from triage.reduction.problems.choosing import problem_for
+from triage.reduction.session import Session
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import failing
@@ -62,6 +66,19 @@ def test_without_its_guard_the_candidate_would_be_kept(problem, tmp_path, guard,
     module = candidate(problem, tmp_path, text, inputs)
     assert replace(problem, guards=()).trial(module)[0] is Answer.SAME
     assert replace(problem, guards=(guard,)).trial(module)[0] is Answer.INVALID
+
+
+def test_a_search_that_ends_in_poison_is_made_again(problem, tmp_path):
+    to_integer = then("arith.addf %0, %k").replace("tensor<4xf32> {", "tensor<4xi32> {")
+    ending = "%2 = arith.fptosi %1 : tensor<4xf32> to tensor<4xi32>\nreturn %2 : tensor<4xi32>"
+    text = to_integer.replace("return %1 : tensor<4xf32>", ending)
+    plain, poisoned = (candidate(problem, tmp_path, text, (7, 4, k)) for k in (0, np.nan))
+    start = plain.with_root(plain.root.changing({"test.larger": "1"}))
+    sliding = Schedule([[Pass("slide", lambda _: [0], lambda *_: poisoned)]])
+    guarded = replace(problem, start=start, schedule=sliding, guards=(results.UNDOUBTED,))
+    assert guarded.accepts(poisoned)
+    session = Session(Record(problem.case, None, ""), lambda _: None, Effort(), silent, 0)
+    assert not session.run(guarded).record.doubts
 
 
 def test_the_search_does_not_slide_to_another_wrong_op(problem, tmp_path):

@@ -8,10 +8,11 @@ from tests.programs import CPU, HANG, REPORTS, VMVX, VULKAN, compiling, elementw
 from triage.projects.iree.find import installed
 from triage.workarounds.switches import switches_in
 
-HALF_MATMUL = """!t = tensor<8x8xf16>
+HALF_MATMUL = """!t = tensor<16x16xf16>
 func.func @main(%x: !t, %w: !t) -> !t {
   %0 = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (!t, !t) -> !t
-  return %0 : !t
+  %1 = stablehlo.tanh %0 : !t
+  return %1 : !t
 }"""
 
 

@@ -12,7 +12,7 @@ from triage.diagnosis.regression import RegressionTest, run_line, with_telling_n
 from triage.execution.steps import execute
 from triage.folder.record import REGRESSION
 from triage.kinds.sameness import same_bug
-from triage.model.call import Build, Call, Launcher
+from triage.model.call import Build, Call, Launcher, Verbatim
 from triage.model.case import ToolCase
 from triage.model.command import Command
 from triage.model.outcome import Failed, Passed
@@ -25,7 +25,7 @@ from triage.reduction.forms.ir import as_people_write_it, generic_form
 from triage.runner import Runner
 from triage.runtime.comparison import Comparison, is_float
 from triage.runtime.entry import find_entry
-from triage.runtime.values import Array, ValueType, arrays_of
+from triage.runtime.values import Array, ValueType, arrays_of, with_values_written_out
 
 _MOST_ELEMENTS = 4096
 
@@ -39,7 +39,7 @@ def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest
     if files_read(case.command) or files_read(Command(RUNTIME, call.flags)):
         return None
     if not (checking := _with_checks(module, runner, failed.call, failed)):
-        return None
+        return _with_expected_output(runner, case, case.call)
     checking.write(path := process.lasting_scratch() / REGRESSION)
     if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
         return None
@@ -57,6 +57,22 @@ def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest
         if isinstance(outcome, Passed) and not outcome.omitted:
             return RegressionTest(path, f"{seen}, and passes as the reference compiles it.")
     return RegressionTest(path, f"{seen}. It was never seen to pass.")
+
+
+def _with_expected_output(runner: Runner, case: ToolCase, call: Call) -> RegressionTest | None:
+    """For types that no check takes, such as torch's: the case itself, with its values inline."""
+    if not isinstance(call.expect, Verbatim):
+        return None
+    call = with_values_written_out(call, process.lasting_scratch())
+    if files_read(step := run_step(case.command, call, "-")):
+        return None
+    header = f"// RUN: {run_line(case.command)} %s | \\\n// RUN:   {run_line(step)}"
+    text = f"{header}\n\n{case.program.read_text(encoding='latin-1')}"
+    (path := process.lasting_scratch() / REGRESSION).write_text(text, encoding="latin-1")
+    if not execute(runner, ToolCase(path, case.command, call)).failure:
+        return None
+    version = runner.toolchain.version
+    return RegressionTest(path, f"{REGRESSION} fails on {version}. It was never seen to pass.")
 
 
 def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> Module | None:

@@ -41,7 +41,9 @@ def doubts(
     module: Compiled, call: Call, compared: Sequence[Comparison], wrong: Sequence[Array]
 ) -> tuple[str, ...]:
     """A sentence on the poison that reaches every wrong element, if there is such."""
-    if not (module.outline and _INTEGER.search(module.outline.text) and any(map(np.any, wrong))):
+    if not (module.runner.seeks_poison and any(map(np.any, wrong))):
+        return ()
+    if not (module.outline and _INTEGER.search(module.outline.text)):
         return ()
     build = call.reference if isinstance(call.reference, Build) else None
     build = build if build and not build.toolchain else Build(module.command, call.flags)

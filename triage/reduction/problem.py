@@ -29,6 +29,8 @@ class Shortcuts:
     flags: tuple[str, ...] = ()
     limits: Limits | None = None
     """A runaway that is in the right place at these limits is taken to stay there."""
+    skips_poison: bool = False
+    """Looking for poison takes two more compiles, so at first only the result is looked at."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ class Problem(Generic[P, C]):
     @property
     def key(self) -> str:
         """Names all that the answers depend on, besides the job and the candidate."""
-        guards, is_hasty = [guard.name for guard in self.guards], bool(self.shortcuts.limits)
+        guards = [guard.name for guard in self.guards]
+        is_hasty = bool(self.shortcuts.limits or self.shortcuts.skips_poison)
         return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": is_hasty})
 
     def __call__(self, candidate: P, cancel: threading.Event) -> Answer:

@@ -71,11 +71,13 @@ class Session:
         earlier = self.saved_size
         self.stopwatch.lap("reruns")
         found = self._search(problem)
-        if not found and problem.shortcuts.limits:
-            # What was stuck for a moment was only slow: go again, waiting in full.
-            found = self._search(
-                problem := replace(problem, shortcuts=Shortcuts(problem.shortcuts.flags))
-            )
+        is_doubted = found and found.record.doubts and not self.draft.doubts
+        if is_doubted and problem.shortcuts.skips_poison:  # A cut has made poison.
+            found = earlier = self.saved_size = None
+        if not found and (is_doubted or problem.shortcuts.limits):
+            # Or what was stuck for a moment was only slow. Go again, checking each in full.
+            problem = replace(problem, shortcuts=Shortcuts(problem.shortcuts.flags))
+            found = self._search(problem)
         if not found:
             raise TriageError(
                 "The reduced case failed during the search, but not in any fresh run.",

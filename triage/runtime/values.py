@@ -150,6 +150,17 @@ def spelled(call: Call, folder: Path) -> Call:
     return replace(call, inputs=saved(call.inputs, "inputs", raw=False), expect=expect)
 
 
+def with_values_written_out(call: Call, folder: Path) -> Call:
+    """The call with each small value in its flag. Larger ones are saved below `folder`."""
+    call = spelled(call, folder)
+
+    def inline(data: Sequence[Datum]) -> tuple[Datum, ...]:
+        return tuple(written_out(str(each)) for each in data)
+
+    expect = call.expect and replace(call.expect, values=inline(call.expect.values))
+    return replace(call, inputs=inline(call.inputs), expect=expect)
+
+
 def _spell(value: Datum, stem: Path, *, raw: bool) -> str:
     if not isinstance(value, Tensor):
         return value

@@ -45,6 +45,7 @@ class RunOracle(CaseOracle[Module, ToolCase]):
             if not kind_of(self.sought.failure).is_in_results:
                 call = replace(call, reference=None)
             runner = replace(runner, limits=limits, tolerance=self._tolerance(runner, call))
+            runner = replace(runner, seeks_poison=not trial.shortcuts.skips_poison)
             module = Compiled(runner, case.program, case.command, trial.folder, trial.candidate)
             outcome = make_calls(module, call)
         return Answer.SAME if self.sought.matches(outcome.failure) else answer_to(outcome), outcome

@@ -156,7 +156,7 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
         form=IrForm(with_recorded_inputs),
         guards=tuple(guards),
         # A flaky failure may come of the compiler's threads.
-        shortcuts=replace(fixed.shortcuts, flags=single if fixed.tries == 1 else ()),
+        shortcuts=Shortcuts(single * (fixed.tries == 1), fixed.shortcuts.limits, skips_poison=True),
     )
     begun = None
     if kind.is_in_results and len(entry.function.blocks) == 1:
@@ -172,9 +172,8 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
 
 def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
     """Tells whether other values could make a program's results undefined."""
-    if any(
-        call.reference and call.reference.name == f.name for f in FRAMEWORKS if not f.reads_mlir
-    ):
+    checking = [each.name for each in FRAMEWORKS if not each.reads_mlir]
+    if call.reference and call.reference.name in checking:
         return lambda _module: False  # The reference rejects an index that is out of bounds.
     return partial(ub_guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
 

@@ -1,0 +1,1 @@
+"""Measures the reduction of ONNX models."""
