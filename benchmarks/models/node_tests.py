@@ -78,9 +78,7 @@ def summary(results):
     return {
         "verdicts": Counter(each["verdict"] for each in results),
         "kinds": Counter(each["kind"] for each in failing),
-        "valid, with the planted op and at most two more": sum(
-            e.get("is_small", 0) for e in failing
-        ),
+        "valid, with the planted op and at most 2 more": sum(e.get("is_small", 0) for e in failing),
         "wrong results that name the planted node": sum(each["names_it"] for each in wrong),
         "median seconds": median(each.get("seconds", 0) for each in failing or [{}]),
     }

@@ -72,7 +72,7 @@ def test_a_search_that_ends_in_poison_is_made_again(problem, tmp_path):
     to_integer = then("arith.addf %0, %k").replace("tensor<4xf32> {", "tensor<4xi32> {")
     ending = "%2 = arith.fptosi %1 : tensor<4xf32> to tensor<4xi32>\nreturn %2 : tensor<4xi32>"
     text = to_integer.replace("return %1 : tensor<4xf32>", ending)
-    plain, poisoned = (candidate(problem, tmp_path, text, (7, 4, k)) for k in (0, np.nan))
+    plain, poisoned = (candidate(problem, tmp_path, text, (7, 4, k)) for k in (0.25, np.nan))
     start = plain.with_root(plain.root.changing({"test.larger": "1"}))
     sliding = Schedule([[Pass("slide", lambda _: [0], lambda *_: poisoned)]])
     guarded = replace(problem, start=start, schedule=sliding, guards=(results.UNDOUBTED,))

@@ -96,16 +96,7 @@ def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> 
     *body, end = function.blocks[0].ops
     ops = [op for pair in zip(arguments, inputs, strict=True) for op in _given(*pair, ids)]
     ops += [*body, *(op for pair in pairs for op in _checked(*pair, ids))]
-    test = functions.with_body(
-        function,
-        (
-            Block(
-                "^bb0",
-                (),
-                (*ops, replace(end, operands=())),
-            ),
-        ),
-    )
+    test = functions.with_body(function, (Block("^bb0", (), (*ops, replace(end, operands=()))),))
     return module.with_root(module.root.replacing({function: [test]}))
 
 

@@ -24,6 +24,7 @@ from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import (
     IGNORED,
     RUNTIME_TOLERANCE,
+    can_compare,
     command_of,
     lets_nan_match,
     stated_tolerance,
@@ -46,7 +47,10 @@ _CANNOT_COMPARE = re.compile(r"variant types mismatch; expected (\w+) but got \1
 def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
     """Makes the call. `evaluate` gives the right results of a call that expects none."""
     if isinstance(call.expect, Verbatim) and module.runner.tolerance == Tolerance():
-        return _by_the_runtime(module, call, call.expect)
+        if can_compare(call.expect, module.runner.toolchain):
+            return _by_the_runtime(module, call, call.expect)
+        stated = stated_tolerance(call.expect) or RUNTIME_TOLERANCE
+        module = replace(module, runner=replace(module.runner, tolerance=stated))
     if not call.expect and isinstance(call.reference, Finite):
         return judged_finite(module, call, evaluate)
     if not call.expect and not evaluate:

@@ -10,6 +10,7 @@ from triage.intake.attempts import Attempt, find_attempts
 from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents
 from triage.intake.fetch.attachments import Attachments
+from triage.intake.fetch.objects import SEARCH_PATH, with_objects
 from triage.intake.programs import new_program
 from triage.intake.safety import confinement
 from triage.intake.source import Source
@@ -23,6 +24,7 @@ from triage.model.call import Approximate, Build, Call
 from triage.model.case import Feed, ToolCase
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.calls import EXPECTED, call_of
+from triage.projects.iree.tools import COMPILER
 
 _MOST_CASES = 8
 _MOST_CONTROLS = 3
@@ -115,6 +117,10 @@ class _Maker:
         may_replay = attempt.compile.feed is not None
         confinement.check_program(program, allow_exec=self._allow_exec, may_replay=may_replay)
         compiling = self._confined(attempt.compile)
+        searched = attempt.compile.command.values(SEARCH_PATH) if self._allow_exec else []
+        if compiling.command.tool == COMPILER:
+            linking = with_objects(compiling.command, program, self._find, searched)
+            compiling = replace(compiling, command=linking)
         # The CHECK lines would fail for what is lacking, and that is no bug.
         checks = None if compiling.lacks else attempt.compile.checks
         run = self._run

@@ -34,6 +34,8 @@ class Source:
     typed_tool: str | None = None
     """The tool as the user typed it, path and all."""
     script: Script | None = None
+    fetched: tuple[Path, ...] = ()
+    """The files that the report's links and archives gave."""
     notes: tuple[str, ...] = ()
     """What was assumed, repaired or left out while reading."""
     incomplete: tuple[str, ...] = ()

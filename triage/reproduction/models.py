@@ -69,9 +69,10 @@ def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Sour
     return replace(source, cases=(case,), notes=(*made.notes, *notes), name=model.stem, origin=name)
 
 
-def with_attached_model(report: Source, path: Path, text: str, options: Options) -> Source:
-    """A report that has nothing else to run, with the model that it names and has beside it."""
-    found = map(Attachments(path.absolute().parent).find, names_in(text, _MODEL_SUFFIX))
+def with_attached_model(report: Source, folder: Path | None, text: str, options: Options) -> Source:
+    """A report that has nothing else to run, with the model that it links to or has beside it."""
+    names = names_in(" ".join([text, *(file.name for file in report.fetched)]), _MODEL_SUFFIX)
+    found = map(Attachments(folder, report.fetched).find, names)
     if not (model := next(filter(None, found), None)):
         return report
     _check_consent(frontend_for(model), model, options)

@@ -63,10 +63,12 @@ def _read_file(name: str, options: Options) -> Source:
         )
     except NoCommandError:
         return models.read_bare_ir(name, options)
-    if source.cases or source.script or not is_file(Path(name)):
+    if source.cases or source.script:
         return source
+    if not is_file(Path(name)):
+        return models.with_attached_model(source, None, source.words, options)
     text = decode(Path(name).read_bytes()) or ""
-    return models.with_attached_model(source, Path(name), text, options)
+    return models.with_attached_model(source, Path(name).absolute().parent, text, options)
 
 
 def _as_asked(source: Source, options: Options) -> Source:

@@ -47,7 +47,8 @@ def read_bundle(
         notes = [*notes, *problems]
         taken = [f"Also read {', '.join(file.name for file in files)}."] if files else []
         missing = source.missing and " ".join([source.missing, *notes[:2]])
-        return replace(source, notes=(*taken, *source.notes, *notes), missing=missing)
+        notes = [*taken, *source.notes, *notes]
+        return replace(source, notes=tuple(notes), missing=missing, fetched=attachments.fetched)
 
     source = None if opened else read()
     if source and (not _MAY_LINK.search(text) or (source.cases and not source.incomplete)):

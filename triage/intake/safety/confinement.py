@@ -1,5 +1,6 @@
 """Makes a stranger's command fit to run: what it may load, read and write."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable
@@ -29,7 +30,7 @@ _IF_TRUSTED = "If you trust it, pass --allow-exec."
 _FLAG_NAME = re.compile(r"--?\w[\w.+-]*")
 _READS_NO_IR = re.compile(r"parameter|bitcode|-object")
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
-_BUILT_IN = ("-bc-dir", "-object-search-path", "_dylib_path", "_search_path")
+_DRIVER_FOLDERS = ("_dylib_path", "_search_path")
 _CHECK_FLAGS = re.compile(
     r"--(?:check-prefix(?:es)?|comment-prefixes|implicit-check-not|match-full-lines"
     r"|strict-whitespace|enable-var-scope|allow-empty|allow-unused-prefixes|D\w+)"
@@ -60,6 +61,8 @@ def confine(command: Command, find: FindFile, *, allow_exec: bool) -> Confined:
     for flag in command.flags:
         if _is_stock(flag) and not (allow_exec and _is_installed(flag.partition("=")[2])):
             notes.append(f"Left out {flag_name(flag)}: the toolchain brings its own.")
+        elif reason := _is_of_another_machine(flag, find, allow_exec=allow_exec):
+            notes.append(f"Left out {flag_name(flag)}: {reason}.")
         elif problem := _problem(flag, find, allow_exec=allow_exec):
             lacks.append(f"Left out {flag_name(flag)}: {problem}.")
         else:
@@ -81,7 +84,19 @@ def _is_stock(flag: str) -> bool:
     name, _, value = flag.partition("=")
     if name.endswith("-linker-path"):
         return _STOCK_LINKERS.fullmatch(bare_name(value)) is not None
-    return name.endswith(_BUILT_IN)
+    return name.endswith("-bc-dir")
+
+
+def _is_of_another_machine(flag: str, find: FindFile, *, allow_exec: bool) -> str | None:
+    """Why a folder to search is left out, if it is. What it holds may be found without it."""
+    name, _, value = flag.partition("=")
+    if name.endswith("-object-search-path"):
+        return None if find(value) else "objects are taken from the files that came with the report"
+    if not name.endswith(_DRIVER_FOLDERS):
+        return None
+    if not os.access(value.removeprefix("file:").replace("\0", ""), os.R_OK):
+        return "this machine has no such path"
+    return None if allow_exec else "it loads a library, which takes --allow-exec"
 
 
 def _is_installed(program: str) -> bool:
