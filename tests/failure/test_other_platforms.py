@@ -19,6 +19,7 @@ from triage.failure.names import short_name
 from triage.failure.stacks import frame_labelled, is_named, label_of
 from triage.failure.symbols import name_frames
 from triage.projects.iree import releases
+from triage.projects.iree.dumps import arm_releases_matching
 from triage.projects.iree.platforms import ARM_LINUX, MACOS, binaries_for
 from triage.toolchain.downloads import DEFAULT_DOWNLOADS
 from triage.workflows.symbolize import symbolize
@@ -129,7 +130,9 @@ def test_dump_of_the_wheel_for_linux_on_arm(tmp_path):
     env = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
     done = subprocess.run(argv, cwd=tmp_path, env=env, capture_output=True, text=True)
     (stack,) = symbolize(done.stderr)
-    assert landmark(ARM_LINUX, "3.14.0") in [frame.offset for frame in stack.frames]
+    row = releases.by_version("3.14.0")
+    assert landmark(ARM_LINUX, "3.14.0") == row.arm_linux_landmark
+    assert (row, ARM_LINUX) in arm_releases_matching(stack.frames)
     assert (stack.toolchain, stack.problem) == ("3.14.0", None)
     assert any("Pass::runOnOperation" in (frame.function or "") for frame in stack.frames)
 
@@ -146,7 +149,9 @@ def macos_stack(version):
 @pytest.mark.slow
 def test_dump_of_the_wheel_for_macos():
     offsets, index = macos_stack("3.9.0")
-    lines = (f"{n} libIREECompiler.dylib 0x{0x104000000 + at:016x}" for n, at in enumerate(offsets))
+    lines = (
+        f"{n} libIREECompiler.dylib 0x{0x104000000 + at:016x}" for n, at in enumerate(offsets, 1)
+    )
     (stack,) = symbolize("\n".join(lines))
     argv = [tool("llvm-symbolizer"), f"--obj={index.path}", *(hex(at - 1) for at in offsets)]
     theirs = subprocess.check_output(argv, text=True).splitlines()[::3]

@@ -116,17 +116,20 @@ def _from_releases(stack: Stack, text: str, downloads: Downloads) -> NamedStack:
         sure = [release.version for release, platform in matches if platform is LINUX]
         return NamedStack(stack, sure[0] if len(sure) == 1 else None)
     conclusive = is_conclusive([f for f in stack if platforms_of([f.module or ""])])
-    fitting = []
+    fitting, unfetched = [], None
     for release, platform in sorted(matches, key=lambda m: not find.is_cached(m[0].version)):
         try:
             binaries = _wheel(release.version, platform, stack, downloads)
         except TriageError as error:
             cause = f"The dump looks like that of IREE {release.version}. {error.cause}"
-            raise TriageError(cause, error.next_step) from error
+            unfetched = unfetched or TriageError(cause, error.next_step)
+            continue
         if named := _name(dumps.anchored(release, stack) if platform is LINUX else stack, binaries):
             fitting.append(_from_release(stack, named, release.version))
             if conclusive:
                 break
+    if unfetched and not (fitting and conclusive):
+        raise unfetched
     if len(fitting) > 1:
         choices = " and ".join(str(found.toolchain) for found in fitting)
         return NamedStack(stack, problem=f"So few frames fit {choices}. Choose with --toolchain.")

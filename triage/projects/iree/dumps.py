@@ -1,17 +1,17 @@
 """Which release printed a stack dump, told from its addresses alone."""
 
-import struct
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.binary.addresses import PAGE, is_arm_call_by_register, load_indexes
 from triage.failure.model import Frame
-from triage.failure.symbols import HANDLER_FRAMES
 from triage.projects.iree.platforms import ARM_LINUX, MACOS, Platform, platforms_of
 from triage.projects.iree.releases import Release, all_releases
 
 _MACOS_PAGE = 16384
+# The second callback prints the stack. Its call is this near the first, if the loop is unrolled.
+_TO_THE_SECOND_CALLBACK = 80
 
 
 def is_compiler_library(module: str | None) -> bool:
@@ -29,33 +29,37 @@ def releases_matching(frames: Sequence[Frame]) -> list[Release]:
 
 
 def arm_releases_matching(frames: Sequence[Frame]) -> list[tuple[Release, Platform]]:
-    """The wheels for Arm whose landmark is among these first frames, newest first."""
-    found = []
-    for frame in (each for each in frames if each.index < HANDLER_FRAMES and each.address):
-        address = (frame.address or 0) - ((frame.function_offset or 0) if frame.doubtful else 0)
-        for release in all_releases():
-            for platform, landmark, page in (
-                (ARM_LINUX, release.arm_linux_landmark, PAGE),
-                (MACOS, release.macos_landmark, _MACOS_PAGE),
-            ):
-                is_there = landmark is not None and (address - landmark) % page == 0
-                if is_there and platform in platforms_of([frame.module or ""]):
-                    found.append((release, platform))
-    return sorted(dict.fromkeys(found), key=lambda pair: pair[0].date, reverse=True)
+    """The wheels for Arm that have their landmark where these first frames are, newest first.
+
+    That can be chance, so confirm a match against the library.
+    """
+    if not (frame := next((each for each in frames if each.index == 1), None)):
+        return []
+    address = (frame.address or 0) - ((frame.function_offset or 0) if frame.doubtful else 0)
+    reach = 0 if frame.doubtful else _TO_THE_SECOND_CALLBACK
+    platforms = platforms_of([frame.module or ""])
+    return [
+        (release, platform)
+        for release in reversed(all_releases())
+        for platform, landmark, page in (
+            (ARM_LINUX, release.arm_linux_landmark, PAGE),
+            (MACOS, release.macos_landmark, _MACOS_PAGE),
+        )
+        if platform in platforms and landmark and (address - landmark) % page <= reach
+    ]
 
 
 def landmark_of(library: Path) -> int | None:
-    """An offset that each dump of this Arm library shows, found without running it.
+    """An offset near the second frame of this Arm library's dumps, found without running it.
 
-    It is where `RunSignalHandlers` resumes after its second callback, which prints the stack.
-    Without symbols it is the last export, after which macOS names all the code behind it.
+    It is where `RunSignalHandlers` resumes after its first callback. Without symbols it is the
+    last export, after which macOS names all the code behind it.
     """
     for index in (each for each in load_indexes(library) if each.image.machine == "aarch64"):
         for handler in (each for each in index.handlers if "RunSignalHandlers" in each.mangled):
-            words = struct.iter_unpack("<I", index.code_at(handler.start, handler.size))
-            calls = [n for n, (word,) in enumerate(words, 1) if is_arm_call_by_register(word)]
-            if calls:  # There is one for each callback if the loop is unrolled.
-                return handler.start + 4 * calls[:2][-1]
+            for at in range(handler.start, handler.start + handler.size, 4):
+                if is_arm_call_by_register(int.from_bytes(index.code_at(at, 4), "little")):
+                    return at + 4
         if library.suffix == ".dylib" and (export := index.last_named()):
             return export.start
     return None
