@@ -1,7 +1,9 @@
 """Runs a case on a release that it was not written for: with its flags and its IR fitted."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from triage import process
 from triage.execution.steps import execute
@@ -11,14 +13,20 @@ from triage.kinds.sameness import same_bug
 from triage.kinds.table import kind_of, outcome_of
 from triage.model.case import ToolCase
 from triage.model.outcome import Outcome
+from triage.projects.iree import releases
 from triage.projects.iree.calls import command_of
 from triage.projects.iree.ports import ports
 from triage.projects.iree.targets import TARGETS, target_of
+from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
 from triage.runner import Runner
 
 _LARGEST_TO_PORT = 64 << 20
+_INPUT_TYPE = "--iree-input-type"
+_FRONT_END_OP = re.compile(rb'= "?(stablehlo|mhlo|tosa|tm_tensor)\.\w')
+# The release of May 2023 has `auto` already, but crashes with it.
+_DETECTS_INPUT_SINCE = date(2023, 8, 1)
 
 
 def run_fitted(
@@ -36,6 +44,12 @@ def run_fitted(
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]
+    if flag := _lacking_input_type(runner, case, outcome.failure, sought):
+        command = translate(command.setting(flag), runner.toolchain)[0]
+        case = replace(case, command=command)
+        outcome = execute(runner, case, sought)
+        added = f"{_INPUT_TYPE}={command.value(_INPUT_TYPE)}"
+        notes.append(f"Translated: {added} was added, since this release does not detect it.")
     if _cause(outcome) is Cause.NO_TARGET and not target_of(command):
         command = translate(TARGETS[0].applied_to(command), runner.toolchain)[0]
         case = replace(case, command=command)
@@ -55,6 +69,22 @@ def _unless_stale(
         return outcome
     rejection = runner.rejection(case.program, case.command)
     return outcome_of(rejection, outcome.seconds, outcome.log) if rejection else outcome
+
+
+def _lacking_input_type(
+    runner: Runner, case: ToolCase, seen: Failure | None, sought: Sequence[Failure]
+) -> str | None:
+    """The flag that names the IR's dialect, if an old release has failed for want of it."""
+    built = releases.build_date(runner.toolchain.version)
+    if not seen or seen.stage is not Stage.COMPILE or not built or built >= _DETECTS_INPUT_SINCE:
+        return None
+    is_named = case.command.value(_INPUT_TYPE) not in (None, "auto")
+    is_reported = any((claim.message or claim.frames) and same_bug(claim, seen) for claim in sought)
+    if is_named or is_reported or case.command.tool != COMPILER:
+        return None
+    with case.program.open("rb") as file:
+        found = _FRONT_END_OP.search(file.read(_LARGEST_TO_PORT))
+    return f"{_INPUT_TYPE}={found[1].decode()}" if found else None
 
 
 def _first_port_that_parses(

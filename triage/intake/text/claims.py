@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from triage.failure.formats.refusal import cause_of
-from triage.failure.model import Failure, Kind, Stage
+from triage.failure.model import Failure, Stage
 from triage.intake.commands.steps import Step
 from triage.intake.text.document import Document, clauses
 from triage.intake.text.reported_outcome import is_negated
+from triage.kinds.diagnostic import Diagnostic
+from triage.kinds.not_started import cannot_run
+from triage.kinds.status import RuntimeStatus
 from triage.kinds.table import KINDS
 
 _TOLD = {f"kind{number}": kind for number, kind in enumerate(KINDS.values()) if kind.in_prose}
@@ -90,11 +93,11 @@ def _bare_messages(
             if not is_error or is_warning or _NO_MESSAGE.search(message):
                 continue
             if cause := cause_of(message):
-                yield Failure(Stage.COMPILE, Kind.NOT_STARTED, message, cause)
+                yield cannot_run(Stage.COMPILE, cause, message).failure
             elif likely is Stage.COMPILE or re.search(_OF_MLIR, message):
-                yield Failure(Stage.COMPILE, Kind.DIAGNOSTIC, message[0].lower() + message[1:])
+                yield Failure(Stage.COMPILE, Diagnostic.name, message[0].lower() + message[1:])
             else:
-                yield Failure(Stage.RUN, Kind.STATUS, message)
+                yield Failure(Stage.RUN, RuntimeStatus.name, message)
 
 
 def _shell_stage(steps: Sequence[Step], position: int, likely: Stage) -> Stage:
