@@ -11,8 +11,9 @@ def same_bug(known: Failure, seen: Failure | None, level: Level = Level.LOOSE) -
     """The one answer to that question. A claim with neither message nor stack matches by kind."""
     if seen is None or known.kind != seen.kind:
         return False
-    # What a script raises may have come from any step that it took.
-    is_any_stage = level is Level.LOOSE and known.stage is Stage.SCRIPT
+    # What a script raises may have come from any step, and a linker does not say who started it.
+    is_open = known.stage is Stage.SCRIPT or kind_of(known).is_in_linking
+    is_any_stage = level is Level.LOOSE and is_open
     return (is_any_stage or known.stage is seen.stage) and kind_of(known).same(known, seen, level)
 
 

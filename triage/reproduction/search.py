@@ -133,10 +133,18 @@ def _try_cases(state: Search) -> Search:
                 state.claimed += (made.failure,)
             if state.is_over:
                 return state
-        if source.broken_install:  # No release that is installed whole would show it.
+        # No release that is installed whole would show the one, and none brings a device.
+        if source.broken_install or _lacks_the_device(state):
             return state
     _retry_in_case_it_is_flaky(state, fit=fit)
     return state
+
+
+def _lacks_the_device(state: Search) -> bool:
+    """Whether two releases, as one may hide a device, could not run any case for want of it."""
+    refused = (a for a in state.attempts if a.result is Result.CANNOT_RUN)
+    lacking = [a for a in refused if a.failure and a.failure.cause is Cause.NO_DEVICE]
+    return len(lacking) >= 2 * len(state.source.cases)
 
 
 def _in_a_reading_that_parses(

@@ -123,8 +123,10 @@ def _doubt(search: Search, best: Attempt) -> str | None:
         return _why_not_run(line, line.failure) if line.failure else line.omitted[0]
     if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
         return _OR_RUN_IT
+    if search.lacks_consent and best.failure and best.failure.stage is Stage.RUN:
+        return f"Python's bindings may show the same bug in another way. {_OR_RUN_IT}"
     if best.was_ported:
-        return "The IR as it was given parses on no release that was tried."
+        return "The IR as it was given does not parse on the release that is nearest the report."
     if sought and all(map(needs_assertions, sought)) and not best.runner.toolchain.has_assertions():
         check = "a sanitizer" if sought[0].cause is Cause.SANITIZER else "assertions"
         return f"The report comes from a build with {check}: give one to --toolchain."
@@ -147,6 +149,13 @@ def _why_not_run(best: Attempt, failure: Failure) -> str:
         return f"{said} {obstacles.NEXT_STEP}"
     if failure.cause is Cause.BAD_IR and is_cut_short(best.case.program):
         return f"{said} The IR is cut short: it ends inside a bracket. Get the whole file again."
+    triples = (flag for flag in best.case.command.flags if "-target-triple=" in flag)
+    if failure.cause is Cause.NO_DEVICE and "llvm-cpu" in failure.message:
+        if triple := next(triples, "").partition("=")[2]:
+            return (
+                f"The module is built for {triple}, which this machine cannot run. "
+                "Run this on such a machine, or give an emulator to --runner."
+            )
     flag = re.search(r"argument '([^'=]+)", failure.message)
     if flag and failure.stage is not Stage.SCRIPT:
         tool = best.case.command.tool

@@ -11,7 +11,8 @@ from triage.intake.text.reported_outcome import ReportedOutcome, outcome_in
 
 _RESULT = r"result\[(?P<index>\d+)\]:(?: hal\.buffer_view)?\s*+"
 _LABEL = re.compile(
-    rf"{_RESULT}|\b(?:actual|got|gets?|gives|returns|prints|produces|outputs|iree)"
+    rf"{_RESULT}|\b(?:actual|got|gets?|gives|returns|prints|produces|outputs|iree"
+    r"|(?<!expected )(?:output|result)(?=:))"
     r"(?: (?:is|was|results?|outputs?|values?|instead))*[\s:=`]++",
     re.IGNORECASE,
 )
