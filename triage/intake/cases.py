@@ -22,7 +22,8 @@ from triage.kinds.table import kind_of
 from triage.model.call import Approximate, Build, Call
 from triage.model.case import Feed, ToolCase
 from triage.projects.flag_roles import bare_name
-from triage.projects.iree.calls import EXPECTED, call_of
+from triage.projects.iree import renames
+from triage.projects.iree.calls import DEVICE, EXPECTED, call_of
 
 _MOST_CASES = 8
 _MOST_CONTROLS = 3
@@ -83,6 +84,12 @@ def _with_present_function(step: Step, program: Candidate, claimed: Sequence[Fai
     note = f"The IR has no function {wanted[:200]}, so {names[0]} was run in its place."
     command = step.command.setting(f"--function={names[0]}")
     return replace(step, command=command, notes=(*step.notes, note))
+
+
+def _with_todays_device(flag: str) -> str:
+    """The CPU's drivers were once named after the backends, and would now be taken for GPUs."""
+    name, _, value = flag.partition("=")
+    return f"{DEVICE}={renames.reshaped(DEVICE, value)}" if name in (DEVICE, "--driver") else flag
 
 
 class _Maker:
@@ -155,7 +162,8 @@ class _Maker:
         step = _with_present_function(step, program, self._contents.claimed)
         function = step.command.value("--function")
         count = argument_count(program.text, function)
-        run = with_inputs(step.command, self._contents.inputs, count)
+        run = replace(step.command, flags=tuple(map(_with_todays_device, step.command.flags)))
+        run = with_inputs(run, self._contents.inputs, count)
         # What the report expects does not go with inputs that we make up.
         has_inputs = run.has("--input") or count == 0
         if self.compares and has_inputs and not run.has(EXPECTED):

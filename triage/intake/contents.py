@@ -98,7 +98,8 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         *candidates.from_files(words, attachments, steps),
         *candidates.from_blocks(document, blocks, said_of_blocks, steps),
     ]
-    logged = read_failures(text)
+    # A traceback that is cut off before its exception claims nothing.
+    logged = [f for f in read_failures(text) if f.message or not kind_of(f).is_raised]
     runs = any(step.is_run and not _works(step) for step in steps)
     spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
     claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)

@@ -18,7 +18,8 @@ class WrongResult(FailureKind):
         | (?:wrong|incorrect|unexpected)[ ](?:\w+[ ])?(?:shapes?|d?types?|sizes?|rank)
         | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
           |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
-        | (?:numeric\w*|accuracy|correctness)[ ](?:issue|error|mismatch|bug|problem|differen)\w*
+        | (?:numeric\w*|accuracy|correctness)[ ]
+          (?:issue|error|mismatch|bug|problem|differen|failure|regression)\w*
         | (?:give|return|produce|yield|output|get)s?[ ](?:all[ ]|only[ ])?(?:nans?|zeros)"""
 
     def signature(self, failure: Failure) -> Signature:

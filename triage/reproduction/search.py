@@ -16,10 +16,11 @@ from triage.intake.text.readings import readings
 from triage.kinds.not_started import as_bug
 from triage.kinds.table import kind_of
 from triage.model.case import ScriptCase, ToolCase
+from triage.model.command import flag_name
 from triage.options import Options
 from triage.projects.iree import find, releases
 from triage.projects.iree.checkout import Checkout
-from triage.projects.iree.tools import COMPILER
+from triage.projects.iree.tools import COMPILER, OPTIMIZER
 from triage.projects.table import project_of, toolchain_for
 from triage.references.table import compared
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
@@ -136,6 +137,7 @@ def _try_cases(state: Search) -> Search:
         # No release that is installed whole would show the one, and none brings a device.
         if source.broken_install or _lacks_the_device(state):
             return state
+    _retry_without_unknown_flags(state)
     _retry_in_case_it_is_flaky(state, fit=fit)
     return state
 
@@ -196,6 +198,35 @@ def _try_script(before: Search, script: ScriptCase) -> Search:
     implied = (replay.failure,) if replay.failure and is_claimed else ()
     nearest = replay.runner.toolchain
     return _try_cases(Search(source, options, before.claimed, implied=implied, nearest=nearest))
+
+
+def _retry_without_unknown_flags(state: Search) -> None:
+    """No release has the flags of a fork, nor does a compiler take the passes that prose names."""
+    runs = tuple(state.attempts)
+    is_refused = all(run.failure and run.failure.cause is Cause.BAD_FLAG for run in runs)
+    for run in runs if is_refused and state.source.version else ():
+        if (again := _without_unknown_flags(state, run)) and again.result is Result.SAME:
+            state.attempts.append(again)
+            return
+
+
+def _without_unknown_flags(state: Search, refused: Attempt) -> Attempt | None:
+    if not isinstance(case := refused.case, ToolCase):
+        return None
+    known = refused.runner.toolchain.known_flags(case.command.tool)
+    names = {flag: f"--{flag_name(flag).lstrip('-')}" for flag in case.command.flags}
+    unknown = [flag for flag, name in names.items() if flag.startswith("-") and name not in known]
+    are_passes = {names[flag] for flag in unknown} <= find.installed().known_flags(OPTIMIZER)
+    # With any other flag gone, only the report's own message or stack can show its bug.
+    sought = [claim for claim in state.sought if are_passes or is_shown(claim)]
+    if not unknown or not (sought or are_passes):
+        return None
+    note = f"Left out {' '.join(unknown)}, which no release that was tried takes."
+    command = replace(case.command, flags=tuple(f for f in names if f not in unknown))
+    case = replace(case, command=command, omitted=(*case.omitted, note))
+    again = attempt(first.runner, case, sought, words=state.source.words)
+    if again.result is Result.SAME:
+        state.attempts.append(replace(again, notes=(*first.notes, note, *again.notes)))
 
 
 def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:

@@ -150,12 +150,12 @@ def _why_not_run(best: Attempt, failure: Failure) -> str:
     if failure.cause is Cause.BAD_IR and is_cut_short(best.case.program):
         return f"{said} The IR is cut short: it ends inside a bracket. Get the whole file again."
     triples = (flag for flag in best.case.command.flags if "-target-triple=" in flag)
-    if failure.cause is Cause.NO_DEVICE and "llvm-cpu" in failure.message:
-        if triple := next(triples, "").partition("=")[2]:
-            return (
-                f"The module is built for {triple}, which this machine cannot run. "
-                "Run this on such a machine, or give an emulator to --runner."
-            )
+    triple = next(triples, "").partition("=")[2]
+    if triple and failure.cause is Cause.NO_DEVICE and "llvm-cpu" in failure.message:
+        return (
+            f"The module is built for {triple}, which this machine cannot run. "
+            "Run this on such a machine, or give an emulator to --runner."
+        )
     flag = re.search(r"argument '([^'=]+)", failure.message)
     if flag and failure.stage is not Stage.SCRIPT:
         tool = best.case.command.tool
