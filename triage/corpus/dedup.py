@@ -13,7 +13,7 @@ from reducers.mlir.types import SCALAR
 from triage.corpus.entries import Entry
 from triage.corpus.history import PASSES, SAME, history_of
 from triage.corpus.traits import Traits
-from triage.failure.masking import mask, split_printed_op
+from triage.failure.masking import is_custom_call, mask, split_printed_op
 from triage.failure.model import Failure, Stage
 from triage.failure.stacks import telling_frames
 from triage.kinds.interface import Level
@@ -23,7 +23,7 @@ from triage.projects.iree.targets import is_needed_by_target
 
 _MOST_RELATED = 10
 _FRAMES_COMPARED = 6
-_FRAMES_THAT_TELL = 3
+_FRAMES_THAT_TELL = 2
 # These find damage that was done elsewhere.
 _MESSENGER = re.compile(r"Verifier|::verify|Printer|malloc|free\b|operator (?:new|delete)")
 
@@ -38,7 +38,9 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
         return False
     has_one_signature = same_bug(first, second, Level.SIGNATURE)
     if has_telling_stack(first) and _stack(first) == _stack(second):
-        return has_one_signature
+        return first.signal == second.signal
+    if has_one_signature and _names_what_is_missing(first):
+        return True
     ours, theirs = Traits.of(one), Traits.of(other)
     if _is_mute(first) or _is_mute(second):
         return ours == theirs and _are_built_alike(one, other)
@@ -51,6 +53,11 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
 
 def _is_mute(failure: Failure) -> bool:
     return kind_of(failure).is_mute(failure)
+
+
+def _names_what_is_missing(failure: Failure) -> bool:
+    is_undefined = kind_of(failure).is_in_linking and bool(failure.symbols)
+    return is_undefined or is_custom_call(f"{failure.message} {failure.operation}")
 
 
 def marks_of_failure(failure: Failure) -> set[Hashable]:
@@ -88,7 +95,10 @@ def related(entries: Sequence[Entry]) -> dict[str, list[str]]:
 
 
 def _stack(failure: Failure) -> list[str]:
-    return telling_frames(failure)[:_FRAMES_COMPARED]
+    """The frames down to the pass. Those that ran the pass differ with threads and releases."""
+    frames = telling_frames(failure)[:_FRAMES_COMPARED]
+    ends = (at + 1 for at, name in enumerate(frames) if name.endswith("::runOnOperation"))
+    return frames[: next(ends, None)]
 
 
 def has_telling_stack(failure: Failure) -> bool:

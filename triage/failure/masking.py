@@ -12,6 +12,7 @@ _LONGEST = 4000
 _PRINTED_OP = re.compile(r'(?:%[\w#:, %]{1,80} = )?"(\w+\.[\w.]+)"\(')
 # One op stands for every ONNX op, and one for every custom call.
 _STANDS_FOR = re.compile(r'(?:\bname = "(?=\w+\.)|call_target_name = ")([\w.]+)"')
+_CUSTOM_CALL = re.compile(r'call_target_name = "')
 _ADDRESS_SPACE = re.compile(
     r"address_space<\w+>|storage_class<\w+>|ptr<\d+>|(?<=\d), \d+(?: : i\d+)?(?=>)"
 )
@@ -50,11 +51,17 @@ def mask(message: str) -> str:
     return " ".join([text.strip(), *dict.fromkeys(spaces)])
 
 
+def is_custom_call(printed: str) -> bool:
+    """Whether the op calls a target by name. A compiler lacks such a target for all types alike."""
+    return bool(_CUSTOM_CALL.search(printed))
+
+
 def summarize_op(printed: str) -> str:
     """An op's name with the element types and address spaces that it works on."""
     if not (match := _PRINTED_OP.search(printed[:_LONGEST])):
         return ""
     stands_for = _STANDS_FOR.findall(printed)
     _, found, types = printed.rpartition(" : (")
-    details = [*SCALAR.findall(types), *_ADDRESS_SPACE.findall(types)] if found else []
+    is_typed = found and not is_custom_call(printed)
+    details = [*SCALAR.findall(types), *_ADDRESS_SPACE.findall(types)] if is_typed else []
     return " ".join([match[1], *stands_for, *dict.fromkeys(details)])

@@ -10,6 +10,7 @@ from triage.failure.model import Failure
 
 _OP_NAME = re.compile(r"'(\w+\.[\w.]+)'")
 _OP_PREFIX = re.compile(r"^'[\w.]+' op ")
+_ONNX_ATTRIBUTE = re.compile(r"\btorch\.onnx\.(\w+) = ")
 _SHORTEST_QUOTE = 4
 _SIMILAR = 0.85
 _NOT_WORDING = re.compile(r"[%@]\"?[\w$.#-]+|\b(?:[\d?]+x)+|\b\d\w*")
@@ -53,8 +54,14 @@ def _have_one_subject(claim: Failure, seen: Failure) -> bool:
         (_OP_NAME.findall(claimed), _OP_NAME.findall(said)),
         (SCALAR.findall(claimed), SCALAR.findall(said)),
         (one_op.split(), other_op.split()),
+        (_onnx_attributes(claim), _onnx_attributes(seen)),
     )
     return all(set(one) <= set(other) or set(other) <= set(one) for one, other in subjects)
+
+
+def _onnx_attributes(failure: Failure) -> list[str]:
+    """Each that an ONNX op's lowering lacks gives the same message."""
+    return _ONNX_ATTRIBUTE.findall(f"{failure.message} {failure.operation}")
 
 
 def _have_one_wording(claim: Failure, seen: Failure) -> bool:

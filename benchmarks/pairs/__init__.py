@@ -1,0 +1,1 @@
+"""Pairs of real failures, labelled as one bug or two."""
