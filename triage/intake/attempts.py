@@ -10,6 +10,7 @@ from triage.intake.commands.steps import Step
 from triage.intake.contents import Contents, targets_named
 from triage.intake.text.candidates import Candidate, programs_for
 from triage.intake.text.reported_outcome import ReportedOutcome, outcome_on
+from triage.kinds.table import kind_of
 from triage.model.command import Command
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
@@ -74,7 +75,8 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
         if command := pipes.reproducer_command(program.text):
             yield Step(program.start, program.end, command, input=program.name)
             return
-    if contents.is_about_binaries:
+    # The compiler has a linker of its own.
+    if contents.is_about_binaries and not all(kind_of(c).is_in_linking for c in contents.claimed):
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
     targets = targets_named(f"{' '.join(devices)} {contents.prose}")

@@ -224,9 +224,8 @@ def _without_unknown_flags(state: Search, refused: Attempt) -> Attempt | None:
     note = f"Left out {' '.join(unknown)}, which no release that was tried takes."
     command = replace(case.command, flags=tuple(f for f in names if f not in unknown))
     case = replace(case, command=command, omitted=(*case.omitted, note))
-    again = attempt(first.runner, case, sought, words=state.source.words)
-    if again.result is Result.SAME:
-        state.attempts.append(replace(again, notes=(*first.notes, note, *again.notes)))
+    again = attempt(refused.runner, case, sought, words=state.source.words)
+    return replace(again, notes=(*refused.notes, note, *again.notes))
 
 
 def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:

@@ -1,0 +1,34 @@
+"""The role that a report gives each version, and the releases that are tried for it."""
+
+import pytest
+
+from tests.intake.samples import COMPILE, report
+from triage.reproduction.versions import compared_releases, likely_versions, working_versions
+
+
+@pytest.mark.parametrize(
+    ("said", "first", "working"),
+    [
+        ("IREE 3.9.0 works, but IREE 3.11.0 crashes.", "3.11.0", ["3.9.0"]),
+        ("It worked on IREE 3.8.0.", "3.9.0", ["3.8.0"]),
+        ("This is fixed in IREE 3.9.0.", "3.8.0", ["3.9.0"]),
+        ("Opened on 2024-04-20.\nThis is fixed in IREE 3.9.0.", "20240410.859", ["3.9.0"]),
+        ("This is not fixed in IREE 3.9.0.", "3.9.0", []),
+    ],
+)
+def test_only_a_version_that_may_fail_is_tried_first(read, said, first, working):
+    source = read(f"{said}\n\n{report(COMPILE)}")
+    assert (likely_versions(source)[0], working_versions(source)) == (first, working)
+
+
+@pytest.mark.parametrize(
+    ("said", "pair"),
+    [
+        ("We get different results between IREE 3.11.0 and IREE 3.9.0.", ["3.9.0", "3.11.0"]),
+        ("IREE 3.11.0 is correct, but IREE 3.9.0 gives wrong results.", ["3.11.0", "3.9.0"]),
+        ("IREE 3.9.0 gives wrong results.", []),
+    ],
+)
+def test_the_release_with_the_right_results_is_the_reference(read, said, pair):
+    source = read(f"{said}\n\n{report(COMPILE).replace('It crashes.', '')}")
+    assert [release.version for release in compared_releases(source) or ()] == pair

@@ -1,0 +1,274 @@
+"""Reports as people write them get the right verdict from the real compiler."""
+
+import platform
+
+import pytest
+
+from tests.programs import CPU, CRASH, GOOD, REPORTS, VMVX, elementwise
+from triage import Options, reproduce
+from triage.reproduction.search import search
+from triage.reproduction.sources import open_source
+from triage.reproduction.verdicts import verdict_of
+
+ERFC = elementwise("%r = math.erfc %a : T")
+TRUNC = elementwise("%r = math.trunc %a : T")
+ROUNDS = elementwise("%r = stablehlo.convert %a : (T) -> R", result="i32", shape="3x")
+BYTES = "!torch.vtensor<[3],ui8>"
+ILLEGAL = "failed to legalize operation 'math.erfc' that was explicitly marked illegal"
+COMPILE = f"iree-compile a.mlir {' '.join(CPU)} -o a.vmfb"
+ON_VMVX = f"iree-compile a.mlir {VMVX[0]} -o a.vmfb\niree-run-module --module=a.vmfb"
+
+
+def report(*parts):
+    """Every second part is put in a code fence."""
+    return "\n".join(f"```\n{p.strip()}\n```" if at % 2 else p for at, p in enumerate(parts))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="report.md"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def judge(saved):
+    """The verdict on our own release, its reason, and the run that it rests on."""
+
+    def run(text, **options):
+        state = search(*open_source(saved(text), Options(toolchain="3.14.0", **options)))
+        return *verdict_of(state), state.most_telling
+
+    return run
+
+
+REPRODUCED = {
+    "a bare message": report(f"It stops with `{ILLEGAL}`.", ERFC, "", COMPILE),
+    "a message in plain words": report(f"All I get is {ILLEGAL}, sadly.", ERFC, "", COMPILE),
+    "the tail of a log": report(
+        "",
+        elementwise("%r = stablehlo.exponential_minus_one %a : T", "f8E5M2", "f8E5M2", ""),
+        "",
+        "iree-compile a.mlir --iree-hal-target-device=cuda\n"
+        "a.mlir:2:6: error: failed to serialize executables",
+    ),
+    "a claimed parse error": report(
+        "",
+        elementwise("%r = nodialect.op %a : T"),
+        "",
+        f"{COMPILE}\na.mlir:2:6: error: Dialect `nodialect' not found for custom op 'nodialect.op'",
+    ),
+    "a claimed input error": report(
+        "",
+        elementwise("%r = arith.negf %a : T", "f64", "f64"),
+        "",
+        f"{ON_VMVX} --input=8xf64=1\nhal/diagnostics.c:1: INVALID_ARGUMENT; input0 element type "
+        "mismatch; expected f32 (21000020) but have f64 (21000040)",
+    ),
+    "a linker's error with no command": report(
+        "", TRUNC, "", "lld: error: undefined symbol: truncf"
+    ),
+    "pasted wrong values": report(
+        "The result is wrong.",
+        elementwise("%r = arith.negf %a : T", shape="3x"),
+        "",
+        f"{ON_VMVX} --input='3xf32=1 2 3'",
+        "output:\n> 3xf32=-1 -2 -3",
+    ),
+    "a wrong shape": report(
+        "It has the wrong shape.",
+        elementwise("%r = arith.negf %a : T", shape="?x"),
+        "",
+        f"{ON_VMVX} --input=4xf32=1\nEXEC @main\nresult[0]: hal.buffer_view\n4xf32=-1 -1 -1 -1",
+    ),
+    "a wrong type": report(
+        "",
+        f"func.func @f(%a: {BYTES}) -> {BYTES} {{\n"
+        f"%r = torch.aten.bitwise_not %a : {BYTES} -> {BYTES}\n"
+        f"return %r : {BYTES}\n}}",
+        "",
+        f"{ON_VMVX} --flagfile=lost.flags\n[FAILED] result[0]: metadata is 3xi8; expected that "
+        "the view matches 3xui8; expected that the view is equal to contents of a view of 3xui8",
+    ),
+    "a renamed function": report(
+        "The result is wrong.",
+        ROUNDS,
+        "",
+        f"{ON_VMVX} --function=forward --input=3xf32=1.75 --expected_output=3xi32=1",
+    ),
+    "an old name of the device": report(
+        "The result is wrong.",
+        ROUNDS,
+        "",
+        f"{ON_VMVX} --device=vmvx --input=3xf32=1.75 --expected_output=3xi32=1",
+    ),
+    "a crash that needs no input": report(
+        "It segfaults.",
+        "iree-compile /dev/null --iree-hal-target-device=local "
+        "--iree-hal-local-target-device-backends=misspelt",
+    ),
+    "a workaround in a reply": report(
+        f"My flags are `{' '.join(CPU)}`.",
+        TRUNC,
+        "",
+        "iree-lld: error: undefined symbol: truncf",
+        "You can get around it with `--iree-llvmcpu-link-embedded=false`.",
+    ),
+    "a pipeline that a mail wrapped": report(
+        "It segfaults.",
+        CRASH,
+        "",
+        "iree-compile a.mlir --compile-to=flow --iree-preprocessing-pass-pipeline='builtin.module(c"
+        "anonicalize,func.\nfunc(cse))'",
+    ),
+    "passes that prose names": report(
+        "It crashes after `--iree-stream-verify-lowering-to-tensors --canonicalize`.", CRASH
+    ),
+    "a flag of a fork": report(
+        "", ERFC, "", f"{COMPILE} --iree-ours\na.mlir:2:6: error: {ILLEGAL}"
+    ),
+    "a traceback that is cut off": report(
+        "",
+        f"import iree.compiler as c\nc.compile_str('''{ERFC}''', target_backends=['vmvx'])",
+        "",
+        'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n    c.compile',
+    ),
+    "an alias with no spaces": report(
+        "", f"!t=tensor<8xf32>\n{ERFC.replace('tensor<8xf32>', '!t')}"
+    ),
+    "an alias in another block": report(
+        "", "!t = tensor<8xf32>", "And then:", ERFC.replace("tensor<8xf32>", "!t")
+    ),
+    "escaped IR": f"<pre>\n{ERFC.replace('<', '&lt;').replace('>', '&gt;')}</pre>\n`{ILLEGAL}`",
+    "IR between single backticks": f"This:\n\n`{ERFC.strip()}`\n\ngives `{ILLEGAL}`",
+    "a stray byte": report("\u201cWhy?\u201d", ERFC).encode() + b"\n\xff",
+}
+
+
+RUN_MANY_TIMES = ("a wrong type", "a wrong shape", "an old name of the device")
+
+
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=[pytest.mark.slow] * (k in RUN_MANY_TIMES)) for k in REPRODUCED]
+)
+def test_it_is_reproduced(judge, kind):
+    verdict, reason, _ = judge(REPRODUCED[kind])
+    assert verdict == "reproduced", reason
+
+
+def test_a_quoted_error_that_the_run_lacks_counts_against_it(judge):
+    said = "It stops with `'func.func' op exceeded stack allocation limit of 32768 bytes`."
+    assert judge(report(said, ERFC, "", COMPILE))[0] == "different"
+
+
+@pytest.mark.slow
+def test_other_values_than_those_pasted_are_not_the_wrong_result(judge):
+    text = REPRODUCED["pasted wrong values"].replace("=-1 -2 -3", "=0 0 0")
+    assert judge(text)[0] == "cannot-tell"
+
+
+def test_without_a_flag_that_it_needs_a_pass_proves_nothing(judge):
+    verdict, reason, _ = judge(REPRODUCED["a flag of a fork"].replace("math.erfc %", "math.exp %"))
+    assert (verdict, "--iree-ours" in reason) == ("cannot-tell", True)
+
+
+def test_a_tool_that_the_wheels_lack_is_stood_in_for(saved):
+    program = (REPORTS.parents[1] / "corpora/torch-var-rank0-segv/reduced.mlir").read_text()
+    text = report(
+        "It segfaults.", program, "", "torch-mlir-opt --torch-decompose-complex-ops a.mlir"
+    )
+    answer = reproduce(saved(text), Options(toolchain="3.14.0"))
+    assert (answer.verdict, answer.found.argv[0]) == ("reproduced", "iree-opt")
+    assert "torch-mlir-opt is not here" in answer.notes[0]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the report is from another machine")
+class TestAnotherMachine:
+    def test_it_is_compiled_for_the_reporters(self, judge):
+        run = judge(report("On my M2 MacBook (arm64):", ERFC, "", COMPILE))[2]
+        assert "--iree-llvmcpu-target-triple=arm64-apple-darwin" in run.argv
+
+    def test_a_run_that_passes_here_proves_nothing(self, judge):
+        run = f"{COMPILE}\niree-run-module --module=a.vmfb --input=4xf32=1\nSegmentation fault"
+        verdict, reason, _ = judge(report("On aarch64 Linux:", GOOD, "", run))
+        assert (verdict, "machine is arm64" in reason) == ("cannot-tell", True)
+
+    def test_a_module_for_it_needs_a_runner(self, judge):
+        triple = "--iree-llvmcpu-target-triple=aarch64-linux-gnu"
+        run = f"{COMPILE} {triple}\niree-run-module --module=a.vmfb\nSegmentation fault"
+        verdict, reason, _ = judge(report("", GOOD, "", run))
+        assert (verdict, "--runner" in reason) == ("cannot-tell", True)
+
+
+@pytest.mark.parametrize(
+    ("listing", "cure"),
+    [
+        ("iree-base-compiler  3.9.0\niree-base-runtime   3.11.0", "both from one release"),
+        ("iree-base-runtime 3.9.0\niree-runtime 20241104.1068", "pip uninstall iree-compiler"),
+    ],
+)
+def test_a_broken_install_is_named_with_its_cure(judge, listing, cure):
+    verdict, reason, _ = judge(report("", GOOD, "", f"{ON_VMVX}\nSegmentation fault", "", listing))
+    assert (verdict, cure in reason) == ("cannot-tell", True)
+
+
+def test_a_scripts_modules_come_from_the_other_blocks(judge):
+    script = "import helpers\nhelpers.divide(1)"
+    log = "Traceback (most recent call last):\nZeroDivisionError: division by zero"
+    text = report("`helpers.py`:", "def divide(x):\n    return x / 0", "And:", script, "", log)
+    assert judge(text)[0] == "cannot-tell"
+    assert judge(text, allow_exec=True)[0] == "reproduced"
+
+
+@pytest.mark.slow
+def test_many_reports_end_in_a_table(cli, saved):
+    texts = {
+        "a.md": report("", ERFC, "", COMPILE),
+        "b.md": report("", GOOD, "", COMPILE),
+        "c.md": "",
+    }
+    for name, text in texts.items():
+        saved(text, name)
+    done = cli("repro", "--toolchain=3.14.0", *texts)
+    rows = [line.split()[:2] for line in done.stdout.splitlines() if line.lstrip()[1:4] == ".md"]
+    assert rows[-3:] == [
+        ["a.md", "reproduced"],
+        ["b.md", "not-reproduced"],
+        ["c.md", "cannot-tell"],
+    ]
+    assert done.returncode == 2
+
+
+@pytest.mark.slow
+class TestReleases:
+    ABSOLUTE = report(
+        "", elementwise("%r = math.absi %a : T", "i32", "i32"), "", ON_VMVX.split("\n")[0]
+    )
+    SUMS = (REPORTS / "suffix-sum-wrong/input.mlir").read_text()
+
+    def test_the_release_with_the_fix_is_a_control(self, saved):
+        answer = reproduce(
+            saved(f"It fails on IREE 3.11.0, and is fixed in IREE 3.14.0.\n{self.ABSOLUTE}")
+        )
+        assert (answer.verdict, answer.found.version) == ("reproduced", "3.11.0")
+        assert [(run.version, run.result) for run in answer.controls] == [("3.14.0", "passes")]
+
+    def test_results_that_differ_between_two_releases_are_compared(self, saved):
+        said = "We went from IREE 3.9.0 to IREE 3.11.0, and get different results."
+        answer = reproduce(saved(report(said, self.SUMS, "", COMPILE)))
+        assert (answer.verdict, answer.found.version) == ("reproduced", "3.11.0")
+        assert "The results were compared with those of IREE 3.9.0." in answer.notes
+
+    def test_an_old_release_is_told_the_inputs_dialect(self, saved):
+        text = report("It crashes.", elementwise("%r = stablehlo.abs %a : T"), "", COMPILE)
+        answer = reproduce(saved(text), Options(toolchain="20230209.425"))
+        assert answer.verdict == "not-reproduced"
+        assert "--iree-input-type=mhlo" in answer.runs[0].argv
+
+    def test_an_error_that_a_flag_of_ours_causes_is_no_verdict(self, saved):
+        program = "func.func @f(%x: i32) -> i32 {\n  return %x : i32\n}"
+        text = report("The result is wrong.", program, "", f"{ON_VMVX} --function=f --input=21")
+        answer = reproduce(saved(f"{text}\nIt should be 21."), Options(toolchain="20230209.425"))
+        assert answer.runs[0].result == "passes"
