@@ -67,6 +67,18 @@ def test_a_failure_is_traced_to_its_python_line(cli, tmp_path):
     assert (op["op"], op["line"]) == ("stablehlo.custom_call", "net.py:23")
 
 
+def test_an_error_at_a_named_op_is_reduced_without_the_name(cli, tmp_path):
+    (tmp_path / "model.mlir").write_text("""func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %0 = stablehlo.tanh %x : tensor<4xf32> loc("/secret/tanh")
+      %1 = stablehlo.custom_call @solve(%0) : (tensor<4xf32>) -> tensor<4xf32> loc("/secret/a): b")
+      return %1 : tensor<4xf32>
+    }""")
+    answer = cli("reduce", "--json", "--target=vmvx", "model.mlir").json
+    assert [op["name"] for op in answer["blame"]["model_ops"]] == ["/secret/a): b"]
+    assert answer["failure"]["message"].startswith("failed to legalize")
+    assert "loc(" not in (tmp_path / "model-reduced/reduced.mlir").read_text()
+
+
 def test_an_export_for_shardy_gets_the_setting_that_avoids_it(cli, tmp_path):
     (tmp_path / "model.mlir").write_text(f'sdy.mesh @mesh = <["a"=1]>\n{GOOD}')
     done = cli("reduce", "model.mlir")

@@ -10,7 +10,7 @@ from triage.errors import TriageError
 from triage.model.blame import Blame, Reason
 from triage.model.case import ToolCase
 from triage.pinpoint.lines import lines_of
-from triage.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_named_by
+from triage.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
@@ -23,9 +23,8 @@ def with_culprits(
     found: Blame, seen: Occurrence[ToolCase], outline: Module | None, jobs: int
 ) -> Blame:
     """`found` with the ops that the failure names, else with those that a few cuts leave."""
-    named = (
-        model_ops(outline, ops_named_by(seen.failure, seen.outcome.log, outline)) if outline else ()
-    )
+    pointed = ops_at(outline, seen.failure.locations[:1]) if outline else []
+    named = model_ops(outline, (op for op in pointed if not is_support(op))) if outline else ()
     if found.lines or named:
         return replace(found, lines=found.lines[:_MOST_LINES], model_ops=named)
     try:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 from reducers.mlir.module import Module
@@ -11,6 +10,7 @@ from reducers.mlir.schedule import schedule
 from reducers.model import Pass, Schedule
 from triage.failure.model import Failure
 from triage.model.case import ToolCase
+from triage.pinpoint.model_ops import ops_at
 from triage.reduction.baseline_run import (
     HeadStart,
     Suspects,
@@ -23,11 +23,8 @@ from triage.reduction.problem import Problem
 
 def suspects_of(failure: Failure, module: Module) -> Suspects:
     """The op at the original's own location, and then with it the calls that led there."""
-    named = [(PurePath(each.file).name, each.line, each.column) for each in failure.locations]
-    ops = (op for op in module.root.walk() if op.results) if named else ()
-    places = {op: [(PurePath(f).name, *at) for f, *at in module.places(op)[:1]] for op in ops}
-    first = [op for op, own in places.items() if own == named[:1]]
-    return as_suspects(first, [op for op, own in places.items() if own and own[0] in named])
+    places = failure.locations
+    return as_suspects(ops_at(module, places[:1]), ops_at(module, places))
 
 
 def aimed_schedule(suspects: Suspects) -> Schedule[Module]:

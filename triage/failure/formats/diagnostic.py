@@ -12,6 +12,8 @@ _FILE_PLACE = re.compile(r"(.*?):(\d{1,9})(?::(\d{1,9}))?")
 _QUOTED_PLACE = re.compile(r'"([^"]*)":(\d{1,9}):(\d{1,9})')
 # The Python bindings and the C API put the severity first.
 _BINDINGS_PLACE = re.compile(r'("[^"]*"(?::\d+:\d+|\(.*?\))?|unknown|(?:callsite|fused)\W.*?): ')
+# A location with no file in it, such as the name of an ONNX node, comes before the message.
+_NAMED_PLACE = re.compile(r'loc\((?:"[^"]*"|[^"]){1,2000}?\): ')
 _LOOKS_LIKE_MLIR = re.compile(r"'\w+\.[\w.]+' op |failed to legalize ")
 _CARET = re.compile(r"\s*[~ ]*\^[~ ]*$")
 _OPERATION = "see current operation:"
@@ -65,6 +67,9 @@ def _parse(line: str) -> _Line | None:
         quoted, closed, _ = line[line.rindex("`", 0, found.start()) + 1 :].partition("`")
         return _parse(quoted) if closed else None
     place, message = line[: found.start()], line[found.end() :].strip()
+    if named := _NAMED_PLACE.match(message):
+        names = (Location(name) for name in re.findall(r'"([^"]*)"', named[0]))
+        return _Line(found[1], message[named.end() :], _quoted_locations(named[0]) or tuple(names))
     if not place and (moved := _BINDINGS_PLACE.match(message)):
         return _Line(found[1], message[moved.end() :], _quoted_locations(moved[1]))
     if place.startswith("loc("):
