@@ -82,11 +82,11 @@ class Frame:
 
 @dataclass(frozen=True)
 class Location:
-    """A place in a source file that a diagnostic points to."""
+    """A place in a source file that a diagnostic points to or, with no line, the name of an op."""
 
     file: str
-    line: int
-    column: int
+    line: int = 0
+    column: int = 0
 
 
 @dataclass(frozen=True)

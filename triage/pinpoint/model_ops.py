@@ -1,14 +1,14 @@
 """Names ops as the model's owner knows them: by their nodes, and by their Python lines."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PureWindowsPath
 
 from reducers.mlir.cut import is_support
 from reducers.mlir.ir import Op
 from reducers.mlir.locations import Mention, mentions, op_name
 from reducers.mlir.module import Module
-from triage.failure.model import Failure
+from triage.failure.model import Location
 from triage.model.blame import ModelOp
 from triage.privacy import without_user
 
@@ -50,19 +50,18 @@ def computing_ops(module: Module) -> list[Op]:
     ]
 
 
-def ops_named_by(failure: Failure, log: str, module: Module) -> list[Op]:
-    """The ops at the place that a diagnostic points to, or with the name that it gives."""
-    places = {(each.file, each.line, each.column) for each in failure.locations[:1]}
-    errors = (line.partition(": error: ") for line in log.splitlines())
-    heads = " ".join(head for head, _, message in errors if message.strip() == failure.message)
+def ops_at(module: Module, locations: Collection[Location]) -> list[Op]:
+    """The ops whose own place, or else whose name, is one of these locations."""
+    wanted = {(PureWindowsPath(at.file).name, at.line, at.column) for at in locations if at.line}
+    names = {at.file for at in locations if not at.line}
 
-    def is_named(op: Op) -> bool:
+    def is_there(op: Op) -> bool:
         found = mentions(module, op)
-        if names := [each.text for each in found[:1] if f'loc("{each.text}")' in heads]:
-            return bool(names)
-        return next((tuple(each) for each in found if each.line), None) in places
+        if place := next((each for each in found if each.line), None):
+            return (PureWindowsPath(place.text).name, place.line, place.column) in wanted
+        return any(each.text in names for each in found)
 
-    return list(filter(is_named, computing_ops(module)))
+    return [op for op in module.root.walk() if op.results and is_there(op)] if locations else []
 
 
 def _place(place: Mention) -> str:
