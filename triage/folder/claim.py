@@ -75,7 +75,8 @@ def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Cla
         is_empty = claim.journal.exists() and not claim.journal.stat().st_size
         if stored.finished if stored else is_empty:
             claim.journal.unlink(missing_ok=True)
-        (claim.path / _LOCK).unlink(missing_ok=True)
+        with contextlib.suppress(PermissionError):  # Windows removes it only at the release.
+            (claim.path / _LOCK).unlink(missing_ok=True)
         lock.release()
         if is_new and not any(claim.path.iterdir()):
             claim.path.rmdir()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from triage import process
 from triage.failure.model import Failure, Stage
+from triage.host.table import HOST
 from triage.kinds.sameness import same_bug
 from triage.kinds.table import detect
 from triage.model.command import Command
@@ -63,7 +64,7 @@ def reduced_llvm_ir(
 ) -> Path | None:
     """A smaller file that was seen to crash the same way. Its first lines say how."""
     reducer, linker = _installed(), runner.toolchain.launcher(_LINKER)
-    if not (reducer and linker and shutil.which("sh")):
+    if not (reducer and linker and HOST.has_shell):
         return None
     tools = _Tools(runner.within(_SECONDS), reducer, process.lasting_scratch())
     original = whole.read_text(encoding="latin-1")

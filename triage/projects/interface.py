@@ -39,6 +39,10 @@ class Project:
         """The toolchain that the user's shell would run this tool from."""
         return _around(tool_at(tool_as_typed), on_path(tool_as_typed))
 
+    def installed(self, tool: str) -> Toolchain:
+        """The toolchain for a source that names neither a release nor a tool's path."""
+        return self.at_hand(tool)
+
     def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
         """The newest toolchain that can be had."""
         return self.at_hand(tool)

@@ -258,7 +258,7 @@ def _toolchains(state: Search) -> Iterator[Toolchain]:
         if source.version:
             yield from _releases(state, likely_versions(source))
     elif source.version is None or not project.has_releases:
-        yield project.latest(source.tool)
+        yield project.installed(source.tool)
     else:
         yield from _releases(state, _unpublished(state) + likely_versions(source))
 

@@ -164,7 +164,7 @@ class Compiled:
         folder = self.folder / f"driver-{len(found)}"
         if not (folder / MODULE).exists():
             folder.mkdir(exist_ok=True)
-            (program := folder / "driver.mlir").write_text(text)
+            (program := folder / "driver.mlir").write_text(text, "utf-8")
             command = self.command.without(COMPILE_FROM, INPUT_TYPE)
             if failure := self.runner.compile(program, command, folder).failure:
                 raise TriageError(

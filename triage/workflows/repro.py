@@ -14,6 +14,7 @@ from triage.kinds.table import kind_of
 from triage.model.case import ScriptCase, ToolCase
 from triage.options import DEFAULT_OPTIONS, Options
 from triage.progress import Progress
+from triage.projects.iree.find import outdated_notes
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.cautions import cautions
@@ -102,7 +103,8 @@ def _on_the_latest(state: Search) -> Attempt | None:
     if isinstance(best.case, ScriptCase):
         own = script_runner(best.case, DEFAULT_OPTIONS).toolchain
     elif project_of(tool).has_releases:
-        own = project_of(tool).latest(tool)
+        own = project_of(tool).latest(tool, state.options.downloads)
+        state.source = replace(state.source, notes=(*state.source.notes, *outdated_notes(own)))
     if best.runner.toolchain.folder == own.folder:
         return best
     runner = state.options.runner(own)

@@ -37,26 +37,38 @@ def installed() -> IreeToolchain:
 def latest(downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     """The newest release that we know, or a newer one that is installed.
 
-    If it cannot be fetched, this is the newest on the machine, and `is_outdated` tells so.
+    If it cannot be fetched, this is the newest on the machine, and `outdated_notes` tells so.
     """
+    if (here := newest_here()) and not _is_outdated(here):
+        return here
+    try:
+        return resolve(releases.newest().version, downloads)
+    except TriageError as error:
+        if not here or isinstance(error, OutOfTimeError):
+            raise
+        return here
+
+
+def newest_here() -> Toolchain | None:
+    """The newest of the installed wheels and the published releases in the cache."""
     own = []
     with suppress(TriageError):
         own = [installed()]
-    if own and not is_outdated(own[0]):
+    if own and not _is_outdated(own[0]):
         return own[0]
-    try:
-        return resolve(releases.newest().version, downloads)
-    except OutOfTimeError:
-        raise
-    except TriageError:
-        published = filter(releases.by_version, cache.versions())
-        if not (here := [*own, *filter(None, map(cache.lookup, published))]):
-            raise
-        return max(here, key=lambda each: releases.age_key(each.version))
+    published = sorted(filter(releases.by_version, cache.versions()), key=releases.age_key)
+    cached = next(filter(None, map(cache.lookup, reversed(published))), None)
+    here = [*own, *filter(None, [cached])]
+    return max(here, key=lambda each: releases.age_key(each.version), default=None)
 
 
-def is_outdated(toolchain: Toolchain) -> bool:
-    """Whether these wheels are older than the newest release that we know."""
+def outdated_notes(used: Toolchain) -> list[str]:
+    """What to tell the user if `latest` gave an older release than the newest."""
+    note = f"IREE {releases.newest().version} could not be fetched, so today's result is that of"
+    return [f"{note} {used.version}."] if _is_outdated(used) else []
+
+
+def _is_outdated(toolchain: Toolchain) -> bool:
     built_as = Version(releases.newest().rc)
     return toolchain.is_release and releases.age_key(toolchain.version) < (True, built_as)
 

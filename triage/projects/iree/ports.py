@@ -63,7 +63,7 @@ def _walk(text: str, direction: str) -> Iterator[Port]:
 
 @functools.cache
 def _changes(direction: str) -> tuple[_Change, ...]:
-    table = tomllib.loads(Path(__file__).with_name("ports.toml").read_text())
+    table = tomllib.loads(Path(__file__).with_name("ports.toml").read_text("utf-8"))
 
     def compiled(pattern: str) -> re.Pattern[str]:
         for name, phrase in table["phrases"].items():

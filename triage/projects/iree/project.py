@@ -1,7 +1,9 @@
 """IREE as a project."""
 
+from contextlib import suppress
 from typing import ClassVar
 
+from triage.errors import TriageError
 from triage.model.command import Command
 from triage.projects.interface import Project
 from triage.projects.iree import cache, find, releases
@@ -26,12 +28,20 @@ class Iree(Project):
     def at_hand(self, tool_as_typed: str) -> Toolchain:
         return find.for_typed(tool_as_typed)
 
+    def installed(self, tool: str) -> Toolchain:
+        with suppress(TriageError):
+            if find.installed().launcher(tool):
+                return find.installed()
+        return self.at_hand(tool)
+
     def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
         newest = find.latest(downloads)
         return newest if newest.launcher(tool) else self.at_hand(tool)
 
     def newer_than(self, toolchain: Toolchain, tool: str) -> list[Toolchain]:
-        latest, versions = self.latest(tool), [each.version for each in releases.all_releases()]
+        latest = find.newest_here() or toolchain
+        latest = latest if latest.launcher(tool) else self.at_hand(tool)
+        versions = [each.version for each in releases.all_releases()]
         if toolchain.version not in versions:  # A source build may be of any age.
             return [latest] if latest.folder != toolchain.folder else []
         later = reversed(versions[versions.index(toolchain.version) + 1 :])
