@@ -1,8 +1,13 @@
 """Installed beside another IREE than the newest, or in an environment of its own."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 import sysconfig
+import venv
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +35,19 @@ def test_latest_is_the_newest_release_or_says_which_it_is(tmp_path, monkeypatch,
     assert answer.runs[0].version == "3.9.0"
     assert answer.latest.version == ("3.14.0" if can_fetch else "3.9.0")
     assert any("could not be fetched" in note for note in answer.notes) != can_fetch
+
+
+@pytest.mark.slow
+def test_pip_leaves_an_iree_of_the_old_name_and_its_numpy_alone(tmp_path):
+    venv.create(tmp_path / "env")
+    site = next(tmp_path.glob("env/lib/*/site-packages"))
+    for name, version in (("iree_compiler", "20240410.859"), ("numpy", "1.26.4")):
+        (record := site / f"{name}-{version}.dist-info").mkdir()
+        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}")
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env", "install", "-q", "--dry-run"]
+    plan = json.loads(subprocess.check_output([*pip, "--report=-", Path(__file__).parents[2]]))
+    names = [each["metadata"]["name"] for each in plan["install"]]
+    assert [name for name in names if name.startswith(("iree", "numpy"))] == ["iree-triage"]
 
 
 def test_under_uvx_the_shells_tool_comes_before_our_own(tmp_path, monkeypatch):
