@@ -174,6 +174,13 @@ def test_without_a_flag_that_it_needs_a_pass_proves_nothing(judge):
     assert (verdict, "--iree-ours" in reason) == ("cannot-tell", True)
 
 
+def test_another_run_time_failure_does_not_refute_a_script_that_was_only_read(judge):
+    program = 'func.func @f() {\n%no = arith.constant false\ncf.assert %no, "no"\nreturn\n}'
+    script = f"import iree.compiler as c\nc.compile_str('''{program}''', target_backends=['vmvx'])"
+    verdict, reason, run = judge(report("It gives wrong results.", script))
+    assert (verdict, run.result, "--allow-exec" in reason) == ("cannot-tell", "different", True)
+
+
 def test_a_tool_that_the_wheels_lack_is_stood_in_for(saved):
     program = (REPORTS.parents[1] / "corpora/torch-var-rank0-segv/reduced.mlir").read_text()
     text = report(
