@@ -61,6 +61,9 @@ class Walk:
                     for item in values if isinstance(values, list) else [Unknown()]:
                         self._bind(target, item)
                         self.statements(node.body)
+                case ast.If(test=test) if "platform" in ast.dump(test):
+                    # What only one system needs, such as its target triple, is not the bug.
+                    returned = self.statements(node.orelse)
                 case ast.If() | ast.With() | ast.Try():
                     returned = self.statements(node.body)
         return returned
