@@ -37,3 +37,9 @@ def test_a_long_row_that_cannot_tell_is_not_all_downloaded():
     probes, is_bad = probing([True] * 2 + [None] * 38)
     assert find_edge(40, is_bad) == (1, None)
     assert len(probes) <= 6
+
+
+def test_nor_is_one_that_a_long_step_has_jumped_into():
+    probes, is_bad = probing([True] * 18 + [None] * 22)
+    assert find_edge(40, is_bad) == (17, None)
+    assert len(probes) <= 12

@@ -26,6 +26,6 @@ def find_edge(
             case None:
                 unknown.add(probe)
                 beyond = sorted(index for index in unknown if index > bad)
-                if good is None and end == count and len(beyond) >= _UNKNOWNS_TO_GIVE_UP:
+                if good is None and len(beyond) >= _UNKNOWNS_TO_GIVE_UP:
                     end = beyond[0]
     return bad, good

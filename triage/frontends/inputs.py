@@ -134,10 +134,7 @@ class Arguments:
         return seeded_inputs(self.module, alone, 2 * seed, self.entry)[at]
 
     def _check(self, at: int, type_: ValueType, shape: Sequence[int], has_floats: bool) -> None:
-        dims = type_.dims or ()
-        fits = len(dims) == len(shape) and all(
-            dim in (None, size) for dim, size in zip(dims, shape, strict=True)
-        )
+        dims, fits = type_.dims or (), type_.takes(shape)
         if not fits or (has_floats and type_.is_integer):
             taken = "x".join([*("?" if dim is None else str(dim) for dim in dims), type_.element])
             given = "floats" if fits else f"the shape {'x'.join(map(str, shape)) or '()'}"

@@ -71,6 +71,12 @@ class ValueType:
     def is_integer(self) -> bool:
         return "f" not in self.element
 
+    def takes(self, shape: Sequence[int]) -> bool:
+        """Whether a value of this type can have that shape."""
+        dims = self.dims or ()
+        pairs = zip(dims, shape, strict=False)
+        return len(dims) == len(shape) and all(dim in (None, size) for dim, size in pairs)
+
     def holding(self, array: Array) -> Tensor:
         """The array as a value of this type."""
         with np.errstate(all="ignore"):

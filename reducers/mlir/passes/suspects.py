@@ -13,6 +13,7 @@ from reducers.search import first_that_works
 Guess = tuple[Op, Collection[Op]]
 _FEWEST_OPS_TO_RANK = 24
 _MOST_SUSPECTS = 64
+_LARGE_BLOCK = 1000
 
 
 def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
@@ -42,6 +43,15 @@ def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
     for _ in range(2):
         ops = ops | _producers(block, ops) | _users(block, ops)
         yield ops
+    # Halving a large model takes many long compiles, so it pays to look further back first.
+    size = len(working_ops(block))
+    while size > _LARGE_BLOCK and len(ops) < size // 8:
+        wanted = 2 * len(ops)
+        while len(ops) < wanted and (more := _producers(block, ops) - ops):
+            ops = ops | more
+        yield ops
+        if len(ops) < wanted:
+            return
 
 
 def _producers(block: Block, ops: set[Op]) -> set[Op]:

@@ -39,6 +39,7 @@ _DIAGNOSTICS = {
         r"|use of value '[^']*' expects different type|redefinition of (?:SSA value|block)"
         r"|undefined symbol alias id|reference to an undefined block|unexpected character$"
         r"|expected (?:operation name in quotes|non-function type|SSA operand|attribute value)$"
+        r"|expected valid keyword$"
         r"|expected '[^\w']{1,2}'(?:$| (?:to|in|after|or) )|unbalanced '.' character"
         r"|[#!]\S+ ?.{0,200}(?:attribute|type) created with unregistered dialect"
         r"|bytecode version \d+ is newer|attempting to parse a byte at the end of the bytecode"

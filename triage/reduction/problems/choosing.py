@@ -46,7 +46,8 @@ def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Pro
         return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
     if case.call and seen.outcome.call:
         return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
-    return kept_valid(for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun))
+    problem = for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun)
+    return kept_valid(problem, case.call)
 
 
 def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:

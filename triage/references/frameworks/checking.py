@@ -1,7 +1,7 @@
 """Asks a framework whether a program of its ops is valid, and which shapes its values have."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +22,11 @@ _DYNAMIC_SIZES = (1, 64)
 _Typed = list[tuple[Value, str, Sequence[int]]]
 
 
-def objection(worker: Worker, module: Module) -> str | None:
-    """Why the framework does not accept the program with the types that it declares, if so."""
+def objection(worker: Worker, module: Module, recorded: Mapping[int, Array]) -> str | None:
+    """Why the framework does not accept the program with the types that it declares, if so.
+
+    `recorded` has values to try first, for the arguments whose shapes they still fit.
+    """
     module = without_calls(module)
     if not (entries := public_functions(module)):
         return "it has no public function"
@@ -31,7 +34,7 @@ def objection(worker: Worker, module: Module) -> str | None:
         if not functions.returned(function):
             return "it has no results"
         complaints = []
-        for inputs in _inputs_to_try(module, function):
+        for inputs in _inputs_to_try(module, function, recorded):
             try:
                 typed = _typed(worker, module, function, inputs)
             except RefusedError as error:
@@ -48,7 +51,7 @@ def objection(worker: Worker, module: Module) -> str | None:
 def true_shapes(worker: Worker, module: Module) -> dict[int, Sequence[int]] | None:
     """The shape that the framework gives each value, by its id. None if it rejects the program."""
     for function in public_functions(module)[:1]:
-        for inputs in _inputs_to_try(module, function):
+        for inputs in _inputs_to_try(module, function, {}):
             with contextlib.suppress(RefusedError):
                 typed = _typed(worker, module, function, inputs)
                 return {value.id: shape for value, _, shape in typed}
@@ -82,15 +85,13 @@ def _typed(worker: Worker, module: Module, function: Op, inputs: Sequence[Array]
 def _mismatches(typed: _Typed) -> Iterator[str]:
     for value, dtype, shape in typed:
         declared = ValueType.of(value.type)
-        dims = (declared and declared.dims) or ()
-        fits = len(dims) == len(shape) and all(
-            dim in (None, size) for dim, size in zip(dims, shape, strict=True)
-        )
-        if not (declared and fits and declared.dtype.name == dtype):
+        if not (declared and declared.takes(shape) and declared.dtype.name == dtype):
             yield f"a value that is declared {value.type} comes out as {dtype}{list(shape)}"
 
 
-def _inputs_to_try(module: Module, function: Op) -> Iterator[list[Array]]:
+def _inputs_to_try(
+    module: Module, function: Op, recorded: Mapping[int, Array]
+) -> Iterator[list[Array]]:
     """The recorded values, and made-up ones for the arguments that have none."""
     arguments = [(value, ValueType.of(value.type)) for value in functions.arguments(function)]
     made_up = [type_ for value, type_ in arguments if type_ and value.id not in module.data]
@@ -103,6 +104,12 @@ def _inputs_to_try(module: Module, function: Op) -> Iterator[list[Array]]:
         dims = [size if dim is None else dim for dim in type_.dims or ()]
         return np.broadcast_to(np.array(fill, type_.dtype), dims)
 
+    if recorded:
+        known = ((v, t, recorded.get(v.id)) for v, t in arguments if t)
+        yield [
+            t.holding(each).array if each is not None and t.takes(each.shape) else array(v, t, 1, 1)
+            for v, t, each in known
+        ]
     for size in _DYNAMIC_SIZES[: 1 + is_dynamic]:
         for fill in _FILLS[: 1 + has_integers]:
             yield [array(value, type_, fill, size) for value, type_ in arguments if type_]
