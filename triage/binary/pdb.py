@@ -38,20 +38,16 @@ class Pdb:
         modules, contributions = struct.unpack_from("<24xII", dbi)
         self._modules = list(_modules_in(dbi[64 : 64 + modules]))
         rows = dbi[64 + modules : 64 + modules + contributions]
-        layout = {
-            "names": ["section", "offset", "size", "module"],
-            "formats": ["<u2", "<i4", "<i4", "<u2"],
-            "offsets": [0, 4, 8, 16],
-            "itemsize": _CONTRIBUTION_SIZES[int.from_bytes(rows[:4], "little")],
-        }
-        self._contributions = np.frombuffer(rows[4:], np.dtype(layout))  # type: ignore[call-overload]
+        words = _CONTRIBUTION_SIZES[int.from_bytes(rows[:4], "little")] // 4
+        self._contributions = np.frombuffer(rows[4:], "<i4").reshape(-1, words)[:, :5]
 
     def function_at(self, section: int, offset: int) -> Function | None:
         """The function at this offset in a section. Its `start` is such an offset too."""
-        rows = self._contributions
-        holds = (rows["offset"] <= offset) & (offset < rows["offset"] + rows["size"])
+        # A section's and a module's number have 16 bits, and padding after them.
+        sections, starts, sizes, _, modules = self._contributions.T
+        holds = (sections & 0xFFFF == section) & (starts <= offset) & (offset < starts + sizes)
         with contextlib.suppress(*_DAMAGE):
-            for module in rows["module"][holds & (rows["section"] == section)].tolist():
+            for module in (modules[holds] & 0xFFFF).tolist():
                 stream, size = self._modules[module]
                 symbols = b"" if stream == _NO_STREAM else self._stream(stream)[:size]
                 for home, function in _procedures_in(symbols):

@@ -4,7 +4,6 @@ import functools
 import itertools
 import mmap
 import re
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from reducers.brackets import split_list
 from reducers.mlir.module import Module
 from triage import process
 from triage.errors import TriageError
+from triage.failure import signals
 from triage.failure.model import Cause, Frame, Stage
 from triage.kinds.not_started import cannot_run
 from triage.kinds.table import detect, outcome_of
@@ -79,7 +79,7 @@ class Compiled:
         with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
             done = self.runner.start([*self._argv(call), *flags], cwd=self.folder, stderr=stderr)
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
-        is_illegal = done.status == -signal.SIGILL and not call.launcher.prefix
+        is_illegal = signals.from_status(done.status) == "SIGILL" and not call.launcher.prefix
         if is_illegal and (lacking := features_lacking(self.runner, self.command)):
             message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
             outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
