@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import lief
 import pytest
 
 from tests.programs import CRASH, REMAINDER, UNSIGNED, VMVX, VULKAN, compiling
+from triage.binary.addresses import load_indexes
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -75,6 +77,14 @@ def test_toolchain_and_audit(wine, desk):
     shutil.copy(next(wine.site.glob("msgspec/_core*.pyd")), desk / "renamed.pyd")
     findings = wine.triage("audit", "renamed.pyd", cwd=desk, status=1)["findings"]
     assert "PyInit_renamed" in str(findings)
+
+
+def test_a_pdb_of_microsofts_own_linker(wine):
+    library = wine.python / "python311.dll"
+    (index,), parsed = load_indexes(library), lief.parse(library)
+    for name in ("PyCodec_Register", "PyBytes_FromFormatV"):
+        (address,) = (e.address for e in parsed.get_export().entries if e.name == name)
+        assert index.function_at(address + 8).mangled == name
 
 
 def test_a_time_limit_ends_the_whole_tree(wine, desk):

@@ -1,6 +1,6 @@
 """The names of functions in a PDB, as LLVM's "The PDB File Format" describes it.
 
-A PDB can be gigabytes, so only the symbols of the object file that has an address are read.
+A PDB can be gigabytes, so the symbols of the object file that has an address are read first.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ from triage.binary.image import Function, read_at
 
 _MAGIC = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0"
 _INFO_STREAM, _DBI_STREAM = 1, 3
-_NO_SIZE, _NO_STREAM = 0xFFFFFFFF, 0xFFFF
+_NO_SIZE = 0xFFFFFFFF
 _PROCEDURES = (0x110F, 0x1110, 0x1146, 0x1147)  # S_LPROC32, S_GPROC32 and their _ID forms
 _CONTRIBUTION_SIZES = {0xEFFE0000 + 19970605: 28, 0xEFFE0000 + 20140516: 32}
 _DAMAGE = (OSError, ValueError, LookupError, struct.error)
@@ -25,6 +25,7 @@ class Pdb:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._read: dict[int, list[tuple[int, Function]]] = {}
         magic, self._block, size, table = struct.unpack("<32sI8xI4xI", read_at(path, 0, 56))
         if magic != _MAGIC or not self._block or size > path.stat().st_size:
             raise ValueError("not a PDB")
@@ -38,22 +39,29 @@ class Pdb:
         modules, contributions = struct.unpack_from("<24xII", dbi)
         self._modules = list(_modules_in(dbi[64 : 64 + modules]))
         rows = dbi[64 + modules : 64 + modules + contributions]
-        words = _CONTRIBUTION_SIZES[int.from_bytes(rows[:4], "little")] // 4
-        self._contributions = np.frombuffer(rows[4:], "<i4").reshape(-1, words)[:, :5]
+        width = _CONTRIBUTION_SIZES[int.from_bytes(rows[:4], "little")] // 4
+        self._contributions = np.frombuffer(rows[4:], "<i4").reshape(-1, width)[:, :5]
 
     def function_at(self, section: int, offset: int) -> Function | None:
         """The function at this offset in a section. Its `start` is such an offset too."""
         # A section's and a module's number have 16 bits, and padding after them.
         sections, starts, sizes, _, modules = self._contributions.T
         holds = (sections & 0xFFFF == section) & (starts <= offset) & (offset < starts + sizes)
-        with contextlib.suppress(*_DAMAGE):
-            for module in (modules[holds] & 0xFFFF).tolist():
-                stream, size = self._modules[module]
-                symbols = b"" if stream == _NO_STREAM else self._stream(stream)[:size]
-                for home, function in _procedures_in(symbols):
-                    if home == section and 0 <= offset - function.start < function.size:
-                        return function
+        # After profile-guided optimization, the table credits all the code to one module.
+        for module in (*(modules[holds] & 0xFFFF).tolist(), *range(len(self._modules))):
+            for home, function in self._procedures(module):
+                if home == section and 0 <= offset - function.start < function.size:
+                    return function
         return None
+
+    def _procedures(self, module: int) -> list[tuple[int, Function]]:
+        if module not in self._read:
+            found: list[tuple[int, Function]] = []
+            with contextlib.suppress(*_DAMAGE):
+                stream, size = self._modules[module]
+                found += _procedures_in(self._stream(stream)[:size])
+            self._read[module] = found
+        return self._read[module]
 
     def _blocks_for(self, size: int) -> int:
         return int(-(-size // self._block))
