@@ -56,6 +56,22 @@ REMAINDER = """func.func @main(%a: tensor<4xf32>, %m: tensor<4xf32>) -> tensor<4
 }
 """
 
+# The check in @wraps fails on vmvx, at line 12.
+CHECKS = """func.func @doubles() {
+  %x = util.unfoldable_constant dense<[1, 2, 3]> : tensor<3xi32>
+  %r = arith.addi %x, %x : tensor<3xi32>
+  check.expect_eq_const(%r, dense<[2, 4, 6]> : tensor<3xi32>) : tensor<3xi32>
+  check.expect_all_true(%r) : tensor<3xi32>
+  return
+}
+func.func @wraps() {
+  %x = util.unfoldable_constant dense<[7.0, 9.5]> : tensor<2xf32>
+  %m = util.unfoldable_constant dense<[4.0, 5.0]> : tensor<2xf32>
+  %r = arith.remf %x, %m : tensor<2xf32>
+  check.expect_almost_eq_const(%r, dense<[3.0, 4.5]> : tensor<2xf32>) : tensor<2xf32>
+  return
+}"""
+
 HANG = (TASKS / "onnx_pde_wrap_hang/best.mlir").read_text()
 
 

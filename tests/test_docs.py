@@ -11,14 +11,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import CRASH, REPORTS, UNSIGNED, WRONG
+from tests.programs import CHECKS, CRASH, REPORTS, UNSIGNED, WRONG
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "workaround", "audit"]
 VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
-NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links")
+NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links|--checkout|slow\.mlir")
+# These rightly answer "no" for the files on the desk. Every other command must answer "yes".
+ANSWERS_NO = re.compile(r"(?!)")
 
 
 def commands_in(page):
@@ -70,6 +72,7 @@ def desk(tmp_path, cli):
         "reports/1.md": report,
         "model.mlir": UNSIGNED,
         "wrong.mlir": WRONG,
+        "check.mlir": CHECKS,
         "test.mlir": f"// RUN: iree-compile %s --compile-to=flow\n{CRASH}",
         "keep.sh": '#!/bin/sh\ngrep -q compare "$1"\n',
         "a.c": "int PyInit_mypackage; int iree_register_compiler_plugin_MyPlugin(void) {return 1;}",
@@ -91,6 +94,11 @@ def desk(tmp_path, cli):
 @pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
 def test_each_command_gives_an_answer(page, desk):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    if "model.onnx" in page.read_text():
+        onnx = pytest.importorskip("onnx", reason="needs the onnx extra")
+        from tests.models.onnx_models import grid_sample
+
+        onnx.save(grid_sample("nearest"), desk / "model.onnx")
     if "toolchain remove" in page.read_text():
         env["IREE_TRIAGE_CACHE"] = str(desk / "cache")
     for command in commands_in(page):
@@ -98,7 +106,8 @@ def test_each_command_gives_an_answer(page, desk):
             done = subprocess.run(
                 command, shell=True, cwd=desk, env=env, capture_output=True, text=True
             )
-            assert done.returncode in (0, 1), f"{command}\n{done.stdout}{done.stderr}"
+            expected = int(bool(ANSWERS_NO.search(command)))
+            assert done.returncode == expected, f"{command}\n{done.stdout}{done.stderr}"
             assert done.stdout, f"{command}\n{done.stderr}"
 
 

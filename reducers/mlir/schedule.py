@@ -70,6 +70,7 @@ DETAILS: Passes = (
 )
 # These have many sites that mostly fail, so they wait until the program is small.
 LAST_RESORTS: Passes = (
+    symbols.CALLERS,
     earlier.EARLIER_VALUES,
     executables.EXECUTABLES,
     executables.BINDINGS,

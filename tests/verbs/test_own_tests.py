@@ -8,24 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import CPU, GOOD, REMAINDER, REPORTS, VMVX, command
+from tests.programs import CHECKS, CPU, GOOD, REMAINDER, REPORTS, VMVX, command
 from triage import Options, TriageError, reduce, reproduce
 from triage.projects.iree.find import installed
 
-CHECKS = """func.func @doubles() {
-  %x = util.unfoldable_constant dense<[1, 2, 3]> : tensor<3xi32>
-  %r = arith.addi %x, %x : tensor<3xi32>
-  check.expect_eq_const(%r, dense<[2, 4, 6]> : tensor<3xi32>) : tensor<3xi32>
-  check.expect_all_true(%r) : tensor<3xi32>
-  return
-}
-func.func @wraps() {
-  %x = util.unfoldable_constant dense<[7.0, 9.5]> : tensor<2xf32>
-  %m = util.unfoldable_constant dense<[4.0, 5.0]> : tensor<2xf32>
-  %r = arith.remf %x, %m : tensor<2xf32>
-  check.expect_almost_eq_const(%r, dense<[3.0, 4.5]> : tensor<2xf32>) : tensor<2xf32>
-  return
-}"""
 STATEFUL = """util.global private mutable @period = dense<1.0> : tensor<2xf32>
 func.func @set(%period: tensor<2xf32>) {
   util.global.store %period, @period : tensor<2xf32>

@@ -67,6 +67,7 @@ def test_a_pass_says_what_was_compared_and_which_sizes_were_tried(tmp_path):
 def test_every_public_function_is_run(tmp_path):
     answer = against_cpu(tmp_path, GOOD + REMAINDER.replace("@main", "@second"))
     assert (answer.verdict, answer.found.outcome.call.function) == ("reproduced", "second")
+    assert "Of 2 functions, it is @second that fails." in answer.found.notes
 
 
 def test_a_run_that_left_something_out_is_never_a_pass(tmp_path):

@@ -78,7 +78,8 @@ def _of_each_function(module: Compiled, call: Call) -> Outcome:
         for name in names if is_open and not is_for_one else [call.function]:
             outcome = _with_each_seed(module, replace(call, function=name), evaluate)
             if isinstance(outcome, Failed):
-                return outcome
+                which = (f"Of {len(names)} functions, it is @{name} that fails.",)
+                return replace(outcome, notes=(*which * (is_open and bool(name)), *outcome.notes))
             if isinstance(outcome, Passed):
                 passes.append(outcome)
             else:

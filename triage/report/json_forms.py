@@ -13,7 +13,8 @@ from triage.model.blame import Blame
 def failure_json(failure: Failure | None) -> dict[str, object] | None:
     if failure is None:
         return None
-    fields = _fields(replace(failure, frames=()), without=("locations", "operation", "excerpt"))
+    internal = ("locations", "operation", "excerpt", "results")
+    fields = _fields(replace(failure, frames=()), without=internal)
     frames = list(map(frame_json, failure.frames))
     return fields | {"frames": frames, "signature": str(signature_of(failure))}
 

@@ -28,10 +28,11 @@ def _remove(module: Module, sites: Sequence[list[Op]]) -> Module | None:
     return module.with_root(root) if any(root.children()) else None
 
 
-def _remove_alone(module: Module, sites: Sequence[list[Op]]) -> Module:
-    return module.with_root(module.root.replacing({op: () for ops in sites for op in ops}))
+def _remove_alone(module: Module, sites: Sequence[list[Op]]) -> Module | None:
+    root = module.root.replacing({op: () for ops in sites for op in ops})
+    return module.with_root(root) if any(root.children()) else None
 
 
 SYMBOLS = Pass("symbols", _unreferenced, _remove)
 CALLERS = Pass("callers", _unreferenced, _remove_alone)
-"""Keeps what only the removed symbols referred to, since one pass runs on that all the same."""
+"""Keeps what only the removed symbols referred to, since a tool may work on that all the same."""

@@ -1,13 +1,13 @@
 // RUN: %run-pass %s 'tanh' | %filecheck %s
 
-// CHECK: func.func private @used
+// CHECK: func.func private @callee
 // CHECK-NOT: @main
 
-func.func private @used(%a: f32) -> f32 {
-  %0 = math.tanh %a : f32
-  return %0 : f32
+func.func private @callee(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = math.tanh %a : tensor<4xf32>
+  return %0 : tensor<4xf32>
 }
-func.func @main(%a: f32) -> f32 {
-  %0 = call @used(%a) : (f32) -> f32
-  return %0 : f32
+func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = call @callee(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
 }
