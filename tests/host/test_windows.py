@@ -1,5 +1,6 @@
 """The verbs on Windows, as far as Wine is Windows."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -80,7 +81,10 @@ def test_toolchain_and_audit(wine, desk):
 
 
 def test_a_pdb_of_microsofts_own_linker(wine):
-    library = wine.python / "python311.dll"
+    # From the package itself, since installing it writes its new prefix into the PDB.
+    record = json.loads(next(wine.python.glob("conda-meta/python-3*.json")).read_text())
+    if not (library := Path(record["extracted_package_dir"], "python311.dll")).exists():
+        pytest.skip("micromamba's cache no longer has Windows' Python")
     (index,), parsed = load_indexes(library), lief.parse(library)
     for name in ("PyCodec_Register", "PyBytes_FromFormatV"):
         (address,) = (e.address for e in parsed.get_export().entries if e.name == name)

@@ -1,6 +1,6 @@
 """The names of functions in a PDB, as LLVM's "The PDB File Format" describes it.
 
-A PDB can be gigabytes, so the symbols of the object file that has an address are read first.
+A PDB can be gigabytes, so only the symbols of the object file that has an address are read.
 """
 
 import contextlib
@@ -47,8 +47,7 @@ class Pdb:
         # A section's and a module's number have 16 bits, and padding after them.
         sections, starts, sizes, _, modules = self._contributions.T
         holds = (sections & 0xFFFF == section) & (starts <= offset) & (offset < starts + sizes)
-        # After profile-guided optimization, the table credits all the code to one module.
-        for module in (*(modules[holds] & 0xFFFF).tolist(), *range(len(self._modules))):
+        for module in (modules[holds] & 0xFFFF).tolist():
             for home, function in self._procedures(module):
                 if home == section and 0 <= offset - function.start < function.size:
                     return function
