@@ -13,6 +13,8 @@ _PIPELINE_FLAG = re.compile(r"(--?[\w-]*pass-pipeline=|--?p=)(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Flags:
+    """A command's flags, as a program that the engine can reduce."""
+
     items: tuple[str, ...]
 
     @property

@@ -10,6 +10,7 @@ _NESTED = re.compile(r"([\w.]+)\s*\((.*)\)", re.DOTALL)
 
 
 def passes(pipeline: str, within: Position = ()) -> Iterator[Position]:
+    """The position of each pass in a nested pipeline."""
     for index, item in enumerate(split_list(pipeline)):
         if nested := _NESTED.fullmatch(item):
             yield from passes(nested[2], (*within, index))

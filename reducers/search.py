@@ -9,11 +9,15 @@ from typing import NamedTuple
 
 
 class Cursor(NamedTuple):
+    """How far a search through a pass's sites has come."""
+
     start: int = 0
     width: int | None = None
 
 
 class Step(NamedTuple):
+    """The sites to edit in one candidate, and where to go on if it wins."""
+
     chosen: Sequence[int]
     resume: Cursor | None
     """None if winning this step ends the pass."""

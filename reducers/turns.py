@@ -23,6 +23,7 @@ class Turn(Generic[P]):
 
 
 def first_turns(schedule: Schedule[P]) -> list[Turn[P]]:
+    """The opening passes, and then the first tier."""
     return [*_turns_of(schedule, None), *_round(schedule, 0)]
 
 

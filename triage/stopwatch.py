@@ -19,6 +19,8 @@ def _now() -> Lap:
 
 @dataclass
 class Stopwatch:
+    """Adds up the time of each named stage."""
+
     laps: dict[str, Lap] = field(default_factory=dict)
     _last: Lap = field(default_factory=_now)
 

@@ -35,6 +35,8 @@ class Shrink(NamedTuple):
 
 
 def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, Shrink]:
+    """A pass that shrinks inputs, and takes the shapes of all other values from `shapes_of`."""
+
     def apply(module: Module, sites: Sequence[Shrink]) -> Module | None:
         smaller = _with_smaller_inputs(module, sites[0])
         if not smaller or (shapes := shapes_of(smaller)) is None:

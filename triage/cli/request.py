@@ -49,6 +49,7 @@ class Request:
 
 
 def positive(value: float | None) -> float | None:
+    """Checks that an option's value is a finite number above 0."""
     if value is not None and not 0 < value < math.inf:
         raise BadParameter("must be a number above 0")
     return value

@@ -41,6 +41,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Damaged:
+    """A case that cannot be read, and why."""
+
     name: str
     problem: str
 

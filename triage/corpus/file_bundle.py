@@ -22,10 +22,12 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 def pack(files: Mapping[str, Path]) -> Bundle:
+    """Reads the files, with whether each is executable."""
     return {name: (path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()}
 
 
 def unpack(bundle: Bundle, folder: Path) -> Path:
+    """Writes the files into `folder`, and refuses any name that leads out of it."""
     for name, (content, is_executable) in bundle.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise TriageError(f"{name} would be outside its case folder.", "Check the cluster.")

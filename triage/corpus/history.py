@@ -17,6 +17,8 @@ History = Mapping[str, str]
 
 
 class Status(StrEnum):
+    """How a result stands to what the case has recorded."""
+
     STILL_FAILING = "still-failing"
     FIXED = "fixed"
     FAILING_DIFFERENTLY = "failing-differently"

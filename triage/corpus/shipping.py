@@ -26,6 +26,7 @@ class Shipment:
 
 
 def ship(opened: Opened) -> Shipment:
+    """Packs a source with all its files, to be sent to another machine."""
     source, options = opened.source, opened.options
     paths = dict.fromkeys(path for path in _paths(source) if path.exists())
     places = {path: f"{number}/{path.resolve().name}" for number, path in enumerate(paths)}
@@ -46,6 +47,7 @@ def ship(opened: Opened) -> Shipment:
 
 
 def receive(shipment: Shipment, folder: Path) -> Opened:
+    """Unpacks a shipment into `folder`, and gives the source with its paths there."""
     file_bundle.unpack(shipment.bundle, folder)
     moves = {path: str(folder / place) for path, place in shipment.places.items()}
 

@@ -36,6 +36,7 @@ def place_for(**key: object) -> Path:
 
 
 def recall(place: Path) -> Finding | None:
+    """The finding that is stored there. None if there is none, or it is damaged."""
     try:
         return msgspec.json.decode(place.read_bytes(), type=Finding)
     except (OSError, msgspec.DecodeError):

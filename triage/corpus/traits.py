@@ -25,6 +25,8 @@ _SCAFFOLDING = re.compile(
 
 @dataclass(frozen=True)
 class Traits:
+    """What a reduced program is made of, which tells two bugs with one message apart."""
+
     ops: frozenset[str]
     """Without constants and terminators, but with the modes that choose what an op does."""
     types: tuple[str, ...]

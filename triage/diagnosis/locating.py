@@ -42,4 +42,5 @@ def with_origin(
 
 
 def holds(module: Module | None, op_name: str) -> bool:
+    """Whether the module has an op of that name."""
     return module is not None and any(op.name == op_name for op in module.root.walk())

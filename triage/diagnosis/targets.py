@@ -64,6 +64,7 @@ def across_a_passing_case(
 
 
 def worst_by_target(cells: Sequence[Cell]) -> dict[str, Attempt]:
+    """For each target, the run of its variants that came nearest to the failure."""
     ranked = sorted(cells, key=lambda cell: list(Result).index(cell[1].result), reverse=True)
     worst = {variant.target.name: seen for variant, seen in ranked}
     return {variant.target.name: worst[variant.target.name] for variant, _ in cells}

@@ -11,6 +11,8 @@ _IMPORTERS = Path(__file__).with_name("importers")
 
 @dataclass(frozen=True)
 class Frontend:
+    """A kind of model file, with its importer and its framework."""
+
     suffix: str
     framework: FrameworkKind
     """It gives the right results, and can check and cut the file."""

@@ -32,6 +32,8 @@ class _Run:
 
 @dataclass(frozen=True, eq=False)
 class Passed(_Run):
+    """Nothing failed. `compared` tells whether results were held against anything."""
+
     compared: bool = False
     omitted: tuple[str, ...] = ()
     """What was not carried out. With any, the pass proves nothing."""
@@ -41,6 +43,8 @@ class Passed(_Run):
 
 @dataclass(frozen=True, eq=False)
 class Failed(_Run):
+    """It showed a bug."""
+
     failure: Failure
     doubts: tuple[str, ...] = ()
     """Reasons why this may be no bug of the compiler's."""

@@ -110,6 +110,7 @@ def baseline_run(
 
 
 def as_suspects(*groups: Collection[Op]) -> Suspects:
+    """The groups of ops by their results' ids, without those that are empty or repeated."""
     ids = (frozenset(value.id for op in ops for value in op.results) for ops in groups)
     return tuple(dict.fromkeys(filter(None, ids)))
 

@@ -18,6 +18,8 @@ Evaluate = Callable[[Call], Outcome]
 
 @dataclass(frozen=True)
 class ReferenceKind:
+    """One entry in the table of references."""
+
     name: str
     """The `name` of the references that it evaluates."""
     usage: str

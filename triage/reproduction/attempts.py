@@ -40,6 +40,8 @@ Case_co = TypeVar("Case_co", bound=Case, covariant=True)
 
 
 class Result(StrEnum):
+    """How one run stands to the failure that is sought."""
+
     SAME = "same"
     DIFFERENT = "different"
     PASSES = "passes"

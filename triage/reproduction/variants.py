@@ -10,6 +10,8 @@ from triage.projects.iree.tools import OPT_LEVEL
 
 @dataclass(frozen=True)
 class Variant:
+    """A way to compile a case: a target, and perhaps an architecture and an optimization level."""
+
     target: Target
     architecture: str | None = None
     level: str | None = None

@@ -21,6 +21,7 @@ def is_float(array: Array) -> bool:
 
 
 def widened(array: Array) -> Array:
+    """The array in double precision."""
     return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
 
 

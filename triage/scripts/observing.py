@@ -73,4 +73,5 @@ def observe(runner: Runner, case: ScriptCase) -> Observation:
 
 
 def array(saved: Saved) -> Array:
+    """Loads an array that the script's journal has saved."""
     return np.fromfile(saved["path"], saved["dtype"]).reshape(saved["shape"])

@@ -8,6 +8,8 @@ import tomli
 
 
 class Hint(msgspec.Struct, frozen=True):
+    """Flags to try when the failure or the program matches the pattern `when`."""
+
     flags: tuple[str, ...]
     when: str = ""
     cost: str = ""
@@ -15,6 +17,8 @@ class Hint(msgspec.Struct, frozen=True):
 
 
 class Rewrite(msgspec.Struct, frozen=True):
+    """A preprocessing pass to try when the failure or the program matches `when`."""
+
     name: str
     when: str
 

@@ -16,6 +16,8 @@ _STEM = 5
 
 @dataclass(frozen=True)
 class Switch:
+    """A compiler flag with the few values that it takes."""
+
     name: str
     values: tuple[str, ...]
     description: str

@@ -13,6 +13,8 @@ from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
 
 
 class State(StrEnum):
+    """Whether a release is on this machine, and where."""
+
     INSTALLED = "installed"
     """With iree-triage, in its Python environment."""
     CACHED = "cached"

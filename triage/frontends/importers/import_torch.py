@@ -18,6 +18,7 @@ python_lines = ContextCache.get_node_location
 
 
 def named(cache: Any, node: Any) -> Any:
+    """The node's location: its module and name, around its Python line."""
     modules = [path for path, _ in (node.meta.get("nn_module_stack") or {}).values() if path]
     name = "/".join([*modules[-1:], node.name])
     return Location.name(name, python_lines(cache, node), context=cache._c)

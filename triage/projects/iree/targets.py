@@ -89,6 +89,7 @@ def find_target(name: str) -> Target | None:
 
 
 def target_named(name: str) -> Target:
+    """The target of that name or alias. It raises for any other name."""
     if target := find_target(name):
         return target
     known = ", ".join(target.name for target in TARGETS)

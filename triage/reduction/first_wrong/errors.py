@@ -51,6 +51,7 @@ def errors_in(recording: Recording, tolerance: Tolerance) -> dict[int, Error]:
 
 
 def worst(errors: Sequence[Error]) -> Error:
+    """The largest of the wrong ones, else of all."""
     return max(errors, key=lambda error: (error.is_wrong, error.relative), default=Error())
 
 

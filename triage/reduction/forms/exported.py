@@ -14,6 +14,8 @@ from triage.references.frameworks.worker import Worker
 
 @dataclass(frozen=True)
 class ExportedForm(Form[Any, ToolCase]):
+    """The form `ir`, whose presentations also get a model file."""
+
     ir: Form[Any, ToolCase]
     worker: Worker
     suffix: str

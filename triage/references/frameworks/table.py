@@ -15,6 +15,8 @@ E = TypeVar("E", bound=TriageError)
 
 @dataclass(frozen=True)
 class FrameworkKind:
+    """One entry in the table of frameworks."""
+
     name: str
     """As `--against` names it."""
     title: str
