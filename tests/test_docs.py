@@ -20,7 +20,7 @@ VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
 NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links|--checkout|slow\.mlir")
 # These rightly answer "no" for the files on the desk. Every other command must answer "yes".
-ANSWERS_NO = re.compile(r"(?!)")
+ANSWERS_NO = re.compile(r"--op hal\.fence\.create|bisect report\.md")
 
 
 def commands_in(page):
@@ -75,15 +75,19 @@ def desk(tmp_path, cli):
         "check.mlir": CHECKS,
         "test.mlir": f"// RUN: iree-compile %s --compile-to=flow\n{CRASH}",
         "keep.sh": '#!/bin/sh\ngrep -q compare "$1"\n',
-        "a.c": "int PyInit_mypackage; int iree_register_compiler_plugin_MyPlugin(void) {return 1;}",
+        "a.c": "int NAME(void) { return 1; }",
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     (tmp_path / "keep.sh").chmod(0o755)
-    library = tmp_path / "build/libMyPlugin.so"
-    subprocess.run(["gcc", "-shared", "-fPIC", tmp_path / "a.c", "-o", library], check=True)
+    for library, entry in (
+        ("build/libMyPlugin.so", "iree_register_compiler_plugin_MyPlugin"),
+        ("mypackage.abi3.so", "PyInit_mypackage"),
+    ):
+        argv = ["gcc", "-shared", "-fPIC", f"-DNAME={entry}", "a.c", "-o", library]
+        subprocess.run(argv, cwd=tmp_path, check=True)
     with zipfile.ZipFile(tmp_path / "dist/mypackage.whl", "w") as wheel:
-        wheel.write(library, "mypackage.abi3.so")
+        wheel.write(tmp_path / "mypackage.abi3.so", "mypackage.abi3.so")
     with (tmp_path / "crash.log").open("w") as log:
         argv = [Path(sys.executable).with_name("iree-compile"), "test.mlir", "--compile-to=flow"]
         subprocess.run(argv, cwd=tmp_path, stderr=log, env={"LLVM_DISABLE_SYMBOLIZATION": "1"})

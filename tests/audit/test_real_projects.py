@@ -123,7 +123,6 @@ def download(folder, requirement, platform):
     [
         ("scipy==1.17.1", "manylinux_2_28_x86_64"),
         ("pyarrow==27.0.0", "manylinux_2_28_x86_64"),
-        ("apache-tvm==0.27.0.post1", "manylinux_2_28_x86_64"),
         ("iree-base-runtime==3.14.0", "win_amd64"),
     ],
 )
@@ -131,6 +130,12 @@ def test_published_wheel_has_no_fault(tmp_path, requirement, platform):
     result = audit([download(tmp_path, requirement, platform)])
     assert result.files
     assert faults(result) == []
+
+
+def test_tvms_wheel_leaves_only_cuda_to_the_machine(tmp_path):
+    result = audit([download(tmp_path, "apache-tvm==0.27.0.post1", "manylinux_2_28_x86_64")])
+    assert faults(result) == [str(warning := only(result, "warning"))]
+    assert warning.cause.startswith("libcudart.so.13 is needed by libtvm_runtime_cuda.so")
 
 
 def test_iree_universal2_wheel_holds_only_arm64(tmp_path):

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.programs import UNSIGNED
 from triage.corpus.entries import read_entry, shipped_corpus
 
 VMVX = "--iree-hal-target-backends=vmvx"
@@ -19,6 +20,14 @@ def names(corpus):
 
 def outcomes(done):
     return {each["origin"]: each["outcome"] for each in done.json["sources"]}
+
+
+def test_flags_are_for_a_model_that_names_no_command(cli, tmp_path, corpus):
+    (tmp_path / "model.mlir").write_text(UNSIGNED)
+    flags = "--iree-hal-target-device=vulkan"
+    done = cli("corpus", "add", "model.mlir", "--flags", flags, "--corpus", corpus)
+    assert done.returncode == 0, done.stdout
+    assert read_entry(corpus / names(corpus)[0]).record.case.command.flags == (flags,)
 
 
 def test_a_folder_gives_one_case_for_each_bug_with_every_origin(cli, tmp_path, corpus, healthy):

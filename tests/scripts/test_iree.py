@@ -143,6 +143,7 @@ def test_a_crash_in_the_runtime_is_captured(cli, samples, script):
     assert (failure["stage"], failure["signal"]) == ("run", "SIGSEGV")
 
 
+@pytest.mark.slow
 def test_a_reports_script_runs_only_with_consent_and_only_if_it_must(cli, samples, script):
     marker = script("", "marker").with_name("ran")
     mark = f"open({str(marker)!r}, 'w')\n"

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.programs import (
     CPU,
     CRASH,
@@ -30,6 +32,7 @@ def test_a_wrong_result_gets_its_line(cli, tmp_path):
     assert (answer["phase"], answer["lines"]) == ("runtime", [4])
 
 
+@pytest.mark.slow
 def test_the_maker_of_an_op_in_a_compile_that_passes(cli, tmp_path):
     command = compiling(tmp_path, GOOD, [*CPU, "--compile-to=flow"])
     made = cli("blame", "--json", "--op=linalg.generic", *command)
@@ -48,6 +51,7 @@ def test_a_thread_gets_the_pass_that_failed_and_the_one_that_made_the_op(cli):
     assert answer.json["introduced_by"] == "torch-iree-func-conversion"
 
 
+@pytest.mark.slow
 def test_a_crash_in_llvm_gets_its_llvm_ir(cli, tmp_path):
     program = (TASKS / "patch_mask_reduce_hip/best.mlir").read_text()
     flags = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]

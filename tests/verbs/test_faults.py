@@ -56,6 +56,7 @@ def uninterrupted(tmp_path_factory):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+@pytest.mark.slow
 def test_an_interrupted_reduction_is_whole_and_resumes(cli, tmp_path, how, uninterrupted):
     child = start(tmp_path, "reduce", *COMMAND)
     wait_for((tmp_path / "case/case.toml").exists)
@@ -72,6 +73,7 @@ def test_an_interrupted_reduction_is_whole_and_resumes(cli, tmp_path, how, unint
     assert not list((tmp_path / "case").glob(".*"))
 
 
+@pytest.mark.slow
 def test_max_time_stops_with_a_verified_case_and_the_rest_can_follow(cli, tmp_path, uninterrupted):
     assert not cli("reduce", "--max-time=0.01", *COMMAND).json["finished"]
     assert "cut short" in (tmp_path / "case/issue.md").read_text()
@@ -91,6 +93,7 @@ def test_a_stubborn_tool_and_its_children_do_not_outlive_us(tmp_path, faulty_too
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+@pytest.mark.slow
 def test_an_interrupted_corpus_is_whole_and_the_work_goes_on(cli, tmp_path, how, monkeypatch):
     monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path / "cache"))
     names = ["empty-dot-fpe", "torch-circular-pad", "vulkan-unsigned-compare"]
@@ -119,6 +122,7 @@ def test_an_interrupted_corpus_is_whole_and_the_work_goes_on(cli, tmp_path, how,
     assert pack(files_in(tmp_path / "inbox")) == given
 
 
+@pytest.mark.slow
 def test_two_runs_do_not_share_a_folder(cli, tmp_path):
     first = start(tmp_path, "reduce", *COMMAND)
     wait_for(lambda: any((tmp_path / "case").glob(".journal-*")))
@@ -143,6 +147,7 @@ def test_two_runs_do_not_share_a_folder(cli, tmp_path):
     ],
     ids=["flood", "deaf", "grandchild", "memory"],
 )
+@pytest.mark.slow
 def test_a_tool_that_misbehaves_is_stopped_and_named(tmp_path, faulty_tool, lines, options, kind):
     command = compiling(tmp_path, GOOD, ["--cse"], faulty_tool(lines))
     out, _ = start(tmp_path, "repro", "--json", *options, *command).communicate()

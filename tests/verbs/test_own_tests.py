@@ -124,6 +124,7 @@ def test_a_failed_filecheck_is_cut_to_its_split(tmp_path):
     assert reproduce(folder).verdict == "reproduced"
 
 
+@pytest.mark.slow
 def test_calls_are_made_in_order_and_reduced(tmp_path, standalone):
     wrap = "--function=wrap --input=2xf32=7 --expected_output=2xf32=3"
     options = Options(run=("--function=set --input=2xf32=4", wrap))

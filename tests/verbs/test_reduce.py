@@ -70,6 +70,7 @@ def test_an_onnx_op_is_named_in_the_title_and_any_terminal_can_show_it(cli, tmp_
     assert lines[-1].startswith("The case is in caf\\xe9;")
 
 
+@pytest.mark.slow
 def test_a_model_keeps_its_own_cause_at_any_number_of_jobs(cli, tmp_path):
     command = ["--", "iree-compile", TASKS / "torch_resnet_circular/input.mlir", *CPU]
     answers = [cli("reduce", "--json", "-j", j, "-o", j, *command).json for j in "13"]
@@ -128,6 +129,7 @@ def test_a_split_file_and_a_pipeline_come_down_to_one_chunk_and_one_pass(cli, tm
     assert "math.exp" not in (tmp_path / "model-reduced/reduced.mlir").read_text()
 
 
+@pytest.mark.slow
 def test_a_crash_in_the_parser_is_reduced_as_text(cli, tmp_path):
     deep = f"module attributes {{x.deep = {'[' * 30000}{']' * 30000}}} {{}}\n"
     done = cli(
@@ -138,6 +140,7 @@ def test_a_crash_in_the_parser_is_reduced_as_text(cli, tmp_path):
     assert "math.exp" not in (tmp_path / "model-reduced/reduced.mlir").read_text()
 
 
+@pytest.mark.slow
 def test_a_hang_is_held_to_its_pass(cli, tmp_path, standalone):
     command = compiling(tmp_path, HANG, ["--compile-to=input"])
     answer = cli("reduce", "--json", "--timeout=1.5", *command).json

@@ -32,6 +32,7 @@ def test_a_wrong_result_is_cut_at_the_first_op_that_differs(cli, tmp_path, stand
     assert not standalone(folder)
 
 
+@pytest.mark.slow
 def test_a_wrong_result_of_half_bytes_is_reduced(cli, tmp_path, standalone):
     program = """func.func @main(%a: tensor<8xf32>) -> tensor<8xi4> {
       %0 = stablehlo.sine %a : tensor<8xf32>

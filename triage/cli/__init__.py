@@ -73,8 +73,13 @@ def main() -> None:
     # SIGINT too, which a script's background jobs inherit as ignored.
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
-    with guarded_streams():
-        _answer()
+    try:
+        with guarded_streams():
+            _answer()
+    finally:
+        # After an interrupt inside any `exec`, as of a dataclass, CPython ends by SIGINT in place
+        # of our exit status, unless another `exec` has run since.
+        exec("")
 
 
 def _answer() -> None:

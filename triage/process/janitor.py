@@ -27,6 +27,7 @@ def main(scratch: str) -> None:
         with contextlib.suppress(OSError):
             move_up(Path(folder))
     groups = {each for each in begun if isinstance(each, int)}.union(_groups_using(scratch))
+    groups.discard(1)  # Killing that group would kill every process.
     for group in groups if hasattr(os, "killpg") else ():  # A job object ends with its owner.
         with contextlib.suppress(OSError):
             os.killpg(group, signal.SIGKILL)

@@ -24,7 +24,7 @@ RULES = (BINDING_INTERNALS,)
 # The key under which each library keeps its tables. nanobind joins its key from two strings.
 _PYBIND11 = re.compile(rb"__pybind11_internals_v\d\w*(?=\0)")
 _NANOBIND = re.compile(
-    rb"\0((?:__nb_internals_)?(?:v\d+_)?[a-z]+_(?:lib(?:std)?cpp|md|mt)\w*)(?=\0)"
+    rb"\0((?:__nb_internals_)?(?:v\d+_|nanobind_)?[a-z]+_(?:lib(?:std)?cpp|md|mt)\w*)(?=\0)"
 )
 _NANOBIND_KEY = "__nb_internals_"
 # The name in the typeinfo of a class, inside a namespace or outside.
