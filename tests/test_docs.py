@@ -81,7 +81,7 @@ def desk(tmp_path, cli):
         (tmp_path / name).write_text(text)
     (tmp_path / "keep.sh").chmod(0o755)
     for library, entry in (
-        ("build/libMyPlugin.so", "iree_register_compiler_plugin_MyPlugin"),
+        ("build/libMyPlugin.so", "iree_get_compiler_plugin_info"),
         ("mypackage.abi3.so", "PyInit_mypackage"),
     ):
         argv = ["gcc", "-shared", "-fPIC", f"-DNAME={entry}", "a.c", "-o", library]
