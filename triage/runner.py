@@ -2,10 +2,12 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from reducers.mlir import parser
 from reducers.mlir.module import Module
@@ -26,6 +28,8 @@ from triage.toolchain.model import Toolchain
 
 MODULE = "out.vmfb"
 _PRINTING_SECONDS = 600
+_Item = TypeVar("_Item")
+_Done = TypeVar("_Done")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,18 @@ class Runner:
     """What else it takes to print the program."""
     seeks_poison: bool = True
     """Whether a wrong result is checked for poison."""
+    jobs: int = 1
+
+    def map(self, work: Callable[["Runner", _Item], _Done], items: Iterable[_Item]) -> list[_Done]:
+        """Does `work` on each item: side by side, unless this runner is itself one of the jobs."""
+        if self.jobs == 1 or self.cancel:
+            return [work(self, item) for item in items]
+        cancel = threading.Event()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            try:
+                return list(pool.map(partial(work, replace(self, cancel=cancel)), items))
+            finally:
+                cancel.set()
 
     def within(self, seconds: float | None) -> "Runner":
         """The same with another time limit."""

@@ -3,6 +3,7 @@
 Verbs import their workflow when they run, so that `--help` stays fast.
 """
 
+import gc
 import itertools
 import signal
 import sys
@@ -70,6 +71,7 @@ def _before_the_verb(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports and parsed IR make many objects, and little garbage.
     # SIGINT too, which a script's background jobs inherit as ignored.
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)

@@ -8,6 +8,7 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from triage.model.call import Build, Call
 from triage.model.command import Command
 from triage.projects.iree.tools import COMPILE_TO, INPUT_TYPE
 from triage.references.flags import building
-from triage.runner import MODULE
+from triage.runner import MODULE, Runner
 from triage.runtime.comparison import Comparison
 from triage.runtime.compiled import Compiled
 from triage.runtime.values import Array
@@ -49,13 +50,12 @@ def doubts(
     build = build if build and not build.toolchain else Build(module.command, call.flags)
     with process.scratch() as folder:
         lowered = _lowered(module, build.compile, folder)
-        present = {_hazard(op) for op in lowered.root.walk()} if lowered else set()
+        if not lowered:
+            return ()
+        present = {_hazard(op) for op in lowered.root.walk()}
         for hazard in filter(present.__contains__, _HAZARDS.values()):
-            runs = [
-                _results(module, build, call, _marked(lowered, hazard, m))
-                for m in _MARKERS
-                if lowered
-            ]
+            marked = [_marked(lowered, hazard, marker) for marker in _MARKERS]
+            runs = module.runner.map(partial(_results, module.outline, build, call), marked)
             if all(runs) and all(
                 _is_reached(*each, runs) for each in zip(compared, wrong, strict=True)
             ):
@@ -79,11 +79,13 @@ def _lowered(module: Compiled, command: Command, folder: Path) -> Module | None:
     return runner.read(folder / MODULE, command, folder / "tree", "--convert-elementwise-to-linalg")
 
 
-def _results(module: Compiled, build: Build, call: Call, marked: Module) -> Sequence[Array]:
+def _results(
+    outline: Module, build: Build, call: Call, runner: Runner, marked: Module
+) -> Sequence[Array]:
     with process.scratch() as folder:
         marked.write(path := folder / "marked.mlir")
         lowered = replace(build, compile=build.compile.without(INPUT_TYPE))
-        with building(module.runner, path, module.outline, lowered) as evaluate:
+        with building(runner, path, outline, lowered) as evaluate:
             return evaluate(call).outputs
 
 

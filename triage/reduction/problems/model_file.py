@@ -18,7 +18,6 @@ from triage.frontends.table import Frontend, frontend_for
 from triage.kinds.sameness import Sought
 from triage.model.case import Case, ScriptCase
 from triage.model.outcome import Failed
-from triage.reduction.oracles.script import ScriptOracle
 from triage.reduction.problem import CaseOracle, Form, Problem, for_candidates
 from triage.references.frameworks.worker import RefusedError, Worker
 from triage.runner import Runner
@@ -58,6 +57,8 @@ class _ModelForm(Form[ModelFile, Any]):
 def for_import_failure(
     runner: Runner, case: ScriptCase, model: Path, failed: Failed
 ) -> Problem[ModelFile, Any]:
+    from triage.reduction.oracles.script import ScriptOracle  # libcst is slow to import.
+
     oracle = ScriptOracle(Sought(failed.failure), time.time())
     return for_model_file(for_candidates(runner, failed.seconds), case, model, oracle)
 

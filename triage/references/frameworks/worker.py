@@ -1,5 +1,6 @@
 """Our end of a framework's worker process. One serves all threads, until we exit."""
 
+import atexit
 import contextlib
 import json
 import logging
@@ -90,6 +91,7 @@ class _Server:
         self._key, self._greeting = secrets.token_bytes(), dict[str, str]()
         self.stop, self._ending = threading.Event(), Future[Finished]()
         (self._folder / KEY).write_bytes(self._key)
+        atexit.register(self.stop.set)  # Or the janitor's kill would be taken for a fault.
         threading.Thread(target=self._serve, daemon=True).start()
 
     def version(self, deadline: float | None) -> str:
