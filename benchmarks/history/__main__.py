@@ -47,7 +47,7 @@ def is_regression_test(fix, path):
 
     def holds(version):
         environment = {"PATH": f"{tools(version)}:{os.environ['PATH']}"}
-        argv = ["bash", "-o", "pipefail", "-c", f"ulimit -c 0; {script}"]
+        argv = ["bash", "-o", "pipefail", "-c", f"ulimit -c 0 -t 60; {script}"]
         return subprocess.run(argv, env=environment, capture_output=True).returncode == 0
 
     return not holds(fix.before) and holds(fix.after)

@@ -47,29 +47,41 @@ def regression_test(
     one_pass: Path | None,
     newer: Sequence[Runner],
 ) -> RegressionTest | None:
-    """The narrowest test that fails this way. The first of `newer` that passes gives its checks."""
+    """The narrowest test that fails this way and passes on one of `newer`, else the narrowest."""
     if kind_of(failure).is_runaway:  # A test suite has its own limits, and we would wait for ours.
         return None
-    forms = _forms(runner, case, phase, one_pass)
-    failing = (each for each in forms if same_bug(failure, execute(runner, each).failure))
-    if not (test := next(failing, None)):
+    narrowest, fails = None, f"{REGRESSION} fails on {runner.toolchain.version}"
+    for test in _forms(runner, case, phase, one_pass):
+        if not same_bug(failure, execute(runner, test).failure):
+            continue
+        narrowest = narrowest or test
+        for fixed in newer:
+            if path := _passing_on(fixed, test):
+                return RegressionTest(path, f"{fails}, and passes on {fixed.toolchain.version}.")
+    if not narrowest:
         return None
-    text, broken = test.program.read_text(encoding="latin-1"), runner.toolchain.version
-    label = next((f"@{name}" for name in _FUNCTION.findall(text)), "module")
-    for fixed in newer:
-        with process.scratch() as folder:
-            if fixed.compile(test.program, test.command, folder).failure:
-                continue
-            checks = _check_lines(label, text, (folder / MODULE).read_text(encoding="latin-1"))
-        checked = replace(_written(test, text, checks), checks=Command(FILECHECK))
-        if isinstance(execute(fixed, checked), Passed):
-            seen = f"{REGRESSION} fails on {broken}, and passes on {fixed.toolchain.version}."
-            return RegressionTest(checked.program, seen)
+    text = narrowest.program.read_text(encoding="latin-1")
     seen = (
-        f"{REGRESSION} fails on {broken}. No build with the fix was at hand, so it was never seen "
-        "to pass, and it checks only a label."
+        f"{fails}. No build with the fix was at hand, so it was never seen to pass, and it checks "
+        "only a label."
     )
-    return RegressionTest(_written(test, text, [f"// CHECK-LABEL: {label}"]).program, seen)
+    labelled = _written(narrowest, text, [f"// CHECK-LABEL: {_label(text)}"])
+    return RegressionTest(labelled.program, seen)
+
+
+def _passing_on(fixed: Runner, test: ToolCase) -> Path | None:
+    """The test with CHECK lines from what `fixed` makes of it, if it then passes there."""
+    text = test.program.read_text(encoding="latin-1")
+    with process.scratch() as folder:
+        if fixed.compile(test.program, test.command, folder).failure:
+            return None
+        checks = _check_lines(_label(text), text, (folder / MODULE).read_text(encoding="latin-1"))
+    checked = replace(_written(test, text, checks), checks=Command(FILECHECK))
+    return checked.program if isinstance(execute(fixed, checked), Passed) else None
+
+
+def _label(text: str) -> str:
+    return next((f"@{name}" for name in _FUNCTION.findall(text)), "module")
 
 
 def _forms(
