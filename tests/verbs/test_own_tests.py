@@ -47,6 +47,9 @@ def test_a_check_that_fails_is_named_and_reduced(tmp_path, standalone):
         ("check.expect_eq_const(%x, dense<-0.0> : T) : T", "reproduced"),
         ("check.expect_eq(%x, %x) : T", "not-reproduced"),
         ("check.expect_false(%yes) : i1", "reproduced"),
+        ("cf.br ^end\n^end:\ncheck.expect_true(%yes) : i1", "not-reproduced"),
+        ("cf.br ^end\n^end:\ncheck.expect_false(%yes) : i1", "reproduced"),
+        ("check.expect_true(%yes) : i1\ncf.br ^end\n^end:", "cannot-tell"),
         ("scf.if %yes { check.expect_true(%yes) : i1 }", "cannot-tell"),
     ],
 )

@@ -131,8 +131,10 @@ def _is_check(op: Op) -> bool:
 
 
 def _checks(function: Op, ids: Iterator[int]) -> Iterator[Check]:
-    """Those whose operands can be returned: not in a loop or a branch, and of a type we read."""
-    for op in filter(_is_check, function.children() if len(function.blocks) == 1 else ()):
+    """Those whose operands can be returned: in the one block that returns, of a type we read."""
+    ends = functions.returns(function)
+    last = (op for block in function.blocks if [*block.ops[-1:]] == ends for op in block.ops)
+    for op in filter(_is_check, last):
         values = tuple(value for value in op.operands if value.type != "!hal.device")
         if not ValueType.of(values[0].type):
             continue
