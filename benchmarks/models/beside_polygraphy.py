@@ -39,7 +39,9 @@ sys.exit(not all(np.allclose(np.load(f"out{at}.npy"), e, 1e-3, 1e-3) for at, e i
 
 def timed(argv, folder, result):
     started = time.monotonic()
-    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, check=True)
+    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        return "gave up", done.stdout
     nodes = sum(node.op_type != "Constant" for node in onnx.load(folder / result).graph.node)
     return f"{nodes} in {time.monotonic() - started:.0f} s", done.stdout
 

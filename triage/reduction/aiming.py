@@ -20,6 +20,8 @@ from triage.reduction.baseline_run import (
 )
 from triage.reduction.problem import Problem
 
+_LAST_SECONDS = 2
+
 
 def suspects_of(failure: Failure, module: Module) -> Suspects:
     """The op at the original's own location, and then with it the calls that led there."""
@@ -47,11 +49,13 @@ def aimed_by_its_command(problem: Problem[Any, Any], begun: HeadStart) -> Proble
         isinstance(case, ToolCase) and case.command.flags and isinstance(problem.start, Module)
     ):
         return problem
-    # The limit for candidates is five times what the test takes. This is worth no more than one.
-    runner = runner.within(runner.limits.seconds and runner.limits.seconds / 5)
-    printing = printings_of(runner, case, problem.start)[0]
-    seen = begun.baseline_run(runner, case) or baseline_run(runner, case, printing)
-    return replace(problem, schedule=aimed_schedule(seen.suspects))
+    if begun.is_for(runner, case):  # It has had the time of two tests, so a longer one is a hang.
+        seen = begun.baseline_run(runner.within(_LAST_SECONDS), case)
+    else:
+        # The limit for candidates is five times what the test takes. This is worth only one.
+        runner = runner.within(runner.limits.seconds and runner.limits.seconds / 5)
+        seen = baseline_run(runner, case, printings_of(runner, case, problem.start)[0])
+    return replace(problem, schedule=aimed_schedule(seen.suspects)) if seen else problem
 
 
 def _aim(ids: frozenset[int]) -> Pass[Module, Any]:

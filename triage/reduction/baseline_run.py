@@ -60,19 +60,20 @@ class HeadStart:
 
     def generic_form(self, runner: Runner, case: ToolCase) -> Module | None:
         """The program as a tree. It is printed now, unless that was begun."""
-        return self.module.result() if self._is_for(runner, case) else generic_form(runner, case)
+        return self.module.result() if self.is_for(runner, case) else generic_form(runner, case)
 
     def baseline_run(self, runner: Runner, case: ToolCase) -> BaselineRun | None:
         """Waits, within the runner's limit, for the baseline run, if one was begun."""
         try:
-            is_wanted = self._is_for(runner, case) and not self.cancel.is_set()
+            is_wanted = self.is_for(runner, case) and not self.cancel.is_set()
             return self.run.result(runner.limits.seconds) if is_wanted else None
         except TimeoutError:
             return None
         finally:
             self.cancel.set()
 
-    def _is_for(self, runner: Runner, case: ToolCase) -> bool:
+    def is_for(self, runner: Runner, case: ToolCase) -> bool:
+        """Whether it was begun for this case on this toolchain."""
         return self.begun_for == (runner.toolchain, case)
 
 
