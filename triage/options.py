@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.execution.timing import TimingRunner
@@ -62,8 +62,15 @@ class Options:
         tolerance = Tolerance(self.rtol, self.atol)
         # Not resolved: the link is what makes it a virtual environment's.
         python = self.python and Path(shutil.which(self.python) or self.python).absolute()
-        runner = Runner(toolchain, limits, tolerance, self.downloads, self.deadline)
-        runner = replace(runner, python=python, jobs=self.jobs)
+        runner = Runner(
+            toolchain,
+            limits,
+            tolerance,
+            self.downloads,
+            self.deadline,
+            python=python,
+            jobs=self.jobs,
+        )
         return TimingRunner.like(runner, self.against) if self.slow else runner
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from triage.errors import NeedsConsentError, TriageError
 from triage.folder.record import CASE_FILE
-from triage.intake.reading import read_source
 from triage.intake.source import Source
 from triage.options import Options
 from triage.projects.arguments import IR_SUFFIXES, parse_flags
@@ -97,9 +96,9 @@ def _start_of(report: Path) -> bytes:
 def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source, Options]:
     """With its own RUN lines if it has any; else with `flags`, or for the CPU."""
     try:
-        if flags is not None:  # It raises for bare IR, which `open_source` compiles for the CPU.
-            read_source(str(path), allow_exec=options.allow_exec, offline=options.offline)
-        return open_source(path, options)
+        source, own_options = open_source(path, options)
+        if source.is_test or flags is None:
+            return source, own_options
     except NeedsConsentError:
         raise
     except TriageError:

@@ -55,6 +55,8 @@ def regression_test(
         if not same_bug(failure, execute(runner, test).failure):
             continue
         narrowest = narrowest or test
+        if not newer:  # A wider form is only of use if it can be seen to pass.
+            break
         for fixed in newer:
             if path := _passing_on(fixed, test):
                 return RegressionTest(path, f"{fails}, and passes on {fixed.toolchain.version}.")

@@ -41,11 +41,13 @@ def record(
     most = _LARGEST_CONSTANT if isinstance(reference, Framework) else None
     constants = [op for op in block.ops if _is_constant(op, most)]
     wanted = _recordable([*constants, *working_ops(block)])
+    if not both:
+        return Recording(_values(runner, call, module, function, wanted, reference))
     given = {value for op in constants for value in op.results if not is_finite}
     computed = [value for value in wanted if value not in given]
-    sides = [(wanted, reference), (computed, Build(command, call.flags))][: 1 + both]
-    right, *seen = runner.map(lambda own, side: _values(own, call, module, function, *side), sides)
-    return Recording(right, *seen) if right or is_finite else Recording()
+    sides = [(wanted, reference), (computed, Build(command, call.flags))]
+    right, seen = runner.map(lambda own, side: _values(own, call, module, function, *side), sides)
+    return Recording(right, seen) if right or is_finite else Recording()
 
 
 def _is_constant(op: Op, most_elements: int | None) -> bool:
