@@ -40,23 +40,14 @@ def begun_across(
 
 
 def across_a_passing_case(
-    runner: Runner, case: ToolCase, variants: Sequence[Variant], jobs: int
+    runner: Runner, case: ToolCase, variants: Sequence[Variant]
 ) -> list[Cell]:
     """Runs each variant. The first failure in the table is the one that `same` then means."""
     if case.call and not (case.call.reference or case.call.expect):
         case = replace(
             case, call=replace(case.call, reference=Build(TARGETS[0].applied_to(case.command)))
         )
-    cancel = threading.Event()
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            runs = list(
-                pool.map(
-                    lambda v: attempt(replace(runner, cancel=cancel), v.of(case), ()), variants
-                )
-            )
-        finally:
-            cancel.set()
+    runs = runner.map(lambda own, variant: attempt(own, variant.of(case), ()), variants)
     first = next((run.failure for run in runs if run.result is Result.SAME), None)
     others = [run for run in runs if first and run.occurrence and not same_bug(first, run.failure)]
     judged = (replace(run, result=Result.DIFFERENT) if run in others else run for run in runs)

@@ -39,7 +39,7 @@ def matrix(
     runner = base.runner
     options.progress(f"trying {len(variants)} configurations on {runner.toolchain.description}")
     if not isinstance(base.outcome, Failed):
-        return across_a_passing_case(runner, case, variants, options.jobs)
+        return across_a_passing_case(runner, case, variants)
     with begun_across(
         Occurrence(runner, base.original, case, base.outcome), variants, options.jobs
     ) as cells:
