@@ -1,10 +1,11 @@
-"""What release 581ac35 wrote must open, and keep its keys, in every later one.
+"""What a release wrote must open, and keep its keys, in every later one.
 
-The folders beside this file were written by that release. Never regenerate them.
+Each folder here was written by the release that it is named after. Never regenerate one.
 """
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,9 +17,11 @@ import pytest
 from tests.programs import CPU, VMVX, VULKAN
 from triage.folder import case_file
 
-STORED = Path(__file__).with_name("581ac35")
+HERE = Path(__file__).parent
+RELEASES = ["581ac35", "c4ce8e1"]
 BIN = Path(sys.executable).parent
-CASES = ["compile", "wrong-result", "script", "unfinished", "corpus/compile", "corpus/unsigned"]
+CASES = sorted(path.parent.relative_to(HERE).as_posix() for path in HERE.rglob("case.toml"))
+SLOW = {"reduce-onnx", "reduce-all", "workaround"}
 UNSIGNED = ["--", "iree-compile", "unsigned.mlir", *VULKAN]
 WRONG = ["--against=llvm-cpu", "--run=--device=local-sync --function=main --input=4x8xf32=1"]
 REDUCTIONS = {
@@ -30,6 +33,9 @@ VERBS = {
     "reduce": ["reduce", "-o", "new", *REDUCTIONS["compile"]],
     "reduce-wrong-result": ["reduce", "-o", "new", *REDUCTIONS["wrong-result"]],
     "reduce-script": ["reduce", "-o", "new", "script.py"],
+    "reduce-onnx": ["reduce", "-o", "new", "model.onnx"],
+    "reduce-all": ["reduce", "--all", "-o", "new", "--", "iree-compile", "two.mlir", *VULKAN],
+    "workaround": ["workaround", "--offline", *UNSIGNED],
     "corpus-add": ["corpus", "add", "--corpus=new", *UNSIGNED],
     "corpus-list": ["corpus", "list", "--corpus=corpus"],
     "corpus-run": ["corpus", "run", "--corpus=corpus"],
@@ -49,10 +55,17 @@ MADE_BY = {
 }
 
 
+@pytest.fixture(params=RELEASES)
+def stored(request, tmp_path):
+    """The folders of one release, with a copy of them in `tmp_path`."""
+    shutil.copytree(HERE / request.param, tmp_path, dirs_exist_ok=True)
+    return HERE / request.param
+
+
 @pytest.fixture(autouse=True)
-def desk(tmp_path, monkeypatch):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    shutil.copytree(STORED / "sources", tmp_path, dirs_exist_ok=True)
+def sources(tmp_path, monkeypatch):
+    for release in RELEASES:
+        shutil.copytree(HERE / release / "sources", tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("IREE_TRIAGE_CORPUS", str(tmp_path / "none"))
 
@@ -68,35 +81,41 @@ def keys(value, path=""):
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_case_file_keeps_every_key_and_value(name):
-    stored = tomllib.loads((STORED / name / "case.toml").read_text())
-    assert tomllib.loads(case_file.dumps(case_file.load(STORED / name))) == stored
+    stored = tomllib.loads((HERE / name / "case.toml").read_text())
+    assert tomllib.loads(case_file.dumps(case_file.load(HERE / name))) == stored
 
 
-@pytest.mark.parametrize("name", CASES[:4])
-def test_a_case_folder_reproduces(cli, name):
-    assert cli("repro", "--json", "--allow-exec", name).json["verdict"] == "reproduced"
+@pytest.mark.parametrize(
+    "name", [name for name in CASES if not re.search("corpus/|own-test", name)]
+)
+def test_a_case_folder_reproduces(cli, tmp_path, name):
+    shutil.copytree(HERE / name, tmp_path / "case")
+    assert cli("repro", "--json", "--allow-exec", "case").json["verdict"] == "reproduced"
 
 
 @pytest.mark.parametrize("name", ["compile", "wrong-result"])
-def test_a_finished_reduction_is_known_by_its_command(cli, tmp_path, name):
+def test_a_finished_reduction_is_known_by_its_command(cli, tmp_path, stored, name):
     answer = cli("reduce", "--json", "-o", name, *REDUCTIONS[name]).json
     assert (answer["finished"], answer["oracle_calls"]) == (True, 0)
-    assert (tmp_path / name / "case.toml").read_text() == (STORED / name / "case.toml").read_text()
+    assert (tmp_path / name / "case.toml").read_text() == (stored / name / "case.toml").read_text()
 
 
-def test_an_unfinished_reduction_goes_on(cli, tmp_path):
+def test_an_unfinished_reduction_goes_on(cli, tmp_path, stored):
     answer = cli("reduce", "--json", "-o", "unfinished", *REDUCTIONS["unfinished"]).json
     assert (answer["finished"], answer["ops_before"], answer["ops_after"]) == (True, 43, 4)
     assert not list((tmp_path / "unfinished").glob(".*"))
 
 
-def test_a_corpus_is_a_lit_suite(tmp_path):
+def test_a_corpus_is_a_lit_suite(tmp_path, stored):
     done = subprocess.run([BIN / "lit", "corpus"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout.count("XFAIL: ")) == (0, 2), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", VERBS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in VERBS]
+)
 def test_each_verb_keeps_its_json_keys(cli, tmp_path, monkeypatch, name):
+    shutil.copytree(HERE / RELEASES[-1], tmp_path, dirs_exist_ok=True)
     words = VERBS[name]
     if name in ("bisect", "toolchain-list"):
         monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path / "cache"))
@@ -104,7 +123,8 @@ def test_each_verb_keeps_its_json_keys(cli, tmp_path, monkeypatch, name):
         subprocess.run(command, shell=True, cwd=tmp_path)
     at = 2 if words[0] in ("corpus", "toolchain") else 1
     now = keys(cli(*words[:at], "--json", *words[at:]).json)
-    stored = keys(json.loads((STORED / "json" / f"{name}.json").read_text()))
+    files = HERE.glob(f"*/json/{name}.json")
+    stored = set.union(*(keys(json.loads(path.read_text())) for path in files))
     paths = {path for path, _ in now}
     # What was null may since have gained a value.
     lost = {(p, type_) for p, type_ in stored - now if type_ != "NoneType" or p not in paths}

@@ -1,0 +1,3 @@
+import json
+import settings
+json.loads(settings.read())

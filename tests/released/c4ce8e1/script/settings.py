@@ -1,0 +1,2 @@
+def read():
+    return open("data.txt").read()

@@ -1,0 +1,2 @@
+// RUN: sh '%S/repro.sh'
+// END.
