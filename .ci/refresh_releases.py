@@ -16,22 +16,21 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage import files, process
-from triage.binary.elf_symbols import build_id
-from triage.errors import TriageError
-from triage.failure.frames import read_frames
-from triage.model.command import Command
-from triage.progress import Progress, silent
+from triage.core.command import Command
+from triage.core.failure.frames import read_frames
+from triage.projects import mlir_driver
+from triage.projects.downloads import DEFAULT_DOWNLOADS
 from triage.projects.iree import find, layout, releases
-from triage.projects.iree.dumps import landmark_of
-from triage.projects.iree.platforms import ARM_LINUX, MACOS, Platform, binaries_for
+from triage.projects.iree.dumps import ARM_LINUX, MACOS, Platform, binaries_for, landmark_of
 from triage.projects.iree.releases import Release
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
-from triage.toolchain import forms
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS
-from triage.toolchain.model import Toolchain
-from triage.toolchain.pip import PIP
+from triage.projects.pip import PIP
+from triage.projects.toolchain import Toolchain
+from triage.system import files, process
+from triage.system.binary.elf_symbols import build_id
+from triage.system.errors import TriageError
+from triage.system.progress import Progress, silent
 
 REPORT_LOAD_ADDRESSES = {"LD_DEBUG": "files"}
 """With this in its environment, a process prints what `load_addresses` reads."""
@@ -159,7 +158,7 @@ def _dump_offsets(toolchain: Toolchain, library: Path) -> tuple[int, ...]:
         os.mkfifo(folder / "input.mlir")
         argv = [*(toolchain.launcher(COMPILER) or ()), str(folder / "input.mlir")]
         argv += translate(Command(COMPILER), toolchain)[0].flags
-        env = forms.ENVIRONMENT | REPORT_LOAD_ADDRESSES
+        env = mlir_driver.ENVIRONMENT | REPORT_LOAD_ADDRESSES
         for seconds in (1, 4, 15):  # A busy machine is slow to reach the point of waiting.
             log = process.run(argv, env=env, limits=process.Limits(seconds)).stderr
             base = load_addresses(log).get(library.name)

@@ -14,12 +14,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from triage.core.failure.model import Kind, Stage
 from triage.corpus.entries import Entry, read_corpus, shipped_corpus
 from triage.corpus.history import SAME, history_of
-from triage.failure.model import Kind, Stage
+from triage.projects import mlir_driver
 from triage.projects.iree import find
 from triage.projects.iree.translate import translate
-from triage.toolchain import forms
 
 LISTED = 1000
 ROUNDS_BY_SIZE = {110: 3, 1000: 1}
@@ -37,7 +37,7 @@ def seconds(commands: Commands) -> tuple[float, float]:
     """The wall time and the CPU time of running them in turn, each in its folder."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     for argv, folder in commands:
-        environment = os.environ | forms.ENVIRONMENT | {"TMPDIR": str(folder)}
+        environment = os.environ | mlir_driver.ENVIRONMENT | {"TMPDIR": str(folder)}
         done = subprocess.run(argv, cwd=folder, env=environment, capture_output=True, check=False)
         if argv[0] == sys.executable:
             done.check_returncode()

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import psutil
 
-from triage.folder import case_file
-from triage.folder.record import WRITTEN_UP
 from triage.projects.iree.find import installed
+from triage.sources.folder import case_file
+from triage.sources.folder.record import WRITTEN_UP
 
 MODEL = Path(__file__).parent / "tasks/torch_resnet_circular/input.mlir"
 FLAGS = ["--compile-to=input"]

@@ -13,12 +13,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from triage import process
-from triage.failure.frames import read_frames
-from triage.failure.symbols import name_frames
+from triage.core.failure.frames import read_frames
+from triage.core.failure.symbols import name_frames
 from triage.projects.iree import find
 from triage.projects.iree.toolchain import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
+from triage.system import process
 
 RUNS = 5
 PROGRAM = Path(__file__).with_name("tasks") / "convnet_complex_segv" / "best.mlir"

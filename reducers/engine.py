@@ -1,4 +1,9 @@
-"""Searches, caches and keeps the best.
+"""Searches, caches answers in a journal, and keeps the best.
+
+The search is deterministic, so resuming is running it again: known answers cost nothing.
+
+Like a search, it is listed as if nothing will be gained, so the engine can look ahead into the
+next passes. After a gain it is listed anew, from the turn that won.
 
 Candidates run ahead in parallel, but their answers are taken in the order of submission, so the
 result is the same for any number of jobs.
@@ -10,13 +15,70 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from typing import Generic
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic
 
-from reducers.cache import Cache
-from reducers.model import Answer, Oracle, P, Schedule
+from reducers.model import Answer, Oracle, P, Pass, Schedule
 from reducers.search import Cursor
-from reducers.turns import Turn, first_turns, turns_after
+
+
+class Cache:
+    """The journal is one `KEY ANSWER` line each. A line torn by a crash is ignored."""
+
+    def __init__(self, journal: Path | None = None) -> None:
+        self._journal = journal
+        self._answers: dict[str, Answer] = {}
+        if journal and journal.exists():
+            known = {answer.value: answer for answer in Answer}
+            for line in journal.read_text(errors="replace").splitlines():
+                key, _, word = line.partition(" ")
+                if word in known:
+                    self._answers[key] = known[word]
+
+    def get(self, key: str) -> Answer | None:
+        return self._answers.get(key)
+
+    def put(self, key: str, answer: Answer) -> None:
+        self._answers[key] = answer
+        if self._journal:
+            with self._journal.open("a") as journal:
+                journal.write(f"\n{key} {answer}")
+
+
+@dataclass(frozen=True)
+class Turn(Generic[P]):
+    """`reducer` is pass number `place` of its `tier`, which is None for the opening."""
+
+    reducer: Pass[P, Any]
+    tier: int | None
+    place: int
+    cursor: Cursor = Cursor()  # noqa: RUF009 (it is a tuple)
+
+
+def first_turns(schedule: Schedule[P]) -> list[Turn[P]]:
+    """The opening passes, and then the first tier."""
+    return [*_turns_of(schedule, None), *_round(schedule, 0)]
+
+
+def turns_after(schedule: Schedule[P], won: Turn[P], resume: Cursor | None) -> list[Turn[P]]:
+    """The rest of the pass that won, then all of its tier again, then all of every tier."""
+    rest = [] if resume is None else [replace(won, cursor=resume)]
+    if won.tier is None:
+        return rest + first_turns(schedule)[won.place + 1 :]
+    tier, following = _turns_of(schedule, won.tier), won.place + 1
+    return [*rest, *tier[following:], *tier[:following], *_round(schedule, won.tier + 1)]
+
+
+def _round(schedule: Schedule[P], first_tier: int) -> Iterator[Turn[P]]:
+    count = len(schedule.tiers)
+    for tier in range(first_tier, first_tier + count):
+        yield from _turns_of(schedule, tier % count)
+
+
+def _turns_of(schedule: Schedule[P], tier: int | None) -> list[Turn[P]]:
+    passes = schedule.opening if tier is None else schedule.tiers[tier]
+    return [Turn(each, tier, place) for place, each in enumerate(passes)]
 
 
 @dataclass

@@ -17,14 +17,14 @@ import atheris
 
 with atheris.instrument_imports(include=["triage", "reducers"]):
     from reducers.mlir import parser
-    from triage.binary.model import UnreadableError
-    from triage.binary.read import read_binaries
-    from triage.errors import TriageError
-    from triage.failure.logs import read_failures
-    from triage.intake.reading import read_source
-    from triage.intake.safety import confinement
-    from triage.kinds.table import signature_of
+    from triage.core.failure.logs import read_failures
+    from triage.core.kinds.table import signature_of
     from triage.projects import arguments
+    from triage.sources import confinement
+    from triage.sources.reading import read_source
+    from triage.system.binary.model import UnreadableError
+    from triage.system.binary.read import read_binaries
+    from triage.system.errors import TriageError
 
 FOLDER = Path(tempfile.mkdtemp())
 SLOWEST_SECONDS = 3

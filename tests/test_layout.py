@@ -9,15 +9,15 @@ import pytest
 
 from tests.programs import GOOD, REMAINDER, VMVX, command
 from triage import Options, reduce, reproduce
-from triage.failure.model import Failure
-from triage.kinds.interface import FailureKind
-from triage.kinds.table import KINDS
-from triage.model.call import Framework
-from triage.model.outcome import Passed
+from triage.core.call import Framework
+from triage.core.failure.model import Failure
+from triage.core.kinds.interface import FailureKind
+from triage.core.kinds.table import KINDS
+from triage.core.outcome import Passed
+from triage.execution.references.interface import ReferenceKind
+from triage.execution.references.table import REFERENCES
+from triage.execution.runtime.values import arrays_of
 from triage.projects.iree.find import installed
-from triage.references.interface import ReferenceKind
-from triage.references.table import REFERENCES
-from triage.runtime.values import arrays_of
 
 SOURCE = Path(__file__).parent.parent / "triage"
 
@@ -68,9 +68,9 @@ def test_a_toy_reference_judges_a_reduction(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "homes"),
     [
-        (r"failure\.model import .*\bKind\b", ("kinds", "failure")),
+        (r"failure\.model import .*\bKind\b", ("core/kinds", "core/failure")),
         (r"\bis_script\b", ()),
-        (r"[\"']iree-(?:compile|opt|run-module)[\"']", ("projects", "scripts/triage_shim")),
+        (r"[\"']iree-(?:compile|opt|run-module)[\"']", ("projects", "sources/scripts/triage_shim")),
         (r"\bfrom distributed\b|\bimport distributed\b", ("corpus/cluster.py",)),
     ],
 )

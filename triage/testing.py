@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from triage.audit.finding import Severity
+from triage.auditing.finding import Severity
 from triage.workflows.audit import Audit, audit
 
 

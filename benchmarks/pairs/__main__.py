@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.pairs.table import JUDGES, STORED, cases, mistakes, pairs
-from triage.failure.stacks import own_frames
-from triage.options import Options
-from triage.pinpoint.trace import trace
+from triage.core.failure.stacks import own_frames
+from triage.execution.options import Options
+from triage.execution.pinpoint.trace import trace
 from triage.projects.iree.find import resolve
 from triage.reproduction.attempts import Result, attempt
 

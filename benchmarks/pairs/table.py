@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.pairs.programs import GROUPS
+from triage.core.blame import Blame
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import same_bug
 from triage.corpus.dedup import is_one_bug
 from triage.corpus.entries import Entry
-from triage.failure.model import Failure
-from triage.folder.record import Record
-from triage.kinds.sameness import same_bug
-from triage.model.blame import Blame
-from triage.model.case import ToolCase
-from triage.model.command import Command
+from triage.sources.folder.record import Record
 
 STORED = Path(__file__).with_name("failures.jsonl")
 

@@ -1,10 +1,10 @@
-"""Puts an operand in the place of its expression."""
+"""Passes that replace an expression or an assignment by one of its operands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from reducers.python.program import Edit, Script, editing
+from reducers.python.program import Edit, Script, editing, removed, walk
 from reducers.search import one_by_one
 
 _LOOSELY_BOUND = (
@@ -55,3 +55,54 @@ def _operands(script: Script) -> Iterator[Edit]:
 
 
 OPERANDS = editing("expressions", _operands, one_by_one)
+
+
+def _bindings(script: Script) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, list[cst.Name]]]:
+    """Each statement that binds one name, with its value and the uses after it in its block."""
+    blocks: list[cst.Module | cst.IndentedBlock] = [script.tree, *script.nodes(cst.IndentedBlock)]
+    labels = {node.attr for node in script.nodes(cst.Attribute)}
+    labels |= {node.keyword for node in script.nodes(cst.Arg) if node.keyword}
+    for block in blocks:
+        names = [[n for n in walk(each) if isinstance(n, cst.Name)] for each in block.body]
+        for at, line in reversed(list(enumerate(block.body))):
+            if bound := _bound_by(line):
+                later = (name for each in names[at + 1 :] for name in each if name not in labels)
+                yield line, bound[1], [name for name in later if name.value == bound[0]]
+
+
+def _bound_by(line: cst.CSTNode) -> tuple[str, cst.BaseExpression] | None:
+    match line:
+        case cst.SimpleStatementLine(
+            body=[
+                cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))], value=value)
+                | cst.AnnAssign(target=cst.Name(value=name), value=cst.BaseExpression() as value)
+            ]
+        ):
+            return name, value
+    return None
+
+
+def _forwarding(line: cst.CSTNode, uses: Sequence[cst.Name], value: cst.BaseExpression) -> Edit:
+    return {line: removed, **dict.fromkeys(uses, lambda _: parenthesized(value))}
+
+
+def _bypasses(script: Script) -> Iterator[Edit]:
+    for line, value, uses in _bindings(script):
+        names = {each.value: each for each in operands(value) if isinstance(each, cst.Name)}
+        yield from (_forwarding(line, uses, name) for name in names.values() if uses)
+
+
+def _inlinings(script: Script) -> Iterator[Edit]:
+    for line, value, uses in _bindings(script):
+        if not uses:
+            yield _without_name(line, value)
+        elif len(uses) == 1 or isinstance(value, cst.Name | cst.BaseNumber):
+            yield _forwarding(line, uses, value)
+
+
+def _without_name(line: cst.CSTNode, value: cst.BaseExpression) -> Edit:
+    return {line: lambda node: node.with_changes(body=[cst.Expr(value)])}
+
+
+BYPASS = editing("bindings", _bypasses, one_by_one)
+INLINE = editing("inline bindings", _inlinings, one_by_one)

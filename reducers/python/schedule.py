@@ -4,16 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.model import Pass, Schedule
-from reducers.python import (
-    arguments,
-    bindings,
-    blocks,
-    comments,
-    expressions,
-    imports,
-    literals,
-    statements,
-)
+from reducers.python import arguments, expressions, literals, statements
 from reducers.python.program import Script
 
 
@@ -25,12 +16,18 @@ def _without_files(script: Script, names: Sequence[str]) -> Script:
 FILES = Pass("files", lambda script: script.files, _without_files)
 
 SCHEDULE = Schedule(
-    opening=[comments.COMMENTS],
+    opening=[statements.COMMENTS],
     tiers=[
         [statements.OUTERMOST, statements.NESTED],
-        [bindings.BYPASS, blocks.WRAPPERS, blocks.FUNCTIONS, statements.CLAUSES, imports.NAMES],
+        [
+            expressions.BYPASS,
+            statements.WRAPPERS,
+            statements.FUNCTIONS,
+            statements.CLAUSES,
+            statements.NAMES,
+        ],
         [arguments.PARAMETERS, arguments.ANNOTATIONS, expressions.OPERANDS, literals.STRING_LINES],
         [literals.RANKS, literals.ELEMENTS, arguments.ARGUMENTS, literals.SIZES],
-        [bindings.INLINE, comments.COMMENTS, FILES],
+        [expressions.INLINE, statements.COMMENTS, FILES],
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.audit.build_tree import EXT, HERE, faults, only
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 from triage.workflows.audit import audit
 
 OPEN, FLUSH = "int core_open(void) { return 1; }", "int core_flush(void) { return 2; }"

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.audit.build_tree import EXT, HERE, WORK, faults, only
-from triage.audit.finding import Finding, Severity
-from triage.audit.rules import RULES
-from triage.errors import TriageError
+from triage.auditing.finding import Finding, Severity
+from triage.auditing.rules import RULES
 from triage.report.sarif import sarif_log
+from triage.system.errors import TriageError
 from triage.testing import assert_clean
 from triage.workflows.audit import audit
 

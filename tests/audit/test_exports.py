@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from tests.audit.build_tree import EXT, WORK, faults, only, tool
-from triage.audit.export_lists import Listed, read_export_list
-from triage.errors import TriageError
+from triage.auditing.export_lists import Listed, read_export_list
+from triage.system.errors import TriageError
 from triage.workflows.audit import audit
 
 NO_INIT = "does not define module export function"

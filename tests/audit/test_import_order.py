@@ -3,7 +3,7 @@
 import pytest
 
 from tests.audit.build_tree import HERE, faults, only
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 from triage.workflows.audit import audit
 
 OPTIONS = """

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.audit.build_tree import EXT, HERE, WORK, faults, only
-from triage.host import loader
+from triage.system.host import loader
 from triage.workflows.audit import audit
 
 CALLS_HELPER = "int helper(void); int work(void) { return helper(); }"

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.audit.build_tree import BuildTree
-from triage.binary import debug_file
-from triage.binary.addresses import load_indexes
-from triage.binary.elf_symbols import build_id
-from triage.binary.source_lines import source_line
+from triage.system.binary import elf_image
+from triage.system.binary.addresses import load_indexes
+from triage.system.binary.elf_symbols import build_id
+from triage.system.binary.source_lines import source_line
 
 CODE = "\nstatic int inner(void) { return 42; }\nint work(void) { return inner(); }"
 FOUND = ("inner", ("source.c", 2))
@@ -14,7 +14,7 @@ FOUND = ("inner", ("source.c", 2))
 
 @pytest.fixture
 def tree(tmp_path, monkeypatch):
-    monkeypatch.setattr(debug_file, "DEBUG_FOLDER", tmp_path / "system")
+    monkeypatch.setattr(elf_image, "DEBUG_FOLDER", tmp_path / "system")
     return BuildTree(tmp_path)
 
 

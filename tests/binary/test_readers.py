@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.audit.build_tree import HERE, BuildTree
-from triage.audit.export_lists import read_export_list
-from triage.binary.model import UnreadableError
-from triage.binary.read import read_binaries, read_objects
-from triage.errors import TriageError
+from triage.auditing.export_lists import read_export_list
+from triage.system.binary.model import UnreadableError
+from triage.system.binary.read import read_binaries, read_objects
+from triage.system.errors import TriageError
 from triage.workflows.audit import audit
 
 LINKED = ["libwork.so", "work.dll", "fat.dylib"]

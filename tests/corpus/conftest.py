@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from triage.corpus.entries import shipped_corpus
-from triage.folder import case_file
+from triage.sources.folder import case_file
 
 
 @pytest.fixture(autouse=True)
 def _own_corpus_and_findings(tmp_path, monkeypatch):
     """Toolchains and symbols stay shared: they are slow to get."""
-    from triage.files import cache_folder
+    from triage.system.files import cache_folder
 
     cache = tmp_path / ".cache"
     cache.mkdir()

@@ -3,12 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from triage.corpus.dedup import is_one_bug, related
+from triage.core.blame import Blame
+from triage.core.failure.model import Frame
+from triage.corpus.dedup import Traits, is_one_bug, related
 from triage.corpus.entries import read_corpus, read_entry, shipped_corpus
 from triage.corpus.known import known_cases
-from triage.corpus.traits import Traits
-from triage.failure.model import Frame
-from triage.model.blame import Blame
 
 SHIPPED = {entry.name: entry for entry in read_corpus(shipped_corpus()).entries}
 

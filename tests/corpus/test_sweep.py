@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from triage.corpus.entries import read_entry, shipped_corpus
-from triage.options import Options
+from triage.execution.options import Options
 from triage.workflows.corpus.sweep import sweep
 
 CRASH, ERROR = "empty-dot-fpe", "torch-circular-pad"

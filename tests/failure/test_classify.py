@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from triage import process
-from triage.failure.classify import classify
-from triage.failure.model import Cause, Kind, Stage
-from triage.failure.names import short_name
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.core.failure.logs import classify
+from triage.core.failure.model import Cause, Kind, Stage
+from triage.core.failure.names import short_name
+from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.tools import COMPILER
-from triage.runner import Runner
+from triage.system import process
 
 TASKS = Path(__file__).parents[2] / "benchmarks/tasks"
 CPU = ("--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic")

@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.programs import REPORTS, THREADS
-from triage.failure.advice import advice_for
-from triage.failure.logs import read_failures
-from triage.failure.model import Cause, Kind
-from triage.failure.names import short_name
-from triage.intake.text.cleaning import clean
+from triage.core.failure.advice import advice_for
+from triage.core.failure.logs import read_failures
+from triage.core.failure.model import Cause, Kind
+from triage.core.failure.names import short_name
+from triage.sources.text.cleaning import clean
 
 LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))
 SEPARATOR = "\n--- log ---\n"

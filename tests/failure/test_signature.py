@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.failure.masking import mask
-from triage.failure.model import Cause, Failure, Frame, Kind, Stage
-from triage.kinds.sameness import Sought, same_bug
+from triage.core.failure.messages import mask
+from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.core.kinds.table import Sought, same_bug
 
 BITCAST = (
     "failed to legalize operation 'vector.bitcast': %{} = \"vector.bitcast\"(%1) : ({}) -> f32"

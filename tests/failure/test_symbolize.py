@@ -9,17 +9,17 @@ from pathlib import Path
 import pytest
 from refresh_releases import REPORT_LOAD_ADDRESSES, load_addresses
 
-from triage import process
-from triage.binary.demangle import demangle
-from triage.errors import TriageError
-from triage.failure.frames import read_frames
-from triage.failure.names import short_name
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.core.failure.frames import read_frames
+from triage.core.failure.names import short_name
+from triage.projects.downloads import Downloads
 from triage.projects.iree import dumps, find
 from triage.projects.iree.toolchain import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
-from triage.toolchain.downloads import Downloads
+from triage.system import process
+from triage.system.binary.demangle import demangle
+from triage.system.errors import TriageError
 from triage.workflows.symbolize import symbolize
 
 DUMPS = Path(__file__).with_name("dumps")

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.errors import TriageError
-from triage.failure.model import Failure, Kind, Stage
-from triage.folder import case_file
-from triage.folder.reading import read_case_folder
-from triage.folder.record import Record
-from triage.model.case import ToolCase
-from triage.model.command import Command
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure, Kind, Stage
 from triage.report.case_folder import write_case
+from triage.sources.folder import case_file
+from triage.sources.folder.reading import read_case_folder
+from triage.sources.folder.record import Record
+from triage.system.errors import TriageError
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 HOSTILE = "``` <script> $(touch pwned) `touch pwned` '; touch pwned #\n// RUN: touch pwned\n@all %s"

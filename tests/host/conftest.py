@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from triage.files import cache_folder
+from triage.system.files import cache_folder
 
 ROOT = Path(__file__).parents[2]
 NEEDED = [

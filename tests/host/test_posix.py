@@ -7,10 +7,10 @@ import sys
 import psutil
 import pytest
 
-from triage import process
-from triage.host.macos import MacOS
-from triage.process import running, watching
 from triage.report.templating import render
+from triage.system import process
+from triage.system.host.posix import MacOS
+from triage.system.process import running
 
 
 def is_gone(pid):
@@ -24,8 +24,7 @@ def is_gone(pid):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 def test_the_host_for_macos_aborts_a_tool_and_ends_its_children(monkeypatch):
-    for module in (running, watching):
-        monkeypatch.setattr(module, "HOST", MacOS())
+    monkeypatch.setattr(running, "HOST", MacOS())
     script = "trap 'echo aborted; exit' ABRT; sleep 60 & echo $!; wait"
     done = process.run(["sh", "-c", script], limits=process.Limits(seconds=0.3))
     child, word = done.stdout.split()

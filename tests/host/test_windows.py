@@ -8,7 +8,7 @@ import lief
 import pytest
 
 from tests.programs import CRASH, REMAINDER, UNSIGNED, VMVX, VULKAN, compiling
-from triage.binary.addresses import load_indexes
+from triage.system.binary.addresses import load_indexes
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]

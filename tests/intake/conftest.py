@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from triage.intake.reading import read_source
+from triage.sources.reading import read_source
 
 
 @pytest.fixture

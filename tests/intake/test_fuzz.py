@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.intake.samples import COMPILE, IR, run_of
-from triage.intake.fetch.bundle import read_bundle
 from triage.projects.flag_roles import Role, mentions
+from triage.sources.fetch.bundle import read_bundle
 
 TESTS = Path(__file__).parent.parent
 TEXTS = [

@@ -7,12 +7,12 @@ import httpx
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
-from triage.errors import TriageError
-from triage.failure.model import Kind
-from triage.intake.fetch import links
-from triage.intake.fetch.github import read_issue
-from triage.intake.fetch.web import Web
-from triage.intake.reading import read_source
+from triage.core.failure.model import Kind
+from triage.sources.fetch import links
+from triage.sources.fetch.github import read_issue
+from triage.sources.fetch.web import Web
+from triage.sources.reading import read_source
+from triage.system.errors import TriageError
 
 URL = "https://github.com/org/repo/issues/7"
 ISSUE = "/api/v3/repos/org/repo/issues/7"

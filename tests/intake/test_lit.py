@@ -4,9 +4,9 @@ import pytest
 from lit import TestRunner
 
 from tests.intake.samples import CPU, IR, run_of
-from triage.errors import NeedsConsentError, TriageError
-from triage.intake.commands.run_lines import run_commands
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.sources.lit import run_commands
+from triage.system.errors import NeedsConsentError, TriageError
 
 TRAILER = r"""
 {-#

@@ -10,10 +10,10 @@ import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from tests.programs import THREADS
-from triage.errors import TriageError
-from triage.failure.model import Kind
-from triage.intake.reading import LARGEST_REPORT, read_source
-from triage.intake.text.cleaning import clean
+from triage.core.failure.model import Kind
+from triage.sources.reading import LARGEST_REPORT, read_source
+from triage.sources.text.cleaning import clean
+from triage.system.errors import TriageError
 
 REPORTS = sorted((Path(__file__).parent.parent / "reports").glob("*/report.md"))
 each_report = pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.parent.name)

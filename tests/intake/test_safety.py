@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
-from triage.errors import NeedsConsentError, TriageError
-from triage.intake.fetch import archives
-from triage.intake.safety import confinement
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.sources import confinement
+from triage.sources.fetch import archives
+from triage.system.errors import NeedsConsentError, TriageError
 
 RUN = "iree-run-module --module=model.vmfb"
 TOOL_PASS = "iree-hal-preprocess-executables-with-tool{command=./tool}"

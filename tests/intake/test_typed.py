@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import run_of
-from triage.errors import TriageError
-from triage.intake.commands.typed import read_command
-from triage.model.command import Command
+from triage.core.command import Command
 from triage.projects.arguments import parse_flags
 from triage.projects.flag_roles import anchored, files_read, with_paths
+from triage.sources.commands.typed import read_command
+from triage.system.errors import TriageError
 
 IR = b"func.func @f() { return }\n"
 

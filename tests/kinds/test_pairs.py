@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.pairs.table import JUDGES, mistakes, pairs
+from triage.core.kinds.table import signature_of
 from triage.corpus.dedup import marks_of
-from triage.kinds.table import signature_of
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reducers import search
-from reducers.cache import Cache
-from reducers.engine import Effort, Engine
+from reducers.engine import Cache, Effort, Engine
 from reducers.model import Answer, Pass, Schedule
 
 

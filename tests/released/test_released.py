@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.programs import CPU, VMVX, VULKAN
-from triage.folder import case_file
+from triage.sources.folder import case_file
 
 HERE = Path(__file__).parent
 RELEASES = ["581ac35", "c4ce8e1"]

@@ -10,16 +10,16 @@ from reducers.mlir import functions
 from reducers.model import Answer, Pass, Schedule
 from tests.programs import REMAINDER, VMVX, command
 from triage import Options
-from triage.folder.record import Record
-from triage.model.case import ToolCase
-from triage.progress import silent
-from triage.reduction.forms.ir import generic_form
+from triage.core.case import ToolCase
+from triage.reduction.forms import generic_form
 from triage.reduction.guards import results
 from triage.reduction.problems.choosing import problem_for
 from triage.reduction.session import Session
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import failing
+from triage.sources.folder.record import Record
+from triage.system.progress import silent
 
 SCALAR = """func.func @main(%a: tensor<f32>, %m: tensor<f32>) -> f32 {
   %0 = arith.remf %a, %m : tensor<f32>

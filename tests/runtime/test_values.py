@@ -7,12 +7,11 @@ from reducers.mlir import parser
 from reducers.mlir.passes.lift import LIFT
 from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
-from triage.errors import TriageError
-from triage.model.call import Call
-from triage.model.tolerance import Tolerance
+from triage.core.call import Call, Tolerance
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import comparisons, difference
 from triage.reduction.guards import ub_guards
-from triage.runtime import values
-from triage.runtime.comparison import comparisons, difference
+from triage.system.errors import TriageError
 
 ELEMENTS = ["i1", "i4", "ui8", "i32", "i64", "f16", "bf16", "f32", "f64", "f8E5M2", "complex<f32>"]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reducers.engine import Engine
 from reducers.model import Answer, Schedule
-from reducers.python import arguments, bindings, blocks, expressions, imports, literals
+from reducers.python import arguments, expressions, literals, statements
 from reducers.python.dependencies import needed_by
 from reducers.python.program import Script
 from reducers.python.schedule import SCHEDULE
@@ -57,11 +57,11 @@ def reduced(text, passes, keeps):
 @pytest.mark.parametrize(
     ("step", "before", "keeps", "after"),
     [
-        (imports.NAMES, "import a, b, c\nb.f()\n", "", "import b\nb.f()\n"),
-        (bindings.BYPASS, "h = f(x)\ng(h, h=o.h)\n", "", "g(x, h=o.h)\n"),
-        (bindings.INLINE, "n = a + b\nr = f(n * 2)\n", "", "f((a + b) * 2)\n"),
-        (blocks.WRAPPERS, "if a:\n    with b:\n        f()\n", "", "f()\n"),
-        (blocks.FUNCTIONS, "def main():\n    f()\nmain()\n", "", "f()\n"),
+        (statements.NAMES, "import a, b, c\nb.f()\n", "", "import b\nb.f()\n"),
+        (expressions.BYPASS, "h = f(x)\ng(h, h=o.h)\n", "", "g(x, h=o.h)\n"),
+        (expressions.INLINE, "n = a + b\nr = f(n * 2)\n", "", "f((a + b) * 2)\n"),
+        (statements.WRAPPERS, "if a:\n    with b:\n        f()\n", "", "f()\n"),
+        (statements.FUNCTIONS, "def main():\n    f()\nmain()\n", "", "f()\n"),
         (expressions.OPERANDS, "f(g(x), 2) + y\n", "g(", "g(x)\n"),
         (arguments.ARGUMENTS, "f(1, 2, a=3, b=4)\n", "a=3", "f(a=3)\n"),
         (arguments.PARAMETERS, "def f(a, b): b\nf(1, 2)\n", "", "def f(b): b\nf(2)\n"),

@@ -14,7 +14,7 @@ import pytest
 from tests.programs import GOOD, VMVX, command
 from triage import Options, reproduce
 from triage.projects.iree import find
-from triage.toolchain.lookup import which
+from triage.projects.lookup import which
 
 
 @pytest.mark.slow

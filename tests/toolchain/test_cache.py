@@ -13,9 +13,9 @@ import zipfile
 
 import pytest
 
-from triage.errors import TriageError
+from triage.projects.downloads import Downloads
 from triage.projects.iree import find
-from triage.toolchain.downloads import Downloads
+from triage.system.errors import TriageError
 
 COMPILER = "3.9.0/iree/compiler/_mlir_libs/iree-compile"
 OFFLINE = Downloads(offline=True)

@@ -7,13 +7,13 @@ import uuid
 import pytest
 
 from tests.programs import GOOD, compiling
-from triage.model.call import Call
-from triage.model.command import Command
+from triage.core.call import Call
+from triage.core.command import Command
 from triage.projects.iree import cards, devices, find
 from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
-from triage.toolchain.model import Toolchain, ask
+from triage.projects.toolchain import Toolchain, ask
 
 UUID = bytes(range(0xA0, 0xB0)).hex()
 LIBCUDA = r"""

@@ -4,11 +4,11 @@ import pytest
 
 from tests.intake.samples import COMPILE, report
 from tests.programs import compiling, elementwise
-from triage.intake.fetch.objects import SEARCH_PATH
-from triage.intake.reading import read_source
-from triage.intake.safety.confinement import confine
-from triage.model.command import Command
+from triage.core.command import Command
 from triage.projects.flag_roles import files_read
+from triage.sources.confinement import confine
+from triage.sources.fetch.objects import SEARCH_PATH
+from triage.sources.reading import read_source
 
 LINKING = """module attributes {hal.executable.objects = [
   #hal.executable.object<{path = "kernels/a.o"}>]} {}

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from triage.toolchain.libraries import own_libraries
+from triage.projects.toolchain import own_libraries
 
 
 @pytest.mark.parametrize("tags", ["--enable-new-dtags", "--disable-new-dtags"])

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.toolchain.conftest import TOOLS, make_wheel
-from triage.errors import TriageError
+from triage.projects.downloads import Downloads
 from triage.projects.iree import find
-from triage.toolchain.downloads import Downloads
+from triage.system.errors import TriageError
 
 COMPILER, RUNTIME = TOOLS
 PAGE = f"/simple/{COMPILER}/"

@@ -7,9 +7,9 @@ import refresh_releases
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.failure.model import Frame
+from triage.core.failure.model import Frame
+from triage.projects.clues import VersionClues
 from triage.projects.iree import dumps, find, releases
-from triage.toolchain.clues import VersionClues
 
 ALL = releases.all_releases()
 RELEASE = st.sampled_from(ALL)

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.programs import THREADS
-from triage import process
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.ports import ports
 from triage.projects.iree.targets import TARGETS, target_named, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import suggest, translate
-from triage.runner import Runner
+from triage.system import process
 
 LOCAL = "--iree-hal-target-device=local --iree-hal-local-target-device-backends="
 VMVX = Command(COMPILER, ("--iree-hal-target-backends=vmvx",))

@@ -16,4 +16,4 @@ def test_version_names_us_and_our_wheels(cli):
 def test_help_lists_the_option_without_looking_for_a_compiler(cli):
     result = cli("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "--version" in result.stdout
-    assert "triage.cli" in result.stderr and "triage.toolchain" not in result.stderr
+    assert "triage.cli" in result.stderr and "triage.projects" not in result.stderr

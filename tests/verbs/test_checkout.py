@@ -9,16 +9,16 @@ import pytest
 
 from tests.programs import CRASH, REPORTS, UNSIGNED, VULKAN, command
 from triage import Options
+from triage.core.blame import Blame
 from triage.diagnosis.bisection import Bisection
 from triage.diagnosis.source_code import with_source
-from triage.errors import TriageError
-from triage.files import cache_folder
-from triage.model.blame import Blame
 from triage.projects.iree import find, releases
 from triage.projects.iree.checkout import LLVM, URL
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import failing_ir
+from triage.system.errors import TriageError
+from triage.system.files import cache_folder
 
 FOLDER = "compiler/src/iree/compiler"
 PAD, SPIRV, EMPTY = (f"{FOLDER}/{name}.cpp" for name in ("A/Pad", "B/Spirv", "C/Annotate"))

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.diagnosis.edges import find_edge
+from triage.diagnosis.bisection import find_edge
 
 
 def probing(truth):

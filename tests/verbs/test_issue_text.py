@@ -9,14 +9,14 @@ import pytest
 
 from tests.programs import CPU, GOOD, VMVX, command, elementwise
 from triage import Options, TriageError, reduce, reproduce
-from triage.failure.model import Failure, Kind, Stage
-from triage.folder.record import Record
-from triage.model.blame import Blame
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.model.command import Command
+from triage.core.blame import Blame
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure, Kind, Stage
 from triage.report.case_folder import write_case
-from triage.report.title import title
+from triage.report.issue import title
+from triage.sources.folder.record import Record
 
 COSH = GOOD.replace("math.exp", "math.cosh")
 

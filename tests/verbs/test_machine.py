@@ -11,9 +11,10 @@ import pytest
 
 from reducers.mlir.parser import DEEPEST
 from tests.programs import CPU, CRASH, GOOD, command, compiling
-from triage import Options, TriageError, process, reduce, reproduce
-from triage.errors import CancelledError, MachineError
-from triage.host.linux import container_limits
+from triage import Options, TriageError, reduce, reproduce
+from triage.system import process
+from triage.system.errors import CancelledError, MachineError
+from triage.system.host.posix import container_limits
 
 CRASH_ON_EXP = 'grep -q math.exp "$1" && kill -SEGV $$'
 

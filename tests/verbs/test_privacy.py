@@ -9,7 +9,7 @@ from iree.runtime import ParameterIndex
 
 from tests.programs import GOOD, VMVX, command
 from triage import Options, reduce
-from triage.privacy import is_credential, public
+from triage.system.privacy import is_credential, public
 
 SCALED = """util.global private @scale = #stream.parameter.named<"model"::"scale"> : tensor<16xf32>
 func.func @main(%x: tensor<16xf32>) -> tensor<16xf32> {

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from tests.programs import CPU, HANG, REPORTS, VMVX, VULKAN, compiling, elementwise
+from triage.diagnosis.workarounds.changes import switches_in
 from triage.projects.iree.find import installed
-from triage.workarounds.switches import switches_in
 
 HALF_MATMUL = """!t = tensor<16x16xf16>
 func.func @main(%x: !t, %w: !t) -> !t {

@@ -8,7 +8,7 @@ import pytest
 
 from tests.programs import command
 from triage import Options, reduce, reproduce
-from triage.kinds.table import signature_of
+from triage.core.kinds.table import signature_of
 from triage.workflows.blame import blame
 from triage.workflows.corpus.add import add
 from triage.workflows.corpus.sweep import sweep

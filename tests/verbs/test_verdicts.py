@@ -7,15 +7,16 @@ import subprocess
 import pytest
 
 from tests.programs import CPU, GOOD, REMAINDER, VMVX, command, elementwise
-from triage import Options, process, reproduce
+from triage import Options, reproduce
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.outcome import Passed
 from triage.execution.calls import make_calls
-from triage.intake.commands.typed import read_run
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Passed
+from triage.execution.runner import MODULE, Runner
+from triage.execution.runtime.compiled import Compiled
 from triage.projects.iree.find import installed
-from triage.runner import MODULE, Runner
-from triage.runtime.compiled import Compiled
+from triage.sources.commands.typed import read_run
+from triage.system import process
 
 ECHO = "".join(
     f"func.func @{t}(%a: tensor<2x{t}>) -> tensor<2x{t}> {{ return %a : tensor<2x{t}> }}"

@@ -25,8 +25,8 @@ from triage.cli import (
     workaround,
 )
 from triage.cli.debugging import add_to_every_verb
-from triage.cli.streams import guarded_streams
-from triage.errors import DoesNotFailError, TriageError
+from triage.cli.output import guarded_streams
+from triage.system.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
     help="Reproduce, minimize and audit IREE failures.",

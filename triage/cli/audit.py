@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from triage.cli.options import AsJson, Python, listed
-from triage.errors import TriageError
-from triage.progress import counted
+from triage.system.errors import TriageError
+from triage.system.progress import counted
 
 if TYPE_CHECKING:
     from triage.workflows.audit import Audit
@@ -67,9 +67,9 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Say whether binaries will load and work together."""
-    from triage import files
     from triage.cli import output
     from triage.report.sarif import sarif_log
+    from triage.system import files
     from triage.workflows import audit as workflow
 
     if sarif:

@@ -12,7 +12,7 @@ import typer
 from typer import Option
 
 from triage.cli.request import SETTINGS, Request, taking_a_source
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
     from triage.diagnosis.bisection import Bisection
@@ -165,7 +165,7 @@ def _arguments_again(found: "Bisection") -> list[str]:
 
 
 def _saved(program: Path) -> Path:
-    from triage.files import cache_folder, write_atomically
+    from triage.system.files import cache_folder, write_atomically
 
     content = program.read_bytes()
     path = cache_folder("bisections") / hashlib.sha256(content).hexdigest()[:16] / program.name

@@ -9,7 +9,7 @@ from typer import Option
 
 from triage.cli.options import AsJson, FindLinks, Jobs, Offline, Python, listed
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 _Folder = Annotated[
     Path | None,
@@ -116,10 +116,10 @@ def run(
 ) -> None:
     """Check each case against what was recorded. Exits 1 if something changed."""
     from triage.cli import corpus_tables, output
-    from triage.files import write_atomically
-    from triage.options import Options
+    from triage.execution.options import Options
     from triage.projects.iree.targets import TARGETS
     from triage.report import sweep as report
+    from triage.system.files import write_atomically
     from triage.workflows.corpus import sweep as workflow
 
     if shipped and update:

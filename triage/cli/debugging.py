@@ -26,7 +26,7 @@ def _options(
         logging.getLogger("triage").addHandler(handler)
         logging.getLogger("triage").setLevel(logging.DEBUG)
     if keep_temps:
-        from triage import process
+        from triage.system import process
 
         print(f"The scratch folders are kept in {process.keep_temps()}", file=sys.stderr)
 

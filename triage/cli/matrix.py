@@ -7,7 +7,7 @@ from typer import Option
 
 from triage.cli.options import listed
 from triage.cli.request import SETTINGS, Request, taking_a_source
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
     from triage.diagnosis.targets import Cell
@@ -74,7 +74,7 @@ def _as_json(cells: "list[Cell]") -> dict[str, object]:
 def _say(cells: "list[Cell]") -> None:
     from triage.cli.output import say
     from triage.cli.showing import STYLES, outcome_words
-    from triage.kinds.wording import headline
+    from triage.core.kinds.wording import headline
     from triage.reproduction.attempts import Result
 
     same = (run.failure for _, run in cells if run.result is Result.SAME and run.failure)

@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
-from triage.errors import TriageError
-from triage.progress import counted
+from triage.system.errors import TriageError
+from triage.system.progress import counted
 
 if TYPE_CHECKING:
     from triage.workflows.reduce import Reduction
@@ -78,7 +78,7 @@ def _reduce_all(request: Request, output: Path | None, max_time: float | None) -
 
 def _say_all(done: "AllCases") -> None:
     from triage.cli.output import say
-    from triage.report.title import title
+    from triage.report.issue import title
 
     rows = [("Op", "Times", "In the corpus", "Case")]
     for each in done.cases:
@@ -138,10 +138,10 @@ def _as_json(done: "Reduction") -> dict[str, object]:
 def _say(done: "Reduction") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_blame, say_known
-    from triage.folder.record import ZIP
+    from triage.report.issue import title
     from triage.report.pasting import short_text
     from triage.report.steps import output_name, steps
-    from triage.report.title import title
+    from triage.sources.folder.record import ZIP
 
     record, case = done.record, done.record.case
     say(title(record), "bold")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from triage.cli.request import SETTINGS, Request, taking_a_source
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
     from triage.workflows.repro import Reproduction
@@ -72,7 +72,7 @@ def _repro_each(request: Request) -> int:
 
 
 def _as_row(answer: "Reproduction") -> tuple[str, ...]:
-    from triage.kinds.wording import headline
+    from triage.core.kinds.wording import headline
 
     run = answer.found or next(iter(answer.runs), None)
     why = headline(answer.found.failure) if answer.found and answer.found.failure else answer.reason
@@ -82,7 +82,7 @@ def _as_row(answer: "Reproduction") -> tuple[str, ...]:
 
 def _as_json(answer: "Reproduction") -> dict[str, object]:
     from triage.cli.showing import run_json
-    from triage.failure.advice import advice_for
+    from triage.core.failure.advice import advice_for
     from triage.report.json_forms import failure_json
     from triage.reproduction.controls import difference
 
@@ -136,8 +136,8 @@ def _say(answer: "Reproduction") -> None:
 
 def _say_claims(answer: "Reproduction") -> None:
     from triage.cli.output import say
-    from triage.failure.advice import advice_for
-    from triage.kinds.wording import headline
+    from triage.core.failure.advice import advice_for
+    from triage.core.kinds.wording import headline
 
     advised = set()
     if answer.claimed:

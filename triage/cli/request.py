@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, BadParameter, Option
 
 from triage.cli import options
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.options import Options
+    from triage.execution.options import Options
 
 # So that a command with no `--` before it reaches `_source`, which says what is missing.
 SETTINGS = {"ignore_unknown_options": True}
@@ -132,7 +132,7 @@ def _request(
     ] = None,
 ) -> Request:
     words = _source(source or [])
-    from triage.options import Options
+    from triage.execution.options import Options
 
     chosen = Options(
         toolchain=toolchain,

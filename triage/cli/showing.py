@@ -5,16 +5,16 @@ import textwrap
 from collections.abc import Sequence
 
 from triage.cli.output import say
+from triage.core.blame import Blame
+from triage.core.case import Case
+from triage.core.failure.model import Failure
+from triage.core.kinds.wording import headline, stack_lines
+from triage.core.outcome import Passed
 from triage.corpus.known import Known
-from triage.failure.model import Failure
-from triage.kinds.wording import headline, stack_lines
-from triage.model.blame import Blame
-from triage.model.case import Case
-from triage.model.outcome import Passed
-from triage.privacy import without_folders
 from triage.projects.iree.calls import command_of
 from triage.report.json_forms import failure_json
 from triage.reproduction.attempts import Attempt, Result
+from triage.system.privacy import without_folders
 
 _MOST_KNOWN_SHOWN = 3
 STYLES = {

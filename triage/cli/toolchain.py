@@ -58,7 +58,7 @@ def install(
 ) -> None:
     """Download releases into the cache, or mend damaged ones."""
     from triage.cli import output
-    from triage.toolchain.downloads import Downloads
+    from triage.projects.downloads import Downloads
     from triage.workflows import toolchains
 
     with output.progress() as progress:

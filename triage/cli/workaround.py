@@ -10,10 +10,10 @@ import typer
 from typer import Option
 
 from triage.cli.request import SETTINGS, Request, positive, taking_a_source
-from triage.progress import counted
+from triage.system.progress import counted
 
 if TYPE_CHECKING:
-    from triage.workarounds.search import Workaround
+    from triage.diagnosis.workarounds.search import Workaround
     from triage.workflows.workaround import Workarounds
 
 _MOST_NOTES = 4
@@ -96,7 +96,7 @@ def _cost(found: "Workaround") -> str:
 
 def _say(answer: "Workarounds", request: Request) -> None:
     from triage.cli.output import say
-    from triage.kinds.wording import headline
+    from triage.core.kinds.wording import headline
 
     toolchain = answer.seen.runner.toolchain
     say(f"On {toolchain.description}: {headline(answer.seen.failure)}", "bold")

@@ -5,25 +5,25 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from triage.core.call import Build
+from triage.core.case import Case, ScriptCase
+from triage.core.failure.model import Cause, Failure
+from triage.core.kinds.crash import needs_assertions
+from triage.core.kinds.wording import headline, stack_lines
 from triage.corpus.results import Finding
-from triage.errors import NeedsConsentError, TriageError
-from triage.failure.model import Cause, Failure
-from triage.folder.reading import read_case_folder
-from triage.folder.record import Record
-from triage.kinds.crash import needs_assertions
-from triage.kinds.wording import headline, stack_lines
-from triage.model.call import Build
-from triage.model.case import Case, ScriptCase
-from triage.options import Options
-from triage.privacy import without_folders
+from triage.execution.options import Options
 from triage.projects.iree import find
 from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER
+from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Attempt, Result, look_for
 from triage.reproduction.flakiness import tries_for
 from triage.reproduction.scripts import script_runner
 from triage.reproduction.variants import Variant
-from triage.toolchain.model import Toolchain
+from triage.sources.folder.reading import read_case_folder
+from triage.sources.folder.record import Record
+from triage.system.errors import NeedsConsentError, TriageError
+from triage.system.privacy import without_folders
 
 STEP_SECONDS = 60
 """A reduced case that takes longer has begun to hang."""

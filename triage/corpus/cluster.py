@@ -8,11 +8,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from triage.errors import MachineError, TriageError
-from triage.model.case import Case
+from triage.core.case import Case
 from triage.projects.iree import find
 from triage.projects.iree.devices import devices_for, is_gpu
-from triage.toolchain.model import Toolchain
+from triage.projects.toolchain import Toolchain
+from triage.system.errors import MachineError, TriageError
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 10

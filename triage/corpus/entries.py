@@ -6,14 +6,14 @@ from pathlib import Path
 
 import platformdirs
 
-from triage.errors import TriageError
-from triage.folder import case_file
-from triage.folder.record import CASE_FILE, Record
-from triage.model.case import ScriptCase, ToolCase
-from triage.process import as_fault
+from triage.core.case import ScriptCase, ToolCase
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import COMPILER
 from triage.projects.table import is_compiler
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, Record
+from triage.system.errors import TriageError
+from triage.system.process import as_fault
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from triage.errors import TriageError
+from triage.system.errors import TriageError
 
 Bundle = Mapping[str, tuple[bytes, bool]]
 """By relative path: the content, and whether it is executable."""

@@ -13,15 +13,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from triage import process
 from triage.corpus.dedup import is_one_bug, marks_of
 from triage.corpus.entries import Entry, read_corpus, read_entry
 from triage.corpus.file_bundle import files_in
 from triage.corpus.history import history_of, with_result
-from triage.files import cache_folder, write_atomically
-from triage.folder import case_file
-from triage.folder.record import CASE_FILE, Record, our_files
 from triage.projects.flag_roles import is_file
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, Record, our_files
+from triage.system import process
+from triage.system.files import cache_folder, write_atomically
 
 _LONGEST_NAME = 60
 _OTHER_BUGS = "others/"

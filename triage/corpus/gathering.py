@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.errors import NeedsConsentError, TriageError
-from triage.folder.record import CASE_FILE
-from triage.intake.source import Source
-from triage.options import Options
+from triage.execution.options import Options
 from triage.projects.arguments import IR_SUFFIXES, parse_flags
 from triage.projects.iree.targets import TARGETS
 from triage.projects.iree.tools import COMPILER
 from triage.reproduction.sources import SourceName, open_source
+from triage.sources.folder.record import CASE_FILE
+from triage.sources.source import Source
+from triage.system.errors import NeedsConsentError, TriageError
 
 _REPORT_SUFFIXES = (".md", ".txt", ".log")
 _NO_SOURCES = (

@@ -7,8 +7,8 @@ from enum import StrEnum
 from packaging.version import Version
 
 from triage.corpus.entries import Entry
-from triage.folder.record import Record
 from triage.projects.iree.releases import is_dated, parse_version
+from triage.sources.folder.record import Record
 
 SAME, DIFFERENT, PASSES, CANNOT_RUN = "same", "different", "passes", "cannot-run"
 

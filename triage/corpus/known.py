@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.corpus.dedup import has_telling_stack, is_one_bug, marks_of, marks_of_failure
+from triage.core.case import ToolCase
+from triage.core.failure.model import Failure
+from triage.core.kinds.interface import Level
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.wording import headline
+from triage.corpus.dedup import Traits, has_telling_stack, is_one_bug, marks_of, marks_of_failure
 from triage.corpus.entries import Entry, read_corpus, read_entry, shipped_corpus, users_corpus
-from triage.corpus.traits import Traits
-from triage.errors import TriageError
-from triage.failure.model import Failure
-from triage.kinds.interface import Level
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of
-from triage.kinds.wording import headline
-from triage.model.case import ToolCase
 from triage.reproduction.attempts import Occurrence
+from triage.system.errors import TriageError
 
 
 @dataclass(frozen=True)

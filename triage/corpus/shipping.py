@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from triage.core.case import ToolCase
+from triage.core.failure.model import Stage
 from triage.corpus import cluster, file_bundle
 from triage.corpus.gathering import Opened
-from triage.failure.model import Stage
-from triage.intake.source import Source
-from triage.model.case import ToolCase
-from triage.progress import silent
 from triage.projects.case_paths import paths_read, with_commands
 from triage.projects.flag_roles import with_paths
 from triage.projects.table import project_of
 from triage.reproduction.scripts import script_case
+from triage.sources.source import Source
+from triage.system.progress import silent
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ import msgspec
 from triage.corpus.entries import Entry
 from triage.corpus.file_bundle import files_in
 from triage.corpus.results import Finding
-from triage.files import cache_folder, write_atomically
-from triage.folder import case_file
-from triage.folder.record import CASE_FILE, Record
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, Record
+from triage.system.files import cache_folder, write_atomically
 
 
 def digest_of(entry: Entry) -> str:

@@ -7,25 +7,25 @@ from reducers.mlir import functions
 from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import shaped
-from triage import process
+from triage.core.call import Build, Call, Launcher, Verbatim
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.kinds.table import same_bug
+from triage.core.outcome import Failed, Passed
 from triage.diagnosis.regression import RegressionTest, run_line, with_telling_name
+from triage.execution.runner import Runner
+from triage.execution.runtime.comparison import Comparison, is_float
+from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.values import Array, ValueType, arrays_of, with_values_written_out
 from triage.execution.steps import execute
-from triage.folder.record import REGRESSION
-from triage.kinds.sameness import same_bug
-from triage.model.call import Build, Call, Launcher, Verbatim
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Failed, Passed
 from triage.projects.flag_roles import files_read
 from triage.projects.iree import find
 from triage.projects.iree.devices import run_step
 from triage.projects.iree.tools import CHECKER, RUNTIME
 from triage.projects.iree.translate import translate
-from triage.reduction.forms.ir import as_people_write_it, generic_form
-from triage.runner import Runner
-from triage.runtime.comparison import Comparison, is_float
-from triage.runtime.entry import find_entry
-from triage.runtime.values import Array, ValueType, arrays_of, with_values_written_out
+from triage.reduction.forms import as_people_write_it, generic_form
+from triage.sources.folder.record import REGRESSION
+from triage.system import process
 
 _MOST_ELEMENTS = 4096
 

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from pathlib import Path
 
-from triage import process
+from triage.core.blame import Blame, Cost
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure, Stage
+from triage.core.kinds.table import kind_of
+from triage.execution.pinpoint.dispatch_lines import number_of
+from triage.execution.pinpoint.profile import profile
+from triage.execution.runner import Runner
+from triage.execution.runtime.compiled import Compiled
 from triage.execution.timing import TimingRunner, benchmarked, untimed
-from triage.failure.model import Failure, Stage
-from triage.kinds.table import kind_of
-from triage.model.blame import Blame, Cost
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.pinpoint.dispatch_lines import number_of
-from triage.pinpoint.profile import profile
 from triage.projects.iree.tools import dispatch_in
-from triage.runner import Runner
-from triage.runtime.compiled import Compiled
+from triage.system import process
 
 _DUMP_BENCHMARKS = "--iree-hal-dump-executable-benchmarks-to"
 _MOST = 5

@@ -8,25 +8,24 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage import process
-from triage.errors import TriageError
-from triage.kinds.table import kind_of
-from triage.model.blame import Blame, ModelOp
-from triage.model.call import Build, Call
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.tolerance import Tolerance
-from triage.pinpoint.dumps import dumps_of
+from triage.core.blame import Blame, ModelOp
+from triage.core.call import Build, Call, Tolerance
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.kinds.table import kind_of
+from triage.execution.pinpoint.dumps import dumps_of
+from triage.execution.runner import MODULE, Runner
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import comparisons, difference
+from triage.execution.runtime.compiled import Compiled
+from triage.projects import mlir_driver
 from triage.projects.iree import find
 from triage.projects.iree.calls import for_the_runtime, on_build
 from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
 from triage.projects.iree.translate import translate
 from triage.reproduction.attempts import Occurrence
-from triage.runner import MODULE, Runner
-from triage.runtime import values
-from triage.runtime.comparison import comparisons, difference
-from triage.runtime.compiled import Compiled
-from triage.toolchain import forms
+from triage.system import process
+from triage.system.errors import TriageError
 
 _HEADER = re.compile(r"=== (\S*_dispatch_\d+)\S*?(?:::(\S+))? (inputs|outputs) ===")
 _LONGEST_DIFF = 80
@@ -62,7 +61,7 @@ def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
     """The first dispatch that was made of the op, by the locations in it."""
     place = re.fullmatch(r"(.*):(\d+)", op.name)
     mention = f'{place[1]}":{place[2]}:' if place else f'"{op.name}"'
-    printing = (forms.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
+    printing = (mlir_driver.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
     command, dispatch = case.command.setting(f"{COMPILE_TO}=flow", *printing), None
     with process.scratch() as folder:
         if not op.name or runner.compile(case.program, command, folder).failure:

@@ -6,32 +6,31 @@ from dataclasses import replace
 from pathlib import Path
 
 from reducers.mlir.module import Module
+from triage.core.blame import Blame
+from triage.core.case import ScriptCase, ToolCase
+from triage.core.failure.model import Failure, Stage
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import begun_across, worst_by_target
-from triage.errors import MachineError
+from triage.execution.options import Options
+from triage.execution.pinpoint import dumps
+from triage.execution.pinpoint.llvm_ir import llvm_ir, reduced_llvm_ir
+from triage.execution.runner import Runner
 from triage.execution.timing import lenient
-from triage.failure.model import Failure, Stage
-from triage.folder.record import LLVM_IR, ONE_PASS, Record
-from triage.kinds.table import kind_of
-from triage.model.blame import Blame
-from triage.model.case import ScriptCase, ToolCase
-from triage.model.outcome import Failed
-from triage.options import Options
-from triage.pinpoint import origins
-from triage.pinpoint.backend import llvm_ir
-from triage.pinpoint.llvm_reduce import reduced_llvm_ir
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import COMPILER
 from triage.reduction.one_pass import one_pass_case
 from triage.reduction.oracles.compile_step import hasty
 from triage.reduction.session import Reduced
 from triage.reproduction.attempts import Occurrence
-from triage.reproduction.cautions import cautions
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
-from triage.runner import Runner
-from triage.stopwatch import Stopwatch
+from triage.reproduction.verdicts import cautions
+from triage.sources.folder.record import LLVM_IR, ONE_PASS, Record
+from triage.system.errors import MachineError
+from triage.system.progress import Stopwatch
 
 # A reduced case that does not hang compiles well within this.
 _HANG_SECONDS = 5
@@ -97,7 +96,7 @@ def _blame_and_files(
             return one_pass_case(runner, case, failure, jobs) if is_worthwhile else None
 
         reproducer = pool.submit(one_pass)
-        made = pool.submit(with_origin, Blame(), runner, case, module, origins.op_named_by(failure))
+        made = pool.submit(with_origin, Blame(), runner, case, module, dumps.op_named_by(failure))
         llvm = pool.submit(_llvm_case, runner, case, failure, jobs)
         origin = made.result()
         blame = replace(located.result(), op=origin.op, introduced_by=origin.introduced_by)

@@ -6,22 +6,22 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from triage.core.blame import Blame
+from triage.core.case import ToolCase
+from triage.core.failure.model import Stage
+from triage.core.kinds.crash import needs_assertions
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed
 from triage.diagnosis.check_test import check_test
 from triage.diagnosis.regression import RegressionTest, ops_in, regression_test
-from triage.errors import MachineError
-from triage.failure.model import Stage
-from triage.folder.record import ONE_PASS, REGRESSION, Record
-from triage.kinds.crash import needs_assertions
-from triage.kinds.table import kind_of
-from triage.model.blame import Blame
-from triage.model.case import ToolCase
-from triage.model.outcome import Failed
+from triage.execution.runner import Runner
 from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.tools import CHECKER
 from triage.projects.table import project_of
 from triage.reduction.session import Reduced
 from triage.reproduction.attempts import Occurrence, Result, repeat
-from triage.runner import Runner
+from triage.sources.folder.record import ONE_PASS, REGRESSION, Record
+from triage.system.errors import MachineError
 
 
 def for_the_maintainer(

@@ -1,17 +1,25 @@
-"""Finds the phase, the pass, the dispatch and the lines of a failure."""
+"""Finds the phase, the pass and the dispatch of a failure, and the input's ops behind it."""
 
 from dataclasses import replace
 
+from reducers.engine import Effort, Engine
+from reducers.mlir.cut import is_support
 from reducers.mlir.module import Module
+from reducers.model import Schedule
+from triage.core.blame import Blame, Reason
+from triage.core.case import ToolCase
+from triage.core.failure.model import Stage
+from triage.execution.pinpoint import dumps, lines
+from triage.execution.pinpoint.lines import lines_of
+from triage.execution.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
+from triage.execution.pinpoint.trace import trace
+from triage.execution.runner import Runner
 from triage.execution.steps import with_stack
-from triage.failure.model import Stage
-from triage.model.blame import Blame
-from triage.model.case import ToolCase
-from triage.pinpoint import lines, origins
-from triage.pinpoint.trace import trace
 from triage.projects.iree.tools import dispatch_in
+from triage.reduction.oracles.run_step import RunOracle
+from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
-from triage.runner import Runner
+from triage.system.errors import TriageError
 
 RUNTIME_PHASE = "runtime"
 
@@ -37,10 +45,46 @@ def with_origin(
     """`found` with the op, and with the pass that first makes it unless the input has it."""
     if not op or holds(outline, op):
         return replace(found, op=op)
-    maker = origins.first_maker(runner, case.program, case.command, op)
+    maker = dumps.first_maker(runner, case.program, case.command, op)
     return replace(found, op=op, introduced_by=maker)
 
 
 def holds(module: Module | None, op_name: str) -> bool:
     """Whether the module has an op of that name."""
     return module is not None and any(op.name == op_name for op in module.root.walk())
+
+
+_MOST_CALLS = 60
+_MOST_LINES = 40
+
+
+def with_culprits(
+    found: Blame, seen: Occurrence[ToolCase], outline: Module | None, jobs: int
+) -> Blame:
+    """`found` with the ops that the failure names, else with those that a few cuts leave."""
+    pointed = ops_at(outline, seen.failure.locations[:1]) if outline else []
+    named = model_ops(outline, (op for op in pointed if not is_support(op))) if outline else ()
+    if found.lines or named:
+        return replace(found, lines=found.lines[:_MOST_LINES], model_ops=named)
+    try:
+        problem = problem_for(seen)
+    except TriageError:
+        return found
+    left = problem.start
+    first = problem.oracle.first_wrong if isinstance(problem.oracle, RunOracle) else None
+    if not first:
+        effort = Effort(jobs, most_calls=_MOST_CALLS)
+        cuts = Schedule(problem.schedule.tiers[:1], problem.schedule.opening)
+        left = Engine(left, problem, effort).run(cuts)
+        left = None if effort.cut_short else left
+    if not isinstance(left, Module):
+        return found
+    ops = [op for op in left.root.walk() if op.results and not is_support(op)]
+    if first and first.reason is Reason.ROUNDING:  # It is still the whole program.
+        ops = [op for op in ops if str(model_op(left, op)) == str(first)]
+    return replace(
+        found,
+        lines=tuple(lines_of(left, ops, seen.case.program)[:_MOST_LINES]),
+        model_ops=model_ops(left, (op for op in computing_ops(left) if op in ops)),
+        first_wrong=first,
+    )

@@ -7,21 +7,20 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from triage import process
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.outcome import Passed
+from triage.execution.pinpoint.reproducer import stored_pipeline, without_pipeline
+from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute
-from triage.failure.model import Failure
-from triage.folder.record import REGRESSION
-from triage.intake.commands.pipes import PIPELINE
-from triage.intake.commands.steps import FILECHECK
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Passed
-from triage.pinpoint.reproducer import stored_pipeline, without_pipeline
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.tools import COMPILE_TO, COMPILER
-from triage.runner import MODULE, Runner
+from triage.sources.commands.pipes import PIPELINE
+from triage.sources.commands.steps import FILECHECK
+from triage.sources.folder.record import REGRESSION
+from triage.system import process
 
 _LARGEST = 100_000
 _MOST_CHECKS = 4

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from triage.failure.logs import is_follow_on
-from triage.failure.masking import split_printed_op
-from triage.failure.model import Failure
-from triage.failure.stacks import is_named, telling_frames
-from triage.model.blame import SourcePlace
+from triage.core.blame import SourcePlace
+from triage.core.failure.logs import is_follow_on
+from triage.core.failure.messages import split_printed_op
+from triage.core.failure.model import Failure
+from triage.core.failure.stacks import is_named, telling_frames
 from triage.projects.iree.checkout import Checkout, Match
 
 _CODE = ("compiler/*.cpp", "compiler/*.cc", "compiler/*.h", "runtime/src/*.c")

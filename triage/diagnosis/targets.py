@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
-from triage.kinds.sameness import same_bug
-from triage.model.call import Build
-from triage.model.case import ToolCase
+from triage.core.call import Build
+from triage.core.case import ToolCase
+from triage.core.kinds.table import same_bug
+from triage.execution.runner import Runner
 from triage.projects.iree.targets import TARGETS
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.variants import Variant
-from triage.runner import Runner
 
 Cell = tuple[Variant, Attempt]
 

@@ -1,1 +1,1 @@
-"""Takes a case through its steps, and judges its results."""
+"""Runs the steps of a case, and judges the results."""

@@ -4,20 +4,20 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from reducers.mlir import functions
-from triage import process
+from triage.core.call import Call, Reference
+from triage.core.case import ToolCase
+from triage.core.outcome import CannotRun, Failed, Outcome, Passed
 from triage.execution.judging import judged
+from triage.execution.references.interface import Evaluate
+from triage.execution.references.table import evaluating
+from triage.execution.runtime import in_order
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.runtime.entry import find_entry, public_functions, seeded_inputs
+from triage.execution.runtime.seeded_parameters import with_seeded_parameters
+from triage.execution.runtime.values import ValueType, type_of
 from triage.execution.timing import timed
-from triage.model.call import Call, Reference
-from triage.model.case import ToolCase
-from triage.model.outcome import CannotRun, Failed, Outcome, Passed
 from triage.projects.iree.tools import BENCHMARKER
-from triage.references.interface import Evaluate
-from triage.references.table import evaluating
-from triage.runtime import in_order
-from triage.runtime.compiled import Compiled
-from triage.runtime.entry import find_entry, public_functions, seeded_inputs
-from triage.runtime.seeded_parameters import with_seeded_parameters
-from triage.runtime.values import ValueType, type_of
+from triage.system import process
 
 
 def make_calls(module: Compiled, call: Call) -> Outcome:

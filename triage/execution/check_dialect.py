@@ -15,19 +15,18 @@ import numpy as np
 from reducers.mlir import functions
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from triage import process
-from triage.kinds.wrong_result import wrong_result
-from triage.model.call import Call, Verbatim
-from triage.model.case import ToolCase
-from triage.model.outcome import Failed, Outcome, Passed
-from triage.model.tolerance import Tolerance
-from triage.progress import counted
+from triage.core.call import Call, Tolerance, Verbatim
+from triage.core.case import ToolCase
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failed, Outcome, Passed
+from triage.execution.runtime.comparison import Comparison, is_float
+from triage.execution.runtime.compiled import Compiled, compiling
+from triage.execution.runtime.entry import public_functions
+from triage.execution.runtime.values import Array, ValueType, type_of
 from triage.projects.iree.calls import for_the_runtime
 from triage.projects.iree.tools import CHECKER, RUNTIME
-from triage.runtime.comparison import Comparison, is_float
-from triage.runtime.compiled import Compiled, compiling
-from triage.runtime.entry import public_functions
-from triage.runtime.values import Array, ValueType, type_of
+from triage.system import process
+from triage.system.progress import counted
 
 _DEFAULT_ATOL = 1e-4
 _FAILED_TEST = re.compile(r"^\[  FAILED  \] \w+\.(\S+)", re.MULTILINE)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from triage.kinds.wrong_result import wrong_result
-from triage.model.call import Call
-from triage.model.outcome import Failed, Outcome, Passed
-from triage.progress import counted
-from triage.references.interface import Evaluate
-from triage.runtime import values
-from triage.runtime.comparison import is_finite, widened
-from triage.runtime.compiled import Compiled
-from triage.runtime.values import Array
+from triage.core.call import Call
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failed, Outcome, Passed
+from triage.execution.references.interface import Evaluate
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import is_finite, widened
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.runtime.values import Array
+from triage.system.progress import counted
 
 _IN_THE_INPUTS = "An input has a NaN or an infinity already."
 _IN_THE_REFERENCE = (

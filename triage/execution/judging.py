@@ -9,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from triage.errors import TriageError
+from triage.core.call import Build, Call, Datum, Finite, Framework, Tensor, Tolerance, Verbatim
+from triage.core.failure.model import Cause, Stage
+from triage.core.kinds.not_started import cannot_run
+from triage.core.kinds.table import kind_of
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failed, Outcome, Passed
 from triage.execution import poison, rounding
 from triage.execution.finiteness import judged_finite
-from triage.failure.model import Cause, Stage
-from triage.kinds.not_started import cannot_run
-from triage.kinds.table import kind_of
-from triage.kinds.wrong_result import wrong_result
-from triage.model.call import Build, Call, Datum, Finite, Framework, Tensor, Verbatim
-from triage.model.outcome import Failed, Outcome, Passed
-from triage.model.tolerance import Tolerance
-from triage.progress import counted
+from triage.execution.references.interface import Evaluate
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import Comparison, comparisons, difference, widened
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.runtime.values import ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import (
     IGNORED,
@@ -31,11 +33,8 @@ from triage.projects.iree.calls import (
     threshold_flags,
 )
 from triage.projects.iree.tools import RUNTIME
-from triage.references.interface import Evaluate
-from triage.runtime import values
-from triage.runtime.comparison import Comparison, comparisons, difference, widened
-from triage.runtime.compiled import Compiled
-from triage.runtime.values import ValueType
+from triage.system.errors import TriageError
+from triage.system.progress import counted
 
 _MOST_SUMMARIZED = 4
 _RETYPES = re.compile(r"--iree-[\w-]*(?:demote|promote)-")

@@ -15,15 +15,15 @@ import numpy as np
 
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from triage import process
-from triage.model.call import Build, Call
-from triage.model.command import Command
+from triage.core.call import Build, Call
+from triage.core.command import Command
+from triage.execution.references.flags import building
+from triage.execution.runner import MODULE, Runner
+from triage.execution.runtime.comparison import Comparison
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.runtime.values import Array
 from triage.projects.iree.tools import COMPILE_TO, INPUT_TYPE
-from triage.references.flags import building
-from triage.runner import MODULE, Runner
-from triage.runtime.comparison import Comparison
-from triage.runtime.compiled import Compiled
-from triage.runtime.values import Array
+from triage.system import process
 
 _MARKERS = (77, 0)
 _OUT_OF_RANGE = "converts NaN or an out-of-range number to an integer"

@@ -13,13 +13,13 @@ import numpy as np
 
 from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR
-from triage.errors import TriageError
-from triage.model.call import Call, Tensor
-from triage.model.outcome import Outcome
-from triage.references.interface import Evaluate
-from triage.runtime import values
-from triage.runtime.comparison import Comparison, distance, epsilon, is_float, widened
-from triage.runtime.values import Array, type_of
+from triage.core.call import Call, Tensor
+from triage.core.outcome import Outcome
+from triage.execution.references.interface import Evaluate
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import Comparison, distance, epsilon, is_float, widened
+from triage.execution.runtime.values import Array, type_of
+from triage.system.errors import TriageError
 
 ONLY_ROUNDING = (
     "Some elements differ by more, but the right values move as much when the inputs are nudged in "

@@ -1,21 +1,49 @@
-"""Takes a case through all its steps: compile, then check or run."""
+"""Takes a case through all its steps: compile, then FileCheck or run."""
 
+import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from triage import process
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.kinds.not_started import cannot_run
+from triage.core.kinds.table import kind_of, outcome_of, same_bug
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failed, Outcome, Passed
 from triage.execution.calls import make_calls
 from triage.execution.check_dialect import has_checks, run_checks
-from triage.execution.file_check import file_checked
-from triage.failure.model import Failure
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of, outcome_of
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.model.outcome import Failed, Outcome, Passed
+from triage.execution.references.target import other_cpu_targets
+from triage.execution.runner import MODULE, Runner
+from triage.execution.runtime.compiled import Compiled
 from triage.projects.iree.tools import CHECKER, UNPACKED_DISPATCHES
-from triage.runner import MODULE, Runner
-from triage.runtime.compiled import Compiled
+from triage.projects.mlir_driver import SPLIT, split_at, splits_of
+from triage.system import process
+
+
+def file_checked(runner: Runner, case: ToolCase, checks: Command, output: Path) -> Outcome:
+    """What FileCheck says of `output`. A failure names its line, and its split if there are any."""
+    argv = [sys.executable, "-m", "filecheck", str(case.program), *checks.flags]
+    if (finished := runner.start(argv, stdin=output)).succeeded:
+        return Passed(True)
+    log = (finished.stderr + finished.stdout).strip()
+    stage = Stage.RUN if case.call else Stage.COMPILE
+    if not (error := re.search(r":(\d+): error: (.*)", log)):
+        return cannot_run(stage, Cause.BAD_FLAG, f"FileCheck: {log[-200:]}")
+    line, splits, plain, where = int(error[1]), splits_of(case.program, case.command), None, ""
+    if len(splits) > 1:
+        at = split_at(splits, line)
+        (program := process.lasting_scratch() / case.program.name).write_bytes(splits[at])
+        plain = replace(case, program=program, command=case.command.without(SPLIT))
+        where = f", in split {at + 1} of {len(splits)}"
+    elif case.call:  # Another target may know what the CHECK lines do.
+        reference = other_cpu_targets(case.command)[0]
+        plain = replace(case, checks=None, call=replace(case.call, reference=reference))
+    failure = wrong_result(f"FileCheck fails at line {line}{where}: {error[2]}", stage)
+    return Failed(failure, plain=plain)
 
 
 def execute(runner: Runner, case: ToolCase, sought: Sequence[Failure] = ()) -> Outcome:

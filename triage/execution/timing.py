@@ -7,25 +7,25 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from triage import process
-from triage.errors import TriageError
-from triage.failure.model import Cause, Stage
-from triage.kinds.not_started import cannot_run
-from triage.kinds.slow import slow_run
-from triage.kinds.table import kind_of
-from triage.model.call import Build, Call
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Failed, Outcome, Passed
-from triage.process import Usage
+from triage.core.call import Build, Call
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Cause, Stage
+from triage.core.kinds.limits import slow_run
+from triage.core.kinds.not_started import cannot_run
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed, Outcome, Passed
+from triage.execution.references.table import compared
+from triage.execution.runner import Runner
+from triage.execution.runtime.compiled import Compiled
 from triage.projects.iree import find
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import devices_for, is_gpu
 from triage.projects.iree.tools import BENCHMARKER
 from triage.projects.iree.translate import translate
-from triage.references.table import compared
-from triage.runner import Runner
-from triage.runtime.compiled import Compiled
+from triage.system import process
+from triage.system.errors import TriageError
+from triage.system.process import Usage
 
 LEAST = Usage(cpu_seconds=3, memory=3 << 29)
 """No compile that takes less is slow."""

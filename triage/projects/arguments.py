@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.errors import TriageError
-from triage.files import decode, opened
-from triage.host.table import HOST
-from triage.model.command import Command, flag_name
+from triage.core.command import Command, flag_name
 from triage.projects.flag_roles import anchored, bare_name, role_of
 from triage.projects.iree.calls import MODULE_FLAGS
 from triage.projects.table import is_compiler
-from triage.toolchain.model import tool_at
+from triage.projects.toolchain import tool_at
+from triage.system.errors import TriageError
+from triage.system.files import decode, opened
+from triage.system.host.table import HOST
 
 IR_SUFFIXES = (".mlir", ".mlirbc")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
-from triage.model.call import Approximate, Build, Call
-from triage.model.case import Case, ScriptCase, ToolCase
-from triage.model.command import Command
+from triage.core.call import Approximate, Build, Call
+from triage.core.case import Case, ScriptCase, ToolCase
+from triage.core.command import Command
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import call_of, command_of
 from triage.projects.iree.tools import RUNTIME

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 
-from triage.model.command import Command
+from triage.core.command import Command
 
 
 class Role(StrEnum):

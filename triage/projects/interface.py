@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from triage.errors import TriageError
-from triage.model.command import Command
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.lookup import on_path
-from triage.toolchain.model import Toolchain, ask, is_executable, tool_at
+from triage.core.command import Command
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.projects.lookup import on_path
+from triage.projects.toolchain import Toolchain, ask, is_executable, tool_at
+from triage.system.errors import TriageError
 
 TOOL_FOLDERS = ("", "tools", "bin")
 _LLVM_VERSION = re.compile(r"LLVM version (\S+)")

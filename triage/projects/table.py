@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from triage.projects.downloads import Downloads
 from triage.projects.interface import Project
 from triage.projects.iree.project import Iree
 from triage.projects.mlir import Mlir
+from triage.projects.toolchain import Toolchain, tool_at
 from triage.projects.tvm import Tvm
-from triage.toolchain.downloads import Downloads
-from triage.toolchain.model import Toolchain, tool_at
 
 IREE = Iree()
 """The project of a case that names no other."""

@@ -8,9 +8,9 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes.suspects import aimed_at
 from reducers.mlir.schedule import schedule
 from reducers.model import Pass, Schedule
-from triage.failure.model import Failure
-from triage.model.case import ToolCase
-from triage.pinpoint.model_ops import ops_at
+from triage.core.case import ToolCase
+from triage.core.failure.model import Failure
+from triage.execution.pinpoint.model_ops import ops_at
 from triage.reduction.baseline_run import (
     HeadStart,
     Suspects,

@@ -12,18 +12,18 @@ from pathlib import Path
 
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
-from triage import process
+from triage.core.case import ToolCase
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of
+from triage.execution.pinpoint import dispatch_lines, trace
+from triage.execution.pinpoint.dumps import split_dumps
+from triage.execution.pinpoint.lines import pointed_at
+from triage.execution.runner import Runner
 from triage.execution.steps import invalidity
-from triage.failure.model import Failure
-from triage.kinds.table import kind_of
-from triage.model.case import ToolCase
-from triage.pinpoint import dispatch_lines, phases
-from triage.pinpoint.dumps import split_dumps
-from triage.pinpoint.lines import pointed_at
+from triage.projects import mlir_driver
 from triage.projects.iree.tools import dispatch_in
-from triage.reduction.forms.ir import generic_form
-from triage.runner import Runner
-from triage.toolchain import forms
+from triage.reduction.forms import generic_form
+from triage.system import process
 
 # Two compiles at once need twice the memory.
 _LARGEST_FOR_A_HEAD_START = 64 << 20
@@ -82,7 +82,7 @@ no_head_start = HeadStart()
 
 def printings_of(runner: Runner, case: ToolCase, module: Module | None) -> list[Printing]:
     """The ways to print and run the program, the cheapest first."""
-    single = runner.toolchain.known(case.command.tool, forms.SINGLE_THREADED)
+    single = runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
     programs = (module, replace(module, prints_locations=True)) if module else ()
     return [
         Printing(program, flags) for program in programs for flags in dict.fromkeys((single, ()))
@@ -93,9 +93,9 @@ def baseline_run(
     runner: Runner, case: ToolCase, printing: Printing, *, is_slice: bool = False
 ) -> BaselineRun:
     """Compiles the program, printed this way. The failure of a slice counts only if it verifies."""
-    command = phases.dumping(runner.toolchain, case.command.setting(*printing.flags))
+    command = trace.dumping_phases(runner.toolchain, case.command.setting(*printing.flags))
     # With threads, the last dispatch that was printed need not be the one that failed.
-    if forms.SINGLE_THREADED in printing.flags and not is_slice:
+    if mlir_driver.SINGLE_THREADED in printing.flags and not is_slice:
         command = dispatch_lines.printing_each_dispatch(runner.toolchain, command)
     with process.scratch() as folder:
         printing.program.write(path := folder / case.stored_name)
@@ -103,7 +103,7 @@ def baseline_run(
         failure = outcome.failure
         if not failure or (is_slice and invalidity(runner, replace(case, program=path), failure)):
             return BaselineRun(None)
-        phase = phases.first_undumped(runner.toolchain, command, folder)
+        phase = trace.first_undumped_phase(runner.toolchain, command, folder)
     lines = pointed_at(failure, path)
     groups = (lines[:1], lines, _lines_of_its_dispatch(failure, phase, outcome.log, path))
     suspects = (printing.program.ops_at(set(each)) for each in groups)

@@ -14,19 +14,19 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
 from reducers.model import Schedule
-from triage import process
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.core.kinds.table import same_bug
+from triage.core.kinds.wording import headline
+from triage.core.outcome import Failed, Passed
+from triage.execution.options import Options
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
-from triage.kinds.sameness import same_bug
-from triage.kinds.wording import headline
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.model.outcome import Failed, Passed
-from triage.options import Options
 from triage.reduction.op_names import name_of
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
+from triage.system import process
 
 _MOST_LOOKALIKES = 24
 _LONGEST_SETTING = 200

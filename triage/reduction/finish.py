@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from reducers.model import P
+from triage.core.case import Case
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Outcome
 from triage.execution.timing import lenient
-from triage.kinds.table import kind_of
-from triage.model.case import Case
-from triage.model.outcome import Outcome
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
 

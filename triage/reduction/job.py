@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from triage import process
-from triage.errors import MachineError, TriageError
-from triage.folder.reading import read_case_folder
-from triage.folder.record import Record
-from triage.kinds.table import kind_of
-from triage.model.case import Case, ScriptCase
-from triage.process import Limits
+from triage.core.case import Case, ScriptCase
+from triage.core.kinds.table import kind_of
+from triage.execution.runner import Runner
 from triage.reduction.baseline_run import HeadStart, no_head_start
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for, problem_for_test
 from triage.reproduction.attempts import Occurrence, look_for
 from triage.reproduction.flakiness import tries_for
-from triage.runner import Runner
+from triage.sources.folder.reading import read_case_folder
+from triage.sources.folder.record import Record
+from triage.system import process
+from triage.system.errors import MachineError, TriageError
+from triage.system.process import Limits
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from reducers.mlir.schedule import Passes
 from reducers.mlir.types import SCALAR, dims_of, plainest
 from reducers.model import Answer
 from reducers.text import Text
-from triage.model.command import Command
+from triage.core.command import Command
 from triage.projects.iree.tools import COMPILE_TO
 from triage.reduction.op_names import name_of
 from triage.reduction.problem import Problem, Shortcuts

@@ -6,21 +6,20 @@ from pathlib import Path
 from reducers.engine import Effort, Engine
 from reducers.mlir.module import Module
 from reducers.mlir.schedule import BULK
-from triage import process
-from triage.errors import TriageError
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure
+from triage.core.kinds.interface import Level
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.outcome import Failed
+from triage.execution.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.failure.model import Failure
-from triage.kinds.interface import Level
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.model.outcome import Failed
-from triage.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.reduction.finish import verified
 from triage.reduction.problems.compile_failure import for_compile_failure
 from triage.reproduction.attempts import Occurrence
-from triage.runner import Runner
+from triage.system import process
+from triage.system.errors import TriageError
 
 _MOST_CALLS = 80
 _LARGEST = 16 << 20

@@ -8,17 +8,17 @@ from reducers.mlir import functions
 from reducers.mlir.module import Module
 from reducers.mlir.weights import read_without_weights
 from reducers.model import Program
-from triage.model.call import Call
-from triage.model.case import Case, ToolCase
-from triage.progress import counted
+from triage.core.call import Call
+from triage.core.case import Case, ToolCase
+from triage.execution.runtime.comparison import is_float
+from triage.execution.runtime.entry import public_functions
 from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import command_of
-from triage.reduction.forms.ir import own_names
+from triage.reduction.forms import own_names
 from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
-from triage.runtime.comparison import is_float
-from triage.runtime.entry import public_functions
+from triage.system.progress import counted
 
 _FEWEST_TO_SEED = 8
 _WEIGHTS = re.compile(r'dense_resource<(?!__elided__)|dense<(?:"0x|\[[^>]{100})')

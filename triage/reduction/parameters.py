@@ -9,12 +9,12 @@ import numpy as np
 
 from reducers.brackets import STRING
 from reducers.mlir.weights import read_without_weights
-from triage import process
-from triage.errors import TriageError
-from triage.model.case import Case
+from triage.core.case import Case
+from triage.execution.runtime.values import ValueType
 from triage.projects.case_paths import paths_read, with_commands
 from triage.projects.flag_roles import with_paths
-from triage.runtime.values import ValueType
+from triage.system import process
+from triage.system.errors import TriageError
 
 _NAMED = re.compile(r'parameter\.named<(?:"[^"]*"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
 _ARCHIVES = (".irpa", ".safetensors", ".gguf")

@@ -11,13 +11,13 @@ from typing import Generic
 
 from reducers.mlir.module import Module
 from reducers.model import Answer, P, Program, Schedule
-from triage import process
-from triage.failure.model import Failure
-from triage.kinds.table import kind_of
-from triage.model.case import C, Case
-from triage.model.outcome import Failed, Outcome, Passed
-from triage.process import Limits
-from triage.runner import Runner
+from triage.core.case import C, Case
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed, Outcome, Passed
+from triage.execution.runner import Runner
+from triage.system import process
+from triage.system.process import Limits
 
 _log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Records what each value of a program holds, by having the program return them all."""
+"""Records what each value of a program holds, and calls candidates with those values."""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,13 +7,13 @@ from reducers.mlir.cut import working_ops
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import shaped
-from triage import process
-from triage.model.call import Build, Call, Finite, Framework, Reference
-from triage.model.command import Command
-from triage.references.table import evaluating
-from triage.runner import Runner
-from triage.runtime.entry import Entry
-from triage.runtime.values import Array, ValueType
+from triage.core.call import Build, Call, Finite, Framework, Reference
+from triage.core.command import Command
+from triage.execution.references.table import evaluating
+from triage.execution.runner import Runner
+from triage.execution.runtime.entry import Entry, find_entry, seeded_inputs
+from triage.execution.runtime.values import Array, ValueType
+from triage.system import process
 
 _MOST_VALUES = 4000
 _MOST_ELEMENTS = 1 << 27
@@ -85,3 +85,19 @@ def _values(
         with evaluating(runner, path, telling, way) as evaluate:
             outputs = evaluate(call).outputs
     return {value.id: array for value, array in zip(wanted, outputs, strict=False)}
+
+
+def entry_of(candidate: Module, function: str | None) -> Entry | None:
+    """The function that is called, which a cut may have put in another's place."""
+    return find_entry(candidate, function) or find_entry(candidate, None)
+
+
+def with_recorded_inputs(candidate: Module, call: Call) -> Call:
+    """The call of the candidate's entry point. Arguments that have no record are seeded."""
+    if not (entry := entry_of(candidate, call.function)):
+        return call
+    types = [type_ for type_ in entry.arguments if type_]
+    made_up = zip(functions.arguments(entry.function), seeded_inputs(candidate, types), strict=True)
+    arrays = (candidate.data.get(value.id, array) for value, array in made_up)
+    inputs = tuple(map(ValueType.holding, types, arrays))
+    return replace(call, function=entry.function.symbol, inputs=inputs)

@@ -1,31 +1,119 @@
 """Runs one reduction, and keeps its best case so far in the folder."""
 
 import functools
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from reducers.engine import Effort, Engine
+from reducers.mlir.module import Module
 from reducers.model import Program
-from triage import process
-from triage.errors import TriageError
-from triage.folder.record import Record
-from triage.model.case import Case, ToolCase
-from triage.model.outcome import Failed, Outcome
-from triage.progress import Progress, counted
-from triage.reduction.commands import reduce_commands
+from triage.core.call import Call, Tolerance
+from triage.core.case import Case, ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Stage
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed, Outcome
+from triage.execution.pinpoint.model_ops import computing_ops, model_ops
+from triage.execution.runner import Runner
+from triage.execution.runtime.comparison import comparisons, is_free_of_nan
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.timing import TimingRunner, lenient, times_of, untimed
+from triage.projects.iree.tools import BENCHMARKER
+from triage.reduction.commands import reduce_commands, reduce_libraries
 from triage.reduction.finish import verified
 from triage.reduction.guards.validity import fixed_release_check
-from triage.reduction.libraries import reduce_libraries
-from triage.reduction.model_facts import with_model_facts
 from triage.reduction.neighbours import how_they_ran, needs_of
+from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.own_data import own_data, with_seeded_values
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem, Shortcuts, ops_of
-from triage.reduction.slow_cases import with_its_allowance
-from triage.runtime.comparison import is_free_of_nan
-from triage.stopwatch import Stopwatch
+from triage.sources.folder.record import Difference, Record
+from triage.system import process
+from triage.system.errors import TriageError
+from triage.system.process import Limits
+from triage.system.progress import Progress, Stopwatch, counted
+
+_SECONDS_OF_CALLS = 5
+
+
+def with_its_allowance(record: Record, runner: Runner) -> Record:
+    """The record with the limit that its case exceeds, and a note on where that comes from."""
+    runner, case, failure = lenient(runner), record.case, record.failure
+    if not (isinstance(runner, TimingRunner) and isinstance(case, ToolCase) and failure):
+        return record
+    if failure.stage is Stage.RUN:
+        is_slow = case.call and kind_of(failure).is_measured
+        return (
+            _with_repeated_calls(record, runner, case, case.call)
+            if is_slow and case.call
+            else record
+        )
+    if not (allowance := runner.allowance(case.program, case.command)):
+        return record
+    whole = Limits(runner.limits.seconds, allowance.memory, cpu_seconds=int(allowance.cpu_seconds))
+    notes = record.notes
+    if used := runner.usage_on_the_reference(case.program, case.command):
+        figures = f"{max(used.cpu_seconds, 0.1):.1f} s of CPU time and {used.memory >> 20} MB"
+        notes += (f"With {runner.against}, it compiles in about {figures}.",)
+    return replace(record, limits=kind_of(failure).exceeded_limits(whole), notes=notes)
+
+
+def _with_repeated_calls(
+    record: Record, runner: TimingRunner, case: ToolCase, call: Call
+) -> Record:
+    """So many calls that this build is as far over the limit as the reference is under it."""
+    with process.scratch() as folder:
+        untimed(runner).compile(case.program, case.command, folder)
+        module = Compiled(runner, case.program, case.command, folder, runner.outline(case))
+        if not (times := times_of(runner, module, call)):
+            return record
+    count = math.ceil(_SECONDS_OF_CALLS / math.sqrt(times[0] * times[1]))
+    flags = Command(BENCHMARKER, call.flags).setting(f"--benchmark_min_time={count}x").flags
+    call = replace(
+        call, expect=None, flags=flags, launcher=replace(call.launcher, tool=BENCHMARKER)
+    )
+    note = (
+        f"A call takes {times[0] * 1e3:.3g} ms, and {times[1] * 1e3:.3g} ms with {runner.against}."
+    )
+    limits = Limits(cpu_seconds=_SECONDS_OF_CALLS)
+    return replace(
+        record, case=replace(case, call=call), limits=limits, notes=(*record.notes, note)
+    )
+
+
+_MOST_DIFFERENCES = 8
+
+
+def with_model_facts(
+    record: Record, problem: Problem[Any, Any], best: Program, outcome: Outcome
+) -> Record:
+    """The record with the model's own names for the ops of `best`, and its wrong elements."""
+    blame = replace(
+        record.blame,
+        model_ops=model_ops(best, computing_ops(best)) if isinstance(best, Module) else (),
+        first_wrong=problem.oracle.first_wrong if isinstance(problem.oracle, RunOracle) else None,
+    )
+    return replace(record, blame=blame, differences=_differences(outcome, record.tolerance))
+
+
+def _differences(outcome: Outcome, tolerance: Tolerance) -> tuple[Difference, ...]:
+    for each in comparisons(outcome.outputs, outcome.expected, tolerance):
+        if each.are_alike and (wrong := each.wrong()).any():
+            worst = np.argsort(np.where(wrong, -each.errors, 1), axis=None, kind="stable")
+            return tuple(
+                Difference(
+                    f"result {each.index} {list(map(int, np.unravel_index(at, wrong.shape)))}",
+                    str(each.actual.flat[at]),
+                    str(each.expected.flat[at]),
+                )
+                for at in sorted(worst[: min(wrong.sum(), _MOST_DIFFERENCES)])
+            )
+    return ()
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triage import process
+from triage.core.call import Build, Call, Finite
+from triage.core.case import Case, ScriptCase, ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure
+from triage.core.kinds.wording import headline
 from triage.corpus.file_bundle import files_in
-from triage.errors import TriageError
-from triage.failure.model import Failure
-from triage.files import write_atomically
-from triage.folder import case_file
-from triage.folder.record import CASE_FILE, FILES, WRITTEN_UP, Record, our_files
-from triage.kinds.wording import headline
-from triage.model.call import Build, Call, Finite
-from triage.model.case import Case, ScriptCase, ToolCase
-from triage.model.command import Command
-from triage.privacy import copy_without_folders, is_credential, public, without_user
+from triage.execution.runtime.values import spelled
 from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import EXPECTED, INPUT, command_of
@@ -27,7 +22,12 @@ from triage.report import steps
 from triage.report.issue import issue_text
 from triage.report.replay_files import replay_files
 from triage.report.templating import one_line, shell
-from triage.runtime.values import spelled
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, FILES, WRITTEN_UP, Record, our_files
+from triage.system import process
+from triage.system.errors import TriageError
+from triage.system.files import write_atomically
+from triage.system.privacy import copy_without_folders, is_credential, public, without_user
 
 _UNUSUAL_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+ -]")
 

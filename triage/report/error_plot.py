@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.errors import TriageError
-from triage.files import write_atomically
-from triage.model.blame import Blame, ErrorAtDepth, FirstWrong
+from triage.core.blame import Blame, ErrorAtDepth, FirstWrong
 from triage.report.templating import render
+from triage.system.errors import TriageError
+from triage.system.files import write_atomically
 
 _SMALLEST_ERROR = 1e-9
 

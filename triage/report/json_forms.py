@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import msgspec
 
-from triage.failure.model import Failure, Frame
-from triage.kinds.table import signature_of
-from triage.model.blame import Blame
+from triage.core.blame import Blame
+from triage.core.failure.model import Failure, Frame
+from triage.core.kinds.table import signature_of
 
 
 def failure_json(failure: Failure | None) -> dict[str, object] | None:

@@ -1,10 +1,10 @@
 """A corpus's cases in words and as JSON. Quick to import, since listing must be."""
 
+from triage.core.kinds.table import signature_of
+from triage.core.kinds.wording import headline
 from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus, Entry
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
-from triage.kinds.table import signature_of
-from triage.kinds.wording import headline
 
 _STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT_RUN: "cannot run"}
 

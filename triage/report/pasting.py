@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from triage.folder.record import ZIP
+from triage.sources.folder.record import ZIP
 
 LARGEST_ATTACHMENT = 25_000_000
 """What GitHub takes. It also refuses most of our extensions, and a text of 65,536 characters."""

@@ -1,11 +1,11 @@
 """The files that show a case's failure without us: a shell script and a lit test."""
 
-from triage.folder.record import FILES, Record
-from triage.host.table import HOST
 from triage.report import steps
+from triage.report.issue import title
 from triage.report.pasting import short_text
 from triage.report.templating import render
-from triage.report.title import title
+from triage.sources.folder.record import FILES, Record
+from triage.system.host.table import HOST
 
 
 def replay_files(record: Record) -> dict[str, str]:

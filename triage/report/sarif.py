@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from triage.audit import naming
-from triage.audit.finding import Finding, Rule
-from triage.audit.rules import RULES
+from triage.auditing import naming
+from triage.auditing.finding import Finding, Rule
+from triage.auditing.rules import RULES
 
 _MOST_RELATED = 20
 _WHEEL = re.compile(r"([^/-]+)-\d[^/]*\.whl(?=/|$)")

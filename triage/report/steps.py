@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from triage.failure.model import Stage
-from triage.folder.record import FILES, Record
-from triage.model.call import Build, Call, Finite
-from triage.model.case import Case, ScriptCase, ToolCase
-from triage.model.command import Command
-from triage.process import Limits
+from triage.core.call import Build, Call, Finite
+from triage.core.case import Case, ScriptCase, ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Stage
+from triage.execution.runner import MODULE
 from triage.projects.case_paths import commands_of, with_commands
 from triage.projects.flag_roles import Mention, Role, rewritten
 from triage.projects.iree.calls import on_build
@@ -20,9 +19,10 @@ from triage.projects.iree.devices import run_step
 from triage.projects.iree.tools import makes_module
 from triage.projects.table import project_importing
 from triage.report.templating import shell
-from triage.runner import MODULE
-from triage.scripts.obstacles import is_from_tvmscript
-from triage.scripts.workspace import imports_of
+from triage.sources.folder.record import FILES, Record
+from triage.sources.scripts.obstacles import is_from_tvmscript
+from triage.sources.scripts.workspace import imports_of
+from triage.system.process import Limits
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"

@@ -7,21 +7,18 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Generic, TypeVar
 
-from triage import process
-from triage.errors import MachineError
+from triage.core.call import Call
+from triage.core.case import Case, Feed, ScriptCase, ToolCase
+from triage.core.failure.messages import shares_a_phrase
+from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
+from triage.core.kinds.not_started import cannot_run
+from triage.core.kinds.table import kind_of, same_bug, signature_of
+from triage.core.outcome import CannotRun, Failed, Outcome, Passed
+from triage.execution.pinpoint.trace import trace
+from triage.execution.references.target import other_cpu_targets
+from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute
-from triage.failure.messages import shares_a_phrase
-from triage.failure.model import REFUSALS, Cause, Failure, Stage
-from triage.intake.safety.confinement import check_program
-from triage.kinds.not_started import cannot_run
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of, signature_of
-from triage.model.call import Call
-from triage.model.case import Case, Feed, ScriptCase, ToolCase
-from triage.model.outcome import CannotRun, Failed, Outcome, Passed
-from triage.pinpoint.trace import trace
 from triage.projects.iree.tools import makes_module
-from triage.references.target import other_cpu_targets
 from triage.reproduction.fitting import run_fitted
 from triage.reproduction.matching import (
     is_claimed,
@@ -30,9 +27,11 @@ from triage.reproduction.matching import (
     with_claimed_refusal,
     with_pasted_results,
 )
-from triage.runner import MODULE, Runner
-from triage.scripts.obstacles import as_obstacle
-from triage.scripts.running import run_script
+from triage.sources.confinement import check_program
+from triage.sources.scripts.obstacles import as_obstacle
+from triage.sources.scripts.running import run_script
+from triage.system import process
+from triage.system.errors import MachineError
 
 _log = logging.getLogger(__name__)
 _LEAST_PATIENCE = 120

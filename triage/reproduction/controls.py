@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from triage.model.case import Case
+from triage.core.case import Case
 from triage.projects.iree.calls import command_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, repeat
 from triage.reproduction.search import Search, release_if_available

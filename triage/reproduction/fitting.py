@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from triage import process
+from triage.core.case import ToolCase
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.kinds.table import kind_of, outcome_of, same_bug
+from triage.core.outcome import Outcome
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.failure.model import Cause, Failure, Stage
-from triage.files import decode
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of, outcome_of
-from triage.model.case import ToolCase
-from triage.model.outcome import Outcome
 from triage.projects.iree import releases
 from triage.projects.iree.calls import command_of
 from triage.projects.iree.ports import ports
@@ -20,7 +18,8 @@ from triage.projects.iree.targets import TARGETS, target_of
 from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
-from triage.runner import Runner
+from triage.system import process
+from triage.system.files import decode
 
 _LARGEST_TO_PORT = 64 << 20
 _INPUT_TYPE = "--iree-input-type"

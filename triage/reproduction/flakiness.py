@@ -4,11 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 
+from triage.core.case import ToolCase
+from triage.core.kinds.table import Sought, kind_of
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of
-from triage.model.case import ToolCase
-from triage.runner import Runner
 
 _MISS_CHANCE = 0.02
 _MOST_TRIES = 30

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.core.failure.logs import is_follow_on, read_failures
+from triage.core.failure.messages import are_about_other_things, is_quoted
+from triage.core.failure.model import REFUSALS, Failure, Stage
+from triage.core.kinds.not_started import as_bug
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import CannotRun, Failed, Outcome
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.failure.logs import is_follow_on, read_failures
-from triage.failure.messages import are_about_other_things, is_quoted
-from triage.failure.model import REFUSALS, Failure, Stage
-from triage.intake.text.shown_results import prints
-from triage.kinds.not_started import as_bug
-from triage.kinds.sameness import same_bug
-from triage.kinds.table import kind_of
-from triage.kinds.wrong_result import wrong_result
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.model.outcome import CannotRun, Failed, Outcome
-from triage.runner import Runner
+from triage.sources.text.results import prints
 
 _ONLY_THE_END = (
     "The report shows only the end of the log, which any failure of that step ends in. "

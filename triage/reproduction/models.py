@@ -5,26 +5,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.errors import NeedsConsentError, TriageError
-from triage.files import opened
-from triage.frontends.importing import Imported, as_script, imported
-from triage.frontends.inputs import Arguments
-from triage.frontends.table import FRONTENDS, Frontend, frontend_for
-from triage.intake.commands.typed import read_command, read_run
-from triage.intake.fetch.attachments import Attachments, names_in
-from triage.intake.programs import program_file
-from triage.intake.source import Source
-from triage.model.call import Call, Framework
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.options import Options
+from triage.core.call import Call, Framework
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.execution.frameworks.worker import Worker
+from triage.execution.options import Options
+from triage.execution.runner import Runner
+from triage.execution.runtime.entry import find_entry
 from triage.projects.iree.targets import TARGETS, target_named
 from triage.projects.iree.tools import COMPILER, makes_module
 from triage.projects.table import toolchain_for
-from triage.references.frameworks.worker import Worker
 from triage.reproduction.variants import Variant
-from triage.runner import Runner
-from triage.runtime.entry import find_entry
+from triage.sources.commands.typed import read_command, read_run
+from triage.sources.fetch.attachments import Attachments, names_in
+from triage.sources.models.importing import (
+    FRONTENDS,
+    Frontend,
+    Imported,
+    as_script,
+    frontend_for,
+    imported,
+)
+from triage.sources.models.inputs import Arguments
+from triage.sources.programs import program_file
+from triage.sources.source import Source
+from triage.system.errors import NeedsConsentError, TriageError
+from triage.system.files import opened
 
 _DEFAULT_COMMAND = TARGETS[0].applied_to(Command(COMPILER))
 _MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(f.suffix) for f in FRONTENDS)})\b", re.I)

@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
-from triage.errors import MachineError, TriageError
-from triage.model.case import Case, ToolCase
+from triage.core.case import Case, ToolCase
 from triage.reproduction.attempts import Occurrence, attempt
+from triage.system.errors import MachineError, TriageError
 
 C = TypeVar("C", Case, ToolCase)
 

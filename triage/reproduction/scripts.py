@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.failure.model import Failure
-from triage.intake.source import Source
-from triage.kinds.table import kind_of
-from triage.model.case import Case, Script, ScriptCase
-from triage.model.outcome import Outcome
-from triage.options import Options
-from triage.runner import Runner
-from triage.scripts.environment import environment
-from triage.scripts.observing import Observation, observe
-from triage.scripts.replay import Replay, replay
-from triage.scripts.workspace import files_around, imports_of
+from triage.core.case import Case, Script, ScriptCase
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Outcome
+from triage.execution.options import Options
+from triage.execution.runner import Runner
+from triage.sources.scripts.environment import environment
+from triage.sources.scripts.observing import Observation, observe
+from triage.sources.scripts.replay import Replay, replay
+from triage.sources.scripts.workspace import files_around, imports_of
+from triage.sources.source import Source
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ def _is_about_a_library(failure: Failure) -> bool:
 def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:
     if not (failure := seen.outcome.failure) or not _is_about_a_library(failure):
         return ()
-    from triage.scripts.library_audit import audit_notes  # Slow to import, and seldom needed.
+    from triage.sources.scripts.library_audit import (
+        audit_notes,  # Slow to import, and seldom needed.
+    )
 
     return audit_notes(seen, failure, options.python)

@@ -1,35 +1,74 @@
 """Looks for a source's failure on the toolchains that are likely to have it."""
 
 import itertools
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from triage.errors import OutOfTimeError, TriageError
-from triage.failure.model import REFUSALS, Cause, Failure, Stage
-from triage.failure.symbols import name_frames
-from triage.intake.commands.typed import read_run
-from triage.intake.programs import new_program
-from triage.intake.safety.confinement import check_program
-from triage.intake.source import Source
-from triage.intake.text.readings import readings
-from triage.kinds.not_started import as_bug
-from triage.kinds.table import kind_of
-from triage.model.case import ScriptCase, ToolCase
-from triage.model.command import flag_name
-from triage.options import Options
+from triage.core.case import ScriptCase, ToolCase
+from triage.core.command import Command, flag_name
+from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
+from triage.core.failure.symbols import name_frames
+from triage.core.kinds.not_started import as_bug
+from triage.core.kinds.table import kind_of
+from triage.execution.options import Options
+from triage.execution.references.table import compared
+from triage.execution.runner import Runner
 from triage.projects.iree import find, releases
 from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
-from triage.projects.table import project_of, toolchain_for
-from triage.references.table import compared
+from triage.projects.table import IREE, project_of, toolchain_for
+from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
 from triage.reproduction.matching import is_shown
 from triage.reproduction.scripts import run_once, script_case
-from triage.reproduction.stand_ins import with_stand_ins
 from triage.reproduction.versions import compared_releases, likely_versions
-from triage.runner import Runner
-from triage.toolchain.model import Toolchain
+from triage.sources.commands.typed import read_run
+from triage.sources.confinement import check_program
+from triage.sources.programs import new_program
+from triage.sources.source import Source
+from triage.sources.text.readings import readings
+from triage.system.errors import OutOfTimeError, TriageError
+
+# Neither an op that passes are nested in, nor an option of a pass.
+_PASS_IN_PIPELINE = re.compile(r"\{[^{}]*\}|([\w-]+)(?![\w.(-])(?<!\.)|[\w.-]+")
+
+
+def with_stand_ins(source: Source, options: Options) -> Source:
+    """The source with iree-opt in the place of a tool such as `torch-mlir-opt`."""
+    tool = source.tool
+    if source.version is None or not tool.endswith("-opt") or _is_here(tool, options):
+        return source
+
+    def moved(case: ToolCase) -> ToolCase:
+        if case.command.tool != tool or case.feed or not _has_its_passes(case.command):
+            return case
+        command = replace(case.command, tool=OPTIMIZER)
+        return replace(case, command=command, omitted=(*case.omitted, note))
+
+    note = f"{tool} is not here, so {OPTIMIZER} ran its own copy of those passes."
+    if (cases := tuple(map(moved, source.cases)))[0] == source.cases[0]:
+        return source
+    controls = tuple(map(moved, source.controls))
+    return replace(source, cases=cases, controls=controls, notes=(*source.notes, note))
+
+
+def _is_here(tool: str, options: Options) -> bool:
+    try:
+        return project_of(tool) is IREE or bool(
+            toolchain_for(tool, options.toolchain, options.downloads)
+        )
+    except TriageError:
+        return False
+
+
+def _has_its_passes(command: Command) -> bool:
+    names = {f"--{flag_name(flag).lstrip('-')}" for flag in command.flags}
+    pipelines = (flag.partition("=")[2] for flag in command.flags if "-pass-pipeline=" in flag)
+    names |= {f"--{name}" for text in pipelines for name in _PASS_IN_PIPELINE.findall(text) if name}
+    return names <= find.installed().known_flags(OPTIMIZER)
+
 
 _MOST_RELEASES = 6
 _RETRY_SECONDS = 1.0

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.errors import NoCommandError
-from triage.files import decode
-from triage.folder.reading import as_source, read_case_folder
-from triage.frontends.table import frontend_for
-from triage.intake.commands.typed import read_command, read_prefix, read_run
-from triage.intake.source import Source
-from triage.model.call import Call
-from triage.model.case import ToolCase
-from triage.options import Options
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.execution.options import Options
+from triage.execution.references.finite import held_finite
+from triage.execution.references.table import compared
 from triage.projects.flag_roles import is_file
 from triage.projects.iree.tools import makes_module
-from triage.references.finite import held_finite
-from triage.references.table import compared
 from triage.reproduction import models
+from triage.sources.commands.typed import read_command, read_prefix, read_run
+from triage.sources.folder.reading import as_source, read_case_folder
+from triage.sources.models.importing import frontend_for
+from triage.sources.source import Source
+from triage.system.errors import NoCommandError
+from triage.system.files import decode
 
 SourceName = str | os.PathLike[str] | Sequence[str] | Source
 """A path, `-` or an issue's URL; the words of a command; or what was read already."""
@@ -55,7 +55,7 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
 def _read_file(name: str, options: Options) -> Source:
     if frontend_for(name) and "://" not in name:
         return models.read_model(name, options)
-    from triage.intake.reading import read_source  # Slow to import, and a command needs none.
+    from triage.sources.reading import read_source  # Slow to import, and a command needs none.
 
     try:
         source = read_source(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from triage.model.case import ToolCase
+from triage.core.case import ToolCase
 from triage.projects.iree.calls import without_device
 from triage.projects.iree.targets import TARGETS, Target, target_of
 from triage.projects.iree.tools import OPT_LEVEL

@@ -1,22 +1,63 @@
 """What a search amounts to, and why."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 
-from triage.errors import DoesNotFailError, TriageError
-from triage.failure.advice import advice_for
-from triage.failure.model import Cause, Failure, Stage
-from triage.intake.programs import is_cut_short
-from triage.kinds.crash import needs_assertions
-from triage.kinds.table import kind_of
-from triage.kinds.wording import headline, sentence
-from triage.model.case import Case, ToolCase
+from triage.core.case import Case, ToolCase
+from triage.core.command import Command
+from triage.core.failure.advice import advice_for
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.kinds.crash import needs_assertions
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.wording import headline, sentence
+from triage.execution.runtime.entry import unchecked_indexing
+from triage.execution.steps import invalidity
 from triage.projects.iree import releases
-from triage.projects.iree.translate import suggest
+from triage.projects.iree.targets import is_about_targets, is_needed_by_target, target_of
+from triage.projects.iree.tools import COMPILER, SIMPLEST_PROGRAM
+from triage.projects.iree.translate import suggest, translate
 from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.search import Search
 from triage.reproduction.versions import likely_versions
-from triage.scripts import obstacles
+from triage.sources.programs import is_cut_short
+from triage.sources.scripts import obstacles
+from triage.system.errors import DoesNotFailError, TriageError
+
+
+def cautions(seen: Occurrence[ToolCase]) -> Iterator[str]:
+    """Each in a sentence or two."""
+    runner, case, failure = seen.runner, seen.case, seen.failure
+    if invalidity(runner, case, failure):
+        yield "The error comes from verifying the input, before any pass has run."
+    if kind_of(failure).is_runaway:
+        return
+    if failure.stage is not Stage.RUN:
+        yield from _of_the_architecture(seen)
+    elif (module := runner.outline(case)) and (ops := unchecked_indexing(module)):
+        yield (
+            f"The input may itself read out of bounds: {ops[0].name} does not check its indices, "
+            "and a select after it does not undo the read. Check the index values first."
+        )
+
+
+def _of_the_architecture(seen: Occurrence[ToolCase]) -> Iterator[str]:
+    command, target = seen.case.command, target_of(seen.case.command)
+    flags = tuple(filter(is_about_targets, command.flags))
+    if not target or set(flags) <= set(target.applied_to(Command(COMPILER)).flags):
+        return
+
+    def failure_with(flags: tuple[str, ...]) -> Failure | None:
+        fitted = translate(Command(COMPILER, flags), seen.runner.toolchain)[0]
+        return seen.runner.compile_text(SIMPLEST_PROGRAM, fitted)[0].failure
+
+    if all(map(is_needed_by_target, flags)) and not target.default_architecture:
+        return
+    if same_bug(seen.failure, failure_with(flags)):
+        usual = target.applied_to(Command(COMPILER)).flags
+        cure = "" if failure_with(usual) else f" It compiles with {' '.join(usual)}."
+        yield f"The flags are the cause: a plain sum of two tensors fails the same way.{cure}"
+
 
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from triage.intake.source import Source
-from triage.kinds.table import kind_of
+from triage.core.kinds.table import kind_of
+from triage.projects.clues import VersionClues
 from triage.projects.iree import dumps, releases
 from triage.projects.iree.releases import Release
-from triage.toolchain.clues import VersionClues
+from triage.sources.source import Source
 
 
 def likely_versions(source: Source) -> list[str]:

@@ -1,6 +1,6 @@
 """Will these binaries load, and load safely together?"""
 
-from triage.audit.auditing import audit
-from triage.audit.result import Audit
+from triage.auditing.environments import audit
+from triage.auditing.result import Audit
 
 __all__ = ["Audit", "audit"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 from triage.diagnosis.bisection import Bisection, bisect_releases
 from triage.diagnosis.locating import locate, with_run_time_stack
 from triage.diagnosis.source_code import with_source
-from triage.errors import TriageError
-from triage.options import DEFAULT_OPTIONS, Options
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.table import project_of
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, failing_ir, verdict_of
+from triage.system.errors import TriageError
 
 
 def bisect(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Bisection:

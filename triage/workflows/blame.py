@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from triage.core.blame import Blame
+from triage.core.outcome import Failed
 from triage.diagnosis.costs import with_costs
-from triage.diagnosis.culprits import with_culprits
 from triage.diagnosis.dispatches import with_wrong_dispatch
-from triage.diagnosis.locating import holds, locate, with_origin, with_run_time_stack
+from triage.diagnosis.locating import holds, locate, with_culprits, with_origin, with_run_time_stack
 from triage.diagnosis.source_code import with_source
-from triage.model.blame import Blame
-from triage.model.outcome import Failed
-from triage.options import DEFAULT_OPTIONS, Options
-from triage.pinpoint import origins
+from triage.execution.options import DEFAULT_OPTIONS, Options
+from triage.execution.pinpoint import dumps
 from triage.reproduction.attempts import Attempt, Occurrence
 from triage.reproduction.plain import as_plain
 from triage.reproduction.search import search
@@ -47,7 +46,7 @@ def blame(
         found = with_culprits(found, seen, module, options.jobs)
         options.progress("looking for the dispatch")
         found = with_source(with_wrong_dispatch(found, seen), seen, options)
-        op = op or origins.op_named_by(seen.failure)
+        op = op or dumps.op_named_by(seen.failure)
     options.progress("looking for what takes the time")
     found = with_costs(found, run.runner, case, run.failure)
     options.progress("looking for the pass that made the op")

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from triage.core.outcome import Failed
 from triage.diagnosis.targets import Cell, across_a_passing_case, begun_across
-from triage.errors import TriageError
-from triage.model.outcome import Failed
-from triage.options import DEFAULT_OPTIONS, Options
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.targets import TARGETS, target_named, target_of
 from triage.projects.iree.tools import COMPILER
 from triage.reproduction.attempts import Occurrence
@@ -15,6 +14,7 @@ from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.variants import DEFAULT_VARIANTS, Variant
 from triage.reproduction.verdicts import runnable
+from triage.system.errors import TriageError
 
 _DEFAULT: list[Any] = [None]
 

@@ -10,25 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reducers.cache import Cache
-from reducers.engine import Effort
+from reducers.engine import Cache, Effort
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Failure
 from triage.corpus.known import Known, known_cases
 from triage.diagnosis.findings import with_findings
 from triage.diagnosis.handover import for_the_maintainer
-from triage.errors import MachineError, OutOfTimeError, TriageError
+from triage.execution.options import DEFAULT_OPTIONS, Options
+from triage.execution.runner import Runner
 from triage.execution.timing import lenient
-from triage.failure.model import Failure
-from triage.folder import case_file
-from triage.folder.claim import Claim, claimed
-from triage.folder.job import job_digests
-from triage.folder.record import WRITTEN_UP, Record, our_files
-from triage.heartbeat import with_heartbeat
-from triage.intake.programs import program_file
-from triage.intake.source import Source
-from triage.model.case import ToolCase
-from triage.model.command import Command
-from triage.options import DEFAULT_OPTIONS, Options
-from triage.progress import Progress
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.iree.tools import OPTIMIZER
 from triage.projects.table import toolchain_for
@@ -45,8 +36,13 @@ from triage.reproduction.scripts import script_case, script_runner
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing
-from triage.runner import Runner
-from triage.stopwatch import Lap, Stopwatch
+from triage.sources.folder import case_file
+from triage.sources.folder.claim import Claim, claimed, job_digests
+from triage.sources.folder.record import WRITTEN_UP, Record, our_files
+from triage.sources.programs import program_file
+from triage.sources.source import Source
+from triage.system.errors import MachineError, OutOfTimeError, TriageError
+from triage.system.progress import Lap, Progress, Stopwatch, with_heartbeat
 
 _SECONDS_TO_VERIFY = 3.5
 """What `max_time` leaves, after the search, to check its result and write it down."""

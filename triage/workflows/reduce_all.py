@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.corpus.known import known_cases
-from triage.errors import MachineError, OutOfTimeError, TriageError
-from triage.heartbeat import with_heartbeat
-from triage.options import DEFAULT_OPTIONS, Options
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.reduction.blockers import Blocker, Blockers
 from triage.reduction.job import Job
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir
-from triage.stopwatch import Stopwatch
+from triage.system.errors import MachineError, OutOfTimeError, TriageError
+from triage.system.progress import Stopwatch, with_heartbeat
 from triage.workflows.reduce import Clock, Reduction, reduce_job
 
 

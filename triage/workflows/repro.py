@@ -3,27 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from triage.core.case import ScriptCase, ToolCase
+from triage.core.failure.model import REFUSALS, Failure
+from triage.core.kinds.crash import needs_assertions
+from triage.core.kinds.table import Sought, kind_of
 from triage.corpus.known import Known, known_cases
 from triage.diagnosis.locating import with_run_time_stack
-from triage.errors import TriageError
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
-from triage.failure.model import REFUSALS, Failure
-from triage.kinds.crash import needs_assertions
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of
-from triage.model.case import ScriptCase, ToolCase
-from triage.options import DEFAULT_OPTIONS, Options
-from triage.progress import Progress
 from triage.projects.iree.find import outdated_notes
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
-from triage.reproduction.cautions import cautions
 from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.scripts import script_runner
 from triage.reproduction.search import Search, search
 from triage.reproduction.sources import SourceName, open_source
-from triage.reproduction.verdicts import Verdict, verdict_of
+from triage.reproduction.verdicts import Verdict, cautions, verdict_of
+from triage.system.errors import TriageError
+from triage.system.progress import Progress
 
 
 @dataclass(frozen=True)

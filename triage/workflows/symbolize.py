@@ -7,21 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.binary.addresses import load_indexes
-from triage.errors import TriageError
-from triage.failure.frames import read_stacks
-from triage.failure.model import Frame
-from triage.failure.symbols import is_conclusive, is_module, name_module
-from triage.files import decode, opened
-from triage.host.table import host_description
-from triage.intake.text.cleaning import clean
-from triage.intake.text.versions import read_clues
+from triage.core.failure.frames import read_stacks
+from triage.core.failure.model import Frame
+from triage.core.failure.symbols import is_conclusive, is_module, name_module
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import dumps, find, releases
-from triage.projects.iree.platforms import ARM_LINUX, LINUX, Platform, binaries_for, platforms_of
+from triage.projects.iree.dumps import ARM_LINUX, LINUX, Platform, binaries_for, platforms_of
 from triage.projects.iree.tools import COMPILER
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.libraries import own_libraries
-from triage.toolchain.model import Toolchain
+from triage.projects.toolchain import Toolchain, own_libraries
+from triage.sources.text.cleaning import clean
+from triage.sources.text.versions import read_clues
+from triage.system.binary.addresses import load_indexes
+from triage.system.errors import TriageError
+from triage.system.files import decode, opened
+from triage.system.host.table import host_description
 
 Stack = tuple[Frame, ...]
 

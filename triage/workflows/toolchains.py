@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from triage.errors import TriageError
-from triage.progress import Progress, silent
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import cache, find, releases
 from triage.projects.iree.releases import Release
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.system.errors import TriageError
+from triage.system.progress import Progress, silent
 
 
 class State(StrEnum):

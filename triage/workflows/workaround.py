@@ -3,16 +3,16 @@
 import time
 from dataclasses import dataclass, replace
 
-from triage.errors import OutOfTimeError, TriageError
-from triage.heartbeat import with_heartbeat
-from triage.model.case import ToolCase
-from triage.options import DEFAULT_OPTIONS, Options
+from triage.core.case import ToolCase
+from triage.diagnosis.workarounds.search import Findings, Workaround, search_changes
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.tools import COMPILER
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir
-from triage.workarounds.search import Findings, Workaround, search_changes
+from triage.system.errors import OutOfTimeError, TriageError
+from triage.system.progress import with_heartbeat
 
 
 @dataclass(frozen=True)

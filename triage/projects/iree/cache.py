@@ -1,9 +1,10 @@
-"""The releases on disk: one folder of unpacked wheels each.
+"""The releases on disk, one folder of unpacked wheels each, and how one is fetched.
 
 A release is put together in a staging folder, under its lock, and renamed into place. So a folder
 with a release's name is whole, unless something has damaged it since, which its manifest tells.
 """
 
+import errno
 import json
 import shutil
 import zlib
@@ -12,12 +13,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from packaging.version import Version
 
-from triage import files
-from triage.errors import TriageError
-from triage.progress import Progress, silent
+from triage.projects.downloads import Downloads
 from triage.projects.iree import layout, releases
-from triage.toolchain.model import Toolchain
+from triage.projects.pip import Installer
+from triage.projects.toolchain import Toolchain
+from triage.system import files
+from triage.system.errors import TriageError
+from triage.system.host.table import host_description
+from triage.system.progress import Progress, silent
 
 _MANIFEST = "manifest.json"
 _STAGING = ".staging"
@@ -137,3 +142,58 @@ def _crc(path: Path) -> int:
         while chunk := file.read(1 << 20):
             crc = zlib.crc32(chunk, crc)
     return crc
+
+
+NIGHTLY_LINKS = "https://iree.dev/pip-release-links.html"
+
+
+def fetch(version: str, downloads: Downloads) -> Toolchain:
+    """Downloads and unpacks a release, in place of a damaged copy if there is one."""
+    try:
+        with staging(version, downloads.progress) as folder:
+            if fetched_meanwhile := lookup(version):
+                return fetched_meanwhile
+            return install(version, _unpack(Version(version), downloads, folder), folder)
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        mend = "Free some space (`iree-triage toolchain remove`)" if is_full else "Make it writable"
+        raise TriageError(
+            f"Cannot put IREE {version} into {root()}: {error.strerror or error}.",
+            f"{mend}, or set IREE_TRIAGE_CACHE to another folder.",
+        ) from error
+
+
+def _unpack(version: Version, downloads: Downloads, folder: Path) -> Path:
+    """Returns a new folder in `folder` with the compiler and, where there is one, the runtime."""
+    pip = Installer(downloads, folder)
+    # The projects were renamed when IREE went from dates to numbered versions.
+    is_dated = releases.is_dated(version)
+    site = pip.install(layout.COMPILER_PROJECTS[is_dated], version)
+    if site is None:
+        raise pip.unreachable or _not_found(version, downloads)
+    runtime = pip.install(layout.RUNTIME_PROJECTS[is_dated], version)
+    known = releases.by_version(str(version))
+    if runtime is None and pip.unreachable and known and known.has_runtime:
+        raise pip.unreachable
+    if runtime is None and not is_dated and version.micro:
+        # A patch of the compiler alone goes with the runtime that it was made for.
+        minor = Version(f"{version.major}.{version.minor}.0")
+        runtime = pip.install(layout.RUNTIME_PROJECTS[0], minor)
+    if runtime:
+        shutil.copytree(runtime, site, copy_function=shutil.move, dirs_exist_ok=True)
+    return site
+
+
+def _not_found(version: Version, downloads: Downloads) -> TriageError:
+    if downloads.offline:
+        state = "is damaged" if str(version) in versions() else "is not"
+        return TriageError(
+            f"IREE {version} {state} in the cache, and --offline forbids downloading it.",
+            f"Run `iree-triage toolchain install {version}`, or give --find-links a folder with "
+            "its wheels.",
+        )
+    return TriageError(
+        f"The package index has no IREE {version} for {host_description()}.",
+        "See `iree-triage toolchain list --all`; for a nightly build, add "
+        f"--find-links {NIGHTLY_LINKS}.",
+    )

@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from triage.model.call import Build, Call, Launcher, Verbatim
-from triage.model.command import Command, flag_name
-from triage.model.tolerance import Tolerance
+from triage.core.call import Build, Call, Launcher, Tolerance, Verbatim
+from triage.core.command import Command, flag_name
 from triage.projects.iree.tools import RUNTIME
-from triage.toolchain.model import Toolchain
+from triage.projects.toolchain import Toolchain
 
 FUNCTION, INPUT, EXPECTED, DEVICE = "--function", "--input", "--expected_output", "--device"
 PARAMETERS = "--parameters"

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from triage import process
-from triage.errors import TriageError
 from triage.projects.iree import find, renames
 from triage.projects.iree.tools import COMPILER, RUNTIME, SIMPLEST_PROGRAM, TARGET_BACKENDS
-from triage.toolchain.model import Toolchain, ask
+from triage.projects.toolchain import Toolchain, ask
+from triage.system import process
+from triage.system.errors import TriageError
 
 _DEVICE = re.compile(r"^# --device=[\w-]+://(.*)\n((?:(?!# --device=).*\n?)*)", re.MULTILINE)
 _AMD = re.compile(r"^- gpu-arch-name: (gfx\w+)", re.MULTILINE)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage import process
-from triage.errors import TriageError
+from triage.system import process
+from triage.system.errors import TriageError
 
 URL = "https://github.com/iree-org/iree"
 LLVM = "third_party/llvm-project"

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from filelock import FileLock
 
-from triage.files import cache_folder
-from triage.model.call import Call
-from triage.model.command import Command, flag_name
+from triage.core.call import Call
+from triage.core.command import Command, flag_name
 from triage.projects.iree import renames
 from triage.projects.iree.calls import DEVICE, HIP_LIBRARY, MODULE_FLAGS, command_of, without_device
 from triage.projects.iree.cards import cards_of
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import RUNTIME
 from triage.projects.iree.translate import known_device
-from triage.toolchain.model import Toolchain, ask
+from triage.projects.toolchain import Toolchain, ask
+from triage.system.files import cache_folder
 
 # It is compiled for like hip, and has a driver of its own.
 _BESIDE_HIP = "amdgpu"

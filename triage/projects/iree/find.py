@@ -9,14 +9,14 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage.errors import OutOfTimeError, TriageError
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import cache, layout, releases
-from triage.projects.iree.fetch import fetch
+from triage.projects.iree.cache import fetch
 from triage.projects.iree.toolchain import IreeToolchain
 from triage.projects.iree.wrappers import native_executable
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.lookup import which
-from triage.toolchain.model import Toolchain, tool_at
+from triage.projects.lookup import which
+from triage.projects.toolchain import Toolchain, tool_at
+from triage.system.errors import OutOfTimeError, TriageError
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from pathlib import Path
 from triage.projects.interface import TOOL_FOLDERS
 from triage.projects.iree.toolchain import IreeToolchain
 from triage.projects.iree.tools import COMPILER, OLD_COMPILERS, OPTIMIZER, RUNTIME
-from triage.toolchain.model import Toolchain, ask, file_of, is_executable
+from triage.projects.toolchain import Toolchain, ask, file_of, is_executable
 
 COMPILER_PROJECTS = ("iree-base-compiler", "iree-compiler")
 RUNTIME_PROJECTS = ("iree-base-runtime", "iree-runtime")

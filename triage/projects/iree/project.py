@@ -3,15 +3,15 @@
 from contextlib import suppress
 from typing import ClassVar
 
-from triage.errors import TriageError
-from triage.model.command import Command
+from triage.core.command import Command
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.interface import Project
 from triage.projects.iree import cache, find, releases
 from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import COMPILER, OLD_COMPILERS
 from triage.projects.iree.translate import translate
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.model import Toolchain
+from triage.projects.toolchain import Toolchain
+from triage.system.errors import TriageError
 
 
 class Iree(Project):

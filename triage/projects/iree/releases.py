@@ -11,7 +11,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage.toolchain.clues import VersionClues
+from triage.projects.clues import VersionClues
 
 TABLE = Path(__file__).with_name("releases.csv")
 LANDMARKS = ("arm_linux_landmark", "macos_landmark")

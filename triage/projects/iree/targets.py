@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from triage.errors import TriageError
-from triage.model.command import Command, flag_name
+from triage.core.command import Command, flag_name
 from triage.projects.iree.cards import architecture_for
+from triage.system.errors import TriageError
 
 _LOCAL = "--iree-hal-target-device=local"
 _CHOOSING = (

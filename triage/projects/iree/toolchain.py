@@ -9,7 +9,7 @@ from pathlib import Path
 
 from triage.projects.iree import renames
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
-from triage.toolchain.model import Toolchain, file_of
+from triage.projects.toolchain import Toolchain, file_of
 
 COMPILER_LIBRARY = {"win32": "IREECompiler.dll", "darwin": "libIREECompiler.dylib"}.get(
     sys.platform, "libIREECompiler.so"

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from triage import process
-from triage.failure.formats.refusal import cause_of
-from triage.failure.model import Cause
-from triage.model.command import Command, flag_name
+from triage.core.command import Command, flag_name
+from triage.core.failure.formats.refusal import cause_of
+from triage.core.failure.model import Cause
 from triage.projects.iree import renames
 from triage.projects.iree.cards import architecture_for
 from triage.projects.iree.tools import COMPILER, OPT_LEVEL, RUNTIME, TARGET_BACKENDS
-from triage.toolchain.model import Toolchain, tool_at
+from triage.projects.toolchain import Toolchain, tool_at
+from triage.system import process
 
 _DEVICE = "--iree-hal-target-device"
 _LOCAL_BACKENDS = "--iree-hal-local-target-device-backends"

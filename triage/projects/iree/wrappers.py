@@ -7,10 +7,10 @@ import re
 import shutil
 from pathlib import Path
 
-from triage import process
 from triage.projects.iree.layout import COMPILER_FOLDER, RUNTIME_FOLDERS, in_environment
-from triage.toolchain.lookup import on_path, script_head
-from triage.toolchain.model import is_executable, tool_at
+from triage.projects.lookup import on_path, script_head
+from triage.projects.toolchain import is_executable, tool_at
+from triage.system import process
 
 _IMPORTS_IREE = re.compile(r"^from iree\.\S+ import ", re.MULTILINE)
 # Finds the packages as the wrapper would, editable installs too, without importing them.

@@ -7,16 +7,15 @@ import numpy as np
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Op, Value
-from triage import process
+from triage.core.blame import Reason
+from triage.core.call import Build
 from triage.execution.finiteness import what_is_not_finite
-from triage.model.blame import Reason
-from triage.model.call import Build
-from triage.reduction.first_wrong.errors import by_depth, errors_in
-from triage.reduction.first_wrong.parts import Beginning, Part, Parts
+from triage.execution.references.table import evaluating
+from triage.execution.runtime.comparison import is_finite, is_free_of_nan, widened
+from triage.execution.runtime.values import Array
+from triage.reduction.first_wrong.parts import Beginning, Part, Parts, by_depth, errors_in
 from triage.reduction.recording import Recording
-from triage.references.table import evaluating
-from triage.runtime.comparison import is_finite, is_free_of_nan, widened
-from triage.runtime.values import Array
+from triage.system import process
 
 _PROMOTE = "--iree-input-promote-f16-to-f32"
 _LARGEST_F16 = 65504

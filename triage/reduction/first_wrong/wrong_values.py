@@ -9,13 +9,22 @@ from functools import cached_property
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Op
-from triage.model.blame import Reason
-from triage.pinpoint.model_ops import model_op
-from triage.progress import counted
-from triage.reduction.first_wrong.errors import Error, by_depth, error_of, errors_in, finite, worst
-from triage.reduction.first_wrong.parts import Beginning, Part, Parts
+from triage.core.blame import Reason
+from triage.execution.pinpoint.model_ops import model_op
+from triage.execution.runtime.comparison import comparisons, difference
+from triage.reduction.first_wrong.parts import (
+    Beginning,
+    Error,
+    Part,
+    Parts,
+    by_depth,
+    error_of,
+    errors_in,
+    finite,
+    worst,
+)
 from triage.reduction.recording import Recording
-from triage.runtime.comparison import comparisons, difference
+from triage.system.progress import counted
 
 _JUMP = 4
 _MOST_SUSPECTS = 10

@@ -3,13 +3,13 @@
 from reducers.mlir import functions
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
-from triage.model.call import Tensor
-from triage.model.case import ToolCase
-from triage.model.outcome import Failed, Outcome
+from triage.core.call import Tensor
+from triage.core.case import ToolCase
+from triage.core.outcome import Failed, Outcome
+from triage.execution.references.table import evaluating
+from triage.execution.runtime.comparison import comparisons, is_finite
+from triage.execution.runtime.entry import public_functions
 from triage.reduction.problem import Guard, Trial
-from triage.references.table import evaluating
-from triage.runtime.comparison import comparisons, is_finite
-from triage.runtime.entry import public_functions
 
 _CLEAR_MARGIN = 10
 _RunGuard = Guard[Module, ToolCase]

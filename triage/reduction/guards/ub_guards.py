@@ -10,10 +10,10 @@ from reducers.mlir.attributes import integers
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.model import Pass, Schedule
-from triage.model.case import ToolCase
-from triage.reduction.forms.recorded import entry_of
+from triage.core.case import ToolCase
+from triage.execution.runtime.entry import unchecked_indexing
 from triage.reduction.problem import Guard
-from triage.runtime.entry import unchecked_indexing
+from triage.reduction.recording import entry_of
 
 _UNINITIALIZED = re.compile(
     r"tensor\.empty|\w+\.alloc(?:a|_tensor)?$|flow\.tensor\.(?:empty|alloca)"

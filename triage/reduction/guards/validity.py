@@ -4,15 +4,15 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from triage import process
-from triage.kinds.table import kind_of
-from triage.model.case import Case, ToolCase
-from triage.model.outcome import Outcome
+from triage.core.case import Case, ToolCase
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Outcome
+from triage.execution.runner import Runner
 from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
+from triage.projects.toolchain import Toolchain
 from triage.reduction.problem import Guard, Trial
-from triage.runner import Runner
-from triage.toolchain.model import Toolchain
+from triage.system import process
 
 _SECONDS = 120
 

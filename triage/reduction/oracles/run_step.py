@@ -4,19 +4,17 @@ from dataclasses import dataclass, replace
 
 from reducers.mlir.module import Module
 from reducers.model import Answer
+from triage.core.blame import FirstWrong
+from triage.core.call import Call, Tolerance, Verbatim
+from triage.core.case import ToolCase
+from triage.core.kinds.table import Sought, kind_of
+from triage.core.outcome import Outcome
 from triage.execution.calls import make_calls
+from triage.execution.runner import Runner
+from triage.execution.runtime.compiled import Compiled
 from triage.execution.steps import execute
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of
-from triage.model.blame import FirstWrong
-from triage.model.call import Call, Verbatim
-from triage.model.case import ToolCase
-from triage.model.outcome import Outcome
-from triage.model.tolerance import Tolerance
 from triage.projects.iree.calls import stated_tolerance
 from triage.reduction.problem import CaseOracle, Trial, answer_to
-from triage.runner import Runner
-from triage.runtime.compiled import Compiled
 
 _LEAST_COMPILE_SECONDS = 60
 

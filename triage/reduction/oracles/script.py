@@ -4,15 +4,15 @@ from dataclasses import dataclass, field, replace
 
 from reducers.model import Answer
 from reducers.python.program import Script
-from triage import process
-from triage.kinds.sameness import Sought
-from triage.model.case import ScriptCase
-from triage.model.outcome import Outcome
+from triage.core.case import ScriptCase
+from triage.core.kinds.table import Sought
+from triage.core.outcome import Outcome
+from triage.execution.runner import Runner
 from triage.reduction.problem import CaseOracle, Trial, answer_to
-from triage.runner import Runner
-from triage.scripts.forking import ForkServer
-from triage.scripts.running import run_in, run_script, through
-from triage.scripts.workspace import imports_in
+from triage.sources.scripts.forking import ForkServer
+from triage.sources.scripts.running import run_in, run_script, through
+from triage.sources.scripts.workspace import imports_in
+from triage.system import process
 
 
 @dataclass(frozen=True)

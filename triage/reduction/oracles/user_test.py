@@ -6,18 +6,18 @@ from typing import Any
 
 from reducers.mlir.module import Module
 from reducers.model import Answer
-from triage import process
+from triage.core.case import Case, ScriptCase
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Outcome, Passed
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.frontends.table import model_of
-from triage.kinds.table import kind_of
-from triage.model.case import Case, ScriptCase
-from triage.model.outcome import Outcome, Passed
-from triage.process import Finished
-from triage.reduction.forms.ir import custom_form
+from triage.reduction.forms import custom_form
 from triage.reduction.problem import CaseOracle, Trial
-from triage.runner import Runner
-from triage.scripts.running import run_script
-from triage.scripts.workspace import lay_out
+from triage.sources.models.importing import model_of
+from triage.sources.scripts.running import run_script
+from triage.sources.scripts.workspace import lay_out
+from triage.system import process
+from triage.system.process import Finished
 
 
 @dataclass(frozen=True)

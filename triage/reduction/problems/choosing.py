@@ -6,14 +6,11 @@ from typing import Any
 
 from reducers.mlir.schedule import schedule
 from reducers.model import Schedule
-from triage import process
-from triage.errors import TriageError
-from triage.frontends.table import model_of
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of
-from triage.model.case import Case, ScriptCase
+from triage.core.case import Case, ScriptCase
+from triage.core.kinds.table import Sought, kind_of
+from triage.execution.runner import Runner
 from triage.reduction.baseline_run import HeadStart, no_head_start
-from triage.reduction.forms.ir import IrForm, generic_form
+from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem, for_candidates
@@ -22,7 +19,9 @@ from triage.reduction.problems.model_file import for_import_failure, for_model_f
 from triage.reduction.problems.run_failure import for_run_failure
 from triage.reduction.problems.validity import kept_valid
 from triage.reproduction.attempts import Occurrence
-from triage.runner import Runner
+from triage.sources.models.importing import model_of
+from triage.system import process
+from triage.system.errors import TriageError
 
 _CHECK_LINES = (
     "What fails is FileCheck, which any smaller program would fail too, so the split that fails "

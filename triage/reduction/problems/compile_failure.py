@@ -5,15 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from reducers import text
+from reducers.mlir.module import Module
 from reducers.model import Answer
 from reducers.text import Text
-from triage.errors import TriageError
-from triage.intake.programs import BYTECODE_MAGIC
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of, signature_of
-from triage.model.case import ToolCase
-from triage.pinpoint.lines import pointed_at
+from triage.core.case import ToolCase
+from triage.core.kinds.table import Sought, kind_of, signature_of
+from triage.execution.pinpoint.lines import pointed_at
+from triage.execution.pinpoint.reproducer import stored_pipeline
+from triage.execution.runner import Runner
+from triage.execution.steps import execute
 from triage.projects.iree.tools import COMPILE_TO
+from triage.projects.mlir_driver import SPLIT, splits_of
 from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
@@ -24,15 +26,78 @@ from triage.reduction.baseline_run import (
     no_head_start,
     printings_of,
 )
-from triage.reduction.forms.ir import IrForm
+from triage.reduction.forms import IrForm, custom_form, generic_form
 from triage.reduction.guards.validity import VERIFIES
 from triage.reduction.oracles.compile_step import CompileOracle, hasty
-from triage.reduction.problem import CaseOracle, Problem, Shortcuts, for_candidates
-from triage.reduction.simplifying import simplified
-from triage.reduction.unverified import kept_well_formed, printed_unverified
+from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
-from triage.runner import Runner
+from triage.sources.programs import BYTECODE_MAGIC
+from triage.system import process
+from triage.system.errors import TriageError
+
+_REPLAY = "--run-reproducer"
+_VERIFY = "--verify-diagnostics"
+
+
+def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
+    """One chunk of a split file, and a pipeline in a flag, provided that it fails the same way."""
+    if case.command.has(_REPLAY) and (pipeline := stored_pipeline(case.program)):
+        command = case.command.without(_REPLAY).setting(f"--pass-pipeline={pipeline}")
+        case = _first_failing(runner, [replace(case, command=command)], sought) or case
+    if case.command.has(SPLIT):
+        case = _first_failing(runner, _chunks(case), sought) or case
+    if case.command.has(_VERIFY):
+        plain = replace(case, command=case.command.without(_VERIFY))
+        case = _first_failing(runner, [plain], sought) or case
+    return case
+
+
+def _chunks(case: ToolCase) -> list[ToolCase]:
+    folder, chunks = process.lasting_scratch(), []
+    for index, chunk in enumerate(splits_of(case.program, case.command)):
+        (path := folder / f"{index}.mlir").write_bytes(chunk)
+        chunks.append(replace(case, program=path, command=case.command.without(SPLIT)))
+    return chunks
+
+
+def _first_failing(runner: Runner, cases: list[ToolCase], sought: Sought) -> ToolCase | None:
+    return next((c for c in cases if sought.shared_with(execute(runner, c).failure)), None)
+
+
+# The pipeline runs on nothing, but after any pipeline the tool takes the IR to have been verified.
+_FLAGS = (
+    "--mlir-very-unsafe-disable-verifier-on-parsing",
+    "--mlir-print-assume-verified",
+    "--pass-pipeline=builtin.module(builtin.module(builtin.module(cse)))",
+)
+
+
+def printed_unverified(runner: Runner, case: ToolCase) -> tuple[Runner, Module | None]:
+    """The runner that prints so, and the tree. IR that is merely invalid gives none."""
+    unverified = replace(runner, printing_flags=_FLAGS)
+    is_invalid = runner.rejection(case.program, case.command)
+    module = None if is_invalid else generic_form(unverified, case)
+    return unverified if module else runner, module
+
+
+def kept_well_formed(problem: Problem[Any, ToolCase]) -> Problem[Any, ToolCase]:
+    """With the one check that is left: the custom form of a candidate must parse again."""
+    if not problem.runner.printing_flags:
+        return problem
+    with process.scratch() as folder:
+        if not _parses_again(problem.runner, problem.to_keep(problem.start, folder)):
+            return problem
+    guard: Guard[Any, ToolCase] = Guard(
+        "parses again", accepts=lambda trial, _: _parses_again(trial.runner, trial.case)
+    )
+    return replace(problem, guards=(*problem.guards, guard))
+
+
+def _parses_again(runner: Runner, case: ToolCase) -> bool:
+    printed = custom_form(runner, case)
+    return bool(printed and runner.outline(replace(case, program=printed)))
+
 
 _RERUNS_AFTER_A_MISS = 2
 _LARGEST_TEXT = 256 << 20

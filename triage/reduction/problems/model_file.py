@@ -11,16 +11,15 @@ from typing import Any
 
 from reducers import model_files
 from reducers.model_files import ModelFile
-from triage import process
-from triage.errors import TriageError
-from triage.frontends.importing import imported
-from triage.frontends.table import Frontend, frontend_for
-from triage.kinds.sameness import Sought
-from triage.model.case import Case, ScriptCase
-from triage.model.outcome import Failed
+from triage.core.case import Case, ScriptCase
+from triage.core.kinds.table import Sought
+from triage.core.outcome import Failed
+from triage.execution.frameworks.worker import RefusedError, Worker
+from triage.execution.runner import Runner
 from triage.reduction.problem import CaseOracle, Form, Problem, for_candidates
-from triage.references.frameworks.worker import RefusedError, Worker
-from triage.runner import Runner
+from triage.sources.models.importing import Frontend, frontend_for, imported
+from triage.system import process
+from triage.system.errors import TriageError
 
 _NOT_IMPORTED = "// The model beside this file has not been imported.\n"
 

@@ -10,11 +10,7 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes import ranks, sizes
 from reducers.mlir.passes.inline import without_calls
 from reducers.model import Answer, Schedule
-from triage.errors import TriageError
-from triage.kinds.interface import FailureKind
-from triage.kinds.sameness import Sought
-from triage.kinds.table import kind_of
-from triage.model.call import (
+from triage.core.call import (
     Approximate,
     Build,
     Call,
@@ -22,34 +18,36 @@ from triage.model.call import (
     Framework,
     Reference,
     Tensor,
+    Tolerance,
     Verbatim,
 )
-from triage.model.case import ToolCase
-from triage.model.tolerance import Tolerance
+from triage.core.case import ToolCase
+from triage.core.kinds.interface import FailureKind
+from triage.core.kinds.table import Sought, kind_of
+from triage.execution.frameworks.table import FRAMEWORKS, framework_of
+from triage.execution.frameworks.worker import Worker
+from triage.execution.references.table import evaluating
+from triage.execution.references.target import other_cpu_targets
+from triage.execution.runner import Runner
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import comparisons, difference
+from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.seeded_parameters import with_seeded_parameters
+from triage.projects import mlir_driver
 from triage.projects.iree import find
 from triage.projects.iree.calls import stated_tolerance
 from triage.projects.iree.tools import OPTIMIZER
 from triage.reduction.first_wrong.not_finite import first_not_finite
 from triage.reduction.first_wrong.parts import Beginning, Parts
 from triage.reduction.first_wrong.wrong_values import first_wrong_value
-from triage.reduction.forms.ir import IrForm, generic_form
-from triage.reduction.forms.recorded import with_recorded_inputs
+from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.guards import results, ub_guards
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
-from triage.reduction.recording import record
-from triage.references.frameworks.table import FRAMEWORKS, framework_of
-from triage.references.frameworks.worker import Worker
-from triage.references.table import evaluating
-from triage.references.target import other_cpu_targets
+from triage.reduction.recording import record, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
-from triage.runner import Runner
-from triage.runtime import values
-from triage.runtime.comparison import comparisons, difference
-from triage.runtime.entry import find_entry
-from triage.runtime.seeded_parameters import with_seeded_parameters
-from triage.toolchain import forms
+from triage.system.errors import TriageError
 
 _NO_REFERENCE = (
     "Only unused parts were removed: no other target or release that was tried gives the expected "
@@ -148,7 +146,7 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
     module, is_fragile = replace(module, data=data), _fragility(call, kind)
     guards = [ub_guards.well_defined(module, call.function, is_fragile)]
     guards += [] if kind.is_in_results else [results.REFERENCE_WORKS]
-    single = fixed.runner.toolchain.known(case.command.tool, forms.SINGLE_THREADED)
+    single = fixed.runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
     problem = replace(
         fixed,
         start=module,

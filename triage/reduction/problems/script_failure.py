@@ -1,30 +1,156 @@
-"""The problem for a script."""
+"""The problem for a script: its files, the place where it fails, and its passes."""
 
-from dataclasses import replace
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import Self
 
 import libcst
 import psutil
 
 from reducers.engine import Effort, Engine
 from reducers.model import Schedule
+from reducers.python.dependencies import needed_by, spelling, statements
 from reducers.python.program import Script
 from reducers.python.schedule import FILES, SCHEDULE
-from triage import process
-from triage.errors import TriageError
-from triage.failure.model import Failure
-from triage.host.table import HOST
-from triage.kinds.sameness import Sought, same_bug
-from triage.kinds.table import kind_of
-from triage.model.case import ScriptCase
-from triage.model.outcome import Failed
-from triage.reduction.forms.script import ScriptForm
-from triage.reduction.guards.script_site import Site
+from triage.core.case import ScriptCase
+from triage.core.failure.model import Failure, Frame
+from triage.core.kinds.table import Sought, kind_of, same_bug
+from triage.core.outcome import Failed, Outcome
+from triage.execution.runner import Runner
+from triage.projects.flag_roles import is_file
 from triage.reduction.oracles.script import ScriptOracle
 from triage.reduction.oracles.user_test import UserTest
-from triage.reduction.problem import Problem, Shortcuts, for_candidates
-from triage.runner import Runner
-from triage.scripts.forking import ForkServer
-from triage.scripts.workspace import imports_in, imports_of, mentioned, text_of
+from triage.reduction.problem import Form, Guard, Problem, Shortcuts, Trial, for_candidates
+from triage.sources.scripts.forking import ForkServer
+from triage.sources.scripts.workspace import imports_in, imports_of, mentioned, text_of
+from triage.system import process
+from triage.system.errors import TriageError
+from triage.system.host.table import HOST
+from triage.system.privacy import is_credential
+
+_LARGEST_TO_BRING = 128 << 20
+
+
+class ScriptForm(Form[Script, ScriptCase]):
+    def realize(self, candidate: Script, case: ScriptCase, folder: Path) -> ScriptCase:
+        candidate.write(folder / case.stored_name)
+        kept = set(candidate.files)
+        files = tuple(each for each in case.files if each[0] in kept)
+        return replace(case, program=folder / case.stored_name, files=files)
+
+    def presentations(
+        self, problem: Problem[Script, ScriptCase], candidate: Script
+    ) -> Iterator[ScriptCase]:
+        """Paths in the user's home become names beside the script, or else begin with `~`."""
+        in_home = re.compile(rf"""(\b[rf]{{1,2}})?(["']){re.escape(str(Path.home()))}(/.*?|)\2""")
+        if paths := [
+            Path(f"{Path.home()}{found[3]}") for found in in_home.finditer(candidate.text)
+        ]:
+            beside = in_home.sub(
+                lambda s: f"{s[1] or ''}{s[2]}{Path(s[3]).name}{s[2]}", candidate.text
+            )
+            case = problem.to_keep(replace(candidate, text=beside))
+            fit = (p for p in paths if is_file(p) and p.stat().st_size <= _LARGEST_TO_BRING)
+            brought = {
+                p.name: p for p in fit if not is_credential(str(p.relative_to(Path.home())), p)
+            }
+            yield replace(case, files=tuple({**brought, **dict(case.files)}.items()))
+            expanded = in_home.sub(r"os.path.expanduser(\1\2~\3\2)", candidate.text)
+            yield problem.to_keep(replace(candidate, text=f"import os\n{expanded}"))
+        yield problem.to_keep(candidate)
+
+
+_EXITS = ("sys.exit(", "exit(", "raise SystemExit")
+
+
+@dataclass(frozen=True)
+class Site:
+    """The place of a script's failure. Statements are given by their `spelling`."""
+
+    function: tuple[str, str | None] | None = None
+    """Where in a library the exception is raised."""
+    statement: str | None = None
+    """The one that is running."""
+    kept: frozenset[str] = frozenset()
+    """Those that no candidate may lack."""
+    is_check: bool = False
+
+    @classmethod
+    def of(cls, script: Script, failure: Failure) -> Self:
+        stacks = _running(script, failure)
+        if kind_of(failure).is_runaway and stacks:
+            # With any part cut out of it, a loop may never end for a reason of our own.
+            around = [each for stack in stacks for each in stack]
+            loops: list[ast.stmt] = [each for each in around if isinstance(each, ast.While)]
+            loops = loops or [each for each in around if isinstance(each, ast.For)]
+            stuck = loops[-1] if loops else around[0]
+            return cls(None, spelling(stuck), frozenset(map(spelling, statements(stuck))))
+        if not kind_of(failure).is_raised:
+            return cls()
+        is_own = not failure.frames or failure.frames[0].file == ScriptCase.stored_name
+        function = None if is_own else _named(failure.frames[0])
+        if checks := _failed_checks(script, failure, stacks):
+            # A check fails just as well on any other value, so its values must stay what they are.
+            kept = frozenset(map(spelling, needed_by(checks, script.syntax)))
+            return cls(function, spelling(stacks[0][0]) if stacks else None, kept, is_check=True)
+        return cls(function)
+
+    def as_guard(self) -> Guard[Script, ScriptCase]:
+        """A guard that a candidate still has this place, and fails there."""
+        return Guard("fails in the same place", self._is_in, self._is_that_of)
+
+    def _is_in(self, script: Script) -> bool:
+        return not self.kept or self.kept <= set(map(spelling, statements(script.syntax)))
+
+    def _is_that_of(self, trial: Trial[Script, ScriptCase], outcome: Outcome) -> bool:
+        script, failure = trial.candidate, outcome.failure
+        if failure is None:
+            return False
+        if self.function and self.function not in map(_named, failure.frames[:1]):
+            return False
+        running = (each for stack in _running(script, failure) for each in stack)
+        return self.statement is None or self.statement in map(spelling, running)
+
+
+def _named(frame: Frame) -> tuple[str, str | None]:
+    return PurePath(frame.file or "").name, frame.function
+
+
+def _running(script: Script, failure: Failure) -> list[list[ast.stmt]]:
+    """For each of the script's frames, the statements around its line. All innermost first."""
+    inside_out = statements(script.syntax)[::-1]
+    lines = [
+        frame.line
+        for frame in failure.frames
+        if frame.file == ScriptCase.stored_name and frame.line
+    ]
+    stacks = (
+        [each for each in inside_out if each.lineno <= line <= (each.end_lineno or 0)]
+        for line in dict.fromkeys(lines)
+    )
+    return list(filter(None, stacks))
+
+
+def _failed_checks(
+    script: Script, failure: Failure, stacks: list[list[ast.stmt]]
+) -> list[ast.stmt]:
+    """What was running, if the script itself decided that it had failed."""
+    if not failure.frames:
+        return [each for each in statements(script.syntax) if ast.unparse(each).startswith(_EXITS)]
+    if not stacks:
+        return []
+    last, *around = stacks[0]
+    if failure.frames[0].file == ScriptCase.stored_name:
+        is_guarded = isinstance(last, ast.Raise) and bool(around) and isinstance(around[0], ast.If)
+        is_check = is_guarded or isinstance(last, ast.Assert)
+    else:  # NumPy's, PyTorch's and unittest's helpers.
+        is_helper = any(part in (failure.frames[0].file or "") for part in ("testing", "unittest"))
+        is_check = is_helper and failure.message.startswith("AssertionError")
+    return [stack[0] for stack in stacks] if is_check else []
+
 
 _RUNS_TO_SEE_IT_AGAIN = 5
 _A_CHECK = "What fails is the script's own check, so all that its values depend on was kept."

@@ -1,26 +1,100 @@
 """Adds to a problem what keeps its candidates valid for the framework that they came from."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from reducers.mlir import functions
 from reducers.mlir.checked_sizes import checked_sizes
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from reducers.mlir.passes.sizes import SIZES
+from reducers.mlir.types import shaped
 from reducers.model import Schedule
-from triage.model.call import Call, Framework
-from triage.model.case import ToolCase
-from triage.reduction.forms.exported import ExportedForm
-from triage.reduction.guards.unverified_ops import is_custom_call, unchanged
-from triage.reduction.problem import Guard, Problem
+from triage.core.call import Call, Framework
+from triage.core.case import ToolCase
+from triage.execution.frameworks.checking import export, objection, true_shapes
+from triage.execution.frameworks.table import FrameworkKind, framework_of
+from triage.execution.frameworks.worker import Worker
+from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.values import Array, arrays_of
+from triage.reduction.forms import generic_form
+from triage.reduction.problem import Form, Guard, Problem
 from triage.reduction.recording import record
-from triage.references.frameworks.checking import objection, true_shapes
-from triage.references.frameworks.table import FrameworkKind, framework_of
-from triage.references.frameworks.worker import Worker
-from triage.runtime.entry import find_entry
-from triage.runtime.values import Array, arrays_of
+
+_MOST_ELEMENTS_OF_A_SETTING = 16
+# The other ops take no float that decides a shape.
+_SHAPED_BY_FLOATS = re.compile(r"onnx\.(?:Resize|Upsample|Range|OneHot)$")
+
+
+def is_custom_call(op: Op) -> bool:
+    return op.name.endswith("hlo.custom_call")
+
+
+def unchanged(original: Module, is_unverified: Callable[[Op], bool]) -> Callable[[Module], bool]:
+    """Tells whether each such op of a candidate is like one of the original's."""
+    allowed = _forms(original, is_unverified)
+    return lambda candidate: _forms(candidate, is_unverified) <= allowed
+
+
+def _forms(module: Module, is_unverified: Callable[[Op], bool]) -> set[object]:
+    producers = module.root.producers()
+
+    def operand(user: Op, value: Value) -> object:
+        maker, shape = producers.get(value), shaped(value.type)
+        if maker and not shape:
+            return form(maker)
+        is_short = shape and len(shape.dims) < 2 and shape.elements <= _MOST_ELEMENTS_OF_A_SETTING
+        if (
+            maker
+            and not maker.operands
+            and shape
+            and is_short
+            and op_name(user).startswith("onnx.")
+        ):
+            is_setting = "f" not in shape.element or _SHAPED_BY_FLOATS.match(op_name(user))
+            # By its id, since it may be written out in another way.
+            return (value.type, value.id) if is_setting else value.type
+        return value.type
+
+    def form(op: Op) -> object:
+        operands = tuple(operand(op, value) for value in op.operands)
+        settings = op.settings.items() if op.operands or not op.results else _unless_tensor(op)
+        return op.name, operands, tuple(v.type for v in op.results), frozenset(settings)
+
+    return {
+        form(op)
+        for op in module.root.walk()
+        if is_unverified(op) and op_name(op) != "onnx.Constant"
+    }
+
+
+def _unless_tensor(op: Op) -> list[tuple[str, str]]:
+    return [(key, text) for key, text in op.settings.items() if not text.startswith("dense")]
+
+
+@dataclass(frozen=True)
+class ExportedForm(Form[Any, ToolCase]):
+    """The form `ir`, whose presentations also get a model file."""
+
+    ir: Form[Any, ToolCase]
+    worker: Worker
+    suffix: str
+
+    def realize(self, candidate: Any, case: ToolCase, folder: Path) -> ToolCase:
+        return self.ir.realize(candidate, case, folder)
+
+    def presentations(self, problem: Problem[Any, ToolCase], candidate: Any) -> Iterator[ToolCase]:
+        for case in self.ir.presentations(problem, candidate):
+            # From the very text, whose arguments may have been put in another order.
+            module = generic_form(problem.runner, case)
+            target = case.program.with_suffix(self.suffix)
+            yield replace(case, model=export(self.worker, module, target) if module else None)
+
 
 _Problem = Problem[Any, ToolCase]
 

@@ -10,24 +10,24 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from triage import process
 from triage.corpus import cluster, file_bundle, shipping
 from triage.corpus.checking import check
 from triage.corpus.entries import Entry, read_entry
 from triage.corpus.filing import Filed, file_case
 from triage.corpus.gathering import Opened, gather, is_collection, open_one
 from triage.corpus.history import SAME, with_result
-from triage.errors import DoesNotFailError, TriageError
-from triage.files import cache_folder, write_atomically
-from triage.folder import case_file
-from triage.folder.record import CASE_FILE
-from triage.options import DEFAULT_OPTIONS, Options
+from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree import find
 from triage.projects.table import project_of
 from triage.report.templating import render
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName
 from triage.reproduction.verdicts import failing
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE
+from triage.system import process
+from triage.system.errors import DoesNotFailError, TriageError
+from triage.system.files import cache_folder, write_atomically
 from triage.workflows.reduce import reduce
 from triage.workflows.repro import prefixed
 

@@ -14,9 +14,9 @@ from triage.corpus.checking import check
 from triage.corpus.entries import case_folders, read_entry
 from triage.corpus.history import CANNOT_RUN, PASSES
 from triage.corpus.results import Cell, Column
-from triage.errors import TriageError
-from triage.options import Options
+from triage.execution.options import Options
 from triage.projects.table import toolchain_for
+from triage.system.errors import TriageError
 
 
 def configure(config: Any, lit_config: Any, corpus: Path) -> None:

@@ -11,25 +11,25 @@ from fnmatch import fnmatchcase
 from importlib import metadata
 from pathlib import Path
 
-from triage import process
+from triage.core.case import ToolCase
+from triage.core.failure.model import Stage
 from triage.corpus import cluster, file_bundle, sweep_cache
 from triage.corpus.checking import check
 from triage.corpus.entries import Corpus, Entry, read_corpus
 from triage.corpus.filing import record_results
 from triage.corpus.history import CANNOT_RUN, age
 from triage.corpus.results import Cell, Column, Finding, Sweep
-from triage.errors import MachineError, TriageError
-from triage.failure.model import Stage
-from triage.model.case import ToolCase
-from triage.options import DEFAULT_OPTIONS, Options
-from triage.progress import silent
+from triage.execution.options import DEFAULT_OPTIONS, Options
+from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import find
 from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.table import project_of, toolchain_for
+from triage.projects.toolchain import Toolchain
 from triage.reproduction.variants import Variant
-from triage.toolchain.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.toolchain.model import Toolchain
+from triage.system import process
+from triage.system.errors import MachineError, TriageError
+from triage.system.progress import silent
 
 _Outcomes = Generator[tuple[int, Finding | Exception], None, None]
 

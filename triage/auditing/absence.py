@@ -1,0 +1,210 @@
+"""Why a library does not export a name. Each explanation is one function."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+
+from triage.auditing.finding import examples
+from triage.auditing.subject import Subject
+from triage.system.binary.demangle import demangle
+from triage.system.binary.elf import SLIM_LTO_MARK
+from triage.system.binary.model import Binary, Format
+
+_LINKER_NAMES = frozenset({"_init", "_fini", "_end", "_edata", "__bss_start", SLIM_LTO_MARK})
+_SHORTEST_NEAR_MISS = 3
+
+
+@dataclass(frozen=True)
+class Absence:
+    """Why a name is not exported, and how to export it.
+
+    `related` are the symbols, and `evidence` the other files, that show the cause.
+    """
+
+    cause: str
+    fix: str
+    related: tuple[str, ...] = ()
+    evidence: tuple[Path, ...] = ()
+
+
+def traced(subject: Subject, binary: Binary, name: str) -> Absence | None:
+    """The cause, if the name itself is still there: in the file, or in what it was linked from."""
+    for explain in (_not_default, _mangled, _hidden, _left_out):
+        if absence := explain(subject, binary, name):
+            return absence
+    return None
+
+
+def untraced(binary: Binary) -> Absence:
+    """The best guess when the name has left no trace."""
+    if SLIM_LTO_MARK in binary.exports or _hidden_spellings(binary, SLIM_LTO_MARK):
+        return _slim_lto(binary, f"It holds the marker {SLIM_LTO_MARK}, so it was linked from")
+    is_empty = not exported_names(binary)
+    if is_empty and not binary.imports and {"GCC:", "LLD"} <= set(binary.producers.split()):
+        return _slim_lto(binary, "It exports nothing, and was most likely linked from")
+    opening = "It exports nothing at all. " if is_empty else ""
+    left_out = (
+        "its source file was not compiled in, or it was left in a static archive, from which the "
+        "linker takes only the members that something refers to"
+    )
+    whole = f"Link the archive that has it whole ({_WHOLE[binary.format]})."
+    if not binary.is_stripped:
+        cause = f"{opening}The name is nowhere in the file: {left_out}."
+        return Absence(cause, f"{whole} Add the archives to the audit to see which one that is.")
+    return Absence(
+        f"{opening}The file is stripped, so the cause cannot be seen: the name was hidden "
+        f"({_HIDING[binary.format]}), or {left_out}.",
+        f"{_EXPORT[binary.format]} Or else: {whole}",
+    )
+
+
+def near_miss(binary: Binary, name: str) -> Absence | None:
+    """An export that is `name` with a prefix, a suffix or a slip of the pen."""
+    names = [each for each in exported_names(binary) if not each.startswith(("_Z", "?"))]
+    longer = [each for each in names if name in each] if len(name) >= _SHORTEST_NEAR_MISS else []
+    shorter = [each for each in names if each in name and 2 * len(each) >= len(name)]
+    if longer:
+        near = min(longer, key=len)
+        difference = f"with {affixes(near, name)}"
+    elif shorter:
+        near = max(shorter, key=len)
+        difference = f"without {affixes(name, near)}"
+    elif close := closest(name, names):
+        near, difference = close, "spelled differently"
+    else:
+        return None
+    fix = f"Ask for {near}, or build the library so that the name is {name}."
+    return Absence(f"It exports {near}: the same name {difference}.", fix, (near,))
+
+
+def affixes(longer: str, name: str) -> str:
+    """The prefix and the suffix that `longer` adds to `name`, in words."""
+    prefix, _, suffix = longer.partition(name)
+    parts = (("prefix", prefix), ("suffix", suffix))
+    return " and ".join(f"the {kind} {text}" for kind, text in parts if text)
+
+
+def closest(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that `name` is most likely a misspelling of."""
+    folded = {each.lower(): each for each in names}
+    return next(map(folded.get, difflib.get_close_matches(name.lower(), folded, 1, 0.85)), None)
+
+
+def exported_names(binary: Binary) -> list[str]:
+    """Its exports, without those that every linker adds."""
+    return [name for name in binary.exports if name not in _LINKER_NAMES]
+
+
+def hidden_among(binary: Binary, names: Iterable[str]) -> list[str]:
+    """Those of `names` that the file defines but does not export."""
+    return sorted(set(names).intersection(symbol.name for symbol in binary.hidden_symbols()))
+
+
+def how_hidden(binary: Binary) -> Absence:
+    """The ways in which the file's format hides a symbol, and how to undo them."""
+    return Absence(_HIDING[binary.format], _EXPORT[binary.format])
+
+
+_HIDING = {
+    Format.ELF: "by its visibility (-fvisibility=hidden) or by a version script",
+    Format.MACH_O: "by its visibility (-fvisibility=hidden) or by -exported_symbols_list",
+    Format.PE: "because it lacks __declspec(dllexport), and no .def file lists it",
+}
+_VISIBLE = 'Declare it with __attribute__((visibility("default")))'
+_EXPORT = {
+    Format.ELF: f"{_VISIBLE}, and list it under `global:` in the version script if there is one.",
+    Format.MACH_O: f"{_VISIBLE}, and add it to the -exported_symbols_list if there is one.",
+    Format.PE: "Declare it with __declspec(dllexport), or list it in the .def file.",
+}
+_WHOLE = {
+    Format.ELF: "-Wl,--whole-archive, or $<LINK_LIBRARY:WHOLE_ARCHIVE,...> in CMake",
+    Format.MACH_O: "-Wl,-force_load",
+    Format.PE: "/WHOLEARCHIVE",
+}
+
+
+def _not_default(_subject: Subject, binary: Binary, name: str) -> Absence | None:
+    if name not in binary.exports or binary.offers(name):
+        return None
+    version = binary.exports[name][0].version
+    cause = f"It has only {name}@{version}, which is not a default version, so dlsym skips it."
+    return Absence(cause, f"Make it the default: {name}@@{version}.")
+
+
+def _mangled(_subject: Subject, binary: Binary, name: str) -> Absence | None:
+    if not (found := _mangled_among(binary.exports, name)):
+        return None
+    cause = (
+        f'It is exported as {found} ({examples([found])}): C++ mangled it for lack of extern "C".'
+    )
+    return Absence(cause, 'Declare it extern "C".', (found,))
+
+
+def _hidden(subject: Subject, binary: Binary, name: str) -> Absence | None:
+    spellings = _hidden_spellings(binary, name)
+    if name not in spellings:
+        if not (found := _mangled_among(spellings, name)):
+            return None
+        cause = f'It is hidden, and C++ mangled it to {found} for lack of extern "C".'
+        return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
+    how = _HIDING[binary.format]
+    evidence: tuple[Path, ...] = ()
+    if hiding := [each for each in subject.objects if name in each.hidden]:
+        how, evidence = f"by its visibility in {hiding[0].name}", (hiding[0].path,)
+    elif showing := [each for each in subject.objects if name in each.visible]:
+        how = f"by a version script or --exclude-libs, for {showing[0].name} has it visible"
+        evidence = (showing[0].path,)
+    for listing in subject.inputs.export_lists:
+        if not any(fnmatchcase(name, entry.name) for entry in listing.entries):
+            how, evidence = f"by the version script {listing.path.name}", (listing.path,)
+    cause = f"It is defined, but as a local symbol: it was hidden {how}."
+    return Absence(cause, _EXPORT[binary.format], evidence=evidence)
+
+
+def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:
+    source = next((o for o in subject.objects if name in o.visible or name in o.hidden), None)
+    if source is None:
+        return None
+    guess = untraced(binary)
+    if source.is_slim_lto and (guess.related or not source.member):
+        lost = _slim_lto(binary, f"It is defined in {source.name}, one of")
+        return Absence(lost.cause, lost.fix, lost.related, (source.path,))
+    if binary.is_stripped and (name in source.hidden or not source.member):
+        cause = f"It is defined in {source.name}. {guess.cause}"
+        return Absence(cause, guess.fix, evidence=(source.path,))
+    if not source.member:
+        cause = f"It is defined in {source.name}, which was not linked in."
+        return Absence(cause, f"Add {source.name} to the link.", evidence=(source.path,))
+    return Absence(
+        f"It is defined in {source.name}, but was left in that static archive: the linker takes "
+        "only the members that something refers to.",
+        f"Link {source.path.name} whole ({_WHOLE[binary.format]}), or link its objects directly.",
+        evidence=(source.path,),
+    )
+
+
+def _slim_lto(binary: Binary, opening: str) -> Absence:
+    linker = "lld" if "LLD" in binary.producers else "a linker without GCC's LTO plugin"
+    return Absence(
+        f"{opening} GCC's slim LTO objects. They hold no machine code, and {linker} cannot "
+        "compile them, so their code was silently dropped.",
+        "Link with GNU ld and -flto (-fuse-ld=bfd), add -ffat-lto-objects, turn LTO off, or "
+        "compile with clang.",
+        (SLIM_LTO_MARK,),
+    )
+
+
+@lru_cache(maxsize=16)
+def _hidden_spellings(binary: Binary, text: str) -> Sequence[str]:
+    return [symbol.name for symbol in binary.hidden_symbols() if text in symbol.name]
+
+
+def _mangled_among(names: Iterable[str], name: str) -> str | None:
+    """A C++ function called `name`, in any namespace."""
+    function = re.compile(rf"[^(<]*(?<!\w){re.escape(name)}(?:\[abi:\w+\])?\([^()]*")
+    candidates = (each for each in names if name in each and each != name)
+    return next((each for each in candidates if function.match(demangle(each))), None)

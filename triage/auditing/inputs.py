@@ -1,0 +1,257 @@
+"""From what the user named to binaries, each with the package that it belongs to."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from triage.auditing import export_lists, naming, wheel
+from triage.auditing.export_lists import ExportList
+from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
+from triage.auditing.interpreter import Interpreter
+from triage.auditing.library_index import fits
+from triage.auditing.misplaced_file import explain_misplaced_file
+from triage.auditing.package import Package, distributions_around, read_distribution
+from triage.auditing.requirements import resolve
+from triage.system.binary.model import Binary, UnreadableError
+from triage.system.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
+from triage.system.errors import TriageError
+
+_LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
+
+
+@dataclass
+class Inputs:
+    """Collects the binaries and the evidence that the user named.
+
+    `scratch` is where wheels are unpacked.
+    """
+
+    interpreter: Interpreter
+    scratch: Path
+    unpacks_whole: bool = False
+    """Whether wheels are to be imported, and so need their data files too."""
+    wheels: list[Package] = field(default_factory=list)
+    imported: list[Package] = field(default_factory=list)
+    """The installed distributions that were added for a module's name."""
+    packages: dict[Binary, Package] = field(default_factory=dict)
+    linker_inputs: list[Path] = field(default_factory=list)
+    export_lists: list[ExportList] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """How to show a path: as the user spelled it, or as a member of its wheel."""
+    _seen: set[Path] = field(default_factory=set)
+
+    def read(
+        self, paths: Iterable[str | Path], exports: Iterable[str | Path], modules: Iterable[str]
+    ) -> None:
+        """Reads all that the user named, and the distributions that have `modules`."""
+        self.export_lists += [export_lists.read_export_list(Path(path)) for path in exports]
+        for path in paths:
+            self._add(path)
+        for module in modules:
+            self._add_module(module)
+        if not (self.packages or self.findings):
+            raise TriageError(
+                "There is no program or shared library to audit.",
+                "Name one. Archives, objects and export lists are only evidence.",
+            )
+
+    def read_baseline(self, path: str | Path) -> "Inputs":
+        """Reads an earlier build, apart from what is audited."""
+        old = Inputs(self.interpreter, self.scratch)
+        old._add(path)
+        fix = "Give --baseline an earlier build of what is audited, for the same platform."
+        if faults := [each for each in old.findings if each.severity is Severity.ERROR]:
+            raise TriageError(f"The baseline cannot be read: {faults[0].cause}", fix)
+        if not any(
+            is_same_project(*one, *other)
+            for one in old.packages.items()
+            for other in self.packages.items()
+        ):
+            raise TriageError(f"The baseline {path} has no library to compare with.", fix)
+        self.labels.update(old.labels | self.labels)
+        return old
+
+    def _add(self, given: str | Path) -> None:
+        """Reads a file, a folder, a wheel or an installed distribution."""
+        path = Path(given)
+        if os.path.isdir(path):  # noqa: PTH112 (Path's raises if the name is too long)
+            self._add_folder(path)
+        elif os.path.isfile(path):  # noqa: PTH113
+            self._add_named_file(path)
+        elif info := self.interpreter.installed(str(given)):
+            self._add_distribution(info)
+        elif finding := explain_misplaced_file(path):
+            self.findings.append(finding)
+        else:
+            raise TriageError(
+                f"{given} is not a file, a folder or an installed distribution.",
+                "Check the name, or say with --python in which environment it is installed.",
+            )
+
+    def _add_module(self, module: str) -> None:
+        """Reads the installed distributions that have this module, unless an input has it."""
+
+        def has_it(package: Package) -> bool:
+            return any(f"{name}.".startswith(f"{module}.") for name in package.modules)
+
+        if any(map(has_it, {*self.wheels, *self.imported, *self.packages.values()})):
+            return
+        places = (folder / module.partition(".")[0] for folder in self.interpreter.folders)
+        owners = (list(filter(has_it, distributions_around(place))) for place in places)
+        if not (found := next(filter(None, owners), None)):
+            raise TriageError(
+                f"The module {module} of --import is neither among the inputs nor installed.",
+                "Name it as an import statement does, and say with --python where it is installed.",
+            )
+        self.imported += found
+        for package in found:
+            # The binaries of jax are in jaxlib.
+            required = [] if package.libraries else resolve(package, [], self.interpreter).packages
+            for each in (package, *(p for p in required if p.name.startswith(package.name))):
+                self._add_package(each)
+
+    def environments(self) -> list["Inputs"]:
+        """Splits the inputs so that no part has two wheels that cannot be installed together."""
+        groups: list[list[Package]] = []
+        for package in filter(set(self.packages.values()).__contains__, self.wheels):
+            fitting = (
+                group
+                for group in groups
+                if all(each.name != package.name and each.installs_with(package) for each in group)
+            )
+            if (group := next(fitting, None)) is None:
+                groups.append(group := [])
+            group.append(package)
+        items = self.packages.items()
+        return [
+            replace(self, packages={b: p for b, p in items if not p.wheel or p in group})
+            for group in groups or [[]]
+        ]
+
+    def _add_named_file(self, path: Path) -> None:
+        if path.suffix.lower() in (".whl", ".zip"):
+            self._add_wheel(path)
+        elif _is_export_list(path):
+            self.export_lists.append(export_lists.read_export_list(path))
+        else:
+            place = _absolute(path)
+            self.labels[str(place)] = str(path)
+            owners = (each for each in distributions_around(place.parent) if place in each.files)
+            loose = Package(place.parent, (*place.parent.glob("*.py"), place))
+            self._add_file(place, next(owners, loose), is_named=True)
+
+    def _add_folder(self, folder: Path) -> None:
+        root = folder.resolve()
+        paths = list(_walk(root))
+        below = (p.parent for p in paths if p.name == "RECORD" and p.parent.suffix == ".dist-info")
+        packages = [*distributions_around(root)]
+        packages += (read_distribution(info) for info in below if info.parent != root)
+        owners = {path: each for each in packages for path in each.files}
+        if (root / "pyvenv.cfg").is_file():  # Its links lead to an interpreter from elsewhere.
+            paths = [path for path in paths if path in owners or not path.is_symlink()]
+        loose = Package(root, tuple(path for path in paths if path not in owners))
+        seen = len(self._seen)
+        # A link comes last, so that a library is known by its own name.
+        for path in sorted(paths, key=Path.is_symlink):
+            label = folder / path.relative_to(root)
+            if path.suffix == ".whl" and path.parent == root:
+                self._add_wheel(label)
+            else:
+                self.labels.setdefault(str(path), str(label))
+                self._add_file(path, owners.get(path, loose))
+        if len(self._seen) == seen:
+            self._note_nothing_in(folder)
+
+    def _add_distribution(self, info: Path) -> None:
+        seen = len(self._seen)
+        self._add_package(read_distribution(info))
+        if len(self._seen) == seen:
+            self._note_nothing_in(info)
+
+    def _add_package(self, package: Package) -> None:
+        for path in filter(Path.is_file, package.files):
+            self._add_file(path, package)
+
+    def _add_wheel(self, path: Path) -> None:
+        if not self._is_new(path):
+            return
+        seen = len(self._seen)
+        try:
+            package, members = wheel.unpack(
+                path, Path(mkdtemp(dir=self.scratch)).resolve(), self.unpacks_whole
+            )
+        except UnreadableError as error:
+            self._note_unreadable(path, error, Severity.ERROR)
+            return
+        self.wheels.append(package)
+        for place, member in members.items():
+            self.labels[str(place)] = f"{path}/{member}"
+            self._add_file(place, package)
+        if len(self._seen) == seen:
+            self._note_nothing_in(path)
+
+    def _add_file(self, path: Path, package: Package, *, is_named: bool = False) -> None:
+        is_library = naming.looks_like_library(path.name)
+        kind = Kind.OTHER
+        try:
+            head = head_of(path)
+            kind = kind_of(head)
+            is_expected = is_named or (is_library and not _LINKER_SCRIPT.match(head))
+            if (kind is Kind.OTHER and not is_expected) or not self._is_new(path):
+                return
+            if kind is Kind.LINKER_INPUT and is_library:
+                raise UnreadableError("is an object file or a static archive, not a shared library")
+            if kind is Kind.LINKER_INPUT:
+                self.linker_inputs.append(path)
+            elif binaries := read_binaries(path):
+                self.packages.update(dict.fromkeys(binaries, package))
+            elif is_named:
+                raise UnreadableError("is not a program or library for a processor that we know")
+        except UnreadableError as error:
+            # Packages ship placeholders, and damaged files as test data.
+            is_meant = kind is Kind.LINKED or naming.has_extension_suffix(path.name)
+            if is_named or is_library or kind is Kind.LINKED:
+                is_fault = is_named or (is_library and (is_meant or not package.is_distribution))
+                self._note_unreadable(path, error, error_if(is_fault))
+
+    def _is_new(self, path: Path) -> bool:
+        count = len(self._seen)
+        self._seen.add(path.resolve())
+        return len(self._seen) > count
+
+    def _note_unreadable(self, path: Path, error: UnreadableError, severity: Severity) -> None:
+        fix = "Check that this is the file you meant, and build or download it again."
+        self.findings.append(UNREADABLE.found(severity, [path], (), f"{path.name} {error}.", fix))
+
+    def _note_nothing_in(self, path: Path) -> None:
+        cause = f"There is no program or shared library in {path}."
+        fix = "If there should be one, or the install is editable, name the build folder."
+        self.findings.append(UNCHECKED.found(Severity.NOTE, [path], (), cause, fix))
+
+
+def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -> bool:
+    """Whether two files, each with its package, can be builds of one project for one platform."""
+    return fits(one, other) and (its.name == others.name or "" in (its.name, others.name))
+
+
+def _is_export_list(path: Path) -> bool:
+    """Microsoft's linker leaves an `.exp` beside each DLL, and that is an object file."""
+    if path.suffix.lower() not in export_lists.SUFFIXES:
+        return False
+    with path.open("rb") as file:
+        return kind_of(file.read(HEAD)) is Kind.OTHER
+
+
+def _absolute(path: Path) -> Path:
+    """Keeps the name of a link, which is the name that the loader is asked for."""
+    return path.absolute().parent.resolve() / path.name
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(set(folders) - {".git", "__pycache__", "CMakeTmp"})
+        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))

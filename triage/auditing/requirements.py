@@ -1,0 +1,133 @@
+"""Which distributions an installer would put beside a package, and which of them are not here."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from triage.auditing.interpreter import Interpreter
+from triage.auditing.package import Package, distributions_in, read_distribution
+
+_SYSTEMS = {
+    "linux": ("linux", "Linux", "posix"),
+    "macosx": ("darwin", "Darwin", "posix"),
+    "win": ("win32", "Windows", "nt"),
+}
+
+
+@dataclass(frozen=True)
+class Unmet:
+    """A requirement that is not at hand. `installed` is the copy that does not meet it, if any."""
+
+    requirement: Requirement
+    installed: Package | None
+
+    @property
+    def specifier(self) -> str:
+        extras = f"[{','.join(sorted(self.requirement.extras))}]" if self.requirement.extras else ""
+        return f"{self.requirement.name}{extras}{self.requirement.specifier}"
+
+    def __str__(self) -> str:
+        if self.installed is None:
+            return f"{self.specifier} (not installed)"
+        is_allowed = self.installed.meets(self.requirement)
+        other = ", for another platform or Python" if is_allowed else ""
+        return f"{self.specifier} ({self.installed.version} is installed{other})"
+
+
+@dataclass
+class Requirements:
+    """The outcome of looking up a package's requirements, and theirs in turn."""
+
+    packages: list[Package] = field(default_factory=list)
+    unmet: list[Unmet] = field(default_factory=list)
+    """Those of which no copy is among `packages`."""
+    mismatched: list[Unmet] = field(default_factory=list)
+    """Those whose copy at another version is among `packages`, since that is what gets loaded."""
+
+
+def resolve(package: Package, wheels: Sequence[Package], python: Interpreter) -> Requirements:
+    """Looks among `wheels`, beside the package, and in the environment of `python`."""
+    found, seen = Requirements(), {(package.name, frozenset[str]())}
+    markers = _markers(package, python)
+    # An extra counts if it happens to be installed: it may serve an optional backend.
+    pending = [(each, _applies(each, markers)) for each in package.requirements]
+    pending.sort(key=lambda each: not each[1])
+    known = {package.name: package}
+    for requirement, is_required in pending:
+        name = canonicalize_name(requirement.name)
+        if (key := (name, frozenset(requirement.extras))) in seen:
+            continue
+        seen.add(key)
+        other = known.get(name) or _find(requirement, package, wheels, python)
+        is_met = other and other.meets(requirement) and package.installs_with(other)
+        # A wheel is yet to be installed, and the installer would replace another version.
+        if other is None or (package.wheel and not is_met):
+            found.unmet += [Unmet(requirement, other)] * is_required
+            continue
+        found.mismatched += [Unmet(requirement, other)] * (is_required and not is_met)
+        found.packages += [other] * (name not in known)
+        known[name] = other
+        inner = (r for r in other.requirements if _applies(r, markers, requirement.extras))
+        pending += [(each, is_required) for each in inner]
+    return found
+
+
+def how_to_meet(unmet: Sequence[Unmet], package: Package, python: Interpreter) -> str:
+    """The command after which the audit has these requirements at hand."""
+    names = shlex.join(dict.fromkeys(each.specifier for each in unmet))
+    pip = f"{shlex.quote(str(python.command))} -m pip"
+    if python.can_import(package.tags):
+        return f"Run `{pip} install {names}`, and audit again."
+    tag = min(package.tags, key=str)
+    version = _markers(package, python)["python_version"]
+    options = f"--only-binary :all: --platform {tag.platform} --python-version {version}"
+    return f"Run `{pip} download -d required {options} {names}`, and add `required` to the audit."
+
+
+def applicable(package: Package, python: Interpreter) -> list[Requirement]:
+    """Its requirements on its own platform, without those of extras."""
+    markers = _markers(package, python)
+    return [each for each in package.requirements if _applies(each, markers)]
+
+
+def _find(
+    requirement: Requirement, package: Package, wheels: Sequence[Package], python: Interpreter
+) -> Package | None:
+    name = canonicalize_name(requirement.name)
+    for wheel in wheels:
+        if wheel.name == name and wheel.meets(requirement) and package.installs_with(wheel):
+            return wheel
+    info = distributions_in(package.root).get(name) or python.installed(name)
+    return read_distribution(info) if info else None
+
+
+def _applies(requirement: Requirement, markers: dict[str, str], extras: Iterable[str] = ()) -> bool:
+    with suppress(ValueError, KeyError):  # A comparison that is not defined.
+        marker = requirement.marker
+        return not marker or any(marker.evaluate(markers | {"extra": e}) for e in ("", *extras))
+    return True
+
+
+def _markers(package: Package, python: Interpreter) -> dict[str, str]:
+    """The values of environment markers where the package would be installed."""
+    version, markers = python.version.removesuffix("t"), {}
+    for tag in sorted(package.tags, key=str)[:1]:
+        if own := re.match(r"cp(\d)(\d+)", tag.abi):
+            version = f"{own[1]}.{own[2]}"
+        for word, values in _SYSTEMS.items():
+            if word in tag.platform:
+                markers = dict(
+                    zip(("sys_platform", "platform_system", "os_name"), values, strict=True)
+                )
+        if machine := re.search(
+            r"(?:x86_64|aarch64|arm64|amd64|i686|ppc64le|s390x)$", tag.platform
+        ):
+            markers["platform_machine"] = (
+                machine[0].upper() if "win" in tag.platform else machine[0]
+            )
+    return markers | {"python_version": version, "python_full_version": f"{version}.0"}

@@ -1,0 +1,120 @@
+"""Where each platform's loader looks for a library."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from triage.system.binary.model import Binary, Format
+from triage.system.host import loader
+
+_ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
+_LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
+_PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
+_default_folders = cache(loader.default_library_folders)
+
+
+def own_places(
+    name: str, chain: Sequence[Binary], is_portable: Callable[[Binary], bool]
+) -> list[Path]:
+    """The paths tried, in order, before the system's folders.
+
+    `chain` is the file that needs `name`, then the file that loaded that one, and so on.
+    A portable file will run on other machines, so the paths of this one do not count.
+    """
+    importer = chain[0]
+    if importer.format is Format.PE:
+        # Windows looks beside the file that was opened, in any case of letters.
+        folders = dict.fromkeys(binary.path.parent for binary in (chain[-1], importer))
+        return [_in_any_case(folder, name) for folder in folders]
+    if importer.format is Format.MACH_O and name.startswith("@rpath/"):
+        name = name.removeprefix("@rpath/")
+    elif "/" in name or importer.format is Format.MACH_O:
+        return _expand([name], importer, chain, is_portable(importer))
+    # A RUNPATH switches off every RPATH, and ranks below the environment.
+    inherited = () if importer.runpath else chain
+    places = [place for b in inherited for place in _expand(b.rpath, b, chain, is_portable(b))]
+    if importer.format is Format.ELF and not is_portable(importer):
+        places += _expand(loader.library_path(), chain[-1], chain, is_portable=False)
+    places += _expand(importer.runpath, importer, chain, is_portable(importer))
+    return [folder / name for folder in places]
+
+
+def processor_variants(places: Iterable[Path]) -> Iterator[Path]:
+    """The builds for newer processors that glibc would find beside these paths.
+
+    It prefers them, but they serve only some machines. So the plain build is the one to audit.
+    """
+    for place in places:
+        yield from sorted(place.parent.glob(f"glibc-hwcaps/*/{glob.escape(place.name)}"))
+
+
+def system_places(name: str, importer: Binary) -> Iterator[Path]:
+    """The paths in the system's folders that the loader tries, in order."""
+    if importer.format is Format.ELF and "/" not in name:
+        indexed = indexed_places(name)
+        if importer.skips_default_folders:
+            yield from (p for p in indexed if not any(map(p.is_relative_to, _default_folders())))
+        else:
+            yield from indexed
+            yield from (folder / name for folder in _default_folders())
+
+
+def indexed_places(name: str) -> list[Path]:
+    """Where this machine's `ld.so.cache` has a library."""
+    return loader.indexed_libraries().get(name, [])
+
+
+def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
+    """For a library that was not found: whether `-z nodefaultlib` is why."""
+    return importer.skips_default_folders and name in loader.indexed_libraries()
+
+
+def runpath_folders(binary: Binary) -> list[Path]:
+    """The folders that the file's RUNPATH stands for."""
+    places = _expand(binary.runpath, binary, [binary], is_portable=False)
+    return [Path(os.path.realpath(place)) for place in places]
+
+
+def is_relative_to_itself(entry: str) -> bool:
+    """Whether a search path begins with `$ORIGIN` or `@loader_path`."""
+    return bool(_ORIGIN.match(entry))
+
+
+def is_in_system_folder(library: Binary) -> bool:
+    return library.path.parent in system_folders()
+
+
+@cache
+def system_folders() -> frozenset[Path]:
+    """The folders in which this machine keeps its libraries."""
+    indexed = {path.parent for paths in loader.indexed_libraries().values() for path in paths}
+    return frozenset(folder.resolve() for folder in (*indexed, *_default_folders()))
+
+
+def _expand(
+    entries: Sequence[str], owner: Binary, chain: Sequence[Binary], is_portable: bool
+) -> list[Path]:
+    # The kernel follows links to a program; the loader keeps the path by which it found a library.
+    origin = (owner.path.resolve() if owner.is_program else owner.path).parent
+    places = []
+    for entry in (each for given in entries if given for each in _readings(given, owner)):
+        if entry.startswith("@executable_path") and chain[-1].is_program:
+            places.append(entry.replace("@executable_path", str(chain[-1].path.parent)))
+        elif is_relative_to_itself(entry) or not (is_portable or entry.startswith("@")):
+            places.append(_ORIGIN.sub(lambda _: str(origin), entry))
+    return list(map(Path, places))
+
+
+def _readings(entry: str, owner: Binary) -> list[str]:
+    """`$LIB` depends on the distribution and `$PLATFORM` on the processor, so any value counts."""
+    libs = ("lib64", f"lib/{owner.architecture}-linux-gnu", "lib")
+    platforms = (owner.architecture, "haswell")
+    readings = (_PLATFORM.sub(cpu, _LIB.sub(lib, entry)) for lib in libs for cpu in platforms)
+    return list(dict.fromkeys(readings))
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    return next((p for p in folder.iterdir() if p.name.lower() == name.lower()), folder / name)

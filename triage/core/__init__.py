@@ -1,0 +1,1 @@
+"""What a case, an outcome and a failure are."""

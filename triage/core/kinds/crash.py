@@ -1,0 +1,98 @@
+"""A tool that dies: of a signal, an assertion, a fatal error or a sanitizer's report."""
+
+from dataclasses import replace
+
+from triage.core.failure.messages import say_the_same
+from triage.core.failure.model import Cause, Failure, Kind, Stage
+from triage.core.failure.stacks import is_named, label_of, own_frames, telling_frames
+from triage.core.kinds.interface import FailureKind, Level, Signature
+
+_DEPTH = 3
+_DEPTH_IF_UNSTABLE = 8
+
+
+class Crash(FailureKind):
+    name = noun = Kind.CRASH
+    is_fatal = True
+    in_shell = (
+        r"(?:\S{1,300}+ |\[\d+\] ++){0,6}(?:[Ss]egmentation fault|Bus error|Aborted"
+        r"|Illegal instruction|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})"
+    )
+    in_prose = r"""seg[ -]?fault\w*|segmentation[ ]fault|sig(?:segv|abrt|bus|ill|fpe)|segv
+        | dump(?:s|ed)?[ ]core|core[ -]?dump\w*|signal[ ](?:11|6|8)|bus[ ]error|0xC0000005
+        | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
+        | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
+        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*
+        | assert(?:ion)?[ ](?:is[ ])?(?:fail\w+|reached|hit|triggered|error)
+        | (?P<loosely>crash(?:es|ed|ing)?|aborts|dies|kills[ ]the[ ]compiler)"""
+
+    def signature(self, failure: Failure) -> Signature:
+        # The runtime prints no stack, and a debugger for each candidate is too slow.
+        if failure.stage is Stage.RUN:
+            return super().signature(failure)
+        frames = tuple(telling_frames(failure)[:_DEPTH])
+        return replace(super().signature(failure), pass_name=failure.pass_name, frames=frames)
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        if level is Level.LOOSE:
+            return _resembles(known, seen)
+        ours, theirs = self.signature(known), self.signature(seen)
+        if level is Level.SIGNATURE or known.stage is Stage.RUN:
+            return ours == theirs
+        if level is Level.EXACT and known.cause is not Cause.STACK_OVERFLOW:
+            return ours == theirs and own_frames(known)[:_DEPTH] == own_frames(seen)[:_DEPTH]
+        nearby = telling_frames(seen)[:_DEPTH_IF_UNSTABLE]
+        return replace(theirs, frames=ours.frames) == ours and set(ours.frames) <= set(nearby)
+
+    def stable_part(self, known: Failure, rerun: Failure) -> Failure | None:
+        shared = {*self.signature(known).frames} & {*telling_frames(rerun)[:_DEPTH_IF_UNSTABLE]}
+        frames = tuple(frame for frame in known.frames if label_of(frame) in shared)
+        return replace(known, frames=frames) if frames else None
+
+    def is_mute(self, failure: Failure) -> bool:
+        return not failure.message and not self.signature(failure).frames
+
+    def what_happened(self, failure: Failure) -> str:
+        how = "stack overflow" if failure.cause is Cause.STACK_OVERFLOW else failure.signal
+        return super().what_happened(failure) + (f" ({how})" if how and not failure.message else "")
+
+
+def needs_assertions(claim: Failure) -> bool:
+    """Whether only a build with assertions or a sanitizer can show it."""
+    return claim.cause in (Cause.ASSERTION, Cause.UNREACHABLE, Cause.SANITIZER)
+
+
+def _resembles(claim: Failure, seen: Failure) -> bool:
+    if claim.message and seen.message:
+        return say_the_same(claim, seen)
+    theirs, ours = telling_frames(claim), telling_frames(seen)
+    if not _are_one_build(claim, seen):
+        theirs, ours = (list(filter(is_named, labels)) for labels in (theirs, ours))
+    if needs_assertions(claim) or needs_assertions(seen):
+        # Without assertions the same bug runs on a little, and dies nearby.
+        named = any(name in claim.message for name in own_frames(seen)[:_DEPTH_IF_UNSTABLE])
+        same_pass = claim.pass_name is not None and claim.pass_name == seen.pass_name
+        if named or same_pass or (ours and theirs):
+            return named or same_pass or _same_place(theirs, ours)
+        return not claim.message
+    if claim.message:
+        return False
+    if ours and theirs:
+        return _same_place(theirs, ours)
+    return None in (claim.signal, seen.signal) or claim.signal == seen.signal
+
+
+def _are_one_build(one: Failure, other: Failure) -> bool:
+    """Whether offsets can be compared: two builds do not share several by chance."""
+    shared = set(own_frames(one)) & set(own_frames(other))
+    return sum(not is_named(label) for label in shared) > 1
+
+
+def _same_place(theirs: list[str], ours: list[str]) -> bool:
+    """Inlining differs between builds, so either stack may lack a frame or two."""
+    if not any(map(is_named, [*theirs[:_DEPTH], *ours[:_DEPTH]])):
+        return theirs[:_DEPTH] == ours[:_DEPTH]
+    theirs, ours = (
+        ["::".join(name.split("::")[-2:]) for name in names] for names in (theirs, ours)
+    )
+    return theirs[0] in ours[:3] or ours[0] in theirs[:3] or len({*theirs[:3]} & {*ours[:3]}) > 1

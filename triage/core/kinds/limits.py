@@ -1,0 +1,113 @@
+"""The kinds of failure in which a tool exceeds a limit: hangs, memory and CPU time."""
+
+from dataclasses import replace
+
+from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.system import process
+from triage.system.process import Finished, Limits, Stop
+
+
+class Runaway(FailureKind):
+    """A failure that is told by the pass that was running at the limit."""
+
+    is_runaway = True
+
+    def stopped(self, logged: Failure | None, stage: Stage, message: str) -> Failure:
+        """The failure of a process that we stopped, with the stack that it printed then."""
+        frames, pass_name = (logged.frames, logged.pass_name) if logged else ((), None)
+        return Failure(stage, self.name, message, frames=frames, pass_name=pass_name)
+
+    def signature(self, failure: Failure) -> Signature:
+        return Signature(failure.stage, failure.kind, pass_name=failure.pass_name)
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        # How far another build or machine has got at the limit says nothing.
+        return level is Level.LOOSE or known.pass_name in (None, seen.pass_name)
+
+    def stable_part(self, known: Failure, rerun: Failure) -> Failure:
+        return replace(known, pass_name=None)  # IR that has blown up crawls on from pass to pass.
+
+    def is_mute(self, failure: Failure) -> bool:
+        return True
+
+
+_MESSAGES = {
+    Stop.TIME: "did not finish within the time limit",
+    Stop.OUTPUT: "kept printing until it reached the output limit",
+}
+
+
+class Hang(Runaway):
+    name = noun = Kind.HANG
+    claimed_seconds = 20
+    in_shell = r"\^C"
+    in_prose = r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
+        | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
+        | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
+        | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
+        | (?:block|run|spin|loop|take|wait|sit|compile)s[ ](?:\w+[ ])?(?:forever|indefinitely)
+        | \w{1,20}(?:s|ing)[ ](?:forever|indefinitely|endlessly)
+        | (?:compil(?:e|er|ation)|execution)[ ]time-?outs?
+        | still[ ](?:running|going|compiling)[ ]after"""
+
+    def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
+        message = _MESSAGES.get(finished.stopped) if finished.stopped else None
+        return self.stopped(logged, stage, message) if message else None
+
+    def hasty_limits(self, limits: Limits) -> Limits | None:
+        whole = limits.seconds
+        return replace(limits, seconds=min(whole, max(whole / 10, 1))) if whole else None
+
+    def exceeded_limits(self, limits: Limits) -> Limits:
+        return Limits(seconds=limits.seconds)
+
+
+_HASTY_BYTES = 1 << 30
+
+
+class OutOfMemory(Runaway):
+    name, noun = Kind.OUT_OF_MEMORY, "out of memory"
+    in_shell = r"Killed$"
+    in_prose = r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
+        | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)"""
+
+    def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
+        if finished.stopped is Stop.MEMORY:
+            return self.stopped(logged, stage, "reached the memory limit")
+        if not finished.stopped and logged and logged.signal == "SIGKILL":
+            return Failure(stage, self.name, "was killed by the system", signal=logged.signal)
+        return None
+
+    def hasty_limits(self, limits: Limits) -> Limits:
+        return replace(limits, memory=min(limits.memory or _HASTY_BYTES, _HASTY_BYTES))
+
+    def exceeded_limits(self, limits: Limits) -> Limits:
+        return Limits(memory=limits.memory or process.default_memory())
+
+
+class Slow(Runaway):
+    """A slow compile is stopped at its allowance, so that nobody waits for its end."""
+
+    name = noun = Kind.SLOW
+    is_measured = True
+    in_prose = r"""compil\w+[ ](?:\w+[ ]){0,3}(?:takes?|took)[ ](?:\w+[ ]|~){0,2}
+          \d+\+?[ ]?(?:min(?:ute)?s?|h(?:ours?)?)
+        | (?:takes?|took)[ ](?:\w+[ ]|~){0,2}\d+\+?[ ]?(?:min(?:ute)?s?|h(?:ours?)?)[ ]to[ ]compile
+        | (?:slow|excessive|long)[ ]compil(?:e[ ]times?|ation)
+        | compil(?:e|ation)[ -]time[ ](?:regression|blow-?up|explo\w+)"""
+
+    def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
+        if finished.stopped is not Stop.CPU:
+            return None
+        return self.stopped(logged, stage, "reached the limit on CPU time")
+
+    def what_happened(self, failure: Failure) -> str:
+        return "slow run" if failure.stage is Stage.RUN else "slow compile"
+
+    def exceeded_limits(self, limits: Limits) -> Limits:
+        return Limits(cpu_seconds=limits.cpu_seconds)
+
+
+def slow_run(message: str) -> Failure:
+    return Failure(Stage.RUN, Kind.SLOW, message)

@@ -1,0 +1,51 @@
+"""The kinds of failure that are told apart by their message."""
+
+from dataclasses import replace
+
+from triage.core.failure.model import Failure, Kind
+from triage.core.kinds.interface import FailureKind, Level, Signature
+
+
+class Diagnostic(FailureKind):
+    name, noun = Kind.DIAGNOSTIC, "error"
+    is_reported_by_a_pass = is_said_by_verifiers = True
+
+
+class RuntimeStatus(FailureKind):
+    name, noun = Kind.STATUS, "error"
+
+
+class Link(FailureKind):
+    name, noun = Kind.LINK, "link failure"
+    is_reported_by_a_pass = is_in_linking = True
+
+
+class BuildFailure(FailureKind):
+    name, noun = Kind.BUILD, "build error"
+    is_in_building = True
+
+
+class ImportFailure(FailureKind):
+    name, noun = Kind.IMPORT, "import error"
+    is_in_loading = True
+
+
+class DuplicateDefinition(FailureKind):
+    name, noun = Kind.ODR, "duplicate definition"
+    is_in_loading = True
+
+
+class ScriptException(FailureKind):
+    name = Kind.EXCEPTION
+    is_raised = True
+
+    def signature(self, failure: Failure) -> Signature:
+        masked = super().signature(failure)
+        # The mask takes out a function's name where it is quoted.
+        names = (name for name in failure.symbols if name not in masked.message)
+        return replace(masked, operation=" ".join(names))
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        if level is Level.LOOSE and known.symbols and seen.symbols:
+            return known.symbols == seen.symbols  # The function that is missing; the words change.
+        return super().same(known, seen, level)

@@ -1,0 +1,100 @@
+"""The kinds of failure, what a run's ending amounts to, and whether two failures are one bug."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.core.failure.logs import classify
+from triage.core.failure.model import Failure, Stage
+from triage.core.kinds.crash import Crash
+from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.core.kinds.limits import Hang, OutOfMemory, Slow
+from triage.core.kinds.messages import (
+    BuildFailure,
+    Diagnostic,
+    DuplicateDefinition,
+    ImportFailure,
+    Link,
+    RuntimeStatus,
+    ScriptException,
+)
+from triage.core.kinds.not_started import NotStarted
+from triage.core.kinds.wrong_result import WrongResult
+from triage.core.outcome import CannotRun, Failed, Outcome, Passed
+from triage.system.process import Finished
+
+KINDS: dict[str, FailureKind] = {
+    kind.name: kind
+    for kind in (
+        Diagnostic(),
+        Crash(),
+        Link(),
+        Hang(),
+        OutOfMemory(),
+        Slow(),
+        RuntimeStatus(),
+        WrongResult(),
+        ScriptException(),
+        ImportFailure(),
+        DuplicateDefinition(),
+        BuildFailure(),
+        NotStarted(),
+    )
+}
+
+
+def kind_of(failure: Failure) -> FailureKind:
+    return KINDS[failure.kind]
+
+
+def signature_of(failure: Failure) -> Signature:
+    return kind_of(failure).signature(failure)
+
+
+def detect(finished: Finished, stage: Stage, binaries: Sequence[Path] = ()) -> Failure | None:
+    """The failure of a run, or None if it passed. Its frames are named from `binaries`."""
+    logged = classify(finished, stage, binaries)
+    detected = (kind.detect(finished, logged, stage) for kind in KINDS.values())
+    return next(filter(None, detected), logged)
+
+
+def outcome_of(failure: Failure | None, seconds: float = 0, log: str = "") -> Outcome:
+    """The outcome of a step that gave this failure, or none."""
+    if failure is None:
+        return Passed(seconds=seconds, log=log)
+    return (Failed if kind_of(failure).is_bug else CannotRun)(failure, seconds=seconds, log=log)
+
+
+def same_bug(known: Failure, seen: Failure | None, level: Level = Level.LOOSE) -> bool:
+    """The one answer to that question. A claim with neither message nor stack matches by kind."""
+    if seen is None or known.kind != seen.kind:
+        return False
+    # What a script raises may have come from any step, and a linker does not say who started it.
+    is_open = known.stage is Stage.SCRIPT or kind_of(known).is_in_linking
+    is_any_stage = level is Level.LOOSE and is_open
+    return (is_any_stage or known.stage is seen.stage) and kind_of(known).same(known, seen, level)
+
+
+@dataclass(frozen=True)
+class Sought:
+    """The failure that reruns and candidates must show, as far as it has proved stable."""
+
+    failure: Failure
+    level: Level = Level.EXACT
+
+    def matches(self, seen: Failure | None) -> bool:
+        return same_bug(self.failure, seen, self.level)
+
+    def shared_with(self, rerun: Failure | None) -> "Sought | None":
+        """What a second run of the same input has in common with it, if that is enough."""
+        if self.matches(rerun):
+            return self
+        stable = rerun and kind_of(self.failure).stable_part(self.failure, rerun)
+        return (
+            narrowed
+            if stable and (narrowed := Sought(stable, Level.NEARBY)).matches(rerun)
+            else None
+        )
+
+    def __str__(self) -> str:
+        return f"{signature_of(self.failure)} ({self.level.name.lower()})"

@@ -1,0 +1,39 @@
+"""Output that is not what was expected."""
+
+from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.kinds.interface import FailureKind, Level, Signature
+
+
+class WrongResult(FailureKind):
+    """It has no message to be told by: the numbers change with every cut."""
+
+    name, noun = Kind.WRONG_RESULT, "wrong result"
+    is_in_results = True
+    in_shell = r"Not equal to tolerance|Mismatched elements|Arrays are not (?:almost )?eq"
+    in_prose = r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
+        | (?:not|n't)[ ]match[ ](?:the[ ])?(?:expected(?=[ ]\()|golden|reference)
+        | should[ ](?:agree|be[ ](?:equal|identical))
+        | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
+          (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
+        | (?:wrong|incorrect|unexpected)[ ](?:\w+[ ])?(?:shapes?|d?types?|sizes?|rank)
+        | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
+          |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
+        | (?:numeric\w*|accuracy|correctness)[ ]
+          (?:issue|error|mismatch|bug|problem|differen|failure|regression)\w*
+        | (?:give|return|produce|yield|output|get)s?[ ](?:all[ ]|only[ ])?(?:nans?|zeros)"""
+
+    def signature(self, failure: Failure) -> Signature:
+        return Signature(failure.stage, failure.kind)
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        return True
+
+    def is_mute(self, failure: Failure) -> bool:
+        return True
+
+    def what_happened(self, failure: Failure) -> str:
+        return self.noun
+
+
+def wrong_result(message: str = "", stage: Stage = Stage.RUN) -> Failure:
+    return Failure(stage, Kind.WRONG_RESULT, message)

@@ -1,0 +1,261 @@
+"""What can be changed about a failing command, in groups of which one or two are enough."""
+
+import functools
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from pathlib import Path
+
+import msgspec
+import tomli
+
+from triage.core.blame import Blame
+from triage.core.case import ToolCase
+from triage.core.kinds.wording import sentence
+from triage.execution.pinpoint.trace import phases_of
+from triage.projects.iree import find, releases
+from triage.projects.iree.devices import is_gpu
+from triage.projects.iree.targets import TARGETS, Target, is_needed_by_target, target_of
+from triage.projects.iree.tools import COMPILER, OPT_LEVEL, OPTIMIZER
+from triage.reproduction.attempts import Occurrence
+from triage.reproduction.variants import Variant
+
+
+class Hint(msgspec.Struct, frozen=True):
+    """Flags to try when the failure or the program matches the pattern `when`."""
+
+    flags: tuple[str, ...]
+    when: str = ""
+    cost: str = ""
+    changes_types: bool = False
+
+
+class Rewrite(msgspec.Struct, frozen=True):
+    """A preprocessing pass to try when the failure or the program matches `when`."""
+
+    name: str
+    when: str
+
+
+class Hints(msgspec.Struct, frozen=True):
+    never: str
+    phases: dict[str, str]
+    targets: dict[str, list[str]]
+    architectures: dict[str, list[str]]
+    hints: list[Hint]
+    rewrites: list[Rewrite]
+
+
+@functools.cache
+def hints() -> Hints:
+    return msgspec.convert(tomli.loads(Path(__file__).with_suffix(".toml").read_text()), Hints)
+
+
+# A flag without a value, or one whose values are listed below it.
+_SWITCH = re.compile(r"^ {2,4}(--iree-[\w-]+)(=<value>)? +- (.*)\n((?: +=.*\n)*)", re.MULTILINE)
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_STEM = 5
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A compiler flag with the few values that it takes."""
+
+    name: str
+    values: tuple[str, ...]
+    description: str
+
+
+def switches_in(help_text: str) -> list[Switch]:
+    """IREE's flags that have few values, less those that can never be a workaround."""
+    found = []
+    for name, has_values, description, listing in _SWITCH.findall(help_text + "\n"):
+        values = re.findall(r"^ +=([\w-]+)", listing, re.M) if has_values else ("false", "true")
+        if values and not re.search(hints().never, name):
+            found.append(Switch(name, tuple(values), description))
+    return found
+
+
+def bears_on(flag: str, target: str | None, phases: Sequence[str]) -> bool:
+    """Whether the flag can matter to this target, in these phases. With no phases, it is any."""
+    own = next((names for key, names in hints().targets.items() if re.search(key, flag)), None)
+    return (not own or target in own) and (not phases or _phase_of(flag) in phases)
+
+
+def ranked(switches: Sequence[Switch], guilty: str, around: str, phase: str | None) -> list[Switch]:
+    """The likeliest first: those of the failing phase, and those that share rare words with it.
+
+    `guilty` names the failing pass, and `around` has the message and the ops.
+    """
+    stems = {each: _stems(f"{each.name} {each.description}") for each in switches}
+    counts = Counter(stem for each in stems.values() for stem in each)
+    weights = dict.fromkeys(_stems(around), 1) | dict.fromkeys(_stems(guilty), 2)
+    is_codegen = phase in ("executable-targets", "hal", None)
+
+    def score(switch: Switch) -> float:
+        shared = sum(weights.get(s, 0) * math.log(len(stems) / counts[s]) for s in stems[switch])
+        own = _phase_of(switch.name)
+        return shared + 4 * (own == phase or (is_codegen and own == "executable-configurations"))
+
+    return sorted(switches, key=score, reverse=True)
+
+
+def _phase_of(flag: str) -> str | None:
+    return next((phase for key, phase in hints().phases.items() if re.match(key, flag)), None)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.lower()[:_STEM] for word in _WORD.findall(text)}
+
+
+_PREPROCESSING = "--iree-preprocessing-pass-pipeline"
+_MOST_SWITCHES = 18
+_STEPS_BACK = (1, 3, 7)
+
+
+class Extent(IntEnum):
+    """How much a change asks of the user, the least first."""
+
+    FLAGS = 0
+    REWRITE = 1
+    TYPES = 2
+    LATER_RELEASE = 3
+    EARLIER_RELEASE = 4
+    ARCHITECTURE = 5
+    TARGET = 6
+
+    @property
+    def kind(self) -> str:
+        """As the JSON has it."""
+        is_own_kind = self in (Extent.REWRITE, Extent.TARGET)
+        return (
+            self.name.lower() if is_own_kind else "release" if "RELEASE" in self.name else "flags"
+        )
+
+
+@dataclass(frozen=True)
+class Change:
+    """Flags to set, flags to leave out, a target or a release. `cost` is in sentences."""
+
+    extent: Extent
+    summary: str
+    cost: str = ""
+    flags: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    target: Target | None = None
+    release: str | None = None
+
+    def of(self, case: ToolCase) -> ToolCase:
+        """The case with the changed command."""
+        case = Variant(self.target).of(case) if self.target else case
+        kept = tuple(flag for flag in case.command.flags if flag not in self.dropped)
+        return replace(case, command=replace(case.command, flags=kept).setting(*self.flags))
+
+
+def changes_for(
+    seen: Occurrence[ToolCase], blame: Blame, program: str
+) -> dict[Extent, list[Change]]:
+    """What is worth trying, the likeliest of each extent first. `program` is the reduced text."""
+    command, toolchain = seen.case.command, seen.runner.toolchain
+    target, evidence = target_of(command), f"{seen.failure.kind} {seen.failure.message}\n{program}"
+    phases = phases_of(toolchain, command)
+    phases = phases[: phases.index(blame.phase) + 1] if blame.phase in phases else []
+
+    def is_possible(flag: str) -> bool:
+        is_new = flag not in command.flags and bool(toolchain.known(COMPILER, flag))
+        return is_new and bears_on(flag, target.name if target else None, phases)
+
+    listed = switches_in(toolchain.help_text(COMPILER))
+    ops = " ".join(re.findall(r"\b[a-z_]+\.([\w.]+)", program))
+    likely = ranked(
+        [each for each in listed if is_possible(each.name)],
+        f"{blame.pass_name or ''} {seen.failure.pass_name or ''}",
+        f"{seen.failure.message} {ops}",
+        blame.phase,
+    )
+    changes = [
+        *_without_each_flag(seen.case),
+        *(each for each in _hinted(seen.case, evidence) if all(map(is_possible, each.flags))),
+        *_switched(likely[:_MOST_SWITCHES]),
+        *(_rewrites(seen, evidence) if blame.phase not in ("input", "abi") else ()),
+        *_releases(seen),
+    ]
+    if target and blame.phase not in ("input", "abi"):  # The front end is the same for all.
+        changes += [*_architectures(seen.case, target), *_targets(target)]
+    unique = {(each.flags, each.dropped, each.target, each.release): each for each in changes[::-1]}
+    kept = [each for each in changes if each in unique.values()]
+    return {extent: [each for each in kept if each.extent is extent] for extent in Extent}
+
+
+def _adding(extent: Extent, flags: Sequence[str], cost: str) -> Change:
+    return Change(extent, f"add {' '.join(flags)}", cost, tuple(flags))
+
+
+def _without_each_flag(case: ToolCase) -> Iterator[Change]:
+    target = target_of(case.command)
+    for flag in case.command.flags:
+        is_architecture = target and flag.startswith(f"{target.architecture_flag}=")
+        is_optional = not (is_needed_by_target(flag) or is_architecture or "-target-" in flag)
+        if flag.startswith("--iree-") and is_optional:
+            yield Change(Extent.FLAGS, f"leave out {flag}", dropped=(flag,))
+
+
+def _hinted(case: ToolCase, evidence: str) -> Iterator[Change]:
+    for hint in hints().hints:
+        is_default = hint.flags == (f"{OPT_LEVEL}=O0",) and not case.command.has(OPT_LEVEL)
+        if re.search(hint.when, evidence) and not is_default:
+            extent = Extent.TYPES if hint.changes_types else Extent.FLAGS
+            yield _adding(extent, hint.flags, hint.cost)
+
+
+def _switched(likely: Sequence[Switch]) -> Iterator[Change]:
+    for switch in likely:
+        cost = sentence(f"The module's speed may change. Its help says: {switch.description}")
+        yield from (_adding(Extent.FLAGS, [f"{switch.name}={v}"], cost) for v in switch.values)
+
+
+def _rewrites(seen: Occurrence[ToolCase], evidence: str) -> Iterator[Change]:
+    toolchain = seen.runner.toolchain
+    if seen.case.command.has(_PREPROCESSING) or not toolchain.known(COMPILER, _PREPROCESSING):
+        return
+    for rewrite in hints().rewrites:
+        if re.search(rewrite.when, evidence) and toolchain.known(OPTIMIZER, f"--{rewrite.name}"):
+            flag = f"{_PREPROCESSING}=builtin.module(util.func({rewrite.name}))"
+            summary = f"rewrite the program with {rewrite.name} first"
+            yield Change(Extent.REWRITE, summary, "The module's speed may change.", (flag,))
+
+
+def _releases(seen: Occurrence[ToolCase]) -> Iterator[Change]:
+    version = seen.runner.toolchain.version
+    own = releases.by_version(version) if seen.runner.toolchain.is_release else None
+    day = own.date if own else releases.build_date(version)
+    usable = [each for each in releases.all_releases() if each.has_runtime and each != own]
+    later = [each.version for each in usable if day is None or each.date > day]
+    earlier = [each.version for each in usable[::-1] if each.version not in later]
+    # Those that are here cost no download.
+    for name in dict.fromkeys([*filter(find.is_cached, later[::-1]), *later[-1:]]):
+        cost = "The runtime must be of that release too."
+        yield Change(Extent.LATER_RELEASE, f"use IREE {name}", cost, release=name)
+    for name in (earlier[step - 1] for step in _STEPS_BACK if step <= len(earlier)):
+        cost = "It lacks the later fixes, and the runtime must be of that release too."
+        yield Change(Extent.EARLIER_RELEASE, f"go back to IREE {name}", cost, release=name)
+
+
+def _architectures(case: ToolCase, target: Target) -> Iterator[Change]:
+    for name in hints().architectures.get(target.name, ()):
+        if (flag := f"{target.architecture_flag}={name}") not in case.command.flags:
+            device = "GPU" if is_gpu(target.driver) else "CPU"
+            cost = f"It needs a {device} that has the features of {name}."
+            yield Change(Extent.ARCHITECTURE, f"compile for {name}", cost, (flag,))
+
+
+def _targets(own: Target) -> Iterator[Change]:
+    # vmvx is an interpreter, and so comes last.
+    for target in sorted(TARGETS, key=lambda each: each.name == "vmvx"):
+        if target is not own:
+            cost = f"It needs a {target.driver} device." if is_gpu(target.driver) else None
+            cost = cost or f"It runs on the CPU{', in an interpreter' * (target.name == 'vmvx')}."
+            yield Change(Extent.TARGET, f"compile for {target.name}", cost, target=target)

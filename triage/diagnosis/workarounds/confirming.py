@@ -1,0 +1,146 @@
+"""Confirms a change on the whole model: it makes a module, whose results are right if it runs."""
+
+import mmap
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from triage.core.call import Build, Call
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Stage
+from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failed, Outcome, Passed
+from triage.diagnosis.workarounds.changes import Change, Extent
+from triage.execution.references.target import other_cpu_targets
+from triage.execution.runner import MODULE, Runner
+from triage.execution.runtime.entry import public_functions
+from triage.execution.steps import execute
+from triage.projects.iree.devices import is_gpu
+from triage.projects.iree.targets import target_of
+from triage.projects.iree.tools import COMPILE_MODE, makes_module
+from triage.reproduction.attempts import Occurrence
+from triage.system import process
+
+_SECONDS_TO_RUN = 60
+_PROMOTING = ("--iree-input-promote-f16-to-f32", "--iree-input-promote-bf16-to-f32")
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """What was seen of a changed command. `evidence` says so in a sentence."""
+
+    ran: bool
+    compared: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class _Remembering(Runner):
+    """Compiles each command once, since one reference serves for all the changes."""
+
+    compiler: Runner | None = None
+    made: dict[object, tuple[Outcome, Path]] = field(default_factory=dict)
+
+    def compile(
+        self, program: Path, command: Command, folder: Path, stderr: Path | None = None
+    ) -> Outcome:
+        if (key := (self.toolchain, program, command)) not in self.made:
+            compiler, kept = self.compiler or Runner(self.toolchain), process.lasting_scratch()
+            outcome = replace(compiler, toolchain=self.toolchain).compile(program, command, kept)
+            self.made[key] = outcome, kept / MODULE
+        outcome, module = self.made[key]
+        if not outcome.failure and module.exists():
+            shutil.copy(module, folder)
+        return outcome
+
+
+class Confirmer:
+    """Judges changes to the command of the failure that was `seen`."""
+
+    def __init__(self, seen: Occurrence[ToolCase], compiler: Runner) -> None:
+        self._seen = seen
+        running = compiler.within(seen.runner.limits.seconds or _SECONDS_TO_RUN)
+        settings = {each.name: getattr(running, each.name) for each in fields(Runner)}
+        self._runner = _Remembering(**settings, compiler=compiler)
+        outline = compiler.outline(seen.case)
+        self._exports = [op.symbol or "" for op in public_functions(outline)] if outline else []
+
+    def __call__(self, change: Change, runner: Runner, case: ToolCase) -> Confirmation | Outcome:
+        """What was seen if `case`, the changed one, works with `runner`; else what went wrong."""
+        own = replace(self._runner, toolchain=runner.toolchain)
+        with process.scratch() as folder:
+            if (compiled := own.compile(case.program, case.command, folder)).failure:
+                return compiled
+            if not makes_module(case.command) or case.command.has(COMPILE_MODE):
+                return Confirmation(False, False, "The command succeeds; it makes no module.")
+            if not self._has_every_function(folder / MODULE):
+                return compiled
+        if self._seen.failure.stage is Stage.RUN:  # Only the run that failed can tell.
+            outcome = execute(runner if self._is_timed else own, case)
+            return _ran(outcome) if isinstance(outcome, Passed) and outcome.ran else outcome
+        target = target_of(case.command)
+        is_for_one_gpu = (
+            target and is_gpu(target.driver) and case.command.has(target.architecture_flag or "")
+        )
+        if is_for_one_gpu and (not case.call or change.extent >= Extent.ARCHITECTURE):
+            return Confirmation(False, False, "It compiles. It was not run, as it is for one GPU.")
+        return self._by_its_results(own, case)
+
+    @property
+    def _is_timed(self) -> bool:
+        return kind_of(self._seen.failure).is_measured
+
+    def _has_every_function(self, module: Path) -> bool:
+        if not module.exists() or not module.stat().st_size:
+            return False
+        with (
+            module.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            return all(data.find(name.encode()) >= 0 for name in self._exports)
+
+    def _by_its_results(self, runner: Runner, case: ToolCase) -> Confirmation | Outcome:
+        """A reference can have a bug of its own, so one that agrees is enough."""
+        call = case.call or Call()
+        alone = execute(runner, replace(case, call=replace(call, expect=None, reference=None)))
+        if alone.failure and not isinstance(alone, Failed):
+            why = alone.failure.message.removeprefix("compiled, not run: ")
+            return Confirmation(False, False, f"It compiles. It was not run: {why}.")
+        if alone.failure:
+            is_our_call = not case.call and self._no_build_takes(runner, case, call)
+            unknown = "It compiles. It was not run, as seeded inputs do not suit the model."
+            return Confirmation(False, False, unknown) if is_our_call else alone
+        wrong = None
+        for each in [call] if call.expect or call.reference else self._compared(case, call):
+            outcome = execute(runner, replace(case, call=each))
+            if isinstance(outcome, Passed):
+                return _ran(outcome, each)
+            wrong = outcome if isinstance(outcome, Failed) else wrong
+        return wrong or _ran(alone)
+
+    def _compared(self, case: ToolCase, call: Call) -> Iterator[Call]:
+        """The call against each reference: those without the change first."""
+        own = target_of(case.command)
+        builds = [*other_cpu_targets(self._seen.case.command), *other_cpu_targets(case.command)]
+        # vmvx has no half floats of its own.
+        builds += [Build(build.compile.setting(*_PROMOTING)) for build in builds]
+        for build in dict.fromkeys(builds):
+            if target_of(build.compile) is not own:
+                yield replace(call, reference=build)
+
+    def _no_build_takes(self, runner: Runner, case: ToolCase, call: Call) -> bool:
+        commands = (build.compile for build in other_cpu_targets(case.command))
+        outcomes = (execute(runner, replace(case, command=each, call=call)) for each in commands)
+        ran = [outcome for outcome in outcomes if outcome.ran]
+        return bool(ran) and all(outcome.failure for outcome in ran)
+
+
+def _ran(outcome: Outcome, call: Call | None = None) -> Confirmation:
+    if not (isinstance(outcome, Passed) and outcome.compared):
+        return Confirmation(True, False, "It ran. There was no reference for its results.")
+    is_build = call and isinstance(call.reference, Build) and not call.reference.toolchain
+    target = target_of(call.reference.compile) if is_build else None  # type: ignore[union-attr]
+    whose = f"those on {target.name}" if target else "the reference"
+    return Confirmation(True, True, f"It ran, and its results match {whose}.")

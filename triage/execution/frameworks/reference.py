@@ -1,0 +1,104 @@
+"""A framework as the reference: it runs the user's model file, or else the IR itself."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from reducers.mlir.module import Module
+from triage.core.call import Call, Framework
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Cause, Stage
+from triage.core.kinds.not_started import cannot_run
+from triage.core.outcome import Outcome, Passed
+from triage.execution.frameworks.graphs import graph_of
+from triage.execution.frameworks.table import FRAMEWORKS, FrameworkKind, framework_of
+from triage.execution.frameworks.triage_worker import messages
+from triage.execution.frameworks.worker import RefusedError, Worker
+from triage.execution.references.interface import Evaluate, ReferenceKind
+from triage.execution.runner import Runner
+from triage.execution.runtime import values
+from triage.execution.runtime.entry import find_entry
+from triage.projects.iree.tools import COMPILER
+from triage.system import process
+from triage.system.errors import TriageError
+
+
+def _choose(kind: FrameworkKind, text: str, case: ToolCase) -> Framework | None:
+    if text.lower() not in (kind.name, kind.title.lower(), kind.extra):
+        return None
+    own = case.call.reference if case.call else None
+    return own if isinstance(own, Framework) and own.name == kind.name else Framework(kind.name)
+
+
+@contextlib.contextmanager
+def _evaluating(
+    kind: FrameworkKind, runner: Runner, program: Path, outline: Module | None, reference: Framework
+) -> Iterator[Evaluate]:
+    if outline and (owner := framework_of(outline)) not in (kind, None):
+        raise TriageError(
+            f"{kind.title} cannot run this program, whose ops are {owner.title}'s.",
+            f"Give --against {owner.name}, a target or a release.",
+        )
+    worker, prepared = Worker(kind, runner), list[str]()
+    note = f"The reference was {worker.description()}."
+
+    @functools.cache
+    def prepare(function: str | None) -> str:
+        if reference.model and program == reference.imported:
+            path = reference.model
+        else:
+            path = stack.enter_context(process.scratch()) / "program"
+            _write(kind, _with_weights(runner, program, outline, path.parent), function, path)
+        prepared.append(str(path))
+        return str(path)
+
+    def evaluate(call: Call) -> Outcome:
+        given = [array for array in values.arrays_of(call.inputs) if array is not None]
+        entry = outline and find_entry(outline, call.function)
+        types = [type_ for type_ in entry.arguments if type_] if entry else []
+        try:
+            inputs = [t.holding(array).array for t, array in zip(types, given, strict=True)]
+            outputs = worker.ask("run", prepare(call.function), inputs)
+        except (RefusedError, ValueError) as error:
+            return cannot_run(Stage.RUN, Cause.BAD_INPUT, str(error))
+        return Passed(ran=True, outputs=tuple(outputs), notes=(note,))
+
+    with contextlib.ExitStack() as stack:
+        yield evaluate
+        for each in prepared:
+            with contextlib.suppress(RefusedError):
+                worker.ask("forget", each)
+
+
+def _with_weights(runner: Runner, program: Path, outline: Module | None, folder: Path) -> Module:
+    """The outline if it lacks no constant's values, else the program read again."""
+    if outline:
+        named = re.findall(r"dense_resource<(.*?)>", outline.text)
+        if set(named) <= outline.resources.get("builtin", {}).keys():
+            return outline
+    if whole := runner.read(program, Command(COMPILER), folder / "generic.mlir"):
+        return whole
+    raise RefusedError(f"{runner.toolchain.description} cannot print the program")
+
+
+def _write(kind: FrameworkKind, module: Module, function: str | None, path: Path) -> None:
+    if not kind.reads_mlir:
+        messages.write(path, graph_of(module, function))
+        return
+    entry = find_entry(module, function)
+    if entry and entry.function.symbol != "main":  # XLA runs no other.
+        others = {op: () for op in module.root.children() if op.symbol == "main"}
+        main = entry.function.changing({"sym_name": '"main"'})
+        module = module.with_root(module.root.replacing({**others, entry.function: [main]}))
+    module.write(path)
+
+
+FRAMEWORK_REFERENCES = tuple(
+    ReferenceKind(
+        kind.name, kind.name, functools.partial(_choose, kind), functools.partial(_evaluating, kind)
+    )
+    for kind in FRAMEWORKS
+)

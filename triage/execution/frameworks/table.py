@@ -1,0 +1,58 @@
+"""The frameworks, and the ops that are theirs."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from reducers.mlir.ir import Op
+from reducers.mlir.locations import op_name
+from reducers.mlir.module import Module
+from triage.system.errors import TriageError
+
+E = TypeVar("E", bound=TriageError)
+
+
+@dataclass(frozen=True)
+class FrameworkKind:
+    """One entry in the table of frameworks."""
+
+    name: str
+    """As `--against` names it."""
+    title: str
+    extra: str
+    """The extra of ours that installs it."""
+    actions: str
+    """Its module in `triage_worker`."""
+    ops: str
+    """A pattern for the start of its ops' names."""
+    reads_mlir: bool = False
+    """If it does not, it is given graphs; and it alone can tell whether its ops are valid."""
+    exports: str | None = None
+    """The suffix of the model files that it can make of a graph."""
+
+    def owns(self, op: Op) -> bool:
+        return re.match(self.ops, op_name(op)) is not None
+
+    @property
+    def install_command(self) -> str:
+        return f"pip install 'iree-triage[{self.extra}]'"
+
+    def not_installed(self, error: type[E], python: Path, why: str) -> E:
+        return error(
+            f"{python} cannot load {self.title}: {why.rstrip('.')}.",
+            f"Run `{self.install_command}`, or give --python an interpreter that has it.",
+        )
+
+
+ONNX = FrameworkKind(
+    "onnxruntime", "onnxruntime", "onnx", "onnx_actions", r"onnx\.", exports=".onnx"
+)
+TORCH = FrameworkKind("torch", "PyTorch", "torch", "torch_actions", r"torch\.(?:aten|prims)\.")
+XLA = FrameworkKind("xla", "XLA", "jax", "xla_actions", r"(?:stable|c|m)hlo\.", reads_mlir=True)
+FRAMEWORKS = (ONNX, TORCH, XLA)
+
+
+def framework_of(module: Module) -> FrameworkKind | None:
+    """The framework whose ops the program has."""
+    return next((kind for kind in FRAMEWORKS if any(map(kind.owns, module.root.walk()))), None)

@@ -1,0 +1,77 @@
+"""What every verb that takes a SOURCE can be told."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from triage.core.call import Tolerance
+from triage.execution.runner import Runner
+from triage.execution.timing import TimingRunner
+from triage.projects.downloads import Downloads
+from triage.projects.toolchain import Toolchain
+from triage.system.process import Limits
+from triage.system.progress import Progress, silent
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings of a verb, named as on the command line. `memory` is in bytes."""
+
+    toolchain: str | None = None
+    run: str | tuple[str, ...] | None = None
+    """One run step, or several whose calls are made in order."""
+    against: str | None = None
+    target: str | None = None
+    inputs: tuple[str, ...] = ()
+    """The values of `--input`."""
+    seed: int | None = None
+    finite: bool = False
+    timeout: float | None = None
+    memory: int | None = None
+    rtol: float | None = None
+    atol: float | None = None
+    jobs: int = field(default_factory=_cores)
+    allow_exec: bool = False
+    python: Path | None = None
+    offline: bool = False
+    find_links: tuple[str, ...] = ()
+    max_downloads: int = 4
+    checkout: Path | None = None
+    """A clone of IREE, in which to look up the source of a failure."""
+    run_prefix: str | None = None
+    """The value of `--runner`."""
+    progress: Progress = silent
+    deadline: float | None = None
+    """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""
+    slow: bool = False
+    """Whether it is a failure to take far more time or memory than is usual."""
+    cpu_seconds: float | None = None
+    """A step that takes more CPU time is slow. The folder of a slow case sets it."""
+
+    @property
+    def downloads(self) -> Downloads:
+        return Downloads(self.offline, self.find_links, self.progress, self.deadline)
+
+    def runner(self, toolchain: Toolchain) -> Runner:
+        limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)
+        tolerance = Tolerance(self.rtol, self.atol)
+        # Not resolved: the link is what makes it a virtual environment's.
+        python = self.python and Path(shutil.which(self.python) or self.python).absolute()
+        runner = Runner(
+            toolchain,
+            limits,
+            tolerance,
+            self.downloads,
+            self.deadline,
+            python=python,
+            jobs=self.jobs,
+        )
+        return TimingRunner.like(runner, self.against) if self.slow else runner
+
+
+DEFAULT_OPTIONS = Options()

@@ -1,0 +1,97 @@
+"""The IR that the compiler prints around its passes, and the pass that first makes an op."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from triage.core.command import Command
+from triage.core.failure.model import Failure
+from triage.execution.runner import Runner
+from triage.projects import mlir_driver
+from triage.system import process
+
+HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
+_DIAGNOSTIC = re.compile(
+    r"\S.*?: (?:error|note|warning|remark): |Please report|Stack dump|LLVM ERR"
+)
+_POLL_SECONDS = 0.01
+WITHOUT_REGIONS = "--mlir-print-skip-regions"
+"""It makes each dump one line, where printing all would take ten times as long as compiling."""
+
+
+@dataclass(frozen=True)
+class Dump:
+    """The IR around one pass. `pass_name` is as a flag has it, and `pass_class` as a stack does."""
+
+    pass_name: str
+    pass_class: str
+    lines: list[str]
+
+
+def dumps_of(
+    runner: Runner, program: Path, command: Command, folder: Path
+) -> Generator[Dump, None, None]:
+    """Each dump that `command` asks for. Closing the generator stops the compiler."""
+    command = command.setting(
+        mlir_driver.GENERIC, mlir_driver.SINGLE_THREADED, *runner.quiet(command)
+    )
+    log, stop = folder / "dumps.log", threading.Event()
+    log.touch()
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(replace(runner, cancel=stop).compile, program, command, folder, log)
+        try:
+            yield from split_dumps(_follow(log, job.done))
+            job.result()  # What kept it from its end is raised.
+        finally:
+            stop.set()
+
+
+def split_dumps(lines: Iterable[str]) -> Iterator[Dump]:
+    """The dumps among the lines of a log."""
+    current = None
+    for line in lines:
+        header = HEADER.match(line)
+        if current and (header or _DIAGNOSTIC.match(line)):
+            yield current
+            current = None
+        if header:
+            current = Dump(header[3], header[1], [])
+        elif current:
+            current.lines.append(line)
+    if current:
+        yield current
+
+
+def _follow(path: Path, is_complete: Callable[[], bool]) -> Iterator[str]:
+    with path.open(encoding="latin-1") as file:
+        line = ""
+        while True:
+            complete = is_complete()
+            while (line := line + file.readline()).endswith("\n"):
+                yield line
+                line = ""
+            if complete:
+                return
+            time.sleep(_POLL_SECONDS)
+
+
+_QUOTED_OP = re.compile(r"'([a-z]\w*\.[\w.]+)'")
+
+
+def op_named_by(failure: Failure) -> str | None:
+    found = _QUOTED_OP.search(failure.message)
+    return found[1] if found else None
+
+
+def first_maker(runner: Runner, program: Path, command: Command, op: str) -> str | None:
+    """The first pass after which the IR holds `op`. The compiler is stopped there."""
+    command = command.setting("--mlir-print-ir-after-all", "--mlir-print-ir-after-change")
+    wanted = f'"{op}"('
+    with process.scratch() as folder, closing(dumps_of(runner, program, command, folder)) as dumps:
+        holding = (dump for dump in dumps if any(wanted in line for line in dump.lines))
+        return next((dump.pass_name for dump in holding), None)

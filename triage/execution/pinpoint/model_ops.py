@@ -1,0 +1,68 @@
+"""Names ops as the model's owner knows them: by their nodes, and by their Python lines."""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import PureWindowsPath
+
+from reducers.mlir.cut import is_support
+from reducers.mlir.ir import Op
+from reducers.mlir.locations import Mention, mentions, op_name
+from reducers.mlir.module import Module
+from triage.core.blame import ModelOp
+from triage.core.failure.model import Location
+from triage.system.privacy import without_user
+
+_MOST = 8
+_LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
+_FRAMEWORK = re.compile(_LIBRARY.pattern + r"(?:torch|jax|flax)[/\\]")
+
+
+def model_op(module: Module, op: Op) -> ModelOp:
+    """The op with the first name in its location, else with the first place there."""
+    found = mentions(module, op)
+    names = [each.text for each in found if each.line is None and each.text]
+    names += [_place(each) for each in found if each.line]
+    python = [each for each in found if each.line and each.text.endswith(".py")]
+    # The user's own code says more than a library's, and that more than the framework's.
+    python.sort(key=lambda at: (bool(_LIBRARY.search(at.text)), bool(_FRAMEWORK.search(at.text))))
+    name = without_user(names[0]) if names else ""
+    return ModelOp(op_name(op), name, _place(python[0]) if python else None)
+
+
+def model_ops(module: Module, ops: Iterable[Op]) -> tuple[ModelOp, ...]:
+    """The first few of these ops whose locations name a node or a Python line."""
+    named = (
+        model_op(module, op)
+        for op in ops
+        if any(
+            at.text and (at.line is None or at.text.endswith(".py")) for at in mentions(module, op)
+        )
+    )
+    return tuple(dict.fromkeys(named))[:_MOST]
+
+
+def computing_ops(module: Module) -> list[Op]:
+    """The ops that make tensors of other values."""
+    return [
+        op
+        for op in module.root.walk()
+        if not is_support(op) and any("tensor<" in value.type for value in op.results)
+    ]
+
+
+def ops_at(module: Module, locations: Collection[Location]) -> list[Op]:
+    """The ops whose own place, or else whose name, is one of these locations."""
+    wanted = {(PureWindowsPath(at.file).name, at.line, at.column) for at in locations if at.line}
+    names = {at.file for at in locations if not at.line}
+
+    def is_there(op: Op) -> bool:
+        found = mentions(module, op)
+        if place := next((each for each in found if each.line), None):
+            return (PureWindowsPath(place.text).name, place.line, place.column) in wanted
+        return any(each.text in names for each in found)
+
+    return [op for op in module.root.walk() if op.results and is_there(op)] if locations else []
+
+
+def _place(place: Mention) -> str:
+    return f"{PureWindowsPath(place.text).name}:{place.line}"  # It knows both kinds of slash.

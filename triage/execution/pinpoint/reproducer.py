@@ -1,0 +1,45 @@
+"""MLIR's reproducer files: the IR just before a failing pass, with that pass in a trailer."""
+
+import re
+from pathlib import Path
+
+from reducers.mlir import strings
+from reducers.mlir.weights import read_without_weights
+from triage.core.command import Command
+from triage.execution.runner import Runner
+from triage.projects.mlir_driver import SINGLE_THREADED
+from triage.system import process
+
+_PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({strings.CONTENT})"')
+
+
+def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
+    """Has the tool write a reproducer. That can go wrong by itself, so replay it before use."""
+    path = process.lasting_scratch() / "reproducer.mlir"
+    command = command.setting(
+        f"--mlir-pass-pipeline-crash-reproducer={path.name}",
+        "--mlir-pass-pipeline-local-reproducer",
+        SINGLE_THREADED,
+    )
+    runner.compile(program, command, path.parent)
+    return path if path.exists() else None
+
+
+def stored_pipeline(reproducer: Path) -> str | None:
+    found = _PIPELINE.search(read_without_weights(reproducer))
+    return strings.unescaped(found[1]) if found else None
+
+
+def with_pipeline(text: str, pipeline: str) -> str:
+    """`text` as a file that `iree-opt --run-reproducer` runs `pipeline` on."""
+    escaped = strings.escaped(pipeline)
+    settings = f'pipeline: "{escaped}",\n      disable_threading: true,\n      verify_each: true'
+    entry = f"  external_resources: {{\n    mlir_reproducer: {{\n      {settings}\n    }}\n  }}"
+    body, has_resources, _ = text.rpartition("\n#-}")
+    return f"{body},\n{entry}\n#-}}\n" if has_resources else f"{text}\n{{-#\n{entry}\n#-}}\n"
+
+
+def without_pipeline(text: str) -> str:
+    """The IR of a reproducer, with what else its trailer holds."""
+    rest = re.sub(r"(?s),?\n  external_resources: \{\n    mlir_reproducer: .*?\n  \}", "", text)
+    return re.sub(r"\{-#\s*#-\}\s*", "", rest).rstrip() + "\n"

@@ -1,0 +1,161 @@
+"""Runs the tools of one toolchain under limits. A tool's failure is data, not an exception."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reducers.mlir import parser
+from reducers.mlir.module import Module
+from triage.core.call import Tolerance
+from triage.core.case import ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.failure.symbols import HANDLER_FRAMES
+from triage.core.kinds.not_started import as_refusal, cannot_run
+from triage.core.kinds.table import detect, kind_of, outcome_of
+from triage.core.outcome import Outcome
+from triage.projects import mlir_driver
+from triage.projects.downloads import Downloads
+from triage.projects.toolchain import Toolchain
+from triage.system import process
+from triage.system.errors import TriageError
+from triage.system.process import Finished, Limits
+
+MODULE = "out.vmfb"
+_PRINTING_SECONDS = 600
+_Item = TypeVar("_Item")
+_Done = TypeVar("_Done")
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """A compile that is in this pass at these lower limits is taken to stay there."""
+
+    pass_name: str
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Runner:
+    """A toolchain with the settings for its runs. `limits` hold for each step."""
+
+    toolchain: Toolchain
+    limits: Limits = field(default_factory=Limits)
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    downloads: Downloads = field(default_factory=Downloads)
+    """For a reference on another release."""
+    deadline: float | None = None
+    cancel: threading.Event | None = None
+    stuck: Stuck | None = None
+    python: Path | None = None
+    """The interpreter that has the frameworks, if it is not our own."""
+    printing_flags: tuple[str, ...] = ()
+    """What else it takes to print the program."""
+    seeks_poison: bool = True
+    """Whether a wrong result is checked for poison."""
+    jobs: int = 1
+
+    def map(self, work: Callable[["Runner", _Item], _Done], items: Iterable[_Item]) -> list[_Done]:
+        """Does `work` on each item: side by side, unless this runner is itself one of the jobs."""
+        if self.jobs == 1 or self.cancel:
+            return [work(self, item) for item in items]
+        cancel = threading.Event()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            try:
+                return list(pool.map(partial(work, replace(self, cancel=cancel)), items))
+            finally:
+                cancel.set()
+
+    def within(self, seconds: float | None) -> "Runner":
+        """The same with another time limit."""
+        return replace(self, limits=replace(self.limits, seconds=seconds))
+
+    def start(self, argv: Sequence[str | Path], **settings: Any) -> Finished:
+        """Runs any command to its end. `settings` are those of `process.run`."""
+        settings.setdefault("env", mlir_driver.ENVIRONMENT)
+        return process.run(
+            argv, limits=self.limits, cancel=self.cancel, deadline=self.deadline, **settings
+        )
+
+    def compile(
+        self, program: Path, command: Command, folder: Path, stderr: Path | None = None
+    ) -> Outcome:
+        """Runs a compile step, and leaves its output in `folder`, as MODULE."""
+        if self.stuck:
+            hasty = replace(self, limits=self.stuck.limits, stuck=None)
+            seen = (outcome := hasty.compile(program, command, folder, stderr)).failure
+            if not seen or not kind_of(seen).is_runaway or seen.pass_name == self.stuck.pass_name:
+                return outcome
+        if not (launcher := self.toolchain.launcher(command.tool)):
+            message = f"{self.toolchain.description} has no {command.tool}"
+            return cannot_run(Stage.COMPILE, Cause.NO_TOOL, message)
+        argv = [*launcher, *command.argv(str(program), MODULE)[1:]]
+        for _ in range(2):
+            finished = self.start(argv, cwd=folder, stderr=stderr)
+            failure = detect(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
+            if not (failure and _stopped_where_no_stack_unwinds(failure)):
+                break
+        return replace(outcome_of(failure, finished.seconds, finished.stderr), usage=finished.usage)
+
+    def compile_text(self, text: str, command: Command) -> tuple[Outcome, str]:
+        """Compiles a few lines of IR, and also gives what the step wrote."""
+        with process.scratch() as folder:
+            (folder / "probe.mlir").write_text(text, "utf-8")
+            outcome = self.compile(folder / "probe.mlir", command, folder)
+            return outcome, "" if outcome.failure else (folder / MODULE).read_text("latin-1")
+
+    def reprint(
+        self, program: Path, command: Command, target: Path, *flags: str
+    ) -> Finished | None:
+        """Parses, verifies and prints `program` as `command` would read it, if a tool here can."""
+        tool = self.toolchain.printer_for(command.tool)
+        if not (launcher := self.toolchain.launcher(tool)):
+            return None
+        needed = [*filter(mlir_driver.NEEDED_TO_PARSE.match, command.flags), *self.printing_flags]
+        argv = [*launcher, str(program), *needed, *flags, mlir_driver.SINGLE_THREADED]
+        # By way of stdout, since LLVM would make a temporary file beside a named output.
+        return replace(self, limits=Limits(_PRINTING_SECONDS)).start(argv, stdout=target)
+
+    def read(self, program: Path, command: Command, printed: Path, *flags: str) -> Module | None:
+        """The program as a tree, by way of the file `printed`. None if it cannot be printed."""
+        done = self.reprint(
+            program, command, printed, mlir_driver.GENERIC, mlir_driver.LOCATIONS, *flags
+        )
+        try:
+            return parser.read(printed) if done and done.succeeded else None
+        except parser.TooDeepError:
+            raise TriageError(
+                f"{program.name} nests regions more than {parser.DEEPEST} deep.",
+                "Take some of the outer levels away, and try again.",
+            ) from None
+        except parser.ParseError:
+            return None
+
+    def outline(self, case: ToolCase) -> Module | None:
+        """The program without its weights, to read signatures and op names from."""
+        with process.scratch() as folder:
+            return self.read(
+                case.program, case.command, folder / "outline", *self.quiet(case.command)
+            )
+
+    def quiet(self, command: Command) -> tuple[str, ...]:
+        """The flags that keep the command's tool from printing weights."""
+        return self.toolchain.known(command.tool, *mlir_driver.WITHOUT_WEIGHTS)
+
+    def rejection(self, program: Path, command: Command) -> Failure | None:
+        """The error that merely parsing and verifying `program` gives."""
+        finished = self.reprint(program, command, Path(os.devnull), *self.quiet(command))
+        failure = finished and detect(finished, Stage.COMPILE)
+        if failure and (kind_of(failure).is_said_by_verifiers or failure.cause is Cause.BAD_IR):
+            return as_refusal(failure, Cause.BAD_IR)
+        return None
+
+
+def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
+    """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
+    return kind_of(failure).is_runaway and 0 < len(failure.frames) <= HANDLER_FRAMES + 1

@@ -1,0 +1,73 @@
+"""Seeded values for the parameters whose archive is missing. That is no bug of the compiler's."""
+
+import functools
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from reducers.mlir.module import Module
+from triage.core.call import Call
+from triage.core.command import Command
+from triage.execution.runtime.values import ValueType
+from triage.projects.flag_roles import files_read
+from triage.projects.iree.calls import PARAMETERS
+from triage.projects.iree.tools import RUNTIME
+from triage.system import process
+
+_NAMED = re.compile(r'parameter\.named<(?:"([^"]*)"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
+_MOST_SEEDED_BYTES = 256 << 20
+
+
+def with_seeded_parameters(call: Call, outline: Module | None) -> tuple[Call, str | None]:
+    """The call with an archive for each scope that lacks one, and a sentence that says so."""
+    named = dict.fromkeys(_NAMED.findall(outline.text) if outline else ())
+    given = {f"{PARAMETERS}={value}" for value in Command(RUNTIME, call.flags).values(PARAMETERS)}
+    absent = {flag for flag in given if not all(map(Path.exists, _archives(flag)))}
+    served = set(map(_scope, given - absent))
+    lacking = [each for each in named if each[0] not in served and ValueType.of(each[2])]
+    if not lacking:
+        return call, None
+    flags = [flag for flag in call.flags if flag not in absent]
+    for scope in dict.fromkeys(scope for scope, _, _ in lacking):
+        archive = _archive(tuple((key, type_) for at, key, type_ in lacking if at == scope))
+        flags.append(f"{PARAMETERS}={scope}={archive}" if scope else f"{PARAMETERS}={archive}")
+    note = "The parameters were seeded from their declared types, since no archive has them."
+    omitted = [f"{path.name} does not exist." for flag in absent for path in _archives(flag)]
+    omitted += ["The expected values need the real parameters."] if call.expect else []
+    return replace(call, flags=tuple(flags), expect=None, omitted=(*call.omitted, *omitted)), note
+
+
+def _archives(flag: str) -> list[Path]:
+    return files_read(Command(RUNTIME, (flag,)))
+
+
+def _scope(flag: str) -> str:
+    found = re.match(rf"{PARAMETERS}=([^=/]*)=", flag)
+    return found[1] if found else ""
+
+
+@functools.lru_cache(maxsize=8)
+def _archive(entries: tuple[tuple[str, str], ...]) -> Path:
+    """Past a total size, an entry repeats one value and takes no room."""
+    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
+
+    index, room = ParameterIndex(), _MOST_SEEDED_BYTES
+    for number, (key, text) in enumerate(dict(entries).items()):
+        if not (type_ := ValueType.of(text)):
+            continue
+        count, random = math.prod(n or 1 for n in type_.dims or ()), np.random.default_rng(number)
+        size = count * type_.dtype.itemsize
+        drawn = count if size <= room else 1
+        values = random.integers(0, 2, drawn) if type_.is_integer else random.normal(0, 0.5, drawn)
+        raw = values.astype(type_.dtype).view(np.uint8)
+        if size <= room:
+            index.add_buffer(key, raw)
+            room -= size
+        else:
+            index.add_splat(key, raw, size)
+    path = process.lasting_scratch() / "seeded.irpa"
+    index.create_archive_file(str(path))
+    return path

@@ -1,0 +1,214 @@
+"""Tensors in the forms that iree-run-module takes and gives."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducers.mlir.types import shaped
+from triage.core.call import Call, Datum, Tensor
+from triage.projects.iree.calls import IGNORED
+from triage.system.errors import TriageError
+from triage.system.privacy import without_folders
+
+Array = NDArray[Any]
+
+_NUMPY_TYPES = {
+    "i1": "bool",
+    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"{sign}i{bits}": f"int{bits}" for sign in ("", "s") for bits in (8, 16, 32, 64)},
+    **{f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+    "index": "int64",
+    "complex<f32>": "complex64",
+    "complex<f64>": "complex128",
+}
+_DTYPES = _NUMPY_TYPES | {
+    "bf16": "bfloat16",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E4M3FNUZ": "float8_e4m3fnuz",
+    "f8E5M2": "float8_e5m2",
+    "f8E5M2FNUZ": "float8_e5m2fnuz",
+    "f8E8M0FNU": "float8_e8m0fnu",
+    "i4": "int4",
+    "si4": "int4",
+    "ui4": "uint4",
+}
+_LITERAL = re.compile(r"&?((?:\d+x)*)([a-z][\w<>]*)(?:=(.*))?", re.DOTALL)
+_MOST_ELEMENTS = 1 << 31
+_MOST_WRITTEN_OUT = 64
+
+
+@dataclass(frozen=True)
+class ValueType:
+    """The type of an argument or a result. `dims` is None for a plain scalar."""
+
+    element: str
+    dims: tuple[int | None, ...] | None
+
+    @classmethod
+    def of(cls, mlir_type: str) -> Self | None:
+        """None for what cannot be given or read on a command line."""
+        shape = shaped(mlir_type)
+        element, dims = (shape.element, shape.dims) if shape else (mlir_type, None)
+        return cls(element, dims) if element in _DTYPES else None
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        if not self.fits_npy:
+            import ml_dtypes  # noqa: F401 (it teaches numpy the other names, and takes 0.6 s)
+        return np.dtype(_DTYPES[self.element])
+
+    @property
+    def fits_npy(self) -> bool:
+        return self.element in _NUMPY_TYPES
+
+    @property
+    def is_integer(self) -> bool:
+        return "f" not in self.element
+
+    def takes(self, shape: Sequence[int]) -> bool:
+        """Whether a value of this type can have that shape."""
+        dims = self.dims or ()
+        pairs = zip(dims, shape, strict=False)
+        return len(dims) == len(shape) and all(dim in (None, size) for dim, size in pairs)
+
+    def holding(self, array: Array) -> Tensor:
+        """The array as a value of this type."""
+        with np.errstate(all="ignore"):
+            return Tensor(np.asarray(array).astype(self.dtype), self.element, self.dims is None)
+
+
+def arrays_of(data: Sequence[Datum]) -> list[Array | None]:
+    """The arrays of inputs or expected values. None stands for a result that is ignored."""
+    arrays: list[Array | None] = []
+    for each in data:
+        if isinstance(each, Tensor):
+            arrays.append(each.array)
+        else:
+            arrays += [None] if each == IGNORED else parse(each)
+    return arrays
+
+
+def parse(text: str) -> list[Array]:
+    """The value of an `--input=` or `--expected_output=` flag. One .npy file may hold several."""
+    try:
+        if text.startswith(("@", "+", "*")):
+            return load_npy(Path(text[1:]))
+        match = _LITERAL.fullmatch(text.strip())
+        if not match or match[2] not in _DTYPES:
+            return [np.array(float(text) if re.search("[.en]", text) else int(text, 0))]
+        dims = tuple(map(int, re.findall(r"\d+", match[1])))
+        return [_contents(match[3] or "0", ValueType(match[2], dims), dims)]
+    except (ValueError, OverflowError, EOFError, OSError) as error:
+        raise TriageError(
+            f"Cannot read the value {without_folders(text)[:80]!r}: {error}.",
+            "Write it as 2x2xf32=1 2 3 4, as 2x2xf32=@file.bin or as @file.npy.",
+        ) from error
+
+
+def _contents(text: str, type_: ValueType, dims: tuple[int, ...]) -> Array:
+    if math.prod(dims) > _MOST_ELEMENTS:
+        raise ValueError("it is too large")
+    if text.startswith("@"):
+        return load_bin(Path(text[1:]), type_).reshape(dims)
+    words = re.findall(r"[^\s,\[\]]+", text)
+    numbers = np.array([int(w) if type_.is_integer else complex(w).real for w in words])
+    numbers = numbers.astype(type_.dtype)
+    return np.broadcast_to(numbers[0], dims) if len(words) == 1 else numbers.reshape(dims)
+
+
+def load_npy(path: Path) -> list[Array]:
+    arrays = []
+    with path.open("rb") as file:
+        while file.peek(1):
+            arrays.append(np.lib.format.read_array(file, allow_pickle=False))
+    if not arrays:
+        raise ValueError(f"{path.name} is empty")
+    return arrays
+
+
+def load_bin(path: Path, type_: ValueType) -> Array:
+    raw, dims = np.fromfile(path, np.uint8), [-1 if n is None else n for n in type_.dims or ()]
+    if type_.element.endswith("i4"):
+        raw = np.stack([raw & 15, raw >> 4], axis=-1).ravel()
+        raw = raw if -1 in dims else raw[: math.prod(dims)]
+    values = raw.view(type_.dtype)
+    # A raw file has no shape, so it stays flat where that cannot be worked out.
+    is_whole = dims.count(-1) < 2 and raw.size and not values.size % abs(math.prod(dims))
+    return values.reshape(dims) if is_whole else values
+
+
+def spelled(call: Call, folder: Path) -> Call:
+    """The call with each tensor saved below `folder`, spelled as in the runtime's flags."""
+
+    def saved(data: Sequence[Datum], name: str, *, raw: bool) -> tuple[Datum, ...]:
+        return tuple(_spell(each, folder / name / str(i), raw=raw) for i, each in enumerate(data))
+
+    # Only a raw file can say that integers are signless, and expected types must match.
+    expect = call.expect and replace(
+        call.expect, values=saved(call.expect.values, "expected", raw=True)
+    )
+    return replace(call, inputs=saved(call.inputs, "inputs", raw=False), expect=expect)
+
+
+def with_values_written_out(call: Call, folder: Path) -> Call:
+    """The call with each small value in its flag. Larger ones are saved below `folder`."""
+    call = spelled(call, folder)
+
+    def inline(data: Sequence[Datum]) -> tuple[Datum, ...]:
+        return tuple(written_out(str(each)) for each in data)
+
+    expect = call.expect and replace(call.expect, values=inline(call.expect.values))
+    return replace(call, inputs=inline(call.inputs), expect=expect)
+
+
+def _spell(value: Datum, stem: Path, *, raw: bool) -> str:
+    if not isinstance(value, Tensor):
+        return value
+    if value.is_scalar:
+        return _number(value.array)
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    if raw or value.element not in _NUMPY_TYPES:
+        return _spell_raw(value.array, value.element, stem)
+    np.save(stem.with_suffix(".npy"), np.array(value.array, order="C"))
+    return f"@{stem.with_suffix('.npy')}"
+
+
+def _spell_raw(array: Array, element: str, stem: Path) -> str:
+    raw: Array = np.frombuffer(array.tobytes(), np.uint8)
+    if element.endswith("i4"):
+        raw = np.pad(raw & 15, (0, raw.size % 2))
+        raw = raw[::2] | raw[1::2] << 4
+    raw.tofile(stem.with_suffix(".bin"))
+    return f"{'x'.join([*map(str, array.shape), element])}=@{stem.with_suffix('.bin')}"
+
+
+def written_out(text: str) -> str:
+    """The value of a flag with its numbers in place of its file, if they are few or all alike."""
+    try:
+        arrays = parse(text) if "@" in text else []
+    except TriageError:  # Such as a file that later flags go on reading.
+        arrays = []
+    if len(arrays) != 1:
+        return text
+    array = arrays[0]
+    numbers = array.ravel()
+    numbers = numbers[:1] if numbers.tobytes() == numbers[:1].tobytes() * array.size else numbers
+    if not 0 < numbers.size <= _MOST_WRITTEN_OUT or not (type_ := type_of(array)).isalnum():
+        return text
+    return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, numbers))}"
+
+
+def type_of(array: Array) -> str:
+    """The array's type as the runtime spells it, such as `2x3xf32`."""
+    names = (name for name, dtype in _DTYPES.items() if array.dtype.name == dtype)
+    return "x".join([*map(str, array.shape), next(names, array.dtype.name)])
+
+
+def _number(value: Array) -> str:
+    return str(value) if "float" in value.dtype.name else str(int(value))

@@ -1,1 +1,0 @@
-"""Turns commands, reports and files into cases."""

@@ -1,1 +1,0 @@
-"""Decides what a stranger's commands and IR may do."""

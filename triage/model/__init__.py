@@ -1,1 +1,0 @@
-"""The values that every layer shares: commands, calls, cases and outcomes."""

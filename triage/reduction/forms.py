@@ -1,0 +1,127 @@
+"""IR as a tree or as text, and the ways in which it is printed for people."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from reducers.mlir import functions
+from reducers.mlir.ir import Op
+from reducers.mlir.module import Module
+from reducers.text import Text
+from triage.core.call import Call
+from triage.core.case import ToolCase
+from triage.execution.runner import Runner
+from triage.projects import mlir_driver
+from triage.reduction.problem import Form, Problem
+from triage.system import process
+from triage.system.privacy import copy_without_folders
+
+Ir = Module | Text
+_PLAIN_MODULE = re.compile(r"^module \{\n(.*?)^\}\n", re.MULTILINE | re.DOTALL)
+_REFERENCE = re.compile(r'@("[^"]*"|[\w$.-]+)')
+_LARGEST_TO_TIDY = 1 << 20
+
+
+@dataclass(frozen=True)
+class IrForm(Form[Any, ToolCase]):
+    """Candidates are the program alone. `calling` gives the call for one, if that changes too."""
+
+    calling: Callable[[Module, Call], Call] | None = None
+
+    def realize(self, candidate: Ir, case: ToolCase, folder: Path) -> ToolCase:
+        candidate.write(path := folder / case.stored_name)
+        if self.calling and case.call and isinstance(candidate, Module):
+            case = replace(case, call=self.calling(candidate, case.call))
+        return replace(case, program=path, model=None)
+
+    def presentations(self, problem: Problem[Any, ToolCase], candidate: Ir) -> Iterator[ToolCase]:
+        for case in self._printed(problem, candidate):
+            copy_without_folders(case.program, path := process.lasting_scratch() / case.stored_name)
+            yield replace(case, program=path)
+
+    def _printed(self, problem: Problem[Any, ToolCase], candidate: Ir) -> Iterator[ToolCase]:
+        """In custom form if that fails too: printers have bugs."""
+        if isinstance(candidate, Module):
+            # A call that stays as it is names its function, and orders its arguments.
+            tidy = (
+                with_tidy_entry(candidate) if self.calling or not problem.case.call else candidate
+            )
+            modules = {each.text: each for each in (with_plain_names(tidy), tidy, candidate)}
+            for module in modules.values():
+                case = problem.to_keep(module)
+                if printed := custom_form(problem.runner, case, locations=module.prints_locations):
+                    yield from (replace(case, program=path) for path in _unwrapped(printed))
+        yield (case := problem.to_keep(candidate))
+        if mlir_driver.SINGLE_THREADED in problem.shortcuts.flags:
+            yield replace(case, command=case.command.setting(mlir_driver.SINGLE_THREADED))
+
+
+def generic_form(runner: Runner, case: ToolCase) -> Module | None:
+    """The program as a tree, weights and all. None if the toolchain cannot print it."""
+    return runner.read(case.program, case.command, process.lasting_scratch() / "generic.mlir")
+
+
+def custom_form(runner: Runner, case: ToolCase, *, locations: bool = False) -> Path | None:
+    """The program as people write it, in a file beside it. None if it does not verify."""
+    printed = case.program.with_suffix(".custom")
+    done = runner.reprint(case.program, case.command, printed, *[mlir_driver.LOCATIONS] * locations)
+    return printed if done and done.succeeded else None
+
+
+def as_people_write_it(runner: Runner, case: ToolCase) -> str | None:
+    """The text of a small program in custom form, with no plain module around it."""
+    printed = custom_form(runner, case)
+    return next(_unwrapped(printed)).read_text(encoding="latin-1") if printed else None
+
+
+def with_tidy_entry(module: Module) -> Module:
+    """The module with a lone entry point called `main`, its arguments in the order of their use."""
+    entries = functions.entry_points(module)
+    if len(entries) != 1:
+        return module
+    entry, given = entries[0], functions.arguments(entries[0])
+    used = (value for op in entry.walk() for value in op.operands if value in given)
+    if not entry.get("tied_operands"):
+        entry = functions.with_arguments(entry, list(dict.fromkeys([*used, *given])))
+    if not any(op.symbol == "main" for op in module.root.walk()):
+        entry = entry.changing({"sym_name": '"main"'})
+    return module.with_root(module.root.replacing({entries[0]: [entry]}))
+
+
+def own_names(module: Module) -> dict[str, str]:
+    """For each symbol that the model defines and nothing outside it calls, a plain name."""
+    entries = functions.entry_points(module)
+    defined = (op for op in module.root.walk() if op.symbol and op not in entries)
+    # A function with no body is something else's, and its name may be the cause.
+    own = [op for op in defined if op.blocks or not op.get("function_type")]
+    return {op.symbol or "": f"{op.name.rpartition('.')[2]}{n}" for n, op in enumerate(own)}
+
+
+def with_plain_names(module: Module) -> Module:
+    """The module without the names of the model's own functions and weights."""
+    names = own_names(module)
+
+    def plain(found: re.Match[str]) -> str:
+        return f"@{new}" if (new := names.get(found[1].strip('"'))) else found[0]
+
+    def renamed(op: Op) -> Op:
+        changes = {k: _REFERENCE.sub(plain, v) for k, v in op.settings.items() if "@" in v}
+        if op.symbol in names:
+            changes["sym_name"] = f'"{names[op.symbol]}"'
+        return op.changing(changes).rewriting(lambda inner: [renamed(inner)])
+
+    return module.with_root(renamed(module.root)) if names else module
+
+
+def _unwrapped(printed: Path) -> Iterator[Path]:
+    """The file without the module around it, if that is a plain one, and then as it is."""
+    if printed.stat().st_size <= _LARGEST_TO_TIDY:
+        text = printed.read_bytes().decode("latin-1").strip() + "\n"
+        bare = _PLAIN_MODULE.sub(lambda module: textwrap.dedent(module[1]), text, count=1)
+        if bare != text and bare.strip():
+            (tidy := printed.with_suffix(".bare")).write_bytes(bare.encode("latin-1"))
+            yield tidy
+    yield printed

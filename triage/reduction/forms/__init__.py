@@ -1,1 +1,0 @@
-"""How candidates become cases: a file for each thing that is reduced."""

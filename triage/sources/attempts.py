@@ -1,0 +1,179 @@
+"""Putting a report's programs, compile steps and run steps together, the likeliest first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from triage.core.command import Command
+from triage.core.failure.model import Stage
+from triage.core.kinds.table import kind_of
+from triage.projects.flag_roles import bare_name
+from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
+from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
+from triage.sources.commands import pipes
+from triage.sources.commands.steps import Step
+from triage.sources.contents import Contents, targets_named
+from triage.sources.text.candidates import Candidate, programs_for
+from triage.sources.text.reported_outcome import ReportedOutcome, outcome_on
+
+_CPU = TARGETS[0]
+_MOST_PROGRAMS = 4
+MOST_STEPS = 40
+_NO_FILES = ("/dev/null", "NUL")
+_NEEDS_NO_INPUT = re.compile(
+    r"(?i)\b(?:an empty|with any|on any) (?:\.?mlir )?(?:input|file|module|program)\b"
+)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A case as the report has it, not yet made safe."""
+
+    program: Candidate
+    compile: Step
+    run: Step | None = None
+    reported: ReportedOutcome = ReportedOutcome.UNSAID
+    rank: int = 0
+    """How many programs are likelier for this command."""
+
+    @property
+    def commands(self) -> tuple[frozenset[str], tuple[str, ...] | None]:
+        """The compile command and the run flags, in a form that can be compared."""
+        compiling = frozenset((self.compile.command.tool, *self.compile.command.flags))
+        return compiling, self.run.command.flags if self.run else None
+
+
+def find_attempts(contents: Contents) -> list[Attempt]:
+    """Pairs the report's commands with its programs. Those said to work come last."""
+    steps = list(contents.steps[:MOST_STEPS])
+    if all(step.is_run for step in steps):
+        steps = [*_guessed_compile(contents), *steps]
+    stages = {failure.stage for failure in contents.claimed}
+    if stages == {Stage.COMPILE} and any(f.message or f.frames for f in contents.claimed):
+        steps = [step for step in steps if not step.is_run]
+    attempts = [
+        attempt
+        for compiling, run in _chains(steps, stages)
+        for attempt in _with_programs(compiling, run, contents, steps)
+    ]
+    attempts = _distinct(_by_target(attempts, contents.prose))
+    if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
+        attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
+
+    def likelihood(attempt: Attempt) -> tuple[int, ...]:
+        lacks_run = Stage.RUN in stages and attempt.run is None
+        is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
+        is_guess = attempt.compile.varied or bool(attempt.compile.lacks)
+        is_good = attempt.reported is ReportedOutcome.GOOD
+        return is_good, lacks_run, attempt.rank, is_guess, attempt.reported, is_trusted
+
+    return sorted(attempts, key=likelihood)
+
+
+def _guessed_compile(contents: Contents) -> Iterator[Step]:
+    for program in contents.programs:
+        if command := pipes.reproducer_command(program.text):
+            yield Step(program.start, program.end, command, input=program.name)
+            return
+    # The compiler has a linker of its own.
+    if contents.is_about_binaries and not all(kind_of(c).is_in_linking for c in contents.claimed):
+        return
+    devices = (step.command.value("--device") or "" for step in contents.steps)
+    targets = targets_named(f"{' '.join(devices)} {contents.prose}")
+    has_own = any("hal.device.target" in program.text for program in contents.programs)
+    for target in [None] if has_own else targets[:2] or [_CPU]:
+        command = target.applied_to(Command(COMPILER)) if target else Command(COMPILER)
+        lack = f"The report shows no compile command, so the IR was compiled for {_name(target)}."
+        yield Step(-1, -1, command, lacks=(lack,))
+
+
+def _name(target: Target | None) -> str:
+    return target.name if target else "its own target"
+
+
+def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:
+    """Each compile step with each run of its module."""
+    compiles = [step for step in steps if not step.is_run]
+    runs = [step for step in steps if step.is_run]
+    owners = [(run, _compiled_for(run, steps)) for run in runs if compiles]
+    for step in compiles:
+        own = [run for run, owner in owners if (owner.start, owner.end) == (step.start, step.end)]
+        own = [run for run, owner in owners if owner is step] or own
+        if not own and Stage.RUN in stages and makes_module(step.command):
+            own = [_borrowed(run) for run in runs[:1]] or [Step(-1, -1, Command(RUNTIME))]
+        yield from ((step, run) for run in own) if own else [(step, None)]
+
+
+def _borrowed(run: Step) -> Step:
+    """The same call, for a module that the report compiles but is not shown to run."""
+    return replace(run, command=run.command.without("--device"), reported=ReportedOutcome.UNSAID)
+
+
+def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
+    position = next(index for index, step in enumerate(steps) if step is run)
+    nearest = [*reversed(steps[:position]), *steps[position:]]
+    compiles = [step for step in nearest if not step.is_run]
+    module = bare_name(run.input or "")
+    device = find_target((run.command.value("--device") or "").partition(":")[0])
+    return min(
+        compiles,
+        key=lambda step: (
+            step.varied,
+            not (run.input and bare_name(step.output or "") == module),
+            not makes_module(step.command),
+            device is not None and target_of(step.command) is not device,
+        ),
+    )
+
+
+def _with_programs(
+    compiling: Step, run: Step | None, contents: Contents, steps: Sequence[Step]
+) -> Iterator[Attempt]:
+    reported = compiling.reported
+    if run and not compiling.varied:
+        # That a module compiles says nothing of how it runs.
+        reported = run.reported if run.start >= 0 else ReportedOutcome.UNSAID
+        is_pair = sum(not step.is_run and not step.varied for step in steps) > 1
+        reported = (
+            compiling.reported if reported is ReportedOutcome.UNSAID and is_pair else reported
+        )
+    programs = programs_for(compiling, contents.programs, steps)
+    if compiling.input in _NO_FILES or (not programs and _NEEDS_NO_INPUT.search(contents.prose)):
+        programs = [Candidate("an empty input", "")]
+    has_others = any(program.reported is not ReportedOutcome.GOOD for program in programs)
+    for rank, program in enumerate(
+        programs[: 1 if reported is ReportedOutcome.GOOD else _MOST_PROGRAMS]
+    ):
+        step = compiling
+        if step.command.has(pipes.RUN_REPRODUCER):
+            spelled = pipes.reproducer_command(program.text) or Command("")
+            step = replace(
+                step, command=step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
+            )
+        step = replace(step, checks=run.checks if run else step.checks)
+        if step.checks and not (step.checks.flags or "CHECK" in program.text):
+            step = replace(step, checks=None)  # The report left the CHECK lines out.
+        works = program.reported is ReportedOutcome.GOOD and has_others
+        yield Attempt(program, step, run, ReportedOutcome.GOOD if works else reported, rank)
+
+
+def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
+    """Prose such as "vmvx is right" tells apart commands of which nothing else is said."""
+    targets = [target_of(attempt.compile.command) for attempt in attempts]
+    is_split = len(set(targets)) > 1 and len({attempt.reported for attempt in attempts}) == 1
+    for attempt, target in zip(attempts, targets, strict=True):
+        said = outcome_on(prose, (target.name, *target.aliases)) if target and is_split else None
+        yield attempt if said in (None, ReportedOutcome.UNSAID) else replace(attempt, reported=said)
+
+
+def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
+    """A command that is shown twice fails if it is once said to."""
+    seen: dict[object, Attempt] = {}
+    order = (ReportedOutcome.BAD, ReportedOutcome.GOOD, ReportedOutcome.UNSAID)
+    for attempt in attempts:
+        program = "".join(attempt.program.text.split()) or attempt.program.path
+        key = (program, attempt.commands, attempt.compile.checks)
+        first = seen.setdefault(key, attempt)
+        reported = min(first.reported, attempt.reported, key=order.index)
+        seen[key] = replace(first, reported=reported, rank=min(first.rank, attempt.rank))
+    return list(seen.values())

@@ -1,0 +1,242 @@
+"""Finds the commands that a report shows, with its shell variables filled in."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from triage.core.command import Command
+from triage.projects import arguments
+from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, is_run_flag
+from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, OPTIMIZER, RUN_MLIR, RUNTIME
+from triage.projects.table import PROJECTS
+from triage.sources.commands.shell import read_words
+from triage.sources.text.document import Document
+from triage.sources.text.reported_outcome import ReportedOutcome
+from triage.system.errors import TriageError
+
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*(?:\$ )?(?:export |set )?(\w+)=(?:"([^"]{0,4000})"|'([^']{0,4000})'"""
+    r"""|\(([^()]{0,4000})\)|(\S+))[ \t]*$"""
+    r"""|\bfor (\w+) in ([\w ,.=-]{1,200}?)[ ]?(?:;|\n\s{0,9}do\b)""",
+    re.MULTILINE,
+)
+_VARIABLE = re.compile(r"\$\{(\w+)(?:\[@\]|\?)?\}|\$(\w+)")
+_LONGEST_VALUE = 8000
+_MOST_USES = 16
+
+
+def find_variables(text: str) -> dict[str, list[str]]:
+    """Shell variables that the report sets. A loop's has several values."""
+    variables: dict[str, list[str]] = {}
+    for found in _ASSIGNMENT.finditer(text):
+        if found[1]:
+            value = next((group for group in found.groups()[1:5] if group), "")
+            known = {name: variables[name][0] for name in _used(value) if variables.get(name)}
+            variables[found[1]] = [_substituted(value.replace("\\\n", " "), known)[:_LONGEST_VALUE]]
+        else:
+            variables[found[6]] = found[7].split()[:8]
+    return variables
+
+
+def expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
+    """A command's words with the variables filled in, once for each turn of a loop."""
+    used = _used(" ".join(words))
+    for turn in range(max((len(variables.get(name, "x")) for name in used), default=1)):
+        known = [name for name in used if variables.get(name)]
+        values = {name: variables[name][turn % len(variables[name])] for name in known}
+        yield [piece for word in words for piece in _expanded(word, values)]
+
+
+def _used(text: str) -> list[str]:
+    return [braced or plain for braced, plain in _VARIABLE.findall(text)]
+
+
+def _substituted(text: str, values: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), text, _MOST_USES)
+
+
+def _expanded(word: str, values: dict[str, str]) -> list[str]:
+    expanded = _substituted(word, values)
+    if _VARIABLE.fullmatch(word):
+        return [piece.strip("\"'") for piece in expanded.split()]
+    return [expanded]
+
+
+FILECHECK = "FileCheck"
+KNOWN_COMPILERS = "|".join(filter(None, (project.tools_in_reports for project in PROJECTS)))
+ANY_COMPILER = rf"{KNOWN_COMPILERS}|\w[\w-]{{0,60}}-opt(?:-\d+)?"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A command as the report has it: its paths are neither checked nor moved yet."""
+
+    start: int
+    end: int
+    command: Command
+    input: str | None = None
+    output: str | None = None
+    program: str | None = None
+    """The IR itself, where a script passes it as a string."""
+    expected: tuple[str, ...] = ()
+    logged: bool = False
+    """A tool printed it as it failed."""
+    varied: bool = False
+    """It is not shown: a sentence describes it as another one with other flags."""
+    piped: bool = False
+    """It reads from a pipe."""
+    follows: bool = False
+    """That pipe comes straight from the step before it, and not from some other program."""
+    feed: Command | None = None
+    """The tool that its input has been through, where the two are no single command."""
+    checks: Command | None = None
+    checks_errors: bool = False
+    """What follows it in a pipe reads its errors, not its output."""
+    notes: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Notes on what the reporter's command had, and this one has not."""
+    reported: ReportedOutcome = ReportedOutcome.UNSAID
+
+    @property
+    def is_run(self) -> bool:
+        """Whether it runs a module, as opposed to compiling one."""
+        return self.command.tool in MODULE_RUNNERS
+
+
+_LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*\Z")
+_PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
+_JOINT = r"(?:[\s\\)]|//|RUN:)*+"
+_ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
+_CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
+_MOST_COMMANDS = 200
+
+
+def find_steps(
+    document: Document,
+    read_flag_file: Callable[[str], str | None],
+    compilers: str = KNOWN_COMPILERS,
+) -> list[Step]:
+    """Each command in the text. `compilers` matches the names of the tools that read IR."""
+    text = document.text
+    names = "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
+    tools = re.compile(
+        rf"(?<![\w.-])(?:({names})"
+        r"(?:\.exe)?"
+        r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
+    )
+    variables = find_variables(text) if "$" in text else {}
+    steps: list[Step] = []
+    position = 0
+    for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
+        if tool.start() < position or len(steps) >= _MOST_COMMANDS:
+            continue
+        read = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))
+        name = tool[1] or OPTIMIZER
+        if read.words and arguments.tool_name(read.words[0]) == name:
+            continue  # "Invoked with:" prints the tool's name and then its path.
+        start = max(position, _path_start(document, tool.start()))
+        place = _place(text, start, read.end, read.redirected_to)
+        if steps and _ONLY_A_PIPE.fullmatch(text, position, start):
+            place = replace(place, follows=True)
+        for words in expansions(read.words, variables):
+            found = list(steps_of([name, *words], place, read_flag_file))
+            steps += found
+            position = read.end if found else position
+    return steps
+
+
+def _path_start(document: Document, position: int) -> int:
+    directory = re.split(r"[\s`|]", document.line_before(position))[-1]
+    return position - len(directory)
+
+
+def _place(text: str, start: int, end: int, output: str | None) -> Step:
+    """What the surroundings tell of a command."""
+    before = text[max(0, start - 300) : start]
+    source = _CAT.search(before)
+    logged = _LOGGED.search(before)
+    return Step(
+        start,
+        end,
+        Command(""),
+        input=source[1] if source else None,
+        output=output,
+        logged=bool(logged and ("\n" not in logged[0] or not logged[0].startswith("Program"))),
+        piped=not source and bool(_PIPED.search(before)),
+        checks_errors="2>&1" in text[start:end] or before.endswith(("not ", "not --crash ")),
+    )
+
+
+def steps_of(
+    argv: Sequence[str], place: Step, read_flag_file: Callable[[str], str | None]
+) -> Iterator[Step]:
+    """The compile and run steps that one command line stands for."""
+    lacks = list(place.lacks)
+
+    def flag_file(name: str) -> str:
+        text = read_flag_file(name)
+        if text is None:
+            lacks.append(f"The flag file {name} did not come with the report, and was left out.")
+        return text or ""
+
+    try:
+        invocation = arguments.parse(_without_xcompiler(argv), flag_file)
+    except TriageError:
+        return
+    command = replace(invocation.command, flags=tuple(map(as_called_now, invocation.command.flags)))
+    unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
+    unknown = [flag for flag in unknown if not _has_usable_name(flag)]
+    lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
+    command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
+    inputs = [name for name in invocation.inputs if name != "-"]
+    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%s", n) for n in inputs)
+    if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
+        return
+    inputs.sort(key=lambda name: ".mlir" not in name)
+    step = replace(
+        place,
+        command=command,
+        input=next(iter(inputs), place.input),
+        output=invocation.output or place.output,
+        lacks=tuple(lacks),
+    )
+    if command.tool in MODULE_RUNNERS:
+        modules = arguments.modules_run(invocation)
+        lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
+        run = command.without(*MODULE_FLAGS)
+        yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
+    elif command.tool == RUN_MLIR:
+        yield from _compile_and_run(step)
+    else:
+        yield step
+
+
+def _has_usable_name(flag: str) -> bool:
+    """`$DIR/x.npy` can still be found by its name, and `main$async` is no variable."""
+    return bool(re.search(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]", flag)) or flag.startswith("--module")
+
+
+def _only_informs(flag: str) -> bool:
+    return flag.startswith(("--help", "--version", "--list_", "--dump_devices", "--iree-hal-list"))
+
+
+def _without_xcompiler(argv: Sequence[str]) -> list[str]:
+    words = (
+        re.sub(r"^--?Xcompiler(?:$|(,)-{0,2})", lambda m: "--" * bool(m[1]), word) for word in argv
+    )
+    return [word for word in words if word and not (word == "--" and argv[0] == RUN_MLIR)]
+
+
+def _compile_and_run(step: Step) -> Iterator[Step]:
+    compiling, running = [], []
+    for flag in step.command.flags:
+        if is_run_flag(flag):
+            running.append(flag)
+        else:
+            compiling.append(flag)
+    note = f"{RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
+    yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
+    yield replace(
+        step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False
+    )

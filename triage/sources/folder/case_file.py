@@ -1,0 +1,264 @@
+"""case.toml. Every format that was ever released must stay readable: see docs/case-format.md."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import tomli  # Compiled, and five times as fast as tomllib on a large corpus.
+import tomli_w
+from msgspec import Meta, Struct, field
+
+from triage.core.blame import Blame, FirstWrong, ModelOp
+from triage.core.call import Build, Finite, Framework, Reference, Tolerance
+from triage.core.case import PYTHON, Case, ScriptCase, ToolCase
+from triage.core.command import Command
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.failure.stacks import frame_labelled, own_frames
+from triage.core.kinds.table import KINDS, signature_of
+from triage.projects.iree.calls import call_of, command_of
+from triage.projects.iree.tools import RUNTIME
+from triage.sources.folder.record import CASE_FILE, FILES, Difference, Record
+from triage.system.errors import TriageError
+from triage.system.process import Limits
+
+FORMAT = 1
+_MOST_FRAMES = 24
+# TOML holds only Unicode, so each byte of a name that is not UTF-8 is a private-use character.
+_BYTES_AS_TEXT = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+_TEXT_AS_BYTES = {text: byte for byte, text in _BYTES_AS_TEXT.items()}
+
+T = TypeVar("T")
+_Words = Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class _Table(Struct, frozen=True, omit_defaults=True, rename={"pass_name": "pass"}):
+    pass
+
+
+class _Reference(_Table, frozen=True):
+    name: str | None = None
+    compile: _Words | None = None
+    run: _Words | None = None
+    toolchain: str | None = None
+
+
+class _Limits(_Table, frozen=True):
+    seconds: int | float | None = None
+    cpu_seconds: int | float | None = None
+    memory: int | None = None
+
+
+class _Tolerance(_Table, frozen=True):
+    rtol: float | None = None
+    atol: float | None = None
+
+
+class _Failure(_Table, frozen=True):
+    stage: Stage
+    kind: str
+    cause: Cause | None = None
+    signal: str | None = None
+    message: str = ""
+    operation: str | None = None
+    pass_name: str | None = None
+    symbols: tuple[str, ...] = ()
+    signature: str = ""
+    excerpt: str = ""
+    frames: tuple[str, ...] = ()
+    rate: tuple[int, int] | None = None
+
+
+class _Blame(_Table, frozen=True):
+    phase: str | None = None
+    dispatch: str | None = None
+    op: str | None = None
+    introduced_by: str | None = None
+    lines: tuple[int, ...] = ()
+    pass_name: str | None = None
+    model_ops: tuple[ModelOp, ...] = ()
+    first_wrong: FirstWrong | None = None
+
+
+class _Reduction(_Table, frozen=True):
+    job: str = ""
+    finished: bool | None = None
+    ops_before: int | None = None
+    ops_after: int | None = None
+    size: tuple[int, ...] = ()
+
+
+class _CaseFile(_Table, frozen=True, kw_only=True):
+    format: int
+    program: str
+    model: str | None = None
+    compile: _Words
+    run: _Words | None = None
+    finite: bool = False
+    runner: tuple[str, ...] = ()
+    checks: _Words | None = None
+    files: tuple[str, ...] = ()
+    files_in: str = ""
+    toolchain: str
+    banner: str = ""
+    origins: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    own_data: tuple[str, ...] = ()
+    newest: tuple[str, str] | None = None
+    is_filed: bool = False
+    differences: tuple[Difference, ...] = ()
+    reference: _Reference | None = None
+    limits: _Limits = _Limits()
+    tolerance: _Tolerance = _Tolerance()
+    failure: _Failure | None = None
+    blame: _Blame = _Blame()
+    reduction: _Reduction = _Reduction()
+    targets: dict[str, str] = field(default_factory=dict)
+    releases: dict[str, str] = field(default_factory=dict)
+
+
+_AS_THEY_ARE = (
+    "toolchain",
+    "banner",
+    "origins",
+    "notes",
+    "needs",
+    "doubts",
+    "lacks",
+    "own_data",
+    "differences",
+    "newest",
+    "is_filed",
+)
+
+
+def dumps(record: Record) -> str:
+    """The text of case.toml. The paths in `record`'s flags must be relative to the folder."""
+    case, failure = record.case, record.failure
+    is_moved = any(path != case.program.parent / name for name, path in case.files)
+    stored = _CaseFile(
+        format=FORMAT,
+        program=case.program.name,
+        model=case.model.name if isinstance(case, ToolCase) and case.model else None,
+        finite=bool(case.call and isinstance(case.call.reference, Finite)),
+        compile=_words(case.command),
+        run=_words(command_of(case.call)) if case.call else None,
+        runner=case.call.launcher.prefix if case.call else (),
+        checks=_words(case.checks) if case.checks else None,
+        files=tuple(name for name, _ in case.files),
+        files_in=FILES if is_moved else "",
+        reference=_reference_table(case.call.reference) if case.call else None,
+        limits=_copy(record.limits, _Limits),
+        tolerance=_copy(record.tolerance, _Tolerance),
+        failure=_failure_table(failure, record.rate) if failure else None,
+        blame=_copy(record.blame, _Blame),
+        reduction=_copy(record, _Reduction),
+        targets=dict(record.targets),
+        releases=dict(record.releases),
+        **{name: getattr(record, name) for name in _AS_THEY_ARE},
+    )
+    table = _without_blanks(msgspec.to_builtins(stored))
+    return tomli_w.dumps(table, multiline_strings=True).translate(_BYTES_AS_TEXT)
+
+
+def load(folder: Path) -> Record:
+    """The folder's record as it is written: the paths in its flags are relative, and unchecked."""
+    path = folder / CASE_FILE
+    try:
+        table = tomli.loads(path.read_text(encoding="utf-8-sig"))
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+            raise TriageError(f"{path} is from a newer iree-triage.", "Upgrade iree-triage.")
+        return _record(msgspec.convert(table, _CaseFile), folder)
+    except FileNotFoundError as error:
+        raise TriageError(
+            f"{folder} is not a case folder: it has no {CASE_FILE}.", "Name a report or a command."
+        ) from error
+    except (ValueError, msgspec.ValidationError) as error:
+        raise TriageError(f"{path} is damaged: {error}.", "Restore it, or reduce again.") from error
+
+
+def _copy(value: object, table: type[T]) -> T:
+    return msgspec.convert(value, table, from_attributes=True)
+
+
+def _without_blanks(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        cleaned = {key: _without_blanks(value) for key, value in stored.items()}
+        return {key: value for key, value in cleaned.items() if value not in (None, "", (), {})}
+    return tuple(map(_without_blanks, stored)) if isinstance(stored, tuple) else stored
+
+
+def _words(command: Command) -> tuple[str, ...]:
+    return command.tool, *command.flags
+
+
+def _command(words: Sequence[str]) -> Command:
+    return Command(words[0], tuple(word.translate(_TEXT_AS_BYTES) for word in words[1:]))
+
+
+def _reference_table(reference: Reference | None) -> _Reference | None:
+    if isinstance(reference, Finite):
+        return _reference_table(reference.beside)
+    if isinstance(reference, Build):
+        run = (RUNTIME, *reference.run_flags)
+        return _Reference(None, _words(reference.compile), run, reference.toolchain)
+    return _Reference(reference.name) if reference else None
+
+
+def _reference(stored: _Reference) -> Build | Framework:
+    if stored.name:
+        return Framework(stored.name)
+    if not (stored.compile and stored.run):
+        raise ValueError("the reference lacks a command")
+    return Build(_command(stored.compile), call_of(_command(stored.run)).flags, stored.toolchain)
+
+
+def _failure_table(failure: Failure, rate: tuple[int, int] | None) -> _Failure:
+    derived = {"signature": str(signature_of(failure)), "rate": rate}
+    frames = tuple(own_frames(failure)[:_MOST_FRAMES])
+    fields = {name: getattr(failure, name, None) for name in _Failure.__struct_fields__}
+    return _Failure(**{**fields, **derived, "frames": frames})  # type: ignore[arg-type]
+
+
+def _failure(stored: _Failure) -> Failure:
+    if stored.kind not in KINDS:
+        raise ValueError(f"{stored.kind!r} is no kind of failure")
+    fields = msgspec.structs.asdict(stored)
+    del fields["signature"], fields["rate"]
+    frames = tuple(frame_labelled(index, label) for index, label in enumerate(stored.frames))
+    return Failure(**{**fields, "kind": KINDS[stored.kind].name, "frames": frames})
+
+
+def _case(stored: _CaseFile, folder: Path) -> Case:
+    program, command = folder / stored.program, _command(stored.compile)
+    if command.tool == PYTHON:
+        names = (name.translate(_TEXT_AS_BYTES) for name in stored.files)
+        files = tuple((name, folder / stored.files_in / name) for name in names)
+        return ScriptCase(program, command.flags, files)
+    other = _reference(stored.reference) if stored.reference else None
+    reference = Finite(other) if stored.finite else other
+    call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
+    model = folder / Path(stored.model).name if stored.model else None
+    call = call and replace(call, launcher=replace(call.launcher, prefix=stored.runner))
+    checks = _command(stored.checks) if stored.checks else None
+    return ToolCase(program, command, call, checks, model=model)
+
+
+def _record(stored: _CaseFile, folder: Path) -> Record:
+    fields = msgspec.structs.asdict
+    return Record(
+        _case(stored, folder),
+        _failure(stored.failure) if stored.failure else None,
+        limits=Limits(**fields(stored.limits)),
+        tolerance=Tolerance(**fields(stored.tolerance)),
+        rate=stored.failure.rate if stored.failure else None,
+        blame=Blame(**fields(stored.blame)),
+        targets=stored.targets,
+        releases=stored.releases,
+        **{**fields(stored.reduction), "finished": bool(stored.reduction.finished)},
+        **{name: getattr(stored, name) for name in _AS_THEY_ARE},
+    )

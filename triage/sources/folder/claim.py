@@ -1,0 +1,154 @@
+"""Chooses and locks the folder for a reduction, and tells whether a command made a folder."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from triage.core.call import Build, Reference, Tensor
+from triage.core.case import Case
+from triage.core.command import Command, flag_name
+from triage.execution.runner import Runner
+from triage.projects.flag_roles import files_read, with_paths
+from triage.projects.iree.calls import command_of
+from triage.projects.iree.tools import COMPILER
+from triage.sources.folder import case_file
+from triage.sources.folder.record import Record
+from triage.sources.scripts.workspace import files_named
+from triage.system.errors import TriageError
+from triage.system.process import settle
+
+
+def job_digests(runner: Runner, case: Case, test: Path | None) -> list[str]:
+    """The job's digest, and then what release 581ac35 may have recorded for it."""
+    steps = [case.command, *([command_of(case.call)] if case.call else [])]
+    files = [
+        case.program,
+        *(path for step in steps for path in files_read(step)),
+        *files_named(case),
+        *(path for name, path in case.files if name in case.command.flags),
+    ]
+    contents = b"".join(map(_digest, filter(Path.is_file, [*files, *([test] if test else [])])))
+    held = (each for each in (case.call.inputs if case.call else ()) if isinstance(each, Tensor))
+    contents += b"".join(hashlib.sha1(each.array.tobytes()).digest() for each in held)
+    steps = [with_paths(step, dict.fromkeys(files, "")) for step in steps]
+    binaries = runner.toolchain.binaries(case.command.tool)
+    build = [(path.name, path.stat().st_size) for path in binaries]
+    if not runner.toolchain.is_release:
+        build += [(path.name, path.stat().st_mtime_ns) for path in binaries]
+    reference = case.call.reference if case.call else None
+    fields = {
+        "steps": [[step.tool, *step.flags] for step in steps],
+        "reference": reference and reference.name,
+        "other_build": isinstance(reference, Build)
+        and [reference.compile.flags, reference.toolchain],
+        "prefix": case.call and case.call.launcher.prefix,
+        "build": build,
+        "seconds": runner.limits.seconds,
+        "memory": runner.limits.memory,
+        "rtol": runner.tolerance.rtol,
+        "atol": runner.tolerance.atol,
+    }
+    texts = [json.dumps(fields), *_as_first_spelled(steps, reference, build, runner)]
+    return [hashlib.sha256(text.encode() + contents).hexdigest()[:16] for text in texts]
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha1").digest()
+
+
+def _as_first_spelled(
+    steps: Sequence[Command], reference: Reference | None, build: object, runner: Runner
+) -> Iterator[str]:
+    """It kept the run step's flags as they were typed, so each order of their groups is tried."""
+
+    def spelled(tool: str, flags: Iterable[str]) -> str:
+        return f"Command(tool={tool!r}, flags={tuple(flags)!r})"
+
+    first, *run = steps
+    limits, tolerance, other = runner.limits, runner.tolerance, "None"
+    if isinstance(reference, Build):
+        other = f"({spelled(COMPILER, reference.compile.flags)}, {reference.toolchain!r})"
+    groups = [list(same) for step in run for _, same in itertools.groupby(step.flags, flag_name)]
+    for order in itertools.islice(itertools.permutations(groups), 720):
+        later = "".join(f", {spelled(step.tool, itertools.chain(*order))}" for step in run)
+        yield (
+            f"([{spelled(first.tool, first.flags)}{later}], {other}, {build!r}, "
+            f"Limits(seconds={limits.seconds!r}, memory={limits.memory!r}, output={1 << 30}), "
+            f"Tolerance(rtol={tolerance.rtol!r}, atol={tolerance.atol!r}, margin=1.0))"
+        )
+
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A folder for one job. `jobs` has the job's digest, and then those of earlier releases."""
+
+    path: Path
+    jobs: Sequence[str]
+
+    @property
+    def journal(self) -> Path:
+        """Holds the answers so far. It is removed once the reduction is finished."""
+        return self.path / f".journal-{self.jobs[0]}"
+
+    def stored(self) -> Record | None:
+        """What the same command has left here."""
+        with contextlib.suppress(TriageError, OSError):
+            if (record := case_file.load(self.path)).job in self.jobs:
+                return record
+        return None
+
+    def is_free(self) -> bool:
+        """Whether it is new, is empty, or holds this job."""
+        if not self.path.is_dir():
+            return not self.path.exists() and not self.path.is_symlink()
+        is_empty = all(entry.name == _LOCK for entry in self.path.iterdir())
+        has_journal = any((self.path / f".journal-{job}").exists() for job in self.jobs)
+        return is_empty or has_journal or self.stored() is not None
+
+
+@contextlib.contextmanager
+def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Claim]:
+    """The folder that the user chose, else NAME-reduced, numbered if that holds something else."""
+    numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = [chosen] if chosen else (Path(f"{name}-reduced{number}") for number in numbers)
+    if not (claim := next(filter(Claim.is_free, (Claim(path, jobs) for path in paths)), None)):
+        raise TriageError(
+            f"{chosen} already holds something other than this reduction.",
+            "Give -o a new or empty folder.",
+        )
+    is_new = not claim.path.exists()
+    claim.path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(claim.path / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise TriageError(
+            f"Another iree-triage is writing {claim.path}.", "Wait for it, or give another -o."
+        ) from error
+    try:
+        settle(claim.path)
+        if not claim.stored():
+            claim.journal.touch()
+        for job in jobs[1:]:  # Their keys are not ours.
+            (claim.path / f".journal-{job}").unlink(missing_ok=True)
+        yield claim
+    finally:
+        stored = claim.stored()
+        is_empty = claim.journal.exists() and not claim.journal.stat().st_size
+        if stored.finished if stored else is_empty:
+            claim.journal.unlink(missing_ok=True)
+        with contextlib.suppress(PermissionError):  # Windows removes it only at the release.
+            (claim.path / _LOCK).unlink(missing_ok=True)
+        lock.release()
+        if is_new and not any(claim.path.iterdir()):
+            claim.path.rmdir()

@@ -1,0 +1,110 @@
+"""A case folder as a SOURCE. Folders get passed around, so one is a stranger's text."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from triage.core.call import Build, Call, Finite, Launcher
+from triage.core.case import Script, ScriptCase, ToolCase
+from triage.core.command import Command
+from triage.projects.case_paths import with_commands
+from triage.projects.clues import VersionClues
+from triage.projects.iree import releases
+from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
+from triage.projects.table import is_compiler
+from triage.sources import confinement
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, Record
+from triage.sources.source import Source
+from triage.system.errors import NeedsConsentError, TriageError
+
+
+def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
+    """The folder's record, fit to run: its paths are absolute, and all inside the folder."""
+    folder = folder.resolve()
+    record = case_file.load(folder)
+    case = record.case
+
+    def find(name: str) -> Path | None:
+        path = Path(os.path.realpath(folder / name.replace("\0", "")))
+        return path if path.is_relative_to(folder) and os.access(path, os.R_OK) else None
+
+    def unfit(cause: str, next_step: str) -> TriageError:
+        return TriageError(f"The case in {folder} cannot be run. {cause}", next_step)
+
+    def checked(command: Command) -> Command:
+        if command.tool != RUNTIME and not is_compiler(command.tool):
+            raise unfit(f"{command.tool} is not a tool of IREE or MLIR.", f"Check its {CASE_FILE}.")
+        confined = confinement.confine(command, find, allow_exec=allow_exec)
+        if confined.lacks:
+            raise unfit(confined.lacks[0], "Restore the folder's files.")
+        return confined.command
+
+    if not find(str(case.program)) or not case.program.is_file():
+        raise unfit(f"{case.program.name} is not in it.", "Restore that file.")
+    if record.failure and not case.program.stat().st_size:
+        raise unfit(f"{case.program.name} is empty.", "Restore that file.")
+    if isinstance(case, ScriptCase):
+        if not allow_exec:
+            raise NeedsConsentError(
+                f"The case in {folder} is a script.",
+                f"Look {case.program.name} over, then pass --allow-exec.",
+            )
+        if gone := [name for name, path in case.files if not (_is_plain(name) and find(str(path)))]:
+            raise unfit(f"{gone[0]} is not in it.", "Restore that file.")
+        return record
+    confinement.check_program(case.program, allow_exec=allow_exec)
+    case = with_commands(_without_foreign_build(case), checked)
+    model = case.model and find(str(case.model))
+    case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
+    case = replace(case, checks=case.checks and confinement.confine_checks(case.checks))
+    if case.call:
+        launcher = _launcher(case.call.launcher, folder, allow_exec=allow_exec)
+        case = replace(case, call=replace(case.call, launcher=launcher))
+    return replace(record, case=case)
+
+
+def _launcher(stored: Launcher, folder: Path, *, allow_exec: bool) -> Launcher:
+    if stored.name not in ("", *MODULE_RUNNERS):
+        raise TriageError(
+            f"The case in {folder} cannot be run. {stored.name} runs no module.",
+            f"Check its {CASE_FILE}.",
+        )
+    if stored.is_foreign and not allow_exec:
+        program = next(iter(stored.prefix), stored.tool)
+        raise NeedsConsentError(
+            f"The case in {folder} runs its module with {program}.",
+            "If you trust it, pass --allow-exec.",
+        )
+    return stored.mapping(os.path.expanduser)
+
+
+def _without_foreign_build(case: ToolCase) -> ToolCase:
+    """A reference that names a build folder means one on someone else's machine."""
+    match case.call:
+        case Call(reference=Build(toolchain=str(name))) if not releases.parse_version(name):
+            return replace(case, call=replace(case.call, reference=None))
+        case Call(reference=Finite(beside=Build())):  # Its commands are not checked, nor needed.
+            return replace(case, call=replace(case.call, reference=Finite()))
+    return case
+
+
+def _is_plain(name: str) -> bool:
+    return not name.startswith("/") and ".." not in name.split("/")
+
+
+def as_source(record: Record, folder: Path) -> Source:
+    """A record that is fit to run, as what every verb starts from."""
+    name, case = folder.resolve().name, record.case
+    if isinstance(case, ScriptCase):
+        source = Source(script=Script(case.program, False, case.arguments, case.files))
+    else:
+        source = Source((case,), version=VersionClues((record.toolchain,)))
+    return replace(
+        source,
+        claimed=(record.failure,) if record.failure else (),
+        incomplete=record.lacks,
+        name=name,
+        origin=next(iter(record.origins), name),
+        folder=folder,
+    )

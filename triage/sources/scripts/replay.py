@@ -1,0 +1,251 @@
+"""Turns what a script gave to IREE into ordinary cases, and keeps those that fail as it did."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from triage.core.call import Approximate, Call, Datum, Tolerance
+from triage.core.case import ToolCase
+from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.kinds.table import kind_of
+from triage.execution.references.target import other_cpu_targets
+from triage.execution.runner import Runner
+from triage.execution.runtime.entry import Entry, find_entry
+from triage.execution.runtime.values import Array, ValueType, spelled
+from triage.execution.steps import execute
+from triage.projects import arguments
+from triage.projects.flag_roles import anchored
+from triage.projects.iree import find, layout
+from triage.projects.iree.calls import DEVICE, IGNORED, MODULE_FLAGS, call_of
+from triage.projects.iree.tools import ADDED_BY_THE_PYTHON_API, COMPILER, OPTIMIZER, RUNTIME
+from triage.projects.toolchain import Toolchain
+from triage.sources.scripts.observing import Event, Observation, array
+from triage.system import process
+
+
+def is_call(step: Event) -> bool:
+    return step.kind == "call" or arguments.tool_name(step.argv[0]) == RUNTIME
+
+
+def toolchain_of(step: Event) -> Toolchain:
+    """The one that the script itself used for a compile step."""
+    if step.kind == "tool" and step.home:
+        return find.for_typed(step.home)
+    sites = Path(step.home or "").parents
+    return next(filter(None, map(layout.in_site, sites)), None) or find.installed()
+
+
+def compiled(step: Event) -> ToolCase | None:
+    """The case of a compile step. None for one without IR, such as asking for the targets."""
+    invocation = _parsed(step)
+    program = step.program or next(filter(None, map(step.files.get, invocation.inputs)), None)
+    if not program:
+        return None
+    flags = (
+        f
+        for f in invocation.command.flags
+        if f not in ADDED_BY_THE_PYTHON_API and "/iree-lld" not in f
+    )
+    command = anchored(replace(invocation.command, flags=tuple(flags)), Path(step.cwd))
+    return ToolCase(Path(program), command, origin="the IR that the script compiles")
+
+
+def _parsed(step: Event) -> arguments.Invocation:
+    def read_flag_file(name: str) -> str:
+        with contextlib.suppress(OSError):
+            return Path(step.cwd, name).read_text(errors="replace")
+        return ""
+
+    return arguments.parse(step.argv, read_flag_file, step.files.__contains__)
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A compile step with a call that may have been to its module. `results` are the script's."""
+
+    compiled: ToolCase
+    call: Call
+    entry: Entry | None = None
+    results: tuple[Array, ...] = ()
+
+    @property
+    def case(self) -> ToolCase:
+        return replace(self.compiled, call=self.call)
+
+    def gave(self, outputs: Sequence[Array]) -> bool:
+        """Whether a replay has the script's results, and so is of the module that it called."""
+        pairs = zip(self.results, outputs, strict=False)
+        return all(_is_same(ours, theirs) for ours, theirs in pairs)
+
+    def is_first_in(self, mismatch: Event) -> bool:
+        """When two results are compared, the one that is under test is by custom the first."""
+        return any(_is_same(result, array(mismatch.inputs[0])) for result in self.results)
+
+    def expecting(self, mismatch: Event) -> Call | None:
+        """The call with the expected value, if it was a result of this call that was compared."""
+        one, other = map(array, mismatch.inputs)
+        for seen, wanted in ((one, other), (other, one)):
+            for position, result in enumerate(self.results):
+                if _is_same(result, seen) and wanted.size in (1, result.size):
+                    return self._with_expected(position, np.resize(wanted, result.shape))
+        return None
+
+    def _with_expected(self, position: int, value: Array) -> Call | None:
+        if not (self.entry and (type_ := self.entry.results[position])):
+            return None
+        expected: list[Datum] = [IGNORED] * len(self.results)
+        expected[position] = type_.holding(value)
+        call = replace(self.call, expect=Approximate(tuple(expected)))
+        return spelled(call, process.lasting_scratch())
+
+
+def _is_same(one: Array, other: Array) -> bool:
+    if one.size != other.size or other.dtype.kind in "SU":
+        return False
+    with np.errstate(all="ignore"):
+        values = [each.astype(np.complex128).ravel() for each in (one, other)]
+    return np.array_equal(values[0], values[1], equal_nan=True)
+
+
+def calls(runner: Runner, call: Event, cases: Sequence[ToolCase]) -> Iterator[Captured]:
+    """`call` after each of the compile steps that has its function."""
+    for case in (each for each in cases if each.command.tool == COMPILER):
+        if call.kind == "tool":
+            run = _parsed(call).command.without(*MODULE_FLAGS)
+            yield Captured(case, call_of(anchored(run, Path(call.cwd))))
+            continue
+        module = runner.outline(case)
+        entry = module and find_entry(module, call.function)
+        types = [each for each in entry.arguments if each] if entry else []
+        if entry and len(types) == len(entry.arguments) == len(call.inputs):
+            inputs = tuple(map(ValueType.holding, types, map(array, call.inputs)))
+            device = (f"{DEVICE}={call.driver}",) if call.driver else ()
+            made = spelled(Call(call.function, inputs, flags=device), process.lasting_scratch())
+            yield Captured(case, made, entry, tuple(map(array, call.results)))
+
+
+_MOST_TRIED = 12
+_RAISED_BY_A_TOOL = re.compile(r"\b(?:CompilerTool|CalledProcess)Error\b")
+_RAISED_BY_HAND = re.compile(r"^ +raise .*\n(?: .*\n)?\w.*\n?\Z", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Cases that stand for a script, on its own IREE. Without a `failure`, all of them pass."""
+
+    runner: Runner
+    cases: tuple[ToolCase, ...]
+    failure: Failure | None = None
+
+
+def replay(seen: Observation, runner: Runner) -> Replay | None:
+    """Runs what was captured without the script. None if it has to stay a script."""
+    steps = seen.of("tool", "api", "call")
+    builds = [step for step in steps if not is_call(step)]
+    if not builds:
+        return None
+    steps = [step for step in steps if step.argv != [OPTIMIZER] or not step.ok]  # Only parsing.
+    replayer = _Replayer(seen, replace(runner, toolchain=toolchain_of(builds[-1])), steps)
+    if steps and _ended_the_script(steps[-1], seen):
+        return replayer.failing(steps[-1])
+    if seen.outcome.failure is None:
+        return replayer.passing()
+    return replayer.wrong() if _is_a_failed_check(seen) else None
+
+
+def _ended_the_script(last: Event, seen: Observation) -> bool:
+    """As opposed to having been caught, with the script going on to a failure of its own."""
+    failure = seen.outcome.failure
+    if last.ok or not failure:
+        return last.ok is False
+    is_own = failure.stage is Stage.SCRIPT and kind_of(failure).is_raised and failure.frames
+    # In process, a failure is a result of False, and what the script makes of it is up to it.
+    if last.kind == "api" or not is_own or _is_a_failed_check(seen):
+        return True
+    raised_by_the_runtime = any("iree/runtime/" in (frame.file or "") for frame in failure.frames)
+    return raised_by_the_runtime or bool(_RAISED_BY_A_TOOL.match(failure.message))
+
+
+def _could_explain(alone: Failure, ending: Failure | None, step: Event) -> bool:
+    if ending and step.ok is None:
+        return alone.kind == ending.kind
+    # The tools may reject a flag or a pass that the library takes.
+    return alone.cause is not Cause.BAD_FLAG or step.kind != "api"
+
+
+def _is_a_failed_check(seen: Observation) -> bool:
+    failure = seen.outcome.failure
+    if not failure or not kind_of(failure).is_raised:
+        return False
+    is_deliberate = not failure.frames or _RAISED_BY_HAND.search(seen.outcome.log)
+    return bool(is_deliberate) or failure.message.startswith("AssertionError")
+
+
+@dataclass(frozen=True)
+class _Replayer:
+    seen: Observation
+    runner: Runner
+    steps: list[Event]
+
+    def failing(self, step: Event) -> Replay | None:
+        stage, ending = Stage.COMPILE, self.seen.outcome.failure
+        if is_call(step):
+            stage, cases = Stage.RUN, [call.case for call in self._calls([step])]
+        else:
+            cases = list(filter(None, [compiled(step)]))
+        for case in cases:
+            failure = execute(self.runner, case).failure
+            if failure and failure.stage is stage and _could_explain(failure, ending, step):
+                return Replay(self.runner, (case,), failure)
+        return None
+
+    def passing(self) -> Replay | None:
+        """Another toolchain or a reference may yet find fault with them."""
+        called = [call.case for call in self._calls(self.steps)]
+        cases = [case for case in called if not execute(self.runner, case).failure]
+        programs = {case.program for case in cases}
+        uncalled = [case for case in self._compiled(self.steps) if case.program not in programs]
+        cases += [case for case in uncalled if not execute(self.runner, case).failure]
+        return Replay(self.runner, tuple(cases)) if cases else None
+
+    def wrong(self) -> Replay | None:
+        for call, compared, runner in self._comparisons():
+            outcome = execute(runner, case := replace(call.compiled, call=compared))
+            failure = outcome.failure
+            if failure and kind_of(failure).is_in_results and call.gave(outcome.outputs):
+                return Replay(runner, (case,), failure)
+        return None
+
+    def _comparisons(self) -> Iterator[tuple[Captured, Call, Runner]]:
+        """With the script's expected values if we saw them, else with another target's."""
+        calls = self._calls(self.steps)
+        for mismatch in self.seen.of("mismatch")[-1:]:
+            as_strict = replace(self.runner, tolerance=Tolerance(mismatch.rtol, mismatch.atol))
+            for call in sorted(calls, key=lambda call: not call.is_first_in(mismatch)):
+                if expecting := call.expecting(mismatch):
+                    yield call, expecting, self.runner
+                    if self.runner.tolerance == Tolerance():
+                        yield call, expecting, as_strict
+        for call in calls:
+            reference = other_cpu_targets(call.compiled.command)[0]
+            yield call, replace(call.call, reference=reference), self.runner
+
+    def _calls(self, steps: list[Event]) -> list[Captured]:
+        """The latest first."""
+        found = (
+            call
+            for step in filter(is_call, reversed(steps))
+            for call in calls(
+                self.runner, step, self._compiled(self.steps[: self.steps.index(step)])
+            )
+        )
+        return list(islice(found, _MOST_TRIED))
+
+    def _compiled(self, steps: list[Event]) -> list[ToolCase]:
+        built = (step for step in reversed(steps) if step.ok and not is_call(step))
+        return list(islice(filter(None, map(compiled, built)), _MOST_TRIED))

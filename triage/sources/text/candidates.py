@@ -1,0 +1,159 @@
+"""The programs that a report offers, and which of them a command was given."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from triage.projects.flag_roles import Role, bare_name, mentions
+from triage.sources.commands.steps import Step
+from triage.sources.fetch.attachments import UPLOAD_SUFFIX, Attachments, names_in
+from triage.sources.programs import BYTECODE_MAGIC, program_file
+from triage.sources.text.document import Document, ordinal
+from triage.sources.text.ir_blocks import Block, Flaw, find_blocks
+from triage.sources.text.reported_outcome import ReportedOutcome
+from triage.system.errors import TriageError
+
+_IR_SUFFIX = re.compile(r"\.mlir(?:bc)?\b")
+_LEADS_TO_OUTPUT = re.compile(
+    r"^(?!.*\b(?:repro|reduc|input|source|minimal)).*(?:\d: (?:error|note):"
+    r"|\bIR (?:dump|after|before)|\b(?:after|before) (?:\S+ ){1,3}(?:pass|the IR)\b"
+    r"|\b(?:lower|convert|turn|rewritten|transform)(?:s|ed)? (?:it )?(?:in)?to\W*$"
+    r"|\b(?:becomes|generates|produces)\W*$)",
+    re.IGNORECASE,
+)
+_HEAD = 1 << 20
+_MOST_FILES = 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A program that a command may have been given. With a `path`, `text` is its beginning."""
+
+    origin: str
+    text: str
+    path: Path | None = None
+    name: str | None = None
+    start: int = 0
+    end: int = 0
+    reported: ReportedOutcome = ReportedOutcome.UNSAID
+    notes: tuple[str, ...] = ()
+
+
+def from_blocks(
+    document: Document,
+    blocks: Sequence[Block],
+    reported_outcomes: Sequence[ReportedOutcome],
+    steps: Sequence[Step],
+) -> list[Candidate]:
+    """The candidates among a report's blocks of IR.
+
+    A pass dump counts only where the report says that it is the input of a command.
+    """
+    inputs = {bare_name(step.input) for step in steps if step.input}
+    ends = [*(block.end for block in blocks), *(step.end for step in steps)]
+    runs_a_pass = bool(steps) and all(step.command.tool.endswith("-opt") for step in steps)
+    usable = []
+    for block, reported in zip(blocks, reported_outcomes, strict=True):
+        name = _name_of(document, block, max((e for e in ends if e <= block.start), default=0))
+        is_before_pass = runs_a_pass and len(blocks) == 1 and "Dump Before" in block.text[:200]
+        is_input = block.flaw is Flaw.DUMP and (name in inputs or is_before_pass)
+        if is_input or block.flaw in (None, Flaw.UNCLOSED):
+            usable.append((block, reported, name))
+    if not any(step.command.tool.endswith("-opt") for step in steps):
+        usable = [each for each in usable if not _is_called_output(document, each[0])] or usable
+    candidates = []
+    for index, (block, reported, name) in enumerate(usable):
+        origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
+        notes = (f"Added the closing braces that {origin} lacks.",) * (block.flaw is Flaw.UNCLOSED)
+        candidates.append(
+            Candidate(origin, block.text, None, name, block.start, block.end, reported, notes)
+        )
+    return candidates
+
+
+def _is_called_output(document: Document, block: Block) -> bool:
+    """Whole IR with no dump header, which only the line before it shows to be no input."""
+    lead = re.sub(r"```\w*|</?\w+>", "", document.text[max(0, block.start - 400) : block.start])
+    return bool(_LEADS_TO_OUTPUT.search(lead.rstrip().rpartition("\n")[2]))
+
+
+def _name_of(document: Document, block: Block, floor: int) -> str | None:
+    """The file name in the block's first comment, or in the lines that lead up to it."""
+    if comment := re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text):
+        return bare_name(comment[1])
+    lead = document.text[max(floor, block.start - 300) : block.start].split("\n")
+    line = next((line for line in reversed(lead) if re.search(r"\w\W+\w", line)), "")
+    return None if ": error" in line else next(reversed(names_in(line, _IR_SUFFIX)), None)
+
+
+def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
+    """The files that the report names or links to, if they hold IR."""
+    names = [step.input for step in steps if step.input and not step.is_run]
+    names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
+    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.fetched]
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first_spellings.setdefault(bare_name(name), name)
+    for name, given in first_spellings.items():
+        if (path := attachments.find(given)) and (head := head_if_ir(path)) is not None:
+            yield Candidate(f"the file {name}", head, path, name)
+
+
+def only_one_beside(prose: str, attachments: Attachments) -> Iterator[Candidate]:
+    """What "the attached IR" means, if the report's folder leaves no choice."""
+    if attachments.beside and re.search(r"(?i)\battach|\benclosed|\bbeside|\bnext to", prose):
+        names = [path.name for path in islice(attachments.beside.glob("*.mlir*"), 2)]
+        for found in from_files(names[0], attachments, ()) if len(names) == 1 else ():
+            yield replace(found, notes=(f"Took {names[0]} for the file that the report means.",))
+
+
+def head_if_ir(path: Path) -> str | None:
+    """The beginning of a file that is one program; empty for bytecode."""
+    try:
+        program_file(str(path))
+    except TriageError:
+        return None
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD)
+    if head.startswith(BYTECODE_MAGIC):
+        return ""
+    text = head.decode(errors="replace")
+    first = next(find_blocks(text[:100_000]), None)
+    if first and first.flaw in (Flaw.DUMP, Flaw.ECHO) and "IR Dump" in text[first.end :]:
+        return None
+    return text if path.suffix == ".mlir" or (first and not text[: first.start].strip()) else None
+
+
+def programs_for(
+    step: Step, candidates: Sequence[Candidate], steps: Sequence[Step]
+) -> list[Candidate]:
+    """What `step` may have compiled, the likeliest first."""
+    if step.program is not None:
+        return [Candidate("the IR in the script", step.program, start=step.start, end=step.end)]
+    if around := [c for c in candidates if c.start <= step.start < c.end and not c.path]:
+        return around
+    wanted = bare_name(step.input) if step.input else None
+    other_inputs = {bare_name(other.input) for other in steps if other.input} - {wanted}
+    found = (m for other in steps for flag in other.command.flags for m in mentions(flag))
+    libraries = {bare_name(mention.text) for mention in found if mention.role is Role.READS}
+    usable = [
+        candidate
+        for candidate in candidates
+        if candidate.name not in libraries and not (libraries and _is_library(candidate))
+    ]
+    free = [candidate for candidate in usable if candidate.name not in other_inputs]
+
+    def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
+        distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
+        is_good_alone = (
+            candidate.reported is ReportedOutcome.GOOD and step.reported is not ReportedOutcome.GOOD
+        )
+        return (wanted is None or candidate.name != wanted), is_good_alone, distance
+
+    return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)
+
+
+def _is_library(candidate: Candidate) -> bool:
+    return "transform.named_sequence" in candidate.text and "func.func" not in candidate.text

@@ -1,0 +1,288 @@
+"""ELF programs, shared libraries and objects, and what their headers ask of the loader."""
+
+import re
+import struct
+from collections.abc import Container, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
+
+from triage.system.binary import elf_symbols as sym
+from triage.system.binary.elf_dynamic import Dynamic
+from triage.system.binary.elf_file import ElfFile, Header, names_at
+from triage.system.binary.model import (
+    Binary,
+    Binding,
+    Demands,
+    Format,
+    Import,
+    Need,
+    ObjectFile,
+    Segment,
+    Symbol,
+    UnreadableError,
+)
+
+_SMALLEST_PAGE = 4096
+_LINUX = ("ELFOSABI_SYSV", "ELFOSABI_LINUX", "ELFOSABI_ARM_AEABI")
+# The relocations that put a variable at a fixed distance from the thread pointer (TPOFF, TPREL).
+_INITIAL_EXEC = {
+    "x86_64": (18,),
+    "i686": (14, 37),
+    "aarch64": (1030,),
+    "armv7l": (19,),
+    "ppc64le": (73,),
+    "s390x": (56,),
+    "riscv64": (11,),
+    "loongarch64": (11,),
+}
+# GNU_PROPERTY_X86_ISA_1_NEEDED, its size, and a bit for each level.
+_ISA_NEEDED = re.compile(re.escape(struct.pack("<II", 0xC0008002, 4)) + rb"(.)", re.DOTALL)
+
+
+def read_demands(file: ElfFile, dynamic: Dynamic, architecture: str) -> Demands:
+    loaded, stacks = _headers_of_type(file, "PT_LOAD"), _headers_of_type(file, "PT_GNU_STACK")
+    os_abi = str(file.elf["e_ident"]["EI_OSABI"])
+    # Without the header, glibc assumes the processor's default, which is executable on x86.
+    is_executable = architecture in ("x86_64", "i686")
+    return Demands(
+        executable_stack=bool(stacks[-1]["p_flags"] & P_FLAGS.PF_X) if stacks else is_executable,
+        forbids_dlopen=bool(dynamic.value("DT_FLAGS_1") & ENUM_DT_FLAGS_1["DF_1_NOOPEN"]),
+        foreign_os_abi=None if os_abi in _LINUX else os_abi.removeprefix("ELFOSABI_"),
+        x86_64_level=_x86_64_level(file) if architecture == "x86_64" else 1,
+        static_tls=_static_tls(file, dynamic, architecture),
+        alignment=min((each["p_align"] for each in loaded), default=0),
+        misaligned_at=min(filter(None, map(_misaligned_at, loaded)), default=0),
+    )
+
+
+def _headers_of_type(file: ElfFile, kind: str) -> list[Header]:
+    return [each for each in file.segments if each["p_type"] == kind]
+
+
+def _misaligned_at(segment: Header) -> int:
+    distance = int(segment["p_vaddr"] - segment["p_offset"])
+    page = max(_SMALLEST_PAGE, 2 * (distance & -distance))
+    return page if distance and page <= max(_SMALLEST_PAGE, segment["p_align"]) else 0
+
+
+def _x86_64_level(file: ElfFile) -> int:
+    notes = (
+        file.read(each["p_offset"], each["p_filesz"]) for each in _headers_of_type(file, "PT_NOTE")
+    )
+    masks = (found[1][0] for note in notes if (found := _ISA_NEEDED.search(note)))
+    return max(1, (next(masks, 0) & 0xF).bit_length())
+
+
+def _static_tls(file: ElfFile, dynamic: Dynamic, architecture: str) -> int:
+    """One such variable is enough: the loader places a file's whole block at once."""
+    symbols, kinds = dynamic.relocations.T
+    rows = (row for kind in _INITIAL_EXEC.get(architecture, ()) for row in symbols[kinds == kind])
+    defined = dynamic.symbols.defined
+    is_static = any(row == 0 or defined[row] for row in rows)
+    return sum(each["p_memsz"] for each in _headers_of_type(file, "PT_TLS")) if is_static else 0
+
+
+SLIM_LTO_MARK = "__gnu_lto_slim"
+
+# Spelled as in wheel tags. Any other machine is a GPU or the like, with a loader of its own.
+_ARCHITECTURES = {
+    "EM_X86_64": "x86_64",
+    "EM_386": "i686",
+    "EM_AARCH64": "aarch64",
+    "EM_ARM": "armv7l",
+    "EM_PPC64": "ppc64le",
+    "EM_S390": "s390x",
+    "EM_RISCV": "riscv64",
+    "EM_LOONGARCH": "loongarch64",
+}
+_BINDINGS = {sym.STB_WEAK: Binding.WEAK, sym.STB_GNU_UNIQUE: Binding.UNIQUE}
+_DATA = (sym.STT_OBJECT, sym.STT_TLS)
+_STV_INTERNAL, _STV_HIDDEN, _STV_PROTECTED = 1, 2, 3
+_FIRST_VERSION, _NOT_DEFAULT_VERSION = 2, 0x8000
+# GCC's own table: name, comdat group, kind, visibility, size and slot.
+_LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.)(.).{12}", re.DOTALL)
+_LTO_UNDEFINED = (b"\2", b"\3")
+
+
+def read(path: Path) -> list[Binary]:
+    with path.open("rb") as stream:
+        file = ElfFile(stream)
+        architecture = _ARCHITECTURES.get(str(file.elf["e_machine"]))
+        if file.elf["e_type"] not in ("ET_EXEC", "ET_DYN") or not architecture:
+            return []
+        if any(section["sh_type"] == "SHT_NOBITS" for section in file.sections_named(".text\0")):
+            return []  # Debug information that was split from its binary.
+        if architecture == "ppc64le" and not file.elf.little_endian:
+            architecture = "ppc64"
+        for segment in file.segments:
+            if segment["p_type"] == "PT_LOAD":
+                file.require(segment["p_offset"], segment["p_filesz"])
+        for segment in file.segments:
+            if segment["p_type"] == "PT_DYNAMIC":
+                return [_linked(path, architecture, file, Dynamic(file, segment))]
+        if file.elf["e_type"] == "ET_DYN":
+            raise UnreadableError("is corrupt: it is a shared library without a dynamic section")
+        return [Binary(path, Format.ELF, architecture, True, None, (), {}, ())]
+
+
+def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> Binary:
+    soname = next(iter(dynamic.strings("DT_SONAME")), None)
+    # Some libraries, libc for one, name an interpreter so that they can be run.
+    runs = any(segment["p_type"] == "PT_INTERP" for segment in file.segments)
+    flags = dynamic.value("DT_FLAGS_1")
+    is_program = bool(
+        file.elf["e_type"] == "ET_EXEC"
+        or flags & ENUM_DT_FLAGS_1["DF_1_PIE"]
+        or (runs and not soname and ".so" not in path.name)
+    )
+    needed = list(dynamic.needed_versions())
+    required: dict[str, list[str]] = {name: [] for name in dynamic.strings("DT_NEEDED")}
+    for _, library, version, is_required in needed:
+        if is_required and library in required:
+            required[library].append(version)
+    exports, imports, looked_up = _symbols(dynamic, needed, is_program)
+    if dynamic.has("DT_SYMBOLIC") or dynamic.value("DT_FLAGS") & ENUM_DT_FLAGS["DF_SYMBOLIC"]:
+        # The file comes first in its own scope, but a unique symbol has one home in a process.
+        looked_up = {name for name in looked_up if exports[name][0].binding is Binding.UNIQUE}
+    runpath = _folders(dynamic.strings("DT_RUNPATH"))
+    needs = [Need(name, versions=tuple(versions)) for name, versions in required.items()]
+    needs += [Need(name, is_reexported=True) for name in dynamic.strings("DT_FILTER")]
+    needs += [Need(name, True, True) for name in dynamic.strings("DT_AUXILIARY")]
+    return Binary(
+        path,
+        Format.ELF,
+        architecture,
+        is_program,
+        soname,
+        tuple(needs),
+        exports,
+        tuple(imports),
+        partial(_hidden_symbols, path, exports) if file.section_of_type("SHT_SYMTAB") else None,
+        rpath=() if runpath else _folders(dynamic.strings("DT_RPATH")),
+        runpath=runpath,
+        skips_default_folders=bool(flags & ENUM_DT_FLAGS_1["DF_1_NODEFLIB"]),
+        versions=frozenset(dynamic.defined_versions().values()),
+        looked_up=frozenset(looked_up),
+        producers=" ".join(
+            file.content(section).replace(b"\0", b" ").decode(errors="replace")
+            for section in file.sections_named(".comment\0")[:1]
+        ),
+        debug_size=sum(map(partial(_unpacked_size, file), file.sections_named(".debug_info\0"))),
+        segments=_segments(file),
+        demands=read_demands(file, dynamic, architecture),
+        constants=tuple(
+            range(each["sh_offset"], each["sh_offset"] + each["sh_size"])
+            for each in file.sections_named(".rodata")
+        ),
+    )
+
+
+def _symbols(
+    dynamic: Dynamic, needed: list[tuple[int, str, str, bool]], is_program: bool
+) -> tuple[dict[str, tuple[Symbol, ...]], list[Import], set[str]]:
+    table, defined = dynamic.symbols, dynamic.defined_versions()
+    sources = {index: (library, version) for index, library, version, _ in needed}
+    versions = defined | {index: version for index, (_, version) in sources.items()}
+    relocated = set(dynamic.relocated)
+    columns = [table.entries[key].tolist() for key in ("info", "other", "section", "value", "size")]
+    names = names_at(table, table.entries["name"].tolist())
+    exports: dict[str, tuple[Symbol, ...]] = {}
+    imports, looked_up = [], set()
+    for row, (name, versym, info, other, section, value, size) in enumerate(
+        zip(names, dynamic.version_indices(), *columns, strict=True)
+    ):
+        binding, kind, index = info >> 4, info & 0xF, versym & ~_NOT_DEFAULT_VERSION
+        if binding == sym.STB_LOCAL or other & 3 in (_STV_INTERNAL, _STV_HIDDEN):
+            continue
+        is_copy = is_program and kind == sym.STT_OBJECT
+        if (section == sym.SHN_UNDEF or is_copy) and row in relocated and binding != sym.STB_WEAK:
+            imports.append(Import(name, *sources.get(index, (None, None))))
+        if section == sym.SHN_UNDEF or (section == sym.SHN_ABS and name == versions.get(index)):
+            continue
+        symbol = Symbol(
+            name,
+            kind in _DATA,
+            _BINDINGS.get(binding, Binding.STRONG),
+            size,
+            None if kind == sym.STT_TLS else value,
+            versions.get(index),
+            not versym & _NOT_DEFAULT_VERSION,
+            index <= _FIRST_VERSION,
+        )
+        exports[name] = (*exports.get(name, ())[:64], symbol)
+        if row in relocated and other & 3 != _STV_PROTECTED:
+            looked_up.add(name)
+    return exports, imports, looked_up
+
+
+def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> Iterator[Symbol]:
+    try:
+        with path.open("rb") as stream:
+            table = ElfFile(stream).full_symbol_table()
+        if table is None:
+            return
+        is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
+        rows = table.entries[
+            (np.isin(table.types, _DATA) if only_data else is_code_or_data) & table.defined
+        ]
+        for start in range(0, len(rows), 1 << 14):
+            batch = rows[start : start + (1 << 14)]
+            columns = [batch[key].tolist() for key in ("info", "size", "value")]
+            names = names_at(table, batch["name"].tolist())
+            for name, info, size, value in zip(names, *columns, strict=True):
+                address = None if info & 0xF == sym.STT_TLS else value
+                if name not in exported:
+                    yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
+    except (UnreadableError, IndexError, OSError, ValueError):
+        return  # The loader never reads this table, so damage to it is no fault of the library.
+
+
+def _folders(lists: list[str]) -> tuple[str, ...]:
+    """An empty one stays: even an empty RUNPATH switches off every RPATH."""
+    return tuple(dict.fromkeys(folder for each in lists for folder in each.split(":")))
+
+
+def _unpacked_size(file: ElfFile, section: dict[str, int]) -> int:
+    if not section["sh_flags"] & SH_FLAGS.SHF_COMPRESSED:
+        return section["sh_size"]
+    header = file.elf.structs.Elf_Chdr
+    return int(header.parse(file.read(section["sh_offset"], header.sizeof()))["ch_size"])
+
+
+def _segments(file: ElfFile) -> tuple[Segment, ...]:
+    """What turns read-only after relocation comes first, as it lies within a writable segment."""
+    return tuple(
+        Segment(
+            range(each["p_vaddr"], each["p_vaddr"] + each["p_memsz"]),
+            each["p_offset"],
+            min(each["p_filesz"], max(0, file.elf.stream_len - each["p_offset"])),
+            kind == "PT_LOAD" and bool(each["p_flags"] & P_FLAGS.PF_W),
+        )
+        for kind in ("PT_GNU_RELRO", "PT_LOAD")
+        for each in file.segments
+        if each["p_type"] == kind and each["p_offset"] <= file.elf.stream_len
+    )
+
+
+def read_object(path: Path, member: str | None, stream: IO[bytes]) -> ObjectFile:
+    file = ElfFile(stream)
+    visible: set[str] = set()
+    hidden: set[str] = set()
+    if (table := file.full_symbol_table()) is not None:
+        rows = table.entries[table.defined & (table.bindings != sym.STB_LOCAL)]
+        names = names_at(table, rows["name"].tolist())
+        for name, other in zip(names, rows["other"].tolist(), strict=True):
+            (hidden if other & 3 in (_STV_INTERNAL, _STV_HIDDEN) else visible).add(name)
+    is_slim = SLIM_LTO_MARK in visible | hidden
+    for section in file.sections_named(".gnu.lto_.symtab") if is_slim else ():
+        content, at = file.content(section), 0
+        while entry := _LTO_SYMBOL.match(content, at):
+            if entry[2] not in _LTO_UNDEFINED:
+                (visible if entry[3] < b"\2" else hidden).add(entry[1].decode(errors="replace"))
+            at = entry.end()
+    return ObjectFile(path, member, frozenset(visible), frozenset(hidden), is_slim)

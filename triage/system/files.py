@@ -1,0 +1,69 @@
+"""Reading text, writing atomically, and where caches live."""
+
+import os
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+import webencodings
+
+from triage.system.errors import TriageError
+
+STDIN = "-"
+
+
+@contextmanager
+def opened(name: str) -> Iterator[BinaryIO]:
+    """The named file, or stdin for `-`."""
+    if name == STDIN:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise TriageError("No input was named, and nothing is piped in.", "Name a file.")
+        yield sys.stdin.buffer
+        return
+    try:
+        stream = Path(name).open("rb")  # noqa: SIM115
+    except FileNotFoundError as error:
+        raise TriageError(f"{name} does not exist.", "Check the path.") from error
+    except IsADirectoryError as error:
+        raise TriageError(f"{name} is a folder.", "Name a file in it.") from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise TriageError(f"Cannot read {name}: {cause}.", "Check the path.") from error
+    with stream:
+        yield stream
+
+
+def cache_folder(name: str) -> Path:
+    """A folder in the user's cache. It is not created here."""
+    root = os.environ.get("IREE_TRIAGE_CACHE") or platformdirs.user_cache_dir("iree-triage")
+    return Path(root).absolute() / name
+
+
+def decode(data: bytes) -> str | None:
+    """The text in `data` with plain line ends, or None if it is binary."""
+    text: str = webencodings.decode(data, "utf-8")[0]
+    return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write; it takes the place of `path` only if the block completes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Writes the file so that it is never seen half written."""
+    with replacing(path) as partial:
+        partial.write_bytes(
+            content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        )

@@ -1,0 +1,21 @@
+"""The only place that starts a process: never through a shell, always under limits."""
+
+from triage.system.process.faults import as_fault
+from triage.system.process.model import Finished, Limits, Stop, Usage
+from triage.system.process.running import default_memory, run
+from triage.system.process.temporary import keep_temps, lasting_scratch, scratch, settle, staged
+
+__all__ = [
+    "Finished",
+    "Limits",
+    "Stop",
+    "Usage",
+    "as_fault",
+    "default_memory",
+    "keep_temps",
+    "lasting_scratch",
+    "run",
+    "scratch",
+    "settle",
+    "staged",
+]

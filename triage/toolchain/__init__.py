@@ -1,1 +1,0 @@
-"""Finds, fetches and describes compilers."""
