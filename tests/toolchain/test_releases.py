@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage.core.failure.model import Frame
-from triage.projects.clues import VersionClues
 from triage.projects.iree import dumps, find, releases
+from triage.projects.releases import VersionClues
+from triage.projects.table import IREE
 
 ALL = releases.all_releases()
 RELEASE = st.sampled_from(ALL)
@@ -36,32 +37,32 @@ def test_row_of_the_installed_release_is_what_the_script_makes():
 
 @given(CLUES)
 def test_any_clues_rank_each_release_once(clues):
-    ranked = releases.likely(clues)
+    ranked = IREE.releases.likely(clues)
     assert len(ranked) == len(ALL) and set(ranked) == set(ALL)
 
 
 @given(RELEASE, st.none() | DAYS, st.integers(7, 40))
 def test_named_release_comes_first_whatever_the_date(release, written, length):
     for versions in (release.version, release.rc, f"v{release.version}"):
-        assert releases.likely(VersionClues((versions,), (), written))[0] == release
-    assert releases.likely(VersionClues((), (release.commit[:length],), written))[0] == release
+        assert IREE.releases.likely(VersionClues((versions,), (), written))[0] == release
+    assert IREE.releases.likely(VersionClues((), (release.commit[:length],), written))[0] == release
 
 
 @given(st.dates(ALL[0].date, ALL[-1].date - datetime.timedelta(1)))
 def test_date_gives_the_release_before_it_then_the_one_after(day):
-    before, after = releases.likely(VersionClues(written=day))[:2]
+    before, after = IREE.releases.likely(VersionClues(written=day))[:2]
     assert before.date <= day < after.date
     assert ALL.index(after) == ALL.index(before) + 1
 
 
 def test_nightly_lies_between_two_releases():
-    ranked = releases.likely(VersionClues(("3.6.0rc20250620",)))
+    ranked = IREE.releases.likely(VersionClues(("3.6.0rc20250620",)))
     assert [release.version for release in ranked[:2]] == ["3.5.0", "3.6.0"]
 
 
 @given(DAYS)
 def test_only_a_report_before_the_first_release_is_older_than_all(day):
-    assert releases.older_than_all(VersionClues(written=day)) == (day < ALL[0].date)
+    assert (IREE.releases.position(VersionClues(written=day)) == 0) == (day < ALL[0].date)
 
 
 @given(RELEASE, st.integers(1, 1 << 35))

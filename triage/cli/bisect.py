@@ -16,7 +16,7 @@ from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
     from triage.diagnosis.bisection import Bisection
-    from triage.projects.iree.releases import Release
+    from triage.projects.releases import Release
 
 _SKIP, _ABORT = 125, 255
 _BUILD = "git submodule update --init && cmake --build build"

@@ -12,9 +12,7 @@ from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.wording import headline, stack_lines
 from triage.corpus.results import Finding
 from triage.execution.options import Options
-from triage.projects.iree import find
-from triage.projects.iree.targets import target_named
-from triage.projects.iree.tools import COMPILER
+from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Attempt, Result, look_for
 from triage.reproduction.flakiness import tries_for
@@ -52,7 +50,7 @@ def check(
     if isinstance(case, ScriptCase):
         runner = script_runner(case, options)
     elif target:
-        case = Variant(target_named(target)).of(case)
+        case = Variant(project_of(case.command.tool).target_named(target)).of(case)
     runner, tries = replace(runner, cancel=cancel), tries_for(record.rate)
     seen = look_for(sought, runner, case, lambda: record.blame.pass_name, tries)
     if record.lacks and seen.result is not Result.SAME:
@@ -61,13 +59,15 @@ def check(
 
 
 def _lack(case: Case, toolchain: Toolchain, target: str | None, options: Options) -> str | None:
-    if isinstance(case, ScriptCase) and toolchain.folder != find.installed().folder:
+    project = project_of(tool := case.command.tool)
+    is_script = isinstance(case, ScriptCase)
+    if is_script and toolchain.folder != project.installed(project.compiler).folder:
         return "A script runs on the packages of its interpreter (--python), not on a toolchain."
-    if target and case.command.tool != COMPILER:
-        return f"{case.command.tool} has no targets."
+    if target and tool != project.compiler:
+        return f"{tool} has no targets."
     if case.call and isinstance(build := case.call.reference, Build) and build.toolchain:
         try:
-            find.resolve(build.toolchain, options.downloads)
+            project.resolve(build.toolchain, tool, options.downloads)
         except TriageError as error:
             return f"Its reference is missing. {error}"
     return None

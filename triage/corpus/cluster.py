@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from triage.core.case import Case
-from triage.projects.iree import find
-from triage.projects.iree.devices import devices_for, is_gpu
+from triage.projects.table import DEFAULT, project_of
 from triage.projects.toolchain import Toolchain
 from triage.system.errors import MachineError, TriageError
 
@@ -34,14 +33,14 @@ class Job(Generic[T]):
 
 def gpu_for(case: Case) -> str | None:
     """The driver of the GPU that the case runs on, if it runs on one."""
-    gpus = filter(is_gpu, devices_for(case.command, case.call))
-    return next((device.partition(":")[0] for device in gpus), None)
+    runtime = project_of(case.command.tool).runtime
+    return runtime.gpu_for(case.command, case.call) if runtime else None
 
 
 def release_for_workers(toolchain: Toolchain | str) -> str:
     name = toolchain if isinstance(toolchain, str) else toolchain.version
     is_release = isinstance(toolchain, str) or toolchain.is_release
-    if is_release and (release := find.pip_version(name)):
+    if is_release and DEFAULT.releases and (release := DEFAULT.releases.pip_version(name)):
         return release
     raise TriageError(
         f"Workers fetch their own toolchains, and {name} is not a release.",

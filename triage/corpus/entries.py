@@ -7,9 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from triage.core.case import ScriptCase, ToolCase
-from triage.projects.iree.targets import target_of
-from triage.projects.iree.tools import COMPILER
-from triage.projects.table import is_compiler
+from triage.projects.table import DEFAULT, is_compiler, project_of
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record
 from triage.system.errors import TriageError
@@ -31,11 +29,11 @@ class Entry:
     def tool(self) -> str:
         """The tool whose toolchain the case is swept on. A script goes with IREE's compiler."""
         tool = self.record.case.command.tool
-        return tool if is_compiler(tool) else COMPILER
+        return tool if is_compiler(tool) else DEFAULT.compiler
 
     @property
     def target(self) -> str | None:
-        target = target_of(self.record.case.command)
+        target = project_of(self.tool).target_of(self.record.case.command)
         return target.name if target else None
 
 

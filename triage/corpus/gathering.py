@@ -7,8 +7,7 @@ from pathlib import Path
 
 from triage.execution.options import Options
 from triage.projects.arguments import IR_SUFFIXES, parse_flags
-from triage.projects.iree.targets import TARGETS
-from triage.projects.iree.tools import COMPILER
+from triage.projects.table import DEFAULT
 from triage.reproduction.sources import SourceName, open_source
 from triage.sources.folder.record import CASE_FILE
 from triage.sources.source import Source
@@ -103,6 +102,6 @@ def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source
         raise
     except TriageError:
         pass
-    chosen = TARGETS[0].flags if flags is None else parse_flags(flags)
-    source, options = open_source([COMPILER, str(path.absolute()), *chosen], options)
+    chosen = DEFAULT.targets[0].flags if flags is None else parse_flags(flags)
+    source, options = open_source([DEFAULT.compiler, str(path.absolute()), *chosen], options)
     return replace(source, origin=str(path)), options

@@ -7,7 +7,7 @@ from enum import StrEnum
 from packaging.version import Version
 
 from triage.corpus.entries import Entry
-from triage.projects.iree.releases import is_dated, parse_version
+from triage.projects.table import DEFAULT
 from triage.sources.folder.record import Record
 
 SAME, DIFFERENT, PASSES, CANNOT_RUN = "same", "different", "passes", "cannot-run"
@@ -40,8 +40,9 @@ class Standing:
 
 def age(release: str) -> tuple[int, Version]:
     """A key that sorts releases oldest first. A build without a version counts as the newest."""
-    version = parse_version(release)
-    return (2, Version("0")) if version is None else (0 if is_dated(version) else 1, version)
+    if (releases := DEFAULT.releases) and (version := releases.pip_version(release)):
+        return releases.age_key(version)
+    return 2, Version("0")
 
 
 def history_of(entry: Entry, target: str | None = None) -> History:

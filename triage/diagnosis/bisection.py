@@ -9,7 +9,7 @@ from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.crash import needs_assertions
 from triage.execution.options import Options
 from triage.projects.iree import find, releases
-from triage.projects.iree.releases import Release
+from triage.projects.releases import Release
 from triage.reproduction.attempts import Attempt, Occurrence, Result, repeat
 from triage.system.errors import OutOfTimeError, TriageError
 

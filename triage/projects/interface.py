@@ -2,18 +2,75 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from triage.core.call import Call, Tolerance, Verbatim
 from triage.core.command import Command
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.lookup import on_path
+from triage.projects.releases import Releases
 from triage.projects.toolchain import Toolchain, ask, is_executable, tool_at
 from triage.system.errors import TriageError
 
 TOOL_FOLDERS = ("", "tools", "bin")
 _LLVM_VERSION = re.compile(r"LLVM version (\S+)")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A backend to compile for. Its flags are the newest, and `fitted` suits them to a release."""
+
+    name: str
+    flags: tuple[str, ...]
+    driver: str
+    aliases: tuple[str, ...] = ()
+    architecture_flag: str | None = None
+    default_architecture: str | None = None
+    """One for which every release can compile. A card of this machine's takes its place."""
+
+    def own_architecture(self) -> str | None:
+        """The architecture of the card that is here, or else the default."""
+        return self.default_architecture
+
+    def applied_to(self, command: Command, architecture: str | None = None) -> Command:
+        """`command` compiling for this target alone."""
+        return command.setting(*self.flags)
+
+
+@dataclass(frozen=True)
+class Phases:
+    """The capability to run only a part of the compiler's pipeline."""
+
+    stop_flag: str
+    """It takes the name of the last phase to run."""
+    flags: tuple[str, ...]
+    """All flags that choose a part."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The capability to run what the compiler makes."""
+
+    benchmarker: str
+    device_flag: str
+    command_of: Callable[[Call], Command]
+    without_device: Callable[[Call], Call]
+    stated_tolerance: Callable[[Verbatim], Tolerance | None]
+    gpu_for: Callable[[Command, Call | None], str | None]
+    """The driver of the GPU that a compile command's module is called on, if any."""
+    dispatch_in: Callable[[str], str | None]
+    """The first name of a dispatch in a log or a stack."""
+
+
+@dataclass(frozen=True)
+class Port:
+    """IR in another release's syntax, with a note on each change."""
+
+    text: str
+    notes: tuple[str, ...]
 
 
 class Project:
@@ -29,8 +86,22 @@ class Project:
     """For each module that its scripts import, the distributions whose versions an issue gives."""
     variables: ClassVar[Mapping[str, str]] = {}
     """What its scripts need in their environment to show their errors."""
-    has_releases = False
-    """Whether other versions can be fetched and tried."""
+    compiler = ""
+    """The tool that takes a target."""
+    targets: tuple[Target, ...] = ()
+    """The first is the default."""
+    level_flag = ""
+    """The compiler's flag for the optimization level."""
+    simplest_program = ""
+    """One that every target compiles."""
+    # Capabilities, which a project need not have.
+    releases: Releases | None = None
+    phases: Phases | None = None
+    runtime: Runtime | None = None
+
+    @property
+    def has_releases(self) -> bool:
+        return self.releases is not None
 
     def owns(self, tool: str) -> bool:
         return bool(self.tools and re.fullmatch(self.tools, tool))
@@ -66,6 +137,41 @@ class Project:
     def fitted(self, command: Command, toolchain: Toolchain) -> tuple[Command, tuple[str, ...]]:
         """The command as this toolchain spells it, and a note for each change."""
         return command, ()
+
+    def ports(self, text: str) -> Iterable[Port]:
+        """The IR as other releases would write it, the likeliest first."""
+        return ()
+
+    def input_flag(self, command: Command, program: Path, toolchain: Toolchain) -> str | None:
+        """The flag that names the program's dialect, if this toolchain must be told it."""
+        return None
+
+    def printer(self, tool: str) -> str:
+        """The tool that only parses and prints what `tool` reads."""
+        return tool.replace("-translate", "-opt")
+
+    def makes_module(self, command: Command) -> bool:
+        """Whether the command's output can be run."""
+        return False
+
+    def target_named(self, name: str) -> Target:
+        """The target of that name or alias. It raises for any other name."""
+        if named := [each for each in self.targets if name in (each.name, *each.aliases)]:
+            return named[0]
+        known = ", ".join(target.name for target in self.targets)
+        raise TriageError(f"{name!r} is not a target.", f"Choose from {known}.")
+
+    def target_of(self, command: Command) -> Target | None:
+        """The first target that a command names."""
+        return None
+
+    def is_about_targets(self, flag: str) -> bool:
+        """Whether the flag chooses a target, or is a setting of one."""
+        return False
+
+    def is_needed_by_target(self, flag: str) -> bool:
+        """Whether even a correct program fails to compile without it."""
+        return False
 
 
 def _around(tool: str, executable: Path) -> Toolchain:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
+from triage.core.command import Command
 from triage.projects.downloads import Downloads
-from triage.projects.interface import Project
+from triage.projects.interface import Project, Runtime
 from triage.projects.iree.project import Iree
 from triage.projects.mlir import Mlir
 from triage.projects.toolchain import Toolchain, tool_at
 from triage.projects.tvm import Tvm
+from triage.system.errors import TriageError
 
 IREE = Iree()
+DEFAULT: Project = IREE
 """The project of a case that names no other."""
 PROJECTS: list[Project] = [Tvm(), IREE, Mlir()]
 
@@ -21,6 +24,18 @@ def is_compiler(tool: str) -> bool:
 
 def project_of(tool: str) -> Project:
     return next((project for project in PROJECTS if project.owns(tool_at(tool))), IREE)
+
+
+def makes_module(command: Command) -> bool:
+    """Whether the command's output can be run."""
+    return project_of(command.tool).makes_module(command)
+
+
+def runtime_of(tool: str) -> Runtime:
+    """The runtime of the tool's project, for a case that has a call."""
+    if runtime := project_of(tool).runtime:
+        return runtime
+    raise TriageError(f"{tool} makes no module that can be run.", "Leave the run step out.")
 
 
 def project_importing(modules: Iterable[str]) -> Project:

@@ -18,7 +18,7 @@ from triage.execution.pinpoint.trace import trace
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute
-from triage.projects.iree.tools import makes_module
+from triage.projects.table import makes_module
 from triage.reproduction.fitting import run_fitted
 from triage.reproduction.matching import (
     is_claimed,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from triage.core.case import Case
-from triage.projects.iree.calls import command_of
+from triage.projects.table import runtime_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, repeat
 from triage.reproduction.search import Search, release_if_available
 from triage.reproduction.versions import working_versions
@@ -22,13 +22,18 @@ def difference(failing: Attempt, working: Attempt) -> str:
     if failing.version != working.version:
         return f"on {working.version}"
     bad, good = failing.original, working.original
-    flags = [(*c.command.flags, *(command_of(c.call).flags if c.call else ())) for c in (bad, good)]
+    flags = [_flags_of(bad), _flags_of(good)]
     parts = [f"with {good.origin}"] if good.program != bad.program else []
     if removed := [flag for flag in flags[0] if flag not in flags[1]]:
         parts.append(f"without {' '.join(removed)}")
     if added := [flag for flag in flags[1] if flag not in flags[0]]:
         parts.append(f"with {' '.join(added)}")
     return ", ".join(parts) or "with the same command"
+
+
+def _flags_of(case: Case) -> tuple[str, ...]:
+    running = runtime_of(case.command.tool).command_of(case.call).flags if case.call else ()
+    return (*case.command.flags, *running)
 
 
 def run_controls(state: Search, seen: Occurrence[Case]) -> Iterator[Attempt]:

@@ -1,59 +1,49 @@
 """Runs a case on a release that it was not written for: with its flags and its IR fitted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from triage.core.case import ToolCase
+from triage.core.command import flag_name
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
 from triage.core.outcome import Outcome
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.projects.iree import releases
-from triage.projects.iree.calls import command_of
-from triage.projects.iree.ports import ports
-from triage.projects.iree.targets import TARGETS, target_of
-from triage.projects.iree.tools import COMPILER
-from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
 from triage.system import process
 from triage.system.files import decode
 
 _LARGEST_TO_PORT = 64 << 20
-_INPUT_TYPE = "--iree-input-type"
-_FRONT_END_OP = re.compile(rb'= "?(stablehlo|mhlo|tosa|tm_tensor)\.\w')
-# The release of May 2023 has `auto` already, but crashes with it.
-_DETECTS_INPUT_SINCE = date(2023, 8, 1)
 
 
 def run_fitted(
     runner: Runner, case: ToolCase, sought: Sequence[Failure]
 ) -> tuple[ToolCase, Outcome, tuple[str, ...]]:
     """The case as it was run, its outcome, and a note for each change."""
-    command, changes = project_of(case.command.tool).fitted(case.command, runner.toolchain)
+    project = project_of(case.command.tool)
+    command, changes = project.fitted(case.command, runner.toolchain)
     notes = [f"Translated: {change}." for change in changes]
-    if case.call:
+    if case.call and project.runtime:
         # The run step translates for itself, after it has added its own flags.
-        changes = translate(command_of(case.call), runner.toolchain)[1]
+        changes = project.fitted(project.runtime.command_of(case.call), runner.toolchain)[1]
         notes += [f"Translated: {change}." for change in changes]
     case = replace(case, command=command)
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]
-    if flag := _lacking_input_type(runner, case, outcome.failure, sought):
-        command = translate(command.setting(flag), runner.toolchain)[0]
+    if flag := _input_flag(runner, case, outcome.failure, sought):
+        command = project.fitted(command.setting(flag), runner.toolchain)[0]
         case = replace(case, command=command)
         outcome = execute(runner, case, sought)
-        added = f"{_INPUT_TYPE}={command.value(_INPUT_TYPE)}"
+        added = f"{flag_name(flag)}={command.value(flag_name(flag))}"
         notes.append(f"Translated: {added} was added, since this release does not detect it.")
-    if _cause(outcome) is Cause.NO_TARGET and not target_of(command):
-        command = translate(TARGETS[0].applied_to(command), runner.toolchain)[0]
+    if _cause(outcome) is Cause.NO_TARGET and project.targets and not project.target_of(command):
+        command = project.fitted(project.targets[0].applied_to(command), runner.toolchain)[0]
         case = replace(case, command=command)
         outcome = execute(runner, case)
-        notes.append(f"No target is named, so {TARGETS[0].name} was used.")
+        notes.append(f"No target is named, so {project.targets[0].name} was used.")
     return case, outcome, tuple(notes)
 
 
@@ -70,20 +60,15 @@ def _unless_stale(
     return outcome_of(rejection, outcome.seconds, outcome.log) if rejection else outcome
 
 
-def _lacking_input_type(
+def _input_flag(
     runner: Runner, case: ToolCase, seen: Failure | None, sought: Sequence[Failure]
 ) -> str | None:
     """The flag that names the IR's dialect, if an old release has failed for want of it."""
-    built = releases.build_date(runner.toolchain.version)
-    if not seen or seen.stage is not Stage.COMPILE or not built or built >= _DETECTS_INPUT_SINCE:
+    if not seen or seen.stage is not Stage.COMPILE:
         return None
-    is_named = case.command.value(_INPUT_TYPE) not in (None, "auto")
-    is_reported = any((claim.message or claim.frames) and same_bug(claim, seen) for claim in sought)
-    if is_named or is_reported or case.command.tool != COMPILER:
+    if any((claim.message or claim.frames) and same_bug(claim, seen) for claim in sought):
         return None
-    with case.program.open("rb") as file:
-        found = _FRONT_END_OP.search(file.read(_LARGEST_TO_PORT))
-    return f"{_INPUT_TYPE}={found[1].decode()}" if found else None
+    return project_of(case.command.tool).input_flag(case.command, case.program, runner.toolchain)
 
 
 def _first_port_that_parses(
@@ -92,7 +77,7 @@ def _first_port_that_parses(
     if case.program.stat().st_size > _LARGEST_TO_PORT:
         return None
     path = process.lasting_scratch() / case.program.name
-    for port in ports(decode(case.program.read_bytes()) or ""):
+    for port in project_of(case.command.tool).ports(decode(case.program.read_bytes()) or ""):
         path.write_text(port.text, encoding="utf-8")
         if not runner.rejection(path, case.command):
             return replace(case, program=path), port.notes

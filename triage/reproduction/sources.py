@@ -11,7 +11,7 @@ from triage.execution.options import Options
 from triage.execution.references.finite import held_finite
 from triage.execution.references.table import compared
 from triage.projects.flag_roles import is_file
-from triage.projects.iree.tools import makes_module
+from triage.projects.table import makes_module
 from triage.reproduction import models
 from triage.sources.commands.typed import read_command, read_prefix, read_run
 from triage.sources.folder.reading import as_source, read_case_folder

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 
 from triage.core.case import ToolCase
-from triage.projects.iree.calls import without_device
-from triage.projects.iree.targets import TARGETS, Target, target_of
-from triage.projects.iree.tools import OPT_LEVEL
+from triage.projects.interface import Target
+from triage.projects.table import DEFAULT, project_of, runtime_of
 
 
 @dataclass(frozen=True)
@@ -18,11 +17,12 @@ class Variant:
 
     def of(self, case: ToolCase) -> ToolCase:
         """The case, compiled this way and run on this target's own device."""
+        project = project_of(tool := case.command.tool)
         command = self.target.applied_to(case.command, self.architecture)
-        command = command.setting(f"{OPT_LEVEL}={self.level}") if self.level else command
-        is_moved = target_of(case.command) is not self.target
-        call = without_device(case.call) if case.call and is_moved else case.call
+        command = command.setting(f"{project.level_flag}={self.level}") if self.level else command
+        is_moved = project.target_of(case.command) is not self.target
+        call = runtime_of(tool).without_device(case.call) if case.call and is_moved else case.call
         return replace(case, command=command, call=call)
 
 
-DEFAULT_VARIANTS = tuple(map(Variant, TARGETS))
+DEFAULT_VARIANTS = tuple(map(Variant, DEFAULT.targets))

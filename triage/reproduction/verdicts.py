@@ -13,10 +13,10 @@ from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wording import headline, sentence
 from triage.execution.runtime.entry import unchecked_indexing
 from triage.execution.steps import invalidity
-from triage.projects.iree import releases
 from triage.projects.iree.targets import is_about_targets, is_needed_by_target, target_of
 from triage.projects.iree.tools import COMPILER, SIMPLEST_PROGRAM
 from triage.projects.iree.translate import suggest, translate
+from triage.projects.table import IREE
 from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.search import Search
 from triage.reproduction.versions import likely_versions
@@ -153,7 +153,7 @@ def _doubt(search: Search, best: Attempt) -> str | None:
     source, sought = search.source, search.sought
     is_release = best.runner.toolchain.is_release and not search.options.toolchain
     clues = source.version if is_release else None
-    if clues and releases.older_than_all(clues):
+    if clues and IREE.releases.position(clues) == 0:
         return "The report is older than every release on the package index."
     if clues and clues.is_known and (first := likely_versions(source)[0]) in search.unavailable:
         return f"IREE {first} could not be tried. {search.unavailable[first]}"

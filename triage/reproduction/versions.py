@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from triage.core.kinds.table import kind_of
-from triage.projects.clues import VersionClues
 from triage.projects.iree import dumps, releases
-from triage.projects.iree.releases import Release
+from triage.projects.releases import Release, VersionClues
+from triage.projects.table import IREE
 from triage.sources.source import Source
 
 
@@ -14,8 +14,8 @@ def likely_versions(source: Source) -> list[str]:
     if (clues := source.version) is None:
         return []
     dumped = (r for claim in source.claimed for r in dumps.releases_matching(claim.frames))
-    named = releases.named(clues)
-    ranked = releases.likely(clues)
+    named = next(iter(IREE.releases.named(clues)), None)
+    ranked = IREE.releases.likely(clues)
     if fixed := _nearest(source.fixed_in):
         ranked = ranked if clues.is_known else list(releases.all_releases()[::-1])
         ranked.sort(key=lambda release: release.date >= fixed[0].date and release != named)
@@ -56,7 +56,7 @@ def _nearest(versions: Iterable[str]) -> list[Release]:
     """For each version, the first release that has all that it has."""
     found: list[Release] = []
     for version in versions:
-        before = releases.likely(VersionClues((version,)))[0]
+        before = IREE.releases.likely(VersionClues((version,)))[0]
         later = (release for release in releases.all_releases() if release.date > before.date)
         found += filter(None, [releases.by_version(version) or next(later, None)])
     return found

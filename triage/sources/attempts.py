@@ -8,7 +8,8 @@ from triage.core.command import Command
 from triage.core.failure.model import Stage
 from triage.core.kinds.table import kind_of
 from triage.projects.flag_roles import bare_name
-from triage.projects.iree.targets import TARGETS, Target, find_target, target_of
+from triage.projects.interface import Target
+from triage.projects.iree.targets import TARGETS, find_target, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 from triage.sources.commands import pipes
 from triage.sources.commands.steps import Step

@@ -9,7 +9,8 @@ from triage.core.failure.logs import read_failures
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.kinds.wrong_result import wrong_result
-from triage.projects.iree.targets import Target, find_target
+from triage.projects.interface import Target
+from triage.projects.iree.targets import find_target
 from triage.sources.commands import pipes
 from triage.sources.commands.flag_lists import find_flag_lists, with_flag_lists
 from triage.sources.commands.steps import Step, find_steps

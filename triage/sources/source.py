@@ -5,7 +5,7 @@ from pathlib import Path
 
 from triage.core.case import Script, ToolCase
 from triage.core.failure.model import Failure
-from triage.projects.clues import VersionClues
+from triage.projects.releases import VersionClues
 
 
 @dataclass(frozen=True)

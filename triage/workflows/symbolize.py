@@ -11,9 +11,11 @@ from triage.core.failure.frames import read_stacks
 from triage.core.failure.model import Frame
 from triage.core.failure.symbols import is_conclusive, is_module, name_module
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.iree import dumps, find, releases
+from triage.projects.iree import dumps, find
 from triage.projects.iree.dumps import ARM_LINUX, LINUX, Platform, binaries_for, platforms_of
 from triage.projects.iree.tools import COMPILER
+from triage.projects.releases import Release
+from triage.projects.table import IREE
 from triage.projects.toolchain import Toolchain, own_libraries
 from triage.sources.text.cleaning import clean
 from triage.sources.text.versions import read_clues
@@ -139,7 +141,7 @@ def _from_releases(stack: Stack, text: str, downloads: Downloads) -> NamedStack:
     return next(iter(fitting), None) or _unnamed(stack, "The addresses identify no release.")
 
 
-def _matches(stack: Stack) -> list[tuple[releases.Release, Platform]]:
+def _matches(stack: Stack) -> list[tuple[Release, Platform]]:
     """The wheels whose crash handler would print the stack's first frames."""
     on_x86 = [(release, LINUX) for release in dumps.releases_matching(stack)]
     platforms = _platforms(stack)
@@ -160,7 +162,7 @@ def _other_suspects(text: str) -> Iterator[str]:
     with suppress(TriageError):
         yield find.installed().version
     clues = read_clues(text)
-    release = releases.named(clues)
+    release = next(iter(IREE.releases.named(clues)), None)
     version = release.version if release else next(iter(clues.versions), "")
     # The text chooses a release and never a folder.
     yield from filter(None, [find.pip_version(version)])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import cache, find, releases
-from triage.projects.iree.releases import Release
+from triage.projects.releases import Release
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, silent
 

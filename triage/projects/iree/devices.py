@@ -41,6 +41,12 @@ def run_step(compile_command: Command, call: Call, module: str) -> Command:
     return Command(tool, (*libraries, f"--module={module}", *devices, *rest))
 
 
+def gpu_for(compile_command: Command, call: Call | None) -> str | None:
+    """The driver of the GPU that the call runs on, if it runs on one."""
+    gpus = filter(is_gpu, devices_for(compile_command, call))
+    return next((device.partition(":")[0] for device in gpus), None)
+
+
 def is_gpu(device: str) -> bool:
     return not device.startswith("local")
 

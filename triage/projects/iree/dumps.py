@@ -11,8 +11,9 @@ from packaging.version import Version
 from triage.core.failure.model import Frame
 from triage.projects.downloads import Downloads
 from triage.projects.iree import layout, releases
-from triage.projects.iree.releases import Release, all_releases
+from triage.projects.iree.releases import all_releases
 from triage.projects.pip import Installer
+from triage.projects.releases import Release
 from triage.system import files, process
 from triage.system.binary.addresses import PAGE, is_arm_call_by_register, load_indexes
 from triage.system.errors import TriageError

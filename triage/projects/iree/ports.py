@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from triage.projects.interface import Port
+
 # Weights and comments are passed over: nothing in them is spelling.
 _OPAQUE = re.compile(r'("0x[0-9A-Fa-f]*"|(?<![:"\w])//[^\n]*)')
 # StableHLO's.
@@ -22,14 +24,6 @@ _INTEGER_LIST = (
 _ONE_OP = 300
 
 _Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
-
-
-@dataclass(frozen=True)
-class Port:
-    """A program with its spelling changed for another release, and a note for each change."""
-
-    text: str
-    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,62 @@
 """IREE as a project."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
+from pathlib import Path
 from typing import ClassVar
 
 from triage.core.command import Command
+from triage.core.failure.model import Frame
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.interface import Project
-from triage.projects.iree import cache, find, releases
+from triage.projects.interface import Phases, Project, Runtime
+from triage.projects.iree import (
+    cache,
+    calls,
+    checkout,
+    devices,
+    dumps,
+    find,
+    ports,
+    releases,
+    targets,
+)
+from triage.projects.iree import tools as iree_tools
 from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
-from triage.projects.iree.tools import COMPILER, OLD_COMPILERS
+from triage.projects.iree.tools import (
+    COMPILE_FROM,
+    COMPILE_MODE,
+    COMPILE_TO,
+    COMPILER,
+    INPUT_TYPE,
+    OLD_COMPILERS,
+    OPTIMIZER,
+)
 from triage.projects.iree.translate import translate
+from triage.projects.releases import Release, Releases
 from triage.projects.toolchain import Toolchain
 from triage.system.errors import TriageError
+
+_MOST_READ = 64 << 20
+_FRONT_END_OP = re.compile(rb'= "?(stablehlo|mhlo|tosa|tm_tensor)\.\w')
+# The release of May 2023 has `auto` already, but crashes with it.
+_DETECTS_INPUT_SINCE = date(2023, 8, 1)
+
+
+class IreeReleases(Releases):
+    repository = checkout.URL
+    all = staticmethod(releases.all_releases)
+    resolve = staticmethod(find.resolve)
+    is_cached = staticmethod(find.is_cached)
+    pip_version = staticmethod(find.pip_version)
+    by_version = staticmethod(releases.by_version)
+    age_key = staticmethod(releases.age_key)
+    build_date = staticmethod(releases.build_date)
+
+    def dumped_by(self, frames: Sequence[Frame]) -> list[Release]:
+
+        return dumps.releases_matching(frames) if frames else []
 
 
 class Iree(Project):
@@ -20,7 +65,27 @@ class Iree(Project):
     tools_in_reports = rf"{'|'.join((COMPILER, *OLD_COMPILERS))}|iree(?:-dialects)?-opt"
     issue_template = "iree_issue.md"
     packages: ClassVar = {"iree": (*COMPILER_PROJECTS, RUNTIME_PROJECTS[0], "iree-turbine")}
-    has_releases = True
+    compiler = COMPILER
+    level_flag = iree_tools.OPT_LEVEL
+    simplest_program = iree_tools.SIMPLEST_PROGRAM
+    target_of = staticmethod(targets.target_of)
+    is_about_targets = staticmethod(targets.is_about_targets)
+    is_needed_by_target = staticmethod(targets.is_needed_by_target)
+    targets = targets.TARGETS
+    makes_module = staticmethod(iree_tools.makes_module)
+    fitted = staticmethod(translate)
+    ports = staticmethod(ports.ports)
+    releases: Releases = IreeReleases()
+    phases: Phases = Phases(COMPILE_TO, (COMPILE_TO, COMPILE_FROM, COMPILE_MODE))
+    runtime: Runtime = Runtime(
+        benchmarker=iree_tools.BENCHMARKER,
+        device_flag=calls.DEVICE,
+        command_of=calls.command_of,
+        without_device=calls.without_device,
+        stated_tolerance=calls.stated_tolerance,
+        gpu_for=devices.gpu_for,
+        dispatch_in=iree_tools.dispatch_in,
+    )
 
     def owns(self, tool: str) -> bool:
         return super().owns(tool) or tool in OLD_COMPILERS
@@ -51,5 +116,14 @@ class Iree(Project):
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
         return find.resolve(name, downloads)
 
-    def fitted(self, command: Command, toolchain: Toolchain) -> tuple[Command, tuple[str, ...]]:
-        return translate(command, toolchain)
+    def input_flag(self, command: Command, program: Path, toolchain: Toolchain) -> str | None:
+        built = releases.build_date(toolchain.version)
+        is_named = command.value(INPUT_TYPE) not in (None, "auto")
+        if command.tool != COMPILER or is_named or not built or built >= _DETECTS_INPUT_SINCE:
+            return None
+        with program.open("rb") as file:
+            found = _FRONT_END_OP.search(file.read(_MOST_READ))
+        return f"{INPUT_TYPE}={found[1].decode()}" if found else None
+
+    def printer(self, tool: str) -> str:
+        return OPTIMIZER if tool == COMPILER else tool

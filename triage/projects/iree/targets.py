@@ -1,9 +1,9 @@
 """The six targets: how to compile for each, and which driver runs it."""
 
 import re
-from dataclasses import dataclass
 
 from triage.core.command import Command, flag_name
+from triage.projects.interface import Target
 from triage.projects.iree.cards import architecture_for
 from triage.system.errors import TriageError
 
@@ -21,17 +21,8 @@ _PARTICULAR = re.compile(
 _DEVICE_NAME = re.compile(r"^[\w-]+=")
 
 
-@dataclass(frozen=True)
-class Target:
-    """A backend to compile for. Its flags are the newest; `translate` fits them to a release."""
-
-    name: str
-    flags: tuple[str, ...]
-    driver: str
-    aliases: tuple[str, ...] = ()
-    architecture_flag: str | None = None
-    default_architecture: str | None = None
-    """One for which every release can compile. A card of this machine's takes its place."""
+class IreeTarget(Target):
+    """A target of IREE's, whose architecture follows the card that is here."""
 
     def own_architecture(self) -> str | None:
         """The architecture of the card that is here, or else the default."""
@@ -50,7 +41,7 @@ class Target:
 
 
 TARGETS = (
-    Target(
+    IreeTarget(
         "llvm-cpu",
         (_LOCAL, "--iree-hal-local-target-device-backends=llvm-cpu"),
         "local-task",
@@ -58,21 +49,23 @@ TARGETS = (
         "--iree-llvmcpu-target-cpu",
         "generic",
     ),
-    Target(
+    IreeTarget(
         "vmvx",
         (_LOCAL, "--iree-hal-local-target-device-backends=vmvx"),
         "local-task",
         ("vmvx-inline",),
     ),
-    Target(
+    IreeTarget(
         "vulkan",
         ("--iree-hal-target-device=vulkan",),
         "vulkan",
         ("vulkan-spirv",),
         "--iree-vulkan-target",
     ),
-    Target("cuda", ("--iree-hal-target-device=cuda",), "cuda", (), "--iree-cuda-target", "sm_80"),
-    Target(
+    IreeTarget(
+        "cuda", ("--iree-hal-target-device=cuda",), "cuda", (), "--iree-cuda-target", "sm_80"
+    ),
+    IreeTarget(
         "hip",
         ("--iree-hal-target-device=hip",),
         "hip",
@@ -80,7 +73,7 @@ TARGETS = (
         "--iree-rocm-target",
         "gfx942",
     ),
-    Target("metal", ("--iree-hal-target-device=metal",), "metal", ("metal-spirv",)),
+    IreeTarget("metal", ("--iree-hal-target-device=metal",), "metal", ("metal-spirv",)),
 )
 
 

@@ -8,9 +8,9 @@ from triage.core.call import Build, Call, Finite, Launcher
 from triage.core.case import Script, ScriptCase, ToolCase
 from triage.core.command import Command
 from triage.projects.case_paths import with_commands
-from triage.projects.clues import VersionClues
 from triage.projects.iree import releases
 from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
+from triage.projects.releases import VersionClues
 from triage.projects.table import is_compiler
 from triage.sources import confinement
 from triage.sources.folder import case_file

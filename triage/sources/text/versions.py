@@ -8,7 +8,7 @@ from enum import IntEnum
 from itertools import islice
 
 from triage.core.failure.model import Failure, Stage
-from triage.projects.clues import VersionClues
+from triage.projects.releases import VersionClues
 from triage.sources.text.document import clauses, line_before
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
 
