@@ -14,11 +14,11 @@ from pathlib import Path
 
 from reducers.brackets import split_list
 from reducers.mlir.module import Module
-from triage.core.call import Call, Tensor
+from triage.core.call import Build, Call, Tensor
 from triage.core.command import Command
 from triage.core.failure import signals
 from triage.core.failure.frames import read_frames
-from triage.core.failure.model import Cause, Frame, Stage
+from triage.core.failure.model import Cause, Frame, Kind, Stage
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import detect, outcome_of
 from triage.core.outcome import CannotRun, Outcome, Passed
@@ -29,8 +29,15 @@ from triage.execution.runtime.entry import Entry, find_entry
 from triage.execution.runtime.values import ValueType
 from triage.projects import mlir_driver
 from triage.projects.iree import devices
-from triage.projects.iree.calls import TYPES_ONLY, command_of, for_the_runtime
-from triage.projects.iree.tools import BENCHMARKER, CHECKER, COMPILE_FROM, INPUT_TYPE, RUNTIME
+from triage.projects.iree.calls import TYPES_ONLY, command_of, for_the_runtime, on_build
+from triage.projects.iree.tools import (
+    BENCHMARKER,
+    CHECKER,
+    COMPILE_FROM,
+    INPUT_TYPE,
+    RUNTIME,
+    SIMPLEST_PROGRAM,
+)
 from triage.projects.iree.translate import translate
 from triage.projects.lookup import which
 from triage.system import process
@@ -128,12 +135,15 @@ class Compiled:
             message = f"compiled, not run: no {absent[0]} device here"
             return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         call = self._fitted(call)
-        with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
-            done = self.runner.start([*self._argv(call), *flags], cwd=self.folder, stderr=stderr)
+        done = self._start(call, *flags, stderr=stderr)
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
         is_illegal = signals.from_status(done.status) == "SIGILL" and not call.launcher.prefix
         if is_illegal and (lacking := features_lacking(self.runner, self.command)):
             message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
+            outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+        is_status = outcome.failure and outcome.failure.kind is Kind.STATUS
+        if is_status and any(map(devices.is_gpu, needed)) and (fault := self._control(call)):
+            message = f"compiled, not run: a trivial module fails on this device too: {fault}"
             outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
         return replace(outcome, ran=not isinstance(outcome, CannotRun), call=call)
 
@@ -183,6 +193,28 @@ class Compiled:
             return ()
         with devices.exclusive_lock(devices.devices_for(self.command, call)[0]):
             return stack_of(self._argv(self._fitted(call)), self.runner)
+
+    def _control(self, call: Call) -> str | None:
+        """How a trivial module fails with the same flags on the same device, if it does.
+
+        A card that is full or too old gives the same statuses as a module that is miscompiled.
+        """
+        flags = Command(RUNTIME, call.flags).without("--output").flags
+        plain = on_build(Call("main", ("4xf32=1",)), Build(self.command, flags))
+        plain = for_the_runtime(replace(plain, launcher=call.launcher))
+        with process.scratch() as folder:
+            (program := folder / "control.mlir").write_text(SIMPLEST_PROGRAM)
+            command = self.command.without(COMPILE_FROM, INPUT_TYPE)
+            if compile_once(self.runner, program, command, folder).failure:
+                return None
+            done = Compiled(self.runner, program, command, folder, None)._start(plain)
+        failure = detect(done, Stage.RUN)
+        return failure.message if failure and failure.kind is Kind.STATUS else None
+
+    def _start(self, call: Call, *flags: str, stderr: Path | None = None) -> process.Finished:
+        needed = devices.devices_for(self.command, call)
+        with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
+            return self.runner.start([*self._argv(call), *flags], cwd=self.folder, stderr=stderr)
 
     def _fitted(self, call: Call) -> Call:
         """With the function named, and with our own tensors in the types that it takes."""
