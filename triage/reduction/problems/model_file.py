@@ -1,16 +1,17 @@
 """The problems whose candidates are model files: an importer's failure, and the user's own test."""
 
+import hashlib
 import shutil
 import time
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from reducers import model_files
-from reducers.model_files import ModelFile
+from reducers.model import Pass, Schedule
+from reducers.search import narrowing
 from triage.core.case import Case, ScriptCase
 from triage.core.kinds.table import Sought
 from triage.core.outcome import Failed
@@ -22,6 +23,46 @@ from triage.system import process
 from triage.system.errors import TriageError
 
 _NOT_IMPORTED = "// The model beside this file has not been imported.\n"
+_PRIVATE = {
+    "metadata": "your model's metadata",
+    "name": "names from your model",
+    "weight": "weights of your model",
+    "input": "your model's sample inputs",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile:
+    """A candidate that only its framework can read. `private` is what it holds of the user's.
+
+    Each item is a kind of `_PRIVATE`, and perhaps a key. The original may hold anything.
+    """
+
+    path: Path
+    nodes: int
+    private: tuple[str, ...] = tuple(_PRIVATE)
+    is_original: bool = False
+
+    @cached_property
+    def size(self) -> tuple[int, ...]:
+        return self.nodes, int(self.is_original), len(self.private), self.path.stat().st_size
+
+    @cached_property
+    def digest(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(item.partition(" ")[0] for item in self.private))
+
+    @property
+    def own_data(self) -> list[str]:
+        """What it holds that came from the user, each in a few words."""
+        if self.is_original:
+            return ["your whole model file, with its weights, names and metadata"]
+        shapes = [] if "weight" in self.kinds else ["the shapes of any weights, with seeded values"]
+        return [*(_PRIVATE[kind] for kind in self.kinds), *shapes]
 
 
 @dataclass(frozen=True)
@@ -29,10 +70,9 @@ class _ModelForm(Form[ModelFile, Any]):
     """Only the case that is handed over is imported, since that takes seconds."""
 
     frontend: Frontend
-    original: Path
 
     def realize(self, candidate: ModelFile, case: Case, folder: Path) -> Case:
-        if candidate.path == self.original:  # It may need the files beside it.
+        if candidate.is_original:  # It may need the files beside it.
             return case if isinstance(case, ScriptCase) else replace(case, call=None)
         model = shutil.copyfile(candidate.path, folder / f"reduced{self.frontend.suffix}")
         if isinstance(case, ScriptCase):
@@ -70,21 +110,39 @@ def for_model_file(
     assert frontend
     worker = Worker(frontend.framework, runner)
     try:
-        start = ModelFile(model, worker.ask("describe", str(model))["nodes"])
+        start = ModelFile(model, worker.ask("describe", str(model))["nodes"], is_original=True)
     except RefusedError as error:
         raise TriageError(
             f"{model.name} is not a valid model. {error}", "Export it again."
         ) from error
-    schedule = model_files.schedule(partial(_cut, worker, frontend.suffix))
-    return Problem(start, schedule, runner, case, _ModelForm(frontend, model), oracle)
+    cut = partial(_cut, worker, frontend.suffix)
+
+    def without_nodes(model: ModelFile, dropped: Sequence[int]) -> ModelFile | None:
+        kept = sorted(set(range(model.nodes)) - set(dropped))
+        return cut(model, kept, ()) if kept else None
+
+    def without_items(model: ModelFile, dropped: Sequence[str]) -> ModelFile | None:
+        return cut(model, range(model.nodes), dropped)
+
+    schedule = Schedule[ModelFile](
+        [
+            [Pass("nodes", lambda model: range(model.nodes), without_nodes, narrowing)],
+            [Pass("private items", lambda model: model.private, without_items)],
+        ],
+        opening=[Pass("private kinds", lambda model: model.kinds, without_items)],
+    )
+    return Problem(start, schedule, runner, case, _ModelForm(frontend), oracle)
 
 
-def _cut(worker: Worker, suffix: str, model: ModelFile, kept: Sequence[int]) -> ModelFile | None:
+def _cut(
+    worker: Worker, suffix: str, model: ModelFile, kept: Sequence[int], dropped: Sequence[str]
+) -> ModelFile | None:
     folder = process.lasting_scratch()
+    path = folder / f"part{suffix}"
     try:
-        worker.ask("cut", str(model.path), list(kept), str(path := folder / f"part{suffix}"))
-        part = ModelFile(path, worker.ask("describe", str(path))["nodes"])
+        made = worker.ask("cut", str(model.path), list(kept), list(dropped), str(path))
     except RefusedError:
         return None
+    part = ModelFile(path, made["nodes"], tuple(made["private"]))
     weakref.finalize(part, shutil.rmtree, folder, ignore_errors=True)  # Each may be gigabytes.
     return part

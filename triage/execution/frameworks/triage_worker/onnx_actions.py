@@ -1,10 +1,10 @@
-"""Runs, checks and cuts ONNX models, and makes them of the graphs that IR describes."""
+"""Runs and checks ONNX models, and makes them of the graphs that IR describes."""
 
 from __future__ import annotations
 
 import itertools
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from . import messages
+from .onnx_cutting import cut, describe  # noqa: F401 (they are actions too)
 
 VERSION = onnxruntime.__version__
 
@@ -66,47 +67,6 @@ def result_types(graph: Graph, inputs: Sequence[Any]) -> list[tuple[str, Sequenc
 def export(graph: Graph, target: str) -> None:
     """Saves the graph as one `.onnx` file."""
     onnx.save(_Builder(graph).model(), target)
-
-
-def describe(file: str) -> dict[str, object]:
-    """Checks a model, and gives the number of its nodes and the other files that it needs."""
-    onnx.checker.check_model(file)
-    graph = onnx.load(file, format="protobuf", load_external_data=False).graph
-    entries = (entry for tensor in graph.initializer for entry in tensor.external_data)
-    files = {entry.value for entry in entries if entry.key == "location"}
-    return {"nodes": len(graph.node), "files": sorted(files)}
-
-
-def cut(file: str, kept: Sequence[int], target: str) -> None:
-    """Saves a valid model of these nodes. What the others gave them becomes its inputs."""
-    model = onnx.load(file, format="protobuf")
-    graph = model.graph
-    typed = onnx.shape_inference.infer_shapes(model).graph
-    types = {each.name: each for each in (*typed.input, *typed.value_info, *typed.output)}
-    nodes = [graph.node[index] for index in kept]
-    used = dict.fromkeys(name for node in nodes for name in _reads(node))
-    made = [name for node in nodes for name in node.output if name]
-    weights = [tensor for tensor in graph.initializer if tensor.name in used]
-    given = {*made, *(tensor.name for tensor in weights)}
-    part = helper.make_graph(
-        nodes,
-        "main",
-        [types[name] for name in used if name in types and name not in given],
-        [types[name] for name in made if name in types and name not in used],
-        weights,
-        sparse_initializer=[each for each in graph.sparse_initializer if each.values.name in used],
-    )
-    graph.CopyFrom(part)
-    onnx.checker.check_model(model)
-    onnx.save(model, target)
-
-
-def _reads(node: Any) -> Iterator[str]:
-    """The names that a node uses, in its subgraphs too."""
-    yield from node.input
-    for attribute in node.attribute:
-        for inner in attribute.g.node:
-            yield from _reads(inner)
 
 
 def _session(path: Path) -> Run:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ import torch
 from torch.utils import _pytree as pytree
 
 from . import messages
+from .anonymizing import Anonymizer
 
 VERSION = str(torch.__version__)
 
@@ -29,6 +31,7 @@ _AS_THEY_ARE = (
     "torch_c.from_builtin_tensor",
     "torch_c.to_builtin_tensor",
 )
+_META_TO_SAVE = ("val", "unbacked_bindings")
 _ONLY_DECLARING = ("torch.symbolic_int", "torch.bind_symbolic_shape", "torch.constant.none")
 
 torch.set_grad_enabled(False)
@@ -75,27 +78,52 @@ def describe(file: str) -> dict[str, object]:
     return {"nodes": len(_calls(_load(file).module())), "files": []}
 
 
-def cut(file: str, kept: Sequence[int], target: str) -> None:
-    """Exports these nodes alone. What the others gave them becomes example inputs."""
-    program = _load(file)
+def cut(file: str, kept: Sequence[int], dropped: Sequence[str], target: str) -> dict[str, object]:
+    """Exports these nodes alone, as a new graph, without the private items `dropped`.
+
+    What the other nodes gave them becomes example inputs.
+    """
+    program, anonymizer = _load(file), Anonymizer(dropped)
     whole = program.module()
     recorder = torch.fx.Interpreter(whole, garbage_collect_values=False)
     recorder.run(*pytree.tree_leaves(program.example_inputs), enable_io_processing=False)
     nodes = [_calls(whole)[index] for index in kept]
-    graph, copies, examples = torch.fx.Graph(), {}, list[Any]()
-    for given in dict.fromkeys(each for node in nodes for each in node.all_input_nodes):
-        if given.op != "get_attr" and given not in nodes:
-            copies[given] = graph.placeholder(f"input{len(examples)}")
-            examples.append(recorder.env[given])
-    needed = {each for node in nodes for each in (node, *node.all_input_nodes)}
-    for node in whole.graph.nodes:
-        if node in needed and node not in copies:
-            copies[node] = graph.node_copy(node, copies.__getitem__)
+    graph, copies, examples, attributes = torch.fx.Graph(), {}, list[Any](), {}
+    dynamic = torch.export.ShapesCollection()
+
+    def copy(kind: str, tensor: Any, traced: Any = None) -> Any:
+        if not torch.is_tensor(tensor):
+            return tensor
+        own = _tensor(anonymizer.values(kind, _array(tensor)), "cpu")
+        sizes = enumerate(getattr(traced, "shape", ()))
+        if axes := {at: torch.export.Dim.AUTO for at, size in sizes if type(size) is not int}:
+            dynamic[own] = axes
+        return own
+
+    used = {each for node in nodes for each in node.all_input_nodes}
+    for given in (node for node in whole.graph.nodes if node in used and node not in nodes):
+        value = recorder.env[given]
+        if given.op == "get_attr":
+            attributes[name := anonymizer.name(given.target)] = copy("weight", value)
+            copies[given] = graph.get_attr(name)
+        else:
+            traced = given.meta.get("val") if torch.is_tensor(value) else value
+            examples.append(pytree.tree_map(functools.partial(copy, "input"), value, traced))
+            name = anonymizer.name(given.name if given.op == "placeholder" else f"anon{id(given)}")
+            copies[given] = graph.placeholder(name)
+    for node in nodes:
+        arguments = torch.fx.map_arg((node.args, node.kwargs), copies.__getitem__)
+        copies[node] = graph.call_function(node.target, *arguments)
     graph.output([copies[node] for node in nodes if set(node.users) - set(nodes)])
-    part = torch.export.export(torch.fx.GraphModule(whole, graph), tuple(examples))
-    for node in part.graph.nodes:  # It names the user's folders.
-        node.meta.pop("stack_trace", None)
+    module = torch.fx.GraphModule(attributes, graph)
+    part = torch.export.export(module, tuple(examples), dynamic_shapes=dynamic)
+    for inner in part.graph_module.modules():
+        for node in inner.graph.nodes:
+            node.meta = {key: value for key, value in node.meta.items() if key in _META_TO_SAVE}
+            if node.op not in ("placeholder", "output"):
+                node.meta["nn_module_stack"] = {}  # The verifier wants one.
     torch.export.save(part, target)
+    return {"nodes": len(_calls(part.module())), "private": list(anonymizer.kept)}
 
 
 def _load(file: str) -> Any:
