@@ -15,6 +15,7 @@ from triage.core.failure.advice import advice_for
 from triage.core.failure.logs import read_failures
 from triage.core.failure.model import Cause, Kind
 from triage.core.failure.names import short_name
+from triage.core.kinds.not_started import as_refusal
 from triage.sources.text.cleaning import clean
 
 LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))
@@ -120,10 +121,10 @@ def test_what_glibc_says_of_a_damaged_heap_is_a_crash(words):
         "CUDA error 'CUDA_ERROR_UNSUPPORTED_PTX_VERSION' (222): an unsupported toolchain",
     ],
 )
-def test_a_module_for_another_card_is_no_bug(words):
+def test_a_status_alone_does_not_blame_the_card(words):
     (failure,) = read_failures(f"executable.c:380: INTERNAL; {words}; mismatched target chip?")
-    assert (failure.kind, failure.cause) == (Kind.NOT_STARTED, Cause.NO_DEVICE)
-    assert re.search("another architecture|too old", advice_for(failure).cause)
+    assert (failure.kind, failure.cause) == (Kind.STATUS, None)
+    assert re.search("another architecture|too old", advice_for(as_refusal(failure, None)).cause)
 
 
 def thread(name):

@@ -20,7 +20,6 @@ _CAUSES = {
     Cause.NO_DEVICE: re.compile(
         r"creating driver for device|no driver '[^']*' registered|creating device '"
         r"|HAL device `[^`]*` not found or unavailable|no (?:\w+ ){0,3}devices? (?:found|available)"
-        r"|hipErrorNoBinaryForGpu|CUDA_ERROR_(?:NO_BINARY_FOR_GPU|UNSUPPORTED_PTX_VERSION)"
     ),
     Cause.BAD_INPUT: re.compile(
         r"parsing (?:function inputs|input |value '|expected)|looking up function"
