@@ -18,6 +18,7 @@ from triage.projects.iree.calls import command_of
 from triage.reduction.forms import own_names
 from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
+from triage.reduction.problems.model_file import ModelFile
 from triage.system.progress import counted
 
 _FEWEST_TO_SEED = 8
@@ -58,6 +59,8 @@ def own_data(case: Case, candidate: Program, *, has_seeded_parameters: bool) -> 
     found += [
         f"the file {path.name}" for path in paths_read(case) if path not in (*archives, *values)
     ]
+    if isinstance(candidate, ModelFile):
+        found += candidate.own_data
     if isinstance(candidate, Module):
         arguments = (v for op in public_functions(candidate) for v in functions.arguments(op))
         if values or any(value.id in candidate.data for value in arguments):

@@ -142,7 +142,10 @@ def reduce_job(
             # The test has not yet been seen to accept it.
             problem = job.problem(begun) if job.test else None
             if not claim.stored():
-                save(replace(draft, case=with_needed_parameters(job.case), own_data=_EVERYTHING))
+                case = with_needed_parameters(job.case)
+                if isinstance(case, ToolCase):  # Only a model that we have built is handed over.
+                    case = replace(case, model=None)
+                save(replace(draft, case=case, own_data=_EVERYTHING))
             options.progress(
                 f"waiting for the failure to repeat on {job.runner.toolchain.description}"
             )
