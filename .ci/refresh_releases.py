@@ -22,10 +22,10 @@ from triage.projects import mlir_driver
 from triage.projects.downloads import DEFAULT_DOWNLOADS
 from triage.projects.iree import find, layout, releases
 from triage.projects.iree.dumps import ARM_LINUX, MACOS, Platform, binaries_for, landmark_of
-from triage.projects.iree.releases import Release
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.projects.pip import PIP
+from triage.projects.releases import Release
 from triage.projects.toolchain import Toolchain
 from triage.system import files, process
 from triage.system.binary.elf_symbols import build_id

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Self
 
 from reducers.mlir.types import SCALAR
@@ -19,7 +20,7 @@ from triage.core.kinds.interface import Level
 from triage.core.kinds.table import kind_of, same_bug
 from triage.corpus.entries import Entry, text_in
 from triage.corpus.history import PASSES, SAME, history_of
-from triage.projects.iree.targets import is_needed_by_target
+from triage.projects.table import project_of
 
 _LONGEST = 1 << 20
 _NOT_CODE = re.compile(r"//.*|\bloc\(.*|\{-#[\s\S]*|\"0x\w+\"?")
@@ -162,7 +163,7 @@ def _part_ways(one: Entry, other: Entry) -> bool:
 
 def _are_built_alike(one: Entry, other: Entry) -> bool:
     flags = [
-        {flag for flag in each.record.case.command.flags if not is_needed_by_target(flag)}
+        set(filterfalse(project_of(each.tool).is_needed_by_target, each.record.case.command.flags))
         for each in (one, other)
     ]
     spans_both = all(

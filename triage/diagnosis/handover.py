@@ -33,7 +33,7 @@ def for_the_maintainer(
         return record, dict(extras)
     seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
     test = _test(seen, record, extras.get(ONE_PASS))
-    printer = runner.toolchain.printer_for(case.command.tool)
+    printer = project_of(case.command.tool).printer(case.command.tool)
     if ONE_PASS in extras and not runner.toolchain.executable(printer):
         notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
     notes += [test.seen] if test else []
@@ -80,7 +80,7 @@ def _newer(runner: Runner, tool: str) -> Iterator[Runner]:
 
 def _on_the_newest(seen: Occurrence[ToolCase]) -> tuple[str, str] | None:
     own, project = seen.runner.toolchain, project_of(tool := seen.case.command.tool)
-    if not project.has_releases:
+    if not project.releases:
         return None
     if not (newest := next(_newer(seen.runner, tool), None)):
         return (own.version, Result.SAME) if own.is_release else None

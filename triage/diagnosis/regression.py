@@ -17,6 +17,7 @@ from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.tools import COMPILE_TO, COMPILER
+from triage.projects.table import project_of
 from triage.sources.commands.pipes import PIPELINE
 from triage.sources.commands.steps import FILECHECK
 from triage.sources.folder.record import REGRESSION
@@ -91,7 +92,7 @@ def _forms(
     """The guilty pass alone, first without the options that a reproducer spells out."""
     commands: list[tuple[Path, Command]] = []
     if one_pass and (pipeline := stored_pipeline(one_pass)):
-        tool = runner.toolchain.printer_for(case.command.tool)
+        tool = project_of(case.command.tool).printer(case.command.tool)
         pipelines = dict.fromkeys([_PASS_OPTIONS.sub("", pipeline), pipeline])
         commands += [(one_pass, Command(tool, (f"{PIPELINE}={each}",))) for each in pipelines]
     stop = [f"{COMPILE_TO}={phase or 'vm'}"] if case.command.tool == COMPILER else []

@@ -15,7 +15,7 @@ from triage.diagnosis.source_places import Places, find_places
 from triage.execution.options import Options
 from triage.projects.iree import releases
 from triage.projects.iree.checkout import LLVM, URL, Checkout, Commit
-from triage.projects.iree.releases import Release
+from triage.projects.releases import Release
 from triage.projects.table import IREE, project_of
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Occurrence

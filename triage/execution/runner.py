@@ -21,6 +21,7 @@ from triage.core.kinds.table import detect, kind_of, outcome_of
 from triage.core.outcome import Outcome
 from triage.projects import mlir_driver
 from triage.projects.downloads import Downloads
+from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import TriageError
@@ -113,7 +114,7 @@ class Runner:
         self, program: Path, command: Command, target: Path, *flags: str
     ) -> Finished | None:
         """Parses, verifies and prints `program` as `command` would read it, if a tool here can."""
-        tool = self.toolchain.printer_for(command.tool)
+        tool = project_of(command.tool).printer(command.tool)
         if not (launcher := self.toolchain.launcher(tool)):
             return None
         needed = [*filter(mlir_driver.NEEDED_TO_PARSE.match, command.flags), *self.printing_flags]

@@ -95,10 +95,6 @@ class Toolchain:
         """Where the tool may be. Debian's `mlir-opt-19` is `mlir-opt` in its own folder."""
         return [file_of(name, self.folder) for name in (tool, _VERSION_SUFFIX.sub("", tool))]
 
-    def printer_for(self, tool: str) -> str:
-        """The tool that only parses and prints what `tool` reads."""
-        return tool.replace("-translate", "-opt")
-
     def banner(self) -> str:
         """What `--version` prints."""
         return self.answer(self.typed[0][0], "--version") if self.typed else ""

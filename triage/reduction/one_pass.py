@@ -15,6 +15,7 @@ from triage.core.outcome import Failed
 from triage.execution.pinpoint.reproducer import local_reproducer, stored_pipeline, with_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
+from triage.projects.table import project_of
 from triage.reduction.finish import verified
 from triage.reduction.problems.compile_failure import for_compile_failure
 from triage.reproduction.attempts import Occurrence
@@ -30,7 +31,7 @@ def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -
     whole = local_reproducer(runner, case.program, case.command)
     if not whole or whole.stat().st_size > _LARGEST or not (pipeline := stored_pipeline(whole)):
         return None
-    tool = runner.toolchain.printer_for(case.command.tool)
+    tool = project_of(case.command.tool).printer(case.command.tool)
     replay = ToolCase(whole, Command(tool, ("--run-reproducer",)))
     outcome = execute(runner, replay)
     if not isinstance(outcome, Failed) or not same_bug(failure, outcome.failure):

@@ -16,9 +16,10 @@ from triage.core.blame import Blame
 from triage.core.case import ToolCase
 from triage.core.kinds.wording import sentence
 from triage.execution.pinpoint.trace import phases_of
+from triage.projects.interface import Target
 from triage.projects.iree import find, releases
 from triage.projects.iree.devices import is_gpu
-from triage.projects.iree.targets import TARGETS, Target, is_needed_by_target, target_of
+from triage.projects.iree.targets import TARGETS, is_needed_by_target, target_of
 from triage.projects.iree.tools import COMPILER, OPT_LEVEL, OPTIMIZER
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.variants import Variant

@@ -37,9 +37,6 @@ class IreeToolchain(Toolchain):
         folders = filter(None, (self.folder, self.runtime_folder))
         return [file_of(name, folder) for folder in folders for name in renames.tool_names(tool)]
 
-    def printer_for(self, tool: str) -> str:
-        return OPTIMIZER if tool == COMPILER else tool
-
     def banner(self) -> str:
         return super().banner() if self.typed else self.answer(COMPILER, "--version")
 

@@ -160,8 +160,8 @@ def _as_case(opened: Opened, workbench: Path) -> file_bundle.Bundle:
         # With no folder chosen, `reduce` finds the one that it left under this name, if any.
         folder = reduce(replace(source, name=str(workbench / "case")), options).folder
     entry, own = read_entry(folder), find.installed()
-    has_releases = project_of(entry.record.case.command.tool).has_releases
-    if has_releases and own.version not in (entry.record.toolchain, *results):
+    releases = project_of(entry.record.case.command.tool).releases
+    if releases and own.version not in (entry.record.toolchain, *results):
         options.progress(f"running it on {own.description}")
         # A script that has come this far has had the user's consent.
         options = replace(options, allow_exec=options.allow_exec or bool(source.script))

@@ -92,7 +92,7 @@ def _chosen(corpus: Corpus, patterns: Sequence[str]) -> Corpus:
 def _builds(names: Sequence[str], corpus: Corpus) -> dict[str, str | None]:
     """Each value of `--toolchain` by its column's name, which is the version of its first tool."""
     tools = dict.fromkeys(entry.tool for entry in corpus.entries) or [COMPILER]
-    in_order = sorted(tools, key=lambda tool: not project_of(tool).has_releases)
+    in_order = sorted(tools, key=lambda tool: not project_of(tool).releases)
     builds: dict[str, str | None] = {}
     for name in names or [""]:
         if not (version := find.pip_version(name)):
@@ -123,7 +123,7 @@ def _cells(
     for task in tasks:
         entry, column = task.entry, task.column
         version, stamp = identify(entry.tool, task.chosen)
-        release = column.release if project_of(entry.tool).has_releases else version
+        release = column.release if project_of(entry.tool).releases else version
         try:
             digest = digests[entry.name] = digests.get(entry.name) or sweep_cache.digest_of(entry)
         except OSError as error:
