@@ -8,7 +8,8 @@ import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from triage.core.command import Command
-from triage.sources import confinement
+from triage.execution.gate import Trust
+from triage.sources.commands.placing import placed
 from triage.sources.fetch import archives
 from triage.system.errors import NeedsConsentError, TriageError
 
@@ -63,13 +64,13 @@ def test_flags_that_load_code_need_consent(command, read):
 def test_a_program_needs_consent_however_it_is_quoted(value):
     command = Command("iree-opt", (f"--pass-pipeline=builtin.module(a{{command={value}}})",))
     with pytest.raises(NeedsConsentError):
-        confinement.confine(command, lambda _: None, allow_exec=False)
-    assert confinement.confine(command, lambda _: None, allow_exec=True).command == command
+        placed(command, lambda _: None, Trust())
+    assert placed(command, lambda _: None, Trust(has_consent=True)).command == command
 
 
 @pytest.mark.parametrize("word", [TOOL_PASS, "@flags", "--module_file=native.so"])
 def test_words_that_no_stored_command_should_have(word):
-    confined = confinement.confine(Command("iree-opt", ("--cse", word)), Path, allow_exec=False)
+    confined = placed(Command("iree-opt", ("--cse", word)), Path, Trust())
     assert confined.command.flags == ("--cse",)
     assert confined.lacks
 
@@ -149,7 +150,7 @@ def test_ir_that_a_flag_reads_is_checked_too(flag, read):
 def test_a_stored_program_needs_consent(content, tmp_path):
     (tmp_path / "program").write_bytes(content)
     with pytest.raises(NeedsConsentError, match="names passes"):
-        confinement.check_program(tmp_path / "program", allow_exec=False)
+        Trust().admit_ir(tmp_path / "program", may_replay=True)
 
 
 def test_a_reproducer_that_is_replayed_before_a_pipe_needs_consent(read):

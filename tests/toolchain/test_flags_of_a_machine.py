@@ -1,12 +1,12 @@
 """Flags that name something on the reporter's machine, or that only new runtimes have."""
 
 import pytest
+from triage.sources.confinement import confine
 
 from tests.intake.samples import COMPILE, report
 from tests.programs import compiling, elementwise
 from triage.core.command import Command
 from triage.projects.flag_roles import files_read
-from triage.sources.confinement import confine
 from triage.sources.fetch.objects import SEARCH_PATH
 from triage.sources.reading import read_source
 

@@ -12,10 +12,9 @@ PYTHON = "python"
 
 @dataclass(frozen=True)
 class Feed:
-    """The command before a pipe. Unless it is `trusted`, its output is a stranger's IR."""
+    """The command before a pipe."""
 
     command: Command
-    trusted: bool
 
 
 @dataclass(frozen=True)

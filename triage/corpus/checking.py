@@ -11,6 +11,7 @@ from triage.core.failure.model import Cause, Failure
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.wording import headline, stack_lines
 from triage.corpus.results import Finding
+from triage.execution.gate import Trust
 from triage.execution.options import Options
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
@@ -45,7 +46,8 @@ def check(
         return Finding.lacking("Only its own test can judge it: run its repro.sh.")
     if lack := _lack(record.case, toolchain, target, options):
         return Finding.lacking(lack)
-    options = _within_limits(record, options)
+    trust = Trust(has_consent=options.allow_exec, folder=folder)
+    options = replace(_within_limits(record, options), trust=trust)
     case, sought, runner = record.case, record.failure, options.runner(toolchain)
     if isinstance(case, ScriptCase):
         runner = script_runner(case, options)

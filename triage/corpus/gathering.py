@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from triage.core.command import Command
 from triage.execution.options import Options
 from triage.projects.arguments import IR_SUFFIXES, parse_flags
 from triage.projects.table import DEFAULT
+from triage.reproduction.models import read_bare_ir
 from triage.reproduction.sources import SourceName, open_source
 from triage.sources.folder.record import CASE_FILE
 from triage.sources.source import Source
@@ -102,6 +104,10 @@ def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source
         raise
     except TriageError:
         pass
-    chosen = DEFAULT.targets[0].flags if flags is None else parse_flags(flags)
-    source, options = open_source([DEFAULT.compiler, str(path.absolute()), *chosen], options)
-    return replace(source, origin=str(path)), options
+    command = Command(
+        DEFAULT.compiler, DEFAULT.targets[0].flags if flags is None else parse_flags(flags)
+    )
+    bare = read_bare_ir(str(path), options)
+    cases = tuple(replace(case, command=command) for case in bare.cases)
+    trust = bare.trust.with_additions(bare.cases, cases, None)
+    return open_source(replace(bare, cases=cases, trust=trust), options)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.core.call import Tolerance
+from triage.execution.gate import STRANGER, Trust
 from triage.execution.runner import Runner
 from triage.execution.timing import TimingRunner
 from triage.projects.downloads import Downloads
@@ -52,6 +53,8 @@ class Options:
     """Whether it is a failure to take far more time or memory than is usual."""
     cpu_seconds: float | None = None
     """A step that takes more CPU time is slow. The folder of a slow case sets it."""
+    trust: Trust = STRANGER
+    """What the source may do. Opening the source sets it."""
 
     @property
     def downloads(self) -> Downloads:
@@ -70,6 +73,7 @@ class Options:
             self.deadline,
             python=python,
             jobs=self.jobs,
+            trust=self.trust,
         )
         return TimingRunner.like(runner, self.against) if self.slow else runner
 

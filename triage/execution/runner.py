@@ -19,12 +19,13 @@ from triage.core.failure.symbols import HANDLER_FRAMES
 from triage.core.kinds.not_started import as_refusal, cannot_run
 from triage.core.kinds.table import detect, kind_of, outcome_of
 from triage.core.outcome import Outcome
+from triage.execution.gate import STRANGER, Trust
 from triage.projects import mlir_driver
 from triage.projects.downloads import Downloads
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.system import process
-from triage.system.errors import TriageError
+from triage.system.errors import NotAllowedError, TriageError
 from triage.system.process import Finished, Limits
 
 MODULE = "out.vmfb"
@@ -34,7 +35,7 @@ _Done = TypeVar("_Done")
 
 
 @dataclass(frozen=True)
-class Stuck:
+class EarlyTimeout:
     """A compile that is in this pass at these lower limits is taken to stay there."""
 
     pass_name: str
@@ -52,7 +53,7 @@ class Runner:
     """For a reference on another release."""
     deadline: float | None = None
     cancel: threading.Event | None = None
-    stuck: Stuck | None = None
+    early_timeout: EarlyTimeout | None = None
     python: Path | None = None
     """The interpreter that has the frameworks, if it is not our own."""
     printing_flags: tuple[str, ...] = ()
@@ -60,6 +61,7 @@ class Runner:
     seeks_poison: bool = True
     """Whether a wrong result is checked for poison."""
     jobs: int = 1
+    trust: Trust = STRANGER
 
     def map(self, work: Callable[["Runner", _Item], _Done], items: Iterable[_Item]) -> list[_Done]:
         """Does `work` on each item: side by side, unless this runner is itself one of the jobs."""
@@ -87,11 +89,19 @@ class Runner:
         self, program: Path, command: Command, folder: Path, stderr: Path | None = None
     ) -> Outcome:
         """Runs a compile step, and leaves its output in `folder`, as MODULE."""
-        if self.stuck:
-            hasty = replace(self, limits=self.stuck.limits, stuck=None)
-            seen = (outcome := hasty.compile(program, command, folder, stderr)).failure
-            if not seen or not kind_of(seen).is_runaway or seen.pass_name == self.stuck.pass_name:
+        if self.early_timeout:
+            early = replace(self, limits=self.early_timeout.limits, early_timeout=None)
+            seen = (outcome := early.compile(program, command, folder, stderr)).failure
+            if (
+                not seen
+                or not kind_of(seen).is_runaway
+                or seen.pass_name == self.early_timeout.pass_name
+            ):
                 return outcome
+        try:
+            self.trust.admit_compile(program, command)
+        except NotAllowedError as refusal:
+            return cannot_run(Stage.COMPILE, Cause.NOT_ALLOWED, str(refusal).rstrip("."))
         if not (launcher := self.toolchain.launcher(command.tool)):
             message = f"{self.toolchain.description} has no {command.tool}"
             return cannot_run(Stage.COMPILE, Cause.NO_TOOL, message)
@@ -118,6 +128,7 @@ class Runner:
         if not (launcher := self.toolchain.launcher(tool)):
             return None
         needed = [*filter(mlir_driver.NEEDED_TO_PARSE.match, command.flags), *self.printing_flags]
+        self.trust.admit_command(Command(tool, tuple(needed)))
         argv = [*launcher, str(program), *needed, *flags, mlir_driver.SINGLE_THREADED]
         # By way of stdout, since LLVM would make a temporary file beside a named output.
         return replace(self, limits=Limits(_PRINTING_SECONDS)).start(argv, stdout=target)

@@ -48,6 +48,7 @@ def file_checked(runner: Runner, case: ToolCase, checks: Command, output: Path) 
 
 def execute(runner: Runner, case: ToolCase, sought: Sequence[Failure] = ()) -> Outcome:
     """Runs the case. IR that was never valid cannot run, unless its error is what is `sought`."""
+    runner.trust.admit(case)
     with process.scratch() as folder:
         compiled = runner.compile(case.program, case.command, folder)
         if failure := compiled.failure:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from triage.core.command import Command
 
+BYTECODE_MAGIC = b"ML\xefR"
 GENERIC = "--mlir-print-op-generic"
 LOCATIONS = "--mlir-print-debuginfo"
 SINGLE_THREADED = "--mlir-disable-threading"

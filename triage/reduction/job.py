@@ -57,13 +57,13 @@ class Job:
             test=self.test and self.test.absolute(),
         )
 
-    def as_stored(self, folder: Path, *, allow_exec: bool) -> "Job | None":
+    def as_stored(self, folder: Path) -> "Job | None":
         """The same job on a copy of the case in `folder`, if that still shows the failure."""
         copy = shutil.copytree(
             folder, process.lasting_scratch() / folder.resolve().name, symlinks=True
         )
         try:
-            record = read_case_folder(copy, allow_exec=allow_exec)
+            record = read_case_folder(copy, allow_exec=self.runner.trust.may_run_code)
         except TriageError:
             return None
         case = record.case

@@ -27,7 +27,6 @@ from triage.reproduction.matching import (
     with_claimed_refusal,
     with_pasted_results,
 )
-from triage.sources.confinement import check_program
 from triage.sources.scripts.obstacles import as_obstacle
 from triage.sources.scripts.running import run_script
 from triage.system import process
@@ -181,7 +180,6 @@ def _piped(
     if (made := runner.compile(first.case.program, command, folder)).failure:
         return replace(first, outcome=made, result=_result(first.case, made, sought))
     program = (folder / MODULE).rename(folder / "piped.mlir")
-    check_program(program, allow_exec=feed.trusted)
     second = attempt(runner, replace(case, program=program, feed=None), sought, fit=fit)
     note = f"Its input was the output of {shlex.join([feed.command.tool, *command.flags])}."
     notes = (*first.notes, note, *second.notes)

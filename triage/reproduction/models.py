@@ -20,7 +20,6 @@ from triage.sources.commands.typed import read_command, read_run
 from triage.sources.fetch.attachments import Attachments, names_in
 from triage.sources.models.importing import (
     FRONTENDS,
-    Frontend,
     Imported,
     as_script,
     frontend_for,
@@ -29,7 +28,7 @@ from triage.sources.models.importing import (
 from triage.sources.models.inputs import Arguments
 from triage.sources.programs import program_file
 from triage.sources.source import Source
-from triage.system.errors import NeedsConsentError, TriageError
+from triage.system.errors import TriageError
 from triage.system.files import opened
 
 _DEFAULT_COMMAND = TARGETS[0].applied_to(Command(COMPILER))
@@ -81,7 +80,6 @@ def with_attached_model(report: Source, folder: Path | None, text: str, options:
     found = map(Attachments(folder, report.fetched).find, names)
     if not (model := next(filter(None, found), None)):
         return report
-    _check_consent(frontend_for(model), model, options)
     source = read_model(str(model), options)
     lack = f"{model.name} was compiled with our own flags, not with any that the report gives."
     return replace(
@@ -116,7 +114,7 @@ def _with_inputs(
 ) -> tuple[ToolCase, Sequence[str]]:
     call, is_asked = case.call or Call(), bool(options.inputs) or options.seed is not None
     if not makes_module(case.command):
-        raise TriageError("This command makes no module to give inputs to.", "Leave --input out.")
+        return case, ()
     module = runner.outline(case)
     if not (module and (entry := find_entry(module, call.function))):
         return case, ()  # The compiler will say what is amiss.
@@ -126,14 +124,6 @@ def _with_inputs(
     inputs, notes = arguments.chosen(options.inputs, options.seed)
     # What was expected of other inputs no longer holds.
     return replace(case, call=replace(call, inputs=inputs, expect=None)), notes
-
-
-def _check_consent(frontend: Frontend | None, model: Path, options: Options) -> None:
-    if frontend and frontend.runs_code and not options.allow_exec:
-        raise NeedsConsentError(
-            f"The report's {model.name} can run code when it is loaded.",
-            "If you trust its author, pass --allow-exec.",
-        )
 
 
 def _runner(tool: str, options: Options) -> Runner:

@@ -9,11 +9,14 @@ from triage.core.kinds.table import kind_of
 from triage.core.outcome import Outcome
 from triage.execution.options import Options
 from triage.execution.runner import Runner
+from triage.reproduction.sources import COMPILER_OPTIONS, given
+from triage.sources.models.importing import model_of
 from triage.sources.scripts.environment import environment
 from triage.sources.scripts.observing import Observation, observe
 from triage.sources.scripts.replay import Replay, replay
 from triage.sources.scripts.workspace import files_around, imports_of
 from triage.sources.source import Source
+from triage.system.errors import TriageError
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,21 @@ def run_once(case: ScriptCase, options: Options) -> ScriptRun:
             notes += ("The script itself goes on after this failure, and exits 0.",)
     elif seen.outcome.failure and seen.of("tool", "api"):
         notes += ("What the script gives to IREE does not fail by itself, so it stays a script.",)
-    if not replayed and (options.toolchain or options.run or options.against):
-        notes += ("--toolchain, --run and --against do not apply to a script: see --python.",)
+    if not replayed:
+        refuse_compiler_options(case, options)
+        notes += ("--toolchain does not apply to a script: see --python.",) * bool(
+            options.toolchain
+        )
     return ScriptRun(runner, case, seen.outcome, replayed, notes)
+
+
+def refuse_compiler_options(case: ScriptCase, options: Options) -> None:
+    """Raises if an option was given that cannot act on a case which stays a script."""
+    if not model_of(case) and (option := given(options, COMPILER_OPTIONS)):
+        raise TriageError(
+            f"{option} cannot act on {case.origin}, since no IR was captured from it.",
+            "Leave it out, or make that change in the script.",
+        )
 
 
 def findings_on(

@@ -23,9 +23,8 @@ from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
 from triage.reproduction.matching import is_shown
 from triage.reproduction.scripts import run_once, script_case
+from triage.reproduction.sources import as_asked, with_run
 from triage.reproduction.versions import compared_releases, likely_versions
-from triage.sources.commands.typed import read_run
-from triage.sources.confinement import check_program
 from triage.sources.programs import new_program
 from triage.sources.source import Source
 from triage.sources.text.readings import readings
@@ -112,8 +111,7 @@ class Search:
     @property
     def lacks_consent(self) -> bool:
         """Whether there is a script that may not be run."""
-        script = self.source.script
-        return script is not None and not (script.trusted or self.options.allow_exec)
+        return self.source.script is not None and not self.options.trust.may_run_code
 
     @property
     def most_telling(self) -> Attempt | None:
@@ -199,7 +197,6 @@ def _in_a_reading_that_parses(
     text = case.program.read_bytes().decode(errors="replace")
     for reading, notes in readings(text, source.spare_ir) if text in source.spare_ir else ():
         program = new_program(reading.encode(errors="replace"))
-        check_program(program, allow_exec=state.options.allow_exec)
         other = replace(case, program=program)
         again = attempt(runner, other, state.sought, fit=fit, words=source.words)
         if not _is_unparsed(again):
@@ -229,9 +226,8 @@ def _try_script(before: Search, script: ScriptCase) -> Search:
     source = replace(before.source, notes=(*before.source.notes, *ran.notes))
     if not (replay := ran.replay):
         return replace(before, source=source, attempts=[own, *before.attempts])
-    cases = [replace(c, call=read_run(options.run)) if options.run else c for c in replay.cases]
-    cases = [compared(case, options.against) if options.against else case for case in cases]
-    source = replace(source, cases=tuple(cases), incomplete=(), missing=None)
+    source = replace(source, cases=replay.cases, incomplete=(), missing=None)
+    source = as_asked(with_run(source, options) if options.run else source, options)
     options = replace(options, rtol=replay.runner.tolerance.rtol, atol=replay.runner.tolerance.atol)
     is_claimed = before.sought and own.result is Result.SAME
     implied = (replay.failure,) if replay.failure and is_claimed else ()

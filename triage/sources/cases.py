@@ -8,12 +8,13 @@ from triage.core.call import Approximate, Build, Call
 from triage.core.case import Feed, ToolCase
 from triage.core.failure.model import Cause, Failure
 from triage.core.kinds.table import kind_of
+from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree import renames
 from triage.projects.iree.calls import DEVICE, EXPECTED, call_of
 from triage.projects.iree.tools import COMPILER
-from triage.sources import confinement
 from triage.sources.attempts import Attempt, find_attempts
+from triage.sources.commands.placing import placed
 from triage.sources.commands.steps import Step
 from triage.sources.contents import Contents
 from triage.sources.fetch.attachments import Attachments
@@ -106,7 +107,7 @@ class _Maker:
         self._contents = contents
         self._attachments = attachments
         self._run = run
-        self._allow_exec = allow_exec
+        self._trust = Trust(has_consent=allow_exec, folder=attachments.beside)
         self._saved: dict[str, Path] = {}
 
     def cases(self, attempts: Sequence[Attempt]) -> list[ToolCase]:
@@ -122,9 +123,9 @@ class _Maker:
         program = self._path(attempt.program)
         # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
         may_replay = attempt.compile.feed is not None
-        confinement.check_program(program, allow_exec=self._allow_exec, may_replay=may_replay)
+        self._trust.admit_ir(program, may_replay=may_replay)
         compiling = self._confined(attempt.compile)
-        searched = attempt.compile.command.values(SEARCH_PATH) if self._allow_exec else []
+        searched = attempt.compile.command.values(SEARCH_PATH) if self._trust.has_consent else []
         if compiling.command.tool == COMPILER:
             linking = with_objects(compiling.command, program, self._find, searched)
             compiling = replace(compiling, command=linking)
@@ -140,7 +141,7 @@ class _Maker:
         if not compiling.feed:
             return case
         feeding = self._confined(replace(compiling, command=compiling.feed))
-        feed = Feed(feeding.command, trusted=self._allow_exec)
+        feed = Feed(feeding.command)
         return replace(case, feed=feed, checks=None if feeding.lacks else checks)
 
     def _path(self, program: Candidate) -> Path:
@@ -149,7 +150,7 @@ class _Maker:
         return program.path or self._saved[program.text]
 
     def _confined(self, step: Step) -> Step:
-        confined = confinement.confine(step.command, self._find, allow_exec=self._allow_exec)
+        confined = placed(step.command, self._find, self._trust)
         step = replace(step, command=confined.command, lacks=(*step.lacks, *confined.lacks))
         self.notes += [*step.notes, *confined.notes]
         self.lacks += step.lacks

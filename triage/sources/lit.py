@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from triage.core.call import Call
+from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name, rewritten
 from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
 from triage.sources.attempts import MOST_STEPS
@@ -111,6 +112,7 @@ def read_test(program: Path, label: str, run: Call | None, *, allow_exec: bool) 
         cases=tuple(replace(case, omitted=(*case.omitted, *lacks)) for case in source.cases),
         incomplete=(*source.incomplete, *lacks),
         is_test=True,
+        trust=Trust(folder=program.parent),
     )
 
 

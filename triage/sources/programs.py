@@ -6,11 +6,10 @@ from pathlib import Path
 
 from reducers.brackets import is_balanced
 from reducers.mlir.weights import read_without_weights
+from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import STDIN, opened
-
-BYTECODE_MAGIC = b"ML\xefR"
 
 _HEAD = 1 << 16
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")

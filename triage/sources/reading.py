@@ -8,12 +8,14 @@ from pathlib import Path
 
 from triage.core.call import Call
 from triage.core.case import Script
+from triage.execution.gate import Trust
 from triage.projects.arguments import IR_SUFFIXES
+from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.sources.build_log import find_failed_step
 from triage.sources.commands.typed import read_run
 from triage.sources.fetch.bundle import read_bundle
 from triage.sources.lit import read_test
-from triage.sources.programs import BYTECODE_MAGIC, program_file
+from triage.sources.programs import program_file
 from triage.sources.source import Source
 from triage.sources.text.document import with_fences_closed
 from triage.system.errors import TriageError
@@ -50,7 +52,8 @@ def read_source(
     if own and allow_exec:
         return replace(own.as_source(run_step), origin=name)
     source = read_bundle(text, folder, run_step, allow_exec=allow_exec, offline=offline)
-    source = replace(source, is_filed=_OF_A_THREAD.search(text) is not None)
+    is_filed = _OF_A_THREAD.search(text) is not None
+    source = replace(source, is_filed=is_filed, trust=Trust(folder=folder))
     if own and not source.cases:
         source = replace(source, missing=own.how_to_consent)
     if name == STDIN:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from triage.core.case import Script, ToolCase
 from triage.core.failure.model import Failure
+from triage.execution.gate import STRANGER, Trust
 from triage.projects.releases import VersionClues
 
 
@@ -50,6 +51,8 @@ class Source:
     """Whether its cases are the lines of one test, which passes only if each of them does."""
     is_filed: bool = False
     """Whether it is a thread of a tracker, which wants a reply and not a new issue."""
+    trust: Trust = STRANGER
+    """Who it came from."""
     folder: Path | None = None
     """The case folder, if the source is one."""
 

@@ -17,7 +17,11 @@ class DoesNotFailError(TriageError):
     """There is no failure to work on. That is an answer, so the command line exits 1."""
 
 
-class NeedsConsentError(TriageError):
+class NotAllowedError(TriageError):
+    """Going on would let a stranger's file do what it may not."""
+
+
+class NeedsConsentError(NotAllowedError):
     """Going on would run a stranger's code, and `--allow-exec` was not given."""
 
 

@@ -32,7 +32,7 @@ from triage.reduction.session import Gain, Reduced, Session
 from triage.report.case_folder import write_case, write_others
 from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
-from triage.reproduction.scripts import script_case, script_runner
+from triage.reproduction.scripts import refuse_compiler_options, script_case, script_runner
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing
@@ -123,10 +123,7 @@ def reduce_job(
     """Reduces a failure of `source` that has been seen. `ops_before` is for a part of a model."""
     digests = job_digests(job.runner, job.case, job.test)
     with claimed(output, source.name, digests) as claim:
-        # The folder is of this very job, so it gets the trust that the source has.
-        is_own = bool(source.typed_tool or (source.script and source.script.trusted))
-        again = replace(job, runner=lenient(job.runner))
-        as_stored = partial(again.as_stored, claim.path, allow_exec=options.allow_exec or is_own)
+        as_stored = partial(replace(job, runner=lenient(job.runner)).as_stored, claim.path)
         if (stored := claim.stored()) and stored.finished:
             _check_finished(claim.path, stored, as_stored)
             return Reduction(claim.path, stored, seconds=time.monotonic() - clock.started)
@@ -230,8 +227,9 @@ def _check_finished(folder: Path, stored: Record, as_stored: Callable[[], Job | 
 def _job(source: Source, options: Options, test: Path | None) -> Job:
     if test and source.cases:
         return Job(_runner(source, options), source.cases[0], test)
-    if test and source.script and (source.script.trusted or options.allow_exec):
+    if test and source.script and options.trust.may_run_code:
         case = script_case(source, source.script)
+        refuse_compiler_options(case, options)
         return Job(script_runner(case, options), case, test)
     seen = as_plain(failing(state := search(source, options)))
     return Job(seen.runner, seen.case, seen, tuple(what_works(state)))

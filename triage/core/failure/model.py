@@ -49,6 +49,7 @@ class Cause(StrEnum):
     NO_TOOL = "no-tool"
     BAD_INPUT = "bad-input"
     MISSING_PACKAGE = "missing-package"
+    NOT_ALLOWED = "not-allowed"
     MACHINE = "machine"
     UNDEFINED = "undefined"
 

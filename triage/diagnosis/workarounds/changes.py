@@ -52,7 +52,7 @@ class Hints(msgspec.Struct, frozen=True):
 
 @functools.cache
 def hints() -> Hints:
-    return msgspec.convert(tomli.loads(Path(__file__).with_suffix(".toml").read_text()), Hints)
+    return msgspec.convert(tomli.loads(Path(__file__).with_name("hints.toml").read_text()), Hints)
 
 
 # A flag without a value, or one whose values are listed below it.

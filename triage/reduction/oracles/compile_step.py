@@ -11,7 +11,7 @@ from triage.core.failure.model import Failure
 from triage.core.kinds.interface import Signature
 from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
 from triage.core.outcome import Outcome
-from triage.execution.runner import Runner, Stuck
+from triage.execution.runner import EarlyTimeout, Runner
 from triage.execution.steps import execute
 from triage.reduction.guards.validity import VERIFIES
 from triage.reduction.problem import CaseOracle, Trial, answer_to
@@ -78,5 +78,5 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
 
 def hasty(runner: Runner, failure: Failure, limits: Limits | None) -> Runner:
     """The runner, giving up at `limits` on a compile that is in the failure's pass by then."""
-    stuck = Stuck(failure.pass_name, limits) if limits and failure.pass_name else None
-    return replace(runner, stuck=stuck)
+    early = EarlyTimeout(failure.pass_name, limits) if limits and failure.pass_name else None
+    return replace(runner, early_timeout=early)

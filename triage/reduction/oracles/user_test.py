@@ -13,7 +13,7 @@ from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.reduction.forms import custom_form
 from triage.reduction.problem import CaseOracle, Trial
-from triage.sources.models.importing import model_of
+from triage.sources.models.importing import admit_model, model_of
 from triage.sources.scripts.running import run_script
 from triage.sources.scripts.workspace import lay_out
 from triage.system import process
@@ -47,9 +47,12 @@ class UserTest(CaseOracle[Any, Any]):
 
     def run(self, runner: Runner, case: Case) -> Finished:
         """Runs the test on the case's model, else on its program, in the user's working folder."""
+        runner.trust.admit(case)  # The test will give it to the tools.
+        if model := model_of(case):
+            admit_model(model, runner)
         with process.scratch() as folder:
             if case.files:
                 lay_out(case, folder)
             program = folder / case.program.name if case.files else case.program
-            argv = [self.path.absolute(), model_of(case) or program]
+            argv = [self.path.absolute(), model or program]
             return runner.start(argv, cwd=Path.cwd(), env={})

@@ -15,7 +15,7 @@ from triage.execution.pinpoint.reproducer import stored_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.iree.tools import COMPILE_TO
-from triage.projects.mlir_driver import SPLIT, splits_of
+from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, splits_of
 from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
@@ -32,7 +32,6 @@ from triage.reduction.oracles.compile_step import CompileOracle, hasty
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
-from triage.sources.programs import BYTECODE_MAGIC
 from triage.system import process
 from triage.system.errors import TriageError
 

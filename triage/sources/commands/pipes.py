@@ -7,8 +7,8 @@ from dataclasses import replace
 from reducers.mlir import strings
 from triage.core.command import Command, flag_name
 from triage.projects.iree.tools import COMPILE_FROM, COMPILE_TO, COMPILER, OPTIMIZER
+from triage.sources.commands.placing import only_matching
 from triage.sources.commands.steps import FILECHECK, Step
-from triage.sources.confinement import confine_checks
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
@@ -34,7 +34,7 @@ def joined(steps: Sequence[Step]) -> list[Step]:
     for step in steps:
         if step.command.tool.lower() == FILECHECK.lower():
             if result and _checks_output_of(result[-1], step):
-                result[-1] = replace(result[-1], end=step.end, checks=confine_checks(step.command))
+                result[-1] = replace(result[-1], end=step.end, checks=only_matching(step.command))
             elif result:
                 lack = f"FileCheck was not applied to the output of {result[-1].command.tool}."
                 result[-1] = replace(result[-1], lacks=(*result[-1].lacks, lack))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from triage.core.call import Call
 from triage.core.case import ToolCase
+from triage.execution.gate import OWN
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored, is_file
 from triage.projects.iree.calls import MODULE_FLAGS, call_of
@@ -47,6 +48,7 @@ def read_command(
     return Source(
         cases=(ToolCase(program, command, call, origin=origin),),
         typed_tool=argv[0],
+        trust=OWN,
         name=program.stem,
         origin=origin,
     )

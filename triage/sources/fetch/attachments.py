@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from triage.execution.gate import plain_file_in
 from triage.projects.flag_roles import bare_name
 from triage.system import process
 from triage.system.files import decode
@@ -47,21 +48,9 @@ class Attachments:
     def _named(self, name: str, bare: str) -> Iterator[Path]:
         if self.beside:
             paths = (Path(name).parent / bare, Path(bare))
-            yield from filter(None, (_inside(self.beside, path) for path in paths))
+            found = filter(None, (plain_file_in(self.beside, path) for path in paths))
+            yield from filter(Path.is_file, found)
         yield from (path for path in self.fetched if path.name == bare)
-
-
-def _inside(folder: Path, path: Path) -> Path | None:
-    """Hidden files are refused too: a report may have been saved in a home folder."""
-    try:
-        real = (folder / path).resolve()
-        parts = real.relative_to(folder.resolve()).parts
-        if any(part.startswith(".") for part in parts) or not real.is_file():
-            return None
-        real.open("rb").close()
-    except (OSError, ValueError, RuntimeError):
-        return None
-    return real
 
 
 def names_in(text: str, suffix: re.Pattern[str]) -> list[str]:

@@ -7,23 +7,24 @@ from pathlib import Path
 from triage.core.call import Build, Call, Finite, Launcher
 from triage.core.case import Script, ScriptCase, ToolCase
 from triage.core.command import Command
+from triage.execution.gate import Trust
 from triage.projects.case_paths import with_commands
 from triage.projects.iree import releases
 from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
 from triage.projects.releases import VersionClues
 from triage.projects.table import is_compiler
-from triage.sources import confinement
+from triage.sources.commands.placing import only_matching, placed
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record
 from triage.sources.source import Source
-from triage.system.errors import NeedsConsentError, TriageError
+from triage.system.errors import TriageError
 
 
 def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     """The folder's record, fit to run: its paths are absolute, and all inside the folder."""
     folder = folder.resolve()
     record = case_file.load(folder)
-    case = record.case
+    case, trust = record.case, Trust(has_consent=allow_exec, folder=folder)
 
     def find(name: str) -> Path | None:
         path = Path(os.path.realpath(folder / name.replace("\0", "")))
@@ -35,7 +36,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     def checked(command: Command) -> Command:
         if command.tool != RUNTIME and not is_compiler(command.tool):
             raise unfit(f"{command.tool} is not a tool of IREE or MLIR.", f"Check its {CASE_FILE}.")
-        confined = confinement.confine(command, find, allow_exec=allow_exec)
+        confined = placed(command, find, trust)
         if confined.lacks:
             raise unfit(confined.lacks[0], "Restore the folder's files.")
         return confined.command
@@ -45,36 +46,26 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     if record.failure and not case.program.stat().st_size:
         raise unfit(f"{case.program.name} is empty.", "Restore that file.")
     if isinstance(case, ScriptCase):
-        if not allow_exec:
-            raise NeedsConsentError(
-                f"The case in {folder} is a script.",
-                f"Look {case.program.name} over, then pass --allow-exec.",
-            )
+        trust.admit(case)
         if gone := [name for name, path in case.files if not (_is_plain(name) and find(str(path)))]:
             raise unfit(f"{gone[0]} is not in it.", "Restore that file.")
         return record
-    confinement.check_program(case.program, allow_exec=allow_exec)
     case = with_commands(_without_foreign_build(case), checked)
     model = case.model and find(str(case.model))
     case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
-    case = replace(case, checks=case.checks and confinement.confine_checks(case.checks))
+    case = replace(case, checks=case.checks and only_matching(case.checks))
     if case.call:
-        launcher = _launcher(case.call.launcher, folder, allow_exec=allow_exec)
+        launcher = _launcher(case.call.launcher, folder)
         case = replace(case, call=replace(case.call, launcher=launcher))
+    trust.admit(case)
     return replace(record, case=case)
 
 
-def _launcher(stored: Launcher, folder: Path, *, allow_exec: bool) -> Launcher:
+def _launcher(stored: Launcher, folder: Path) -> Launcher:
     if stored.name not in ("", *MODULE_RUNNERS):
         raise TriageError(
             f"The case in {folder} cannot be run. {stored.name} runs no module.",
             f"Check its {CASE_FILE}.",
-        )
-    if stored.is_foreign and not allow_exec:
-        program = next(iter(stored.prefix), stored.tool)
-        raise NeedsConsentError(
-            f"The case in {folder} runs its module with {program}.",
-            "If you trust it, pass --allow-exec.",
         )
     return stored.mapping(os.path.expanduser)
 
@@ -106,5 +97,6 @@ def as_source(record: Record, folder: Path) -> Source:
         incomplete=record.lacks,
         name=name,
         origin=next(iter(record.origins), name),
+        trust=Trust(folder=folder),
         folder=folder,
     )

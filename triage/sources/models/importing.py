@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,8 +78,22 @@ class Imported:
     notes: tuple[str, ...] = ()
 
 
+def admit_model(model: Path, runner: Runner) -> None:
+    """Asks the gate whether the model may be loaded."""
+    frontend = frontend_for(model)
+    assert frontend
+
+    def files() -> list[str]:
+        with suppress(RefusedError):  # What the framework cannot parse reads no file.
+            return list(Worker(frontend.framework, runner).ask("external_files", str(model)))
+        return []
+
+    runner.trust.admit_model(model, runs_code=frontend.runs_code, files_of=files)
+
+
 def imported(frontend: Frontend, model: Path, runner: Runner) -> Imported | None:
     """None if the importer fails. A toolchain whose importer cannot be loaded borrows ours."""
+    admit_model(model, runner)
     program = process.lasting_scratch() / f"{model.stem}.mlir"
     own, notes = find.installed(), list[str]()
     done = _run(frontend, model, program, runner, runner.toolchain)

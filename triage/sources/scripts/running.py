@@ -41,6 +41,7 @@ def through(module: str, *arguments: str) -> list[str]:
 
 def fresh(runner: Runner, shim: Sequence[str]) -> Start:
     """Starts scripts in a new interpreter, each time."""
+    runner.trust.admit_code("The case is a script.")
     python = runner.toolchain.launcher(PYTHON) or [sys.executable]
 
     def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:

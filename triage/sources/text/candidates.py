@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from triage.projects.flag_roles import Role, bare_name, mentions
+from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.sources.commands.steps import Step
 from triage.sources.fetch.attachments import UPLOAD_SUFFIX, Attachments, names_in
-from triage.sources.programs import BYTECODE_MAGIC, program_file
+from triage.sources.programs import program_file
 from triage.sources.text.document import Document, ordinal
 from triage.sources.text.ir_blocks import Block, Flaw, find_blocks
 from triage.sources.text.reported_outcome import ReportedOutcome

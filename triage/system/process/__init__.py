@@ -3,7 +3,14 @@
 from triage.system.process.faults import as_fault
 from triage.system.process.model import Finished, Limits, Stop, Usage
 from triage.system.process.running import default_memory, run
-from triage.system.process.temporary import keep_temps, lasting_scratch, scratch, settle, staged
+from triage.system.process.temporary import (
+    keep_temps,
+    lasting_scratch,
+    scratch,
+    scratch_root,
+    settle,
+    staged,
+)
 
 __all__ = [
     "Finished",
@@ -16,6 +23,7 @@ __all__ = [
     "lasting_scratch",
     "run",
     "scratch",
+    "scratch_root",
     "settle",
     "staged",
 ]

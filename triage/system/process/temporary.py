@@ -74,6 +74,11 @@ def keep_temps() -> Path:
     return JANITOR.root()
 
 
+def scratch_root() -> Path:
+    """The folder that holds every scratch folder."""
+    return JANITOR.root()
+
+
 def lasting_scratch() -> Path:
     """A new folder that is removed when this program ends, however it ends."""
     return Path(tempfile.mkdtemp(dir=JANITOR.root()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +67,22 @@ def result_types(graph: Graph, inputs: Sequence[Any]) -> list[tuple[str, Sequenc
 def export(graph: Graph, target: str) -> None:
     """Saves the graph as one `.onnx` file."""
     onnx.save(_Builder(graph).model(), target)
+
+
+def external_files(file: str) -> list[str]:
+    """The files that a model takes data from, wherever in it they are named. None is opened."""
+    model = onnx.load(file, format="protobuf", load_external_data=False)
+    return sorted(set(_locations(model)))
+
+
+def _locations(message: Any) -> Iterator[str]:
+    if isinstance(message, onnx.TensorProto):
+        yield from (entry.value for entry in message.external_data if entry.key == "location")
+        return
+    for field, value in message.ListFields():
+        if field.message_type:
+            for each in [value] if hasattr(value, "ListFields") else value:
+                yield from _locations(each)
 
 
 def _session(path: Path) -> Run:

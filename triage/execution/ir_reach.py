@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reducers.mlir import strings
 from triage.projects.flag_roles import Role, leaves_its_folder, mentions
-from triage.sources.programs import BYTECODE_MAGIC
+from triage.projects.mlir_driver import BYTECODE_MAGIC
 
 _TOOL_PASSES = ("-with-tool", "gpu-module-to-binary")
 _LINKED_SUFFIXES = (".o", ".obj", ".a", ".lib")
