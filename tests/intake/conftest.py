@@ -71,7 +71,7 @@ def start_server():
 @pytest.fixture
 def github(start_server, monkeypatch):
     server = start_server()
-    monkeypatch.setenv("GITHUB_API_URL", f"{server.url}/api/v3")
+    monkeypatch.setenv("GITHUB_API_URL", f"{server.url}/api")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("GITHUB_TOKEN", raising=False)
     monkeypatch.delenv("GH_TOKEN", raising=False)

@@ -15,7 +15,7 @@ from triage.sources.reading import read_source
 from triage.system.errors import TriageError
 
 URL = "https://github.com/org/repo/issues/7"
-ISSUE = "/api/v3/repos/org/repo/issues/7"
+ISSUE = "/api/repos/org/repo/issues/7"
 COMMENTS = f"{ISSUE}/comments?per_page=100"
 GIST = "0123456789abcdef0123456789abcdef"
 UPLOAD = "/user-attachments/files/1/model.mlir.txt"
@@ -36,7 +36,7 @@ def program(source):
 
 def test_an_issue_with_pages_of_comments(github):
     github.serve(ISSUE, issue(f"```\r\n{COMPILE}\r\nthe fence is never closed", comments=102))
-    second = github.serve("/api/v3/repositories/1/issues/7/comments?page=2", [{"body": IR}])
+    second = github.serve("/api/repositories/1/issues/7/comments?page=2", [{"body": IR}])
     first = [{"body": "It hangs."}, {"body": None}]
     github.serve(
         COMMENTS, first, headers={"Link": f'<{second}>; rel="next", <{second}>; rel="last"'}
@@ -51,7 +51,7 @@ def test_an_issue_with_pages_of_comments(github):
 
 
 def test_a_pull_request_goes_on_in_its_reviews(github):
-    pull = "/api/v3/repos/org/repo/pulls/7"
+    pull = "/api/repos/org/repo/pulls/7"
     github.serve(ISSUE, issue("A fix.") | {"pull_request": {"url": github.url + pull}})
     github.serve(f"{pull}/comments?per_page=100", [{"body": IR, "created_at": "2025-03-06"}])
     github.serve(f"{pull}/reviews?per_page=100", [{"body": COMPILE, "submitted_at": "2025-03-05"}])
@@ -62,7 +62,7 @@ def test_a_pull_request_goes_on_in_its_reviews(github):
 def test_a_gist_file_in_base64(github):
     content = base64.encodebytes(b"\x93NUMPY\0").decode()
     files = {"x.npy": {"content": content, "encoding": "base64", "raw_url": github.url}}
-    github.serve(f"/api/v3/gists/{GIST}", {"files": files})
+    github.serve(f"/api/gists/{GIST}", {"files": files})
     (file,) = links.follow_links(f"https://gist.github.com/{GIST}", offline=False).files
     assert file.read_bytes() == b"\x93NUMPY\0"
 
@@ -74,13 +74,13 @@ def test_a_model_is_an_input(github, path):
 
 
 def test_a_moved_issue(github):
-    moved = github.serve("/api/v3/repositories/1/issues/7", issue(report(COMPILE)))
+    moved = github.serve("/api/repositories/1/issues/7", issue(report(COMPILE)))
     github.serve(ISSUE, status=301, headers={"Location": moved})
     assert program(read_source(URL)) == IR
 
 
 def test_the_comments_of_a_transferred_issue(github):
-    elsewhere = "/api/v3/repos/org/other/issues/1/comments"
+    elsewhere = "/api/repos/org/other/issues/1/comments"
     github.serve(f"{elsewhere}?per_page=100", [{"body": IR}])
     github.serve(ISSUE, issue(COMPILE, comments=1) | {"comments_url": github.url + elsewhere})
     assert program(read_source(URL)) == IR
@@ -101,7 +101,7 @@ def test_a_gist_with_the_ir_the_command_and_the_log(github):
         "run.sh": {"content": COMPILE, "truncated": False, "raw_url": raw},
         "log.txt": {"content": "big.mlir:2:3: error: no", "truncated": False, "raw_url": raw},
     }
-    github.serve(f"/api/v3/gists/{GIST}", {"files": files})
+    github.serve(f"/api/gists/{GIST}", {"files": files})
     github.serve(ISSUE, issue(f"See https://gist.github.com/me/{GIST}#file-big-mlir."))
     source = read_source(URL)
     assert (program(source), source.cases[0].command.flags) == (IR, (CPU,))
@@ -111,7 +111,7 @@ def test_a_gist_with_the_ir_the_command_and_the_log(github):
 def test_a_revision_of_a_gist_that_the_token_may_not_read(github, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "made-up")
     revision = f"{GIST}/{'a' * 40}"
-    path = f"/api/v3/gists/{revision}"
+    path = f"/api/gists/{revision}"
     github.serve(path, {"message": "Resource not accessible by integration"}, 403)
     github.serve(path, {"files": {"a.mlir": {"content": IR, "raw_url": github.url}}})
     (file,) = links.follow_links(f"https://gist.github.com/me/{revision}", offline=False).files
@@ -125,7 +125,7 @@ def test_a_gist_file_that_arrives_in_part_is_not_used(github):
         "big.mlir": {"content": "", "truncated": True, "raw_url": raw, "size": 11 << 20},
         "run.sh": {"content": COMPILE, "raw_url": raw},
     }
-    github.serve(f"/api/v3/gists/{GIST}", {"files": files})
+    github.serve(f"/api/gists/{GIST}", {"files": files})
     brought = links.follow_links(f"https://gist.github.com/{GIST}", offline=False)
     assert [file.name for file in brought.files] == ["run.sh"]
     assert "Clone the gist" in brought.notes[0]
@@ -225,3 +225,16 @@ def test_offline(github):
     with pytest.raises(TriageError, match="--offline"):
         read_source(URL, offline=True)
     assert not github.requests
+
+
+@pytest.mark.parametrize("api", ["https://git.example.invalid/api/v3/", "https://api.a.ghe.com/"])
+def test_an_enterprise_server_and_its_token_serve_only_its_own_pages(api):
+    web = Web(httpx.URL(api), "secret")
+    assert web.serving(httpx.URL(URL)) == Web(httpx.URL("https://api.github.com/"))
+    assert web.serving(httpx.URL(api).join("/org/repo/issues/7")) is web
+
+
+def test_a_proxy_that_cannot_be_used_is_named(github, monkeypatch):
+    monkeypatch.setenv("all_proxy", github.url.replace("http", "socks4"))
+    with pytest.raises(TriageError, match="ALL_PROXY"):
+        read_source(f"{github.url}/org/repo/issues/7")

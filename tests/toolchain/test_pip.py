@@ -126,3 +126,11 @@ def test_a_file_called_pip_py_in_the_working_folder_is_not_run(index, monkeypatc
     (tmp_path / "pip.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     assert find.resolve("3.9.0").version == "3.9.0"
+
+
+@pytest.mark.parametrize("place", ["index.html", "."])
+def test_offline_follows_no_link_of_a_local_page(index, tmp_path, place):
+    (tmp_path / "index.html").write_text(f'<a href="{index.url}/{compiler_of(index)}">wheel</a>')
+    with pytest.raises(TriageError, match="--offline forbids"):
+        find.resolve("3.9.0", Downloads(True, (str(tmp_path / place),)))
+    assert index.requests == 0

@@ -36,7 +36,7 @@ def list_(
 ) -> None:
     """Show the releases on this machine."""
     from triage.cli import output
-    from triage.projects.iree import cache
+    from triage.projects import cache
     from triage.workflows import toolchains
 
     entries = toolchains.entries(everything=everything)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -10,9 +10,9 @@ from typing import ClassVar
 from triage.core.call import Call, Tolerance, Verbatim
 from triage.core.command import Command
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.lookup import on_path
+from triage.projects.lookup import numbered_on_path, on_path, which
 from triage.projects.releases import Releases
-from triage.projects.toolchain import Toolchain, ask, is_executable, tool_at
+from triage.projects.toolchain import VERSION_SUFFIX, Toolchain, ask, is_executable, tool_at
 from triage.system.errors import TriageError
 
 TOOL_FOLDERS = ("", "tools", "bin")
@@ -86,6 +86,8 @@ class Project:
     """For each module that its scripts import, the distributions whose versions an issue gives."""
     variables: ClassVar[Mapping[str, str]] = {}
     """What its scripts need in their environment to show their errors."""
+    version_pattern = r"(?i:llvm|mlir)(?:org|-opt| version)?\W{1,3}(?P<version>[12]\d(?:\.\d+)*)\b"
+    """How a report names one of its versions."""
     compiler = ""
     """The tool that takes a target."""
     targets: tuple[Target, ...] = ()
@@ -110,13 +112,24 @@ class Project:
         """The toolchain that the user's shell would run this tool from."""
         return _around(tool_at(tool_as_typed), on_path(tool_as_typed))
 
-    def installed(self, tool: str) -> Toolchain:
-        """The toolchain for a source that names neither a release nor a tool's path."""
-        return self.at_hand(tool)
+    def versions_in(self, text: str) -> Iterator[tuple[str, int]]:
+        """Each version of this project that the text names, with its position."""
+        found = re.finditer(self.version_pattern, text)
+        return ((each["version"], each.start("version")) for each in found)
+
+    def installed(self, tool: str, versions: Sequence[str] = ()) -> Toolchain:
+        """The toolchain for a source that names no tool's path, of one of `versions` if it can be.
+
+        Distributions put the major version after a tool's name, as in `mlir-opt-19`.
+        """
+        plain = VERSION_SUFFIX.sub("", tool)
+        reported = [f"{plain}-{version.partition('.')[0]}" for version in versions]
+        names = [*reported, tool, plain, *numbered_on_path(plain)]
+        return _around(tool, on_path(next(filter(which, names), tool)))
 
     def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
         """The newest toolchain that can be had."""
-        return self.at_hand(tool)
+        return self.installed(tool)
 
     def newer_than(self, toolchain: Toolchain, tool: str) -> list[Toolchain]:
         """The releases that are here and may have a fix which `toolchain` lacks, newest first."""
@@ -124,6 +137,8 @@ class Project:
 
     def resolve(self, name: str, tool: str, downloads: Downloads) -> Toolchain:
         """The toolchain that `--toolchain` names."""
+        if self.releases and (version := self.releases.pip_version(name)):
+            return self.releases.resolve(version, downloads)
         path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
         folders = (Toolchain("", path / inner, "") for inner in TOOL_FOLDERS)
         places = [path, *(place for each in folders for place in each.places(tool))]
@@ -172,6 +187,13 @@ class Project:
     def is_needed_by_target(self, flag: str) -> bool:
         """Whether even a correct program fails to compile without it."""
         return False
+
+
+def tools_in(name: str) -> list[str]:
+    """The names of the programs in the folder that `--toolchain` names, or of that file."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
+    files = [path, *(file for inner in TOOL_FOLDERS for file in (path / inner).glob("*-*"))]
+    return [tool_at(file) for file in files if is_executable(file)]
 
 
 def _around(tool: str, executable: Path) -> Toolchain:

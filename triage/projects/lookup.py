@@ -44,6 +44,13 @@ def which(name_or_path: str) -> Path | None:
     return None
 
 
+def numbered_on_path(name: str) -> list[str]:
+    """The names such as `mlir-opt-19` that are on PATH, the newest first."""
+    files = (file for folder in _shell_path() for file in folder.glob(f"{name}-[0-9]*"))
+    numbers = {file.name.removeprefix(f"{name}-") for file in files}
+    return [f"{name}-{each}" for each in sorted(filter(str.isdecimal, numbers), key=int)[::-1]]
+
+
 def _shell_path() -> list[Path]:
     """The folders on PATH. `uvx` puts our own first, which would hide the user's IREE."""
     folders = list(map(Path, os.get_exec_path()))

@@ -15,7 +15,20 @@ from triage.system.errors import TriageError
 from triage.system.host.table import HOST
 
 # -P, or a pip.py among a report's files would be run.
-PIP = (sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "--no-input")
+_PYTHON = (sys.executable, "-P")
+_QUIET = ("--disable-pip-version-check", "--no-input")
+PIP = (*_PYTHON, "-m", "pip", *_QUIET)
+# Even with no index, pip follows the links in a local page. This pip cannot open a connection.
+_REFUSED = "refused by --offline"
+_WITHOUT_NETWORK = f"""
+import runpy, sys
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        sys.exit({_REFUSED!r})
+sys.addaudithook(refuse)
+runpy.run_module("pip", run_name="__main__", alter_sys=True)
+"""
+_OFFLINE_PIP = (*_PYTHON, "-c", _WITHOUT_NETWORK, *_QUIET)
 
 _INSTALL = ("install", "--no-deps", "--only-binary=:all:", "--no-compile", "--no-cache-dir")
 # These settings are meant for the user's environment, which a release never enters.
@@ -100,9 +113,11 @@ class Installer:
         path = self._folder / "pip.log"
         path.write_text("")
         env = _OVERRIDES | settings | HOST.variables(self._folder)
-        argv: list[str | Path] = [*PIP, *_INSTALL, *arguments, "--log", path]
+        pip = _OFFLINE_PIP if self._downloads.offline else PIP
+        argv: list[str | Path] = [*pip, *_INSTALL, *arguments, "--log", path]
         finished = process.run(argv, cwd=Path.cwd(), env=env, deadline=self._downloads.deadline)
-        if not finished.succeeded and "No matching distribution" not in finished.stderr:
+        is_missing = "No matching distribution" in finished.stderr or _REFUSED in finished.stderr
+        if not finished.succeeded and not is_missing:
             raise _failure(arguments[0], finished.stderr)
         log = path.read_text("utf-8", errors="replace")
         for url, why in re.findall(r"Could not fetch URL (\S+): (.*) - skipping", log):

@@ -55,6 +55,8 @@ class Releases(ABC):
 
     repository: str
     """The URL under which its commits can be compared."""
+    are_packages = False
+    """Whether a script can be run on a release, by putting its folder on PYTHONPATH."""
 
     @abstractmethod
     def all(self) -> Sequence[Release]:
@@ -70,12 +72,11 @@ class Releases(ABC):
 
     def pip_version(self, name: str) -> str | None:
         """The version that `resolve` takes for this name, or None if the name is no version."""
-        release = self.by_version(name)
-        return release.version if release else None
+        return next((each.version for each in self.all() if name in (each.version, each.rc)), None)
 
     def by_version(self, name: str) -> Release | None:
         """The release with this pip version or rc string."""
-        return next((r for r in self.all() if name.removeprefix("v") in (r.version, r.rc)), None)
+        return next((each for each in self.all() if each.version == self.pip_version(name)), None)
 
     def age_key(self, version: str) -> tuple[bool, Version]:
         """Sorts pip versions oldest first."""
@@ -91,8 +92,8 @@ class Releases(ABC):
 
     def named(self, clues: VersionClues) -> list[Release]:
         """The releases that the clues name exactly."""
-        commits = tuple(each.lower() for each in clues.commits if len(each) >= _SHORTEST_COMMIT)
-        built = (release for release in self.all() if release.commit.startswith(commits))
+        commits = {each[:_SHORTEST_COMMIT].lower() for each in clues.commits}
+        built = (each for each in self.all() if each.commit[:_SHORTEST_COMMIT] in commits)
         return list(dict.fromkeys([*filter(None, map(self.by_version, clues.versions)), *built]))
 
     def likely(self, clues: VersionClues) -> list[Release]:

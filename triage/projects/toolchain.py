@@ -59,7 +59,7 @@ def _on_search_path(binary: Path) -> Iterator[Path]:
 
 
 _TOOL_NAME = re.compile(r"\w[\w.-]*")
-_VERSION_SUFFIX = re.compile(r"-[\d.]+$")
+VERSION_SUFFIX = re.compile(r"-[\d.]+$")
 # Deeper lines of LLVM's help are the options of a pass. Some tools comment flags out.
 _FLAG_IN_HELP = re.compile(r"^(?: {0,6}|# )--?(\w[\w.+-]*)", re.MULTILINE)
 _ANSWER_LIMITS = process.Limits(seconds=10, output=16 << 20)
@@ -93,7 +93,7 @@ class Toolchain:
 
     def places(self, tool: str) -> list[Path]:
         """Where the tool may be. Debian's `mlir-opt-19` is `mlir-opt` in its own folder."""
-        return [file_of(name, self.folder) for name in (tool, _VERSION_SUFFIX.sub("", tool))]
+        return [file_of(name, self.folder) for name in (tool, VERSION_SUFFIX.sub("", tool))]
 
     def banner(self) -> str:
         """What `--version` prints."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from triage.projects.cache import remove as remove_cached
+from triage.projects.cache import size as size_of_cached
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import cache, find, releases
 from triage.projects.releases import Release
@@ -60,7 +62,7 @@ def remove(names: list[str], progress: Progress = silent) -> list[Entry]:
                 else "See `iree-triage toolchain list`.",
             )
     for entry in chosen:
-        cache.remove(entry.version, progress)
+        remove_cached(entry.version, progress)
     return chosen
 
 
@@ -75,7 +77,7 @@ def _version(name: str) -> str:
 
 def _entry(version: str) -> Entry:
     release = next((r for r in releases.all_releases() if r.version == version), None)
-    size = cache.size(version) if version in cache.versions() else None
+    size = size_of_cached(version) if version in cache.versions() else None
     with suppress(TriageError):
         if find.installed().version == version:
             return Entry(version, State.INSTALLED, release, find.installed().folder, size)

@@ -93,7 +93,7 @@ class Iree(Project):
     def at_hand(self, tool_as_typed: str) -> Toolchain:
         return find.for_typed(tool_as_typed)
 
-    def installed(self, tool: str) -> Toolchain:
+    def installed(self, tool: str, versions: Sequence[str] = ()) -> Toolchain:
         with suppress(TriageError):
             if find.installed().launcher(tool):
                 return find.installed()

@@ -14,6 +14,8 @@ from triage.system.files import decode
 
 UPLOAD_SUFFIX = ".txt"
 """GitHub takes few kinds of file, so people upload `model.mlir.txt`."""
+EXTERNAL_DATA = (".data", ".onnx_data", ".bin")
+"""The suffixes of the files in which an ONNX model keeps its weights."""
 
 _MOST_TEXT = 1 << 20
 _LONGEST_NAME = 200

@@ -1,6 +1,7 @@
 """A report together with the files that it points to, beside it or on GitHub."""
 
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from triage.core.call import Call
 from triage.sources.fetch import archives
-from triage.sources.fetch.attachments import Attachments, names_in
+from triage.sources.fetch.attachments import EXTERNAL_DATA, Attachments, names_in
 from triage.sources.report import read_report
 from triage.sources.source import Source
 from triage.sources.text.candidates import head_if_ir
@@ -16,7 +17,7 @@ from triage.system.errors import TriageError
 
 _ATTACHMENT = re.compile(r"\.(?:zip|tar|tgz|gz|xz|bz2|log|sh|py|txt)\b(?!\"|\.\w)")
 _MAY_LINK = re.compile(
-    r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|onnx|npy|irpa|zip|tar|t?gz))"
+    r"://(?:(?!://)\S)*?(?:gist|/files/|/raw|\.(?:mlir|onnx|pt2|data|bin|npy|irpa|zip|tar|t?gz))"
 )
 _MOST_ATTACHMENTS = 12
 
@@ -75,7 +76,19 @@ def _unpacked(files: Sequence[Path]) -> tuple[list[Path], list[str]]:
         else:
             result += members
             room -= sum(member.stat().st_size for member in members)
-    return result, problems
+    return _with_data_beside_the_model(result), problems
+
+
+def _with_data_beside_the_model(files: list[Path]) -> list[Path]:
+    """Each fetched file has a folder of its own, and an ONNX model looks for its data beside it."""
+    if not (model := next((file for file in files if file.suffix == ".onnx"), None)):
+        return files
+    return [
+        Path(shutil.copyfile(file, place))
+        if file.suffix in EXTERNAL_DATA and not (place := model.with_name(file.name)).exists()
+        else file
+        for file in files
+    ]
 
 
 def _quoted(files: Sequence[Path], attachments: Attachments) -> Iterator[str]:

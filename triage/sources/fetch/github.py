@@ -49,6 +49,7 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
             f"{address[:200]} is not the URL of a GitHub issue.",
             "Give https://github.com/OWNER/REPO/issues/NUMBER, or save the report to a file.",
         )
+    web = web.serving(url)
     owner, repository, number = found.groups()
     path = f"repos/{owner}/{repository}/issues/{number}"
     with _checking_the_answer():

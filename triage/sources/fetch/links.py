@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from triage.sources.fetch import archives
-from triage.sources.fetch.attachments import new_file
+from triage.sources.fetch.attachments import EXTERNAL_DATA, new_file
 from triage.sources.fetch.github import GistFile, read_gist
 from triage.sources.fetch.web import Web, parsed
 from triage.system.errors import TriageError
@@ -19,7 +19,7 @@ MOST_BYTES = 256 << 20
 _LINK = re.compile(r"""https?://[^\s<>"'`()\[\]|]{1,2000}""")
 _GIST = re.compile(r"(?:/gist)?(?:/[\w-]+)?/((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)/?")
 _UPLOAD = re.compile(r"/(?:user-attachments|[\w.-]+/[\w.-]+)/files/\d+/[^/]+|.*/raw(?:/.*)?")
-_INPUT_SUFFIXES = (".mlir", ".mlirbc", ".onnx", ".npy", ".irpa", *archives.SUFFIXES)
+_INPUT_SUFFIXES = (".mlir", ".mlirbc", ".onnx", ".pt2", ".npy", ".irpa", *archives.SUFFIXES)
 _OF_NO_USE = re.compile(r"\.(?:vmfb|png|jpe?g|gif|pdf|mp4|tracy|tflite|so)(?:\.txt)?$")
 _MOST_LINKS = 16
 _MOST_GIST_FILES = 30
@@ -58,7 +58,7 @@ def follow_links(text: str, *, offline: bool) -> LinkedFiles:
 
 
 def _has_files(url: httpx.URL) -> bool:
-    is_input = url.path.removesuffix(".txt").endswith(_INPUT_SUFFIXES)
+    is_input = url.path.removesuffix(".txt").endswith(_INPUT_SUFFIXES + EXTERNAL_DATA)
     is_useful = is_input or _gist_of(url) or _UPLOAD.fullmatch(url.path)
     return bool(is_useful) and not _OF_NO_USE.search(url.path)
 
@@ -75,7 +75,7 @@ def _fetched(url: httpx.URL, web: Web, earlier: list[Path]) -> Iterator[Path]:
         raw = re.sub(r"^(/[^/]+/[^/]+)/blob/", r"\1/raw/", url.raw_path.decode())
         yield _downloaded(url.copy_with(raw_path=raw.encode()), url.path, web, earlier)
         return
-    files = read_gist(gist, web, min(_LARGEST_GIST, _bytes_left(earlier)))
+    files = read_gist(gist, web.serving(url), min(_LARGEST_GIST, _bytes_left(earlier)))
     useful = [file for file in files if not _OF_NO_USE.search(file.name)][:_MOST_GIST_FILES]
     # Downloads come last, so that one that fails does not cost the files that are at hand.
     for file in sorted(useful, key=lambda file: file.content is None):

@@ -13,6 +13,7 @@ import httpx
 from triage.system.errors import TriageError
 
 _HOSTS = ("github.com", "www.github.com", "api.github.com", "gist.github.com")
+_PUBLIC_API = "https://api.github.com/"
 _CONTENT_DOMAIN = ".githubusercontent.com"
 # No X-GitHub-Api-Version: a version is retired two years after the next, and then answers 410.
 _API_HEADERS = {"Accept": "application/vnd.github+json"}
@@ -34,7 +35,7 @@ class Web:
     @classmethod
     def from_environment(cls) -> Self:
         """The client that GITHUB_API_URL and GITHUB_TOKEN or GH_TOKEN describe."""
-        setting = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
+        setting = os.environ.get("GITHUB_API_URL") or _PUBLIC_API
         token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
         api = parsed(setting.rstrip("/") + "/")
         if not api or api.scheme not in ("http", "https"):
@@ -42,6 +43,11 @@ class Web:
         if not (token.isascii() and token.isprintable()):
             raise TriageError("The GitHub token has stray characters.", "Set GITHUB_TOKEN again.")
         return cls(api, token or None)
+
+    def serving(self, page: httpx.URL) -> "Web":
+        """The client whose API has this page. An Enterprise server has none of github.com's."""
+        is_enterprise = self.api.path.endswith("/api/v3/") or self.api.host.endswith(".ghe.com")
+        return Web(httpx.URL(_PUBLIC_API)) if is_enterprise and page.host in _HOSTS else self
 
     def allows(self, url: httpx.URL) -> bool:
         """Whether a request may go to this URL."""
@@ -79,7 +85,7 @@ class Web:
 
     @contextmanager
     def _response(self, url: httpx.URL, from_api: bool) -> Iterator[httpx.Response]:
-        with httpx.Client(timeout=_TIMEOUT_SECONDS) as client:
+        with _client() as client:
             has_waited = False
             for _ in range(_MOST_REDIRECTS + 1):
                 if not self.allows(url):
@@ -108,6 +114,16 @@ class Web:
 
     def _is_api_server(self, url: httpx.URL) -> bool:
         return (url.scheme, url.netloc) == (self.api.scheme, self.api.netloc)
+
+
+def _client() -> httpx.Client:
+    try:
+        return httpx.Client(timeout=_TIMEOUT_SECONDS)
+    except (ImportError, ValueError) as error:
+        raise TriageError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used.",
+            "Name an http:// proxy, or a socks5:// one after `pip install socksio`.",
+        ) from error
 
 
 def parsed(address: str) -> httpx.URL | None:

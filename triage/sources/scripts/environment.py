@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import shutil
 import sys
 from collections.abc import Iterable
@@ -9,15 +10,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.core.case import PYTHON
-from triage.projects.table import PROJECTS
+from triage.projects.table import PROJECTS, project_importing
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import TriageError
 
+# A project's version is that of the copy that an import finds, which may have no metadata.
 _DESCRIBE = """
-import importlib.metadata, json, sys
-versions = {each.metadata["Name"]: each.version for each in importlib.metadata.distributions()}
-print(json.dumps([sys.version_info[:3], versions]))
+import importlib.metadata, importlib.util, json, os, sys
+def versions(path):
+    found = reversed(list(importlib.metadata.distributions(path=path)))
+    return {str(each.metadata["Name"]).lower().replace("_", "-"): each.version for each in found}
+installed = versions(sys.path)
+for module, names in json.loads(sys.argv[1]).items():
+    if (spec := importlib.util.find_spec(module)) and spec.origin:
+        beside = versions([os.path.dirname(os.path.dirname(spec.origin))])
+        try:
+            known = [beside[name] for name in names if name in beside]
+            version = known[0] if known else __import__(module).__version__
+        except Exception:
+            version = "unknown"
+        installed[names[0]] = version
+print(json.dumps([sys.version_info[:3], installed]))
 """
 _OLDEST = (3, 9)
 
@@ -28,6 +42,8 @@ class Environment(Toolchain):
 
     python: Path
     packages: tuple[str, ...]
+    ahead: Path | None = None
+    """An unpacked release, which is imported in place of the interpreter's own."""
 
     def launcher(self, tool: str) -> list[str] | None:
         return [str(self.python)] if tool == PYTHON else None
@@ -39,21 +55,26 @@ class Environment(Toolchain):
         return "\n".join(self.packages)
 
 
-def environment(python: Path | None, imported: Iterable[str]) -> Environment:
+def environment(
+    python: Path | None, imported: Iterable[str], ahead: Path | None = None
+) -> Environment:
     """Describes `python`, by default our own, for a script that has `imported` these modules."""
     # Not resolved: the link is what makes it a virtual environment's.
     path = Path(shutil.which(python or sys.executable) or python or "").absolute()
-    release, installed = _describe(path)
     modules = sorted(set(imported) - sys.stdlib_module_names)
-    known = [name for each in PROJECTS for m in modules for name in each.packages.get(m, ())]
+    project = project_importing(modules)
+    own = {module: names for module, names in project.packages.items() if module in modules}
+    release, installed = _describe(path, json.dumps(own), tuple(variables(ahead).items()))
+    known = [name for names in project.packages.values() for name in names] if own else []
     versions = {name: installed[name] for name in [*known, *modules] if name in installed}
     main = next((name for name in known if name in versions), None)
     about = f"Python {release} ({path})"
     return Environment(
         versions[main] if main else release,
-        path.parent,
+        ahead or path.parent,
         f"{main} {versions[main]} in {about}" if main else about,
         python=path,
+        ahead=ahead,
         packages=(
             *(f"{name} {version}" for name, version in versions.items()),
             f"Python {release}",
@@ -61,9 +82,26 @@ def environment(python: Path | None, imported: Iterable[str]) -> Environment:
     )
 
 
+def variables(ahead: Path | None = None) -> dict[str, str]:
+    """What is set in the environment of every script."""
+    settings = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
+    settings.update(each for project in PROJECTS for each in project.variables.items())
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "PATH"):  # They may be relative to our folder.
+        if value := os.environ.get(name):
+            folders = (str(Path(each).absolute()) for each in value.split(os.pathsep))
+            settings[name] = os.pathsep.join(folders)
+    if ahead:
+        first = filter(None, (str(ahead), settings.get("PYTHONPATH")))
+        settings["PYTHONPATH"] = os.pathsep.join(first)
+    return settings
+
+
 @functools.cache
-def _describe(python: Path) -> tuple[str, dict[str, str]]:
-    answer = process.run([python, "-c", _DESCRIBE], limits=process.Limits(seconds=60))
+def _describe(
+    python: Path, packages: str, settings: tuple[tuple[str, str], ...]
+) -> tuple[str, dict[str, str]]:
+    argv: list[str | Path] = [python, "-c", _DESCRIBE, packages]
+    answer = process.run(argv, env=dict(settings), limits=process.Limits(seconds=60))
     try:
         release, versions = json.loads(answer.stdout.splitlines()[-1])
     except (IndexError, TypeError, ValueError):
@@ -72,5 +110,4 @@ def _describe(python: Path) -> tuple[str, dict[str, str]]:
         raise TriageError(
             f"{python} did not answer as Python 3.9 or later.", "Check the path after --python."
         )
-    names = {name.lower().replace("_", "-"): version for name, version in versions.items()}
-    return ".".join(map(str, release)), names
+    return ".".join(map(str, release)), versions

@@ -1,6 +1,5 @@
 """Runs a script in a copy of its folder, and tells how it ended."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from triage.core.failure.model import Failure, Frame, Stage
 from triage.core.kinds.table import detect, kind_of, outcome_of
 from triage.core.outcome import Outcome
 from triage.execution.runner import Runner
-from triage.projects.table import PROJECTS
+from triage.sources.scripts.environment import Environment, variables
 from triage.sources.scripts.workspace import lay_out, sources_of, text_of
 from triage.system import process
 from triage.system.privacy import without_secrets
@@ -43,23 +42,14 @@ def fresh(runner: Runner, shim: Sequence[str]) -> Start:
     """Starts scripts in a new interpreter, each time."""
     runner.trust.admit_code("The case is a script.")
     python = runner.toolchain.launcher(PYTHON) or [sys.executable]
+    ahead = runner.toolchain.ahead if isinstance(runner.toolchain, Environment) else None
 
     def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:
         # The fault handler prints the stack at a fatal signal, and so at our time limit too.
-        variables = _variables() | {"TMPDIR": str(temporary)}
-        return runner.start([*python, "-X", "faulthandler", *shim, *argv], cwd=cwd, env=variables)
+        settings = variables(ahead) | {"TMPDIR": str(temporary)}
+        return runner.start([*python, "-X", "faulthandler", *shim, *argv], cwd=cwd, env=settings)
 
     return start
-
-
-def _variables() -> dict[str, str]:
-    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0"}
-    variables.update(each for project in PROJECTS for each in project.variables.items())
-    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "PATH"):  # They may be relative to our folder.
-        if value := os.environ.get(name):
-            folders = (str(Path(each).absolute()) for each in value.split(os.pathsep))
-            variables[name] = os.pathsep.join(folders)
-    return variables
 
 
 def run_in(folder: Path, case: ScriptCase, start: Start) -> Outcome:
