@@ -35,7 +35,10 @@ def record(tmp_path):
             'failed to translate for backend #hal.executable.target<"a">',
             "failed to translate, from",
         ),
-        ("too big: " + "very " * 30, "too big, from"),
+        ("too big for this target: " + "very " * 30, "too big for this target, from"),
+        ("no: " + "very " * 30, "no: very very"),
+        ("#a.b<1> is odd", "#a.b<1> is odd, from"),
+        (f"no cast to 'vector<{'4, ' * 50}f32>'", "no cast to ..., from"),
         ("'math.cosh' op is odd", "'math.cosh' op is odd (lower)"),
     ],
 )

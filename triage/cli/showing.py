@@ -78,6 +78,7 @@ def say_blame(blame: Blame) -> None:
         "phase": blame.phase,
         "dispatch": blame.dispatch,
         "pass": blame.pass_name,
+        "cause": blame.cause and blame.cause.reason,
         "made by": blame.introduced_by and f"{blame.introduced_by} (first makes {blame.op})",
     }
     for label, value in rows.items():

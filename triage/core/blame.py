@@ -83,6 +83,28 @@ class Cost:
     memory: int = 0
 
 
+class Nature(StrEnum):
+    """What sort of failure a cause amounts to."""
+
+    BUG = "bug"
+    UNIMPLEMENTED = "unimplemented"
+    REFUSAL = "refusal"
+    """The compiler means to refuse the program."""
+
+
+@dataclass(frozen=True)
+class RootCause:
+    """The offending op, and the pass that made it or should have removed it."""
+
+    op: str | None
+    pass_name: str
+    reason: str
+    nature: Nature | None = None
+    """None if that cannot be told."""
+    is_left_over: bool = False
+    """Whether the pass succeeds, but leaves the op for a later pass to fail on."""
+
+
 @dataclass(frozen=True)
 class Blame:
     """Where a failure is. Passes go by their flags' names; `introduced_by` first makes `op`."""
@@ -90,6 +112,7 @@ class Blame:
     phase: str | None = None
     dispatch: str | None = None
     pass_name: str | None = None
+    cause: RootCause | None = None
     op: str | None = None
     introduced_by: str | None = None
     lines: tuple[int, ...] = ()

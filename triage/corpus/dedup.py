@@ -108,6 +108,8 @@ def marks_of_failure(failure: Failure) -> set[Hashable]:
     """What it would share with a failure that is possibly related."""
     if _is_mute(failure):
         return {(failure.kind, failure.pass_name)} if failure.pass_name else set()
+    if failure.culprit:
+        return {failure.culprit}
     if failure.message:
         return {SCALAR.sub("", mask(split_printed_op(failure.message)[0]))}
     return {telling_frames(failure)[0]}

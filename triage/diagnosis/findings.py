@@ -11,11 +11,12 @@ from triage.core.case import ScriptCase, ToolCase
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
-from triage.diagnosis.locating import locate, with_origin, with_run_time_stack
+from triage.diagnosis.locating import locate, with_origin, with_run_time_stack, with_sole_op
 from triage.diagnosis.source_code import with_source
-from triage.diagnosis.targets import begun_across, worst_by_target
+from triage.diagnosis.targets import submit_variants, worst_by_target
 from triage.execution.options import Options
 from triage.execution.pinpoint import dumps
+from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.llvm_ir import llvm_ir, reduced_llvm_ir
 from triage.execution.runner import Runner
 from triage.execution.timing import lenient
@@ -51,7 +52,7 @@ def with_findings(
     seen = with_run_time_stack(Occurrence(runner, case, case, outcome))
     failure, jobs = seen.failure, options.jobs
     short = kind_of(failure).hasty_limits(runner.limits)
-    hurried = replace(seen, runner=replace(runner, limits=short or runner.limits))
+    with_short_limit = replace(seen, runner=replace(runner, limits=short or runner.limits))
     if limit := record.limits.seconds:
         runner = runner.within(min(limit, _HANG_SECONDS))
     seen = replace(seen, runner=hasty(runner, failure, short))
@@ -60,11 +61,13 @@ def with_findings(
     is_portable = target_of(case.command) and not (module and "#hal.executable." in module.text)
     # How fast one target runs it says nothing of another.
     is_portable = is_portable and not (failure.stage is Stage.RUN and kind_of(failure).is_measured)
-    with begun_across(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
+    with submit_variants(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
             stopwatch.lap("targets")
-        blame, files = _blame_and_files(hurried, module, jobs, is_alone=kind_of(failure).is_runaway)
+        blame, files = _blame_and_files(
+            with_short_limit, module, jobs, is_alone=kind_of(failure).is_runaway
+        )
         notes = (*record.notes, *cautions(seen))
         stopwatch.lap("blame")
         runs = worst_by_target(cells())
@@ -74,6 +77,7 @@ def with_findings(
     targets = {name: run.result.value for name, run in runs.items()}
     blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
     blame = with_source(blame, seen, options)
+    failure = with_culprit(failure, blame.cause)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)
     return record, {name: path for name, path in files.items() if path}
 
@@ -96,10 +100,9 @@ def _blame_and_files(
             return one_pass_case(runner, case, failure, jobs) if is_worthwhile else None
 
         reproducer = pool.submit(one_pass)
-        made = pool.submit(with_origin, Blame(), runner, case, module, dumps.op_named_by(failure))
         llvm = pool.submit(_llvm_case, runner, case, failure, jobs)
-        origin = made.result()
-        blame = replace(located.result(), op=origin.op, introduced_by=origin.introduced_by)
+        op = with_culprit(failure, located.result().cause).culprit or dumps.op_named_by(failure)
+        blame = with_sole_op(with_origin(located.result(), runner, case, module, op), module)
         files = {ONE_PASS: reproducer.result() if blame.pass_name else None, LLVM_IR: llvm.result()}
         return blame, files
     finally:

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from reducers.engine import Effort, Engine
-from reducers.mlir.cut import is_support
+from reducers.mlir.cut import is_support, working_ops
+from reducers.mlir.functions import all_functions
+from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from reducers.model import Schedule
 from triage.core.blame import Blame, Reason
@@ -45,13 +47,23 @@ def with_origin(
     """`found` with the op, and with the pass that first makes it unless the input has it."""
     if not op or holds(outline, op):
         return replace(found, op=op)
-    maker = dumps.first_maker(runner, case.program, case.command, op)
+    maker = dumps.first_maker(runner, case, op)
     return replace(found, op=op, introduced_by=maker)
 
 
-def holds(module: Module | None, op_name: str) -> bool:
+def with_sole_op(found: Blame, reduced: Module | None) -> Blame:
+    """`found` with the one op that a reduced program computes as the cause's, if it has none."""
+    functions = all_functions(reduced.root) if reduced else ()
+    names = {op_name(op) for each in functions for b in each.blocks for op in working_ops(b)}
+    if not found.cause or found.cause.op or len(names) != 1:
+        return found
+    reason = f"{found.cause.reason} The program has no other op than {(name := names.pop())}."
+    return replace(found, cause=replace(found.cause, op=name, reason=reason))
+
+
+def holds(module: Module | None, name: str) -> bool:
     """Whether the module has an op of that name."""
-    return module is not None and any(op.name == op_name for op in module.root.walk())
+    return module is not None and any(op.name == name for op in module.root.walk())
 
 
 _MOST_CALLS = 60

@@ -124,7 +124,10 @@ def with_source(
     commit = checkout.find(own) if own else None
     if not commit:
         notes.append(f"The checkout lacks the commit of {toolchain.version}, so its HEAD was read.")
-    places = find_places(checkout, commit or "HEAD", seen.failure, blame.pass_name)
+    failure, guilty = seen.failure, blame.cause.pass_name if blame.cause else blame.pass_name
+    if guilty != blame.pass_name:  # The message is that of the pass that noticed.
+        failure = replace(failure, message="")
+    places = find_places(checkout, commit or "HEAD", failure, guilty)
     notes += _on_the_places(places)
     found = found or bisect_releases(seen, options, stops_at_a_fix=True)
     options.progress("looking for the suspect commits")

@@ -18,7 +18,7 @@ Cell = tuple[Variant, Attempt]
 
 
 @contextmanager
-def begun_across(
+def submit_variants(
     seen: Occurrence[ToolCase], variants: Sequence[Variant], jobs: int
 ) -> Iterator[Callable[[], list[Cell]]]:
     """Looks for the failure in each variant, in the background. It gives a function that waits."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from triage.core.blame import Nature
 from triage.core.call import Build
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.command import Command
@@ -30,6 +31,8 @@ _LONGEST_MESSAGE = 120
 _OUTER_OP = re.compile(r'^  %[^=\n]*= (?:torch.operator )?"?(\w+\.[\w.]+)', re.MULTILINE)
 _SUPPORT = re.compile(r"const|literal|empty|fill|Construct", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[ :]*(?:for backend[ :]*)?#[\w.]+<.*")
+_SHORTEST_MESSAGE = 20
+_WORD_END = re.compile(r"(?<=[^\s:;,]) ")
 _CLAUSE_END = re.compile(r"(?<=\S)[:;,.] | \(")
 
 
@@ -44,22 +47,38 @@ def title(record: Record) -> str:
     kind = kind_of(record.failure)
     what = kind.what_happened(record.failure)
     text = what if kind.is_in_results else _phrase(wording.headline(record.failure), len(what))
-    ops = _few_ops(record)
+    ops, cause = _few_ops(record), record.blame.cause
+    if cause and record.failure.culprit:
+        is_lacking = cause.nature is Nature.UNIMPLEMENTED
+        text = f"'{cause.op}' is not lowered" if is_lacking else f"'{cause.op}' causes {text}"
     if len(ops) == 1:  # Every ONNX op goes by this one name.
         text = text.replace("'torch.operator'", f"'{ops[0]}'")
     if ops and not any(op in text for op in ops):
         text += f"{'' if text == what else ','} from {' and '.join(ops)}"
-    if record.blame.pass_name and not kind.is_runaway:
-        text += f" ({record.blame.pass_name})"
+    if (guilty := cause.pass_name if cause else record.blame.pass_name) and not kind.is_runaway:
+        text += f" ({guilty})"
     return label + text[0].upper() + text[1:]
 
 
 def _phrase(headline: str, start: int) -> str:
-    """Up to any attribute that it prints, and then to the end of the last clause that fits."""
-    text = _ATTRIBUTE.sub("", headline).rstrip(".")
-    ends = [found.start() for found in _CLAUSE_END.finditer(text, start + 1, _LONGEST_MESSAGE)]
-    whole = [end for end in ends if not text.count("'", 0, end) % 2]
-    return text if len(text) <= _LONGEST_MESSAGE else text[: max(whole, default=start)]
+    """The headline without printed attributes, cut after a clause or else a word that fits."""
+    least, text = start + _SHORTEST_MESSAGE, headline.rstrip(".")
+    if (attribute := _ATTRIBUTE.search(text, least)) and _is_closed(text[: attribute.start()]):
+        text = text[: attribute.start()]
+    if len(text) <= _LONGEST_MESSAGE and _is_closed(text):
+        return text
+    for boundary, first, mark in ((_CLAUSE_END, least, ""), (_WORD_END, start, " ...")):
+        ends = (found.start() for found in boundary.finditer(text, first, _LONGEST_MESSAGE))
+        if whole := [end for end in ends if _is_closed(text[:end])]:
+            return text[: whole[-1]] + mark
+    return text[:start]
+
+
+def _is_closed(text: str) -> bool:
+    """Whether the text ends outside all quotes and brackets."""
+    bare = re.sub(r"->|(?<=\w)'(?=\w)| [<>]=? ", "", text)
+    pairs = ("<>", "()", "[]", "{}")
+    return not bare.count("'") % 2 and all(bare.count(p[0]) <= bare.count(p[1]) for p in pairs)
 
 
 def _few_ops(record: Record) -> list[str]:

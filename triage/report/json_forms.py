@@ -13,14 +13,14 @@ from triage.core.kinds.table import signature_of
 def failure_json(failure: Failure | None) -> dict[str, object] | None:
     if failure is None:
         return None
-    internal = ("locations", "operation", "excerpt", "results")
+    internal = ("locations", "operation", "culprit", "excerpt", "results")
     fields = _fields(replace(failure, frames=()), without=internal)
     frames = list(map(frame_json, failure.frames))
     return fields | {"frames": frames, "signature": str(signature_of(failure))}
 
 
 def blame_json(blame: Blame) -> dict[str, object]:
-    return _fields(blame)
+    return _fields(blame) | {"cause": blame.cause and _fields(blame.cause, ["is_left_over"])}
 
 
 def frame_json(frame: Frame) -> dict[str, object]:

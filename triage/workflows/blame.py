@@ -10,6 +10,7 @@ from triage.diagnosis.locating import holds, locate, with_culprits, with_origin,
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.pinpoint import dumps
+from triage.execution.pinpoint.cause import with_culprit
 from triage.reproduction.attempts import Attempt, Occurrence
 from triage.reproduction.plain import as_plain
 from triage.reproduction.search import search
@@ -41,12 +42,14 @@ def blame(
         if seen.case is not case:
             case, module = seen.case, run.runner.outline(seen.case)
         seen = with_run_time_stack(seen)
-        run, found = replace(run, case=case, outcome=seen.outcome), locate(seen, module)
+        found = locate(seen, module)
+        failed = replace(seen.outcome, failure=with_culprit(seen.failure, found.cause))
+        run, seen = replace(run, case=case, outcome=failed), replace(seen, outcome=failed)
         options.progress("looking for the ops of the input")
         found = with_culprits(found, seen, module, options.jobs)
         options.progress("looking for the dispatch")
         found = with_source(with_wrong_dispatch(found, seen), seen, options)
-        op = op or dumps.op_named_by(seen.failure)
+        op = op or seen.failure.culprit or dumps.op_named_by(seen.failure)
     options.progress("looking for what takes the time")
     found = with_costs(found, run.runner, case, run.failure)
     options.progress("looking for the pass that made the op")

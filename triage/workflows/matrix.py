@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from triage.core.outcome import Failed
-from triage.diagnosis.targets import Cell, across_a_passing_case, begun_across
+from triage.diagnosis.targets import Cell, across_a_passing_case, submit_variants
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.targets import TARGETS, target_named, target_of
 from triage.projects.iree.tools import COMPILER
@@ -40,7 +40,7 @@ def matrix(
     options.progress(f"trying {len(variants)} configurations on {runner.toolchain.description}")
     if not isinstance(base.outcome, Failed):
         return across_a_passing_case(runner, case, variants)
-    with begun_across(
+    with submit_variants(
         Occurrence(runner, base.original, case, base.outcome), variants, options.jobs
     ) as cells:
         return cells()

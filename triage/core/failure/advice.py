@@ -28,6 +28,7 @@ class _Entry:
     cause: Cause | None
     stage: Stage | None
     message: re.Pattern[str]
+    is_refusal: bool
 
     def covers(self, failure: Failure) -> bool:
         return (
@@ -54,6 +55,11 @@ def advice_for(failure: Failure) -> Advice | None:
     return Advice(cause.substitute(values), next_step.substitute(values))
 
 
+def refusal_in(failure: Failure) -> Advice | None:
+    """The advice for an error with which the compiler means to refuse a program."""
+    return next((e.advice for e in _entries() if e.is_refusal and e.covers(failure)), None)
+
+
 @functools.cache
 def _entries() -> tuple[_Entry, ...]:
     return tuple(
@@ -63,6 +69,7 @@ def _entries() -> tuple[_Entry, ...]:
             Cause(entry["when"]["cause"]) if "cause" in entry["when"] else None,
             Stage(entry["when"]["stage"]) if "stage" in entry["when"] else None,
             re.compile(entry["when"].get("message", "")),
+            entry.get("is_refusal", False),
         )
         for entry in tomllib.loads(TABLE.read_text(encoding="utf-8"))["advice"]
     )

@@ -109,6 +109,8 @@ class Failure:
     """Where a diagnostic points, then the call sites that led there."""
     operation: str | None = None
     """The first line of the op that a diagnostic printed."""
+    culprit: str | None = None
+    """The op that causes a diagnostic which names another. It is known only after a diagnosis."""
     symbols: tuple[str, ...] = ()
     """What is missing or duplicated, in link, import and ODR failures."""
     files: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """The kinds of failure that are told apart by their message."""
 
+import re
 from dataclasses import replace
 
 from triage.core.failure.model import Failure, Kind
@@ -9,6 +10,21 @@ from triage.core.kinds.interface import FailureKind, Level, Signature
 class Diagnostic(FailureKind):
     name, noun = Kind.DIAGNOSTIC, "error"
     is_reported_by_a_pass = is_said_by_verifiers = True
+
+    def signature(self, failure: Failure) -> Signature:
+        masked = super().signature(failure)
+        if not failure.culprit:
+            return masked
+        # Which of the culprit's constants or casts the error names is chance.
+        words = re.sub(r"'\w+\.[\w.]+'", "'op'", masked.message)
+        return replace(masked, message=words, operation=failure.culprit)
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        if known.culprit and seen.culprit:
+            return known.culprit == seen.culprit and (
+                level is Level.LOOSE or self.signature(known) == self.signature(seen)
+            )
+        return super().same(replace(known, culprit=None), replace(seen, culprit=None), level)
 
 
 class RuntimeStatus(FailureKind):

@@ -5,10 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure
 from triage.execution.runner import Runner
@@ -81,17 +82,37 @@ def _follow(path: Path, is_complete: Callable[[], bool]) -> Iterator[str]:
 
 
 _QUOTED_OP = re.compile(r"'([a-z]\w*\.[\w.]+)'")
+_PRINTED_OP = re.compile(r'(?:^|= )"(\w+\.[\w.]+)"\(')
 
 
 def op_named_by(failure: Failure) -> str | None:
-    found = _QUOTED_OP.search(failure.message)
+    """The op that an error quotes, or else the one that it prints."""
+    found = _QUOTED_OP.search(failure.message) or _PRINTED_OP.search(failure.operation or "")
     return found[1] if found else None
 
 
-def first_maker(runner: Runner, program: Path, command: Command, op: str) -> str | None:
-    """The first pass after which the IR holds `op`. The compiler is stopped there."""
-    command = command.setting("--mlir-print-ir-after-all", "--mlir-print-ir-after-change")
+@contextmanager
+def dumping(runner: Runner, case: ToolCase, *flags: str) -> Iterator[Iterator[Dump]]:
+    """The dumps that these flags add to the case's compile step, which is stopped on leaving."""
+    command = case.command.setting(*flags)
+    with (
+        process.scratch() as folder,
+        closing(dumps_of(runner, case.program, command, folder)) as dumps,
+    ):
+        yield dumps
+
+
+def first_maker(runner: Runner, case: ToolCase, op: str, types: str = "") -> str | None:
+    """The first pass after which the IR holds `op`, with this function type if one is given."""
     wanted = f'"{op}"('
-    with process.scratch() as folder, closing(dumps_of(runner, program, command, folder)) as dumps:
-        holding = (dump for dump in dumps if any(wanted in line for line in dump.lines))
+    flags = ("--mlir-print-ir-after-all", "--mlir-print-ir-after-change")
+    with dumping(runner, case, *flags) as dumps:
+        holding = (d for d in dumps if any(wanted in line and types in line for line in d.lines))
         return next((dump.pass_name for dump in holding), None)
+
+
+def passes_run(runner: Runner, case: ToolCase) -> list[str]:
+    """The passes that the case's compile step begins, in order."""
+    brief = runner.toolchain.known(case.command.tool, WITHOUT_REGIONS)
+    with dumping(runner, case, "--mlir-print-ir-before-all", *brief) as dumps:
+        return [dump.pass_name for dump in dumps]

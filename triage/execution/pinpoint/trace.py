@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from triage.core.blame import Blame
+from triage.core.blame import Blame, RootCause
+from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
 from triage.execution.pinpoint import dispatch_lines
+from triage.execution.pinpoint.cause import root_cause
 from triage.execution.pinpoint.dispatch_lines import PHASES_OF_ONE_DISPATCH, names_in, number_of
 from triage.execution.pinpoint.dumps import WITHOUT_REGIONS, Dump, dumps_of
 from triage.execution.runner import Runner
@@ -72,6 +74,14 @@ def phases_of(toolchain: Toolchain, command: Command) -> list[str]:
 _CODE_GENERATION = (*PHASES_OF_ONE_DISPATCH, "hal", None)
 
 
+def cause_of(runner: Runner, case: ToolCase, failure: Failure) -> RootCause | None:
+    """The cause of a failed compile, from a few more runs and no reduction.
+
+    None if no pass was running. `cause.with_culprit` makes a failure's signature go by it.
+    """
+    return trace(runner, case.program, case.command, failure).cause
+
+
 def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> Blame:
     """Finds where the failure is. `lines` are those that went into the dispatch, if it has one."""
     is_reported = kind_of(failure).is_reported_by_a_pass
@@ -94,7 +104,8 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
     if source and brief and only:
         dispatch = max(names_in(source), key=len)
     lines = dispatch_lines.lines_in(source, program) if source and only else ()
-    return Blame(phase, dispatch, dump.pass_name, lines=lines)
+    cause = root_cause(runner, ToolCase(program, command), failure, dump)
+    return Blame(phase, dispatch, dump.pass_name, cause, lines=lines)
 
 
 def _last_begun(dumps: Iterator[Dump], failure: Failure) -> tuple[Dump | None, str | None]:

@@ -1,12 +1,16 @@
 """Keeps a case valid: for the verifier, and for a compiler that has the fix."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import takewhile
 from typing import Any
 
 from triage.core.case import Case, ToolCase
+from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Outcome
+from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.runner import Runner
 from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
@@ -27,24 +31,45 @@ VERIFIES: Guard[Any, ToolCase] = Guard("verifies", accepts=_verifies)
 """A verifier says the same of IR that we broke as of IR that a pass broke."""
 
 
+def same_offender(runner: Runner, case: ToolCase, failure: Failure) -> list[Guard[Any, ToolCase]]:
+    """A guard that the same op causes the error, if it names one that many ops could leave."""
+    if not may_name_a_bystander(failure) or not (op := offending_op(runner, case, failure)):
+        return []
+
+    def accepts(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
+        return offending_op(trial.runner, trial.case, outcome.failure or failure) == op
+
+    return [Guard(f"caused by {op}", accepts=accepts)]
+
+
 def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[Any, Any] | None:
     """A guard that candidates compile with the fix, if `original` does and `reduced` does not.
 
-    The fix is sought in the newer releases that are at hand, the nearest first.
+    Of the newer releases at hand, it asks the nearest and the newest that compile `original`.
     """
     tool = original.command.tool
     if not runner.toolchain.is_release or original.call:
         return None
 
     def compiles(toolchain: Toolchain, runner: Runner, case: Case) -> bool:
-        newer = replace(runner, toolchain=toolchain).within(_SECONDS)
+        other = replace(runner, toolchain=toolchain).within(_SECONDS)
         with process.scratch() as folder:
             command = translate(case.command, toolchain)[0]
-            return newer.compile(case.program, command, folder).failure is None
+            return other.compile(case.program, command, folder).failure is None
 
-    nearest_first = reversed(project_of(tool).newer_than(runner.toolchain, tool))
-    failing = takewhile(lambda each: not compiles(each, runner, reduced), nearest_first)
-    if not (fixed := next((each for each in failing if compiles(each, runner, original)), None)):
+    @cache
+    def has_the_fix(at: int) -> bool:
+        return compiles(newer[at], runner, original)
+
+    def first_with_the_fix(order: Iterable[int]) -> Toolchain | None:
+        failing = takewhile(lambda at: not compiles(newer[at], runner, reduced), order)
+        return next((newer[at] for at in failing if has_the_fix(at)), None)
+
+    newer = project_of(tool).newer_than(runner.toolchain, tool)
+    orders = (reversed(range(len(newer))), range(len(newer)))
+    if not (fixed := list(filter(None, map(first_with_the_fix, orders)))):
         return None
-    name = f"compiles on {fixed.version}"
-    return Guard(name, accepts=lambda trial, _: compiles(fixed, trial.runner, trial.case))
+    return Guard(
+        f"compiles on {' and '.join(each.version for each in fixed)}",
+        accepts=lambda trial, _: all(compiles(each, trial.runner, trial.case) for each in fixed),
+    )

@@ -27,7 +27,7 @@ from triage.reduction.baseline_run import (
     printings_of,
 )
 from triage.reduction.forms import IrForm, custom_form, generic_form
-from triage.reduction.guards.validity import VERIFIES
+from triage.reduction.guards.validity import VERIFIES, same_offender
 from triage.reduction.oracles.compile_step import CompileOracle, hasty
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
@@ -151,7 +151,8 @@ def for_compile_failure(
             f"not in the program: {signature_of(seen.failure)}.",
             "Check the flags, and the files that they name.",
         )
-    return kept_well_formed(problem)
+    guards = same_offender(runner, case, seen.failure)
+    return kept_well_formed(replace(problem, guards=(*problem.guards, *guards)))
 
 
 def as_text(

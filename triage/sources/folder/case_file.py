@@ -10,7 +10,7 @@ import tomli  # Compiled, and five times as fast as tomllib on a large corpus.
 import tomli_w
 from msgspec import Meta, Struct, field
 
-from triage.core.blame import Blame, FirstWrong, ModelOp
+from triage.core.blame import Blame, FirstWrong, ModelOp, Nature, RootCause
 from triage.core.call import Build, Finite, Framework, Reference, Tolerance
 from triage.core.case import PYTHON, Case, ScriptCase, ToolCase
 from triage.core.command import Command
@@ -62,12 +62,20 @@ class _Failure(_Table, frozen=True):
     signal: str | None = None
     message: str = ""
     operation: str | None = None
+    culprit: str | None = None
     pass_name: str | None = None
     symbols: tuple[str, ...] = ()
     signature: str = ""
     excerpt: str = ""
     frames: tuple[str, ...] = ()
     rate: tuple[int, int] | None = None
+
+
+class _RootCause(_Table, frozen=True):
+    pass_name: str
+    reason: str
+    op: str | None = None
+    nature: Nature | None = None
 
 
 class _Blame(_Table, frozen=True):
@@ -79,6 +87,7 @@ class _Blame(_Table, frozen=True):
     pass_name: str | None = None
     model_ops: tuple[ModelOp, ...] = ()
     first_wrong: FirstWrong | None = None
+    cause: _RootCause | None = None
 
 
 class _Reduction(_Table, frozen=True):
@@ -155,7 +164,7 @@ def dumps(record: Record) -> str:
         limits=_copy(record.limits, _Limits),
         tolerance=_copy(record.tolerance, _Tolerance),
         failure=_failure_table(failure, record.rate) if failure else None,
-        blame=_copy(record.blame, _Blame),
+        blame=_blame_table(record.blame),
         reduction=_copy(record, _Reduction),
         targets=dict(record.targets),
         releases=dict(record.releases),
@@ -217,6 +226,11 @@ def _reference(stored: _Reference) -> Build | Framework:
     return Build(_command(stored.compile), call_of(_command(stored.run)).flags, stored.toolchain)
 
 
+def _blame_table(blame: Blame) -> _Blame:
+    cause = blame.cause and _copy(blame.cause, _RootCause)
+    return msgspec.structs.replace(_copy(replace(blame, cause=None), _Blame), cause=cause)
+
+
 def _failure_table(failure: Failure, rate: tuple[int, int] | None) -> _Failure:
     derived = {"signature": str(signature_of(failure)), "rate": rate}
     frames = tuple(own_frames(failure)[:_MOST_FRAMES])
@@ -250,13 +264,14 @@ def _case(stored: _CaseFile, folder: Path) -> Case:
 
 def _record(stored: _CaseFile, folder: Path) -> Record:
     fields = msgspec.structs.asdict
+    cause = RootCause(**fields(stored.blame.cause)) if stored.blame.cause else None
     return Record(
         _case(stored, folder),
         _failure(stored.failure) if stored.failure else None,
         limits=Limits(**fields(stored.limits)),
         tolerance=Tolerance(**fields(stored.tolerance)),
         rate=stored.failure.rate if stored.failure else None,
-        blame=Blame(**fields(stored.blame)),
+        blame=replace(Blame(**fields(stored.blame)), cause=cause),
         targets=stored.targets,
         releases=stored.releases,
         **{**fields(stored.reduction), "finished": bool(stored.reduction.finished)},

@@ -1,0 +1,190 @@
+"""The op and the pass that cause a failed compile, as opposed to those that report it.
+
+An error often names a constant, a cast or a shape query that is only there because another op was
+not lowered. That op is found in the IR that the failing pass leaves, and is then followed back
+through the dumps of the earlier passes.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from reducers.mlir import parser
+from reducers.mlir.ir import Op
+from reducers.mlir.locations import op_name
+from reducers.mlir.module import Module
+from reducers.mlir.printer import function_type
+from reducers.mlir.types import can_be_argument
+from triage.core.blame import Nature, RootCause
+from triage.core.case import ToolCase
+from triage.core.failure.advice import refusal_in
+from triage.core.failure.messages import say_the_same, split_printed_op
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of
+from triage.execution.pinpoint.dumps import Dump, dumping, first_maker, op_named_by, passes_run
+from triage.execution.pinpoint.model_ops import ops_at
+from triage.execution.runner import Runner
+from triage.projects.mlir_driver import LOCATIONS
+from triage.system import process
+
+_CAST = re.compile(r"builtin\.unrealized_conversion_cast|torch_c\.(?:to|from)_\w+")
+_CONSTANT = re.compile(r"\.const|\.literal")
+_SHAPE_QUERY = re.compile(r"\w+\.(?:dim|rank)")
+# These passes lower no op themselves, so an op that they refuse is the work of an earlier pass.
+_ONLY_CHECKS = re.compile(r"verif|check|validat|cleanup|finaliz|serializ|reconcile")
+_IS_MISSING = re.compile(r"(?i)legal|unimplemented|not (?:yet )?implemented|\bNYI\b|unsupported")
+
+
+def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> RootCause:
+    """The cause of a failure, given the dump of the pass that fails. It takes a few more runs."""
+    failing, kind = dump.pass_name, kind_of(failure)
+    if not kind.is_said_by_verifiers:
+        return RootCause(None, failing, f"The {kind.noun} happens in {failing}.", Nature.BUG)
+    module = _parsed(dump)
+    named = module and _op_complained_of(module, failure)
+    name = op_name(named) if named else op_named_by(failure)
+    name = None if (named and named.symbol) or name == "builtin.module" else name
+    if refusal := refusal_in(failure):
+        return RootCause(name, failing, f"{refusal.cause} {refusal.next_step}", Nature.REFUSAL)
+    is_missing = bool(_IS_MISSING.search(split_printed_op(failure.message)[0]))
+    nature = Nature.UNIMPLEMENTED if is_missing else None
+    direct = RootCause(name, failing, f"{failing} fails{f' on {name}' if name else ''}.", nature)
+    if not (module and named and name):
+        return direct
+    if not is_missing and _is_invalid(runner, case, module, failure):
+        return RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
+    offender = _offender(module, named)
+    if offender is named and not _ONLY_CHECKS.search(failing):
+        return direct
+
+    def maker_of(op: Op, types: str = "") -> str | None:
+        outline = runner.outline(case)
+        is_given = outline and any(each.name == op.name for each in outline.root.walk())
+        return None if is_given else first_maker(runner, case, op.name, types)
+
+    own = op_name(offender)
+    then = f"and {failing} then fails on {'it' if offender is named else f'a {name} beside it'}."
+    if _CAST.fullmatch(named.name) and offender is not named:
+        left_by = maker_of(named, function_type(named.operands, named.results))
+        if not left_by or left_by == failing:
+            return direct
+        reason = f"{left_by} converts what is around {own} but not that op, {then}"
+        return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
+    if is_missing and (left_by := _lowering_of(offender, passes_run(runner, case))):
+        reason = f"{own} is not lowered by {left_by} or any other pass, {then}"
+        return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
+    if _SHAPE_QUERY.fullmatch(named.name) and offender is not named:
+        reason = f"No pass resolves the {name} of a value of {own}, so {failing} fails on it."
+        return RootCause(own, maker_of(offender) or maker_of(named) or failing, reason, Nature.BUG)
+    if maker := maker_of(offender):
+        return RootCause(own, maker, f"{maker} first makes {own}, {then}", nature)
+    return RootCause(own, failing, f"No pass removes the input's {own}, {then}", nature)
+
+
+def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:
+    """The failure with a signature that goes by its cause, if the error is only a symptom."""
+    if not cause:
+        return failure
+    names_another = may_name_a_bystander(failure) and cause.op != op_named_by(failure)
+    return replace(failure, culprit=cause.op) if cause.is_left_over or names_another else failure
+
+
+def offending_op(runner: Runner, case: ToolCase, failure: Failure) -> str | None:
+    """The name of the op that causes an error, from one more run."""
+    with dumping(runner, case, "--mlir-print-ir-after-failure", LOCATIONS) as dumps:
+        module = next(map(_parsed, dumps), None)
+    named = module and _op_complained_of(module, failure)
+    return op_name(_offender(module, named)) if module and named else None
+
+
+def may_name_a_bystander(failure: Failure) -> bool:
+    """Whether the op that an error names is of a sort that is mostly there for another op."""
+    name = op_named_by(failure) or ""
+    patterns = (_CAST, _CONSTANT, _SHAPE_QUERY)
+    return any(each.search(name) for each in patterns) or "List" in name
+
+
+def _parsed(dump: Dump) -> Module | None:
+    with suppress(parser.ParseError):  # A pass may leave IR that is too broken to print whole.
+        return parser.parse("".join(dump.lines))
+    return None
+
+
+def _is_invalid(runner: Runner, case: ToolCase, module: Module, failure: Failure) -> bool:
+    """Whether the verifier alone gives this error for what the failing pass has left."""
+    with process.scratch() as folder:
+        module.write(path := folder / "left.mlir")
+        rejection = runner.rejection(path, case.command)
+    return rejection is not None and say_the_same(failure, rejection)
+
+
+def _op_complained_of(module: Module, failure: Failure) -> Op | None:
+    """The op by its name, its types and its location, or by as many of these as fit.
+
+    A conversion that fails is rolled back, so the op that it printed may be gone. The op at its
+    location is then the one that was being converted.
+    """
+    name = op_named_by(failure)
+    printed = split_printed_op(failure.message)[1] or failure.operation or ""
+    there = dict.fromkeys(ops_at(module, failure.locations[:1]))
+    alike = [op for op in module.root.walk() if op.name == name]
+
+    def fit(op: Op) -> tuple[bool, ...]:
+        has_settings = all(text in printed for text in op.settings.values())
+        return function_type(op.operands, op.results) in printed, has_settings, op in there
+
+    if alike:
+        return max(alike, key=fit)
+    if name and not _CAST.fullmatch(name):
+        return None
+    return next((op for op in reversed(there) if not _is_glue(op)), None)
+
+
+def _offender(module: Module, named: Op) -> Op:
+    """The op that keeps `named` in the program, or else `named` itself."""
+    root = module.root
+    if _SHAPE_QUERY.fullmatch(named.name) and named.operands:
+        value = named.operands[0]
+        owners = (op for op in root.walk() for block in op.blocks if value in block.arguments)
+        source = root.producers().get(value) or next(owners, named)
+        return named if source.symbol else source
+    if _CAST.fullmatch(named.name):
+        # One side of a cast was converted. The other is of the dialect that has nearly gone.
+        sides = [*_working_users(root, named), *map(root.producers().get, named.operands)]
+        ops = [op for op in sides if op and not _is_glue(op) and not op.is_terminator]
+        counts = Counter(op.dialect for op in root.walk())
+        rarest = min(ops, key=lambda op: counts[op.dialect], default=named)
+        return rarest if counts[rarest.dialect] < max(counts.values()) else named
+    # A value of a builtin type can outlive its dialect, so its users are not what keeps its op.
+    if _is_glue(named) and named.results[0].type.startswith(f"!{named.dialect}."):
+        users = (op for op in _working_users(root, named) if op.dialect == named.dialect)
+        return next(users, named)
+    return named
+
+
+def _is_glue(op: Op) -> bool:
+    """Whether the op only hands others a constant, a list or a value in another type."""
+    if not op.results or op.regions:
+        return False
+    is_list = "List" in op.name and not can_be_argument(op.results[0].type)
+    return is_list or bool(_CAST.fullmatch(op.name) or _CONSTANT.search(op.name))
+
+
+def _working_users(root: Op, start: Op) -> Iterator[Op]:
+    """The ops that use the results of `start`, directly or through glue, in the text's order."""
+    reached = set(start.results)
+    for op in root.walk():
+        if reached.intersection(op.operands):
+            if _is_glue(op):
+                reached.update(op.results)
+            else:
+                yield op
+
+
+def _lowering_of(op: Op, passes: list[str]) -> str | None:
+    """The pass whose name says that it lowers the op's dialect. Most ops are lowered to linalg."""
+    lowerings = [name for name in passes if re.search(rf"(?:^|-){op.dialect}-to-", name)]
+    to_linalg = (name for name in lowerings if name.endswith("-to-linalg"))
+    return next(to_linalg, lowerings[-1] if lowerings else None)
