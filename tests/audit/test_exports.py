@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from tests.audit.build_tree import EXT, WORK, faults, only, tool
-from triage.auditing.export_lists import Listed, read_export_list
+from triage.auditing.inputs import Listed, read_export_list
 from triage.system.errors import TriageError
 from triage.workflows.audit import audit
 

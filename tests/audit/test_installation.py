@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.audit.build_tree import EXT, HERE, MANYLINUX, WORK, faults, only
-from triage.auditing.python_code import ModuleCode
+from triage.auditing.import_model import ModuleCode
 from triage.workflows.audit import audit
 
 OPENS = "import ctypes, os\nfolder = os.path.join(os.path.dirname(__file__), 'lib')\n"

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from packaging.tags import Tag
 
 from tests.audit.build_tree import EXT, MACHINE, MANYLINUX, PYTHON_TAG, WORK, faults, only
-from triage.auditing.policy import policy_of
-from triage.auditing.tags import are_compatible
+from triage.auditing.tags import are_compatible, policy_of
 from triage.workflows.audit import audit
 
 RANDOM = "long getrandom(void *, long, int); int work(void) { char c; return getrandom(&c, 1, 0); }"

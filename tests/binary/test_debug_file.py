@@ -3,7 +3,7 @@
 import pytest
 
 from tests.audit.build_tree import BuildTree
-from triage.system.binary import elf_image
+from triage.system.binary import elf
 from triage.system.binary.addresses import load_indexes
 from triage.system.binary.elf_symbols import build_id
 from triage.system.binary.source_lines import source_line
@@ -14,7 +14,7 @@ FOUND = ("inner", ("source.c", 2))
 
 @pytest.fixture
 def tree(tmp_path, monkeypatch):
-    monkeypatch.setattr(elf_image, "DEBUG_FOLDER", tmp_path / "system")
+    monkeypatch.setattr(elf, "DEBUG_FOLDER", tmp_path / "system")
     return BuildTree(tmp_path)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.audit.build_tree import HERE, BuildTree
-from triage.auditing.export_lists import read_export_list
+from triage.auditing.inputs import read_export_list
 from triage.system.binary.model import UnreadableError
 from triage.system.binary.read import read_binaries, read_objects
 from triage.system.errors import TriageError

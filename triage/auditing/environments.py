@@ -5,11 +5,10 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
-from triage.auditing import interpreter, rules
+from triage.auditing import requirements, rules
 from triage.auditing.inputs import Inputs
-from triage.auditing.result import Audit, conclude
+from triage.auditing.result import Audit, conclude, read_suppressions
 from triage.auditing.subject import Subject
-from triage.auditing.suppressions import read_suppressions
 from triage.auditing.trial_import import with_trial_imports
 from triage.projects.iree.wrappers import native_executable
 from triage.system import process
@@ -42,7 +41,7 @@ def audit(
     order, required, preloads = list(imports), list(require), list(map(Path, preload))
     with process.scratch() as scratch:
         progress("Reading the files")
-        inputs = Inputs(interpreter.describe(python), scratch, unpacks_whole=allow_exec)
+        inputs = Inputs(requirements.describe(python), scratch, unpacks_whole=allow_exec)
         inputs.read(paths, exports, order)
         old = inputs.read_baseline(baseline) if baseline else None
         program, found = _program(host) if host else None, list(inputs.findings)

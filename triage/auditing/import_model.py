@@ -1,17 +1,173 @@
-"""A model of `import`: which files a series of imports loads, in which order and scope."""
+"""A model of `import`: reads Python code, without running it, for the files that it loads."""
 
+import ast
+import re
+import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
+from importlib.util import resolve_name
 from pathlib import Path
 
 from triage.auditing import loader, naming
 from triage.auditing.library_index import LibraryIndex, fits
 from triage.auditing.loader import Load
 from triage.auditing.package import Package
-from triage.auditing.python_code import Calls, Imports, ModuleCode, Step
 from triage.system.binary.model import Binary
+
+_OPENS = re.compile(r"CDLL|PyDLL|WinDLL|LoadLibrary\w*|dlopen|_?load_?\w*(?:lib|dll)\w*")
+# Branches that a plain import does not take.
+_NOT_TAKEN = frozenset({"TYPE_CHECKING", "__main__", "environ", "getenv"})
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ExceptHandler)
+
+
+@dataclass(frozen=True)
+class Imports:
+    """A step that imports a module, if there is one of this name."""
+
+    module: str
+
+
+@dataclass(frozen=True)
+class Calls:
+    """A step that calls a function. `words` are the strings and names behind its arguments."""
+
+    function: str
+    """Its dotted name, from the top-level module on."""
+    words: frozenset[str]
+
+    @property
+    def opens_library(self) -> bool:
+        return bool(_OPENS.fullmatch(self.function.rpartition(".")[2]))
+
+
+Step = Imports | Calls
+
+
+class ModuleCode:
+    """The steps of a module's top level, and of each of its functions.
+
+    Every branch counts as taken, except for exception handlers, `if TYPE_CHECKING`, `__main__` and
+    what an environment variable switches on.
+    """
+
+    def __init__(self, name: str, source: bytes, is_package: bool) -> None:
+        self._name, self._package = name, name if is_package else name.rpartition(".")[0]
+        self._body = parse(source)
+        self._functions = {f.name: f for f in self._body if isinstance(f, ast.FunctionDef)}
+        self._aliases: dict[str, str] = {}
+        self._values: dict[str, list[ast.AST]] | None = None
+        self._steps: dict[str | None, list[Step]] = {}
+
+    def steps(self, function: str | None = None) -> list[Step]:
+        """Those of the top level, or of a function. An unknown function has none."""
+        if function not in self._steps:
+            body = self._functions[function].body if function in self._functions else []
+            self._steps[function] = list(self._walk(body if function else self._body))
+        return self._steps[function]
+
+    def _walk(self, body: Iterable[ast.AST]) -> Iterator[Step]:
+        pending = list(body)[::-1]
+        while pending:
+            node = pending.pop()
+            children = [] if isinstance(node, _DEFINITIONS) else list(ast.iter_child_nodes(node))
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                yield from self._imports(node)
+            elif isinstance(node, ast.If) and _is_not_taken(node.test):
+                children = list(node.orelse)
+            elif isinstance(node, ast.Call):
+                yield from self._call(node)
+            pending += children[::-1]
+
+    def _imports(self, node: ast.Import | ast.ImportFrom) -> Iterator[Imports]:
+        base = ""
+        if isinstance(node, ast.ImportFrom):
+            try:
+                base = resolve_name("." * node.level + (node.module or ""), self._package) + "."
+            except ImportError:
+                return
+        for alias in node.names:
+            self._aliases[alias.asname or alias.name] = base + alias.name
+            yield Imports(base + alias.name)
+
+    def _call(self, node: ast.Call) -> Iterator[Step]:
+        names: list[str] = []
+        target = node.func
+        while isinstance(target, ast.Attribute):
+            names, target = [target.attr, *names], target.value
+        first = target.id if isinstance(target, ast.Name) else ""
+        start = f"{self._name}.{first}" if first in self._functions else self._aliases.get(first)
+        function = ".".join([start or first, *names])
+        if function.endswith("import_module"):
+            for text in node.args[:1]:
+                if isinstance(text, ast.Constant) and isinstance(text.value, str):
+                    yield Imports(self._package * text.value.startswith(".") + text.value)
+        elif Calls(function, frozenset()).opens_library or function.endswith("setdlopenflags"):
+            yield Calls(function, frozenset(self._words_behind(node)))
+        elif start:
+            yield Calls(function, frozenset(_words(node)))
+
+    def _words_behind(self, call: ast.Call) -> set[str]:
+        """The words of the arguments, and of whatever is assigned to the names in them."""
+        self._values = self._values or _assignments(self._body)
+        words: set[str] = set()
+        pending: list[ast.AST] = [*call.args, *call.keywords]
+        while pending:
+            new = set(_words(pending.pop())) - words
+            words |= new
+            pending += (value for word in new for value in self._values.get(word, ()))
+        return words
+
+
+def parse(source: bytes) -> list[ast.stmt]:
+    """The statements of a module, or none if this Python cannot read them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _is_not_taken(test: ast.expr) -> bool:
+    match test:
+        case ast.BoolOp(ast.And(), values):
+            return any(map(_is_not_taken, values))
+        case ast.BoolOp(ast.Or(), values):  # A flag beside a variable is another way to opt in.
+            others = [each for each in values if not isinstance(each, ast.Name)]
+            return all(map(_is_not_taken, others or values))
+        case ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.NotEq() | ast.NotIn() | ast.Is()]):
+            return False
+    return not _NOT_TAKEN.isdisjoint(_words(test))
+
+
+def _words(node: ast.AST) -> Iterator[str]:
+    for each in ast.walk(node):
+        match each:
+            case ast.Constant(str(word)) | ast.Name(word) | ast.Attribute(attr=word):
+                yield word
+
+
+def _assignments(body: list[ast.stmt]) -> dict[str, list[ast.AST]]:
+    """For each name, all that may flow into it anywhere in the module."""
+    values: dict[str, list[ast.AST]] = defaultdict(list)
+    for node in (each for statement in body for each in ast.walk(statement)):
+        match node:
+            case (
+                ast.Assign([target, *_], value)
+                | ast.AnnAssign(target, value=ast.AST() as value)
+                | ast.AugAssign(target, value=value)
+                | ast.For(target, value)
+                | ast.comprehension(target, value)
+                | ast.Call(ast.Attribute(ast.Name() as target, "append" | "extend"), [value])
+            ):
+                for name in (each.id for each in ast.walk(target) if isinstance(each, ast.Name)):
+                    values[name].append(value)
+            case ast.FunctionDef(name):
+                values[name] += (each for each in ast.walk(node) if isinstance(each, ast.Return))
+    return values
+
 
 _LISTS_FOLDER = frozenset({"glob", "rglob", "iglob", "listdir", "scandir", "iterdir", "walk"})
 _DEEPEST = 150

@@ -1,4 +1,4 @@
-"""From what the user named to binaries, each with the package that it belongs to."""
+"""From what the user named to binaries with their packages, linker inputs and export lists."""
 
 import os
 import re
@@ -7,19 +7,33 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
-from triage.auditing import export_lists, naming, wheel
-from triage.auditing.export_lists import ExportList
+from triage.auditing import naming
 from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
-from triage.auditing.interpreter import Interpreter
 from triage.auditing.library_index import fits
-from triage.auditing.misplaced_file import explain_misplaced_file
-from triage.auditing.package import Package, distributions_around, read_distribution
-from triage.auditing.requirements import resolve
+from triage.auditing.package import Package, distributions_around, read_distribution, unpack
+from triage.auditing.requirements import Interpreter, resolve
+from triage.auditing.search import explain_misplaced_file
+from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
 from triage.system.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
 from triage.system.errors import TriageError
 
 _LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One entry of an export list."""
+
+    name: str
+    is_demangled: bool = False
+    is_pattern: bool = False
+
+
+@dataclass(frozen=True)
+class ExportList:
+    path: Path
+    entries: tuple[Listed, ...]
 
 
 @dataclass
@@ -48,7 +62,7 @@ class Inputs:
         self, paths: Iterable[str | Path], exports: Iterable[str | Path], modules: Iterable[str]
     ) -> None:
         """Reads all that the user named, and the distributions that have `modules`."""
-        self.export_lists += [export_lists.read_export_list(Path(path)) for path in exports]
+        self.export_lists += [read_export_list(Path(path)) for path in exports]
         for path in paths:
             self._add(path)
         for module in modules:
@@ -136,7 +150,7 @@ class Inputs:
         if path.suffix.lower() in (".whl", ".zip"):
             self._add_wheel(path)
         elif _is_export_list(path):
-            self.export_lists.append(export_lists.read_export_list(path))
+            self.export_lists.append(read_export_list(path))
         else:
             place = _absolute(path)
             self.labels[str(place)] = str(path)
@@ -181,7 +195,7 @@ class Inputs:
             return
         seen = len(self._seen)
         try:
-            package, members = wheel.unpack(
+            package, members = unpack(
                 path, Path(mkdtemp(dir=self.scratch)).resolve(), self.unpacks_whole
             )
         except UnreadableError as error:
@@ -240,7 +254,7 @@ def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -
 
 def _is_export_list(path: Path) -> bool:
     """Microsoft's linker leaves an `.exp` beside each DLL, and that is an object file."""
-    if path.suffix.lower() not in export_lists.SUFFIXES:
+    if path.suffix.lower() not in SUFFIXES:
         return False
     with path.open("rb") as file:
         return kind_of(file.read(HEAD)) is Kind.OTHER
@@ -255,3 +269,74 @@ def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(set(folders) - {".git", "__pycache__", "CMakeTmp"})
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
+
+
+SUFFIXES = (".map", ".ver", ".version", ".lds", ".ld", ".def", ".exp", ".exports", ".sym", ".syms")
+
+_FORMS = "Give a version script, a .def file or a file with one name on each line."
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|#[^\n]*", re.DOTALL)
+_TOKEN = re.compile(r'"[^"\n]*"|(?:global|local)\s*:(?!:)|[{};]|[^\s{};"]+')
+_DEF_SECTION = re.compile(r"(?:LIBRARY|NAME|SECTIONS|HEAPSIZE|STACKSIZE|VERSION|DESCRIPTION)\b")
+
+
+def read_export_list(path: Path) -> ExportList:
+    text = files.decode(path.read_bytes()) or ""
+    if re.search(r"^[ \t]*EXPORTS\b", text, re.MULTILINE):
+        entries = _module_definition(text)
+    elif "{" in text:
+        entries = _version_script(_COMMENT.sub(" ", text))
+    else:
+        entries = _plain_list(path, text)
+    if not entries:
+        raise TriageError(f"{path} lists no exported name.", _FORMS)
+    return ExportList(path, tuple(entries))
+
+
+def _plain_list(path: Path, text: str) -> list[Listed]:
+    """Other text is refused: a linker's map of its output is a `.map` file too."""
+    entries = []
+    for line in filter(None, map(str.strip, _COMMENT.sub(" ", text).splitlines())):
+        if "(" in line or "::" in line:
+            entries.append(Listed(line, is_demangled=True, is_pattern=line.endswith("*")))
+        elif len(line.split()) == 1:
+            entries.append(_listed(line))
+        else:
+            raise TriageError(f"{path} has a line that is not a name: {line[:60]}.", _FORMS)
+    return entries
+
+
+def _module_definition(text: str) -> list[Listed]:
+    names, is_exports = [], False
+    for line in text.splitlines():
+        statement = line.partition(";")[0].strip()
+        if re.match(r"EXPORTS\b", statement):
+            statement, is_exports = statement.removeprefix("EXPORTS").strip(), True
+        elif _DEF_SECTION.match(statement):
+            is_exports = False
+        name = re.match(r'"?([^\s="]+)', statement)
+        if is_exports and name and "NONAME" not in statement.split():
+            names.append(Listed(name[1]))
+    return names
+
+
+def _version_script(text: str) -> list[Listed]:
+    entries: list[Listed] = []
+    languages: list[str] = []  # One for each open brace.
+    is_global = True
+    tokens = _TOKEN.findall(text)
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token == "{":
+            is_global = is_global or not languages
+            languages.append(before)
+        elif token == "}":
+            del languages[-1:]
+        elif token.endswith(":"):
+            is_global = token.startswith("global")
+        elif languages and is_global and token != ";" and after in (";", "}"):
+            entries.append(_listed(token, is_demangled=languages[-1] == '"C++"'))
+    return entries
+
+
+def _listed(token: str, is_demangled: bool = False) -> Listed:
+    is_pattern = not token.startswith('"') and any(mark in token for mark in "*?[")
+    return Listed(token.strip('"'), is_demangled, is_pattern)

@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from triage.auditing import naming, search, wheel
-from triage.auditing.interpreter import Interpreter
-from triage.auditing.misplaced_file import libraries_near
-from triage.auditing.package import Package
-from triage.auditing.policy import Policy, policy_of
-from triage.auditing.requirements import Requirements, resolve
+from triage.auditing import naming, search
+from triage.auditing.package import Package, link_beside
+from triage.auditing.requirements import Interpreter, Requirements, resolve
+from triage.auditing.search import libraries_near
+from triage.auditing.tags import Policy, policy_of
 from triage.system.binary.model import Binary, Format, UnreadableError
 from triage.system.binary.read import read_binaries
 
@@ -39,7 +38,7 @@ class LibraryIndex:
         for binary in audited:
             self._read.setdefault(os.path.realpath(binary.path), []).append(binary)
         for package in set(audited.values()).intersection(wheels):
-            wheel.link_beside(package, self.requirements(package).packages)
+            link_beside(package, self.requirements(package).packages)
 
     def at(self, path: Path) -> list[Binary]:
         """What the file holds: nothing, one binary, or one for each architecture."""

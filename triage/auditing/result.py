@@ -1,11 +1,82 @@
-"""The result of an audit, and how the rules' findings become one."""
+"""The result of an audit: the rules' findings, merged, without those that a project accepts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import tomllib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from triage.auditing.finding import MISSING_REQUIREMENT, UNREADABLE, Finding, Severity, merged
-from triage.auditing.suppressions import UNUSED_SUPPRESSION, Suppression
+from triage.auditing.finding import MISSING_REQUIREMENT, UNREADABLE, Finding, Rule, Severity, merged
+from triage.system import files
+from triage.system.binary.demangle import demangle
+from triage.system.errors import TriageError
+
+UNUSED_SUPPRESSION = Rule(
+    "unused-suppression",
+    "An entry of the suppression file matches nothing.",
+    "The finding that it accepted is gone, or has changed. Remove the entry, so that it hides "
+    "nothing new.",
+)
+
+_FORM = "Each [[suppress]] table has a rule and a reason, and may have lists of files and symbols."
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """One entry of a suppression file."""
+
+    source: Path
+    rule: str
+    reason: str
+    files: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether it matches. Every symbol must, so that a new one is not hidden by an old one."""
+        return (
+            self.rule == finding.rule
+            and (not self.files or any(map(self._covers_file, finding.files)))
+            and (not self.symbols or all(map(self._covers_symbol, finding.symbols or [""])))
+        )
+
+    def _covers_file(self, path: str) -> bool:
+        return any(fnmatchcase(f"/{path}", f"*/{each.lstrip('/')}") for each in self.files)
+
+    def _covers_symbol(self, name: str) -> bool:
+        forms = (name, demangle(name))
+        return any(fnmatchcase(form, each) for each in self.symbols for form in forms)
+
+
+def read_suppressions(path: Path, rules: Collection[str]) -> list[Suppression]:
+    try:
+        document = tomllib.loads((files.decode(path.read_bytes()) or "").removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise TriageError(f"{path} is not valid TOML: {error}.", _FORM) from error
+    tables = document.pop("suppress", [])
+    if document or not isinstance(tables, list):
+        raise TriageError(f"{path} holds something other than [[suppress]] tables.", _FORM)
+    return [_entry(path, n, table, rules) for n, table in enumerate(tables, 1)]
+
+
+def _entry(path: Path, number: int, table: object, rules: Collection[str]) -> Suppression:
+    where = f"Entry {number} of {path}"
+    match table:
+        case {"rule": str(rule), "reason": str(reason), **rest} if reason.strip():
+            if rule not in rules:
+                known = ", ".join(sorted(rules))
+                raise TriageError(f"{where} names no rule: {rule}.", f"Use one of {known}.")
+            patterns = [_patterns(rest.pop(key, []), where) for key in ("files", "symbols")]
+            if rest:
+                raise TriageError(f"{where} has an unknown key: {next(iter(rest))}.", _FORM)
+            return Suppression(path, rule, reason, *patterns)
+    raise TriageError(f"{where} lacks its rule or its reason.", _FORM)
+
+
+def _patterns(value: object, where: str) -> tuple[str, ...]:
+    patterns = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, str) for each in patterns):
+        raise TriageError(f"{where} has a pattern that is not a string.", _FORM)
+    return tuple(map(str, patterns))
 
 
 @dataclass(frozen=True)

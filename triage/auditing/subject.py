@@ -1,6 +1,7 @@
 """What the rules look at: the audited files, and the loads that would bring them in."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
@@ -277,3 +278,20 @@ def _belongs_to(package: Package, library: Path) -> bool:
     return not is_system or (
         library.is_relative_to(package.root) and library.parent not in search.system_folders()
     )
+
+
+def abi_edges(subject: Subject) -> dict[tuple[Binary, Binary], set[str]]:
+    """For a user and a provider, of which one is ours, the symbols that the user takes."""
+    found: dict[tuple[Binary, Binary], set[str]] = defaultdict(set)
+    seen: set[Binary] = set()
+    for load in subject.loads:
+        if load.root.format is not Format.ELF:
+            continue
+        for user in (each for each in load.added if subject.is_ours(each) and each not in seen):
+            seen.add(user)
+            for wanted, provider in load.suppliers(user):
+                if provider and not PYTHON_API.match(wanted.name):
+                    found[user, provider].add(wanted.name)
+        if load.host and load.root in subject.plugins and not subject.is_python(load):
+            found[load.root, load.program].update(load.root.exports)  # Through dlsym.
+    return {pair: names for pair, names in found.items() if not naming.is_runtime(pair[1].name)}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from triage.auditing.finding import MISSING_REQUIREMENT, UNCHECKED, UNREADABLE, Finding, Rule
-from triage.auditing.misplaced_file import MISPLACED_FILE
+from triage.auditing.result import UNUSED_SUPPRESSION
+from triage.auditing.search import MISPLACED_FILE
 from triage.auditing.subject import Subject
-from triage.auditing.suppressions import UNUSED_SUPPRESSION
 from triage.auditing.trial_import import TRIAL_IMPORT
 
 _FILES = (

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from triage.auditing.abi_edges import abi_edges
 from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
-from triage.auditing.subject import Subject
+from triage.auditing.subject import Subject, abi_edges
 from triage.system.binary.layouts import Layout, Types, read_types
 from triage.system.binary.model import Binary, UnreadableError
 

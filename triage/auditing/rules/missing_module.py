@@ -7,8 +7,8 @@ from pathlib import Path
 
 from triage.auditing import naming
 from triage.auditing.finding import Finding, Rule, error_if
+from triage.auditing.import_model import parse
 from triage.auditing.package import Package
-from triage.auditing.python_code import parse
 from triage.auditing.subject import Subject
 
 MISSING_MODULE = Rule(

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from triage.auditing import absence, tvm
-from triage.auditing.export_lists import Listed
 from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.inputs import Listed
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary, Format

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from triage.auditing import naming
 from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
 from triage.auditing.package import Package
-from triage.auditing.policy import Policy, oldest_tag_for
 from triage.auditing.subject import Subject
+from triage.auditing.tags import Policy, oldest_tag_for
 from triage.system.binary.model import Binary, Format
 
 TAG_TOO_OLD = Rule(

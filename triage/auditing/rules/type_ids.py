@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from triage.auditing.abi_edges import abi_edges
 from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
-from triage.auditing.subject import Subject
+from triage.auditing.subject import Subject, abi_edges
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary, Symbol
 

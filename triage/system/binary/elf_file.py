@@ -1,10 +1,15 @@
-"""An ELF file's headers, with every offset and count checked against the file's size."""
+"""An ELF file's headers and dynamic tables, with every offset checked against the file's size."""
 
+import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
 from elftools.common.utils import struct_parse
 from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_D_TAG_COMMON
+from elftools.elf.hash import GNUHashTable
 
 from triage.system.binary.elf_symbols import SymbolTable, decode_symbols
 from triage.system.binary.model import UnreadableError
@@ -76,3 +81,124 @@ def names_at(table: SymbolTable, offsets: list[int]) -> Iterator[str]:
         if budget < 0 or offset >= len(table.strings):
             raise UnreadableError("is corrupt: its symbols do not match its table of names")
         yield name
+
+
+_VER_FLG_BASE, _VER_FLG_WEAK = 1, 2
+_MOST_VERSIONS = 1 << 15
+
+
+class Dynamic:
+    """The dynamic section of an ELF file, and the tables that it points to."""
+
+    def __init__(self, file: ElfFile, segment: Header) -> None:
+        self._file = file
+        self._word = file.elf.elfclass // 8
+        self._tags: dict[int, list[int]] = defaultdict(list)
+        words = self._words(file.read(segment["p_offset"], segment["p_filesz"]), 2)
+        for tag, value in words.tolist():
+            if not tag:
+                break
+            self._tags[tag].append(value)
+        if not (self.value("DT_SYMTAB") and self.value("DT_STRTAB")):
+            raise UnreadableError("is corrupt: its dynamic section names no symbol table")
+        self.relocations = self._relocations()
+        """The symbol's index and the type of each relocation, as two columns."""
+        symbols = self.relocations[:, 0]
+        self.relocated: list[int] = np.unique(symbols[symbols > 0]).tolist()
+        """The indices of the symbols that the loader is asked to look up."""
+        size = self._symbol_count() * file.elf.structs.Elf_Sym.sizeof()
+        self.symbols = decode_symbols(
+            file.elf,
+            self._table("DT_SYMTAB", size),
+            self._table("DT_STRTAB", self.value("DT_STRSZ")),
+        )
+
+    def value(self, tag: str) -> int:
+        """The first value of a tag, or 0."""
+        return next(iter(self._tags[ENUM_D_TAG_COMMON[tag]]), 0)
+
+    def has(self, tag: str) -> bool:
+        return bool(self._tags[ENUM_D_TAG_COMMON[tag]])
+
+    def strings(self, tag: str) -> list[str]:
+        """The strings that the entries with this tag point to."""
+        return list(names_at(self.symbols, self._tags[ENUM_D_TAG_COMMON[tag]]))
+
+    def version_indices(self) -> list[int]:
+        """The version index of each symbol. The top bit marks one that is not the default."""
+        if not self.value("DT_VERSYM"):
+            return [0] * len(self.symbols)
+        table = self._table("DT_VERSYM", 2 * len(self.symbols))
+        return list(np.frombuffer(table, f"{self._file.order}u2").tolist())
+
+    def defined_versions(self) -> dict[int, str]:
+        versions = {}
+        if self.value("DT_VERDEF"):
+            for at, (_, flags, index, _, _, aux) in self._chain(self._offset("DT_VERDEF"), "4H2I"):
+                if not flags & _VER_FLG_BASE:
+                    versions[index] = self.symbols.string_at(self._unpack("I", at + aux)[0])
+        return versions
+
+    def needed_versions(self) -> Iterator[tuple[int, str, str, bool]]:
+        """Yields the index, library and name of each version, and whether it is required."""
+        if not self.value("DT_VERNEED"):
+            return
+        text, count = self.symbols.string_at, 0
+        for at, (_, _, library, aux) in self._chain(self._offset("DT_VERNEED"), "2H2I"):
+            for _, (_, flags, index, version) in self._chain(at + aux, "I2HI"):
+                if (count := count + 1) > _MOST_VERSIONS:
+                    raise UnreadableError("is corrupt: its list of versions does not end")
+                yield index, text(library), text(version), not flags & _VER_FLG_WEAK
+
+    def _chain(self, at: int, layout: str) -> Iterator[tuple[int, list[int]]]:
+        """Records that each end with the distance to the next."""
+        for _ in range(_MOST_VERSIONS):
+            *fields, step = self._unpack(layout + "I", at)
+            yield at, fields
+            if not step:
+                return
+            at += step
+
+    def _relocations(self) -> np.ndarray:
+        plt_width = 3 if self.value("DT_PLTREL") == ENUM_D_TAG_COMMON["DT_RELA"] else 2
+        tables = [np.zeros(0, np.uint64)]
+        for tag, size, width in (
+            ("DT_RELA", "DT_RELASZ", 3),
+            ("DT_REL", "DT_RELSZ", 2),
+            ("DT_JMPREL", "DT_PLTRELSZ", plt_width),
+        ):
+            if self.value(tag) and self.value(size):
+                tables.append(self._words(self._table(tag, self.value(size)), width)[:, 1])
+        info = np.unique(np.concatenate(tables))
+        return np.column_stack(np.divmod(info, np.uint64(1 << (32 if self._word == 8 else 8))))
+
+    def _symbol_count(self) -> int:
+        if section := self._file.section_of_type("SHT_DYNSYM"):
+            return int(section["sh_size"] // self._file.elf.structs.Elf_Sym.sizeof())
+        if self.value("DT_HASH"):
+            return self._unpack("2I", self._offset("DT_HASH"))[1]
+        at = self._offset("DT_GNU_HASH")
+        buckets, _, filter_words = self._unpack("3I", at)
+        self._file.require(at, 4 * buckets + self._word * filter_words)
+        hashed = GNUHashTable(self._file.elf, at, None).get_number_of_symbols()  # type: ignore[arg-type]
+        # This table lists no imports, and a file may have nothing else.
+        return max(hashed, max(self.relocated, default=0) + 1)
+
+    def _offset(self, tag: str) -> int:
+        address = self.value(tag)
+        for segment in self._file.segments:
+            inside = address - segment["p_vaddr"]
+            if segment["p_type"] == "PT_LOAD" and 0 <= inside < segment["p_filesz"]:
+                return int(segment["p_offset"] + inside)
+        raise UnreadableError(f"is corrupt: its {tag} table lies outside what is loaded")
+
+    def _table(self, tag: str, size: int) -> bytes:
+        return self._file.read(self._offset(tag), size)
+
+    def _unpack(self, layout: str, at: int) -> tuple[int, ...]:
+        layout = self._file.order + layout
+        return struct.unpack(layout, self._file.read(at, struct.calcsize(layout)))
+
+    def _words(self, data: bytes, width: int) -> np.ndarray:
+        count = len(data) // (self._word * width) * width
+        return np.frombuffer(data, f"{self._file.order}u{self._word}", count).reshape(-1, width)
