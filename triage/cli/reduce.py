@@ -123,7 +123,7 @@ def _as_json(done: "Reduction") -> dict[str, object]:
         "run_argv": run_words(case),
         "failure": failure_json(record.failure),
         "rate": record.rate,
-        "blame": blame_json(record.blame),
+        "blame": blame_json(done.blame),
         "targets": record.targets,
         "other_failures": list(map(failure_json, done.other_failures)),
         "notes": (*record.doubts, *record.notes, *record.lacks),
@@ -141,12 +141,12 @@ def _say(done: "Reduction") -> None:
     from triage.report.issue import title
     from triage.report.pasting import short_text
     from triage.report.steps import output_name, steps
-    from triage.sources.folder.record import ZIP
+    from triage.sources.folder.record import OTHERS, ZIP
 
     record, case = done.record, done.record.case
     say(title(record), "bold")
     say(f"  {'toolchain':<10} {record.toolchain}")
-    say_blame(record.blame)
+    say_blame(done.blame)
     if affected := [name for name, result in record.targets.items() if result == "same"]:
         say(f"  {'targets':<10} {', '.join(affected)}")
     if record.newest and record.newest[1] == "passes":
@@ -159,7 +159,9 @@ def _say(done: "Reduction") -> None:
         say(f"Note: {note}")
     say_known(done.known)
     if count := len(done.other_failures):
-        say(f"Note: other failures were met on the way ({count}); see {done.folder / 'others'}.")
+        others = done.folder / OTHERS
+        where = f"; see {others}" if others.exists() else ", but they need your own data"
+        say(f"Note: other failures were met on the way ({count}){where}.")
     say()
     for words in steps(record, case.program.name, output_name(case.command)):
         say(f"$ {shlex.join(words)}", "cyan")

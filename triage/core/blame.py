@@ -57,7 +57,7 @@ class ErrorAtDepth:
 
     depth: int
     """The op's place among those that compute, from 1."""
-    name: str
+    name: str = ""
     error: float | None = None
     """None if only one side is finite."""
 

@@ -48,7 +48,7 @@ def _is_risky_object(text: str) -> bool:
 
 
 _NAMES_PASSES = "names passes that may run a program or open a file"
-_FEATURES = (
+FEATURES = (
     _Feature(
         ("preprocessing_pipeline", "pass_pipeline", "apply_registered_pass", *_TOOL_PASSES),
         _is_risky_pipeline,
@@ -84,7 +84,7 @@ def reach_of(file: Path, *, may_replay: bool = False) -> str | None:
         def has(feature: _Feature) -> bool:
             return any(word in hidden or data.find(word.encode()) >= 0 for word in feature.words)
 
-        features = list(filter(has, (*_FEATURES, *([_REPRODUCER] if may_replay else []))))
+        features = list(filter(has, (*FEATURES, *([_REPRODUCER] if may_replay else []))))
         if data[: len(BYTECODE_MAGIC)] == BYTECODE_MAGIC:
             # Its strings cannot be told from its weights and locations.
             return next((feature.reach for feature in features), None)

@@ -12,10 +12,10 @@ from triage.core.case import ToolCase
 from triage.core.failure.model import Failure
 from triage.execution.pinpoint.model_ops import ops_at
 from triage.reduction.baseline_run import (
-    HeadStart,
     Suspects,
     as_suspects,
     baseline_run,
+    begun_for,
     printings_of,
 )
 from triage.reduction.problem import Problem
@@ -42,15 +42,16 @@ def slices(module: Module, suspects: Suspects) -> Iterator[Module]:
         yield from (each for each in made if each and each.size < module.size)
 
 
-def aimed_by_its_command(problem: Problem[Any, Any], begun: HeadStart) -> Problem[Any, Any]:
+def aimed_by_its_command(problem: Problem[Any, Any]) -> Problem[Any, Any]:
     """A problem with the user's own test, aimed where the case's command fails, if it does."""
     case, runner = problem.case, problem.runner
     if not (
         isinstance(case, ToolCase) and case.command.flags and isinstance(problem.start, Module)
     ):
         return problem
-    if begun.is_for(runner, case):  # It has had the time of two tests, so a longer one is a hang.
-        seen = begun.baseline_run(runner.within(_LAST_SECONDS), case)
+    if (begun := begun_for(runner, case)).key:
+        # It has had the time of two tests, so a longer one is a hang.
+        seen = begun.baseline_run(runner.within(_LAST_SECONDS))
     else:
         # The limit for candidates is five times what the test takes. This is worth only one.
         runner = runner.within(runner.limits.seconds and runner.limits.seconds / 5)

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -53,31 +54,35 @@ class BaselineRun:
 class HeadStart:
     """The printing and the baseline run of a case, begun while its original was running."""
 
-    begun_for: tuple[object, ToolCase] | None = None
+    key: tuple[object, ToolCase] | None = None
     module: Future[Module | None] = field(default_factory=Future)
     run: Future[BaselineRun | None] = field(default_factory=Future)
     cancel: threading.Event = field(default_factory=threading.Event)
 
     def generic_form(self, runner: Runner, case: ToolCase) -> Module | None:
         """The program as a tree. It is printed now, unless that was begun."""
-        return self.module.result() if self.is_for(runner, case) else generic_form(runner, case)
+        return self.module.result() if self.key else generic_form(runner, case)
 
-    def baseline_run(self, runner: Runner, case: ToolCase) -> BaselineRun | None:
+    def baseline_run(self, runner: Runner) -> BaselineRun | None:
         """Waits, within the runner's limit, for the baseline run, if one was begun."""
         try:
-            is_wanted = self.is_for(runner, case) and not self.cancel.is_set()
+            is_wanted = self.key and not self.cancel.is_set()
             return self.run.result(runner.limits.seconds) if is_wanted else None
         except TimeoutError:
             return None
         finally:
             self.cancel.set()
 
-    def is_for(self, runner: Runner, case: ToolCase) -> bool:
-        """Whether it was begun for this case on this toolchain."""
-        return self.begun_for == (runner.toolchain, case)
+
+_HEAD_START: ContextVar[HeadStart | None] = ContextVar("head start", default=None)
 
 
-no_head_start = HeadStart()
+def begun_for(runner: Runner, case: ToolCase) -> HeadStart:
+    """What `head_start` has begun for this case on this toolchain, which may be nothing."""
+    begun = _HEAD_START.get()
+    if begun and begun.key != (runner.toolchain, case):
+        begun.cancel.set()
+    return begun if begun and begun.key == (runner.toolchain, case) else HeadStart()
 
 
 def printings_of(runner: Runner, case: ToolCase, module: Module | None) -> list[Printing]:
@@ -127,12 +132,12 @@ def _lines_of_its_dispatch(
 
 
 @contextmanager
-def head_start(runner: Runner, case: ToolCase) -> Iterator[HeadStart]:
+def head_start(runner: Runner, case: ToolCase) -> Iterator[None]:
     """Makes the baseline run on a spare core while the caller runs the original."""
     # The original must not reach a limit because it had company.
     has_limits = runner.limits.seconds or runner.limits.memory or runner.limits.cpu_seconds
     if has_limits or case.call or case.program.stat().st_size > _LARGEST_FOR_A_HEAD_START:
-        yield no_head_start
+        yield
         return
     cancel = threading.Event()
     limits = replace(runner.limits, memory=process.default_memory() // 4)
@@ -140,9 +145,11 @@ def head_start(runner: Runner, case: ToolCase) -> Iterator[HeadStart]:
     with ThreadPoolExecutor(1) as pool:
         module = pool.submit(generic_form, spare, case)
         run = pool.submit(lambda: _first_baseline_run(spare, case, module.result()))
+        token = _HEAD_START.set(HeadStart((runner.toolchain, case), module, run, cancel))
         try:
-            yield HeadStart((runner.toolchain, case), module, run, cancel)
+            yield
         finally:
+            _HEAD_START.reset(token)
             cancel.set()
 
 

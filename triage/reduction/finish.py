@@ -2,16 +2,25 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from reducers.mlir.passes.constants import WEIGHTS
 from reducers.model import P
-from triage.core.case import Case
-from triage.core.kinds.table import kind_of
+from triage.core.case import Case, ToolCase
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of, same_bug
 from triage.core.outcome import Outcome
+from triage.execution.runner import Runner
+from triage.execution.steps import execute
 from triage.execution.timing import lenient
+from triage.projects.case_paths import paths_read
+from triage.reduction.forms import IrForm, generic_form
+from triage.reduction.own_data import own_data
+from triage.reduction.own_names import own_names, with_plain_names
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
+from triage.system import process
 
 _RUNS_FOR_A_RATE = 10
 _RUNS_TO_CALL_IT_STEADY = 3
@@ -41,6 +50,22 @@ def verified(
     return (
         _confirmed(problem, last, _RUNS_FOR_A_RATE, jobs * measure) if last and is_cheap else None
     )
+
+
+def without_own_data(runner: Runner, case: Case, failure: Failure) -> Case | None:
+    """Another failure's case with plain weights and names, if it still fails so."""
+    if not isinstance(case, ToolCase) or paths_read(case):
+        return None
+    if not (module := generic_form(runner, case)):
+        return None
+    module = WEIGHTS.apply(module, WEIGHTS.sites(module)) or module
+    module = with_plain_names(
+        module, own_names(module, runner.toolchain.binaries(case.command.tool))
+    )
+    case = IrForm().realize(module, replace(case, call=None), process.lasting_scratch())
+    if own_data(runner, case, module, has_seeded_parameters=False):
+        return None
+    return case if same_bug(failure, execute(runner, case).failure) else None
 
 
 def _confirmed(problem: Problem[Any, Any], case: Case, tries: int, jobs: int) -> Verified | None:

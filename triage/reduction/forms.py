@@ -2,26 +2,32 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from reducers.text import Text
 from triage.core.call import Call
 from triage.core.case import ToolCase
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
+from triage.reduction.own_names import (
+    NameKind,
+    own_names,
+    plain_names,
+    subsets_to_replace,
+    with_plain_names,
+)
+from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Form, Problem
 from triage.system import process
 from triage.system.privacy import copy_without_folders
 
 Ir = Module | Text
 _PLAIN_MODULE = re.compile(r"^module \{\n(.*?)^\}\n", re.MULTILINE | re.DOTALL)
-_REFERENCE = re.compile(r'@("[^"]*"|[\w$.-]+)')
 _LARGEST_TO_TIDY = 1 << 20
 
 
@@ -49,14 +55,34 @@ class IrForm(Form[Any, ToolCase]):
             tidy = (
                 with_tidy_entry(candidate) if self.calling or not problem.case.call else candidate
             )
-            modules = {each.text: each for each in (with_plain_names(tidy), tidy, candidate)}
-            for module in modules.values():
-                case = problem.to_keep(module)
+            for module, case in _with_fewest_own_names(problem, tidy, candidate):
                 if printed := custom_form(problem.runner, case, locations=module.prints_locations):
                     yield from (replace(case, program=path) for path in _unwrapped(printed))
         yield (case := problem.to_keep(candidate))
         if mlir_driver.SINGLE_THREADED in problem.shortcuts.flags:
             yield replace(case, command=case.command.setting(mlir_driver.SINGLE_THREADED))
+
+
+def _with_fewest_own_names(
+    problem: Problem[Any, ToolCase], tidy: Module, candidate: Module
+) -> Iterator[tuple[Module, ToolCase]]:
+    """The candidate with plain names, then with those of its own that the failure may need."""
+    binaries = problem.runner.toolchain.binaries(problem.case.command.tool)
+    for names in subsets_to_replace(own_names(tidy, binaries)):
+        module = with_plain_names(tidy, names)
+        case = with_needed_parameters(
+            problem.case, keys=plain_names(names, NameKind.PARAMETER), text=module.text
+        )
+        if call := case.call:
+            case = replace(case, call=_calling(call, plain_names(names, NameKind.SYMBOL)))
+        yield module, replace(problem, case=case).to_keep(module)
+    if candidate.text != tidy.text:
+        yield candidate, problem.to_keep(candidate)
+
+
+def _calling(call: Call, names: Mapping[str, str]) -> Call:
+    before = tuple(_calling(each, names) for each in call.before)
+    return replace(call, function=names.get(call.function or "", call.function), before=before)
 
 
 def generic_form(runner: Runner, case: ToolCase) -> Module | None:
@@ -89,31 +115,6 @@ def with_tidy_entry(module: Module) -> Module:
     if not any(op.symbol == "main" for op in module.root.walk()):
         entry = entry.changing({"sym_name": '"main"'})
     return module.with_root(module.root.replacing({entries[0]: [entry]}))
-
-
-def own_names(module: Module) -> dict[str, str]:
-    """For each symbol that the model defines and nothing outside it calls, a plain name."""
-    entries = functions.entry_points(module)
-    defined = (op for op in module.root.walk() if op.symbol and op not in entries)
-    # A function with no body is something else's, and its name may be the cause.
-    own = [op for op in defined if op.blocks or not op.get("function_type")]
-    return {op.symbol or "": f"{op.name.rpartition('.')[2]}{n}" for n, op in enumerate(own)}
-
-
-def with_plain_names(module: Module) -> Module:
-    """The module without the names of the model's own functions and weights."""
-    names = own_names(module)
-
-    def plain(found: re.Match[str]) -> str:
-        return f"@{new}" if (new := names.get(found[1].strip('"'))) else found[0]
-
-    def renamed(op: Op) -> Op:
-        changes = {k: _REFERENCE.sub(plain, v) for k, v in op.settings.items() if "@" in v}
-        if op.symbol in names:
-            changes["sym_name"] = f'"{names[op.symbol]}"'
-        return op.changing(changes).rewriting(lambda inner: [renamed(inner)])
-
-    return module.with_root(renamed(module.root)) if names else module
 
 
 def _unwrapped(printed: Path) -> Iterator[Path]:

@@ -8,7 +8,7 @@ from typing import Any
 from triage.core.case import Case, ScriptCase
 from triage.core.kinds.table import kind_of
 from triage.execution.runner import Runner
-from triage.reduction.baseline_run import HeadStart, no_head_start
+from triage.execution.timing import lenient
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for, problem_for_test
@@ -35,10 +35,10 @@ class Job:
     def test(self) -> Path | None:
         return self.judge if isinstance(self.judge, Path) else None
 
-    def problem(self, begun: HeadStart = no_head_start) -> Problem[Any, Any]:
+    def problem(self) -> Problem[Any, Any]:
         if isinstance(self.judge, Path):
             return problem_for_test(self.runner, self.case, self.judge)
-        return problem_for(self.judge, begun)
+        return problem_for(self.judge)
 
     def draft(self, origin: str, digest: str) -> Record:
         """The record of the original, which each gain is written as a change of."""
@@ -66,15 +66,13 @@ class Job:
             record = read_case_folder(copy, allow_exec=self.runner.trust.may_run_code)
         except TriageError:
             return None
-        case = record.case
+        case, runner = record.case, lenient(self.runner)
         if isinstance(case, ScriptCase):  # What was too private to store is still here.
             case = replace(case, files=tuple(dict([*self.case.files, *case.files]).items()))
         if isinstance(self.judge, Path):
-            is_kept = UserTest(self.judge).run(self.runner, case).succeeded
-            return replace(self, case=case) if is_kept else None
-        again = look_for(
-            self.judge.failure, self.runner, case, lambda: None, tries_for(record.rate)
-        )
+            is_kept = UserTest(self.judge).run(runner, case).succeeded
+            return replace(self, runner=runner, case=case) if is_kept else None
+        again = look_for(self.judge.failure, runner, case, lambda: None, tries_for(record.rate))
         if again.machine_fault:
             raise MachineError(again.machine_fault, "")
-        return Job(self.runner, again.case, again.occurrence) if again.occurrence else None
+        return Job(runner, again.case, again.occurrence) if again.occurrence else None

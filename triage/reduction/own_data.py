@@ -8,21 +8,28 @@ from reducers.mlir import functions
 from reducers.mlir.module import Module
 from reducers.mlir.weights import read_without_weights
 from reducers.model import Program
+from reducers.text import Text
 from triage.core.call import Call
 from triage.core.case import Case, ToolCase
+from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_float
 from triage.execution.runtime.entry import public_functions
 from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import command_of
-from triage.reduction.forms import own_names
+from triage.reduction.own_names import own_names
 from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.problems.model_file import ModelFile
 from triage.system.progress import counted
 
 _FEWEST_TO_SEED = 8
+_LONGEST_NAME = 60
+# What a program calls and does not define. These are never replaced, since they may be the cause.
+_OUTSIDE_NAMES = re.compile(r'(?:call_target_name = |parameter\.named<(?="[^"]*"::))"([^"]+)"')
 _WEIGHTS = re.compile(r'dense_resource<(?!__elided__)|dense<(?:"0x|\[[^>]{100})')
+# Floats other than the small ones with at most two digits that any program has.
+_CONSTANTS = re.compile(r"value = [^:]*?(?:\d\.\d0*[1-9]\d*[eE][+-]|\d\.\d{7})")
 
 
 def with_seeded_values(
@@ -43,13 +50,14 @@ def with_seeded_values(
     if not archives_of(problem.case):
         return problem, best, False
     case = with_needed_parameters(problem.to_keep(best), seeded=True)
-    assert isinstance(case, ToolCase)
     case = replace(case, call=call and case.call and replace(call, flags=case.call.flags))
     variant = replace(problem, case=case, _shown={})
     return (variant, best, True) if variant.accepts(best) else (problem, best, False)
 
 
-def own_data(case: Case, candidate: Program, *, has_seeded_parameters: bool) -> tuple[str, ...]:
+def own_data(
+    runner: Runner, case: Case, candidate: Program, *, has_seeded_parameters: bool
+) -> tuple[str, ...]:
     """What the case holds that came from the user, each in a few words."""
     found = [f"the file {name}" for name, _ in case.files]
     archives = archives_of(case)
@@ -67,15 +75,20 @@ def own_data(case: Case, candidate: Program, *, has_seeded_parameters: bool) -> 
             found.append("input values from your run")
         if _WEIGHTS.search(candidate.text):
             found.append("weights of your model")
+        elif _CONSTANTS.search(candidate.text):
+            found.append("constants of your model")
         if candidate.prints_locations:
             found.append("your model's locations")
         text = read_without_weights(case.program)
-        symbols = {op.symbol for op in candidate.root.walk() if op.symbol and op.blocks}
-        symbols |= {name for name, plain in own_names(candidate).items() if name != plain}
-        if names := sorted(
-            name
-            for name in symbols - {"main"}
-            if re.search(rf'[@"]{re.escape(name)}(?![\w$])', text)
-        ):
-            found.append(f"{counted(len(names), 'name')} from your model, such as @{names[0]}")
+        own = own_names(candidate, runner.toolchain.binaries(case.command.tool))
+        words = [*(each.text for each in own), *_OUTSIDE_NAMES.findall(candidate.text)]
+        if names := [each for each in dict.fromkeys(words) if _has_word(text, each)]:
+            count = counted(len(names), "name")
+            found.append(f"{count} from your model, such as {names[0][:_LONGEST_NAME]}")
+    elif isinstance(candidate, Text) and isinstance(case, ToolCase):
+        found.append("the names and constants on the lines that are left")
     return tuple(found)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return re.search(rf"(?<![\w.$]){re.escape(word)}(?![\w$])", text) is not None

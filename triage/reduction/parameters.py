@@ -2,14 +2,15 @@
 
 import functools
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from reducers.brackets import STRING
 from reducers.mlir.weights import read_without_weights
-from triage.core.case import Case
+from triage.core.case import Case, ToolCase
 from triage.execution.runtime.values import ValueType
 from triage.projects.case_paths import paths_read, with_commands
 from triage.projects.flag_roles import with_paths
@@ -17,6 +18,7 @@ from triage.system import process
 from triage.system.errors import TriageError
 
 _NAMED = re.compile(r'parameter\.named<(?:"[^"]*"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
+C = TypeVar("C", bound=Case)
 _ARCHIVES = (".irpa", ".safetensors", ".gguf")
 
 
@@ -24,15 +26,25 @@ def archives_of(case: Case) -> list[Path]:
     return [path for path in paths_read(case) if path.suffix in _ARCHIVES and path.is_file()]
 
 
-def with_needed_parameters(case: Case, *, seeded: bool = False) -> Case:
-    """The case reading archives that have only the entries which its program names."""
-    if not (archives := archives_of(case)):
+def with_needed_parameters(
+    case: C, *, seeded: bool = False, keys: Mapping[str, str] | None = None, text: str | None = None
+) -> C:
+    """The case reading archives that have only the entries which its program names.
+
+    `keys` has new names for some entries, and `text` is the program if it is not the case's.
+    """
+    if not (archives := archives_of(case)) or not isinstance(case, ToolCase):
         return case
-    text = read_without_weights(case.program)
-    keys = frozenset(string[1:-1] for string in re.findall(STRING, text))
+    text = text or read_without_weights(case.program)
+    named = frozenset(string[1:-1] for string in re.findall(STRING, text))
     types = tuple(_NAMED.findall(text)) if seeded else None
-    moves = {path: str(_cut(path, keys & _keys_in(path), types)) for path in archives}
-    return with_commands(case, lambda command: with_paths(command, moves))
+
+    def cut(archive: Path) -> str:
+        renamed = ((key, (keys or {}).get(key, key)) for key, _ in _index(archive).items())
+        return str(_cut(archive, frozenset(pair for pair in renamed if pair[1] in named), types))
+
+    moves = {path: cut(path) for path in archives}
+    return cast(C, with_commands(case, lambda command: with_paths(command, moves)))
 
 
 @functools.cache
@@ -49,16 +61,16 @@ def _index(archive: Path) -> Any:
     return index
 
 
-def _keys_in(archive: Path) -> set[str]:
-    return {key for key, _ in _index(archive).items()}
-
-
 @functools.lru_cache(maxsize=16)
-def _cut(archive: Path, keys: frozenset[str], types: tuple[tuple[str, str], ...] | None) -> Path:
-    """With `types`, which has the type of each key, floats get seeded values."""
+def _cut(
+    archive: Path, keys: frozenset[tuple[str, str]], types: tuple[tuple[str, str], ...] | None
+) -> Path:
+    """`keys` pairs old names with new. With `types`, the type of each, floats get seeded values."""
     whole = _index(archive)
     kept = type(whole)()
-    for number, (key, entry) in enumerate(each for each in whole.items() if each[0] in keys):
+    new = dict(keys)
+    entries = ((new[key], entry) for key, entry in whole.items() if key in new)
+    for number, (key, entry) in enumerate(entries):
         type_ = ValueType.of(dict(types or ()).get(key, ""))
         if entry.is_splat:
             kept.add_splat(key, np.frombuffer(entry.splat_pattern, np.uint8), entry.length)

@@ -136,6 +136,11 @@ class Problem(Generic[P, C]):
         """What a run of this candidate has shown, if there has been one."""
         return self._answers.get(self._question(candidate.digest))
 
+    def failure_of(self, candidate: P) -> Failure | None:
+        """The failure that a run of this candidate has shown in this process."""
+        shown = self._shown.get(candidate.digest)
+        return shown.failure if shown else None
+
     def _question(self, digest: str) -> tuple[object, ...]:
         return self.key, self.case.command, digest
 

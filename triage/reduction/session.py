@@ -198,7 +198,7 @@ class Session:
         self.stopwatch.lap("confirming")
         if not found:
             return None
-        record, outcome = self._record(found.case, best, is_seeded), found.outcome
+        record, outcome = self._record(problem, found.case, best, is_seeded), found.outcome
         has_nan = [not is_free_of_nan(each) for each in (outcome.outputs, outcome.expected)]
         record = replace(
             record,
@@ -227,10 +227,19 @@ class Session:
         if best is not problem.start and not (self.saved_size and best.size >= self.saved_size):
             with process.scratch() as folder:
                 case = with_needed_parameters(problem.to_keep(best, folder))
-                self._save(self._record(case, best, False))
+                record = self._record(problem, case, best, False)
+                self._save(replace(record, failure=problem.failure_of(best) or record.failure))
 
-    def _record(self, case: Case, candidate: Program, has_seeded_parameters: bool) -> Record:
-        held = own_data(case, candidate, has_seeded_parameters=has_seeded_parameters)
+    def _record(
+        self,
+        problem: Problem[Any, Any],
+        case: Case,
+        candidate: Program,
+        has_seeded_parameters: bool,
+    ) -> Record:
+        held = own_data(
+            problem.runner, case, candidate, has_seeded_parameters=has_seeded_parameters
+        )
         return replace(
             self.draft, case=case, ops_after=ops_of(candidate), size=candidate.size, own_data=held
         )

@@ -1,11 +1,16 @@
-"""Writes a case folder, which is made to be posted. Its files all change together."""
+"""The gate out: writes a case folder, which is made to be posted.
+
+Every file of a case is written here, and all change together. A field of the record is written
+only if a table below says how, so a new one stays private until someone has thought about it.
+"""
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from triage.core.call import Build, Call, Finite
 from triage.core.case import Case, ScriptCase, ToolCase
@@ -23,22 +28,83 @@ from triage.report.issue import issue_text
 from triage.report.replay_files import replay_files
 from triage.report.templating import one_line, shell
 from triage.sources.folder import case_file
-from triage.sources.folder.record import CASE_FILE, FILES, WRITTEN_UP, Record, our_files
+from triage.sources.folder.record import CASE_FILE, FILES, OTHERS, WRITTEN_UP, Record, our_files
 from triage.system import process
 from triage.system.errors import TriageError
-from triage.system.files import write_atomically
 from triage.system.privacy import copy_without_folders, is_credential, public, without_user
 
 _UNUSUAL_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+ -]")
+# In MLIR's strings, `\3A` is a colon.
+_DIRECTIVE = re.compile(
+    rb"(RUN|(?:RE)?DEFINE|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|COM|CHECK[\w-]*):(?=.*\")"
+)
 
 
-def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None = None) -> None:
-    """Copies in the files that `record` names. `extras` are more files of IR, by new name."""
+def _as_it_is(value: Any) -> Any:
+    return value
+
+
+def _public(value: Any) -> Any:
+    """The value with no path, user name or secret in any text within it."""
+    if type(value) is str:
+        return public(value)
+    if isinstance(value, tuple):
+        return tuple(map(_public, value))
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{f.name: _public(getattr(value, f.name)) for f in fields(value)})
+    return value
+
+
+def _only(table: Mapping[str, Callable[[Any], Any]]) -> Callable[[Any], Any]:
+    """Builds a dataclass anew from the fields in `table`. The others get their defaults."""
+    return lambda value: (
+        value and type(value)(**{key: post(getattr(value, key)) for key, post in table.items()})
+    )
+
+
+def _posted_failure(failure: Failure | None) -> Failure | None:
+    texts = ("message", "excerpt", "operation")
+    return failure and replace(failure, **{key: _public(getattr(failure, key)) for key in texts})
+
+
+# What is learned of the original model is posted without its names and its lines.
+_FIRST_WRONG = {
+    **dict.fromkeys(("op", "reason", "explanation", "max_error"), _public),
+    "errors": lambda errors: tuple(replace(each, name="") for each in errors),
+}
+POSTED_OF_BLAME = {
+    **dict.fromkeys(("phase", "dispatch", "pass_name", "op", "introduced_by", "lines"), _public),
+    **dict.fromkeys(("source", "suspects", "source_notes"), _public),
+    "first_wrong": _only(_FIRST_WRONG),
+}
+POSTED = {
+    # The functions below copy the files of the case and of the test.
+    **dict.fromkeys(("case", "test", "limits", "tolerance", "rate", "size"), _as_it_is),
+    **dict.fromkeys(("job", "finished", "ops_before", "ops_after", "is_filed"), _as_it_is),
+    **dict.fromkeys(("targets", "releases", "newest", "differences", "expects_nan"), _as_it_is),
+    **dict.fromkeys(("toolchain", "banner", "notes", "needs", "doubts"), _public),
+    **dict.fromkeys(("lacks", "own_data"), _public),
+    "origins": lambda origins: tuple(public(each) for each in origins if "://" in each),
+    "failure": _posted_failure,
+    "blame": _only(POSTED_OF_BLAME),
+}
+
+
+def write_case(
+    folder: Path,
+    record: Record,
+    extras: Mapping[str, Path] | None = None,
+    others: Sequence[tuple[Case, Failure]] = (),
+) -> None:
+    """Copies in the files that `record` names. `extras` are more files of IR, by new name.
+
+    `others` are the cases of other failures, which hold none of the user's names or values.
+    """
     earlier: set[str] = set()
     with suppress(TriageError):
         earlier = our_files(case_file.load(folder), folder)
     with process.staged(folder) as new, process.scratch() as scratch:
-        record = _public(record)
+        record = _only(POSTED)(record)
         if isinstance(record.case, ScriptCase):
             record = _with_script(record, record.case, new)
         else:
@@ -51,7 +117,12 @@ def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None =
                 record, test=test, own_data=(*record.own_data, f"your test {test.name}")
             )
         for name, path in (extras or {}).items():
-            copy_without_folders(path, new / name)
+            _copy_ir(path, new / name)
+        for number, (case, failure) in enumerate(others, 1):
+            _write_other(new / OTHERS / f"{number}.mlir", case, failure)
+        if others:
+            held = f"the ops and shapes of more of your program, in {OTHERS}/"
+            record = replace(record, own_data=(*record.own_data, held))
         _write_texts(new, record, list(extras or ()))
         written = {str(path.relative_to(new)) for path in new.rglob("*")}
     for name in earlier - written:
@@ -59,33 +130,23 @@ def write_case(folder: Path, record: Record, extras: Mapping[str, Path] | None =
             (folder / name).unlink()
 
 
-def write_others(folder: Path, others: Sequence[tuple[Case, Failure]]) -> None:
-    """Writes each of the other failures as a file with a RUN line, which makes it a SOURCE."""
-    for number, (case, failure) in enumerate(others, 1):
-        command = one_line(shell([case.command.tool, "%s", *case.command.flags]))
-        header = public(f"// {one_line(headline(failure))}\n// RUN: {command} -o %t\n")
-        copy_without_folders(case.program, path := process.lasting_scratch() / "other.mlir")
-        write_atomically(
-            folder / "others" / f"{number}.mlir",
-            header.encode(errors="replace") + path.read_bytes(),
-        )
+def _copy_ir(source: Path, target: Path) -> None:
+    """Copies IR, so that no string in it is a directive to lit or FileCheck."""
+    copy_without_folders(source, target)
+    if target.suffix == ".mlir":
+        lines = target.read_bytes().splitlines(keepends=True)
+        is_comment = re.compile(rb"\s*//").match
+        escaped = (each if is_comment(each) else _DIRECTIVE.sub(rb"\1\\3A", each) for each in lines)
+        target.write_bytes(b"".join(escaped))
 
 
-def _public(record: Record) -> Record:
-    if failure := record.failure:
-        failure = replace(
-            failure,
-            message=public(failure.message),
-            excerpt=public(failure.excerpt),
-            operation=failure.operation and public(failure.operation),
-        )
-    return replace(
-        record,
-        failure=failure,
-        banner=public(record.banner),
-        origins=tuple(map(public, record.origins)),
-        notes=tuple(map(public, record.notes)),
-    )
+def _write_other(path: Path, case: Case, failure: Failure) -> None:
+    """Writes the case with a RUN line, which makes it a SOURCE."""
+    command = one_line(shell([case.command.tool, "%s", *case.command.flags]))
+    header = public(f"// RUN: {command} -o %t\n// END.\n// {one_line(headline(failure))}\n")
+    path.parent.mkdir(exist_ok=True)
+    _copy_ir(case.program, path)
+    path.write_bytes(header.encode(errors="replace") + path.read_bytes())
 
 
 def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record:
@@ -99,13 +160,15 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
     for path, name in names.items():
         inside = {f"{name}/{inner}": file for inner, file in files_in(path).items()}
         for stored, file in inside.items() if path.is_dir() else [(name, path)]:
-            lacks += _copy_unless_secret(file.name, file, new / stored)
+            is_tensor = not stored.startswith(FILES)  # The runtime has read it as one.
+            lacks += _copy_unless_secret(stored if is_tensor else file.name, file, new / stored)
     copy_without_folders(case.program, new / case.stored_name)
     case = steps.with_each_path(case, lambda path: names.get(path, path.name))
     if case.model:
         _copy(case.model, model := (new / case.stored_name).with_suffix(case.model.suffix))
         case = replace(case, model=model)
-    return replace(record, case=replace(case, program=new / case.stored_name), lacks=tuple(lacks))
+    case = replace(case, program=new / case.stored_name)
+    return replace(record, case=case, lacks=tuple(lacks))
 
 
 def _with_script(record: Record, case: ScriptCase, new: Path) -> Record:

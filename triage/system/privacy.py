@@ -19,9 +19,15 @@ _LOCATION_FOLDER = re.compile(
 )
 _SECRET_VARIABLE = re.compile(r"token|secret|passw|credential|auth|(?:^|_)(?:key|pass|pat)", re.I)
 _SECRET_FILE = re.compile(
-    r"(?:^|/)\.|\.(?:pem|key|p12|pfx|env|keystore)$|(?:^|/)id_[a-z0-9]+$"
-    r"|(?<![a-z])(?:credentials?|secrets?|passw(?:or)?ds?|token|api_?key|netrc)(?![a-z])(?!.*\.py$)",
-    re.IGNORECASE,
+    r"(?:^|/)\.|\.(?:pem|key|p12|pfx|env|keystore)$|(?:^|/)id_[a-z0-9]+$", re.IGNORECASE
+)
+_SECRET_NAME = re.compile(
+    r"(?<![a-z])(?:credentials?|secrets?|passw(?:or)?ds?|token|api_?key|netrc)(?![a-z])", re.I
+)
+# Models are full of tokens and keys.
+_CODE_OR_TENSORS = (
+    *(".py", ".mlir", ".mlirbc", ".npy", ".npz", ".bin", ".irpa", ".safetensors", ".gguf"),
+    *(".onnx", ".pt", ".pt2"),
 )
 _SECRET_TEXT = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*"
@@ -74,8 +80,10 @@ def is_credential(name: str, path: Path) -> bool:
     """Whether the file is hidden, is named like a secret, or is data that holds one."""
     if _SECRET_FILE.search(name):
         return True
-    if path.suffix == ".py" or not path.is_file():
+    if name.lower().endswith(_CODE_OR_TENSORS):
         return False
+    if _SECRET_NAME.search(name) or not path.is_file():
+        return bool(_SECRET_NAME.search(name))
     with path.open("rb") as file:
         text = file.read(_CHUNK).decode("latin-1")
     return without_secrets(text) != text

@@ -3,14 +3,15 @@
 import math
 import os
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reducers.engine import Cache, Effort
+from triage.core.blame import Blame
 from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure
@@ -19,17 +20,17 @@ from triage.diagnosis.findings import with_findings
 from triage.diagnosis.handover import for_the_maintainer
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.runner import Runner
-from triage.execution.timing import lenient
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.iree.tools import OPTIMIZER
 from triage.projects.table import toolchain_for
 from triage.reduction.aiming import aimed_by_its_command
-from triage.reduction.baseline_run import HeadStart, head_start, no_head_start
+from triage.reduction.baseline_run import head_start
+from triage.reduction.finish import without_own_data
 from triage.reduction.job import Job
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.session import Gain, Reduced, Session
-from triage.report.case_folder import write_case, write_others
+from triage.report.case_folder import write_case
 from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
 from triage.reproduction.scripts import refuse_compiler_options, script_case, script_runner
@@ -63,6 +64,8 @@ class Reduction:
     known: tuple[Known, ...] = ()
     stages: Mapping[str, Lap] = field(default_factory=dict)
     """Where the time went."""
+    blame: Blame = field(default_factory=Blame)
+    """The record's, with the names and lines of the user's model, which the folder does not get."""
 
 
 @dataclass(frozen=True)
@@ -100,15 +103,18 @@ def reduce(
 ) -> Reduction:
     """Writes a case folder. Given a folder that the same call left unfinished, it resumes."""
     clock = Clock(max_time)
-    with ExitStack() as stack:
-        options = clock.applied_to(options, stack.enter_context(with_heartbeat(options.progress)))
+    with with_heartbeat(options.progress) as progress:
+        options = clock.applied_to(options, progress)
         source, options = open_source(_as_bare_program(source) if test else source, options)
-        begun: HeadStart = no_head_start
-        if source.typed_tool and options.jobs > 1 and not options.slow:
-            begun = stack.enter_context(head_start(_runner(source, options), source.cases[0]))
-        job = _job(source, options, test)
-        clock.stopwatch.lap("original")
-        return reduce_job(job, source, options, output, clock, begun)
+        has_spare_core = source.typed_tool and options.jobs > 1 and not options.slow
+        with (
+            head_start(_runner(source, options), source.cases[0])
+            if has_spare_core
+            else nullcontext()
+        ):
+            job = _reproduce(source, options, test)
+            clock.stopwatch.lap("original")
+            return reduce_job(job, source, options, output, clock)
 
 
 def reduce_job(
@@ -117,114 +123,35 @@ def reduce_job(
     options: Options,
     output: Path | None,
     clock: Clock,
-    begun: HeadStart = no_head_start,
     ops_before: int | None = None,
 ) -> Reduction:
-    """Reduces a failure of `source` that has been seen. `ops_before` is for a part of a model."""
-    digests = job_digests(job.runner, job.case, job.test)
-    with claimed(output, source.name, digests) as claim:
-        as_stored = partial(replace(job, runner=lenient(job.runner)).as_stored, claim.path)
-        if (stored := claim.stored()) and stored.finished:
-            _check_finished(claim.path, stored, as_stored)
-            return Reduction(claim.path, stored, seconds=time.monotonic() - clock.started)
-        effort = Effort(options.jobs, clock.deadline)
-        draft = job.draft(source.origin, digests[0])
-        ops_before = (stored.ops_before if stored else None) or ops_before
-        draft = replace(draft, ops_before=ops_before, is_filed=source.is_filed)
-        save = partial(write_case, claim.path)
+    """Searches, diagnoses and writes. `ops_before` is for a job that is a part of a model."""
+    with claimed(output, source.name, job_digests(job.runner, job.case, job.test)) as claim:
+        stored = claim.stored()
+        draft = replace(
+            job.draft(source.origin, claim.jobs[0]),
+            ops_before=(stored.ops_before if stored else None) or ops_before,
+            is_filed=source.is_filed,
+        )
+        effort, save = Effort(options.jobs, clock.deadline), partial(write_case, claim.path)
         session = Session(draft, save, effort, options.progress, clock.started, clock.stopwatch)
-        others: tuple[Failure, ...] = ()
-
-        def original() -> Problem[Any, Any]:
-            # The test has not yet been seen to accept it.
-            problem = job.problem(begun) if job.test else None
-            if not claim.stored():
-                case = with_needed_parameters(job.case)
-                if isinstance(case, ToolCase):  # Only a model that we have built is handed over.
-                    case = replace(case, model=None)
-                save(replace(draft, case=case, own_data=_EVERYTHING))
-            options.progress(
-                f"waiting for the failure to repeat on {job.runner.toolchain.description}"
-            )
-            return aimed_by_its_command(problem, begun) if problem else job.problem(begun)
-
-        try:
-            reduced = _resume(session, claim, original, as_stored)
-            if reduced and not effort.cut_short:
-                others = _write_up(reduced, claim.path, options, clock.stopwatch)
-        except OutOfTimeError:
-            if not claim.stored():
-                raise
-        except KeyboardInterrupt:
-            if not claim.stored():
-                raise
-            raise Interrupted(_result(claim, session)) from None
-        except TriageError as refusal:
-            if not stored and not session.history and not isinstance(refusal, MachineError):
-                _take_back(claim)
-            raise
+        blame, others = None, tuple[Failure, ...]()
+        if stored and stored.finished:
+            _check_finished(job, claim, stored)
+        else:
+            with _keeping_the_best(claim, session):
+                reduced = _search(job, claim, session)
+                blame = reduced and reduced.record.blame
+                if reduced and not effort.cut_short:
+                    blame, others = _diagnose_and_write(reduced, claim.path, options, clock)
         done = _result(claim, session)
     known = known_cases(done.record.failure, reduced=done.folder) if done.record.failure else ()
     clock.stopwatch.lap("writing")
-    return replace(done, other_failures=others, known=tuple(known), stages=clock.stopwatch.laps)
+    return replace(done, blame=blame or done.blame, other_failures=others, known=tuple(known))
 
 
-def _take_back(claim: Claim) -> None:
-    """Removes the copy of an original that has turned out to be no case."""
-    stored = claim.stored()
-    paths = [claim.path / name for name in (our_files(stored, claim.path) if stored else ())]
-    for path in sorted({*paths, *(path.parent for path in paths)} - {claim.path}, reverse=True):
-        with suppress(OSError):  # It was never written, or its owner has put something into it.
-            path.rmdir() if path.is_dir() else path.unlink()
-
-
-def _resume(
-    session: Session,
-    claim: Claim,
-    original: Callable[[], Problem[Any, Any]],
-    as_stored: Callable[[], Job | None],
-) -> Reduced | None:
-    """Replays the journal if there is one, which reaches the same result as one long run does.
-
-    Without it, or if the stored case is the smaller one, the search goes on from that case.
-    """
-    if (stored := claim.stored()) and (stored.size or stored.ops_after):
-        session.saved_size = stored.size or (stored.ops_after or math.inf, math.inf)
-    if claim.journal.exists():
-        session.effort.cache = Cache(claim.journal)
-        if (reduced := session.run(original())) or session.effort.cut_short:
-            return reduced
-        claim.journal.unlink()
-        session.effort.cache = Cache()
-    if job := as_stored():
-        return session.run(job.problem(), goes_on=True)
-    session.saved_size = None  # It has been damaged.
-    return session.run(original())
-
-
-def _write_up(
-    reduced: Reduced, folder: Path, options: Options, stopwatch: Stopwatch
-) -> tuple[Failure, ...]:
-    findings = with_findings(reduced, options, stopwatch)
-    record, extras = for_the_maintainer(reduced, *findings, options.checkout)
-    stopwatch.lap("blame")
-    others = reduced.problem.oracle.other_failures()
-    write_others(folder, others)
-    write_case(folder, replace(record, finished=True), extras)
-    return tuple(failure for _, failure in others)
-
-
-def _check_finished(folder: Path, stored: Record, as_stored: Callable[[], Job | None]) -> None:
-    gone = [name for name in WRITTEN_UP if not (folder / name).is_file()]
-    if gone or not (stored.lacks or as_stored()):
-        raise TriageError(
-            f"{folder} was finished, but has been changed since: "
-            f"{f'{gone[0]} is gone' if gone else 'its case no longer fails this way'}.",
-            "Remove it to reduce again, or give another -o.",
-        )
-
-
-def _job(source: Source, options: Options, test: Path | None) -> Job:
+def _reproduce(source: Source, options: Options, test: Path | None) -> Job:
+    """Sees the source fail, unless the user's test is to judge it."""
     if test and source.cases:
         return Job(_runner(source, options), source.cases[0], test)
     if test and source.script and options.trust.may_run_code:
@@ -233,6 +160,91 @@ def _job(source: Source, options: Options, test: Path | None) -> Job:
         return Job(script_runner(case, options), case, test)
     seen = as_plain(failing(state := search(source, options)))
     return Job(seen.runner, seen.case, seen, tuple(what_works(state)))
+
+
+def _search(job: Job, claim: Claim, session: Session) -> Reduced | None:
+    """Replays the journal if there is one, which reaches the same result as one long run does.
+
+    Without it, or if the stored case is the smaller one, the search goes on from that case.
+    """
+    if (stored := claim.stored()) and (stored.size or stored.ops_after):
+        session.saved_size = stored.size or (stored.ops_after or math.inf, math.inf)
+    if claim.journal.exists():
+        session.effort.cache = Cache(claim.journal)
+        if (reduced := session.run(_original(job, claim, session))) or session.effort.cut_short:
+            return reduced
+        claim.journal.unlink()
+        session.effort.cache = Cache()
+    if resumed := job.as_stored(claim.path):
+        return session.run(resumed.problem(), goes_on=True)
+    session.saved_size = None  # The stored case is damaged, so any result may replace it.
+    return session.run(_original(job, claim, session))
+
+
+def _original(job: Job, claim: Claim, session: Session) -> Problem[Any, Any]:
+    """The problem of the whole original, which is saved first in case the run is cut short."""
+    # The user's test must accept the original before it counts as a case.
+    problem = job.problem() if job.test else None
+    if not claim.stored():
+        case = with_needed_parameters(job.case)
+        if isinstance(case, ToolCase):  # Only a model that we have built is handed over.
+            case = replace(case, model=None)
+        session.save(replace(session.draft, case=case, own_data=_EVERYTHING))
+    session.progress(f"waiting for the failure to repeat on {job.runner.toolchain.description}")
+    return aimed_by_its_command(problem) if problem else job.problem()
+
+
+def _diagnose_and_write(
+    reduced: Reduced, folder: Path, options: Options, clock: Clock
+) -> tuple[Blame, tuple[Failure, ...]]:
+    findings = with_findings(reduced, options, clock.stopwatch)
+    record, extras = for_the_maintainer(reduced, *findings, options.checkout)
+    clock.stopwatch.lap("blame")
+    others = reduced.problem.oracle.other_failures()
+    cases = reduced.problem.runner.map(lambda runner, each: without_own_data(runner, *each), others)
+    failures = tuple(failure for _, failure in others)
+    postable = [(case, failure) for case, failure in zip(cases, failures, strict=True) if case]
+    write_case(folder, replace(record, finished=True), extras, postable)
+    return record.blame, failures
+
+
+@contextmanager
+def _keeping_the_best(claim: Claim, session: Session) -> Iterator[None]:
+    """Ends at the deadline or at Ctrl-C with the best case so far, if the folder has one."""
+    was_empty = not claim.stored()
+    try:
+        yield
+    except OutOfTimeError:
+        if not claim.stored():
+            raise
+    except KeyboardInterrupt:
+        if not claim.stored():
+            raise
+        raise Interrupted(_result(claim, session)) from None
+    except TriageError as refusal:
+        if was_empty and not session.history and not isinstance(refusal, MachineError):
+            _remove_partial_output(claim)
+        raise
+
+
+def _remove_partial_output(claim: Claim) -> None:
+    """Removes the copy of an original that has turned out to be no case."""
+    stored = claim.stored()
+    paths = [claim.path / name for name in (our_files(stored, claim.path) if stored else ())]
+    for path in sorted({*paths, *(path.parent for path in paths)} - {claim.path}, reverse=True):
+        with suppress(OSError):  # It was never written, or its owner has put something into it.
+            path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _check_finished(job: Job, claim: Claim, stored: Record) -> None:
+    folder = claim.path
+    gone = [name for name in WRITTEN_UP if not (folder / name).is_file()]
+    if gone or not (stored.lacks or job.as_stored(folder)):
+        raise TriageError(
+            f"{folder} was finished, but has been changed since: "
+            f"{f'{gone[0]} is gone' if gone else 'its case no longer fails this way'}.",
+            "Remove it to reduce again, or give another -o.",
+        )
 
 
 def _as_bare_program(source: SourceName) -> SourceName:
@@ -250,6 +262,6 @@ def _runner(source: Source, options: Options) -> Runner:
 def _result(claim: Claim, session: Session) -> Reduction:
     effort, seconds = session.effort, time.monotonic() - session.started
     calls = effort.oracle_calls, effort.speculative_calls
-    return Reduction(
-        claim.path, case_file.load(claim.path), *calls, seconds, tuple(session.history)
-    )
+    record, laps = case_file.load(claim.path), session.stopwatch.laps
+    history = tuple(session.history)
+    return Reduction(claim.path, record, *calls, seconds, history, stages=laps, blame=record.blame)

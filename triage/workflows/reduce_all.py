@@ -5,13 +5,14 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.corpus.known import known_cases
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.reduction.blockers import Blocker, Blockers
 from triage.reduction.job import Job
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir
+from triage.sources.folder.claim import free_folder, job_digests
+from triage.sources.folder.record import CASE_FILE
 from triage.system.errors import MachineError, OutOfTimeError, TriageError
 from triage.system.progress import Stopwatch, with_heartbeat
 from triage.workflows.reduce import Clock, Reduction, reduce_job
@@ -49,7 +50,7 @@ def reduce_all(
     with with_heartbeat(options.progress) as progress:
         source, options = open_source(source, clock.applied_to(options, progress))
         blockers = Blockers(failing_ir(search(source, options)), options)
-        folder = output or Path(f"{source.name}-cases")
+        folder = _folder_for(blockers, source.name, output)
         try:
             for number, blocker in enumerate(blockers, 1):
                 name = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{number}-{blocker.op or 'case'}")[:60]
@@ -58,7 +59,7 @@ def reduce_all(
                 case = reduce_job(
                     job, source, options, folder / name, own, ops_before=blocker.ops_before
                 )
-                done.append((_with_known(case), blocker))
+                done.append((case, blocker))
         except OutOfTimeError:
             if not done:  # The first failure still gets its folder.
                 job = Job(blockers.first.runner, blockers.first.case, blockers.first)
@@ -73,8 +74,16 @@ def reduce_all(
     return AllCases(folder, cases, blockers.rest_passes, blockers.rest, seconds)
 
 
-def _with_known(case: Reduction) -> Reduction:
-    """A folder that was finished before comes without them."""
-    if case.stages or not (failure := case.record.failure):
-        return case
-    return replace(case, known=tuple(known_cases(failure, reduced=case.folder)))
+def _folder_for(blockers: Blockers, name: str, output: Path | None) -> Path:
+    """A folder with no cases but this job's, so that those of another model never stand beside."""
+    marker = f".job-{job_digests(blockers.first.runner, blockers.first.case, None)[0]}"
+
+    def is_free(folder: Path) -> bool:
+        return (folder / marker).exists() or not any(folder.glob(f"*/{CASE_FILE}"))
+
+    folder = free_folder(output, f"{name}-cases", is_free)
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob(".job-*"):
+        earlier.unlink()
+    (folder / marker).touch()
+    return folder

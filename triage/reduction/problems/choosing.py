@@ -9,7 +9,6 @@ from reducers.model import Schedule
 from triage.core.case import Case, ScriptCase
 from triage.core.kinds.table import Sought, kind_of
 from triage.execution.runner import Runner
-from triage.reduction.baseline_run import HeadStart, no_head_start
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.oracles.user_test import UserTest
@@ -29,8 +28,8 @@ _CHECK_LINES = (
 )
 
 
-def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Problem[Any, Any]:
-    """`begun` may have a baseline run under way."""
+def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
+    """The problem of keeping the failure that was seen."""
     case = seen.case
     if isinstance(case, ScriptCase):
         if model := model_of(case):
@@ -45,7 +44,7 @@ def problem_for(seen: Occurrence[Case], begun: HeadStart = no_head_start) -> Pro
         return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
     if case.call and seen.outcome.call:
         return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
-    problem = for_compile_failure(replace(of_ir, case=replace(case, checks=None)), begun)
+    problem = for_compile_failure(replace(of_ir, case=replace(case, checks=None)))
     return kept_valid(problem, case.call)
 
 

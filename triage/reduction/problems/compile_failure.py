@@ -19,11 +19,10 @@ from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, splits_of
 from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
-    HeadStart,
     Printing,
     Suspects,
     baseline_run,
-    no_head_start,
+    begun_for,
     printings_of,
 )
 from triage.reduction.forms import IrForm, custom_form, generic_form
@@ -105,7 +104,7 @@ _EMPTY_MODULE = Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n')
 
 
 def for_compile_failure(
-    seen: Occurrence[ToolCase], begun: HeadStart = no_head_start, *, probe: bool = True
+    seen: Occurrence[ToolCase], *, probe: bool = True
 ) -> Problem[Any, ToolCase]:
     """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
     known, kind, seconds = (
@@ -115,6 +114,7 @@ def for_compile_failure(
     )
     runner = for_candidates(seen.runner, seconds)
     case = replace(simplified(runner, seen.case, known.sought), call=None)
+    begun = begun_for(runner, case)
     module = begun.generic_form(runner, case)
     if not module and kind.is_fatal:  # It may be the verifier that dies.
         runner, module = printed_unverified(runner, case)
@@ -129,7 +129,7 @@ def for_compile_failure(
     if problem := _from_a_slice(printings[0], runner, case, known, tried) if tried else None:
         begun.cancel.set()
     else:
-        made = begun.baseline_run(runner, case)
+        made = begun.baseline_run(runner)
         problem = _first_that_fails(printings[:1], runner, case, known, made, tried)
     if problem is None:
         # The miss may be the printing's doing, or chance.

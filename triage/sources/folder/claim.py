@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,16 +116,24 @@ class Claim:
         return is_empty or has_journal or self.stored() is not None
 
 
-@contextlib.contextmanager
-def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Claim]:
-    """The folder that the user chose, else NAME-reduced, numbered if that holds something else."""
+def free_folder(chosen: Path | None, default: str, is_free: Callable[[Path], bool]) -> Path:
+    """The folder that the user chose, else `default`, numbered if that holds something else."""
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    paths = [chosen] if chosen else (Path(f"{name}-reduced{number}") for number in numbers)
-    if not (claim := next(filter(Claim.is_free, (Claim(path, jobs) for path in paths)), None)):
+    paths = [chosen] if chosen else (Path(f"{default}{number}") for number in numbers)
+    if not (folder := next(filter(is_free, paths), None)):
         raise TriageError(
             f"{chosen} already holds something other than this reduction.",
             "Give -o a new or empty folder.",
         )
+    return folder
+
+
+@contextlib.contextmanager
+def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Claim]:
+    """Locks the folder that the user chose, or else NAME-reduced, for this job."""
+    claim = Claim(
+        free_folder(chosen, f"{name}-reduced", lambda path: Claim(path, jobs).is_free()), jobs
+    )
     is_new = not claim.path.exists()
     claim.path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(claim.path / _LOCK, timeout=0)

@@ -16,7 +16,7 @@ CASE_FILE = "case.toml"
 WRITTEN_UP = (CASE_FILE, "issue.md", "repro.sh", "test.mlir", "lit.cfg.py")
 """The files that every case folder has beside its program."""
 ONE_PASS, LLVM_IR, REGRESSION, ZIP = "pass.mlir", "llvm.ll", "regression.mlir", "case.zip"
-FILES = "files"
+FILES, OTHERS = "files", "others"
 
 
 @dataclass(frozen=True)
