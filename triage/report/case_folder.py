@@ -74,7 +74,7 @@ _FIRST_WRONG = {
 }
 POSTED_OF_BLAME = {
     **dict.fromkeys(("phase", "dispatch", "pass_name", "op", "introduced_by", "lines"), _public),
-    **dict.fromkeys(("source", "suspects", "source_notes"), _public),
+    **dict.fromkeys(("cause", "source", "suspects", "source_notes"), _public),
     "first_wrong": _only(_FIRST_WRONG),
 }
 POSTED = {
