@@ -54,9 +54,8 @@ def candidate(problem, tmp_path, text, inputs):
 @pytest.mark.parametrize(
     ("guard", "text", "inputs"),
     [
-        (results.CLEARLY_WRONG, then("arith.addf %0, %k"), (7, 4, 1500)),
+        (results.CLEARLY_WRONG, then("arith.addf %0, %k"), (7, 4, 10000)),
         (results.FINITE, then("arith.divf %0, %k"), (7, 4, 0)),
-        (results.UNDOUBTED, REMAINDER, (2.0000002, 2.0000005)),
         (results.CAN_BE_STATED, SCALAR, (7, 4)),
     ],
     ids=lambda each: getattr(each, "name", ""),

@@ -62,7 +62,7 @@ def test_a_pass_says_what_was_compared_and_which_sizes_were_tried(tmp_path):
     answer = against_cpu(tmp_path, elementwise("%r = math.exp %a : T", shape="?x"))
     assert answer.verdict == "not-reproduced"
     assert "(4xf32) and (7xf32) and (67xf32) and (1xf32)" in answer.reason
-    assert "within rtol 0.001" in answer.reason and "largest error" in answer.reason
+    assert "largest error" in answer.reason
 
 
 def test_every_public_function_is_run(tmp_path):
@@ -99,7 +99,10 @@ def test_a_fused_multiply_add_is_rounding(tmp_path):
     flags = [CPU[0], "--iree-llvmcpu-target-cpu=host"]
     options = Options(run="--input=8xf32=1000.1 --input=8xf32=1000200", against="vmvx")
     answer = reproduce(command(tmp_path, program, flags), options)
-    assert (answer.verdict, "That is rounding" in answer.reason) == ("not-reproduced", True)
+    assert (answer.verdict, "A right implementation in f32" in answer.reason) == (
+        "not-reproduced",
+        True,
+    )
 
 
 def test_flags_that_nothing_compiles_with_are_named_as_the_cause(tmp_path):

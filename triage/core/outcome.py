@@ -26,6 +26,8 @@ class _Run:
     """The call as it was made. After a wrong result it states what was expected."""
     outputs: "tuple[NDArray[Any], ...]" = ()
     expected: "tuple[NDArray[Any] | None, ...]" = ()
+    allowed: "tuple[NDArray[Any] | None, ...]" = ()
+    """The error that each element of each result was allowed, where that was measured."""
     notes: tuple[str, ...] = ()
     """What was compared."""
 

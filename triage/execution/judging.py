@@ -1,4 +1,4 @@
-"""Judges the results of one call: by the runtime's own check, or by our tolerance."""
+"""Judges the results of one call: by the runtime's own check, or by their accuracy."""
 
 import contextlib
 import math
@@ -15,7 +15,8 @@ from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import Failed, Outcome, Passed
-from triage.execution import poison, rounding
+from triage.execution import poison
+from triage.execution.accuracy import Judge, Judgement
 from triage.execution.finiteness import judged_finite
 from triage.execution.references.interface import Evaluate
 from triage.execution.runtime import values
@@ -61,7 +62,7 @@ def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
     expected = values.arrays_of(call.expect.values if call.expect else ())
     if isinstance(call.expect, Verbatim) and len(expected) != len(seen.outputs):
         return module.run(call)  # It says what is amiss.
-    return _by_our_tolerance(module, replace(seen, expected=tuple(expected)), call, evaluate)
+    return _by_accuracy(module, replace(seen, expected=tuple(expected)), call, evaluate)
 
 
 def _by_the_reference(module: Compiled, call: Call, evaluate: Evaluate) -> Outcome:
@@ -72,7 +73,7 @@ def _by_the_reference(module: Compiled, call: Call, evaluate: Evaluate) -> Outco
     if failure := (right := right or evaluate(call)).failure:
         message = f"the reference does not work: {failure.message or failure.kind}"
         return cannot_run(Stage.RUN, failure.cause or Cause.BAD_INPUT, message)
-    outcome = _by_our_tolerance(module, replace(seen, expected=right.outputs), call, evaluate)
+    outcome = _by_accuracy(module, replace(seen, expected=right.outputs), call, evaluate)
     if isinstance(outcome, Failed) and isinstance(call.reference, Framework):
         again = comparisons(evaluate(call).outputs, right.outputs, module.runner.tolerance)
         if difference(again):
@@ -135,33 +136,32 @@ def _has_stray_nan(compared: Comparison) -> bool:
     return bool((actual != expected).any())
 
 
-def _by_our_tolerance(
-    module: Compiled, seen: Outcome, call: Call, evaluate: Evaluate | None
-) -> Outcome:
+def _by_accuracy(module: Compiled, seen: Outcome, call: Call, evaluate: Evaluate | None) -> Outcome:
     tolerance, made = module.runner.tolerance, seen.call or call
-    # Bounds that the user chose are the whole standard.
-    is_measured = tolerance == Tolerance() and rounding.can_nudge(made)
-    is_tight = is_measured and not call.expect  # Values in prose are rounded.
-    compared = comparisons(seen.outputs, seen.expected, tolerance, has_noise_check=is_tight)
+    if tolerance == Tolerance():
+        asked = replace(call, function=made.function, inputs=made.inputs)
+        judge = Judge(module.outline, module.command, asked, evaluate or module.results)
+        judgement = judge(seen.outputs, seen.expected)
+    else:  # Bounds that the user chose are the whole standard.
+        judgement = Judgement(comparisons(seen.outputs, seen.expected, tolerance))
+    compared = judgement.compared
     if not any(each.actual.size or each.expected.size for each in compared):
         return cannot_run(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
     summary = "; ".join(each.summary() for each in compared[:_MOST_SUMMARIZED])
-    notes: tuple[str, ...] = (f"Compared {summary}.",)
-    doubts: tuple[str, ...] = ()
+    allowed = {each.index: each.measured for each in compared}
+    facts: dict[str, Any] = {
+        **{name: getattr(seen, name) for name in ("seconds", "ran", "outputs", "expected")},
+        "allowed": tuple(map(allowed.get, range(len(seen.outputs)))),
+        "notes": (f"Compared {summary}.", *judgement.notes[:_MOST_SUMMARIZED]),
+    }
     wrong = [each.wrong() for each in compared]
-    if is_measured and any(map(np.any, wrong)):
-        wrong, doubts = rounding.beyond(compared, made, evaluate or module.results)
-        notes += () if any(map(np.any, wrong)) else (rounding.ONLY_ROUNDING,)
-    facts: dict[str, Any] = {**vars(seen), "notes": notes}
-    facts = {name: facts[name] for name in ("seconds", "ran", "outputs", "expected", "notes")}
     if not any(map(np.any, wrong)):
         return Passed(True, call=made, **facts)
-    if undefined := poison.doubts(module, call, compared, wrong):
-        return cannot_run(Stage.RUN, Cause.UNDEFINED, undefined[0].rstrip("."))
+    if why := judgement.undefined or next(iter(poison.doubts(module, call, compared, wrong)), None):
+        return cannot_run(Stage.RUN, Cause.UNDEFINED, why.rstrip("."))
     first = next(at for at, mask in enumerate(wrong) if mask.any())
     failure = wrong_result(compared[first].describe(wrong[first]))
-    doubts += rounding.overflow(compared, wrong, module.outline)
-    return Failed(failure, doubts, call=_stating(module, made, compared), **facts)
+    return Failed(failure, call=_stating(module, made, compared), **facts)
 
 
 def _stating(module: Compiled, call: Call, compared: Sequence[Comparison]) -> Call:

@@ -162,7 +162,7 @@ class Problem(Generic[P, C]):
         if refusal:
             answer = Answer.INVALID
         elif answer is Answer.SAME:  # The results are not kept, since they can be large.
-            self._shown[candidate.digest] = replace(outcome, outputs=(), expected=())
+            self._shown[candidate.digest] = replace(outcome, outputs=(), expected=(), allowed=())
         why = f" (guard: {refusal.name})" if refusal else ""
         _log.debug("candidate of size %s: %s%s", candidate.size, answer, why)
         return answer, outcome

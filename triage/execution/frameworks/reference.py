@@ -17,7 +17,7 @@ from triage.execution.frameworks.graphs import graph_of
 from triage.execution.frameworks.table import FRAMEWORKS, FrameworkKind, framework_of
 from triage.execution.frameworks.triage_worker import messages
 from triage.execution.frameworks.worker import RefusedError, Worker
-from triage.execution.references.interface import Evaluate, ReferenceKind
+from triage.execution.references.interface import Evaluate, Precise, ReferenceKind
 from triage.execution.runner import Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.entry import find_entry
@@ -55,19 +55,26 @@ def _evaluating(
         prepared.append(str(path))
         return str(path)
 
-    def evaluate(call: Call) -> Outcome:
+    def ask(action: str, call: Call, *more: object) -> tuple[values.Array, ...]:
         given = [array for array in values.arrays_of(call.inputs) if array is not None]
         entry = outline and find_entry(outline, call.function)
         types = [type_ for type_ in entry.arguments if type_] if entry else []
+        inputs = [t.holding(array).array for t, array in zip(types, given, strict=True)]
+        return tuple(worker.ask(action, prepare(call.function), inputs, *more))
+
+    def evaluate(call: Call) -> Outcome:
         try:
-            inputs = [t.holding(array).array for t, array in zip(types, given, strict=True)]
-            outputs = worker.ask("run", prepare(call.function), inputs)
+            return Passed(ran=True, outputs=ask("run", call), notes=(note,))
         except (RefusedError, ValueError) as error:
             return cannot_run(Stage.RUN, Cause.BAD_INPUT, str(error))
-        return Passed(ran=True, outputs=tuple(outputs), notes=(note,))
+
+    def precisely(call: Call, seed: int | None, coarsest: str) -> tuple[values.Array, ...]:
+        with contextlib.suppress(RefusedError):
+            return ask("precisely", call, seed, coarsest)
+        return ()
 
     with contextlib.ExitStack() as stack:
-        yield evaluate
+        yield evaluate if kind.reads_mlir else Precise(evaluate, precisely)
         for each in prepared:
             with contextlib.suppress(RefusedError):
                 worker.ask("forget", each)

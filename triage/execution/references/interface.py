@@ -1,6 +1,6 @@
 """What a kind of reference is: how `--against` names one, and how it evaluates a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +11,23 @@ from triage.core.call import Call, Reference
 from triage.core.case import ToolCase
 from triage.core.outcome import Outcome
 from triage.execution.runner import Runner
+from triage.execution.runtime.values import Array
 
 Evaluate = Callable[[Call], Outcome]
 """Gives the results of a call, as the `outputs` of its outcome."""
+
+
+@dataclass(frozen=True)
+class Precise:
+    """An `Evaluate` that can also compute in f64, and round as a right implementation would."""
+
+    evaluate: Evaluate
+    precisely: Callable[[Call, int | None, str], Sequence[Array]]
+    """Takes the call and the arguments of the workers' `Arithmetic`. It gives no results if the
+    program cannot be run so."""
+
+    def __call__(self, call: Call) -> Outcome:
+        return self.evaluate(call)
 
 
 @dataclass(frozen=True)

@@ -1,48 +1,39 @@
 """Compares results with what was expected, element by element, and says how they differ."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from triage.core.call import Tolerance
+from triage.core.outcome import Outcome
+from triage.execution.frameworks.triage_worker import arithmetic
 from triage.execution.runtime.values import Array, type_of
 from triage.system.progress import counted
 
-# By bytes per element; far above the rounding of a long sum, far below any real mistake.
-_RELATIVE = {1: 0.25, 2: 0.02, 4: 1e-3, 8: 1e-7}
-_BFLOAT16 = 0.05
-_LAST_PLACES = 8
+epsilon, is_float = arithmetic.epsilon, arithmetic.is_float
+widened: Callable[[Array], Array] = arithmetic.widened
 
-
-def is_float(array: Array) -> bool:
-    return "float" in array.dtype.name or "complex" in array.dtype.name
-
-
-def widened(array: Array) -> Array:
-    """The array in double precision."""
-    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
-
-
-def epsilon(array: Array) -> float:
-    """The distance from 1 to the next number of the array's type."""
-    one = np.ones((), array.real.dtype)
-    return float(np.nextafter(one, one + one) - one)
+_PRINTED_DIGITS, _LAST_PLACES, _MOST_RELATIVE = 1e-3, 16, 0.25
+_LEAST_MASK = 1e4
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One result beside its expected value. Integers are equal or wrong.
+    """One result beside its expected value.
 
-    With `has_noise_check`, rounding is measured afterwards, so the absolute bound can be tight.
+    The error that each element is allowed is the one that was `measured`, else what `tolerance`
+    says. By default that is coarse, as it must be for values that were printed.
     """
 
     index: int
     actual: Array
     expected: Array
     tolerance: Tolerance
-    has_noise_check: bool = False
+    measured: Array | None = None
 
     @property
     def are_alike(self) -> bool:
@@ -53,46 +44,39 @@ class Comparison:
         has_type = is_float(actual) == is_float(expected) or not expected.ndim
         return has_type and (is_flat or actual.shape == expected.shape)
 
-    @cached_property
-    def bounds(self) -> tuple[float, float]:
-        """The relative and the absolute bound for each element."""
-        if not is_float(self.actual):
-            return 0.0, 0.0
-        dtype, chosen = self._coarser.real.dtype, self.tolerance
-        usual = _BFLOAT16 if dtype.name == "bfloat16" else _RELATIVE[dtype.itemsize]
-        relative = usual if chosen.rtol is None else chosen.rtol
-        if chosen.atol is not None:
-            return relative, chosen.atol
-        # What cancels to nearly nothing is off by a part of its operands, which are unknown. They
-        # are taken to be like the other results, but never like a mask of -1e9.
-        sizes = np.abs(widened(self.expected))
-        sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-        typical = min(float(np.median(sizes)), 1.0) if sizes.size else 0.01
-        last_places = _LAST_PLACES * epsilon(self._coarser)
-        return relative, typical * (
-            min(relative, last_places) if self.has_noise_check else relative
-        )
-
     @property
-    def _coarser(self) -> Array:
-        """A flag may have demoted either side."""
-        return max(filter(is_float, (self.actual, self.expected)), key=epsilon)
+    def precision(self) -> np.dtype[Any]:
+        """The coarser of the two types of float: a flag may have demoted either side."""
+        sides = filter(is_float, (self.actual, self.expected))
+        return max((np.dtype(side.real.dtype) for side in sides), key=epsilon)
+
+    @cached_property
+    def scale(self) -> Array:
+        """What each element's error is a part of: its own size, and that of a typical one.
+
+        What cancels to nearly nothing is off by a part of its operands, which are taken to be
+        like the other results.
+        """
+        return self._sizes + self._typical if is_float(self.actual) else np.ones(self._sizes.shape)
+
+    @cached_property
+    def allowed(self) -> Array:
+        if self.measured is not None:
+            return self.measured
+        relative, absolute = self._bounds if is_float(self.actual) else (0, 0)
+        return absolute + relative * self._sizes
 
     @cached_property
     def errors(self) -> Array:
-        return distance(self.actual.reshape(self.expected.shape), self.expected)
+        actual, expected = self.actual.reshape(self.expected.shape), self.expected
+        # Signless integers come back signed.
+        return distance(actual, expected if is_float(actual) else expected.astype(actual.dtype))
 
-    def wrong(self, margin: float = 1, noise: Array | float = 0) -> Array:
-        """Which elements are off by more than `margin` times the bounds, plus `noise`."""
+    def wrong(self, margin: float = 1) -> Array:
+        """Which elements are off by more than `margin` times what they are allowed."""
         if not self.are_alike:
             return np.ones(self.expected.shape or 1, bool)
-        if not is_float(self.actual):  # Signless integers come back signed.
-            return np.asarray(
-                self.actual.reshape(self.expected.shape) != self.expected.astype(self.actual.dtype)
-            )
-        relative, absolute = self.bounds
-        sizes = np.nan_to_num(np.abs(widened(self.expected)), nan=0, posinf=0)
-        return np.asarray(self.errors > margin * (absolute + relative * sizes) + noise)
+        return np.asarray(self.errors > (margin if is_float(self.actual) else 1) * self.allowed)
 
     def describe(self, wrong: Array) -> str:
         """One line on these wrong elements."""
@@ -112,36 +96,61 @@ class Comparison:
         """What was compared, how closely, and how it came out."""
         if not self.are_alike:
             return self.describe(self.wrong())
-        within = "rtol {:.2g} and atol {:.2g}".format(*self.bounds)
+        within = "exactly"
+        if is_float(self.actual):
+            is_own = self.measured is None
+            within = "within rtol {:.2g} and atol {:.2g}".format(*self._bounds) if is_own else ""
         return (
-            f"result {self.index} ({type_of(self.actual)}, {counted(self.actual.size, 'element')}) "
-            f"{f'within {within}' if is_float(self.actual) else 'exactly'}, "
-            f"largest error {self.errors.max(initial=0):.3g}"
+            f"result {self.index} ({type_of(self.actual)}, {counted(self.actual.size, 'element')})"
+            f"{within and ' '}{within}, largest error {self.errors.max(initial=0):.3g}"
         )
 
     def threshold(self) -> float:
         """One absolute bound, as the runtime takes it, that passes `expected` and not `actual`."""
-        relative, absolute = self.bounds
-        sizes = np.abs(widened(self.expected))
-        allowed = absolute + relative * float(sizes[np.isfinite(sizes)].max(initial=0))
+        allowed = float(self.allowed.max(initial=0, where=np.isfinite(self.allowed)))
         if not self.are_alike or not (wrong := self.wrong()).any():
             return allowed
         return min(allowed, float(self.errors[wrong].max()) / 2)
+
+    @property
+    def _bounds(self) -> tuple[float, float]:
+        usual = min(max(_PRINTED_DIGITS, _LAST_PLACES * epsilon(self.precision)), _MOST_RELATIVE)
+        relative = usual if self.tolerance.rtol is None else self.tolerance.rtol
+        absolute = self.tolerance.atol
+        return relative, relative * min(self._typical, 1) if absolute is None else absolute
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.asarray(np.nan_to_num(np.abs(widened(self.expected)), nan=0, posinf=0))
+
+    @cached_property
+    def _typical(self) -> float:
+        """The median size, leaving out zeros and what may be a mask such as -1e9."""
+        sizes = self._sizes[self._sizes > 0]
+        usual = sizes[sizes < _LEAST_MASK]
+        return float(np.median(usual) if usual.size else 1 if sizes.size else 0.01)
 
 
 def comparisons(
     actuals: Sequence[Array],
     expecteds: Sequence[Array | None],
     tolerance: Tolerance,
-    *,
-    has_noise_check: bool = False,
+    allowed: Sequence[Array | None] = (),
 ) -> list[Comparison]:
-    """One for each result that has an expected value."""
+    """One for each result that has an expected value. `allowed` is what a judgement has found."""
+    measured = itertools.chain(allowed, itertools.repeat(None))
     return [
-        Comparison(index, actual, expected, tolerance, has_noise_check)
-        for index, (actual, expected) in enumerate(zip(actuals, expecteds, strict=False))
+        Comparison(index, actual, expected, tolerance, bound)
+        for index, (actual, expected, bound) in enumerate(
+            zip(actuals, expecteds, measured, strict=False)
+        )
         if expected is not None
     ]
+
+
+def comparisons_in(outcome: Outcome, tolerance: Tolerance) -> list[Comparison]:
+    """The results of a run, as they were judged."""
+    return comparisons(outcome.outputs, outcome.expected, tolerance, outcome.allowed)
 
 
 def difference(compared: Iterable[Comparison]) -> str | None:
@@ -151,6 +160,8 @@ def difference(compared: Iterable[Comparison]) -> str | None:
 
 def distance(one: Array, other: Array) -> Array:
     """How far apart each two elements are: not at all for two NaNs, and infinitely for one."""
+    if not is_float(one) and not is_float(other):  # Large integers can be equal in f64.
+        return np.asarray(np.maximum(np.abs(widened(one) - widened(other)), one != other))
     one, other = widened(one), widened(other)
     with np.errstate(invalid="ignore", over="ignore"):
         gaps = np.nan_to_num(np.abs(one - other), nan=np.inf, posinf=np.inf)

@@ -134,6 +134,8 @@ class Compiled:
         if absent := [d for d in needed if is_here and not devices.is_present(d, toolchain, call)]:
             message = f"compiled, not run: no {absent[0]} device here"
             return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+        if misfit := self._misfit(call):
+            return cannot_run(Stage.RUN, Cause.BAD_INPUT, misfit)
         call = self._fitted(call)
         done = self._start(call, *flags, stderr=stderr)
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
@@ -173,7 +175,11 @@ class Compiled:
             else values.load_npy(path)[0]
             for path, type_ in zip(paths, types, strict=True)
         )
-        return replace(outcome, outputs=tuple(outputs))
+        # The runtime writes every integer as signed.
+        source = self.outline and find_entry(self.outline, call.function)
+        declared = itertools.chain(source.results if source else (), itertools.repeat(None))
+        signed = (t.with_own_sign(a) if t else a for a, t in zip(outputs, declared, strict=False))
+        return replace(outcome, outputs=tuple(signed))
 
     def _printed_results(self, call: Call) -> Outcome:
         """For an old runtime, which refuses to write a scalar to the file that we ask for."""
@@ -215,6 +221,14 @@ class Compiled:
         needed = devices.devices_for(self.command, call)
         with devices.exclusive_lock(max(needed, key=devices.is_gpu)):
             return self.runner.start([*self._argv(call), *flags], cwd=self.folder, stderr=stderr)
+
+    def _misfit(self, call: Call) -> str | None:
+        """Why a type that the compiler has demoted cannot hold one of our tensors, if so."""
+        types = entry.arguments if (entry := self.entry(call.function)) else ()
+        for at, (given, type_) in enumerate(zip(call.inputs, types, strict=False)):
+            if type_ and isinstance(given, Tensor) and (what := type_.cannot_hold(given.array)):
+                return f"input {at} has {what}, and the compiled function takes {type_.element}"
+        return None
 
     def _fitted(self, call: Call) -> Call:
         """With the function named, and with our own tensors in the types that it takes."""

@@ -77,6 +77,24 @@ class ValueType:
         pairs = zip(dims, shape, strict=False)
         return len(dims) == len(shape) and all(dim in (None, size) for dim, size in pairs)
 
+    def cannot_hold(self, array: Array) -> str | None:
+        """The first of these values that the type would turn into another, beyond rounding it."""
+        is_same_bits = self.element in ("i8", "i16", "i32", "i64") and array.dtype.kind == "u"
+        if array.dtype == self.dtype or (is_same_bits and array.itemsize == self.dtype.itemsize):
+            return None
+        is_real = self.dtype.kind != "c"
+        held = self.holding(array.real if is_real else array).array
+        if self.is_integer:
+            lost = held != array
+        else:
+            lost = (np.isfinite(array) & ~np.isfinite(held)) | (is_real & (array.imag != 0))
+        return f"the value {array[lost][0]}" if lost.any() else None
+
+    def with_own_sign(self, array: Array) -> Array:
+        """Signed integers as the unsigned ones of this type that have their bits."""
+        is_unsigned = self.element.startswith("ui") and array.dtype.kind == "i"
+        return array.view(f"u{array.itemsize}") if is_unsigned else array
+
     def holding(self, array: Array) -> Tensor:
         """The array as a value of this type."""
         with np.errstate(all="ignore"):

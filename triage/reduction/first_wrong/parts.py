@@ -46,7 +46,7 @@ def error_of(compared: Comparison) -> Error:
     is_wrong = bool(compared.wrong().any())
     # Signless integers come back signed, which is no error.
     absolute = float(compared.errors.max(initial=0)) if is_wrong or is_float(compared.actual) else 0
-    precision = epsilon(compared.actual) if is_float(compared.actual) else 0
+    precision = epsilon(compared.precision) if is_float(compared.actual) else 0
     return Error(absolute, absolute / largest, is_wrong, precision)
 
 

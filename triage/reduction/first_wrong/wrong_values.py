@@ -63,7 +63,7 @@ class _Search:
         first = model_op(self.parts.problem.start, window.ops[0])
         explanation = (
             f"It is right by itself, and wrong when it is compiled with the "
-            f"{counted(len(window.ops) - 1, 'op')} before it, from {first} on."
+            f"{counted(len(window.ops) - 1, 'op')} before it, from {first.op} on."
         )
         return self._found(window.ops[-1], Reason.FUSION, explanation, window)
 

@@ -7,7 +7,7 @@ from triage.core.call import Tensor
 from triage.core.case import ToolCase
 from triage.core.outcome import Failed, Outcome
 from triage.execution.references.table import evaluating
-from triage.execution.runtime.comparison import comparisons, is_finite
+from triage.execution.runtime.comparison import comparisons_in, is_finite
 from triage.execution.runtime.entry import public_functions
 from triage.reduction.problem import Guard, Trial
 
@@ -16,7 +16,7 @@ _RunGuard = Guard[Module, ToolCase]
 
 
 def _is_clearly_wrong(trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
-    compared = comparisons(outcome.outputs, outcome.expected, trial.runner.tolerance)
+    compared = comparisons_in(outcome, trial.runner.tolerance)
     return any(each.wrong(_CLEAR_MARGIN).any() for each in compared)
 
 
@@ -31,7 +31,7 @@ def _can_be_stated(_trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
 CLEARLY_WRONG = _RunGuard("clearly wrong", accepts=_is_clearly_wrong)
 FINITE = _RunGuard("finite", accepts=lambda _, outcome: is_finite(outcome.expected))
 UNDOUBTED = _RunGuard(
-    "no rounding", accepts=lambda _, outcome: isinstance(outcome, Failed) and not outcome.doubts
+    "undoubted", accepts=lambda _, outcome: isinstance(outcome, Failed) and not outcome.doubts
 )
 CAN_BE_STATED = _RunGuard("can be stated", accepts=_can_be_stated)
 STANDARDS = (CLEARLY_WRONG, FINITE, UNDOUBTED, CAN_BE_STATED)

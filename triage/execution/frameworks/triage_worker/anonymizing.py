@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .arithmetic import is_float
+
 _FEWEST_FLOATS, _FEWEST_INTEGERS = 8, 17  # Fewer are settings: scales, pads, shapes and axes.
 
 
@@ -33,11 +35,10 @@ class Anonymizer:
 
     def values(self, kind: str, array: Any) -> Any:
         """The array itself, or a seeded one of its shape and type."""
-        is_float = "float" in array.dtype.name or array.dtype.kind == "c"
-        if array.size < (_FEWEST_FLOATS if is_float else _FEWEST_INTEGERS):
+        if array.size < (_FEWEST_FLOATS if is_float(array) else _FEWEST_INTEGERS):
             return array
         random = np.random.default_rng(0)
-        if not is_float:
+        if not is_float(array):
             seeded = random.integers(0, 2, array.shape)
         elif array.ndim < 2:  # It may be a variance.
             seeded = random.uniform(0.5, 1, array.shape)

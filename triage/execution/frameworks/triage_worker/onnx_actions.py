@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,16 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
+from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 from . import messages
+from .arithmetic import Arithmetic
 from .onnx_cutting import cut, describe  # noqa: F401 (they are actions too)
+from .onnx_precise import NodeByNode, Run
 
 VERSION = onnxruntime.__version__
 
 Graph = dict[str, Any]
-Run = Callable[[Sequence[Any]], list[Any]]
 
 _ATTRIBUTE, _META = "torch.onnx.", "torch.onnx_meta."
 _DEFAULT_OPSET = 21
@@ -29,22 +31,46 @@ _BRANCHES = {"If": ("else_branch", "then_branch")}  # The importer sorts them by
 
 onnxruntime.set_default_logger_severity(4)
 _prepared: dict[str, Run] = {}
+_stepwise: dict[str, NodeByNode] = {}
 
 
 def run(program: str, inputs: Sequence[Any]) -> list[Any]:
     """The results of an `.onnx` file or of a saved graph."""
     if program not in _prepared:
-        path = Path(program)
-        if path.suffix.lower() != ".onnx":
-            with (weights := path.with_name("weights")).open("wb") as file:
-                model = _Builder(messages.read(path), file).model()
-            onnx.save(model, path := weights.with_name("graph.onnx"))
-        _prepared[program] = _session(path)
+        try:
+            _prepared[program] = _session(_model_file(program))
+        except (state.NotImplemented, state.InvalidGraph):  # It has few kernels for bf16 or f64.
+            _prepared[program] = lambda given: precisely(program, given, 0, "float64")
     return _prepared[program](inputs)
+
+
+def precisely(program: str, inputs: Sequence[Any], seed: int | None, coarsest: str) -> list[Any]:
+    """The results in f64, or with a seed those of some right implementation."""
+    if program not in _stepwise:
+        _stepwise[program] = NodeByNode(str(_model_file(program)), _session)
+    return _stepwise[program].run(inputs, Arithmetic(seed, coarsest))
 
 
 def forget(program: str) -> None:
     _prepared.pop(program, None)
+    _stepwise.pop(program, None)
+
+
+def input_shapes(file: str) -> dict[str, object]:
+    """Each input's dimensions: a number, a name or an expression, or nothing."""
+    graph = onnx.load(file, format="protobuf", load_external_data=False).graph
+    weights = {tensor.name for tensor in graph.initializer}
+    shapes = (each.type.tensor_type.shape for each in graph.input if each.name not in weights)
+    return {"shapes": [[d.dim_param or d.dim_value or "" for d in s.dim] for s in shapes]}
+
+
+def _model_file(program: str) -> Path:
+    if (path := Path(program)).suffix.lower() == ".onnx":
+        return path
+    if not (built := path.with_name("graph.onnx")).exists():
+        with path.with_name("weights").open("wb") as file:
+            onnx.save(_Builder(messages.read(path), file).model(), built)
+    return built
 
 
 def result_types(graph: Graph, inputs: Sequence[Any]) -> list[tuple[str, Sequence[int]]]:
@@ -85,14 +111,14 @@ def _locations(message: Any) -> Iterator[str]:
                 yield from _locations(each)
 
 
-def _session(path: Path) -> Run:
+def _session(model: Path | bytes) -> Run:
     options = onnxruntime.SessionOptions()
     # Each node is to be computed as it is written, and no memory is to be held for later.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_cpu_mem_arena = False
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.disable_prepacking", "1")
-    session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     names = [each.name for each in session.get_inputs()]
 
     def results(inputs: Sequence[Any]) -> list[Any]:

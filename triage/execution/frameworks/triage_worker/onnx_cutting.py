@@ -49,13 +49,19 @@ def cut(file: str, kept: Sequence[int], dropped: Sequence[str], target: str) -> 
     return {"nodes": len(kept), "private": list(anonymizer.kept)}
 
 
+def names_read(node: Any) -> Iterator[str]:
+    """The names that a node uses, in its subgraphs too."""
+    yield from node.input
+    for inner in (inner for attribute in node.attribute for inner in attribute.g.node):
+        yield from names_read(inner)
+
+
 def _subgraph(model: Any, kept: Sequence[int]) -> Any:
     """What the other nodes gave these becomes inputs."""
     graph, typed = model.graph, onnx.shape_inference.infer_shapes(model).graph
     types = {each.name: each for each in (*typed.input, *typed.value_info, *typed.output)}
     nodes = [graph.node[index] for index in kept]
-    inner = (each for node in nodes for each in _all(onnx.NodeProto, node))
-    used = dict.fromkeys(name for node in inner for name in node.input)
+    used = dict.fromkeys(name for node in nodes for name in names_read(node))
     made = [name for node in nodes for name in node.output if name]
     weights = [tensor for tensor in graph.initializer if tensor.name in used]
     given = {*made, *(tensor.name for tensor in weights)}

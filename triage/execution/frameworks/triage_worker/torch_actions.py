@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import messages
 from .anonymizing import Anonymizer
+from .arithmetic import Arithmetic
 
 VERSION = str(torch.__version__)
 
@@ -31,6 +33,7 @@ _AS_THEY_ARE = (
     "torch_c.from_builtin_tensor",
     "torch_c.to_builtin_tensor",
 )
+_CONSTANTS = (type(None), int, float, str)
 _META_TO_SAVE = ("val", "unbacked_bindings")
 _ONLY_DECLARING = ("torch.symbolic_int", "torch.bind_symbolic_shape", "torch.constant.none")
 
@@ -40,13 +43,28 @@ _prepared: dict[str, Callable[[list[Any]], list[Any]]] = {}
 
 def run(program: str, inputs: Sequence[Any]) -> list[Any]:
     """The results of a `.pt2` file or of a saved graph."""
-    if program not in _prepared:
-        if program.lower().endswith(".pt2"):
-            _prepared[program] = _exported(program)
-        else:
-            graph = messages.read(Path(program))
-            _prepared[program] = lambda tensors: _interpret(graph, tensors, "cpu")
-    return list(map(_array, _prepared[program]([_tensor(each, "cpu") for each in inputs])))
+    return list(map(_array, _program(program)([_tensor(each, "cpu") for each in inputs])))
+
+
+def precisely(program: str, inputs: Sequence[Any], seed: int | None, coarsest: str) -> list[Any]:
+    """The results in f64, or with a seed those of some right implementation."""
+    arithmetic = Arithmetic(seed, coarsest)
+    function, tensors = _program(program), [_tensor(each, "cpu") for each in inputs]
+    with _Computing(arithmetic):
+        results = function(_widened(tensors) if arithmetic.is_exact else tensors)
+    return list(map(_array, results))
+
+
+def input_shapes(file: str) -> dict[str, object]:
+    """Each input's dimensions, as numbers or expressions, and the range of each symbol."""
+    program = _load(file)
+    given = (n for n in program.graph.nodes if n.name in program.graph_signature.user_inputs)
+    traced = [node.meta["val"] for node in given if not isinstance(node.meta["val"], _CONSTANTS)]
+    ranges = program.range_constraints.items()
+    return {
+        "shapes": [list(map(str, getattr(each, "shape", ()))) for each in traced],
+        "ranges": {str(k): [int(min(n, 2**31)) for n in (v.lower, v.upper)] for k, v in ranges},
+    }
 
 
 def forget(program: str) -> None:
@@ -126,6 +144,69 @@ def cut(file: str, kept: Sequence[int], dropped: Sequence[str], target: str) -> 
     return {"nodes": len(_calls(part.module())), "private": list(anonymizer.kept)}
 
 
+def _program(program: str) -> Callable[[list[Any]], list[Any]]:
+    if program not in _prepared:
+        if program.lower().endswith(".pt2"):
+            _prepared[program] = _exported(program)
+        else:
+            graph = messages.read(Path(program))
+            _prepared[program] = lambda tensors: _interpret(graph, tensors, "cpu")
+    return _prepared[program]
+
+
+class _Computing(TorchDispatchMode):  # type: ignore[misc]
+    """Computes each kernel in f64, and leaves the rounding to `arithmetic`."""
+
+    def __init__(self, arithmetic: Arithmetic) -> None:
+        super().__init__()
+        self._arithmetic = arithmetic
+
+    def __torch_dispatch__(
+        self, kernel: Any, _types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        arithmetic, name, kwargs = self._arithmetic, kernel.__name__, kwargs or {}
+        if name == "view.dtype":
+            raise NotImplementedError("the bits of a float depend on its type")
+        if name.startswith("_assert"):
+            return None
+        if kernel.is_view or kernel._schema.is_mutable:  # A copy would not be written through.
+            return kernel(*args, **kwargs)
+        shapes = [each.shape for each in args if torch.is_tensor(each)]
+        wide = _widened(args)
+        if args and _is_float(args[0]) and not arithmetic.is_exact:
+            wide = _widened([_tensor(arithmetic.terms(name, _array(args[0]), shapes), "cpu")])
+            wide += _widened(args[1:])
+        try:
+            exact = kernel(*wide, **_widened(kwargs))
+        except (RuntimeError, AssertionError):  # It has no kernel for f64.
+            return kernel(*_widened(args, torch.float32), **kwargs)
+        if arithmetic.is_exact:
+            return exact
+
+        def rounded(own: Any, result: Any) -> Any:
+            if _is_float(own):
+                dtype = messages.dtype_named(_dtype_name(own))
+                own.copy_(_tensor(arithmetic.result(name, _array(result), dtype, shapes), "cpu"))
+            return own
+
+        # The kernel's own results have the types and the strides that later ops count on.
+        return pytree.tree_map(rounded, kernel(*args, **kwargs), exact)
+
+
+def _is_float(value: Any) -> bool:
+    return bool(torch.is_tensor(value) and value.is_floating_point())
+
+
+def _widened(values: Any, dtype: Any = torch.float64) -> Any:
+    """The values with each tensor of floats, and each type of float, as `dtype`."""
+
+    def widened(value: Any) -> Any:
+        is_type = isinstance(value, torch.dtype) and value.is_floating_point
+        return dtype if is_type else value.to(dtype) if _is_float(value) else value
+
+    return pytree.tree_map(widened, values)
+
+
 def _load(file: str) -> Any:
     with Path(file).open("rb") as stream:  # By its path, only a lower-case suffix is taken.
         return torch.export.load(stream)
@@ -155,11 +236,15 @@ def _exported(file: str) -> Callable[[list[Any]], list[Any]]:
 
 def _interpret(graph: Graph, inputs: Sequence[Any], device: str) -> list[Any]:
     values = {value["id"]: each for value, each in zip(graph["arguments"], inputs)}  # noqa: B905
-    for op in graph["ops"]:
+    last_use = {value["id"]: at for at, op in enumerate(graph["ops"]) for value in op["operands"]}
+    last_use |= {value["id"]: -1 for value in graph["results"]}
+    for at, op in enumerate(graph["ops"]):
         given = _evaluate(op, [values[value["id"]] for value in op["operands"]], device)
         is_unpacked = len(op["results"]) != 1 or op["name"].endswith("Unpack")
         for index, value in enumerate(op["results"]):
             values[value["id"]] = given[index] if is_unpacked else given
+        for id_ in {value["id"] for value in op["operands"] if last_use[value["id"]] == at}:
+            del values[id_]
     return [values[value["id"]] for value in graph["results"]]
 
 

@@ -1,0 +1,259 @@
+"""The one judge of results.
+
+A result is wrong when it is much further from the truth than a right implementation in the model's
+own precision would be. A framework gives the truth, in f64, and such implementations. With any
+other reference, its own result is the truth, and the error of a right one is bounded from the
+narrowest type and the longest sum, and measured on inputs that are nudged by as much.
+"""
+
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reducers.mlir.locations import op_name
+from reducers.mlir.module import Module
+from reducers.mlir.types import SCALAR, dims_of
+from triage.core.call import Build, Call, Tensor, Tolerance
+from triage.core.command import Command
+from triage.execution.frameworks.triage_worker.arithmetic import epsilon, nudged, sum_length
+from triage.execution.references.interface import Evaluate, Precise
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import (
+    Comparison,
+    comparisons,
+    distance,
+    is_finite,
+    is_float,
+    widened,
+)
+from triage.execution.runtime.values import Array, ValueType, type_of
+from triage.system.errors import TriageError
+
+_TIMES = 4
+"""How many times the error of a right implementation is too much."""
+_LEAST_BOUND = {4: 2e-5, 8: 1e-12}
+"""By bytes for each element. Fast approximations of functions are off by up to this much."""
+_MOST_BOUND = 0.25
+_SAMPLES, _FEWER_SAMPLES, _MANY_ELEMENTS = 8, 4, 4096
+_NUDGES = 4
+_DEMOTES = re.compile(r"--iree-[\w-]*demote-(?!.*=(?:false|none)$).*(?:to-|type=)(b?f\d+)")
+_OVERFLOWS = (
+    "A right implementation overflows {} on these inputs too, so the NaN or the infinity says "
+    "nothing of IREE. --finite finds where it begins"
+)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Each result with the error that it is allowed. `undefined` is why nothing can be said."""
+
+    compared: Sequence[Comparison]
+    notes: tuple[str, ...] = ()
+    undefined: str | None = None
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Judges results of `call`, which `command` compiled `program` for.
+
+    `evaluate` gives the reference's results, for other inputs too.
+    """
+
+    program: Module | None
+    command: Command
+    call: Call
+    evaluate: Evaluate
+
+    def __call__(self, actuals: Sequence[Array], expecteds: Sequence[Array | None]) -> Judgement:
+        compared = comparisons(actuals, expecteds, Tolerance())
+        # Stated values may have only the digits that were printed, which the default allows for.
+        if not self.call.expect:
+            compared = [_tight(each) for each in compared]
+        if not (any(e.wrong().any() for e in compared) and all(e.are_alike for e in compared)):
+            return Judgement(compared)
+        return self._measured(compared) or self._bounded(compared)
+
+    def _measured(self, compared: list[Comparison]) -> Judgement | None:
+        if not isinstance(reference := self.evaluate, Precise):
+            return None
+        demoted = _narrowest(self._demoted, compared, finest=True).name
+
+        def run(seed: int | None) -> list[Array]:
+            outputs = reference.precisely(self.call, seed, demoted)
+            shapes = [outputs[e.index].shape for e in compared if e.index < len(outputs)]
+            is_whole = shapes == [each.expected.shape for each in compared]
+            return [outputs[each.index] for each in compared] if is_whole else []
+
+        if not (truths := run(None)):
+            return None
+        samples = filter(None, map(run, range(1, 1 + _samples_for(compared))))
+        noises = [_moved(e.expected, truth) for e, truth in zip(compared, truths, strict=True)]
+        judged, overflows = compared, False
+        for sample in itertools.chain([truths], samples):
+            noises = list(map(np.maximum, noises, map(_moved, sample, truths)))
+            overflows |= not is_finite(sample) and is_finite(truths)
+            judged = list(map(_beside, compared, truths, noises))
+            if sample is not truths and not any(each.wrong().any() for each in judged):
+                break
+        notes = tuple(map(_both_errors, compared, truths, noises))
+        if overflows and not is_finite(each.actual[each.wrong()] for each in judged):
+            return Judgement(judged, notes, _OVERFLOWS.format(self._narrowest_name(compared)))
+        return Judgement(judged, notes)
+
+    def _bounded(self, compared: list[Comparison]) -> Judgement:
+        narrowest, terms = _narrowest(self._types, compared), self._longest_sum
+        step = epsilon(narrowest) * max(math.sqrt(terms) / 2, 2)
+        bound = min(
+            max(_TIMES * step, _TIMES * _LEAST_BOUND.get(narrowest.itemsize, 0)), _MOST_BOUND
+        )
+        judged = compared = [_within(each, bound) for each in compared]
+        noises, moves = [np.zeros(e.expected.shape) for e in compared], self._moves(compared, step)
+        while any(each.wrong().any() for each in judged) and (moved := next(moves, None)):
+            noises = list(map(np.maximum, noises, moved))
+            judged = [_beside(e, e.expected, n) for e, n in zip(compared, noises, strict=True)]
+        note = (
+            f"A right implementation in {self._narrowest_name(compared)}, with sums of up to "
+            f"{terms} terms, may be off by {bound:.2g} of each value, and by more where the last "
+            "digits of the inputs move it further."
+        )
+        return Judgement(judged, (note,) if any(is_float(e.actual) for e in compared) else ())
+
+    def _moves(self, compared: list[Comparison], step: float) -> Iterator[list[Array]]:
+        """How far each element moves when the inputs are nudged, each way in turn."""
+        if not any(map(is_float, self._inputs)):
+            return
+        first = self.evaluate(self.call).outputs
+        for way in range(_NUDGES if first else 0):
+            tensors = _nudged_inputs(self._inputs, way, min(step, _MOST_BOUND / _TIMES))
+            outputs = self.evaluate(replace(self.call, inputs=tensors)).outputs
+            pairs = [(outputs[e.index], first[e.index], e.expected) for e in compared if outputs]
+            if pairs and all(a.size == b.size == like.size for a, b, like in pairs):
+                yield [_moved(a, b).reshape(like.shape) for a, b, like in pairs]
+
+    def _narrowest_name(self, compared: list[Comparison]) -> str:
+        return type_of(np.zeros((), _narrowest(self._types, compared)))
+
+    @cached_property
+    def _inputs(self) -> list[Array]:
+        with contextlib.suppress(TriageError):  # The runtime reads more spellings than we do.
+            return [array for array in values.arrays_of(self.call.inputs) if array is not None]
+        return []
+
+    @cached_property
+    def _demoted(self) -> set[str]:
+        """The types that flags have either build compute in."""
+        other = self.call.reference
+        flags = (*self.command.flags, *(other.compile.flags if isinstance(other, Build) else ()))
+        return {found[1] for found in map(_DEMOTES.match, flags) if found}
+
+    @cached_property
+    def _types(self) -> set[str]:
+        """The element types on the way. A weight that is only widened rounds nothing."""
+        ops = (op for op in self.program.root.walk() if op.operands) if self.program else ()
+        types = {value.type for op in ops for value in op.results}
+        return self._demoted.union(*map(SCALAR.findall, types))
+
+    @cached_property
+    def _longest_sum(self) -> int:
+        open_size = max((size for array in self._inputs for size in array.shape), default=1)
+
+        def shape(type_: str) -> list[int]:
+            return [open_size if size is None else size for size in dims_of(type_)]
+
+        lengths = (
+            sum_length(op_name(op), [shape(v.type) for v in op.operands], shape(result.type))
+            for op in (self.program.root.walk() if self.program else ())
+            if "reduction" in op.settings.get("iterator_types", "reduction")
+            for result in op.results[:1]
+        )
+        return max(lengths, default=1)
+
+
+def _narrowest(
+    elements: set[str], compared: Sequence[Comparison], *, finest: bool = False
+) -> np.dtype[np.generic]:
+    """Of these types and the results'. With `finest`, a result counts for no less than f32."""
+    named = (type_.dtype for type_ in map(ValueType.of, elements) if type_ and not type_.is_integer)
+    results = [each.precision for each in compared if is_float(each.actual)]
+    is_double = results and min(map(epsilon, results)) < epsilon(np.float32)
+    usual = np.dtype(np.float64 if is_double else np.float32)
+    return max([usual, *named, *([] if finest else results)], key=epsilon)
+
+
+def _nudged_inputs(inputs: Sequence[Array], way: int, step: float) -> tuple[Tensor, ...]:
+    """The inputs with their floats moved. Each two ways are opposite.
+
+    The second two turn every other input round, so that elements which are compared or divided
+    with each other are sure to move apart in one of them.
+    """
+    turns = itertools.count(way, way // 2)
+    is_turned = sum(map(is_float, inputs)) > 1
+    random = np.random.default_rng(0 if is_turned else way // 2)
+
+    def moved(array: Array) -> Tensor:
+        if is_float(array):
+            steps = (-1) ** next(turns) * step * random.choice([-1, 1], array.shape)
+            array = nudged(array, steps).astype(array.dtype)
+        return Tensor(array, type_of(array).rpartition("x")[2])
+
+    return tuple(map(moved, inputs))
+
+
+def _samples_for(compared: Sequence[Comparison]) -> int:
+    """Many elements show the spread of their errors in fewer runs."""
+    is_large = all(each.expected.size > _MANY_ELEMENTS for each in compared)
+    return _FEWER_SAMPLES if is_large else _SAMPLES
+
+
+def _tight(compared: Comparison) -> Comparison:
+    """The first, cheap comparison. It allows what any one op may be off by."""
+    if not (compared.are_alike and is_float(compared.actual)):
+        return compared
+    dtype = compared.precision
+    bound = _LEAST_BOUND.get(dtype.itemsize) or min(_TIMES / 2 * epsilon(dtype), _MOST_BOUND)
+    return replace(compared, measured=bound * compared.scale)
+
+
+def _within(compared: Comparison, bound: float) -> Comparison:
+    """The comparison, allowing a float at least this part of its scale."""
+    least = bound * compared.scale * is_float(compared.actual)
+    return replace(compared, measured=np.maximum(compared.allowed, least))
+
+
+def _moved(one: Array, other: Array) -> Array:
+    """The distances, of which a NaN or an infinity on one side excuses nothing."""
+    return np.nan_to_num(distance(one, other), posinf=0)
+
+
+def _beside(compared: Comparison, truth: Array, noise: Array) -> Comparison:
+    """The comparison, allowing what a right implementation that is off by `noise` explains.
+
+    Rounding does not hit the same elements twice, least of all at a quantizer's steps. So the
+    errors of each side are sorted, and the n-th largest is held against the n-th largest.
+    """
+    actual = compared.actual.reshape(truth.shape)
+    errors = np.minimum(compared.errors, distance(actual, truth) if is_float(actual) else np.inf)
+    allowed = np.maximum(compared.allowed, _TIMES * noise)
+    ours, theirs = (np.sort(each / compared.scale, axis=None) for each in (errors, allowed))
+    too_large = ours[ours > theirs].min(initial=np.inf)
+    is_wrong = (errors > allowed) & (errors / compared.scale >= too_large)
+    explained = np.where(is_wrong, allowed, np.maximum(allowed, compared.errors))
+    return replace(compared, measured=explained)
+
+
+def _both_errors(compared: Comparison, truth: Array, noise: Array) -> str:
+    ours, theirs = (
+        float(distance(each.reshape(truth.shape), widened(truth)).max(initial=0))
+        for each in (compared.actual, compared.expected)
+    )
+    return (
+        f"Against the reference in f64, result {compared.index} is off by {ours:.2g} on IREE and "
+        f"by {theirs:.2g} on the reference; rounding as the model's types do gives up to "
+        f"{noise.max(initial=0):.2g}."
+    )

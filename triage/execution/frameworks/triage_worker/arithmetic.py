@@ -1,0 +1,92 @@
+"""Imitates the rounding of a right implementation, on values that are computed in f64."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .messages import dtype_named
+
+F32_EPSILON = 2.0**-23
+_SUMS = re.compile(
+    r"dot|mm\b|matmul|matvec|linear\b|conv(?!ert)|einsum|reduc|sum|mean|var|std|norm|softmax|pool"
+    r"|attention|scan|fft|dft|lstm|gru|rnn|linalg\.generic",
+    re.IGNORECASE,
+)
+_PICKS = re.compile(r"(?<!soft)max|min|quantize", re.IGNORECASE)
+# Standard deviations. Kernels approximate functions to a few last places of f32, a running sum
+# of n terms drifts by a part of a last place times the root of n, and one rounding is uniform.
+_APPROXIMATING, _SUMMING, _ROUNDING = 2 * F32_EPSILON, 0.3 * F32_EPSILON, 0.2
+
+
+def is_float(array: Any) -> bool:
+    return "float" in array.dtype.name or "complex" in array.dtype.name
+
+
+def widened(array: Any) -> Any:
+    """The array in double precision."""
+    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
+
+
+def epsilon(dtype: Any) -> float:
+    """The distance from 1 to the next number of this type."""
+    one = np.ones((), dtype).real
+    return float(np.nextafter(one, one + one) - one)
+
+
+def sum_length(op: str, operands: Sequence[Sequence[int]], result: Sequence[int]) -> int:
+    """About how many terms the op adds up for each element, by its name and its shapes."""
+    if not operands or not _SUMS.search(op) or _PICKS.search(op):
+        return 1
+    contracted = min((max(shape) for shape in operands if len(shape) > 1), default=1)
+    longest = max(operands[0], default=1) if len(operands[0]) < 2 and len(operands) < 3 else 1
+    return max(contracted, longest, math.prod(operands[0]) // max(math.prod(result), 1))
+
+
+def nudged(array: Any, steps: Any) -> Any:
+    """The array in f64, moved by these relative steps.
+
+    A number that needs only half of its type's digits, such as an exponent of 2, was not rounded
+    and stays.
+    """
+    wide = widened(array)
+    with np.errstate(all="ignore"):
+        digits = np.frexp(np.abs(wide))[0] * 2 ** (math.log2(2 / epsilon(array.dtype)) // 2)
+        return np.where(digits == np.round(digits), wide, wide * (1 + steps))
+
+
+class Arithmetic:
+    """One right implementation, chosen by `seed`: 0 rounds each op once, and None rounds nothing.
+
+    Seeds 1 and 2, 3 and 4 and so on err in opposite ways, so that a value near a jump, as of a
+    quantizer, crosses it in one of them. No float is computed more finely than in `coarsest`.
+    """
+
+    def __init__(self, seed: int | None, coarsest: str) -> None:
+        self.is_exact, self._coarsest = seed is None, dtype_named(coarsest)
+        self._random = np.random.default_rng(((seed or 0) + 1) // 2)
+        self._sign = (-1) ** seed if seed else 0
+
+    def terms(self, op: str, array: Any, shapes: Sequence[Sequence[int]]) -> Any:
+        """An op's first operand. A rounded sum is the exact sum of slightly different terms."""
+        if self.is_exact or not is_float(array) or (n := sum_length(op, shapes, shapes[0])) == 1:
+            return array
+        return nudged(array, self._noise(array, _SUMMING * math.sqrt(n)))
+
+    def result(self, op: str, exact: Any, dtype: Any, shapes: Sequence[Sequence[int]]) -> Any:
+        """An op's result as its type `dtype` holds it. What that holds exactly has no error."""
+        if self.is_exact or not is_float(exact):
+            return exact
+        held = dtype if exact.dtype.kind == "c" else max(dtype, self._coarsest, key=epsilon)
+        inside = _APPROXIMATING + _SUMMING * math.sqrt(sum_length(op, shapes, exact.shape) - 1)
+        spread = max(inside * min(epsilon(held) / F32_EPSILON, 1), _ROUNDING * epsilon(held))
+        with np.errstate(all="ignore"):
+            plain, moved = exact.astype(held), exact * (1 + self._noise(exact, spread))
+            return np.where(plain == exact, plain, np.asarray(moved).astype(held)).astype(dtype)
+
+    def _noise(self, array: Any, spread: float) -> Any:
+        return self._sign and self._sign * spread * self._random.standard_normal(array.shape)

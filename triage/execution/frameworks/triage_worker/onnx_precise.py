@@ -1,0 +1,79 @@
+"""Runs an ONNX model one node at a time, each in the finest type that onnxruntime has for it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from .arithmetic import Arithmetic, is_float
+from .onnx_cutting import names_read
+
+Run = Callable[[Sequence[Any]], list[Any]]
+
+
+class NodeByNode:
+    """`session` gets a serialized model ready to run."""
+
+    def __init__(self, path: str, session: Callable[[bytes], Run]) -> None:
+        self._model, self._session = onnx.load(path, format="protobuf"), session
+        self._runs: dict[object, Run | None] = {}
+        outline = onnx.load(path, format="protobuf", load_external_data=False)
+        typed = onnx.shape_inference.infer_shapes(outline).graph
+        self._types = {
+            each.name: helper.tensor_dtype_to_np_dtype(each.type.tensor_type.elem_type)
+            for each in (*typed.value_info, *typed.output)
+            if each.type.tensor_type.elem_type
+        }
+
+    def run(self, inputs: Sequence[Any], arithmetic: Arithmetic) -> list[Any]:
+        graph = self._model.graph
+        values = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+        values.update(zip([e.name for e in graph.input if e.name not in values], inputs))  # noqa: B905
+        last_use = {name: at for at, node in enumerate(graph.node) for name in names_read(node)}
+        last_use |= {each.name: -1 for each in graph.output}
+        for at, node in enumerate(graph.node):
+            given = {name: values[name] for name in names_read(node) if name in values}
+            shapes = [array.shape for array in given.values()]
+            usual = next((a.dtype for a in given.values() if is_float(a)), np.dtype(np.float32))
+            for name in list(given)[:1]:
+                given[name] = arithmetic.terms(node.op_type, given[name], shapes)
+            for name, exact in zip(filter(None, node.output), self._results(at, given)):  # noqa: B905
+                dtype = self._types.get(name, usual)
+                values[name] = arithmetic.result(node.op_type, exact, dtype, shapes)
+            for name in (name for name in given if last_use[name] == at):
+                del values[name]
+        return [values[each.name] for each in graph.output]
+
+    def _results(self, at: int, given: dict[str, Any]) -> list[Any]:
+        node = self._model.graph.node[at]
+        if node.op_type == "Constant" and node.attribute[0].name == "value":
+            return [numpy_helper.to_array(node.attribute[0].t)]
+        for dtype in map(np.dtype, ("float64", "float32", "float16")):
+            feed = {n: a.astype(dtype) if is_float(a) else a for n, a in given.items()}
+            if (at, dtype) not in self._runs:
+                self._runs[at, dtype] = None
+                with contextlib.suppress(Exception):  # It has no kernel for this type.
+                    self._runs[at, dtype] = self._session(self._alone(node, feed, dtype))
+            if run := self._runs[at, dtype]:
+                return run(list(feed.values()))
+        raise NotImplementedError(f"{node.op_type} cannot be run by itself")
+
+    def _alone(self, node: Any, feed: dict[str, Any], dtype: Any) -> bytes:
+        element = helper.np_dtype_to_tensor_dtype
+        inputs = [helper.make_tensor_value_info(n, element(a.dtype), None) for n, a in feed.items()]
+        outputs = list(map(helper.make_empty_tensor_value_info, filter(None, node.output)))
+        part = helper.make_model(
+            helper.make_graph([node], "node", inputs, outputs),
+            opset_imports=self._model.opset_import,
+            ir_version=self._model.ir_version,
+            functions=self._model.functions,
+        )
+        for each in part.graph.node[0].attribute if node.op_type == "Cast" else ():
+            if each.name == "to" and "float" in helper.tensor_dtype_to_np_dtype(each.i).name:
+                each.i = element(dtype)
+        return bytes(part.SerializeToString())
