@@ -5,11 +5,12 @@ may then take that type, which makes the conversion to it needless.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
 from reducers.mlir.cut import is_support
 from reducers.mlir.functions import editable, pruned, with_current_types
+from reducers.mlir.indices import Indices, index_operands
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR, plainest, shape_of
@@ -19,15 +20,19 @@ from reducers.search import one_by_one
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]
 _CAST = re.compile(r"arith\.(?:ext|trunc)\w+")
+_ELEMENT = re.compile(rf"{SCALAR.pattern}|(?<=[x<])index(?=[,>])")
+_HOLD_TYPES = ("type", "initial_value", "source_encoding", "target_encoding", "result_encoding")
 _RELIES_ON_TYPES = re.compile(r"torch\.|stream\.|hal\.buffer|memref\.view|flow\.tensor\.bitcast")
 
 
 def _replaced(text: str, replacements: Replacements) -> str:
-    return SCALAR.sub(lambda scalar: replacements.get(scalar[0], scalar[0]), text)
+    return _ELEMENT.sub(lambda scalar: replacements.get(scalar[0], scalar[0]), text)
 
 
 def _retyped(root: Op, replacements: Replacements) -> Op:
     def retype_constant(op: Op) -> list[Op] | None:
+        if typed := {k: text for k, text in op.settings.items() if k in _HOLD_TYPES}:
+            return [op.changing({k: _replaced(text, replacements) for k, text in typed.items()})]
         if (value := op.get("value")) is None or op.regions:
             return None
         literal, _, old = value.rpartition(" : ")
@@ -43,11 +48,14 @@ def _retyped(root: Op, replacements: Replacements) -> Op:
 
 
 def _can_be_retyped(module: Module) -> bool:
-    return not any(map(_relies_on_element_types, module.root.walk()))
+    free = Indices(module).free
+    return not any(_relies_on_element_types(op, free) for op in module.root.walk())
 
 
-def _relies_on_element_types(op: Op) -> bool:
+def _relies_on_element_types(op: Op, free: Collection[Value]) -> bool:
     """Whether it names a type, or counts its bytes, in a way that nothing verifies."""
+    if op.name.startswith("stream.async.") and not op.regions and not op.settings.get("value"):
+        return any(value not in free for value in index_operands(op))  # A caller gives the sizes.
     has_intrinsic = any("mma_kind" in text for text in op.settings.values())
     return has_intrinsic or bool(_RELIES_ON_TYPES.match(op.name))
 
@@ -60,7 +68,11 @@ def _unusual(module: Module) -> list[str]:
 
 
 def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
-    replacements = {name: plainest(name) for name in scalars}
+    return retyped(module, {name: plainest(name) for name in scalars})
+
+
+def retyped(module: Module, replacements: Replacements) -> Module:
+    """The module with other element types, in its values and its constants."""
     # A cast from a type to itself does not verify.
     casts = [
         op

@@ -91,6 +91,10 @@ def _results(op: Op) -> Iterator[Slot]:
             yield from (slot for slot in slots if _inserted_into(op).isdisjoint(slot.arguments))
     elif op.regions and (op.dialect == "stream" or not any(block.arguments for block in op.blocks)):
         yield from (_yielded(op, index) for index in range(count) if _is_static(results[index]))
+    elif not op.regions and len(op.operands) > 1 and (keys := _lists_of_length(op, count - 1)):
+        # A list of constants, each with its size and its result, and one timepoint for them all.
+        entries = (dict.fromkeys(keys, index) for index in range(count - 1))
+        yield from (Slot(op, [at], at, entries=each) for at, each in enumerate(entries))
     elif count > 1 and is_aligned and op.dialect != "arith":
         is_reduction = op.regions and len(op.operands) == 2 * count
         if is_reduction or (is_carried and (op.regions or len(op.operands) == count)):

@@ -44,11 +44,13 @@ def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
         ops = ops | _producers(block, ops) | _users(block, ops)
         yield ops
     # Halving a large model takes many long compiles, so it pays to look further back first.
-    size = len(working_ops(block))
+    size, front = len(working_ops(block)), ops
+    makers = {value: op for op in working_ops(block) for value in op.results}
     while size > _LARGE_BLOCK and len(ops) < size // 8:
-        wanted = 2 * len(ops)
-        while len(ops) < wanted and (more := _producers(block, ops) - ops):
-            ops = ops | more
+        wanted, ops = 2 * len(ops), set(ops)
+        while len(ops) < wanted and front:
+            front = {makers[v] for op in front for v in op.inputs if v in makers} - ops
+            ops |= front
         yield ops
         if len(ops) < wanted:
             return

@@ -12,6 +12,7 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.shapes import rules
 from reducers.mlir.shapes.dimensions import Groups, all_dims
+from reducers.mlir.shapes.dropping import TILING
 from reducers.mlir.shapes.inference import lists_its_elements, passed_together, tensors_of
 from reducers.mlir.shapes.relations import Dim
 from reducers.mlir.shapes.unverified import with_unverified_shapes
@@ -23,7 +24,6 @@ _FIXED_RANK = re.compile(
     r"|^tensor\.reshape|winograd|im2col"
 )
 _KEEPS_AXES = re.compile(r"concat|\.pad$|\.cast$|hlo\.slice")
-_ONE_ENTRY_PER_LOOP = re.compile(r"lowering_config|compilation_info")
 
 
 class Axes(Groups):
@@ -143,6 +143,6 @@ def _has_fixed_rank(op: Op) -> bool:
     return bool(
         _FIXED_RANK.search(op.name)
         or lists_its_elements(op)
-        or any(map(_ONE_ENTRY_PER_LOOP.fullmatch, op.settings))
+        or (any(map(TILING.fullmatch, op.settings)) and not op.get("indexing_maps"))
         or any(value.type.startswith("!tosa.shape") for value in op.operands)
     )

@@ -26,6 +26,10 @@ _ONE_PER_AXIS = re.compile(
 )
 _ONE_PER_RESULT_AXIS = ("new_shape", "static_output_shape")
 _NAMES_AXES = re.compile(r"dimensions?|axis|dim|iota_dimension|permutation|perms|reduction_dims")
+TILING = re.compile(r"lowering_config|compilation_info")
+"""The settings whose lists have an entry for each loop."""
+_NOT_PER_LOOP = ("promote_operands = ", "workgroup_size = ")
+_FLAT_LIST = re.compile(r"(\w+ = )?\[(\d+(?:, (?:\d+|\[\d+\]))*)\]")
 _DOT_AXES = re.compile(r"(lhs|rhs)(_\w+ = )(\[[\d, ]*\])")
 
 
@@ -92,8 +96,14 @@ def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
         loop = int(op.settings["dim"].split()[0])
         return [op.changing({"dim": f"{_renumbered([loop], gone)[0]} : i64"})]
 
+    def shorten(found: re.Match[str]) -> str:
+        kept = ", ".join(without_positions(found[2].split(", "), gone))
+        return found[0] if found[1] in _NOT_PER_LOOP else f"{found[1] or ''}[{kept}]"
+
+    tilings = (key for key in old.settings if TILING.fullmatch(key))
     return new.rewriting(renumber_index).changing(
         {
+            **{key: _FLAT_LIST.sub(shorten, old.settings[key]) for key in tilings},
             "indexing_maps": f"[{', '.join(written)}]",
             "iterator_types": without_entries(old.get("iterator_types") or "[]", gone),
         }

@@ -69,6 +69,24 @@ class Sliding:
 
 
 @dataclass(frozen=True)
+class Indexed:
+    """A dimension that a sum of loops indexes, as `d0 * 2 + d1` does, loses what they lose."""
+
+    dim: Dim
+    terms: tuple[tuple[Dim, int], ...]
+    """A dimension of each loop, with its factor."""
+
+    def holds(self, sizes: Sizes) -> bool:
+        return sizes.loss(self.dim) == self._loss(sizes)
+
+    def repair(self, sizes: Sizes) -> bool:
+        return sizes.settle(self.dim, sizes.old[self.dim] - self._loss(sizes))
+
+    def _loss(self, sizes: Sizes) -> int:
+        return sum(sizes.loss(loop) * factor for loop, factor in self.terms)
+
+
+@dataclass(frozen=True)
 class Within:
     """A slice that starts at `offset` ends inside its source."""
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from reducers.mlir.attributes import indexing_maps, integers
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.shapes.dimensions import Dimensions, all_dims, static_dims
-from reducers.mlir.shapes.relations import Dim, Product, Sliding, Sum, Within
+from reducers.mlir.shapes.relations import Dim, Indexed, Product, Sliding, Sum, Within
 from reducers.mlir.types import dims_of
 
 _MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
@@ -21,6 +21,7 @@ _SLIDES = re.compile(r"conv(?!ert)|pool|pad\b|pad_|pad\dd|reduce_window")
 _SLICES = re.compile(r"slice")
 _JOINS = re.compile(r"concat|aten\.cat")
 _LOOP = re.compile(r"d\d+")
+_TERM = re.compile(r"(d\d+)(?: \* (\d+))?")
 
 Pair = tuple[Dim, Dim]
 """The same axis of the source and of the result."""
@@ -52,16 +53,23 @@ def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
 
 
 def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: set[int]) -> None:
-    """Ties the dimensions that one loop indexes. Those in an expression such as d0 + d1 stay.
+    """Ties the dimensions that one loop indexes. A sum such as d0 + d1 follows its loops.
 
-    So do those that a dynamic dimension equals, unless it is of a value in `open_ids`.
+    Those in any other expression stay. So do those that a dynamic dimension equals, unless it is
+    of a value in `open_ids`.
     """
     static = {name: [dim for dim in dims if dim in found.sizes] for name, dims in loops.items()}
     for expression, dims in static.items():
         found.tie(dims)
         if any(dim not in dims and dim.value_id not in open_ids for dim in loops[expression]):
             found.fix(dims)
-        if not _LOOP.fullmatch(expression):
+        terms = [_TERM.fullmatch(term) for term in expression.split(" + ")]
+        sized = [(static[t[1]][0], int(t[2] or 1)) for t in terms if t and static.get(t[1])]
+        if _LOOP.fullmatch(expression):
+            continue
+        if dims and len(sized) == len(terms):
+            found.relate(Indexed(dims[0], tuple(sized)))
+        else:
             found.fix(dims)
             for loop in _LOOP.findall(expression):
                 found.fix(static.get(loop, ()))
