@@ -1,9 +1,10 @@
 """Finds a failure in IREE's source: by its stack, by the text of its message, or by its pass."""
 
+import functools
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from triage.core.blame import SourcePlace
@@ -45,7 +46,8 @@ def find_places(checkout: Checkout, commit: str, failure: Failure, pass_name: st
     flag, of_pass = _pass_place(checkout, commit, pass_name or failure.pass_name)
     names = {part for name in frames for part in name.split("::")[-2:]}
     matches = checkout.grep(commit, filter(_is_searchable, names), _CODE)
-    defined = [_definition(name, matches, of_pass) for name in frames]
+    lines_of = functools.cache(functools.partial(checkout.lines, commit))
+    defined = [_definition(name, matches, of_pass, lines_of) for name in frames]
     inner = next((at for at, place in enumerate(defined) if place), len(frames))
     said = _message_place(checkout, commit, failure, of_pass) if not any(defined) else None
     places = {(p.file, p.function): p for p in reversed([*defined, said, of_pass]) if p}
@@ -95,7 +97,10 @@ def _pass_place(
 
 
 def _definition(
-    name: str, matches: Sequence[Match], near: SourcePlace | None
+    name: str,
+    matches: Sequence[Match],
+    near: SourcePlace | None,
+    lines_of: Callable[[str], Sequence[str]],
 ) -> SourcePlace | None:
     """Where a function is defined, or else the class that it is a method of."""
     if _UPSTREAM.match(name):
@@ -115,10 +120,29 @@ def _definition(
     if not is_model and (not scopes or "iree_compiler" in scopes):
         ways.append((rf"{start}[^\w:])?{called}\((?!.*;$)", function))
     for pattern, label in ways:
-        if found := [match for match in matches if re.search(pattern, match.text)]:
+        found = [match for match in matches if re.search(pattern, match.text)]
+        if scopes and not is_model:
+            found = [m for m in found if _may_be_in(scopes, m, lines_of(m.file)[: m.line - 1])]
+        if found:
             best = max(found, key=lambda match: _closeness(match.file, scopes, near))
             return SourcePlace(best.file, label, best.line)
     return None
+
+
+def _may_be_in(scopes: Sequence[str], match: Match, above: Sequence[str]) -> bool:
+    """Whether the namespaces that are open at a definition, and its own name, give these scopes.
+
+    That goes by the comment after a closing brace, which the formatter writes.
+    """
+    opened: list[str] = []
+    for line in above:
+        if found := re.match(r"namespace ([\w:]+) \{", line):
+            opened.append(found[1])
+        elif opened and re.match(r"\} *// *(?:end )?namespace \w", line):
+            opened.pop()
+    around = {part for name in opened for part in name.split("::")}
+    is_named_there = not around or set(scopes) <= around | set(re.findall(r"\w+", match.text))
+    return around <= set(scopes) and (is_named_there or "::" in match.text.partition("(")[0])
 
 
 def _closeness(file: str, scopes: Sequence[str], near: SourcePlace | None) -> tuple[int, ...]:
