@@ -30,7 +30,10 @@ def schedule(is_pinned: Callable[[str], bool] = lambda _flag: False) -> Schedule
     def droppable(flags: Flags) -> list[int]:
         return [index for index, flag in enumerate(flags.items) if not is_pinned(flag)]
 
-    return Schedule([[Pass("flags", droppable, _drop), Pass("pipeline", _passes, _shorten)]])
+    def passes(flags: Flags) -> list[tuple[int, pipeline.Position]]:
+        return [site for site in _passes(flags) if not is_pinned(flags.items[site[0]])]
+
+    return Schedule([[Pass("flags", droppable, _drop), Pass("pipeline", passes, _shorten)]])
 
 
 def _drop(flags: Flags, indices: Sequence[int]) -> Flags:

@@ -12,7 +12,7 @@ from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.kinds.table import same_bug
 from triage.core.outcome import Failed, Passed
-from triage.diagnosis.regression import RegressionTest, run_line, with_telling_name
+from triage.diagnosis.regression import RegressionTest, run_line, with_descriptive_name
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import Comparison, is_float
 from triage.execution.runtime.entry import find_entry
@@ -44,7 +44,7 @@ def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest
     if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
         return None
     header = f"// RUN: {run_line(case.command)} %s | \\\n// RUN:   {run_line(step)}"
-    path.write_text(f"{header}\n\n{with_telling_name(text, case.program)}", encoding="latin-1")
+    path.write_text(f"{header}\n\n{with_descriptive_name(text, case.program)}", encoding="latin-1")
     if not same_bug(failed.failure, execute(runner, ToolCase(path, case.command, call)).failure):
         return None
     seen = f"{REGRESSION} fails on {runner.toolchain.version}"

@@ -21,7 +21,6 @@ from triage.execution.pinpoint.llvm_ir import llvm_ir, reduced_llvm_ir
 from triage.execution.runner import Runner
 from triage.execution.timing import lenient
 from triage.projects.iree.targets import target_of
-from triage.projects.iree.tools import COMPILER
 from triage.reduction.one_pass import one_pass_case
 from triage.reduction.oracles.compile_step import hasty
 from triage.reduction.session import Reduced
@@ -88,22 +87,23 @@ def _blame_and_files(
     """The runs for these do not depend on each other, and so go side by side."""
     cancel, case, failure = threading.Event(), seen.case, seen.failure
     runner = replace(seen.runner, cancel=cancel)
-    is_one_pass = case.command.tool != COMPILER and len(case.command.flags) == 1
-    has_more = failure.stage is Stage.COMPILE and not is_one_pass
     pool = ThreadPoolExecutor(1 if is_alone else jobs)
     try:
         located = pool.submit(locate, replace(seen, runner=runner), module)
 
         def one_pass() -> Path | None:
-            # A runaway that no pass is to blame for would only be waited for once more.
-            is_worthwhile = has_more and (not is_alone or located.result().pass_name)
-            return one_pass_case(runner, case, failure, jobs) if is_worthwhile else None
+            found = located.result()
+            # A pass that only notices the damage tells nothing when it is run alone.
+            if not found.pass_name or (found.cause and found.cause.pass_name != found.pass_name):
+                return None
+            is_one_pass = len(case.command.flags) == 1 and found.pass_name in case.command.flags[0]
+            return None if is_one_pass else one_pass_case(runner, case, failure, jobs)
 
         reproducer = pool.submit(one_pass)
         llvm = pool.submit(_llvm_case, runner, case, failure, jobs)
         op = with_culprit(failure, located.result().cause).culprit or dumps.op_named_by(failure)
         blame = with_sole_op(with_origin(located.result(), runner, case, module, op), module)
-        files = {ONE_PASS: reproducer.result() if blame.pass_name else None, LLVM_IR: llvm.result()}
+        files = {ONE_PASS: reproducer.result(), LLVM_IR: llvm.result()}
         return blame, files
     finally:
         cancel.set()

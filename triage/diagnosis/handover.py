@@ -37,10 +37,11 @@ def for_the_maintainer(
     if ONE_PASS in extras and not runner.toolchain.executable(printer):
         notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
     notes += [test.seen] if test else []
-    if test and checkout and (home := _home_of(test, record.blame, Checkout(checkout))):
+    path = test.path if test else None
+    if path and checkout and (home := _home_of(path, record.blame, Checkout(checkout))):
         notes.append(f"It belongs in {home}.")
     record = replace(record, newest=_on_the_newest(seen), notes=(*record.notes, *notes))
-    return record, {**extras, **({REGRESSION: test.path} if test else {})}
+    return record, {**extras, **({REGRESSION: path} if path else {})}
 
 
 def _test(
@@ -49,13 +50,14 @@ def _test(
     runner, case, failure = seen.runner, seen.case, seen.failure
     if failure.stage is not Stage.RUN:
         newer = list(_newer(runner, case.command.tool))
-        return regression_test(runner, case, failure, record.blame.phase, one_pass, newer)
+        return regression_test(seen, record.blame, one_pass, newer)
     return check_test(runner, case, seen.outcome) if kind_of(failure).is_in_results else None
 
 
-def _home_of(test: RegressionTest, blame: Blame, checkout: Checkout) -> str | None:
+def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
     """The file of IREE's whose RUN line has the pass, or that checks the op end to end."""
-    text = test.path.read_text(encoding="latin-1")
+    text = test.read_text(encoding="latin-1")
+    blame = replace(blame, pass_name=blame.cause.pass_name) if blame.cause else blame
     if CHECKER in text:
         matches = checkout.grep("HEAD", ops_in(text)[-1:], ["tests/e2e/*.mlir"])
     else:

@@ -7,17 +7,27 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from reducers.engine import Engine
+from reducers.mlir.module import Module
+from reducers.mlir.passes.symbols import CALLERS, SYMBOLS
+from reducers.mlir.passes.window import WINDOW
+from reducers.model import Answer, Schedule
+from reducers.pipeline import passes
+from triage.core.blame import Blame, Nature
 from triage.core.case import ToolCase
 from triage.core.command import Command
-from triage.core.failure.model import Failure
+from triage.core.failure.messages import split_printed_op
 from triage.core.kinds.table import kind_of, same_bug
-from triage.core.outcome import Passed
-from triage.execution.pinpoint.reproducer import stored_pipeline, without_pipeline
-from triage.execution.runner import MODULE, Runner
+from triage.core.outcome import Failed, Passed
+from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
+from triage.execution.pinpoint.reproducer import input_of, stored_pipeline, without_pipeline
+from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.tools import COMPILE_TO, COMPILER
 from triage.projects.table import project_of
+from triage.reduction.forms import as_people_write_it
+from triage.reproduction.attempts import Occurrence
 from triage.sources.commands.pipes import PIPELINE
 from triage.sources.commands.steps import FILECHECK
 from triage.sources.folder.record import REGRESSION
@@ -28,79 +38,148 @@ _MOST_CHECKS = 4
 _FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
 _OP = re.compile(r"^\s*(?:%[^=\n]+ = )?([a-z]\w*\.[\w.]+)", re.MULTILINE)
 _SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
-_PASS_OPTIONS = re.compile(r"\{[^{}]*\}")
+_PASS_OPTIONS = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
+_VERIFY_DIAGNOSTICS = "--verify-diagnostics"
+_IF_REFUSED = (
+    f"If the input should be refused instead, run it with {_VERIFY_DIAGNOSTICS} and without "
+    "FileCheck, and put // expected-error @+1 {{your message}} above the op."
+)
 
 
 @dataclass(frozen=True)
 class RegressionTest:
-    """The file, and a sentence on what it was seen to do."""
+    """The file, and a sentence on what it was seen to do or on why there is none."""
 
-    path: Path
+    path: Path | None
     seen: str
 
 
 def regression_test(
-    runner: Runner,
-    case: ToolCase,
-    failure: Failure,
-    phase: str | None,
-    one_pass: Path | None,
-    newer: Sequence[Runner],
+    seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None, newer: Sequence[Runner]
 ) -> RegressionTest | None:
-    """The narrowest test that fails this way and passes on one of `newer`, else the narrowest."""
+    """The narrowest test that fails and passes on one of `newer`, else that a fix can make pass."""
+    runner, failure, cause = seen.runner, seen.failure, blame.cause
     if kind_of(failure).is_runaway:  # A test suite has its own limits, and we would wait for ours.
         return None
-    narrowest, fails = None, f"{REGRESSION} fails on {runner.toolchain.version}"
-    for test in _forms(runner, case, phase, one_pass):
-        if not same_bug(failure, execute(runner, test).failure):
+    if cause and cause.nature is Nature.REFUSAL:
+        return RegressionTest(None, f"There is no {REGRESSION}, since no fix is to be expected.")
+    gone = [f"//   CHECK-NOT:   {cause.op}"] if cause and must_remove(cause) else []
+    hopeful, fails = None, f"{REGRESSION} fails on {runner.toolchain.version}"
+    for test in _forms(seen, blame, one_pass):
+        outcome = execute(runner, test)
+        is_left = gone and isinstance(outcome, Passed) and not _holds_on(runner, test, gone)
+        if not (is_left or same_bug(failure, outcome.failure)):
             continue
-        narrowest = narrowest or test
-        if not newer:  # A wider form is only of use if it can be seen to pass.
-            break
         for fixed in newer:
-            if path := _passing_on(fixed, test):
+            if (checks := _checks_from(fixed, test)) and _holds_on(fixed, test, [*gone, *checks]):
+                path = _written(test, [*gone, *checks]).program
                 return RegressionTest(path, f"{fails}, and passes on {fixed.toolchain.version}.")
-    if not narrowest:
-        return None
-    text = narrowest.program.read_text(encoding="latin-1")
-    seen = (
-        f"{fails}. No build with the fix was at hand, so it was never seen to pass, and it checks "
-        "only a label."
+        hopeful = hopeful or (test if _can_be_fixed(test, seen) else None)
+        if hopeful and not newer:  # A wider form is only of use if it can be seen to pass.
+            break
+    if not hopeful:
+        return RegressionTest(None, f"There is no {REGRESSION}: a fix could pass none of ours.")
+    text = hopeful.program.read_text(encoding="latin-1")
+    ends = ["//       CHECK:   {{[rR]eturn}}"] if re.search(r"\breturn\b", text) else []
+    said = f"{fails}. No build with the fix was at hand, so it was never seen to pass."
+    if kind_of(failure).is_fatal:
+        return _as_a_refusal(hopeful, newer, fails) or RegressionTest(
+            _written(hopeful, ends, "// This must not crash.").program, f"{said} {_IF_REFUSED}"
+        )
+    return RegressionTest(_written(hopeful, gone or ends).program, said)
+
+
+def _can_be_fixed(test: ToolCase, seen: Occurrence[ToolCase]) -> bool:
+    """Whether the test runs more than a pass that is right to refuse what it is given."""
+    pipeline = test.command.value(PIPELINE) or ""
+    if test.command.tool == COMPILER or not pipeline or len(list(passes(pipeline))) > 1:
+        return True
+    name = _PASS_OPTIONS.sub("", pipeline)
+    is_crash_in_it = kind_of(seen.failure).is_fatal and "serializ" not in name
+    return test.command == seen.case.command or is_crash_in_it or not ONLY_CHECKS.search(name)
+
+
+def _checks_from(fixed: Runner, test: ToolCase) -> list[str]:
+    """CHECK lines for the first few ops that `fixed` leaves: those that it made, if it made any."""
+    given = test.program.read_text(encoding="latin-1")
+    outcome, output = fixed.compile_text(given, test.command)
+    below = output.partition(_label(given))[2].partition("\n")[2]
+    telling = ops_in(below)
+    made = [name for name in telling if name not in given] or telling or _OP.findall(below)
+    names = islice(dict.fromkeys(made or re.findall(r"\breturn\b", below)), _MOST_CHECKS)
+    return [] if outcome.failure else [f"//       CHECK:   {name}" for name in names] or [""]
+
+
+def _holds_on(runner: Runner, test: ToolCase, checks: Sequence[str]) -> bool:
+    return isinstance(
+        execute(runner, replace(_written(test, checks), checks=Command(FILECHECK))), Passed
     )
-    labelled = _written(narrowest, text, [f"// CHECK-LABEL: {_label(text)}"])
-    return RegressionTest(labelled.program, seen)
 
 
-def _passing_on(fixed: Runner, test: ToolCase) -> Path | None:
-    """The test with CHECK lines from what `fixed` makes of it, if it then passes there."""
-    text = test.program.read_text(encoding="latin-1")
-    with process.scratch() as folder:
-        if fixed.compile(test.program, test.command, folder).failure:
-            return None
-        checks = _check_lines(_label(text), text, (folder / MODULE).read_text(encoding="latin-1"))
-    checked = replace(_written(test, text, checks), checks=Command(FILECHECK))
-    return checked.program if isinstance(execute(fixed, checked), Passed) else None
+def _as_a_refusal(test: ToolCase, newer: Sequence[Runner], fails: str) -> RegressionTest | None:
+    """The test with `expected-error`, if a newer release gives an error in place of the crash."""
+    for fixed in newer if test.command.tool != COMPILER else ():
+        outcome = execute(fixed, test)
+        if not isinstance(outcome, Failed) or not (places := outcome.failure.locations):
+            continue
+        lines = test.program.read_text(encoding="latin-1").splitlines()
+        words = split_printed_op(outcome.failure.message)[0]
+        lines.insert(places[0].line - 1, f"  // expected-error @+1 {{{{{words}}}}}")
+        command = test.command.setting(_VERIFY_DIAGNOSTICS)
+        refusal = _saved("\n".join([f"// RUN: {run_line(command)} %s", "", *lines, ""]), command)
+        if isinstance(execute(fixed, refusal), Passed):
+            version = fixed.toolchain.version
+            return RegressionTest(refusal.program, f"{fails}, and passes on {version}.")
+    return None
 
 
 def _label(text: str) -> str:
     return next((f"@{name}" for name in _FUNCTION.findall(text)), "module")
 
 
-def _forms(
-    runner: Runner, case: ToolCase, phase: str | None, one_pass: Path | None
-) -> Iterator[ToolCase]:
-    """The guilty pass alone, first without the options that a reproducer spells out."""
+def _forms(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> Iterator[ToolCase]:
+    """The causing pass alone, first without the options that a reproducer spells out."""
+    runner, case, cause = seen.runner, seen.case, blame.cause
+    tool = project_of(case.command.tool).printer(case.command.tool)
+    program, pipeline = one_pass, one_pass and stored_pipeline(one_pass)
+    if cause and cause.op and cause.is_left_over:
+        program, pipeline = _before_the_cause(runner, case, cause.pass_name, cause.op)
     commands: list[tuple[Path, Command]] = []
-    if one_pass and (pipeline := stored_pipeline(one_pass)):
-        tool = project_of(case.command.tool).printer(case.command.tool)
+    if program and pipeline:
         pipelines = dict.fromkeys([_PASS_OPTIONS.sub("", pipeline), pipeline])
-        commands += [(one_pass, Command(tool, (f"{PIPELINE}={each}",))) for each in pipelines]
-    stop = [f"{COMPILE_TO}={phase or 'vm'}"] if case.command.tool == COMPILER else []
+        # A pass may read a flag, such as the target that a test stands in.
+        kept = case.command.flags if tool == case.command.tool else ()
+        flags = [flag for flag in kept if "=" in flag and "pipeline" not in flag]
+        commands += [
+            (program, Command(tool, (*more, f"{PIPELINE}={each}")))
+            for more in dict.fromkeys([(), tuple(flags)])
+            for each in pipelines
+        ]
+    stop = [f"{COMPILE_TO}={blame.phase or 'vm'}"] if case.command.tool == COMPILER else []
     commands.append((case.program, case.command.setting(*stop)))
-    for program, command in commands:
-        if program.stat().st_size <= _LARGEST and not files_read(command):
-            text = without_pipeline(program.read_text(encoding="latin-1"))
-            yield _saved(with_telling_name(text, case.program), command)
+    for path, command in commands:
+        if path.stat().st_size <= _LARGEST and not files_read(command):
+            text = without_pipeline(path.read_text(encoding="latin-1"))
+            yield _saved(with_descriptive_name(text, case.program), command)
+
+
+def _before_the_cause(
+    runner: Runner, case: ToolCase, pass_name: str, op: str
+) -> tuple[Path | None, str | None]:
+    """The IR around `op`, as it is before the pass that leaves it, and its pipeline."""
+    if not (found := input_of(runner, case, pass_name, op)):
+        return None, None
+    module, pipeline = found
+
+    def has_the_op(candidate: Module, _cancel: object) -> Answer:
+        return Answer.SAME if f'"{op}"' in candidate.text else Answer.PASSES
+
+    path = process.lasting_scratch() / REGRESSION
+    Engine(module, has_the_op).run(Schedule([[SYMBOLS, CALLERS, WINDOW]])).write(path)
+    if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
+        return None, None
+    path.write_text(text, encoding="latin-1")
+    return path, pipeline
 
 
 def ops_in(text: str) -> list[str]:
@@ -108,7 +187,7 @@ def ops_in(text: str) -> list[str]:
     return [name for name in _OP.findall(text) if not _SUPPORT.search(name)]
 
 
-def with_telling_name(text: str, program: Path) -> str:
+def with_descriptive_name(text: str, program: Path) -> str:
     """The IR with its first function named after the last op of `program`, and its element type."""
     with program.open(encoding="latin-1") as file:
         source = file.read(_LARGEST)
@@ -123,21 +202,10 @@ def with_telling_name(text: str, program: Path) -> str:
     return text if is_taken else re.sub(rf"@{re.escape(function[1])}(?![\w$.-])", f"@{name}", text)
 
 
-def _check_lines(label: str, given: str, output: str) -> list[str]:
-    """The label, then the first few ops below it: those that the pass made, if it made any."""
-    label = label if label in output else "module"
-    below = output.partition(label)[2].partition("\n")[2]
-    telling = ops_in(below)
-    made = [name for name in telling if name not in given] or telling or _OP.findall(below)
-    made = made or re.findall(r"\breturn\b", below)
-    names = islice(dict.fromkeys(made), _MOST_CHECKS)
-    return [f"// CHECK-LABEL: {label}", *(f"//       CHECK:   {name}" for name in names)]
-
-
-def _written(test: ToolCase, text: str, checks: Sequence[str]) -> ToolCase:
-    command = run_line(test.command)
-    lines = [f"// RUN: {command} %s | {FILECHECK} %s", "", text.rstrip(), *checks, ""]
-    return _saved("\n".join(lines), test.command)
+def _written(test: ToolCase, checks: Sequence[str], *comments: str) -> ToolCase:
+    text, header = test.program.read_text("latin-1"), f"{run_line(test.command)} %s"
+    lines = [f"// RUN: {header} | {FILECHECK} %s", "", *comments, text.rstrip()]
+    return _saved("\n".join([*lines, f"// CHECK-LABEL: {_label(text)}", *checks, ""]), test.command)
 
 
 def run_line(command: Command) -> str:

@@ -1,12 +1,13 @@
 """Reduces a case's commands, and the tuning specs and transform scripts that they name."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reducers import flags
+from reducers import flags, pipeline
 from reducers.brackets import split_list
 from reducers.engine import Effort, Engine
 from reducers.flags import Flags
@@ -18,6 +19,10 @@ from reducers.mlir.passes.symbols import SYMBOLS
 from reducers.model import Answer, P, Pass, Program, Schedule
 from triage.core.case import ToolCase
 from triage.core.command import Command, flag_name
+from triage.core.failure.model import Failure
+from triage.core.kinds.table import kind_of
+from triage.execution.pinpoint.cause import may_name_a_bystander
+from triage.execution.pinpoint.reproducer import without_unset_options
 from triage.execution.runtime.cpu import without_host
 from triage.projects import mlir_driver
 from triage.projects.case_paths import with_commands
@@ -26,11 +31,14 @@ from triage.projects.iree.calls import DEVICE
 from triage.projects.iree.targets import TARGETS, is_about_targets, is_needed_by_target, target_of
 from triage.projects.iree.tools import COMPILE_FROM, COMPILE_MODE, COMPILE_TO, COMPILER
 from triage.reduction.forms import custom_form, generic_form
+from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.problem import Problem
 from triage.system import process
 
 # Without these a command does more than the user asked for, which need not work.
 _BOUNDS = (COMPILE_TO, COMPILE_FROM, COMPILE_MODE, "--allow-unregistered-dialect")
+_DUMPED_PIPELINE = re.compile(r"Pass Manager with \d+ passes:\n(.*\n(?:  .*\n)*\)?)")
+_MOST_OPENED_PASSES = 4
 
 
 def reduce_commands(
@@ -51,11 +59,13 @@ def reduce_commands(
         engine = Engine(Flags(given), oracle, effort, f"{context} {step}")
         return problem_with(engine.run(flags.schedule(is_pinned)).items)
 
-    command = problem.case.command
+    command, failure = problem.case.command, _sought(problem)
+    # Without the passes that lower it, an op is left over for a reason that no fix takes away.
+    needs_all = command.tool != COMPILER and failure is not None and may_name_a_bystander(failure)
     compiled = fewest(
         command.flags,
         lambda kept: _with_command(problem, replace(command, flags=kept)),
-        lambda flag: flag_name(flag) in _BOUNDS or is_needed_by_target(flag),
+        lambda flag: needs_all or flag_name(flag) in _BOUNDS or is_needed_by_target(flag),
         "compile",
     )
     compiled = _portable(compiled, program)
@@ -67,6 +77,29 @@ def reduce_commands(
         lambda flag: flag_name(flag) == DEVICE,
         "run",
     )
+
+
+def _sought(problem: Problem[Any, Any]) -> Failure | None:
+    return problem.oracle.sought.failure if isinstance(problem.oracle, CompileOracle) else None
+
+
+def with_pipelines_opened(problem: Problem[P, Any], effort: Effort) -> Problem[P, Any]:
+    """The problem with the few passes of a named pipeline that a crash needs, in its place."""
+    command, failure = problem.case.command, _sought(problem)
+    is_named = any("-pipeline" in flag.replace("pass-pipeline", "") for flag in command.flags)
+    if not (failure and kind_of(failure).is_fatal and is_named) or command.tool == COMPILER:
+        return problem
+    log = problem.runner.compile_text("", command.setting("--dump-pass-pipeline"))[0].log
+    if not (dumped := _DUMPED_PIPELINE.search(log)):
+        return problem
+    passes = without_unset_options(re.sub(r"\n *", "", dumped[1]))
+    rest = (f for f in command.flags if "pipeline" not in f and flag_name(f)[2:] not in passes)
+    opened = _with_command(problem, replace(command, flags=(*rest, f"--pass-pipeline={passes}")))
+    if not opened.accepts(problem.start):
+        return problem
+    opened = reduce_commands(opened, problem.start, effort)
+    left = list(pipeline.passes(opened.case.command.value("--pass-pipeline") or ""))
+    return opened if len(left) <= _MOST_OPENED_PASSES else problem
 
 
 def _with_command(problem: Problem[P, ToolCase], command: Command) -> Problem[P, ToolCase]:

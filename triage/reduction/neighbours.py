@@ -1,32 +1,36 @@
-"""What the bug needs, as near cases that pass tell it. The search has run most of them already."""
+"""Runs the near neighbours of a case: to say what its bug needs, and to keep it that bug."""
 
-import itertools
-import re
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from reducers.mlir.cut import working_ops
-from reducers.mlir.functions import straight_entry_points
+from reducers.engine import Effort, Engine
 from reducers.mlir.module import Module
-from reducers.mlir.passes.element_types import ELEMENT_TYPES
-from reducers.mlir.passes.ranks import RANKS
-from reducers.mlir.passes.sizes import ALL_SIZES, SIZES
-from reducers.mlir.passes.window import WINDOW
-from reducers.mlir.schedule import Passes
-from reducers.mlir.types import SCALAR, dims_of, plainest
-from reducers.model import Answer
-from reducers.text import Text
+from reducers.mlir.neighbours import Change, neighbours, portable_changes
+from reducers.mlir.schedule import DETAILS
+from reducers.model import Answer, P
+from triage.core.case import ToolCase
 from triage.core.command import Command
-from triage.projects.iree.tools import COMPILE_TO
-from triage.reduction.op_names import name_of
-from triage.reduction.problem import Problem, Shortcuts
+from triage.projects.iree.tools import COMPILE_TO, COMPILER
+from triage.reduction.commands import with_pipelines_opened
+from triage.reduction.problem import Guard, Problem, Trial
 
 _CALLS_FOR_EACH_MORE = 10
-_MOST_OPS = 3
+_RUNS_OF_A_QUICK_CASE = 24
+_RUNS_FOR_AN_IDEA = 3
 _LARGEST = 200
-_SHRINKING: tuple[Passes, ...] = ((SIZES, ALL_SIZES), (RANKS,))
+
+
+def _is_quick(problem: Problem[Any, Any]) -> bool:
+    """Whether a run is one compile that ends by itself, and always in the same way."""
+    is_compile = isinstance(problem.case, ToolCase) and not problem.case.call
+    return is_compile and problem.tries == 1 and not problem.shortcuts.limits
+
+
+def _unguarded(problem: Problem[P, Any]) -> Problem[P, Any]:
+    """A neighbour need not be a part of the original, as the guards demand of a case."""
+    return replace(problem, guards=()) if _is_quick(problem) else problem
 
 
 @dataclass
@@ -36,93 +40,85 @@ class _Runs:
     problem: Problem[Any, Any]
     left: int
 
-    def passed(self, candidate: Module | None) -> bool:
-        return bool(candidate and self.problem.answer_given(candidate) is Answer.PASSES)
-
-    def passes(self, candidate: Module | Text | None) -> bool:
-        if candidate is None:
-            return False
-        if not (answer := self.problem.answer_given(candidate)) and self.left >= self.problem.tries:
-            self.left -= self.problem.tries
-            answer = self.problem(candidate, threading.Event())
-        return answer is Answer.PASSES
+    def first_to_pass(self, changes: list[Change], program: Module) -> str | None:
+        """The sentence of the first of these changes that makes the program pass."""
+        for count, change in enumerate(changes):
+            if not (near := change.apply(program)):
+                continue
+            answer = self.problem.answer_given(near) or _unguarded(self.problem).answer_given(near)
+            if not answer and self.left >= self.problem.tries and count < _RUNS_FOR_AN_IDEA:
+                self.left -= self.problem.tries
+                answer = _unguarded(self.problem)(near, threading.Event())
+            if answer is Answer.PASSES:
+                return change.sentence
+        return None
 
 
 def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ...]:
-    """A sentence for each thing that `best` cannot do without. It adds a tenth to the `calls`."""
+    """A sentence for each neighbour of `best` that passes. `calls` are those of the search."""
     if not isinstance(best, Module) or best.op_count > _LARGEST:
         return ()
-    runs = _Runs(problem, calls // _CALLS_FOR_EACH_MORE)
-    finders: tuple[Callable[[Module, _Runs], Iterator[str]], ...] = (_types, _shapes, _ops)
-    return tuple(sentence for find in finders for sentence in find(best, runs))
+    least = _RUNS_OF_A_QUICK_CASE if _is_quick(problem) else 0
+    runs = _Runs(problem, max(least, calls // _CALLS_FOR_EACH_MORE))
+    passing = (runs.first_to_pass(changes, best) for changes in neighbours(best))
+    needs = tuple(dict.fromkeys([*filter(None, passing), *_needed_flags(problem, best)]))
+    phase = Command(COMPILER, problem.shortcuts.flags).value(COMPILE_TO)
+    if needs and phase and not problem.case.command.has(COMPILE_TO):
+        return (*needs, f"What passes here was compiled through the phase {phase}.")
+    return needs
 
 
-def how_they_ran(searched: Command, final: Command, shortcuts: Shortcuts) -> Iterator[str]:
-    """A sentence on the runs of the near cases, unless they were with the case's own command."""
-    stop = Command(searched.tool, shortcuts.flags).value(COMPILE_TO)
-    dropped = [flag for flag in searched.flags if flag not in final.flags and "/" not in flag]
-    ways = [f"through the phase {stop}"] * bool(stop) + [f"with {' '.join(dropped)}"] * bool(
-        dropped
-    )
-    if ways:
-        yield f"What passes here was compiled {', and '.join(ways)}."
+def _needed_flags(problem: Problem[Any, Any], best: Module) -> Iterator[str]:
+    """From the runs that dropped flags. That a pass fails only if it is run goes without saying."""
+    command = problem.case.command
+    for flag in command.flags if isinstance(problem.case, ToolCase) else ():
+        is_option = command.tool == COMPILER or ("=" in flag and "pipeline" not in flag)
+        fewer = replace(command, flags=tuple(each for each in command.flags if each != flag))
+        without = replace(problem, case=replace(problem.case, command=fewer))
+        if is_option and without.answer_given(best) is Answer.PASSES:
+            yield f"It passes without {flag if '/' not in flag else flag.partition('=')[0]}."
 
 
-def _types(best: Module, runs: _Runs) -> Iterator[str]:
-    for scalar in ELEMENT_TYPES.sites(best):
-        passing = [plainest(scalar)] * runs.passes(ELEMENT_TYPES.apply(best, [scalar]))
-        # Recorded values and weights have their types, and attributes are written with i64.
-        if passing and not best.data and "resource" not in best.text and scalar != "i64":
-            passing += [s for s in _siblings(scalar) if runs.passes(_retyped(best, scalar, s))]
-        if passing:
-            yield f"It fails for {scalar}, and passes for {_listed(passing)}."
+def minimize(
+    problem: Problem[P, Any], effort: Effort, observe: Callable[[str, P], None]
+) -> tuple[Problem[P, Any], P]:
+    """The smallest program, and the problem with any guard that it took to keep the bug.
+
+    Shrinking a shape can make an op fail with the same message for a new reason. That shows when a
+    change that cured the program before its shapes shrank no longer cures the result.
+    """
+    problem = with_pipelines_opened(problem, effort)
+    whole, gains, details = problem.start, [problem.start], {each.name for each in DETAILS}
+
+    def watch(pass_name: str, best: P) -> None:
+        nonlocal whole
+        if best is not gains[-1]:
+            whole = best if whole is gains[-1] and pass_name not in details else whole
+            gains[-1] = best
+        observe(pass_name, best)
+
+    best = Engine(problem.start, problem, effort, problem.key, watch).run(problem.schedule)
+    is_small = isinstance(whole, Module) and whole.op_count <= _LARGEST
+    if best is whole or not is_small or not _is_quick(problem) or effort.cut_short:
+        return problem, best
+    for change in portable_changes(whole) if isinstance(whole, Module) else ():
+        if not _is_cured(change, problem, best) and _is_cured(change, problem, whole):
+            problem = replace(problem, guards=(*problem.guards, _cured_by(change, problem)))
+            smaller = Engine(whole, problem, effort, problem.key, observe).run(problem.schedule)
+            return problem, smaller
+    return problem, best
 
 
-def _retyped(module: Module, old: str, new: str) -> Text:
-    return Text(SCALAR.sub(lambda found: new if found[0] == old else found[0], module.text))
+def _is_cured(change: Change, problem: Problem[Any, Any], program: Any) -> bool:
+    near = change.apply(program)
+    if near is None or near.digest == program.digest:
+        return False
+    known = problem.answer_given(near) or _unguarded(problem).answer_given(near)
+    return (known or _unguarded(problem)(near, threading.Event())) is Answer.PASSES
 
 
-def _siblings(scalar: str) -> list[str]:
-    """The types that differ from it in one respect."""
-    if integer := re.fullmatch(r"([su]?)i(\d+)", scalar):
-        near = [f"i{integer[2]}", f"{integer[1]}i32", *["i8"] * (int(integer[2]) < 8)]
-    else:
-        near = {"f16": ["bf16"], "bf16": ["f16"]}.get(scalar, ["f16"] * ("E" in scalar))
-    return [each for each in dict.fromkeys(near) if each not in (scalar, plainest(scalar))]
+def _cured_by(change: Change, problem: Problem[Any, Any]) -> Guard[Any, Any]:
+    def accepts(trial: Trial[Any, Any], _outcome: object) -> bool:
+        return _is_cured(change, problem, trial.candidate)
 
-
-def _shapes(best: Module, runs: _Runs) -> Iterator[str]:
-    for passes in _SHRINKING:
-        made = (each.apply(best, [site]) for each in passes for site in each.sites(best))
-        passing = [each for each in made if each and runs.passed(each)]
-        if passing and (change := _largest_change(best, max(passing, key=lambda m: m.size))):
-            yield f"It fails at {change[0]}, and passes at {change[1]}."
-            return
-
-
-def _largest_change(before: Module, after: Module) -> tuple[str, str] | None:
-    new = {value.id: dims_of(value.type) for value in after.root.defined()}
-    pairs = ((dims_of(value.type), new.get(value.id)) for value in before.root.defined())
-    changed = [(old, now) for old, now in pairs if now is not None and now != old]
-    if not changed:
-        return None
-    old, now = max(changed, key=lambda pair: len(pair[0]))
-    return _spelled(old), _spelled(now)
-
-
-def _spelled(dims: tuple[int | None, ...]) -> str:
-    sizes = "x".join("?" if dim is None else str(dim) for dim in dims)
-    return f"size {sizes}" if len(dims) == 1 else sizes or "rank 0"
-
-
-def _ops(best: Module, runs: _Runs) -> Iterator[str]:
-    entries = straight_entry_points(best)
-    ops = list(itertools.chain(*(working_ops(entry.blocks[0]) for entry in entries)))
-    if not 1 < len(ops) <= _MOST_OPS or len(set(map(name_of, ops))) < len(ops):
-        return
-    if needed := [name_of(op) for op in ops if runs.passed(WINDOW.apply(best, [op]))]:
-        yield f"It passes without {_listed(needed, 'or without')}."
-
-
-def _listed(words: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    return Guard(change.sentence, accepts=accepts)

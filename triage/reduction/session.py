@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reducers.engine import Effort, Engine
+from reducers.engine import Effort
 from reducers.mlir.module import Module
 from reducers.model import Program
 from triage.core.call import Call, Tolerance
@@ -27,7 +27,7 @@ from triage.projects.iree.tools import BENCHMARKER
 from triage.reduction.commands import reduce_commands, reduce_libraries
 from triage.reduction.finish import verified
 from triage.reduction.guards.validity import fixed_release_check
-from triage.reduction.neighbours import how_they_ran, needs_of
+from triage.reduction.neighbours import minimize, needs_of
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.own_data import own_data, with_seeded_values
 from triage.reduction.parameters import with_needed_parameters
@@ -183,14 +183,12 @@ class Session:
     def _search(self, problem: Problem[Any, Any]) -> Reduced | None:
         observe = functools.partial(self._observe, problem)
         observe("start", problem.start)
-        best = Engine(problem.start, problem, self.effort, problem.key, observe).run(
-            problem.schedule
-        )
-        searched, needs = problem.case.command, self._needs(problem, best)
+        problem, best = minimize(problem, self.effort, observe)
         if isinstance(problem.case, ToolCase) and not self.draft.test:
             self.progress("dropping flags")
             problem = reduce_commands(problem, best, self.effort)
             problem = reduce_libraries(problem, best, self.effort)
+        needs = self._needs(problem, best)
         self.stopwatch.lap("search")
         self.progress("verifying the result")
         problem, best, is_seeded = with_seeded_values(problem, best)
@@ -205,8 +203,7 @@ class Session:
             failure=outcome.failure if isinstance(outcome, Failed) else None,
             doubts=outcome.doubts if isinstance(outcome, Failed) else (),
             rate=found.rate,
-            needs=needs
-            and (*needs, *how_they_ran(searched, found.case.command, problem.shortcuts)),
+            needs=needs,
             expects_nan=has_nan[1] if outcome.expected and has_nan[0] != has_nan[1] else None,
         )
         record = with_its_allowance(record, problem.runner)

@@ -8,10 +8,8 @@ through the dumps of the earlier passes.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from reducers.mlir import parser
 from reducers.mlir.ir import Op
 from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
@@ -33,7 +31,8 @@ _CAST = re.compile(r"builtin\.unrealized_conversion_cast|torch_c\.(?:to|from)_\w
 _CONSTANT = re.compile(r"\.const|\.literal")
 _SHAPE_QUERY = re.compile(r"\w+\.(?:dim|rank)")
 # These passes lower no op themselves, so an op that they refuse is the work of an earlier pass.
-_ONLY_CHECKS = re.compile(r"verif|check|validat|cleanup|finaliz|serializ|reconcile")
+ONLY_CHECKS = re.compile(r"verif|check|validat|cleanup|finaliz|serializ|reconcile")
+_LOWERS = re.compile(r"conver|lower|emulate|legaliz|-to-")
 _IS_MISSING = re.compile(r"(?i)legal|unimplemented|not (?:yet )?implemented|\bNYI\b|unsupported")
 
 
@@ -42,7 +41,7 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
     failing, kind = dump.pass_name, kind_of(failure)
     if not kind.is_said_by_verifiers:
         return RootCause(None, failing, f"The {kind.noun} happens in {failing}.", Nature.BUG)
-    module = _parsed(dump)
+    module = dump.parsed()
     named = module and _op_complained_of(module, failure)
     name = op_name(named) if named else op_named_by(failure)
     name = None if (named and named.symbol) or name == "builtin.module" else name
@@ -56,8 +55,18 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
     if not is_missing and _is_invalid(runner, case, module, failure):
         return RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
     offender = _offender(module, named)
-    if offender is named and not _ONLY_CHECKS.search(failing):
+    is_its_own = offender is named and not ONLY_CHECKS.search(failing)
+    if is_its_own and (_LOWERS.search(failing) or "legal" not in failure.message):
         return direct
+    earlier = _earlier_cause(runner, case, direct, named, offender)
+    return direct if not earlier or (is_its_own and not earlier.is_left_over) else earlier
+
+
+def _earlier_cause(
+    runner: Runner, case: ToolCase, direct: RootCause, named: Op, offender: Op
+) -> RootCause | None:
+    """The pass that left or made the offender, before the pass of `direct` failed on `named`."""
+    failing, name, nature = direct.pass_name, direct.op, direct.nature
 
     def maker_of(op: Op, types: str = "") -> str | None:
         outline = runner.outline(case)
@@ -69,10 +78,10 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
     if _CAST.fullmatch(named.name) and offender is not named:
         left_by = maker_of(named, function_type(named.operands, named.results))
         if not left_by or left_by == failing:
-            return direct
+            return None
         reason = f"{left_by} converts what is around {own} but not that op, {then}"
         return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
-    if is_missing and (left_by := _lowering_of(offender, passes_run(runner, case))):
+    if nature and (left_by := _lowering_of(offender, passes_run(runner, case))):
         reason = f"{own} is not lowered by {left_by} or any other pass, {then}"
         return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
     if _SHAPE_QUERY.fullmatch(named.name) and offender is not named:
@@ -85,7 +94,7 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
 
 def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:
     """The failure with a signature that goes by its cause, if the error is only a symptom."""
-    if not cause:
+    if not cause or op_named_by(failure) == "torch.operator":  # That error prints the ONNX op.
         return failure
     names_another = may_name_a_bystander(failure) and cause.op != op_named_by(failure)
     return replace(failure, culprit=cause.op) if cause.is_left_over or names_another else failure
@@ -94,7 +103,7 @@ def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:
 def offending_op(runner: Runner, case: ToolCase, failure: Failure) -> str | None:
     """The name of the op that causes an error, from one more run."""
     with dumping(runner, case, "--mlir-print-ir-after-failure", LOCATIONS) as dumps:
-        module = next(map(_parsed, dumps), None)
+        module = next(map(Dump.parsed, dumps), None)
     named = module and _op_complained_of(module, failure)
     return op_name(_offender(module, named)) if module and named else None
 
@@ -106,10 +115,13 @@ def may_name_a_bystander(failure: Failure) -> bool:
     return any(each.search(name) for each in patterns) or "List" in name
 
 
-def _parsed(dump: Dump) -> Module | None:
-    with suppress(parser.ParseError):  # A pass may leave IR that is too broken to print whole.
-        return parser.parse("".join(dump.lines))
-    return None
+def must_remove(cause: RootCause) -> bool:
+    """Whether the cause's pass, once it is fixed, leaves no op of the offender's name."""
+    dialect = (cause.op or "").partition(".")[0]
+    converts = re.search(rf"(?:^|-){dialect}-to-|convert-to-(?!{dialect})", cause.pass_name)
+    return bool(
+        cause.op and cause.nature is Nature.UNIMPLEMENTED and (converts or cause.is_left_over)
+    )
 
 
 def _is_invalid(runner: Runner, case: ToolCase, module: Module, failure: Failure) -> bool:
@@ -185,6 +197,6 @@ def _working_users(root: Op, start: Op) -> Iterator[Op]:
 
 def _lowering_of(op: Op, passes: list[str]) -> str | None:
     """The pass whose name says that it lowers the op's dialect. Most ops are lowered to linalg."""
-    lowerings = [name for name in passes if re.search(rf"(?:^|-){op.dialect}-to-", name)]
+    lowerings = [name for name in passes if f"-{op_name(op).partition('.')[0]}-to-" in f"-{name}"]
     to_linalg = (name for name in lowerings if name.endswith("-to-linalg"))
     return next(to_linalg, lowerings[-1] if lowerings else None)

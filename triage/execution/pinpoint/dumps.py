@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reducers.mlir import parser
+from reducers.mlir.module import Module
 from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure
@@ -20,6 +22,7 @@ HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.
 _DIAGNOSTIC = re.compile(
     r"\S.*?: (?:error|note|warning|remark): |Please report|Stack dump|LLVM ERR"
 )
+_ANCHOR = re.compile(r"\('([\w.]+)' operation")
 _POLL_SECONDS = 0.01
 WITHOUT_REGIONS = "--mlir-print-skip-regions"
 """It makes each dump one line, where printing all would take ten times as long as compiling."""
@@ -32,6 +35,15 @@ class Dump:
     pass_name: str
     pass_class: str
     lines: list[str]
+    anchor: str | None = None
+    """The op that the pass runs on, if the dump is of the whole module."""
+
+    def parsed(self) -> Module | None:
+        """The IR as a tree. None if a pass has left it too broken to print whole."""
+        try:
+            return parser.parse("".join(self.lines))
+        except parser.ParseError:
+            return None
 
 
 def dumps_of(
@@ -61,7 +73,7 @@ def split_dumps(lines: Iterable[str]) -> Iterator[Dump]:
             yield current
             current = None
         if header:
-            current = Dump(header[3], header[1], [])
+            current = Dump(header[3], header[1], [], next(iter(_ANCHOR.findall(line)), None))
         elif current:
             current.lines.append(line)
     if current:

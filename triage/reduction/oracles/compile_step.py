@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from reducers.mlir.types import SCALAR, plainest
 from reducers.model import Answer
 from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Failure
@@ -62,7 +63,8 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
         case, runner = trial.case, hasty(trial.runner, self.sought.failure, trial.shortcuts.limits)
         command = case.command.setting(*trial.shortcuts.flags)
         outcome = runner.compile(case.program, command, trial.folder)
-        if self.sought.matches(failure := outcome.failure):
+        failure = outcome.failure
+        if self.sought.matches(failure) or self._differs_in_idle_types(failure):
             return Answer.SAME, outcome
         if failure and self.others.would_keep(failure) and VERIFIES.accepts(trial, outcome):
             self.others.keep(case, failure)
@@ -70,7 +72,22 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
 
     def confirm(self, runner: Runner, case: ToolCase) -> Outcome | None:
         outcome = execute(runner, case)
-        return outcome if self.sought.shared_with(outcome.failure) else None
+        failure = outcome.failure
+        is_same = self.sought.shared_with(failure) or self._differs_in_idle_types(failure)
+        return outcome if is_same else None
+
+    def _differs_in_idle_types(self, seen: Failure | None) -> bool:
+        """Whether it is the same error about an op that now has f32 or i32 for an odd type."""
+        if not seen or not kind_of(seen).is_said_by_verifiers:
+            return False
+        known, now = signature_of(self.sought.failure), signature_of(seen)
+        plain, now_plain = (
+            set(SCALAR.sub(lambda scalar: plainest(scalar[0]), each.operation).split())
+            for each in (known, now)
+        )
+        has_no_new_type = {*now.operation.split()} <= {*known.operation.split(), *plain}
+        is_plain = plain == now_plain and has_no_new_type
+        return is_plain and replace(known, operation=now.operation) == now
 
     def other_failures(self) -> list[tuple[Case, Failure]]:
         return self.others.unlike(self.sought.failure)

@@ -1,0 +1,231 @@
+"""Programs that differ from one in a single respect. Those that pass tell what its bug needs."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from reducers.mlir import functions
+from reducers.mlir.attributes import splat
+from reducers.mlir.cut import is_support, working_ops
+from reducers.mlir.ir import Op, Value
+from reducers.mlir.locations import op_name
+from reducers.mlir.module import Module
+from reducers.mlir.operands import without_operands
+from reducers.mlir.passes.element_types import retyped
+from reducers.mlir.passes.ranks import RANKS
+from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
+from reducers.mlir.passes.sizes import ALL_SIZES, SIZES
+from reducers.mlir.passes.window import ARGUMENTS, WINDOW
+from reducers.mlir.schedule import Passes
+from reducers.mlir.shapes.reshaping import Dims, refit_sizes, reshaped
+from reducers.mlir.types import SCALAR, Shaped, dims_of, plainest, shape_of
+
+_MOST_OPS = 3
+_LONGEST_CONSTANT = 8
+_SHRINKING: tuple[Passes, ...] = ((SIZES, ALL_SIZES), (RANKS,))
+_OPSET = "torch.onnx_meta.opset_version"
+
+
+class Change(NamedTuple):
+    """An edit, and the sentence that is true if the edited program passes."""
+
+    sentence: str
+    apply: Callable[[Module], Module | None]
+
+
+Alternatives = list[Change]
+"""Ways to test one idea, of which the first that passes is enough."""
+
+
+def portable_changes(module: Module) -> list[Change]:
+    """Changes of an odd type or an empty size, which apply to any part of the program too."""
+    return [each[0] for each in (*_types(module), *_empty_sizes(module))]
+
+
+def neighbours(module: Module) -> Iterator[Alternatives]:
+    """The ideas to test, those first that most often name a trigger."""
+    # Recorded values have their types and their shapes, and can only be cut.
+    ideas = (_empty_sizes, _types, _dynamic_sizes, _constant_operands, _variable_operands)
+    more = (_ops, _smaller_shapes, _larger_shapes, _settings, _opsets)
+    for idea in (_types, _smaller_shapes, _ops) if module.data else (*ideas, *more):
+        yield from idea(module)
+
+
+def _types(module: Module) -> Iterator[Alternatives]:
+    types = " ".join({value.type for value in module.root.defined()})
+    scalars = set(SCALAR.findall(types)) | set(re.findall(r"(?<=[x<])index(?=[,>])", types))
+    for old in sorted(scalars - {"f32", "i32", "si32"}):
+        changes = [
+            Change(
+                f"It fails for {old}, and passes for {new}.",
+                partial(retyped, replacements={old: new}),
+            )
+            for new in _usual_types(old)
+        ]
+        yield from ([each] for each in changes[: 1 if module.data else None])
+
+
+def _usual_types(scalar: str) -> list[str]:
+    """The types that are more usual in one respect: the width, the sign or the format."""
+    if integer := re.fullmatch(r"([su]?)i(\d+)", scalar):
+        near = [f"{integer[1]}i32", *[f"i{integer[2]}"] * (integer[1] == "u")]
+    else:
+        near = [plainest(scalar), *{"f16": ["bf16"], "bf16": ["f16"]}.get(scalar, [])]
+    return [each for each in near if each != scalar]
+
+
+def _all_dims(module: Module) -> set[int | None]:
+    return {dim for value in module.root.defined() for dim in dims_of(value.type)}
+
+
+def _resized(module: Module, old: int | None, new: int) -> Module:
+    def refit(before: Op, op: Op) -> Op:
+        if old is None and op.name.endswith((".empty", ".alloc", ".alloca", ".generate")):
+            return without_operands(op, range(len(op.operands)))
+        if (op.get("value") or "").startswith("dense<>") and (s := shape_of(op.results[0].type)):
+            return op.changing({"value": splat(s)})
+        return refit_sizes(before, op)
+
+    values = module.root.defined()
+    dims = {v: tuple(new if dim == old else dim for dim in dims_of(v.type)) for v in values}
+    return reshaped(module, dims, refit)
+
+
+def _resizings(module: Module, old: int | None, what: str, *sizes: int) -> Iterator[Alternatives]:
+    if old in _all_dims(module):
+        sentence = f"It fails only with {what}: it passes with {{}} in its place."
+        yield [Change(sentence.format(n), partial(_resized, old=old, new=n)) for n in sizes]
+
+
+def _empty_sizes(module: Module) -> Iterator[Alternatives]:
+    return _resizings(module, 0, "a size of 0", 1, 4)
+
+
+def _dynamic_sizes(module: Module) -> Iterator[Alternatives]:
+    return _resizings(module, None, "a dynamic size", 4, 1)
+
+
+def _larger_shapes(module: Module) -> Iterator[Alternatives]:
+    yield from _resizings(module, 1, "a size of 1", 4)
+    shapes = {value: shape for value in module.root.defined() if (shape := shape_of(value.type))}
+    if vectors := {value: (4,) for value, shape in shapes.items() if not shape.dims}:
+        larger = reshaped(module, vectors, refit_sizes)
+        yield [_already("It fails at rank 0, and passes at rank 1.", larger)]
+
+
+def _smaller_shapes(module: Module) -> Iterator[Alternatives]:
+    """The largest of the smaller programs comes first, since it says most about the threshold."""
+    for passes in _SHRINKING:
+        made = filter(None, (p.apply(module, [site]) for p in passes for site in p.sites(module)))
+        yield [
+            _already(f"It fails at {change[0]}, and passes at {change[1]}.", each)
+            for each in sorted(made, key=lambda each: each.size, reverse=True)
+            if (change := _largest_change(module, each))
+        ]
+
+
+def _already(sentence: str, made: Module | None) -> Change:
+    return Change(sentence, lambda _: made)
+
+
+def _largest_change(before: Module, after: Module) -> tuple[str, str] | None:
+    new = {value.id: dims_of(value.type) for value in after.root.defined()}
+    pairs = ((dims_of(value.type), new.get(value.id)) for value in before.root.defined())
+    changed = [(old, now) for old, now in pairs if now is not None and now != old]
+    if not changed:
+        return None
+    old, now = max(changed, key=lambda pair: len(pair[0]))
+    return _spelled(old), _spelled(now)
+
+
+def _spelled(dims: Dims) -> str:
+    sizes = "x".join("?" if dim is None else str(dim) for dim in dims)
+    return f"size {sizes}" if len(dims) == 1 else sizes or "rank 0"
+
+
+def _working(module: Module) -> list[Op]:
+    entries = functions.straight_entry_points(module)
+    return [op for entry in entries for op in working_ops(entry.blocks[0])]
+
+
+def _ops(module: Module) -> Iterator[Alternatives]:
+    ops = _working(module)
+    if 1 < len(ops) <= _MOST_OPS and len(set(map(op_name, ops))) == len(ops):
+        for op in ops:
+            yield [_already(f"It passes without {op_name(op)}.", WINDOW.apply(module, [op]))]
+
+
+def _operand_name(module: Module, value: Value) -> str | None:
+    users = (op for op in module.root.walk() if value in op.operands and not op.is_terminator)
+    return next((f"operand {op.operands.index(value)} of {op_name(op)}" for op in users), None)
+
+
+def _constant_operands(module: Module) -> Iterator[Alternatives]:
+    """An op's first operand is its data, and as a constant would have it folded away."""
+    data = {op.operands[0] for op in _working(module) if op.operands}
+    for entry in functions.straight_entry_points(module):
+        for value in functions.arguments(entry):
+            if value not in data and (name := _operand_name(module, value)):
+                sentence = f"It fails only when {name} is not constant."
+                made = (_with_constant(module, entry, each) for each in _constants_for(value))
+                yield [_already(sentence, each) for each in made]
+
+
+def _constants_for(value: Value) -> list[Op]:
+    """Torch's integers are often axes, which must suit the shapes, so several are tried."""
+    shape, type_ = shape_of(value.type), value.type
+    if not shape:
+        is_number = type_ == "index" or SCALAR.fullmatch(type_)
+        literal = splat(Shaped("tensor", (), type_)).removeprefix("dense<").partition(">")[0]
+        name = "arith.constant"
+        literals = [literal if type_ == "i1" else f"{literal} : {type_}"] if is_number else []
+    elif None in shape.dims or len(shape.dims) > 1 or shape.elements > _LONGEST_CONSTANT:
+        return []
+    elif not shape.container.startswith("!torch"):
+        name, literals = "arith.constant", [splat(shape)]
+    else:
+        name, tensor = "torch.vtensor.literal", replace(shape, container="tensor")
+        count = shape.elements
+        lists = (list(range(count)), [1] * count, list(range(-count, 0)))
+        numbers = [each if shape.dims else each[0] for each in lists]
+        is_integer = shape.element.startswith("si")
+        literals = [f"dense<{n}> : {tensor}" for n in numbers] if is_integer else [splat(tensor)]
+    return [Op(name, (), (value,), properties={"value": literal}) for literal in literals]
+
+
+def _with_constant(module: Module, entry: Op, constant: Op) -> Module:
+    block = entry.blocks[0]
+    arguments = tuple(value for value in block.arguments if value not in constant.results)
+    body = replace(block, arguments=arguments, ops=(constant, *block.ops))
+    return module.with_root(module.root.replacing({entry: [functions.with_body(entry, (body,))]}))
+
+
+def _variable_operands(module: Module) -> Iterator[Alternatives]:
+    for op in filter(is_support, ARGUMENTS.sites(module)):
+        if op.get("value") and (name := _operand_name(module, op.results[0])):
+            sentence = f"It fails only when {name} is constant."
+            yield [_already(sentence, ARGUMENTS.apply(module, [op]))]
+
+
+def _settings(module: Module) -> Iterator[Alternatives]:
+    ops = module.root.walk()
+    of_onnx = [(op, k) for op in ops if op.operands for k in op.settings if "torch.onnx." in k]
+    for op, key in (*of_onnx, *PROPERTIES.sites(module), *ATTRIBUTES.sites(module)):
+        sentence = f"It passes without the attribute {key} of {op_name(op)}."
+        yield [_already(sentence, ATTRIBUTES.apply(module, [(op, key)]))]
+
+
+def _opsets(module: Module) -> Iterator[Alternatives]:
+    for entry in functions.functions(module):
+        if opset := (entry.get(_OPSET) or "").partition(" ")[0]:
+            others = {n: entry.changing({_OPSET: f"{n} : si64"}) for n in ("21", "17", "12")}
+            yield [
+                _already(
+                    f"It fails in opset {opset}, and passes in opset {number}.",
+                    module.with_root(module.root.replacing({entry: [other]})),
+                )
+                for number, other in others.items()
+                if number != opset
+            ]
