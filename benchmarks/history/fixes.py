@@ -12,6 +12,8 @@ from pathlib import Path
 
 LIST = Path(__file__).with_name("fixes.csv")
 INPUT = "input.mlir"
+_FOR_LIT_ONLY = re.compile(r"--?(split-input-file|verify-diagnostics|mlir-print-local-scope)")
+_NEEDS_LIT = re.compile(r"%[a-zA-Z]")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,19 @@ def splits(text):
     """The programs of a lit test, without its comment lines and blank lines."""
     parts = re.split(r"^// -----.*\n", text, flags=re.MULTILINE)
     return [re.sub(r"^[ \t]*(?://.*)?\n", "", f"{part}\n", flags=re.MULTILINE) for part in parts]
+
+
+def commands(text):
+    """The `iree-opt` commands of a test's RUN lines that need no file but the test itself."""
+    joined = "\n".join(re.findall(r"^// *RUN: *(.*)", text, re.MULTILINE)).replace("\\\n", " ")
+    for line in joined.splitlines():
+        try:
+            words = shlex.split(line.partition("|")[0].replace("2>&1", ""))
+        except ValueError:
+            continue
+        flags = [word for word in words[1:] if word != "%s" and not _FOR_LIT_ONLY.match(word)]
+        if words[:1] == ["iree-opt"] and flags and not _NEEDS_LIT.search(" ".join(flags)):
+            yield shlex.join(["iree-opt", INPUT, *flags])
 
 
 def iree_triage(*arguments, cwd=None):

@@ -3,12 +3,11 @@
 import argparse
 import itertools
 import re
-import shlex
 import sys
 
 from benchmarks.history.fixes import (
-    INPUT,
     Fix,
+    commands,
     crashes,
     git,
     iree_triage,
@@ -16,22 +15,6 @@ from benchmarks.history.fixes import (
     splits,
     write_fixes,
 )
-
-_FOR_LIT_ONLY = re.compile(r"--?(split-input-file|verify-diagnostics|mlir-print-local-scope)")
-_NEEDS_LIT = re.compile(r"%[a-zA-Z]")
-
-
-def commands(text):
-    """The `iree-opt` commands of a test's RUN lines that need no file but the test itself."""
-    joined = "\n".join(re.findall(r"^// *RUN: *(.*)", text, re.MULTILINE)).replace("\\\n", " ")
-    for line in joined.splitlines():
-        try:
-            words = shlex.split(line.partition("|")[0].replace("2>&1", ""))
-        except ValueError:
-            continue
-        flags = [word for word in words[1:] if word != "%s" and not _FOR_LIT_ONLY.match(word)]
-        if words[:1] == ["iree-opt"] and flags and not _NEEDS_LIT.search(" ".join(flags)):
-            yield shlex.join(["iree-opt", INPUT, *flags])
 
 
 def fixes_in(checkout, commit, before, after):
