@@ -56,7 +56,7 @@ def test_a_pull_request_goes_on_in_its_reviews(github):
     github.serve(f"{pull}/comments?per_page=100", [{"body": IR, "created_at": "2025-03-06"}])
     github.serve(f"{pull}/reviews?per_page=100", [{"body": COMPILE, "submitted_at": "2025-03-05"}])
     posts = read_issue(URL.replace("issues", "pull"), Web.from_environment(), 1 << 20).posts
-    assert posts == ("A bug", "A fix.", COMPILE, IR)
+    assert posts == ("A bug\n\nA fix.", COMPILE, IR)
 
 
 def test_a_gist_file_in_base64(github):

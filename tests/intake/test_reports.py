@@ -111,7 +111,7 @@ def test_claims_in_a_sentence(sentence, claims, read):
     ("text", "versions"),
     [
         ("ml_dtypes>=3.2.1\niree-base-compiler>=3.4.0", ("3.4.0",)),
-        ("IREE > 3.4.0 is affected, such as 3.6.0.", ("3.6.0", "3.4.0")),
+        ("IREE > 3.4.0 is affected, such as 3.6.0.", ("3.6.0",)),
         ("/opt/tools-20240410.859/bin/iree-compile", ("20240410.859",)),
     ],
 )
@@ -130,7 +130,7 @@ def test_the_threads():
             "tvm-two-reporters",
         )
     )
-    assert [c.command.flags for c in (*inline.cases, *inline.controls)] == [
+    assert [c.command.flags for c in (*inline.cases[: inline.required], *inline.controls)] == [
         (CPU, "--iree-execution-model=inline-dynamic"),
         (CPU,),
     ]

@@ -3,7 +3,12 @@
 import pytest
 
 from tests.intake.samples import COMPILE, report
-from triage.reproduction.versions import compared_releases, likely_versions, working_versions
+from triage.reproduction.versions import (
+    likely_versions,
+    reference_version,
+    reported_versions,
+    working_versions,
+)
 
 
 @pytest.mark.parametrize(
@@ -26,9 +31,9 @@ def test_only_a_version_that_may_fail_is_tried_first(read, said, first, working)
     [
         ("We get different results between IREE 3.11.0 and IREE 3.9.0.", ["3.9.0", "3.11.0"]),
         ("IREE 3.11.0 is correct, but IREE 3.9.0 gives wrong results.", ["3.11.0", "3.9.0"]),
-        ("IREE 3.9.0 gives wrong results.", []),
+        ("IREE 3.9.0 gives wrong results.", [None, "3.9.0"]),
     ],
 )
 def test_the_release_with_the_right_results_is_the_reference(read, said, pair):
     source = read(f"{said}\n\n{report(COMPILE).replace('It crashes.', '')}")
-    assert [release.version for release in compared_releases(source) or ()] == pair
+    assert [reference_version(source), *reported_versions(source)] == pair

@@ -12,7 +12,9 @@ SHAPES = sorted(Path(__file__).with_name("shapes").glob("*.md"))
 
 
 def described(source):
-    for label, cases in (("case", source.cases), ("control", source.controls)):
+    required = source.cases[: source.required]
+    others = [case for case in source.cases if case not in (*required, *source.controls)]
+    for label, cases in (("case", required), ("other", others), ("control", source.controls)):
         for case in cases:
             text = case.program.read_text()
             symbol = re.search(r"@\w+|$", text)[0]
@@ -23,8 +25,11 @@ def described(source):
             for prefix, command in steps:
                 if command:
                     yield f"  {prefix}{shlex.join([command.tool, *command.flags])}"
+    for named in source.flags:
+        yield f"named: {shlex.join(named.command.flags)} ({named.reported.name.lower()})"
     yield from (f"claimed: {claim.stage} {claim.kind}" for claim in source.claimed)
-    yield from (f"version: {clue}" for clue in (*source.version.versions, *source.version.commits))
+    yield from (f"version: {name} ({role.name.lower()})" for name, role in source.versions.items())
+    yield from (f"commit: {commit}" for commit in source.version.commits)
     yield from (f"incomplete: {note}" for note in source.incomplete)
     yield from [f"missing: {source.missing}"] if source.missing else []
 

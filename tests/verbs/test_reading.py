@@ -39,7 +39,7 @@ def judge(saved):
 
     def run(text, **options):
         state = search(*open_source(saved(text), Options(toolchain="3.14.0", **options)))
-        return *verdict_of(state), state.most_telling
+        return *verdict_of(state), state.best_attempt
 
     return run
 

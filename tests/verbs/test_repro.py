@@ -41,7 +41,7 @@ def test_a_typed_command_is_classified(cli, tmp_path):
         (report(GOOD, "The compiler segfaults."), "not-reproduced", 1, "it compiles"),
         (report(CRASH, "```\na.mlir:1:1: error: 'a.b' op is odd\n```"), "different", 1, "SIGSEGV"),
         (report(GOOD, f"```\n{ASSERTION}\n```"), "cannot-tell", 2, "build with assertions"),
-        (report(CRASH, "It segfaults.", f"{COMMAND} --iree-gone"), "cannot-tell", 2, "--iree-gone"),
+        (report(CRASH, "It crashes.", f"{COMMAND} --iree-gone"), "cannot-tell", 2, "--iree-gone"),
         (report(GOOD, "It segfaults.", version="3.9.0"), "cannot-tell", 2, "3.9.0 could not be"),
         (report(OLD_IR, "It segfaults."), "cannot-tell", 2, "Ported to IREE 3.14.0, it compiles"),
         (report(f"func.{OLD_IR}", "It segfaults."), "cannot-tell", 2, "Ported to"),

@@ -3,6 +3,7 @@
 import itertools
 import shlex
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -11,7 +12,7 @@ from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.workflows.repro import Reproduction
+    from triage.workflows.repro import Grounds, Reproduction
 
 _EXIT_CODES = {"reproduced": 0, "different": 1, "not-reproduced": 1, "cannot-tell": 2}
 _MOST_CLAIMS_SHOWN = 8
@@ -86,7 +87,7 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
     from triage.report.json_forms import failure_json
     from triage.reproduction.controls import difference
 
-    found, claimed = answer.found, []
+    found, grounds, claimed = answer.found, answer.grounds, []
     for claim in answer.claimed:
         claimed.append({**(failure_json(claim) or {}), "advice": advice_for(claim)})
     controls = [
@@ -97,6 +98,8 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
     return {
         "verdict": answer.verdict,
         "reason": answer.reason,
+        "grounds": grounds
+        and {"run": run_json(grounds.run), "matched": grounds.matched, "assumed": grounds.assumed},
         "claimed": claimed,
         "runs": [*map(run_json, answer.runs), *controls],
         "latest": answer.latest.result if answer.latest else None,
@@ -109,29 +112,50 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
 
 def _say(answer: "Reproduction") -> None:
     from triage.cli.output import say
-    from triage.cli.showing import run_words, say_evidence, say_known, say_run
+    from triage.cli.showing import say_evidence, say_known, say_run
     from triage.reproduction.controls import difference
 
     say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
+    said = answer.grounds.assumed if answer.grounds else ()
+    if answer.grounds:
+        _say_grounds(answer.grounds)
     if (found := answer.found) and found.failure:
         say()
-        for words in filter(None, (found.argv, run_words(found.case))):
-            say(f"  $ {shlex.join(words)[:2000]}")
         say_evidence(found.failure)
     if answer.rate:
         say(f"\nIt is flaky: {answer.rate[0]} of {answer.rate[1]} runs failed.")
-    if len(answer.runs) > 1 or any(run.notes for run in answer.runs):
+    if len(answer.runs) > 1 or any(set(run.notes) - set(said) for run in answer.runs):
         say("\nRuns:")
         for run in answer.runs:
-            say_run(run.version + (" (today)" if run is answer.latest else ""), run)
+            label = run.version + (" (today)" if run is answer.latest else "")
+            say_run(label, replace(run, notes=tuple(n for n in run.notes if n not in said)))
     for control, failing in itertools.product(answer.controls, filter(None, [found])):
         say(f"\nThe report says that it works {difference(failing, control)}:")
         say_run(control.version, control)
     if not found:
         _say_claims(answer)
-    for note in (note for note in answer.notes if note not in answer.reason):
+    for note in (note for note in answer.notes if note not in answer.reason and note not in said):
         say(f"\nNote: {note}")
     say_known(answer.known)
+
+
+def _say_grounds(grounds: "Grounds") -> None:
+    from triage.cli.output import say
+    from triage.cli.showing import run_words
+
+    run = grounds.run
+    commands = filter(None, (run.argv, run_words(run.case)))
+    rows = [
+        ("program", run.original.origin),
+        *(("command", shlex.join(words)[:2000]) for words in commands),
+        ("release", run.runner.toolchain.description),
+        ("matched", grounds.matched),
+        *(("assumed", each) for each in grounds.assumed),
+    ]
+    say()
+    for label, text in rows:
+        if text:
+            say(f"  {label:<8} {text}")
 
 
 def _say_claims(answer: "Reproduction") -> None:

@@ -1,5 +1,6 @@
 """What a project is: whose tools a case runs, where they are, and how its bugs are filed."""
 
+import difflib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -152,6 +153,15 @@ class Project:
     def fitted(self, command: Command, toolchain: Toolchain) -> tuple[Command, tuple[str, ...]]:
         """The command as this toolchain spells it, and a note for each change."""
         return command, ()
+
+    def check_clone(self, folder: Path) -> None:
+        """Raises unless the folder is a clone of the project in which to look up its source."""
+        raise TriageError(f"The source of {self.name} cannot be searched.", "Leave --checkout out.")
+
+    def meant_flag(self, flag: str, toolchain: Toolchain, tool: str) -> str | None:
+        """The name of the known flag that an unknown one most likely means."""
+        close = difflib.get_close_matches(flag[:200], sorted(toolchain.known_flags(tool)), 1, 0.8)
+        return next((name for name in close if name != flag), None)
 
     def ports(self, text: str) -> Iterable[Port]:
         """The IR as other releases would write it, the likeliest first."""

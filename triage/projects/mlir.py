@@ -2,6 +2,8 @@
 
 from triage.projects.interface import Project
 
+OPTIMIZER = "mlir-opt"
+
 
 class Mlir(Project):
     name = "MLIR"

@@ -99,8 +99,12 @@ class Releases(ABC):
     def likely(self, clues: VersionClues) -> list[Release]:
         """Every release, those that most likely show the reported bug first."""
         exact, position = self.named(clues), self.position(clues)
-        ranked = _spread(self.all()[::-1]) if position is None else _outward(self.all(), position)
+        ranked = self.spread() if position is None else _outward(self.all(), position)
         return list(dict.fromkeys([*exact, *ranked]))
+
+    def spread(self, before: datetime.date = datetime.date.max) -> list[Release]:
+        """The releases up to that day, in an order that soon reaches every age."""
+        return _spread([each for each in reversed(self.all()) if each.date <= before])
 
     def position(self, clues: VersionClues) -> int | None:
         """How many releases are no newer than what the reporter had."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import mmap
 import os
 import re
 import sys
@@ -105,6 +106,10 @@ class Toolchain:
     def help_text(self, tool: str) -> str:
         return self.answer(tool, "--help-hidden")
 
+    def has_message(self, tool: str, words: str) -> bool:
+        """Whether the tool's binaries have these words, as they have those of all its errors."""
+        return any(has_bytes(binary, words.encode()) for binary in self.binaries(tool))
+
     def known_flags(self, tool: str) -> frozenset[str]:
         """Each `--name` in the tool's own help. Empty if it has no help to give."""
         return _flags_in(self.help_text(tool))
@@ -131,6 +136,12 @@ def tool_at(path: str | Path) -> str:
 
 def is_executable(path: Path) -> bool:
     return os.access(path, os.X_OK) and path.is_file()
+
+
+@functools.cache
+def has_bytes(binary: Path, wanted: bytes) -> bool:
+    with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(wanted) >= 0
 
 
 @functools.cache

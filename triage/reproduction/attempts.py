@@ -80,6 +80,8 @@ class Attempt:
     was_ported: bool = False
     is_quoted: bool = False
     """Whether it is the `same` only because the report has some error of its log."""
+    is_guess: bool = False
+    """Whether we put its case together, and the report does not show it as the one that fails."""
 
     @property
     def version(self) -> str:

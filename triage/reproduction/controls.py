@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
-from triage.core.case import Case
-from triage.projects.table import runtime_of
+from triage.core.case import Case, ToolCase
+from triage.reproduction import guesses
 from triage.reproduction.attempts import Attempt, Occurrence, Result, repeat
 from triage.reproduction.search import Search, release_if_available
 from triage.reproduction.versions import working_versions
+from triage.sources.text.reported_outcome import ReportedOutcome
 
+_CURES = (ReportedOutcome.GOOD, ReportedOutcome.CAUSE)
+_MOST_CONTROLS = 3
 _MOST_WORKING_RELEASES = 2
 _SEEN = {
     Result.PASSES: "and so it did here",
@@ -21,24 +24,17 @@ def difference(failing: Attempt, working: Attempt) -> str:
     """What a run that is said to work does otherwise."""
     if failing.version != working.version:
         return f"on {working.version}"
-    bad, good = failing.original, working.original
-    flags = [_flags_of(bad), _flags_of(good)]
-    parts = [f"with {good.origin}"] if good.program != bad.program else []
-    if removed := [flag for flag in flags[0] if flag not in flags[1]]:
-        parts.append(f"without {' '.join(removed)}")
-    if added := [flag for flag in flags[1] if flag not in flags[0]]:
-        parts.append(f"with {' '.join(added)}")
-    return ", ".join(parts) or "with the same command"
-
-
-def _flags_of(case: Case) -> tuple[str, ...]:
-    running = runtime_of(case.command.tool).command_of(case.call).flags if case.call else ()
-    return (*case.command.flags, *running)
+    return guesses.difference(failing.original, working.original)
 
 
 def run_controls(state: Search, seen: Occurrence[Case]) -> Iterator[Attempt]:
     """Runs the commands and the releases that the report says work."""
-    yield from (repeat(seen, seen.runner, control) for control in state.source.controls)
+    controls, case = list(state.source.controls), seen.original
+    if isinstance(case, ToolCase):
+        cures = (each for each in state.source.flags if each.reported in _CURES)
+        controls += (guesses.toggled(case, each, seen.runner.toolchain) for each in cures)
+    for control in [each for each in dict.fromkeys(controls) if each != case][:_MOST_CONTROLS]:
+        yield repeat(seen, seen.runner, control)
     versions = [v for v in working_versions(state.source) if v != seen.runner.toolchain.version]
     for version in versions[:_MOST_WORKING_RELEASES]:
         if toolchain := release_if_available(state, version):

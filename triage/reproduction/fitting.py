@@ -11,6 +11,7 @@ from triage.core.outcome import Outcome
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.table import project_of
+from triage.sources.text.ir_blocks import function_names
 from triage.system import process
 from triage.system.files import decode
 
@@ -28,7 +29,7 @@ def run_fitted(
         # The run step translates for itself, after it has added its own flags.
         changes = project.fitted(project.runtime.command_of(case.call), runner.toolchain)[1]
         notes += [f"Translated: {change}." for change in changes]
-    case = replace(case, command=command)
+    case = _with_function(runner, replace(case, command=command))
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
     if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
@@ -45,6 +46,17 @@ def run_fitted(
         outcome = execute(runner, case)
         notes.append(f"No target is named, so {project.targets[0].name} was used.")
     return case, outcome, tuple(notes)
+
+
+def _with_function(runner: Runner, case: ToolCase) -> ToolCase:
+    """A toolchain with no printer cannot list the functions, and its runtime aborts without one."""
+    printer = project_of(case.command.tool).printer(case.command.tool)
+    if not case.call or case.call.function or runner.toolchain.launcher(printer):
+        return case
+    with case.program.open("rb") as file:
+        names = function_names(file.read(_LARGEST_TO_PORT).decode(errors="replace"))
+    name = "main" if "main" in names else next(iter(names), None)
+    return replace(case, call=replace(case.call, function=name))
 
 
 def _unless_stale(

@@ -1,13 +1,15 @@
 """Looks for what a run printed in what the report says: any of its errors, or its results."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.core.call import Call
 from triage.core.case import ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
-from triage.core.failure.messages import are_about_other_things, is_quoted
-from triage.core.failure.model import REFUSALS, Failure, Stage
+from triage.core.failure.messages import are_about_other_things, as_words, is_quoted
+from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
+from triage.core.failure.stacks import is_named, own_frames, telling_frames
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wrong_result import wrong_result
@@ -20,12 +22,43 @@ _ONLY_THE_END = (
     "The report shows only the end of the log, which any failure of that step ends in. "
     "The error that leads to it may be another one here."
 )
+_COMPARED_FRAMES = 3
+_as_words = functools.lru_cache(maxsize=1)(as_words)
 _NOT_THE_FIRST = "The report's error is in the log, but is not the first one there."
 
 
 def is_shown(claim: Failure) -> bool:
     """Whether a log shows the claim, as opposed to prose only telling of it."""
     return bool(claim.message or claim.frames)
+
+
+def is_pasted(claim: Failure) -> bool:
+    """Whether the claim is evidence: an error's words, a stack, a signal or printed values."""
+    return is_shown(claim) or bool(claim.excerpt or claim.results) or claim.cause is Cause.SIGNAL
+
+
+def contradicts(seen: Failure, claim: Failure) -> bool:
+    """Whether a failure that does not match the claim is known to be another one."""
+    if not is_pasted(claim) or claim.stage is Stage.BUILD:
+        return False
+    if claim.kind != seen.kind or not kind_of(claim).is_fatal or claim.message:
+        return True
+    if not claim.frames:  # A trap on one system is a bad access or an abort on another.
+        return claim.signal not in (None, "SIGTRAP", "SIGBUS")
+    theirs, ours = (telling_frames(each)[:_COMPARED_FRAMES] for each in (claim, seen))
+    return len(theirs) > 1 and bool(ours) and all(map(is_named, [*theirs, *ours]))
+
+
+def matched_line(seen: Failure, sought: Sequence[Failure], words: str) -> str | None:
+    """What the report has of this failure: its error, its innermost frame, signal or values."""
+    for claim in (each for each in sought if is_claimed(seen, [each])):
+        parts = (claim.message, *own_frames(claim), *claim.results, claim.excerpt, claim.signal)
+        if line := next(filter(None, parts), None):
+            return line
+    if not is_quoted(seen, _as_words(words)):
+        return None
+    own = set(as_words(seen.message).split())
+    return max(words.split("\n"), key=lambda line: len(own & set(as_words(line).split()))).strip()
 
 
 def is_claimed(seen: Failure, sought: Sequence[Failure]) -> bool:
@@ -43,18 +76,21 @@ def notes_if_in_report(
 
     `words` are the report's words outside the errors that are `sought`.
     """
-    first = outcome.failure
+    first, printed = outcome.failure, as_words(outcome.log)
     logged = read_failures(outcome.log, with_follow_ons=True)
     errors = [first, *(replace(each, stage=first.stage) for each in logged if each.message)]
     specific = [claim for claim in sought if is_shown(claim) and not is_follow_on(claim)]
     for error in errors:
         if is_follow_on(error):
-            if not specific and any(c.message and same_bug(c, error) for c in sought):
-                return (_ONLY_THE_END,)
-        elif any(same_bug(claim, error) for claim in specific) or (
-            is_quoted(error, words) and not any(are_about_other_things(c, error) for c in specific)
+            continue
+        if any(same_bug(claim, error) for claim in specific) or (
+            is_quoted(error, _as_words(words))
+            and not any(are_about_other_things(c, error) for c in specific)
         ):
             return () if error.message == first.message else (_NOT_THE_FIRST,)
+    ends = (claim for claim in sought if is_follow_on(claim) and not specific)
+    if any(as_words(c.message) in printed or any(same_bug(c, e) for e in errors) for c in ends):
+        return (_ONLY_THE_END,)
     return None
 
 

@@ -12,9 +12,7 @@ from triage.execution.frameworks.worker import Worker
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import find_entry
-from triage.projects.iree.targets import TARGETS, target_named
-from triage.projects.iree.tools import COMPILER, makes_module
-from triage.projects.table import toolchain_for
+from triage.projects.table import DEFAULT, makes_module, toolchain_for
 from triage.reproduction.variants import Variant
 from triage.sources.commands.typed import read_command, read_run
 from triage.sources.fetch.attachments import Attachments, names_in
@@ -31,7 +29,7 @@ from triage.sources.source import Source
 from triage.system.errors import TriageError
 from triage.system.files import opened
 
-_DEFAULT_COMMAND = TARGETS[0].applied_to(Command(COMPILER))
+_DEFAULT_COMMAND = DEFAULT.targets[0].applied_to(Command(DEFAULT.compiler))
 _MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(f.suffix) for f in FRONTENDS)})\b", re.I)
 
 
@@ -53,7 +51,7 @@ def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Sour
     frontend, model = frontend_for(name), Path(name).absolute()
     assert frontend
     with opened(name):
-        runner = _runner(command[0] if command else COMPILER, options)
+        runner = _runner(command[0] if command else DEFAULT.compiler, options)
     Worker(frontend.framework, runner).warm_up()
     options.progress(f"importing {name}")
     if not (made := imported(frontend, model, runner)):
@@ -87,15 +85,17 @@ def with_attached_model(report: Source, folder: Path | None, text: str, options:
         cases=source.cases,
         script=source.script,
         notes=(*source.notes, lack),
-        incomplete=(lack,) if COMPILER in text and not options.target else (),
+        incomplete=(lack,) if DEFAULT.compiler in text and not options.target else (),
         missing=None,
     )
 
 
 def with_target(source: Source, name: str) -> Source:
     """The source, compiled for the target that `--target` names."""
-    variant = Variant(target_named(name))
-    if other := next((each for each in source.cases if each.command.tool != COMPILER), None):
+    variant = Variant(DEFAULT.target_named(name))
+    if other := next(
+        (each for each in source.cases if each.command.tool != DEFAULT.compiler), None
+    ):
         raise TriageError(f"{other.command.tool} has no targets.", "Leave --target out.")
     return replace(source, cases=tuple(map(variant.of, source.cases)))
 

@@ -1,6 +1,6 @@
 """A script as a SOURCE: it is run once, and gives either ordinary cases or a failure of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import Case, Script, ScriptCase
@@ -9,6 +9,9 @@ from triage.core.kinds.table import kind_of
 from triage.core.outcome import Outcome
 from triage.execution.options import Options
 from triage.execution.runner import Runner
+from triage.projects.interface import Project
+from triage.projects.releases import Releases
+from triage.projects.table import project_importing, project_of
 from triage.reproduction.sources import COMPILER_OPTIONS, given
 from triage.sources.models.importing import model_of
 from triage.sources.scripts.environment import environment
@@ -39,14 +42,41 @@ def script_case(source: Source, script: Script) -> ScriptCase:
     return ScriptCase(script.path, script.arguments, tuple(files.items()), script.path.name)
 
 
+def project_of_case(case: Case) -> Project:
+    """That of its tool, or for a script that of the packages which it imports."""
+    if isinstance(case, ScriptCase):
+        return project_importing(name for name, _ in imports_of(case))
+    return project_of(case.command.tool)
+
+
 def script_runner(case: Case, options: Options) -> Runner:
-    """The runner for the interpreter in `--python`."""
-    return options.runner(environment(options.python, (name for name, _ in imports_of(case))))
+    """The runner for the interpreter in `--python`, with the release in `--toolchain`."""
+    runner = options.runner(environment(options.python, (name for name, _ in imports_of(case))))
+    releases = project_of_case(case).releases
+    if options.toolchain and releases and releases.are_packages:
+        if not (version := releases.pip_version(options.toolchain)):
+            raise TriageError(
+                f"--toolchain {options.toolchain} is no release that a script can be run on.",
+                "For a build of your own, give its interpreter to --python.",
+            )
+        return on_release(runner, case, releases, version)
+    return runner
 
 
-def run_once(case: ScriptCase, options: Options) -> ScriptRun:
+def on_release(runner: Runner, case: Case, releases: Releases, version: str) -> Runner:
+    """The runner with that release, which is fetched unless a script's interpreter has it."""
+    if not isinstance(case, ScriptCase):
+        return replace(runner, toolchain=releases.resolve(version, runner.downloads))
+    modules = [name for name, _ in imports_of(case)]
+    if (own := environment(runner.python, modules)).version != version:
+        own = environment(
+            runner.python, modules, releases.resolve(version, runner.downloads).folder
+        )
+    return replace(runner, toolchain=own)
+
+
+def run_once(case: ScriptCase, runner: Runner, options: Options) -> ScriptRun:
     """Runs the script while noting what it gives to IREE, and replays that without it."""
-    runner = script_runner(case, options)
     options.progress(f"running {case.origin} on {runner.toolchain.description}")
     seen = observe(runner, case)
     options.progress("looking at what the script did")
@@ -60,9 +90,6 @@ def run_once(case: ScriptCase, options: Options) -> ScriptRun:
         notes += ("What the script gives to IREE does not fail by itself, so it stays a script.",)
     if not replayed:
         refuse_compiler_options(case, options)
-        notes += ("--toolchain does not apply to a script: see --python.",) * bool(
-            options.toolchain
-        )
     return ScriptRun(runner, case, seen.outcome, replayed, notes)
 
 

@@ -1,78 +1,51 @@
-"""Looks for a source's failure on the toolchains that are likely to have it."""
+"""Looks for a source's failure: in its likeliest case and release first, and then in the others."""
 
 import itertools
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from triage.core.case import ScriptCase, ToolCase
+from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.command import Command, flag_name
 from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
 from triage.core.failure.symbols import name_frames
+from triage.core.kinds.messages import Diagnostic
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of
 from triage.execution.options import Options
 from triage.execution.references.table import compared
 from triage.execution.runner import Runner
-from triage.projects.iree import find, releases
-from triage.projects.iree.checkout import Checkout
-from triage.projects.iree.tools import COMPILER, OPTIMIZER
-from triage.projects.table import IREE, project_of, toolchain_for
-from triage.projects.toolchain import Toolchain
+from triage.projects.mlir_driver import BYTECODE_MAGIC
+from triage.projects.table import DEFAULT, project_of, toolchain_for
+from triage.projects.toolchain import Toolchain, tool_at
+from triage.reproduction import versions
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
-from triage.reproduction.matching import is_shown
-from triage.reproduction.scripts import run_once, script_case
+from triage.reproduction.guesses import Guess, guesses
+from triage.reproduction.matching import is_pasted, is_shown
+from triage.reproduction.scripts import on_release, run_once, script_case, script_runner
 from triage.reproduction.sources import as_asked, with_run
-from triage.reproduction.versions import compared_releases, likely_versions
+from triage.sources.models.importing import model_of
 from triage.sources.programs import new_program
+from triage.sources.scripts.replay import Replay
 from triage.sources.source import Source
 from triage.sources.text.readings import readings
 from triage.system.errors import OutOfTimeError, TriageError
 
-# Neither an op that passes are nested in, nor an option of a pass.
-_PASS_IN_PIPELINE = re.compile(r"\{[^{}]*\}|([\w-]+)(?![\w.(-])(?<!\.)|[\w.-]+")
-
-
-def with_stand_ins(source: Source, options: Options) -> Source:
-    """The source with iree-opt in the place of a tool such as `torch-mlir-opt`."""
-    tool = source.tool
-    if source.version is None or not tool.endswith("-opt") or _is_here(tool, options):
-        return source
-
-    def moved(case: ToolCase) -> ToolCase:
-        if case.command.tool != tool or case.feed or not _has_its_passes(case.command):
-            return case
-        command = replace(case.command, tool=OPTIMIZER)
-        return replace(case, command=command, omitted=(*case.omitted, note))
-
-    note = f"{tool} is not here, so {OPTIMIZER} ran its own copy of those passes."
-    if (cases := tuple(map(moved, source.cases)))[0] == source.cases[0]:
-        return source
-    controls = tuple(map(moved, source.controls))
-    return replace(source, cases=cases, controls=controls, notes=(*source.notes, note))
-
-
-def _is_here(tool: str, options: Options) -> bool:
-    try:
-        return project_of(tool) is IREE or bool(
-            toolchain_for(tool, options.toolchain, options.downloads)
-        )
-    except TriageError:
-        return False
-
-
-def _has_its_passes(command: Command) -> bool:
-    names = {f"--{flag_name(flag).lstrip('-')}" for flag in command.flags}
-    pipelines = (flag.partition("=")[2] for flag in command.flags if "-pass-pipeline=" in flag)
-    names |= {f"--{name}" for text in pipelines for name in _PASS_IN_PIPELINE.findall(text) if name}
-    return names <= find.installed().known_flags(OPTIMIZER)
-
-
 _MOST_RELEASES = 6
+_MOST_GUESSES = 24
+_GUESSING_SECONDS = 60
+"""Both are for each release."""
+_PATIENCE_SECONDS = 300
+"""For a report that pastes nothing, and so may be of a hang."""
+_HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
+"""Twenty times what makes a compile slow."""
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
 _LONGEST_BLOCK = 1 << 20
+# Neither an op that passes are nested in, nor an option of a pass.
+_PASS_IN_PIPELINE = re.compile(r"\{[^{}]*\}|([\w-]+)(?![\w.(-])(?<!\.)|[\w.-]+")
 
 
 @dataclass
@@ -83,6 +56,7 @@ class Search:
     options: Options
     claimed: tuple[Failure, ...]
     attempts: list[Attempt] = field(default_factory=list)
+    """The runs of what may be the reporter's own case, and the one that reproduced."""
     unavailable: dict[str, str] = field(default_factory=dict)
     """Releases that could not be had, and why."""
     implied: tuple[Failure, ...] = ()
@@ -90,6 +64,9 @@ class Search:
     nearest: Toolchain | None = None
     """The one that a script has used itself."""
     downloads: int = 0
+    may_retry: bool = True
+    is_limit_guessed: bool = False
+    """Whether the time limit is ours, with neither the user's word nor a pasted hang behind it."""
 
     @property
     def found(self) -> Attempt | None:
@@ -114,92 +91,226 @@ class Search:
         return self.source.script is not None and not self.options.trust.may_run_code
 
     @property
-    def most_telling(self) -> Attempt | None:
+    def is_toolchain_chosen(self) -> bool:
+        """Whether the user, and not the source, has said what to run."""
+        is_script = self.source.script and not self.source.cases
+        options = self.options
+        return bool(options.toolchain or self.source.typed_tool or (is_script and options.python))
+
+    @property
+    def reported(self) -> list[str]:
+        """The versions that the reporter had, and that a verdict must therefore have tried."""
+        if self.is_toolchain_chosen:
+            return []
+        return [*_nightlies(self)[:1], *versions.reported_versions(self.source)]
+
+    @property
+    def basis(self) -> list[Attempt]:
+        """The runs that decide if none has reproduced: those nearest to the reporter's build."""
+        reported, nearest = self.reported, versions.nearest_versions(self.source)
+        if runs := [each for each in self.attempts if each.version in reported]:
+            return runs
+        runs = [each for each in self.attempts if each.version in nearest] or self.attempts
+        builds = [list(group) for _, group in itertools.groupby(runs, lambda run: run.version)]
+        whole = [build for build in builds if all(map(_has_run, build))]
+        different = [b for b in whole if nearest and any(r.result is Result.DIFFERENT for r in b)]
+        return next(iter(different or whole or builds), [])
+
+    @property
+    def best_attempt(self) -> Attempt | None:
         """The run that ended the search, else the first that got somewhere, else the first."""
         faults = (each for each in self.attempts if each.machine_fault)
-        ran = (a for a in self.attempts if a.result is not Result.CANNOT_RUN or not a.failure)
-        return self.found or next(itertools.chain(faults, ran, self.attempts), None)
+        failing = (a for a in self.basis if a.result is Result.DIFFERENT and not a.is_guess)
+        ran = filter(_has_run, [*self.basis, *self.attempts])
+        return self.found or next(itertools.chain(faults, failing, ran, self.basis), None)
 
 
-def search(source: Source, options: Options) -> Search:
-    """Runs the source's cases, and its script if need be, until its failure shows."""
+def _has_run(run: Attempt) -> bool:
+    return run.result is not Result.CANNOT_RUN or not run.failure
+
+
+def search(source: Source, options: Options, *, retries: bool = True) -> Search:
+    """Runs the source's cases, and its script if need be, until its failure shows.
+
+    With `retries`, a case that passes is run again in case its failure is flaky.
+    """
     if options.checkout:  # Before the long work that its answer would be added to.
-        Checkout(options.checkout).check()
-    limits = (kind_of(claim).claimed_seconds for claim in source.claimed)
-    options = replace(options, timeout=options.timeout or next(filter(None, limits), None))
-    kinds = list(map(kind_of, source.claimed))
-    # Beside another claim it would stop the compile before that failure could come.
-    if any(k.is_measured for k in kinds) and all(k.is_runaway for k in kinds):
-        options = replace(options, slow=options.slow or not options.cpu_seconds)
-    state = Search(with_stand_ins(source, options), options, source.claimed)
-    state = _try_cases(_against_the_other_release(state))
+        DEFAULT.check_clone(options.checkout)
+    state = Search(_with_stand_ins(source, options), options, source.claimed, may_retry=retries)
+    state = _try_cases(_against_the_other_release(_with_limits(state)))
     if source.script and _needs_the_script(state):
         return _try_script(state, script_case(source, source.script))
     return state
 
 
+def _with_limits(state: Search) -> Search:
+    options, kinds = state.options, list(map(kind_of, state.claimed))
+    # Beside another claim it would stop the compile before that failure could come.
+    if any(k.is_measured for k in kinds) and all(k.is_runaway for k in kinds):
+        options = replace(options, slow=options.slow or not options.cpu_seconds)
+    pasted = [kind_of(claim) for claim in state.claimed if is_pasted(claim)]
+    patience = _PATIENCE_SECONDS if state.source.words and not (pasted or options.slow) else None
+    seconds = next(filter(None, (kind.claimed_seconds for kind in kinds)), patience)
+    is_guessed = not (options.timeout or any(kind.claimed_seconds for kind in pasted))
+    options = replace(options, timeout=options.timeout or seconds)
+    return replace(state, options=options, is_limit_guessed=is_guessed)
+
+
+def _with_stand_ins(source: Source, options: Options) -> Source:
+    """The source with iree-opt in the place of a tool such as `torch-mlir-opt`."""
+    stand_in, notes = DEFAULT.printer(DEFAULT.compiler), {}
+
+    def moved(case: ToolCase) -> ToolCase:
+        tool = case.command.tool
+        if not tool.endswith("-opt") or project_of(tool) is DEFAULT or case.feed:
+            return case
+        if project_of(tool) is source.project:
+            with suppress(TriageError):
+                _toolchain_here(source, options)
+                return case
+        if not _flags_and_passes(case.command) <= DEFAULT.installed(stand_in).known_flags(stand_in):
+            return case
+        notes[tool] = f"{tool} is not here, so {stand_in} ran its own copy of those passes."
+        command = replace(case.command, tool=stand_in)
+        return replace(case, command=command, omitted=(*case.omitted, notes[tool]))
+
+    if source.version is None:
+        return source
+    cases, controls = tuple(map(moved, source.cases)), tuple(map(moved, source.controls))
+    return replace(source, cases=cases, controls=controls, notes=(*source.notes, *notes.values()))
+
+
+def _flags_and_passes(command: Command) -> set[str]:
+    names = {f"--{flag_name(flag).lstrip('-')}" for flag in command.flags}
+    pipelines = (flag.partition("=")[2] for flag in command.flags if "-pass-pipeline=" in flag)
+    return names | {f"--{n}" for text in pipelines for n in _PASS_IN_PIPELINE.findall(text) if n}
+
+
 def _against_the_other_release(state: Search) -> Search:
-    """Where results are said to differ between two releases, one is the other's reference."""
-    if not (pair := compared_releases(state.source)) or not state.source.cases:
+    """Where a report of wrong results names two releases, one is the other's reference."""
+    source, chosen = state.source, state.options.toolchain
+    right, releases = versions.reference_version(source), source.project.releases
+    if not (right and releases and source.cases) or right == releases.pip_version(chosen or ""):
         return state
-    right = pair[0].version
-    if state.options.toolchain and find.pip_version(state.options.toolchain) == right:
+    cases = tuple(_compared_with(right, case) for case in source.cases)
+    if cases == source.cases or not release_if_available(state, right):
         return state
-    if not release_if_available(state, right):
-        return state
+    note = f"The results were compared with those of {source.project.name} {right}."
+    return replace(state, source=replace(source, cases=cases, notes=(*source.notes, note)))
 
-    def compared_there(case: ToolCase) -> ToolCase:
-        is_judged = not case.call or case.call.expect or case.call.reference
-        return case if is_judged or case.command.tool != COMPILER else compared(case, right)
 
-    cases = tuple(map(compared_there, state.source.cases))
-    note = f"The results were compared with those of IREE {right}."
-    notes = (*state.source.notes, *[note] * (cases != state.source.cases))
-    return replace(state, source=replace(state.source, cases=cases, notes=notes))
+def _compared_with(version: str, case: ToolCase) -> ToolCase:
+    is_judged = not case.call or case.call.expect or case.call.reference
+    is_compiled = case.command.tool == project_of(case.command.tool).compiler
+    return compared(case, version) if is_compiled and not is_judged else case
 
 
 def _try_cases(state: Search) -> Search:
     source, options = state.source, state.options
-    fit = source.typed_tool is None or options.toolchain is not None
     for toolchain in _toolchains(state) if source.cases else ():
-        state.claimed = tuple(_named(claim, toolchain, source.tool) for claim in state.claimed)
-        for case in source.cases:
+        state.claimed = _claims_on(state, toolchain)
+        runner = options.runner(toolchain)
+        for case in source.cases[: source.required]:
             options.progress(f"running {case.origin or 'the case'} on {toolchain.description}")
-            made = _in_a_reading_that_parses(state, options.runner(toolchain), case, fit=fit)
-            state.attempts.append(made)
-            if made.is_quoted and made.failure and not any(map(is_shown, state.claimed)):
-                state.claimed += (made.failure,)
+            _record(state, _run_with_ir_repairs(state, runner, case))
             if state.is_over:
                 return state
-        # No release that is installed whole would show the one, and none brings a device.
-        if source.broken_install or _lacks_the_device(state):
+        _try_guesses(state, runner)
+        # Other releases cannot help with a broken install or a missing device.
+        if state.is_over or source.broken_install or _lacks_the_device(state):
             return state
-    _retry_without_unknown_flags(state)
-    _retry_in_case_it_is_flaky(state, fit=fit)
+    if state.may_retry:
+        _retry_in_case_it_is_flaky(state)
     return state
+
+
+def _record(state: Search, made: Attempt) -> None:
+    state.attempts.append(made)
+    if made.is_quoted and made.failure and not any(map(is_shown, state.claimed)):
+        state.claimed += (made.failure,)
+
+
+def _claims_on(state: Search, toolchain: Toolchain) -> tuple[Failure, ...]:
+    """The claims with what this build's binaries tell: the names of frames, and its messages."""
+    tool, claims = tool_at(state.source.tool), list(state.claimed)
+    for at, claim in enumerate(claims):
+        if not all(frame.function and not frame.doubtful for frame in claim.frames):
+            claims[at] = replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
+    if not any(is_pasted(claim) or kind_of(claim).is_in_results for claim in claims):
+        quotes = (each for each in state.source.quotes if toolchain.has_message(tool, each))
+        claims += (Failure(Stage.COMPILE, Diagnostic.name, quote) for quote in quotes)
+    return tuple(claims)
+
+
+def _try_guesses(state: Search, runner: Runner) -> None:
+    """A guess reproduces only what the report claims, since we could make any program fail."""
+    deadline = time.monotonic() + _GUESSING_SECONDS
+    tried = set(state.source.cases[: state.source.required])
+    for guess in itertools.islice(_guesses(state, runner.toolchain), _MOST_GUESSES):
+        if guess.case in tried or (time.monotonic() > deadline and not guess.is_required):
+            continue
+        tried.add(guess.case)
+        state.options.progress(f"trying another reading on {runner.toolchain.description}")
+        made = _run_with_ir_repairs(state, runner, guess.case)
+        made = replace(made, notes=(guess.assumed, *made.notes), is_guess=True)
+        is_claimed = state.sought or made.is_quoted or guess.is_said_to_fail
+        if made.result is Result.SAME and not is_claimed:
+            made = replace(made, result=Result.DIFFERENT)
+        # A flag that this build refuses cannot have been the reporter's on it.
+        is_refused = made.failure and made.failure.cause is Cause.BAD_FLAG
+        if made.result is Result.SAME or (guess.is_required and not is_refused):
+            _record(state, made)
+        if state.is_over:
+            return
+
+
+def _guesses(state: Search, toolchain: Toolchain) -> Iterator[Guess]:
+    source, tool = state.source, state.source.tool
+    for case in source.cases[source.required :] if source.required else ():
+        yield Guess(case, f"It was run with {case.origin}, in another of the report's commands.")
+    if versions.is_compared(source) and source.words and source.project.releases:
+        own, case = source.project.installed(tool), source.cases[0]
+        if own.version != toolchain.version and not any(c.results for c in source.claimed):
+            note = f"The results were compared with those of {own.description}."
+            yield Guess(_compared_with(own.version, case), note)
+    each_case = [guesses(source, case, toolchain) for case in source.cases[: source.required]]
+    yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*each_case)))
 
 
 def _lacks_the_device(state: Search) -> bool:
     """Whether two releases, as one may hide a device, could not run any case for want of it."""
-    refused = (a for a in state.attempts if a.result is Result.CANNOT_RUN)
+    refused = (a for a in state.attempts if a.result is Result.CANNOT_RUN and not a.is_guess)
     lacking = [a for a in refused if a.failure and a.failure.cause is Cause.NO_DEVICE]
-    return len(lacking) >= 2 * len(state.source.cases)
+    return len(lacking) >= 2 * len(state.source.cases[: state.source.required])
 
 
-def _in_a_reading_that_parses(
-    state: Search, runner: Runner, case: ToolCase, *, fit: bool
-) -> Attempt:
+def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
+    fit = state.source.typed_tool is None or state.options.toolchain is not None
+    made = attempt(runner, case, state.sought, fit=fit, words=state.source.words)
+    seconds = made.failure and kind_of(made.failure).exceeded_limits(runner.limits).seconds
+    if not (seconds and state.is_limit_guessed):
+        return made
+    # Words chose the limit, and only the program's size may say that it is long enough.
+    outline = runner.outline(made.case) if isinstance(made.case, ToolCase) else None
+    patience = _HANG_SECONDS + _HANG_SECONDS_PER_OP * (outline.op_count if outline else 0)
+    if seconds >= patience:
+        return made
+    state.options.progress(f"waiting up to {patience} s to tell a hang from a slow step")
+    again = attempt(runner.within(patience), case, state.sought, fit=fit, words=state.source.words)
+    if again.failure and kind_of(again.failure).exceeded_limits(again.runner.limits).seconds:
+        return replace(made, notes=(*made.notes, f"It did not end within {patience} s either."))
+    return again
+
+
+def _run_with_ir_repairs(state: Search, runner: Runner, case: ToolCase) -> Attempt:
     """Runs the case; if its block of IR does not parse, the first other reading that does."""
-    source = state.source
-    made = attempt(runner, case, state.sought, fit=fit, words=source.words)
+    spare, made = state.source.spare_ir, _attempt(state, runner, case)
     if not _is_unparsed(made) or case.program.stat().st_size > _LONGEST_BLOCK:
         return made
     text = case.program.read_bytes().decode(errors="replace")
-    for reading, notes in readings(text, source.spare_ir) if text in source.spare_ir else ():
+    for reading, notes in readings(text, spare) if text in spare else ():
         program = new_program(reading.encode(errors="replace"))
-        other = replace(case, program=program)
-        again = attempt(runner, other, state.sought, fit=fit, words=source.words)
-        if not _is_unparsed(again):
+        if not _is_unparsed(again := _attempt(state, runner, replace(case, program=program))):
             return replace(again, notes=(*notes, *again.notes))
     return made
 
@@ -211,7 +322,7 @@ def _is_unparsed(made: Attempt) -> bool:
 
 def _needs_the_script(state: Search) -> bool:
     """A report's script runs only if what was read from it cannot settle the matter."""
-    best = state.most_telling
+    best = state.best_attempt
     if state.is_over or state.lacks_consent:
         return False
     if best is None or best.result is Result.CANNOT_RUN or state.source.incomplete:
@@ -221,106 +332,139 @@ def _needs_the_script(state: Search) -> bool:
 
 def _try_script(before: Search, script: ScriptCase) -> Search:
     """Goes on with the cases that the script gives, else with the script as the case."""
-    options, ran = before.options, run_once(script, before.options)
-    own = script_attempt(ran.runner, ran.case, ran.outcome, before.sought)
-    source = replace(before.source, notes=(*before.source.notes, *ran.notes))
-    if not (replay := ran.replay):
-        return replace(before, source=source, attempts=[own, *before.attempts])
-    source = replace(source, cases=replay.cases, incomplete=(), missing=None)
+    options = before.options
+    state = replace(before, attempts=[], source=replace(before.source, cases=(), required=None))
+    for runner in _script_runners(state, script):
+        ran = run_once(script, runner, options)
+        state.attempts.append(script_attempt(ran.runner, ran.case, ran.outcome, before.sought))
+        state.source = replace(state.source, notes=(*before.source.notes, *ran.notes))
+        if ran.replay:
+            return _try_replay(state, ran.replay)
+        if state.is_over:
+            break
+    if options.toolchain and not _is_on_the_toolchain(state, script):
+        if before.attempts:
+            return before
+        raise TriageError(
+            f"--toolchain cannot act on {script.origin}, since no IR was captured from it.",
+            "Give --python an interpreter that has that build.",
+        )
+    is_answer = state.is_over or not before.attempts or any(map(_has_run, state.attempts))
+    return state if is_answer else replace(before, attempts=[*before.attempts, *state.attempts])
+
+
+def _is_on_the_toolchain(state: Search, script: ScriptCase) -> bool:
+    """A model's importer is given the toolchain, and an interpreter may have that very release."""
+    releases, chosen = state.source.project.releases, state.options.toolchain or ""
+    if model_of(script) or not (releases and releases.by_version(ran := state.attempts[0].version)):
+        return True  # A script that uses no release has nothing for the option to act on.
+    return releases.pip_version(chosen) == ran
+
+
+def _script_runners(state: Search, script: ScriptCase) -> Iterator[Runner]:
+    own, releases = script_runner(script, state.options), state.source.project.releases
+    is_named = state.source.version and not state.is_toolchain_chosen
+    if not (is_named and releases and releases.are_packages):
+        yield own
+        return
+    tried = 0
+    for version in _in_order(state, own.toolchain.version):
+        if version == own.toolchain.version or release_if_available(state, version):
+            yield on_release(own, script, releases, version)
+            if (tried := tried + 1) == _MOST_RELEASES:
+                return
+    if not tried:
+        yield own
+
+
+def _try_replay(ran: Search, replay: Replay) -> Search:
+    options, cases = ran.options, replay.cases
+    if ran.source.version:  # An older release reads no bytecode of today's.
+        cases = tuple(_as_text(replay.runner, case) for case in cases)
+    source = replace(ran.source, cases=cases, incomplete=(), missing=None, flags=())
     source = as_asked(with_run(source, options) if options.run else source, options)
     options = replace(options, rtol=replay.runner.tolerance.rtol, atol=replay.runner.tolerance.atol)
-    is_claimed = before.sought and own.result is Result.SAME
-    implied = (replay.failure,) if replay.failure and is_claimed else ()
-    nearest = replay.runner.toolchain
-    return _try_cases(Search(source, options, before.claimed, implied=implied, nearest=nearest))
+    implied = (replay.failure,) if replay.failure and ran.sought and ran.found else ()
+    state = replace(ran, source=source, options=options, attempts=[], implied=implied)
+    return _try_cases(replace(state, nearest=replay.runner.toolchain))
 
 
-def _retry_without_unknown_flags(state: Search) -> None:
-    """No release has the flags of a fork, nor does a compiler take the passes that prose names."""
-    runs = tuple(state.attempts)
-    is_refused = all(run.failure and run.failure.cause is Cause.BAD_FLAG for run in runs)
-    for run in runs if is_refused and state.source.version else ():
-        if (again := _without_unknown_flags(state, run)) and again.result is Result.SAME:
-            state.attempts.append(again)
-            return
+def _as_text(runner: Runner, case: ToolCase) -> ToolCase:
+    with case.program.open("rb") as file:
+        if file.read(len(BYTECODE_MAGIC)) != BYTECODE_MAGIC:
+            return case
+    printed = runner.reprint(case.program, case.command, text := new_program(b""))
+    return replace(case, program=text) if printed and printed.succeeded else case
 
 
-def _without_unknown_flags(state: Search, refused: Attempt) -> Attempt | None:
-    if not isinstance(case := refused.case, ToolCase):
-        return None
-    known = refused.runner.toolchain.known_flags(case.command.tool)
-    names = {flag: f"--{flag_name(flag).lstrip('-')}" for flag in case.command.flags}
-    unknown = [flag for flag, name in names.items() if flag.startswith("-") and name not in known]
-    are_passes = {names[flag] for flag in unknown} <= find.installed().known_flags(OPTIMIZER)
-    # With any other flag gone, only the report's own message or stack can show its bug.
-    sought = [claim for claim in state.sought if are_passes or is_shown(claim)]
-    if not unknown or not (sought or are_passes):
-        return None
-    note = f"Left out {' '.join(unknown)}, which no release that was tried takes."
-    command = replace(case.command, flags=tuple(f for f in names if f not in unknown))
-    case = replace(case, command=command, omitted=(*case.omitted, note))
-    again = attempt(refused.runner, case, sought, words=state.source.words)
-    return replace(again, notes=(*refused.notes, note, *again.notes))
-
-
-def _retry_in_case_it_is_flaky(state: Search, *, fit: bool) -> None:
-    first = state.most_telling
+def _retry_in_case_it_is_flaky(state: Search) -> None:
+    first = state.best_attempt
     if not first or (first.failure and first.result is not Result.PASSES):
         return
     deadline = time.monotonic() + _RETRY_SECONDS - first.outcome.seconds
     for _ in range(_MOST_RETRIES):
         if time.monotonic() > deadline:
             return
-        again = attempt(first.runner, first.original, state.sought, fit=fit)
-        if again.result is Result.SAME:
+        if (again := _attempt(state, first.runner, first.original)).result is Result.SAME:
             state.attempts.append(again)
             return
 
 
-def _named(claim: Failure, toolchain: Toolchain, tool: str) -> Failure:
-    if all(frame.function and not frame.doubtful for frame in claim.frames):
-        return claim
-    return replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
+def _toolchain_here(source: Source, options: Options) -> Toolchain:
+    if options.toolchain or source.typed_tool:
+        return toolchain_for(source.tool, options.toolchain, options.downloads)
+    return source.project.installed(source.tool, source.version.versions if source.version else ())
 
 
 def _toolchains(state: Search) -> Iterator[Toolchain]:
     source, options = state.source, state.options
-    project = project_of(source.tool)
-    if options.toolchain or source.typed_tool:
-        yield toolchain_for(source.tool, options.toolchain, options.downloads)
-    elif state.nearest:
-        yield state.nearest
-        if source.version:
-            yield from _releases(state, likely_versions(source))
-    elif source.version is None or not project.has_releases:
-        yield project.installed(source.tool)
+    if state.is_toolchain_chosen:
+        yield _toolchain_here(source, options)
+    elif not (source.version and source.project.releases):
+        yield state.nearest or _toolchain_here(source, options)
     else:
-        yield from _releases(state, _unpublished(state) + likely_versions(source))
+        own = state.nearest or source.project.installed(source.project.compiler)
+        in_order = _in_order(state, own.version)
+        found = (own if v == own.version else release_if_available(state, v) for v in in_order)
+        yield from itertools.islice(filter(None, found), _MOST_RELEASES)
+        if not state.attempts:
+            yield own
 
 
-def _unpublished(state: Search) -> list[str]:
-    """Nightlies that the report names, if the user has said where to find them."""
-    named = state.source.version.versions if state.source.version else ()
-    others = (v for v in named if releases.parse_version(v) and not releases.by_version(v))
-    return [version for version in others if state.options.find_links or find.is_cached(version)]
+def _in_order(state: Search, own: str) -> list[str]:
+    """The versions to try. What is installed costs nothing, so it comes right after the report's.
+
+    With no claim any failure would count, and an old release has many that are not the report's.
+    """
+    likely = versions.likely_versions(state.source)
+    first = state.reported or versions.nearest_versions(state.source) or likely[:1]
+    if state.sought:
+        return list(dict.fromkeys([*first[: len(state.reported) or 1], own, *first, *likely]))
+    return first
 
 
-def _releases(state: Search, versions: Sequence[str]) -> Iterator[Toolchain]:
-    """Our own wheels cost nothing, so they come second at the latest."""
-    in_order = dict.fromkeys([*versions[:1], find.installed().version, *versions])
-    toolchains = (release_if_available(state, version) for version in in_order)
-    return itertools.islice(filter(None, toolchains), _MOST_RELEASES)
+def _nightlies(state: Search) -> list[str]:
+    """The nightlies that the report names, if they are here or the user says where they are."""
+    releases, clues = state.source.project.releases, state.source.version
+    if not releases or not clues:
+        return []
+    named = filter(None, map(releases.pip_version, clues.versions))
+    others = (each for each in named if not releases.by_version(each))
+    has_page = state.options.downloads.find_links
+    return [v for v in others if releases.is_cached(v) or (has_page and releases.build_date(v))]
 
 
 def release_if_available(state: Search, version: str) -> Toolchain | None:
     """The release, fetched if the limit on downloads allows. If not, `state` has the reason."""
-    if not find.is_cached(version):
+    if not (releases := state.source.project.releases) or version in state.unavailable:
+        return None
+    if not releases.is_cached(version):
         if state.downloads == state.options.max_downloads:
-            state.unavailable.setdefault(version, "The limit on downloads was reached.")
+            state.unavailable[version] = "The limit on downloads was reached."
             return None
         state.downloads += 1
     try:
-        return find.resolve(version, state.options.downloads)
+        return releases.resolve(version, state.options.downloads)
     except OutOfTimeError:
         raise
     except TriageError as error:

@@ -13,6 +13,7 @@ from triage.execution.references.finite import held_finite
 from triage.execution.references.table import compared
 from triage.projects import arguments
 from triage.projects.flag_roles import is_file
+from triage.projects.interface import tools_in
 from triage.projects.table import makes_module
 from triage.reproduction import models
 from triage.sources.commands.typed import read_command, read_prefix, read_run
@@ -84,7 +85,11 @@ def _read_text(name: str, options: Options) -> Source:
 
     try:
         source = read_source(
-            name, allow_exec=options.allow_exec, offline=options.offline, run=options.run
+            name,
+            allow_exec=options.allow_exec,
+            offline=options.offline,
+            run=options.run,
+            tools=tools_in(options.toolchain) if options.toolchain else (),
         )
     except NoCommandError:
         return models.read_bare_ir(name, options)

@@ -1,7 +1,8 @@
-"""What a search amounts to, and why."""
+"""The verdict on a search, and the conditions that each verdict must meet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from enum import StrEnum
 
 from triage.core.case import Case, ToolCase
@@ -11,55 +12,20 @@ from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wording import headline, sentence
+from triage.execution.runner import Runner
 from triage.execution.runtime.entry import unchecked_indexing
 from triage.execution.steps import invalidity
-from triage.projects.iree.targets import is_about_targets, is_needed_by_target, target_of
-from triage.projects.iree.tools import COMPILER, SIMPLEST_PROGRAM
-from triage.projects.iree.translate import suggest, translate
-from triage.projects.table import IREE
+from triage.projects.table import project_of
+from triage.reproduction import versions
 from triage.reproduction.attempts import Attempt, Occurrence, Result
+from triage.reproduction.matching import contradicts, is_shown
 from triage.reproduction.search import Search
-from triage.reproduction.versions import likely_versions
 from triage.sources.programs import is_cut_short
 from triage.sources.scripts import obstacles
 from triage.system.errors import DoesNotFailError, TriageError
 
-
-def cautions(seen: Occurrence[ToolCase]) -> Iterator[str]:
-    """Each in a sentence or two."""
-    runner, case, failure = seen.runner, seen.case, seen.failure
-    if invalidity(runner, case, failure):
-        yield "The error comes from verifying the input, before any pass has run."
-    if kind_of(failure).is_runaway:
-        return
-    if failure.stage is not Stage.RUN:
-        yield from _of_the_architecture(seen)
-    elif (module := runner.outline(case)) and (ops := unchecked_indexing(module)):
-        yield (
-            f"The input may itself read out of bounds: {ops[0].name} does not check its indices, "
-            "and a select after it does not undo the read. Check the index values first."
-        )
-
-
-def _of_the_architecture(seen: Occurrence[ToolCase]) -> Iterator[str]:
-    command, target = seen.case.command, target_of(seen.case.command)
-    flags = tuple(filter(is_about_targets, command.flags))
-    if not target or set(flags) <= set(target.applied_to(Command(COMPILER)).flags):
-        return
-
-    def failure_with(flags: tuple[str, ...]) -> Failure | None:
-        fitted = translate(Command(COMPILER, flags), seen.runner.toolchain)[0]
-        return seen.runner.compile_text(SIMPLEST_PROGRAM, fitted)[0].failure
-
-    if all(map(is_needed_by_target, flags)) and not target.default_architecture:
-        return
-    if same_bug(seen.failure, failure_with(flags)):
-        usual = target.applied_to(Command(COMPILER)).flags
-        cure = "" if failure_with(usual) else f" It compiles with {' '.join(usual)}."
-        yield f"The flags are the cause: a plain sum of two tensors fails the same way.{cure}"
-
-
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
+_OR_TYPE_IT = "Ask the reporter for the whole log, or give the command after `--`."
 
 
 class Verdict(StrEnum):
@@ -69,46 +35,149 @@ class Verdict(StrEnum):
     CANNOT_TELL = "cannot-tell"
 
 
-_UNDOUBTED = {
+def _unless_the_programs(search: Search, best: Attempt) -> str | None:
+    is_ours = best.is_guess or best.case.omitted
+    if not (best.failure and is_ours) or best.is_quoted or any(map(is_shown, search.sought)):
+        return None
+    if not same_bug(best.failure, _failure_of_a_sum(best.runner, best.case.command)):
+        return None
+    return f"The command is partly ours, and a plain sum fails with it too. {_OR_TYPE_IT}"
+
+
+def _unless_the_reporters_build(search: Search, best: Attempt) -> str | None:
+    source, name = search.source, search.source.project.name
+    if search.is_toolchain_chosen or not source.version:
+        return None
+    if not search.reported and (gap := versions.why_no_release_fits(source, best.version)):
+        return gap
+    for version in search.reported or versions.nearest_versions(source):
+        if reason := search.unavailable.get(version):
+            return f"{name} {version} could not be tried. {reason}"
+        if not any(run.version == version for run in search.attempts):
+            return f"{name} {version} was not tried. Give it to --toolchain."
+    return None
+
+
+def _unless_it_ran_whole(search: Search, best: Attempt) -> str | None:
+    if omitted := (*search.source.incomplete, *best.omitted):
+        return omitted[0]
+    # Of several blocks of IR only the likeliest need parse, since the others may be fragments.
+    likeliest: dict[object, Attempt] = {}
+    for at, run in enumerate(search.basis):
+        key = at if search.source.is_test else (run.version, run.original.command)
+        likeliest.setdefault(key, run)
+    for run in likeliest.values():
+        if run.result is Result.CANNOT_RUN:
+            return _why_not_run(run, run.failure) if run.failure else run.omitted[0]
+        if run.was_ported:
+            return f"The IR as it was given does not parse on {run.version}, which is the nearest."
+    sought, stage = search.sought, best.failure and best.failure.stage
+    if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
+        return _OR_RUN_IT
+    if search.lacks_consent and stage is Stage.RUN:
+        return f"Python's bindings may show the same bug in another way. {_OR_RUN_IT}"
+    return None
+
+
+def _unless_it_could_show(search: Search, best: Attempt) -> str | None:
+    checked = next(filter(needs_assertions, search.sought), None)
+    if checked and not best.runner.toolchain.has_assertions():
+        check = "a sanitizer" if checked.cause is Cause.SANITIZER else "assertions"
+        return f"The report comes from a build with {check}: give one to --toolchain."
+    kinds = list(map(kind_of, search.sought))
+    given, used = (case.call and case.call.reference for case in (best.original, best.case))
+    if any(kind.is_in_results for kind in kinds) and used is not given and not best.failure:
+        return (
+            "No expected values are given, and two targets can agree on a wrong result. "
+            "Name a release that is right with --against."
+        )
+    if kinds and all(kind.is_in_loading or kind.is_in_building for kind in kinds):
+        return "The failure is in building or loading binaries, which the report does not hold."
+    return None
+
+
+def _unless_all_pass(search: Search, _best: Attempt) -> str | None:
+    other = next((run for run in search.basis if run.result is Result.DIFFERENT), None)
+    if not other or not other.failure:
+        return None
+    said = sentence(f"On {other.version}, one reading fails with {headline(other.failure)}")
+    return " ".join([said, *other.notes[:1], _OR_TYPE_IT])
+
+
+def _unless_contradicted(search: Search, best: Attempt) -> str | None:
+    seen, claims = best.failure, search.sought
+    if seen and any(contradicts(seen, claim) for claim in claims):
+        return None
+    return f"The report has nothing that this failure can be compared with. {_OR_TYPE_IT}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What some verdicts need. `unless` says what is missing and what to do, if it is not met."""
+
+    verdicts: tuple[Verdict, ...]
+    needs: str
+    unless: Callable[[Search, Attempt], str | None]
+
+
+_REFUTING = (Verdict.NOT_REPRODUCED, Verdict.DIFFERENT)
+CONDITIONS = (
+    Condition((Verdict.REPRODUCED,), "The failure is the program's", _unless_the_programs),
+    Condition(_REFUTING, "The reporter's release was tried", _unless_the_reporters_build),
+    Condition(_REFUTING, "The program and the whole command ran", _unless_it_ran_whole),
+    Condition(_REFUTING, "The run could have shown the claim", _unless_it_could_show),
+    Condition((Verdict.NOT_REPRODUCED,), "Each likely reading passes", _unless_all_pass),
+    Condition((Verdict.DIFFERENT,), "The run contradicts the evidence", _unless_contradicted),
+)
+_PROPOSED = {
+    Result.SAME: Verdict.REPRODUCED,
     Result.DIFFERENT: Verdict.DIFFERENT,
     Result.PASSES: Verdict.NOT_REPRODUCED,
-    Result.CANNOT_RUN: Verdict.CANNOT_TELL,
+    Result.CANNOT_RUN: Verdict.NOT_REPRODUCED,  # It passed, with something left out.
 }
 
 
 def verdict_of(search: Search) -> tuple[Verdict, str]:
-    """The verdict, and its reason in a sentence or two."""
-    best = search.most_telling
-    if search.source.broken_install and not search.found:
-        return Verdict.CANNOT_TELL, " ".join(search.source.broken_install)
+    """The verdict that the best run proposes if it meets its conditions, and the reason."""
+    best, source = search.best_attempt, search.source
+    if source.broken_install and not search.found:
+        return Verdict.CANNOT_TELL, " ".join(source.broken_install)
     if best is None:
-        return Verdict.CANNOT_TELL, search.source.missing or "There is nothing to run."
-    where = best.runner.toolchain.description
-    if found := best.occurrence:
-        said = sentence(f"On {where}: {headline(found.failure)}")
-        return Verdict.REPRODUCED, " ".join([said, *found.outcome.doubts])
+        return Verdict.CANNOT_TELL, source.missing or "There is nothing to run."
     if best.failure and best.result is Result.CANNOT_RUN:
         more = f" {_OR_RUN_IT}" if search.lacks_consent else ""
         return Verdict.CANNOT_TELL, _why_not_run(best, best.failure) + more
-    seen = "it passes" if best.outcome.ran else "it compiles"
-    if best.failure and best.result is Result.DIFFERENT:
-        seen = f"it fails differently: {headline(best.failure)}"
-    said = sentence(f"{'Ported to' if best.was_ported else 'On'} {where}, {seen}")
-    if doubt := _doubt(search, best):
-        return Verdict.CANNOT_TELL, f"{doubt} {said}"
-    return _UNDOUBTED[best.result], " ".join([said, *best.outcome.notes])
+    verdict, said = _PROPOSED[best.result], _what_was_seen(best)
+    for condition in CONDITIONS:
+        if verdict in condition.verdicts and (missing := condition.unless(search, best)):
+            return Verdict.CANNOT_TELL, f"{missing} {said}"
+    if found := best.occurrence:
+        return verdict, " ".join([said, *found.outcome.doubts])
+    is_between = not (search.is_toolchain_chosen or search.reported)
+    between = versions.between_releases(source) if is_between else ()
+    return verdict, " ".join([said, *best.outcome.notes, *between])
+
+
+def _what_was_seen(run: Attempt) -> str:
+    where = run.runner.toolchain.description
+    if run.failure and run.result is Result.SAME:
+        return sentence(f"On {where}: {headline(run.failure)}")
+    seen = "it passes" if run.outcome.ran else "it compiles"
+    if run.failure and run.result is Result.DIFFERENT:
+        seen = f"it fails differently: {headline(run.failure)}"
+    return sentence(f"{'Ported to' if run.was_ported else 'On'} {where}, {seen}")
 
 
 def failing(search: Search, *, may_change: bool = True) -> Occurrence[Case]:
     """The failure, for the verbs that need one. Most `may_change` the program as they work."""
-    if found := search.found and search.found.occurrence:
+    verdict, reason = verdict_of(search)
+    if verdict is Verdict.REPRODUCED and (found := search.found and search.found.occurrence):
         if found.failure.results and may_change:
             raise TriageError(
                 "The report shows the wrong results, but not the right ones.",
                 "Name a release or a target that gives the right ones with --against.",
             )
         return found
-    verdict, reason = verdict_of(search)
     if verdict is Verdict.CANNOT_TELL:
         raise TriageError(reason, "")
     if verdict is Verdict.DIFFERENT:
@@ -131,7 +200,7 @@ def failing_ir(search: Search, *, may_change: bool = True) -> Occurrence[ToolCas
 
 def runnable(search: Search) -> tuple[Attempt, ToolCase]:
     """A run and its IR, for the verbs that can also answer about a case that passes."""
-    best = search.most_telling
+    best = search.best_attempt
     is_refused = best and best.result is Result.CANNOT_RUN and best.failure
     if not best or (is_refused and is_refused.cause is not Cause.NO_DEVICE):
         raise TriageError(verdict_of(search)[1], "")
@@ -146,38 +215,6 @@ def _needs_ir(failure: Failure | None) -> TriageError:
         f"{sentence(f'The script {ending}')} It gives IREE no IR that does so by itself.",
         "This verb needs IR; `repro` and `reduce` work on the script as it is.",
     )
-
-
-def _doubt(search: Search, best: Attempt) -> str | None:
-    """Why not having seen the failure proves nothing."""
-    source, sought = search.source, search.sought
-    is_release = best.runner.toolchain.is_release and not search.options.toolchain
-    clues = source.version if is_release else None
-    if clues and IREE.releases.position(clues) == 0:
-        return "The report is older than every release on the package index."
-    if clues and clues.is_known and (first := likely_versions(source)[0]) in search.unavailable:
-        return f"IREE {first} could not be tried. {search.unavailable[first]}"
-    if omitted := (*source.incomplete, *best.omitted):
-        return omitted[0]
-    unrun = (each for each in search.attempts if each.result is Result.CANNOT_RUN)
-    if source.is_test and (line := next(unrun, None)):
-        return _why_not_run(line, line.failure) if line.failure else line.omitted[0]
-    if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
-        return _OR_RUN_IT
-    if search.lacks_consent and best.failure and best.failure.stage is Stage.RUN:
-        return f"Python's bindings may show the same bug in another way. {_OR_RUN_IT}"
-    if best.was_ported:
-        return "The IR as it was given does not parse on the release that is nearest the report."
-    if sought and all(map(needs_assertions, sought)) and not best.runner.toolchain.has_assertions():
-        check = "a sanitizer" if sought[0].cause is Cause.SANITIZER else "assertions"
-        return f"The report comes from a build with {check}: give one to --toolchain."
-    kinds = list(map(kind_of, sought))
-    given, used = (case.call and case.call.reference for case in (best.original, best.case))
-    if any(kind.is_in_results for kind in kinds) and used is not given and not best.failure:
-        return "No expected values are given, and two targets can agree on a wrong result."
-    if kinds and all(kind.is_in_loading or kind.is_in_building for kind in kinds):
-        return "The failure is in building or loading binaries, which the report does not hold."
-    return None
 
 
 def _why_not_run(best: Attempt, failure: Failure) -> str:
@@ -200,7 +237,47 @@ def _why_not_run(best: Attempt, failure: Failure) -> str:
     flag = re.search(r"argument '([^'=]+)", failure.message)
     if flag and failure.stage is not Stage.SCRIPT:
         tool = best.case.command.tool
-        if meant := suggest(flag[1], toolchain, tool):
+        if meant := project_of(tool).meant_flag(flag[1], toolchain, tool):
             return f"{said} Did you mean {meant}?"
     advice = advice_for(failure)
     return f"{said} {advice.next_step}" if advice else said
+
+
+def cautions(seen: Occurrence[ToolCase]) -> Iterator[str]:
+    """Reasons to think that a failure which was seen is not the compiler's bug."""
+    runner, case, failure = seen.runner, seen.case, seen.failure
+    if invalidity(runner, case, failure):
+        yield "The error comes from verifying the input, before any pass has run."
+    if kind_of(failure).is_runaway:
+        return
+    if failure.stage is not Stage.RUN:
+        yield from _of_the_architecture(seen)
+    elif (module := runner.outline(case)) and (ops := unchecked_indexing(module)):
+        yield (
+            f"The input may itself read out of bounds: {ops[0].name} does not check its indices, "
+            "and a select after it does not undo the read. Check the index values first."
+        )
+
+
+def _of_the_architecture(seen: Occurrence[ToolCase]) -> Iterator[str]:
+    project = project_of(seen.case.command.tool)
+    if not (target := project.target_of(seen.case.command)):
+        return
+    flags = tuple(filter(project.is_about_targets, seen.case.command.flags))
+    usual = target.applied_to(Command(project.compiler))
+    if set(flags) <= set(usual.flags):
+        return
+    if all(map(project.is_needed_by_target, flags)) and not target.default_architecture:
+        return
+    if same_bug(seen.failure, _failure_of_a_sum(seen.runner, Command(project.compiler, flags))):
+        is_cured = not _failure_of_a_sum(seen.runner, usual)
+        cure = f" It compiles with {' '.join(usual.flags)}." * is_cured
+        yield f"The flags are the cause: a plain sum of two tensors fails the same way.{cure}"
+
+
+def _failure_of_a_sum(runner: Runner, command: Command) -> Failure | None:
+    project = project_of(command.tool)
+    if not project.simplest_program:
+        return None
+    fitted = project.fitted(command, runner.toolchain)[0]
+    return runner.compile_text(project.simplest_program, fitted)[0].failure

@@ -1,62 +1,118 @@
-"""Which releases to try for a report, given the role that it gives each version."""
+"""Which releases to try for a report, and which of them a verdict must rest on."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 from triage.core.kinds.table import kind_of
-from triage.projects.iree import dumps, releases
-from triage.projects.releases import Release, VersionClues
-from triage.projects.table import IREE
+from triage.projects.releases import Release, Releases, VersionClues
 from triage.sources.source import Source
+from triage.sources.text.versions import Role
+
+_MOST_REPORTED = 3
+
+
+def reported_versions(source: Source) -> list[str]:
+    """The releases that the reporter had, as their stack dump or else their words show."""
+    if not (releases := source.project.releases) or not (clues := source.version):
+        return []
+    named = releases.named(clues)
+    dumped = [each for claim in source.claimed for each in releases.dumped_by(claim.frames)]
+    if is_compared(source) and len(named) == 2 and len(source.versions) == 2:
+        named.sort(key=lambda each: each.date, reverse=True)  # The older one is the reference.
+        del named[1:]
+    likeliest = sorted(dumped, key=lambda each: each not in named)[:1] or named
+    return [each.version for each in likeliest[:_MOST_REPORTED]]
+
+
+def nearest_versions(source: Source) -> list[str]:
+    """The releases just before and after the build or the day that the report names."""
+    releases, clues = source.project.releases, source.version
+    if not releases or not clues or (position := releases.position(clues)) is None:
+        return []
+    return [each.version for each in releases.all()[max(position - 1, 0) : position + 1]]
+
+
+def between_releases(source: Source) -> list[str]:
+    """A sentence on the two releases that stand in for the reporter's build, if two do."""
+    if len(pair := nearest_versions(source)) < 2:
+        return []
+    return [
+        f"The report lies between {pair[0]} and {pair[1]}, and a bug can come and go between two "
+        "releases. Give the reporter's build to --toolchain, or name its nightly with --nightlies."
+    ]
+
+
+def why_no_release_fits(source: Source, tried: str) -> str | None:
+    """Why the version that was `tried` cannot stand in for a reporter's that is not published."""
+    project, clues = source.project, source.version or VersionClues()
+    named, releases = next(iter(clues.versions), None), project.releases
+    about = f"The report is about {project.name} {named}"
+    own_build = "Give such a build to " + ("--toolchain." if source.cases else "--python.")
+    if not releases:
+        majors = {version.partition(".")[0] for version in clues.versions}
+        is_other = majors and tried.partition(".")[0] not in majors
+        return f"{about}, which is not here. {own_build}" if is_other else None
+    position = releases.position(clues)
+    if position == 0:
+        return f"The report is older than every release on the package index. {own_build}"
+    is_nightly = named and releases.build_date(named)
+    if named and is_nightly and position == len(releases.all()):
+        return f"{about}, which is newer than every release. Add --nightlies."
+    if named and not is_nightly and releases.position(VersionClues((named,))) is not None:
+        return f"{about}, which is not on the package index. {own_build}"
+    if position is None and source.versions.get(tried) in (Role.WORKS, Role.FIXED):
+        return f"The report names {tried} only as a release without the bug. Try --toolchain."
+    return None
 
 
 def likely_versions(source: Source) -> list[str]:
-    """The releases to try, in order. A stack dump knows its release better than its reporter."""
-    if (clues := source.version) is None:
+    """Every release in the order to try them. A version's role moves it, and never drops it."""
+    if not (releases := source.project.releases) or not (clues := source.version):
         return []
-    dumped = (r for claim in source.claimed for r in dumps.releases_matching(claim.frames))
-    named = next(iter(IREE.releases.named(clues)), None)
-    ranked = IREE.releases.likely(clues)
-    if fixed := _nearest(source.fixed_in):
-        ranked = ranked if clues.is_known else list(releases.all_releases()[::-1])
-        ranked.sort(key=lambda release: release.date >= fixed[0].date and release != named)
-    if working := _published(source.works_on):
-        # If only a working release is named, the one after it is the first that may fail.
-        is_alone = named in working
-        ranked.sort(key=lambda r: r in working or (is_alone and r.date < working[0].date))
-    if pair := compared_releases(source):
-        ranked.insert(0, pair[1])
-    ranked = [*sorted(dumped, key=lambda release: release != named), *ranked]
-    return list(dict.fromkeys(release.version for release in ranked))
+    first = reported_versions(source) or nearest_versions(source)
+    named = [each.version for each in releases.named(clues)]
+    beside = [each for item in source.versions.items() for each in _beside(releases, *item)]
+    dated = nearest_versions(_with_only_its_date(source))
+    ranked = releases.likely(clues)
+    if beside and not first:  # Nothing but a reply's version is known, and the bug is older.
+        ranked = releases.spread(before=beside[0].date)
+    rest = (each.version for each in (*beside, *ranked, *releases.all()[::-1]))
+    return list(dict.fromkeys([*first, *named, *dated, *rest]))
 
 
-def compared_releases(source: Source) -> tuple[Release, Release] | None:
-    """The release with the right results and the one with the wrong, if a report names both."""
-    if source.version is None or not any(kind_of(c).is_in_results for c in source.claimed):
-        return None
-    right = _published((*source.works_on, *source.fixed_in))
-    wrong = [release for release in _published(source.version.versions) if release not in right]
-    if right and wrong:
-        return right[0], wrong[0]
-    if source.changed_between and len(wrong) == 2:
-        older, newer = sorted(wrong, key=lambda release: release.date)
-        return older, newer
-    return None
+def _with_only_its_date(source: Source) -> Source:
+    written = source.version.written if source.version else None
+    return replace(source, version=VersionClues(written=written))
+
+
+def _beside(releases: Releases, version: str, role: Role) -> list[Release]:
+    """The releases that may have the bug, going by a version that is not the reporter's."""
+    if role is Role.REPORTED or (position := releases.position(VersionClues((version,)))) is None:
+        return []
+    last = position - 1  # The release itself, or the one before a nightly.
+    offsets = {Role.IN_A_REPLY: (0, -1), Role.WORKS: (1, 0), Role.FIXED: (-1, 0)}[role]
+    return [
+        releases.all()[last + each] for each in offsets if 0 <= last + each < len(releases.all())
+    ]
+
+
+def is_compared(source: Source) -> bool:
+    """Whether the report is about wrong results."""
+    return any(kind_of(claim).is_in_results for claim in source.claimed)
+
+
+def reference_version(source: Source) -> str | None:
+    """The release with the right results, where a report of wrong ones names a second release."""
+    wrong = reported_versions(source)[:1] if is_compared(source) else []
+    others = (each for each in _published(source, *Role) if wrong and each not in wrong)
+    return next(others, None)
 
 
 def working_versions(source: Source) -> list[str]:
     """The published releases that the report says work, or have the fix."""
-    return [release.version for release in _published((*source.works_on, *source.fixed_in))]
+    return _published(source, Role.WORKS, Role.FIXED)
 
 
-def _published(versions: Iterable[str]) -> list[Release]:
-    return list(dict.fromkeys(filter(None, map(releases.by_version, versions))))
-
-
-def _nearest(versions: Iterable[str]) -> list[Release]:
-    """For each version, the first release that has all that it has."""
-    found: list[Release] = []
-    for version in versions:
-        before = IREE.releases.likely(VersionClues((version,)))[0]
-        later = (release for release in releases.all_releases() if release.date > before.date)
-        found += filter(None, [releases.by_version(version) or next(later, None)])
-    return found
+def _published(source: Source, *roles: Role) -> list[str]:
+    named = VersionClues(tuple(each for each, role in source.versions.items() if role in roles))
+    releases = source.project.releases
+    return [each.version for each in releases.named(named)] if releases else []

@@ -22,7 +22,7 @@ _MOST_PROGRAMS = 4
 MOST_STEPS = 40
 _NO_FILES = ("/dev/null", "NUL")
 _NEEDS_NO_INPUT = re.compile(
-    r"(?i)\b(?:an empty|with any|on any) (?:\.?mlir )?(?:input|file|module|program)\b"
+    r"(?i)\b(?:an empty|(?:with|on) any) (?:\.?mlir )?(?:input|file|module)\b"
 )
 
 
@@ -36,6 +36,8 @@ class Attempt:
     reported: ReportedOutcome = ReportedOutcome.UNSAID
     rank: int = 0
     """How many programs are likelier for this command."""
+    is_optional: bool = False
+    """Whether the report shows that another command or program is the one that fails."""
 
     @property
     def commands(self) -> tuple[frozenset[str], tuple[str, ...] | None]:
@@ -47,7 +49,10 @@ class Attempt:
 def find_attempts(contents: Contents) -> list[Attempt]:
     """Pairs the report's commands with its programs. Those said to work come last."""
     steps = list(contents.steps[:MOST_STEPS])
-    if all(step.is_run for step in steps):
+    compiles = [step for step in steps if not step.is_run]
+    # Passes that are named without a tool may have been seen in a whole compile.
+    named = {step.start for step in contents.flags}
+    if all(step.start in named and step.command.tool != COMPILER for step in compiles):
         steps = [*_guessed_compile(contents), *steps]
     stages = {failure.stage for failure in contents.claimed}
     if stages == {Stage.COMPILE} and any(f.message or f.frames for f in contents.claimed):
@@ -60,13 +65,18 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     attempts = _distinct(_by_target(attempts, contents.prose))
     if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
         attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
+    is_shown = any(attempt.reported is ReportedOutcome.SHOWN for attempt in attempts)
+    for at, attempt in enumerate(attempts):
+        is_ours = bool(compiles) and attempt.compile.start < 0
+        if is_ours or (is_shown and attempt.reported is not ReportedOutcome.SHOWN):
+            attempts[at] = replace(attempt, is_optional=True)
 
     def likelihood(attempt: Attempt) -> tuple[int, ...]:
+        is_good = attempt.reported is ReportedOutcome.GOOD
         lacks_run = Stage.RUN in stages and attempt.run is None
         is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
-        is_guess = attempt.compile.varied or bool(attempt.compile.lacks)
-        is_good = attempt.reported is ReportedOutcome.GOOD
-        return is_good, lacks_run, attempt.rank, is_guess, attempt.reported, is_trusted
+        rest = (attempt.rank, bool(attempt.compile.lacks), attempt.reported, is_trusted)
+        return attempt.is_optional, is_good, lacks_run, *rest
 
     return sorted(attempts, key=likelihood)
 
@@ -76,13 +86,16 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
         if command := pipes.reproducer_command(program.text):
             yield Step(program.start, program.end, command, input=program.name)
             return
+    if contents.foreign_tool:
+        return
     # The compiler has a linker of its own.
     if contents.is_about_binaries and not all(kind_of(c).is_in_linking for c in contents.claimed):
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
     targets = targets_named(f"{' '.join(devices)} {contents.prose}")
     has_own = any("hal.device.target" in program.text for program in contents.programs)
-    for target in [None] if has_own else targets[:2] or [_CPU]:
+    is_pasted = any(claim.message or claim.frames for claim in contents.claimed)
+    for target in [None] if has_own else targets[:3] or (TARGETS if is_pasted else [_CPU]):
         command = target.applied_to(Command(COMPILER)) if target else Command(COMPILER)
         lack = f"The report shows no compile command, so the IR was compiled for {_name(target)}."
         yield Step(-1, -1, command, lacks=(lack,))
@@ -119,7 +132,6 @@ def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
     return min(
         compiles,
         key=lambda step: (
-            step.varied,
             not (run.input and bare_name(step.output or "") == module),
             not makes_module(step.command),
             device is not None and target_of(step.command) is not device,
@@ -131,10 +143,10 @@ def _with_programs(
     compiling: Step, run: Step | None, contents: Contents, steps: Sequence[Step]
 ) -> Iterator[Attempt]:
     reported = compiling.reported
-    if run and not compiling.varied:
+    if run and reported is not ReportedOutcome.SHOWN:
         # That a module compiles says nothing of how it runs.
         reported = run.reported if run.start >= 0 else ReportedOutcome.UNSAID
-        is_pair = sum(not step.is_run and not step.varied for step in steps) > 1
+        is_pair = sum(not step.is_run for step in steps) > 1
         reported = (
             compiling.reported if reported is ReportedOutcome.UNSAID and is_pair else reported
         )
@@ -142,9 +154,8 @@ def _with_programs(
     if compiling.input in _NO_FILES or (not programs and _NEEDS_NO_INPUT.search(contents.prose)):
         programs = [Candidate("an empty input", "")]
     has_others = any(program.reported is not ReportedOutcome.GOOD for program in programs)
-    for rank, program in enumerate(
-        programs[: 1 if reported is ReportedOutcome.GOOD else _MOST_PROGRAMS]
-    ):
+    is_named = bool(programs) and programs[0].name == bare_name(compiling.input or "")
+    for rank, program in enumerate(programs[:_MOST_PROGRAMS]):
         step = compiling
         if step.command.has(pipes.RUN_REPRODUCER):
             spelled = pipes.reproducer_command(program.text) or Command("")
@@ -155,7 +166,8 @@ def _with_programs(
         if step.checks and not (step.checks.flags or "CHECK" in program.text):
             step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.reported is ReportedOutcome.GOOD and has_others
-        yield Attempt(program, step, run, ReportedOutcome.GOOD if works else reported, rank)
+        said = ReportedOutcome.GOOD if works else reported
+        yield Attempt(program, step, run, said, rank, rank > 0 and (is_named or program.is_output))
 
 
 def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
@@ -170,11 +182,11 @@ def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
 def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
     """A command that is shown twice fails if it is once said to."""
     seen: dict[object, Attempt] = {}
-    order = (ReportedOutcome.BAD, ReportedOutcome.GOOD, ReportedOutcome.UNSAID)
+    order = sorted(ReportedOutcome, key=lambda each: each is ReportedOutcome.UNSAID)
     for attempt in attempts:
         program = "".join(attempt.program.text.split()) or attempt.program.path
         key = (program, attempt.commands, attempt.compile.checks)
         first = seen.setdefault(key, attempt)
         reported = min(first.reported, attempt.reported, key=order.index)
-        seen[key] = replace(first, reported=reported, rank=min(first.rank, attempt.rank))
+        seen[key] = replace(min(first, attempt, key=lambda each: each.rank), reported=reported)
     return list(seen.values())

@@ -1,6 +1,7 @@
 """Turning what a report attempts into cases that are safe to run and have something to check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from triage.sources.contents import Contents
 from triage.sources.fetch.attachments import Attachments
 from triage.sources.fetch.objects import SEARCH_PATH, with_objects
 from triage.sources.programs import new_program
-from triage.sources.source import Source
+from triage.sources.source import NamedFlags, Source
 from triage.sources.text import results
 from triage.sources.text.candidates import Candidate
 from triage.sources.text.inputs import with_inputs
@@ -28,7 +29,7 @@ from triage.sources.text.ir_blocks import argument_count, function_names, result
 from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.system.errors import NeedsConsentError
 
-_MOST_CASES = 8
+_MOST_CASES = 12
 _MOST_CONTROLS = 3
 
 
@@ -46,19 +47,26 @@ def make_cases(
     """
     maker = _Maker(contents, attachments, run, allow_exec)
     attempts = find_attempts(contents)
-    good = [attempt for attempt in attempts if attempt.reported is ReportedOutcome.GOOD]
-    cases = maker.cases([attempt for attempt in attempts if attempt not in good][:most])
-    notes, lacks, refusals = list(maker.notes), list(maker.lacks), list(maker.refusals)
+    needed = [attempt for attempt in attempts if not attempt.is_optional]
+    required = maker.cases(needed[:most])
+    notes, refusals = list(maker.notes), list(maker.refusals)
+    refusals += [f"Only {most} of its {len(needed)} cases were tried."] * (len(needed) > most)
+    cases = list(dict.fromkeys([*required, *maker.cases(attempts[len(needed) : most])]))
+    good = [each for each in attempts if each.reported is ReportedOutcome.GOOD]
+    good = [each for each in good if not each.rank or each.program.reported is each.reported]
     controls = maker.cases(good[:_MOST_CONTROLS]) if cases else []
     if maker.compares:
         others = [*controls, *reversed(cases)] if maker.is_wrong else controls
         cases = [_with_reference(case, others) for case in cases]
-    lacks = list(dict.fromkeys([*lacks, *(refusals if cases else [])]))
+    lacks = [*(lack for case in required for lack in case.omitted), *(refusals if cases else [])]
     return Source(
-        cases=tuple(replace(case, omitted=tuple(lacks)) for case in cases),
+        cases=tuple(cases),
+        required=len(required) if len(required) < len(cases) else None,
+        is_shown_failing=any(each.reported is ReportedOutcome.SHOWN for each in needed),
+        flags=tuple(maker.named_flags()),
         controls=tuple(controls),
         notes=tuple(dict.fromkeys([*notes, *lacks])),
-        incomplete=tuple(lacks),
+        incomplete=tuple(dict.fromkeys(lacks)),
         missing=refusals[0] if refusals and not cases else None,
     )
 
@@ -113,11 +121,20 @@ class _Maker:
     def cases(self, attempts: Sequence[Attempt]) -> list[ToolCase]:
         cases = []
         for attempt in attempts:
+            self.lacks.clear()
             try:
-                cases.append(self._case(attempt))
+                case = self._case(attempt)
+                cases.append(replace(case, omitted=(*case.omitted, *dict.fromkeys(self.lacks))))
             except NeedsConsentError as refusal:
                 self.refusals.append(str(refusal))
         return list(dict.fromkeys(cases))
+
+    def named_flags(self) -> Iterator[NamedFlags]:
+        """Those that may be used, the ones that are said to fail first."""
+        for step in sorted(self._contents.flags, key=lambda step: step.reported):
+            with suppress(NeedsConsentError):
+                if (command := placed(step.command, self._find, self._trust).command).flags:
+                    yield NamedFlags(command, step.is_run, step.reported)
 
     def _case(self, attempt: Attempt) -> ToolCase:
         program = self._path(attempt.program)

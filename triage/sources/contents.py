@@ -5,29 +5,36 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from triage.core.failure.logs import read_failures
+from triage.core.failure.logs import is_wrapper, read_failures
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.kinds.wrong_result import wrong_result
 from triage.projects.interface import Target
-from triage.projects.iree.targets import find_target
+from triage.projects.iree.targets import find_target, target_of
+from triage.projects.table import is_compiler
 from triage.sources.commands import pipes
-from triage.sources.commands.flag_lists import find_flag_lists, with_flag_lists
-from triage.sources.commands.steps import Step, find_steps
+from triage.sources.commands.flag_lists import find_flag_lists, missing_steps
+from triage.sources.commands.steps import KNOWN_COMPILERS, Step, find_steps
 from triage.sources.fetch.attachments import Attachments
 from triage.sources.python import steps as python_steps
 from triage.sources.python.snippets import Snippet, find_snippets
 from triage.sources.text import candidates
 from triage.sources.text.candidates import Candidate
-from triage.sources.text.claims import read_claims
+from triage.sources.text.claims import quoted_phrases, read_claims
 from triage.sources.text.document import Document
 from triage.sources.text.inputs import find_inputs, with_saved
 from triage.sources.text.ir_blocks import Block, Flaw, find_blocks, function_names
 from triage.sources.text.reported_outcome import ReportedOutcome, reported_outcomes
-from triage.sources.text.results import Expectation, find_expectations, find_shown_results
+from triage.sources.text.results import (
+    Expectation,
+    find_expectations,
+    find_shown_results,
+    has_results,
+)
 
 Span = tuple[int, int]
 
+_FOREIGN_TOOL = re.compile(r"(?<![\w-])([a-z][\w-]{0,60}-opt) (?=[^\n`]*\.mlir)(?=[^\n`]*(?<!\w)-)")
 _MOST_BLOCKS = 100
 _EDGE = 50_000
 
@@ -48,6 +55,11 @@ class Contents:
     """What the author says."""
     words: str = ""
     """That and what they pasted, but for the IR."""
+    flags: Sequence[Step] = ()
+    """The flags that it names outside its commands."""
+    quotes: tuple[str, ...] = ()
+    foreign_tool: str | None = None
+    """The only tool that it gives IR to, if that is none which a report may start."""
 
     @property
     def is_about_binaries(self) -> bool:
@@ -62,7 +74,7 @@ def targets_named(prose: str) -> list[Target]:
     return list(dict.fromkeys(filter(None, map(find_target, words))))
 
 
-def read_contents(text: str, attachments: Attachments) -> Contents:
+def read_contents(text: str, attachments: Attachments, tools: Sequence[str] = ()) -> Contents:
     """Finds all that a report's text and attachments show."""
     document = Document(text)
     snippets = list(find_snippets(document))
@@ -73,7 +85,8 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         step.program for step in scripted
     ):  # The script's own reading of its strings is better than ours.
         blocks = [block for block in blocks if not _within(block.start, snippets)]
-    shown = pipes.joined(find_steps(document, attachments.text_of))
+    compilers = "|".join([KNOWN_COMPILERS, *map(re.escape, filter(is_compiler, tools))])
+    shown = pipes.joined(find_steps(document, attachments.text_of, compilers))
     shown = [replace(step, command=with_saved(step.command, saved)) for step in shown]
     steps = sorted([*shown, *scripted], key=lambda step: step.start)
 
@@ -88,10 +101,12 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
         )
 
     steps = [
-        replace(step, reported=ReportedOutcome.BAD if step.logged else reported_at(step.start))
+        replace(step, reported=ReportedOutcome.SHOWN if step.logged else reported_at(step.start))
         for step in steps
     ]
-    steps = with_flag_lists(document, steps, list(find_flag_lists(document, gaps)))
+    foreign = _FOREIGN_TOOL.search(words) if all(step.is_run for step in steps) else None
+    flags = list(find_flag_lists(document, gaps)) if not foreign else []
+    steps = sorted([*steps, *missing_steps(steps, flags, words)], key=lambda step: step.start)
     said_of_blocks = [reported_at(block.start) for block in blocks]
     prose = "\n".join(document.narration(*gap) for gap in gaps)
     programs = [
@@ -100,31 +115,32 @@ def read_contents(text: str, attachments: Attachments) -> Contents:
     ]
     # A traceback that is cut off before its exception claims nothing.
     logged = [f for f in read_failures(text) if f.message or not kind_of(f).is_raised]
-    runs = any(step.is_run and not _works(step) for step in steps)
+    logged = [failure for failure in logged if not is_wrapper(failure)]
     spoken = sorted([*gaps, *((snippet.start, snippet.end) for snippet in snippets)])
-    claims = read_claims(document, spoken, steps, logged, Stage.RUN if runs else Stage.COMPILE)
-    expectations = find_expectations(text, gaps)
-    if not (logged or claims) and any(expectation.is_tensor for expectation in expectations):
-        claims = [wrong_result()]
-    if logged and all(each.stage is Stage.COMPILE for each in logged) and not runs:
-        # Words such as "the wrong type" are then about the error.
-        claims = [claim for claim in claims if not kind_of(claim).is_in_results]
-    claimed = [*logged, *claims]
+    claimed = [*logged, *read_claims(document, spoken, steps, logged)]
+    expectations, inputs = find_expectations(text, gaps), find_inputs(words)
+    has_values = any(step.is_run for step in steps) and has_results(text, gaps, inputs)
+    if not claimed and (has_values or any(each.is_tensor for each in expectations)):
+        claimed = [wrong_result()]
     # With two targets, what is pasted may be the right results of the other one.
-    if len(targets_named(prose)) < 2 or any(kind_of(each).is_in_results for each in logged):
+    targets = {*targets_named(prose), *filter(None, (target_of(step.command) for step in steps))}
+    if len(targets) < 2 or any(kind_of(each).is_in_results for each in logged):
         working = [step.end for step in steps if step.is_run and _works(step)]
         wrong = find_shown_results(document, [g for g in gaps if g[0] not in working], expectations)
         claimed = [replace(c, results=wrong) if kind_of(c).is_in_results else c for c in claimed]
     return Contents(
         steps,
-        programs or list(candidates.only_one_beside(prose, attachments)),
+        programs or list(candidates.only_one_beside(attachments, steps)),
         claimed,
         expectations,
-        find_inputs(words),
+        inputs,
         snippets,
         frozenset(block.flaw for block in blocks if block.flaw),
         prose,
         words,
+        flags,
+        quoted_phrases(document, gaps),
+        foreign and foreign[1],
     )
 
 

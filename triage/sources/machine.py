@@ -66,11 +66,12 @@ def for_the_reporters_machine(source: Source, words: str) -> Source:
         if any(f.endswith("=host") for case in native for f in case.command.flags):
             lacks.append(f"{differs}, and the report does not say which processor `host` is.")
     if len(shown) > 1:  # Either may be theirs.
-        return replace(source, cases=(*source.cases, *crossed))
+        return replace(source, cases=(*source.cases, *crossed), required=None)
     notes = [f"{differs}, so it was compiled with {c.command.flags[-1]} too." for c in crossed[:1]]
     return replace(
         source,
         cases=(*crossed, *source.cases),
+        required=source.required and source.required + len(crossed),
         notes=(*source.notes, *notes, *lacks),
         incomplete=(*source.incomplete, *lacks),
     )

@@ -32,14 +32,16 @@ def read_source(
     allow_exec: bool = False,
     offline: bool = False,
     run: str | Sequence[str] | None = None,
+    tools: Sequence[str] = (),
 ) -> Source:
     """Reads a report, a lit test or a script into cases.
 
-    `name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`.
+    `name` is a file, `-` or a GitHub issue's URL. `run` is the value of `--run`, and `tools`
+    are the programs in `--toolchain`.
     """
     run_step = None if run is None else read_run(run)
     if name.startswith(("https://", "http://")):
-        return _read_issue(name, run_step, allow_exec=allow_exec, offline=offline)
+        return _read_issue(name, run_step, tools, allow_exec=allow_exec, offline=offline)
     path = Path(name)
     if path.suffix.lower() == ".py":
         with opened(name):
@@ -51,7 +53,9 @@ def read_source(
     own = find_failed_step(text := _text_of(name))
     if own and allow_exec:
         return replace(own.as_source(run_step), origin=name)
-    source = read_bundle(text, folder, run_step, allow_exec=allow_exec, offline=offline)
+    source = read_bundle(
+        text, folder, run_step, allow_exec=allow_exec, offline=offline, tools=tools
+    )
     is_filed = _OF_A_THREAD.search(text) is not None
     source = replace(source, is_filed=is_filed, trust=Trust(folder=folder))
     if own and not source.cases:
@@ -61,7 +65,9 @@ def read_source(
     return replace(source, name=path.stem, origin=name)
 
 
-def _read_issue(url: str, run: Call | None, *, allow_exec: bool, offline: bool) -> Source:
+def _read_issue(
+    url: str, run: Call | None, tools: Sequence[str], *, allow_exec: bool, offline: bool
+) -> Source:
     from triage.sources.fetch.github import read_issue  # httpx is slow to import.
     from triage.sources.fetch.web import Web
 
@@ -71,8 +77,10 @@ def _read_issue(url: str, run: Call | None, *, allow_exec: bool, offline: bool) 
             "Save the issue's text to a file, and name that.",
         )
     issue = read_issue(url, Web.from_environment(), LARGEST_REPORT)
-    text = "\n\n".join(map(with_fences_closed, issue.posts))
-    source = read_bundle(text, None, run, issue.opened, allow_exec=allow_exec, offline=False)
+    text = "\n\n---\n\n".join(map(with_fences_closed, issue.posts))
+    source = read_bundle(
+        text, None, run, issue.opened, allow_exec=allow_exec, offline=False, tools=tools
+    )
     return replace(source, name=issue.name, origin=url, is_filed=True)
 
 

@@ -1,12 +1,12 @@
 """A bug report's text, read into cases."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
 from triage.core.call import Call
 from triage.core.case import Script
-from triage.core.failure.messages import as_words
 from triage.core.kinds.table import kind_of
 from triage.sources.cases import make_cases
 from triage.sources.contents import Contents, read_contents
@@ -17,13 +17,7 @@ from triage.sources.source import Source
 from triage.sources.text.cleaning import clean
 from triage.sources.text.ir_blocks import Flaw
 from triage.sources.text.readings import alias_lines
-from triage.sources.text.versions import (
-    Role,
-    broken_install,
-    read_clues,
-    says_it_changed,
-    versions_with,
-)
+from triage.sources.text.versions import broken_install, read_clues, read_versions
 
 _ASK = "Ask the reporter for the input .mlir file"
 _FLAWS = {
@@ -42,24 +36,27 @@ def read_report(
     written: date | None = None,
     *,
     allow_exec: bool = False,
+    tools: Sequence[str] = (),
 ) -> Source:
-    """Reads a report's text into cases, claimed failures and clues to its release."""
+    """Reads a report's text into cases, claimed failures and clues to its release.
+
+    `tools` are programs of the user's own build, which the report may start too.
+    """
     text = clean(text)
-    contents = read_contents(text, attachments)
+    contents = read_contents(text, attachments, tools)
     source = make_cases(contents, attachments, run, allow_exec=allow_exec)
     script = script_in(text, contents)
     missing = source.missing
     if not (source.cases or missing or (script and allow_exec)):
         missing = _why_nothing_runs(contents, script)
-    words = _without_middle(contents.words)
+    words, project = _without_middle(contents.words), replace(source, script=script).project
     source = replace(
         source,
         claimed=tuple(contents.claimed),
-        version=read_clues(contents.words, written),
-        works_on=versions_with(Role.WORKS, words),
-        fixed_in=versions_with(Role.FIXED, words),
-        changed_between=says_it_changed(contents.prose),
-        words=as_words(_LOGGED_ERROR.sub("", words)),
+        version=read_clues(words, written, project),
+        versions=read_versions(words, project),
+        words=_LOGGED_ERROR.sub("", words),
+        quotes=contents.quotes,
         spare_ir=(*alias_lines(words), *(p.text for p in contents.programs if not p.path)),
         broken_install=broken_install(words, contents.claimed),
         script=script,
@@ -89,6 +86,8 @@ def _why_nothing_runs(contents: Contents, script: Script | None) -> str:
             "The failure is in a build, which a report cannot repeat. "
             "Ask the reporter for the commit, the build settings and the whole log."
         )
+    if contents.foreign_tool:
+        return f"The report runs {contents.foreign_tool}. Give its build folder to --toolchain."
     if flaw := next((flaw for flaw in _FLAWS if flaw in contents.flaws), None):
         return f"{_FLAWS[flaw]} {_ASK}, and put it beside the report."
     names = [step.input for step in contents.steps if step.input and not step.is_run]

@@ -16,12 +16,24 @@ from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
+from triage.reproduction.matching import matched_line
 from triage.reproduction.scripts import script_runner
 from triage.reproduction.search import Search, search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, cautions, verdict_of
 from triage.system.errors import TriageError
 from triage.system.progress import Progress
+
+_LONGEST_LINE = 300
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """The run that a verdict rests on, the report's line that it matched, and what was assumed."""
+
+    run: Attempt
+    matched: str | None
+    assumed: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,7 @@ class Reproduction:
     rate: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
     known: tuple[Known, ...] = ()
+    grounds: Grounds | None = None
 
 
 def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reproduction:
@@ -51,6 +64,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
             controls = list(run_controls(state, seen))
             warnings = list(cautions(of_ir))
         known = list(known_cases((of_ir or seen).failure, seen=of_ir))
+    grounds = _grounds(state)
     found, latest = state.found, _on_the_latest(state)
     runs = state.attempts + ([latest] if latest and latest not in state.attempts else [])
     return Reproduction(
@@ -62,6 +76,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
         controls=tuple(controls),
         rate=rate,
         known=tuple(known),
+        grounds=grounds,
         notes=(*state.source.notes, *_notes(state, latest), *warnings),
     )
 
@@ -83,6 +98,19 @@ def prefixed(progress: Progress, prefix: str) -> Progress:
     return lambda text: progress(prefix + text)
 
 
+def _grounds(state: Search) -> Grounds | None:
+    if not (run := state.best_attempt):
+        return None
+    seen, source = run.occurrence, state.source
+    matched = matched_line(seen.failure, state.sought, source.words) if seen else None
+    assumed = [*source.notes, *(note for note in run.notes if note not in run.outcome.notes)]
+    if seen and source.words and not matched:
+        assumed.append("The report pastes no output, so the failure could not be compared with it.")
+    if source.version and not (state.is_toolchain_chosen or run.version in state.reported):
+        assumed.append(f"The report does not give {run.version} as the reporter's release.")
+    return Grounds(run, matched and matched[:_LONGEST_LINE], tuple(dict.fromkeys(assumed)))
+
+
 def _rate(state: Search, seen: Occurrence[ToolCase]) -> tuple[int, int] | None:
     # These are failures only because the report says so, which a bare rerun does not know.
     is_refusal = seen.failure.cause in REFUSALS or invalidity(seen.runner, seen.case, seen.failure)
@@ -94,7 +122,7 @@ def _rate(state: Search, seen: Occurrence[ToolCase]) -> tuple[int, int] | None:
 
 
 def _on_the_latest(state: Search) -> Attempt | None:
-    best = state.most_telling
+    best = state.best_attempt
     if best is None or best.machine_fault:
         return best
     tool, own = best.case.command.tool, best.runner.toolchain
@@ -124,8 +152,6 @@ def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
         yield " ".join(state.source.broken_install)
     if found and found.failure and found.failure.cause in REFUSALS:
         yield "The tool turns down what it was given, as reported. That need not be a bug."
-    if found and len({case.origin for case in state.source.cases}) > 1 and found.original.origin:
-        yield f"The input was {found.original.origin}."
     if any(frame.doubtful for claim in state.claimed for frame in claim.frames):
         yield "The reported stack is wrongly named: it gives only the nearest exported symbols."
     asserted = any(map(needs_assertions, state.sought))

@@ -62,6 +62,11 @@ def is_follow_on(failure: Failure) -> bool:
     return bool(_FOLLOW_ON.match(failure.message))
 
 
+def is_wrapper(failure: Failure) -> bool:
+    """Whether it is an exception that says no more than that a tool has failed."""
+    return failure.message.startswith(("CompilerToolError", "CalledProcessError"))
+
+
 def read_failures(text: str, *, with_follow_ons: bool = False) -> list[Failure]:
     """Every failure that `text` shows, in order: one per event, and none twice."""
     failures: dict[Hashable, Failure] = {}

@@ -21,6 +21,15 @@ _WORDS = {
     "floating point exception": "SIGFPE",
     "floating-point exception": "SIGFPE",
     "trace/breakpoint trap": "SIGTRAP",
+    "trace/bpt trap": "SIGTRAP",
+    "trace trap": "SIGTRAP",
+}
+_MACH_EXCEPTIONS = {
+    "EXC_BAD_ACCESS": "SIGSEGV",
+    "EXC_BAD_INSTRUCTION": "SIGILL",
+    "EXC_ARITHMETIC": "SIGFPE",
+    "EXC_BREAKPOINT": "SIGTRAP",
+    "EXC_CRASH": "SIGABRT",
 }
 _ANY_WORDS = "|".join(_WORDS)
 _SHELL = re.compile(
@@ -30,8 +39,8 @@ _SHELL = re.compile(
 )
 _DEBUGGER = re.compile(
     r"\s*+(?:\*\*\* |(?:Program|Thread \d.{0,60}) (?:received|terminated with) signal "
-    r"|\* thread #.{0,200}stop reason = (?:signal )?|Exception Code: )"
-    r"(SIG(?!INT)[A-Z]+|EXC_BAD_ACCESS|0x[0-9A-F]{8}\b)"
+    r"|\* thread #.{0,200}stop reason = (?:signal )?|Exception (?:Code|Type): +)"
+    rf"(SIG(?!INT)[A-Z]+|{'|'.join(_MACH_EXCEPTIONS)}|0x[0-9A-F]{{8}}\b)"
 )
 # A report may be from another system than ours, so these are Linux's numbers wherever we run.
 _FATAL = {
@@ -41,6 +50,7 @@ _FATAL = {
     7: "SIGBUS",
     8: "SIGFPE",
     9: "SIGKILL",
+    10: "SIGBUS",  # On macOS. Linux has a signal there that no tool raises.
     11: "SIGSEGV",
 }
 _BY_STATUS = {
@@ -86,4 +96,4 @@ def from_debugger(line: str) -> str | None:
         return None
     if found[1].startswith("0x"):
         return from_status(int(found[1], 16))
-    return found[1] if found[1].startswith("SIG") else "SIGSEGV"
+    return _MACH_EXCEPTIONS.get(found[1], found[1])

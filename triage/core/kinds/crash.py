@@ -9,22 +9,22 @@ from triage.core.kinds.interface import FailureKind, Level, Signature
 
 _DEPTH = 3
 _DEPTH_IF_UNSTABLE = 8
+# What macOS on Arm raises for a bad access and for a trap, with what Linux on x86 does.
+_ONE_FAULT = ({"SIGBUS", "SIGSEGV"}, {"SIGTRAP", "SIGILL"})
 
 
 class Crash(FailureKind):
     name = noun = Kind.CRASH
     is_fatal = True
     in_shell = (
-        r"(?:\S{1,300}+ |\[\d+\] ++){0,6}(?:[Ss]egmentation fault|Bus error|Aborted"
-        r"|Illegal instruction|Abort trap|Floating point exception)(?:$|:? +[(\d]| {2})"
+        r"\b(?:[Ss]egmentation fault|[Bb]us error|Illegal instruction|Abort trap|Trace/BPT trap"
+        r"|[Ff]loating point exception|SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)|EXC_[A-Z_]{10,15}"
+        r"|0x[Cc]0000005|core dumped)\b|^[ \t]*Aborted$"
+        r"|(?i:code|status|exit)[ :=]{1,3}(?:13[2-689]|-11|-6|24[56]|250|-1073741819|3221225477)\b"
     )
-    in_prose = r"""seg[ -]?fault\w*|segmentation[ ]fault|sig(?:segv|abrt|bus|ill|fpe)|segv
-        | dump(?:s|ed)?[ ]core|core[ -]?dump\w*|signal[ ](?:11|6|8)|bus[ ]error|0xC0000005
-        | (?:code|status|exits?(?:[ ]with)?)[ ](?:13[469]|-11|-6|245|250|-1073741819|3221225477)
-        | access[ ]violation|stack[ ]overflow|floating[ -]point[ ]exception|illegal[ ]instruction
-        | (?:hits?|trips?|fails|triggers)[ ]an[ ]assert\w*
-        | assert(?:ion)?[ ](?:is[ ])?(?:fail\w+|reached|hit|triggered|error)
-        | (?P<loosely>crash(?:es|ed|ing)?|aborts|dies|kills[ ]the[ ]compiler)"""
+    in_prose = r"""(?P<signal>seg[ -]?fault\w*|segv|dump(?:s|ed)?[ ]core|core[ -]?dump\w*
+          | signal[ ](?:11|6|8)|access[ ]violation|stack[ ]overflow)
+        | (?P<assertion>(?<![.\w])(?<!with[ ])assert(?:s|ions?)?)|crash(?:es|ed|ing)?|aborts|dies"""
 
     def signature(self, failure: Failure) -> Signature:
         # The runtime prints no stack, and a debugger for each candidate is too slow.
@@ -79,7 +79,8 @@ def _resembles(claim: Failure, seen: Failure) -> bool:
         return False
     if ours and theirs:
         return _same_place(theirs, ours)
-    return None in (claim.signal, seen.signal) or claim.signal == seen.signal
+    signals = {claim.signal, seen.signal}
+    return None in signals or len(signals) == 1 or signals in _ONE_FAULT
 
 
 def _are_one_build(one: Failure, other: Failure) -> bool:

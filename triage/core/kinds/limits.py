@@ -41,15 +41,11 @@ _MESSAGES = {
 class Hang(Runaway):
     name = noun = Kind.HANG
     claimed_seconds = 20
-    in_shell = r"\^C"
-    in_prose = r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stucks?
-        | time[sd][ ]out|stalls|without[ ](?:any[ ])?terminat\w+|killed[ ](?:it[ ])?after
+    in_shell = r"^[ \t]*\^C"
+    in_prose = r"""hang(?:s|ing)?|hung|deadlock\w*|freezes|(?:infinite|endless)[ ]loop|stalls
+        | time[sd][ ]out|forever|indefinitely|endlessly|(?:compil\w+|execution)[ ]time-?outs?
         | (?:never|not|n't)[ ](?:finish\w*|terminat\w+|complet(?:es?|ed)|comes?[ ]back|exits)
-        | (?:never|not|n't)[ ](?:returns?|ends?)(?![ ](?:an?|the|any|correct|what|up)\b)
-        | (?:block|run|spin|loop|take|wait|sit|compile)s[ ](?:\w+[ ])?(?:forever|indefinitely)
-        | \w{1,20}(?:s|ing)[ ](?:forever|indefinitely|endlessly)
-        | (?:compil(?:e|er|ation)|execution)[ ]time-?outs?
-        | still[ ](?:running|going|compiling)[ ]after"""
+        | never[ ](?:returns|ends)|stuck[ ]in|without[ ]terminat\w+|killed[ ]after"""
 
     def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
         message = _MESSAGES.get(finished.stopped) if finished.stopped else None
@@ -68,7 +64,7 @@ _HASTY_BYTES = 1 << 30
 
 class OutOfMemory(Runaway):
     name, noun = Kind.OUT_OF_MEMORY, "out of memory"
-    in_shell = r"Killed$"
+    in_shell = r"^[ \t]*Killed$"
     in_prose = r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
         | (?:exhausts|(?:eats|uses|consumes)[ ](?:up[ ])?all)[ ](?:\w+[ ]){0,2}(?:memory|ram)"""
 

@@ -33,7 +33,8 @@ from triage.projects.iree.tools import (
     OLD_COMPILERS,
     OPTIMIZER,
 )
-from triage.projects.iree.translate import translate
+from triage.projects.iree.translate import suggest, translate
+from triage.projects.iree.versions import versions_in
 from triage.projects.releases import Release, Releases
 from triage.projects.toolchain import Toolchain
 from triage.system.errors import TriageError
@@ -73,6 +74,8 @@ class Iree(Project):
     is_needed_by_target = staticmethod(targets.is_needed_by_target)
     targets = targets.TARGETS
     makes_module = staticmethod(iree_tools.makes_module)
+    versions_in = staticmethod(versions_in)
+    meant_flag = staticmethod(suggest)
     fitted = staticmethod(translate)
     ports = staticmethod(ports.ports)
     releases: Releases = IreeReleases()
@@ -124,6 +127,9 @@ class Iree(Project):
         with program.open("rb") as file:
             found = _FRONT_END_OP.search(file.read(_MOST_READ))
         return f"{INPUT_TYPE}={found[1].decode()}" if found else None
+
+    def check_clone(self, folder: Path) -> None:
+        checkout.Checkout(folder).check()
 
     def printer(self, tool: str) -> str:
         return OPTIMIZER if tool == COMPILER else tool

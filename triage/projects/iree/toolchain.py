@@ -1,7 +1,5 @@
 """A build or a release of IREE: the compiler with its runtime."""
 
-import functools
-import mmap
 import re
 import sys
 from dataclasses import dataclass
@@ -9,7 +7,7 @@ from pathlib import Path
 
 from triage.projects.iree import renames
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
-from triage.projects.toolchain import Toolchain, file_of
+from triage.projects.toolchain import Toolchain, file_of, has_bytes
 
 COMPILER_LIBRARY = {"win32": "IREECompiler.dll", "darwin": "libIREECompiler.dylib"}.get(
     sys.platform, "libIREECompiler.so"
@@ -47,10 +45,4 @@ class IreeToolchain(Toolchain):
     def _library_in_place_of(self, tool: str) -> Path | None:
         library = self.folder / COMPILER_LIBRARY
         is_missing = tool == OPTIMIZER and not self.executable(tool) and library.is_file()
-        return library if is_missing and _mentions_optimizer(library) else None
-
-
-@functools.cache
-def _mentions_optimizer(library: Path) -> bool:
-    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(b"ireeOptRunMain\0") >= 0
+        return library if is_missing and has_bytes(library, b"ireeOptRunMain\0") else None

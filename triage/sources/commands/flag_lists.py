@@ -1,109 +1,113 @@
-"""Flags that a report gives without a tool: in a list, or in a sentence about a command."""
+"""Flags that a report names outside a command: in a title, a table, a build file or a reply."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from triage.core.command import Command, flag_name
-from triage.projects.iree.tools import COMPILER, RUNTIME
+from triage.projects.iree.calls import is_run_flag
+from triage.projects.iree.tools import COMPILER, OPTIMIZER, RUNTIME
+from triage.projects.mlir import OPTIMIZER as UPSTREAM_OPTIMIZER
+from triage.projects.table import project_of
 from triage.sources.commands.shell import read_words
 from triage.sources.commands.steps import Step, steps_of
 from triage.sources.text.document import Document, clauses
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
+from triage.system.errors import TriageError
 
 _FLAG = re.compile(
-    r"""(?<![^\s`'"(\[])(?:--?(?P<compiling>iree-(?:hal|\w+-)|compile-(?:to|from|mode)\b)"""
-    r"|--(?:device|function|input|expected_output)=)"
+    r"(?<![\w/.<>=+-])(?:--?(?P<compiling>iree-\w+-|compile-(?:to|from|mode)\b)"
+    r"|--(?P<running>(?:device|function|input|expected_output)=)|--[a-z]{3}|-[a-z]+-[a-z])",
+    re.ASCII,
 )
-_ANOTHER_TOOL = re.compile(
-    r"\b(?:cmake|python3?|pytest|bazel|iree-(?!compile|run-module)[a-z-]+)\s|error: |\w: .*'\Z"
-)
-_REMOVAL = re.compile(
-    r"\b(?:without|remov\w+|drop\w*|omit\w*|(?:leav|tak)\w+ out|(?:not|n't) (?:pass|use|set)\w*)"
-    r"(?: \w+){0,2} \W?\Z",
-    re.IGNORECASE,
-)
-_NEEDED = re.compile(r"\b(?:only|also|same)\b.{0,30}\b(?:with|when|if|under)\b", re.IGNORECASE)
-_ADVICE = re.compile(r"(?i)\b(?:you|try|tried|maybe|perhaps|please|for now|suggest\w*|instead)\b")
-_MOST_LISTS = 50
+_IN_A_LOG = re.compile(r"(?:error|note|warning): |\w: .*'\Z")
+_WITHOUT = re.compile(r"(?i)\b(?:without|remov\w+|drop\w*|omit\w*) (?:\w+ ){0,2}FLAGS")
+_IF_LEFT_OUT = {
+    ReportedOutcome.GOOD: ReportedOutcome.CAUSE,
+    ReportedOutcome.BAD: ReportedOutcome.GOOD,
+}
+_MOST_LISTS = 100
 
 
 def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iterator[Step]:
-    """Yields a step for each run of flags in the ranges of `gaps`."""
-    text = document.text
-    position = 0
-    flags = (flag for start, end in gaps for flag in _FLAG.finditer(text, start, end))
-    for flag in islice(flags, _MOST_LISTS):
+    """Yields a step for each run of flags in `gaps`, with what is said of it.
+
+    Flags that belong to neither the compiler nor the runtime by their names may be passes.
+    """
+    text, position = document.text, 0
+    flags = ((flag, end) for start, end in gaps for flag in _FLAG.finditer(text, start, end))
+    for flag, end in islice(flags, _MOST_LISTS):
         before = document.line_before(flag.start())
-        if flag.start() < position or _ANOTHER_TOOL.search(before.rpartition("`")[2]):
+        if flag.start() < position or _IN_A_LOG.search(before.rpartition("`")[2]):
             continue
         start = flag.start() - before.endswith(("'", '"'))
-        read = read_words(text, start, fenced=document.is_fenced(start))
+        read = read_words(text[:end], start, fenced=document.is_fenced(start))
         position = read.end
-        words = [part for word in read.words for part in re.split(r",? (?=--\w)", word)]
-        tool = COMPILER if flag["compiling"] else RUNTIME
-        yield from steps_of([tool, *words], Step(start, read.end, Command("")), lambda name: None)
+        words = [part for word in read.words for part in re.split(r"(?:,? |;)(?=--\w)", word)]
+        line = f"{before}FLAGS{text[position : position + 400]}".partition("\n")[0]
+        parts = (part for each in clauses(line) for part in re.split(r" and (?=with|it )", each))
+        clause = next((part for part in parts if "FLAGS" in part), "").replace("`", "")
+        said = outcome_in(rest := _WITHOUT.sub("", clause))
+        if rest != clause:
+            said = _IF_LEFT_OUT.get(said, said)
+        is_compiling = any(word.lstrip("-").startswith("iree-") for word in words)
+        tool = RUNTIME if flag["running"] else COMPILER if flag["compiling"] else OPTIMIZER
+        place = Step(start, position, Command(""), reported=said)
+        for step in steps_of([COMPILER if is_compiling else tool, *words], place, lambda _: None):
+            yield from _by_tool(step)
 
 
-def with_flag_lists(document: Document, steps: Sequence[Step], lists: Sequence[Step]) -> list[Step]:
-    """Adds the steps that lists of flags imply: a missing command, or a variant of one."""
-    result = list(steps)
-    for is_run in (False, True):
-        shown = [step for step in steps if step.is_run == is_run]
-        said = [_in_its_sentence(document, step) for step in lists if step.is_run == is_run]
-        if not shown:
-            needed = [
-                step for step, removed in said if (step.reported is ReportedOutcome.GOOD) == removed
-            ]
-            own = [step for step in needed if _is_the_reporters(document, needed[0], step)]
-            shown = [_together(own)] if own else []
-            result += shown
-            for suggested in (step for step in needed if step not in own):
-                result += _varied(shown, suggested, removed=False)
-        for step, removed in said:
-            if shown and step.reported is not ReportedOutcome.UNSAID:
-                result += _varied(shown, step, removed=removed)
-    return sorted(result, key=lambda step: step.start)
-
-
-def _is_the_reporters(document: Document, first: Step, step: Step) -> bool:
-    """Whether a list belongs to the failing command, as opposed to being something to try."""
-    is_advice = _ADVICE.search(document.line_before(step.start))
-    return step is first or step.reported is ReportedOutcome.BAD or not is_advice
-
-
-def _in_its_sentence(document: Document, step: Step) -> tuple[Step, bool]:
-    """The list with what is said of it, and whether that is said of leaving it out."""
-    before = document.line_before(step.start)
-    after = document.text[step.end : step.end + 400].partition("\n")[0]
-    sentence = next((c for c in clauses(f"{before}FLAGS{after}") if "FLAGS" in c), "")
-    part = next((p for p in re.split(r",? and (?=with|it )", sentence) if "FLAGS" in p), "")
-    reported = outcome_in(part.replace("`", ""))
-    if reported is ReportedOutcome.UNSAID and _NEEDED.search(part):
-        reported = ReportedOutcome.BAD
-    return replace(step, reported=reported), bool(_REMOVAL.search(before))
-
-
-def _together(lists: Sequence[Step]) -> Step:
-    """The first list, with what the later ones add to it."""
-    command = lists[0].command
-    for step in lists[1:]:
-        added = (f for f in step.command.flags if "--input=" in f or not command.has(flag_name(f)))
-        command = replace(command, flags=(*command.flags, *added))
-    note = f"The report gives flags but no command; they were passed to {command.tool}."
-    return replace(lists[0], command=command, notes=(note,), reported=ReportedOutcome.UNSAID)
-
-
-def _varied(shown: Sequence[Step], change: Step, *, removed: bool) -> Iterator[Step]:
-    failing = [step for step in shown if step.reported is not ReportedOutcome.GOOD] or shown
-    base = next((step for step in reversed(failing) if step.start <= change.start), failing[0])
-    names = [flag_name(flag) for flag in change.command.flags]
-    if removed:
-        command = base.command.without(*names)
-    elif all(flag in base.command.flags or base.command.has(flag) for flag in change.command.flags):
+def _by_tool(step: Step) -> Iterator[Step]:
+    """A list may have the flags of both steps."""
+    running = tuple(filter(is_run_flag, step.command.flags))
+    if step.command.tool != COMPILER or not running:
+        yield step
         return
-    else:
-        command = base.command.setting(*change.command.flags)
-    if command != base.command and not (command.tool.endswith("-opt") and not removed):
-        yield replace(base, command=command, reported=change.reported, logged=False, varied=True)
+    yield replace(step, command=step.command.without(*map(flag_name, running)))
+    yield replace(step, command=Command(RUNTIME, running))
+
+
+def missing_steps(shown: Sequence[Step], lists: Sequence[Step], text: str) -> Iterator[Step]:
+    """The steps that the flags stand for, where the report shows no command of that kind."""
+    if not any(step.is_run for step in shown):
+        yield from _together([step for step in lists if step.is_run])
+    if not all(step.is_run for step in shown):
+        return
+    compiling = [step for step in lists if not step.is_run]
+    flags = dict.fromkeys(flag for step in compiling for flag in step.command.flags)
+    passes = _passes_among(list(flags), text) if flags else None
+    if passes:
+        note = f"The report names passes but no tool; they were given to {passes.tool}."
+        yield replace(compiling[0], command=passes, notes=(note,), reported=ReportedOutcome.BAD)
+    names = [flag_name(flag) for flag in passes.flags] if passes else []
+    rest = [replace(step, command=step.command.without(*names)) for step in compiling]
+    yield from _together([s for s in rest if s.command.tool == COMPILER and s.command.flags])
+
+
+def _passes_among(flags: Sequence[str], text: str) -> Command | None:
+    """The flags that only an `opt` tool takes, with the tool that takes most of them."""
+    compiler = project_of(COMPILER).installed(COMPILER)
+    wanted = [flag for flag in flags if not compiler.known(COMPILER, flag)]
+    commands = []
+    for tool in sorted((OPTIMIZER, UPSTREAM_OPTIMIZER), key=lambda tool: tool not in text):
+        with suppress(TriageError):
+            known = project_of(tool).installed(tool).known(tool, *wanted) if wanted else ()
+            commands += [Command(tool, known)] if known else []
+    return max(commands, key=lambda command: len(command.flags), default=None)
+
+
+def _together(lists: Sequence[Step]) -> Iterator[Step]:
+    """The first list, with what the later ones add to it. The search tries it without each."""
+    likely = [step for step in lists if step.reported is not ReportedOutcome.GOOD] or lists[:1]
+    for first in likely[:1]:
+        command = first.command
+        for step in likely[1:]:
+            flags = step.command.flags
+            added = (
+                flag for flag in flags if "--input=" in flag or not command.has(flag_name(flag))
+            )
+            command = replace(command, flags=(*command.flags, *added))
+        note = f"The report gives flags but no command; they were passed to {command.tool}."
+        yield replace(first, command=command, notes=(note,), reported=ReportedOutcome.UNSAID)

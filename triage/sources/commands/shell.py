@@ -42,6 +42,8 @@ _TAKES_VALUE = re.compile(
     r"|-to|-from|function|module|flagfile|pipeline|arch|chip|prefix(?:es)?)$"
 )
 _WITH_INNER_QUOTES = re.compile(r'((?:[^"\\]++|\\.)*+)"', re.DOTALL)
+# Chinese and Japanese go on after a flag or a file's name with no space.
+_UNSPACED_PROSE = re.compile(r"(?<=[a-z\d])[\u3000-\u9fff\uff00-\uffef][^/]*$(?<!\.mlir)")
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 
@@ -204,7 +206,7 @@ def _is_cut(word: str) -> bool:
 def _without_punctuation(word: str, *, quoted: bool) -> str:
     if quoted or word.endswith(("/.", "..", "=.")) or re.search(r"[=\s,]-?\d+\.$", word):
         return word
-    bare = word.rstrip(".,:!?")
+    bare = _UNSPACED_PROSE.sub("", word).rstrip(".,:!?")
     while bare.endswith(")") and bare.count(")") > bare.count("("):
         bare = bare[:-1].rstrip(".,:!?")
     return bare

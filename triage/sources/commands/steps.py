@@ -82,8 +82,6 @@ class Step:
     expected: tuple[str, ...] = ()
     logged: bool = False
     """A tool printed it as it failed."""
-    varied: bool = False
-    """It is not shown: a sentence describes it as another one with other flags."""
     piped: bool = False
     """It reads from a pipe."""
     follows: bool = False
@@ -121,7 +119,7 @@ def find_steps(
     text = document.text
     names = "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
     tools = re.compile(
-        rf"(?<![\w.-])(?:({names})"
+        rf"(?<![A-Za-z\d_.-])(?:({names})"
         r"(?:\.exe)?"
         r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
     )

@@ -30,6 +30,7 @@ def read_bundle(
     *,
     allow_exec: bool,
     offline: bool,
+    tools: Sequence[str] = (),
 ) -> Source:
     """Reads a report with the logs, scripts and archives that it names or links to.
 
@@ -44,7 +45,7 @@ def read_bundle(
         unpacked, problems = _unpacked(files)
         attachments = Attachments(folder, tuple(unpacked))
         whole = "\n\n".join([text, *_quoted(unpacked, attachments)])
-        source = read_report(whole, attachments, run, opened, allow_exec=allow_exec)
+        source = read_report(whole, attachments, run, opened, allow_exec=allow_exec, tools=tools)
         notes = [*notes, *problems]
         taken = [f"Also read {', '.join(file.name for file in files)}."] if files else []
         missing = source.missing and " ".join([source.missing, *notes[:2]])

@@ -25,7 +25,7 @@ class Issue:
 
     name: str
     posts: tuple[str, ...]
-    """The title, the description and each comment; of a pull request, its reviews too."""
+    """The title with the description, and each comment; of a pull request, its reviews too."""
     opened: date
 
 
@@ -54,7 +54,7 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
     path = f"repos/{owner}/{repository}/issues/{number}"
     with _checking_the_answer():
         issue, _, size = _get(web.api.join(path), web, limit)
-        posts = [issue["title"], issue.get("body")]
+        posts = [f"{issue['title']}\n\n{issue.get('body') or ''}"]
         # An issue that was moved to another repository has its comments there.
         lists = [issue.get("comments_url") or f"{path}/comments"] * (issue.get("comments") != 0)
         if "pull_request" in issue:

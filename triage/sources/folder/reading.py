@@ -89,6 +89,8 @@ def as_source(record: Record, folder: Path) -> Source:
     name, case = folder.resolve().name, record.case
     if isinstance(case, ScriptCase):
         source = Source(script=Script(case.program, False, case.arguments, case.files))
+        if (releases := source.project.releases) and releases.are_packages:
+            source = replace(source, version=VersionClues((record.toolchain,)))
     else:
         source = Source((case,), version=VersionClues((record.toolchain,)))
     return replace(

@@ -40,6 +40,8 @@ class Candidate:
     end: int = 0
     reported: ReportedOutcome = ReportedOutcome.UNSAID
     notes: tuple[str, ...] = ()
+    is_output: bool = False
+    """Whether the line before it calls it what a tool has printed."""
 
 
 def from_blocks(
@@ -62,15 +64,12 @@ def from_blocks(
         is_input = block.flaw is Flaw.DUMP and (name in inputs or is_before_pass)
         if is_input or block.flaw in (None, Flaw.UNCLOSED):
             usable.append((block, reported, name))
-    if not any(step.command.tool.endswith("-opt") for step in steps):
-        usable = [each for each in usable if not _is_called_output(document, each[0])] or usable
     candidates = []
     for index, (block, reported, name) in enumerate(usable):
         origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
         notes = (f"Added the closing braces that {origin} lacks.",) * (block.flaw is Flaw.UNCLOSED)
-        candidates.append(
-            Candidate(origin, block.text, None, name, block.start, block.end, reported, notes)
-        )
+        place = Candidate(origin, block.text, None, name, block.start, block.end, reported, notes)
+        candidates.append(replace(place, is_output=_is_called_output(document, block)))
     return candidates
 
 
@@ -102,9 +101,9 @@ def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> It
             yield Candidate(f"the file {name}", head, path, name)
 
 
-def only_one_beside(prose: str, attachments: Attachments) -> Iterator[Candidate]:
-    """What "the attached IR" means, if the report's folder leaves no choice."""
-    if attachments.beside and re.search(r"(?i)\battach|\benclosed|\bbeside|\bnext to", prose):
+def only_one_beside(attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
+    """The one file of IR in the report's folder, for a command that names no input."""
+    if attachments.beside and steps and not any(s.input for s in steps if not s.is_run):
         names = [path.name for path in islice(attachments.beside.glob("*.mlir*"), 2)]
         for found in from_files(names[0], attachments, ()) if len(names) == 1 else ():
             yield replace(found, notes=(f"Took {names[0]} for the file that the report means.",))
@@ -146,12 +145,13 @@ def programs_for(
     ]
     free = [candidate for candidate in usable if candidate.name not in other_inputs]
 
-    def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
+    def likelihood(candidate: Candidate) -> tuple[bool, bool, bool, int]:
         distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
         is_good_alone = (
             candidate.reported is ReportedOutcome.GOOD and step.reported is not ReportedOutcome.GOOD
         )
-        return (wanted is None or candidate.name != wanted), is_good_alone, distance
+        is_other = wanted is None or candidate.name != wanted
+        return is_other, candidate.is_output, is_good_alone, distance
 
     return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)
 

@@ -18,7 +18,6 @@ _CLAUSE_END = re.compile(
     re.IGNORECASE,
 )
 _HTML_TAG = re.compile(r"</?(?:details|summary|p|br|b|code|strong)\b ?/?>")
-_LOST_APOSTROPHE = re.compile(r"(?i)\b(do|does|did|is|are|was|has|ca|wo|[cw]ould|should)nt\b")
 _LONGEST_CLAUSE = 1000
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
@@ -73,7 +72,6 @@ def with_fences_closed(post: str) -> str:
 
 def clauses(prose: str) -> list[str]:
     """Splits prose into sentences and lines, and again before each "but"."""
-    prose = _LOST_APOSTROPHE.sub(r"\1n't", prose)
     pieces = (piece.strip(" \t`*_") for piece in _CLAUSE_END.split(prose))
     return [p for p in pieces if len(p) < _LONGEST_CLAUSE and re.search(r"[A-Za-z]{2}", p)]
 

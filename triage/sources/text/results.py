@@ -30,6 +30,7 @@ _FILLER = re.compile(
 )
 _TYPE = r"(?:\d+x){0,12}(?:[su]?i\d+|b?f\d+\w*)"
 TYPED_VALUE = re.compile(rf"({_TYPE})=((?:[\[\] ,]|{_NUMBER}(?![\w]))++)(\.\.)?")
+_TENSOR = re.compile(rf"(?<![=\w\"'])(?=\d+x){TYPED_VALUE.pattern}", re.ASCII)
 _BARE = re.compile(rf"(\[(?:[\[\]\s,]|{_NUMBER})*+|{_NUMBER}(?![\w.]\w)(?:,? {_NUMBER})*+)(\.\.)?")
 _BETWEEN = re.compile(r"(?:[\s`,]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,20}")
 
@@ -166,6 +167,12 @@ def find_shown_results(
     if any(len({each.partition("=")[2] for each in shown}) > 1 for shown in by_index.values()):
         return ()
     return tuple(max(shown, key=len) for shown in by_index.values())
+
+
+def has_results(text: str, gaps: Sequence[tuple[int, int]], inputs: Sequence[str]) -> bool:
+    """Whether `gaps` have a tensor that is no input, be it a wrong result or the right one."""
+    found = (each for gap in gaps for each in _TENSOR.finditer(text, *gap))
+    return any(each[0].strip(" ,.") not in inputs for each in found)
 
 
 def prints(log: str, shown: Sequence[str], *, by_type_only: bool = False) -> bool:

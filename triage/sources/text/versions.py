@@ -8,52 +8,18 @@ from enum import IntEnum
 from itertools import islice
 
 from triage.core.failure.model import Failure, Stage
+from triage.projects.interface import Project
 from triage.projects.releases import VersionClues
+from triage.projects.table import DEFAULT
 from triage.sources.text.document import clauses, line_before
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
 
-
-class Role(IntEnum):
-    """What a report says of a version."""
-
-    FAILS = 0
-    WORKS = 1
-    FIXED = 2
-
-
-_VERSION = re.compile(
-    r"(?:(?<![\w.+/-])v?|(?<=iree-)|(?<=candidate-)|(?<=snapshot-)|(?<=compiler-)|(?<=/tag/v)"
-    r"|(?<=[a-z][-_])(?=20\d{6}\.\d{1,4}/))"  # A folder that is named after a nightly.
-    r"(?P<version>20[12]\d[01]\d[0-3]\d\.\d{1,4}|(?:2\.9|[3-9]\.\d\d?)"
-    r"(?P<patch>\.\d{1,2})?(?:rc\d{8})?)"
-    r"(?!\w|\.\d|\"[,}]|[eE][-+]\d)"
-)
-_OTHER_SOFTWARE = re.compile(
-    r"(?:python|torch\w*|numpy|cuda|llvm|clang|gcc|cmake|ubuntu|debian|rocm|jax\w*|onnx\w*|tvm|mesa"
-    r"|tensorflow|tf|macos|turbine|shark\w*|pytest|bazel|kernel|linux|glibc|transformers|keras|sdk"
-    r"|driver|conda|pip|vulkan|opengl|flax)\W{0,40}(?:(?:version|is|v)\W{1,5})?\Z",
-    re.IGNORECASE,
-)
-_LISTED = re.compile(r"^\W{0,4}([\w.-]+)(?:[=<>~]=|-| {2,}|: +| \| )\Z")
-_IREE = re.compile(
-    r"(?:\biree(?:[-_]base)?(?:[-_ ](?:compiler?|runtime|opt))?|\brelease)"
-    r"\W{0,40}(?:(?:version|release|is)\W{1,5})?v?\Z",
-    re.IGNORECASE,
-)
-_BEFORE_SHORT_VERSION = re.compile(
-    r"(?i)\b(?:tested|seen|reproduces|broken|fails|crashes|happens|upgrad\w+|fixed|works|worked)"
-    r" (?:in|on|with|to) \Z"
-)
-_BEFORE_LAST_GOOD = re.compile(r"(?i)(?:(?<![-=])> ?|\b(?:newer|later) than )[`v]?\Z")
+_LABELLED = re.compile(r"(?i)(?:iree|tvm|llvm|mlir|version|release)[^\d]{0,40}\Z|v\Z")
 _FIXED = re.compile(
-    r"(?i)(?<!not )(?<!n't )(?<!not yet )\b(?:fixed|resolved|solved|fix (?:is|was|went|landed))\b"
-    r"|\bno longer (?:fail|crash|happen|occur|repro|see|present)|\bnot (?:present|seen)\b"
-    r"|\b(?:is gone|went away|(?:works|passes|compiles) now|now (?:works|passes|compiles))\b"
+    r"(?i)(?<!not )(?<!n't )\b(?:fixed|resolved|solved|landed|no longer|is gone)\b"
+    r"|\b(?:please|try|(?:upgrade|update|move|switch) to)\b"
 )
-_CHANGE = re.compile(
-    r"(?i)\b(?:between|from|after|since)\b.{0,60}\d\.\d.{0,30}\b(?:and|to)\b.{0,30}\d\.\d"
-    r"|\b(?:differ\w*|changed?|regress\w+)\b.{0,80}\d\.\d.{0,30}\b(?:than|vs|versus)\b.{0,30}\d\.\d"
-)
+_NEXT_POST = re.compile(r"^(?:-{3,}$|\W{0,4}(?:Reply|Comment)\b|\S* ?commented\b)", re.MULTILINE)
 _VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
 _HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
 _BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
@@ -79,36 +45,42 @@ _MOST_CLUES = 8
 _MOST_MATCHES = 2000
 
 
-def read_clues(text: str, written: date | None = None) -> VersionClues:
-    """Finds the versions, commits and date that point to the reporter's release.
+class Role(IntEnum):
+    """How a report gives a version. It orders the releases to try, and excludes none."""
 
-    Versions that are said to work come last, and those that are said to have the fix are left out.
+    REPORTED = 0
+    IN_A_REPLY = 1
+    WORKS = 2
+    FIXED = 3
+
+
+def read_versions(text: str, project: Project) -> dict[str, Role]:
+    """The project's versions in the text, the likeliest to be the reporter's first."""
+    # A rule above the first piece of code is the reporter's own.
+    reply = _NEXT_POST.search(text, max(text.find("```"), 0))
+    ranked = []
+    for version, start in islice(project.versions_in(text), _MOST_MATCHES):
+        role = _role(text, start, version)
+        if reply and start > reply.start():
+            role = max(role, Role.IN_A_REPLY)
+        ranked.append((role, not _LABELLED.search(text[max(0, start - _CONTEXT) : start]), version))
+    roles: dict[str, Role] = {}
+    for role, _, version in sorted(ranked, key=lambda each: each[:2]):
+        roles.setdefault(version, role)
+    return dict(islice(roles.items(), _MOST_CLUES))
+
+
+def read_clues(text: str, written: date | None = None, project: Project = DEFAULT) -> VersionClues:
+    """The versions, commits and date that point to the reporter's release.
+
     Without `written`, the text's first day is used.
     """
-    roles = _roles(text)
+    roles = read_versions(text, project)
     return VersionClues(
-        tuple(version for version in roles if roles[version] is not Role.FIXED)[:_MOST_CLUES],
+        tuple(version for version in roles if roles[version] is Role.REPORTED),
         tuple(dict.fromkeys(_commits(text, _sections(text))))[:_MOST_CLUES],
         written or min(_dates(text), default=None),
     )
-
-
-def versions_with(role: Role, text: str) -> tuple[str, ...]:
-    """The versions to which the text gives that role, and no worse one."""
-    return tuple(version for version, own in _roles(text).items() if own is role)[:_MOST_CLUES]
-
-
-def says_it_changed(prose: str) -> bool:
-    """Whether a sentence sets two versions against each other, as "from 3.9 to 3.11" does."""
-    return any(map(_CHANGE.search, clauses(prose[:100_000])))
-
-
-def _roles(text: str) -> dict[str, Role]:
-    """The role of each version, the likeliest to fail first. One that fails anywhere fails."""
-    roles: dict[str, Role] = {}
-    for (role, _), version in sorted(_versions(text, _sections(text)), key=lambda pair: pair[0]):
-        roles.setdefault(version, role)
-    return roles
 
 
 def _sections(text: str) -> list[tuple[int, int]]:
@@ -118,38 +90,16 @@ def _sections(text: str) -> list[tuple[int, int]]:
     ]
 
 
-def _versions(
-    text: str, sections: list[tuple[int, int]]
-) -> Iterator[tuple[tuple[Role, bool], str]]:
-    for found in islice(_VERSION.finditer(text), _MOST_MATCHES):
-        version, before = found["version"], line_before(text, found.start(), _CONTEXT)
-        is_dated = len(version.partition(".")[0]) == 8 or "rc" in version
-        in_section = any(start <= found.start() < end for start, end in sections)
-        is_ours = bool(_IREE.search(before)) and not before.startswith("iree-turbine")
-        if not (is_dated or found["patch"]):
-            is_ours = is_ours or bool(_BEFORE_SHORT_VERSION.search(before))
-            is_plain = in_section and not text.startswith("%", found.end())
-            if not (is_ours or found[0][0] == "v" or is_plain):
-                continue
-            version += ".0"
-        listed = _LISTED.match(before)
-        is_foreign = listed and not re.match(r"(?i)version|build|candidate|snapshot", listed[1])
-        if is_ours or not (is_foreign or _OTHER_SOFTWARE.search(before)):
-            yield (_role(text, found), not (is_ours or in_section)), version
-
-
-def _role(text: str, found: re.Match[str]) -> Role:
-    before = line_before(text, found.start(), 2 * _CONTEXT)
-    if _BEFORE_LAST_GOOD.search(before):
-        return Role.WORKS
-    line = before + text[found.start() : found.end() + _CONTEXT].split("\n")[0]
-    parts = (part for clause in clauses(line) for part in re.split(r", | and ", clause))
-    part = next((part for part in parts if found[0] in part), "")
+def _role(text: str, start: int, name: str) -> Role:
+    before = line_before(text, start, 2 * _CONTEXT)
+    line = f"{before}VERSION{text[start + len(name) : start + _CONTEXT]}".partition("\n")[0]
+    line = re.sub(r"(?<=VERSION )\((\w+)\)|\bused to\b", r"\1", line)
+    parts = (part for clause in clauses(line) for part in re.split(r", | and |[()]", clause))
+    part = next((part for part in parts if "VERSION" in part), "")
     if _FIXED.search(part):
         return Role.FIXED
-    goes_on_to_fail = re.search(r"\b(?:compiles|builds)\b[^.]*\bbut\b(?!.*\d\.\d)", line)
-    is_good = outcome_in(part) is ReportedOutcome.GOOD and not goes_on_to_fail
-    return Role.WORKS if is_good else Role.FAILS
+    is_good = outcome_in(part) is ReportedOutcome.GOOD and not re.search(r"\bbut\b\D*$", line)
+    return Role.WORKS if is_good or re.search(r"[\w ]> ?\Z", before) else Role.REPORTED
 
 
 def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
@@ -161,7 +111,7 @@ def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
         is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d|\bfix", before[-40:])
         is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
         is_ours = (is_named or is_alone) and not (is_foreign or is_number)
-        if is_ours and _role(text, found) is not Role.FIXED:
+        if is_ours and _role(text, found.start(), found[0]) is not Role.FIXED:
             yield found[0]
 
 
