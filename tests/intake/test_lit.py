@@ -23,7 +23,7 @@ REPLAY = 'iree-opt --pass-pipeline=builtin.module(cse, canonicalize{disable-patt
 
 
 def spelled(case):
-    commands = filter(None, (case.command, run_of(case), case.checks))
+    commands = filter(None, (*case.before, case.command, run_of(case), case.checks))
     return " | ".join(" ".join((command.tool, *command.flags)) for command in commands)
 
 
@@ -34,24 +34,18 @@ def spelled(case):
         ("iree-opt %s -cse \\\n// RUN:  -canonicalize", "iree-opt --cse --canonicalize"),
         ("iree-opt %s \\\r\n// RUN:  --cse\r", "iree-opt --cse"),
         (
-            "iree-opt --cse %s | FileCheck %s --check-prefix=A -DN=1 --input-file=x",
+            "iree-opt --cse %s | FileCheck %s --check-prefix=A -DN=1 --dump-input=fail",
             "iree-opt --cse | FileCheck --check-prefix=A -DN=1",
         ),
-        ("iree-opt %s | iree-opt | FileCheck %s", "iree-opt | FileCheck"),
-        ("iree-opt --cse %s | iree-opt --inline", "iree-opt --cse --inline"),
-        (
-            "iree-opt --cse %s | iree-opt --pass-pipeline='builtin.module(func.func(sccp))'",
-            "iree-opt --pass-pipeline=builtin.module(cse,func.func(sccp))",
-        ),
-        (
-            f"iree-compile --compile-to=flow %s | iree-compile - --compile-from=flow {CPU}",
-            f"iree-compile {CPU}",
-        ),
+        ("iree-opt %s | iree-opt | FileCheck %s", "iree-opt | iree-opt | FileCheck"),
+        ("iree-opt --cse %s | iree-opt --inline", "iree-opt --cse | iree-opt --inline"),
+        ("iree-opt %s | iree-opt", "iree-opt | iree-opt"),
+        ("iree-opt --cse %s -o %t\n// RUN: FileCheck %s < %t", "iree-opt --cse | FileCheck"),
+        ("iree-opt --cse %s > %t && FileCheck %s --input-file %t", "iree-opt --cse | FileCheck"),
         (
             f"iree-compile {CPU} %s | iree-run-module --module=- --input=1 | FileCheck %s",
             f"iree-compile {CPU} | iree-run-module --input=1 | FileCheck",
         ),
-        (f"not --crash iree-compile {CPU} %s 2>&1 | FileCheck %s", f"iree-compile {CPU}"),
         ("iree-opt --cse %s --irdl-file=absent.mlir | FileCheck %s", "iree-opt --cse"),
         ("iree-opt --cse %s | sort | FileCheck %s", "iree-opt --cse"),
         ("iree-opt --cse %s\n// RUN: ls %t | FileCheck %s", "iree-opt --cse"),
@@ -112,7 +106,7 @@ def test_a_line_that_compiles_another_file(read):
 
 @pytest.mark.parametrize("line", ["sed s/a/b/ %s | iree-opt --cse", "iree-opt --cse %t.mlir"])
 def test_input_that_another_program_makes_is_lacking(line, read):
-    (lack,) = read(f"// RUN: {line}\n{IR}", name="test.mlir").incomplete
+    lack, *_ = read(f"// RUN: {line}\n{IR}", name="test.mlir").incomplete
     assert "was given the test itself" in lack
 
 
@@ -120,14 +114,6 @@ def test_a_flag_that_reads_the_test(read):
     line = "// RUN: iree-opt %s --iree-codegen-tuning-spec-path=%s\n"
     (case,) = read(line + IR, name="test.mlir").cases
     assert case.command.flags == (f"--iree-codegen-tuning-spec-path={case.program}",)
-
-
-def test_a_pipe_that_is_no_single_command_feeds_the_second(read):
-    line = f"// RUN: iree-opt --cse %s | iree-compile {CPU} --compile-to=flow -"
-    (case,) = read(f"{line}\n{IR}", name="test.mlir").cases
-    assert (case.feed.command.flags, case.command.tool) == (("--cse",), "iree-compile")
-    longer = read(f"{line} | iree-opt --sccp\n{IR}", name="test.mlir")
-    assert longer.incomplete == ("iree-opt could not be given the output of iree-compile.",)
 
 
 def test_the_command_before_a_pipe_needs_consent_like_any_other(read):

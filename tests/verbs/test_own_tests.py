@@ -214,3 +214,8 @@ def test_the_log_of_a_local_build_needs_consent_and_then_its_own_files(tmp_path,
     (logs / "build.log").write_text(text + os.linesep)
     assert "pass --allow-exec" in reproduce(logs / "build.log").reason
     assert "math.cosh" in reproduce(logs / "build.log", Options(allow_exec=True)).reason
+
+
+def test_a_check_test_with_arguments_is_refused_as_the_real_tool_refuses_it(tmp_path):
+    answer = reproduce(command(tmp_path, CHECKS + STATEFUL, VMVX), CHECKING)
+    assert (answer.verdict, "such as @set" in answer.reason) == ("cannot-tell", True)

@@ -1,6 +1,7 @@
 """What it takes to make a failure happen: IR with its commands, or a script."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -10,26 +11,42 @@ from triage.core.command import Command
 PYTHON = "python"
 
 
-@dataclass(frozen=True)
-class Feed:
-    """The command before a pipe."""
+class Ending(StrEnum):
+    """How a step is expected to end. lit's `not` and `not --crash` ask for the last two."""
 
-    command: Command
+    SUCCESS = "success"
+    ERROR = "error"
+    CRASH = "crash"
+
+
+@dataclass(frozen=True)
+class FileCheck:
+    """The step that holds what the step before it prints against the program's CHECK lines."""
+
+    flags: tuple[str, ...] = ()
+    sees_output: bool = True
+    """False if that step writes its output elsewhere, as with `-o /dev/null`."""
+    sees_errors: bool = False
+
+    tool: ClassVar = "FileCheck"
 
 
 @dataclass(frozen=True)
 class ToolCase:
-    """IR, the command that compiles it, and perhaps a call of the module."""
+    """IR and its steps, in this order: those `before`, `command`, `call` and `checks`.
+
+    The first step reads the program, and each other one the output of the step before it.
+    """
 
     program: Path
     command: Command
     call: Call | None = None
-    checks: Command | None = None
-    """A FileCheck command that the last step's output is piped into."""
+    checks: FileCheck | None = None
     origin: str = ""
     """Where the program came from, such as "the second IR block"."""
-    feed: Feed | None = None
-    """If there is one, the compile step reads what it makes of the program."""
+    before: tuple[Command, ...] = ()
+    ends: Ending = Ending.SUCCESS
+    """How the call is expected to end, or `command` if there is no call."""
     omitted: tuple[str, ...] = ()
     """What the reporter's command or test has and this case has not, in sentences."""
     model: Path | None = None
@@ -38,6 +55,16 @@ class ToolCase:
     stored_name: ClassVar = "reduced.mlir"
     empty_program: ClassVar = "module {\n}\n"
     files: ClassVar[tuple[tuple[str, Path], ...]] = ()
+
+    @property
+    def first(self) -> Command:
+        """The step that reads the program."""
+        return next(iter(self.before), self.command)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one command, and perhaps a call, that should simply work."""
+        return not (self.before or self.checks) and self.ends is Ending.SUCCESS
 
     def argv(self, program: str, output: str) -> list[str]:
         return self.command.argv(program, output)
@@ -55,7 +82,8 @@ class ScriptCase:
     stored_name: ClassVar = "reduced.py"
     empty_program: ClassVar = ""
     call: ClassVar[Call | None] = None
-    checks: ClassVar[Command | None] = None
+    checks: ClassVar[FileCheck | None] = None
+    is_plain: ClassVar = True
     omitted: ClassVar[tuple[str, ...]] = ()
 
     @property

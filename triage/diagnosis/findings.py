@@ -41,7 +41,7 @@ def with_findings(
 ) -> tuple[Record, dict[str, Path]]:
     """The fuller record, and the files that go with it, by name."""
     record, runner, outcome = reduced.record, lenient(reduced.problem.runner), reduced.outcome
-    if not isinstance(outcome, Failed) or record.case.checks:
+    if not isinstance(outcome, Failed) or not record.case.is_plain:
         return record, {}
     if isinstance(record.case, ScriptCase):
         notes = findings_on(runner, record.case, outcome.failure, options)

@@ -29,7 +29,7 @@ def for_the_maintainer(
 ) -> tuple[Record, dict[str, Path]]:
     """The record with the newest release's result, and the files with a regression test."""
     case, outcome, runner = record.case, reduced.outcome, reduced.problem.runner
-    if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or case.checks:
+    if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or not case.is_plain:
         return record, dict(extras)
     seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
     test = _test(seen, record, extras.get(ONE_PASS))

@@ -14,7 +14,7 @@ from reducers.mlir.passes.window import WINDOW
 from reducers.model import Answer, Schedule
 from reducers.pipeline import passes
 from triage.core.blame import Blame, Nature
-from triage.core.case import ToolCase
+from triage.core.case import FileCheck, ToolCase
 from triage.core.command import Command
 from triage.core.failure.messages import split_printed_op
 from triage.core.kinds.table import kind_of, same_bug
@@ -29,7 +29,6 @@ from triage.projects.table import project_of
 from triage.reduction.forms import as_people_write_it
 from triage.reproduction.attempts import Occurrence
 from triage.sources.commands.pipes import PIPELINE
-from triage.sources.commands.steps import FILECHECK
 from triage.sources.folder.record import REGRESSION
 from triage.system import process
 
@@ -111,9 +110,7 @@ def _checks_from(fixed: Runner, test: ToolCase) -> list[str]:
 
 
 def _holds_on(runner: Runner, test: ToolCase, checks: Sequence[str]) -> bool:
-    return isinstance(
-        execute(runner, replace(_written(test, checks), checks=Command(FILECHECK))), Passed
-    )
+    return isinstance(execute(runner, replace(_written(test, checks), checks=FileCheck())), Passed)
 
 
 def _as_a_refusal(test: ToolCase, newer: Sequence[Runner], fails: str) -> RegressionTest | None:
@@ -204,7 +201,7 @@ def with_descriptive_name(text: str, program: Path) -> str:
 
 def _written(test: ToolCase, checks: Sequence[str], *comments: str) -> ToolCase:
     text, header = test.program.read_text("latin-1"), f"{run_line(test.command)} %s"
-    lines = [f"// RUN: {header} | {FILECHECK} %s", "", *comments, text.rstrip()]
+    lines = [f"// RUN: {header} | {FileCheck.tool} %s", "", *comments, text.rstrip()]
     return _saved("\n".join([*lines, f"// CHECK-LABEL: {_label(text)}", *checks, ""]), test.command)
 
 

@@ -17,6 +17,8 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from triage.core.call import Call, Tolerance, Verbatim
 from triage.core.case import ToolCase
+from triage.core.failure.model import Cause, Stage
+from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import Failed, Outcome, Passed
 from triage.execution.runtime.comparison import Comparison, is_float
@@ -91,7 +93,10 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
     if not (whole := runner.read(module.program, module.command, folder / "tree")):
         return Passed(omitted=(f"{CHECKER} is not here, and the test cannot be printed.",))
     ids = functions.fresh_ids(whole)
-    tests = [op for op in public_functions(whole) if not functions.arguments(op)]
+    tests = [op for op in public_functions(whole) if not _is_skipped(op)]
+    if refused := next((op for op in tests if functions.arguments(op) or _has_results(op)), None):
+        message = f"{CHECKER} refuses a test with arguments or results, such as @{refused.symbol}"
+        return cannot_run(Stage.RUN, Cause.BAD_INPUT, message)
     chosen = {op: list(_checks(op, ids)) for op in tests if call.function in (None, op.symbol)}
     returning = _returning(whole, chosen)
     returning.write(program := folder / "returning.mlir")
@@ -123,6 +128,15 @@ def _passed(whole: Module, tests: list[Op], chosen: dict[Op, list[Check]], call:
     omitted += [] if chosen else ["The module has no function that is a test."]
     note = f"{counted(done, 'check')} in {counted(len(chosen), 'function')} held, by {RUNTIME}."
     return Passed(True, (*call.omitted, *omitted), ran=True, notes=(note,))
+
+
+def _is_skipped(function: Op) -> bool:
+    name = function.symbol or ""
+    return name.startswith("__") or "$" in name
+
+
+def _has_results(function: Op) -> bool:
+    return any(end.operands for end in functions.returns(function))
 
 
 def _is_check(op: Op) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from reducers.mlir import parser
 from reducers.mlir.module import Module
 from triage.core.call import Tolerance
-from triage.core.case import ToolCase
+from triage.core.case import FileCheck, ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.failure.symbols import HANDLER_FRAMES
@@ -28,7 +28,8 @@ from triage.system import process
 from triage.system.errors import NotAllowedError, TriageError
 from triage.system.process import Finished, Limits
 
-MODULE = "out.vmfb"
+MODULE, PRINTED = "out.vmfb", "printed.txt"
+_LONGEST_LOG = 16 << 20
 _PRINTING_SECONDS = 600
 _Item = TypeVar("_Item")
 _Done = TypeVar("_Done")
@@ -58,6 +59,8 @@ class Runner:
     """The interpreter that has the frameworks, if it is not our own."""
     printing_flags: tuple[str, ...] = ()
     """What else it takes to print the program."""
+    piped_to: FileCheck | None = None
+    """With this, a compile step leaves what FileCheck is to read in its folder, as PRINTED."""
     seeks_poison: bool = True
     """Whether a wrong result is checked for poison."""
     jobs: int = 1
@@ -105,13 +108,22 @@ class Runner:
         if not (launcher := self.toolchain.launcher(command.tool)):
             message = f"{self.toolchain.description} has no {command.tool}"
             return cannot_run(Stage.COMPILE, Cause.NO_TOOL, message)
-        argv = [*launcher, *command.argv(str(program), MODULE)[1:]]
+        output = "-" if self.piped_to and self.piped_to.sees_output else MODULE
+        argv = [*launcher, *command.argv(str(program), output)[1:]]
         for _ in range(2):
-            finished = self.start(argv, cwd=folder, stderr=stderr)
+            finished = self._start_in(folder, argv, stderr)
             failure = detect(finished, Stage.COMPILE, self.toolchain.binaries(command.tool))
             if not (failure and _stopped_where_no_stack_unwinds(failure)):
                 break
         return replace(outcome_of(failure, finished.seconds, finished.stderr), usage=finished.usage)
+
+    def _start_in(self, folder: Path, argv: Sequence[str], stderr: Path | None) -> Finished:
+        printed = folder / PRINTED if self.piped_to else None
+        if not (printed and self.piped_to and self.piped_to.sees_errors):
+            return self.start(argv, cwd=folder, stdout=printed, stderr=stderr)
+        finished = self.start(argv, cwd=folder, stdout=printed, stderr=printed)
+        with printed.open(encoding="utf-8", errors="replace") as both:
+            return replace(finished, stderr=both.read(_LONGEST_LOG))
 
     def compile_text(self, text: str, command: Command) -> tuple[Outcome, str]:
         """Compiles a few lines of IR, and also gives what the step wrote."""
@@ -151,9 +163,7 @@ class Runner:
     def outline(self, case: ToolCase) -> Module | None:
         """The program without its weights, to read signatures and op names from."""
         with process.scratch() as folder:
-            return self.read(
-                case.program, case.command, folder / "outline", *self.quiet(case.command)
-            )
+            return self.read(case.program, case.first, folder / "outline", *self.quiet(case.first))
 
     def quiet(self, command: Command) -> tuple[str, ...]:
         """The flags that keep the command's tool from printing weights."""
@@ -161,6 +171,8 @@ class Runner:
 
     def rejection(self, program: Path, command: Command) -> Failure | None:
         """The error that merely parsing and verifying `program` gives."""
+        if command.has(mlir_driver.VERIFY_DIAGNOSTICS):  # Such a test may be invalid on purpose.
+            return None
         finished = self.reprint(program, command, Path(os.devnull), *self.quiet(command))
         failure = finished and detect(finished, Stage.COMPILE)
         if failure and (kind_of(failure).is_said_by_verifiers or failure.cause is Cause.BAD_IR):

@@ -1,79 +1,122 @@
-"""Takes a case through all its steps: compile, then FileCheck or run."""
+"""Takes a case through its steps, as they were written."""
 
-import re
-import sys
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from triage.core.call import Call
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Ending, ToolCase
 from triage.core.failure.model import Cause, Failure, Stage
-from triage.core.kinds.not_started import cannot_run
+from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
 from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import CannotRun, Failed, Outcome, Passed
 from triage.execution.calls import make_calls
 from triage.execution.check_dialect import has_checks, run_checks
-from triage.execution.references.target import other_cpu_targets
-from triage.execution.runner import MODULE, Runner
+from triage.execution.file_check import file_checked
+from triage.execution.runner import MODULE, PRINTED, Runner
 from triage.execution.runtime.compiled import Compiled
 from triage.projects.iree.tools import CHECKER, UNPACKED_DISPATCHES
-from triage.projects.mlir_driver import SPLIT, split_at, splits_of
 from triage.system import process
 
-
-def file_checked(runner: Runner, case: ToolCase, checks: Command, output: Path) -> Outcome:
-    """What FileCheck says of `output`. A failure names its line, and its split if there are any."""
-    argv = [sys.executable, "-m", "filecheck", str(case.program), *checks.flags]
-    if (finished := runner.start(argv, stdin=output)).succeeded:
-        return Passed(True)
-    log = (finished.stderr + finished.stdout).strip()
-    stage = Stage.RUN if case.call else Stage.COMPILE
-    if not (error := re.search(r":(\d+): error: (.*)", log)):
-        return cannot_run(stage, Cause.BAD_FLAG, f"FileCheck: {log[-200:]}")
-    line, splits, plain, where = int(error[1]), splits_of(case.program, case.command), None, ""
-    if len(splits) > 1:
-        at = split_at(splits, line)
-        (program := process.lasting_scratch() / case.program.name).write_bytes(splits[at])
-        plain = replace(case, program=program, command=case.command.without(SPLIT))
-        where = f", in split {at + 1} of {len(splits)}"
-    elif case.call:  # Another target may know what the CHECK lines do.
-        reference = other_cpu_targets(case.command)[0]
-        plain = replace(case, checks=None, call=replace(case.call, reference=reference))
-    failure = wrong_result(f"FileCheck fails at line {line}{where}: {error[2]}", stage)
-    return Failed(failure, plain=plain)
+_NEVER_STARTED = (Cause.NO_TOOL, Cause.NO_DEVICE, Cause.NOT_ALLOWED, Cause.MACHINE)
 
 
 def execute(runner: Runner, case: ToolCase, sought: Sequence[Failure] = ()) -> Outcome:
     """Runs the case. IR that was never valid cannot run, unless its error is what is `sought`."""
     runner.trust.admit(case)
+    program, earlier = case.program, list[Outcome]()
+    for command in case.before:
+        step, folder = ToolCase(program, command), process.lasting_scratch()
+        if (outcome := _compiled(runner, step, folder, sought)).failure:
+            return _of_several_steps(case, step, outcome, earlier)
+        program, earlier = (folder / MODULE).rename(folder / "piped.mlir"), [*earlier, outcome]
+    last = replace(case, program=program, before=())
     with process.scratch() as folder:
-        compiled = runner.compile(case.program, case.command, folder)
-        if failure := compiled.failure:
-            if any(claim.message and same_bug(claim, failure) for claim in sought):
-                return compiled
-            invalid = invalidity(runner, case, failure)
-            return outcome_of(invalid or failure, compiled.seconds, compiled.log)
-        if case.call:
-            module = Compiled(runner, case.program, case.command, folder, runner.outline(case))
-            outcome = _run_step(module, case, case.call)
-        elif case.checks:
-            outcome = file_checked(runner, case, case.checks, folder / MODULE)
-        else:
+        outcome = _last_steps(runner, case, last, folder, sought)
+    return _of_several_steps(case, last, outcome, earlier) if earlier else outcome
+
+
+def _of_several_steps(
+    case: ToolCase, step: ToolCase, outcome: Outcome, earlier: Sequence[Outcome]
+) -> Outcome:
+    """The outcome of the case, given that of the `step` that ended it, after the `earlier` ones."""
+    notes = outcome.notes
+    if earlier:
+        command = case.before[len(earlier) - 1]
+        source = shlex.join([command.tool, *command.flags])
+        notes = (f"{step.command.tool} read the output of {source}.", *notes)
+    seconds = max(each.seconds for each in (*earlier, outcome))
+    if earlier and isinstance(outcome, CannotRun) and outcome.failure.cause is Cause.BAD_IR:
+        # One tool cannot read what the other has printed, so it takes both to show the bug.
+        return Failed(as_bug(outcome.failure), seconds=seconds, log=outcome.log, notes=notes)
+    if isinstance(outcome, Failed) and not is_of_the_test(step, outcome.failure):
+        alone = replace(step, checks=None, ends=Ending.SUCCESS)
+        outcome = replace(outcome, plain=outcome.plain or alone)
+    return replace(outcome, seconds=seconds, notes=notes)
+
+
+def is_of_the_test(case: ToolCase, failure: Failure) -> bool:
+    """Whether every tool works, and what fails is the test's CHECK lines or its `not`."""
+    expects = case.checks or case.ends is not Ending.SUCCESS
+    return bool(expects) and kind_of(failure).is_in_results
+
+
+def _compiled(runner: Runner, step: ToolCase, folder: Path, sought: Sequence[Failure]) -> Outcome:
+    piping = replace(runner, piped_to=None if step.call else step.checks)
+    outcome = piping.compile(step.program, step.command, folder)
+    failure = outcome.failure
+    if not failure or any(claim.message and same_bug(claim, failure) for claim in sought):
+        return outcome
+    invalid = invalidity(runner, step, failure)
+    return outcome_of(invalid or failure, outcome.seconds, outcome.log)
+
+
+def _last_steps(
+    runner: Runner, case: ToolCase, last: ToolCase, folder: Path, sought: Sequence[Failure]
+) -> Outcome:
+    """Compiles, calls and checks. `last` is the case from its last compile step on."""
+    compiled = outcome = _compiled(runner, last, folder, sought)
+    if case.call:
+        if compiled.failure:
             return compiled
-        return replace(outcome, seconds=max(outcome.seconds, compiled.seconds))
+        module = Compiled(runner, last.program, last.command, folder, runner.outline(last))
+        outcome = _called(module, last, case.call)
+    ended = _as_expected(outcome, case)
+    if case.checks and not ended.failure:
+        checked = file_checked(runner, case, case.checks, folder / PRINTED)
+        if checked.failure and isinstance(outcome, CannotRun):
+            return outcome  # The error that was asked for is not this refusal.
+        ended = replace(checked, ran=ended.ran, call=ended.call, seconds=ended.seconds)
+    if isinstance(ended, Passed) and case.call and not last.is_plain:
+        ended = replace(ended, omitted=case.call.omitted)
+    return replace(ended, seconds=max(ended.seconds, compiled.seconds))
 
 
-def _run_step(module: Compiled, case: ToolCase, call: Call) -> Outcome:
-    if case.checks:
-        if (ran := module.run(call)).failure:
-            return ran
-        (printed := module.folder / "printed").write_text(ran.log, encoding="utf-8")
-        checked = file_checked(module.runner, case, case.checks, printed)
-        outcome = replace(checked, ran=True, call=ran.call)
-        return replace(outcome, omitted=call.omitted) if isinstance(outcome, Passed) else outcome
+def _as_expected(outcome: Outcome, case: ToolCase) -> Outcome:
+    """The outcome of a step that is expected to end as the case says."""
+    failure = outcome.failure
+    if case.ends is Ending.SUCCESS or (failure and failure.cause in _NEVER_STARTED):
+        return outcome
+    if failure and kind_of(failure).is_runaway:
+        return outcome
+    crashed = bool(failure and kind_of(failure).is_fatal)
+    if failure and crashed == (case.ends is Ending.CRASH):
+        note = f"It ends with the {case.ends} that `not` asks for."
+        return Passed(seconds=outcome.seconds, ran=outcome.ran, call=outcome.call, notes=(note,))
+    if crashed or isinstance(outcome, CannotRun):
+        return outcome
+    stage, how = Stage.RUN if case.call else Stage.COMPILE, "fails" if failure else "succeeds"
+    message = f"`not` asks for {'a crash' if case.ends is Ending.CRASH else 'an error'}"
+    return Failed(wrong_result(f"{message}, but the {stage} step {how}", stage), log=outcome.log)
+
+
+def _called(module: Compiled, case: ToolCase, call: Call) -> Outcome:
+    if not case.is_plain:
+        ran = module.run(call)
+        (module.folder / PRINTED).write_text(ran.log, encoding="utf-8")
+        return ran
     # iree-run-module skips every check without a word.
     is_open = not (call.expect or call.inputs or call.before or call.launcher.tool)
     if call.launcher.name == CHECKER or (is_open and has_checks(module.outline)):
@@ -83,16 +126,14 @@ def _run_step(module: Compiled, case: ToolCase, call: Call) -> Outcome:
 
 def invalidity(runner: Runner, case: ToolCase, failure: Failure) -> Failure | None:
     """The error that the input gives before any pass has run, if `failure` may be that."""
-    # A test of diagnostics may be invalid on purpose.
-    if not kind_of(failure).is_said_by_verifiers or case.command.has("--verify-diagnostics"):
-        return None
-    return runner.rejection(case.program, case.command)
+    is_possible = kind_of(failure).is_said_by_verifiers
+    return runner.rejection(case.program, case.first) if is_possible else None
 
 
 def with_stack(runner: Runner, case: ToolCase, failed: Failed) -> Failed:
     """A run-time crash with its stack, if a debugger can get one. Other failures as they are."""
     failure = failed.failure
-    if not (failed.call and kind_of(failure).is_fatal) or failure.frames:
+    if not (failed.call and kind_of(failure).is_fatal) or failure.frames or case.before:
         return failed
     # Dispatches have names only in a system library, which takes a system linker to make.
     for command in (case.command.setting(UNPACKED_DISPATCHES), case.command):

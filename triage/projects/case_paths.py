@@ -30,7 +30,7 @@ def with_commands(case: Case, change: Callable[[Command], Command]) -> Case:
         return case
     return replace(
         case,
-        feed=case.feed and replace(case.feed, command=change(case.feed.command)),
+        before=tuple(map(change, case.before)),
         command=change(case.command),
         call=case.call and _changed(case.call, change),
     )

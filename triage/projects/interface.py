@@ -45,8 +45,9 @@ class Target:
 class Phases:
     """The capability to run only a part of the compiler's pipeline."""
 
+    start_flag: str
     stop_flag: str
-    """It takes the name of the last phase to run."""
+    """Each takes the name of a phase."""
     flags: tuple[str, ...]
     """All flags that choose a part."""
 

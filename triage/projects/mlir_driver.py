@@ -22,7 +22,7 @@ NEEDED_TO_PARSE = re.compile(
 )
 
 
-SPLIT = "--split-input-file"
+SPLIT, VERIFY_DIAGNOSTICS = "--split-input-file", "--verify-diagnostics"
 
 
 def splits_of(program: Path, command: Command) -> list[bytes]:

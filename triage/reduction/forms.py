@@ -87,13 +87,13 @@ def _calling(call: Call, names: Mapping[str, str]) -> Call:
 
 def generic_form(runner: Runner, case: ToolCase) -> Module | None:
     """The program as a tree, weights and all. None if the toolchain cannot print it."""
-    return runner.read(case.program, case.command, process.lasting_scratch() / "generic.mlir")
+    return runner.read(case.program, case.first, process.lasting_scratch() / "generic.mlir")
 
 
 def custom_form(runner: Runner, case: ToolCase, *, locations: bool = False) -> Path | None:
     """The program as people write it, in a file beside it. None if it does not verify."""
     printed = case.program.with_suffix(".custom")
-    done = runner.reprint(case.program, case.command, printed, *[mlir_driver.LOCATIONS] * locations)
+    done = runner.reprint(case.program, case.first, printed, *[mlir_driver.LOCATIONS] * locations)
     return printed if done and done.succeeded else None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from triage.core.call import Build, Call, Finite
-from triage.core.case import Case, ScriptCase, ToolCase
+from triage.core.case import Case, Ending, ScriptCase, ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Stage
 from triage.execution.runner import MODULE
@@ -28,6 +28,7 @@ from triage.system.process import Limits
 _PROGRAM, _HERE, _OUTPUT = "@PROGRAM@", "@HERE@", "@OUTPUT@"
 _PYTHON = "python3"
 _TIMER = "within"  # A function of repro.sh, since macOS has no such command.
+_STATUS = {Ending.SUCCESS: "-eq 0", Ending.ERROR: "-eq 1", Ending.CRASH: "-gt 128"}
 _ALL_ELEMENTS = "--output_max_element_count=1000000000"
 
 
@@ -48,19 +49,37 @@ def output_name(command: Command) -> str:
 def steps(record: Record, program: str, output: str, timer: str = "timeout") -> list[list[str]]:
     """The words of each step. Each exits non-zero if it fails; one that runs away has a limit."""
     case = record.case
-    commands = [case.argv(program, output)]
-    if isinstance(case, ScriptCase):
-        needed = project_importing(name for name, _ in imports_of(case)).variables
-        is_hushed = needed and record.failure and is_from_tvmscript(record.failure)
-        commands[0][:1] = (
-            ["env", *map("=".join, needed.items()), _PYTHON] if is_hushed else [_PYTHON]
-        )
-    if case.call:
-        commands.append(_run_words(case.command, case.call, output))
-    elif case.checks:
-        commands.append([case.checks.tool, program, "--input-file", output, *case.checks.flags])
+    commands = (
+        _tool_steps(case, program, output)
+        if isinstance(case, ToolCase)
+        else [_script_step(record, case, program)]
+    )
     failing = _failing_step(record)
     commands[failing] = _limiting(record.limits, timer) + commands[failing]
+    return commands
+
+
+def _script_step(record: Record, case: ScriptCase, program: str) -> list[str]:
+    needed = project_importing(name for name, _ in imports_of(case)).variables
+    is_hushed = needed and record.failure and is_from_tvmscript(record.failure)
+    environment = ["env", *map("=".join, needed.items())] if is_hushed else []
+    return [*environment, _PYTHON, program, *case.arguments]
+
+
+def _tool_steps(case: ToolCase, program: str, output: str) -> list[list[str]]:
+    """Each step writes a file that the next one reads, so that no pipe hides an exit status."""
+    files = [program, *(f"{output}.{number + 1}.mlir" for number in range(len(case.before)))]
+    commands = [each.argv(*files[at : at + 2]) for at, each in enumerate(case.before)]
+    checks, printed = case.checks, f"{output}.txt"
+    is_piped = checks and checks.sees_output and not case.call
+    commands.append(case.command.argv(files[-1], "-" if is_piped else output))
+    if case.call:
+        commands.append(_run_words(case.command, case.call, output))
+    if checks or case.ends is not Ending.SUCCESS:
+        redirection = f' >"$0"{" 2>&1" * checks.sees_errors}' if checks else ""
+        commands[-1][:0] = ["sh", "-c", f'"$@"{redirection}; test $? {_STATUS[case.ends]}', printed]
+    if checks:
+        commands.append([checks.tool, program, "--input-file", printed, *checks.flags])
     return commands
 
 

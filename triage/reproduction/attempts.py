@@ -1,14 +1,13 @@
 """One case on one toolchain, judged against the failures that are looked for."""
 
 import logging
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Generic, TypeVar
 
 from triage.core.call import Call
-from triage.core.case import Case, Feed, ScriptCase, ToolCase
+from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.failure.messages import shares_a_phrase
 from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
 from triage.core.kinds.not_started import cannot_run
@@ -29,7 +28,6 @@ from triage.reproduction.matching import (
 )
 from triage.sources.scripts.obstacles import as_obstacle
 from triage.sources.scripts.running import run_script
-from triage.system import process
 from triage.system.errors import MachineError
 
 _log = logging.getLogger(__name__)
@@ -124,8 +122,6 @@ def attempt(
     try:
         if isinstance(case, ScriptCase):
             made = script_attempt(runner, case, run_script(runner, case), sought)
-        elif case.feed:
-            made = replace(_piped(runner, case, case.feed, sought, fit=fit), original=case)
         else:
             made = _tool_attempt(runner, case, sought, fit=fit)
         made = _held_against_the_report(made, sought, words) if words else made
@@ -167,25 +163,6 @@ def _held_against_the_report(made: Attempt, sought: Sequence[Failure], words: st
         return made
     is_quoted = not is_claimed(made.outcome.failure, sought)
     return replace(made, result=Result.SAME, notes=(*made.notes, *notes), is_quoted=is_quoted)
-
-
-def _piped(
-    runner: Runner, case: ToolCase, feed: Feed, sought: Sequence[Failure], *, fit: bool
-) -> Attempt:
-    """The side of the pipe that fails, as a case of its own."""
-    first = attempt(
-        runner, ToolCase(case.program, feed.command, origin=case.origin), sought, fit=fit
-    )
-    if first.failure:
-        return first
-    folder, command = process.lasting_scratch(), first.case.command
-    if (made := runner.compile(first.case.program, command, folder)).failure:
-        return replace(first, outcome=made, result=_result(first.case, made, sought))
-    program = (folder / MODULE).rename(folder / "piped.mlir")
-    second = attempt(runner, replace(case, program=program, feed=None), sought, fit=fit)
-    note = f"Its input was the output of {shlex.join([feed.command.tool, *command.flags])}."
-    notes = (*first.notes, note, *second.notes)
-    return replace(second, notes=notes, was_ported=first.was_ported or second.was_ported)
 
 
 def script_attempt(

@@ -7,7 +7,7 @@ from triage.core.case import ToolCase
 from triage.core.command import flag_name
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
-from triage.core.outcome import Outcome
+from triage.core.outcome import CannotRun, Outcome
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.table import project_of
@@ -29,9 +29,13 @@ def run_fitted(
         # The run step translates for itself, after it has added its own flags.
         changes = project.fitted(project.runtime.command_of(case.call), runner.toolchain)[1]
         notes += [f"Translated: {change}." for change in changes]
-    case = _with_function(runner, replace(case, command=command))
+    before = [project_of(each.tool).fitted(each, runner.toolchain) for each in case.before]
+    notes += [f"Translated: {change}." for _, changes in before for change in changes]
+    case = replace(case, before=tuple(fitted for fitted, _ in before), command=command)
+    case = _with_function(runner, case)
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
-    if _cause(outcome) is Cause.BAD_IR and (ported := _first_port_that_parses(runner, case)):
+    is_stale = isinstance(outcome, CannotRun) and outcome.failure.cause is Cause.BAD_IR
+    if is_stale and (ported := _first_port_that_parses(runner, case)):
         case, outcome = ported[0], execute(runner, ported[0])
         notes += [f"Ported the IR: {note}." for note in ported[1]]
     if flag := _input_flag(runner, case, outcome.failure, sought):
@@ -68,7 +72,7 @@ def _unless_stale(
         return outcome
     if any(claim.frames and same_bug(claim, seen) for claim in sought):
         return outcome
-    rejection = runner.rejection(case.program, case.command)
+    rejection = runner.rejection(case.program, case.first)
     return outcome_of(rejection, outcome.seconds, outcome.log) if rejection else outcome
 
 
@@ -91,7 +95,7 @@ def _first_port_that_parses(
     path = process.lasting_scratch() / case.program.name
     for port in project_of(case.command.tool).ports(decode(case.program.read_bytes()) or ""):
         path.write_text(port.text, encoding="utf-8")
-        if not runner.rejection(path, case.command):
+        if not runner.rejection(path, case.first):
             return replace(case, program=path), port.notes
     return None
 

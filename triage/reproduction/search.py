@@ -162,7 +162,7 @@ def _with_stand_ins(source: Source, options: Options) -> Source:
 
     def moved(case: ToolCase) -> ToolCase:
         tool = case.command.tool
-        if not tool.endswith("-opt") or project_of(tool) is DEFAULT or case.feed:
+        if not tool.endswith("-opt") or project_of(tool) is DEFAULT or case.before:
             return case
         if project_of(tool) is source.project:
             with suppress(TriageError):

@@ -185,7 +185,7 @@ def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
     order = sorted(ReportedOutcome, key=lambda each: each is ReportedOutcome.UNSAID)
     for attempt in attempts:
         program = "".join(attempt.program.text.split()) or attempt.program.path
-        key = (program, attempt.commands, attempt.compile.checks)
+        key = (program, attempt.commands, attempt.compile.before, attempt.compile.checks)
         first = seen.setdefault(key, attempt)
         reported = min(first.reported, attempt.reported, key=order.index)
         seen[key] = replace(min(first, attempt, key=lambda each: each.rank), reported=reported)

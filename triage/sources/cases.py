@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.core.call import Approximate, Build, Call
-from triage.core.case import Feed, ToolCase
+from triage.core.case import ToolCase
 from triage.core.failure.model import Cause, Failure
 from triage.core.kinds.table import kind_of
 from triage.execution.gate import Trust
@@ -73,7 +73,7 @@ def make_cases(
 
 def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:
     """Where no values are expected, another way to run the same program supplies them."""
-    if not case.call or case.call.expect or case.checks:
+    if not case.call or case.call.expect or not case.is_plain:
         return case
     same_program = (other for other in others if other.program == case.program)
     builds = (Build(other.command, other.call.flags) for other in same_program if other.call)
@@ -139,27 +139,31 @@ class _Maker:
     def _case(self, attempt: Attempt) -> ToolCase:
         program = self._path(attempt.program)
         # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
-        may_replay = attempt.compile.feed is not None
+        may_replay = bool(attempt.compile.before)
         self._trust.admit_ir(program, may_replay=may_replay)
         compiling = self._confined(attempt.compile)
         searched = attempt.compile.command.values(SEARCH_PATH) if self._trust.has_consent else []
         if compiling.command.tool == COMPILER:
             linking = with_objects(compiling.command, program, self._find, searched)
             compiling = replace(compiling, command=linking)
+        before = [self._confined(Step(0, 0, command)) for command in compiling.before]
         # The CHECK lines would fail for what is lacking, and that is no bug.
-        checks = None if compiling.lacks else attempt.compile.checks
+        is_whole = not any(step.lacks for step in (*before, compiling))
         run = self._run
         if attempt.run and not run:
             run = call_of(self._confined(self._with_values(attempt.run, attempt.program)).command)
             if run.expect and not attempt.run.command.has(EXPECTED):
                 run = replace(run, expect=Approximate(run.expect.values))
         self.notes += attempt.program.notes
-        case = ToolCase(program, compiling.command, run, checks, attempt.program.origin)
-        if not compiling.feed:
-            return case
-        feeding = self._confined(replace(compiling, command=compiling.feed))
-        feed = Feed(feeding.command)
-        return replace(case, feed=feed, checks=None if feeding.lacks else checks)
+        return ToolCase(
+            program,
+            compiling.command,
+            run,
+            compiling.checks if is_whole else None,
+            attempt.program.origin,
+            tuple(step.command for step in before),
+            (attempt.run or compiling).ends,
+        )
 
     def _path(self, program: Candidate) -> Path:
         if not program.path and program.text not in self._saved:

@@ -17,9 +17,16 @@ from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
 from triage.sources.attempts import MOST_STEPS
 from triage.sources.cases import make_cases
 from triage.sources.commands import pipes
-from triage.sources.commands.steps import ANY_COMPILER, FILECHECK, KNOWN_COMPILERS, Step, find_steps
+from triage.sources.commands.steps import (
+    ANY_COMPILER,
+    KNOWN_COMPILERS,
+    Step,
+    find_steps,
+    tool_names,
+)
 from triage.sources.contents import Contents
 from triage.sources.fetch.attachments import Attachments
+from triage.sources.programs import program_file
 from triage.sources.source import Source
 from triage.sources.text.candidates import Candidate, from_files
 from triage.sources.text.document import Document
@@ -83,25 +90,30 @@ def _expanded(line: str, definitions: Mapping[str, str], branch: int) -> str:
 
 
 _THIS_FILE = "%s"
-_HOUSEKEEPING = re.compile(r"$|(?:rm|mkdir|cd|true)\b")
+_QUOTED = re.compile(r"""'[^']*+'|"[^"]*+["]""")
+_SEPARATOR = re.compile(r"\|[|&]?|&&|;")
+_KNOWN_COMMAND = re.compile(
+    r"[\s(]*+(?:not\s+(?:--crash\s+)?)?(?:$|(?:rm|mkdir|cd|true|cat %s\s*$)(?!\S)"
+    rf"|(?:\S*/)?(?:{tool_names(ANY_COMPILER)})(?![\w-]))"
+)
 _TELLING = re.compile(
     rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
     rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
 )
 
 
-def read_test(program: Path, label: str, run: Call | None, *, allow_exec: bool) -> Source:
+def read_test(path: Path, label: str, run: Call | None, *, allow_exec: bool) -> Source:
     """Reads a lit test or a crash reproducer into cases.
 
     The file may have come from a report, so its commands get no more trust than a report's.
     """
-    text = _telling_lines(program)
-    attachments = Attachments(program.parent)
-    steps = _steps(text, program, ANY_COMPILER if allow_exec else KNOWN_COMPILERS)
+    program, folder = program_file(str(path)), path.absolute().parent
+    text, attachments = _telling_lines(program), Attachments(folder)
+    steps = _steps(text, folder, ANY_COMPILER if allow_exec else KNOWN_COMPILERS)
     if not steps and (command := pipes.reproducer_command(text)):
         steps = [Step(0, 0, command, input=_THIS_FILE)]
     if not steps:
-        raise _no_command(label, text, program)
+        raise _no_command(label, text, folder)
     others = list(from_files("", attachments, steps))
     steps = [step if step.is_run else _with_input(step, program, others) for step in steps]
     contents = Contents(steps, [Candidate(label, text, program, _THIS_FILE), *others])
@@ -112,7 +124,7 @@ def read_test(program: Path, label: str, run: Call | None, *, allow_exec: bool) 
         cases=tuple(replace(case, omitted=(*case.omitted, *lacks)) for case in source.cases),
         incomplete=(*source.incomplete, *lacks),
         is_test=True,
-        trust=Trust(folder=program.parent),
+        trust=Trust(folder=folder),
     )
 
 
@@ -120,20 +132,18 @@ def _lines_not_run(text: str, steps: int) -> Iterator[str]:
     if steps > MOST_STEPS:
         yield f"Only the first {MOST_STEPS} commands of the test were run."
     for line in run_commands(text):
-        has_step = any(
-            step.command.tool.lower() != FILECHECK.lower()
-            for step in find_steps(Document(line), lambda _name: "", ANY_COMPILER)
-        )
-        if not has_step and not _HOUSEKEEPING.match(line):
-            yield f"This RUN line starts no tool that we know, and was not run: {line[:100]}"
+        for command in _SEPARATOR.split(_QUOTED.sub("''", line)):
+            if not _KNOWN_COMMAND.match(command):
+                yield f"A RUN line has a command that we do not know, and did not run: {line[:100]}"
+                break
 
 
-def _steps(text: str, program: Path, compilers: str) -> list[Step]:
+def _steps(text: str, folder: Path, compilers: str) -> list[Step]:
     """Those of the `RUN:` lines, else of other comments. Empty if nothing is compiled."""
     comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
     for commands in (";\n".join(run_commands(text)), comments):
         document = Document(re.sub(r"%[Sp]/", "", commands))
-        steps = pipes.joined(find_steps(document, Attachments(program.parent).text_of, compilers))
+        steps = pipes.joined(find_steps(document, Attachments(folder).text_of, compilers))
         if not all(step.is_run for step in steps):
             return steps
     return []
@@ -141,7 +151,11 @@ def _steps(text: str, program: Path, compilers: str) -> list[Step]:
 
 def _with_input(step: Step, program: Path, others: Sequence[Candidate]) -> Step:
     """The step on the file beside the test that it names, else on the test itself."""
-    command = rewritten(step.command, lambda m: program.name if m.text == _THIS_FILE else m.text)
+    *before, command = (
+        rewritten(each, lambda found: program.name if found.text == _THIS_FILE else found.text)
+        for each in (*step.before, step.command)
+    )
+    step = replace(step, before=tuple(before))
     name = step.input or ""
     if any(other.name == bare_name(name) and other.path != program.resolve() for other in others):
         return replace(step, command=command, checks=None)  # That file has no CHECK lines.
@@ -158,8 +172,8 @@ def _telling_lines(program: Path) -> str:
     return b"\n".join(lines).decode(errors="replace").replace("\r", "") + "\n"
 
 
-def _no_command(label: str, text: str, program: Path) -> TriageError:
-    if steps := _steps(text, program, ANY_COMPILER):
+def _no_command(label: str, text: str, folder: Path) -> TriageError:
+    if steps := _steps(text, folder, ANY_COMPILER):
         return NeedsConsentError(
             f"{label} calls {steps[0].command.tool}, which is not a known MLIR tool.",
             "If you trust it, pass --allow-exec.",

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from reducers.brackets import is_balanced
@@ -19,14 +20,13 @@ def program_file(name: str) -> Path:
     """A file of MLIR text or bytecode that can be read many times. Pipes are saved to scratch."""
     with opened(name) as stream:
         path = Path(name).absolute()
-        if name == STDIN or not path.is_file() or path.is_relative_to("/dev"):
-            head = stream.read(_HEAD)
-            _check(head, name)
-            path = new_program(head)
+        _check(head := stream.read(_HEAD), name)
+        is_pipe = name == STDIN or not path.is_file() or path.is_relative_to("/dev")
+        if is_pipe or head.startswith(BOM_UTF8):  # MLIR's parser refuses a byte order mark.
+            copied = new_program(head.removeprefix(BOM_UTF8))
+            path = copied if is_pipe else copied.rename(copied.with_name(path.name))
             with path.open("ab") as copy:
                 shutil.copyfileobj(stream, copy)
-        else:
-            _check(stream.read(_HEAD), name)
     return path
 
 

@@ -15,7 +15,6 @@ from triage.sources.build_log import find_failed_step
 from triage.sources.commands.typed import read_run
 from triage.sources.fetch.bundle import read_bundle
 from triage.sources.lit import read_test
-from triage.sources.programs import program_file
 from triage.sources.source import Source
 from triage.sources.text.document import with_fences_closed
 from triage.system.errors import TriageError
@@ -47,7 +46,7 @@ def read_source(
         with opened(name):
             return Source(script=Script(path.absolute(), trusted=True), name=path.stem, origin=name)
     if path.suffix.lower() in IR_SUFFIXES:
-        source = read_test(program_file(name), name, run_step, allow_exec=allow_exec)
+        source = read_test(path, name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
     folder = None if name == STDIN else path.absolute().parent
     own = find_failed_step(text := _text_of(name))

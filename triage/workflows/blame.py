@@ -12,7 +12,7 @@ from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.pinpoint import dumps
 from triage.execution.pinpoint.cause import with_culprit
 from triage.reproduction.attempts import Attempt, Occurrence
-from triage.reproduction.plain import as_plain
+from triage.reproduction.plain import as_one_command
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir, runnable
@@ -38,7 +38,7 @@ def blame(
     found, module = Blame(), run.runner.outline(case)
     if isinstance(run.outcome, Failed):
         options.progress("looking for the phase and the pass")
-        seen = as_plain(Occurrence(run.runner, run.original, case, run.outcome))
+        seen = as_one_command(Occurrence(run.runner, run.original, case, run.outcome))
         if seen.case is not case:
             case, module = seen.case, run.runner.outline(seen.case)
         seen = with_run_time_stack(seen)

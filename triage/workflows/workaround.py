@@ -8,6 +8,7 @@ from triage.diagnosis.workarounds.search import Findings, Workaround, search_cha
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.tools import COMPILER
 from triage.reproduction.attempts import Occurrence
+from triage.reproduction.plain import as_one_command
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing_ir
@@ -36,6 +37,7 @@ def workaround(
         options = replace(options, progress=progress, deadline=max_time and started + max_time)
         state = search(*open_source(source, options))
         seen = failing_ir(state)
+        seen = as_one_command(seen) if seen.case.before else seen
         if (tool := seen.case.command.tool) != COMPILER:
             raise TriageError(
                 f"A workaround is a way to get a module, and {tool} makes none.",

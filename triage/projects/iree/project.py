@@ -79,7 +79,7 @@ class Iree(Project):
     fitted = staticmethod(translate)
     ports = staticmethod(ports.ports)
     releases: Releases = IreeReleases()
-    phases: Phases = Phases(COMPILE_TO, (COMPILE_TO, COMPILE_FROM, COMPILE_MODE))
+    phases: Phases = Phases(COMPILE_FROM, COMPILE_TO, (COMPILE_TO, COMPILE_FROM, COMPILE_MODE))
     runtime: Runtime = Runtime(
         benchmarker=iree_tools.BENCHMARKER,
         device_flag=calls.DEVICE,

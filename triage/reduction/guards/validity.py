@@ -48,7 +48,7 @@ def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[
     Of the newer releases at hand, it asks the nearest and the newest that compile `original`.
     """
     tool = original.command.tool
-    if not runner.toolchain.is_release or original.call:
+    if not runner.toolchain.is_release or original.call or not original.is_plain:
         return None
 
     def compiles(toolchain: Toolchain, runner: Runner, case: Case) -> bool:

@@ -11,7 +11,7 @@ from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Failure
 from triage.core.kinds.interface import Signature
 from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
-from triage.core.outcome import Outcome
+from triage.core.outcome import Failed, Outcome
 from triage.execution.runner import EarlyTimeout, Runner
 from triage.execution.steps import execute
 from triage.reduction.guards.validity import VERIFIES
@@ -91,6 +91,17 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
 
     def other_failures(self) -> list[tuple[Case, Failure]]:
         return self.others.unlike(self.sought.failure)
+
+
+class StepsOracle(CompileOracle):
+    """Takes each candidate through all the steps of its case."""
+
+    def judge(self, trial: Trial[Any, ToolCase]) -> tuple[Answer, Outcome]:
+        outcome = execute(trial.runner, trial.case)
+        # A step that fails by itself may say the same words.
+        takes_all_steps = isinstance(outcome, Failed) and not outcome.plain
+        is_same = takes_all_steps and self.sought.matches(outcome.failure)
+        return Answer.SAME if is_same else answer_to(outcome), outcome
 
 
 def hasty(runner: Runner, failure: Failure, limits: Limits | None) -> Runner:

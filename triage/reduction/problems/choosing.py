@@ -6,14 +6,19 @@ from typing import Any
 
 from reducers.mlir.schedule import schedule
 from reducers.model import Schedule
-from triage.core.case import Case, ScriptCase
-from triage.core.kinds.table import Sought, kind_of
+from triage.core.case import Case, Ending, ScriptCase
+from triage.core.kinds.table import Sought
 from triage.execution.runner import Runner
+from triage.execution.steps import is_of_the_test
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.oracles.user_test import UserTest
 from triage.reduction.problem import Problem, for_candidates
-from triage.reduction.problems.compile_failure import as_text, for_compile_failure
+from triage.reduction.problems.compile_failure import (
+    as_text,
+    for_compile_failure,
+    for_several_steps,
+)
 from triage.reduction.problems.model_file import for_import_failure, for_model_file
 from triage.reduction.problems.run_failure import for_run_failure
 from triage.reduction.problems.validity import kept_valid
@@ -23,8 +28,9 @@ from triage.system import process
 from triage.system.errors import TriageError
 
 _CHECK_LINES = (
-    "What fails is FileCheck, which any smaller program would fail too, so the split that fails "
-    "was kept whole. To go on, give --test a script that looks for the wrong output."
+    "What fails is the test's own expectation, which any smaller program would fail too, so the "
+    "split that fails was kept whole. To go on, give --test a script that looks for the wrong "
+    "output."
 )
 
 
@@ -38,14 +44,16 @@ def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
         from triage.reduction.problems.script_failure import for_script_failure
 
         return for_script_failure(seen.runner, case, seen.outcome)
-    of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
-    if case.checks and kind_of(seen.failure).is_in_results:
+    if is_of_the_test(case, seen.failure):
         whole = as_text(seen.runner, case, CompileOracle(Sought(seen.failure)))
         return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
+    case = replace(case, checks=None, ends=Ending.SUCCESS)
+    of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
+    if case.before:
+        return for_several_steps(of_ir)
     if case.call and seen.outcome.call:
         return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
-    problem = for_compile_failure(replace(of_ir, case=replace(case, checks=None)))
-    return kept_valid(problem, case.call)
+    return kept_valid(for_compile_failure(of_ir), case.call)
 
 
 def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:

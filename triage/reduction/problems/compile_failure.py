@@ -14,8 +14,9 @@ from triage.execution.pinpoint.lines import pointed_at
 from triage.execution.pinpoint.reproducer import stored_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
+from triage.projects.case_paths import with_commands
 from triage.projects.iree.tools import COMPILE_TO
-from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, splits_of
+from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, VERIFY_DIAGNOSTICS, splits_of
 from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
@@ -27,7 +28,7 @@ from triage.reduction.baseline_run import (
 )
 from triage.reduction.forms import IrForm, custom_form, generic_form
 from triage.reduction.guards.validity import VERIFIES, same_offender
-from triage.reduction.oracles.compile_step import CompileOracle, hasty
+from triage.reduction.oracles.compile_step import CompileOracle, StepsOracle, hasty
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
@@ -35,7 +36,6 @@ from triage.system import process
 from triage.system.errors import TriageError
 
 _REPLAY = "--run-reproducer"
-_VERIFY = "--verify-diagnostics"
 
 
 def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
@@ -45,17 +45,17 @@ def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
         case = _first_failing(runner, [replace(case, command=command)], sought) or case
     if case.command.has(SPLIT):
         case = _first_failing(runner, _chunks(case), sought) or case
-    if case.command.has(_VERIFY):
-        plain = replace(case, command=case.command.without(_VERIFY))
+    if case.command.has(VERIFY_DIAGNOSTICS):
+        plain = replace(case, command=case.command.without(VERIFY_DIAGNOSTICS))
         case = _first_failing(runner, [plain], sought) or case
     return case
 
 
 def _chunks(case: ToolCase) -> list[ToolCase]:
     folder, chunks = process.lasting_scratch(), []
-    for index, chunk in enumerate(splits_of(case.program, case.command)):
+    for index, chunk in enumerate(splits_of(case.program, case.first)):
         (path := folder / f"{index}.mlir").write_bytes(chunk)
-        chunks.append(replace(case, program=path, command=case.command.without(SPLIT)))
+        chunks.append(with_commands(replace(case, program=path), lambda each: each.without(SPLIT)))
     return chunks
 
 
@@ -153,6 +153,19 @@ def for_compile_failure(
         )
     guards = same_offender(runner, case, seen.failure)
     return kept_well_formed(replace(problem, guards=(*problem.guards, *guards)))
+
+
+def for_several_steps(seen: Occurrence[ToolCase]) -> Problem[Any, ToolCase]:
+    """The problem for a failure that no single step shows, as when a tool misprints an op."""
+    runner, sought = for_candidates(seen.runner, seen.outcome.seconds), Sought(seen.failure)
+    case = replace(seen.case, call=None)
+    case = _first_failing(runner, _chunks(case), sought) or case
+    oracle = StepsOracle(sought)
+    if module := generic_form(runner, case):
+        problem = Problem(module, aimed_schedule(()), runner, case, IrForm(), oracle)
+        if problem.accepts(module):
+            return problem
+    return as_text(runner, case, oracle)
 
 
 def as_text(

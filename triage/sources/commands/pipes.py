@@ -1,21 +1,20 @@
-"""Pipes between tools, and crash reproducers, as the single commands that they amount to."""
+"""Joins the commands that read each other's output into the steps of one case."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.mlir import strings
-from triage.core.command import Command, flag_name
-from triage.projects.iree.tools import COMPILE_FROM, COMPILE_TO, COMPILER, OPTIMIZER
-from triage.sources.commands.placing import only_matching
-from triage.sources.commands.steps import FILECHECK, Step
+from triage.core.case import Ending, FileCheck
+from triage.core.command import Command
+from triage.execution.file_check import only_matching
+from triage.projects.iree.tools import OPTIMIZER
+from triage.sources.commands.steps import CHECKED_FILE, FILECHECK, Step
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
 
 _REPRODUCER = re.compile(rf'mlir_reproducer: \{{\s*pipeline: "({strings.CONTENT})"([^}}]{{0,300}})')
-_NOT_A_PASS = re.compile(r"--(?:mlir-|split-input|verify-|allow-unreg|emit-bytecode|no-implicit)")
-_ON_MODULE = re.compile(r"\s*builtin\.module\((.*)\)\s*", re.DOTALL)
 
 
 def reproducer_command(program: str) -> Command | None:
@@ -29,83 +28,56 @@ def reproducer_command(program: str) -> Command | None:
 
 
 def joined(steps: Sequence[Step]) -> list[Step]:
-    """The steps with each one that reads another's output folded into that one."""
+    """The steps that end a case, each with those that come before it, and with its FileCheck."""
     result: list[Step] = []
     for step in steps:
         if step.command.tool.lower() == FILECHECK.lower():
-            if result and _checks_output_of(result[-1], step):
-                result[-1] = replace(result[-1], end=step.end, checks=only_matching(step.command))
-            elif result:
-                lack = f"FileCheck was not applied to the output of {result[-1].command.tool}."
-                result[-1] = replace(result[-1], lacks=(*result[-1].lacks, lack))
-        elif (earlier := _producer(result, step)) and not earlier.is_run and not step.is_run:
-            position = result.index(earlier)
-            kept = [] if step.follows else [earlier]
-            result[position : position + 1] = kept
-            result += _after(earlier, step)
+            _add_checks(result, step)
+        elif not step.is_run and (earlier := _producer(result, step)) and not earlier.is_run:
+            if step.follows:
+                result.remove(earlier)
+            result.append(_after(earlier, step))
         else:
             result.append(step)
     return result
 
 
-def _checks_output_of(step: Step, filecheck: Step) -> bool:
-    """Whether FileCheck holds just what `step` prints against the CHECK lines of its input."""
-    is_plain = not (step.checks_errors or filecheck.checks_errors)
-    return filecheck.follows and is_plain and filecheck.input in (None, "%s", step.input)
+def _add_checks(steps: list[Step], filecheck: Step) -> None:
+    """Gives FileCheck to the step whose output it reads."""
+    file = filecheck.command.value(CHECKED_FILE)
+    reading = replace(filecheck, input=file, follows=filecheck.follows and not file)
+    step = _producer(steps, reading)
+    is_plain = filecheck.ends is Ending.SUCCESS and not (step and step.is_run and file)
+    if not (step and is_plain and filecheck.input in (None, "%s", step.input)):
+        for at in range(len(steps))[-1:]:
+            lack = f"FileCheck was not applied to the output of {steps[at].command.tool}."
+            steps[at] = replace(steps[at], lacks=(*steps[at].lacks, lack))
+        return
+    sees_output = bool(file) or step.output in (None, "-")
+    checks = FileCheck(only_matching(filecheck.command.flags), sees_output, step.joins_errors)
+    checked = replace(step, checks=checks, end=step.end if file else filecheck.end)
+    at = steps.index(step)
+    steps[at : at + 1] = [step, checked] if step.checks else [checked]
 
 
 def _producer(earlier: Sequence[Step], step: Step) -> Step | None:
-    if step.follows and not (step.input and step.input != "%s" and not step.is_run):
+    if step.follows and not step.input:
         return next(reversed(earlier), None)
     writers = (other for other in reversed(earlier) if other.output and other.output == step.input)
     return next(writers, None)
 
 
-def _after(first: Step, second: Step) -> Iterator[Step]:
-    start = first.start if second.follows else second.start
-    second = replace(
-        second, start=start, input=first.input, program=first.program, piped=first.piped
+def _after(first: Step, second: Step) -> Step:
+    lacks = (*first.lacks, *second.lacks)
+    if first.ends is not Ending.SUCCESS or (second.follows and first.output not in (None, "-")):
+        lacks += (f"{second.command.tool} was not given just what {first.command.tool} prints.",)
+    return replace(
+        second,
+        start=first.start if second.follows else second.start,
+        input=first.input,
+        program=first.program,
+        piped=first.piped,
+        before=(*first.before, first.command),
+        notes=(*first.notes, *second.notes),
+        lacks=lacks,
     )
-    if command := _as_one(first.command, second.command):
-        note = f"{first.command.tool} and the {second.command.tool} after it were run as one."
-        notes = (*first.notes, *second.notes, note)
-        yield replace(second, command=command, feed=first.feed, notes=notes)
-        return
-    if not first.feed:
-        notes, lacks = (*first.notes, *second.notes), (*first.lacks, *second.lacks)
-        yield replace(second, feed=first.command, notes=notes, lacks=lacks)
-        return
-    lack = f"{second.command.tool} could not be given the output of {first.command.tool}."
-    if second.follows:
-        yield replace(first, lacks=(*first.lacks, lack))
-    if second.command.tool == COMPILER and not second.command.has(COMPILE_FROM):
-        yield replace(second, lacks=(*second.lacks, lack))
-
-
-def _as_one(first: Command, second: Command) -> Command | None:
-    if first.tool == second.tool == COMPILER:
-        flags = (*first.without(COMPILE_TO).flags, *second.without(COMPILE_FROM).flags)
-        return Command(COMPILER, tuple(dict.fromkeys(flags)))
-    if first.tool != COMPILER and not _passes(first):
-        return second
-    if second.tool != COMPILER and not _passes(second):
-        return first.without("--emit-bytecode")
-    if first.tool != second.tool:
-        return None
-    settings = dict.fromkeys(filter(_NOT_A_PASS.match, (*first.flags, *second.flags)))
-    passes = [*_passes(first), *_passes(second)]
-    if any(flag_name(flag) == PIPELINE for flag in passes):
-        passes = [f"{PIPELINE}=builtin.module({','.join(map(_in_pipeline, passes))})"]
-    return Command(first.tool, (*passes, *settings))
-
-
-def _passes(command: Command) -> list[str]:
-    return [flag for flag in command.flags if not _NOT_A_PASS.match(flag)]
-
-
-def _in_pipeline(flag: str) -> str:
-    name, _, value = flag.partition("=")
-    if name != PIPELINE:
-        return name[2:] + (f"{{{value}}}" if value else "")
-    inner = _ON_MODULE.fullmatch(value)
-    return inner[1] if inner else value

@@ -23,10 +23,6 @@ FindFile = Callable[[str], Path | None]
 
 _STOCK_LINKERS = re.compile(r"(?:iree-lld|ld\.lld|lld|lld-link|ld|wasm-ld)(?:-\d+|\.exe)?")
 _DRIVER_FOLDERS = ("_dylib_path", "_search_path")
-_CHECK_FLAGS = re.compile(
-    r"--(?:check-prefix(?:es)?|comment-prefixes|implicit-check-not|match-full-lines"
-    r"|strict-whitespace|enable-var-scope|allow-empty|allow-unused-prefixes|D\w+)"
-)
 
 
 @dataclass(frozen=True)
@@ -97,9 +93,3 @@ def _is_of_another_machine(flag: str, find: FindFile, *, allow_exec: bool) -> st
 
 def _is_installed(program: str) -> bool:
     return "\0" not in program and (is_file(Path(program)) or shutil.which(program) is not None)
-
-
-def only_matching(command: Command) -> Command:
-    """FileCheck with only the flags that say how to match."""
-    flags = (flag for flag in command.flags if _CHECK_FLAGS.fullmatch(flag_name(flag)))
-    return Command("FileCheck", tuple(re.sub(r"^--D", "-D", flag) for flag in flags))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from triage.core.case import Ending, FileCheck
 from triage.core.command import Command
 from triage.projects import arguments
 from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, is_run_flag
@@ -63,7 +64,7 @@ def _expanded(word: str, values: dict[str, str]) -> list[str]:
     return [expanded]
 
 
-FILECHECK = "FileCheck"
+FILECHECK, CHECKED_FILE = FileCheck.tool, "--input-file"
 KNOWN_COMPILERS = "|".join(filter(None, (project.tools_in_reports for project in PROJECTS)))
 ANY_COMPILER = rf"{KNOWN_COMPILERS}|\w[\w-]{{0,60}}-opt(?:-\d+)?"
 
@@ -86,11 +87,12 @@ class Step:
     """It reads from a pipe."""
     follows: bool = False
     """That pipe comes straight from the step before it, and not from some other program."""
-    feed: Command | None = None
-    """The tool that its input has been through, where the two are no single command."""
-    checks: Command | None = None
-    checks_errors: bool = False
-    """What follows it in a pipe reads its errors, not its output."""
+    before: tuple[Command, ...] = ()
+    """The tools that its input has been through."""
+    ends: Ending = Ending.SUCCESS
+    checks: FileCheck | None = None
+    joins_errors: bool = False
+    """Its errors go where its output does, as with `2>&1`."""
     notes: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     """Notes on what the reporter's command had, and this one has not."""
@@ -106,8 +108,15 @@ _LOGGED = re.compile(r"(?:Program arguments|Invoked with|FAILED):[^\n]*\n?[^\n]*
 _PIPED = re.compile(r"(?<!\|)\|&?(?:\s|\\|//|RUN:)*(?:not (?:--crash )?)?\Z")
 _JOINT = r"(?:[\s\\)]|//|RUN:)*+"
 _ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
+# Only where a command begins, since prose has the word too.
+_NEGATED = re.compile(r"(?:^|[|;&($]|RUN:)[ \t]*not[ \t]+(--crash[ \t]+)?\Z", re.MULTILINE)
 _CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
 _MOST_COMMANDS = 200
+
+
+def tool_names(compilers: str) -> str:
+    """A pattern for every tool that can be a step, given one for those that read IR."""
+    return "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
 
 
 def find_steps(
@@ -117,11 +126,10 @@ def find_steps(
 ) -> list[Step]:
     """Each command in the text. `compilers` matches the names of the tools that read IR."""
     text = document.text
-    names = "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
     tools = re.compile(
-        rf"(?<![A-Za-z\d_.-])(?:({names})"
+        rf"(?<![A-Za-z\d_.-])(?:({tool_names(compilers)})"
         r"(?:\.exe)?"
-        r"""["']?|(?<=// )configuration:)(?=[ \t]|\\\n)"""
+        r"""["']?|(?<=// )configuration:)(?=[\s;|)]|\\\n|\Z)"""
     )
     variables = find_variables(text) if "$" in text else {}
     steps: list[Step] = []
@@ -153,7 +161,7 @@ def _place(text: str, start: int, end: int, output: str | None) -> Step:
     """What the surroundings tell of a command."""
     before = text[max(0, start - 300) : start]
     source = _CAT.search(before)
-    logged = _LOGGED.search(before)
+    logged, negated = _LOGGED.search(before), _NEGATED.search(before)
     return Step(
         start,
         end,
@@ -162,7 +170,8 @@ def _place(text: str, start: int, end: int, output: str | None) -> Step:
         output=output,
         logged=bool(logged and ("\n" not in logged[0] or not logged[0].startswith("Program"))),
         piped=not source and bool(_PIPED.search(before)),
-        checks_errors="2>&1" in text[start:end] or before.endswith(("not ", "not --crash ")),
+        ends=(Ending.CRASH if negated[1] else Ending.ERROR) if negated else Ending.SUCCESS,
+        joins_errors="2>&1" in text[start:end] or text[end : end + 9].lstrip().startswith("|&"),
     )
 
 
@@ -188,9 +197,12 @@ def steps_of(
     lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
     command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
     inputs = [name for name in invocation.inputs if name != "-"]
-    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%s", n) for n in inputs)
+    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%[st]", n) for n in inputs)
     if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
         return
+    if command.tool.lower() == FILECHECK.lower():  # What follows its own file was given with `<`.
+        command = command.setting(*(f"{CHECKED_FILE}={name}" for name in inputs[1:]))
+        del inputs[1:]
     inputs.sort(key=lambda name: ".mlir" not in name)
     step = replace(
         place,
@@ -234,7 +246,8 @@ def _compile_and_run(step: Step) -> Iterator[Step]:
         else:
             compiling.append(flag)
     note = f"{RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
-    yield replace(step, command=Command(COMPILER, tuple(compiling)), notes=(*step.notes, note))
+    compiler = Command(COMPILER, tuple(compiling))
+    yield replace(step, command=compiler, notes=(*step.notes, note), ends=Ending.SUCCESS)
     yield replace(
         step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False
     )

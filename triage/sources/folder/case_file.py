@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, field
 
 from triage.core.blame import Blame, FirstWrong, ModelOp, Nature, RootCause
 from triage.core.call import Build, Finite, Framework, Reference, Tolerance
-from triage.core.case import PYTHON, Case, ScriptCase, ToolCase
+from triage.core.case import PYTHON, Case, Ending, FileCheck, ScriptCase, ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.failure.stacks import frame_labelled, own_frames
@@ -102,11 +102,15 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     format: int
     program: str
     model: str | None = None
+    before: tuple[_Words, ...] = ()
     compile: _Words
     run: _Words | None = None
     finite: bool = False
     runner: tuple[str, ...] = ()
+    ends: Ending = Ending.SUCCESS
     checks: _Words | None = None
+    checks_output: bool = True
+    checks_errors: bool = False
     files: tuple[str, ...] = ()
     files_in: str = ""
     toolchain: str
@@ -157,7 +161,11 @@ def dumps(record: Record) -> str:
         compile=_words(case.command),
         run=_words(command_of(case.call)) if case.call else None,
         runner=case.call.launcher.prefix if case.call else (),
-        checks=_words(case.checks) if case.checks else None,
+        before=tuple(map(_words, case.before)) if isinstance(case, ToolCase) else (),
+        ends=case.ends if isinstance(case, ToolCase) else Ending.SUCCESS,
+        checks=(case.checks.tool, *case.checks.flags) if case.checks else None,
+        checks_output=not case.checks or case.checks.sees_output,
+        checks_errors=bool(case.checks and case.checks.sees_errors),
         files=tuple(name for name, _ in case.files),
         files_in=FILES if is_moved else "",
         reference=_reference_table(case.call.reference) if case.call else None,
@@ -258,8 +266,10 @@ def _case(stored: _CaseFile, folder: Path) -> Case:
     call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
     model = folder / Path(stored.model).name if stored.model else None
     call = call and replace(call, launcher=replace(call.launcher, prefix=stored.runner))
-    checks = _command(stored.checks) if stored.checks else None
-    return ToolCase(program, command, call, checks, model=model)
+    sees = stored.checks_output, stored.checks_errors
+    checks = FileCheck(_command(stored.checks).flags, *sees) if stored.checks else None
+    before = tuple(map(_command, stored.before))
+    return ToolCase(program, command, call, checks, before=before, ends=stored.ends, model=model)
 
 
 def _record(stored: _CaseFile, folder: Path) -> Record:

@@ -13,7 +13,7 @@ from triage.projects.iree import releases
 from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
 from triage.projects.releases import VersionClues
 from triage.projects.table import is_compiler
-from triage.sources.commands.placing import only_matching, placed
+from triage.sources.commands.placing import placed
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record
 from triage.sources.source import Source
@@ -53,7 +53,6 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     case = with_commands(_without_foreign_build(case), checked)
     model = case.model and find(str(case.model))
     case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
-    case = replace(case, checks=case.checks and only_matching(case.checks))
     if case.call:
         launcher = _launcher(case.call.launcher, folder)
         case = replace(case, call=replace(case.call, launcher=launcher))

@@ -9,9 +9,10 @@ import shlex
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -71,6 +72,7 @@ class Watch:
     err: _Capture = field(default_factory=_Capture)
     peak: int = 0
     cpu_seconds: float = 0.0
+    _last_seconds: dict[int, float] = field(default_factory=dict)
 
     def until_the_end(self) -> Stop | None:
         """Waits for the process, and gives the limit that it reached, if any."""
@@ -118,9 +120,13 @@ class Watch:
     def _exceeded(self, elapsed: float) -> Stop | None:
         if self.limits.seconds is not None and elapsed > self.limits.seconds:
             return Stop.TIME
-        used = _tree_usage(self.child.pid)
-        own = _resident[self.child.pid] = used.memory
-        self.peak, self.cpu_seconds = max(self.peak, own), max(self.cpu_seconds, used.cpu_seconds)
+        samples = dict(_sample_tree(self.child.pid))
+        own = _resident[self.child.pid] = sum(each.memory for each in samples.values())
+        # Only Linux adds an ended child's time to its parent's, so the last sample of each is kept.
+        self._last_seconds |= {pid: each.own_seconds for pid, each in samples.items()}
+        counted = sum(each.own_seconds + each.children_seconds for each in samples.values())
+        self.peak = max(self.peak, own)
+        self.cpu_seconds = max(self.cpu_seconds, counted, sum(self._last_seconds.values()))
         if self.limits.cpu_seconds is not None and self.cpu_seconds > self.limits.cpu_seconds:
             return Stop.CPU
         if own > (self.limits.memory or default_memory()):
@@ -131,15 +137,20 @@ class Watch:
         return None
 
 
-def _tree_usage(pid: int) -> Usage:
-    seconds, size = 0.0, 0
+class _Sample(NamedTuple):
+    own_seconds: float
+    children_seconds: float
+    """The CPU time of the children that have ended."""
+    memory: int
+
+
+def _sample_tree(pid: int) -> Iterator[tuple[int, _Sample]]:
     with contextlib.suppress(psutil.Error):
         leader = psutil.Process(pid)
         for each in (leader, *leader.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
-                seconds += sum(each.cpu_times()[:4])  # With that of the children that have ended.
-                size += each.memory_info().rss
-    return Usage(seconds, size)
+                times = each.cpu_times()
+                yield each.pid, _Sample(sum(times[:2]), sum(times[2:4]), each.memory_info().rss)
 
 
 _log = logging.getLogger(__name__)
@@ -162,8 +173,9 @@ def run(
 ) -> Finished:
     """Runs `argv` in its own process group, by default in a scratch folder.
 
-    `env` adds to our environment. Past a time or memory limit the process gets SIGABRT, which
-    makes LLVM-based tools print where they are, and then SIGKILL.
+    `env` adds to our environment. `stdout` and `stderr` may be one file. Past a time or memory
+    limit the process gets SIGABRT, which makes LLVM-based tools print where they are, and then
+    SIGKILL.
 
     What is not the tool's own doing is raised, so that it can never pass for its answer:
     `MachineError`, `CancelledError` once `cancel` is set, and `OutOfTimeError` at `deadline`.
@@ -216,7 +228,7 @@ def _once(
                 env={**os.environ, **HOST.variables(temporary), **env},
                 stdin=source,
                 stdout=sink,
-                stderr=log,
+                stderr=subprocess.STDOUT if stderr and stderr == stdout else log,
                 **HOST.to_supervise(),
             )
         except (OSError, ValueError) as error:
