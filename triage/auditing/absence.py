@@ -153,9 +153,16 @@ def _hidden(subject: Subject, binary: Binary, name: str) -> Absence | None:
         return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
     how = _HIDING[binary.format]
     evidence: tuple[Path, ...] = ()
-    if hiding := [each for each in subject.objects if name in each.hidden]:
+    own = (
+        subject.build.link_of(binary).objects
+        if binary.format is Format.ELF
+        else subject.build.objects
+    )
+    hiding = [each for each in own if name in each.hidden]
+    showing = [each for each in own if name in each.visible]
+    if hiding and not showing:
         how, evidence = f"by its visibility in {hiding[0].name}", (hiding[0].path,)
-    elif showing := [each for each in subject.objects if name in each.visible]:
+    elif showing and not hiding:
         how = f"by a version script or --exclude-libs, for {showing[0].name} has it visible"
         evidence = (showing[0].path,)
     for listing in subject.inputs.export_lists:
@@ -166,7 +173,10 @@ def _hidden(subject: Subject, binary: Binary, name: str) -> Absence | None:
 
 
 def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:
-    source = next((o for o in subject.objects if name in o.visible or name in o.hidden), None)
+    link = subject.build.link_of(binary)
+    # With a link line, what another target was built from is no evidence.
+    candidates = [*link.objects, *link.left_out] if link.command else subject.build.objects
+    source = next((each for each in candidates if name in each.exports), None)
     if source is None:
         return None
     guess = untraced(binary)

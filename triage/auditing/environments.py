@@ -50,7 +50,8 @@ def audit(
             subject = Subject(environment, program, preloads, required, order, old)
             findings = rules.check(subject)
             found += with_trial_imports(subject, findings) if allow_exec else findings
-    return conclude(found, (each.path for each in inputs.packages), inputs.labels, accepted)
+    audited = [each.path for each in inputs.packages] or inputs.built_inputs
+    return conclude(found, audited, inputs.labels, accepted)
 
 
 def _program(host: str | Path) -> Path:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,11 +14,19 @@ from triage.auditing.library_index import fits
 from triage.auditing.package import Package, distributions_around, read_distribution, unpack
 from triage.auditing.requirements import Interpreter, resolve
 from triage.auditing.search import explain_misplaced_file
+from triage.core.failure.logs import read_failures
+from triage.core.failure.model import Kind as FailureKind
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
 from triage.system.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
 from triage.system.errors import TriageError
 
+_BUILD_FILES = ("CMakeCache.txt", "build.ninja", "compile_commands.json", "flags.make", "link.txt")
+# Build systems keep their probes of the compiler in folders like these.
+_NOT_OUTPUT = re.compile(
+    r"/(?:\.git|__pycache__|meson-private|CMake(?:Tmp|Scratch)|CMakeFiles/(?!.*\.dir$).*)$"
+)
+_LARGEST_LOG = 64 << 20
 _LINKER_SCRIPT = re.compile(rb"\s*(?:/\*|INPUT|GROUP|OUTPUT_FORMAT)")
 
 
@@ -36,6 +45,17 @@ class ExportList:
     entries: tuple[Listed, ...]
 
 
+@dataclass(eq=False)
+class LinkerLog:
+    """A failed link's output. `symbols` are as it prints them, and `files` the base names in it."""
+
+    path: Path
+    text: str
+    symbols: list[str]
+    duplicates: set[str]
+    files: set[str]
+
+
 @dataclass
 class Inputs:
     """Collects the binaries and the evidence that the user named.
@@ -52,6 +72,12 @@ class Inputs:
     """The installed distributions that were added for a module's name."""
     packages: dict[Binary, Package] = field(default_factory=dict)
     linker_inputs: list[Path] = field(default_factory=list)
+    built_inputs: list[Path] = field(default_factory=list)
+    """Those of `linker_inputs` that no distribution ships."""
+    folders: list[Path] = field(default_factory=list)
+    build_files: list[Path] = field(default_factory=list)
+    """Where a build system records its commands."""
+    logs: list[LinkerLog] = field(default_factory=list)
     export_lists: list[ExportList] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
@@ -67,10 +93,10 @@ class Inputs:
             self._add(path)
         for module in modules:
             self._add_module(module)
-        if not (self.packages or self.findings):
+        if not (self.packages or self.findings or self.built_inputs or self.logs):
             raise TriageError(
-                "There is no program or shared library to audit.",
-                "Name one. Archives, objects and export lists are only evidence.",
+                "There is nothing to audit.",
+                "Name a program, a library, an archive, a build folder or a linker's output.",
             )
 
     def read_baseline(self, path: str | Path) -> "Inputs":
@@ -151,6 +177,8 @@ class Inputs:
             self._add_wheel(path)
         elif _is_export_list(path):
             self.export_lists.append(read_export_list(path))
+        elif log := _read_log(path):
+            self.logs.append(log)
         else:
             place = _absolute(path)
             self.labels[str(place)] = str(path)
@@ -161,6 +189,9 @@ class Inputs:
     def _add_folder(self, folder: Path) -> None:
         root = folder.resolve()
         paths = list(_walk(root))
+        self.folders.append(root)
+        self.labels.setdefault(str(root), str(folder))
+        self.build_files += (path for path in paths if path.name in _BUILD_FILES)
         below = (p.parent for p in paths if p.name == "RECORD" and p.parent.suffix == ".dist-info")
         packages = [*distributions_around(root)]
         packages += (read_distribution(info) for info in below if info.parent != root)
@@ -221,6 +252,7 @@ class Inputs:
                 raise UnreadableError("is an object file or a static archive, not a shared library")
             if kind is Kind.LINKER_INPUT:
                 self.linker_inputs.append(path)
+                self.built_inputs += [path] * (not package.is_distribution)
             elif binaries := read_binaries(path):
                 self.packages.update(dict.fromkeys(binaries, package))
             elif is_named:
@@ -252,6 +284,20 @@ def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -
     return fits(one, other) and (its.name == others.name or "" in (its.name, others.name))
 
 
+def _read_log(path: Path) -> LinkerLog | None:
+    """Reads a text file that has a linker's errors."""
+    with suppress(UnreadableError, OSError):
+        if kind_of(head_of(path)) is Kind.OTHER and path.stat().st_size <= _LARGEST_LOG:
+            text = files.decode(path.read_bytes()) or ""
+            failures = [each for each in read_failures(text) if each.kind is FailureKind.LINK]
+            if symbols := list(dict.fromkeys(name for each in failures for name in each.symbols)):
+                is_duplicate = (f for f in failures if f.message.startswith("duplicate"))
+                duplicates = {name for each in is_duplicate for name in each.symbols}
+                names = {name for each in failures for name in each.files}
+                return LinkerLog(path, text, symbols, duplicates, names)
+    return None
+
+
 def _is_export_list(path: Path) -> bool:
     """Microsoft's linker leaves an `.exp` beside each DLL, and that is an object file."""
     if path.suffix.lower() not in SUFFIXES:
@@ -267,7 +313,9 @@ def _absolute(path: Path) -> Path:
 
 def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(set(folders) - {".git", "__pycache__", "CMakeTmp"})
+        folders[:] = sorted(
+            n for n in folders if not _NOT_OUTPUT.search(f"/{Path(folder).name}/{n}")
+        )
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
 

@@ -86,7 +86,7 @@ class Audit:
     findings: tuple[Finding, ...]
     """Errors first, then warnings, then notes."""
     files: tuple[str, ...]
-    """The programs and libraries that were read."""
+    """The programs and libraries that were read, or else the archives and objects."""
     suppressed: tuple[tuple[Finding, str], ...] = ()
     """Each with its reason."""
 
@@ -96,14 +96,16 @@ class Audit:
 
     @property
     def obstacles(self) -> tuple[Finding, ...]:
-        """The errors that only say why there is no answer, if there is no other error."""
+        """The findings that only say why there is no answer, if there is no other error."""
+        if not (self.files or self.errors):
+            return self.findings
         rule = MISSING_REQUIREMENT if self.files else UNREADABLE
         return self.errors if all(each.rule == rule.name for each in self.errors) else ()
 
     def fails(self, strict: bool = False) -> bool:
-        """Whether there is an error or, if `strict`, a warning."""
+        """Whether there is an error or, if `strict`, a warning; or nothing was audited."""
         failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
-        return any(each.severity in failing for each in self.findings)
+        return not self.files or any(each.severity in failing for each in self.findings)
 
 
 def conclude(
@@ -113,7 +115,13 @@ def conclude(
     accepted: Sequence[Suppression],
 ) -> Audit:
     """Shows paths by their `labels`, applies the suppressions, and merges what has one cause."""
-    findings = [replace(f, files=tuple(labels.get(each, each) for each in f.files)) for f in found]
+
+    def label(path: str) -> str:
+        """A file that was never made has no label, but a folder above it does."""
+        known = next((p for p in (Path(path), *Path(path).parents) if str(p) in labels), None)
+        return str(labels[str(known)] / Path(path).relative_to(known)) if known else path
+
+    findings = [replace(f, files=tuple(dict.fromkeys(map(label, f.files)))) for f in found]
     # Before merging, so that an entry for one file does not hide the same fault in another.
     reasons = {each: entry.reason for entry in accepted for each in findings if entry.covers(each)}
     kept = merged(each for each in findings if each not in reasons)

@@ -92,6 +92,12 @@ def is_in_system_folder(library: Binary) -> bool:
 
 
 @cache
+def linker_folders() -> list[Path]:
+    """Where the linker looks for `-lNAME` after the folders of `-L`."""
+    return [*sorted(Path("/usr/lib/gcc").glob("*/*"), reverse=True), *sorted(system_folders())]
+
+
+@cache
 def system_folders() -> frozenset[Path]:
     """The folders in which this machine keeps its libraries."""
     indexed = {path.parent for paths in loader.indexed_libraries().values() for path in paths}

@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import combinations, takewhile
 from pathlib import Path
 
 from triage.auditing import loader, naming, search
+from triage.auditing.build import Build, Link
 from triage.auditing.import_model import ImportModel
 from triage.auditing.inputs import Inputs
 from triage.auditing.library_index import LibraryIndex, fits
 from triage.auditing.loader import Load
 from triage.auditing.package import Package
-from triage.system.binary.model import Binary, Format, ObjectFile, UnreadableError
-from triage.system.binary.read import read_objects
+from triage.system.binary.model import Binary, Format
 from triage.system.errors import TriageError
 
 PYTHON_API = re.compile(r"_?Py[A-Z_]")
@@ -46,6 +46,7 @@ class Subject:
         for binary, package in inputs.packages.items():
             self.members.setdefault(package, []).append(binary)
         self.index = LibraryIndex(inputs.packages, inputs.wheels, inputs.interpreter)
+        self.build = Build(inputs, self.index)
         self._imports = ImportModel(self.index, [*self.members, *inputs.imported, *inputs.wheels])
         self._essential_roots: dict[Binary, bool] = {}
         self.named_host = self._named(host) if host else []
@@ -146,15 +147,41 @@ class Subject:
         ]
 
     @cached_property
-    def objects(self) -> list[ObjectFile]:
-        """The objects among the evidence. They are read only when there is something to explain."""
-        found = []
-        for path in self.inputs.linker_inputs:
-            try:
-                found += read_objects(path)
-            except UnreadableError as error:
-                self.index.damaged[path] = error
+    def edges(self) -> dict[tuple[Binary, Binary], set[str]]:
+        """For a user and a provider, of which one is ours, the symbols that the user takes."""
+        found: dict[tuple[Binary, Binary], set[str]] = defaultdict(set)
+        seen: set[Binary] = set()
+        for load in (each for each in self.loads if each.root.format is Format.ELF):
+            for user in (each for each in load.added if self.is_ours(each) and each not in seen):
+                seen.add(user)
+                for wanted, provider in load.suppliers(user):
+                    if provider and not PYTHON_API.match(wanted.name):
+                        found[user, provider].add(wanted.name)
+            if load.host and load.root in self.plugins and not self.is_python(load):
+                found[load.root, load.program].update(load.root.exports)  # Through dlsym.
+        return {pair: names for pair, names in found.items() if not naming.is_runtime(pair[1].name)}
+
+    @cached_property
+    def bindings(self) -> dict[frozenset[Binary | None], set[str]]:
+        """For two files, the symbols that one gets from the other, also in place of its own."""
+        found: dict[frozenset[Binary | None], set[str]] = defaultdict(set)
+        for pair, names in self.edges.items():
+            found[frozenset(pair)] |= names
+        for first, second in self.neighbours:
+            found[frozenset((first, second))] |= second.looked_up & first.exports.keys()
         return found
+
+    @cached_property
+    def neighbours(self) -> list[tuple[Binary, Binary]]:
+        """The pairs of our loose ELF files that share a lookup scope, in the order of lookup."""
+        loose = {b for b in self.ours if b.format is Format.ELF and not self.is_shipped(b)}
+        scopes = ([each for each in load.scope if each in loose] for load in self.loads)
+        return list(dict.fromkeys(pair for scope in scopes for pair in combinations(scope, 2)))
+
+    def links_beside(self, link: Link) -> list[Link]:
+        """The links of the other files in a process with this one."""
+        others = {each for pair in self.neighbours if link.binary in pair for each in pair}
+        return [each for each in self.build.links if each.binary in others and each is not link]
 
     @cached_property
     def _bundled(self) -> set[Binary]:
@@ -219,7 +246,7 @@ class Subject:
             is_asked_about = self.interpreter.is_chosen and self.binaries == (binary,)
             name = naming.init_function(module)
             if (is_asked_about and not module.startswith("lib")) or any(
-                name in each.visible for each in self.objects
+                name in each.visible for each in self.build.objects
             ):
                 return True
         is_shadowed = any(binary.path.with_suffix(suffix).exists() for suffix in ("", ".py"))
@@ -278,20 +305,3 @@ def _belongs_to(package: Package, library: Path) -> bool:
     return not is_system or (
         library.is_relative_to(package.root) and library.parent not in search.system_folders()
     )
-
-
-def abi_edges(subject: Subject) -> dict[tuple[Binary, Binary], set[str]]:
-    """For a user and a provider, of which one is ours, the symbols that the user takes."""
-    found: dict[tuple[Binary, Binary], set[str]] = defaultdict(set)
-    seen: set[Binary] = set()
-    for load in subject.loads:
-        if load.root.format is not Format.ELF:
-            continue
-        for user in (each for each in load.added if subject.is_ours(each) and each not in seen):
-            seen.add(user)
-            for wanted, provider in load.suppliers(user):
-                if provider and not PYTHON_API.match(wanted.name):
-                    found[user, provider].add(wanted.name)
-        if load.host and load.root in subject.plugins and not subject.is_python(load):
-            found[load.root, load.program].update(load.root.exports)  # Through dlsym.
-    return {pair: names for pair, names in found.items() if not naming.is_runtime(pair[1].name)}

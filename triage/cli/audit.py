@@ -28,8 +28,8 @@ def audit(
         list[str] | None,
         typer.Argument(
             metavar="PATH...",
-            help="Files, folders, wheels or installed distributions. "
-            "Static archives and objects count as evidence.",
+            help="Binaries, archives, objects, build folders, a linker's output, wheels or "
+            "installed distributions.",
         ),
     ] = None,
     host: Annotated[

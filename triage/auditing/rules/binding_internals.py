@@ -19,7 +19,13 @@ BINDING_INTERNALS = Rule(
     "Each keeps its own table of bound types, so an object from one is an 'incompatible function "
     "argument' to the other. Build both with one version of the binding library and one C++ ABI.",
 )
-RULES = (BINDING_INTERNALS,)
+BOUND_TWICE = Rule(
+    "bound-twice",
+    "Two pybind11 modules bind the same C++ type.",
+    "They share one table of types, so the second import fails with 'type is already registered'. "
+    "Bind the type with py::module_local(), or in one module that the other imports.",
+)
+RULES = (BINDING_INTERNALS, BOUND_TWICE)
 
 # The key under which each library keeps its tables. nanobind joins its key from two strings.
 _PYBIND11 = re.compile(rb"__pybind11_internals_v\d\w*(?=\0)")
@@ -29,6 +35,7 @@ _NANOBIND = re.compile(
 _NANOBIND_KEY = "__nb_internals_"
 # The name in the typeinfo of a class, inside a namespace or outside.
 _TYPE_NAME = re.compile(rb"\0(N(?:\d+[A-Za-z_]\w*?)E|\d+[A-Z]\w*)(?=\0)")
+_BINDS = re.compile(r"pybind11::class_<([\w:]+)[,>]")
 _NOT_BOUND = re.compile(
     r"(?:std|__\w+|pybind11|nanobind|boost|absl|google|fmt|Eigen|tsl|llvm|nlohmann|spdlog)::"
     r"|_?Py|.*(?:[<(]|(?i:error|exception)|::detail::|::internal::)"
@@ -38,6 +45,18 @@ _NOT_BOUND = re.compile(
 def check(subject: Subject) -> Iterator[Finding]:
     key, types = cache(_key), cache(_types)
     modules = [each for each in subject.binaries if key(each)]
+    for one, other in combinations(modules, 2):
+        is_one_module = naming.module_name(one.path) == naming.module_name(
+            other.path
+        ) and subject.package(one) is subject.package(other)
+        if (
+            key(one) == key(other)
+            and "pybind11" in (key(one) or ())
+            and not is_one_module
+            and not subject.is_shipped(one, other)
+            and fits(one, other)
+        ):
+            yield from _bound_twice(subject, one, other, types(one) & types(other))
     pairs = [
         (one, other)
         for one, other in combinations(modules, 2)
@@ -63,15 +82,52 @@ def check(subject: Subject) -> Iterator[Finding]:
             )
 
 
-def _work_together(subject: Subject, one: Package, other: Package) -> bool:
-    """Unrelated packages often hold the same third-party class, and never pass it."""
-    is_required = any(
+def _bound_twice(
+    subject: Subject, one: Binary, other: Binary, shared: set[str]
+) -> Iterator[Finding]:
+    packages = [subject.inputs.packages[each] for each in (one, other)]
+    # Builds of one module for several processors, and packages that depend on each other, work.
+    if all(each.is_distribution for each in packages) and _are_related(subject, *packages):
+        return
+    if shared and (names := sorted(_bound(one, shared) & _bound(other, shared))):
+        yield BOUND_TWICE.found(
+            Severity.WARNING,
+            [one, other],
+            names,
+            f"{one.name} and {other.name} both bind {examples(names)} with the same pybind11 "
+            'internals. Unless one is module-local, the second import fails with "is already '
+            'registered".',
+            "Bind it with py::module_local(), or in one module that the other imports.",
+        )
+
+
+def _bound(binary: Binary, types: set[str]) -> set[str]:
+    """Those that it instantiates `class_` for or, if it is stripped, has a Python name for."""
+    if binary.is_stripped:
+        # The Python name is often the C++ name with a prefix. A mangled name has a digit there.
+        own = {each.rpartition(":")[2]: each for each in types}
+        pattern = rf"(?<![\d:])({'|'.join(map(re.escape, own))})(?=\0)"
+        return {own[name] for name in binary.strings(re.compile(pattern.encode()))}
+    symbols = [*binary.exports, *(each.name for each in binary.hidden_symbols())]
+    spelled = [demangle(name) for name in symbols if name.startswith("_ZN8pybind116class_")]
+    bound = [
+        (found[1], "module_local" in each) for each in spelled if (found := _BINDS.search(each))
+    ]
+    return types & {name for name, _ in bound} - {name for name, is_local in bound if is_local}
+
+
+def _are_related(subject: Subject, one: Package, other: Package) -> bool:
+    return one.name == other.name or any(
         each.name == second.name
         for first, second in ((one, other), (other, one))
         for each in subject.index.requirements(first).packages
     )
+
+
+def _work_together(subject: Subject, one: Package, other: Package) -> bool:
+    """Unrelated packages often hold the same third-party class, and never pass it."""
     is_loose = not (one.is_distribution and other.is_distribution)
-    return one.name == other.name or is_required or is_loose or bool(subject.order)
+    return is_loose or bool(subject.order) or _are_related(subject, one, other)
 
 
 def _required(subject: Subject, binary: Binary) -> Iterator[Binary]:

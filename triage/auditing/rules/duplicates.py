@@ -9,7 +9,7 @@ from itertools import combinations
 from triage.auditing import naming
 from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
 from triage.auditing.interposition import Clash, interpositions, is_visible_conflict
-from triage.auditing.rules.openmp import is_openmp
+from triage.auditing.rules.runtimes import is_openmp
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary
@@ -107,7 +107,9 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             files.sort(key=lambda each: (not subject.is_ours(each), each is original))
         cause = f"{both}.{origin} {wins}: {effect}."
         fix += " To keep a private copy, hide it: -fvisibility=hidden, -Wl,--exclude-libs,ALL or a "
-        fix += "version script."
+        fix += (
+            "version script. Do that only if the two need not share its state, such as a registry."
+        )
         yield DUPLICATE.found(severity, files, names, cause, fix)
 
 
@@ -128,7 +130,7 @@ def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash
 def _duplicated_library(subject: Subject, names: list[str]) -> str:
     wanted = set(names)
     archives = Counter(
-        each.path.name for each in subject.objects if each.member and wanted & each.visible
+        each.path.name for each in subject.build.objects if each.member and wanted & each.visible
     )
     if archives:
         return f" The static library {archives.most_common(1)[0][0]} was linked into both."
@@ -161,11 +163,19 @@ def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterato
         candidates = [each for each in load.scope if not naming.is_runtime(each.name)]
         for first, second in combinations(candidates, 2):
             pair = frozenset((first, second))
-            if pair in reported or second not in load.added or not subject.is_ours(second):
+            is_system = not subject.is_ours(second)
+            # Reading the constants of every system library would take too long.
+            is_worth_reading = not is_system or (
+                subject.is_ours(load.root) and "llvm" in naming.stem(second.name)
+            )
+            if pair in reported or second not in load.added or not is_worth_reading:
                 continue
             small, large = sorted((first, second), key=lambda each: each.path.stat().st_size)
             if copies(small) and (projects := sorted(copies(small) & copies(large))):
                 reported.add(pair)
+                if is_system:
+                    yield _other_release(subject, load.root, first, second)
+                    continue
                 yield SECOND_LLVM.found(
                     Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
                     [second, first],
@@ -175,6 +185,24 @@ def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterato
                     "share no options, registries or TypeIDs: objects must not pass between them.",
                     _one_llvm(second, first),
                 )
+
+
+def _other_release(subject: Subject, root: Binary, first: Binary, second: Binary) -> Finding:
+    """For a file that brings the system's shared LLVM into a process that has another."""
+    names = [
+        each.name
+        for each in root.imports
+        if each.name in second.exports and _LLVM_NAME.match(each.name)
+    ]
+    return SECOND_LLVM.found(
+        error_if(bool(names) and root in subject.plugins),
+        [root, second, first],
+        names,
+        f"{root.name} brings {second.name} into a process whose LLVM is {first.name}. The two "
+        "share no options or registries, and objects that pass between them have other layouts.",
+        f"Build {root.name} against the release of {first.name} (LLVM_DIR and MLIR_DIR), and link "
+        "no other LLVM to it.",
+    )
 
 
 def _one_llvm(plugin: Binary, owner: Binary) -> str:

@@ -1,5 +1,6 @@
 """Packages that each load alone, and fail together through what the first left behind."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +11,12 @@ from triage.auditing import loader, naming
 from triage.auditing.finding import Finding, Rule, Severity, examples
 from triage.auditing.interposition import clashes_in, is_visible_conflict, shared_names
 from triage.auditing.loader import Load
-from triage.auditing.rules import static_tls
+from triage.auditing.rules import headers
 from triage.auditing.rules.duplicates import is_option_registry
-from triage.auditing.rules.openmp import is_openmp
-from triage.auditing.rules.versions import absent_versions
+from triage.auditing.rules.imports import absent_versions
+from triage.auditing.rules.runtimes import is_openmp
 from triage.auditing.subject import Subject
-from triage.system.binary.model import Binary, Format
+from triage.system.binary.model import Binary, Binding, Format
 
 IMPORT_ORDER = Rule(
     "import-order",
@@ -25,6 +26,9 @@ IMPORT_ORDER = Rule(
     "order.",
 )
 RULES = (IMPORT_ORDER,)
+
+# Classes whose private data differs between releases of GCC, though their symbols are the same.
+_CHANGED_CLASSES = re.compile(r"_ZNK?St(13random_device|10filesystem|18condition_variable)")
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,9 @@ def _suspect_orders(subject: Subject) -> Iterator[tuple[tuple[str, ...], Binary]
             opened = (load for load in subject.imports([module], members[0]) if load.is_global)
             for winner in dict.fromkeys(each for load in opened for each in load.local_scope):
                 for loser, load in ours.items():
-                    if _are_apart(subject, winner, loser) and names(winner, loser):
+                    if _are_apart(subject, winner, loser) and (
+                        names(winner, loser) or _runtime_pieces(winner, loser)
+                    ):
                         yield (module, *subject.modules_for(load.root)[:1]), load.root
     rivals: dict[str | None, list[Binary]] = defaultdict(list)
     for binary in ours:
@@ -104,7 +110,7 @@ def _suspect_orders(subject: Subject) -> Iterator[tuple[tuple[str, ...], Binary]
     pairs += (
         pair
         for pair in permutations(users, 2)
-        if sum(each.demands.static_tls for each in pair) > static_tls.RESERVE
+        if sum(each.demands.static_tls for each in pair) > headers.TLS_RESERVE
     )
     for pair in (each for each in pairs if _are_apart(subject, *each)):
         yield tuple(m for b in pair for m in subject.modules_for(ours[b].root)[:1]), pair[0]
@@ -115,6 +121,12 @@ def _interposed(subject: Subject, load: Load) -> Iterator[_Hazard]:
         for loser in (each for each in load.added if _are_apart(subject, winner, each)):
             if is_openmp(winner) and is_openmp(loser):
                 continue
+            if pieces := _runtime_pieces(winner, loser):
+                cause = f"{winner.name} puts its own piece of libstdc++ in the global scope, and "
+                cause += f"{loser.name} gets {examples(pieces)} from there, and the rest of that "
+                cause += "class from another release."
+                fix = f"Link {winner.name} with -Wl,--exclude-libs,ALL, or open it with RTLD_LOCAL."
+                yield _Hazard([loser, winner], pieces, cause, fix)
             found = clashes_in(load, winner, loser, shared_names(winner, loser))
             if not (used := [clash for clash in found if clash.is_used]):
                 continue
@@ -129,6 +141,22 @@ def _interposed(subject: Subject, load: Load) -> Iterator[_Hazard]:
             fix += f"or open {winner.name} with RTLD_LOCAL. Until then, import in the other order."
             is_fatal = has_registry or is_visible_conflict(winner, loser, used)
             yield _Hazard([loser, winner], names, cause, fix, is_fatal)
+
+
+def _runtime_pieces(winner: Binary, loser: Binary) -> list[str]:
+    """The functions of a class of libstdc++ that `loser` gets from `winner`, if it gets only some.
+
+    Red Hat's toolsets link into each file what is newer than the system's libstdc++.
+    """
+    if naming.is_runtime(winner.name):
+        return []
+    used: dict[str, list[str]] = defaultdict(list)
+    for name in (*(each.name for each in loser.imports), *loser.looked_up):
+        if found := _CHANGED_CLASSES.match(name):
+            used[found[1]].append(name)
+    split = (names for names in used.values() if not all(name in winner.exports for name in names))
+    taken = (winner.exports[name][0] for names in split for name in names if name in winner.exports)
+    return sorted(each.name for each in taken if each.binding is Binding.STRONG)
 
 
 def _other_copy(subject: Subject, load: Load) -> Iterator[_Hazard]:
@@ -165,9 +193,9 @@ def _no_tls(subject: Subject, loads: list[Load]) -> Iterator[_Hazard]:
     users = [each for load in loads for each in load.added if each.demands.static_tls]
     sizes = [each.demands.static_tls for each in users]
     is_shared = any(_are_apart(subject, users[0], each) for each in users)
-    if is_shared and max(sizes) <= static_tls.RESERVE < sum(sizes):
+    if is_shared and max(sizes) <= headers.TLS_RESERVE < sum(sizes):
         cause = (
             f"{examples([each.name for each in users])} need {sum(sizes):,} bytes of static TLS "
         )
         cause += "together, and glibc has about 1,700. The last cannot be loaded."
-        yield _Hazard(users[::-1], [], cause, static_tls.FIX)
+        yield _Hazard(users[::-1], [], cause, headers.TLS_FIX)

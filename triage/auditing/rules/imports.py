@@ -1,9 +1,9 @@
-"""Every symbol that a file imports must be exported by something in its scope."""
+"""Every symbol and version that a file imports must be exported by something in its scope."""
 
 import re
 from collections.abc import Iterator
 
-from triage.auditing import naming, requirements, tvm
+from triage.auditing import naming, requirements, search, tvm
 from triage.auditing.finding import (
     MISSING_REQUIREMENT,
     Finding,
@@ -14,18 +14,23 @@ from triage.auditing.finding import (
     examples,
 )
 from triage.auditing.loader import Load
-from triage.auditing.providers import Reason, reasons
-from triage.auditing.rules.versions import absent_versions
+from triage.auditing.providers import Reason, matching_build, reasons
 from triage.auditing.subject import PYTHON_API, Subject
 from triage.system.binary.model import Binary, Format, Import
 
+MISSING_VERSION = Rule(
+    "missing-version",
+    "A library is older than the one that was linked against.",
+    "The loader stops with 'version not found'. Ship the library that was linked against, or link "
+    "against the older one.",
+)
 UNRESOLVED = Rule(
     "unresolved-import",
     "Nothing in scope exports a symbol that a file imports.",
     "The loader stops with 'undefined symbol', at once or at the first call. Link the library "
     "that defines it, at the build that was compiled against.",
 )
-RULES = (UNRESOLVED,)
+RULES = (MISSING_VERSION, UNRESOLVED)
 
 _C_LIBRARY = ("libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "libgcc_s.so.1")
 # Reserved names differ between processors, and musl or a later glibc has the others.
@@ -37,6 +42,55 @@ _NOT_IN_EVERY_LIBC = re.compile(
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    yield from _missing_versions(subject)
+    yield from _unresolved_imports(subject)
+
+
+def _missing_versions(subject: Subject) -> Iterator[Finding]:
+    """A library must define every symbol version that its users were linked against."""
+    for load in subject.loads:
+        for importer in filter(subject.is_ours, load.added):
+            for need in importer.needs:
+                library = load.links.get((importer, need.name))
+                if library and (lacking := absent_versions(library, need.versions)):
+                    # What a wheel may ask of the system is a matter of its tag, not of this one.
+                    policy = subject.index.policy(importer)
+                    is_certain = not (policy and search.is_in_system_folder(library))
+                    if is_certain or not (policy and policy.libc):
+                        yield _version_finding(importer, library, lacking, is_certain)
+
+
+def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
+    """The versions that `library` lacks and that stop the loader.
+
+    If a library defines no version at all, glibc only warns, unless it uses none either.
+    """
+    if not library.versions and any(need.versions for need in library.needs):
+        return []
+    return [each for each in needed if each not in library.versions]
+
+
+def _version_finding(
+    importer: Binary, library: Binary, lacking: list[str], is_certain: bool
+) -> Finding:
+    names = [each.name for each in importer.imports if each.version in lacking]
+    family = re.sub(r"[\d.]+$", "", lacking[0])
+    near = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
+    newest = sorted(near or library.versions, key=naming.numbers)[-1:]
+    state = f"its newest version is {newest[0]}" if newest else "it has no versions"
+    return MISSING_VERSION.found(
+        error_if(is_certain),
+        [importer, library],
+        [*lacking, *names, *newest],
+        f"{importer.name} needs version {examples(lacking)} of {library.name}"
+        f"{' for ' + examples(names) if names else ''}, but the copy that is loaded is an older or "
+        f"another build: {state}.",
+        matching_build(library),
+    )
+
+
+def _unresolved_imports(subject: Subject) -> Iterator[Finding]:
+    """Every symbol that a file imports must be exported by something in its scope."""
     seen: set[tuple[Binary, str]] = set()
     relied_on: dict[Binary, set[Binary]] = {}
     for load in subject.loads:
@@ -135,15 +189,16 @@ def _findings(
     is_whole = is_whole and not (subject.is_python(load) and load.root not in subject.extensions)
     hope = _hope(subject, load) if is_whole else "The program that loads it may export them."
     for reason in reasons(subject, load, importer, lacking):
+        provider = reason.provider if isinstance(reason.provider, Binary) else None
         is_bound = importer.format is not Format.ELF and any(
             each.library for each in lacking if each.name in reason.names
         )
-        if not is_bound and reason.provider and reason.provider not in load.scope:
-            if _is_shared_by_python(subject, load, reason.provider):
+        if not is_bound and provider and provider not in load.scope:
+            if _is_shared_by_python(subject, load, provider):
                 continue
             is_certain = is_whole and not _unseen(subject, load)
-        elif reason.provider:
-            is_certain = _is_conclusive(subject, load, reason.provider, has_doubt=bool(hope))
+        elif provider:
+            is_certain = _is_conclusive(subject, load, provider, has_doubt=bool(hope))
         elif not is_bound and _are_in_unseen(subject, load, reason):
             continue
         elif (
@@ -154,14 +209,12 @@ def _findings(
         else:
             is_certain = is_bound or not hope
         cause = f"{importer.name} imports {examples(reason.names)}{reason.cause}"
-        cause, fix = cause + _other_version(subject, load, reason), reason.fix
+        cause, fix = cause + _other_version(subject, load, reason), reason.full_fix(subject.build)
         if not is_certain and hope:
             cause, fix = f"{cause} {hope}", f"{fix} Use --host or --preload to say what is loaded."
         severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
-        files = [importer, *filter(None, [reason.provider, reason.evidence])]
-        topic = (
-            reason.provider.name + reason.fix.replace(importer.name, "") if reason.provider else ""
-        )
+        files = [importer, *filter(None, [provider, reason.evidence])]
+        topic = provider.name + reason.fix.replace(importer.name, "") if provider else ""
         found = UNRESOLVED.found(
             severity, files, [*reason.names, *reason.related], cause, fix, topic
         )

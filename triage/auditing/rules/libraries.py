@@ -115,11 +115,18 @@ def _out_of_reach(
         return None
     if is_required and not is_essential:
         return None
+    # glibc takes a loaded file for a need only by its SONAME, or by the name it was asked for by.
+    is_known_by_name = importer.format is not Format.ELF or library.soname == miss.need.name
     if not load.root.is_program:
         before = subject.loads_before(load.root)
-        if any(each.has_loaded(miss.need.name) or library in each.added for each in before):
+        if any(
+            each.has_loaded(miss.need.name) or (library in each.added and is_known_by_name)
+            for each in before
+        ):
             return None
-    if package.preloads(library.path) or (is_required and importer.format is not Format.ELF):
+    if (package.preloads(library.path) and is_known_by_name) or (
+        is_required and importer.format is not Format.ELF
+    ):
         return None
     if is_required:
         return _not_imported(package, owner, importer, library)
@@ -134,6 +141,7 @@ def _out_of_reach(
     for other in () if naming.is_hash_renamed(name) else subject.loads:
         module = naming.module_name(other.root.path)
         finds_it = library in other.added and all(m.substitute is not library for m in other.misses)
+        finds_it = finds_it and (is_known_by_name or other.has_loaded(miss.need.name))
         if finds_it and other.root in subject.extensions and package.imports(module):
             cause += f" This works only if {module} is imported first."
             severity = Severity.WARNING if is_essential else Severity.NOTE
@@ -185,9 +193,10 @@ def _absent(
         if is_essential:
             return _Verdict(Severity.ERROR, cause, fix, None, fix, MISSING_REQUIREMENT)
         return _Verdict(Severity.WARNING, cause, fix, topic=fix)
-    like += _in_requirements(subject, package, name)
     if naming.is_hash_renamed(name):
         return _Verdict(Severity.ERROR, f"Its name shows that it was bundled.{like}", _BUNDLE)
+    instead, cap = _in_requirements(subject, package, name)
+    like += instead
     is_known = naming.is_driver(name) or naming.is_common(name) or naming.is_python(name)
     is_backend = package.is_distribution and load.root not in subject.extensions
     is_inside = not (is_known or miss.substitute) and _is_sought_inside(package, miss)
@@ -196,7 +205,7 @@ def _absent(
         fix = f"Ship it as {name} in a folder that is searched"
         fix += ", or link to the one that is there." if like else "."
         severity = error_if(is_essential and not is_known)
-        return _Verdict(severity, _searched(miss) + like, fix, near.path if near else None)
+        return _Verdict(severity, _searched(miss) + like, cap or fix, near.path if near else None)
     return _from_machine(subject, package, load, miss, like)
 
 
@@ -240,15 +249,19 @@ def _near_name(subject: Subject, package: Package, miss: Miss) -> Binary | None:
     return next((b for b in libraries if naming.stem(b.name) == stem and b not in miss.chain), None)
 
 
-def _in_requirements(subject: Subject, package: Package, name: str) -> str:
-    """Says which requirement has the library under another name, and at which version."""
+def _in_requirements(subject: Subject, package: Package, name: str) -> tuple[str, str]:
+    """Says which requirement has the library under another name, and how to bound it."""
     for other in subject.index.requirements(package).packages:
-        for path in other.libraries:
-            if naming.stem(path.name) == naming.stem(name) and not naming.is_hash_renamed(
-                path.name
-            ):
-                return f" The requirement {other.name} {other.version} has {path.name} instead."
-    return ""
+        for path in (each for each in other.libraries if not naming.is_hash_renamed(each.name)):
+            if naming.stem(path.name) == naming.stem(name):
+                side = "<" if naming.numbers(path.name) >= naming.numbers(name) else ">"
+                fix = f"Bound the requirement to the releases that have {name} ({other.name}{side}"
+                fix += f"{other.version} at least), or rebuild against {other.version}."
+                return (
+                    f" The requirement {other.name} {other.version} has {path.name} instead.",
+                    fix,
+                )
+    return "", ""
 
 
 def _possible_suppliers(subject: Subject, package: Package, miss: Miss) -> list[Unmet]:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 
 from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
-from triage.auditing.subject import Subject, abi_edges
+from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary, Symbol
 
@@ -31,13 +31,19 @@ _FLAG = re.compile(r"init|once|done|flag|lock|valid|value|first|ed_?$|^(?:is|has
 # (MLIR's fallback) resolved by the type's name at run time.
 _SAFE = re.compile(
     r"_Z(?:[LTG]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|6google|4absl|5boost|3fmt|8pybind11|8nanobind)|ZL)"
-    r"|.*(?:_GLOBAL__N_|resolveTypeID|\.)"
+    r"|.*(?:_GLOBAL__N_|resolveTypeID|\.|Verify(?:En|Dis)ableABIBreakingChecks)"
 )
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     variables = cache(_variables)
-    for (user, provider), crossing in abi_edges(subject).items():
+
+    def archived(binary: Binary) -> set[str]:
+        """The variables that `split-state` judges."""
+        members = (each for each in subject.build.link_of(binary).objects if each.member)
+        return {name for each in members for name in each.strong}
+
+    for (user, provider), crossing in subject.edges.items():
         is_shipped = subject.is_shipped(user)
         if is_shipped and not any(name.startswith("_Z") for name in crossing):
             continue
@@ -61,7 +67,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
-        elif split and not is_shipped:
+        elif not is_shipped and (
+            split := [n for n in split if small.is_writable(ours[n]) and n not in archived(user)]
+        ):
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
@@ -106,10 +114,14 @@ def _is_identity(symbol: Symbol) -> bool:
     """By its name, or by being a byte for each type that is too small to hold anything."""
     if symbol.address is None:
         return False  # Each thread has its own, so the address identifies nothing.
-    name = demangle(symbol.name)
+    name, count = demangle(symbol.name), 1
+    while count:  # What stands among its template arguments and parameters says nothing of it.
+        name, count = re.subn(
+            r"<[^<>]*>|\([^()]*\)", lambda found: "$" * (found[0][0] == "<"), name
+        )
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True
     owner, _, own_name = name.rpartition("::")
-    is_per_type = "<" in owner and owner.endswith((">", "()"))
+    is_per_type = owner.endswith("$")
     is_marker = _MARKER.search(own_name) or (is_per_type and not _FLAG.search(own_name))
     return symbol.size == 1 and bool(is_marker)

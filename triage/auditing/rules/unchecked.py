@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from triage.auditing import naming
+from triage.auditing.build import File
 from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Rule, Severity, examples
 from triage.auditing.subject import Subject
-from triage.system.binary.model import Binary, Format
+from triage.system.binary.elf import dwarf_file
+from triage.system.binary.model import Format
 
 RULES: tuple[Rule, ...] = ()
 
@@ -19,9 +21,34 @@ def check(subject: Subject) -> Iterator[Finding]:
         "Audit the build before it is stripped.",
     )
     yield from _note(
-        (each for each in elf if not each.debug_size),
-        "Class layouts cannot be compared in files with no DWARF",
+        (each for each in elf if not dwarf_file(each)),
+        "Class layouts and inline functions cannot be compared in files with no DWARF",
         "Audit a build with -g.",
+    )
+    links = subject.build.links
+    yield from _note(
+        (
+            o
+            for link in links
+            for o in link.objects
+            if not o.has_dwarf and (not link.binary or link.binary.has_dwarf)
+        ),
+        "Class layouts and inline functions cannot be compared in objects with no DWARF",
+        "Compile them with -g.",
+    )
+    yield from _note(
+        (
+            link.objects[0]
+            for link in links
+            if not (link.binary or link.command or subject.inputs.logs)
+        ),
+        "No link line is recorded, so what a link leaves out or takes too early is not known for",
+        "Add the linker's output, or the whole build folder.",
+    )
+    yield from _note(
+        (link.binary for link in links if link.binary and not (link.objects or link.command)),
+        "Dropped members and split state cannot be seen without the objects and archives of",
+        "Audit the whole build folder.",
     )
     yield from _note(
         (each for each in subject.binaries if each.format is not Format.ELF),
@@ -64,7 +91,7 @@ def _promised_but_rare(subject: Subject) -> Iterator[Finding]:
         yield UNCHECKED.found(Severity.NOTE, importers, names, cause, fix)
 
 
-def _note(binaries: Iterable[Binary], what: str, fix: str) -> Iterator[Finding]:
+def _note(binaries: Iterable[File], what: str, fix: str) -> Iterator[Finding]:
     if paths := list(dict.fromkeys(each.path for each in binaries)):
         cause = f"{what}: {examples([path.name for path in paths])}."
         yield UNCHECKED.found(Severity.NOTE, paths, (), cause, fix)

@@ -8,7 +8,7 @@ from pathlib import Path
 from triage.auditing.environments import audit
 from triage.auditing.finding import Finding, Severity
 from triage.auditing.rules.duplicates import DUPLICATE, SECOND_LLVM
-from triage.auditing.rules.required_names import TVM_PREFIX
+from triage.auditing.rules.exports import TVM_PREFIX
 from triage.core.failure.model import Failure
 from triage.core.kinds.messages import DuplicateDefinition
 from triage.core.kinds.table import kind_of

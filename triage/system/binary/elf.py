@@ -3,16 +3,19 @@
 import os
 import re
 import struct
+import sys
 import zlib
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import IO
 
 import numpy as np
+from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1
+from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1, ENUM_SH_TYPE_BASE
 
 from triage.system.binary import elf_symbols as sym
 from triage.system.binary.elf_file import Dynamic, ElfFile, Header, names_at
@@ -116,7 +119,9 @@ _STV_INTERNAL, _STV_HIDDEN, _STV_PROTECTED = 1, 2, 3
 _FIRST_VERSION, _NOT_DEFAULT_VERSION = 2, 0x8000
 # GCC's own table: name, comdat group, kind, visibility, size and slot.
 _LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.)(.).{12}", re.DOTALL)
-_LTO_UNDEFINED = (b"\2", b"\3")
+_LTO_DEFINED, _LTO_UNDEFINED, _LTO_WEAK_UNDEFINED = b"\0", b"\2", b"\3"
+_NOBITS = ENUM_SH_TYPE_BASE["SHT_NOBITS"]
+_LARGEST_KEPT = 256
 
 
 def read(path: Path) -> list[Binary]:
@@ -125,7 +130,7 @@ def read(path: Path) -> list[Binary]:
         architecture = _ARCHITECTURES.get(str(file.elf["e_machine"]))
         if file.elf["e_type"] not in ("ET_EXEC", "ET_DYN") or not architecture:
             return []
-        if any(section["sh_type"] == "SHT_NOBITS" for section in file.sections_named(".text\0")):
+        if any(section["sh_type"] == _NOBITS for section in file.sections_named(".text\0")):
             return []  # Debug information that was split from its binary.
         if architecture == "ppc64le" and not file.elf.little_endian:
             architecture = "ppc64"
@@ -178,11 +183,8 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         skips_default_folders=bool(flags & ENUM_DT_FLAGS_1["DF_1_NODEFLIB"]),
         versions=frozenset(dynamic.defined_versions().values()),
         looked_up=frozenset(looked_up),
-        producers=" ".join(
-            file.content(section).replace(b"\0", b" ").decode(errors="replace")
-            for section in file.sections_named(".comment\0")[:1]
-        ),
-        debug_size=sum(map(partial(_unpacked_size, file), file.sections_named(".debug_info\0"))),
+        producers=_producers(file),
+        has_dwarf=bool(file.sections_named(".debug_info\0")),
         segments=_segments(file),
         demands=read_demands(file, dynamic, architecture),
         constants=tuple(
@@ -257,11 +259,9 @@ def _folders(lists: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(folder for each in lists for folder in each.split(":")))
 
 
-def _unpacked_size(file: ElfFile, section: dict[str, int]) -> int:
-    if not section["sh_flags"] & SH_FLAGS.SHF_COMPRESSED:
-        return section["sh_size"]
-    header = file.elf.structs.Elf_Chdr
-    return int(header.parse(file.read(section["sh_offset"], header.sizeof()))["ch_size"])
+def _producers(file: ElfFile) -> str:
+    comments = map(file.content, file.sections_named(".comment\0")[:1])
+    return b"".join(comments).replace(b"\0", b" ").decode(errors="replace")
 
 
 def _segments(file: ElfFile) -> tuple[Segment, ...]:
@@ -279,23 +279,89 @@ def _segments(file: ElfFile) -> tuple[Segment, ...]:
     )
 
 
-def read_object(path: Path, member: str | None, stream: IO[bytes]) -> ObjectFile:
-    file = ElfFile(stream)
-    visible: set[str] = set()
-    hidden: set[str] = set()
+def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
+    file = ElfFile(BytesIO(content))
+    found = ObjectFile(path, member, producers=_producers(file), checksum=zlib.crc32(content))
+    found.has_dwarf = bool(file.sections_named(".debug_info\0"))
+    found.has_initializer = bool(file.section_of_type("SHT_INIT_ARRAY"))
+    constants = {each["index"] for each in file.sections_named(".data.rel.ro")}
+    for name, info, other, index, value, size in _symbol_rows(file):
+        binding, kind = info >> 4, info & 0xF
+        if kind == sym.STT_FILE:
+            found.source = found.source or name
+        elif index == sym.SHN_UNDEF:
+            found.undefined.update([name] * (binding == sym.STB_GLOBAL))
+        elif name and kind != sym.STT_SECTION:
+            section = file.sections[
+                index if index < min(len(file.sections), sym.SHN_LORESERVE) else 0
+            ]
+            is_strong = binding == sym.STB_GLOBAL and index != sym.SHN_COMMON
+            is_strong = is_strong and not section["sh_flags"] & SH_FLAGS.SHF_GROUP
+            symbol = Symbol(
+                name, kind in _DATA, Binding.STRONG if is_strong else Binding.WEAK, size
+            )
+            if (
+                symbol.is_data
+                and section["sh_flags"] & SH_FLAGS.SHF_WRITE
+                and index not in constants
+            ):
+                found.variables.append(name)
+            if binding == sym.STB_LOCAL:
+                found.private[name] = symbol
+                continue
+            found.exports[name] = symbol
+            found.hidden.update([name] * (other & 3 in (_STV_INTERNAL, _STV_HIDDEN)))
+            start, kept = section["sh_offset"] + value, min(size, _LARGEST_KEPT)
+            is_stored = section["sh_type"] != _NOBITS
+            found.contents[name] = content[start : start + kept] if is_stored else bytes(kept)
+    for section in (
+        file.sections_named(".gnu.lto_.symtab") if SLIM_LTO_MARK in found.exports else ()
+    ):
+        found.is_slim_lto = True
+        _read_lto_symbols(file.content(section), found)
+    return found
+
+
+def _read_lto_symbols(table: bytes, found: ObjectFile) -> None:
+    found.exports.pop(SLIM_LTO_MARK, None)
+    at = 0
+    while entry := _LTO_SYMBOL.match(table, at):
+        name, at = entry[1].decode(errors="replace"), entry.end()
+        if entry[2] == _LTO_UNDEFINED:
+            found.undefined.add(name)
+        elif entry[2] != _LTO_WEAK_UNDEFINED:
+            binding = Binding.STRONG if entry[2] == _LTO_DEFINED else Binding.WEAK
+            found.exports[name] = Symbol(name, binding=binding)
+            found.hidden.update([name] * (entry[3] >= b"\2"))
+
+
+def _symbol_rows(file: ElfFile) -> Iterator[tuple[str, int, int, int, int, int]]:
+    """The name, info, other, section, value and size of each entry in `.symtab`."""
     if (table := file.full_symbol_table()) is not None:
-        rows = table.entries[table.defined & (table.bindings != sym.STB_LOCAL)]
-        names = names_at(table, rows["name"].tolist())
-        for name, other in zip(names, rows["other"].tolist(), strict=True):
-            (hidden if other & 3 in (_STV_INTERNAL, _STV_HIDDEN) else visible).add(name)
-    is_slim = SLIM_LTO_MARK in visible | hidden
-    for section in file.sections_named(".gnu.lto_.symtab") if is_slim else ():
-        content, at = file.content(section), 0
-        while entry := _LTO_SYMBOL.match(content, at):
-            if entry[2] not in _LTO_UNDEFINED:
-                (visible if entry[3] < b"\2" else hidden).add(entry[1].decode(errors="replace"))
-            at = entry.end()
-    return ObjectFile(path, member, frozenset(visible), frozenset(hidden), is_slim)
+        columns = [
+            table.entries[key].tolist() for key in ("info", "other", "section", "value", "size")
+        ]
+        names = map(sys.intern, names_at(table, table.entries["name"].tolist()))
+        yield from zip(names, *columns, strict=True)
+
+
+def source_names(path: Path) -> set[str]:
+    """The source files that a linked file's symbol table names. A stripped file has none."""
+    with path.open("rb") as stream:
+        table = ElfFile(stream).full_symbol_table()
+    if table is None:
+        return set()
+    return set(names_at(table, table.entries["name"][table.types == sym.STT_FILE].tolist()))
+
+
+def dwarf_file(binary: Binary) -> Path | None:
+    """The file that has its DWARF: itself, or one that was split from it."""
+    if binary.has_dwarf:
+        return binary.path
+    with suppress(ELFError, OSError), binary.path.open("rb") as stream:
+        separate = debug_file(binary.path, ELFFile(stream))
+        return _first_with(".debug_info", [separate]) if separate else None
+    return None
 
 
 DEBUG_FOLDER = Path("/usr/lib/debug")

@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 from elftools.common.utils import struct_parse
 from elftools.elf.elffile import ELFFile
-from elftools.elf.enums import ENUM_D_TAG_COMMON
+from elftools.elf.enums import ENUM_D_TAG_COMMON, ENUM_SH_TYPE_BASE
 from elftools.elf.hash import GNUHashTable
 
 from triage.system.binary.elf_symbols import SymbolTable, decode_symbols
@@ -19,6 +19,9 @@ Header = Any
 
 # Linkers share the tails of names, but never this much.
 _MOST_SHARING = 32
+_SECTION_FIELDS = [
+    f"sh_{name}" for name in ["name", "type", "flags", "addr", "offset", "size", "link", "info"]
+]
 
 
 class ElfFile:
@@ -28,7 +31,7 @@ class ElfFile:
         self.elf = elf = ELFFile(stream)
         self.order = "<" if elf.little_endian else ">"
         self.segments = self._table(elf.structs.Elf_Phdr, elf["e_phoff"], elf.num_segments())
-        self.sections = self._table(elf.structs.Elf_Shdr, elf["e_shoff"], elf.num_sections())
+        self.sections = self._sections()
         self._section_names = b""
         if self.sections:
             self._section_names = self.content(self.sections[elf.get_shstrndx()])
@@ -54,7 +57,8 @@ class ElfFile:
         return [s for s in self.sections if self._section_names.startswith(start, s["sh_name"])]
 
     def section_of_type(self, kind: str) -> Header | None:
-        return next((section for section in self.sections if section["sh_type"] == kind), None)
+        number = ENUM_SH_TYPE_BASE[kind]
+        return next((section for section in self.sections if section["sh_type"] == number), None)
 
     def full_symbol_table(self) -> SymbolTable | None:
         """The `.symtab`, or None if the file is stripped."""
@@ -63,10 +67,29 @@ class ElfFile:
         strings = self.content(self.sections[section["sh_link"]])
         return decode_symbols(self.elf, self.content(section), strings)
 
+    def _sections(self) -> list[Header]:
+        """Not through pyelftools: an object of C++ has thousands, and it takes 50 us for each."""
+        layout = self.order + ("IIQQQQIIQQ" if self.elf.elfclass == 64 else "10I")
+        table = self.read(self.elf["e_shoff"], self.elf.num_sections() * struct.calcsize(layout))
+        rows = enumerate(struct.iter_unpack(layout, table))
+        return [dict(zip(_SECTION_FIELDS, row, strict=False), index=n) for n, row in rows]
+
     def _table(self, layout: Any, offset: int, count: int) -> list[Header]:
         size = layout.sizeof()
         self.require(offset, count * size)
         return [struct_parse(layout, self.elf.stream, offset + i * size) for i in range(count)]
+
+
+def uleb128(data: bytes, at: int) -> tuple[int, int]:
+    """The LEB128 number at `at`, and where it ends."""
+    if data[at] < 0x80:
+        return data[at], at + 1
+    value = 0
+    for index, byte in enumerate(data[at : at + 19]):
+        value |= (byte & 0x7F) << (7 * index)
+        if byte < 0x80:
+            return value, at + index + 1
+    raise UnreadableError("is corrupt: a number in it does not end")
 
 
 def names_at(table: SymbolTable, offsets: list[int]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.system.binary.elf_file import names_at
+from triage.system.binary.elf_file import names_at, uleb128
 from triage.system.binary.elf_symbols import SymbolTable
 from triage.system.binary.image import FunctionTable, Image, cached_table, handler_marks
 from triage.system.binary.model import (
@@ -114,8 +114,9 @@ def read(path: Path) -> list[Binary]:
 
 def read_object(path: Path, member: str | None, stream: IO[bytes]) -> ObjectFile:
     table = slices(stream)[0].symbols()
-    hidden = _names(table, _is_hidden(table) & (table.entries["type"] & _N_PEXT > 0))
-    return ObjectFile(path, member, frozenset(_names(table, _is_visible(table))), frozenset(hidden))
+    hidden = set(_names(table, _is_hidden(table) & (table.entries["type"] & _N_PEXT > 0)))
+    names = [*_names(table, _is_visible(table)), *hidden]
+    return ObjectFile(path, member, {name: Symbol(name) for name in names}, hidden)
 
 
 def slices(stream: IO[bytes]) -> list[Slice]:
@@ -198,25 +199,15 @@ def _in_trie(trie: bytes) -> Iterator[str]:
         if node in seen or len(name) > _LONGEST_NAME:
             raise UnreadableError("is corrupt: its tree of exports does not end")
         seen.add(node)
-        size, at = _uleb128(trie, node)
+        size, at = uleb128(trie, node)
         if size:
             yield name.decode(errors="replace").removeprefix("_")
         edges, at = trie[at + size], at + size + 1
         for _ in range(edges):
             end = trie.index(0, at)
-            child, following = _uleb128(trie, end + 1)
+            child, following = uleb128(trie, end + 1)
             pending.append((child, name + trie[at:end]))
             at = following
-
-
-def _uleb128(data: bytes, at: int) -> tuple[int, int]:
-    """The number at `at`, and where it ends."""
-    value = 0
-    for index, byte in enumerate(data[at : at + 10]):
-        value |= (byte & 0x7F) << (7 * index)
-        if byte < 0x80:
-            return value, at + index + 1
-    raise UnreadableError("is corrupt: its tree of exports is cut off")
 
 
 # The names are those of <mach-o/loader.h> and <mach-o/nlist.h>.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,7 +126,7 @@ class Binary:
     """Its own exports that the file reaches through the loader, which may pick another's."""
     producers: str = ""
     """The compilers and the linker that signed the file."""
-    debug_size: int = 0
+    has_dwarf: bool = False
     segments: tuple[Segment, ...] = field(default=(), repr=False)
     demands: Demands = Demands()
     constants: tuple[range, ...] = field(default=(), repr=False)
@@ -195,16 +196,43 @@ class Binary:
         return next((each for each in self.segments if symbol.address in each.addresses), None)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class ObjectFile:
-    """An input of the linker. `member` is its name inside the archive at `path`."""
+    """An input of the linker. `member` is its name inside the archive at `path`.
+
+    Of PE and Mach-O objects only `exports` and `hidden` are read.
+    """
 
     path: Path
     member: str | None
-    visible: frozenset[str]
-    hidden: frozenset[str] = frozenset()
+    exports: dict[str, Symbol] = field(default_factory=dict)
+    """What other objects of its link can refer to."""
+    hidden: set[str] = field(default_factory=set)
+    """Those of `exports` whose visibility keeps them from leaving the link."""
+    undefined: set[str] = field(default_factory=set)
+    private: dict[str, Symbol] = field(default_factory=dict)
+    """Its local symbols."""
+    variables: list[str] = field(default_factory=list)
+    """The symbols, local or not, that can change at run time."""
+    contents: dict[str, bytes] = field(default_factory=dict)
+    """The first bytes of each export, before relocation."""
+    source: str = ""
+    producers: str = ""
+    checksum: int = 0
+    """The same for an object and its copy in an archive. 0 unless it is ELF."""
+    has_dwarf: bool = False
+    has_initializer: bool = False
     is_slim_lto: bool = False
 
     @property
     def name(self) -> str:
         return f"{self.path.name}({self.member})" if self.member else self.path.name
+
+    @cached_property
+    def visible(self) -> set[str]:
+        return self.exports.keys() - self.hidden
+
+    @cached_property
+    def strong(self) -> set[str]:
+        """The exports that a link may have only once."""
+        return {name for name, each in self.exports.items() if each.binding is Binding.STRONG}

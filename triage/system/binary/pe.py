@@ -64,7 +64,9 @@ def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
         raise UnreadableError("is truncated or corrupt: its COFF headers cannot be read")
     external = lief.COFF.Symbol.STORAGE_CLASS.EXTERNAL
     defined = [s for s in file.symbols if s.section_idx > 0 and s.storage_class == external]
-    return ObjectFile(path, member, frozenset(_text(symbol.name) for symbol in defined))
+    return ObjectFile(
+        path, member, {name: Symbol(name) for s in defined if (name := _text(s.name))}
+    )
 
 
 def _text(name: str | bytes) -> str:

@@ -68,10 +68,20 @@ def read_objects(path: Path) -> list[ObjectFile]:
         return list(filter(None, [_object(path, None, path.read_bytes())]))
 
 
+def archive_index(path: Path) -> bytes:
+    """The names that a GNU archive defines, each between NUL bytes, without reading its members."""
+    with faults(), path.open("rb") as file:
+        header = _HEADER.fullmatch(file.read(len(MAGIC) + 60)[len(MAGIC) :])
+        if not header or header[1].rstrip() != b"/":
+            return b""
+        table = file.read(min(int(header[2]), path.stat().st_size))
+    return b"\0" + table[4 + 4 * int.from_bytes(table[:4]) :]
+
+
 def _object(path: Path, member: str | None, content: bytes) -> ObjectFile | None:
     match _object_format(content[:HEAD]):
         case Format.ELF:
-            return elf.read_object(path, member, BytesIO(content))
+            return elf.read_object(path, member, content)
         case Format.PE:
             from triage.system.binary import pe
 

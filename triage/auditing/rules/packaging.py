@@ -1,4 +1,4 @@
-"""A wheel must hold the modules that its `__init__` imports. A failed build often leaves none."""
+"""A package must hold its own modules, and depend on nothing that only its builder had."""
 
 import ast
 import re
@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, error_if
+from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
 from triage.auditing.import_model import parse
 from triage.auditing.package import Package
 from triage.auditing.subject import Subject
+from triage.system.binary.model import Format
 
 MISSING_MODULE = Rule(
     "missing-module",
@@ -17,12 +18,32 @@ MISSING_MODULE = Rule(
     "The import ends in ModuleNotFoundError. Usually the extension was not built, or was installed "
     "to another folder. Check the build's log and its install rules.",
 )
-RULES = (MISSING_MODULE,)
+ABSOLUTE_RPATH = Rule(
+    "absolute-rpath",
+    "A wheel searches a folder of the build machine for its libraries.",
+    "Whatever a user has in that folder is loaded in place of the intended library. Keep only "
+    "entries that begin with $ORIGIN or @loader_path.",
+)
+REQUIREMENT_VERSION = Rule(
+    "requirement-version",
+    "A package is linked to a requirement that is installed at a version which it excludes.",
+    "Its files were compiled against another release of that library, so symbols may be missing "
+    "or mean something else. Install versions that belong together.",
+)
+RULES = (MISSING_MODULE, ABSOLUTE_RPATH, REQUIREMENT_VERSION)
 
 _MAKES_MODULES = re.compile(rb"sys\.modules|__path__|meta_path|exec\(")
+_OPEN_TO_ALL = ("/tmp/", "/var/tmp/", "/dev/shm/")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    yield from _missing_modules(subject)
+    yield from _absolute_rpaths(subject)
+    yield from _requirement_versions(subject)
+
+
+def _missing_modules(subject: Subject) -> Iterator[Finding]:
+    """A wheel must hold the modules that its `__init__` imports. A failed build leaves none."""
     for package in subject.inputs.wheels:
         for top in package.top_modules:
             init = package.modules[top]
@@ -76,3 +97,39 @@ def _is_only_imported(name: str, source: bytes) -> bool:
     before = source.partition(name.encode())[0]
     line = before.rpartition(b"\n")[2]
     return name != "*" and b"import *" not in before and line.startswith(b"from ")
+
+
+def _absolute_rpaths(subject: Subject) -> Iterator[Finding]:
+    """A search path in a wheel must be relative to the file: the build's folders are not shipped.
+
+    If a library is found only there, that is a missing library. So this is about leftovers.
+    """
+    for binary, package in subject.inputs.packages.items():
+        folders = [each for each in (*binary.rpath, *binary.runpath) if each.startswith("/")]
+        if not (package.wheel and folders):
+            continue
+        cause = f"{binary.name} searches {examples(folders)} for libraries."
+        is_open = binary.format is Format.ELF and any(f.startswith(_OPEN_TO_ALL) for f in folders)
+        is_open = is_open and any(n.name != "libc.so.6" for n in binary.needs)
+        if is_open:
+            cause += " Any user of a machine can create that folder, and put a library there."
+        fix = "Remove those entries, with patchelf --set-rpath or INSTALL_RPATH in CMake."
+        severity = Severity.WARNING if is_open else Severity.NOTE
+        yield ABSOLUTE_RPATH.found(severity, [binary], (), cause, fix, package.name)
+
+
+def _requirement_versions(subject: Subject) -> Iterator[Finding]:
+    """A requirement whose libraries a package uses must be installed at a version it allows."""
+    for package, binaries in subject.members.items():
+        needed = {need.name for binary in binaries for need in binary.needs}
+        for unmet in subject.index.requirements(package).mismatched:
+            libraries = unmet.installed.libraries if unmet.installed else []
+            if used := sorted(needed.intersection(path.name for path in libraries)):
+                yield REQUIREMENT_VERSION.found(
+                    Severity.WARNING,
+                    [each for each in binaries if any(need.name in used for need in each.needs)],
+                    used,
+                    f"{package.name} {package.version} requires {unmet}, and is linked to its "
+                    f"{examples(used)}.",
+                    f"Install {unmet.specifier}, or a {package.name} for the installed version.",
+                )

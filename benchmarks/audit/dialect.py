@@ -1,0 +1,126 @@
+"""The audit on an out-of-tree MLIR dialect with one seeded fault, beside GCC's and gold's checks.
+
+    python benchmarks/audit/dialect.py FOLDER [--builds gcc-static-O0,...] [--faults NAME,...]
+
+It needs Debian's libmlir-19-dev, clang-14, cmake, ninja and ccache. Each build is run to see
+whether it really breaks. Where the audit's fix has CMake lines, they are applied and it is run
+again. With --peers, the static GCC builds are also made with -flto -Wodr and with gold.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().with_suffix("")
+FAULTS = tomllib.loads((SOURCES / "faults.toml").read_text())
+COMPILERS = {"gcc": "g++", "clang": "clang++-14"}
+BUILDS = list(map("-".join, itertools.product(COMPILERS, ("static", "shared"), ("O0", "O2"))))
+PEERS = {
+    "-Wodr": ("add_flags(-flto -Wodr)", r"-Wodr|-Wlto-type-mismatch"),
+    "gold": ("add_link_flags(-fuse-ld=gold -Wl,--detect-odr-violations)", "possible ODR violation"),
+}
+MACROS = """
+set(TARGETS ToySupport ToyPasses ToyDialect toy-opt ToyPlugin toy)
+macro(add_link_flags)
+  set_property(TARGET ${TARGETS} APPEND PROPERTY LINK_OPTIONS ${ARGN})
+endmacro()
+macro(add_flags)
+  set_property(TARGET ${TARGETS} APPEND PROPERTY COMPILE_OPTIONS ${ARGN})
+  add_link_flags(${ARGN})
+endmacro()
+"""
+ODR_FAULTS = re.compile("ndebug|macro|twice|two-archives")
+
+
+def run(*argv, cwd=None):
+    return subprocess.run(argv, cwd=cwd, capture_output=True, text=True, errors="replace")
+
+
+def build(folder, name, fault, more=""):
+    """Builds from nothing but ccache. Returns whether all of it works, and the build's output."""
+    compiler, linkage, level = name.split("-")
+    folder.mkdir(parents=True, exist_ok=True)
+    run("ninja", "-t", "clean", cwd=folder)
+    (folder / "Extra.cpp").write_text(fault.get("source", ""))
+    changes = ["set(EXTRA ${CMAKE_BINARY_DIR}/Extra.cpp)", MACROS, fault["cmake"], more]
+    (folder / "changes.cmake").write_text("\n".join(changes))
+    settings = {
+        "CMAKE_CXX_COMPILER": COMPILERS[compiler],
+        "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
+        "CMAKE_CXX_FLAGS": f"-g -{level}",
+        "BUILD_SHARED_LIBS": int(linkage == "shared"),
+        "LLVM_PREFIX": "/usr/lib/llvm-19",
+        "Python_EXECUTABLE": sys.executable,
+    }
+    options = [f"-D{key}={value}" for key, value in settings.items()]
+    configured = run("cmake", "-GNinja", "-S", SOURCES, "-B", folder, *options)
+    if configured.returncode:
+        return False, configured.stderr
+    built = run("ninja", "-j1", "-k0", cwd=folder)
+    works = not (
+        built.returncode
+        or run("./toy-opt", "./libToyPlugin.so", cwd=folder).returncode
+        or run(sys.executable, "-c", "import toy; assert toy.check()", cwd=folder).returncode
+    )
+    return works, built.stdout
+
+
+def audit(folder):
+    """The errors and warnings, and the CPU seconds."""
+    before = os.times().children_user + os.times().children_system
+    done = run(sys.executable, "-m", "triage", "audit", "--json", folder)
+    seconds = os.times().children_user + os.times().children_system - before
+    return [f for f in json.loads(done.stdout)["findings"] if f["severity"] != "note"], seconds
+
+
+def judge(folder, name, label, counts):
+    fault = FAULTS[label]
+    works, output = build(folder, name, fault)
+    findings, seconds = audit(folder)
+    patterns = fault.get("names", [])
+    naming = [f for f in findings if all(re.search(p, f["cause"] + f["fix"]) for p in patterns)]
+    if not patterns:
+        assert works, output
+        outcome = "healthy, false alarm" if findings else "healthy, quiet"
+    elif works:
+        outcome = "fault is harmless here"
+    else:
+        outcome = "explained" if naming else "flagged otherwise" if findings else "missed"
+    counts[outcome] += 1
+    if outcome == "explained" and (lines := re.findall(r"`(\w+\(.*?\))`", naming[0]["fix"])):
+        cure = "cured" if build(folder, name, fault, "\n".join(lines))[0] else "not cured"
+        counts[cure] += 1
+        outcome += f", {cure}"
+    print(f"{name:16} {label:30} {seconds:4.1f} s  {outcome}", flush=True)
+    if re.search("false|otherwise|not cured", outcome):
+        print(*(f"    {f['rule']}: {f['cause']} {f['fix']}" for f in findings), sep="\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--builds", default=",".join(BUILDS))
+    parser.add_argument("--faults", default=",".join(FAULTS))
+    parser.add_argument("--peers", action="store_true")
+    arguments, counts = parser.parse_args(), Counter()
+    os.environ["CCACHE_DIR"] = str(arguments.folder.resolve() / "ccache")
+    for name, label in itertools.product(arguments.builds.split(","), arguments.faults.split(",")):
+        folder = arguments.folder.resolve() / name
+        judge(folder, name, label, counts)
+        is_compared = name.startswith("gcc-static") and ODR_FAULTS.search(label)
+        for peer, (lines, warning) in PEERS.items() if arguments.peers and is_compared else ():
+            is_named = re.search(warning, build(folder, name, FAULTS[label], lines)[1])
+            counts[f"{peer} {'warns' if is_named else 'is silent'}"] += 1
+            print(f"{'':17}{peer}: {'warns' if is_named else 'silent'}", flush=True)
+    print(*(f"{count:4} {outcome}" for outcome, count in sorted(counts.items())), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+#include "Support.h"
+
+static int lowering = toy::addPipeline();

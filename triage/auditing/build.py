@@ -1,0 +1,453 @@
+"""A build tree: the commands that it records, and which objects go into which link."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from triage.auditing import loader, naming, search
+from triage.auditing.inputs import Inputs
+from triage.auditing.library_index import LibraryIndex
+from triage.system import files, process
+from triage.system.binary import elf
+from triage.system.binary.model import Binary, Format, ObjectFile, UnreadableError
+from triage.system.binary.read import read_objects
+
+File = Binary | ObjectFile
+
+_DRIVER = re.compile(r"(?:.*[-/])?(?:g?cc|[gc]\+\+|clang(?:\+\+)?|ar)(?:-[\d.]+)?")
+_TAKES_VALUE = ("-o", "-soname", "-h", "--soname", "--out-implib", "--exclude-libs", "-x")
+_IGNORES_ORDER = re.compile(r"-fuse-ld=(?:lld|mold)|--start-group|-\(")
+_TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    """One run of a compiler, a linker or `ar`."""
+
+    words: tuple[str, ...]
+    folder: Path
+    output: Path
+
+    @cached_property
+    def target(self) -> str:
+        """The CMake target that it belongs to, if any. A link may hold other targets' objects."""
+        names: list[str] = _TARGET.findall(" ".join(self.words))
+        own = [name for name in names if name in self.output.name]
+        first = max(own, key=len) if own else next(iter(names), "")
+        return first if "-c" in self.words else first.removeprefix("obj.")
+
+    @cached_property
+    def paths(self) -> set[Path]:
+        """The objects that it names."""
+        return {_normal(self.folder / word) for word in self.words if word.endswith(".o")}
+
+    @cached_property
+    def macros(self) -> dict[str, str]:
+        """What its `-D` and `-U` options leave defined."""
+        found = {}
+        for before, word in pairwise(self.words):
+            option = before + word if before in ("-D", "-U") else word
+            name, has_value, value = option[2:].partition("=")
+            if option.startswith("-D") and name:
+                found[name] = value if has_value else "1"
+            elif option.startswith("-U"):
+                found.pop(name, None)
+        return found
+
+    @property
+    def is_link(self) -> bool:
+        return {"-c", "-S", "-E", "-r"}.isdisjoint(self.words) and "-o" in self.words
+
+    def has(self, pattern: str | re.Pattern[str]) -> bool:
+        """Whether one of its words matches."""
+        return any(re.fullmatch(pattern, word) for word in self.words)
+
+
+@dataclass(frozen=True)
+class _Input:
+    """A file on a link line. Of a lazy one the linker takes only what is still undefined."""
+
+    files: Sequence[File]
+    is_lazy: bool
+
+
+@dataclass(eq=False)
+class Link:
+    """What the linker takes for one output. Without a command, the inputs are a guess."""
+
+    output: Path
+    command: Command | None = None
+    binary: Binary | None = None
+    objects: list[ObjectFile] = field(default_factory=list)
+    left_out: list[ObjectFile] = field(default_factory=list)
+    """The members of its archives that are not taken."""
+    libraries: list[Binary] = field(default_factory=list)
+    is_pending: bool = False
+    """Whether its command has left no output, or one that is older than an input."""
+    unread: list[str] = field(default_factory=list)
+    """The inputs that are missing, or whose symbols cannot be read."""
+    undefined: dict[str, File] = field(default_factory=dict)
+    """Each with a file that refers to it."""
+    too_early: dict[str, tuple[File, File]] = field(default_factory=dict)
+    """Each with a file that refers to it, and the one that has it but stands before that."""
+    duplicates: dict[str, tuple[ObjectFile, ObjectFile]] = field(default_factory=dict)
+    definitions: dict[str, File] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[File]:
+        """All that is on the link line, taken or not."""
+        return [*self.objects, *self.left_out, *self.libraries]
+
+    def resolve(self, inputs: Sequence[_Input], index: LibraryIndex) -> None:
+        """Goes through the inputs as GNU ld does, and then again for what that leaves undefined."""
+        taken: set[File] = set()
+        is_first_pass, count = True, -1
+        while count < len(taken):
+            count = len(taken)
+            for each in inputs:
+                while wanted := [f for f in each.files if f not in taken and self._wants(f, each)]:
+                    # One member may settle what the next was wanted for.
+                    for file in (f for f in wanted if self._wants(f, each)):
+                        taken.add(file)
+                        self._take(file, index, is_late=not is_first_pass)
+            is_first_pass = False
+        rest = dict.fromkeys(f for each in inputs for f in each.files if f not in taken)
+        self.left_out = [each for each in rest if isinstance(each, ObjectFile)]
+        self.libraries += (each for each in rest if isinstance(each, Binary))
+
+    def _wants(self, file: File, source: _Input) -> bool:
+        return not (source.is_lazy and self.undefined.keys().isdisjoint(file.exports.keys()))
+
+    def _take(self, file: File, index: LibraryIndex, *, is_late: bool) -> None:
+        for name in self.undefined.keys() & file.exports.keys():
+            user = self.undefined.pop(name)
+            if is_late:
+                self.too_early[name] = (user, file)
+        if isinstance(file, Binary):
+            self.libraries.append(file)
+            self.definitions = dict.fromkeys(file.exports, file) | self.definitions
+            wanted = _unsupplied(file, index)
+        else:
+            self.objects.append(file)
+            for name in file.strong:
+                if (
+                    isinstance(first := self.definitions.get(name), ObjectFile)
+                    and name in first.strong
+                ):
+                    self.duplicates.setdefault(name, (first, file))
+                else:
+                    self.definitions[name] = file
+            self.definitions.update(
+                dict.fromkeys(file.exports.keys() - self.definitions.keys(), file)
+            )
+            wanted = file.undefined
+        for name in sorted(wanted):
+            if name not in self.definitions:
+                self.undefined.setdefault(name, file)
+
+
+def _unsupplied(library: Binary, index: LibraryIndex) -> set[str]:
+    """The imports that an audited library leaves to the link that it goes into."""
+    if library not in index.audited:
+        return set()
+    load = loader.load(index, library)
+    return {wanted.name for wanted, supplier in load.suppliers(library) if not supplier}
+
+
+class Build:
+    """The objects, archives and recorded commands among the inputs, and the links they make."""
+
+    def __init__(self, inputs: Inputs, index: LibraryIndex) -> None:
+        self._inputs, self._index = inputs, index
+        self._objects: dict[Path, list[ObjectFile]] = {}
+        self._binaries = [
+            binary
+            for binary, package in inputs.packages.items()
+            if binary.format is Format.ELF and not package.is_distribution
+        ]
+
+    @cached_property
+    def objects(self) -> list[ObjectFile]:
+        """All among the inputs, loose or in an archive."""
+        return [each for path in self._inputs.linker_inputs for each in self.read(path)]
+
+    @cached_property
+    def own_objects(self) -> list[ObjectFile]:
+        """The ELF objects that were built here. One that is also in an archive counts there."""
+        found = [each for path in self._inputs.built_inputs for each in self.read(path)]
+        archived = {each.checksum for each in found if each.member}
+        return [
+            each
+            for each in found
+            if each.checksum and (each.member or each.checksum not in archived)
+        ]
+
+    @property
+    def files(self) -> list[File]:
+        """The objects and the binaries that were built here."""
+        return [*self.own_objects, *self._binaries]
+
+    def read(self, path: Path) -> list[ObjectFile]:
+        """The objects in a file, or none if it cannot be read."""
+        if (real := path.resolve()) not in self._objects:
+            try:
+                self._objects[real] = read_objects(path)
+            except UnreadableError as error:
+                self._objects[real], self._index.damaged[path] = [], error
+        return self._objects[real]
+
+    @cached_property
+    def commands(self) -> dict[Path, Command]:
+        """By their output."""
+        found = [each for path in self._inputs.build_files for each in _recorded_commands(path)]
+        folders = [*self._inputs.folders, Path.cwd()]
+        for log in self._inputs.logs:
+            # A log does not say where a command ran, but only there are its objects.
+            readings = (list(_commands(log.text, each)) for each in (*folders, log.path.parent))
+            found[:0] = max(readings, key=lambda commands: sum(map(_count_present, commands)))
+        return {each.output: each for each in found}
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """One for each recorded link and each binary; and a guess for objects that are in none."""
+        binaries = {each.path.resolve(): each for each in self._binaries}
+        recorded = [each for each in self.commands.values() if each.is_link]
+        found = [self._recorded(each, binaries.get(each.output.resolve())) for each in recorded]
+        known = {each.binary for each in found}
+        found += (self._evident(each) for each in self._binaries if each not in known)
+        return found if recorded else [*found, *self._guessed(found)]
+
+    def link_of(self, binary: Binary) -> Link:
+        return next((each for each in self.links if each.binary is binary), Link(binary.path))
+
+    def command_of(self, file: File | None) -> Command | None:
+        """The command that compiled an object, or that linked a binary."""
+        if not isinstance(file, ObjectFile):
+            return self.link_of(file).command if file else None
+        # Two targets may compile one source to the same bytes.
+        twins, archive = self._compiled.get(file.checksum, []), self.commands.get(file.path)
+        own = (c for c in twins if c.output == file.path or (archive and c.output in archive.paths))
+        return next(own, next(iter(twins), None))
+
+    def target_of(self, file: File | None) -> str:
+        """The CMake target that makes its file, if that is known."""
+        command = self.commands.get(file.path) or self.command_of(file) if file else None
+        return command.target if command else ""
+
+    def cmake_line(self, function: str, file: File | None, argument: str) -> str:
+        """A sentence with the lines that give `argument` to a file's targets, if it has any."""
+        targets = [self.target_of(file)]
+        # LLVM's macros compile the sources of a library in an object library of their own.
+        if function.startswith("target_compile") and (command := self.command_of(file)):
+            targets.append(command.target)
+        calls = [
+            f"`{function}({each} {self._scope(function, each)}{argument})`"
+            for each in dict.fromkeys(filter(None, targets))
+        ]
+        return f" In CMake, add {' and '.join(calls)}." if calls else ""
+
+    def _scope(self, function: str, target: str) -> str:
+        if function != "target_link_libraries":
+            return "PRIVATE " if function == "target_compile_options" else "PUBLIC "
+        # CMake refuses to mix the calls with and without a keyword for one target.
+        plain = rf"(?i:{function})\s*\(\s*{re.escape(target)}\s+(?!PRIVATE|PUBLIC|INTERFACE|\s)"
+        return "" if any(re.search(plain, each) for each in self._cmake_lists) else "PUBLIC "
+
+    def library_name(self, file: File) -> str:
+        """What to give `target_link_libraries` for it."""
+        return self.target_of(file) or str(file.path)
+
+    @cached_property
+    def _cmake_lists(self) -> list[str]:
+        caches = (_text(each) for each in self._inputs.build_files if each.name == "CMakeCache.txt")
+        homes = (
+            h for text in caches for h in re.findall(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", text)
+        )
+        return [_text(path) for home in homes for path in Path(home).rglob("CMakeLists.txt")]
+
+    @cached_property
+    def _compiled(self) -> dict[int, list[Command]]:
+        found: dict[int, list[Command]] = {}
+        for each in self.objects:
+            if not each.member and (command := self.commands.get(each.path)):
+                found.setdefault(each.checksum, []).append(command)
+        return found
+
+    def _recorded(self, command: Command, binary: Binary | None) -> Link:
+        link, inputs = Link(command.output, command, binary), []
+        line, own = list(_link_line(command)), set(self._inputs.linker_inputs)
+        # A failed run of lld leaves the output of the last good one.
+        times = [path.stat().st_mtime for _, path, _, _ in line if path in own and path]
+        made = command.output.stat().st_mtime if command.output.exists() else -1
+        link.is_pending = made < max(times, default=0)
+        for word, path, is_whole, is_as_needed in line:
+            # Reading a toolchain's archives takes seconds, and only a failure needs them.
+            if path and not (link.is_pending or path in own):
+                continue
+            if path and (shared := self._index.at(path) if ".so" in path.name else []):
+                inputs.append(_Input(shared, is_as_needed))
+            elif path and ".so" not in path.name and (found := self.read(path)):
+                inputs.append(_Input(found, bool(found[0].member) and not is_whole))
+            elif not naming.is_runtime(f"lib{word[2:]}.so"):
+                link.unread.append(word)
+        link.resolve(inputs, self._index)
+        if command.has(_IGNORES_ORDER):
+            link.too_early.clear()
+        return link
+
+    def _evident(self, binary: Binary) -> Link:
+        """Without a link line, the binary's symbol table shows which objects are in it."""
+        link = Link(binary.path, binary=binary)
+        if not self.own_objects:
+            return link
+        symbols = [*(each[0] for each in binary.exports.values()), *binary.hidden_symbols()]
+        present, sources = (
+            {(each.name, each.size) for each in symbols},
+            elf.source_names(binary.path),
+        )
+        for each in self.own_objects:
+            # An object that exports nothing is known by its initializer.
+            marks = [each.exports[name] for name in each.strong] or each.private.values()
+            marks = [m for m in marks if each.strong or m.name.startswith("_GLOBAL__sub_I")]
+            is_named = not (sources and each.source) or each.source in sources
+            if is_named and any((mark.name, mark.size) in present for mark in marks):
+                link.objects.append(each)
+        taken = set(link.objects)
+        archives = {each.path for each in taken}
+        if not binary.is_stripped:
+            link.left_out = [o for o in self.own_objects if o.path in archives and o not in taken]
+        link.definitions = {name: each for each in link.objects[::-1] for name in each.strong}
+        return link
+
+    def _guessed(self, known: Sequence[Link]) -> Iterator[Link]:
+        """Each `main` that no binary holds, with all that it could be linked to."""
+        linked = {each for link in known for each in link.objects}
+        mains = [o for o in self.own_objects if "main" in o.strong and not o.member]
+        rest = [each for each in self.own_objects if each not in mains]
+        libraries = [each for each in self._binaries if not each.is_program]
+        starts = [[each] for each in mains if each not in linked]
+        for start in starts or ([rest] if rest and not known else []):
+            loose = [o for o in rest if not (o.member or known or mains[1:] or start is rest)]
+            link = Link(start[0].path)
+            link.resolve(
+                [_Input([*start, *loose], False), _Input([*rest, *libraries], True)], self._index
+            )
+            link.too_early.clear()
+            yield link
+
+
+def _link_line(command: Command) -> Iterator[tuple[str, Path | None, bool, bool]]:
+    """Each input as written, its file, and whether --whole-archive and --as-needed are on."""
+    words = [
+        part
+        for word in command.words
+        for part in (word.split(",")[1:] if word.startswith("-Wl,") else [word])
+    ]
+    words = [word for word in words if word != "-Xlinker"]
+    pairs = list(pairwise(words))
+    given = [b if a == "-L" else b[2:] for a, b in pairs if a == "-L" or re.match("-L.", b)]
+    folders = [*(command.folder / each for each in given), *search.linker_folders()]
+    state, saved = (
+        {"whole-archive": False, "as-needed": True, "Bstatic": command.has("-static")},
+        [],
+    )
+    for before, word in pairs:
+        option = word.lstrip("-").replace("Bdynamic", "no-Bstatic")
+        if word.startswith("-") and option.removeprefix("no-") in state:
+            state[option.removeprefix("no-")] = not option.startswith("no-")
+        elif word == "--push-state":
+            saved.append(dict(state))
+        elif word == "--pop-state" and saved:
+            state = saved.pop()
+        elif before not in _TAKES_VALUE and re.fullmatch(r"-l.+|[^-].*\.(?:o|a|so[.\d]*)", word):
+            places = [command.folder / word]
+            if word.startswith("-l"):
+                suffixes = [".a"] if state["Bstatic"] else [".so", ".a"]
+                names = [word[3:]] if word[2] == ":" else [f"lib{word[2:]}{s}" for s in suffixes]
+                places = [folder / name for folder in folders for name in names]
+            path = next((_normal(each) for each in places if each.is_file()), None)
+            yield word, path, state["whole-archive"], state["as-needed"]
+
+
+def _recorded_commands(path: Path) -> Iterator[Command]:
+    """Those in a compilation database, a ninja file, or what CMake leaves for make."""
+    if path.name == "link.txt" and path.parent.suffix == ".dir":
+        yield from _commands(_text(path), path.parents[2])
+    elif path.name == "flags.make":
+        flags = " ".join(re.findall(r"(?m)^C(?:XX)?_(?:DEFINES|FLAGS) = (.*)", _text(path)))
+        for each in path.parent.rglob("*.o"):
+            yield Command(("cc", "-c", *_split(flags), str(each)), path.parents[2], each)
+    elif path.name == "compile_commands.json":
+        yield from _database(_text(path))
+    elif path.name == "build.ninja" and (ninja := shutil.which("ninja")):
+        # This tool of ninja's only prints: it neither builds nor configures again.
+        listing = process.run([ninja, "-t", "compdb", "-x"], cwd=path.parent)
+        yield from _database(listing.stdout)
+
+
+def _database(text: str) -> Iterator[Command]:
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
+        for entry in json.loads(text):
+            line = entry.get("command") or shlex.join(entry.get("arguments", ()))
+            yield from _commands(line, Path(entry["directory"]))
+
+
+def _commands(text: str, folder: Path) -> Iterator[Command]:
+    """The runs of a compiler, a linker or `ar` among lines for a shell. Nothing is run."""
+    for line in text.splitlines():
+        place = folder
+        for _, group in groupby(_split(line), lambda word: word in ("&&", ";")):
+            words = list(group)
+            if words[0] == "cd" and words[1:]:
+                place = place / words[1]
+            start = next(
+                (n for n, word in enumerate(words[:3]) if _DRIVER.fullmatch(word)), len(words)
+            )
+            words = [each for word in words[start:] for each in _expanded(word, place)]
+            outputs = [b for a, b in pairwise(words) if a == "-o"]
+            if words and words[0].rstrip("-0123456789.").endswith("ar"):
+                outputs = [word for word in words if word.endswith(".a")]
+            if outputs:
+                yield Command(tuple(words), place, _normal(place / outputs[0]))
+
+
+def _expanded(word: str, folder: Path) -> list[str]:
+    """The words of a response file, or else the word itself."""
+    return _split(_text(folder / word[1:])) if word.startswith("@") else [word]
+
+
+def _split(line: str) -> list[str]:
+    """shlex takes a hundred times as long as `split`, so it gets only what needs it."""
+    with suppress(ValueError):
+        return shlex.split(line) if re.search(r"""["'\\]""", line) else line.split()
+    return []
+
+
+def _count_present(command: Command) -> int:
+    return sum(os.path.isfile(command.folder / word) for word in command.words)  # noqa: PTH113
+
+
+def _normal(path: Path) -> Path:
+    """As the inputs are spelled: with the links among its folders resolved."""
+    return path.parent.resolve() / path.name
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return files.decode(path.read_bytes()) or ""
+    return ""
+
+
+def differing_macros(commands: Iterable[Command]) -> set[str]:
+    """Those that are not the same in all, but for the one that CMake gives each shared library."""
+    settings = {frozenset(each.macros.items()) for each in commands}
+    differing = frozenset().union(*settings) - frozenset.intersection(*settings) if settings else ()
+    return {name for name, _ in differing if not name.endswith("_EXPORTS")}

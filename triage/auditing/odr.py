@@ -1,0 +1,296 @@
+"""Finds the types and inline functions that the compilation units of a process define differently.
+
+A first pass over the DWARF keeps only a hash of each definition. The second reads the units whose
+hashes disagree, so that a healthy build is read once, and in little memory.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from triage.auditing.build import Command, Link, differing_macros
+from triage.auditing.subject import Subject
+from triage.system.binary import elf
+from triage.system.binary.dwarf import DebugInfo, Layout, Place, Unit
+from triage.system.binary.model import Format, ObjectFile, UnreadableError
+from triage.system.binary.read import faults, members
+
+SECOND_PASS_BYTES = 64 << 20
+"""Of the units that disagree. Following their types takes several times as long as a first pass."""
+
+# Builds with and without assertions are mixed all the time, and either body will do.
+_FOR_DEBUGGING = re.compile("DEBUG|ASSERT")
+_LAYOUT_FLAG = re.compile(
+    r"-f(?:pack-struct.*|short-(?:enums|wchar)|abi-version.*)|-m(?:align-double|long-double.*"
+    r"|ms-bitfields)"
+)
+_NOT_CODE = re.compile(r"""//.*|/\*(?s:.*?)\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')""")
+_LONGEST_DEFINITION = 400
+
+
+@dataclass(eq=False)
+class Source:
+    """A compilation unit, with those of its definitions that another unit contradicts."""
+
+    link: Link
+    name: str
+    object: ObjectFile | None
+    command: Command | None
+    is_c: bool
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    headers: dict[str, Place | None] = field(default_factory=dict)
+    users: dict[str, dict[str, bool]] = field(default_factory=dict)
+    """For each type, the symbols that lead to it, and whether the unit defines them."""
+    bodies: dict[str, Place] = field(default_factory=dict)
+
+    @property
+    def path(self) -> Path:
+        """The file in which the user finds it."""
+        return self.object.path if self.object and not self.link.binary else self.link.output
+
+    def label(self, other: "Source") -> str:
+        """What tells it from `other`."""
+        if self.link is not other.link:
+            return self.link.output.name
+        return self.object.name if self.object else Path(self.name).name
+
+
+class Conflicts:
+    """The compilation units that disagree, by the name of the type or function."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._build = subject, subject.build
+        self.types: dict[str, list[Source]] = defaultdict(list)
+        self.functions: dict[str, list[Source]] = defaultdict(list)
+        self.unread: dict[Path, str] = {}
+        """Files whose DWARF was not compared in full, each with the reason."""
+        compiles = (each for each in self._build.commands.values() if not each.is_link)
+        self._macros = frozenset(
+            m for m in differing_macros(compiles) if not _FOR_DEBUGGING.search(m)
+        )
+        hashes = {
+            link: [self._hashes(link, *each) for each in self._units(link)] for link in self._links
+        }
+        self._read_again(self._contradicted(hashes))
+
+    def meet(self, one: Link, other: Link) -> bool:
+        """Whether the two are one link, or binaries that take symbols from each other."""
+        return one is other or bool(self.passing(one, other))
+
+    def passing(self, one: Link, other: Link) -> set[str]:
+        """The symbols that one of two binaries gets from the other."""
+        return self._subject.bindings.get(frozenset((one.binary, other.binary)), set())
+
+    def settings(self, place: Place, command: Command | None) -> dict[str, str | None]:
+        """The values of the macros that vary in the build and that the definition there names."""
+        names = _macros_named(place, self._macros) if self._macros and command else ()
+        return {name: command.macros.get(name) for name in names if command}
+
+    @cached_property
+    def _links(self) -> dict[Link, Path | None]:
+        """Each with its file of DWARF. If it has none, that of its objects is read."""
+        subject, found = self._subject, {}
+        for binary in (each for each in subject.ours if each.format is Format.ELF):
+            if (path := elf.dwarf_file(binary)) or not subject.is_shipped(binary):
+                found[self._build.link_of(binary)] = path
+        # The makers of a distribution have run each of its files, but not every pairing.
+        for link in [each for each in found if each.binary and subject.is_shipped(each.binary)]:
+            if not any(self.passing(link, other) for other in found):
+                del found[link]
+        return found | {link: None for link in self._build.links if link not in found}
+
+    def _units(self, link: Link) -> Iterator[tuple[Unit, ObjectFile | None]]:
+        path = self._links[link]
+        objects = {o.checksum: o for o in link.objects if o.has_dwarf and not path}
+        for file in [path] if path else dict.fromkeys(each.path for each in objects.values()):
+            try:
+                with faults():
+                    yield from self._units_in(file, objects)
+            except UnreadableError as error:
+                self.unread[file] = str(error)
+
+    def _units_in(
+        self, path: Path, objects: dict[int, ObjectFile]
+    ) -> Iterator[tuple[Unit, ObjectFile | None]]:
+        own = [each for each in objects.values() if each.path == path]
+        if not (own and own[0].member):
+            yield from ((unit, own[0] if own else None) for unit in DebugInfo(path).units())
+            return
+        for _, content in members(path):
+            if member := objects.get(zlib.crc32(content)):
+                yield from ((unit, member) for unit in DebugInfo(path, content).units())
+
+    def _source(self, link: Link, unit: Unit, known: ObjectFile | None) -> Source | None:
+        """Scans the unit. Its object is the one that has its strong definitions."""
+        try:
+            with faults():
+                unit.scan()
+                definers = ((name, link.definitions.get(name)) for name in unit.bodies)
+                found = (
+                    o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong
+                )
+                named = (o for o in link.objects if o.source == Path(unit.name).name)
+                known = known or next(found, None) or next(named, None)
+                return Source(link, unit.name, known, self._build.command_of(known), unit.is_c)
+        except UnreadableError as error:
+            self.unread[link.output] = str(error)
+            return None
+
+    def _hashes(self, link: Link, unit: Unit, known: ObjectFile | None) -> np.ndarray:
+        """A row for each definition: the hash of its name, and that of its content."""
+        rows = []
+        if source := self._source(link, unit, known):
+            rows = [(hash(name), hash(layout)) for name, layout in unit.layouts.items()]
+            rows += (
+                (hash((name,)), hash((place, *self.settings(place, source.command).items())))
+                for name, place in unit.bodies.items()
+                if name.startswith("_Z")
+            )
+        return np.array(rows, np.int64).reshape(-1, 2)
+
+    def _contradicted(
+        self, hashes: dict[Link, list[np.ndarray]]
+    ) -> dict[tuple[Link, int], set[int]]:
+        """The units to read again, each with its names. Every variant of a name comes early."""
+        distinct = {
+            link: _distinct(np.concatenate(units)) for link, units in hashes.items() if units
+        }
+        disputed = _repeated(np.concatenate([np.zeros((0, 2), np.int64), *distinct.values()]))
+        distinct = {link: rows[np.isin(rows[:, 0], disputed)] for link, rows in distinct.items()}
+        holders: dict[tuple[Link, int, int], list[tuple[Link, int]]] = defaultdict(list)
+        found: dict[tuple[Link, int], set[int]] = defaultdict(set)
+        for link in (each for each, rows in distinct.items() if len(rows)):
+            near = [rows for other, rows in distinct.items() if self.meet(link, other)]
+            names = _repeated(np.concatenate(near))
+            for number, rows in enumerate(hashes[link]):
+                for name, variant in rows[np.isin(rows[:, 0], names)].tolist():
+                    holders[link, name, variant].append((link, number))
+                    found[link, number].add(name)
+        return {key: found[key] for keys in zip_longest(*holders.values()) for key in keys if key}
+
+    def _read_again(self, wanted: dict[tuple[Link, int], set[int]]) -> None:
+        links = dict.fromkeys(link for link, _ in wanted)
+        units = {
+            (link, n): each
+            for link in links
+            for n, each in enumerate(self._units(link))
+            if (link, n) in wanted
+        }
+        budget = SECOND_PASS_BYTES
+        for key, names in wanted.items():
+            unit, known = units.pop(key)
+            if budget < 0:
+                self.unread[key[0].output] = "has more units that disagree than one audit follows"
+            elif source := self._source(key[0], unit, known):
+                budget -= unit.size
+                self._add(source, unit, names)
+
+    def _add(self, source: Source, unit: Unit, names: set[int]) -> None:
+        source.layouts = {n: each for n, each in unit.layouts.items() if hash(n) in names}
+        source.bodies = {n: each for n, each in unit.bodies.items() if hash((n,)) in names}
+        try:
+            with faults():
+                source.users = unit.users_of(source.layouts) if source.layouts else {}
+                source.headers = {name: unit.place_of(name) for name in source.layouts}
+        except UnreadableError as error:
+            self.unread[source.link.output] = str(error)
+            return
+        for name in source.layouts:
+            self.types[name].append(source)
+        for name in source.bodies:
+            self.functions[name].append(source)
+
+
+@lru_cache(maxsize=1)
+def conflicts(subject: Subject) -> Conflicts:
+    """Read once for all the rules that need them."""
+    return Conflicts(subject)
+
+
+def _distinct(rows: np.ndarray) -> np.ndarray:
+    rows = rows[np.lexsort(rows.T[::-1])]
+    is_new = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))
+    return np.compress(is_new[: len(rows)], rows, axis=0)
+
+
+def _repeated(rows: np.ndarray) -> np.ndarray:
+    """The names that have more than one content."""
+    names = _distinct(rows)[:, 0]
+    return np.unique(names[1:][names[1:] == names[:-1]])
+
+
+@lru_cache(maxsize=1024)
+def _source_text(path: str) -> str:
+    with suppress(OSError):
+        return Path(path).read_text(errors="replace") if Path(path).is_file() else ""
+    return ""
+
+
+def definition_at(place: Place) -> tuple[str, str] | None:
+    """The text before the braces of the definition there, and that in them, without comments."""
+    lines = _source_text(place.path).split("\n")[place.line - 1 :][:_LONGEST_DEFINITION]
+    text, depth = _NOT_CODE.sub(lambda found: found[1] or "", "\n".join(lines)), 0
+    for brace in re.finditer(r"[{}]", text):
+        depth += 1 if brace[0] == "{" else -1
+        if depth <= 0:
+            head, _, body = text[: brace.end()].partition("{")
+            return head, " ".join(re.findall(r"\w+|\S", body))
+    return None
+
+
+@lru_cache(maxsize=1 << 16)
+def _macros_named(place: Place, macros: frozenset[str]) -> list[str]:
+    if not _macros_in(place.path, macros) or not (definition := definition_at(place)):
+        return []
+    return sorted(macros.intersection(definition[1].split()))
+
+
+@lru_cache(maxsize=4096)
+def _macros_in(path: str, macros: frozenset[str]) -> list[str]:
+    return [each for each in macros if each in _source_text(path)]
+
+
+def differing_options(
+    subject: Subject, user: Source, owner: Source, place: Place | None
+) -> tuple[str, str]:
+    """Names the options in which two compile commands differ, and how to make them agree.
+
+    Those count that the definition at `place` names, or else its file, or else all.
+    """
+    build, one, other = subject.build, user.command, owner.command
+    if not (one and other):
+        return "", ""
+    macros = frozenset(differing_macros([one, other]))
+    named = place and (_macros_named(place, macros) or _macros_in(place.path, macros))
+    flags = sorted(filter(_LAYOUT_FLAG.fullmatch, set(one.words) ^ set(other.words)))
+    names = sorted(named or (() if flags else macros))
+    sides = {
+        source: [f"-D{n}={c.macros[n]}".removesuffix("=1") for n in names if n in c.macros]
+        + [each for each in flags if each in c.words]
+        for source, c in ((owner, other), (user, one))
+    }
+    having = [source for source in sides if sides[source]]
+    labels = [build.target_of(each.object) or Path(each.name).name for each in having]
+    parts = (
+        f"{label} is compiled with {' '.join(sides[s])}"
+        for label, s in zip(labels, having, strict=True)
+    )
+    if not having:
+        return "", ""
+    if having[1:]:
+        return f" {', and '.join(parts)}.", f" Give {' and '.join(labels)} the same options."
+    options = sides[having[0]]
+    fix = f" Remove {' '.join(options)} from {labels[0]}"
+    if flags:
+        return f" Only {next(parts)}.", f"{fix}."
+    definitions = " ".join(each[2:] for each in options)
+    line = build.cmake_line("target_compile_definitions", owner.object, definitions)
+    return f" Only {next(parts)}.", f"{fix}, or give it to both.{line}"

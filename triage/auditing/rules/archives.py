@@ -1,0 +1,190 @@
+"""What goes wrong with static archives though the link succeeds."""
+
+import re
+from collections.abc import Iterator, Set
+from itertools import combinations
+
+from triage.auditing.build import Link
+from triage.auditing.finding import Finding, Rule, Severity, examples
+from triage.auditing.subject import Subject
+from triage.system.binary.model import Binary, ObjectFile
+
+SHADOWED_MEMBER = Rule(
+    "shadowed-member",
+    "Two archives of one link define a function differently.",
+    "The order of the link line decides which one every caller gets. Rename one, make it static, "
+    "or link only one of the archives.",
+)
+DROPPED_MEMBER = Rule(
+    "dropped-member",
+    "The linker left out a member of an archive that registers itself.",
+    "A static constructor is no reason for the linker to take a member, so the pass, dialect or "
+    "backend is missing at run time. Link the archive whole, or make it an object library.",
+)
+SPLIT_STATE = Rule(
+    "split-state",
+    "Two files of one process each hold a private copy of a static library's variables.",
+    "What one file registers, the other does not find. Make the library shared, so that its state "
+    "exists once.",
+)
+RULES = (SHADOWED_MEMBER, DROPPED_MEMBER, SPLIT_STATE)
+
+# What any static object or `#include <iostream>` refers to.
+_RUNTIME = re.compile(
+    r"_Z(?:n[wa]|d[la]|T[VI]|GV|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))|_[^Z]|(?:mem|str)[a-z]+$|DW\.|.*ABIBreakingChecks"
+)
+_REGISTERS = re.compile(r"(?i)regist|factory")
+# Made by the compiler or a header, or of a library that is designed to be linked many times.
+_HARMLESS = re.compile(
+    r"_Z(?:G|T|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|8nanobind|8pybind11|3fmt))|DW\.|__|\.L"
+    r"|.*ABIBreakingChecks"
+)
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    yield from _shadowed_members(subject)
+    yield from _dropped_members(subject)
+    yield from _split_state(subject)
+
+
+def _shadowed_members(subject: Subject) -> Iterator[Finding]:
+    """Of a function that two archives define, the linker takes the first and reports nothing."""
+    build = subject.build
+    linked = {each.path for link in build.links for each in link.objects}
+    # Without a link line, an archive that nothing was taken from may have been on any.
+    unused = [each for each in build.own_objects if each.member and each.path not in linked]
+    for link in build.links:
+        is_guess = not (link.binary or link.command)
+        rivals = [*link.left_out, *(() if link.command else unused)]
+        rivals += (second for _, second in link.duplicates.values() if is_guess and second.member)
+        for rival in dict.fromkeys(rivals):
+            yield from _shadowed(subject, link, rival)
+
+
+def _shadowed(subject: Subject, link: Link, rival: ObjectFile) -> Iterator[Finding]:
+    winners: dict[ObjectFile, list[str]] = {}
+    for name in sorted(rival.strong & link.definitions.keys() - {"main"}):
+        winner = link.definitions[name]
+        # An object that is named on the link line replaces a member on purpose.
+        if (
+            isinstance(winner, ObjectFile)
+            and winner.member
+            and name in winner.strong
+            and winner.contents.get(name) != rival.contents.get(name)
+        ):
+            winners.setdefault(winner, []).append(name)
+    for winner, names in winners.items():
+        yield SHADOWED_MEMBER.found(
+            Severity.WARNING,
+            [link.output, winner.path, rival.path],
+            names,
+            f"{winner.name} and {rival.name} both define {examples(names)}, with different code. "
+            "The linker takes the first for every caller, and says nothing of the other.",
+            "Rename one, make it static, or link only one of "
+            f"{examples(subject.build.target_of(o) or o.path.name for o in (winner, rival))}.",
+        )
+
+
+def _dropped_members(subject: Subject) -> Iterator[Finding]:
+    """A member that registers itself is linked only if something else refers to it."""
+    build = subject.build
+    own = set(build.own_objects)
+    for link in build.links:
+        candidates = [each for each in link.left_out if each.has_initializer and each in own]
+        in_process = (
+            {o.checksum for other in subject.links_beside(link) for o in other.objects}
+            if candidates
+            else ()
+        )
+        for member in (each for each in candidates if each.checksum not in in_process):
+            # What another target refers to is ordinary code, which this one does not need.
+            is_ordinary = any(not member.strong.isdisjoint(each.undefined) for each in own)
+            if (
+                (link.binary or link.command)
+                and not is_ordinary
+                and (names := _registers_with(link, member))
+            ):
+                yield _dropped(subject, link, member, names)
+
+
+def _registers_with(link: Link, member: ObjectFile) -> list[str]:
+    """The functions and inline variables through which its constructor can leave a trace."""
+    shared = (n for n in member.variables if n in member.exports and n not in member.strong)
+    names = [name for name in sorted([*member.undefined, *shared]) if not _RUNTIME.match(name)]
+    telling = list(filter(_REGISTERS.search, [*names, *member.variables]))
+    # A member that exports no function can be there only for its constructor.
+    has_functions = any(not member.exports[name].is_data for name in member.strong)
+    is_known = link.command or any(
+        n in o.exports or n in o.undefined for n in names for o in link.objects
+    )
+    return (telling or ([] if has_functions else names)) if names and is_known else []
+
+
+def _dropped(subject: Subject, link: Link, member: ObjectFile, names: list[str]) -> Finding:
+    build = subject.build
+    fix = f"Link {member.path.name} with -Wl,--whole-archive, or make it an object library."
+    if (target := link.command and link.command.target) and (library := build.target_of(member)):
+        line = (
+            f"set_property(TARGET {target} PROPERTY LINK_LIBRARY_OVERRIDE_{library} WHOLE_ARCHIVE)"
+        )
+        fix += f" In CMake 3.24 or later, add `{line}`."
+    return DROPPED_MEMBER.found(
+        Severity.WARNING,
+        [link.output, member.path],
+        [member.name, *names],
+        f"{member.name} has a static constructor and uses {examples(names[:2])}, but nothing "
+        f"refers to it, so it is left out of {link.output.name} and the constructor never runs.",
+        fix,
+        topic=f"{link.output} {member.path}",
+    )
+
+
+def _split_state(subject: Subject) -> Iterator[Finding]:
+    """A static library with state, hidden in two files of one process, has that state twice."""
+    if not subject.build.own_objects:
+        return
+    neighbours = set(subject.neighbours)
+    hosted = [each for each in subject.plugins if subject.first_load(each).host]
+    # A host's plugins, and Python's extensions, share a process though they share no scope.
+    siblings = [*combinations(subject.extensions, 2), *combinations(hosted, 2)]
+    for pair in dict.fromkeys([*subject.neighbours, *siblings]):
+        links = [subject.build.link_of(each) for each in pair]
+        for member in links[1].objects:
+            twins = (links[0].definitions.get(name) for name in sorted(member.strong))
+            twin = next((each for each in twins if isinstance(each, ObjectFile)), None)
+            if twin and (member.member or twin.member) and twin.source == member.source:
+                # What the second file looks up, it gets from the first: that is no private copy.
+                merged = pair[1].looked_up & pair[0].exports.keys() if pair in neighbours else set()
+                yield from _split(subject, pair, links, member if member.member else twin, merged)
+
+
+def _split(
+    subject: Subject,
+    pair: tuple[Binary, Binary],
+    links: list[Link],
+    member: ObjectFile,
+    merged: Set[str],
+) -> Iterator[Finding]:
+    inline = member.exports.keys() - member.strong
+    state = [n for n in member.variables if not (_HARMLESS.match(n) or n in inline or n in merged)]
+    if not state or (not merged.isdisjoint(member.strong) and member.strong.isdisjoint(state)):
+        return
+    # A file that calls all that the other does is served by its own copy.
+    calls = [{n for o in link.objects for n in o.undefined & member.strong} for link in links]
+    if (
+        calls[0]
+        and calls[0] == calls[1]
+        and not any(re.search("(?i)regist", n) for n in (*state, *calls[0]))
+    ):
+        return
+    target = subject.build.target_of(member)
+    fix = f"Make {member.path.name} a shared library with default visibility, and link both to it."
+    yield SPLIT_STATE.found(
+        Severity.WARNING,
+        [pair[1], pair[0], member.path],
+        state,
+        f"{pair[1].name} and {pair[0].name} each hold a private copy of {member.name}, and so of "
+        f"{examples(state)}. What one stores there, the other does not see.",
+        fix + (f" In CMake, write SHARED in add_library({target} ...)." if target else ""),
+        topic=f"{sorted(each.name for each in pair)} {member.path}",
+    )

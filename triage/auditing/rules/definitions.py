@@ -1,0 +1,263 @@
+"""The one-definition rule: a class or an inline function must mean the same in every unit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+
+from triage.auditing.build import Link
+from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
+from triage.auditing.odr import Conflicts, Source, conflicts, definition_at, differing_options
+from triage.auditing.subject import Subject
+from triage.system.binary.dwarf import Layout
+from triage.system.binary.model import ObjectFile
+
+LAYOUT_MISMATCH = Rule(
+    "layout-mismatch",
+    "Two compilation units lay out a class that they share differently.",
+    "Each reads members at the offsets that it was compiled with, so one sees garbage. Build "
+    "both from one header with the same options.",
+)
+DEFINITIONS_DIFFER = Rule(
+    "definitions-differ",
+    "An inline function or variable has two different definitions in one process.",
+    "The linker or the loader keeps one of them for all users. Define it once with the same -D "
+    "options, or give each a name or an anonymous namespace of its own.",
+)
+RULES = (LAYOUT_MISMATCH, DEFINITIONS_DIFFER)
+
+_STANDARD = re.compile(r"_Z(?:n[wa]|d[la]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))")
+# The end of an x86 instruction before its constant: mov, and arithmetic or cmp with a register.
+_BEFORE_CONSTANT = re.compile(
+    rb"(?:[\xb8-\xbf\x05\x2d\x3d]|[\x69\x6b\x81\x83\xc1][\xc0-\xff]|\xc7\x45.)\Z", re.DOTALL
+)
+_DEFINE_ONCE = "Define it once, in a header that both include, or make each copy static."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    yield from _class_layouts(subject)
+    yield from _inline_definitions(subject)
+
+
+def _class_layouts(subject: Subject) -> Iterator[Finding]:
+    """A class that passes between two compilation units must be laid out alike in both."""
+    found = conflicts(subject)
+    # A class is no larger than one that holds it, so the cause comes before what follows from it.
+    for name in sorted(found.types, key=lambda n: (found.types[n][0].layouts[n].size, len(n))):
+        reported = set()
+        pairs = (_layout_finding(subject, found, name, *pair) for pair in _pairs(found, name))
+        for finding in sorted(filter(None, pairs), key=lambda f: list(Severity).index(f.severity)):
+            if (key := frozenset(finding.files)) not in reported:
+                reported.add(key)
+                yield finding
+    for path, reason in found.unread.items():
+        cause = f"Not all definitions in {path.name} were compared: it {reason}."
+        yield UNCHECKED.found(Severity.NOTE, [path], (), cause, "Audit a whole build with -g.")
+
+
+def _pairs(found: Conflicts, name: str) -> Iterator[tuple[Source, Source]]:
+    """The units that disagree. Two binaries do only if no unit of one agrees with the other."""
+    sources = found.types[name]
+    agreeing = {
+        (a.link, b.link)
+        for a, b in combinations(sources, 2)
+        if _agree(a.layouts[name], b.layouts[name])
+    }
+    for one, other in combinations(sources, 2):
+        is_excused = one.link is not other.link and not agreeing.isdisjoint(
+            [(one.link, other.link), (other.link, one.link)]
+        )
+        if not (is_excused or _agree(one.layouts[name], other.layouts[name])):
+            yield one, other
+
+
+def _shared_symbols(found: Conflicts, name: str, user: Source, owner: Source) -> list[str]:
+    """The symbols that lead to the class, and that `user` gets from `owner`."""
+    mine, yours = user.users[name], owner.users[name]
+    if user.link is not owner.link:
+        passing = found.passing(user.link, owner.link) & (mine.keys() | yours.keys())
+        return sorted(n for n in passing if owner.link.binary and n in owner.link.binary.exports)
+    wanted = user.object.undefined if user.object else mine.keys() - filter(mine.get, mine)
+    offered = owner.object.exports.keys() if owner.object else set(filter(yours.get, yours))
+    # Of an inline function that both define, the linker keeps one.
+    merged = (n for n in mine if mine[n] and yours.get(n) and (n in offered or not owner.object))
+    return [*sorted((mine.keys() | yours.keys()) & wanted & offered), *sorted(merged, key=len)]
+
+
+def _layout_finding(subject: Subject, found: Conflicts, name: str, *pair: Source) -> Finding | None:
+    ways = [(_shared_symbols(found, name, a, b), a, b) for a, b in (pair, pair[::-1])]
+    symbols, user, owner = max(ways, key=lambda way: (bool(way[0]), _defines(way[2], name, way[0])))
+    mine, yours = user.layouts[name], owner.layouts[name]
+    is_shipped = bool(user.link.binary and subject.is_shipped(user.link.binary))
+    is_one_link = user.link is owner.link
+    if is_one_link and is_shipped:
+        return None
+    if symbols:
+        severity = error_if(not (is_shipped and _only_grew(mine, yours)))
+        effect = f"It passes between them through {examples(symbols[:1])}."
+    elif is_one_link and not (user.is_c or owner.is_c or "<" in name):
+        # Without the objects, DWARF need not say which functions a unit calls.
+        could_pass = any(any(b.users[name].values()) and not a.object for _, a, b in ways)
+        severity = Severity.WARNING if could_pass else Severity.NOTE
+        effect = "That breaks the one-definition rule, but no call is seen to pass it."
+    else:
+        return None
+    labels = user.label(owner), owner.label(user)
+    places = [each.headers[name] for each in (user, owner)]
+    difference, cure = differing_options(subject, user, owner, places[1])
+    fix = f"Build both from the same header, with the same -D options and packing.{cure}"
+    if places[0] and places[1] and places[0].path != places[1].path:
+        difference = f" It is defined at {places[0]} and at {places[1]}."
+        fix = "Define it once, in a header that both include. If they are two classes, rename one "
+        fix += "or put it in an anonymous namespace."
+    archives = (each.object.path for each in (user, owner) if each.object and each.object.member)
+    return LAYOUT_MISMATCH.found(
+        severity,
+        [user.path, owner.path, *archives],
+        [name, *symbols[:1]],
+        f"{name} has {mine.size:,} bytes in {labels[0]} and {yours.size:,} in {labels[1]}"
+        f"{_first_difference(mine, yours, *labels)}. {effect}{difference}",
+        fix,
+        topic=" ".join(sorted(labels)),
+    )
+
+
+def _defines(owner: Source, name: str, symbols: list[str]) -> bool:
+    """Whether the first is the owner's own function, and not an inline one."""
+    return bool(
+        symbols and owner.object and symbols[0] in owner.object.strong and name in owner.users
+    )
+
+
+def _agree(one: Layout, other: Layout) -> bool:
+    """A member may be renamed, as long as none moves or changes its built-in type."""
+    return one == other or (one.size == other.size and not _changes(one, other))
+
+
+def _changes(mine: Layout, yours: Layout) -> list[str]:
+    ours, theirs = ({m.name: m for m in each.members if m.name} for each in (mine, yours))
+    pairs = [(member, theirs[name]) for name, member in ours.items() if name in theirs]
+    moved = [
+        f"{examples([a.name])} is at {a.measure} {a.position:.10g} against {b.position:.10g}"
+        for a, b in pairs
+        if a.position != b.position
+    ]
+    retyped = ((a, b) for a, b in pairs if a.scalar and b.scalar and a.scalar != b.scalar)
+    return [*moved, *(f"{a.name} is a {a.scalar} against a {b.scalar}" for a, b in retyped)]
+
+
+def _only_grew(one: Layout, other: Layout) -> bool:
+    """Libraries add members at the end of a class that only they allocate."""
+    return all(mine == yours for mine, yours in zip(one.members, other.members, strict=False))
+
+
+def _first_difference(mine: Layout, yours: Layout, user: str, owner: str) -> str:
+    ours, theirs = ([member.name for member in each.members] for each in (mine, yours))
+    extra = [(name, user) for name in ours if name not in theirs]
+    extra += [(name, owner) for name in theirs if name not in ours]
+    parts = [f"only {label} has the member {examples([name])}" for name, label in extra[:1] if name]
+    parts += _changes(mine, yours)[:1]
+    return f": {', and '.join(parts)}" if parts else ""
+
+
+def _inline_definitions(subject: Subject) -> Iterator[Finding]:
+    """Of an inline function or variable one copy is kept, so every copy must mean the same."""
+    found, reported = conflicts(subject), set()
+    for name, sources in found.functions.items():
+        pairs = (p for p in combinations(sources, 2) if _are_merged(subject, found, name, *p))
+        if finding := next(
+            filter(None, (_by_source(subject, found, name, *p) for p in pairs)), None
+        ):
+            reported.add(name)
+            yield finding
+    for name, copies in _inline_copies(subject).items():
+        for (link, one), (other_link, other) in combinations(copies.values(), 2):
+            is_merged = link is other_link or name in found.passing(link, other_link)
+            if is_merged and name not in reported and (how := _by_content(name, one, other)):
+                reported.add(name)
+                yield _finding([link.output, one.path, other.path], name, one.name, other.name, how)
+
+
+def _finding(
+    files: list[Path], name: str, one: str, other: str, how: str, fix: str = _DEFINE_ONCE
+) -> Finding:
+    cause = f"{one} and {other} define {examples([name])} differently{how} Only one definition is "
+    cause += "kept, and both use it."
+    return DEFINITIONS_DIFFER.found(Severity.WARNING, files, [name], cause, fix, f"{one} {other}")
+
+
+def _are_merged(subject: Subject, found: Conflicts, name: str, one: Source, other: Source) -> bool:
+    if _STANDARD.match(name) or (one.link.binary and subject.is_shipped(one.link.binary)):
+        return False
+    # Two strong definitions are a duplicate symbol, and a clone of a function is private.
+    objects = [each.object for each in (one, other) if each.object]
+    if sum(name in o.strong for o in objects) == 2 or any(name not in o.exports for o in objects):
+        return False
+    return one.link is other.link or name in found.passing(one.link, other.link)
+
+
+def _by_source(
+    subject: Subject, found: Conflicts, name: str, one: Source, other: Source
+) -> Finding | None:
+    """Code differs with optimization. The source and the macros that it names do not."""
+    here, there = one.bodies[name], other.bodies[name]
+    mine, yours = definition_at(here), definition_at(there)
+    files, labels = [one.path, other.path], (one.label(other), other.label(one))
+    if mine and yours and mine[1] == yours[1]:
+        settings = [found.settings(here, one.command), found.settings(there, other.command)]
+        if not (one.command and other.command) or settings[0] == settings[1]:
+            return None
+        user, owner = sorted((one, other), key=lambda each: _is_library(each))
+        difference, cure = differing_options(subject, user, owner, here)
+        return _finding(files, name, *labels, f", through a macro.{difference}", cure.strip())
+    contents = {each.object.contents[name] if each.object else each for each in (one, other)}
+    is_one_place = (Path(here.path).name, here.line) == (Path(there.path).name, there.line)
+    # A weak function is there to be replaced, and a declaration has no body to compare.
+    is_excused = any(re.search("(?i)weak|;", each[0]) for each in (mine, yours) if each)
+    if len(contents) == 1 or is_excused or (is_one_place and not (mine and yours)):
+        return None
+    return _finding(files, name, *labels, f": at {here} and at {there}.")
+
+
+def _is_library(source: Source) -> bool:
+    """Whether others link to it, and so get what its target makes PUBLIC."""
+    binary = source.link.binary
+    return bool(source.object and source.object.member) or bool(binary and binary.soname)
+
+
+def _inline_copies(subject: Subject) -> dict[str, dict[object, tuple[Link, ObjectFile]]]:
+    """For each inline definition with more than one content, an object of each, in each link."""
+    first: dict[str, object] = {}
+    differing = set()
+    for each in {o for link in subject.build.links for o in link.objects}:
+        for name in each.contents.keys() - each.strong:
+            content = (each.exports[name].size, each.contents[name])
+            if first.setdefault(name, content) != content and not _STANDARD.match(name):
+                differing.add(name)
+    copies: dict[str, dict[object, tuple[Link, ObjectFile]]] = defaultdict(dict)
+    for link in subject.build.links:
+        for each in link.objects:
+            for name in sorted((differing & each.contents.keys()) - each.strong):
+                copies[name].setdefault(
+                    (link, each.exports[name].size, each.contents[name]), (link, each)
+                )
+    return copies
+
+
+def _by_content(name: str, one: ObjectFile, other: ObjectFile) -> str | None:
+    """Without DWARF or commands: a variable's size or value, or one constant in the same code."""
+    (size, is_data), other_size = (
+        (one.exports[name].size, one.exports[name].is_data),
+        other.exports[name].size,
+    )
+    mine, yours = one.contents[name], other.contents[name]
+    if is_data and size != other_size:
+        return f": it has {size:,} bytes in one and {other_size:,} in the other."
+    changed = [at for at, (a, b) in enumerate(zip(mine, yours, strict=False)) if a != b]
+    if size != other_size or not changed or one.producers != other.producers:
+        return None
+    if is_data:  # One compiler may compute at run time what it stores when it optimizes.
+        return ": it starts with another value in each." if any(mine) and any(yours) else None
+    is_constant = changed[-1] - changed[0] < 4 and _BEFORE_CONSTANT.search(mine[: changed[0]])
+    return ": the code is the same but for one constant." if is_constant else None

@@ -1,0 +1,207 @@
+"""Why a link fails: for each undefined or duplicate symbol, who has it and why it is not taken."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from triage.auditing import naming, providers, search
+from triage.auditing.build import File, Link
+from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, examples
+from triage.auditing.inputs import LinkerLog
+from triage.auditing.providers import Reason
+from triage.auditing.subject import Subject
+from triage.system.binary.model import Binary, ObjectFile, UnreadableError
+from triage.system.binary.read import archive_index
+
+LINK_ERROR = Rule(
+    "link-error",
+    "A link fails on an undefined or a duplicate symbol.",
+    "The finding names the archive or library that has the symbol, and why the linker does not "
+    "take it from there.",
+)
+RULES = (LINK_ERROR,)
+
+_C_RUNTIME = ("libc.so.6", "libgcc_s.so.1")
+_CXX_RUNTIME = ("libstdc++.so.6", "libm.so.6")
+# What the linker, the startup files and the static parts of libc and libgcc define.
+_IMPLICIT = re.compile(r"_[^Z].*|(?:at_quick_|at)exit|pthread_atfork|e?text|edata|end")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    logged = {name: log for log in subject.inputs.logs for name in _mangled(subject, log)}
+    for link in subject.build.links:
+        if not link.is_pending and (link.binary or link.command):
+            continue
+        found = list(_predicted(subject, link, logged)) if link.command or not logged else []
+        yield from found
+        logged = {n: log for n, log in logged.items() if not any(n in f.symbols for f in found)}
+        if link.command and not (found or link.output.exists()):
+            yield _unexplained(link)
+    yield from _from_logs(subject, logged)
+
+
+def _unexplained(link: Link) -> Finding:
+    if link.unread:
+        cause = f"{link.output.name} was not built, and its link cannot be followed without "
+        cause += f"{examples(link.unread)}."
+        return UNCHECKED.found(Severity.NOTE, [link.output], (), cause, "Build it, or add the log.")
+    cause = f"{link.output.name} was not linked, though its inputs are there and seem to suffice."
+    fix = "Build it. If that fails, add the linker's output to the audit."
+    return LINK_ERROR.found(Severity.WARNING, [link.output], (), cause, fix)
+
+
+def _predicted(subject: Subject, link: Link, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
+    """Follows the link line. Without one, only a near miss shows that a symbol cannot be had."""
+    command = link.command
+    is_cxx = not command or "++" in command.words[0] or command.has(r"-lstdc\+\+")
+    names = [
+        *_C_RUNTIME,
+        *(_CXX_RUNTIME if is_cxx else ["libm.so.6"] * bool(command and command.has("-lm"))),
+    ]
+    runtime = [each for name in names for each in subject.index.on_this_machine(name)]
+    allows_undefined = (
+        command and command.has("-shared") and not command.has(".*(?:defs|no-undefined)")
+    )
+    by_user: dict[File, list[str]] = defaultdict(list)
+    for name, user in {} if allows_undefined else link.undefined.items():
+        if not any(each.offers(name) for each in runtime) and not providers.is_supplied_by(
+            name, command
+        ):
+            by_user[user].append(name)
+    for user, lacking in by_user.items():
+        for reason in _reasons(subject, link, user, lacking):
+            is_logged = not logged.keys().isdisjoint(reason.names)
+            is_seen = reason.provider or (command and not link.unread)
+            if is_logged or (
+                is_seen and not (logged and command and command.has(".*gc-sections.*"))
+            ):
+                yield _finding(subject, link, user, reason)
+    if command and not link.unread:
+        yield from _misordered(subject, link) if not allows_undefined else ()
+        pairs: dict[tuple[ObjectFile, ObjectFile], list[str]] = defaultdict(list)
+        for name, pair in sorted(link.duplicates.items()):
+            pairs[pair].append(name)
+        yield from (_duplicate(link, *pair, names) for pair, names in pairs.items())
+
+
+def _reasons(subject: Subject, link: Link, user: File, names: list[str]) -> Iterator[Reason]:
+    on_line = {user, *link.files}
+    absent = [f for f in subject.build.files if f not in on_line and not _has_main(f)]
+    near = [each for each in (*link.files, *absent) if each is not user]
+    steps: list[providers.Step] = [
+        (providers.not_linked, absent),
+        (providers.other_assertions, near),
+        (providers.hidden, (e for e in near if isinstance(e, ObjectFile) or subject.is_ours(e))),
+        (providers.without_rtti, near),
+        (providers.other_spelling, near),
+        (providers.not_linked, _installed(subject, link, names)),
+    ]
+    found, rest = providers.explain(user, names, steps)
+    yield from found
+    if rest := [name for name in rest if not _IMPLICIT.fullmatch(name)]:
+        cause = ", which no object, archive or library among the inputs defines."
+        fix = (
+            "Add the source file or the library that defines it. A template must be defined in its "
+        )
+        fix += "header, a static member once outside its class, and a vtable is where the first "
+        yield Reason(rest, cause, f"{fix}virtual function is.")
+
+
+def _has_main(file: File) -> bool:
+    return file.is_program if isinstance(file, Binary) else "main" in file.exports
+
+
+def _installed(subject: Subject, link: Link, names: list[str]) -> Iterator[File]:
+    """The libraries beside those on the link line, as in LLVM's `lib`, that have one of them."""
+    words = link.command.words if link.command else ()
+    folders = {each.path.parent for each in link.files}
+    folders |= {link.output.parent / word[2:] for word in words if word.startswith("-L")}
+    yield from (
+        b
+        for name in (*_CXX_RUNTIME, "libatomic.so.1")
+        for b in subject.index.on_this_machine(name)
+        if link.command
+    )
+    needles = [f"\0{name}\0".encode() for name in names]
+    for folder in sorted({each.resolve() for each in folders} - search.system_folders()):
+        for path in sorted(folder.glob("*.a")):
+            with suppress(UnreadableError):
+                if any(map(archive_index(path).__contains__, needles)):
+                    yield from subject.build.read(path)
+    for library in link.libraries:  # "DSO missing from command line"
+        yield from (
+            b for n in library.needs if (b := subject.index.search(n.name, [library], True)[0])
+        )
+
+
+def _finding(subject: Subject, link: Link, user: File, reason: Reason) -> Finding:
+    opening = f"{link.output.name} cannot be linked: " if link.command else ""
+    provider = [reason.provider.path] if reason.provider else []
+    return LINK_ERROR.found(
+        Severity.ERROR,
+        [link.output, user.path, *provider],
+        [*reason.names, *reason.related],
+        f"{opening}{user.name} refers to {examples(reason.names)}{reason.cause}",
+        reason.full_fix(subject.build),
+        topic=f"{link.output} {provider} {reason.fix.replace(user.name, '')}",
+    )
+
+
+def _misordered(subject: Subject, link: Link) -> Iterator[Finding]:
+    for name, (user, provider) in sorted(link.too_early.items()):
+        if not naming.is_runtime(provider.name):
+            cause = f", which {provider.name} has. But that stands earlier on the link line, and "
+            cause += "GNU ld takes from a library only what is undefined when it gets there."
+            fix = f"Put {provider.path.name} after {user.path.name}, or both between "
+            fix += "-Wl,--start-group and -Wl,--end-group."
+            reason = Reason(
+                [name], cause, fix, provider, cmake=("target_link_libraries", user, provider)
+            )
+            yield _finding(subject, link, user, reason)
+
+
+def _duplicate(link: Link, first: ObjectFile, second: ObjectFile, names: list[str]) -> Finding:
+    fix = "Define it in one of them. If a header defines it, make it inline there."
+    if first.source == second.source and first.strong == second.strong:
+        fix = f"{first.source} is compiled into both. Keep it in one library, and link to that."
+    cause = f"{first.name} and {second.name} both define {examples(names)}, and the linker takes "
+    cause += "both."
+    return LINK_ERROR.found(
+        Severity.ERROR, [link.output, first.path, second.path], names, cause, fix
+    )
+
+
+def _from_logs(subject: Subject, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
+    """For the symbols that no link line accounts for. The log names the files that were in it."""
+    by_user: dict[tuple[LinkerLog, File], list[str]] = defaultdict(list)
+    for name, log in logged.items():
+        files = sorted(subject.build.files, key=lambda each: each.path.name not in log.files)
+        definers = [o for o in files if isinstance(o, ObjectFile) and name in o.strong]
+        user = next((each for each in files if name in _references(each)), None)
+        if definers[1:] and name in log.duplicates:
+            yield _duplicate(Link(log.path), definers[0], definers[1], [name])
+        elif user:
+            by_user[log, user].append(name)
+        else:
+            cause = f"The linker's output names {examples([name])}, and no object or library among "
+            cause += "the inputs refers to it."
+            fix = "Add the build folder to the audit."
+            yield LINK_ERROR.found(Severity.ERROR, [log.path], [name], cause, fix, str(log.path))
+    for (log, user), names in by_user.items():
+        link = Link(log.path)
+        yield from (_finding(subject, link, user, r) for r in _reasons(subject, link, user, names))
+
+
+def _references(file: File) -> Iterable[str]:
+    return (each.name for each in file.imports) if isinstance(file, Binary) else file.undefined
+
+
+def _mangled(subject: Subject, log: LinkerLog) -> Iterator[str]:
+    """The symbols that a log names, as the objects spell them. Linkers print them demangled."""
+    names = {n for f in subject.build.files for n in _references(f)}
+    names.update(name for each in subject.build.own_objects for name in each.strong)
+    for printed in log.symbols:
+        found = providers.spellings(printed.partition("@")[0], names) or [printed]
+        log.duplicates.update(found if printed in log.duplicates else ())
+        yield from found
