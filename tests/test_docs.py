@@ -1,5 +1,6 @@
 """The manual's commands are run, page by page, in a folder with the files that they name."""
 
+import doctest
 import os
 import re
 import shlex
@@ -15,6 +16,7 @@ from tests.programs import CHECKS, CRASH, REPORTS, UNSIGNED, WRONG
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIALS = sorted(ROOT.glob("docs/tutorial-*.md"))
 VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "workaround", "audit"]
 VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
@@ -35,7 +37,14 @@ def test_help_has_an_example_and_every_option_that_the_manual_uses(cli, verb):
     assert f"iree-triage {verb}" in " ".join(help_text.partition("Example")[2].split())
     used = (each for page in PAGES for each in commands_in(page) if f"triage {verb} " in each)
     words = (word for each in used for word in shlex.split(each.partition(" -- ")[0]))
-    assert [word for word in words if word.startswith("--") and word not in help_text] == []
+    listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", help_text, re.M)
+    assert [word for word in words if word.startswith("--") and word not in listed] == []
+
+
+def test_help_gives_each_summary_whole_and_the_common_options_first(cli):
+    assert not re.search(r"\w\.\.\.$", cli("--help").stdout, re.M)
+    text = cli("reduce", "--help").stdout
+    assert text.index("--output") < text.index("How to run it:") < text.index("--runner")
 
 
 def test_the_shell_completes_verbs_and_options():
@@ -121,3 +130,33 @@ def test_the_example_of_the_api(desk):
     done = subprocess.run([sys.executable, "-c", code], cwd=desk, capture_output=True, text=True)
     assert done.stdout.startswith("reproduced On IREE"), done.stderr
     assert "4 # [vulkan] Error" in done.stdout
+
+
+def without_times(text):
+    return re.sub(r"[\d.]+ m?s\b", "N s", text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.name)
+def test_a_tutorial_prints_what_it_shows(page, tmp_path):
+    """A block after "`NAME`:" is saved as that file. In a console block, `...` is any text."""
+    for module in {"onnx", "torch"} & {*re.findall(r"^import (\w+)", page.read_text(), re.M)}:
+        pytest.importorskip(module, reason=f"needs the {module} extra")
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env |= {"COLUMNS": "100", "IREE_TRIAGE_CORPUS": str(tmp_path / "corpus")}
+    blocks = re.findall(r"(?:`(\S+)`:\n\n)?^(```+)(\w*)\n(.*?)^\2$", page.read_text(), re.M | re.S)
+    assert any(language == "console" for _, _, language, _ in blocks)
+    for name, _, language, text in blocks:
+        if language != "console" and name:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        for each in re.split(r"(?m)^\$ ", text)[1:] if language == "console" else ():
+            command, shown = re.split(r"(?<!\\)\n", each, maxsplit=1)
+            done = subprocess.run(
+                ["bash", "-c", f"({command}) 2>&1"], cwd=tmp_path, env=env, capture_output=True
+            )
+            printed = done.stdout.decode().replace(f"{tmp_path}/", "")
+            flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert doctest.OutputChecker().check_output(
+                without_times(shown), without_times(printed), flags
+            ), f"$ {command}\n{printed}"

@@ -87,8 +87,11 @@ def test_llvms_file_check_is_used(lit_test, op, verdict):
     assert reproduce(lit_test(line, SUM, "CHECK: @main")).verdict == verdict
 
 
-def test_the_stand_in_is_silent_where_it_is_known_to_err(lit_test, monkeypatch):
+def test_the_stand_in_answers_only_where_it_is_known_to_be_right(lit_test, monkeypatch):
     monkeypatch.setattr(file_check, "_llvm_file_check", lambda _toolchain: None)
+    for op, verdict in (("addi", "not-reproduced"), ("muli", "reproduced")):
+        path = lit_test("iree-opt %s | FileCheck %s", SUM, f"CHECK: arith.{op}")
+        assert reproduce(path).verdict == verdict
     checks = ("CHECK: @main", "CHECK-NEXT: %arg0", "CHECK-SAME: %arg0")
     answer = reproduce(lit_test("iree-opt %s | FileCheck %s", SUM, *checks))
     assert (answer.verdict, "LLVM's FileCheck" in answer.reason) == ("cannot-tell", True)

@@ -24,13 +24,13 @@ from triage.cli import (
     toolchain,
     workaround,
 )
-from triage.cli.debugging import add_to_every_verb
+from triage.cli.every_verb import add_to_every_verb
 from triage.cli.output import guarded_streams
 from triage.system.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
     help="Reproduce, minimize and audit IREE failures.",
-    epilog="Example: iree-triage reduce -- iree-compile model.mlir --iree-hal-target-device=vulkan",
+    epilog="Example: iree-triage reduce model.onnx",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

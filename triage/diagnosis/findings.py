@@ -1,7 +1,5 @@
 """What a maintainer would ask next about a reduced case: where it fails, and on which targets."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +28,7 @@ from triage.reproduction.variants import DEFAULT_VARIANTS
 from triage.reproduction.verdicts import cautions
 from triage.sources.folder.record import LLVM_IR, ONE_PASS, Record
 from triage.system.errors import MachineError
+from triage.system.process import Pool
 from triage.system.progress import Stopwatch
 
 # A reduced case that does not hang compiles well within this.
@@ -85,10 +84,9 @@ def _blame_and_files(
     seen: Occurrence[ToolCase], module: Module | None, jobs: int, *, is_alone: bool
 ) -> tuple[Blame, dict[str, Path | None]]:
     """The runs for these do not depend on each other, and so go side by side."""
-    cancel, case, failure = threading.Event(), seen.case, seen.failure
-    runner = replace(seen.runner, cancel=cancel)
-    pool = ThreadPoolExecutor(1 if is_alone else jobs)
-    try:
+    case, failure = seen.case, seen.failure
+    with Pool(1 if is_alone else jobs) as pool:
+        runner = replace(seen.runner, cancel=pool.cancel)
         located = pool.submit(locate, replace(seen, runner=runner), module)
 
         def one_pass() -> Path | None:
@@ -105,9 +103,6 @@ def _blame_and_files(
         blame = with_sole_op(with_origin(located.result(), runner, case, module, op), module)
         files = {ONE_PASS: reproducer.result(), LLVM_IR: llvm.result()}
         return blame, files
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _llvm_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:

@@ -1,8 +1,6 @@
 """Runs a case's variants side by side."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,6 +11,7 @@ from triage.execution.runner import Runner
 from triage.projects.iree.targets import TARGETS
 from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
 from triage.reproduction.variants import Variant
+from triage.system.process import Pool
 
 Cell = tuple[Variant, Attempt]
 
@@ -22,21 +21,16 @@ def submit_variants(
     seen: Occurrence[ToolCase], variants: Sequence[Variant], jobs: int
 ) -> Iterator[Callable[[], list[Cell]]]:
     """Looks for the failure in each variant, in the background. It gives a function that waits."""
-    cancel = threading.Event()
-    runner, own = replace(seen.runner, cancel=cancel), seen.case
+    own = seen.case
 
     def run(variant: Variant) -> Attempt:
         if (varied := variant.of(own)) == own:
             return Attempt(seen.runner, seen.original, own, seen.outcome, Result.SAME)
-        return repeat(seen, runner, varied)
+        return repeat(seen, replace(seen.runner, cancel=pool.cancel), varied)
 
-    pool = ThreadPoolExecutor(jobs)
-    try:
+    with Pool(jobs) as pool:
         futures = [pool.submit(run, variant) for variant in variants]
         yield lambda: [(v, future.result()) for v, future in zip(variants, futures, strict=True)]
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def across_a_passing_case(

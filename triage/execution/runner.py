@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -70,12 +69,8 @@ class Runner:
         """Does `work` on each item: side by side, unless this runner is itself one of the jobs."""
         if self.jobs == 1 or self.cancel:
             return [work(self, item) for item in items]
-        cancel = threading.Event()
-        with ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                return list(pool.map(partial(work, replace(self, cancel=cancel)), items))
-            finally:
-                cancel.set()
+        with process.Pool(self.jobs) as pool:
+            return list(pool.map(partial(work, replace(self, cancel=pool.cancel)), items))
 
     def within(self, seconds: float | None) -> "Runner":
         """The same with another time limit."""

@@ -180,6 +180,10 @@ class Project:
         """Whether the command's output can be run."""
         return False
 
+    def stopping_at(self, phase: str | None) -> tuple[str, ...]:
+        """The flag that makes this the last phase to run, if there is such a flag."""
+        return (f"{self.phases.stop_flag}={phase}",) if self.phases and phase else ()
+
     def target_named(self, name: str) -> Target:
         """The target of that name or alias. It raises for any other name."""
         if named := [each for each in self.targets if name in (each.name, *each.aliases)]:

@@ -31,6 +31,11 @@ def makes_module(command: Command) -> bool:
     return project_of(command.tool).makes_module(command)
 
 
+def takes_a_target(command: Command) -> bool:
+    """Whether the tool is its project's compiler, as opposed to one that runs chosen passes."""
+    return command.tool == project_of(command.tool).compiler
+
+
 def runtime_of(tool: str) -> Runtime:
     """The runtime of the tool's project, for a case that has a call."""
     if runtime := project_of(tool).runtime:

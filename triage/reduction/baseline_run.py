@@ -5,7 +5,7 @@ It shows that the failure repeats, that it survives printing, and where it is.
 
 import threading
 from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ from triage.execution.pinpoint.lines import pointed_at
 from triage.execution.runner import Runner
 from triage.execution.steps import invalidity
 from triage.projects import mlir_driver
-from triage.projects.iree.tools import dispatch_in
+from triage.projects.table import project_of
 from triage.reduction.forms import generic_form
 from triage.system import process
 
@@ -109,8 +109,9 @@ def baseline_run(
         if not failure or (is_slice and invalidity(runner, replace(case, program=path), failure)):
             return BaselineRun(None)
         phase = trace.first_undumped_phase(runner.toolchain, command, folder)
-    lines = pointed_at(failure, path)
-    groups = (lines[:1], lines, _lines_of_its_dispatch(failure, phase, outcome.log, path))
+    lines, runtime = pointed_at(failure, path), project_of(command.tool).runtime
+    named = runtime.dispatch_in(failure.excerpt) if runtime else None
+    groups = (lines[:1], lines, _lines_of_its_dispatch(named, phase, outcome.log, path))
     suspects = (printing.program.ops_at(set(each)) for each in groups)
     return BaselineRun(failure, phase, as_suspects(*suspects))
 
@@ -122,9 +123,8 @@ def as_suspects(*groups: Collection[Op]) -> Suspects:
 
 
 def _lines_of_its_dispatch(
-    failure: Failure, phase: str | None, log: str, program: Path
+    named: str | None, phase: str | None, log: str, program: Path
 ) -> tuple[int, ...]:
-    named = dispatch_in(failure.excerpt)
     if not named and phase not in dispatch_lines.PHASES_OF_ONE_DISPATCH:
         return ()
     dump = dispatch_lines.dump_for(split_dumps(log.splitlines()), named)
@@ -139,18 +139,16 @@ def head_start(runner: Runner, case: ToolCase) -> Iterator[None]:
     if has_limits or case.call or case.program.stat().st_size > _LARGEST_FOR_A_HEAD_START:
         yield
         return
-    cancel = threading.Event()
     limits = replace(runner.limits, memory=process.default_memory() // 4)
-    spare = replace(runner, limits=limits, cancel=cancel)
-    with ThreadPoolExecutor(1) as pool:
+    with process.Pool(1) as pool:
+        spare = replace(runner, limits=limits, cancel=pool.cancel)
         module = pool.submit(generic_form, spare, case)
         run = pool.submit(lambda: _first_baseline_run(spare, case, module.result()))
-        token = _HEAD_START.set(HeadStart((runner.toolchain, case), module, run, cancel))
+        token = _HEAD_START.set(HeadStart((runner.toolchain, case), module, run, pool.cancel))
         try:
             yield
         finally:
             _HEAD_START.reset(token)
-            cancel.set()
 
 
 def _first_baseline_run(

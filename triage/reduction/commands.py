@@ -27,16 +27,12 @@ from triage.execution.runtime.cpu import without_host
 from triage.projects import mlir_driver
 from triage.projects.case_paths import with_commands
 from triage.projects.flag_roles import files_read, with_paths
-from triage.projects.iree.calls import DEVICE
-from triage.projects.iree.targets import TARGETS, is_about_targets, is_needed_by_target, target_of
-from triage.projects.iree.tools import COMPILE_FROM, COMPILE_MODE, COMPILE_TO, COMPILER
+from triage.projects.table import project_of, runtime_of, takes_a_target
 from triage.reduction.forms import custom_form, generic_form
 from triage.reduction.oracles.compile_step import CompileOracle
 from triage.reduction.problem import Problem
 from triage.system import process
 
-# Without these a command does more than the user asked for, which need not work.
-_BOUNDS = (COMPILE_TO, COMPILE_FROM, COMPILE_MODE, "--allow-unregistered-dialect")
 _DUMPED_PIPELINE = re.compile(r"Pass Manager with \d+ passes:\n(.*\n(?:  .*\n)*\)?)")
 _MOST_OPENED_PASSES = 4
 
@@ -61,11 +57,14 @@ def reduce_commands(
 
     command, failure = problem.case.command, _sought(problem)
     # Without the passes that lower it, an op is left over for a reason that no fix takes away.
-    needs_all = command.tool != COMPILER and failure is not None and may_name_a_bystander(failure)
+    needs_all = (
+        not takes_a_target(command) and failure is not None and may_name_a_bystander(failure)
+    )
+    is_needed = project_of(command.tool).is_needed_by_target
     compiled = fewest(
         command.flags,
         lambda kept: _with_command(problem, replace(command, flags=kept)),
-        lambda flag: needs_all or flag_name(flag) in _BOUNDS or is_needed_by_target(flag),
+        lambda flag: needs_all or _is_a_bound(flag, command) or is_needed(flag),
         "compile",
     )
     compiled = _portable(compiled, program)
@@ -74,9 +73,15 @@ def reduce_commands(
     return fewest(
         call.flags,
         lambda kept: replace(compiled, case=replace(compiled.case, call=replace(call, flags=kept))),
-        lambda flag: flag_name(flag) == DEVICE,
+        lambda flag: flag_name(flag) == runtime_of(command.tool).device_flag,
         "run",
     )
+
+
+def _is_a_bound(flag: str, command: Command) -> bool:
+    """Whether without it the command does more than the user asked for, which need not work."""
+    phases = project_of(command.tool).phases
+    return flag_name(flag) in ("--allow-unregistered-dialect", *(phases.flags if phases else ()))
 
 
 def _sought(problem: Problem[Any, Any]) -> Failure | None:
@@ -87,7 +92,7 @@ def with_pipelines_opened(problem: Problem[P, Any], effort: Effort) -> Problem[P
     """The problem with the few passes of a named pipeline that a crash needs, in its place."""
     command, failure = problem.case.command, _sought(problem)
     is_named = any("-pipeline" in flag.replace("pass-pipeline", "") for flag in command.flags)
-    if not (failure and kind_of(failure).is_fatal and is_named) or command.tool == COMPILER:
+    if not (failure and kind_of(failure).is_fatal and is_named) or takes_a_target(command):
         return problem
     log = problem.runner.compile_text("", command.setting("--dump-pass-pipeline"))[0].log
     if not (dumped := _DUMPED_PIPELINE.search(log)):
@@ -113,14 +118,16 @@ def _with_command(problem: Problem[P, ToolCase], command: Command) -> Problem[P,
 
 def _portable(problem: Problem[Any, ToolCase], program: Any) -> Problem[Any, ToolCase]:
     command = problem.case.command
-    if command.tool != COMPILER:
+    if not takes_a_target(command):
         return problem
-    options = without_host(problem.runner, command)
-    if not (target_of(command) or any(map(command.has, _BOUNDS)) or "#hal.device" in program.text):
+    options, project = without_host(problem.runner, command), project_of(command.tool)
+    is_bounded = any(_is_a_bound(flag, command) for flag in command.flags)
+    if not (project.target_of(command) or is_bounded or "#hal.device" in program.text):
         # With no target, even a fixed compiler fails.
-        particular = tuple(filter(is_about_targets, command.flags))
-        stops = [flag for flag in problem.shortcuts.flags if flag_name(flag) == COMPILE_TO]
-        options = [TARGETS[0].applied_to(command).setting(*particular), command.setting(*stops)]
+        targeted = project.targets[0].applied_to(command)
+        stops = (flag for flag in problem.shortcuts.flags if _is_a_bound(flag, command))
+        particular = filter(project.is_about_targets, command.flags)
+        options = [targeted.setting(*particular), command.setting(*stops)]
     problems = (_with_command(problem, option) for option in options)
     return next((each for each in problems if each.accepts(program)), problem)
 

@@ -1,7 +1,6 @@
 """Turns the smallest candidate into the case that is handed over, and verifies those very bytes."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -83,7 +82,7 @@ def _confirmed(problem: Problem[Any, Any], case: Case, tries: int, jobs: int) ->
         return Verified(case, first)
     is_quick = time.monotonic() - started < _SECONDS_FOR_MORE_RUNS
     steady = _RUNS_TO_CALL_IT_STEADY if is_quick else 2
-    with ThreadPoolExecutor(jobs) as pool:
+    with process.Pool(jobs) as pool:
         while len(runs) < (
             wanted := steady if all(runs) and tries == 1 else max(_RUNS_FOR_A_RATE, tries)
         ):

@@ -11,8 +11,7 @@ from reducers.mlir.neighbours import Change, neighbours, portable_changes
 from reducers.mlir.schedule import DETAILS
 from reducers.model import Answer, P
 from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.projects.iree.tools import COMPILE_TO, COMPILER
+from triage.projects.table import project_of, takes_a_target
 from triage.reduction.commands import with_pipelines_opened
 from triage.reduction.problem import Guard, Problem, Trial
 
@@ -62,8 +61,10 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
     runs = _Runs(problem, max(least, calls // _CALLS_FOR_EACH_MORE))
     passing = (runs.first_to_pass(changes, best) for changes in neighbours(best))
     needs = tuple(dict.fromkeys([*filter(None, passing), *_needed_flags(problem, best)]))
-    phase = Command(COMPILER, problem.shortcuts.flags).value(COMPILE_TO)
-    if needs and phase and not problem.case.command.has(COMPILE_TO):
+    command = problem.case.command
+    phases = project_of(command.tool).phases
+    phase = phases and replace(command, flags=problem.shortcuts.flags).value(phases.stop_flag)
+    if needs and phases and phase and not command.has(phases.stop_flag):
         return (*needs, f"What passes here was compiled through the phase {phase}.")
     return needs
 
@@ -72,7 +73,7 @@ def _needed_flags(problem: Problem[Any, Any], best: Module) -> Iterator[str]:
     """From the runs that dropped flags. That a pass fails only if it is run goes without saying."""
     command = problem.case.command
     for flag in command.flags if isinstance(problem.case, ToolCase) else ():
-        is_option = command.tool == COMPILER or ("=" in flag and "pipeline" not in flag)
+        is_option = takes_a_target(command) or ("=" in flag and "pipeline" not in flag)
         fewer = replace(command, flags=tuple(each for each in command.flags if each != flag))
         without = replace(problem, case=replace(problem.case, command=fewer))
         if is_option and without.answer_given(best) is Answer.PASSES:

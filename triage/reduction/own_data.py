@@ -9,14 +9,13 @@ from reducers.mlir.module import Module
 from reducers.mlir.weights import read_without_weights
 from reducers.model import Program
 from reducers.text import Text
-from triage.core.call import Call
 from triage.core.case import Case, ToolCase
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_float
 from triage.execution.runtime.entry import public_functions
 from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
-from triage.projects.iree.calls import command_of
+from triage.projects.table import runtime_of
 from triage.reduction.own_names import own_names
 from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
@@ -63,7 +62,8 @@ def own_data(
     archives = archives_of(case)
     if archives and not has_seeded_parameters:
         found.append("the values of the parameters that it reads")
-    values = files_read(command_of(replace(case.call or Call(), flags=())))
+    call = case.call and replace(case.call, flags=())
+    values = files_read(runtime_of(case.command.tool).command_of(call)) if call else []
     found += [
         f"the file {path.name}" for path in paths_read(case) if path not in (*archives, *values)
     ]

@@ -23,7 +23,7 @@ from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import comparisons, is_free_of_nan
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.timing import TimingRunner, lenient, times_of, untimed
-from triage.projects.iree.tools import BENCHMARKER
+from triage.projects.table import runtime_of
 from triage.reduction.commands import reduce_commands, reduce_libraries
 from triage.reduction.finish import verified
 from triage.reduction.guards.validity import fixed_release_check
@@ -73,10 +73,9 @@ def _with_repeated_calls(
         if not (times := times_of(runner, module, call)):
             return record
     count = math.ceil(_SECONDS_OF_CALLS / math.sqrt(times[0] * times[1]))
-    flags = Command(BENCHMARKER, call.flags).setting(f"--benchmark_min_time={count}x").flags
-    call = replace(
-        call, expect=None, flags=flags, launcher=replace(call.launcher, tool=BENCHMARKER)
-    )
+    tool = runtime_of(case.command.tool).benchmarker
+    flags = Command(tool, call.flags).setting(f"--benchmark_min_time={count}x").flags
+    call = replace(call, expect=None, flags=flags, launcher=replace(call.launcher, tool=tool))
     note = (
         f"A call takes {times[0] * 1e3:.3g} ms, and {times[1] * 1e3:.3g} ms with {runner.against}."
     )

@@ -1,9 +1,13 @@
 """The frameworks, and the ops that are theirs."""
 
 import re
+import shlex
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
+
+from packaging.requirements import Requirement
 
 from reducers.mlir.ir import Op
 from reducers.mlir.locations import op_name
@@ -34,14 +38,20 @@ class FrameworkKind:
     def owns(self, op: Op) -> bool:
         return re.match(self.ops, op_name(op)) is not None
 
-    @property
-    def install_command(self) -> str:
-        return f"pip install 'iree-triage[{self.extra}]'"
+    def install_command(self, python: Path) -> str:
+        """Installs the packages of its extra by name, since the project is on no index."""
+        own = metadata.distribution("iree-triage")
+        needs = (Requirement(each) for each in own.requires or ())
+        names = [n.name for n in needs if n.marker and n.marker.evaluate({"extra": self.extra})]
+        # An environment that uv has made has no pip.
+        is_of_uv = (own.read_text("INSTALLER") or "").strip() == "uv"
+        pip = ["uv", "pip", "install", "--python", str(python)]
+        return shlex.join([*(pip if is_of_uv else [str(python), "-m", "pip", "install"]), *names])
 
     def not_installed(self, error: type[E], python: Path, why: str) -> E:
         return error(
             f"{python} cannot load {self.title}: {why.rstrip('.')}.",
-            f"Run `{self.install_command}`, or give --python an interpreter that has it.",
+            f"Run `{self.install_command(python)}`, or give --python an interpreter that has it.",
         )
 
 

@@ -1,10 +1,8 @@
 """The IR that the compiler prints around its passes, and the pass that first makes an op."""
 
 import re
-import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +15,7 @@ from triage.core.failure.model import Failure
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
 from triage.system import process
+from triage.system.process import Pool
 
 HEADER = re.compile(r"// -----// IR Dump \w+ (?:\S*::)?(\w+)(.*?)(?: \(|: )([\w.-]+)")
 _DIAGNOSTIC = re.compile(
@@ -53,15 +52,12 @@ def dumps_of(
     command = command.setting(
         mlir_driver.GENERIC, mlir_driver.SINGLE_THREADED, *runner.quiet(command)
     )
-    log, stop = folder / "dumps.log", threading.Event()
-    log.touch()
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(replace(runner, cancel=stop).compile, program, command, folder, log)
-        try:
-            yield from split_dumps(_follow(log, job.done))
-            job.result()  # What kept it from its end is raised.
-        finally:
-            stop.set()
+    (log := folder / "dumps.log").touch()
+    with Pool(1) as pool:
+        compiling = replace(runner, cancel=pool.cancel).compile
+        job = pool.submit(compiling, program, command, folder, log)
+        yield from split_dumps(_follow(log, job.done))
+        job.result()  # What kept it from its end is raised.
 
 
 def split_dumps(lines: Iterable[str]) -> Iterator[Dump]:

@@ -6,12 +6,10 @@ tells of a compile that is stopped at a limit, of memory, and of each dispatch.
 
 import itertools
 import re
-import threading
 import time
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -84,19 +82,17 @@ def _sampled(
 ) -> Iterator[tuple[int, Usage]]:
     """How much of the log is written, with what the compiler has used by then."""
     log.touch()
-    stop, tool = threading.Event(), None
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(replace(runner, cancel=stop).compile, program, command, log.parent, log)
-        try:
-            while not job.done() and not (runner.cancel and runner.cancel.is_set()):
-                time.sleep(_SAMPLE_SECONDS)
-                with suppress(psutil.Error):
-                    if tool := tool or _child_in(log.parent):
-                        used = Usage(sum(tool.cpu_times()[:4]), tool.memory_info().rss)
-                        yield log.stat().st_size, used
-        finally:
-            stop.set()
-        job.result()
+    tool = None
+    with process.Pool(1) as pool:
+        compiling = replace(runner, cancel=pool.cancel).compile
+        job = pool.submit(compiling, program, command, log.parent, log)
+        while not job.done() and not (runner.cancel and runner.cancel.is_set()):
+            time.sleep(_SAMPLE_SECONDS)
+            with suppress(psutil.Error):
+                if tool := tool or _child_in(log.parent):
+                    used = Usage(sum(tool.cpu_times()[:4]), tool.memory_info().rss)
+                    yield log.stat().st_size, used
+    job.result()
 
 
 def _child_in(folder: Path) -> psutil.Process | None:

@@ -12,7 +12,6 @@ from triage.core.kinds.table import kind_of
 from triage.core.outcome import Outcome
 from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.runner import Runner
-from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.reduction.problem import Guard, Trial
@@ -54,7 +53,7 @@ def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[
     def compiles(toolchain: Toolchain, runner: Runner, case: Case) -> bool:
         other = replace(runner, toolchain=toolchain).within(_SECONDS)
         with process.scratch() as folder:
-            command = translate(case.command, toolchain)[0]
+            command = project_of(tool).fitted(case.command, toolchain)[0]
             return other.compile(case.program, command, folder).failure is None
 
     @cache

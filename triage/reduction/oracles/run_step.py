@@ -13,7 +13,7 @@ from triage.execution.calls import make_calls
 from triage.execution.runner import Runner
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.steps import execute
-from triage.projects.iree.calls import stated_tolerance
+from triage.projects.table import runtime_of
 from triage.reduction.problem import CaseOracle, Trial, answer_to
 
 _LEAST_COMPILE_SECONDS = 60
@@ -42,7 +42,7 @@ class RunOracle(CaseOracle[Module, ToolCase]):
             call, limits = case.call, trial.shortcuts.limits or runner.limits
             if not kind_of(self.sought.failure).is_in_results:
                 call = replace(call, reference=None)
-            runner = replace(runner, limits=limits, tolerance=self._tolerance(runner, call))
+            runner = replace(runner, limits=limits, tolerance=self._tolerance(runner, case, call))
             runner = replace(runner, seeks_poison=not trial.shortcuts.skips_poison)
             module = Compiled(runner, case.program, case.command, trial.folder, trial.candidate)
             outcome = make_calls(module, call)
@@ -60,6 +60,7 @@ class RunOracle(CaseOracle[Module, ToolCase]):
             expect = replace(expect, flags=self.stated.flags)
         return replace(case, call=replace(case.call, inputs=made.inputs, expect=expect))
 
-    def _tolerance(self, runner: Runner, call: Call) -> Tolerance:
+    def _tolerance(self, runner: Runner, case: ToolCase, call: Call) -> Tolerance:
         is_ours = runner.tolerance == Tolerance() and not call.expect
+        stated_tolerance = runtime_of(case.command.tool).stated_tolerance
         return (self.stated and is_ours and stated_tolerance(self.stated)) or runner.tolerance

@@ -15,8 +15,8 @@ from triage.execution.pinpoint.reproducer import stored_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.case_paths import with_commands
-from triage.projects.iree.tools import COMPILE_TO
 from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, VERIFY_DIAGNOSTICS, splits_of
+from triage.projects.table import project_of
 from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
@@ -230,7 +230,7 @@ def _first_that_fails(
 def _problem(
     printing: Printing, runner: Runner, case: ToolCase, sought: Sought, seen: BaselineRun
 ) -> Problem[Any, ToolCase]:
-    stop = (f"{COMPILE_TO}={seen.phase}",) if seen.phase else ()
+    stop = project_of(case.command.tool).stopping_at(seen.phase)
     aimed, oracle = aimed_schedule(seen.suspects), CompileOracle(sought)
     shortcuts = Shortcuts(printing.flags + stop)
     return Problem(printing.program, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts)

@@ -34,9 +34,7 @@ from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
-from triage.projects.iree import find
-from triage.projects.iree.calls import stated_tolerance
-from triage.projects.iree.tools import OPTIMIZER
+from triage.projects.table import project_of, runtime_of
 from triage.reduction.first_wrong.not_finite import first_not_finite
 from triage.reduction.first_wrong.parts import Beginning, Parts
 from triage.reduction.first_wrong.wrong_values import first_wrong_value
@@ -68,9 +66,10 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
     case = replace(seen.case, call=call)
     known = Flakiness(Sought(seen.failure)).probed(runner, case, seen.outcome.seconds)
     if not (module := generic_form(runner, case)):
+        tool = case.command.tool
         raise TriageError(
             f"{runner.toolchain.description} cannot print this IR in generic form.",
-            f"Use a toolchain that has {OPTIMIZER}, or give your own --test.",
+            f"Use a toolchain that has {project_of(tool).printer(tool)}, or give your own --test.",
         )
     oracle = RunOracle(known.sought, call.expect if isinstance(call.expect, Verbatim) else None)
     shortcuts = Shortcuts(limits=kind.hasty_limits(runner.limits))
@@ -114,11 +113,12 @@ def _working_reference(
     framework = framework_of(module) if call.expect or isinstance(named, Framework) else None
     if framework and Worker(framework, runner).is_installed():
         references.append(Framework(framework.name))
-    if runner.toolchain.version != find.installed().version:
-        references.append(Build(case.command, call.flags, find.installed().version))
+    tool = case.command.tool
+    if runner.toolchain.version != (own := project_of(tool).installed(tool).version):
+        references.append(Build(case.command, call.flags, own))
     tolerance = runner.tolerance
     if isinstance(call.expect, Verbatim) and tolerance == Tolerance():
-        tolerance = stated_tolerance(call.expect) or tolerance
+        tolerance = runtime_of(tool).stated_tolerance(call.expect) or tolerance
     try:
         expected = values.arrays_of(call.expect.values if call.expect else ())
     except TriageError:  # The runtime reads more spellings than we do.

@@ -117,7 +117,7 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
     if not worker.is_installed():
         note = (
             f"The shapes and settings of the ops were kept, since only {kind.title} can check "
-            f"others. With it ({kind.install_command}) the case can be smaller"
+            f"others. With it (the `{kind.extra}` extra) the case can be smaller"
             f"{f', and comes as {kind.exports} too' if kind.exports else ''}."
         )
         return _guarded(problem, Guard(f"keeps the ops of {kind.title}", is_unchanged), note)

@@ -2,7 +2,7 @@
 
 from triage.system.process.faults import as_fault
 from triage.system.process.model import Finished, Limits, Stop, Usage
-from triage.system.process.running import default_memory, run
+from triage.system.process.running import Pool, default_memory, run
 from triage.system.process.temporary import (
     keep_temps,
     lasting_scratch,
@@ -15,6 +15,7 @@ from triage.system.process.temporary import (
 __all__ = [
     "Finished",
     "Limits",
+    "Pool",
     "Stop",
     "Usage",
     "as_fault",

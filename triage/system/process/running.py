@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,21 @@ class CrowdedError(DisturbedError):
 def default_memory() -> int:
     """What all running tools may use together: three quarters of the machine's or container's."""
     return HOST.memory() * 3 // 4
+
+
+class Pool(ThreadPoolExecutor):
+    """Threads for work that starts tools, which are to be given `cancel`.
+
+    Leaving the `with` block stops those tools, and drops the work that has not begun.
+    """
+
+    def __init__(self, jobs: int, cancel: threading.Event | None = None) -> None:
+        super().__init__(jobs)
+        self.cancel = cancel or threading.Event()
+
+    def __exit__(self, *_error: object) -> None:
+        self.cancel.set()
+        self.shutdown(cancel_futures=True)
 
 
 class _Capture:
