@@ -132,3 +132,5 @@ class Call:
     launcher: Launcher = Launcher()
     before: tuple["Call", ...] = ()
     """The calls that are made first, in order, on the same instance of the module."""
+    input_sets: tuple[tuple[Datum, ...], ...] = ()
+    """`inputs`, and then the same at other sizes. They lapse when `inputs` is replaced."""

@@ -1,20 +1,32 @@
 """Makes the calls that a run step stands for: of each function, with each set of seeded inputs."""
 
+import itertools
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
 from reducers.mlir import functions
-from triage.core.call import Call, Reference
+from reducers.mlir.module import Module
+from triage.core.call import Call, Reference, Tensor
 from triage.core.case import ToolCase
+from triage.core.failure.model import Cause
 from triage.core.outcome import CannotRun, Failed, Outcome, Passed
 from triage.execution.judging import judged
 from triage.execution.references.interface import Evaluate
 from triage.execution.references.table import evaluating
 from triage.execution.runtime import in_order
 from triage.execution.runtime.compiled import Compiled
-from triage.execution.runtime.entry import find_entry, public_functions, seeded_inputs
+from triage.execution.runtime.entry import (
+    DYNAMIC_SIZES,
+    Entry,
+    find_entry,
+    nearby_sizes,
+    public_functions,
+    seeded_inputs,
+    shapes_at,
+)
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
-from triage.execution.runtime.values import ValueType, type_of
+from triage.execution.runtime.values import ValueType
 from triage.execution.timing import timed
 from triage.projects.iree.tools import BENCHMARKER
 from triage.system import process
@@ -76,7 +88,7 @@ def _of_each_function(module: Compiled, call: Call) -> Outcome:
             reference = evaluating(module.runner, module.program, module.outline, call.reference)
             evaluate = stack.enter_context(reference)
         for name in names if is_open and not is_for_one else [call.function]:
-            outcome = _with_each_seed(module, replace(call, function=name), evaluate)
+            outcome = _with_each_input_set(module, replace(call, function=name), evaluate)
             if isinstance(outcome, Failed):
                 which = (f"Of {len(names)} functions, it is @{name} that fails.",)
                 return replace(outcome, notes=(*which * (is_open and bool(name)), *outcome.notes))
@@ -92,29 +104,59 @@ def _of_each_function(module: Compiled, call: Call) -> Outcome:
     return replace(passes[0], notes=sum((each.notes for each in passes), ()), omitted=omitted)
 
 
-def _with_each_seed(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
-    entry = module.entry(call.function)
-    if call.inputs or not (entry and entry.arguments and module.outline) or None in entry.arguments:
+def _with_each_input_set(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
+    entry, outline = module.entry(call.function), module.outline
+    if not (entry and entry.arguments and outline) or None in entry.arguments:
         return judged(module, call, evaluate)
-    types = [type_ for type_ in entry.arguments if type_]
-    passed: dict[str, Outcome] = {}
-    outcomes: list[Outcome] = []
-    for seed in range(entry.seeds if evaluate else 1):
-        arrays = seeded_inputs(module.outline, types, seed)
-        inputs = tuple(map(ValueType.holding, types, arrays))
-        outcomes.append(outcome := judged(module, replace(call, inputs=inputs), evaluate))
-        shapes = f"({', '.join(map(type_of, arrays))})"
+    is_chosen = call.inputs in call.input_sets[:1] and len(call.input_sets) > 1 and not call.expect
+    if call.inputs and not is_chosen:
+        return judged(module, call, evaluate)
+    sets = call.input_sets if is_chosen else _seeded_sets(outline, entry)
+    wanted = len(DYNAMIC_SIZES) if is_chosen else entry.seeds
+    passed: list[tuple[str, Outcome]] = []
+    unfit: list[Outcome] = []
+    for inputs in itertools.islice(sets, None if evaluate else 1):
+        outcome = judged(module, replace(call, inputs=inputs, input_sets=()), evaluate)
+        shapes = f"({', '.join(map(str, inputs))})"
         if isinstance(outcome, Passed):
-            passed[shapes] = outcome
-        # A program need not take every size, and then its reference fails too.
-        elif isinstance(outcome, Failed) and not (seed and evaluate and _fails(evaluate, outcome)):
-            note = f"The inputs were seeded, as {shapes}: check that the program takes such."
-            return replace(outcome, notes=(*outcome.notes, note)) if entry.is_dynamic else outcome
+            passed.append((shapes, outcome))
+            if len(passed) == wanted:
+                break
+            continue
+        if entry.is_dynamic:
+            others = "".join(f" It passes with {each}." for each in dict(passed))
+            note = f"The inputs were {shapes}; --input sets others.{others}"
+            outcome = replace(outcome, notes=(*outcome.notes, note))
+        # A program need not take every size or value, and then its reference fails too.
+        if isinstance(outcome, Failed) and not (evaluate and _fails(evaluate, outcome)):
+            return outcome
+        unfit.append(outcome)
     if not passed:
-        return outcomes[0]
-    last = list(passed.values())[-1]
-    note = f"{entry.function.symbol} was called with seeded inputs of {' and '.join(passed)}."
-    return replace(last, notes=(note, *last.notes))
+        return _without_a_fit(unfit) if entry.is_dynamic else unfit[0]
+    note = f"{entry.function.symbol} was called with inputs of {' and '.join(dict(passed))}."
+    return replace(passed[0][1], notes=(note, *passed[0][1].notes))
+
+
+def _seeded_sets(outline: Module, entry: Entry) -> Iterator[tuple[Tensor, ...]]:
+    """The usual sizes, and then those that the program itself suggests."""
+    types = [type_ for type_ in entry.arguments if type_]
+    for seed in range(entry.seeds):
+        yield tuple(map(ValueType.holding, types, seeded_inputs(outline, types, seed)))
+    for sizes in nearby_sizes(entry.function):
+        arrays = seeded_inputs(outline, types, shapes=shapes_at(types, sizes))
+        yield tuple(map(ValueType.holding, types, arrays))
+
+
+def _without_a_fit(outcomes: list[Outcome]) -> Outcome:
+    """The first outcome. If the reference refused every size, the fault is in our choice."""
+    first = outcomes[0]
+    if not isinstance(first, CannotRun) or first.failure.cause is not Cause.BAD_INPUT:
+        return first
+    message = (
+        f"none of the {len(outcomes)} sizes that were tried fits: give one with --input "
+        f"NAME=SHAPE. At the first, {first.failure.message}"
+    )
+    return replace(first, failure=replace(first.failure, message=message))
 
 
 def _fails(evaluate: Evaluate, failed: Failed) -> bool:

@@ -20,11 +20,16 @@ from triage.core.kinds.table import same_bug
 from triage.core.kinds.wording import headline
 from triage.core.outcome import Failed, Passed
 from triage.execution.options import Options
+from triage.execution.runtime.entry import public_functions
+from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
+from triage.reduction.forms import generic_form
 from triage.reduction.op_names import name_of
+from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for
+from triage.reduction.recording import entry_of, reference_values, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 
@@ -59,11 +64,11 @@ class Blockers:
             problem = problem_for(seen)
             cuts = Schedule(problem.schedule.tiers[:2], problem.schedule.opening)
             left = Engine(problem.start, problem, Effort(self.options.jobs)).run(cuts)
-            whole = without_calls(problem.start) if isinstance(left, Module) else None
+            whole = _whole(seen, problem) if isinstance(left, Module) else None
             culprits = _culprits(problem, whole, left) if whole else []
             if blocker := self._counted(seen, problem, left, culprits):
                 yield blocker
-            seen = self._next(seen, whole and _without(whole, culprits))
+            seen = self._next(seen, whole, culprits)
 
     def _counted(
         self, seen: Occurrence[ToolCase], problem: Problem[Any, Any], left: Any, culprits: list[Op]
@@ -84,19 +89,14 @@ class Blockers:
         self.found.append(Blocker(small, name, len(culprits), ops_before))
         return self.found[-1]
 
-    def _next(self, seen: Occurrence[ToolCase], rest: Module | None) -> Occurrence[ToolCase] | None:
-        if rest is None:
+    def _next(
+        self, seen: Occurrence[ToolCase], whole: Module | None, culprits: list[Op]
+    ) -> Occurrence[ToolCase] | None:
+        if not whole or (rest := _without(whole, culprits)) is None:
             self.rest = "The last culprit cannot be cut out, so the rest was not tried."
             return None
         rest.write(path := process.lasting_scratch() / seen.case.stored_name)
-        # The user's inputs and expected values are not those of what is left.
-        given = seen.case.call
-        call = (
-            given
-            and given.reference
-            and Call(given.function, (), None, given.reference, given.flags)
-        )
-        case = ToolCase(path, seen.case.command, call or None)
+        case = ToolCase(path, seen.case.command, _call_of(rest, whole, seen))
         self.options.progress(f"trying the model without its {len(self.found)} culprits")
         outcome = execute(seen.runner, case)
         if isinstance(outcome, Failed):
@@ -109,6 +109,34 @@ class Blockers:
             else f"Without them, the rest of the model {done}."
         )
         return None
+
+
+def _whole(seen: Occurrence[ToolCase], problem: Problem[Any, Any]) -> Module:
+    """The problem of a wrong result starts from a part of the program."""
+    is_part = isinstance(problem.oracle, RunOracle) and problem.oracle.first_wrong
+    whole = generic_form(seen.runner, seen.case) if is_part else None
+    return replace(without_calls(whole or problem.start), data=problem.start.data)
+
+
+def _call_of(rest: Module, whole: Module, seen: Occurrence[ToolCase]) -> Call | None:
+    """A call in which the reference's values stand in for the ops that were cut out.
+
+    Without them there is none, since made-up values can fail as the model never would.
+    """
+    given = seen.case.call
+    if not (given and given.reference and (entry := entry_of(whole, given.function))):
+        return None
+    inputs = (seen.outcome.call or given).inputs or with_recorded_inputs(whole, given).inputs
+    call = Call(entry.function.symbol, inputs, None, given.reference, given.flags)
+    arrays = zip(functions.arguments(entry.function), arrays_of(inputs), strict=False)
+    data = {value.id: array for value, array in arrays if array is not None}
+    taken = (value for op in public_functions(rest) for value in functions.arguments(op))
+    cut = [value for value in taken if value.id not in data]
+    if not entry.function.producers().keys() >= set(cut):
+        return None
+    data |= reference_values(seen.runner, call, whole, entry, cut) if cut else {}
+    is_known = all(value.id in data for value in cut)
+    return with_recorded_inputs(replace(rest, data=data), call) if is_known else None
 
 
 def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[Op]:

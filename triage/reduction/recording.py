@@ -1,14 +1,18 @@
 """Records what each value of a program holds, and calls candidates with those values."""
 
+import itertools
+import math
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from reducers.mlir import functions
 from reducers.mlir.cut import working_ops
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.types import shaped
-from triage.core.call import Build, Call, Finite, Framework, Reference
+from reducers.mlir.types import dims_of, shaped
+from triage.core.call import Build, Call, Finite, Framework, Reference, Tensor
 from triage.core.command import Command
+from triage.execution.frameworks.table import ONNX, framework_of
 from triage.execution.references.table import evaluating
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import Entry, find_entry, seeded_inputs
@@ -40,7 +44,9 @@ def record(
     # becomes of larger constants too, as they shrink.
     most = _LARGEST_CONSTANT if isinstance(reference, Framework) else None
     constants = [op for op in block.ops if _is_constant(op, most)]
-    wanted = _recordable([*constants, *working_ops(block)])
+    wanted = [value for op in (*constants, *working_ops(block)) for value in op.results]
+    sizing = Build(command, call.flags) if is_finite else reference
+    wanted = _recordable(runner, call, module, function, wanted, sizing)
     if not both:
         return Recording(_values(runner, call, module, function, wanted, reference))
     given = {value for op in constants for value in op.results if not is_finite}
@@ -48,6 +54,15 @@ def record(
     sides = [(wanted, reference), (computed, Build(command, call.flags))]
     right, seen = runner.map(lambda own, side: _values(own, call, module, function, *side), sides)
     return Recording(right, seen) if right or is_finite else Recording()
+
+
+def reference_values(
+    runner: Runner, call: Call, module: Module, entry: Entry, wanted: Collection[Value]
+) -> dict[int, Array]:
+    """What the call's reference gives these values, by their ids. Empty if it cannot run."""
+    if not call.reference or len(entry.function.blocks) > 1:
+        return {}
+    return _values(runner, call, module, entry.function, list(wanted), call.reference)
 
 
 def _is_constant(op: Op, most_elements: int | None) -> bool:
@@ -60,14 +75,54 @@ def _is_constant(op: Op, most_elements: int | None) -> bool:
     return all(each and (not each.dims or each.elements <= (most_elements or 0)) for each in shapes)
 
 
-def _recordable(ops: list[Op]) -> list[Value]:
+def _recordable(
+    runner: Runner, call: Call, module: Module, function: Op, values: list[Value], way: Reference
+) -> list[Value]:
+    """As many of the values as fit in memory. A run that gives only shapes tells the open sizes."""
+    types = {v: t for v in values if (t := shaped(v.type)) and ValueType.of(v.type)}
+    types, ids = dict(itertools.islice(types.items(), _MOST_VALUES)), functions.fresh_ids(module)
+    is_onnx = framework_of(module) is ONNX
+    probes = {v: _shape_ops(v, ids, is_onnx) for v, t in types.items() if None in t.dims}
+    probing = function.rewriting(
+        lambda op: (
+            [op, *(each for v in op.results for each in probes.get(v, ()))]
+            if not probes.keys().isdisjoint(op.results)
+            else None
+        )
+    )
+    results = {value: ops[-1].results[0] for value, ops in probes.items()}
+    module = module.with_root(module.root.replacing({function: [probing]}))
+    shapes = _values(runner, call, module, probing, list(results.values()), way) if probes else {}
+    largest = max(
+        (n for t in call.inputs if isinstance(t, Tensor) for n in t.array.shape), default=1
+    )
     found, elements = [], 0
-    for value in (value for op in ops for value in op.results):
-        shape = shaped(value.type)
-        if shape and ValueType.of(value.type) and elements + shape.elements <= _MOST_ELEMENTS:
+    for value, type_ in types.items():
+        dims = shapes.get(results.get(value, value).id, [n or largest for n in type_.dims])
+        if elements + (size := math.prod(map(int, dims))) <= _MOST_ELEMENTS:
             found.append(value)
-            elements += shape.elements
-    return found[:_MOST_VALUES]
+            elements += size
+    return found
+
+
+def _shape_ops(value: Value, ids: Iterator[int], is_onnx: bool) -> list[Op]:
+    """Ops of the value's own dialect, of which the last gives its shape as a tensor."""
+    rank, ops = len(dims_of(value.type)), list[Op]()
+
+    def add(op: str, type_: str, operands: Sequence[Value], **properties: str) -> Value:
+        ops.append(Op(op, tuple(operands), (Value(next(ids), type_),), (), properties))
+        return ops[-1].results[0]
+
+    if not value.type.startswith("!torch"):
+        axes = [add("arith.constant", "index", (), value=f"{n} : index") for n in range(rank)]
+        dims = [add("tensor.dim", "index", (value, axis)) for axis in axes]
+        sizes = [add("arith.index_cast", "i32", (dim,)) for dim in dims]
+        add("tensor.from_elements", f"tensor<{rank}xi32>", sizes)
+    elif is_onnx:
+        add("torch.operator", f"!torch.vtensor<[{rank}],si64>", (value,), name='"onnx.Shape"')
+    else:
+        add("torch.aten._shape_as_tensor", f"!torch.vtensor<[{rank}],si64>", (value,))
+    return ops
 
 
 def _values(

@@ -20,7 +20,7 @@ from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome
 from triage.execution.pinpoint.model_ops import computing_ops, model_ops
 from triage.execution.runner import Runner
-from triage.execution.runtime.comparison import comparisons, is_free_of_nan
+from triage.execution.runtime.comparison import comparisons_in, is_free_of_nan
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.timing import TimingRunner, lenient, times_of, untimed
 from triage.projects.table import runtime_of
@@ -101,7 +101,7 @@ def with_model_facts(
 
 
 def _differences(outcome: Outcome, tolerance: Tolerance) -> tuple[Difference, ...]:
-    for each in comparisons(outcome.outputs, outcome.expected, tolerance):
+    for each in comparisons_in(outcome, tolerance):
         if each.are_alike and (wrong := each.wrong()).any():
             worst = np.argsort(np.where(wrong, -each.errors, 1), axis=None, kind="stable")
             return tuple(

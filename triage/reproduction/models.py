@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from triage.core.call import Call, Framework
 from triage.core.case import ToolCase
 from triage.core.command import Command
-from triage.execution.frameworks.worker import Worker
+from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import find_entry
@@ -121,9 +122,14 @@ def _with_inputs(
     arguments = Arguments(module, entry, *((made.input_names, made.examples) if made else ()))
     if not is_asked and (call.inputs or None in entry.arguments or not arguments.are_known_better):
         return case, ()
-    inputs, notes = arguments.chosen(options.inputs, options.seed)
+    if made and entry.is_dynamic and case.model and (frontend := frontend_for(case.model)):
+        with suppress(RefusedError, NotInstalledError):  # Running the model will say so.
+            declared, ranges = Worker(frontend.framework, runner).ask("dimensions", str(case.model))
+            arguments = replace(arguments, declared=declared, ranges=ranges)
+    sets, notes = arguments.chosen(options.inputs, options.seed)
     # What was expected of other inputs no longer holds.
-    return replace(case, call=replace(call, inputs=inputs, expect=None)), notes
+    call = replace(call, inputs=sets[0], input_sets=tuple(sets), expect=None)
+    return replace(case, call=call), notes
 
 
 def _runner(tool: str, options: Options) -> Runner:

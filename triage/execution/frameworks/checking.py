@@ -12,7 +12,7 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from triage.execution.frameworks.graphs import graph_of
 from triage.execution.frameworks.worker import RefusedError, Worker
-from triage.execution.runtime.entry import public_functions
+from triage.execution.runtime.entry import nearby_sizes, public_functions, shapes_at
 from triage.execution.runtime.values import Array, ValueType
 
 # Ones suit sizes and scales, and zeros indices. Any one way to run a program will do.
@@ -101,8 +101,7 @@ def _inputs_to_try(
     def array(value: Value, type_: ValueType, fill: int, size: int) -> Array:
         if value.id in module.data:
             return type_.holding(module.data[value.id]).array
-        dims = [size if dim is None else dim for dim in type_.dims or ()]
-        return np.broadcast_to(np.array(fill, type_.dtype), dims)
+        return np.broadcast_to(np.array(fill, type_.dtype), shapes_at([type_], [size])[0])
 
     if recorded:
         known = ((v, t, recorded.get(v.id)) for v, t in arguments if t)
@@ -110,6 +109,7 @@ def _inputs_to_try(
             t.holding(each).array if each is not None and t.takes(each.shape) else array(v, t, 1, 1)
             for v, t, each in known
         ]
-    for size in _DYNAMIC_SIZES[: 1 + is_dynamic]:
+    usual = [[size] * len(arguments) for size in _DYNAMIC_SIZES[: 1 + is_dynamic]]
+    for sizes in (*usual, *(nearby_sizes(function) if is_dynamic else ())):
         for fill in _FILLS[: 1 + has_integers]:
-            yield [array(value, type_, fill, size) for value, type_ in arguments if type_]
+            yield [array(v, t, fill, n) for (v, t), n in zip(arguments, sizes, strict=True) if t]

@@ -20,6 +20,7 @@ DYNAMIC_SIZES = (4, 7, 67, 1)
 _MOST_DYNAMIC_ELEMENTS = 1 << 20
 _MOST_INTEGER = 10
 _SEEDS = 8
+_MOST_NEARBY = 5
 _ENOUGH_ELEMENTS = 256
 _LOOKS_UP = re.compile(r"onnx\.Gather$|aten\.embedding$")
 _KEEPS_VALUES = re.compile(
@@ -80,19 +81,52 @@ def unchecked_indexing(module: Module) -> list[Op]:
     return [op for op in module.root.walk() if indexes(op)]
 
 
+def nearby_sizes(function: Op) -> list[tuple[int, ...]]:
+    """Sizes that the open dimensions may have to have, each time one for each argument.
+
+    They are the static sizes that the argument meets first, such as the rows of a weight.
+    """
+
+    def met_by(argument: Value) -> list[int]:
+        reached, sizes = {argument}, dict[int, None]()
+        for op in function.children() if None in dims_of(argument.type) else ():
+            if len(sizes) < _MOST_NEARBY and reached.intersection(op.inputs):
+                reached.update(op.results)
+                types = (value.type for value in (*op.inputs, *op.results) if value != argument)
+                sizes |= {size: None for t in types for size in dims_of(t) if size and size > 1}
+        return list(sizes)[:_MOST_NEARBY]
+
+    met = list(map(met_by, functions.arguments(function)))
+    most = max(map(len, met), default=0)
+    return [tuple(s[at % len(s)] if s else DYNAMIC_SIZES[0] for s in met) for at in range(most)]
+
+
+def shapes_at(types: Sequence[ValueType], sizes: Sequence[int]) -> list[tuple[int, ...]]:
+    """Each type's shape with its size in the open dimensions, or less if that is too large."""
+    pairs = list(zip(types, sizes, strict=True))
+    if any(size ** (t.dims or ()).count(None) > _MOST_DYNAMIC_ELEMENTS for t, size in pairs):
+        return shapes_at(types, [max(size // 2, 1) for size in sizes])
+    return [tuple(size if dim is None else dim for dim in t.dims or ()) for t, size in pairs]
+
+
 def seeded_inputs(
-    module: Module, types: Sequence[ValueType], seed: int = 0, entry: Entry | None = None
+    module: Module,
+    types: Sequence[ValueType],
+    seed: int = 0,
+    entry: Entry | None = None,
+    shapes: Sequence[Sequence[int]] = (),
 ) -> list[Array]:
     """Made-up inputs, the same for the same seed. Integers are valid indices into the program.
 
     Given the `entry` that takes them, token ids range over the whole of their own table.
     """
     size = DYNAMIC_SIZES[seed % len(DYNAMIC_SIZES)]
-    while any(size ** (t.dims or ()).count(None) > _MOST_DYNAMIC_ELEMENTS for t in types):
-        size = size // 2
+    typed = list(zip(types, shapes or shapes_at(types, [size] * len(types)), strict=True))
+    dims = (pair for t, shape in typed for pair in zip(t.dims or (), shape, strict=True))
+    size = min((chosen for dim, chosen in dims if dim is None), default=size)
     indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
     bound = min((dim or size for value in indexed for dim in dims_of(value.type)), default=None)
-    arrays = [_seeded(type_, position, seed, size, bound) for position, type_ in enumerate(types)]
+    arrays = [_seeded(type_, at, seed, shape, bound) for at, (type_, shape) in enumerate(typed)]
     for position, value in enumerate(functions.arguments(entry.function) if entry else ()):
         if entry and (rows := _rows_looked_up(entry.function, value)):
             random, given = np.random.default_rng([position, seed]), arrays[position]
@@ -113,10 +147,11 @@ def _rows_looked_up(function: Op, ids: Value) -> int | None:
     return min(filter(None, rows), default=None)
 
 
-def _seeded(type_: ValueType, position: int, seed: int, size: int, bound: int | None) -> Array:
+def _seeded(
+    type_: ValueType, position: int, seed: int, dims: Sequence[int], bound: int | None
+) -> Array:
     random = np.random.default_rng([position, zlib.crc32(type_.element.encode()), seed])
     spread = 4 if seed % 2 else 0.5
-    dims = [size if dim is None else dim for dim in type_.dims or ()]
     values: Array
     if type_.element == "i1":
         values = random.integers(0, 2, dims)

@@ -13,7 +13,7 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from reducers.mlir.passes.sizes import SIZES
-from reducers.mlir.types import shaped
+from reducers.mlir.types import dims_of, shaped
 from reducers.model import Schedule
 from triage.core.call import Call, Framework
 from triage.core.case import ToolCase
@@ -130,6 +130,8 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
     if why := objection(worker, problem.start, recorded):
         why = re.sub(rf"^{kind.title}: ", "", why).rstrip(".")
         note = f"{kind.title} could not confirm that the original is valid: {why}."
+        if not recorded and any(map(_takes_open_sizes, functions.entry_points(problem.start))):
+            note = "The ops' shapes were kept, since no input sizes that fit were found."
         guard: Guard[Any, ToolCase] = Guard(
             f"unchanged or valid for {kind.title}", lambda c: is_unchanged(c) or is_valid(c)
         )
@@ -146,6 +148,10 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
     return replace(problem, schedule=Schedule(tiers, problem.schedule.opening))
 
 
+def _takes_open_sizes(function: Op) -> bool:
+    return any(None in dims_of(value.type) for value in functions.arguments(function))
+
+
 def _recorded(problem: _Problem, kind: FrameworkKind, call: Call) -> dict[int, Array]:
     """The original's values. Made-up ones do not suit a part whose shapes are computed."""
     module, call = problem.start, Call(call.function, call.inputs, reference=Framework(kind.name))
@@ -154,7 +160,8 @@ def _recorded(problem: _Problem, kind: FrameworkKind, call: Call) -> dict[int, A
     ids = (value.id for value in functions.arguments(entry.function))
     pairs = zip(ids, arrays_of(call.inputs), strict=False)
     recording = record(problem.runner, problem.case.command, call, module, entry, both=False)
-    return {id_: array for id_, array in pairs if array is not None} | recording.right
+    given = {id_: array for id_, array in pairs if array is not None}
+    return recording.right and given | recording.right
 
 
 def _guarded(problem: _Problem, guard: Guard[Any, ToolCase], *notes: str) -> _Problem:

@@ -1,8 +1,10 @@
 """`--input` and `--seed`: a file for each argument, or how to make its values up."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +13,9 @@ from reducers.mlir.module import Module
 from triage.core.call import Tensor
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import is_float
-from triage.execution.runtime.entry import Entry, seeded_inputs
-from triage.execution.runtime.values import Array, ValueType, type_of
+from triage.execution.runtime.entry import Entry, nearby_sizes, seeded_inputs
+from triage.execution.runtime.values import Array, ValueType
+from triage.sources.models.dimensions import Dimensions, Shape
 from triage.system.errors import TriageError
 from triage.system.files import opened
 from triage.system.progress import counted
@@ -23,7 +26,7 @@ _PART = re.compile(
 )
 _HOW = "Give a .npy file, or any of a shape, a range and a seed, as in ids=1x128,0..999,seed=7."
 _MOST_ELEMENTS = 1 << 30
-_BATCH, _LENGTH, _SIDE = 1, 16, 224
+_MOST_GROWTH, _FEW_ELEMENTS = 4, 1 << 16
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,14 @@ class _Wish:
 
 @dataclass(frozen=True)
 class Arguments:
-    """The arguments of a function, with the names and the examples that a model gives them."""
+    """The arguments of a function, with what a model says of them."""
 
     module: Module
     entry: Entry
     names: Sequence[str] = ()
     examples: Sequence[Path] = ()
+    declared: Sequence[Sequence[str]] = ()
+    ranges: Mapping[str, Sequence[int]] | None = None
 
     @property
     def are_known_better(self) -> bool:
@@ -53,29 +58,79 @@ class Arguments:
 
     def chosen(
         self, given: Sequence[str], seed: int | None
-    ) -> tuple[tuple[Tensor, ...], list[str]]:
-        """A tensor for each argument, and a note on those that the user did not give."""
+    ) -> tuple[list[tuple[Tensor, ...]], list[str]]:
+        """Sets of inputs at several sizes, and a note on those of the first that were not given."""
         types = [type_ for type_ in self.entry.arguments if type_]
         if len(types) < len(self.entry.arguments):
             raise TriageError(
                 f"{self.entry.function.symbol} takes an argument that is no tensor of numbers.",
                 "Give the run step with --run.",
             )
-        wishes = self._wishes(given)
-        uses_examples = seed is None and len(self.examples) == len(types)
-        tensors, made_up, taken = [], [], []
-        for at, type_ in enumerate(types):
-            wish = wishes.get(at, _Wish())
-            if at not in wishes and uses_examples:
-                wish = _Wish(values.load_npy(self.examples[at])[0])
-                taken.append(self._label(at))
-            array = wish.array if wish.array is not None else self._seeded(at, types, wish, seed)
-            self._check(at, type_, array.shape, is_float(array))
-            tensors.append(type_.holding(array))
-            made_up += [f"{self._label(at)} as {type_of(array)}"] if wish.array is None else []
-        notes = [f"Seeded {', '.join(made_up)}; --input sets others."] if made_up else []
-        notes += [f"The export's own example was used for {', '.join(taken)}."] if taken else []
-        return tuple(tensors), notes
+        wishes, dimensions = self._wishes(given), Dimensions(types, self.declared, self.ranges)
+        for at, wish in wishes.items():
+            self._check(at, types[at], wish)
+        fixed = {at: wish.shape for at, wish in wishes.items() if wish.shape is not None}
+        if conflict := dimensions.conflict(fixed):
+            name, *places = conflict
+            shapes = (f"{self._label(at)} as {'x'.join(map(str, fixed[at]))}" for at in places)
+            raise TriageError(
+                f"The dimension {name} has one size, and --input gives {' and '.join(shapes)}.",
+                "Give them the same size there.",
+            )
+        has_examples = len(self.examples) == len(types)
+        examples = [values.load_npy(path)[0] for path in self.examples if has_examples]
+        nearby = nearby_sizes(self.entry.function)
+        first, *others = dict.fromkeys(
+            map(tuple, dimensions.choices(fixed, [each.shape for each in examples], nearby))
+        )
+        if large := [at for at, shape in enumerate(first) if math.prod(shape) > _MOST_ELEMENTS]:
+            raise TriageError(
+                f"{self._label(large[0])} would be too large.", "Give a smaller shape."
+            )
+        most = max(_MOST_GROWTH * sum(map(math.prod, first)), _FEW_ELEMENTS)
+        choices = [first, *(each for each in others if sum(map(math.prod, each)) <= most)]
+        usable = {at: e for at, e in enumerate(examples) if seed is None and at not in wishes}
+        sets = [self._inputs(types, shapes, wishes, usable, seed or 0) for shapes in choices]
+        taken = [at for at, example in usable.items() if example.shape == first[at]]
+        made_up = ", ".join(
+            f"{self._label(at)} as {tensor}"
+            for at, tensor in enumerate(sets[0])
+            if at not in taken and wishes.get(at, _Wish()).array is None
+        )
+        notes = [f"Seeded {made_up}; --input sets others."] if made_up else []
+        if taken:
+            used = ", ".join(map(self._label, taken))
+            notes.append(f"The export's own example was used for {used}.")
+        return sets, notes
+
+    def _inputs(
+        self,
+        types: Sequence[ValueType],
+        shapes: Sequence[Shape],
+        wishes: Mapping[int, _Wish],
+        examples: Mapping[int, Array],
+        seed: int,
+    ) -> tuple[Tensor, ...]:
+        # Odd seeds would also spread the values wider.
+        seeded = cache(lambda n: seeded_inputs(self.module, types, 2 * n, self.entry, shapes))
+
+        def array(at: int, type_: ValueType, shape: Shape) -> Array:
+            wish, example = wishes.get(at, _Wish()), examples.get(at)
+            own = seed if wish.seed is None else wish.seed
+            if wish.array is not None:
+                return wish.array
+            if wish.bounds:
+                return _within(wish.bounds, type_, shape, np.random.default_rng([at, own]))
+            if example is not None and example.shape == shape:
+                return example
+            if example is not None and example.size and type_.is_integer:  # It has valid indices.
+                places = map(np.mod, map(np.arange, shape), example.shape)
+                return example[np.ix_(*places)]
+            if _is_mask(self._label(at)) and type_.is_integer:
+                return np.ones(shape, type_.dtype)
+            return seeded(own)[at]
+
+        return tuple(t.holding(array(at, t, shapes[at])) for at, t in enumerate(types))
 
     def _label(self, position: int) -> str:
         return self.names[position] if position < len(self.names) else f"argument {position}"
@@ -107,7 +162,8 @@ class Arguments:
             if rest and not Path(text).exists():
                 known = ", ".join(self.names or map(str, range(len(self.entry.arguments))))
                 raise TriageError(f"No input is named {name!r}: there are {known}.", _HOW)
-            return _Wish(_loaded(text.removeprefix("@")))
+            array = _loaded(text.removeprefix("@"))
+            return _Wish(array, array.shape)
         wish = _Wish()
         for part in filter(None, parts):
             if part["shape"]:
@@ -118,30 +174,23 @@ class Arguments:
                 wish = replace(wish, bounds=(float(part["low"]), float(part["high"])))
         return wish
 
-    def _seeded(self, at: int, types: Sequence[ValueType], wish: _Wish, seed: int | None) -> Array:
-        type_, seed = types[at], (seed or 0) if wish.seed is None else wish.seed
-        shape = wish.shape or _usual_shape(type_)
-        self._check(at, type_, shape, False)
-        if np.prod(shape, dtype=float) > _MOST_ELEMENTS:
-            raise TriageError(f"{self._label(at)} would be too large.", "Give a smaller shape.")
-        if wish.bounds:
-            return _within(wish.bounds, type_, shape, np.random.default_rng([at, seed]))
-        if _is_mask(self._label(at)) and type_.is_integer:
-            return np.ones(shape, type_.dtype)
-        # The others get no elements, and only keep this one's position.
-        alone = [replace(each, dims=shape if i == at else (0,)) for i, each in enumerate(types)]
-        # Odd seeds would also spread the values wider.
-        return seeded_inputs(self.module, alone, 2 * seed, self.entry)[at]
-
-    def _check(self, at: int, type_: ValueType, shape: Sequence[int], has_floats: bool) -> None:
-        dims, fits = type_.dims or (), type_.takes(shape)
-        if not fits or (has_floats and type_.is_integer):
-            taken = "x".join([*("?" if dim is None else str(dim) for dim in dims), type_.element])
-            given = "floats" if fits else f"the shape {'x'.join(map(str, shape)) or '()'}"
-            raise TriageError(
-                f"The program takes {self._label(at)} as {taken}, and --input gives it {given}.",
-                "Check the order of the inputs, or name them: --input NAME=FILE.npy.",
-            )
+    def _check(self, at: int, type_: ValueType, wish: _Wish) -> None:
+        step = "Check the order of the inputs, or name them: --input NAME=FILE.npy."
+        numbers = np.array(wish.bounds or ()) if wish.array is None else wish.array
+        if wish.shape is not None and not type_.takes(wish.shape):
+            given = f"the shape {'x'.join(map(str, wish.shape)) or '()'}"
+        elif wish.array is not None and is_float(wish.array) and type_.is_integer:
+            given = "floats"
+        elif lost := type_.cannot_hold(numbers):
+            given, step = lost, f"Give values that {type_.element} can hold."
+        else:
+            return
+        dims = ("?" if dim is None else str(dim) for dim in type_.dims or ())
+        raise TriageError(
+            f"The program takes {self._label(at)} as {'x'.join([*dims, type_.element])}, "
+            f"and --input gives it {given}.",
+            step,
+        )
 
 
 def _loaded(name: str) -> Array:
@@ -158,14 +207,6 @@ def _loaded(name: str) -> Array:
 def _is_mask(name: str) -> bool:
     """With nothing to attend to, a model's results mean nothing."""
     return "mask" in name.lower()
-
-
-def _usual_shape(type_: ValueType) -> tuple[int, ...]:
-    """A batch of one; and an image has sides that survive its poolings."""
-    dims = type_.dims or ()
-    other = _SIDE if len(dims) == 4 and 3 in (dims[1], dims[3]) else _LENGTH
-    usual = [_BATCH if len(dims) > 1 else other, *[other] * len(dims)]
-    return tuple(size if dim is None else dim for dim, size in zip(dims, usual, strict=False))
 
 
 def _within(

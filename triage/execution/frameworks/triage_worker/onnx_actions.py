@@ -56,12 +56,12 @@ def forget(program: str) -> None:
     _stepwise.pop(program, None)
 
 
-def input_shapes(file: str) -> dict[str, object]:
-    """Each input's dimensions: a number, a name or an expression, or nothing."""
+def dimensions(file: str) -> tuple[list[list[str]], None]:
+    """The name or the expression of each input's dimensions. ONNX gives them no ranges."""
     graph = onnx.load(file, format="protobuf", load_external_data=False).graph
     weights = {tensor.name for tensor in graph.initializer}
     shapes = (each.type.tensor_type.shape for each in graph.input if each.name not in weights)
-    return {"shapes": [[d.dim_param or d.dim_value or "" for d in s.dim] for s in shapes]}
+    return [[dim.dim_param for dim in shape.dim] for shape in shapes], None
 
 
 def _model_file(program: str) -> Path:
@@ -116,6 +116,8 @@ def _session(model: Path | bytes) -> Run:
     # Each node is to be computed as it is written, and no memory is to be held for later.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_cpu_mem_arena = False
+    # It takes a value's shape as soon as it can, and so need not keep the value for that.
+    options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.disable_prepacking", "1")
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -55,16 +55,16 @@ def precisely(program: str, inputs: Sequence[Any], seed: int | None, coarsest: s
     return list(map(_array, results))
 
 
-def input_shapes(file: str) -> dict[str, object]:
+def dimensions(file: str) -> tuple[list[list[str]], dict[str, list[int]]]:
     """Each input's dimensions, as numbers or expressions, and the range of each symbol."""
     program = _load(file)
     given = (n for n in program.graph.nodes if n.name in program.graph_signature.user_inputs)
     traced = [node.meta["val"] for node in given if not isinstance(node.meta["val"], _CONSTANTS)]
     ranges = program.range_constraints.items()
-    return {
-        "shapes": [list(map(str, getattr(each, "shape", ()))) for each in traced],
-        "ranges": {str(k): [int(min(n, 2**31)) for n in (v.lower, v.upper)] for k, v in ranges},
-    }
+    return (
+        [list(map(str, getattr(each, "shape", ()))) for each in traced],
+        {str(k): [int(max(min(n, 2**31), 0)) for n in (v.lower, v.upper)] for k, v in ranges},
+    )
 
 
 def forget(program: str) -> None:
