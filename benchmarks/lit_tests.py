@@ -22,7 +22,7 @@ from triage.projects.iree.find import installed
 
 CONFIG = """import lit.formats
 config.name, config.suffixes = "iree", [".mlir"]
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = lit.formats.ShTest()
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 """
 EXPECTATION = re.compile(r"//\s*(?:CHECK[\w-]*:|expected-\w+.*\{\{).*[a-z]{3}")
@@ -46,8 +46,9 @@ def by_lit(root, tests, llvm):
     (root / "lit.cfg.py").write_text(CONFIG)
     toolchain = installed()
     path = f"{toolchain.folder}:{toolchain.runtime_folder}:{llvm}:/usr/bin:/bin"
-    argv = [Path(sys.executable).with_name("lit"), "-j1", "--timeout=60", *tests]
+    argv = [Path(sys.executable).with_name("lit"), "-j1", "--show-all", "--timeout=60", *tests]
     done = subprocess.run(argv, env={**os.environ, "PATH": path}, capture_output=True, text=True)
+    assert done.stdout, done.stderr
     found = re.findall(r"^(\w+): iree :: (\S+) \(", done.stdout, re.MULTILINE)
     return {root / name: result for result, name in found}
 

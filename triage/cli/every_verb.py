@@ -31,9 +31,7 @@ _FEWEST_TO_GROUP = 12
 
 class _Verb(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {
-            title: [] for title in ("Arguments", *_GROUPS)
-        }
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _GROUPS}
         parameters = self.get_params(ctx)
         for parameter in parameters:
             titles = (t for t, names in _GROUPS.items() if not {*names}.isdisjoint(parameter.opts))
