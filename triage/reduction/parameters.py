@@ -4,18 +4,18 @@ import functools
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 
 from reducers.brackets import STRING
 from reducers.mlir.weights import read_without_weights
 from triage.core.case import Case, ToolCase
+from triage.execution.runtime.seeded_parameters import entries_of
 from triage.execution.runtime.values import ValueType
 from triage.projects.case_paths import paths_read, with_commands
 from triage.projects.flag_roles import with_paths
 from triage.system import process
-from triage.system.errors import TriageError
 
 _NAMED = re.compile(r'parameter\.named<(?:"[^"]*"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
 C = TypeVar("C", bound=Case)
@@ -40,25 +40,11 @@ def with_needed_parameters(
     types = tuple(_NAMED.findall(text)) if seeded else None
 
     def cut(archive: Path) -> str:
-        renamed = ((key, (keys or {}).get(key, key)) for key, _ in _index(archive).items())
+        renamed = ((key, (keys or {}).get(key, key)) for key in entries_of(archive))
         return str(_cut(archive, frozenset(pair for pair in renamed if pair[1] in named), types))
 
     moves = {path: cut(path) for path in archives}
     return cast(C, with_commands(case, lambda command: with_paths(command, moves)))
-
-
-@functools.cache
-def _index(archive: Path) -> Any:
-    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
-
-    index = ParameterIndex()
-    try:
-        index.load(str(archive))
-    except (RuntimeError, ValueError, LookupError) as error:
-        raise TriageError(
-            f"The parameters in {archive} cannot be read: {error}.", "Get the whole file again."
-        ) from error
-    return index
 
 
 @functools.lru_cache(maxsize=16)
@@ -66,8 +52,9 @@ def _cut(
     archive: Path, keys: frozenset[tuple[str, str]], types: tuple[tuple[str, str], ...] | None
 ) -> Path:
     """`keys` pairs old names with new. With `types`, the type of each, floats get seeded values."""
-    whole = _index(archive)
-    kept = type(whole)()
+    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
+
+    whole, kept = entries_of(archive), ParameterIndex()
     new = dict(keys)
     entries = ((new[key], entry) for key, entry in whole.items() if key in new)
     for number, (key, entry) in enumerate(entries):

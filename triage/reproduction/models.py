@@ -11,8 +11,10 @@ from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.options import Options
+from triage.execution.pinpoint.dumps import dumping
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import find_entry
+from triage.projects.mlir_driver import LOCATIONS
 from triage.projects.table import DEFAULT, makes_module, toolchain_for
 from triage.reproduction.variants import Variant
 from triage.sources.commands.typed import read_command, read_run
@@ -23,15 +25,21 @@ from triage.sources.models.importing import (
     as_script,
     frontend_for,
     imported,
+    in_binary_form,
 )
 from triage.sources.models.inputs import Arguments
 from triage.sources.programs import program_file
 from triage.sources.source import Source
+from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import opened
 
 _DEFAULT_COMMAND = DEFAULT.targets[0].applied_to(Command(DEFAULT.compiler))
-_MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(f.suffix) for f in FRONTENDS)})\b", re.I)
+_SUFFIXES = [suffix for each in FRONTENDS for suffix in each.suffixes]
+_MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, _SUFFIXES))})\b", re.I)
+_VHLO = re.compile(rb"(?s)\AML\xefR.{1,9}StableHLO_v|\bvhlo\.func_v")
+_FROM_VHLO = "vhlo-legalize-to-stablehlo"
+_HEAD = 1 << 12
 
 
 def read_bare_ir(name: str, options: Options) -> Source:
@@ -55,10 +63,15 @@ def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Sour
         runner = _runner(command[0] if command else DEFAULT.compiler, options)
     Worker(frontend.framework, runner).warm_up()
     options.progress(f"importing {name}")
-    if not (made := imported(frontend, model, runner)):
+    model = in_binary_form(frontend, model, runner)
+
+    def failing_import() -> Source:
         note = f"The importer fails on {model.name}, so the case is a script that calls it."
         script = as_script(frontend, model, runner)
         return Source(script=script, notes=(note,), name=model.stem, origin=name)
+
+    if not (made := imported(frontend, model, runner)):
+        return failing_import()
     if command:
         words = [str(made.program) if word == name else word for word in command]
         source = read_command(words, options.run)
@@ -68,9 +81,33 @@ def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Sour
     notes: Sequence[str] = ()
     if makes_module(case.command):
         reference = Framework(frontend.framework.name, model, made.program)
-        case = replace(case, call=replace(case.call or Call(), reference=reference))
+        call = case.call or Call()
+        call = replace(call, reference=reference, flags=(*call.flags, *made.run_flags))
+        case = replace(case, call=call)
         case, notes = _with_inputs(case, runner, options, made)
+    source = replace(source, avoided=failing_import if made.fails_without_archive else None)
     return replace(source, cases=(case,), notes=(*made.notes, *notes), name=model.stem, origin=name)
+
+
+def in_stablehlo(source: Source, options: Options) -> Source:
+    """The source with StableHLO in place of its portable form, VHLO, which hides its functions."""
+    if source.version or source.folder or len(source.cases) != 1:
+        return source
+    case = source.cases[0]
+    if case.command.tool != DEFAULT.compiler or case.before:
+        return source
+    with case.program.open("rb") as file:
+        if not _VHLO.search(file.read(_HEAD)):
+            return source
+    flags = ("--mlir-print-ir-after-all", LOCATIONS)
+    with dumping(_runner(source.tool, options), case, *flags, with_weights=True) as dumps:
+        dump = next((each for each in dumps if each.pass_name == _FROM_VHLO), None)
+    if not dump:  # The failure comes earlier.
+        return source
+    program = process.lasting_scratch() / f"{case.program.stem}.mlir"
+    program.write_text("".join(dump.lines), "latin-1")
+    note = f"The portable artifact was read as the StableHLO that {_FROM_VHLO} makes of it."
+    return replace(source, cases=(replace(case, program=program),), notes=(*source.notes, note))
 
 
 def with_attached_model(report: Source, folder: Path | None, text: str, options: Options) -> Source:

@@ -25,7 +25,7 @@ from triage.reproduction.attempts import Attempt, Result, attempt, script_attemp
 from triage.reproduction.guesses import Guess, guesses
 from triage.reproduction.matching import is_pasted, is_shown
 from triage.reproduction.scripts import on_release, run_once, script_case, script_runner
-from triage.reproduction.sources import as_asked, with_run
+from triage.reproduction.sources import as_asked, open_source, with_run
 from triage.sources.models.importing import model_of
 from triage.sources.programs import new_program
 from triage.sources.scripts.replay import Replay
@@ -141,6 +141,14 @@ def search(source: Source, options: Options, *, retries: bool = True) -> Search:
     if source.script and _needs_the_script(state):
         return _try_script(state, script_case(source, source.script))
     return state
+
+
+def search_with_avoided(source: Source, options: Options) -> Search:
+    """The same. If nothing fails, it turns to the failure that reading the source got around."""
+    state = search(source, options)
+    if state.found or not source.avoided:
+        return state
+    return search(*open_source(source.avoided(), options))
 
 
 def _with_limits(state: Search) -> Search:

@@ -52,6 +52,7 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
     trust = replace(source.trust, has_consent=options.allow_exec)
     if source.script and (source.script.trusted or options.allow_exec):
         trust = OWN  # What a script gives to the compiler can do no more than the script can.
+    source = models.in_stablehlo(source, replace(options, trust=trust))
     asked = as_asked(source, replace(options, trust=trust))
     trust = trust.with_additions(
         source.cases, asked.cases, read_run(options.run) if options.run else None

@@ -1,6 +1,6 @@
 """What every kind of SOURCE is read into."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,6 +55,8 @@ class Source:
     typed_tool: str | None = None
     """The tool as the user typed it, path and all."""
     script: Script | None = None
+    avoided: Callable[[], "Source"] | None = None
+    """Gives the source of a failure that was got around in reading this one."""
     fetched: tuple[Path, ...] = ()
     """The files that the report's links and archives gave."""
     notes: tuple[str, ...] = ()

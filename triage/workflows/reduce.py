@@ -34,7 +34,7 @@ from triage.report.case_folder import write_case
 from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
 from triage.reproduction.scripts import refuse_compiler_options, script_case, script_runner
-from triage.reproduction.search import search
+from triage.reproduction.search import search_with_avoided
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import failing
 from triage.sources.folder import case_file
@@ -158,7 +158,7 @@ def _reproduce(source: Source, options: Options, test: Path | None) -> Job:
         case = script_case(source, source.script)
         refuse_compiler_options(case, options)
         return Job(script_runner(case, options), case, test)
-    seen = as_plain(failing(state := search(source, options)))
+    seen = as_plain(failing(state := search_with_avoided(source, options)))
     return Job(seen.runner, seen.case, seen, tuple(what_works(state)))
 
 

@@ -59,6 +59,13 @@ def is_custom_call(printed: str) -> bool:
     return bool(_CUSTOM_CALL.search(printed))
 
 
+def operator_in(failure: Failure) -> str | None:
+    """The ONNX or PyTorch op that the `torch.operator` of a diagnostic stands for."""
+    printed = split_printed_op(failure.message)[1] or failure.operation or ""
+    found = _STANDS_FOR.search(printed) if '"torch.operator"' in printed else None
+    return found[1] if found else None
+
+
 def summarize_op(printed: str) -> str:
     """An op's name with the element types and address spaces that it works on."""
     if not (match := _PRINTED_OP.search(printed[:_LONGEST])):

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from triage.core.failure.messages import split_printed_op
+from triage.core.failure.messages import operator_in, split_printed_op
 from triage.core.failure.model import Failure
 from triage.core.failure.stacks import is_named, label_of, own_stack, telling_frames
 from triage.core.kinds.table import kind_of
@@ -23,6 +23,9 @@ def detail(failure: Failure) -> str:
     if kind_of(failure).is_runaway:
         return f"in {failure.pass_name}" if failure.pass_name else ""
     if message := without_folders(split_printed_op(failure.message)[0]):
+        message = message.replace(
+            "'torch.operator'", f"'{operator_in(failure) or 'torch.operator'}'"
+        )
         return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
     frames = list(filter(is_named, telling_frames(failure)[:1]))
     return f"in {re.sub(r'^mlir::(iree_compiler::)?(IREE::)?', '', frames[0])}" if frames else ""

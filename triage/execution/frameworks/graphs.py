@@ -19,6 +19,7 @@ from reducers.mlir.strings import unescaped
 from reducers.mlir.weights import hex_bytes
 from triage.execution.frameworks.worker import RefusedError
 from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.seeded_parameters import parameter_value
 from triage.execution.runtime.values import Array, ValueType
 
 _NUMBER = re.compile(r"(-?(?:0x[0-9A-Fa-f]+|[\d.]+(?:[eE][-+]?\d+)?))(?: : (\w+))?")
@@ -119,10 +120,12 @@ def graph_of(
     results: Sequence[Value] | None = None,
     *,
     with_weights: bool = True,
+    run_flags: Sequence[str] = (),
 ) -> Graph:
     """The function with its calls inlined. It returns these `results`, by default its own.
 
-    Without its weights, ones stand in for each large constant of floats.
+    Without its weights, ones stand in for each large constant of floats, and for each parameter.
+    `run_flags` name the archives of its parameters.
     """
     entry = find_entry(inlined := without_calls(module), function)
     if not entry or len(entry.function.blocks) > 1:
@@ -130,6 +133,8 @@ def graph_of(
     initial = {f"@{op.symbol}": op.get("initial_value") for op in inlined.root.children()}
 
     def attribute(text: str) -> object:
+        if (stored := parameter_value(text, run_flags if with_weights else None)) is not None:
+            return stored
         value = value_of(text, module)
         if isinstance(value, Constant) and not with_weights and _is_weight(value):
             return np.broadcast_to(np.ones((), value.type_.dtype), value.dims)

@@ -46,12 +46,13 @@ def _evaluating(
     note = f"The reference was {worker.description()}."
 
     @functools.cache
-    def prepare(function: str | None) -> str:
+    def prepare(function: str | None, flags: tuple[str, ...]) -> str:
         if reference.model and program == reference.imported:
             path = reference.model
         else:
             path = stack.enter_context(process.scratch()) / "program"
-            _write(kind, _with_weights(runner, program, outline, path.parent), function, path)
+            whole = _with_weights(runner, program, outline, path.parent)
+            _write(kind, whole, function, flags, path)
         prepared.append(str(path))
         return str(path)
 
@@ -60,7 +61,7 @@ def _evaluating(
         entry = outline and find_entry(outline, call.function)
         types = [type_ for type_ in entry.arguments if type_] if entry else []
         inputs = [t.holding(array).array for t, array in zip(types, given, strict=True)]
-        return tuple(worker.ask(action, prepare(call.function), inputs, *more))
+        return tuple(worker.ask(action, prepare(call.function, call.flags), inputs, *more))
 
     def evaluate(call: Call) -> Outcome:
         try:
@@ -91,9 +92,11 @@ def _with_weights(runner: Runner, program: Path, outline: Module | None, folder:
     raise RefusedError(f"{runner.toolchain.description} cannot print the program")
 
 
-def _write(kind: FrameworkKind, module: Module, function: str | None, path: Path) -> None:
+def _write(
+    kind: FrameworkKind, module: Module, function: str | None, flags: tuple[str, ...], path: Path
+) -> None:
     if not kind.reads_mlir:
-        messages.write(path, graph_of(module, function))
+        messages.write(path, graph_of(module, function, run_flags=flags))
         return
     entry = find_entry(module, function)
     if entry and entry.function.symbol != "main":  # XLA runs no other.

@@ -46,12 +46,11 @@ class Dump:
 
 
 def dumps_of(
-    runner: Runner, program: Path, command: Command, folder: Path
+    runner: Runner, program: Path, command: Command, folder: Path, *, with_weights: bool = False
 ) -> Generator[Dump, None, None]:
     """Each dump that `command` asks for. Closing the generator stops the compiler."""
-    command = command.setting(
-        mlir_driver.GENERIC, mlir_driver.SINGLE_THREADED, *runner.quiet(command)
-    )
+    quiet = () if with_weights else runner.quiet(command)
+    command = command.setting(mlir_driver.GENERIC, mlir_driver.SINGLE_THREADED, *quiet)
     (log := folder / "dumps.log").touch()
     with Pool(1) as pool:
         compiling = replace(runner, cancel=pool.cancel).compile
@@ -100,12 +99,16 @@ def op_named_by(failure: Failure) -> str | None:
 
 
 @contextmanager
-def dumping(runner: Runner, case: ToolCase, *flags: str) -> Iterator[Iterator[Dump]]:
+def dumping(
+    runner: Runner, case: ToolCase, *flags: str, with_weights: bool = False
+) -> Iterator[Iterator[Dump]]:
     """The dumps that these flags add to the case's compile step, which is stopped on leaving."""
     command = case.command.setting(*flags)
     with (
         process.scratch() as folder,
-        closing(dumps_of(runner, case.program, command, folder)) as dumps,
+        closing(
+            dumps_of(runner, case.program, command, folder, with_weights=with_weights)
+        ) as dumps,
     ):
         yield dumps
 

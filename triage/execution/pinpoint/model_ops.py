@@ -13,8 +13,7 @@ from triage.core.failure.model import Location
 from triage.system.privacy import without_user
 
 _MOST = 8
-_LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
-_FRAMEWORK = re.compile(_LIBRARY.pattern + r"(?:torch|jax|flax)[/\\]")
+_FRAMEWORK = re.compile(r"[/\\](?:site|dist)-packages[/\\](?:torch|jax|flax)[/\\]")
 
 
 def model_op(module: Module, op: Op) -> ModelOp:
@@ -23,8 +22,8 @@ def model_op(module: Module, op: Op) -> ModelOp:
     names = [each.text for each in found if each.line is None and each.text]
     names += [_place(each) for each in found if each.line]
     python = [each for each in found if each.line and each.text.endswith(".py")]
-    # The user's own code says more than a library's, and that more than the framework's.
-    python.sort(key=lambda at: (bool(_LIBRARY.search(at.text)), bool(_FRAMEWORK.search(at.text))))
+    # The innermost line outside the framework is the layer's own; those further out only call it.
+    python.sort(key=lambda at: bool(_FRAMEWORK.search(at.text)))
     name = without_user(names[0]) if names else ""
     return ModelOp(op_name(op), name, _place(python[0]) if python else None)
 

@@ -1,21 +1,24 @@
-"""Seeded values for the parameters whose archive is missing. That is no bug of the compiler's."""
+"""Reads parameters from their archives, and seeds those whose archive is missing."""
 
 import functools
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reducers.mlir.module import Module
 from triage.core.call import Call
 from triage.core.command import Command
-from triage.execution.runtime.values import ValueType
+from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import PARAMETERS
 from triage.projects.iree.tools import RUNTIME
 from triage.system import process
+from triage.system.errors import TriageError
 
 _NAMED = re.compile(r'parameter\.named<(?:"([^"]*)"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
 _MOST_SEEDED_BYTES = 256 << 20
@@ -40,6 +43,39 @@ def with_seeded_parameters(call: Call, outline: Module | None) -> tuple[Call, st
     return replace(call, flags=tuple(flags), expect=None, omitted=(*call.omitted, *omitted)), note
 
 
+def parameter_value(attribute: str, flags: Sequence[str] | None) -> Array | None:
+    """The tensor that an attribute names in the archives of a run's flags. Without flags, ones."""
+    if not ((named := _NAMED.search(attribute)) and (type_ := ValueType.of(named[3]))):
+        return None
+    dims = [dim or 0 for dim in type_.dims or ()]
+    if flags is None:
+        return np.broadcast_to(np.ones((), type_.dtype), dims)
+    given = (f"{PARAMETERS}={value}" for value in Command(RUNTIME, tuple(flags)).values(PARAMETERS))
+    paths = (path for flag in given if _scope(flag) == (named[1] or "") for path in _archives(flag))
+    if not (entry := next(filter(None, (entries_of(path).get(named[2]) for path in paths)), None)):
+        raise ValueError(f"no archive has the parameter {named[2]}")
+    if entry.is_splat:
+        data = np.resize(np.frombuffer(entry.splat_pattern, np.uint8), entry.length)
+    else:
+        data = np.frombuffer(entry.file_view, np.uint8)
+    return data.view(type_.dtype).reshape(dims)
+
+
+@functools.cache
+def entries_of(archive: Path) -> dict[str, Any]:
+    """The entries of a parameter archive, by their keys."""
+    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
+
+    index = ParameterIndex()
+    try:
+        index.load(str(archive))
+    except (RuntimeError, ValueError, LookupError) as error:
+        raise TriageError(
+            f"The parameters in {archive} cannot be read: {error}.", "Get the whole file again."
+        ) from error
+    return dict(index.items())
+
+
 def _archives(flag: str) -> list[Path]:
     return files_read(Command(RUNTIME, (flag,)))
 
@@ -52,7 +88,7 @@ def _scope(flag: str) -> str:
 @functools.lru_cache(maxsize=8)
 def _archive(entries: tuple[tuple[str, str], ...]) -> Path:
     """Past a total size, an entry repeats one value and takes no room."""
-    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
+    from iree.runtime import ParameterIndex
 
     index, room = ParameterIndex(), _MOST_SEEDED_BYTES
     for number, (key, text) in enumerate(dict(entries).items()):

@@ -1,24 +1,25 @@
 """The kinds of model file, and how each is imported."""
 
-import json
 import re
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import Case, Script, ScriptCase
+from triage.execution.frameworks import triage_worker
 from triage.execution.frameworks.table import ONNX, TORCH, FrameworkKind
 from triage.execution.frameworks.worker import RefusedError, Worker, interpreter
 from triage.execution.runner import Runner
 from triage.projects.iree import find
+from triage.projects.iree.calls import PARAMETERS
 from triage.projects.iree.layout import COMPILER_FOLDER
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import TriageError
-from triage.system.process import Finished
+from triage.system.files import decode
 
-_IMPORTERS = Path(__file__).with_name("importers")
+_IMPORTERS = Path(triage_worker.__file__).parent
 
 
 @dataclass(frozen=True)
@@ -29,20 +30,32 @@ class Frontend:
     framework: FrameworkKind
     """It gives the right results, and can check and cut the file."""
     importer: Path
-    """A script that is given the model and the file of IR to write. It prints the inputs' names,
-    and may leave example inputs beside the IR. If it fails, it is the case."""
+    """A script whose `main` is given the model, the file of IR and perhaps an archive to write. It
+    gives the inputs' names, and may leave example inputs beside the IR. If it fails, it is the
+    case."""
     runs_code: bool = False
     """Whether loading the file can run code that is in it."""
+    text_suffixes: tuple[str, ...] = ()
+    """Those of the same format written as text."""
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return self.suffix, *self.text_suffixes
 
 
 FRONTENDS = (
-    Frontend(".onnx", ONNX, _IMPORTERS / "import_onnx.py"),
+    Frontend(
+        ".onnx",
+        ONNX,
+        _IMPORTERS / "import_onnx.py",
+        text_suffixes=(".onnxtxt", ".onnxtext", ".onnxjson", ".textproto"),
+    ),
     Frontend(".pt2", TORCH, _IMPORTERS / "import_torch.py", runs_code=True),
 )
 
 
 def frontend_for(name: str | Path) -> Frontend | None:
-    return next((each for each in FRONTENDS if str(name).lower().endswith(each.suffix)), None)
+    return next((each for each in FRONTENDS if str(name).lower().endswith(each.suffixes)), None)
 
 
 def model_of(case: Case) -> Path | None:
@@ -55,17 +68,11 @@ def model_of(case: Case) -> Path | None:
     return dict(case.files).get(name) if is_ours else None
 
 
-# `iree` is a namespace package, so its first folder decides which `iree.compiler` is imported.
-_WITH_PACKAGES_IN = """
-import importlib.util, runpy, sys, types
-del sys.path[0], sys.argv[0]
-if not importlib.util.find_spec("iree"):
-    sys.modules["iree"] = types.ModuleType("iree")
-import iree
-iree.__path__ = [sys.argv.pop(0), *getattr(iree, "__path__", ())]
-runpy.run_path(sys.argv[0], run_name="__main__")
-"""
-_LACKS_A_PACKAGE = re.compile(r"^(?:ModuleNotFound|Import)Error: (.*)\s*\Z", re.MULTILINE)
+_WITH_AN_ARCHIVE = (
+    "The importer fails with the weights in the IR, so they were put in a parameter archive. "
+    "`reduce` reports that failure if the model has no other."
+)
+_LACKS_A_PACKAGE = re.compile(r"[^:]*: (?:ModuleNotFound|Import)Error: (.*)")
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,28 @@ class Imported:
     input_names: tuple[str, ...] = ()
     examples: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    archive: Path | None = None
+    """It has the weights, if they are not in the IR."""
+    fails_without_archive: bool = False
+
+    @property
+    def run_flags(self) -> tuple[str, ...]:
+        return (f"{PARAMETERS}=model={self.archive}",) if self.archive else ()
+
+
+def in_binary_form(frontend: Frontend, model: Path, runner: Runner) -> Path:
+    """The model, converted if it is written as text."""
+    if model.suffix.lower() not in frontend.text_suffixes:
+        return model
+    binary = process.lasting_scratch() / f"{model.stem}{frontend.suffix}"
+    text = decode(model.read_bytes()) or ""
+    try:
+        Worker(frontend.framework, runner).ask(
+            "onnx_cutting.from_text", text, model.suffix.lower(), str(binary)
+        )
+    except RefusedError as error:
+        raise _not_valid(model, error, "Correct it, or give the binary file.") from error
+    return binary
 
 
 def admit_model(model: Path, runner: Runner) -> None:
@@ -92,29 +121,21 @@ def admit_model(model: Path, runner: Runner) -> None:
 
 
 def imported(frontend: Frontend, model: Path, runner: Runner) -> Imported | None:
-    """None if the importer fails. A toolchain whose importer cannot be loaded borrows ours."""
+    """None if the importer fails both with the weights in the IR and with them in an archive."""
     admit_model(model, runner)
     program = process.lasting_scratch() / f"{model.stem}.mlir"
-    own, notes = find.installed(), list[str]()
-    done = _run(frontend, model, program, runner, runner.toolchain)
-    if (not done or _LACKS_A_PACKAGE.search(done.stderr)) and runner.toolchain.folder != own.folder:
-        done = _run(frontend, model, program, runner, own)
-        notes.append(
-            f"The importer of {own.description} was used: that of "
-            f"{runner.toolchain.description} cannot be loaded here."
-        )
-    if done and (lack := _LACKS_A_PACKAGE.search(done.stderr)):
-        raise frontend.framework.not_installed(TriageError, interpreter(runner), lack[1])
-    if not done or not done.succeeded:
-        return None
-    told = json.loads(done.stdout.splitlines()[-1])
-    examples = (program.with_name(f"example{index}.npy") for index in range(len(told["inputs"])))
-    return Imported(
-        program,
-        tuple(told["inputs"]),
-        tuple(filter(Path.exists, examples)),
-        (*told["notes"], *notes),
-    )
+    for archive in (None, program.with_suffix(".irpa")):
+        try:
+            told = _import(frontend, runner, *map(str, filter(None, (model, program, archive))))
+        except RefusedError:
+            continue
+        names, notes = told["inputs"], told["notes"]
+        examples = (program.with_name(f"example{index}.npy") for index in range(len(names)))
+        notes += [_WITH_AN_ARCHIVE] if archive else []
+        found = tuple(filter(Path.exists, examples))
+        written = next(filter(Path.exists, [program.with_suffix(".irpa")]), None)
+        return Imported(program, tuple(names), found, tuple(notes), written, bool(archive))
+    return None
 
 
 def as_script(frontend: Frontend, model: Path, runner: Runner) -> Script:
@@ -122,23 +143,44 @@ def as_script(frontend: Frontend, model: Path, runner: Runner) -> Script:
     try:
         others = Worker(frontend.framework, runner).ask("describe", str(model))["files"]
     except RefusedError as error:
-        raise TriageError(
-            f"{model.name} is not a valid model. {str(error).rstrip('.')}.",
-            "Export it again, and keep any files of weights beside it.",
-        ) from error
+        advice = "Export it again, and keep any files of weights beside it."
+        raise _not_valid(model, error, advice) from error
     script = shutil.copyfile(frontend.importer, process.lasting_scratch() / frontend.importer.name)
     files = ((name, model.parent / name) for name in (model.name, *others))
     return Script(script, True, (model.name, "out.mlir"), tuple(files))
 
 
-def _run(
-    frontend: Frontend, model: Path, program: Path, runner: Runner, toolchain: Toolchain
-) -> Finished | None:
-    if not toolchain.folder.match(COMPILER_FOLDER):  # A build folder has no Python packages.
-        return None
-    packages = toolchain.folder.parents[1]
-    python = [str(interpreter(runner)), "-B", "-c", _WITH_PACKAGES_IN]
-    # The user's limits are for the compiler and the runtime.
-    return process.run(
-        [*python, packages, frontend.importer, model, program], deadline=runner.deadline
-    )
+def _not_valid(model: Path, error: RefusedError, advice: str) -> TriageError:
+    return TriageError(f"{model.name} is not a valid model. {str(error).rstrip('.')}.", advice)
+
+
+def _import(frontend: Frontend, runner: Runner, *arguments: str) -> dict[str, list[str]]:
+    """What the importer tells. A toolchain whose importer cannot be loaded borrows ours."""
+    own, lack = find.installed(), "IREE's Python packages are missing"
+    for toolchain in (runner.toolchain, own):
+        if not toolchain.folder.match(COMPILER_FOLDER):  # A build folder has no Python packages.
+            continue
+        packages, worker = str(toolchain.folder.parents[1]), _worker(frontend, runner, toolchain)
+        try:
+            told = worker.ask("importing.run", packages, frontend.importer.stem, *arguments)
+        except RefusedError as error:
+            if not (lacking := _LACKS_A_PACKAGE.match(str(error))):
+                raise
+            lack = lacking[1]
+            continue
+        if toolchain is not runner.toolchain:
+            told["notes"].append(
+                f"The importer of {own.description} was used: that of "
+                f"{runner.toolchain.description} cannot be loaded here."
+            )
+        return dict(told)
+    raise frontend.framework.not_installed(TriageError, interpreter(runner), lack)
+
+
+def _worker(frontend: Frontend, runner: Runner, toolchain: Toolchain) -> Worker:
+    """The framework's own, so that it is loaded once. Another toolchain needs another process."""
+    worker = Worker(frontend.framework, runner)
+    if toolchain.folder == find.installed().folder and worker.is_installed():
+        return worker
+    name = f"{frontend.suffix} importer in {toolchain.folder}"
+    return Worker(replace(frontend.framework, name=name, actions="importing"), runner)

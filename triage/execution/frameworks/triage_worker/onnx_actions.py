@@ -14,7 +14,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as state
 
-from . import messages
+from . import import_onnx, messages
 from .arithmetic import Arithmetic
 from .onnx_cutting import cut, describe  # noqa: F401 (they are actions too)
 from .onnx_precise import NodeByNode, Run
@@ -24,6 +24,8 @@ VERSION = onnxruntime.__version__
 Graph = dict[str, Any]
 
 _ATTRIBUTE, _META = "torch.onnx.", "torch.onnx_meta."
+_CONSTANTS = ("onnx.Constant", "util.global.load")
+_DATA_FOLDER = "session.model_external_initializers_file_folder_path"
 _DEFAULT_OPSET = 21
 _LEAST_IR_VERSION = 4  # Before it, each initializer had to be an input too.
 _LEAST_EXTERNAL_BYTES = 1 << 16
@@ -120,6 +122,10 @@ def _session(model: Path | bytes) -> Run:
     options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.disable_prepacking", "1")
+    if isinstance(model, Path) and external_files(str(model)):  # It reads no shape from those.
+        loaded, folder = import_onnx.load(str(model))
+        options.add_session_config_entry(_DATA_FOLDER, folder)
+        model = loaded.SerializeToString()
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     names = [each.name for each in session.get_inputs()]
 
@@ -152,9 +158,14 @@ class _Builder:
     def _graph(self, graph: Graph) -> Any:
         nodes, weights = [], []
         for op in graph["ops"]:
-            value = op["attributes"].get(f"{_ATTRIBUTE}value")
-            if op["name"] == "onnx.Constant" and isinstance(value, np.ndarray):
+            value = op["attributes"].get(f"{_ATTRIBUTE}value", op["attributes"].get("value"))
+            if op["name"] in _CONSTANTS and isinstance(value, np.ndarray):
                 weights.append(self._weight(value, _name(op["results"][0])))
+            elif op["name"] == "torch_c.from_builtin_tensor":  # A global's integers have no sign.
+                to = _value_info(result := op["results"][0], "").type.tensor_type.elem_type
+                nodes.append(
+                    helper.make_node("Cast", [_name(*op["operands"])], [_name(result)], to=to)
+                )
             elif op["name"] != "torch.constant.none":
                 nodes.append(self._node(op))
         unclaimed, outputs = {name for node in nodes for name in node.output}, []

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
 
+from . import import_onnx
 from .anonymizing import Anonymizer
 
 # Any other field is metadata, whatever a later ONNX may add.
@@ -21,12 +23,25 @@ _MEANING = frozenset(
     indices dims tensor_type sparse_tensor_type sequence_type map_type optional_type elem_type
     key_type value_type shape dim dim_value dim_param""".split()  # noqa: SIM905
 )
+_MOST_BYTES_OF_A_HUGE_MODELS_PART = 64 << 20
 _FROM_SCHEMAS = ("op_type", "domain", "attribute", "ref_attr_name")
+
+
+def from_text(text: str, suffix: str, target: str) -> None:
+    """Saves a model that is written in the text format with this suffix."""
+    format_ = onnx.serialization.registry.get_format_from_file_extension(suffix)
+    onnx.save(onnx.load_model_from_string(text, format_), target)
 
 
 def describe(file: str) -> dict[str, object]:
     """Checks a model, and gives the number of its nodes and the other files that it needs."""
-    onnx.checker.check_model(file)
+    checked = import_onnx.load(file)[0]
+    for entry in (each for t in import_onnx.external_tensors(checked) for each in t.external_data):
+        entry.value = "#" if entry.key == "location" else entry.value  # It then opens no file.
+    try:
+        onnx.checker.check_model(checked)
+    except onnx.checker.ValidationError:  # onnxruntime's optimizer writes ops that ONNX lacks.
+        onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
     model = onnx.load(file, format="protobuf", load_external_data=False)
     entries = (entry for tensor in _all(onnx.TensorProto, model) for entry in tensor.external_data)
     files = {entry.value for entry in entries if entry.key == "location"}
@@ -35,9 +50,13 @@ def describe(file: str) -> dict[str, object]:
 
 def cut(file: str, kept: Sequence[int], dropped: Sequence[str], target: str) -> dict[str, object]:
     """Saves a valid model of these nodes, in one file, without the private items `dropped`."""
-    model, anonymizer = onnx.load(file, format="protobuf"), Anonymizer(dropped)
+    (model, folder), anonymizer = import_onnx.load(file), Anonymizer(dropped)
+    is_huge = import_onnx.size_of(model) > onnx.checker.MAXIMUM_PROTOBUF
     if len(kept) < len(model.graph.node):
         model.graph.CopyFrom(_subgraph(model, kept))
+    if is_huge and import_onnx.size_of(model) > _MOST_BYTES_OF_A_HUGE_MODELS_PART:
+        _make_external_weights_inputs(model.graph)
+    onnx.load_external_data_for_model(model, folder)
     called = [model.graph]
     for caller in called:  # It grows as callees are found.
         ops = {(node.domain, node.op_type) for node in _all(onnx.NodeProto, caller)}
@@ -54,6 +73,15 @@ def names_read(node: Any) -> Iterator[str]:
     yield from node.input
     for inner in (inner for attribute in node.attribute for inner in attribute.g.node):
         yield from names_read(inner)
+
+
+def _make_external_weights_inputs(graph: Any) -> None:
+    inputs = {each.name for each in graph.input}
+    for weight in [each for each in graph.initializer if each.external_data]:
+        if weight.name not in inputs:
+            typed = helper.make_tensor_value_info(weight.name, weight.data_type, weight.dims)
+            graph.input.append(typed)
+        graph.initializer.remove(weight)
 
 
 def _subgraph(model: Any, kept: Sequence[int]) -> Any:

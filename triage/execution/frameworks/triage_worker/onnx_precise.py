@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from . import import_onnx
 from .arithmetic import Arithmetic, is_float
 from .onnx_cutting import names_read
 
@@ -20,10 +21,10 @@ class NodeByNode:
     """`session` gets a serialized model ready to run."""
 
     def __init__(self, path: str, session: Callable[[bytes], Run]) -> None:
-        self._model, self._session = onnx.load(path, format="protobuf"), session
+        (self._model, folder), self._session = import_onnx.load(path), session
         self._runs: dict[object, Run | None] = {}
-        outline = onnx.load(path, format="protobuf", load_external_data=False)
-        typed = onnx.shape_inference.infer_shapes(outline).graph
+        typed = onnx.shape_inference.infer_shapes(self._model).graph
+        onnx.load_external_data_for_model(self._model, folder)
         self._types = {
             each.name: helper.tensor_dtype_to_np_dtype(each.type.tensor_type.elem_type)
             for each in (*typed.value_info, *typed.output)

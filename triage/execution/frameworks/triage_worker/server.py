@@ -31,12 +31,17 @@ def main(actions: str) -> None:
 
 
 def _answer(module: ModuleType, request: Path) -> str | None:
-    """Writes the result beside the request, or gives the framework's complaint."""
+    """Writes the result beside the request, or gives the framework's complaint.
+
+    An action is a function of `module`, or of another module here if it is written `module.name`.
+    """
     from . import messages
 
     try:
         action, *arguments = messages.read(request)
-        messages.write(request.with_name("result"), getattr(module, action)(*arguments))
+        other, _, name = action.rpartition(".")
+        module = importlib.import_module(f"{__package__}.{other}") if other else module
+        messages.write(request.with_name("result"), getattr(module, name)(*arguments))
     except Exception as error:  # Each framework has exceptions of its own.
         return f"{type(error).__name__}: {error}"
     return None

@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from . import messages
 from .anonymizing import Anonymizer
 from .arithmetic import Arithmetic
+from .import_torch import load as _load
 
 VERSION = str(torch.__version__)
 
@@ -205,11 +206,6 @@ def _widened(values: Any, dtype: Any = torch.float64) -> Any:
         return dtype if is_type else value.to(dtype) if _is_float(value) else value
 
     return pytree.tree_map(widened, values)
-
-
-def _load(file: str) -> Any:
-    with Path(file).open("rb") as stream:  # By its path, only a lower-case suffix is taken.
-        return torch.export.load(stream)
 
 
 def _calls(module: Any) -> list[Any]:

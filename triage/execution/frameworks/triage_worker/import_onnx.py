@@ -1,0 +1,98 @@
+"""Imports an ONNX model with iree-import-onnx, keeping each node's name as its location.
+
+Usage: python THIS MODEL.onnx OUT.mlir [PARAMETERS.irpa]
+
+It needs no other file of iree-triage, since it is the case if the importer fails.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import onnx
+from onnx import external_data_helper
+
+OLDEST_OPSET = 17  # IREE lowers many ops only from here on.
+MOST_BYTES_OF_A_SETTING = 1024
+
+
+def external_tensors(model: Any) -> list[Any]:
+    tensors = external_data_helper._get_all_tensors(model)
+    return list(filter(external_data_helper.uses_external_data, tensors))
+
+
+def size_of(model: Any) -> int:
+    """The bytes that the model would take in one file."""
+    lengths = (external_data_helper.ExternalDataInfo(t).length for t in external_tensors(model))
+    return int(model.ByteSize() + sum(filter(None, lengths)))
+
+
+def load(file: str) -> tuple[Any, str]:
+    """The model without its large external tensors, and the folder that has their data.
+
+    ONNX follows no link, and a model hub's cache has only links, so they are resolved here.
+    """
+    model = onnx.load(file, format="protobuf", load_external_data=False)
+    tensors = external_tensors(model)
+    entries = [
+        each for tensor in tensors for each in tensor.external_data if each.key == "location"
+    ]
+    if any(Path(entry.value).anchor or ".." in Path(entry.value).parts for entry in entries):
+        raise ValueError("its external data lies outside its folder")
+    paths = [Path(file).parent.joinpath(entry.value).resolve(strict=True) for entry in entries]
+    folder = os.path.commonpath([path.parent for path in paths] or [Path(file).parent])
+    for entry, path in zip(entries, paths):  # noqa: B905
+        entry.value = path.relative_to(folder).as_posix()
+    for tensor in tensors:  # Shape inference reads the small ones.
+        length = external_data_helper.ExternalDataInfo(tensor).length
+        if length is not None and length <= MOST_BYTES_OF_A_SETTING:
+            external_data_helper.load_external_data_for_tensor(tensor, folder)
+            tensor.data_location = onnx.TensorProto.DEFAULT
+            del tensor.external_data[:]
+    return model, folder
+
+
+def main(source: str, target: str, archive: str | None = None) -> dict[str, list[str]]:
+    """Writes the IR, and gives the inputs' names. The weights go into `archive` if one is named.
+
+    Those of a model past protobuf's limit always go into one, beside the IR.
+    """
+    from iree.compiler.ir import Operation
+    from iree.compiler.tools.import_onnx import __main__ as importer  # type: ignore[import-untyped]
+
+    (model, folder), notes = load(source), []
+    opsets = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
+    if opsets and opsets[0] < OLDEST_OPSET:
+        try:
+            model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
+            notes.append(f"The model was converted from opset {opsets[0]} to {OLDEST_OPSET}.")
+        except (RuntimeError, onnx.version_converter.ConvertError):
+            notes.append(f"ONNX cannot convert the model from opset {opsets[0]} to {OLDEST_OPSET}.")
+    model.graph.name = "main"
+    for node in model.graph.node:
+        node.name = node.name or next(iter(node.output), "")
+    weights = {tensor.name for tensor in model.graph.initializer}
+    names = [each.name for each in model.graph.input if each.name not in weights]
+
+    flags = ["-o", target, "--data-dir", folder]
+    if size_of(model) > onnx.checker.MAXIMUM_PROTOBUF:
+        flags.append("--large-model")
+        archive = archive or str(Path(target).with_suffix(".irpa"))
+    flags += ["--externalize-params", "--save-params-to", archive] if archive else []
+    with_locations = functools.partialmethod(Operation.get_asm, enable_debug_info=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        onnx.save(model, named := os.path.join(scratch, "model.onnx"))  # noqa: PTH118
+        del model
+        with mock.patch.object(Operation, "get_asm", with_locations):
+            importer.main(importer.parse_arguments([named, *flags]))
+    return {"inputs": names, "notes": notes}
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
