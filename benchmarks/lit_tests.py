@@ -77,7 +77,10 @@ def main():
         archive = subprocess.check_output(["git", "-C", given.checkout, "archive", *wanted])
         subprocess.run(["tar", "-x", "-C", root], input=archive, check=True)
         tests = [each for each in sorted(root.rglob("*.mlir")) if b"RUN:" in each.read_bytes()]
-        tests = rng.sample(tests, given.count)
+        # The clone may be older than the installed release, which then fails some of them.
+        some = rng.sample(tests, min(len(tests), given.count * 5 // 4))
+        passing = [test for test, said in by_lit(root, some, given.llvm).items() if said == "PASS"]
+        tests = rng.sample(sorted(passing), min(len(passing), given.count))
         for test in tests[::2]:
             spoil(test, rng)
         for test, result in by_lit(root, tests, given.llvm).items():

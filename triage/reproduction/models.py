@@ -1,6 +1,7 @@
 """A model as a SOURCE, and the options that say how a model is compiled and called."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ from triage.execution.options import Options
 from triage.execution.pinpoint.dumps import dumping
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import find_entry
+from triage.projects.flag_roles import bare_name
 from triage.projects.mlir_driver import LOCATIONS
 from triage.projects.table import DEFAULT, makes_module, toolchain_for
 from triage.reproduction.variants import Variant
@@ -52,10 +54,12 @@ def read_bare_ir(name: str, options: Options) -> Source:
     return Source((case,), name=Path(name).stem, origin=name)
 
 
-def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Source:
+def read_model(
+    name: str, options: Options, command: Sequence[str] = (), importing: Sequence[str] = ()
+) -> Source:
     """Imports the model, and holds it against its own framework. `command` may name it as input.
 
-    If the importer fails, the source is the importer's script.
+    The importer is also given `importing`. If it fails, the source is the importer's script.
     """
     frontend, model = frontend_for(name), Path(name).absolute()
     assert frontend
@@ -67,10 +71,10 @@ def read_model(name: str, options: Options, command: Sequence[str] = ()) -> Sour
 
     def failing_import() -> Source:
         note = f"The importer fails on {model.name}, so the case is a script that calls it."
-        script = as_script(frontend, model, runner)
+        script = as_script(frontend, model, runner, importing)
         return Source(script=script, notes=(note,), name=model.stem, origin=name)
 
-    if not (made := imported(frontend, model, runner)):
+    if not (made := imported(frontend, model, runner, importing)):
         return failing_import()
     if command:
         words = [str(made.program) if word == name else word for word in command]
@@ -116,15 +120,59 @@ def with_attached_model(report: Source, folder: Path | None, text: str, options:
     found = map(Attachments(folder, report.fetched).find, names)
     if not (model := next(filter(None, found), None)):
         return report
-    source = read_model(str(model), options)
-    lack = f"{model.name} was compiled with our own flags, not with any that the report gives."
+    if DEFAULT.compiler not in text:
+        source = read_model(str(model), options)
+        notes = (*source.notes, f"The report has no command, so {model.name} got our own flags.")
+        report = replace(report, incomplete=(), missing=None)
+        return replace(report, cases=source.cases, script=source.script, notes=notes)
+    return _by_its_own_commands(report, model, Attachments(folder, report.fetched), text, options)
+
+
+def _by_its_own_commands(
+    report: Source, model: Path, attachments: Attachments, text: str, options: Options
+) -> Source:
+    """The report's commands, on what its own import step makes of the model."""
+    from triage.sources.commands.steps import KNOWN_COMPILERS, find_steps  # Slow to import.
+    from triage.sources.report import read_report
+    from triage.sources.text.cleaning import clean
+    from triage.sources.text.document import Document
+
+    frontend = frontend_for(model)
+    assert frontend
+    tools = "|".join(filter(None, (KNOWN_COMPILERS, frontend.tool)))
+    steps = find_steps(Document(clean(text)), attachments.text_of, tools)
+    given = next((step.command.flags for step in steps if step.command.tool == frontend.tool), ())
+    flags = [flag for flag in given if re.fullmatch(frontend.tool_flags, flag)]
+    lacks = tuple(f"Left out {each} of {frontend.tool}." for each in given if each not in flags)
+    ours = read_model(str(model), options, importing=("--", *flags) if frontend.tool else ())
+    if not ours.cases:
+        return replace(report, script=ours.script, notes=ours.notes, missing=None)
+    made = ours.cases[0]
+    compiled = (s.input for s in steps if s.command.tool == DEFAULT.compiler and s.input)
+    program = process.lasting_scratch() / (bare_name(next(compiled, "")) or made.program.name)
+    shutil.copyfile(made.program, program)
+    beside = Attachments(attachments.beside, (*report.fetched, program))
+    run = read_run(options.run) if options.run else None
+    theirs = read_report(text, beside, run, allow_exec=options.allow_exec)
+
+    def of_the_model(case: ToolCase) -> ToolCase:
+        call = case.call
+        if call and made.call and not (call.expect or call.reference):
+            own = made.call if not call.inputs else replace(call, reference=made.call.reference)
+            call = replace(own, flags=(*call.flags, *made.call.flags))
+        omitted = (*case.omitted, *lacks)
+        return replace(
+            case, program=made.program, origin=model.name, model=model, call=call, omitted=omitted
+        )
+
     return replace(
         report,
-        cases=source.cases,
-        script=source.script,
-        notes=(*source.notes, lack),
-        incomplete=(lack,) if DEFAULT.compiler in text and not options.target else (),
-        missing=None,
+        cases=tuple(map(of_the_model, theirs.cases)),
+        required=theirs.required,
+        flags=theirs.flags,
+        notes=(*ours.notes, *theirs.notes, *lacks),
+        incomplete=(*theirs.incomplete, *lacks),
+        missing=theirs.missing,
     )
 
 

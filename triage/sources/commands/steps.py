@@ -110,6 +110,7 @@ _JOINT = r"(?:[\s\\)]|//|RUN:)*+"
 _ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
 # Only where a command begins, since prose has the word too.
 _NEGATED = re.compile(r"(?:^|[|;&($]|RUN:)[ \t]*not[ \t]+(--crash[ \t]+)?\Z", re.MULTILINE)
+_NAMES_A_FILE = re.compile(r"\.(?:mlir|vmfb|onnx)|%[st]")
 _CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
 _MOST_COMMANDS = 200
 
@@ -197,7 +198,7 @@ def steps_of(
     lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
     command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
     inputs = [name for name in invocation.inputs if name != "-"]
-    is_mention = not command.flags and not any(re.search(r"\.(mlir|vmfb)|%[st]", n) for n in inputs)
+    is_mention = not command.flags and not any(map(_NAMES_A_FILE.search, inputs))
     if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
         return
     if command.tool.lower() == FILECHECK.lower():  # What follows its own file was given with `<`.

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,6 +38,10 @@ class Frontend:
     """Whether loading the file can run code that is in it."""
     text_suffixes: tuple[str, ...] = ()
     """Those of the same format written as text."""
+    tool: str = ""
+    """The importer's command, as reports show it."""
+    tool_flags: str = ""
+    """A pattern for those of its flags that a report may give, since they name no file."""
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -49,6 +54,8 @@ FRONTENDS = (
         ONNX,
         _IMPORTERS / "import_onnx.py",
         text_suffixes=(".onnxtxt", ".onnxtext", ".onnxjson", ".textproto"),
+        tool="iree-import-onnx",
+        tool_flags=r"--opset-version=\d{1,3}|--(?:no-)?(?:verify|data-prop|large-model)",
     ),
     Frontend(".pt2", TORCH, _IMPORTERS / "import_torch.py", runs_code=True),
 )
@@ -120,13 +127,19 @@ def admit_model(model: Path, runner: Runner) -> None:
     runner.trust.admit_model(model, runs_code=frontend.runs_code, files_of=files)
 
 
-def imported(frontend: Frontend, model: Path, runner: Runner) -> Imported | None:
-    """None if the importer fails both with the weights in the IR and with them in an archive."""
+def imported(
+    frontend: Frontend, model: Path, runner: Runner, more: Sequence[str] = ()
+) -> Imported | None:
+    """None if the importer fails both with the weights in the IR and with them in an archive.
+
+    `more` are further arguments of the importer.
+    """
     admit_model(model, runner)
     program = process.lasting_scratch() / f"{model.stem}.mlir"
     for archive in (None, program.with_suffix(".irpa")):
         try:
-            told = _import(frontend, runner, *map(str, filter(None, (model, program, archive))))
+            files = map(str, filter(None, (model, program, archive)))
+            told = _import(frontend, runner, *files, *more)
         except RefusedError:
             continue
         names, notes = told["inputs"], told["notes"]
@@ -138,7 +151,7 @@ def imported(frontend: Frontend, model: Path, runner: Runner) -> Imported | None
     return None
 
 
-def as_script(frontend: Frontend, model: Path, runner: Runner) -> Script:
+def as_script(frontend: Frontend, model: Path, runner: Runner, more: Sequence[str] = ()) -> Script:
     """The importer as a script with the model beside it, if the model itself is valid."""
     try:
         others = Worker(frontend.framework, runner).ask("describe", str(model))["files"]
@@ -147,7 +160,7 @@ def as_script(frontend: Frontend, model: Path, runner: Runner) -> Script:
         raise _not_valid(model, error, advice) from error
     script = shutil.copyfile(frontend.importer, process.lasting_scratch() / frontend.importer.name)
     files = ((name, model.parent / name) for name in (model.name, *others))
-    return Script(script, True, (model.name, "out.mlir"), tuple(files))
+    return Script(script, True, (model.name, "out.mlir", *more), tuple(files))
 
 
 def _not_valid(model: Path, error: RefusedError, advice: str) -> TriageError:

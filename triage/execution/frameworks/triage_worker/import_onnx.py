@@ -1,6 +1,8 @@
 """Imports an ONNX model with iree-import-onnx, keeping each node's name as its location.
 
-Usage: python THIS MODEL.onnx OUT.mlir [PARAMETERS.irpa]
+Usage: python THIS MODEL.onnx OUT.mlir [PARAMETERS.irpa] [-- FLAG...]
+
+After `--`, the model is imported as it is, with just those flags of iree-import-onnx.
 
 It needs no other file of iree-triage, since it is the case if the importer fails.
 """
@@ -58,8 +60,8 @@ def load(file: str) -> tuple[Any, str]:
     return model, folder
 
 
-def main(source: str, target: str, archive: str | None = None) -> dict[str, list[str]]:
-    """Writes the IR, and gives the inputs' names. The weights go into `archive` if one is named.
+def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
+    """Writes the IR, and gives the inputs' names. The weights go into an archive if one is named.
 
     Those of a model past protobuf's limit always go into one, beside the IR.
     """
@@ -67,20 +69,23 @@ def main(source: str, target: str, archive: str | None = None) -> dict[str, list
     from iree.compiler.tools.import_onnx import __main__ as importer  # type: ignore[import-untyped]
 
     (model, folder), notes = load(source), []
+    is_as_given = "--" in more
+    archive = next((word for word in more[:1] if word != "--"), None)
     opsets = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
-    if opsets and opsets[0] < OLDEST_OPSET:
+    if opsets and opsets[0] < OLDEST_OPSET and not is_as_given:
         try:
             model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
             notes.append(f"The model was converted from opset {opsets[0]} to {OLDEST_OPSET}.")
         except (RuntimeError, onnx.version_converter.ConvertError):
             notes.append(f"ONNX cannot convert the model from opset {opsets[0]} to {OLDEST_OPSET}.")
-    model.graph.name = "main"
+    model.graph.name = model.graph.name if is_as_given else "main"
     for node in model.graph.node:
         node.name = node.name or next(iter(node.output), "")
     weights = {tensor.name for tensor in model.graph.initializer}
     names = [each.name for each in model.graph.input if each.name not in weights]
 
     flags = ["-o", target, "--data-dir", folder]
+    flags += more[more.index("--") + 1 :] if is_as_given else []
     if size_of(model) > onnx.checker.MAXIMUM_PROTOBUF:
         flags.append("--large-model")
         archive = archive or str(Path(target).with_suffix(".irpa"))
