@@ -2,7 +2,7 @@
 
 import pytest
 
-from triage import reduce, reproduce
+from triage import Options, reduce, reproduce
 
 onnx = pytest.importorskip("onnx", reason="needs the onnx extra")
 pytest.importorskip("onnxruntime", reason="needs the onnx extra")
@@ -38,4 +38,5 @@ def test_the_model_keeps_its_opset_and_is_reduced_to_a_valid_one(tmp_path):
 
 @pytest.mark.slow
 def test_the_importers_flags_are_those_of_the_report(tmp_path):
-    assert reproduce(report_with(tmp_path, "--opset-version 17")).verdict == "not-reproduced"
+    report = report_with(tmp_path, "--opset-version 17")
+    assert reproduce(report, Options(toolchain="3.14.0")).verdict == "not-reproduced"
