@@ -1,7 +1,7 @@
 """Textual pass pipelines, such as `builtin.module(cse, func.func(canonicalize{a=1}))`."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from reducers.brackets import split_list
 
@@ -9,13 +9,15 @@ Position = tuple[int, ...]
 _NESTED = re.compile(r"([\w.]+)\s*\((.*)\)", re.DOTALL)
 
 
-def passes(pipeline: str, within: Position = ()) -> Iterator[Position]:
-    """The position of each pass in a nested pipeline."""
+def passes(pipeline: str, within: Position = ()) -> dict[Position, str]:
+    """The name of each pass in a nested pipeline, by its position."""
+    found: dict[Position, str] = {}
     for index, item in enumerate(split_list(pipeline)):
         if nested := _NESTED.fullmatch(item):
-            yield from passes(nested[2], (*within, index))
+            found |= passes(nested[2], (*within, index))
         else:
-            yield (*within, index)
+            found[*within, index] = item.partition("{")[0].strip()
+    return found
 
 
 def without(pipeline: str, dropped: Collection[Position], within: Position = ()) -> str:

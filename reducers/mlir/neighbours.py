@@ -12,11 +12,10 @@ from reducers.mlir.cut import is_support, working_ops
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
-from reducers.mlir.operands import without_operands
 from reducers.mlir.passes.element_types import retyped
 from reducers.mlir.passes.ranks import RANKS
 from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
-from reducers.mlir.passes.sizes import ALL_SIZES, SIZES
+from reducers.mlir.passes.sizes import ALL_SIZES, SIZES, all_sizes, resized
 from reducers.mlir.passes.window import ARGUMENTS, WINDOW
 from reducers.mlir.schedule import Passes
 from reducers.mlir.shapes.reshaping import Dims, refit_sizes, reshaped
@@ -76,27 +75,10 @@ def _usual_types(scalar: str) -> list[str]:
     return [each for each in near if each != scalar]
 
 
-def _all_dims(module: Module) -> set[int | None]:
-    return {dim for value in module.root.defined() for dim in dims_of(value.type)}
-
-
-def _resized(module: Module, old: int | None, new: int) -> Module:
-    def refit(before: Op, op: Op) -> Op:
-        if old is None and op.name.endswith((".empty", ".alloc", ".alloca", ".generate")):
-            return without_operands(op, range(len(op.operands)))
-        if (op.get("value") or "").startswith("dense<>") and (s := shape_of(op.results[0].type)):
-            return op.changing({"value": splat(s)})
-        return refit_sizes(before, op)
-
-    values = module.root.defined()
-    dims = {v: tuple(new if dim == old else dim for dim in dims_of(v.type)) for v in values}
-    return reshaped(module, dims, refit)
-
-
 def _resizings(module: Module, old: int | None, what: str, *sizes: int) -> Iterator[Alternatives]:
-    if old in _all_dims(module):
+    if old in all_sizes(module):
         sentence = f"It fails only with {what}: it passes with {{}} in its place."
-        yield [Change(sentence.format(n), partial(_resized, old=old, new=n)) for n in sizes]
+        yield [Change(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes]
 
 
 def _empty_sizes(module: Module) -> Iterator[Alternatives]:

@@ -59,6 +59,7 @@ DETAILS: Passes = (
     resources.RESOURCES,
     sizes.ALL_SIZES,
     sizes.SIZES,
+    sizes.SIZES_BESIDE_EMPTY,
     ranks.RANKS,
     settings.LOCATIONS,
     settings.ATTRIBUTES,

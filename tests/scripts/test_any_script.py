@@ -41,6 +41,22 @@ def test_an_exception_gives_a_folder_that_works_and_is_a_source(cli, script, tmp
 
 
 @pytest.mark.slow
+def test_an_onnx_model_that_a_script_builds_stays_valid(cli, script, monkeypatch):
+    onnx = pytest.importorskip("onnx", reason="needs the onnx extra")
+    text = """from onnx import helper
+x, y = [helper.make_tensor_value_info(name, 1, [3]) for name in "xy"]
+node = helper.make_node("Relu", ["x"], ["y"])
+model = helper.make_model(helper.make_graph([node], "g", [x], [y]))
+{}[model.graph.node[0].op_type]
+"""
+    made, make = [], onnx.helper.make_model
+    monkeypatch.setattr(onnx.helper, "make_model", lambda g: made.append(make(g)) or made[0])
+    with pytest.raises(KeyError, match="Relu"):
+        exec(reduced_text(cli, script(text))[0], {})
+    onnx.checker.check_model(made[0], full_check=True)
+
+
+@pytest.mark.slow
 def test_a_fatal_signal(cli, script):
     text, answer = reduced_text(cli, script(NOISE + "import ctypes\nctypes.string_at(0)\n"))
     assert text == "import ctypes\nctypes.string_at(0)\n"

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import CPU, VMVX
+from tests.programs import CPU, UNSIGNED, VMVX, VULKAN, command
+from triage import Options, reduce
 from triage.core.blame import Nature
 from triage.core.case import ToolCase
 from triage.core.command import Command
+from triage.core.failure.logs import read_failures
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import same_bug, signature_of
 from triage.execution.options import DEFAULT_OPTIONS
@@ -16,6 +18,9 @@ from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.trace import cause_of
 from triage.execution.steps import execute
 from triage.projects.iree.find import installed
+from triage.reduction.finish import has_other_failure
+from triage.reduction.neighbours import workarounds_in
+from triage.workflows.blame import blame
 
 UNIQUE = """!t = !torch.vtensor<[4],f32>
 !i = !torch.vtensor<[4],si64>
@@ -47,6 +52,24 @@ F8_PRODUCT = """func.func @main(%x: tensor<4xf8E5M2>) -> tensor<4xf8E5M2> {
   return %0 : tensor<4xf8E5M2>
 }
 """
+TOSA_F64 = """func.func @main(%x: tensor<2xf64>) -> tensor<2xf64> {
+  %0 = tosa.abs %x : (tensor<2xf64>) -> tensor<2xf64>
+  return %0 : tensor<2xf64>
+}
+"""
+EMPTY_MATMUL = """!a = tensor<0x8xf32>
+func.func @main(%a: !a, %b: tensor<8x8xf32>) -> !a attributes {hal.executable.target =
+    #hal.executable.target<"llvm-cpu", "x", {native_vector_size = 16, target_triple = "x86_64"}>} {
+  %0 = linalg.matmul ins(%a, %b : !a, tensor<8x8xf32>) outs(%a : !a) -> !a
+  return %0 : !a
+}
+"""
+RANDOM = """func.func @main(%s: tensor<2xui64>) -> tensor<8xui4> {
+  %0:2 = stablehlo.rng_bit_generator %s, algorithm = THREE_FRY
+      : (tensor<2xui64>) -> (tensor<2xui64>, tensor<8xui4>)
+  return %0#1 : tensor<8xui4>
+}
+"""
 CUDA = ["--iree-hal-target-device=cuda"]
 GFX942 = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
 
@@ -75,10 +98,15 @@ def test_the_offending_op_and_its_pass(tmp_path, text, flags, op, pass_name, nat
     assert (cause.op, cause.pass_name, cause.nature) == (op, pass_name, nature)
 
 
-def test_a_refusal_that_is_meant_says_what_to_do(tmp_path):
-    cause = diagnosed(tmp_path, F8_PRODUCT, GFX942)[1]
+@pytest.mark.parametrize(
+    ("text", "flags", "advice"),
+    [(F8_PRODUCT, GFX942, "compile for one that has it"), (TOSA_F64, VMVX, "Export")],
+    ids=["target", "specification"],
+)
+def test_a_refusal_that_is_meant_says_what_to_do(tmp_path, text, flags, advice):
+    cause = diagnosed(tmp_path, text, flags)[1]
     assert cause.nature is Nature.REFUSAL
-    assert "compile for one that has it" in cause.reason
+    assert advice in cause.reason
 
 
 def test_two_causes_of_one_message_are_two_bugs(tmp_path):
@@ -88,3 +116,65 @@ def test_two_causes_of_one_message_are_two_bugs(tmp_path):
     assert not same_bug(one, other)
     # A run that has not been diagnosed is still known by its symptom.
     assert same_bug(one, replace(one, culprit=None), Level.EXACT)
+
+
+def reduced(tmp_path, *case):
+    done = reduce(command(tmp_path, *case), Options(jobs=1), output=tmp_path / "case")
+    return done.record, lambda name: (done.folder / name).read_text()
+
+
+def test_a_named_pipeline_is_opened_and_the_empty_size_is_named(tmp_path):
+    flags = ["--iree-codegen-llvmcpu-configuration-pipeline"]
+    record, read = reduced(tmp_path, EMPTY_MATMUL, flags, "iree-opt")
+    assert record.needs[0] == "It fails only with a size of 0: it passes with 1 in its place."
+    assert "select-lowering-strategy" in record.case.command.flags[0]
+    assert "builtin.module(iree-llvmcpu-select-lowering-strategy)" in read("regression.mlir")
+    assert "above the linalg.matmul" in read("issue.md") and "expected-error" in read("issue.md")
+
+
+@pytest.mark.slow
+def test_a_case_keeps_failing_for_the_reason_of_the_original(tmp_path):
+    record, read = reduced(tmp_path, RANDOM, VMVX)
+    assert "tensor<2xui64>" in read("reduced.mlir")
+    assert "Use ui32 in place of ui4." in workarounds_in(record.needs)
+
+
+@pytest.mark.slow
+def test_the_title_and_the_test_go_by_the_op_that_was_not_lowered(tmp_path):
+    read = reduced(tmp_path, UNIQUE, CPU)[1]
+    assert "'torch.aten.unique_dim' is not lowered" in read("issue.md").partition("\n")[0]
+    assert "convert-torch-to-linalg" in read("regression.mlir")
+    assert "CHECK-NOT:   torch.aten.unique_dim" in read("regression.mlir")
+
+
+def test_the_maker_is_that_of_the_failing_op_and_not_of_a_namesake(tmp_path):
+    others = "".join(
+        f"func.func @f{n}(%a: i32) -> i1 {{\n%0 = arith.cmpi eq, %a, %a : i32\nreturn %0 : i1\n}}\n"
+        for n in range(14)
+    )
+    answer = blame(command(tmp_path, UNSIGNED + others, VULKAN))
+    assert (answer.blame.op, answer.op_is_in_the_input) == ("arith.cmpi", False)
+    assert "stablehlo" in answer.blame.introduced_by
+    assert answer.blame.dispatch.startswith("main_dispatch_0") and 3 in answer.blame.lines
+
+
+@pytest.mark.slow
+def test_a_slow_dispatch_is_shown_as_both_builds_configure_it(tmp_path):
+    text = """!t = tensor<256x256xf32>
+    func.func @main(%a: !t, %b: !t) -> !t {
+      %0 = stablehlo.dot %a, %b : (!t, !t) -> !t
+      return %0 : !t
+    }"""
+    words = command(tmp_path, text, VMVX)
+    found = blame(words, Options(slow=True, against="llvm-cpu")).blame
+    assert found.dispatch == "main_dispatch_0"
+    assert found.pass_name == "iree-vmvx-select-lowering-strategy"
+    assert {line[0] for line in found.diff.splitlines() if "linalg.matmul" in line} == {"+", "-"}
+
+
+@pytest.mark.parametrize(("second", "races"), [("large vectors", False), ("a large stack", True)])
+def test_errors_race_if_two_dispatches_fail_in_different_ways(second, races):
+    ending = "failed to run translation of source executable to target executable"
+    errors = ["large vectors", "failed to legalize operation 'a.b'", ending, second, ending]
+    log = "".join(f"a.mlir:{line}:1: error: {each}\n" for line, each in enumerate(errors, 1))
+    assert has_other_failure(log, read_failures(log)[0]) == races

@@ -7,13 +7,15 @@ from dataclasses import replace
 
 import pytest
 
-from tests.programs import CRASH, REPORTS, UNSIGNED, VULKAN, command
+from tests.programs import CPU, CRASH, REPORTS, UNSIGNED, VULKAN, command
 from triage import Options
 from triage.core.blame import Blame
+from triage.core.failure.model import Failure, Frame, Kind, Stage
 from triage.diagnosis.bisection import Bisection
 from triage.diagnosis.source_code import with_source
+from triage.diagnosis.source_places import find_places
 from triage.projects.iree import find, releases
-from triage.projects.iree.checkout import LLVM, URL
+from triage.projects.iree.checkout import LLVM, URL, Checkout
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import failing_ir
@@ -55,6 +57,8 @@ def history(tmp_path_factory):
     commit(folder, "Avoid a crash on an empty dot", {EMPTY: "// summarizeDispatchRegion\n"})
     commit(folder, "Integrate LLVM", {LLVM: "1"})
     commit(folder, "Rename a variable, NFC", {EMPTY: "//\n"})
+    commit(folder, "Tile a convolution", {f"{FOLDER}/Codegen/SPIRV/Pad.cpp": "//\n"})
+    commit(folder, "Read the word convolution", {"runtime/src/iree/tokenizer/pad.c": "//\n"})
     newer = commit(folder, "Add a page", {"docs/page.md": "Text."})
     git(folder, "clone", "--bare", ".", "bare.git")
     edges = zip(releases.all_releases()[-2:], (older, newer), strict=True)
@@ -92,6 +96,31 @@ def test_a_crash_inside_mlir_is_placed_by_its_pass_and_suspects_the_integrates(b
     assert blame.source.file == PAD
     assert "inside LLVM or MLIR" in blame.source_notes[-1]
     assert [suspect.subject for suspect in blame.suspects] == ["Integrate LLVM"]
+
+
+def test_a_commit_to_another_target_or_to_code_that_is_not_run_is_no_suspect(history, tmp_path):
+    def subjects(flags):
+        options = Options(toolchain="3.14.0", checkout=history[0])
+        seen = failing_ir(search(*open_source(command(tmp_path, CRASH, flags), options)))
+        failure = replace(seen.failure, frames=(), pass_name=None)
+        seen = replace(seen, outcome=replace(seen.outcome, failure=failure))
+        seen = replace(seen, case=replace(seen.case, program=tmp_path / "words.mlir"))
+        seen.case.program.write_text('module attributes {a.b = "convolution"} {}')
+        found = with_source(Blame(), seen, options, Bisection(None, None, *history[1:], runs=()))
+        return {suspect.subject for suspect in found.suspects}
+
+    assert subjects(VULKAN) - subjects(CPU) == {"Tile a convolution"}
+    assert "Read the word convolution" not in subjects(CPU)
+
+
+def test_a_namesake_in_another_namespace_is_passed_over(tmp_path):
+    git(tmp_path, "init")
+    text = "namespace mlir::iree_compiler::{} {{\nunsigned widthOf(Type t) {{\n}}\n}}\n"
+    files = {f"{FOLDER}/A/Width.h": text.format("Util"), f"{FOLDER}/B/B.cpp": text.format("Flow")}
+    commit(tmp_path, "Start", files)
+    frames = (Frame(0, function="mlir::iree_compiler::Util::widthOf"),)
+    failure = Failure(Stage.COMPILE, Kind.CRASH, frames=frames)
+    assert find_places(Checkout(tmp_path), "HEAD", failure, None).own[0].file.endswith("Width.h")
 
 
 def test_a_folder_that_is_no_clone_is_refused(tmp_path):

@@ -38,7 +38,8 @@ def record(tmp_path):
         ("too big for this target: " + "very " * 30, "too big for this target, from"),
         ("no: " + "very " * 30, "no: very very"),
         ("#a.b<1> is odd", "#a.b<1> is odd, from"),
-        (f"no cast to 'vector<{'4, ' * 50}f32>'", "no cast to ..., from"),
+        (f"no cast to 'vector<{'4, ' * 90}f32>' here", "no cast to 'vector<...>' here, from"),
+        ("it's 'odd " + "very " * 30, "it's 'odd very very"),
         ("'math.cosh' op is odd", "'math.cosh' op is odd (lower)"),
     ],
 )
@@ -60,6 +61,13 @@ def test_what_cannot_be_pasted_is_in_one_archive(record, tmp_path):
     assert zipfile.ZipFile(tmp_path / "case/case.zip").namelist() == ["files/weights.irpa"]
     assert "Unpack the attached `case.zip`, which has `files/weights.irpa`" in issue
     assert "- Only parts were removed.\n" in issue
+
+
+def test_a_flag_in_a_sentence_can_be_copied(record, tmp_path):
+    needs = ("It passes without --spec=a__b@main.", "It passes without @main.")
+    write_case(tmp_path / "case", replace(record, needs=needs))
+    issue = (tmp_path / "case/issue.md").read_text()
+    assert "- It passes without `--spec=a__b@main`.\n- It passes without @&#8203;main." in issue
 
 
 def test_a_thread_gets_a_reply_and_a_test_that_was_seen_to_fail(tmp_path):

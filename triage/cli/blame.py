@@ -63,7 +63,7 @@ def _say(answer: "Blamed") -> None:
         is_given = answer.op_is_in_the_input
         say(f"  {found.op} is in the input." if is_given else f"  No pass leaves a {found.op}.")
     if found.diff:
-        say(f"\nThe dispatch after that pass, on the two releases:\n{found.diff.rstrip()}")
+        say(f"\nThe dispatch after that pass, on the two builds:\n{found.diff.rstrip()}")
     if found.first_wrong and found.first_wrong.errors:
         say("\nThe error along the program, as a part of the largest right value:")
         say(f"  {'depth':>5}  {'error':<10}  op", "dim")

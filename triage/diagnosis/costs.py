@@ -9,6 +9,7 @@ from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
+from triage.diagnosis.dispatches import with_difference
 from triage.execution.pinpoint.dispatch_lines import number_of
 from triage.execution.pinpoint.profile import profile
 from triage.execution.runner import Runner
@@ -29,7 +30,11 @@ def with_costs(found: Blame, runner: Runner, case: ToolCase, failure: Failure | 
     if failure and failure.stage is Stage.RUN:
         costs = _of_running(runner, case) if kind_of(failure).is_measured else ()
         worst = costs[0].name.partition(" ")[0] if costs else found.dispatch
-        return replace(found, dispatch=worst, costly_dispatches=costs)
+        found = replace(found, dispatch=worst, costly_dispatches=costs)
+        if isinstance(runner, TimingRunner) and costs:
+            build = runner.reference(case.program, case.command, case.call)
+            return with_difference(found, untimed(runner), case, build) if build else found
+        return found
     links = bool(failure and "Link" in (failure.pass_name or ""))
     passes, dispatches = profile(untimed(runner), case.program, case.command, links=links)
     costliest = passes[0].name if passes else None

@@ -1,27 +1,34 @@
-"""Where a wrong result begins: the first dispatch that differs, and the pass that made it so."""
+"""How two builds differ in a dispatch: the first whose result is wrong, or one that is slow."""
 
 import difflib
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from triage.core.blame import Blame, ModelOp
 from triage.core.call import Build, Call, Tolerance
 from triage.core.case import ToolCase
 from triage.core.command import Command
+from triage.core.failure.model import Location
 from triage.core.kinds.table import kind_of
-from triage.execution.pinpoint.dumps import dumps_of
+from triage.execution.pinpoint.dispatch_lines import (
+    PHASES_OF_ONE_DISPATCH,
+    dispatches_at,
+    number_of,
+)
+from triage.execution.pinpoint.dumps import dumps_of, passes_run
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.compiled import Compiled
-from triage.projects import mlir_driver
 from triage.projects.iree import find
 from triage.projects.iree.calls import for_the_runtime, on_build
-from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
+from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES
 from triage.projects.iree.translate import translate
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
@@ -29,6 +36,8 @@ from triage.system.errors import TriageError
 
 _HEADER = re.compile(r"=== (\S*_dispatch_\d+)\S*?(?:::(\S+))? (inputs|outputs) ===")
 _LONGEST_DIFF = 80
+_UNTIL_CONFIGURED = f"{COMPILE_TO}={PHASES_OF_ONE_DISPATCH[0]}"
+_CONFIGURATION = re.compile(r"(?:lowering_config|translation_info) = .*>(?=[,}])")
 
 
 @dataclass(frozen=True)
@@ -57,22 +66,43 @@ def with_wrong_dispatch(found: Blame, seen: Occurrence[ToolCase]) -> Blame:
     return replace(found, dispatch=dispatch)
 
 
+def with_difference(found: Blame, runner: Runner, case: ToolCase, build: Build) -> Blame:
+    """`found` with how its dispatch is configured on the two builds, or else is lowered."""
+    if not (dispatch := found.dispatch):
+        return found
+    other, command = _building(runner, build)
+    ours = _configured(runner, case, dispatch)
+    theirs = _configured(other, replace(case, command=command), dispatch)
+    if not (ours and theirs):
+        return found
+    if _CONFIGURATION.findall("".join(ours)) == _CONFIGURATION.findall("".join(theirs)):
+        pass_name, diff = _first_differing_pass(runner, case, build, dispatch) or (None, None)
+        return replace(found, pass_name=pass_name, diff=diff)
+    early = replace(case, command=case.command.setting(_UNTIL_CONFIGURED))
+    choosing = (name for name in passes_run(runner, early) if name.endswith("lowering-strategy"))
+    return replace(found, pass_name=next(choosing, None), diff=_diff(theirs, ours))
+
+
+def _configured(runner: Runner, case: ToolCase, dispatch: str) -> list[str]:
+    """The lines of the dispatch's function, once its lowering strategy is chosen."""
+    flags = (_UNTIL_CONFIGURED, "--mlir-print-local-scope", *runner.quiet(case.command))
+    function = rf"(?ms)^( *)func\.func @{re.escape(number_of(dispatch))}[_(].*?^\1}}\n"
+    with process.scratch() as folder:
+        failure = runner.compile(case.program, case.command.setting(*flags), folder).failure
+        found = None if failure else re.search(function, (folder / MODULE).read_text("latin-1"))
+    return textwrap.dedent(found[0]).splitlines(keepends=True) if found else []
+
+
+def _diff(theirs: list[str], ours: list[str]) -> str:
+    lines = difflib.unified_diff(theirs, ours, "the reference", "this build", n=1)
+    return "".join(islice(lines, _LONGEST_DIFF))
+
+
 def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
     """The first dispatch that was made of the op, by the locations in it."""
     place = re.fullmatch(r"(.*):(\d+)", op.name)
-    mention = f'{place[1]}":{place[2]}:' if place else f'"{op.name}"'
-    printing = (mlir_driver.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
-    command, dispatch = case.command.setting(f"{COMPILE_TO}=flow", *printing), None
-    with process.scratch() as folder:
-        if not op.name or runner.compile(case.program, command, folder).failure:
-            return None
-        with (folder / MODULE).open(encoding="utf-8", errors="replace") as lines:
-            for line in lines:
-                if function := re.match(r"\s*(?:func|util)\.func (?:\w+ )?@(\S+?)\(", line):
-                    dispatch = dispatch_in(function[1])
-                elif dispatch and mention in line and line.lstrip().startswith(("%", "}")):
-                    return dispatch
-    return None
+    at = Location(place[1], int(place[2])) if place else Location(op.name)
+    return next(iter(dispatches_at(runner, case, [at] if op.name else [])), None)
 
 
 def _first_wrong(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
@@ -100,9 +130,7 @@ def _first_differing_pass(
     for stage, lines in _stages(runner, case.program, case.command, dispatch):
         # A pass that only one build has is held against what came before it.
         if (right := theirs.get(stage, previous)) is not None and right != lines:
-            names = other.toolchain.version, runner.toolchain.version
-            diff = list(difflib.unified_diff(right, lines, *names, n=1))
-            return stage[0], "".join(diff[:_LONGEST_DIFF])
+            return stage[0], _diff(right, lines)
         previous = lines
     return None
 
@@ -143,7 +171,7 @@ def _stages(
     runner: Runner, program: Path, command: Command, dispatch: str
 ) -> Iterator[tuple[tuple[str, int], list[str]]]:
     """The dispatch's function after each pass, by the pass and how often it has come before."""
-    number = re.escape(re.sub(r"(_dispatch_\d+).*", r"\1", dispatch))
+    number = re.escape(number_of(dispatch))
     start = re.compile(rf'\s*"\w+\.func"\(.*sym_name = "{number}[_"]')
     counts, printing = Counter[str](), command.setting("--mlir-print-ir-after-all")
     with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:

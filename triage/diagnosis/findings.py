@@ -9,6 +9,7 @@ from triage.core.case import ScriptCase, ToolCase
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
+from triage.diagnosis.costs import with_costs
 from triage.diagnosis.locating import locate, with_origin, with_run_time_stack, with_sole_op
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import submit_variants, worst_by_target
@@ -74,6 +75,8 @@ def with_findings(
         raise MachineError(fault, "")
     targets = {name: run.result.value for name, run in runs.items()}
     blame = replace(blame, model_ops=record.blame.model_ops, first_wrong=record.blame.first_wrong)
+    if failure.stage is Stage.RUN:
+        blame = with_costs(blame, reduced.problem.runner, case, failure)
     blame = with_source(blame, seen, options)
     failure = with_culprit(failure, blame.cause)
     record = replace(record, failure=failure, blame=blame, targets=targets, notes=notes)

@@ -1,42 +1,78 @@
 """Finds the phase, the pass and the dispatch of a failure, and the input's ops behind it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from reducers.engine import Effort, Engine
 from reducers.mlir.cut import is_support, working_ops
 from reducers.mlir.functions import all_functions
+from reducers.mlir.ir import Op
 from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from reducers.model import Schedule
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
 from triage.core.failure.model import Stage
+from triage.core.kinds.interface import Level
+from triage.core.kinds.table import kind_of, same_bug
 from triage.execution.pinpoint import dumps, lines
+from triage.execution.pinpoint.dispatch_lines import dispatches_at
 from triage.execution.pinpoint.lines import lines_of
 from triage.execution.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
 from triage.execution.pinpoint.trace import trace
 from triage.execution.runner import Runner
-from triage.execution.steps import with_stack
+from triage.execution.steps import execute, with_stack
 from triage.projects.iree.tools import dispatch_in
+from triage.reduction.aiming import slices, suspects_of
 from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
+from triage.system import process
 from triage.system.errors import TriageError
 
 RUNTIME_PHASE = "runtime"
+_FEWEST_OPS_TO_SLICE = 40
+_MOST_SLICES = 3
 
 
 def with_run_time_stack(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
     return replace(seen, outcome=with_stack(seen.runner, seen.case, seen.outcome))
 
 
-def locate(seen: Occurrence[ToolCase], outline: Module | None) -> Blame:
-    """Where the failure is, from the tool's own dumps or from the stack."""
+def failing_slice(
+    seen: Occurrence[ToolCase], outline: Module | None
+) -> tuple[ToolCase, Module] | None:
+    """The few ops around an error's location, if they fail in the same way.
+
+    They compile in a moment, and their dumps hold no other ops of the offender's name.
+    """
+    case, failure = seen.case, seen.failure
+    is_error = failure.stage is Stage.COMPILE and kind_of(failure).is_reported_by_a_pass
+    if not (is_error and outline and outline.op_count > _FEWEST_OPS_TO_SLICE):
+        return None
+    candidates = slices(replace(outline, prints_locations=True), suspects_of(failure, outline))
+    for each in islice(candidates, _MOST_SLICES):
+        each.write(path := process.lasting_scratch() / case.program.name)
+        part = ToolCase(path, case.command)
+        if same_bug(failure, execute(seen.runner, part).failure, Level.EXACT):
+            return part, each
+    return None
+
+
+def locate(
+    seen: Occurrence[ToolCase], outline: Module | None, part: ToolCase | None = None
+) -> Blame:
+    """Where the failure is, from the stack, or from the dumps of the case or of a failing part."""
     case, failure = seen.case, seen.failure
     if failure.stage is Stage.RUN:
         names = " ".join([*(frame.function or "" for frame in failure.frames), seen.outcome.log])
         return Blame(RUNTIME_PHASE, dispatch_in(names))
-    found = trace(seen.runner, case.program, case.command, failure)
+    found = trace(seen.runner, (part or case).program, case.command, failure)
+    if part and found.dispatch:  # A part numbers its dispatches anew.
+        if len(holders := dispatches_at(seen.runner, case, failure.locations)) != 1:
+            return locate(seen, outline)
+        found = replace(found, dispatch=holders[0])
     pointed = lines.telling(lines.pointed_at(failure, case.program), case.program, outline)
     return replace(found, lines=pointed or lines.telling(found.lines, case.program, outline))
 
@@ -54,11 +90,16 @@ def with_origin(
 def with_sole_op(found: Blame, reduced: Module | None) -> Blame:
     """`found` with the one op that a reduced program computes as the cause's, if it has none."""
     functions = all_functions(reduced.root) if reduced else ()
-    names = {op_name(op) for each in functions for b in each.blocks for op in working_ops(b)}
+    names = {op_name(op) for each in functions for op in _inside_loops(each)}
     if not found.cause or found.cause.op or len(names) != 1:
         return found
-    reason = f"{found.cause.reason} The program has no other op than {(name := names.pop())}."
+    reason = f"{found.cause.reason} The program's only op is {(name := names.pop())}."
     return replace(found, cause=replace(found.cause, op=name, reason=reason))
+
+
+def _inside_loops(owner: Op) -> Iterator[Op]:
+    for op in (op for block in owner.blocks for op in working_ops(block)):
+        yield from (list(_inside_loops(op)) or [op]) if op.dialect == "scf" else [op]
 
 
 def holds(module: Module | None, name: str) -> bool:

@@ -39,10 +39,6 @@ _OP = re.compile(r"^\s*(?:%[^=\n]+ = )?([a-z]\w*\.[\w.]+)", re.MULTILINE)
 _SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
 _PASS_OPTIONS = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _VERIFY_DIAGNOSTICS = "--verify-diagnostics"
-_IF_REFUSED = (
-    f"If the input should be refused instead, run it with {_VERIFY_DIAGNOSTICS} and without "
-    "FileCheck, and put // expected-error @+1 {{your message}} above the op."
-)
 
 
 @dataclass(frozen=True)
@@ -78,20 +74,28 @@ def regression_test(
             break
     if not hopeful:
         return RegressionTest(None, f"There is no {REGRESSION}: a fix could pass none of ours.")
-    text = hopeful.program.read_text(encoding="latin-1")
-    ends = ["//       CHECK:   {{[rR]eturn}}"] if re.search(r"\breturn\b", text) else []
+    # SPIR-V alone spells its terminator in another way.
+    returns = re.search(r"\breturn\b", hopeful.program.read_text(encoding="latin-1"))
+    ends = ["//       CHECK:   return"] if returns and "spirv" not in str(hopeful.command) else []
     said = f"{fails}. No build with the fix was at hand, so it was never seen to pass."
-    if kind_of(failure).is_fatal:
-        return _as_a_refusal(hopeful, newer, fails) or RegressionTest(
-            _written(hopeful, ends, "// This must not crash.").program, f"{said} {_IF_REFUSED}"
-        )
-    return RegressionTest(_written(hopeful, gone or ends).program, said)
+    if not kind_of(failure).is_fatal:
+        comments = [] if gone else ["// This must not give an error."]
+        return RegressionTest(_written(hopeful, gone or ends, *comments).program, said)
+    if refusal := _as_a_refusal(hopeful, newer, fails):
+        return refusal
+    op = cause.op if cause and cause.op in ops_in(hopeful.program.read_text("latin-1")) else "op"
+    alternative = (
+        "If this input should be refused instead, put // expected-error @+1 {{MESSAGE}} above the "
+        f"{op}, and run it with {_VERIFY_DIAGNOSTICS} in place of FileCheck."
+    )
+    path = _written(hopeful, ends, "// This must not crash.").program
+    return RegressionTest(path, f"{said} {alternative}")
 
 
 def _can_be_fixed(test: ToolCase, seen: Occurrence[ToolCase]) -> bool:
     """Whether the test runs more than a pass that is right to refuse what it is given."""
     pipeline = test.command.value(PIPELINE) or ""
-    if test.command.tool == COMPILER or not pipeline or len(list(passes(pipeline))) > 1:
+    if test.command.tool == COMPILER or not pipeline or len(passes(pipeline)) > 1:
         return True
     name = _PASS_OPTIONS.sub("", pipeline)
     is_crash_in_it = kind_of(seen.failure).is_fatal and "serializ" not in name

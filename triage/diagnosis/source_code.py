@@ -3,18 +3,21 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
 
 from triage.core.blame import Blame, SourcePlace, Suspect
 from triage.core.case import ToolCase
+from triage.core.failure.model import Stage
 from triage.diagnosis.bisection import Bisection, bisect_releases
 from triage.diagnosis.source_places import Places, find_places
 from triage.execution.options import Options
 from triage.projects.iree import releases
 from triage.projects.iree.checkout import LLVM, URL, Checkout, Commit
+from triage.projects.iree.targets import is_source_of_other_targets, target_of
 from triage.projects.releases import Release
 from triage.projects.table import IREE, project_of
 from triage.projects.toolchain import Toolchain
@@ -32,15 +35,22 @@ _NO_CHANGE = re.compile(r"(?i)\bNFC\b|\btypos?\b|\brenam|clang-tidy|\[docs?\]|\b
 
 
 def rank_commits(
-    checkout: Checkout, span: tuple[str, str], places: Places, case: str, *, is_fix: bool
+    checkout: Checkout,
+    span: tuple[str, str],
+    places: Places,
+    case: str,
+    *,
+    is_fix: bool,
+    may_matter: Callable[[str], bool] = bool,
 ) -> list[Commit]:
     """The commits in `span` that bear on the places, the likeliest first.
 
-    `case` is the text of the failing program and its command.
+    `case` is the text of the failing program and its command. A commit must change a file that
+    `may_matter`.
     """
     changes = checkout.changes(*span, [place.file for place in places.own]) if places.own else {}
     tests = _tests_of_the_pass(checkout, span[1], places.pass_flag)
-    commits = checkout.commits(*span)
+    commits = [each for each in checkout.commits(*span) if any(map(may_matter, each.files))]
     words, used = (
         _words(_SYMBOL.sub("", case)),
         Counter(w for c in commits for w in _words(c.subject)),
@@ -102,6 +112,9 @@ def _plausibility(commit: Commit, *, is_fix: bool) -> float:
 
 
 Change = Literal["fix", "break"]
+_RUNTIME = re.compile(r"runtime/src/iree/(?:async|hal|io|modules|task|tooling|vm)/")
+_SHARED_RUNTIME = re.compile(r"runtime/src/iree/(?:base|builtins|schemas)/")
+"""The compiler is built with these too."""
 _MOST_READ = 1 << 20
 _COMMIT_IN_BANNER = re.compile(r"IREE compiler version \S+ @ ([0-9a-f]{7,40})")
 
@@ -144,12 +157,26 @@ def with_source(
             notes.append(f"The checkout ends before {lacking}: `git fetch` brings its commits.")
         if start:
             span = (start, end or "HEAD")
-            ranked = rank_commits(checkout, span, places, case, is_fix=change == "fix")
+            is_fix, may_matter = change == "fix", partial(_may_matter, seen)
+            ranked = rank_commits(
+                checkout, span, places, case, is_fix=is_fix, may_matter=may_matter
+            )
             suspects += (Suspect(each.hash, each.subject, change, between) for each in ranked)
     if not edges:
         notes.append("No release was seen to pass, so there are no suspect commits.")
     source = _linked(places.own[0], own, is_exact=bool(commit)) if places.own else None
     return replace(blame, source=source, suspects=tuple(suspects), source_notes=tuple(notes))
+
+
+def _may_matter(seen: Occurrence[ToolCase], file: str) -> bool:
+    """Whether the file can be a part of what compiles or runs the case, for its target."""
+    target = target_of(seen.case.command)
+    if target and is_source_of_other_targets(file, target):
+        return False
+    if file.startswith("runtime/"):
+        is_run = seen.failure.stage is Stage.RUN
+        return bool(_SHARED_RUNTIME.match(file) or (is_run and _RUNTIME.match(file)))
+    return file.startswith(("compiler/", "third_party/", "llvm-external-projects/", "tools/"))
 
 
 def _commit_of(toolchain: Toolchain) -> str | None:

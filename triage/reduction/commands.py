@@ -20,7 +20,6 @@ from reducers.model import Answer, P, Pass, Program, Schedule
 from triage.core.case import ToolCase
 from triage.core.command import Command, flag_name
 from triage.core.failure.model import Failure
-from triage.core.kinds.table import kind_of
 from triage.execution.pinpoint.cause import may_name_a_bystander
 from triage.execution.pinpoint.reproducer import without_unset_options
 from triage.execution.runtime.cpu import without_host
@@ -56,10 +55,7 @@ def reduce_commands(
         return problem_with(engine.run(flags.schedule(is_pinned)).items)
 
     command, failure = problem.case.command, _sought(problem)
-    # Without the passes that lower it, an op is left over for a reason that no fix takes away.
-    needs_all = (
-        not takes_a_target(command) and failure is not None and may_name_a_bystander(failure)
-    )
+    needs_all = not takes_a_target(command) and failure is not None and _needs_all_passes(failure)
     is_needed = project_of(command.tool).is_needed_by_target
     compiled = fewest(
         command.flags,
@@ -88,23 +84,34 @@ def _sought(problem: Problem[Any, Any]) -> Failure | None:
     return problem.oracle.sought.failure if isinstance(problem.oracle, CompileOracle) else None
 
 
-def with_pipelines_opened(problem: Problem[P, Any], effort: Effort) -> Problem[P, Any]:
-    """The problem with the few passes of a named pipeline that a crash needs, in its place."""
-    command, failure = problem.case.command, _sought(problem)
+def with_pipelines_opened(
+    problem: Problem[P, Any], program: P, effort: Effort
+) -> Problem[P, Any] | None:
+    """The problem with the few passes that `program` needs, in place of a named pipeline."""
+    command, failure, runner = problem.case.command, _sought(problem), problem.runner
     is_named = any("-pipeline" in flag.replace("pass-pipeline", "") for flag in command.flags)
-    if not (failure and kind_of(failure).is_fatal and is_named) or takes_a_target(command):
-        return problem
-    log = problem.runner.compile_text("", command.setting("--dump-pass-pipeline"))[0].log
+    if not (failure and is_named) or takes_a_target(command) or _needs_all_passes(failure):
+        return None
+    log = runner.compile_text("", command.setting("--dump-pass-pipeline"))[0].log
     if not (dumped := _DUMPED_PIPELINE.search(log)):
-        return problem
+        return None
     passes = without_unset_options(re.sub(r"\n *", "", dumped[1]))
+    # A pass that only wraps others is printed, but cannot be asked for.
+    known = runner.toolchain.known_flags(command.tool)
+    unknown = [at for at, name in pipeline.passes(passes).items() if f"--{name}" not in known]
+    passes = pipeline.without(passes, unknown)
     rest = (f for f in command.flags if "pipeline" not in f and flag_name(f)[2:] not in passes)
     opened = _with_command(problem, replace(command, flags=(*rest, f"--pass-pipeline={passes}")))
-    if not opened.accepts(problem.start):
-        return problem
-    opened = reduce_commands(opened, problem.start, effort)
-    left = list(pipeline.passes(opened.case.command.value("--pass-pipeline") or ""))
-    return opened if len(left) <= _MOST_OPENED_PASSES else problem
+    if not opened.accepts(program):
+        return None
+    opened = reduce_commands(opened, program, effort)
+    left = pipeline.passes(opened.case.command.value("--pass-pipeline") or "")
+    return opened if len(left) <= _MOST_OPENED_PASSES else None
+
+
+def _needs_all_passes(failure: Failure) -> bool:
+    """Without the passes that lower it, an op is left over for a reason that no fix takes away."""
+    return may_name_a_bystander(failure) or "illegal" in failure.message
 
 
 def _with_command(problem: Problem[P, ToolCase], command: Command) -> Problem[P, ToolCase]:

@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from reducers.mlir.passes.constants import WEIGHTS
 from reducers.model import P
 from triage.core.case import Case, ToolCase
+from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.outcome import Outcome
@@ -14,6 +16,7 @@ from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
 from triage.projects.case_paths import paths_read
+from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.own_data import own_data
 from triage.reduction.own_names import own_names, with_plain_names
@@ -43,12 +46,32 @@ def verified(
     for presentation in problem.form.presentations(problem, candidate):
         last = with_needed_parameters(presentation)
         if found := _confirmed(problem, last, problem.tries, jobs * measure):
-            return found
+            return _with_race_settled(problem, found, jobs * measure)
     # The search saw it fail, so it may be flaky where the original was not.
     is_cheap = last and not problem.shortcuts.limits
     return (
         _confirmed(problem, last, _RUNS_FOR_A_RATE, jobs * measure) if last and is_cheap else None
     )
+
+
+def _with_race_settled(problem: Problem[Any, Any], found: Verified, jobs: int) -> Verified:
+    """The case on one thread, as the search ran it, if threads may choose between its errors."""
+    case, own = found.case, found.outcome.failure
+    is_threaded = SINGLE_THREADED in set(problem.shortcuts.flags) - set(case.command.flags)
+    if not (own and is_threaded and isinstance(case, ToolCase)):
+        return found
+    if not (found.rate or has_other_failure(found.outcome.log, own)):
+        return found
+    single = replace(case, command=case.command.setting(SINGLE_THREADED))
+    settled = _confirmed(problem, single, problem.tries, jobs)
+    return settled if settled and not settled.rate else found
+
+
+def has_other_failure(log: str, own: Failure) -> bool:
+    """Whether a second dispatch failed in another way. The errors of each end in a follow-on."""
+    shown = pairwise(read_failures(log, with_follow_ons=True))
+    firsts = (now for before, now in shown if is_follow_on(before) and not is_follow_on(now))
+    return not all(same_bug(own, each) for each in firsts)
 
 
 def without_own_data(runner: Runner, case: Case, failure: Failure) -> Case | None:

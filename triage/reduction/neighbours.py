@@ -1,8 +1,9 @@
 """Runs the near neighbours of a case: to say what its bug needs, and to keep it that bug."""
 
+import re
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from reducers.engine import Effort, Engine
@@ -11,14 +12,26 @@ from reducers.mlir.neighbours import Change, neighbours, portable_changes
 from reducers.mlir.schedule import DETAILS
 from reducers.model import Answer, P
 from triage.core.case import ToolCase
-from triage.projects.table import project_of, takes_a_target
+from triage.core.command import flag_name
+from triage.execution.runner import Runner
+from triage.projects.mlir_driver import SINGLE_THREADED
+from triage.projects.table import takes_a_target
 from triage.reduction.commands import with_pipelines_opened
 from triage.reduction.problem import Guard, Problem, Trial
 
 _CALLS_FOR_EACH_MORE = 10
-_RUNS_OF_A_QUICK_CASE = 24
+_IDEAS_FOR_A_QUICK_CASE = 10
 _RUNS_FOR_AN_IDEA = 3
 _LARGEST = 200
+_FAILS_LATER = " A later phase then fails in another way."
+_WORKAROUNDS = {
+    r"It fails only when (.*) is not constant\.": r"Make \1 a constant.",
+    r"It fails only with a dynamic size.*place\.": "Give the program static sizes.",
+    r"It fails for (\S+), and passes for (\S+)\.": r"Use \2 in place of \1.",
+    r"It fails in opset \d+, and passes in (opset \d+)\.": r"Export the model in \1.",
+    r"It passes without (--\S+)\.": r"Leave out \1.",
+}
+_Idea = tuple[Problem[Any, Any], list[Change]]
 
 
 def _is_quick(problem: Problem[Any, Any]) -> bool:
@@ -32,63 +45,87 @@ def _unguarded(problem: Problem[P, Any]) -> Problem[P, Any]:
     return replace(problem, guards=()) if _is_quick(problem) else problem
 
 
-@dataclass
-class _Runs:
-    """Answers from the search, and from as many more runs as are `left`."""
-
-    problem: Problem[Any, Any]
-    left: int
-
-    def first_to_pass(self, changes: list[Change], program: Module) -> str | None:
-        """The sentence of the first of these changes that makes the program pass."""
-        for count, change in enumerate(changes):
-            if not (near := change.apply(program)):
-                continue
-            answer = self.problem.answer_given(near) or _unguarded(self.problem).answer_given(near)
-            if not answer and self.left >= self.problem.tries and count < _RUNS_FOR_AN_IDEA:
-                self.left -= self.problem.tries
-                answer = _unguarded(self.problem)(near, threading.Event())
-            if answer is Answer.PASSES:
-                return change.sentence
-        return None
-
-
 def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ...]:
     """A sentence for each neighbour of `best` that passes. `calls` are those of the search."""
     if not isinstance(best, Module) or best.op_count > _LARGEST:
         return ()
-    least = _RUNS_OF_A_QUICK_CASE if _is_quick(problem) else 0
-    runs = _Runs(problem, max(least, calls // _CALLS_FOR_EACH_MORE))
-    passing = (runs.first_to_pass(changes, best) for changes in neighbours(best))
-    needs = tuple(dict.fromkeys([*filter(None, passing), *_needed_flags(problem, best)]))
-    command = problem.case.command
-    phases = project_of(command.tool).phases
-    phase = phases and replace(command, flags=problem.shortcuts.flags).value(phases.stop_flag)
-    if needs and phases and phase and not command.has(phases.stop_flag):
-        return (*needs, f"What passes here was compiled through the phase {phase}.")
-    return needs
+    ideas = [(problem, changes) for changes in neighbours(best) if changes]
+    most = calls // _CALLS_FOR_EACH_MORE // problem.tries
+    most, runs = (_IDEAS_FOR_A_QUICK_CASE, _RUNS_FOR_AN_IDEA) if _is_quick(problem) else (most, 1)
+
+    def first_to_pass(runner: Runner, idea: tuple[bool, _Idea]) -> str | None:
+        may_run, (own, changes) = idea
+        made = ((change.sentence, near) for change in changes if (near := change.apply(best)))
+        for count, (sentence, near) in enumerate(made):
+            known = own.answer_given(near)
+            is_open = known is Answer.PASSES or (not known and may_run and count < runs)
+            if is_open and (said := _if_it_passes(sentence, own, near, runner.cancel)):
+                return said
+        return None
+
+    work = [(at < most, idea) for at, idea in enumerate(ideas)]
+    work += [(False, idea) for idea in _without_each_flag(problem)]
+    return tuple(dict.fromkeys(filter(None, problem.runner.map(first_to_pass, work))))
 
 
-def _needed_flags(problem: Problem[Any, Any], best: Module) -> Iterator[str]:
-    """From the runs that dropped flags. That a pass fails only if it is run goes without saying."""
+def workarounds_in(needs: Sequence[str]) -> list[str]:
+    """What a user can do, for those sentences of `needs_of` whose change is theirs to make."""
+    return [
+        found.expand(advice)
+        for sentence in needs
+        for pattern, advice in _WORKAROUNDS.items()
+        if (found := re.fullmatch(pattern, sentence))
+    ]
+
+
+def _if_it_passes(
+    sentence: str, problem: Problem[Any, Any], near: Module, cancel: threading.Event | None
+) -> str | None:
+    """The search stops after the failing phase, but a neighbour may meet the bug in a later one."""
+
+    def answer(asked: Problem[Any, Any]) -> Answer:
+        return asked.answer_given(near) or _unguarded(asked)(near, cancel or threading.Event())
+
+    flags = tuple(flag for flag in problem.shortcuts.flags if flag == SINGLE_THREADED)
+    if flags == problem.shortcuts.flags or not _is_quick(problem):
+        return sentence if answer(problem) is Answer.PASSES else None
+    whole = replace(_unguarded(problem), shortcuts=replace(problem.shortcuts, flags=flags))
+    at_the_end = whole.trial(near, cancel)[0]
+    if at_the_end is Answer.DIFFERENT and answer(problem) is Answer.PASSES:
+        return sentence + _FAILS_LATER
+    return sentence if at_the_end is Answer.PASSES else None
+
+
+def _without_each_flag(problem: Problem[Any, Any]) -> Iterator[_Idea]:
+    """Options only: that a pass fails only if it is run goes without saying."""
     command = problem.case.command
     for flag in command.flags if isinstance(problem.case, ToolCase) else ():
-        is_option = takes_a_target(command) or ("=" in flag and "pipeline" not in flag)
-        fewer = replace(command, flags=tuple(each for each in command.flags if each != flag))
-        without = replace(problem, case=replace(problem.case, command=fewer))
-        if is_option and without.answer_given(best) is Answer.PASSES:
-            yield f"It passes without {flag if '/' not in flag else flag.partition('=')[0]}."
+        if takes_a_target(command) or ("=" in flag and "pipeline" not in flag):
+            fewer = replace(command, flags=tuple(each for each in command.flags if each != flag))
+            sentence = f"It passes without {flag_name(flag) if '/' in flag else flag}."
+            without = replace(problem, case=replace(problem.case, command=fewer))
+            yield without, [Change(sentence, lambda same: same)]
 
 
 def minimize(
     problem: Problem[P, Any], effort: Effort, observe: Callable[[str, P], None]
 ) -> tuple[Problem[P, Any], P]:
-    """The smallest program, and the problem with any guard that it took to keep the bug.
+    """The smallest program, and the problem with the guards and the passes that it then has."""
+    problem, best = _keeping_the_trigger(problem, effort, observe)
+    if effort.cut_short or not (opened := with_pipelines_opened(problem, best, effort)):
+        return problem, best
+    context = f"{opened.key} {opened.case.command}"
+    return opened, Engine(best, opened, effort, context, observe).run(opened.schedule)
+
+
+def _keeping_the_trigger(
+    problem: Problem[P, Any], effort: Effort, observe: Callable[[str, P], None]
+) -> tuple[Problem[P, Any], P]:
+    """Searches, and searches again with a guard if the result fails for another reason.
 
     Shrinking a shape can make an op fail with the same message for a new reason. That shows when a
     change that cured the program before its shapes shrank no longer cures the result.
     """
-    problem = with_pipelines_opened(problem, effort)
     whole, gains, details = problem.start, [problem.start], {each.name for each in DETAILS}
 
     def watch(pass_name: str, best: P) -> None:

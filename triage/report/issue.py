@@ -1,6 +1,7 @@
 """issue.md, in the form that the case's project asks for."""
 
 import re
+import textwrap
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from triage.core.blame import Nature
 from triage.core.call import Build
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.command import Command
+from triage.core.failure.messages import split_printed_op
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds import wording
 from triage.core.kinds.table import kind_of
@@ -31,6 +33,7 @@ _LONGEST_MESSAGE = 120
 _OUTER_OP = re.compile(r'^  %[^=\n]*= (?:torch.operator )?"?(\w+\.[\w.]+)', re.MULTILINE)
 _SUPPORT = re.compile(r"const|literal|empty|fill|Construct", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[ :]*(?:for backend[ :]*)?#[\w.]+<.*")
+_BRACKETS = re.compile(r"(?<=\w)<(?:[^<>]|->|<…>){2,}>|\[(?:[^][]|\[…\]){2,}\]")
 _SHORTEST_MESSAGE = 20
 _WORD_END = re.compile(r"(?<=[^\s:;,]) ")
 _CLAUSE_END = re.compile(r"(?<=\S)[:;,.] | \(")
@@ -46,7 +49,7 @@ def title(record: Record) -> str:
     label = f"[{target.name}] " if target and is_particular else ""
     kind = kind_of(record.failure)
     what = kind.what_happened(record.failure)
-    text = what if kind.is_in_results else _phrase(wording.headline(record.failure), len(what))
+    text = what if kind.is_in_results else _phrase(_headline(record.failure), len(what))
     ops, cause = _few_ops(record), record.blame.cause
     if cause and record.failure.culprit:
         is_lacking = cause.nature is Nature.UNIMPLEMENTED
@@ -60,18 +63,32 @@ def title(record: Record) -> str:
     return label + text[0].upper() + text[1:]
 
 
+def _headline(failure: Failure) -> str:
+    """The failure in one line, whose types are shortened before a long message is cut."""
+    message = split_printed_op(failure.message)[0][:_LONGEST_EXTRA]
+    return wording.headline(replace(failure, message=_with_short_brackets(message)))
+
+
 def _phrase(headline: str, start: int) -> str:
     """The headline without printed attributes, cut after a clause or else a word that fits."""
-    least, text = start + _SHORTEST_MESSAGE, headline.rstrip(".")
+    least, text = start + _SHORTEST_MESSAGE, headline.rstrip(".:")
     if (attribute := _ATTRIBUTE.search(text, least)) and _is_closed(text[: attribute.start()]):
         text = text[: attribute.start()]
-    if len(text) <= _LONGEST_MESSAGE and _is_closed(text):
+    if len(text) <= _LONGEST_MESSAGE:
         return text
-    for boundary, first, mark in ((_CLAUSE_END, least, ""), (_WORD_END, start, " ...")):
+    for boundary, first, mark in ((_CLAUSE_END, least, ""), (_WORD_END, least, " ...")):
         ends = (found.start() for found in boundary.finditer(text, first, _LONGEST_MESSAGE))
         if whole := [end for end in ends if _is_closed(text[:end])]:
             return text[: whole[-1]] + mark
-    return text[:start]
+    return textwrap.shorten(text, _LONGEST_MESSAGE, placeholder=" ...")
+
+
+def _with_short_brackets(text: str) -> str:
+    """Empties the longest types and lists until the text fits."""
+    while len(text) > _LONGEST_MESSAGE and (groups := list(_BRACKETS.finditer(text))):
+        longest = max(groups, key=lambda group: len(group[0]))
+        text = f"{text[: longest.start() + 1]}…{text[longest.end() - 1 :]}"
+    return text.replace("…", "...")
 
 
 def _is_closed(text: str) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 import jinja2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_FLAG = re.compile(r"(?<!\S)(--[a-z]\S*?)(?=[.,;:]?(?:\s|$))")
+_MARKUP = re.compile(r"[\\<`*]|_(?=_)|(?<=_)_|(?<=\])\(")
 
 
 def render(template: str, **values: object) -> str:
@@ -54,6 +56,15 @@ def _code(value: object) -> str:
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
+def _prose(text: object) -> str:
+    """A sentence that Markdown shows as it is. Flags are code, so that they can be copied."""
+    parts = _FLAG.split(one_line(text))
+    return "".join(
+        _code(part) if at % 2 else _MARKUP.sub(r"\\\g<0>", part).replace("@", "@&#8203;")
+        for at, part in enumerate(parts)
+    )
+
+
 def _fenced(text: str, language: str = "") -> str:
     ticks = _ticks(text, 3)
     return f"{ticks}{language}\n{_CONTROL.sub('', text).rstrip()}\n{ticks}"
@@ -70,6 +81,6 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        ascii=ascii, code=_code, fenced=_fenced, one_line=one_line, shell=shell
+        ascii=ascii, code=_code, fenced=_fenced, one_line=one_line, prose=_prose, shell=shell
     )
     return environment

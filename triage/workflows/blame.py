@@ -6,7 +6,14 @@ from triage.core.blame import Blame
 from triage.core.outcome import Failed
 from triage.diagnosis.costs import with_costs
 from triage.diagnosis.dispatches import with_wrong_dispatch
-from triage.diagnosis.locating import holds, locate, with_culprits, with_origin, with_run_time_stack
+from triage.diagnosis.locating import (
+    failing_slice,
+    holds,
+    locate,
+    with_culprits,
+    with_origin,
+    with_run_time_stack,
+)
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.pinpoint import dumps
@@ -36,22 +43,27 @@ def blame(
         failing_ir(state)
     run, case = runnable(state)
     found, module = Blame(), run.runner.outline(case)
+    part = None
     if isinstance(run.outcome, Failed):
         options.progress("looking for the phase and the pass")
         seen = as_one_command(Occurrence(run.runner, run.original, case, run.outcome))
         if seen.case is not case:
             case, module = seen.case, run.runner.outline(seen.case)
         seen = with_run_time_stack(seen)
-        found = locate(seen, module)
+        part = None if op else failing_slice(seen, module)
+        found = locate(seen, module, part[0] if part else None)
         failed = replace(seen.outcome, failure=with_culprit(seen.failure, found.cause))
         run, seen = replace(run, case=case, outcome=failed), replace(seen, outcome=failed)
         options.progress("looking for the ops of the input")
         found = with_culprits(found, seen, module, options.jobs)
         options.progress("looking for the dispatch")
-        found = with_source(with_wrong_dispatch(found, seen), seen, options)
+        found = with_wrong_dispatch(found, seen)
         op = op or seen.failure.culprit or dumps.op_named_by(seen.failure)
     options.progress("looking for what takes the time")
     found = with_costs(found, run.runner, case, run.failure)
+    if isinstance(run.outcome, Failed):
+        found = with_source(found, seen, options)
     options.progress("looking for the pass that made the op")
+    case, module = part or (case, module)
     found = with_origin(found, run.runner, case, module, op)
     return Blamed(found, run, op is not None and holds(module, op))

@@ -41,16 +41,19 @@ def _signature(function: Op) -> tuple[list[Value], list[Value]]:
 
 
 def _parameters(module: Module) -> list[Parameter]:
-    ops, used, entries = list(module.root.walk()), module.root.used(), entry_points(module)
+    ops, used, entries = list(module.root.walk()), module.root.used(), set(entry_points(module))
     exported = {op.symbol for op in ops if op.name.endswith(".export")}
-    mentions = [op for op in ops if any("@" in text for text in op.settings.values())]
+    mentions: dict[str | None, list[Op]] = {}
+    for op in ops:
+        for name in replace(op, regions=()).references:
+            mentions.setdefault(name, []).append(op)
     needed, found = used - only_returned(module), []
     for function in ops:
         is_signature = (function.get("function_type") or "").startswith("(")
         if not is_signature or function in entries or function.symbol in exported:
             continue
         inputs, outputs = _signature(function)
-        calls = [op for op in mentions if function.symbol in replace(op, regions=()).references]
+        calls = mentions.get(function.symbol, [])
         if not all(_is_plain_call(op, function, len(inputs)) for op in calls):
             continue
         given = arguments(function) if function.blocks else ()

@@ -1,6 +1,7 @@
 """Gives the users of a value an earlier one of its type, so that all in between can go."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -14,6 +15,8 @@ from reducers.search import one_by_one
 
 Site = tuple[Op, Value, Value]
 _MOST_CHOICES = 3
+_FURTHEST = 64
+"""How many values back a substitute is looked for. All of them would take quadratic time."""
 # The regions of these ops cannot use values from outside.
 _ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
 
@@ -34,9 +37,9 @@ def _in_scope(owner: Op, outer: Sequence[Value]) -> Iterator[tuple[Op, Sequence[
 
 
 def _ancestors(op: Op, indices: Indices) -> set[Value]:
-    found, waiting = set(), list(op.inputs)
-    while waiting:
-        if (value := waiting.pop()) not in found:
+    found, waiting = set[Value](), deque(op.inputs)
+    while waiting and len(found) < _FURTHEST:
+        if (value := waiting.popleft()) not in found:
             found.add(value)
             waiting += indices.producers[value].inputs if value in indices.producers else ()
     return found
@@ -51,7 +54,7 @@ def _substitutions(module: Module) -> list[Site]:
         used = [value for value in op.results if value in indices.users]
         if op not in allowed or len(used) != 1 or not can_be_argument(used[0].type):
             continue
-        alike = [value for value in reversed(scope) if value.type == used[0].type]
+        alike = [value for value in reversed(scope[-_FURTHEST:]) if value.type == used[0].type]
         choices = (
             value
             for value in sorted(alike, key=_ancestors(op, indices).__contains__, reverse=True)

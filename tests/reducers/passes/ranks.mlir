@@ -1,4 +1,4 @@
-// RUN: %run-pass %s 'transpose.*expand_shape.*vector<[\dx]*4x' | %filecheck %s
+// RUN: %run-pass %s 'transpose.*expand_shape.*vector<[\dx]*4x.*distribution = \[[^]]*8' | %filecheck %s
 
 // CHECK: dims = [1, 0] : (tensor<2x3xf32>) -> tensor<3x2xf32>
 
@@ -74,4 +74,18 @@ func.func @indexed(%m: memref<9xf32, strided<[4], offset: ?>>) -> f32 {
 
 func.func @encoded(%t: tensor<1x1xf32, #iree_encoding.testing<>>) {
   return
+}
+
+// A loop goes together with its tile sizes.
+// CHECK: lowering_config<distribution = [8]>
+
+func.func @tiled(%a: tensor<1x4xf32>) -> tensor<1x4xf32> {
+  %0 = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+      outs(%a : tensor<1x4xf32>)
+      attrs = {lowering_config = #iree_cpu.lowering_config<distribution = [1, 8]>} {
+  ^bb0(%x: f32):
+    linalg.yield %x : f32
+  } -> tensor<1x4xf32>
+  return %0 : tensor<1x4xf32>
 }

@@ -50,3 +50,18 @@ func.func @dispatch(%t: tensor<12xf32>) -> tensor<12xf32> {
   %0 = flow.dispatch @executable::@kernel(%t) : (tensor<12xf32>) -> %t
   return %0 : tensor<12xf32>
 }
+
+// An image loses what the loops of its window lose.
+// CHECK: ins({{.*}} : tensor<1xf32>, tensor<1xf32>) outs({{.*}} : tensor<1xf32>)
+
+func.func @window(%x: tensor<57xf32>, %k: tensor<3xf32>, %y: tensor<28xf32>) -> tensor<28xf32> {
+  %0 = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i * 2 + j)>, affine_map<(i, j) -> (j)>,
+                       affine_map<(i, j) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%x, %k : tensor<57xf32>, tensor<3xf32>) outs(%y : tensor<28xf32>) {
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    linalg.yield %a : f32
+  } -> tensor<28xf32>
+  return %0 : tensor<28xf32>
+}

@@ -47,6 +47,10 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
     name = None if (named and named.symbol) or name == "builtin.module" else name
     if refusal := refusal_in(failure):
         return RootCause(name, failing, f"{refusal.cause} {refusal.next_step}", Nature.REFUSAL)
+    if failing.endswith("-validate") and name and _is_given(runner, case, name):
+        reason = f"{failing} finds that the input's {name} is outside its specification."
+        advice = "Export the program with the types and sizes that the specification allows."
+        return RootCause(name, failing, f"{reason} {advice}", Nature.REFUSAL)
     is_missing = bool(_IS_MISSING.search(split_printed_op(failure.message)[0]))
     nature = Nature.UNIMPLEMENTED if is_missing else None
     direct = RootCause(name, failing, f"{failing} fails{f' on {name}' if name else ''}.", nature)
@@ -69,8 +73,7 @@ def _earlier_cause(
     failing, name, nature = direct.pass_name, direct.op, direct.nature
 
     def maker_of(op: Op, types: str = "") -> str | None:
-        outline = runner.outline(case)
-        is_given = outline and any(each.name == op.name for each in outline.root.walk())
+        is_given = _is_given(runner, case, op.name)
         return None if is_given else first_maker(runner, case, op.name, types)
 
     own = op_name(offender)
@@ -90,6 +93,11 @@ def _earlier_cause(
     if maker := maker_of(offender):
         return RootCause(own, maker, f"{maker} first makes {own}, {then}", nature)
     return RootCause(own, failing, f"No pass removes the input's {own}, {then}", nature)
+
+
+def _is_given(runner: Runner, case: ToolCase, name: str) -> bool:
+    outline = runner.outline(case)
+    return outline is not None and any(op.name == name for op in outline.root.walk())
 
 
 def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:

@@ -1,14 +1,18 @@
 """The lines of the input that went into a dispatch, from its IR before code generation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from triage.core.case import ToolCase
 from triage.core.command import Command
+from triage.core.failure.model import Location
 from triage.execution.pinpoint.dumps import Dump
+from triage.execution.runner import MODULE, Runner
 from triage.projects import mlir_driver
-from triage.projects.iree.tools import COMPILER, OPTIMIZER, dispatch_in
+from triage.projects.iree.tools import COMPILE_TO, COMPILER, OPTIMIZER, dispatch_in
 from triage.projects.toolchain import Toolchain
+from triage.system import process
 
 PHASES_OF_ONE_DISPATCH = ("executable-configurations", "executable-targets")
 """In these a single thread takes the dispatches one after the other."""
@@ -37,6 +41,23 @@ def names_in(dump: Dump) -> set[str]:
     """The dispatches that the dump defines."""
     defining = (line for line in dump.lines if "sym_name" in line or " @" in line)
     return {name for line in defining if (name := dispatch_in(line))}
+
+
+def dispatches_at(runner: Runner, case: ToolCase, places: Sequence[Location]) -> list[str]:
+    """The dispatches with an op whose location has all these places, from a run up to flow."""
+    wanted = [f'{Path(at.file).name}":{at.line}:' if at.line else f'"{at.file}"' for at in places]
+    printing = (mlir_driver.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
+    command, dispatch, found = case.command.setting(f"{COMPILE_TO}=flow", *printing), None, []
+    with process.scratch() as folder:
+        if not places or runner.compile(case.program, command, folder).failure:
+            return []
+        with (folder / MODULE).open(encoding="utf-8", errors="replace") as lines:
+            for line in lines:
+                if function := re.match(r"\s*(?:func|util)\.func (?:\w+ )?@(\S+?)\(", line):
+                    dispatch = dispatch_in(function[1])
+                elif dispatch and line.lstrip().startswith(("%", "}")):
+                    found += [dispatch] if all(each in line for each in wanted) else []
+    return list(dict.fromkeys(found))
 
 
 def number_of(dispatch: str) -> str:

@@ -18,6 +18,18 @@ _PARTICULAR = re.compile(
     r"--iree-(?:llvmcpu|llvm-|vmvx|vulkan|spirv|cuda|hal-cuda|hip|rocm|metal|llvmgpu)"
     r"|--iree-hal-(?:default-device|local-host-device-backends)"
 )
+_FOLDERS_OF_TARGETS = {
+    r"LLVMCPU|CPU|ukernel": ("llvm-cpu", "vmvx"),
+    r"VMVX|vmvx": ("vmvx",),
+    r"SPIRV|WGSL": ("vulkan", "metal"),
+    r"GPU": ("vulkan", "metal", "cuda", "hip"),
+    r"LLVMGPU": ("cuda", "hip"),
+    r"VulkanSPIRV|vulkan": ("vulkan",),
+    r"MetalSPIRV|metal": ("metal",),
+    r"CUDA|cuda": ("cuda",),
+    r"ROCM|hip|amdgpu": ("hip",),
+    r"WebGPUSPIRV|webgpu": (),
+}
 _DEVICE_NAME = re.compile(r"^[\w-]+=")
 
 
@@ -104,3 +116,9 @@ def is_needed_by_target(flag: str) -> bool:
 def is_about_targets(flag: str) -> bool:
     """Whether the flag chooses a target, or is a setting of one."""
     return flag_name(flag) in _CHOOSING or bool(_PARTICULAR.match(flag))
+
+
+def is_source_of_other_targets(file: str, target: Target) -> bool:
+    """Whether a file of IREE's repository lies in a folder that only other targets use."""
+    others = (names for names, users in _FOLDERS_OF_TARGETS.items() if target.name not in users)
+    return any(re.search(f"/(?:{names})/", file) for names in others)

@@ -11,7 +11,7 @@ import libcst
 import psutil
 
 from reducers.engine import Effort, Engine
-from reducers.model import Schedule
+from reducers.model import Answer, Schedule
 from reducers.python.dependencies import needed_by, spelling, statements
 from reducers.python.program import Script
 from reducers.python.schedule import FILES, SCHEDULE
@@ -154,6 +154,17 @@ def _failed_checks(
 
 _RUNS_TO_SEE_IT_AGAIN = 5
 _A_CHECK = "What fails is the script's own check, so all that its values depend on was kept."
+_UNCHECKED = "ONNX's checker did not accept the original's model, so this one may be invalid too."
+_CHECKING_ONNX = """import onnx.checker, onnx.helper, onnx.parser
+def _checked(make, check=onnx.checker.check_model):
+    def checking(*args, **kwargs):
+        check(model := make(*args, **kwargs), full_check=True)
+        return model
+    return checking
+onnx.helper.make_model = _checked(onnx.helper.make_model)
+onnx.parser.parse_model = _checked(onnx.parser.parse_model)
+del onnx
+"""
 ScriptProblem = Problem[Script, ScriptCase]
 
 
@@ -187,8 +198,25 @@ def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> Scri
         limits = dict.fromkeys([kind.hasty_limits(runner.limits) or runner.limits, runner.limits])
         hasty = (replace(problem, shortcuts=Shortcuts(limits=each)) for each in limits)
         problem = next((each for each in hasty if each.accepts(script)), problem)
+    if any(package == "onnx" for package, _ in imports_of(case)):
+        problem = _keeping_models_valid(problem)
     # Before the first gain is saved, since that copies the files.
     return replace(problem, start=Engine(script, problem, Effort()).run(Schedule([[FILES]])))
+
+
+def _keeping_models_valid(problem: ScriptProblem) -> ScriptProblem:
+    """An importer gives the same error for a node without its inputs, which no fix would take."""
+
+    def fails_when_checked(script: Script) -> bool:
+        checking = replace(script, text=_CHECKING_ONNX + script.text)
+        return replace(problem, guards=()).trial(checking)[0] is Answer.SAME
+
+    if not fails_when_checked(problem.start):
+        return replace(problem, notes=(*problem.notes, _UNCHECKED))
+    guard: Guard[Script, ScriptCase] = Guard(
+        "builds valid ONNX models", accepts=lambda trial, _: fails_when_checked(trial.candidate)
+    )
+    return replace(problem, guards=(*problem.guards, guard))
 
 
 def for_script_test(runner: Runner, case: ScriptCase, oracle: UserTest) -> ScriptProblem:
