@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import shutil
 import statistics
@@ -11,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.history.fixes import INPUT, iree_triage, passes, read_fixes, tools
+from benchmarks.history.fixes import INPUT, commands, git, iree_triage, passes, read_fixes, tools
 
 HALVES = ("tuning", "held-out")
 
@@ -33,9 +34,23 @@ def measure(fix, checkout, folder):
         "Bytes before": len(program),
         "Bytes after": len(reduced),
         "Calls": answer["oracle_calls"],
+        "The fix changed the cause's pass": is_changed(fix, checkout, answer["blame"]["cause"]),
         "Passes once fixed": passes(fix.after, fix.command, reduced),
         "Its test fails, then passes": is_regression_test(fix, folder / "case/regression.mlir"),
     }
+
+
+def is_changed(fix, checkout, cause):
+    """Whether the commit changed the file that is named after the pass, or a test that runs it."""
+    name = cause["pass"] if cause else None
+    for path in git(checkout, "show", "--name-only", "--format=", fix.commit).split():
+        stem = Path(path).stem.lower().removesuffix("pass")
+        if name and path.endswith(".cpp") and name.replace("-", "").endswith(stem):
+            return True
+        runs = " ".join(commands(git(checkout, "show", f"{fix.commit}:{path}")))
+        if name and re.search(rf"(?<![\w])-*{name}(?![\w-])", runs):
+            return True
+    return False
 
 
 def is_regression_test(fix, path):
@@ -56,7 +71,7 @@ def is_regression_test(fix, path):
 def table(results):
     rows = {name: row for name, row in results.items() if row}
     columns = list(next(iter(rows.values())))
-    counts, answers = columns[:-2], columns[-2:]
+    counts, answers = columns[:-3], columns[-3:]
     medians = [statistics.median(row[key] or 0 for row in rows.values()) for key in counts]
     lines = [
         ["Fix", *columns],
