@@ -140,7 +140,7 @@ def test_the_cases_of_an_edited_model_get_a_folder_of_their_own(cli, desk):
 
 
 def test_each_field_is_posted_or_withheld_on_purpose():
-    withheld = {"model_ops", "costly_passes", "costly_dispatches", "diff"}
+    withheld = {"model_ops", "costly_passes", "costly_dispatches"}
     assert {each.name for each in fields(Record)} == POSTED.keys()
     assert {each.name for each in fields(Blame)} - POSTED_OF_BLAME.keys() == withheld
 

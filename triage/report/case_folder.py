@@ -75,6 +75,7 @@ _FIRST_WRONG = {
 POSTED_OF_BLAME = {
     **dict.fromkeys(("phase", "dispatch", "pass_name", "op", "introduced_by", "lines"), _public),
     **dict.fromkeys(("cause", "source", "suspects", "source_notes"), _public),
+    "diff": _public,  # `reduce` takes it from the reduced case alone.
     "first_wrong": _only(_FIRST_WRONG),
 }
 POSTED = {
