@@ -1,6 +1,8 @@
 """`iree-triage audit`."""
 
 import json
+import shutil
+import sys
 import textwrap
 from collections import Counter
 from pathlib import Path
@@ -123,13 +125,12 @@ def _json(result: "Audit") -> dict[str, object]:
 
 
 def _print(result: "Audit") -> None:
-    from triage.cli.output import out, say
+    from triage.cli.output import say
 
     def paragraph(text: str, first: str = "  ") -> None:
-        if out.is_terminal:
-            lines = textwrap.wrap(
-                text, out.width - 2, break_long_words=False, break_on_hyphens=False
-            )
+        if sys.stdout.isatty():
+            width = shutil.get_terminal_size().columns - 2
+            lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
             text = "\n  ".join(lines)
         say(first + text)
 

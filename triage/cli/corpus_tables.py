@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
-from triage.cli.output import inert, out, say
+from triage.cli.output import inert, say
 from triage.cli.tables import say_table
 from triage.corpus.dedup import related
 from triage.corpus.entries import Corpus
@@ -78,14 +76,10 @@ def say_corpus(corpus: Corpus) -> None:
 def say_sweep(done: "Sweep", *, updated: bool) -> None:
     from triage.report.sweep import explanation, status_words
 
-    rows = [[Text("case", "bold"), *(Text(_line(column), "bold") for column in done.columns)]]
+    rows = [[(str(title), "bold") for title in ("case", *done.columns)]]
     for entry, cells in zip(done.corpus.entries, done.rows, strict=True):
-        rows.append([Text(_line(entry.name)), *map(_cell_text, cells)])
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    for row in rows:
-        for text, width in zip(row[:-1], widths, strict=False):
-            text.pad_right(width - len(text))
-        out.print(Text().join(row))
+        rows.append([(entry.name, ""), *map(_cell_text, cells)])
+    say_table(rows)
     say()
     for cell in done.changes:
         say(_line(f"* {cell.entry.name} on {cell.column}: {explanation(cell)}"))
@@ -118,11 +112,11 @@ def _outcome(addition: "Addition") -> str:
     return "new" if filed.is_new else "smaller" if filed.is_smaller else "known"
 
 
-def _cell_text(cell: "Cell") -> Text:
+def _cell_text(cell: "Cell") -> tuple[str, str]:
     from triage.report.sweep import status_words
 
     status = cell.standing.status
-    return Text(status_words(status) + " *" * cell.standing.changed, _STYLES[status])
+    return status_words(status) + " *" * cell.standing.changed, _STYLES[status]
 
 
 def _say_damage(corpus: Corpus) -> None:

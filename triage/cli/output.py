@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import os
 import re
 import sys
 import time
@@ -11,8 +12,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 import msgspec
-from rich.console import Console
-from rich.text import Text
+import typer
 
 from triage.system.errors import TriageError
 from triage.system.process import as_fault
@@ -70,9 +70,11 @@ SCHEMA = 1
 _PLAIN_LINE_SECONDS = 1.0
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
-# No markup: much of what we print is a stranger's text.
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_STYLES: dict[str, dict[str, Any]] = {
+    "bold": {"bold": True},
+    "dim": {"dim": True},
+    **{color: {"fg": color} for color in ("red", "green", "yellow", "cyan")},
+}
 
 
 def inert(text: str) -> str:
@@ -80,8 +82,15 @@ def inert(text: str) -> str:
     return _CONTROL_CHARACTER.sub("\ufffd", text)
 
 
+def styled(text: str, style: str = "") -> str:
+    """`text`, made inert, in a style such as `bold red`. `typer.echo` drops it off a terminal."""
+    settings = {key: value for word in style.split() for key, value in _STYLES[word].items()}
+    is_plain = not settings or os.environ.get("NO_COLOR")
+    return inert(text) if is_plain else typer.style(inert(text), **settings)
+
+
 def say(text: str = "", style: str = "") -> None:
-    out.print(Text(inert(text), style))
+    typer.echo(styled(text, style))
 
 
 def print_json(answer: Mapping[str, object]) -> None:
@@ -96,7 +105,7 @@ def complain(error: TriageError | OSError) -> None:
             f"{error.filename or 'A file'}: {error.strerror or error}.",
             "Check the path and its permissions and try again.",
         )
-    err.print(Text.assemble(("error: ", "bold red"), inert(str(error))))
+    typer.echo(styled("error: ", "bold red") + inert(str(error)), err=True)
 
 
 @contextmanager
@@ -105,8 +114,11 @@ def progress() -> Iterator[Progress]:
     if _log.isEnabledFor(logging.DEBUG):
         yield lambda text: _log.debug("stage: %s", text)
         return
-    if err.is_terminal:
-        with err.status("") as status:
+    if sys.stderr and sys.stderr.isatty():
+        from rich.console import Console  # Slow to import.
+        from rich.text import Text
+
+        with Console(stderr=True).status("") as status:
             yield lambda text: status.update(Text(inert(text)))
         return
     printed = float("-inf")

@@ -10,7 +10,7 @@ from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
 from triage.diagnosis.costs import with_costs
-from triage.diagnosis.locating import locate, with_origin, with_run_time_stack, with_sole_op
+from triage.diagnosis.locating import locate, with_origin, with_sole_op
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import submit_variants, worst_by_target
 from triage.execution.options import Options
@@ -23,7 +23,7 @@ from triage.projects.iree.targets import target_of
 from triage.reduction.one_pass import one_pass_case
 from triage.reduction.oracles.compile_step import hasty
 from triage.reduction.session import Reduced
-from triage.reproduction.attempts import Occurrence
+from triage.reproduction.attempts import Occurrence, with_run_time_stack
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
 from triage.reproduction.verdicts import cautions

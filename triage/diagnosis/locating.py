@@ -22,7 +22,7 @@ from triage.execution.pinpoint.lines import lines_of
 from triage.execution.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
 from triage.execution.pinpoint.trace import trace
 from triage.execution.runner import Runner
-from triage.execution.steps import execute, with_stack
+from triage.execution.steps import execute
 from triage.projects.iree.tools import dispatch_in
 from triage.reduction.aiming import slices, suspects_of
 from triage.reduction.oracles.run_step import RunOracle
@@ -34,10 +34,6 @@ from triage.system.errors import TriageError
 RUNTIME_PHASE = "runtime"
 _FEWEST_OPS_TO_SLICE = 40
 _MOST_SLICES = 3
-
-
-def with_run_time_stack(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
-    return replace(seen, outcome=with_stack(seen.runner, seen.case, seen.outcome))
 
 
 def failing_slice(

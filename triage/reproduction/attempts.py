@@ -16,7 +16,7 @@ from triage.core.outcome import CannotRun, Failed, Outcome, Passed
 from triage.execution.pinpoint.trace import trace
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
-from triage.execution.steps import execute
+from triage.execution.steps import execute, with_stack
 from triage.projects.table import makes_module
 from triage.reproduction.fitting import run_fitted
 from triage.reproduction.matching import (
@@ -163,6 +163,10 @@ def _held_against_the_report(made: Attempt, sought: Sequence[Failure], words: st
         return made
     is_quoted = not is_claimed(made.outcome.failure, sought)
     return replace(made, result=Result.SAME, notes=(*made.notes, *notes), is_quoted=is_quoted)
+
+
+def with_run_time_stack(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
+    return replace(seen, outcome=with_stack(seen.runner, seen.case, seen.outcome))
 
 
 def script_attempt(

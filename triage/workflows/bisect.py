@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from triage.diagnosis.bisection import Bisection, bisect_releases
-from triage.diagnosis.locating import locate, with_run_time_stack
+from triage.diagnosis.locating import locate
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.table import project_of
+from triage.reproduction.attempts import with_run_time_stack
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, failing_ir, verdict_of

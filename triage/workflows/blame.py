@@ -6,19 +6,12 @@ from triage.core.blame import Blame
 from triage.core.outcome import Failed
 from triage.diagnosis.costs import with_costs
 from triage.diagnosis.dispatches import with_wrong_dispatch
-from triage.diagnosis.locating import (
-    failing_slice,
-    holds,
-    locate,
-    with_culprits,
-    with_origin,
-    with_run_time_stack,
-)
+from triage.diagnosis.locating import failing_slice, holds, locate, with_culprits, with_origin
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.pinpoint import dumps
 from triage.execution.pinpoint.cause import with_culprit
-from triage.reproduction.attempts import Attempt, Occurrence
+from triage.reproduction.attempts import Attempt, Occurrence, with_run_time_stack
 from triage.reproduction.plain import as_one_command
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source

@@ -8,12 +8,18 @@ from triage.core.failure.model import REFUSALS, Failure
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import Sought, kind_of
 from triage.corpus.known import Known, known_cases
-from triage.diagnosis.locating import with_run_time_stack
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
 from triage.projects.iree.find import outdated_notes
 from triage.projects.table import project_of
-from triage.reproduction.attempts import Attempt, Occurrence, Result, attempt, repeat
+from triage.reproduction.attempts import (
+    Attempt,
+    Occurrence,
+    Result,
+    attempt,
+    repeat,
+    with_run_time_stack,
+)
 from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.matching import matched_line

@@ -3,11 +3,8 @@
 import re
 import shlex
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
-
-from packaging.requirements import Requirement
 
 from reducers.mlir.ir import Op
 from reducers.mlir.locations import op_name
@@ -40,6 +37,10 @@ class FrameworkKind:
 
     def install_command(self, python: Path) -> str:
         """Installs the packages of its extra by name, since the project is on no index."""
+        from importlib import metadata  # Both are slow to import.
+
+        from packaging.requirements import Requirement
+
         own = metadata.distribution("iree-triage")
         needs = (Requirement(each) for each in own.requires or ())
         names = [n.name for n in needs if n.marker and n.marker.evaluate({"extra": self.extra})]

@@ -210,7 +210,10 @@ def _is_mask(name: str) -> bool:
 
 
 def _within(
-    bounds: tuple[float, float], type_: ValueType, shape: Sequence[int], random: np.random.Generator
+    bounds: tuple[float, float],
+    type_: ValueType,
+    shape: Sequence[int],
+    random: "np.random.Generator",
 ) -> Array:
     low, high = bounds
     try:
