@@ -2,7 +2,7 @@
 
     python benchmarks/audit/dialect.py FOLDER [--builds gcc-static-O0,...] [--faults NAME,...]
 
-It needs Debian's libmlir-19-dev, clang-14, cmake, ninja and ccache. Each build is run to see
+It needs Debian's libmlir-19-dev, clang-14, cmake and ninja. Each build is run to see
 whether it really breaks. Where the audit's fix has CMake lines, they are applied and it is run
 again. With --peers, the static GCC builds are also made with -flto -Wodr and with gold.
 """
@@ -44,16 +44,14 @@ def run(*argv, cwd=None):
 
 
 def build(folder, name, fault, more=""):
-    """Builds from nothing but ccache. Returns whether all of it works, and the build's output."""
+    """Builds what has changed. Returns whether all of it works, and the build's output."""
     compiler, linkage, level = name.split("-")
     folder.mkdir(parents=True, exist_ok=True)
-    run("ninja", "-t", "clean", cwd=folder)
     (folder / "Extra.cpp").write_text(fault.get("source", ""))
     changes = ["set(EXTRA ${CMAKE_BINARY_DIR}/Extra.cpp)", MACROS, fault["cmake"], more]
     (folder / "changes.cmake").write_text("\n".join(changes))
     settings = {
         "CMAKE_CXX_COMPILER": COMPILERS[compiler],
-        "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
         "CMAKE_CXX_FLAGS": f"-g -{level}",
         "BUILD_SHARED_LIBS": int(linkage == "shared"),
         "LLVM_PREFIX": "/usr/lib/llvm-19",
@@ -63,6 +61,7 @@ def build(folder, name, fault, more=""):
     configured = run("cmake", "-GNinja", "-S", SOURCES, "-B", folder, *options)
     if configured.returncode:
         return False, configured.stderr
+    run("ninja", "-t", "cleandead", cwd=folder)
     built = run("ninja", "-j1", "-k0", cwd=folder)
     works = not (
         built.returncode
@@ -72,11 +71,15 @@ def build(folder, name, fault, more=""):
     return works, built.stdout
 
 
+def cpu_seconds():
+    return os.times().children_user + os.times().children_system
+
+
 def audit(folder):
     """The errors and warnings, and the CPU seconds."""
-    before = os.times().children_user + os.times().children_system
+    before = cpu_seconds()
     done = run(sys.executable, "-m", "triage", "audit", "--json", folder)
-    seconds = os.times().children_user + os.times().children_system - before
+    seconds = cpu_seconds() - before
     return [f for f in json.loads(done.stdout)["findings"] if f["severity"] != "note"], seconds
 
 
@@ -103,6 +106,15 @@ def judge(folder, name, label, counts):
         print(*(f"    {f['rule']}: {f['cause']} {f['fix']}" for f in findings), sep="\n")
 
 
+def compare(folder, name, label, peer, counts):
+    lines, warning = PEERS[peer]
+    before = cpu_seconds()
+    output = build(folder, name, FAULTS[label], lines)[1]
+    outcome = f"{peer} {'warns' if re.search(warning, output) else 'is silent'}"
+    counts[outcome] += 1
+    print(f"{name:16} {label:30} {cpu_seconds() - before:4.1f} s  {outcome}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -110,15 +122,14 @@ def main():
     parser.add_argument("--faults", default=",".join(FAULTS))
     parser.add_argument("--peers", action="store_true")
     arguments, counts = parser.parse_args(), Counter()
-    os.environ["CCACHE_DIR"] = str(arguments.folder.resolve() / "ccache")
-    for name, label in itertools.product(arguments.builds.split(","), arguments.faults.split(",")):
-        folder = arguments.folder.resolve() / name
-        judge(folder, name, label, counts)
-        is_compared = name.startswith("gcc-static") and ODR_FAULTS.search(label)
-        for peer, (lines, warning) in PEERS.items() if arguments.peers and is_compared else ():
-            is_named = re.search(warning, build(folder, name, FAULTS[label], lines)[1])
-            counts[f"{peer} {'warns' if is_named else 'is silent'}"] += 1
-            print(f"{'':17}{peer}: {'warns' if is_named else 'silent'}", flush=True)
+    root, labels = arguments.folder.resolve(), arguments.faults.split(",")
+    for name in arguments.builds.split(","):
+        for label in labels:
+            judge(root / name, name, label, counts)
+        is_compared = arguments.peers and name.startswith("gcc-static")
+        for peer, label in itertools.product(PEERS, filter(ODR_FAULTS.search, labels)):
+            if is_compared:
+                compare(root / f"{name}{peer}", name, label, peer, counts)
     print(*(f"{count:4} {outcome}" for outcome, count in sorted(counts.items())), sep="\n")
 
 

@@ -1,10 +1,15 @@
 """The corners of glibc's loader, each compared with the real one."""
 
+import random
+import re
 from pathlib import Path
 
 import pytest
 
 from tests.audit.build_tree import EXT, HERE, WORK, faults, only
+from triage.auditing import loader as model
+from triage.auditing.library_index import LibraryIndex
+from triage.auditing.requirements import describe
 from triage.system.host import loader
 from triage.workflows.audit import audit
 
@@ -182,3 +187,39 @@ def test_symbolic_binding_splits_a_type_id_that_is_not_unique(tree, flags, retur
     assert tree.output("./host ./plugin.so")[1] == returned
     rules = [each.rule for each in audit([plugin], host=program).errors]
     assert rules == ([] if returned == "42" else ["split-type-id"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_graphs_of_libraries_load_as_predicted(tree, seed):
+    """Folders, SONAMEs, needs and search paths are random. `ld.so --list` has the answer."""
+    rng, folders, built = random.Random(seed), ["a", "b"], []
+    tree.compile("empty.o", "", "-c")
+
+    def link(name, flags):
+        needs = rng.sample(built, min(len(built), rng.randrange(1, 3)))
+        words = [f"-L{each.parent} -l:{each.name}" for each in needs]
+        words += [f"-rpath=$ORIGIN/../{each}" for each in folders if rng.random() < 0.7]
+        words += [rng.choice(["--enable-new-dtags", "--disable-new-dtags"]), flags]
+        (tree.folder / name).parent.mkdir(exist_ok=True)
+        tree.run(f"ld -shared empty.o -o {name} {' '.join(words)}")
+        return tree.folder / name
+
+    for n in range(7):
+        name = f"lib{n % 5}.so"  # Some names are in both folders.
+        built.append(link(f"{folders[n % 2]}/{name}", rng.choice(["", f"-soname {name}"])))
+    for n in range(6):
+        root = link(f"a/root{n}.so", "")
+        listing = tree.output(f"ldd {root}")[1]
+        real = {Path(each).resolve() for each in re.findall(r"=> (/\S+)", listing)}
+        load = model.load(index := LibraryIndex({}, [], describe(None)), index.at(root)[0])
+        assert bool(load.misses) == ("not found" in listing), listing
+        assert load.misses or {each.path.resolve() for each in load.added[1:]} == real, listing
+
+
+@pytest.mark.parametrize("has_soname", [True, False])
+def test_imported_module_satisfies_a_later_need_only_by_its_soname(tree, has_soname):
+    soname = f"-Wl,-soname,base{EXT}" * has_soname
+    tree.extension(f"{WORK} {HELPER}", soname, f"pkg/base{EXT}", "base")
+    wheel = tree.package("pkg", CALLS_HELPER, f"-Lpkg -l:base{EXT}", "from . import base, demo")
+    assert (tree.install(wheel).imported("pkg") == "42") == has_soname
+    assert bool(audit([wheel]).errors) != has_soname
