@@ -54,7 +54,7 @@ def build(folder, name, fault, more=""):
         "CMAKE_CXX_COMPILER": COMPILERS[compiler],
         "CMAKE_CXX_FLAGS": f"-g -{level}",
         "BUILD_SHARED_LIBS": int(linkage == "shared"),
-        "LLVM_PREFIX": "/usr/lib/llvm-19",
+        "MLIR_DIR": "/usr/lib/llvm-19/lib/cmake/mlir",
         "Python_EXECUTABLE": sys.executable,
     }
     options = [f"-D{key}={value}" for key, value in settings.items()]
@@ -97,7 +97,8 @@ def judge(folder, name, label, counts):
     else:
         outcome = "explained" if naming else "flagged otherwise" if findings else "missed"
     counts[outcome] += 1
-    if outcome == "explained" and (lines := re.findall(r"`(\w+\(.*?\))`", naming[0]["fix"])):
+    lines = [line for f in findings for line in re.findall(r"`(\w+\(.*?\))`", f["fix"])]
+    if outcome == "explained" and lines:
         cure = "cured" if build(folder, name, fault, "\n".join(lines))[0] else "not cured"
         counts[cure] += 1
         outcome += f", {cure}"

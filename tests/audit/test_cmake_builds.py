@@ -129,7 +129,11 @@ FAULTS = {
     ),
     "duplicate": Fault(
         "add_executable(tool main.cpp core.cpp)",
-        {"work.h": WORK, "core.cpp": '#include "work.h"', "main.cpp": f'#include "work.h"\n{CALLS}'},
+        {
+            "work.h": WORK,
+            "core.cpp": '#include "work.h"',
+            "main.cpp": f'#include "work.h"\n{CALLS}',
+        },
         "link-error",
         r"both define work\(\).*make it inline",
         {WORK: f"inline {WORK}"},
@@ -154,6 +158,16 @@ FAULTS = {
         "layout-mismatch",
         "Options.*NDEBUG",
     ),
+    "NDEBUG in a class that only its own unit describes": Fault(
+        f"{STATIC}target_compile_definitions(core PRIVATE NDEBUG)",
+        {
+            "options.h": OPTIONS.replace("  char", "  Options();\n  virtual ~Options();\n  char"),
+            "core.cpp": '#include "options.h"\nOptions::Options() {} Options::~Options() {}',
+            "main.cpp": '#include "options.h"\nint main() { return Options().width != 42; }',
+        },
+        "layout-mismatch",
+        "Options.*options.h:2.*Only core is compiled with -DNDEBUG",
+    ),
     "packing": Fault(
         f"{STATIC}target_compile_options(core PRIVATE -fpack-struct)",
         LAYOUT,
@@ -164,9 +178,11 @@ FAULTS = {
     "macro in an inline function": Fault(
         f"{STATIC}target_compile_definitions(core PRIVATE LIMIT=42)",
         {
-            "limit.h": "#ifndef LIMIT\n#define LIMIT 1\n#endif\ninline int limit() { return LIMIT; }",
+            "limit.h": "#ifndef LIMIT\n#define LIMIT 1\n#endif\n"
+            "inline int limit() { return LIMIT; }",
             "core.cpp": '#include "limit.h"\nint work() { return limit(); }',
-            "main.cpp": '#include "limit.h"\nint work(); int main() { limit(); return work() - 42; }',
+            "main.cpp": '#include "limit.h"\n'
+            "int work(); int main() { limit(); return work() - 42; }",
         },
         "definitions-differ",
         r"limit\(\).*-DLIMIT=42",
@@ -265,4 +281,4 @@ def test_a_failed_link_is_seen_behind_an_older_output(tree):
 def test_compiler_probes_are_no_build(cli, tree):
     files = sources(FAULTS["not linked"]) | {"core.cpp": "?", "main.cpp": "?"}
     assert not build(tree, files)[0]
-    assert cli("audit", tree.folder / "build").code == 2
+    assert cli("audit", tree.folder / "build").returncode == 2

@@ -38,7 +38,6 @@ def built(tree, core, main, steps, compiler="g++ -g", core_flags=""):
         ("g++ -g", STATIC),
         ("g++ -g -O2", STATIC),
         ("g++ -gdwarf-4 -gz", STATIC),
-        ("g++ -g -fdebug-types-section", STATIC),
         ("clang++-14 -g", STATIC),
         ("clang++-14 -g -O2", SHARED),
         ("g++ -g", STATIC + NO_OBJECTS),
@@ -65,7 +64,9 @@ def test_class_with_two_layouts(tree, compiler, steps):
     [
         ("g++ -g -gsplit-dwarf", [*STATIC, "rm core.dwo"], "core.dwo"),
         ("g++ -g", [*SHARED, *SEPARATE, *NO_OBJECTS, "rm tool.debug"], "no DWARF: tool"),
-        ("g++ -g1", STATIC, "-g"),
+        ("g++ -g1", STATIC, "-g1"),
+        ("clang++-14 -gline-tables-only", STATIC, "-g1"),
+        ("g++ -g -fdebug-types-section", STATIC, "-fdebug-types-section"),
         ("g++", STATIC, "no DWARF"),
     ],
 )

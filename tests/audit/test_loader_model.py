@@ -219,7 +219,9 @@ def test_random_graphs_of_libraries_load_as_predicted(tree, seed):
 @pytest.mark.parametrize("has_soname", [True, False])
 def test_imported_module_satisfies_a_later_need_only_by_its_soname(tree, has_soname):
     soname = f"-Wl,-soname,base{EXT}" * has_soname
-    tree.extension(f"{WORK} {HELPER}", soname, f"pkg/base{EXT}", "base")
+    tree.extension(
+        f'__attribute__((visibility("hidden"))) {WORK} {HELPER}', soname, f"pkg/base{EXT}", "base"
+    )
     wheel = tree.package("pkg", CALLS_HELPER, f"-Lpkg -l:base{EXT}", "from . import base, demo")
     assert (tree.install(wheel).imported("pkg") == "42") == has_soname
     assert bool(audit([wheel]).errors) != has_soname

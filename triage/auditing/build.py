@@ -18,13 +18,13 @@ from triage.auditing.library_index import LibraryIndex
 from triage.system import files, process
 from triage.system.binary import elf
 from triage.system.binary.model import Binary, Format, ObjectFile, UnreadableError
-from triage.system.binary.read import read_objects
+from triage.system.binary.read import archive_index, read_objects
 
 File = Binary | ObjectFile
 
 _DRIVER = re.compile(r"(?:.*[-/])?(?:g?cc|[gc]\+\+|clang(?:\+\+)?|ar)(?:-[\d.]+)?")
 _TAKES_VALUE = ("-o", "-soname", "-h", "--soname", "--out-implib", "--exclude-libs", "-x")
-_IGNORES_ORDER = re.compile(r"-fuse-ld=(?:lld|mold)|--start-group|-\(")
+_IGNORES_ORDER = re.compile(r"(?:-fuse-ld|--ld-path)=.*(?:lld|mold).*")
 _TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
 
 
@@ -77,6 +77,8 @@ class _Input:
 
     files: Sequence[File]
     is_lazy: bool
+    group: int = 0
+    """The same for the archives between one --start-group and its --end-group."""
 
 
 @dataclass(eq=False)
@@ -109,22 +111,28 @@ class Link:
     def resolve(self, inputs: Sequence[_Input], index: LibraryIndex) -> None:
         """Goes through the inputs as GNU ld does, and then again for what that leaves undefined."""
         taken: set[File] = set()
-        is_first_pass, count = True, -1
-        while count < len(taken):
-            count = len(taken)
-            for each in inputs:
-                while wanted := [f for f in each.files if f not in taken and self._wants(f, each)]:
-                    # One member may settle what the next was wanted for.
-                    for file in (f for f in wanted if self._wants(f, each)):
-                        taken.add(file)
-                        self._take(file, index, is_late=not is_first_pass)
-            is_first_pass = False
+        for _, run in groupby(inputs, lambda each: each.group or id(each)):
+            group = list(run)
+            for file in (f for each in group if not each.is_lazy for f in each.files):
+                taken.add(file)
+                self._take(file, index, is_late=False)
+            self._search(group, taken, index, is_late=False)
+        self._search(inputs, taken, index, is_late=True)
         rest = dict.fromkeys(f for each in inputs for f in each.files if f not in taken)
         self.left_out = [each for each in rest if isinstance(each, ObjectFile)]
         self.libraries += (each for each in rest if isinstance(each, Binary))
 
-    def _wants(self, file: File, source: _Input) -> bool:
-        return not (source.is_lazy and self.undefined.keys().isdisjoint(file.exports.keys()))
+    def _search(
+        self, inputs: Sequence[_Input], taken: set[File], index: LibraryIndex, *, is_late: bool
+    ) -> None:
+        """Takes the files that define something undefined, until there is none."""
+        count = -1
+        while count < len(taken):
+            count = len(taken)
+            for file in (f for each in inputs for f in each.files if f not in taken):
+                if not self.undefined.keys().isdisjoint(file.exports.keys()):
+                    taken.add(file)
+                    self._take(file, index, is_late=is_late)
 
     def _take(self, file: File, index: LibraryIndex, *, is_late: bool) -> None:
         for name in self.undefined.keys() & file.exports.keys():
@@ -262,15 +270,38 @@ class Build:
         return "" if any(re.search(plain, each) for each in self._cmake_lists) else "PUBLIC "
 
     def library_name(self, file: File) -> str:
-        """What to give `target_link_libraries` for it."""
-        return self.target_of(file) or str(file.path)
+        """What to give `target_link_libraries`. LLVM's targets bring their dependencies along."""
+        name = re.match(r"lib((MLIR|LLVM)\w*)\.(?:a|so)", file.path.name)
+        is_imported = name and f"\n{name[2]}_DIR:" in self._cmake_cache
+        return self.target_of(file) or (name[1] if name and is_imported else str(file.path))
+
+    def installed(self, link: Link, names: Sequence[str]) -> Iterator[File]:
+        """The libraries beside those on a link line, as in LLVM's `lib`, that may have a name."""
+        if not (command := link.command):
+            return
+        for name in ("libstdc++.so.6", "libm.so.6", "libatomic.so.1"):
+            yield from self._index.on_this_machine(name)
+        folders = {path.parent for _, path, _ in _link_line(command) if path}
+        folders |= {command.folder / word[2:] for word in command.words if word.startswith("-L")}
+        packages = re.findall(r"(?m)^\w+_DIR:\w+=(.+)/cmake/[^/\n]+$", self._cmake_cache)
+        folders = {each.resolve() for each in (*folders, *map(Path, packages))}
+        needles = [f"\0{name}\0".encode() for name in names]
+        for folder in sorted(folders - {*search.linker_folders()}):
+            for path in sorted(folder.glob("*.a")):
+                with suppress(UnreadableError):
+                    if any(map(archive_index(path).__contains__, needles)):
+                        yield from self.read(path)
+        for library in link.libraries:  # "DSO missing from command line"
+            found = (self._index.search(need.name, [library], True)[0] for need in library.needs)
+            yield from filter(None, found)
+
+    @cached_property
+    def _cmake_cache(self) -> str:
+        return "".join(_text(p) for p in self._inputs.build_files if p.name == "CMakeCache.txt")
 
     @cached_property
     def _cmake_lists(self) -> list[str]:
-        caches = (_text(each) for each in self._inputs.build_files if each.name == "CMakeCache.txt")
-        homes = (
-            h for text in caches for h in re.findall(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", text)
-        )
+        homes = re.findall(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", self._cmake_cache)
         return [_text(path) for home in homes for path in Path(home).rglob("CMakeLists.txt")]
 
     @cached_property
@@ -285,18 +316,19 @@ class Build:
         link, inputs = Link(command.output, command, binary), []
         line, own = list(_link_line(command)), set(self._inputs.linker_inputs)
         # A failed run of lld leaves the output of the last good one.
-        times = [path.stat().st_mtime for _, path, _, _ in line if path in own and path]
+        times = [path.stat().st_mtime for _, path, _ in line if path in own and path]
         made = command.output.stat().st_mtime if command.output.exists() else -1
         link.is_pending = made < max(times, default=0)
-        for word, path, is_whole, is_as_needed in line:
+        for word, path, state in line:
             # Reading a toolchain's archives takes seconds, and only a failure needs them.
             if path and not (link.is_pending or path in own):
                 continue
             if path and (shared := self._index.at(path) if ".so" in path.name else []):
-                inputs.append(_Input(shared, is_as_needed))
+                inputs.append(_Input(shared, bool(state["as-needed"])))
             elif path and ".so" not in path.name and (found := self.read(path)):
-                inputs.append(_Input(found, bool(found[0].member) and not is_whole))
-            elif not naming.is_runtime(f"lib{word[2:]}.so"):
+                is_lazy = bool(found[0].member) and not state["whole-archive"]
+                inputs.append(_Input(found, is_lazy, state["group"]))
+            elif not naming.is_runtime(path.name if path else f"lib{word[2:]}.so"):
                 link.unread.append(word)
         link.resolve(inputs, self._index)
         if command.has(_IGNORES_ORDER):
@@ -309,22 +341,29 @@ class Build:
         if not self.own_objects:
             return link
         symbols = [*(each[0] for each in binary.exports.values()), *binary.hidden_symbols()]
-        present, sources = (
-            {(each.name, each.size) for each in symbols},
-            elf.source_names(binary.path),
-        )
-        for each in self.own_objects:
+        present = {(each.name, each.size): each for each in symbols}
+        sources = elf.source_names(binary.path)
+
+        def likeness(file: ObjectFile) -> tuple[float, bool]:
+            """The share of its symbols that the binary has, and whether one has the same bytes."""
             # An object that exports nothing is known by its initializer.
-            marks = [each.exports[name] for name in each.strong] or each.private.values()
-            marks = [m for m in marks if each.strong or m.name.startswith("_GLOBAL__sub_I")]
-            is_named = not (sources and each.source) or each.source in sources
-            if is_named and any((mark.name, mark.size) in present for mark in marks):
+            marks = [file.exports[name] for name in sorted(file.strong)]
+            marks = marks or [m for n, m in file.private.items() if n.startswith("_GLOBAL__sub_I")]
+            found = [present[m.name, m.size] for m in marks if (m.name, m.size) in present]
+            if not found or (sources and file.source and file.source not in sources):
+                return 0, False
+            own = file.contents.get(found[0].name, b"")
+            return len(found) / len(marks), (binary.content(found[0]) or b"").startswith(own)
+
+        scores = {each: likeness(each) for each in self.own_objects}
+        for each in sorted(scores, key=scores.__getitem__, reverse=True):
+            if scores[each][0] and link.definitions.keys().isdisjoint(each.strong):
                 link.objects.append(each)
+                link.definitions.update(dict.fromkeys(each.strong, each))
         taken = set(link.objects)
         archives = {each.path for each in taken}
         if not binary.is_stripped:
             link.left_out = [o for o in self.own_objects if o.path in archives and o not in taken]
-        link.definitions = {name: each for each in link.objects[::-1] for name in each.strong}
         return link
 
     def _guessed(self, known: Sequence[Link]) -> Iterator[Link]:
@@ -344,8 +383,8 @@ class Build:
             yield link
 
 
-def _link_line(command: Command) -> Iterator[tuple[str, Path | None, bool, bool]]:
-    """Each input as written, its file, and whether --whole-archive and --as-needed are on."""
+def _link_line(command: Command) -> Iterator[tuple[str, Path | None, dict[str, int]]]:
+    """Each input as written, its file, and the options that are in force there."""
     words = [
         part
         for word in command.words
@@ -355,14 +394,15 @@ def _link_line(command: Command) -> Iterator[tuple[str, Path | None, bool, bool]
     pairs = list(pairwise(words))
     given = [b if a == "-L" else b[2:] for a, b in pairs if a == "-L" or re.match("-L.", b)]
     folders = [*(command.folder / each for each in given), *search.linker_folders()]
-    state, saved = (
-        {"whole-archive": False, "as-needed": True, "Bstatic": command.has("-static")},
-        [],
-    )
-    for before, word in pairs:
+    # Most distributions' GCC passes --as-needed by itself.
+    state = {"as-needed": int("clang" not in command.words[0]), "whole-archive": 0, "group": 0}
+    state["Bstatic"], saved = command.has("-static"), []
+    for number, (before, word) in enumerate(pairs, 1):
         option = word.lstrip("-").replace("Bdynamic", "no-Bstatic")
         if word.startswith("-") and option.removeprefix("no-") in state:
             state[option.removeprefix("no-")] = not option.startswith("no-")
+        elif option in ("start-group", "(", "end-group", ")"):
+            state["group"] = number if option in ("start-group", "(") else 0
         elif word == "--push-state":
             saved.append(dict(state))
         elif word == "--pop-state" and saved:
@@ -374,7 +414,7 @@ def _link_line(command: Command) -> Iterator[tuple[str, Path | None, bool, bool]
                 names = [word[3:]] if word[2] == ":" else [f"lib{word[2:]}{s}" for s in suffixes]
                 places = [folder / name for folder in folders for name in names]
             path = next((_normal(each) for each in places if each.is_file()), None)
-            yield word, path, state["whole-archive"], state["as-needed"]
+            yield word, path, dict(state)
 
 
 def _recorded_commands(path: Path) -> Iterator[Command]:

@@ -9,7 +9,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 from pathlib import Path
@@ -19,6 +19,7 @@ import numpy as np
 from triage.auditing.build import Command, Link, differing_macros
 from triage.auditing.subject import Subject
 from triage.system.binary import elf
+from triage.system.binary.demangle import demangle
 from triage.system.binary.dwarf import DebugInfo, Layout, Place, Unit
 from triage.system.binary.model import Format, ObjectFile, UnreadableError
 from triage.system.binary.read import faults, members
@@ -33,7 +34,12 @@ _LAYOUT_FLAG = re.compile(
     r"|ms-bitfields)"
 )
 _NOT_CODE = re.compile(r"""//.*|/\*(?s:.*?)\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')""")
-_LONGEST_DEFINITION = 400
+_CONSTRUCTOR = re.compile(r"_ZN.*C[12]E")
+_FIELD = re.compile(
+    r"(?m)^\s*(?:virtual\b|(?!(?:using|friend|static|typedef|struct|class|enum)\b)"
+    r"[\w:<>, *&]+[ *&]\w+\s*(?:[=;[]|:\s*\d))"
+)
+_LONGEST_DEFINITION = 1000
 
 
 @dataclass(eq=False)
@@ -70,6 +76,8 @@ class Conflicts:
         self._subject, self._build = subject, subject.build
         self.types: dict[str, list[Source]] = defaultdict(list)
         self.functions: dict[str, list[Source]] = defaultdict(list)
+        self.constructed: dict[str, list[tuple[Source, Source]]] = defaultdict(list)
+        """Classes whose members depend on a macro: who allocates each, and who constructs it."""
         self.unread: dict[Path, str] = {}
         """Files whose DWARF was not compared in full, each with the reason."""
         compiles = (each for each in self._build.commands.values() if not each.is_link)
@@ -133,6 +141,8 @@ class Conflicts:
         try:
             with faults():
                 unit.scan()
+                if unit.lacks_types:
+                    self.unread[link.output] = "has units from -g1 or -fdebug-types-section"
                 definers = ((name, link.definitions.get(name)) for name in unit.bodies)
                 found = (
                     o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong
@@ -148,6 +158,7 @@ class Conflicts:
         """A row for each definition: the hash of its name, and that of its content."""
         rows = []
         if source := self._source(link, unit, known):
+            self._follow_constructors(source, unit)
             rows = [(hash(name), hash(layout)) for name, layout in unit.layouts.items()]
             rows += (
                 (hash((name,)), hash((place, *self.settings(place, source.command).items())))
@@ -155,6 +166,32 @@ class Conflicts:
                 if name.startswith("_Z")
             )
         return np.array(rows, np.int64).reshape(-1, 2)
+
+    @cached_property
+    def _callers(self) -> dict[str, list[Source]]:
+        """For each constructor, the objects with a known command that call it."""
+        found = defaultdict(list)
+        for link in self._links:
+            for each in filter(self._build.command_of, link.objects):
+                source = Source(link, each.source, each, self._build.command_of(each), False)
+                for name in filter(_CONSTRUCTOR.match, each.undefined):
+                    found[name].append(source)
+        return found
+
+    def _follow_constructors(self, owner: Source, unit: Unit) -> None:
+        """Compilers describe a class only in the unit of its constructor or its vtable.
+
+        So for the units that allocate it, the header and their macros must tell.
+        """
+        if not (owner.object and owner.command):
+            return
+        for symbol in owner.object.strong & self._callers.keys():
+            name = demangle(symbol).partition("(")[0].rpartition("::")[0]
+            for user in (u for u in self._callers[symbol] if self.meet(u.link, owner.link)):
+                macros = differing_macros(filter(None, [user.command, owner.command]))
+                place = unit.place_of(name) if macros and name in unit.layouts else None
+                if place and _has_conditional_field(place, macros):
+                    self.constructed[name].append((user, replace(owner, headers={name: place})))
 
     def _contradicted(
         self, hashes: dict[Link, list[np.ndarray]]
@@ -241,8 +278,8 @@ def definition_at(place: Place) -> tuple[str, str] | None:
     for brace in re.finditer(r"[{}]", text):
         depth += 1 if brace[0] == "{" else -1
         if depth <= 0:
-            head, _, body = text[: brace.end()].partition("{")
-            return head, " ".join(re.findall(r"\w+|\S", body))
+            head, _, body = text[: brace.start()].partition("{")
+            return head, body
     return None
 
 
@@ -250,12 +287,25 @@ def definition_at(place: Place) -> tuple[str, str] | None:
 def _macros_named(place: Place, macros: frozenset[str]) -> list[str]:
     if not _macros_in(place.path, macros) or not (definition := definition_at(place)):
         return []
-    return sorted(macros.intersection(definition[1].split()))
+    return sorted(macros.intersection(_words(definition[1])))
 
 
 @lru_cache(maxsize=4096)
 def _macros_in(path: str, macros: frozenset[str]) -> list[str]:
     return [each for each in macros if each in _source_text(path)]
+
+
+def _has_conditional_field(place: Place, macros: set[str]) -> bool:
+    """Whether the class there has a field or a virtual function under an `#if` on such a macro."""
+    text, count = (definition_at(place) or ("", ""))[1], 1
+    while count:
+        text, count = re.subn(r"\{[^{}]*\}", "", text)
+    blocks = re.findall(r"(?m)^\s*#\s*if(.*)((?:\n(?!\s*#\s*(?:if|endif)).*)*)", text)
+    return any(macros & {*_words(test)} and _FIELD.search(block) for test, block in blocks)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|\S", text)
 
 
 def differing_options(

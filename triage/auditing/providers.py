@@ -41,7 +41,7 @@ class _RuntimeOption:
 
 
 def _linked_too(symbols: str, option: str, on_link_line: str) -> _RuntimeOption:
-    fix = f"Pass {option} to the link too."
+    fix = f"Pass {option} to the link too, or compile without it."
     return _RuntimeOption(
         re.compile(symbols), option, on_link_line, fix, "target_link_options", option
     )
@@ -86,7 +86,6 @@ class Reason:
     fix: str
     provider: File | None = None
     related: Sequence[str] = ()
-    evidence: Path | None = None
     cmake: tuple[str, File, File | str] | None = None
     """The CMake function that makes the fix, the file whose target it is for, and its argument."""
 
@@ -119,11 +118,13 @@ def reasons(
         in_scope = list(dict.fromkeys(load.links[importer, each.library or ""] for each in lacking))
     steps: list[Step] = [
         (other_assertions, in_scope),
+        (hidden, (b for b in in_scope if b.is_program and not subject.is_python(load))),
         (_other_version, in_scope),
         (other_spelling, in_scope),
         (_not_loaded, _outside(subject, load, importer)),
         (hidden, in_scope),
         (without_rtti, in_scope),
+        (not_linked, _archives(subject, importer, names)),
     ]
     found, names = explain(importer, names, steps)
     yield from found
@@ -184,7 +185,7 @@ def spellings(printed: str, names: Iterable[str]) -> list[str]:
 def not_linked(importer: File, provider: File, names: list[str]) -> Reason | None:
     if not (found := [name for name in names if name in provider.exports]):
         return None
-    cause = f", which {provider.name} has, but the linker is not given that after {importer.name}."
+    cause = f", which {provider.name} has, but that is not linked to it."
     fix = f"Link {provider.path.name}, after the objects that use it."
     if isinstance(provider, ObjectFile) and not provider.member:
         fix = f"Add {provider.source or provider.name} to the sources, or to a linked library."
@@ -204,8 +205,19 @@ def _outside(subject: Subject, load: Load, importer: Binary) -> Iterator[Binary]
     is_loose = not subject.is_shipped(load.root)
     for path in paths:
         for binary in subject.index.at(path) if not is_loose or _is_near(subject, path) else ():
-            if fits(binary, importer) and binary not in load.scope and not binary.is_program:
+            is_module = binary in subject.extensions and load.root not in subject.extensions
+            if fits(binary, importer) and not (
+                binary in load.scope or binary.is_program or is_module
+            ):
                 yield binary
+
+
+def _archives(subject: Subject, importer: Binary, names: list[str]) -> Iterator[File]:
+    """The objects of the build, archived ones first, and the libraries that it could link."""
+    link = subject.build.link_of(importer)
+    others = (each for each in subject.build.objects if each not in link.objects)
+    yield from sorted(others, key=lambda each: not each.member)
+    yield from subject.build.installed(link, names)
 
 
 def _is_near(subject: Subject, path: Path) -> bool:
@@ -312,17 +324,18 @@ def hidden(_importer: File, provider: File, names: list[str]) -> Reason | None:
         found = [name for name in names if _qualified(name) in static]
         cause = f", which {provider.name} defines, but as static or in an anonymous namespace."
         return Reason(found, cause, "Give it external linkage there.", provider) if found else None
-    if provider.is_program and not provider.is_stripped:
-        fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
-        how = "a program exports nothing unless it is asked to"
-    else:
-        hiding = absence.how_hidden(provider)
-        fix = f"Export it from {provider.name}, or use only what that exports. {hiding.fix}"
-        how = f"it is hidden {hiding.cause}"
     if not (found := absence.hidden_among(provider, names)):
         return None
-    cause = f", which {provider.name} defines but does not export: {how}."
-    return Reason(found, cause, fix, provider)
+    cause = f", which {provider.name} defines but does not export: "
+    if provider.is_program:
+        cause += "a program exports nothing unless it is asked to."
+        fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
+        return Reason(
+            found, cause, fix, provider, cmake=("target_link_options", provider, "-rdynamic")
+        )
+    hiding = absence.how_hidden(provider)
+    fix = f"Export it from {provider.name}, or use only what that exports. {hiding.fix}"
+    return Reason(found, f"{cause}it is hidden {hiding.cause}.", fix, provider)
 
 
 def without_rtti(importer: File, provider: File, names: list[str]) -> Reason | None:
@@ -360,12 +373,6 @@ def _undefined(
     if all(map(PYTHON_API.match, names)) and subject.is_python(load):
         cause = f", which Python {subject.interpreter.version} does not export."
         return Reason(names, cause, "Build it with the headers of the Python that imports it.")
-    for source in subject.build.objects:
-        if not source.exports.keys().isdisjoint(names):
-            cause = f", which is defined in {source.name} but was not linked in."
-            fix = f"Link {source.path.name}, after the objects that use it."
-            line = ("target_link_libraries", importer, source) if source.member else None
-            return Reason(names, cause, fix, evidence=source.path, cmake=line)
     if all(_CXX_RUNTIME.match(name) for name in names) and not any(
         "c++" in b.name for b in load.scope
     ):

@@ -144,6 +144,7 @@ class Subject:
             if root in self.inputs.packages
             and root not in (*self.extensions, *self.named_host, *self._preloads)
             and not self.is_needed(root)
+            and not any(root in link.libraries for link in self.build.links if link.is_pending)
         ]
 
     @cached_property
@@ -287,14 +288,15 @@ class Subject:
         return any("Py_Initialize" in each.exports for each in scope)
 
     def _evident_host(self) -> list[Binary]:
-        """Among loose files, the one program that opens libraries."""
+        """Among loose files, the one program that opens libraries, or else exports to them."""
         programs = [
             binary
             for binary, package in self.inputs.packages.items()
             if binary.is_program and binary.format is Format.ELF and not package.is_distribution
         ]
         opening = [each for each in programs if any(i.name == "dlopen" for i in each.imports)]
-        return opening if len(opening) == 1 else []
+        exporting = [each for each in programs if "main" in each.exports]
+        return next((each for each in (opening, exporting) if len(each) == 1), [])
 
 
 def _belongs_to(package: Package, library: Path) -> bool:

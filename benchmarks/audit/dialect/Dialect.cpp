@@ -16,5 +16,5 @@ bool toy::isConsistent(mlir::MLIRContext &context) {
   Silent listener;
   context.loadDialect<ToyDialect>();
   return llvm::isa<TokenType>(mlir::Type(TokenType::get(&context))) && widthOf(Options()) == 32 &&
-         maxRank() == TOY_MAX_RANK && supportedRank() == TOY_MAX_RANK && targetName() == "cpu";
+         maxRank() == TOY_MAX_RANK && hasOwnRank() && targetName() == "cpu";
 }

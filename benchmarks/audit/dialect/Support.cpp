@@ -4,7 +4,7 @@ static int pipelines;
 
 toy::Listener::~Listener() = default;
 int toy::widthOf(const Options &options) { return options.width; }
-int toy::supportedRank() { return maxRank(); }
+bool toy::hasOwnRank() { return maxRank() == TOY_MAX_RANK; }
 std::string toy::targetName() { return "cpu"; }
 int toy::addPipeline() { return ++pipelines; }
 int toy::countPipelines() { return pipelines; }

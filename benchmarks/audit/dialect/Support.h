@@ -20,7 +20,7 @@ struct Listener {
 __attribute__((noinline)) inline int maxRank() { return TOY_MAX_RANK; }
 
 int widthOf(const Options &options);
-int supportedRank();
+bool hasOwnRank();
 std::string targetName();
 int addPipeline();
 int countPipelines();

@@ -51,6 +51,14 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
             if (key := frozenset(finding.files)) not in reported:
                 reported.add(key)
                 yield finding
+    for name in sorted(found.constructed.keys() - found.types.keys()):
+        for user, owner in found.constructed[name]:
+            labels = user.label(owner), owner.label(user)
+            difference, cure = differing_options(subject, user, owner, place := owner.headers[name])
+            cause = f"{labels[0]} allocates {name} and {labels[1]} constructs it, but a macro "
+            cause += f"decides which members it has, at {place}.{difference}"
+            files = [user.path, owner.path]
+            yield LAYOUT_MISMATCH.found(Severity.ERROR, files, [name], cause, cure.strip(), cure)
     for path, reason in found.unread.items():
         cause = f"Not all definitions in {path.name} were compared: it {reason}."
         yield UNCHECKED.found(Severity.NOTE, [path], (), cause, "Audit a whole build with -g.")
@@ -204,7 +212,7 @@ def _by_source(
     here, there = one.bodies[name], other.bodies[name]
     mine, yours = definition_at(here), definition_at(there)
     files, labels = [one.path, other.path], (one.label(other), other.label(one))
-    if mine and yours and mine[1] == yours[1]:
+    if mine and yours and mine[1].split() == yours[1].split():
         settings = [found.settings(here, one.command), found.settings(there, other.command)]
         if not (one.command and other.command) or settings[0] == settings[1]:
             return None

@@ -15,6 +15,7 @@ from triage.auditing.finding import (
 )
 from triage.auditing.loader import Load
 from triage.auditing.providers import Reason, matching_build, reasons
+from triage.auditing.rules.entry_points import ENTRY_POINTS
 from triage.auditing.subject import PYTHON_API, Subject
 from triage.system.binary.model import Binary, Format, Import
 
@@ -193,6 +194,8 @@ def _findings(
         is_bound = importer.format is not Format.ELF and any(
             each.library for each in lacking if each.name in reason.names
         )
+        if not (load.host or provider or is_whole) and _is_left_to_host(subject, load, reason):
+            continue
         if not is_bound and provider and provider not in load.scope:
             if _is_shared_by_python(subject, load, provider):
                 continue
@@ -213,12 +216,19 @@ def _findings(
         if not is_certain and hope:
             cause, fix = f"{cause} {hope}", f"{fix} Use --host or --preload to say what is loaded."
         severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
-        files = [importer, *filter(None, [provider, reason.evidence])]
+        files = [each.path for each in (importer, reason.provider) if each]
         topic = provider.name + reason.fix.replace(importer.name, "") if provider else ""
         found = UNRESOLVED.found(
             severity, files, [*reason.names, *reason.related], cause, fix, topic
         )
         yield found if is_certain else doubt(found)
+
+
+def _is_left_to_host(subject: Subject, load: Load, reason: Reason) -> bool:
+    """A plugin takes LLVM and MLIR from its host by design. So may one whose host is not linked."""
+    is_llvm = all("4llvm" in name or "4mlir" in name for name in reason.names)
+    is_plugin = not ENTRY_POINTS.keys().isdisjoint(load.root.exports.keys())
+    return is_plugin and (is_llvm or any(each.is_pending for each in subject.build.links))
 
 
 def _are_in_unseen(subject: Subject, load: Load, reason: Reason) -> bool:

@@ -3,16 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from triage.auditing import naming, providers, search
-from triage.auditing.build import File, Link
+from triage.auditing import naming, providers
+from triage.auditing.build import Command, File, Link
 from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, examples
 from triage.auditing.inputs import LinkerLog
 from triage.auditing.providers import Reason
 from triage.auditing.subject import Subject
-from triage.system.binary.model import Binary, ObjectFile, UnreadableError
-from triage.system.binary.read import archive_index
+from triage.system.binary.model import Binary, ObjectFile
 
 LINK_ERROR = Rule(
     "link-error",
@@ -22,10 +20,13 @@ LINK_ERROR = Rule(
 )
 RULES = (LINK_ERROR,)
 
-_C_RUNTIME = ("libc.so.6", "libgcc_s.so.1")
-_CXX_RUNTIME = ("libstdc++.so.6", "libm.so.6")
-# What the linker, the startup files and the static parts of libc and libgcc define.
-_IMPLICIT = re.compile(r"_[^Z].*|(?:at_quick_|at)exit|pthread_atfork|e?text|edata|end")
+# What the linker, the startup files and the static part of libc define.
+_IMPLICIT = re.compile(
+    r"_GLOBAL_OFFSET_TABLE_|_DYNAMIC|__dso_handle|__(?:start|stop|\w+_array|ehdr|executable|bss)_\w+"
+    r"|(?:at_quick_|at)exit|pthread_atfork|_*(?:e?text|edata|end)"
+)
+# Reserved for the implementation, whose static libraries are not read.
+_RESERVED = re.compile(r"_[^Z].*")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -53,86 +54,75 @@ def _unexplained(link: Link) -> Finding:
 
 def _predicted(subject: Subject, link: Link, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
     """Follows the link line. Without one, only a near miss shows that a symbol cannot be had."""
-    command = link.command
-    is_cxx = not command or "++" in command.words[0] or command.has(r"-lstdc\+\+")
-    names = [
-        *_C_RUNTIME,
-        *(_CXX_RUNTIME if is_cxx else ["libm.so.6"] * bool(command and command.has("-lm"))),
-    ]
-    runtime = [each for name in names for each in subject.index.on_this_machine(name)]
-    allows_undefined = (
-        command and command.has("-shared") and not command.has(".*(?:defs|no-undefined)")
-    )
-    by_user: dict[File, list[str]] = defaultdict(list)
-    for name, user in {} if allows_undefined else link.undefined.items():
-        if not any(each.offers(name) for each in runtime) and not providers.is_supplied_by(
-            name, command
-        ):
-            by_user[user].append(name)
-    for user, lacking in by_user.items():
-        for reason in _reasons(subject, link, user, lacking):
-            is_logged = not logged.keys().isdisjoint(reason.names)
-            is_seen = reason.provider or (command and not link.unread)
-            if is_logged or (
-                is_seen and not (logged and command and command.has(".*gc-sections.*"))
-            ):
-                yield _finding(subject, link, user, reason)
-    if command and not link.unread:
-        yield from _misordered(subject, link) if not allows_undefined else ()
+    command, runtime = link.command, _runtime(subject, link.command)
+    is_complete = command and not link.unread
+    if is_complete:
         pairs: dict[tuple[ObjectFile, ObjectFile], list[str]] = defaultdict(list)
         for name, pair in sorted(link.duplicates.items()):
             pairs[pair].append(name)
         yield from (_duplicate(link, *pair, names) for pair, names in pairs.items())
+    if command and command.has("-shared") and not command.has(".*(?:defs|no-undefined)"):
+        return
+    by_user: dict[File, list[str]] = defaultdict(list)
+    for name, user in link.undefined.items():
+        is_supplied = _IMPLICIT.fullmatch(name) or providers.is_supplied_by(name, command)
+        if not (is_supplied or any(each.offers(name) for each in runtime)):
+            by_user[user].append(name)
+    # The linker does not miss what only a discarded section refers to, so its own word counts.
+    trusts_log = logged and command and command.has(".*gc-sections.*")
+    for user, lacking in by_user.items():
+        for reason in _reasons(subject, link, user, lacking):
+            is_logged = not logged.keys().isdisjoint(reason.names)
+            if is_logged or ((reason.provider or is_complete) and not trusts_log):
+                yield _finding(subject, link, user, reason)
+    if is_complete:
+        yield from _misordered(subject, link)
+
+
+def _runtime(subject: Subject, command: Command | None) -> list[Binary]:
+    """The libraries that the compiler's driver adds, with the loader."""
+    names = ["libc.so.6", "libgcc_s.so.1"]
+    if not command or "++" in command.words[0] or command.has(r"-lstdc\+\+"):
+        names += ["libstdc++.so.6", "libm.so.6"]
+    elif command.has("-lm"):
+        names += ["libm.so.6"]
+    found = [each for name in names for each in subject.index.on_this_machine(name)]
+    needs = (need.name for each in found for need in each.needs)
+    return [*found, *(each for name in needs for each in subject.index.on_this_machine(name))]
 
 
 def _reasons(subject: Subject, link: Link, user: File, names: list[str]) -> Iterator[Reason]:
-    on_line = {user, *link.files}
-    absent = [f for f in subject.build.files if f not in on_line and not _has_main(f)]
-    near = [each for each in (*link.files, *absent) if each is not user]
+    """What is on the link line is asked first, and a library before another target's object."""
+    on_line = [each for each in link.files if each is not user]
+    excluded = {user, *on_line, *subject.extensions}
+    absent = [f for f in subject.build.files if f not in excluded and not _has_main(f)]
+    loose = [f for f in absent if isinstance(f, ObjectFile) and not f.member]
+    libraries = [f for f in absent if isinstance(f, Binary) or f.member]
+    near = [*on_line, *libraries, *loose]
     steps: list[providers.Step] = [
-        (providers.not_linked, absent),
         (providers.other_assertions, near),
-        (providers.hidden, (e for e in near if isinstance(e, ObjectFile) or subject.is_ours(e))),
+        (providers.hidden, (f for f in link.libraries if subject.is_ours(f))),
+        (providers.not_linked, libraries),
+        (providers.not_linked, subject.build.installed(link, names)),
+        (providers.hidden, (f for f in near if f not in link.libraries)),
+        (providers.not_linked, loose),
         (providers.without_rtti, near),
         (providers.other_spelling, near),
-        (providers.not_linked, _installed(subject, link, names)),
     ]
     found, rest = providers.explain(user, names, steps)
     yield from found
-    if rest := [name for name in rest if not _IMPLICIT.fullmatch(name)]:
-        cause = ", which no object, archive or library among the inputs defines."
-        fix = (
+    if rest := [name for name in rest if not _RESERVED.fullmatch(name)]:
+        yield Reason(
+            rest,
+            ", which no object, archive or library among the inputs defines.",
             "Add the source file or the library that defines it. A template must be defined in its "
+            "header, a static member once outside its class, and a vtable is where the first "
+            "virtual function is.",
         )
-        fix += "header, a static member once outside its class, and a vtable is where the first "
-        yield Reason(rest, cause, f"{fix}virtual function is.")
 
 
 def _has_main(file: File) -> bool:
     return file.is_program if isinstance(file, Binary) else "main" in file.exports
-
-
-def _installed(subject: Subject, link: Link, names: list[str]) -> Iterator[File]:
-    """The libraries beside those on the link line, as in LLVM's `lib`, that have one of them."""
-    words = link.command.words if link.command else ()
-    folders = {each.path.parent for each in link.files}
-    folders |= {link.output.parent / word[2:] for word in words if word.startswith("-L")}
-    yield from (
-        b
-        for name in (*_CXX_RUNTIME, "libatomic.so.1")
-        for b in subject.index.on_this_machine(name)
-        if link.command
-    )
-    needles = [f"\0{name}\0".encode() for name in names]
-    for folder in sorted({each.resolve() for each in folders} - search.system_folders()):
-        for path in sorted(folder.glob("*.a")):
-            with suppress(UnreadableError):
-                if any(map(archive_index(path).__contains__, needles)):
-                    yield from subject.build.read(path)
-    for library in link.libraries:  # "DSO missing from command line"
-        yield from (
-            b for n in library.needs if (b := subject.index.search(n.name, [library], True)[0])
-        )
 
 
 def _finding(subject: Subject, link: Link, user: File, reason: Reason) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from triage.auditing import naming
 from triage.auditing.build import File
 from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Rule, Severity, examples
+from triage.auditing.rules.entry_points import ENTRY_POINTS
 from triage.auditing.subject import Subject
 from triage.system.binary.elf import dwarf_file
 from triage.system.binary.model import Format
@@ -24,6 +25,15 @@ def check(subject: Subject) -> Iterator[Finding]:
         (each for each in elf if not dwarf_file(each)),
         "Class layouts and inline functions cannot be compared in files with no DWARF",
         "Audit a build with -g.",
+    )
+    yield from _note(
+        (
+            each
+            for each in subject.plugins
+            if not subject.first_load(each).host and ENTRY_POINTS.keys() & each.exports.keys()
+        ),
+        "Without --host, what a plugin takes from its host or has twice is not checked",
+        "Name the program that loads it with --host.",
     )
     links = subject.build.links
     yield from _note(

@@ -48,7 +48,7 @@ _LIBRARY_NAMESPACES = ("std", "__gnu_cxx")
 # Types that are private to a unit, though their names may be the same in another.
 _PRIVATE_TYPE = re.compile(r"[({<](?:anonymous|lambda|unnamed)")
 _C_LANGUAGES = (0x1, 0x2, 0xC, 0x1D, 0x2C)
-_FLOAT_ENCODING, _ZLIB, _LONGEST_CHAIN = 4, 1, 64
+_ASSEMBLY, _FLOAT_ENCODING, _ZLIB, _LONGEST_CHAIN = 0x8001, 4, 1, 64
 # The bytes that a DWARF 5 header has after its common part, by the type of its unit.
 _HEADER_EXTRAS = {2: 12, 4: 8, 5: 8, 6: 12}
 _LEB = rb"[\x80-\xff]*[\0-\x7f]"
@@ -276,9 +276,21 @@ class Unit:
     def is_c(self) -> bool:
         return self._top.values.get("language") in _C_LANGUAGES
 
+    @property
+    def lacks_types(self) -> bool:
+        """Whether it has code and no types, as after `-g1`, or has them in units of their own."""
+        forms = [each.forms for each in self._kinds.values()]
+        has_code = not {"low_pc", "ranges"}.isdisjoint(self._top.values)
+        is_bare = has_code and not any("type" in each or "prototyped" in each for each in forms)
+        is_bare = is_bare and self._top.values.get("language") != _ASSEMBLY
+        return is_bare or any(
+            each.get("type") == "ref_sig8" or "signature" in each for each in forms
+        )
+
     def split_units(self) -> list["Unit"]:
         """The units in the `.dwo` file that this one stands for, if it is a skeleton."""
-        if not (name := self._text(self._top, "dwo_name") or self._text(self._top, "GNU_dwo_name")):
+        name = self._text(self._top, "dwo_name") or self._text(self._top, "GNU_dwo_name")
+        if not name or self._debug.path.suffix == ".dwo":
             return []
         home = self._debug.path.parent
         folders = (Path(self._text(self._top, "comp_dir")), home, *home.parents)
