@@ -3,6 +3,8 @@
 import itertools
 import re
 import shlex
+import shutil
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,17 +30,26 @@ def register(app: typer.Typer) -> None:
 
 def workaround(
     request: Request,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="For a repaired model and its IR. [default: NAME-workaround]",
+        ),
+    ] = None,
     max_time: Annotated[
         float | None,
         Option(metavar="S", callback=positive, help="Stop searching then, with what was found."),
     ] = None,
 ) -> None:
-    """What can I change to get on? Tries flags, releases and targets on the whole model."""
+    """What can I change to get on? Repairs a model, and tries flags, releases and targets."""
     from triage.cli.output import print_json
     from triage.workflows import workaround as workflow
 
     with request.working() as options:
-        answer = workflow.workaround(request.source, options, max_time=max_time)
+        answer = workflow.workaround(request.source, options, output=output, max_time=max_time)
     if request.as_json:
         print_json(_as_json(answer, request))
     else:
@@ -48,16 +59,27 @@ def workaround(
 
 def _argv(found: "Workaround", request: Request) -> list[str]:
     """The whole command, with the input and the output as the user has named them."""
+    from triage.projects.iree.find import installed
     from triage.report.steps import output_name
 
-    program, output = found.case.program, output_name(found.case.command)
+    program, command = found.case.program, found.case.command
+    output = str(
+        found.seen.module if found.repaired and found.seen.module else output_name(command)
+    )
     words = [request.source] if isinstance(request.source, str) else request.source
     for flag, following in itertools.pairwise([*words, ""]):
         if named := re.fullmatch(r"--?o(?:=(.+))?", flag):
             output = named[1] or following
     spellings = (*words, *(str(Path(word, program.name)) for word in words[:1]))
     typed = (word for word in spellings if Path(word).absolute() == program.absolute())
-    return found.case.argv(next(typed, program.name), output)
+    tool, *arguments = found.case.argv(next(typed, str(program)), output)
+    is_on_path = found.toolchain.folder == installed().folder and shutil.which(tool)
+    return [*([tool] if is_on_path else found.toolchain.launcher(tool) or [tool]), *arguments]
+
+
+def _run_flags(found: "Workaround") -> list[str]:
+    flags = found.case.call.flags if found.case.call else ()
+    return [flag for flag in flags if flag.startswith("--parameters")]
 
 
 def _as_json(answer: "Workarounds", request: Request) -> dict[str, object]:
@@ -69,16 +91,22 @@ def _as_json(answer: "Workarounds", request: Request) -> dict[str, object]:
         "workarounds": [
             {
                 "kind": each.extent.kind,
-                "toolchain": each.toolchain,
+                "toolchain": each.toolchain.version,
                 "argv": _argv(each, request),
                 "ran": each.seen.ran,
                 "compared": each.seen.compared,
                 "change": _summary(each),
                 "cost": _cost(each),
                 "evidence": each.seen.evidence,
+                "run_flags": _run_flags(each),
+                "model": each.repaired and str(each.repaired.model),
+                "module": each.repaired and each.seen.module and str(each.seen.module),
+                "export_lines": each.repaired and each.repaired.lines,
             }
             for each in answer.found
         ],
+        "repaired": [{"op": op, "by": how} for op, how in answer.repaired],
+        "remaining": [{"op": op, "reason": why} for op, why in answer.remaining],
         "tried": answer.tried,
         "finished": answer.finished,
         "notes": answer.notes,
@@ -97,19 +125,30 @@ def _cost(found: "Workaround") -> str:
 def _say(answer: "Workarounds", request: Request) -> None:
     from triage.cli.output import say
     from triage.core.kinds.wording import headline
+    from triage.report.workaround_folder import EXPORT_LINES
 
     toolchain = answer.seen.runner.toolchain
     say(f"On {toolchain.description}: {headline(answer.seen.failure)}", "bold")
     for number, each in enumerate(answer.found, 1):
         summary = _summary(each)
         say(f"\n{number}. {summary[0].upper()}{summary[1:]}", "bold")
-        if each.toolchain != toolchain.version:
-            names = "iree" if each.toolchain.startswith("20") else "iree-base"
-            wheels = (f"{names}-{part}=={each.toolchain}" for part in ("compiler", "runtime"))
+        if (version := each.toolchain.version) != toolchain.version:
+            names = "iree" if version.startswith("20") else "iree-base"
+            wheels = (f"{names}-{part}=={version}" for part in ("compiler", "runtime"))
             say(f"   $ pip install {' '.join(wheels)}", "cyan")
         say(f"   $ {shlex.join(_argv(each, request))}", "cyan")
         say(f"   {each.seen.evidence} {_cost(each)}".rstrip())
+        if flags := _run_flags(each):
+            say(f"   Run the module with {shlex.join(flags)}.")
+        if each.repaired:
+            say(f"   The repaired model is {each.repaired.model}.")
+            say(f"   For your export script, {answer.folder / EXPORT_LINES} has:")
+            say(textwrap.indent(each.repaired.lines.rstrip(), "     "), "dim")
     say()
+    for op, how in answer.repaired:
+        say(f"Repaired: {op}, by {how}.")
+    for name, why in answer.remaining:
+        say(f"No repair helps{f' {name}' if name else ''}: {why}")
     for note in answer.notes[:_MOST_NOTES]:
         say(f"Note: {note}", "dim")
     ending = "" if answer.finished else " --max-time cut the search short."

@@ -92,7 +92,7 @@ class Blockers:
     def _next(
         self, seen: Occurrence[ToolCase], whole: Module | None, culprits: list[Op]
     ) -> Occurrence[ToolCase] | None:
-        if not whole or (rest := _without(whole, culprits)) is None:
+        if not whole or (rest := without_ops(whole, culprits)) is None:
             self.rest = "The last culprit cannot be cut out, so the rest was not tried."
             return None
         rest.write(path := process.lasting_scratch() / seen.case.stored_name)
@@ -192,7 +192,7 @@ def _function_with(module: Module, op: Op) -> Op | None:
     return next((each for each in functions.entry_points(module) if op in each.walk()), None)
 
 
-def _without(module: Module, culprits: list[Op]) -> Module | None:
+def without_ops(module: Module, culprits: list[Op]) -> Module | None:
     """The culprits' results become arguments. Their operands are returned, and so stay alive."""
     changed, left = {}, set(culprits)
     for function in functions.entry_points(module):

@@ -1,17 +1,24 @@
 """What can I change to get on?"""
 
+import os
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from triage.core.case import ToolCase
+from triage.core.case import Case, ToolCase
+from triage.diagnosis.workarounds.repair import Repairer
 from triage.diagnosis.workarounds.search import Findings, Workaround, search_changes
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.tools import COMPILER
+from triage.projects.table import toolchain_for
+from triage.report.workaround_folder import chosen_folder, written
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.plain import as_one_command
-from triage.reproduction.search import search
+from triage.reproduction.search import search_with_avoided
 from triage.reproduction.sources import SourceName, open_source
-from triage.reproduction.verdicts import failing_ir
+from triage.reproduction.verdicts import failing, failing_ir
+from triage.sources.models.importing import frontend_for, model_of
+from triage.sources.source import Source
 from triage.system.errors import OutOfTimeError, TriageError
 from triage.system.progress import with_heartbeat
 
@@ -20,33 +27,66 @@ from triage.system.progress import with_heartbeat
 class Workarounds:
     """The answer of `workaround`: the least change first. `tried` counts all the changes."""
 
-    seen: Occurrence[ToolCase]
+    seen: Occurrence[Case]
     found: tuple[Workaround, ...]
     notes: tuple[str, ...]
     tried: int
     finished: bool
     seconds: float
+    folder: Path
+    """Where the files are that the workarounds need. It exists only if they need any."""
+    repaired: tuple[tuple[str, str], ...] = ()
+    """The ops of a model that were replaced, each with what replaces it."""
+    remaining: tuple[tuple[str | None, str], ...] = ()
+    """The ops that no repair helps, if they are known, each with its failure."""
 
 
 def workaround(
-    source: SourceName, options: Options = DEFAULT_OPTIONS, *, max_time: float | None = None
+    source: SourceName,
+    options: Options = DEFAULT_OPTIONS,
+    *,
+    output: Path | None = None,
+    max_time: float | None = None,
 ) -> Workarounds:
-    """Looks for flags, a release or a target with which the source's whole program works."""
+    """Looks for flags, a repair, a release or a target with which the whole program works."""
     started, findings, finished = time.monotonic(), Findings(), True
+    chosen_folder(output, "")  # A refusal comes before the work.
     with with_heartbeat(options.progress) as progress:
         options = replace(options, progress=progress, deadline=max_time and started + max_time)
-        state = search(*open_source(source, options))
-        seen = failing_ir(state)
-        seen = as_one_command(seen) if seen.case.before else seen
-        if (tool := seen.case.command.tool) != COMPILER:
+        state = search_with_avoided(*open_source(source, options))
+        model = model_of((seen := failing(state)).case)
+        in_ir = seen.of_ir() if model else failing_ir(state)
+        in_ir = as_one_command(in_ir) if in_ir and in_ir.case.before else in_ir
+        if in_ir and (tool := in_ir.case.command.tool) != COMPILER:
             raise TriageError(
                 f"A workaround is a way to get a module, and {tool} makes none.",
                 f"Give a command of {COMPILER}; `bisect` finds a release without the failure.",
             )
+
+        if not in_ir:  # The importer's script has no compiler.
+            toolchain = toolchain_for(COMPILER, options.toolchain, options.downloads)
+            seen = replace(seen, runner=state.options.runner(toolchain))
+
+        def case_of(other: Path) -> ToolCase | None:
+            return next(iter(open_source(_with_model(source, other), options)[0].cases), None)
+
         try:
-            search_changes(seen, state.options, findings)
+            if model:
+                Repairer(seen, model, case_of, state.options, findings).run()
+            if in_ir:
+                search_changes(in_ir, state.options, findings)
         except OutOfTimeError:
             finished = False
-    found = sorted(findings.workarounds, key=lambda each: (each.extent, len(each.changes)))
+    folder = chosen_folder(output, state.source.name)
+    in_order = sorted(findings.workarounds, key=lambda each: (each.extent, len(each.changes)))
+    found = tuple(written(each, folder) for each in in_order)
     notes, seconds = tuple(dict.fromkeys(findings.notes)), time.monotonic() - started
-    return Workarounds(seen, tuple(found), notes, findings.tried, finished, seconds)
+    blockers = tuple(findings.repaired), tuple(findings.remaining)
+    return Workarounds(seen, found, notes, findings.tried, finished, seconds, folder, *blockers)
+
+
+def _with_model(source: SourceName, model: Path) -> SourceName:
+    """The source with this model in the place of its own."""
+    if isinstance(source, str | os.PathLike | Source):
+        return model
+    return [str(model) if frontend_for(word) else word for word in source]

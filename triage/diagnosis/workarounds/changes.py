@@ -138,8 +138,17 @@ class Extent(IntEnum):
 
 
 @dataclass(frozen=True)
+class Repaired:
+    """A repaired model, the lines that make it of the original, and a file that those import."""
+
+    model: Path
+    lines: str
+    helper: Path | None
+
+
+@dataclass(frozen=True)
 class Change:
-    """Flags to set, flags to leave out, a target or a release. `cost` is in sentences."""
+    """Flags to set or leave out, a target, a release or a repair. `cost` is in sentences."""
 
     extent: Extent
     summary: str
@@ -148,6 +157,7 @@ class Change:
     dropped: tuple[str, ...] = ()
     target: Target | None = None
     release: str | None = None
+    repaired: Repaired | None = None
 
     def of(self, case: ToolCase) -> ToolCase:
         """The case with the changed command."""

@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
-from triage.core.call import Build, Call
-from triage.core.case import ToolCase
+from triage.core.call import Build, Call, Framework
+from triage.core.case import Case, ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Stage
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome, Passed
-from triage.diagnosis.workarounds.changes import Change, Extent
+from triage.diagnosis.workarounds.changes import Extent
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime.entry import public_functions
 from triage.execution.steps import execute
 from triage.projects.iree.devices import is_gpu
-from triage.projects.iree.targets import target_of
+from triage.projects.iree.targets import TARGETS, target_of
 from triage.projects.iree.tools import COMPILE_MODE, makes_module
+from triage.projects.toolchain import Toolchain
 from triage.reproduction.attempts import Occurrence
+from triage.reproduction.variants import Variant
 from triage.system import process
 
 _SECONDS_TO_RUN = 60
@@ -34,6 +36,7 @@ class Confirmation:
     ran: bool
     compared: bool
     evidence: str
+    module: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -59,17 +62,36 @@ class _Remembering(Runner):
 class Confirmer:
     """Judges changes to the command of the failure that was `seen`."""
 
-    def __init__(self, seen: Occurrence[ToolCase], compiler: Runner) -> None:
-        self._seen = seen
+    def __init__(self, seen: Occurrence[Case], compiler: Runner) -> None:
+        self._seen, self._compiler = seen, compiler
         running = compiler.within(seen.runner.limits.seconds or _SECONDS_TO_RUN)
         settings = {each.name: getattr(running, each.name) for each in fields(Runner)}
         self._runner = _Remembering(**settings, compiler=compiler)
-        outline = compiler.outline(seen.case)
+        outline = compiler.outline(seen.case) if isinstance(seen.case, ToolCase) else None
         self._exports = [op.symbol or "" for op in public_functions(outline)] if outline else []
 
-    def __call__(self, change: Change, runner: Runner, case: ToolCase) -> Confirmation | Outcome:
-        """What was seen if `case`, the changed one, works with `runner`; else what went wrong."""
-        own = replace(self._runner, toolchain=runner.toolchain)
+    def __call__(
+        self, extent: Extent, toolchain: Toolchain, case: ToolCase
+    ) -> Confirmation | Outcome:
+        """What was seen if `case`, the changed one, works on `toolchain`; else what went wrong."""
+        result = self._confirmed(extent, replace(self._runner, toolchain=toolchain), case)
+        module = self._runner.made[toolchain, case.program, case.command][1]
+        is_made = isinstance(result, Confirmation) and makes_module(case.command)
+        return replace(result, module=module) if is_made else result  # type: ignore[arg-type]
+
+    def of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
+        """The same for a repaired model. If its module cannot run here, one for the CPU does."""
+        result = self(Extent.REWRITE, self._runner.toolchain, case)
+        if not isinstance(result, Confirmation) or result.ran or not case.call:
+            return result
+        on_cpu = execute(self._runner, Variant(TARGETS[0]).of(case))
+        if isinstance(on_cpu, Passed) and on_cpu.compared:
+            more = f"Compiled for {TARGETS[0].name}, its results match the original model's."
+            return replace(result, evidence=f"{result.evidence} {more}")
+        is_wrong = on_cpu.failure and kind_of(on_cpu.failure).is_in_results
+        return Passed() if is_wrong else result
+
+    def _confirmed(self, extent: Extent, own: Runner, case: ToolCase) -> Confirmation | Outcome:
         with process.scratch() as folder:
             if (compiled := own.compile(case.program, case.command, folder)).failure:
                 return compiled
@@ -78,13 +100,17 @@ class Confirmer:
             if not self._has_every_function(folder / MODULE):
                 return compiled
         if self._seen.failure.stage is Stage.RUN:  # Only the run that failed can tell.
-            outcome = execute(runner if self._is_timed else own, case)
-            return _ran(outcome) if isinstance(outcome, Passed) and outcome.ran else outcome
+            outcome = execute(
+                replace(self._compiler, toolchain=own.toolchain) if self._is_timed else own, case
+            )
+            return (
+                _ran(outcome, case.call) if isinstance(outcome, Passed) and outcome.ran else outcome
+            )
         target = target_of(case.command)
         is_for_one_gpu = (
             target and is_gpu(target.driver) and case.command.has(target.architecture_flag or "")
         )
-        if is_for_one_gpu and (not case.call or change.extent >= Extent.ARCHITECTURE):
+        if is_for_one_gpu and (not case.call or extent >= Extent.ARCHITECTURE):
             return Confirmation(False, False, "It compiles. It was not run, as it is for one GPU.")
         return self._by_its_results(own, case)
 
@@ -143,4 +169,6 @@ def _ran(outcome: Outcome, call: Call | None = None) -> Confirmation:
     is_build = call and isinstance(call.reference, Build) and not call.reference.toolchain
     target = target_of(call.reference.compile) if is_build else None  # type: ignore[union-attr]
     whose = f"those on {target.name}" if target else "the reference"
+    if call and not call.expect and isinstance(call.reference, Framework) and call.reference.model:
+        whose = f"those of {call.reference.model.name} in {call.reference.name}"
     return Confirmation(True, True, f"It ran, and its results match {whose}.")

@@ -9,19 +9,20 @@ from dataclasses import dataclass, field, replace
 
 from reducers.engine import Effort, Engine
 from reducers.model import Schedule
-from triage.core.case import ToolCase
+from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wording import headline
 from triage.core.outcome import Failed, Passed
 from triage.diagnosis.locating import locate
-from triage.diagnosis.workarounds.changes import Change, Extent, changes_for
+from triage.diagnosis.workarounds.changes import Change, Extent, Repaired, changes_for
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.iree import find
 from triage.projects.iree.translate import translate
+from triage.projects.toolchain import Toolchain
 from triage.reduction.oracles.compile_step import hasty
 from triage.reduction.problem import ops_of
 from triage.reduction.problems.choosing import problem_for
@@ -41,13 +42,17 @@ class Workaround:
     """Changes with which the whole model was seen to work. `case` has the changed command."""
 
     changes: tuple[Change, ...]
-    toolchain: str
+    toolchain: Toolchain
     case: ToolCase
     seen: Confirmation
 
     @property
     def extent(self) -> Extent:
         return max(change.extent for change in self.changes)
+
+    @property
+    def repaired(self) -> Repaired | None:
+        return self.changes[0].repaired
 
 
 @dataclass
@@ -57,6 +62,8 @@ class Findings:
     workarounds: list[Workaround] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tried: int = 0
+    repaired: list[tuple[str, str]] = field(default_factory=list)
+    remaining: list[tuple[str | None, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,11 @@ class _Small:
     tries: int = 1
 
 
+def patient(seen: Occurrence[Case]) -> Runner:
+    """The runner for a whole model, which may take far longer to compile than it took to fail."""
+    return seen.runner.within(seen.runner.limits.seconds or 300 + 20 * seen.outcome.seconds)
+
+
 def search_changes(
     seen: Occurrence[ToolCase], options: Options, found: Findings, before: tuple[Change, ...] = ()
 ) -> None:
@@ -77,8 +89,7 @@ def search_changes(
     blame = locate(replace(seen, runner=small.runner, case=small.case), None)
     with small.case.program.open(errors="replace") as file:
         groups = changes_for(seen, blame, file.read(_MOST_TEXT))
-    patient = seen.runner.within(seen.runner.limits.seconds or 300 + 20 * seen.outcome.seconds)
-    confirm, further = Confirmer(seen, patient), []
+    confirm, further = Confirmer(seen, patient(seen)), []
     for extent, changes in groups.items():
         if extent is Extent.EARLIER_RELEASE and found.workarounds:  # Each is a download.
             continue
@@ -87,14 +98,10 @@ def search_changes(
         with closing(_promising(changes, small, seen.failure, options, found)) as promising:
             for _, (change, runner) in zip(range(_MOST_CONFIRMED), promising, strict=False):
                 options.progress(f"confirming on the whole model: {change.summary}")
-                case, runner = (
-                    _changed(seen.case, change, runner),
-                    replace(patient, toolchain=runner.toolchain),
-                )
-                result = confirm(change, runner, case)
+                case, toolchain = _changed(seen.case, change, runner), runner.toolchain
+                result = confirm(change.extent, toolchain, case)
                 if isinstance(result, Confirmation):
-                    version = runner.toolchain.version
-                    found.workarounds.append(Workaround((*before, change), version, case, result))
+                    found.workarounds.append(Workaround((*before, change), toolchain, case, result))
                     break
                 why = headline(result.failure) if result.failure else "it was not seen to work"
                 _log.debug("%s helps only the reduced case: %s", change.summary, why)

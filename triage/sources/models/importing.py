@@ -61,6 +61,10 @@ FRONTENDS = (
 )
 
 
+class NotAModelError(TriageError):
+    """The framework itself rejects the file."""
+
+
 def frontend_for(name: str | Path) -> Frontend | None:
     return next((each for each in FRONTENDS if str(name).lower().endswith(each.suffixes)), None)
 
@@ -164,7 +168,7 @@ def as_script(frontend: Frontend, model: Path, runner: Runner, more: Sequence[st
 
 
 def _not_valid(model: Path, error: RefusedError, advice: str) -> TriageError:
-    return TriageError(f"{model.name} is not a valid model. {str(error).rstrip('.')}.", advice)
+    return NotAModelError(f"{model.name} is not a valid model. {str(error).rstrip('.')}.", advice)
 
 
 def _import(frontend: Frontend, runner: Runner, *arguments: str) -> dict[str, list[str]]:
