@@ -156,7 +156,7 @@ class Compiled:
         call, entry = for_the_runtime(call), self.entry(call.function)
         types = entry.results if entry else (None,) * len(call.expect.values if call.expect else ())
         if not self.runner.toolchain.known(RUNTIME, "--output"):
-            types = ()
+            return self._printed_results(replace(call, expect=None))
         paths = [
             self.folder / f"{index}.{'bin' if type_ and not type_.fits_npy else 'npy'}"
             for index, type_ in enumerate(types)

@@ -1,17 +1,20 @@
-"""Finds the first op that is wrong when it is given right inputs.
+"""Finds the first op that is wrong, or crashes, when it is given right inputs.
 
-The recording shows where the error jumps. Those ops are run alone, on the reference's values. If
-each is right, then either rounding has piled up, or the bug needs ops to be compiled together.
+The recording shows where the error jumps. Those ops are run alone, on the reference's values, and
+judged as the whole was. If each is right, the shortest run of ops that is wrong is sought.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Op
 from triage.core.blame import Reason
+from triage.core.kinds.table import Sought
+from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failed
 from triage.execution.pinpoint.model_ops import model_op
-from triage.execution.runtime.comparison import comparisons, difference
+from triage.execution.runtime.comparison import comparisons
 from triage.reduction.first_wrong.parts import (
     Beginning,
     Error,
@@ -23,12 +26,15 @@ from triage.reduction.first_wrong.parts import (
     finite,
     worst,
 )
+from triage.reduction.oracles.run_step import RunOracle
 from triage.reduction.recording import Recording
 from triage.system.progress import counted
 
 _JUMP = 4
 _MOST_SUSPECTS = 10
 _ALONE = "It is wrong by itself, when it is given the right inputs."
+_CRASHES = "It crashes by itself, when it is given the right inputs."
+_WRONG_ALONE = "By itself it gives wrong values and no crash, as a read out of bounds can."
 _PILED_UP = (
     "It is right when it is given the right inputs, and only passes on the error of its operands: "
     "rounding has piled up."
@@ -40,25 +46,46 @@ def first_wrong_value(parts: Parts, recording: Recording) -> Beginning | None:
     return _Search(parts, recording).beginning()
 
 
+def first_crashing_op(parts: Parts) -> Beginning | None:
+    """Halves the function for as long as a half fails.
+
+    An op that reads out of bounds crashes only where nothing lies beside its buffer, so a wrong
+    result of a part counts too.
+    """
+    oracle = RunOracle(Sought(wrong_result("")))
+    compared, ops = replace(parts, problem=replace(parts.problem, oracle=oracle)), parts.ops
+    while len(ops) > 1:
+        first, second = ops[: len(ops) // 2], ops[len(ops) // 2 :]
+        ops = first if isinstance(compared.run(first).outcome, Failed) else second
+    if not ops:
+        return None
+    if (alone := parts.run_alone(ops[0])).fails:
+        return Beginning(parts.described(ops[0], Reason.OP, _CRASHES), ops[0], alone)
+    if compared.run_alone(ops[0]).fails:
+        return Beginning(parts.described(ops[0], Reason.OP, _WRONG_ALONE), ops[0])
+    return None
+
+
 @dataclass(frozen=True)
 class _Search:
     parts: Parts
     recording: Recording
 
     def beginning(self) -> Beginning | None:
+        slightly_wrong = []
         for op in self._suspects():
-            part = self.parts.run_alone(op)
-            # An approximation that is a little off must not hide a plain mistake further on.
-            if part.fails and (self._error_alone(part).is_wrong or not self._wrong):
-                return self._found(op, Reason.OP, _ALONE, part)
-        if self._wrong and self._is_faithful(self._wrong[0]):
-            return self._found(self._wrong[0], Reason.ROUNDING, _PILED_UP)
-        ops = self.parts.behind(self._wrong[0].results) if self._wrong else self._ops
-        if not (window := self.parts.window(ops)):
+            if (part := self.parts.run_alone(op)).fails:
+                # An approximation that is a little off must not hide a plain mistake further on.
+                if self._error_alone(part).is_wrong or not self._wrong:
+                    return self._found(op, Reason.OP, _ALONE, part)
+                slightly_wrong.append((op, Reason.OP, _ALONE, part))
+        if slightly_wrong:
+            return self._found(*slightly_wrong[0])
+        if not (window := self.parts.window(self._ops)):
             return None
         if len(window.ops) == 1:
             return self._found(window.ops[0], Reason.OP, _ALONE, window)
-        if not self._wrong and self._is_gradual(window):
+        if self._is_gradual(window):
             return self._found(window.ops[-1], Reason.ROUNDING, _PILED_UP)
         first = model_op(self.parts.problem.start, window.ops[0])
         explanation = (
@@ -97,19 +124,9 @@ class _Search:
         largest = {*self._wrong[:1], *sorted(jumping, key=self._jump)[-_MOST_SUSPECTS:]}
         return [op for op in self._ops if op in largest]
 
-    def _is_faithful(self, op: Op) -> bool:
-        """Whether the reference, given the operands that the op really got, agrees with it."""
-        seen, tolerance = self.recording.seen, self.parts.problem.runner.tolerance
-        part = self.parts.run([op], seen)
-        entry = functions.entry_points(part.program)[0]
-        own = [seen[value.id] for value in functions.returned(entry) if value.id in seen]
-        right = part.outcome.expected
-        return len(own) == len(right) > 0 and not difference(comparisons(own, right, tolerance))
-
     def _is_gradual(self, window: Part) -> bool:
-        """Whether the error is small, and about as large when the ops are compiled apart."""
-        alone = self._error_alone(window)
-        return not alone.is_wrong and _JUMP * self._error(window.ops[-1]).relative > alone.relative
+        """Whether the error is about as large when the ops are compiled apart."""
+        return _JUMP * self._error(window.ops[-1]).relative > self._error_alone(window).relative
 
     def _error_alone(self, part: Part) -> Error:
         tolerance = self.parts.problem.runner.tolerance

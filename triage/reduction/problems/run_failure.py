@@ -37,7 +37,7 @@ from triage.projects import mlir_driver
 from triage.projects.table import project_of, runtime_of
 from triage.reduction.first_wrong.not_finite import first_not_finite
 from triage.reduction.first_wrong.parts import Beginning, Parts
-from triage.reduction.first_wrong.wrong_values import first_wrong_value
+from triage.reduction.first_wrong.wrong_values import first_crashing_op, first_wrong_value
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.guards import results, ub_guards
 from triage.reduction.oracles.run_step import RunOracle
@@ -160,6 +160,8 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
     if kind.is_in_results and len(entry.function.blocks) == 1:
         search = first_not_finite if is_finite else first_wrong_value
         begun = search(Parts(problem, entry.function), recording)
+    elif kind.is_fatal and recording.right:
+        begun = first_crashing_op(Parts(problem, entry.function))
     aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
     problem = replace(problem, schedule=ub_guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.

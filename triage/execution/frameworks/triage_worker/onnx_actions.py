@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as state
 from . import import_onnx, messages
 from .arithmetic import Arithmetic
 from .onnx_cutting import cut, describe  # noqa: F401 (they are actions too)
-from .onnx_precise import NodeByNode, Run
+from .onnx_precise import SATURATING, NodeByNode, Run
 
 VERSION = onnxruntime.__version__
 
@@ -39,10 +40,12 @@ _stepwise: dict[str, NodeByNode] = {}
 def run(program: str, inputs: Sequence[Any]) -> list[Any]:
     """The results of an `.onnx` file or of a saved graph."""
     if program not in _prepared:
-        try:
-            _prepared[program] = _session(_model_file(program))
-        except (state.NotImplemented, state.InvalidGraph):  # It has few kernels for bf16 or f64.
-            _prepared[program] = lambda given: precisely(program, given, 0, "float64")
+        path = _model_file(program)
+        nodes = onnx.load(path, format="protobuf", load_external_data=False).graph.node
+        if not any(node.op_type in SATURATING for node in nodes):
+            with contextlib.suppress(state.NotImplemented, state.InvalidGraph):
+                _prepared[program] = _session(path)  # It has few kernels for bf16 or f64.
+        _prepared.setdefault(program, lambda given: precisely(program, given, 0, "float64"))
     return _prepared[program](inputs)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +16,15 @@ from .arithmetic import Arithmetic, is_float
 from .onnx_cutting import names_read
 
 Run = Callable[[Sequence[Any]], list[Any]]
+
+# On x86 without VNNI, onnxruntime's products with int8 saturate, and those of uint8 do not.
+SATURATING = {
+    **dict.fromkeys(("MatMulInteger", "ConvInteger"), ((0, 2), (1, 3))),
+    **dict.fromkeys(("QLinearMatMul", "QLinearConv", "QGemm"), ((0, 2), (3, 5))),
+    "DynamicQuantizeMatMul": ((1, 3),),
+    "MatMulIntegerToFloat": ((0, 4), (1, 5)),
+}
+"""For each op, the places of its factors and of their zero points."""
 
 
 class NodeByNode:
@@ -54,6 +64,13 @@ class NodeByNode:
         node = self._model.graph.node[at]
         if node.op_type == "Constant" and node.attribute[0].name == "value":
             return [numpy_helper.to_array(node.attribute[0].t)]
+        if node.op_type not in SATURATING:
+            return self._in_finest_type(at, node, given)
+        is_signed = given[node.input[0]].dtype == np.int8
+        results = self._in_finest_type(at, *_unsigned(node, given))
+        return [(r ^ 128).view(np.int8) if is_signed and r.itemsize == 1 else r for r in results]
+
+    def _in_finest_type(self, at: int, node: Any, given: dict[str, Any]) -> list[Any]:
         for dtype in map(np.dtype, ("float64", "float32", "float16")):
             feed = {n: a.astype(dtype) if is_float(a) else a for n, a in given.items()}
             if (at, dtype) not in self._runs:
@@ -78,3 +95,14 @@ class NodeByNode:
             if each.name == "to" and "float" in helper.tensor_dtype_to_np_dtype(each.i).name:
                 each.i = element(dtype)
         return bytes(part.SerializeToString())
+
+
+def _unsigned(node: Any, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The node and its operands, with 128 added to each int8 value and to its zero point."""
+    node, given = copy.deepcopy(node), dict(given)
+    for factor, zero in SATURATING[node.op_type]:
+        node.input.extend([""] * (zero + 1 - len(node.input)))
+        if given[node.input[factor]].dtype == np.int8 and not node.input[zero]:
+            node.input[zero], given["zero point"] = "zero point", np.zeros((), np.int8)
+    moved = {n: np.asarray(a.view(np.uint8) ^ 128) for n, a in given.items() if a.dtype == np.int8}
+    return node, given | moved
