@@ -35,6 +35,7 @@ from triage.execution.runtime.comparison import distance
 from triage.execution.runtime.values import ValueType
 from triage.reproduction import models
 from triage.system.files import cache_folder
+from triage.workflows.blame import blame
 
 FAULTS = ("scale", "row", "sign", "nan")
 PLANTED = "planted"
@@ -150,7 +151,7 @@ def planted(name, arguments, folder):
         print(name, op_name(op), fault, f"{change:.3g} times the healthy error:", said, flush=True)
         yield f"planted: {said}"
         if seen.failure and change >= MATTERS and next(blamed) < arguments.blame:
-            first = triage.blame(path, options).blame.first_wrong
+            first = blame(path, options).blame.first_wrong
             print("  blame:", first, first and first.reason, flush=True)
             yield f"blame: {'names it' if first and first.name == PLANTED else 'does not name it'}"
 

@@ -124,7 +124,7 @@ class _Server:
     def _serve(self) -> None:
         code = _ENTER.format(folder=str(Path(__file__).parent), actions=self._kind.actions)
         try:
-            argv = [str(self._python), "-B", "-c", code]
+            argv = [str(self._python), "-c", code]
             self._ending.set_result(process.run(argv, cwd=self._folder, cancel=self.stop))
         except (CancelledError, TriageError, OSError) as error:
             self._ending.set_exception(error)

@@ -34,7 +34,10 @@ _JUMP = 4
 _MOST_SUSPECTS = 10
 _ALONE = "It is wrong by itself, when it is given the right inputs."
 _CRASHES = "It crashes by itself, when it is given the right inputs."
-_WRONG_ALONE = "By itself it gives wrong values and no crash, as a read out of bounds can."
+_WRONG_ALONE = (
+    "The program crashes only with this op. By itself it gives wrong values in place of the "
+    "crash, as a read out of bounds does."
+)
 _PILED_UP = (
     "It is right when it is given the right inputs, and only passes on the error of its operands: "
     "rounding has piled up."
@@ -49,20 +52,26 @@ def first_wrong_value(parts: Parts, recording: Recording) -> Beginning | None:
 def first_crashing_op(parts: Parts) -> Beginning | None:
     """Halves the function for as long as a half fails.
 
-    An op that reads out of bounds crashes only where nothing lies beside its buffer, so a wrong
-    result of a part counts too.
+    An op that reads out of bounds crashes only where nothing lies beside its buffer. So a wrong
+    result of a part counts too, if no part crashes and the function without that op does not.
     """
     oracle = RunOracle(Sought(wrong_result("")))
     compared, ops = replace(parts, problem=replace(parts.problem, oracle=oracle)), parts.ops
+
+    def crashes(part: Part) -> bool:
+        return isinstance(part.outcome, Failed) and not part.fails
+
     while len(ops) > 1:
         first, second = ops[: len(ops) // 2], ops[len(ops) // 2 :]
-        ops = first if isinstance(compared.run(first).outcome, Failed) else second
-    if not ops:
-        return None
-    if (alone := parts.run_alone(ops[0])).fails:
-        return Beginning(parts.described(ops[0], Reason.OP, _CRASHES), ops[0], alone)
-    if compared.run_alone(ops[0]).fails:
-        return Beginning(parts.described(ops[0], Reason.OP, _WRONG_ALONE), ops[0])
+        part = compared.run(first)
+        ops = first if crashes(part) or (part.fails and not parts.run(second).fails) else second
+    for op in ops:
+        if (alone := compared.run_alone(op)).fails:
+            rest = [each for each in parts.ops if each is not op]
+            if not (rest and parts.run(rest).fails):
+                return Beginning(parts.described(op, Reason.OP, _WRONG_ALONE), op, alone)
+        elif crashes(alone) and (alone := parts.run(alone.ops)).fails:
+            return Beginning(parts.described(op, Reason.OP, _CRASHES), op, alone)
     return None
 
 

@@ -162,6 +162,11 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
         begun = search(Parts(problem, entry.function), recording)
     elif kind.is_fatal and recording.right:
         begun = first_crashing_op(Parts(problem, entry.function))
+        # The op alone may show its fault as a wrong result, which is then the failure to keep.
+        if begun and begun.part and (shown := begun.part.outcome.failure):
+            kind = kind_of(shown)
+            if kind.is_in_results:
+                problem = replace(problem, oracle=RunOracle(Sought(shown)))
     aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
     problem = replace(problem, schedule=ub_guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
