@@ -46,9 +46,9 @@ KEPT = cache_folder("architectures")
 real_compile, real_import = Runner.compile, models.imported
 
 
-def cached_import(frontend, model, runner):
+def cached_import(frontend, model, runner, *more):
     if not (path := KEPT / f"{model.name}.import" / runner.toolchain.version).exists():
-        if not (made := real_import(frontend, model, runner)):
+        if not (made := real_import(frontend, model, runner, *more)):
             return None
         shutil.copytree(made.program.parent, path)
         examples = tuple(path / each.name for each in made.examples)
