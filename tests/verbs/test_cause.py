@@ -70,6 +70,13 @@ RANDOM = """func.func @main(%s: tensor<2xui64>) -> tensor<8xui4> {
   return %0#1 : tensor<8xui4>
 }
 """
+SQUEEZE = """!t = !torch.vtensor<[1,2,6],f32>
+func.func @main(%x: !t) -> !torch.vtensor<[6],f32> {
+  %zero = torch.constant.int 0
+  %0 = torch.aten.squeeze.dim %x, %zero : !t, !torch.int -> !torch.vtensor<[6],f32>
+  return %0 : !torch.vtensor<[6],f32>
+}
+"""
 CUDA = ["--iree-hal-target-device=cuda"]
 GFX942 = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
 
@@ -90,8 +97,9 @@ def diagnosed(tmp_path, text, flags):
         (RSQRT, CUDA, "math.rsqrt", "iree-convert-to-nvvm", Nature.UNIMPLEMENTED),
         (BARRIER, VMVX, "util.optimization_barrier", "iree-abi-wrap-entry-points", Nature.BUG),
         (COMPLEX_ABS, CPU, "math.absf", "convert-torch-to-linalg", Nature.BUG),
+        (SQUEEZE, CPU, "torch.aten.squeeze.dim", "convert-torch-to-linalg", Nature.BUG),
     ],
-    ids=["constant", "cast", "dim", "invalid"],
+    ids=["constant", "cast", "dim", "invalid", "wrong type"],
 )
 def test_the_offending_op_and_its_pass(tmp_path, text, flags, op, pass_name, nature):
     cause = diagnosed(tmp_path, text, flags)[1]

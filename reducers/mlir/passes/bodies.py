@@ -13,7 +13,7 @@ Site = tuple[Block, Op]
 
 
 def _bodies(module: Module) -> list[Site]:
-    entries, indices, found = entry_points(module), Indices(module), []
+    entries, indices, found = set(entry_points(module)), Indices(module), []
     for owner, block in editable_blocks(module.root):
         if owner in entries or len(block.ops) < 2 or not (end := block.ops[-1]).is_terminator:
             continue

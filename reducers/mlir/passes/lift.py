@@ -13,7 +13,7 @@ _LONG_CHAIN = 16
 
 
 def _blocks(module: Module) -> list[tuple[Op, Block]]:
-    whole = [entry.blocks[0] for entry in straight_entry_points(module)]
+    whole = {entry.blocks[0] for entry in straight_entry_points(module)}
     found = [
         (function, block)
         for function in cuttable_functions(module)

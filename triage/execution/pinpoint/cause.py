@@ -6,7 +6,7 @@ through the dumps of the earlier passes.
 """
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -53,17 +53,55 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
         return RootCause(name, failing, f"{reason} {advice}", Nature.REFUSAL)
     is_missing = bool(_IS_MISSING.search(split_printed_op(failure.message)[0]))
     nature = Nature.UNIMPLEMENTED if is_missing else None
-    direct = RootCause(name, failing, f"{failing} fails{f' on {name}' if name else ''}.", nature)
+    verb = "cannot lower this" if "failed to legalize" in failure.message else "fails on"
+    reason = f"{failing} {verb} {name}." if name else f"{failing} fails."
+    direct = RootCause(name, failing, reason, nature)
     if not (module and named and name):
         return direct
+    is_cast, offender = _CAST.fullmatch(named.name), _offender(module, named)
     if not is_missing and _is_invalid(runner, case, module, failure):
-        return RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
-    offender = _offender(module, named)
+        invalid = RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
+        return (is_cast and _of_a_conversion(runner, case, failing, module, named)) or invalid
+    if is_cast and "materialization" in failure.message:
+        if (
+            "target materialization" in failure.message and named.operands
+        ):  # Its users are converted.
+            offender = module.root.producers().get(named.operands[0], named)
+        return _of_a_conversion(runner, case, failing, module, named, offender) or direct
     is_its_own = offender is named and not ONLY_CHECKS.search(failing)
     if is_its_own and (_LOWERS.search(failing) or "legal" not in failure.message):
         return direct
     earlier = _earlier_cause(runner, case, direct, named, offender)
     return direct if not earlier or (is_its_own and not earlier.is_left_over) else earlier
+
+
+def _of_a_conversion(
+    runner: Runner,
+    case: ToolCase,
+    failing: str,
+    after: Module,
+    cast: Op,
+    offender: Op | None = None,
+) -> RootCause | None:
+    """The op for which the failing pass has made a cast that is invalid or cannot be removed."""
+    with dumping(runner, case, f"--mlir-print-ir-before={failing}") as dumps:
+        before = next(map(Dump.parsed, deque(dumps, maxlen=1)), None)
+    given = [op for op in before.root.walk() if not _is_glue(op)] if before else []
+    if offender and _name_and_type(offender) in map(_name_and_type, given):
+        reason = f"{failing} converts what is around {op_name(offender)} but not that op."
+        return RootCause(op_name(offender), failing, reason, Nature.UNIMPLEMENTED)
+    users = (op for op in after.root.walk() if _is_glue(op) and set(op.operands) & {*cast.results})
+    wanted = {value.type for op in (cast, *users) for value in op.results}
+    left = set(map(_name_and_type, after.root.walk()))
+    for op in given:
+        if _name_and_type(op) not in left and any(value.type in wanted for value in op.results):
+            reason = f"{failing} converts {op_name(op)} to a value of the wrong type."
+            return RootCause(op_name(op), failing, reason, Nature.BUG)
+    return None
+
+
+def _name_and_type(op: Op) -> tuple[str, str]:
+    return op_name(op), function_type(op.operands, op.results)
 
 
 def _earlier_cause(
