@@ -20,7 +20,7 @@ TUTORIALS = sorted(ROOT.glob("docs/tutorial-*.md"))
 VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "workaround", "audit"]
 VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
-NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links|--checkout|slow\.mlir")
+NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links|--nightlies|--checkout|slow\.mlir")
 # These rightly answer "no" for the files on the desk. Every other command must answer "yes".
 ANSWERS_NO = re.compile(r"--op hal\.fence\.create|bisect report\.md")
 

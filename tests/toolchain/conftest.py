@@ -17,13 +17,13 @@ TOOLS = {
 }
 
 
-def make_wheel(project, version, python="py3-none"):
+def make_wheel(project, version, python="py3-none", script="# padding\n" * 100_000):
     stem = f"{project.replace('-', '_')}-{version}"
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         tool = zipfile.ZipInfo(TOOLS[project])
         tool.external_attr = 0o100755 << 16
-        archive.writestr(tool, "#!/bin/sh\n" + "# padding\n" * 100_000)
+        archive.writestr(tool, f"#!/bin/sh\n{script}")
         metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
         archive.writestr(f"{stem}.dist-info/METADATA", metadata)
         archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\n")

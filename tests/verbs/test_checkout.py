@@ -152,3 +152,15 @@ def test_the_line_for_git_bisect_finds_the_fix_when_it_is_pasted(cli, tmp_path, 
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     done = subprocess.run(line, shell=True, cwd=tree, capture_output=True, text=True)
     assert f"{commits[2]} is the first bad commit" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_submodule_that_was_moved_has_its_own_range_of_commits(tmp_path):
+    git(tmp_path, "init")
+    modules = f'[submodule "{LLVM}"]\nurl = https://example.org/llvm.git\n'
+    commit(tmp_path, "Begin", {".gitmodules": modules})
+    for pinned in ("a" * 40, "b" * 40):
+        git(tmp_path, "update-index", "--add", "--cacheinfo", f"160000,{pinned},{LLVM}")
+        git(tmp_path, "commit", "-m", "Integrate")
+    (moved,) = Checkout(tmp_path).moved_submodules("HEAD~1", "HEAD")
+    assert moved.url == f"https://example.org/llvm/compare/{'a' * 12}...{'b' * 12}"
+    assert Checkout(tmp_path).moved_submodules("HEAD", "HEAD") == []

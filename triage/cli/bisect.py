@@ -84,6 +84,7 @@ def _as_json(found: "Bisection") -> dict[str, object]:
         **{name: (release := getattr(found, name)) and release.version for name in names},
         "broken_in": _commits(found.last_good, found.first_bad),
         "fixed_in": _commits(found.last_bad, found.first_fixed),
+        "submodules": found.submodules,
         "runs": list(map(run_json, found.runs)),
         "notes": found.notes,
         "source": found.blame and found.blame.source,
@@ -109,18 +110,14 @@ def _say(found: "Bisection") -> None:
             f"It fails as far back as {found.first_bad.version}; no" if found.first_bad else "No"
         )
         say(f"{oldest} older release was seen to pass.")
-    edges = {
-        "break": (found.last_good, found.first_bad),
-        "fix": (found.last_bad, found.first_fixed),
-    }
-    for kind, (older, newer) in edges.items():
+    for kind, (older, newer) in found.edges.items():
         if older and not newer and kind == "break":
             say(f"It passes on {older.version}, and broke after that.", "bold")
         if older and newer:
             what = "Broken" if kind == "break" else "Fixed"
             say(f"{what} in {newer.version}, after {older.version}.", "bold")
         if commits := _commits(older, newer):
-            _say_how_to_go_on(kind, commits, _arguments_again(found))
+            _say_how_to_go_on(kind, commits, found)
     if not found.first_fixed:
         say("No newer release was seen to pass.")
     if found.blame:
@@ -128,16 +125,22 @@ def _say(found: "Bisection") -> None:
         say_source(found.blame)
 
 
-def _say_how_to_go_on(kind: str, commits: str, arguments: list[str]) -> None:
+def _say_how_to_go_on(kind: str, commits: str, found: "Bisection") -> None:
     from triage.cli.output import say
-    from triage.projects.iree.checkout import URL
     from triage.report.templating import shell
 
     older, newer = commits.split("..")
+    say(f"  The commits: {found.repository}/compare/{older}...{newer}")
+    for moved in found.submodules.get(kind, ()):
+        say(f"  They move {moved.name} too: {moved.url}")
+    if not (found.failing and found.failing.of_ir()):
+        return
+    if not found.blame:
+        say("  --checkout CLONE ranks them, and gives LLVM's and torch-mlir's commits among them.")
+    arguments = _arguments_again(found)
     # It goes back to this folder, where the paths among the arguments mean what they did.
     judge = f'iree-triage bisect --git {kind} --toolchain "$OLDPWD/build" "$@"'
     script = f'{_BUILD} || exit {_SKIP}; cd "$0" || exit {_ABORT}; {judge}'
-    say(f"  The commits: {URL}/compare/{older}...{newer}")
     say("  In a source tree that is configured in build/:")
     say(f"    git bisect start {newer} {older}")
     say(f"    {shell(['git', 'bisect', 'run', 'sh', '-c', script, str(Path.cwd()), *arguments])}")

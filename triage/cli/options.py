@@ -19,6 +19,9 @@ FindLinks = Annotated[
     list[str] | None,
     Option("--find-links", metavar="URL", help="A page or folder with more wheels (nightlies)."),
 ]
+Nightlies = Annotated[
+    bool, Option("--nightlies", help="Use the nightly builds on IREE's release page too.")
+]
 Python = Annotated[
     Path | None,
     Option("--python", help="The interpreter for a script, or whose extensions are audited."),

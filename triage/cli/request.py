@@ -119,6 +119,7 @@ def _request(
     python: options.Python = None,
     offline: options.Offline = False,
     find_links: options.FindLinks = None,
+    nightlies: options.Nightlies = False,
     max_downloads: Annotated[
         int, Option(min=0, help="The most releases to fetch in looking for a report's failure.")
     ] = 4,
@@ -152,6 +153,7 @@ def _request(
         python=python,
         offline=offline,
         find_links=tuple(find_links or ()),
+        nightlies=nightlies,
         max_downloads=max_downloads,
         checkout=checkout,
     )

@@ -10,6 +10,7 @@ from triage.execution.gate import STRANGER, Trust
 from triage.execution.runner import Runner
 from triage.execution.timing import TimingRunner
 from triage.projects.downloads import Downloads
+from triage.projects.table import PROJECTS
 from triage.projects.toolchain import Toolchain
 from triage.system.process import Limits
 from triage.system.progress import Progress, silent
@@ -41,6 +42,7 @@ class Options:
     python: Path | None = None
     offline: bool = False
     find_links: tuple[str, ...] = ()
+    nightlies: bool = False
     max_downloads: int = 4
     checkout: Path | None = None
     """A clone of IREE, in which to look up the source of a failure."""
@@ -58,7 +60,9 @@ class Options:
 
     @property
     def downloads(self) -> Downloads:
-        return Downloads(self.offline, self.find_links, self.progress, self.deadline)
+        pages = (each.releases.nightly_page for each in PROJECTS if each.releases)
+        links = (*self.find_links, *(filter(None, pages) if self.nightlies else ()))
+        return Downloads(self.offline, links, self.progress, self.deadline)
 
     def runner(self, toolchain: Toolchain) -> Runner:
         limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)

@@ -75,6 +75,16 @@ class Port:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class MovedSubmodule:
+    """Another project's commits that came in between two commits of this one."""
+
+    name: str
+    commits: str
+    """As `older..newer`."""
+    url: str
+
+
 class Project:
     """A project. The defaults suit one whose tools are built on LLVM and have no releases."""
 
@@ -131,6 +141,8 @@ class Project:
 
     def latest(self, tool: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
         """The newest toolchain that can be had."""
+        if self.releases:
+            return self.releases.resolve(self.releases.all()[-1].version, downloads)
         return self.installed(tool)
 
     def newer_than(self, toolchain: Toolchain, tool: str) -> list[Toolchain]:
@@ -158,6 +170,10 @@ class Project:
     def check_clone(self, folder: Path) -> None:
         """Raises unless the folder is a clone of the project in which to look up its source."""
         raise TriageError(f"The source of {self.name} cannot be searched.", "Leave --checkout out.")
+
+    def moved_submodules(self, clone: Path, older: str, newer: str) -> list[MovedSubmodule]:
+        """The compilers that this one is built on, where they differ between two commits."""
+        return []
 
     def meant_flag(self, flag: str, toolchain: Toolchain, tool: str) -> str | None:
         """The name of the known flag that an unknown one most likely means."""

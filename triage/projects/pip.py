@@ -78,6 +78,12 @@ class Installer:
                 return target
         return None
 
+    def listed(self, project: str) -> set[str]:
+        """The versions of the project's wheels in the places that `--find-links` names."""
+        pages = [each for each in self._searches(project) if "PIP_NO_INDEX" in each]
+        log = "".join(self._run([f"{project}==0"], settings) for settings in pages)
+        return set(re.findall(rf"\b{project.replace('-', '_')}-(\d[\w.]*)-[\w.-]+\.whl", log))
+
     def _searches(self, project: str) -> list[dict[str, str]]:
         """pip's variables for each search in turn. By itself, pip prefers no place to another.
 

@@ -55,6 +55,8 @@ class Releases(ABC):
 
     repository: str
     """The URL under which its commits can be compared."""
+    nightly_page: str | None = None
+    """The page that `--nightlies` stands for."""
     are_packages = False
     """Whether a script can be run on a release, by putting its folder on PYTHONPATH."""
 
@@ -85,6 +87,14 @@ class Releases(ABC):
     def build_date(self, version: str) -> datetime.date | None:
         """The day of the build, if its version has one in it."""
         return None
+
+    def nightlies(self, downloads: Downloads) -> list[Release]:
+        """The unpublished builds that `downloads` can bring, oldest first, without commits."""
+        return []
+
+    def commit_of(self, toolchain: Toolchain) -> str:
+        """The commit that a build says it is of, or nothing."""
+        return ""
 
     def dumped_by(self, frames: Sequence[Frame]) -> list[Release]:
         """The releases whose binaries can have printed this stack."""

@@ -431,15 +431,17 @@ def _toolchains(state: Search) -> Iterator[Toolchain]:
     elif not (source.version and source.project.releases):
         yield state.nearest or _toolchain_here(source, options)
     else:
-        own = state.nearest or source.project.installed(source.project.compiler)
-        in_order = _in_order(state, own.version)
-        found = (own if v == own.version else release_if_available(state, v) for v in in_order)
+        here = [state.nearest] if state.nearest else []
+        with suppress(TriageError):  # A project's releases can be fetched without one installed.
+            here = here or [source.project.installed(source.project.compiler or source.tool)]
+        own = {each.version: each for each in here}
+        found = (own.get(v) or release_if_available(state, v) for v in _in_order(state, *own))
         yield from itertools.islice(filter(None, found), _MOST_RELEASES)
         if not state.attempts:
-            yield own
+            yield here[0] if here else _toolchain_here(source, options)
 
 
-def _in_order(state: Search, own: str) -> list[str]:
+def _in_order(state: Search, *own: str) -> list[str]:
     """The versions to try. What is installed costs nothing, so it comes right after the report's.
 
     With no claim any failure would count, and an old release has many that are not the report's.
@@ -447,7 +449,7 @@ def _in_order(state: Search, own: str) -> list[str]:
     likely = versions.likely_versions(state.source)
     first = state.reported or versions.nearest_versions(state.source) or likely[:1]
     if state.sought:
-        return list(dict.fromkeys([*first[: len(state.reported) or 1], own, *first, *likely]))
+        return list(dict.fromkeys([*first[: len(state.reported) or 1], *own, *first, *likely]))
     return first
 
 

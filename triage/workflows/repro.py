@@ -10,7 +10,6 @@ from triage.core.kinds.table import Sought, kind_of
 from triage.corpus.known import Known, known_cases
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
-from triage.projects.iree.find import outdated_notes
 from triage.projects.table import project_of
 from triage.reproduction.attempts import (
     Attempt,
@@ -114,6 +113,8 @@ def _grounds(state: Search) -> Grounds | None:
         assumed.append("The report pastes no output, so the failure could not be compared with it.")
     if source.version and not (state.is_toolchain_chosen or run.version in state.reported):
         assumed.append(f"The report does not give {run.version} as the reporter's release.")
+        missed = (each for each in state.reported if seen and each in state.unavailable)
+        assumed += (f"{each} could not be tried. {state.unavailable[each]}" for each in missed)
     return Grounds(run, matched and matched[:_LONGEST_LINE], tuple(dict.fromkeys(assumed)))
 
 
@@ -134,9 +135,12 @@ def _on_the_latest(state: Search) -> Attempt | None:
     tool, own = best.case.command.tool, best.runner.toolchain
     if isinstance(best.case, ScriptCase):
         own = script_runner(best.case, DEFAULT_OPTIONS).toolchain
-    elif project_of(tool).has_releases:
-        own = project_of(tool).latest(tool, state.options.downloads)
-        state.source = replace(state.source, notes=(*state.source.notes, *outdated_notes(own)))
+    elif releases := (project := project_of(tool)).releases:
+        own, newest = project.latest(tool, state.options.downloads), releases.all()[-1]
+        if own.is_release and releases.age_key(own.version) < releases.age_key(newest.rc):
+            note = f"{project.name} {newest.version} could not be fetched, so today's result is"
+            notes = (*state.source.notes, f"{note} that of {own.version}.")
+            state.source = replace(state.source, notes=notes)
     if best.runner.toolchain.folder == own.folder:
         return best
     runner = state.options.runner(own)

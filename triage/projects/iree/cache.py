@@ -1,6 +1,8 @@
 """IREE's releases in the cache, and how one is fetched."""
 
+import os
 import shutil
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,13 +10,16 @@ from packaging.version import Version
 
 from triage.projects import cache
 from triage.projects.downloads import Downloads
-from triage.projects.iree import layout, releases
+from triage.projects.iree import checkout, layout, releases
 from triage.projects.pip import Installer
+from triage.projects.releases import Release
 from triage.projects.toolchain import Toolchain
+from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.host.table import host_description
 
 NIGHTLY_LINKS = "https://iree.dev/pip-release-links.html"
+MOST_NIGHTLIES = 8
 
 
 def versions() -> list[str]:
@@ -24,7 +29,9 @@ def versions() -> list[str]:
 
 def lookup(version: str) -> Toolchain | None:
     """The release, if it is here and undamaged."""
-    site = cache.lookup(version)
+    if (site := cache.lookup(version)) and _is_nightly(version):
+        with suppress(OSError):  # The cache may be read-only.
+            os.utime(site)
     return layout.in_site(site) if site else None
 
 
@@ -33,7 +40,26 @@ def fetch(version: str, downloads: Downloads) -> Toolchain:
     unpack = partial(_unpack, Version(version), downloads)
     toolchain = layout.in_site(cache.fetch(version, f"IREE {version}", downloads, unpack))
     assert toolchain
+    nightlies = [cache.root() / each for each in versions() if _is_nightly(each)]
+    for site in sorted(nightlies, key=os.path.getmtime)[:-MOST_NIGHTLIES]:
+        cache.remove(site.name, downloads.progress)
     return toolchain
+
+
+def nightlies(downloads: Downloads) -> list[Release]:
+    """The nightlies in the cache and in the places that `--find-links` names, oldest first."""
+    with process.scratch() as folder:
+        pip = Installer(downloads, folder)
+        listed = set(versions()).union(*map(pip.listed, layout.COMPILER_PROJECTS))
+    if pip.unreachable:
+        raise pip.unreachable
+    days = ((releases.build_date(each), each) for each in listed if _is_nightly(each))
+    return [Release(name, name, day, "") for day, name in sorted(days) if day]
+
+
+def _is_nightly(version: str) -> bool:
+    is_dated = releases.parse_version(version) and releases.build_date(version)
+    return bool(is_dated) and not releases.by_version(version)
 
 
 def _unpack(version: Version, downloads: Downloads, pip: Installer) -> Path:
@@ -66,8 +92,13 @@ def _not_found(version: Version, downloads: Downloads) -> TriageError:
             f"Run `iree-triage toolchain install {version}`, or give --find-links a folder with "
             "its wheels.",
         )
+    if downloads.find_links and _is_nightly(str(version)):
+        return TriageError(
+            f"The nightly {version} is not on offer for {host_description()}. "
+            "IREE's page lists only the newest 900 builds.",
+            f"Take its wheels from {checkout.URL}/releases, and give their folder to --find-links.",
+        )
     return TriageError(
         f"The package index has no IREE {version} for {host_description()}.",
-        "See `iree-triage toolchain list --all`; for a nightly build, add "
-        f"--find-links {NIGHTLY_LINKS}.",
+        "See `iree-triage toolchain list --all`; for a nightly build, add --nightlies.",
     )

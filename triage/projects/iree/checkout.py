@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from triage.projects.interface import MovedSubmodule
 from triage.system import process
 from triage.system.errors import TriageError
 
@@ -79,6 +80,20 @@ class Checkout:
         flags = ("--format=%x01%H", "--patch", "--unified=0", "--no-ext-diff", "--no-textconv")
         log = self._git(*_PLAIN_LOG, *flags, f"{older}..{newer}", "--", *_from_the_root(files))
         return {entry[:40]: entry[40:] for entry in log.split("\x01")[1:]}
+
+    def moved_submodules(self, older: str, newer: str) -> list[MovedSubmodule]:
+        """LLVM, torch-mlir and StableHLO, where the two commits have other commits of theirs."""
+        moved = []
+        for path in (LLVM, "third_party/torch-mlir", "third_party/stablehlo"):
+            pinned = (
+                self._git("rev-parse", "--verify", "-q", f"{c}:{path}") for c in (older, newer)
+            )
+            before, after = (each.strip()[:12] for each in pinned)
+            if before and after and before != after:
+                url = self._git("config", f"--blob={newer}:.gitmodules", f"submodule.{path}.url")
+                compared = f"{url.strip().removesuffix('.git')}/compare/{before}...{after}"
+                moved.append(MovedSubmodule(Path(path).name, f"{before}..{after}", compared))
+        return moved
 
     def _git(self, *arguments: str) -> str:
         """What git prints, which is nothing if it fails."""

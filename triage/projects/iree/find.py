@@ -37,7 +37,7 @@ def installed() -> IreeToolchain:
 def latest(downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
     """The newest release that we know, or a newer one that is installed.
 
-    If it cannot be fetched, this is the newest on the machine, and `outdated_notes` tells so.
+    If it cannot be fetched, this is the newest on the machine.
     """
     if (here := newest_here()) and not _is_outdated(here):
         return here
@@ -60,12 +60,6 @@ def newest_here() -> Toolchain | None:
     cached = next(filter(None, map(cache.lookup, reversed(published))), None)
     here = [*own, *filter(None, [cached])]
     return max(here, key=lambda each: releases.age_key(each.version), default=None)
-
-
-def outdated_notes(used: Toolchain) -> list[str]:
-    """What to tell the user if `latest` gave an older release than the newest."""
-    note = f"IREE {releases.newest().version} could not be fetched, so today's result is that of"
-    return [f"{note} {used.version}."] if _is_outdated(used) else []
 
 
 def _is_outdated(toolchain: Toolchain) -> bool:

@@ -10,7 +10,7 @@ from typing import ClassVar
 from triage.core.command import Command
 from triage.core.failure.model import Frame
 from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.interface import Phases, Project, Runtime
+from triage.projects.interface import MovedSubmodule, Phases, Project, Runtime
 from triage.projects.iree import (
     cache,
     calls,
@@ -40,6 +40,7 @@ from triage.projects.toolchain import Toolchain
 from triage.system.errors import TriageError
 
 _MOST_READ = 64 << 20
+_COMMIT_IN_BANNER = re.compile(r"IREE compiler version \S+ @ ([0-9a-f]{7,40})")
 _FRONT_END_OP = re.compile(rb'= "?(stablehlo|mhlo|tosa|tm_tensor)\.\w')
 # The release of May 2023 has `auto` already, but crashes with it.
 _DETECTS_INPUT_SINCE = date(2023, 8, 1)
@@ -47,6 +48,8 @@ _DETECTS_INPUT_SINCE = date(2023, 8, 1)
 
 class IreeReleases(Releases):
     repository = checkout.URL
+    nightly_page = cache.NIGHTLY_LINKS
+    nightlies = staticmethod(cache.nightlies)
     all = staticmethod(releases.all_releases)
     resolve = staticmethod(find.resolve)
     is_cached = staticmethod(find.is_cached)
@@ -55,8 +58,11 @@ class IreeReleases(Releases):
     age_key = staticmethod(releases.age_key)
     build_date = staticmethod(releases.build_date)
 
-    def dumped_by(self, frames: Sequence[Frame]) -> list[Release]:
+    def commit_of(self, toolchain: Toolchain) -> str:
+        printed = _COMMIT_IN_BANNER.search(toolchain.banner())
+        return printed[1] if printed else ""
 
+    def dumped_by(self, frames: Sequence[Frame]) -> list[Release]:
         return dumps.releases_matching(frames) if frames else []
 
 
@@ -130,6 +136,9 @@ class Iree(Project):
 
     def check_clone(self, folder: Path) -> None:
         checkout.Checkout(folder).check()
+
+    def moved_submodules(self, clone: Path, older: str, newer: str) -> list[MovedSubmodule]:
+        return checkout.Checkout(clone).moved_submodules(older, newer)
 
     def printer(self, tool: str) -> str:
         return OPTIMIZER if tool == COMPILER else tool
