@@ -6,24 +6,15 @@ from typing import Any
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
 from reducers.mlir.passes import (
-    blocks,
-    bodies,
     branches,
-    callees,
     constants,
-    earlier,
-    edges,
     element_types,
     entries,
     erase,
     executables,
     inline,
-    join,
-    lift,
     lists,
-    merge,
     ranks,
-    resources,
     settings,
     signature,
     sizes,
@@ -35,28 +26,28 @@ from reducers.model import Pass, Schedule
 
 Passes = tuple[Pass[Module, Any], ...]
 
-CUTS: Passes = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, lift.LIFT, branches.BRANCHES)
+CUTS: Passes = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, window.LIFT, branches.BRANCHES)
 REWIRING: Passes = (
     window.ARGUMENTS,
-    merge.DUPLICATES,
+    erase.DUPLICATES,
     signature.RESULTS,
     erase.UNUSED,
     inline.REGIONS,
-    bodies.BODIES,
-    bodies.OPTIONAL_REGIONS,
+    inline.BODIES,
+    inline.OPTIONAL_REGIONS,
     erase.FORWARD,
     erase.NESTED,
     lists.LISTS,
-    callees.CALLEES,
-    edges.EDGES,
-    blocks.BLOCK_ARGUMENTS,
+    signature.CALLEES,
+    branches.EDGES,
+    branches.BLOCK_ARGUMENTS,
     erase.FORWARD_OTHERS,
     signature.EARLIER_RESULTS,
     signature.UNUSED_ARGUMENTS,
 )
 DETAILS: Passes = (
     constants.WEIGHTS,
-    resources.RESOURCES,
+    constants.RESOURCES,
     sizes.ALL_SIZES,
     sizes.SIZES,
     sizes.SIZES_BESIDE_EMPTY,
@@ -64,21 +55,21 @@ DETAILS: Passes = (
     settings.LOCATIONS,
     settings.ATTRIBUTES,
     settings.PROPERTIES,
-    merge.ALIKE_ARGUMENTS,
+    erase.ALIKE_ARGUMENTS,
     element_types.ELEMENT_TYPES,
     element_types.CONVERSIONS,
-    join.FUNCTIONS,
+    signature.FUNCTIONS,
 )
 # These have many sites that mostly fail, so they wait until the program is small.
 LAST_RESORTS: Passes = (
     symbols.CALLERS,
-    earlier.EARLIER_VALUES,
+    erase.EARLIER_VALUES,
     executables.EXECUTABLES,
     executables.BINDINGS,
     entries.ENTRIES,
 )
 
-_CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, merge.DUPLICATES, settings.LOCATIONS)
+_CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, erase.DUPLICATES, settings.LOCATIONS)
 
 KEEPING_RESULTS = Schedule(tiers=[_CLEANUP])
 """Leaves what the program computes as it is."""

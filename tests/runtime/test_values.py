@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reducers.mlir import parser
-from reducers.mlir.passes.lift import LIFT
+from reducers.mlir.passes.window import LIFT
 from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
 from triage.core.call import Call, Tolerance

@@ -12,8 +12,7 @@ from triage import Options
 from triage.core.blame import Blame
 from triage.core.failure.model import Failure, Frame, Kind, Stage
 from triage.diagnosis.bisection import Bisection
-from triage.diagnosis.source_code import with_source
-from triage.diagnosis.source_places import find_places
+from triage.diagnosis.source_code import find_places, with_source
 from triage.projects.iree import find, releases
 from triage.projects.iree.checkout import LLVM, URL, Checkout
 from triage.reproduction.search import search

@@ -9,7 +9,7 @@ from triage.core.case import ScriptCase, ToolCase
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
-from triage.diagnosis.costs import with_costs
+from triage.diagnosis.dispatches import with_costs
 from triage.diagnosis.locating import locate, with_origin, with_sole_op
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import submit_variants, worst_by_target

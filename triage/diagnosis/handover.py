@@ -12,8 +12,7 @@ from triage.core.failure.model import Stage
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
-from triage.diagnosis.check_test import check_test
-from triage.diagnosis.regression import RegressionTest, ops_in, regression_test
+from triage.diagnosis.regression import RegressionTest, check_test, ops_in, regression_test
 from triage.execution.runner import Runner
 from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.tools import CHECKER

@@ -1,4 +1,4 @@
-"""regression.mlir for a failure of the compiler: one pass into FileCheck, as IREE's tests are."""
+"""regression.mlir, as IREE's tests are: a pass into FileCheck, or checks of a wrong result."""
 
 import re
 import shlex
@@ -8,12 +8,16 @@ from itertools import islice
 from pathlib import Path
 
 from reducers.engine import Engine
+from reducers.mlir import functions
+from reducers.mlir.ir import Block, Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.passes.symbols import CALLERS, SYMBOLS
 from reducers.mlir.passes.window import WINDOW
+from reducers.mlir.types import shaped
 from reducers.model import Answer, Schedule
 from reducers.pipeline import passes
 from triage.core.blame import Blame, Nature
+from triage.core.call import Build, Call, Launcher, Verbatim
 from triage.core.case import FileCheck, ToolCase
 from triage.core.command import Command
 from triage.core.failure.messages import split_printed_op
@@ -22,11 +26,17 @@ from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
 from triage.execution.pinpoint.reproducer import input_of, stored_pipeline, without_pipeline
 from triage.execution.runner import Runner
+from triage.execution.runtime.comparison import Comparison, is_float
+from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.values import Array, ValueType, arrays_of, with_values_written_out
 from triage.execution.steps import execute
 from triage.projects.flag_roles import files_read
-from triage.projects.iree.tools import COMPILE_TO, COMPILER
+from triage.projects.iree import find
+from triage.projects.iree.devices import run_step
+from triage.projects.iree.tools import CHECKER, COMPILE_TO, COMPILER, RUNTIME
+from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
-from triage.reduction.forms import as_people_write_it
+from triage.reduction.forms import as_people_write_it, generic_form
 from triage.reproduction.attempts import Occurrence
 from triage.sources.commands.pipes import PIPELINE
 from triage.sources.folder.record import REGRESSION
@@ -127,7 +137,7 @@ def _as_a_refusal(test: ToolCase, newer: Sequence[Runner], fails: str) -> Regres
         words = split_printed_op(outcome.failure.message)[0]
         lines.insert(places[0].line - 1, f"  // expected-error @+1 {{{{{words}}}}}")
         command = test.command.setting(_VERIFY_DIAGNOSTICS)
-        refusal = _saved("\n".join([f"// RUN: {run_line(command)} %s", "", *lines, ""]), command)
+        refusal = _saved("\n".join([f"// RUN: {_run_line(command)} %s", "", *lines, ""]), command)
         if isinstance(execute(fixed, refusal), Passed):
             version = fixed.toolchain.version
             return RegressionTest(refusal.program, f"{fails}, and passes on {version}.")
@@ -161,7 +171,7 @@ def _forms(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> I
     for path, command in commands:
         if path.stat().st_size <= _LARGEST and not files_read(command):
             text = without_pipeline(path.read_text(encoding="latin-1"))
-            yield _saved(with_descriptive_name(text, case.program), command)
+            yield _saved(_with_descriptive_name(text, case.program), command)
 
 
 def _before_the_cause(
@@ -188,7 +198,7 @@ def ops_in(text: str) -> list[str]:
     return [name for name in _OP.findall(text) if not _SUPPORT.search(name)]
 
 
-def with_descriptive_name(text: str, program: Path) -> str:
+def _with_descriptive_name(text: str, program: Path) -> str:
     """The IR with its first function named after the last op of `program`, and its element type."""
     with program.open(encoding="latin-1") as file:
         source = file.read(_LARGEST)
@@ -204,12 +214,12 @@ def with_descriptive_name(text: str, program: Path) -> str:
 
 
 def _written(test: ToolCase, checks: Sequence[str], *comments: str) -> ToolCase:
-    text, header = test.program.read_text("latin-1"), f"{run_line(test.command)} %s"
+    text, header = test.program.read_text("latin-1"), f"{_run_line(test.command)} %s"
     lines = [f"// RUN: {header} | {FileCheck.tool} %s", "", *comments, text.rstrip()]
     return _saved("\n".join([*lines, f"// CHECK-LABEL: {_label(text)}", *checks, ""]), test.command)
 
 
-def run_line(command: Command) -> str:
+def _run_line(command: Command) -> str:
     """The command as a RUN line has it, with quotes around values only."""
     pairs = (flag.partition("=") for flag in command.flags)
     flags = (f"{name}{mark}{value and shlex.quote(value)}" for name, mark, value in pairs)
@@ -219,3 +229,107 @@ def run_line(command: Command) -> str:
 def _saved(text: str, command: Command) -> ToolCase:
     (path := process.lasting_scratch() / REGRESSION).write_text(text, encoding="latin-1")
     return ToolCase(path, command)
+
+
+_MOST_ELEMENTS = 4096
+
+
+def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest | None:
+    """The test, if it was seen to fail. The reference stands in for a build with the fix."""
+    if not (case.call and failed.call and (module := generic_form(runner, case))):
+        return None
+    call = Call(flags=case.call.flags, launcher=replace(case.call.launcher, tool=CHECKER))
+    step = run_step(case.command, call, "-")
+    if files_read(case.command) or files_read(Command(RUNTIME, call.flags)):
+        return None
+    if not (checking := _with_checks(module, runner, failed.call, failed)):
+        return _with_expected_output(runner, case, case.call)
+    checking.write(path := process.lasting_scratch() / REGRESSION)
+    if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
+        return None
+    header = f"// RUN: {_run_line(case.command)} %s | \\\n// RUN:   {_run_line(step)}"
+    path.write_text(f"{header}\n\n{_with_descriptive_name(text, case.program)}", encoding="latin-1")
+    if not same_bug(failed.failure, execute(runner, ToolCase(path, case.command, call)).failure):
+        return None
+    seen = f"{REGRESSION} fails on {runner.toolchain.version}"
+    if isinstance(build := case.call.reference, Build):
+        toolchain = build.toolchain and find.resolve(build.toolchain, runner.downloads)
+        other = replace(runner, toolchain=toolchain or runner.toolchain)
+        on_it = Call(flags=build.run_flags, launcher=Launcher(CHECKER))
+        command = translate(build.compile, other.toolchain)[0]
+        outcome = execute(other, ToolCase(path, command, on_it))
+        if isinstance(outcome, Passed) and not outcome.omitted:
+            return RegressionTest(path, f"{seen}, and passes as the reference compiles it.")
+    return RegressionTest(path, f"{seen}. It was never seen to pass.")
+
+
+def _with_expected_output(runner: Runner, case: ToolCase, call: Call) -> RegressionTest | None:
+    """For types that no check takes, such as torch's: the case itself, with its values inline."""
+    if not isinstance(call.expect, Verbatim):
+        return None
+    call = with_values_written_out(call, process.lasting_scratch())
+    if files_read(step := run_step(case.command, call, "-")):
+        return None
+    header = f"// RUN: {_run_line(case.command)} %s | \\\n// RUN:   {_run_line(step)}"
+    text = f"{header}\n\n{case.program.read_text(encoding='latin-1')}"
+    (path := process.lasting_scratch() / REGRESSION).write_text(text, encoding="latin-1")
+    if not execute(runner, ToolCase(path, case.command, call)).failure:
+        return None
+    version = runner.toolchain.version
+    return RegressionTest(path, f"{REGRESSION} fails on {version}. It was never seen to pass.")
+
+
+def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> Module | None:
+    """The program with constants for its arguments, and checks in place of its results."""
+    entry = find_entry(module, call.function)
+    if not entry or len(entry.function.blocks) > 1:
+        return None
+    function, ids = entry.function, functions.fresh_ids(module)
+    arguments, results = functions.arguments(function), functions.returned(function)
+    inputs = [array for array in arrays_of(call.inputs) if array is not None]
+    pairs = [
+        (value, Comparison(0, actual, expected, runner.tolerance))
+        for value, actual, expected in zip(results, failed.outputs, failed.expected, strict=False)
+        if expected is not None
+    ]
+    arrays = [*inputs, *(each.expected for _, each in pairs)]
+    are_tensors = all(value.type.startswith("tensor<") for value in (*arguments, *results))
+    is_small = sum(array.size for array in arrays) <= _MOST_ELEMENTS
+    if not (pairs and are_tensors and is_small and len(inputs) == len(arguments)):
+        return None
+    *body, end = function.blocks[0].ops
+    ops = [op for pair in zip(arguments, inputs, strict=True) for op in _given(*pair, ids)]
+    ops += [*body, *(op for pair in pairs for op in _checked(*pair, ids))]
+    test = functions.with_body(function, (Block("^bb0", (), (*ops, replace(end, operands=()))),))
+    return module.with_root(module.root.replacing({function: [test]}))
+
+
+def _given(argument: Value, array: Array, ids: Iterator[int]) -> list[Op]:
+    static, literal = _literal(argument.type, array)
+    constant = Value(next(ids), static) if static != argument.type else argument
+    made = Op("util.unfoldable_constant", (), (constant,), attributes={"value": literal})
+    if constant is argument:
+        return [made]
+    # A cast alone would be folded away, and the dimensions with it.
+    cast = Value(next(ids), argument.type)
+    hidden = Op("util.optimization_barrier", (cast,), (argument,))
+    return [made, Op("tensor.cast", (constant,), (cast,)), hidden]
+
+
+def _checked(result: Value, compared: Comparison, ids: Iterator[int]) -> list[Op]:
+    static, literal = _literal(result.type, compared.expected)
+    value = Value(next(ids), static) if static != result.type else result
+    casts = [] if value is result else [Op("tensor.cast", (result,), (value,))]
+    name, settings = "check.expect_eq_const", {"value": literal}
+    if is_float(compared.actual):
+        name, settings["atol"] = "check.expect_almost_eq_const", f"{compared.threshold():.1e} : f32"
+    return [*casts, Op(name, (value,), attributes=settings)]
+
+
+def _literal(type_: str, array: Array) -> tuple[str, str]:
+    """The type with the array's dimensions, and the array as an attribute of that type."""
+    shape, known = shaped(type_), ValueType.of(type_)
+    static = str(shape.with_dims(array.shape)) if shape else type_
+    array = known.holding(array).array if known else array
+    elements = f'"0x{array.tobytes().hex()}"' if is_float(array) else str(array.tolist()).lower()
+    return static, f"dense<{elements}> : {static}"

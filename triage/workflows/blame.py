@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from triage.core.blame import Blame
 from triage.core.outcome import Failed
-from triage.diagnosis.costs import with_costs
-from triage.diagnosis.dispatches import with_wrong_dispatch
+from triage.diagnosis.dispatches import with_costs, with_wrong_dispatch
 from triage.diagnosis.locating import failing_slice, holds, locate, with_culprits, with_origin
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options

@@ -1,20 +1,23 @@
-"""Takes one side of a branch, and joins the blocks that this leaves in a row."""
+"""Simplifies control flow: takes one side of a branch, rewires edges, and drops block arguments."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from reducers.mlir.attributes import integers, with_integers
 from reducers.mlir.functions import pruned
 from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Op, Region, Value
 from reducers.mlir.module import Module
+from reducers.mlir.operands import without_operands
 from reducers.model import Pass
 from reducers.search import one_by_one
 
 Site = tuple[Op, Region, Block, int]
 
 
-def edges(module: Module) -> list[Site]:
+def _edges(module: Module) -> list[Site]:
     """Each edge of control flow: its op, region and source block, and the successor's index."""
     return [
         (op, region, block, index)
@@ -26,7 +29,7 @@ def edges(module: Module) -> list[Site]:
     ]
 
 
-def edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
+def _edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
     """An unconditional branch along one edge of `branch`, with the operands of that edge."""
     counts = [len(blocks[label].arguments) for label in branch.successors]
     start = len(branch.operands) - sum(counts[index:])
@@ -34,12 +37,12 @@ def edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
     return Op(f"{branch.dialect}.br", operands, successors=(branch.successors[index],))
 
 
-def is_safe_to_take(branch: Op, target: Block, indices: Indices) -> bool:
+def _is_safe_to_take(branch: Op, target: Block, indices: Indices) -> bool:
     """Whether `branch` can always go to `target`, and no access there leaves its bounds."""
     return len(set(branch.successors)) == 1 or indices.can_run_unconditionally(target)
 
 
-def reachable(blocks: dict[str, Block]) -> dict[str, Block]:
+def _reachable(blocks: dict[str, Block]) -> dict[str, Block]:
     """The blocks, by label, that control can reach from the first."""
     seen, waiting = set(), [next(iter(blocks))]
     while waiting:
@@ -66,17 +69,135 @@ def _join(blocks: dict[str, Block]) -> dict[Value, Value]:
 def _take(module: Module, sites: Sequence[Site]) -> Module | None:
     owner, region, source, index = sites[0]
     blocks = {block.label: block for block in region}
-    jump = edge_as_br(source.ops[-1], index, blocks)
-    if not is_safe_to_take(source.ops[-1], blocks[jump.successors[0]], Indices(module)):
+    jump = _edge_as_br(source.ops[-1], index, blocks)
+    if not _is_safe_to_take(source.ops[-1], blocks[jump.successors[0]], Indices(module)):
         return None
-    blocks[source.label] = replace(source, ops=(*source.ops[:-1], jump))
-    blocks = reachable(blocks)
+    return _rewire(module, [Rewire(owner, region, source.ops[-1], jump)], joins=True)
+
+
+BRANCHES = Pass("branches", _edges, _take, one_by_one)
+
+
+class Rewire(NamedTuple):
+    """A branch, and the one that is to replace it, in a region of `owner`."""
+
+    owner: Op
+    region: Region
+    old: Op
+    new: Op
+
+
+def _with_jumps(branch: Op, jumps: Sequence[Op]) -> Op:
+    """A conditional branch or a switch, with an edge for each of `jumps`."""
+    counts = [len(jump.operands) for jump in jumps]
+    operands: list[Value] = [branch.operands[0], *(v for jump in jumps for v in jump.operands)]
+    sizes = {
+        "operandSegmentSizes": [1, counts[0], sum(counts[1:])],
+        "case_operand_segments": counts[1:],
+    }
+    changes = {key: with_integers("array<i32>", numbers) for key, numbers in sizes.items()}
+    successors = tuple(jump.successors[0] for jump in jumps)
+    return replace(branch.changing(changes), operands=tuple(operands), successors=successors)
+
+
+def _rewirings(module: Module) -> list[Rewire]:
+    indices, found = Indices(module), []
+    for owner, region, source, index in _edges(module):
+        branch, blocks = source.ops[-1], {block.label: block for block in region}
+        if branch.name not in ("cf.cond_br", "cf.switch"):
+            continue
+        jumps = [_edge_as_br(branch, each, blocks) for each in range(len(branch.successors))]
+        before, after = jumps[:index], jumps[index + 1 :]
+        if index and (cases := integers(branch.get("case_values"))):
+            del cases[index - 1]
+            left = with_integers(branch.settings["case_values"], cases) if cases else None
+            shorter = _with_jumps(branch, before + after).changing({"case_values": left})
+            found.append(Rewire(owner, region, branch, shorter))
+        target, sibling = blocks[branch.successors[index]], jumps[index - 1]
+        other = blocks[sibling.successors[0]]
+        if other is not target and _is_safe_to_take(branch, other, indices):
+            found.append(
+                Rewire(owner, region, branch, _with_jumps(branch, [*before, sibling, *after]))
+            )
+        if [op.name for op in target.ops] == ["cf.br"]:
+            given = dict(zip(target.arguments, jumps[index].operands, strict=True))
+            passed = tuple(given.get(value, value) for value in target.ops[0].operands)
+            onward = replace(target.ops[0], operands=passed)
+            found.append(
+                Rewire(owner, region, branch, _with_jumps(branch, [*before, onward, *after]))
+            )
+    return found
+
+
+def _rewire(module: Module, sites: Sequence[Rewire], *, joins: bool = False) -> Module | None:
+    owner, region, old, new = sites[0]
+    changed = owner.replacing({old: [new]})
+    index = owner.regions.index(region)
+    blocks = _reachable({block.label: block for block in changed.regions[index]})
     if all(block.ops[-1].successors for block in blocks.values()):
         return None  # It would never return.
-    substitutes = _join(blocks)
-    regions = tuple(tuple(blocks.values()) if old is region else old for old in owner.regions)
+    substitutes = _join(blocks) if joins else {}
+    regions = (*owner.regions[:index], tuple(blocks.values()), *owner.regions[index + 1 :])
     root = module.root.replacing({owner: [replace(owner, regions=regions)]})
     return pruned(module, root.substituting(substitutes))
 
 
-BRANCHES = Pass("branches", edges, _take, one_by_one)
+EDGES = Pass("edges", _rewirings, _rewire, one_by_one)
+
+
+class Argument(NamedTuple):
+    """A block's argument, and what its users are to take instead, if it has any."""
+
+    value: Value
+    substitute: Value | None
+
+
+def _passed(region: Region) -> Iterator[tuple[Op, int, Value]]:
+    """Each branch of a region, with the position of an operand and the argument that it feeds."""
+    blocks = {block.label: block for block in region}
+    for branch in (block.ops[-1] for block in region if block.ops):
+        fed = [value for label in branch.successors for value in blocks[label].arguments]
+        for position, value in enumerate(fed, len(branch.operands) - len(fed)):
+            yield branch, position, value
+
+
+def _block_arguments(module: Module) -> list[Argument]:
+    indices, found = Indices(module), []
+    for region in (each for op in module.root.walk() for each in op.regions if len(each) > 1):
+        # What the entry block defines is in scope in all others.
+        entry = {*region[0].arguments, *(value for op in region[0].ops for value in op.results)}
+        sources: dict[Value, list[Value]] = {}
+        for branch, position, value in _passed(region):
+            sources.setdefault(value, []).append(branch.operands[position])
+        for value, passed in sources.items():
+            # The only value that is ever passed is in scope too, and changes nothing.
+            if len(only := set(passed) - {value}) == 1:
+                choices = list(only)
+            else:
+                choices = [v for v in passed if v in entry and indices.can_replace(value, v)]
+            if choices or value not in indices.users:
+                found.append(Argument(value, next(iter(choices), None)))
+    return found
+
+
+def _drop_arguments(module: Module, sites: Sequence[Argument]) -> Module:
+    gone = {value for value, _ in sites}
+    positions: dict[Op, list[int]] = {}
+    for region in (region for op in module.root.walk() for region in op.regions):
+        for branch, position, value in _passed(region):
+            if value in gone:
+                positions.setdefault(branch, []).append(position)
+
+    def shorten(block: Block) -> Block:
+        return replace(block, arguments=tuple(v for v in block.arguments if v not in gone))
+
+    def update(op: Op) -> list[Op]:
+        if op in positions:
+            return [without_operands(op, positions[op])]
+        return [op.rewriting(update).mapping_blocks(shorten)]
+
+    substitutes = {value: substitute for value, substitute in sites if substitute}
+    return pruned(module, module.root.rewriting(update).substituting(substitutes))
+
+
+BLOCK_ARGUMENTS = Pass("block-arguments", _block_arguments, _drop_arguments)

@@ -1,10 +1,12 @@
-"""Replaces weights by splats, which takes their resources with them."""
+"""Replaces weights by splats, and writes small resources out in place."""
 
+import re
 from collections.abc import Sequence
 
 from reducers.mlir.attributes import elements, is_splat, splat
 from reducers.mlir.ir import Op
 from reducers.mlir.module import Module
+from reducers.mlir.types import Shaped, shaped
 from reducers.model import Pass
 from reducers.search import all_at_once
 
@@ -40,3 +42,41 @@ HEAVY_WEIGHTS = Pass(
     _make_splats,
     all_at_once,
 )
+
+
+_RESOURCE = re.compile(r"dense_resource<(.*)> : (tensor<.*>)")
+# A blob starts with its alignment. A long one is a marker by now, and does not match.
+_SHORT_BLOB = re.compile(r'"0x[0-9A-Fa-f]{8}((?:[0-9A-Fa-f]{2})+)"')
+_INTEGER = re.compile(r"[su]?i(?:1|8|16|32|64)")
+
+
+def _literal(data: bytes, shape: Shaped) -> str:
+    """Lists of integers are in decimal, which is what other passes can read and change."""
+    if len(shape.dims) > 1 or not _INTEGER.fullmatch(shape.element):
+        return f'"0x{data.hex()}"'
+    width, signed = max(len(data) // max(shape.elements, 1), 1), not shape.element.startswith("u")
+    chunks = (data[start : start + width] for start in range(0, len(data), width))
+    listed = ", ".join(str(int.from_bytes(chunk, "little", signed=signed)) for chunk in chunks)
+    return f"[{listed}]" if shape.dims else listed
+
+
+def _written_out(module: Module, op: Op) -> dict[str, str]:
+    blobs, found = module.resources.get("builtin", {}), {}
+    for key, attribute in op.settings.items():
+        resource = _RESOURCE.fullmatch(attribute)
+        blob = resource and _SHORT_BLOB.fullmatch(blobs.get(resource[1], ""))
+        if resource and blob and (shape := shaped(resource[2])):
+            found[key] = f"dense<{_literal(bytes.fromhex(blob[1]), shape)}> : {resource[2]}"
+    return found
+
+
+def _small_resources(module: Module) -> list[Op]:
+    return [op for op in module.root.walk() if _written_out(module, op)]
+
+
+def _write_out(module: Module, ops: Sequence[Op]) -> Module:
+    changed = {op: [op.changing(_written_out(module, op))] for op in ops}
+    return module.with_root(module.root.replacing(changed))
+
+
+RESOURCES = Pass("resources", _small_resources, _write_out)

@@ -1,6 +1,9 @@
-"""Removes ops where they stand, at any depth, by giving their users something else."""
+"""Removes ops where they stand, by giving their users another value or a new argument."""
 
+import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from reducers.mlir.cut import is_support
 from reducers.mlir.functions import (
@@ -9,7 +12,9 @@ from reducers.mlir.functions import (
     editable_blocks,
     entry_points,
     pruned,
+    straight_entry_points,
     with_arguments,
+    without_arguments,
 )
 from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Op, Value
@@ -100,3 +105,120 @@ FORWARD_OTHERS = Pass(
     one_by_one,
 )
 NESTED = Pass("nested", _nested_ops, _make_arguments)
+
+
+Substitution = tuple[Op, Value, Value]
+_MOST_CHOICES = 3
+_FURTHEST = 64
+"""How many values back a substitute is looked for. All of them would take quadratic time."""
+# The regions of these ops cannot use values from outside.
+_ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
+
+
+def _in_scope(owner: Op, outer: Sequence[Value]) -> Iterator[tuple[Op, Sequence[Value]]]:
+    """Each op within `owner`, with the values that it may use, the nearest last."""
+    is_isolated = owner.symbol or owner.name in _ISOLATED or owner.dialect.endswith("hlo")
+    for region in owner.regions:
+        dominating = [] if is_isolated else list(outer)
+        for block in region:
+            scope = [*dominating, *block.arguments]
+            for op in block.ops:
+                yield op, scope
+                yield from _in_scope(op, scope)
+                scope += op.results
+            if block is region[0]:
+                dominating = scope
+
+
+def _ancestors(op: Op, indices: Indices) -> set[Value]:
+    found, waiting = set[Value](), deque(op.inputs)
+    while waiting and len(found) < _FURTHEST:
+        if (value := waiting.popleft()) not in found:
+            found.add(value)
+            waiting += indices.producers[value].inputs if value in indices.producers else ()
+    return found
+
+
+def _substitutions(module: Module) -> list[Substitution]:
+    indices, found = Indices(module), []
+    allowed = {op for _, block in editable_blocks(module.root) for op in block.ops}
+    # Other passes have tried a new argument here, which is no worse than an old one.
+    windowed = {op for entry in straight_entry_points(module) for op in entry.children()}
+    for op, scope in _in_scope(module.root, ()):
+        used = [value for value in op.results if value in indices.users]
+        if op not in allowed or len(used) != 1 or not can_be_argument(used[0].type):
+            continue
+        alike = [value for value in reversed(scope[-_FURTHEST:]) if value.type == used[0].type]
+        choices = (
+            value
+            for value in sorted(alike, key=_ancestors(op, indices).__contains__, reverse=True)
+            if value not in op.operands and not (op in windowed and value not in indices.producers)
+            if _may_stand_in(value, used[0], indices)
+        )
+        found += [(op, used[0], value) for value in islice(choices, _MOST_CHOICES)]
+    return found
+
+
+def _may_stand_in(new: Value, old: Value, indices: Indices) -> bool:
+    """Zero must not become a divisor, nor an empty tensor something that is read."""
+    producer = indices.producers.get(new)
+    if producer and re.search(r"\.(?:empty|alloca?)$", producer.name):
+        return False
+    divides = (re.search(r"div|rem|mod", op.name) for op in indices.users[old])
+    return indices.can_replace(old, new) and not (indices.constant(new) == 0 and any(divides))
+
+
+def _substitute(module: Module, sites: Sequence[Substitution]) -> Module:
+    op, old, new = sites[0]
+    return pruned(module, module.root.replacing({op: ()}).substituting({old: new}))
+
+
+EARLIER_VALUES = Pass("earlier-values", _substitutions, _substitute, one_by_one)
+
+
+def _duplicates(module: Module) -> list[tuple[Op, Op]]:
+    allowed = set(editable(module.root))
+
+    def within(owner: Op, outer: dict[object, Op]) -> Iterator[tuple[Op, Op]]:
+        for block in owner.blocks:
+            seen = dict(outer) if not owner.symbol else {}
+            for op in filter(allowed.__contains__, block.ops):
+                if op.regions:
+                    yield from within(op, seen)
+                elif op.results:
+                    types = (value.type for value in op.results)
+                    key = (op.name, op.operands, *op.settings.items(), *types)
+                    if (first := seen.setdefault(key, op)) is not op:
+                        yield op, first
+
+    return list(within(module.root, {}))
+
+
+def _merge_ops(module: Module, pairs: Sequence[tuple[Op, Op]]) -> Module:
+    substitutes = {
+        old: new for op, first in pairs for old, new in zip(op.results, first.results, strict=True)
+    }
+    root = module.root.replacing({op: () for op, _ in pairs})
+    return module.with_root(root.substituting(substitutes))
+
+
+def _alike_arguments(module: Module) -> list[tuple[Value, Value]]:
+    indices, pairs = Indices(module), []
+    for function in entry_points(module):
+        kept: list[Value] = []
+        for old in arguments(function):
+            alike = (new for new in kept if new.type == old.type and indices.can_merge(old, new))
+            if first := next(alike, None):
+                pairs.append((old, first))
+            else:
+                kept.append(old)
+    return pairs
+
+
+def _merge_arguments(module: Module, pairs: Sequence[tuple[Value, Value]]) -> Module:
+    merged = dict(pairs)
+    return module.with_root(without_arguments(module, merged).substituting(merged))
+
+
+DUPLICATES = Pass("duplicates", _duplicates, _merge_ops)
+ALIKE_ARGUMENTS = Pass("alike-arguments", _alike_arguments, _merge_arguments)

@@ -8,10 +8,8 @@ from reducers.mlir.attributes import integers
 from reducers.mlir.functions import pruned, with_current_types
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
-from reducers.mlir.shapes.axes import Axes
-from reducers.mlir.shapes.dimensions import all_dims
-from reducers.mlir.shapes.dropping import Dropped, without_axes, without_strides
-from reducers.mlir.shapes.relations import Dim
+from reducers.mlir.shapes.axes import Axes, Dropped, without_axes, without_strides
+from reducers.mlir.shapes.dimensions import Dim, all_dims
 from reducers.mlir.shapes.reshaping import reshaped
 from reducers.mlir.types import dims_of
 from reducers.model import Pass

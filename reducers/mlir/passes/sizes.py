@@ -11,9 +11,8 @@ from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.operands import without_operands
 from reducers.mlir.shapes.bounds import with_loop_bounds
-from reducers.mlir.shapes.dimensions import Dimensions
+from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes
 from reducers.mlir.shapes.inference import infer
-from reducers.mlir.shapes.relations import Dim, Sizes
 from reducers.mlir.shapes.reshaping import Dims, cropped, refit_sizes, reshaped
 from reducers.mlir.types import dims_of, shape_of
 from reducers.model import Pass

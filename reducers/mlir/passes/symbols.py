@@ -1,6 +1,7 @@
 """Removes the functions, globals, executables and initializers that nothing refers to."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from reducers.mlir.functions import all_functions, exports, without_orphaned_symbols
 from reducers.mlir.ir import Op
@@ -21,18 +22,13 @@ def _unreferenced(module: Module) -> list[list[Op]]:
     ]
 
 
-def _remove(module: Module, sites: Sequence[list[Op]]) -> Module | None:
+def _remove(module: Module, sites: Sequence[list[Op]], *, with_orphans: bool) -> Module | None:
     root = module.root.replacing({op: () for ops in sites for op in ops})
-    root = without_orphaned_symbols(module.root, root)
+    root = without_orphaned_symbols(module.root, root) if with_orphans else root
     # That an empty module does not fail this way was checked before the search began.
     return module.with_root(root) if any(root.children()) else None
 
 
-def _remove_alone(module: Module, sites: Sequence[list[Op]]) -> Module | None:
-    root = module.root.replacing({op: () for ops in sites for op in ops})
-    return module.with_root(root) if any(root.children()) else None
-
-
-SYMBOLS = Pass("symbols", _unreferenced, _remove)
-CALLERS = Pass("callers", _unreferenced, _remove_alone)
+SYMBOLS = Pass("symbols", _unreferenced, partial(_remove, with_orphans=True))
+CALLERS = Pass("callers", _unreferenced, partial(_remove, with_orphans=False))
 """Keeps what only the removed symbols referred to, since a tool may work on that all the same."""

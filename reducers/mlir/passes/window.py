@@ -1,14 +1,14 @@
-"""Narrows each entry point to a window of its ops, then turns its constants into arguments."""
+"""Narrows the program to a window of an entry point's ops, or to the body of a region or callee."""
 
 from collections.abc import Callable, Sequence
 
-from reducers.mlir.cut import cut, is_support, with_cut_functions, working_ops
-from reducers.mlir.functions import straight_entry_points
+from reducers.mlir.cut import cut, is_support, isolate, with_cut_functions, working_ops
+from reducers.mlir.functions import cuttable_functions, editable_blocks, straight_entry_points
 from reducers.mlir.ir import Block, Op
 from reducers.mlir.module import Module
 from reducers.mlir.types import can_be_argument
 from reducers.model import Pass
-from reducers.search import Search, in_chunks, narrowing
+from reducers.search import Search, first_that_works, in_chunks, narrowing
 
 
 def _cutting(
@@ -46,3 +46,31 @@ WINDOW = _cutting("window", working_ops, is_support, narrowing)
 ARGUMENTS = _cutting(
     "arguments", _replaceable_ops, lambda op: bool(op.results) and _is_setting(op), in_chunks
 )
+
+
+_LONG_CHAIN = 16
+
+
+def _blocks(module: Module) -> list[tuple[Op, Block]]:
+    whole = {entry.blocks[0] for entry in straight_entry_points(module)}
+    found = [
+        (function, block)
+        for function in cuttable_functions(module)
+        for owner, block in editable_blocks(function)
+        if block not in whole and owner.dialect != "linalg" and working_ops(block)
+        if not owner.is_terminator
+    ]
+    sizes = {block: sum(1 for op in block.ops for _ in op.walk()) for _, block in found}
+    found.sort(key=lambda site: -sizes[site[1]])
+    # In a long chain of regions, the middle one takes half of it off in one call.
+    if len(found) > _LONG_CHAIN and 4 * sizes[found[len(found) // 2][1]] > sizes[found[0][1]]:
+        found.insert(0, found.pop(len(found) // 2))
+    return found
+
+
+def _lift(module: Module, sites: Sequence[tuple[Op, Block]]) -> Module:
+    function, block = sites[0]
+    return isolate(module, function, working_ops(block))
+
+
+LIFT = Pass("lift", _blocks, _lift, first_that_works)

@@ -15,9 +15,8 @@ from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.module import Module
 from reducers.mlir.shapes import rules
-from reducers.mlir.shapes.bounds import constrain_access
+from reducers.mlir.shapes.bounds import constrain_access, with_unverified_shapes
 from reducers.mlir.shapes.dimensions import Dimensions, static_dims
-from reducers.mlir.shapes.unverified import with_unverified_shapes
 from reducers.mlir.types import dims_of
 
 Producers = Mapping[Value, Op]

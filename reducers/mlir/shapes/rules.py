@@ -9,8 +9,17 @@ from collections.abc import Sequence
 
 from reducers.mlir.attributes import indexing_maps, integers
 from reducers.mlir.ir import Op, Value
-from reducers.mlir.shapes.dimensions import Dimensions, all_dims, static_dims
-from reducers.mlir.shapes.relations import Dim, Indexed, Product, Sliding, Sum, Within
+from reducers.mlir.shapes.dimensions import (
+    Dim,
+    Dimensions,
+    Indexed,
+    Product,
+    Sliding,
+    Sum,
+    Within,
+    all_dims,
+    static_dims,
+)
 from reducers.mlir.types import dims_of
 
 _MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
