@@ -1,6 +1,7 @@
 """Looks for what a run printed in what the report says: any of its errors, or its results."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -51,7 +52,7 @@ def contradicts(seen: Failure, claim: Failure) -> bool:
 
 def matched_line(seen: Failure, sought: Sequence[Failure], words: str) -> str | None:
     """What the report has of this failure: its error, its innermost frame, signal or values."""
-    for claim in (each for each in sought if is_claimed(seen, [each])):
+    for claim in (each for each in sought if is_claimed(seen, [each]) or _begins_with(each, seen)):
         parts = (claim.message, *own_frames(claim), *claim.results, claim.excerpt, claim.signal)
         if line := next(filter(None, parts), None):
             return line
@@ -83,7 +84,7 @@ def notes_if_in_report(
     for error in errors:
         if is_follow_on(error):
             continue
-        if any(same_bug(claim, error) for claim in specific) or (
+        if any(same_bug(c, error) or _begins_with(c, error) for c in specific) or (
             is_quoted(error, _as_words(words))
             and not any(are_about_other_things(c, error) for c in specific)
         ):
@@ -92,6 +93,12 @@ def notes_if_in_report(
     if any(as_words(c.message) in printed or any(same_bug(c, e) for e in errors) for c in ends):
         return (_ONLY_THE_END,)
     return None
+
+
+def _begins_with(claim: Failure, seen: Failure) -> bool:
+    """An error that stands in a sentence is read to the end of its line, prose and all."""
+    pattern = rf"{re.escape(seen.message)}(?![\w(<]|[.:]+\w)"
+    return bool(seen.message and re.match(pattern, claim.message, re.ASCII))
 
 
 def with_claimed_refusal(outcome: Outcome, sought: Sequence[Failure]) -> Outcome:

@@ -25,6 +25,7 @@ from triage.sources.scripts import obstacles
 from triage.system.errors import DoesNotFailError, TriageError
 
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
+_OR_COMPLETE_IT = "Ask the reporter for the whole command and its files."
 _OR_TYPE_IT = "Ask the reporter for the whole log, or give the command after `--`."
 
 
@@ -60,7 +61,7 @@ def _unless_the_reporters_build(search: Search, best: Attempt) -> str | None:
 
 def _unless_it_ran_whole(search: Search, best: Attempt) -> str | None:
     if omitted := (*search.source.incomplete, *best.omitted):
-        return omitted[0]
+        return f"{omitted[0]} {_OR_COMPLETE_IT}" if search.source.words else omitted[0]
     # Of several blocks of IR only the likeliest need parse, since the others may be fragments.
     likeliest: dict[object, Attempt] = {}
     for at, run in enumerate(search.basis):
@@ -148,14 +149,13 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
         more = f" {_OR_RUN_IT}" if search.lacks_consent else ""
         return Verdict.CANNOT_TELL, _why_not_run(best, best.failure) + more
     verdict, said = _PROPOSED[best.result], _what_was_seen(best)
+    is_between = not (search.is_toolchain_chosen or search.reported or search.found)
+    between = versions.between_releases(source) if is_between else ()
     for condition in CONDITIONS:
         if verdict in condition.verdicts and (missing := condition.unless(search, best)):
-            return Verdict.CANNOT_TELL, f"{missing} {said}"
-    if found := best.occurrence:
-        return verdict, " ".join([said, *found.outcome.doubts])
-    is_between = not (search.is_toolchain_chosen or search.reported)
-    between = versions.between_releases(source) if is_between else ()
-    return verdict, " ".join([said, *best.outcome.notes, *between])
+            return Verdict.CANNOT_TELL, " ".join([missing, said, *between])
+    remarks = best.occurrence.outcome.doubts if best.occurrence else best.outcome.notes
+    return verdict, " ".join([said, *remarks, *between])
 
 
 def _what_was_seen(run: Attempt) -> str:

@@ -8,7 +8,6 @@ from triage.core.command import Command
 from triage.core.failure.model import Stage
 from triage.core.kinds.table import kind_of
 from triage.projects.flag_roles import bare_name
-from triage.projects.interface import Target
 from triage.projects.iree.targets import TARGETS, find_target, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 from triage.sources.commands import pipes
@@ -50,10 +49,13 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     """Pairs the report's commands with its programs. Those said to work come last."""
     steps = list(contents.steps[:MOST_STEPS])
     compiles = [step for step in steps if not step.is_run]
-    # Passes that are named without a tool may have been seen in a whole compile.
+    # Loose flags are a whole command only if they name a target.
     named = {step.start for step in contents.flags}
-    if all(step.start in named and step.command.tool != COMPILER for step in compiles):
-        steps = [*_guessed_compile(contents), *steps]
+    loose = [step for step in compiles if step.start in named and not target_of(step.command)]
+    is_compiled = any(step.command.tool == COMPILER for step in compiles)
+    if loose == compiles or is_compiled:
+        steps = [*_guessed_compile(contents, is_needed=loose == compiles), *steps]
+    has_command = bool(compiles) and not (loose == compiles and is_compiled)
     stages = {failure.stage for failure in contents.claimed}
     if stages == {Stage.COMPILE} and any(f.message or f.frames for f in contents.claimed):
         steps = [step for step in steps if not step.is_run]
@@ -67,7 +69,7 @@ def find_attempts(contents: Contents) -> list[Attempt]:
         attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
     is_shown = any(attempt.reported is ReportedOutcome.SHOWN for attempt in attempts)
     for at, attempt in enumerate(attempts):
-        is_ours = bool(compiles) and attempt.compile.start < 0
+        is_ours = has_command and attempt.compile.start < 0
         if is_ours or (is_shown and attempt.reported is not ReportedOutcome.SHOWN):
             attempts[at] = replace(attempt, is_optional=True)
 
@@ -81,8 +83,9 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     return sorted(attempts, key=likelihood)
 
 
-def _guessed_compile(contents: Contents) -> Iterator[Step]:
-    for program in contents.programs:
+def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[Step]:
+    """A compile for each target that the report names with no command, or else for any target."""
+    for program in contents.programs if is_needed else ():
         if command := pipes.reproducer_command(program.text):
             yield Step(program.start, program.end, command, input=program.name)
             return
@@ -93,16 +96,19 @@ def _guessed_compile(contents: Contents) -> Iterator[Step]:
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
     targets = targets_named(f"{' '.join(devices)} {contents.prose}")
-    has_own = any("hal.device.target" in program.text for program in contents.programs)
-    is_pasted = any(claim.message or claim.frames for claim in contents.claimed)
-    for target in [None] if has_own else targets[:3] or (TARGETS if is_pasted else [_CPU]):
+    if not is_needed:
+        shown = {target_of(step.command) for step in contents.steps}
+        targets = [target for target in targets if target not in shown]
+    elif not targets:
+        is_pasted = any(claim.message or claim.frames for claim in contents.claimed)
+        targets = list(TARGETS) if is_pasted else [_CPU]
+    has_own = is_needed and any("hal.device.target" in each.text for each in contents.programs)
+    for target in [None] if has_own else targets:
         command = target.applied_to(Command(COMPILER)) if target else Command(COMPILER)
-        lack = f"The report shows no compile command, so the IR was compiled for {_name(target)}."
+        name = target.name if target else "its own target"
+        lack = f"The report shows no compile command, so the IR was compiled for {name}."
+        lack = lack if is_needed else f"The report names {name} but shows no command for it."
         yield Step(-1, -1, command, lacks=(lack,))
-
-
-def _name(target: Target | None) -> str:
-    return target.name if target else "its own target"
 
 
 def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:

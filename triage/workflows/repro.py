@@ -26,6 +26,7 @@ from triage.reproduction.scripts import script_runner
 from triage.reproduction.search import Search, search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, cautions, verdict_of
+from triage.reproduction.versions import nearest_versions
 from triage.system.errors import TriageError
 from triage.system.progress import Progress
 
@@ -108,11 +109,15 @@ def _grounds(state: Search) -> Grounds | None:
         return None
     seen, source = run.occurrence, state.source
     matched = matched_line(seen.failure, state.sought, source.words) if seen else None
-    assumed = [*source.notes, *(note for note in run.notes if note not in run.outcome.notes)]
+    of_others = {note for case in source.cases for note in case.omitted}
+    assumed = [*(note for note in source.notes if note not in of_others), *run.case.omitted]
+    assumed += (note for note in run.notes if note not in run.outcome.notes)
     if seen and source.words and not matched:
         assumed.append("The report pastes no output, so the failure could not be compared with it.")
     if source.version and not (state.is_toolchain_chosen or run.version in state.reported):
-        assumed.append(f"The report does not give {run.version} as the reporter's release.")
+        is_near = run.version in nearest_versions(source)
+        why = "is next to the report's date or build" if is_near else "was tried in its place"
+        assumed.append(f"The reporter's own release is not known or not here: {run.version} {why}.")
         missed = (each for each in state.reported if seen and each in state.unavailable)
         assumed += (f"{each} could not be tried. {state.unavailable[each]}" for each in missed)
     return Grounds(run, matched and matched[:_LONGEST_LINE], tuple(dict.fromkeys(assumed)))

@@ -1,6 +1,7 @@
 """Undoes what terminals, CI systems, editors and mail clients do to pasted text."""
 
 import re
+import shlex
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby
@@ -67,6 +68,8 @@ _LINE_PREFIX = re.compile(
     )+""",
     re.MULTILINE | re.VERBOSE,
 )
+_FAILED_ARGV = re.compile(r"(?<=Command )'\['([^\n]{1,20000}?)'\]'")  # As `subprocess` prints it.
+_BETWEEN_WORDS = "', '"
 
 
 def clean(text: str) -> str:
@@ -74,4 +77,5 @@ def clean(text: str) -> str:
     text = _ESCAPE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     if not text.isascii():
         text = _LONG_DASH.sub("--", text.replace("\u00a0", " ")).translate(_PLAIN)
+    text = _FAILED_ARGV.sub(lambda found: f"`{shlex.join(found[1].split(_BETWEEN_WORDS))}`", text)
     return without_gutters(_LINE_PREFIX.sub("", text))
