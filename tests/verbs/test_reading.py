@@ -6,9 +6,10 @@ import pytest
 
 from tests.programs import CPU, CRASH, GOOD, REPORTS, VMVX, elementwise
 from triage import Options, reproduce
+from triage.core.kinds.limits import Hang
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
-from triage.reproduction.verdicts import verdict_of
+from triage.reproduction.verdicts import CONDITIONS, verdict_of
 
 ERFC = elementwise("%r = math.erfc %a : T")
 TRUNC = elementwise("%r = math.trunc %a : T")
@@ -16,6 +17,7 @@ ROUNDS = elementwise("%r = stablehlo.convert %a : (T) -> R", result="i32", shape
 BYTES = "!torch.vtensor<[3],ui8>"
 ILLEGAL = "failed to legalize operation 'math.erfc' that was explicitly marked illegal"
 COMPILE = f"iree-compile a.mlir {' '.join(CPU)} -o a.vmfb"
+CUDA = "iree-compile a.mlir --iree-hal-target-device=cuda"
 ON_VMVX = f"iree-compile a.mlir {VMVX[0]} -o a.vmfb\niree-run-module --module=a.vmfb"
 
 
@@ -143,6 +145,30 @@ REPRODUCED = {
     ),
     "escaped IR": f"<pre>\n{ERFC.replace('<', '&lt;').replace('>', '&gt;')}</pre>\n`{ILLEGAL}`",
     "IR between single backticks": f"This:\n\n`{ERFC.strip()}`\n\ngives `{ILLEGAL}`",
+    "an error that the sentence runs on from": report(
+        "Dann kommt lld: error: undefined symbol: truncf und nichts geht.", TRUNC, "", COMPILE
+    ),
+    "a flag in a late build file": report(
+        "编译失败",
+        elementwise("%r = math.cos %a : T", "f64", "f64"),
+        "lld: error: undefined symbol: cos\n",
+        COMPILE,
+        "---\n",
+        'iree_bytecode_module(FLAGS "--iree-input-demote-f64-to-f32=false")',
+    ),
+    "a command with its cure in it": report(
+        "", ERFC, f"`{ILLEGAL}`", f"{COMPILE} --compile-to=input"
+    ),
+    "a target beside a stray flag": report(
+        "On vmvx. I also looked at `--compile-to=input`.", elementwise("%r = math.acos %a : T")
+    ),
+    "a wrapper's exception with macOS's signal": report(
+        "I am stuck on this.",
+        CRASH,
+        "",
+        "subprocess.CalledProcessError: Command '['iree-compile', 'a.mlir', '--compile-to=flow']' "
+        "returned non-zero exit status 246.",
+    ),
     "a stray byte": report("\u201cWhy?\u201d", ERFC).encode() + b"\n\xff",
 }
 
@@ -156,6 +182,59 @@ RUN_MANY_TIMES = ("a wrong type", "a wrong shape", "an old name of the device")
 def test_it_is_reproduced(judge, kind):
     verdict, reason, _ = judge(REPRODUCED[kind])
     assert verdict == "reproduced", reason
+
+
+UNEARNED = {
+    "assertions": report("It hits an assertion.", GOOD, "", COMPILE),
+    "whole command": report("Segmentation fault with `--iree-opt-level=O2`.", GOOD),
+    "one reading fails": report(
+        "`'a.b' op is odd, and not even`",
+        ERFC,
+        "",
+        CUDA,
+        "Or `--iree-hal-target-backends=vmvx`?",
+    ),
+    "can be compared": report("It crashes.", ERFC, "", COMPILE),
+    "a plain sum fails": report(
+        "",
+        GOOD,
+        "",
+        f"{CUDA} --iree-cuda-target=sm_90 --flagfile=lost",
+    ),
+}
+
+
+@pytest.mark.parametrize("missing", UNEARNED)
+def test_a_verdict_that_misses_a_condition_is_cannot_tell(judge, missing):
+    verdict, reason, _ = judge(UNEARNED[missing])
+    assert (verdict, missing in reason) == ("cannot-tell", True), reason
+
+
+def test_the_manual_has_each_condition_of_the_verdicts():
+    manual = (REPORTS.parents[1] / "docs/reports.md").read_text()
+    rows = (f"| `{'`, `'.join(each.verdicts)}` | {each.needs} |" for each in CONDITIONS)
+    assert [row for row in rows if row not in manual] == []
+
+
+def test_the_answer_shows_what_it_rests_on(saved):
+    text = REPRODUCED["a command with its cure in it"]
+    grounds = reproduce(saved(text), Options(toolchain="3.14.0")).grounds
+    assert (grounds.run.version, grounds.matched) == ("3.14.0", ILLEGAL)
+    assert grounds.assumed == ("It was run without --compile-to=input.",)
+
+
+def test_a_release_that_the_reporter_was_told_to_move_to_refutes_nothing(saved, monkeypatch):
+    monkeypatch.setenv("IREE_TRIAGE_CACHE", str(saved("").with_name("cache")))
+    text = report("", GOOD, "", f"{COMPILE}\nSegmentation fault", "---\nBitte nimm 3.14.0.")
+    answer = reproduce(saved(text), Options(offline=True))
+    assert (answer.verdict, "Only 3.14.0 ran" in answer.reason) == ("cannot-tell", True)
+
+
+def test_words_alone_do_not_make_a_slow_compile_a_hang(saved, faulty_tool, monkeypatch):
+    monkeypatch.setattr(Hang, "claimed_seconds", 0.2)
+    text = report("It hangs.", GOOD, "", "faulty-opt --cse a.mlir")
+    answer = reproduce(saved(text), Options(toolchain=faulty_tool("sleep 0.5")))
+    assert answer.verdict == "not-reproduced"
 
 
 def test_a_quoted_error_that_the_run_lacks_counts_against_it(judge):

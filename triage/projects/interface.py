@@ -113,10 +113,6 @@ class Project:
     phases: Phases | None = None
     runtime: Runtime | None = None
 
-    @property
-    def has_releases(self) -> bool:
-        return self.releases is not None
-
     def owns(self, tool: str) -> bool:
         return bool(self.tools and re.fullmatch(self.tools, tool))
 

@@ -25,10 +25,6 @@ class VersionClues:
     """Whole or abbreviated."""
     written: datetime.date | None = None
 
-    @property
-    def is_known(self) -> bool:
-        return bool(self.versions or self.commits or self.written)
-
 
 @dataclass(frozen=True)
 class Release:

@@ -117,10 +117,20 @@ class Search:
         return next(iter(different or whole or builds), [])
 
     @property
+    def likeliest(self) -> list[Attempt]:
+        """Each command of the basis with its likeliest program. The others may be fragments."""
+        first: dict[object, Attempt] = {}
+        for at, run in enumerate(self.basis):
+            first.setdefault(
+                at if self.source.is_test else (run.version, run.original.command), run
+            )
+        return list(first.values())
+
+    @property
     def best_attempt(self) -> Attempt | None:
         """The run that ended the search, else the first that got somewhere, else the first."""
         faults = (each for each in self.attempts if each.machine_fault)
-        failing = (a for a in self.basis if a.result is Result.DIFFERENT and not a.is_guess)
+        failing = (a for a in self.likeliest if a.result is Result.DIFFERENT and not a.is_guess)
         ran = filter(_has_run, [*self.basis, *self.attempts])
         return self.found or next(itertools.chain(faults, failing, ran, self.basis), None)
 

@@ -49,7 +49,8 @@ def _unless_the_reporters_build(search: Search, best: Attempt) -> str | None:
     source, name = search.source, search.source.project.name
     if search.is_toolchain_chosen or not source.version:
         return None
-    if not search.reported and (gap := versions.why_no_release_fits(source, best.version)):
+    ran = [run.version for run in search.attempts if run.result is not Result.CANNOT_RUN]
+    if not search.reported and (gap := versions.why_no_release_fits(source, [best.version, *ran])):
         return gap
     for version in search.reported or versions.nearest_versions(source):
         if reason := search.unavailable.get(version):
@@ -62,12 +63,7 @@ def _unless_the_reporters_build(search: Search, best: Attempt) -> str | None:
 def _unless_it_ran_whole(search: Search, best: Attempt) -> str | None:
     if omitted := (*search.source.incomplete, *best.omitted):
         return f"{omitted[0]} {_OR_COMPLETE_IT}" if search.source.words else omitted[0]
-    # Of several blocks of IR only the likeliest need parse, since the others may be fragments.
-    likeliest: dict[object, Attempt] = {}
-    for at, run in enumerate(search.basis):
-        key = at if search.source.is_test else (run.version, run.original.command)
-        likeliest.setdefault(key, run)
-    for run in likeliest.values():
+    for run in search.likeliest:
         if run.result is Result.CANNOT_RUN:
             return _why_not_run(run, run.failure) if run.failure else run.omitted[0]
         if run.was_ported:

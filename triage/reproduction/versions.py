@@ -1,5 +1,6 @@
 """Which releases to try for a report, and which of them a verdict must rest on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.core.kinds.table import kind_of
@@ -41,15 +42,15 @@ def between_releases(source: Source) -> list[str]:
     ]
 
 
-def why_no_release_fits(source: Source, tried: str) -> str | None:
-    """Why the version that was `tried` cannot stand in for a reporter's that is not published."""
+def why_no_release_fits(source: Source, tried: Sequence[str]) -> str | None:
+    """Why the versions that were `tried` cannot stand in for a reporter's that is not published."""
     project, clues = source.project, source.version or VersionClues()
     named, releases = next(iter(clues.versions), None), project.releases
     about = f"The report is about {project.name} {named}"
     own_build = "Give such a build to " + ("--toolchain." if source.cases else "--python.")
     if not releases:
         majors = {version.partition(".")[0] for version in clues.versions}
-        is_other = majors and tried.partition(".")[0] not in majors
+        is_other = majors and tried[0].partition(".")[0] not in majors
         return f"{about}, which is not here. {own_build}" if is_other else None
     position = releases.position(clues)
     if position == 0:
@@ -59,8 +60,9 @@ def why_no_release_fits(source: Source, tried: str) -> str | None:
         return f"{about}, which is newer than every release. Add --nightlies."
     if named and not is_nightly and releases.position(VersionClues((named,))) is not None:
         return f"{about}, which is not on the package index. {own_build}"
-    if position is None and source.versions.get(tried) in (Role.WORKS, Role.FIXED):
-        return f"The report names {tried} only as a release without the bug. Try --toolchain."
+    told = {version for version, role in source.versions.items() if role is not Role.REPORTED}
+    if position is None and told.issuperset(tried):
+        return f"Only {tried[0]} ran, which the reporter may not have. Give theirs to --toolchain."
     return None
 
 

@@ -173,7 +173,7 @@ def _with_programs(
             step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.reported is ReportedOutcome.GOOD and has_others
         said = ReportedOutcome.GOOD if works else reported
-        yield Attempt(program, step, run, said, rank, rank > 0 and (is_named or program.is_output))
+        yield Attempt(program, step, run, said, rank, rank > 0 and is_named)
 
 
 def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:

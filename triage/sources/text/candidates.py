@@ -17,13 +17,6 @@ from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.system.errors import TriageError
 
 _IR_SUFFIX = re.compile(r"\.mlir(?:bc)?\b")
-_LEADS_TO_OUTPUT = re.compile(
-    r"^(?!.*\b(?:repro|reduc|input|source|minimal)).*(?:\d: (?:error|note):"
-    r"|\bIR (?:dump|after|before)|\b(?:after|before) (?:\S+ ){1,3}(?:pass|the IR)\b"
-    r"|\b(?:lower|convert|turn|rewritten|transform)(?:s|ed)? (?:it )?(?:in)?to\W*$"
-    r"|\b(?:becomes|generates|produces)\W*$)",
-    re.IGNORECASE,
-)
 _HEAD = 1 << 20
 _MOST_FILES = 20
 
@@ -40,8 +33,6 @@ class Candidate:
     end: int = 0
     reported: ReportedOutcome = ReportedOutcome.UNSAID
     notes: tuple[str, ...] = ()
-    is_output: bool = False
-    """Whether the line before it calls it what a tool has printed."""
 
 
 def from_blocks(
@@ -68,15 +59,9 @@ def from_blocks(
     for index, (block, reported, name) in enumerate(usable):
         origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
         notes = (f"Added the closing braces that {origin} lacks.",) * (block.flaw is Flaw.UNCLOSED)
-        place = Candidate(origin, block.text, None, name, block.start, block.end, reported, notes)
-        candidates.append(replace(place, is_output=_is_called_output(document, block)))
+        span = block.start, block.end
+        candidates.append(Candidate(origin, block.text, None, name, *span, reported, notes))
     return candidates
-
-
-def _is_called_output(document: Document, block: Block) -> bool:
-    """Whole IR with no dump header, which only the line before it shows to be no input."""
-    lead = re.sub(r"```\w*|</?\w+>", "", document.text[max(0, block.start - 400) : block.start])
-    return bool(_LEADS_TO_OUTPUT.search(lead.rstrip().rpartition("\n")[2]))
 
 
 def _name_of(document: Document, block: Block, floor: int) -> str | None:
@@ -145,13 +130,13 @@ def programs_for(
     ]
     free = [candidate for candidate in usable if candidate.name not in other_inputs]
 
-    def likelihood(candidate: Candidate) -> tuple[bool, bool, bool, int]:
+    def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
         distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
         is_good_alone = (
             candidate.reported is ReportedOutcome.GOOD and step.reported is not ReportedOutcome.GOOD
         )
         is_other = wanted is None or candidate.name != wanted
-        return is_other, candidate.is_output, is_good_alone, distance
+        return is_other, is_good_alone, distance
 
     return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)
 

@@ -38,7 +38,7 @@ _ITEM = rf"""
   | [#!][A-Za-z_][\w$.-]*[ ]*=[ ]*(?=[\w#!\[{{"(])
   | func[ ]+(?:\w+[ ]+)?@
   | [a-z_]+\.[a-z_.]+[ ]+(?:(?:public|private|mutable|constant|"private")[ ]+)*@
-  | util\.initializer\b
+  | util\.initializer\b(?!")
   | \{{-\#
 """
 _START = re.compile(

@@ -6,6 +6,7 @@ The cue words are English, and only order the search. Pasted output needs no lan
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 
 from triage.core.failure.logs import read_failures
 from triage.sources.text.document import Document, clauses
@@ -37,8 +38,6 @@ _NEGATION = re.compile(
     r"(?i)(?:\b(?:not|no|never|cannot|without(?! (?:it|th\w+)\b)|instead of|should|used to)|n'?t)"
     r"(?: (?!and\b|so\b)[\w'-]+){0,3} \Z"
 )
-_LOOKS_BACK = re.compile(r"[a-z(,-]|(?:This|That|It|The above|Both)\b|\w+s(?: \w+)?\.$")
-_LEADS_ON = re.compile(r"(?::|\b(?:with|using|via|on|for|is))$|\b(?:this|following|below)\b")
 _NEARBY = 3000
 
 
@@ -60,40 +59,26 @@ def reported_outcomes(
 ) -> list[ReportedOutcome]:
     """What the report says of each of the ordered spans.
 
-    Its output decides, else the words after it, else those before it.
+    Its output decides, else the rest of its sentence, else the clause before it.
     """
     edges = [0, *(edge for span in spans for edge in span), len(document.text)]
     gaps = [(edges[i], max(edges[i : i + 2])) for i in range(0, len(edges), 2)]
-    said = [
-        _split_gap(document, start, end, first=index == 0, last=index == len(spans))
-        for index, (start, end) in enumerate(gaps)
-    ]
     result = []
-    for gap, (_, before), (after, _) in zip(gaps[1:], said, said[1:], strict=False):
-        if "^C" in (output := _output(document, *gap)) or read_failures(output):
+    for before, after in pairwise(gaps):
+        if "^C" in (output := _output(document, *after)) or read_failures(output):
             result.append(ReportedOutcome.SHOWN)
-        else:
-            result.append(before if after is ReportedOutcome.UNSAID else after)
+            continue
+        sequel = clauses(document.narration(after[0], min(after[1], after[0] + _NEARBY)))[:1]
+        lead = clauses(document.narration(max(before[0], before[1] - _NEARBY), before[1]))[-1:]
+        line = document.text[after[0] : after[0] + _NEARBY].partition("\n")[0]
+        near = [each for each in sequel if each in line or each[0].islower()] + lead
+        said = (outcome_in(each) for each in near if not each.startswith(("but", "whereas")))
+        result.append(next(filter(_is_said, said), ReportedOutcome.UNSAID))
     return result
 
 
-def _split_gap(
-    document: Document, start: int, end: int, *, first: bool, last: bool
-) -> tuple[ReportedOutcome, ReportedOutcome]:
-    """What the text between two spans says of the one before, and of the one after."""
-    if not last and re.search(r"[$#>%] $|^\s*$", document.line_before(end)):
-        end = max(start, end - len(document.line_before(end)))
-    head = clauses(document.narration(start, min(end, start + _NEARBY)))
-    tail = clauses(document.narration(max(start, end - _NEARBY), end))
-    backward = forward = ReportedOutcome.UNSAID
-    if head and not first and "--" not in head[0]:
-        same_line = head[0] in document.text[start : start + _NEARBY].partition("\n")[0]
-        leads_on = len(head) == 1 and not last and head[0].endswith((":", "with"))
-        if (same_line or _LOOKS_BACK.match(head[0])) and not leads_on and head[0][:3] != "but":
-            backward, tail = outcome_in(head[0]), tail[len(head) == 1 :]
-    if tail and (not tail[-1].endswith(".") or _LEADS_ON.search(tail[-1])):
-        forward = outcome_in(tail[-1])
-    return backward, forward
+def _is_said(outcome: ReportedOutcome) -> bool:
+    return outcome is not ReportedOutcome.UNSAID
 
 
 def _output(document: Document, start: int, end: int) -> str:
@@ -115,7 +100,4 @@ def outcome_on(prose: str, names: Sequence[str]) -> ReportedOutcome:
         part for clause in clauses(prose[:100_000]) for part in re.split(r", | and |[()]", clause)
     )
     said = (outcome_in(part) for part in parts if named.search(part))
-    return next(
-        (reported for reported in said if reported is not ReportedOutcome.UNSAID),
-        ReportedOutcome.UNSAID,
-    )
+    return next(filter(_is_said, said), ReportedOutcome.UNSAID)

@@ -30,7 +30,7 @@ _FILLER = re.compile(
 )
 _TYPE = r"(?:\d+x){0,12}(?:[su]?i\d+|b?f\d+\w*)"
 TYPED_VALUE = re.compile(rf"({_TYPE})=((?:[\[\] ,]|{_NUMBER}(?![\w]))++)(\.\.)?")
-_TENSOR = re.compile(rf"(?<![=\w\"'])(?=\d+x){TYPED_VALUE.pattern}", re.ASCII)
+_PASTED_VALUE = re.compile(rf"(?<![=\w\"'-]){TYPED_VALUE.pattern}", re.ASCII)
 _BARE = re.compile(rf"(\[(?:[\[\]\s,]|{_NUMBER})*+|{_NUMBER}(?![\w.]\w)(?:,? {_NUMBER})*+)(\.\.)?")
 _BETWEEN = re.compile(r"(?:[\s`,]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,20}")
 
@@ -170,8 +170,8 @@ def find_shown_results(
 
 
 def has_results(text: str, gaps: Sequence[tuple[int, int]], inputs: Sequence[str]) -> bool:
-    """Whether `gaps` have a tensor that is no input, be it a wrong result or the right one."""
-    found = (each for gap in gaps for each in _TENSOR.finditer(text, *gap))
+    """Whether `gaps` have a value that is no input, be it a wrong result or the right one."""
+    found = (each for gap in gaps for each in _PASTED_VALUE.finditer(text, *gap))
     return any(each[0].strip(" ,.") not in inputs for each in found)
 
 

@@ -20,14 +20,7 @@ _FIXED = re.compile(
     r"|\b(?:please|try|(?:upgrade|update|move|switch) to)\b"
 )
 _NEXT_POST = re.compile(r"^(?:-{3,}$|\W{0,4}(?:Reply|Comment)\b|\S* ?commented\b)", re.MULTILINE)
-_VERSION_HEADING = re.compile(r"^\W{0,6}(?:IREE )?Version(?: information|\W{0,3}:|$)", re.M | re.I)
-_HASH = re.compile(r"(?<![\w-])(?!20\d{6}\b)(?=[a-f]{0,39}\d)[\da-f]{7,40}(?![\w-]|\.\w)")
-_BEFORE_NUMERIC_HASH = re.compile(r"(?i)(?:commit|version|iree at|/commit/)\W{0,4}\Z")
-_BEFORE_HASH = re.compile(
-    r"(?:(?:@|\b(?:commit|sha|hash|rev|revision|at|head|main|iree|from|checkout|version|on))"
-    r"[ :=`(\[*]{0,4}|/iree/(?:commits?|tree)/)\Z",
-    re.IGNORECASE,
-)
+_HASH = re.compile(r"(?<![\w-])[\da-f]{7,40}(?![\w-])")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -78,16 +71,9 @@ def read_clues(text: str, written: date | None = None, project: Project = DEFAUL
     roles = read_versions(text, project)
     return VersionClues(
         tuple(version for version in roles if roles[version] is Role.REPORTED),
-        tuple(dict.fromkeys(_commits(text, _sections(text))))[:_MOST_CLUES],
+        tuple(dict.fromkeys(_commits(text, project))),
         written or min(_dates(text), default=None),
     )
-
-
-def _sections(text: str) -> list[tuple[int, int]]:
-    return [
-        (found.start(), found.end() + len(text[found.end() : found.end() + 600].split("\n#")[0]))
-        for found in islice(_VERSION_HEADING.finditer(text), _MOST_CLUES)
-    ]
 
 
 def _role(text: str, start: int, name: str) -> Role:
@@ -102,16 +88,12 @@ def _role(text: str, start: int, name: str) -> Role:
     return Role.WORKS if is_good or re.search(r"[\w ]> ?\Z", before) else Role.REPORTED
 
 
-def _commits(text: str, sections: list[tuple[int, int]]) -> Iterator[str]:
+def _commits(text: str, project: Project) -> Iterator[str]:
+    """Those of releases. No other commit can be run, so it does not matter whose it is."""
+    released = [each.commit for each in project.releases.all()] if project.releases else []
     for found in islice(_HASH.finditer(text), _MOST_MATCHES):
-        before = line_before(text, found.start(), _CONTEXT)
-        stands_out = len(found[0]) == 40 or any(a <= found.start() < b for a, b in sections)
-        is_named = _BEFORE_HASH.search(before)
-        is_alone = stands_out and not found[0].isdigit() and not before.endswith(("/", "=", "+"))
-        is_foreign = re.search(r"(?i)llvm|torch|stablehlo|build.?id|Lines? \d|\bfix", before[-40:])
-        is_number = found[0].isdigit() and not _BEFORE_NUMERIC_HASH.search(before)
-        is_ours = (is_named or is_alone) and not (is_foreign or is_number)
-        if is_ours and _role(text, found.start(), found[0]) is not Role.FIXED:
+        is_released = any(commit[:7] == found[0][:7] for commit in released)
+        if is_released and _role(text, found.start(), found[0]) is Role.REPORTED:
             yield found[0]
 
 
