@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from reducers.mlir.ir import Op, Value
+from reducers.mlir.locations import op_name
 from reducers.mlir.module import Module
 from triage.core.call import Build, Call
 from triage.core.command import Command
@@ -44,7 +45,7 @@ def doubts(
     """A sentence on the poison that reaches every wrong element, if there is such."""
     if not (module.runner.seeks_poison and any(map(np.any, wrong))):
         return ()
-    if not (module.outline and _INTEGER.search(module.outline.text)):
+    if not (module.outline and any(map(_may_give_poison, module.outline.root.walk()))):
         return ()
     build = call.reference if isinstance(call.reference, Build) else None
     build = build if build and not build.toolchain else Build(module.command, call.flags)
@@ -64,6 +65,14 @@ def doubts(
                     "depends on it. The result is undefined, so this is no bug of the compiler's.",
                 )
     return ()
+
+
+def _may_give_poison(op: Op) -> bool:
+    """Poison that only the lowering of an op brings in is the compiler's fault."""
+    if not any(_INTEGER.search(f" {value.type}") for value in op.results):
+        return False
+    converts = any(re.search(r"f\d", value.type) for value in op.operands)
+    return converts or bool(re.search(r"div|rem|mod|shift|sh[lr]", op_name(op), re.IGNORECASE))
 
 
 def _is_reached(compared: Comparison, wrong: Array, runs: Sequence[Sequence[Array]]) -> bool:

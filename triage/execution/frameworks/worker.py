@@ -24,8 +24,10 @@ from triage.system.errors import CancelledError, OutOfTimeError, TriageError
 from triage.system.process import Finished
 
 _log = logging.getLogger(__name__)
+# Collecting garbage less often takes a tenth off the time in which PyTorch imports a model.
 _ENTER = (
-    "import sys; sys.path[:] = [{folder!r}, *filter(None, sys.path)]; "
+    "import gc, sys; gc.set_threshold(100_000); "
+    "sys.path[:] = [{folder!r}, *filter(None, sys.path)]; "
     "from triage_worker.server import main; del sys.path[0]; main({actions!r})"
 )
 _POLL_SECONDS = 0.01
