@@ -74,7 +74,8 @@ def _by_the_reference(module: Compiled, call: Call, evaluate: Evaluate) -> Outco
         message = f"the reference does not work: {failure.message or failure.kind}"
         return cannot_run(Stage.RUN, failure.cause or Cause.BAD_INPUT, message)
     outcome = _by_accuracy(module, replace(seen, expected=right.outputs), call, evaluate)
-    if isinstance(outcome, Failed) and isinstance(call.reference, Framework):
+    differs = outcome.failure or difference(comparisons(seen.outputs, right.outputs, Tolerance()))
+    if differs and isinstance(call.reference, Framework):
         again = comparisons(evaluate(call).outputs, right.outputs, module.runner.tolerance)
         if difference(again):
             return cannot_run(Stage.RUN, Cause.UNDEFINED, _RANDOM)

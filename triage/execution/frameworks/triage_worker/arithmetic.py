@@ -12,9 +12,11 @@ import numpy as np
 from .messages import dtype_named
 
 F32_EPSILON = 2.0**-23
+_PRODUCTS = re.compile(
+    r"dot|mm\b|matmul|matvec|linear\b|conv(?!ert)|einsum|attention|lstm|gru|rnn", re.IGNORECASE
+)
 _SUMS = re.compile(
-    r"dot|mm\b|matmul|matvec|linear\b|conv(?!ert)|einsum|reduc|sum|mean|var|std|norm|softmax|pool"
-    r"|attention|scan|fft|dft|lstm|gru|rnn|linalg\.generic",
+    rf"{_PRODUCTS.pattern}|reduc|sum|mean|var|std|norm|softmax|pool|scan|[fd]ft|linalg\.generic",
     re.IGNORECASE,
 )
 _PICKS = re.compile(r"(?<!soft)max|min|quantize", re.IGNORECASE)
@@ -82,8 +84,12 @@ class Arithmetic:
         if self.is_exact or not is_float(exact):
             return exact
         held = dtype if exact.dtype.kind == "c" else max(dtype, self._coarsest, key=epsilon)
-        inside = _APPROXIMATING + _SUMMING * math.sqrt(sum_length(op, shapes, exact.shape) - 1)
-        spread = max(inside * min(epsilon(held) / F32_EPSILON, 1), _ROUNDING * epsilon(held))
+        terms = sum_length(op, shapes, exact.shape)
+        inside = _APPROXIMATING + _SUMMING * math.sqrt(terms - 1)
+        # Products are summed in f32 at least. Other sums may be pairwise, in the type itself.
+        roundings = 1 if _PRODUCTS.search(op) else 1 + math.log2(terms)
+        last_places = _ROUNDING * math.sqrt(roundings) * epsilon(held)
+        spread = max(inside * min(epsilon(held) / F32_EPSILON, 1), last_places)
         with np.errstate(all="ignore"):
             plain, moved = exact.astype(held), exact * (1 + self._noise(exact, spread))
             return np.where(plain == exact, plain, np.asarray(moved).astype(held)).astype(dtype)

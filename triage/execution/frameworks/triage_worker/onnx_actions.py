@@ -118,7 +118,8 @@ def _locations(message: Any) -> Iterator[str]:
 
 def _session(model: Path | bytes) -> Run:
     options = onnxruntime.SessionOptions()
-    # Each node is to be computed as it is written, and no memory is to be held for later.
+    # No nodes are to be fused, and no memory is to be held for later. It still computes a run of
+    # f16 nodes in f32, without rounding between them.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_cpu_mem_arena = False
     # It takes a value's shape as soon as it can, and so need not keep the value for that.
