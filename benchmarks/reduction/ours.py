@@ -7,7 +7,7 @@ import sys
 import time
 
 # Runs the command, and then tells what its own process has used.
-_MEASURED = """
+MEASURED = """
 import atexit, os, re, sys
 from triage.cli import main
 def tell():
@@ -21,7 +21,7 @@ main()
 def measure(command, folder, **options):
     """`options` are those of `reduce`. Times count from the start of the process."""
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    argv = [sys.executable, "-c", _MEASURED, "reduce", "--json", f"-o{folder}", *flags]
+    argv = [sys.executable, "-c", MEASURED, "reduce", "--json", f"-o{folder}", *flags]
     # An installed package has its bytecode.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     started = time.monotonic()
