@@ -189,3 +189,15 @@ def test_no_marker_of_a_model_is_in_its_case(cli, desk, suffix, save, option):
     assert leaks(desk / "case") == set()
     if (suffix, option) == (".onnx", "--offline"):  # The user does get the name.
         assert done.json["blame"]["model_ops"][0]["name"] == "/canary_node/Mystery"
+
+
+@pytest.mark.slow
+def test_no_marker_of_a_model_is_in_the_case_of_its_wrong_result(cli, desk):
+    onnx = pytest.importorskip("onnx", reason="needs the onnx extra")
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17], producer_name: "canary_producer">
+        canary_graph (float[8] canary_in) => (float[8] canary_out)
+        { canary_out = Log(canary_in) }""")
+    onnx.save(model, desk / "canary_file.onnx")
+    assert cli("reduce", "--finite", "-o", "case", "canary_file.onnx", cwd=desk).returncode == 0
+    assert leaks(desk / "case") == set()

@@ -16,7 +16,7 @@ from triage.execution.runtime.entry import public_functions
 from triage.projects.case_paths import paths_read
 from triage.projects.flag_roles import files_read
 from triage.projects.table import runtime_of
-from triage.reduction.own_names import own_names
+from triage.reduction.own_names import own_names, texts_that_stay
 from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.problems.model_file import ModelFile
@@ -24,8 +24,6 @@ from triage.system.progress import counted
 
 _FEWEST_TO_SEED = 8
 _LONGEST_NAME = 60
-# What a program calls and does not define. These are never replaced, since they may be the cause.
-_OUTSIDE_NAMES = re.compile(r'(?:call_target_name = |parameter\.named<(?="[^"]*"::))"([^"]+)"')
 _WEIGHTS = re.compile(r'dense_resource<(?!__elided__)|dense<(?:"0x|\[[^>]{100})')
 # Floats other than the small ones with at most two digits that any program has.
 _CONSTANTS = re.compile(r"value = [^:]*?(?:\d\.\d0*[1-9]\d*[eE][+-]|\d\.\d{7})")
@@ -80,8 +78,9 @@ def own_data(
         if candidate.prints_locations:
             found.append("your model's locations")
         text = read_without_weights(case.program)
-        own = own_names(candidate, runner.toolchain.binaries(case.command.tool))
-        words = [*(each.text for each in own), *_OUTSIDE_NAMES.findall(candidate.text)]
+        binaries = runner.toolchain.binaries(case.command.tool)
+        own = (each.text for each in own_names(candidate, binaries))
+        words = [*own, *texts_that_stay(candidate, binaries)]
         if names := [each for each in dict.fromkeys(words) if _has_word(text, each)]:
             count = counted(len(names), "name")
             found.append(f"{count} from your model, such as {names[0][:_LONGEST_NAME]}")

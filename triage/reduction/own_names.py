@@ -25,9 +25,14 @@ _PLAIN = re.compile(
     r"main|__elided__|0x.*|(?:text|resource|parameter|func|global|module)\d+|", re.S
 )
 # They say which op it is, or are checked by a framework or by a backend.
-_SETTING_KEYS = ("sym_name", "sym_visibility", "call_target_name", "torch.onnx")
+_SETTING_KEYS = ("sym_name", "sym_visibility", "call_target_name", "torch.onnx.")
+_OPSET_KEY = "torch.onnx_meta.opset"
 _SETTING_OPS = ("torch.operator", "torch.constant.str", "torch.constant.device")
 _SETTING_VALUES = re.compile(r"\[?#(?:hal\.(?:device|executable)\.target|iree_)")
+_STAYING = re.compile(
+    r'(?:call_target_name = |parameter\.named<(?="[^"]*"::)'
+    r'|(?P<setting>torch\.onnx\.\w+ = \[?|constant\.str"\(\) <?\{value = ))"(?P<text>[^"]+)"'
+)
 _MOST_TRIED_SINGLY = 5
 
 
@@ -64,9 +69,17 @@ def own_names(module: Module, binaries: Sequence[Path]) -> list[OwnName]:
     return [OwnName(*key, plain) for key, plain in found.items() if not _PLAIN.fullmatch(key[1])]
 
 
+def texts_that_stay(module: Module, binaries: Sequence[Path]) -> Iterator[str]:
+    """The texts that are never replaced, since they say what an op does, and are the model's."""
+    for found in _STAYING.finditer(module.text):
+        is_setting = found["setting"] and _is_known(found["text"], tuple(binaries))
+        if not is_setting and "->" not in found["text"]:  # That is an equation of einsum.
+            yield found["text"]
+
+
 def _in_settings(op: Op, binaries: tuple[Path, ...]) -> Iterator[tuple[NameKind, str]]:
     for key, value in op.settings.items():
-        is_setting = key.startswith(_SETTING_KEYS) or _SETTING_VALUES.match(value)
+        is_setting = key.startswith((*_SETTING_KEYS, _OPSET_KEY)) or _SETTING_VALUES.match(value)
         is_inherent = key in op.properties and not key.endswith("_attrs")
         if not (is_setting or is_inherent):
             keys = (key, *_KEY.findall(re.sub(STRING, "", value)))
