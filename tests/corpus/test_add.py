@@ -44,17 +44,16 @@ def test_a_folder_gives_one_case_for_each_bug_with_every_origin(cli, tmp_path, c
     done = cli("corpus", "add", inbox, "--corpus", corpus, "--json")
 
     assert done.returncode == 1
-    found = outcomes(done)
-    assert found.pop("1234/report.md") in ("known", "smaller")
-    assert found == {
-        "inbox/dot.mlir": "new",
+    assert outcomes(done) == {
+        "1234/report.md": "new",
+        "inbox/dot.mlir": "known",
         "inbox/fine.mlir": "does-not-fail",
         "inbox/empty.md": "cannot-tell",
         "inbox/script.py": "cannot-tell",
     }
-    assert names(corpus) == ["dot"]
-    assert read_entry(corpus / "dot").record.origins == ("inbox/dot.mlir", "1234/report.md")
-    assert "multiply" not in (corpus / "dot" / "reduced.mlir").read_text()
+    assert names(corpus) == ["1234"]
+    assert read_entry(corpus / "1234").record.origins == ("1234/report.md", "inbox/dot.mlir")
+    assert "add" not in (corpus / "1234" / "reduced.mlir").read_text()
     assert sorted(inbox.rglob("*")) == before
     assert not (tmp_path / "ran").exists()
     assert cli("corpus", "run", "--corpus", corpus).returncode == 0

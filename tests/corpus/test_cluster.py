@@ -102,9 +102,15 @@ def test_workers_reduce_to_the_same_corpus(dask, tmp_path):
     inbox = tmp_path / "inbox"
     shutil.copytree(shipped_corpus() / WRONG, inbox / "wrong")
     shutil.copy(shipped_corpus() / "empty-dot-fpe" / "reduced.mlir", inbox / "dot.mlir")
+    shutil.copy(inbox / "dot.mlir", inbox / "twin.mlir")
     dask.add_worker("only")
     add(inbox, tmp_path / "local")
-    assert all(each.filed for each in add(inbox, tmp_path / "remote", scheduler=dask.address))
+    sent = add(inbox, tmp_path / "remote", scheduler=dask.address).additions
+    assert [(bool(each.filed), each.is_reduced) for each in sent] == [
+        (True, True),
+        (True, False),
+        (True, False),
+    ]
     local, remote = (files_in(tmp_path / name) for name in ("local", "remote"))
     assert local.keys() == remote.keys()
     assert [n for n in local if local[n].read_bytes() != remote[n].read_bytes()] == []

@@ -1,5 +1,6 @@
 """`iree-triage corpus`"""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -35,7 +36,7 @@ def register(app: typer.Typer) -> None:
         no_args_is_help=True,
         rich_markup_mode=None,
     )
-    adding = "Example: iree-triage corpus add reports/ --corpus bugs"
+    adding = "Example: iree-triage corpus add ci.log reports/ --corpus bugs --summary causes.md"
     verbs.command(epilog=adding, context_settings=SETTINGS)(taking_a_source(add))
     verbs.command("list", epilog="Example: iree-triage corpus list --corpus bugs")(list_)
     verbs.command(epilog=sweeping)(run)
@@ -50,24 +51,61 @@ def add(
         str | None,
         Option(help="Quoted compiler flags for models with no RUN line. [default: llvm-cpu's]"),
     ] = None,
+    suite: Annotated[
+        Path | None,
+        Option(metavar="CONFIG", help="Take this onnx_ops config's expected failures from SOURCE."),
+    ] = None,
+    summary: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the causes as Markdown, for an issue.")
+    ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write them as one HTML page.")
+    ] = None,
+    max_time: Annotated[
+        float | None,
+        Option(metavar="S", callback=positive, help="Stop after this. The same command goes on."),
+    ] = None,
     scheduler: _Scheduler = None,
 ) -> None:
-    """Reproduce and reduce sources, or those in folders, and keep one case for each bug."""
+    """Group the failures of sources, folders and logs by cause, and keep one case for each."""
     from triage.cli import corpus_tables, output
+    from triage.report import summary as report
     from triage.workflows.corpus import add as workflow
 
     folder, (first, *others) = _chosen(corpus, shipped=False), request.sources
+    pages = {path: form for path, form in ((summary, report.markdown), (html, report.html)) if path}
+    _check_pages(pages, [*request.sources, suite])
     with request.working() as options:
         done = workflow.add(
-            first, folder, options, others=others, name=name, flags=flags, scheduler=scheduler
+            first,
+            folder,
+            options,
+            others=others,
+            name=name,
+            flags=flags,
+            suite=suite,
+            max_time=max_time,
+            scheduler=scheduler,
         )
     if request.as_json:
-        added = [*map(corpus_tables.addition_json, done)]
-        output.print_json({"corpus": str(folder), "sources": added})
+        output.print_json(corpus_tables.batch_json(done))
     else:
-        corpus_tables.say_additions(done, folder)
-    if any(each.problem for each in done):
-        raise typer.Exit(1 if any(each.filed or each.does_not_fail for each in done) else 2)
+        corpus_tables.say_batch(done)
+    for path, form in pages.items():
+        # In place, since a job summary is a file that the runner has made, or a device.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(form(done), "utf-8", "backslashreplace")
+    if any(each.problem for each in done.additions):
+        raise typer.Exit(1 if any(each.was_tried for each in done.additions) else 2)
+
+
+def _check_pages(pages: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Before the long work, whose answer they are to hold."""
+    read = {Path(each).resolve() for each in inputs if isinstance(each, str | Path)}
+    for page in pages:
+        if page.is_dir() or page.resolve() in read:
+            what = "a folder" if page.is_dir() else "an input"
+            raise TriageError(f"{page} is {what}.", "Name another file for the page.")
 
 
 def list_(corpus: _Folder = None, shipped: _Shipped = False, as_json: AsJson = False) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triage.cli.output import inert, say
@@ -13,8 +12,7 @@ from triage.corpus.history import Status
 from triage.report.listing import entry_json, state_of, title_of
 
 if TYPE_CHECKING:
-    from triage.corpus.results import Cell, Sweep
-    from triage.workflows.corpus.add import Addition
+    from triage.corpus.results import Addition, Batch, Cell, Sweep
 
 _MOST_NAMED = 3
 _STYLES = {
@@ -27,36 +25,65 @@ _STYLES = {
 }
 
 
-def addition_json(addition: "Addition") -> dict[str, object]:
+def batch_json(batch: "Batch") -> dict[str, object]:
+    from triage.report.summary import causes_of
+
+    causes = [
+        {
+            "title": cause.title,
+            "count": len(cause.additions),
+            "case": cause.entry and cause.entry.name,
+            "standing": cause.standing,
+            "trigger": cause.trigger,
+            "workarounds": list(cause.workarounds),
+            "origins": [each.origin for each in cause.additions],
+        }
+        for cause in causes_of(batch)
+    ]
+    sources = list(map(_addition_json, batch.additions))
+    corpus = str(batch.corpus)
+    return {"corpus": corpus, "sources": sources, "causes": causes, "ignored": batch.ignored}
+
+
+def _addition_json(addition: "Addition") -> dict[str, object]:
     filed = addition.filed
     return {
         "origin": addition.origin,
         "outcome": _outcome(addition),
+        "reduced": addition.is_reduced,
         "case": filed and entry_json(filed.entry),
         "related": filed.related if filed else (),
         "reason": addition.problem and str(addition.problem),
+        "notes": addition.notes,
     }
 
 
-def say_additions(additions: Sequence["Addition"], corpus: Path) -> None:
-    """Prints what became of each source and, of several, a table."""
-    for addition in additions:
-        origin, filed = _line(addition.origin), addition.filed
-        if not filed:
-            say(f"{origin}: not added. {_line(addition.problem)}", "yellow")
-            continue
+def say_batch(batch: "Batch") -> None:
+    """Prints what became of one source or, of several, the table of their causes."""
+    from triage.report.summary import by_remark, causes_of
+
+    additions, causes = batch.additions, causes_of(batch)
+    if len(additions) == 1 and (filed := additions[0].filed):
         how = "new case" if filed.is_new else "the same bug as"
         more = ", and now its smallest case" if filed.is_smaller else ""
-        say(f"{origin}: {how} {filed.entry.name}{more}", "bold")
+        say(f"{_line(additions[0].origin)}: {how} {filed.entry.name}{more}", "bold")
         say(f"  {_line(title_of(filed.entry))}")
         if filed.related:
             say(f"  possibly related: {_some(filed.related)}")
-    if len(additions) > 1:
-        say()
-        say_table([("source", "outcome", "case", "failure"), *map(_addition_row, additions)])
+    elif causes:
+        rows = [
+            (str(len(c.additions)), c.standing, c.entry.name if c.entry else "-", c.title)
+            for c in causes
+        ]
+        say_table([("count", "corpus", "case", "cause"), *rows])
+    for remark, origins in by_remark(additions).items():
+        say(f"\n{_line(remark)}", "yellow")
+        say(f"  {len(origins)}: {_some(origins)}")
+    if batch.ignored:
+        say(f"\nThese are no reports, and were left out: {_some(batch.ignored)}.")
     filings = [addition.filed for addition in additions if addition.filed]
     new, left = sum(filed.is_new for filed in filings), len(additions) - len(filings)
-    say(f"\n{corpus}: {new} new, {len(filings) - new} known already, {left} not added.")
+    say(f"\n{batch.corpus}: {new} new, {len(filings) - new} known already, {left} not added.")
 
 
 def say_corpus(corpus: Corpus) -> None:
@@ -98,12 +125,6 @@ def say_sweep(done: "Sweep", *, updated: bool) -> None:
         say(f"{len(done.changes)} changed (*); {advice}.", "bold")
     elif not done.corpus.damaged and not done.unanswered:
         say("Nothing changed.", "bold")
-
-
-def _addition_row(addition: "Addition") -> tuple[str, ...]:
-    entry = addition.filed.entry if addition.filed else None
-    rest = (entry.name, title_of(entry)) if entry else ("-", str(addition.problem))
-    return addition.origin, _outcome(addition), *rest
 
 
 def _outcome(addition: "Addition") -> str:

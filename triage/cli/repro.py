@@ -12,6 +12,7 @@ from triage.cli.request import SETTINGS, Request, taking_a_source
 from triage.system.errors import TriageError
 
 if TYPE_CHECKING:
+    from triage.corpus.gathering import Gathered
     from triage.workflows.repro import Grounds, Reproduction
 
 _EXIT_CODES = {"reproduced": 0, "different": 1, "not-reproduced": 1, "cannot-tell": 2}
@@ -26,14 +27,16 @@ def register(app: typer.Typer) -> None:
 def repro(request: Request) -> None:
     """Does it fail, and as reported? Runs the release that it names, and today's."""
     from triage.cli import output
+    from triage.corpus.gathering import gather
     from triage.reproduction.verdicts import Verdict
     from triage.workflows.repro import Reproduction, reproduce
 
-    if len(request.sources) > 1:
-        raise typer.Exit(_repro_each(request))
     try:
+        found = gather(request.sources, request.options)
+        if found.is_batch:
+            raise typer.Exit(_repro_each(request, found))
         with request.working() as options:
-            answer = reproduce(request.source, options)
+            answer = reproduce(found.members[0].source, options)
     except TriageError as error:
         if not request.as_json:
             raise
@@ -46,7 +49,7 @@ def repro(request: Request) -> None:
     raise typer.Exit(_EXIT_CODES[answer.verdict])
 
 
-def _repro_each(request: Request) -> int:
+def _repro_each(request: Request, found: "Gathered") -> int:
     """Answers for each source, ends with a table, and gives the highest of their exit codes."""
     from triage.cli import output
     from triage.cli.tables import say_table
@@ -54,29 +57,37 @@ def _repro_each(request: Request) -> int:
 
     answers = []
     with request.working() as options:
-        for name, answer in zip(
-            request.sources, reproduce_each(request.sources, options), strict=True
+        for member, answer in zip(
+            found.members, reproduce_each(found.members, options), strict=True
         ):
-            answers.append((str(name), answer))
+            answers.append((str(member), answer))
             if not request.as_json:
-                output.say(f"== {name}", "bold")
+                output.say(f"== {member}", "bold")
                 _say(answer)
                 output.say()
+    counts = Counter(answer.cause[0] for _, answer in answers if answer.cause)
+    ranks = {key: rank for rank, (key, _) in enumerate(counts.most_common(), 1)}
+    causes = [answer.cause and ranks[answer.cause[0]] for _, answer in answers]
+    ranked = list(zip(causes, answers, strict=True))
     if request.as_json:
-        output.print_json({"sources": [{"source": name, **_as_json(a)} for name, a in answers]})
+        sources = [{"source": name, "cause": at, **_as_json(a)} for at, (name, a) in ranked]
+        output.print_json({"sources": sources, "ignored": found.ignored})
     else:
-        heading = ("source", "verdict", "release", "today", "why")
-        say_table([heading, *((name, *_as_row(answer)) for name, answer in answers)])
-        counts = Counter(answer.verdict for _, answer in answers)
-        output.say(f"\n{', '.join(f'{count} {verdict}' for verdict, count in counts.items())}.")
+        ranked.sort(key=lambda each: each[0] or len(ranks) + 1)
+        rows = [(str(at or "-"), name, *_as_row(answer)) for at, (name, answer) in ranked]
+        say_table([("cause", "source", "verdict", "release", "today", "why"), *rows])
+        verdicts = Counter(answer.verdict for _, answer in answers)
+        output.say(f"\n{', '.join(f'{count} {verdict}' for verdict, count in verdicts.items())}.")
+        if found.ignored:
+            output.say(f"{len(found.ignored)} left out as no reports, such as {found.ignored[0]}.")
     return max(_EXIT_CODES[answer.verdict] for _, answer in answers)
 
 
 def _as_row(answer: "Reproduction") -> tuple[str, ...]:
-    from triage.core.kinds.wording import headline
+    from triage.corpus.dedup import title_by_cause
 
     run = answer.found or next(iter(answer.runs), None)
-    why = headline(answer.found.failure) if answer.found and answer.found.failure else answer.reason
+    why = title_by_cause(answer.cause[1]) if answer.cause else answer.reason
     today = answer.latest.result if answer.latest else "-"
     return answer.verdict, run.version if run else "-", today, why
 

@@ -48,8 +48,13 @@ def release_for_workers(toolchain: Toolchain | str) -> str:
     )
 
 
-def on_cluster(address: str, jobs: Sequence[Job[T]]) -> Iterator[tuple[int, T | Exception]]:
-    """Each job's index and outcome, as they finish. Dask reruns what a lost worker had."""
+def on_cluster(
+    address: str, jobs: Sequence[Job[T]], deadline: float | None = None
+) -> Iterator[tuple[int, T | Exception]]:
+    """Each job's index and outcome, as they finish, until the deadline.
+
+    Dask reruns what a lost worker had.
+    """
     with _connect(address) as client:
         finished: queue.SimpleQueue[int] = queue.SimpleQueue()
         devices = {job.device for job in jobs}
@@ -62,7 +67,7 @@ def on_cluster(address: str, jobs: Sequence[Job[T]]) -> Iterator[tuple[int, T | 
             pending[index] = executors[job.device].submit(job.function, *job.arguments)
             pending[index].add_done_callback(lambda _, index=index: finished.put(index))  # type: ignore[misc]
         roster = _Roster(client)
-        while pending:
+        while pending and not (deadline and time.monotonic() > deadline):
             try:
                 if future := pending.pop(index := finished.get(timeout=1), None):
                     yield index, _outcome(future)

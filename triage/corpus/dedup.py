@@ -8,16 +8,18 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Self
 
-from reducers.mlir.types import SCALAR
+from reducers.mlir.types import SCALAR, plainest
+from triage.core.blame import Nature
 from triage.core.failure.messages import is_custom_call, mask, split_printed_op
 from triage.core.failure.model import Failure, Stage
 from triage.core.failure.stacks import telling_frames
 from triage.core.kinds.interface import Level
-from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.table import kind_of, same_bug, signature_of
+from triage.core.kinds.wording import headline
 from triage.corpus.entries import Entry, text_in
 from triage.corpus.history import PASSES, SAME, history_of
 from triage.projects.table import project_of
@@ -62,7 +64,20 @@ class Traits:
     def is_within(self, other: Self) -> bool:
         """Whether the other program has all that this one has."""
         has_ops = bool(self.ops) or not other.ops
-        return has_ops and self.ops <= other.ops and set(self.types) <= set(other.types)
+        return has_ops and self.ops <= other.ops and self.has_types_within(other)
+
+    def has_types_within(self, other: Self) -> bool:
+        """Whether the other program has each unusual type. A failure for f32 is for any float."""
+        return {each for each in self.types if each != plainest(each)} <= set(other.types)
+
+    def with_types_in(self, failure: Failure) -> Self:
+        """The same with the types that a failure names, which a pass may have brought in."""
+        return replace(self, types=(*self.types, *SCALAR.findall(str(signature_of(failure)))))
+
+    @property
+    def modes(self) -> set[str]:
+        """The strings and the attributes that choose what an op does."""
+        return {each for each in self.ops if each.startswith(('"', "torch.onnx."))}
 
 
 _MOST_RELATED = 10
@@ -76,32 +91,61 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
     """Whether two reduced cases are one bug: the same failure, from programs that are alike."""
     first, second = one.record.failure, other.record.failure
     passes = {each.record.blame.pass_name for each in (one, other)} - {None}
-    if not (first and second and first.stage is second.stage and same_bug(first, second)):
+    if not (first and second and first.stage is second.stage):
         return False
-    if len(passes) > 1 or _part_ways(one, other):
+    untyped = without_types(first), without_types(second)
+    if not same_bug(*untyped) or len(passes) > 1 or _part_ways(one, other):
         return False
-    has_one_signature = same_bug(first, second, Level.SIGNATURE)
-    if has_telling_stack(first) and _stack(first) == _stack(second):
+    if has_telling_stack(first) and stack_of(first) == stack_of(second):
         return first.signal == second.signal
-    if has_one_signature and _names_what_is_missing(first):
+    if names_what_is_missing(first) and same_bug(first, second, Level.SIGNATURE):
         return True
     ours, theirs = Traits.of(one), Traits.of(other)
     if _is_mute(first) or _is_mute(second):
         return ours == theirs and _are_built_alike(one, other)
-    if has_one_signature:
-        return ours.is_within(theirs) or theirs.is_within(ours)
-    # Wording drifts between releases, and the top of a corrupted stack between runs.
-    may_drift = one.record.toolchain != other.record.toolchain or kind_of(first).is_fatal
-    return may_drift and ours == theirs
+    ours, theirs = ours.with_types_in(first), theirs.with_types_in(second)
+    if not same_bug(*untyped, Level.SIGNATURE):
+        # Wording drifts between releases, and the top of a corrupted stack between runs.
+        may_drift = one.record.toolchain != other.record.toolchain or kind_of(first).is_fatal
+        has_types = ours.has_types_within(theirs) or theirs.has_types_within(ours)
+        return may_drift and ours.ops == theirs.ops and has_types
+    if (missing := _op_not_lowered(one)) and missing == _op_not_lowered(other):
+        # The ops that it was made from, or that stand beside it, play no part.
+        ours, theirs = (replace(t, ops=frozenset({missing, *t.modes})) for t in (ours, theirs))
+    return ours.is_within(theirs) or theirs.is_within(ours)
+
+
+def without_types(failure: Failure) -> Failure:
+    """The failure with every element type as f32, to compare all else about it."""
+    if kind_of(failure).is_in_linking:  # Its types are part of a symbol's name.
+        return failure
+    operation = failure.operation and SCALAR.sub("f32", failure.operation)
+    return replace(failure, message=SCALAR.sub("f32", failure.message), operation=operation)
+
+
+def _op_not_lowered(entry: Entry) -> str | None:
+    cause = entry.record.blame.cause
+    return cause.op if cause and cause.nature is Nature.UNIMPLEMENTED else None
 
 
 def _is_mute(failure: Failure) -> bool:
     return kind_of(failure).is_mute(failure)
 
 
-def _names_what_is_missing(failure: Failure) -> bool:
+def names_what_is_missing(failure: Failure) -> bool:
+    """Whether it names a symbol or a call target, which is missing for every program alike."""
     is_undefined = kind_of(failure).is_in_linking and bool(failure.symbols)
     return is_undefined or is_custom_call(f"{failure.message} {failure.operation}")
+
+
+def title_by_cause(failure: Failure) -> str:
+    """The failure in one line, which names the op that causes it and not a constant beside it."""
+    if failure.culprit:
+        return f"error: '{failure.culprit}' makes a later pass fail"
+    # Every ONNX op goes by one name.
+    name, *details = signature_of(failure).operation.split() or [""]
+    own = next((each for each in details if each.startswith("onnx.")), None)
+    return headline(failure).replace(name, own) if own else headline(failure)
 
 
 def marks_of_failure(failure: Failure) -> set[Hashable]:
@@ -140,7 +184,7 @@ def related(entries: Sequence[Entry]) -> dict[str, list[str]]:
     return {name: near(name) for name in marks}
 
 
-def _stack(failure: Failure) -> list[str]:
+def stack_of(failure: Failure) -> list[str]:
     """The frames down to the pass. Those that ran the pass differ with threads and releases."""
     frames = telling_frames(failure)[:_FRAMES_COMPARED]
     ends = (at + 1 for at, name in enumerate(frames) if name.endswith("::runOnOperation"))
@@ -151,7 +195,7 @@ def has_telling_stack(failure: Failure) -> bool:
     """Whether its stack alone tells it from other bugs."""
     if failure.stage is not Stage.COMPILE or not kind_of(failure).is_fatal or failure.message:
         return False
-    stack = _stack(failure)
+    stack = stack_of(failure)
     return len(stack) >= _FRAMES_THAT_TELL and not any(map(_MESSENGER.search, stack))
 
 

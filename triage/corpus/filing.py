@@ -70,6 +70,15 @@ def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
     return Filed(kept, twin is None, is_smaller, tuple(near))
 
 
+def add_origin(folder: Path, origin: str) -> Filed:
+    """Records that one more source has the case's bug."""
+    with _lock(folder.parent):
+        entry = read_entry(folder)
+        origins = tuple(dict.fromkeys([*entry.record.origins, origin]))
+        _save(entry, record := replace(entry.record, origins=origins))
+    return Filed(Entry(folder, record), is_new=False)
+
+
 def record_results(folder: Path, results: Iterable[tuple[str, str | None, str]]) -> None:
     """Writes results into the case's record. Each comes after its release and its target."""
     with _lock(folder.parent):

@@ -1,11 +1,64 @@
-"""What a sweep finds."""
+"""What `corpus add` and a sweep find."""
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from triage.corpus.entries import Corpus, Entry
 from triage.corpus.history import CANNOT_RUN, Standing, Status, history_of, standing
+from triage.system.errors import DoesNotFailError, OutOfTimeError, TriageError
+from triage.system.progress import counted
+
+if TYPE_CHECKING:  # A listing of the corpus imports neither.
+    from triage.corpus.filing import Filed
+    from triage.corpus.grouping import Sighting
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What became of one source: it was `filed`, or else there was a `problem`."""
+
+    origin: str
+    filed: "Filed | None" = None
+    problem: TriageError | None = None
+    sighting: "Sighting | None" = None
+    """What its first run showed, if that was a failure."""
+    is_reduced: bool = False
+    """Whether a reduction was run on it, and not only on another source with its cause."""
+
+    @property
+    def does_not_fail(self) -> bool:
+        return isinstance(self.problem, DoesNotFailError)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return isinstance(self.problem, OutOfTimeError)
+
+    @property
+    def was_tried(self) -> bool:
+        return bool(self.filed or self.sighting or self.does_not_fail or self.is_out_of_time)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.sighting.notes if self.sighting else ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The answer of `corpus add`. `ignored` are the files that were taken for a test's data."""
+
+    corpus: Path
+    additions: tuple[Addition, ...]
+    ignored: tuple[str, ...] = ()
+
+    def tally(self, causes: int) -> str:
+        """Such as `9 failures with 2 causes, 3 not failing.`"""
+        failing = sum(bool(each.filed or each.sighting) for each in self.additions)
+        passing = sum(each.does_not_fail and not each.sighting for each in self.additions)
+        rest = {"not failing": passing, "not added": len(self.additions) - failing - passing}
+        more = "".join(f", {count} {words}" for words, count in rest.items() if count)
+        return f"{counted(failing, 'failure')} with {counted(causes, 'cause')}{more}."
 
 
 @dataclass(frozen=True)
@@ -80,8 +133,8 @@ class Sweep:
 
     @property
     def counts(self) -> dict[Status, int]:
-        counted = Counter(cell.standing.status for cell in self.cells)
-        return {status: counted[status] for status in Status if counted[status]}
+        found = Counter(cell.standing.status for cell in self.cells)
+        return {status: found[status] for status in Status if found[status]}
 
     @property
     def unanswered(self) -> list[str]:

@@ -42,7 +42,7 @@ def ship(opened: Opened) -> Shipment:
     typed = project_of(source.tool).at_hand(source.tool) if source.typed_tool else None
     chosen = options.toolchain or typed
     release = cluster.release_for_workers(chosen) if chosen else None
-    options = replace(options, toolchain=release, jobs=1, progress=silent)
+    options = replace(options, toolchain=release, jobs=1, progress=silent, deadline=None)
     return Shipment(replace(opened, options=options), places, file_bundle.pack(files))
 
 

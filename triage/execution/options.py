@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,6 +52,8 @@ class Options:
     progress: Progress = silent
     deadline: float | None = None
     """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""
+    cancel: threading.Event | None = None
+    """Stops every tool once it is set, for a verb that is one of several jobs."""
     slow: bool = False
     """Whether it is a failure to take far more time or memory than is usual."""
     cpu_seconds: float | None = None
@@ -75,6 +78,7 @@ class Options:
             tolerance,
             self.downloads,
             self.deadline,
+            self.cancel,
             python=python,
             jobs=self.jobs,
             trust=self.trust,

@@ -1,8 +1,7 @@
 """A corpus's cases in words and as JSON. Quick to import, since listing must be."""
 
 from triage.core.kinds.table import signature_of
-from triage.core.kinds.wording import headline
-from triage.corpus.dedup import related
+from triage.corpus.dedup import related, title_by_cause
 from triage.corpus.entries import Corpus, Entry
 from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
 
@@ -10,7 +9,8 @@ _STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT
 
 
 def title_of(entry: Entry) -> str:
-    return headline(entry.record.failure) if entry.record.failure else "judged by its own test"
+    failure = entry.record.failure
+    return title_by_cause(failure) if failure else "judged by its own test"
 
 
 def state_of(entry: Entry) -> str:

@@ -50,7 +50,7 @@ def sweep_json(done: Sweep) -> dict[str, object]:
 def junit(done: Sweep) -> str:
     """A suite for each column. A change is a failure, and what could not run is skipped."""
     suites = [(column, [row[i] for row in done.rows]) for i, column in enumerate(done.columns)]
-    return _valid(render("sweep.xml", sweep=done, suites=suites, explanation=explanation))
+    return legal_in_markup(render("sweep.xml", sweep=done, suites=suites, explanation=explanation))
 
 
 def html(done: Sweep) -> str:
@@ -71,7 +71,7 @@ def html(done: Sweep) -> str:
         explanation=explanation,
         words=status_words,
     )
-    return _valid(page)
+    return legal_in_markup(page)
 
 
 def _cell_json(cell: Cell) -> dict[str, object]:
@@ -99,6 +99,6 @@ def _shown(entry: Entry, name: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}\n[cut short]"
 
 
-def _valid(text: str) -> str:
-    """No escape makes these characters legal."""
+def legal_in_markup(text: str) -> str:
+    """The text without the characters that no escape makes legal in XML."""
     return _NOT_IN_XML.sub("\ufffd", text)

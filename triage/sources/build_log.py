@@ -1,38 +1,155 @@
-"""A ninja or ctest log of a build on this machine, whose paths lead to the user's own files."""
+"""The failures in a log of ninja, ctest, pytest or lit, and the local files that they name."""
 
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
-from pathlib import Path
+from itertools import dropwhile, groupby
+from pathlib import Path, PurePosixPath
 
 from triage.core.call import Call
 from triage.core.failure.logs import read_failures
 from triage.projects.arguments import IR_SUFFIXES, tool_name
 from triage.projects.flag_roles import is_file
+from triage.projects.iree.tools import MODULE_RUNNERS
 from triage.projects.table import is_compiler
-from triage.sources.commands.typed import read_command
-from triage.sources.lit import read_test
+from triage.sources.commands.typed import read_command, read_run
 from triage.sources.source import Source
 from triage.sources.text.cleaning import clean
+from triage.system.progress import counted
 
-_NINJA = re.compile(r"^FAILED: .*\n(.{1,100000})$", re.MULTILINE)
-_LIT = re.compile(r"TEST '.{1,500}' FAILED")
-_LIT_COMMAND = re.compile(r"RUN: at line \d+'?[:;\n]\s*(.{1,100000})")
+
+@dataclass(frozen=True)
+class LogFormat:
+    """How a tool starts and ends the output of a failure, and how it lists the failure's name."""
+
+    start: str
+    end: str
+    listed: str
+    verbose_flag: str
+    """What makes the tool print that output."""
+
+
+LIT = LogFormat(
+    r"\*+ TEST '(.{1,500})' FAILED \*+",
+    r"\*{20}$\n?(?!\*{0,20}\n?(?:Script|Exit Code))",
+    r"(?:FAIL|TIMEOUT|UNRESOLVED): (.{1,500} :: .{1,500}) \(\d+ of \d+\)",
+    "-v",
+)
+_CTEST_RESULT = r" *\d+/\d+ Test +#\d+: "
+CTEST = LogFormat(
+    rf"{_CTEST_RESULT}(\S+) \.* ?(?:\*\*\*(?!Skipped|Not Run \(Disabled)|\w[\w ]*\*\*\*).*",
+    rf"{_CTEST_RESULT}| +Start +\d+: |\d+% tests passed",
+    r"[ \t]+\d+ - (\S+) \((?!Skipped|Disabled).*",
+    "--output-on-failure",
+)
+_PYTEST_START = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(\S.{0,500}?) _+$"
+PYTEST = LogFormat(
+    _PYTEST_START,
+    rf"{_PYTEST_START}|=+ .* =+$|-+ generated ",
+    r"(?:FAILED|ERROR) (\S+::.{1,500}?)(?: - .*)?$",
+    "--tb=short",
+)
+NINJA = LogFormat(
+    r"FAILED: (?:\[code=\d+\] )?(\S+).*", r"\[\d+/\d+\] |FAILED: |ninja: ", r"(?!)", "-v"
+)
+_PYTEST_FAILURES = re.compile(r"^=+ (?:FAILURES|ERRORS) =+$", re.MULTILINE)
+_PYTEST_HEADING = re.compile(r"^=+ (?!FAILURES|ERRORS).* =+$", re.MULTILINE)
+_RUNS_TESTS = re.compile(r"\A.*\n.*\b(?:lit|ctest|pytest)\b")
+_LONGEST_COMMAND = 100_000
+
+
+@dataclass(frozen=True)
+class LoggedFailure:
+    """A test or a build step that failed. `output` is empty if the log only names it."""
+
+    name: str
+    output: str
+    format: LogFormat
+    span: range = range(0)
+
+    def why_it_cannot_run(self, step: "FailedStep | None") -> str:
+        """The cause and the next step, if its output alone does not give a case."""
+        if step:
+            return "Its files are on this machine. If the log is your own, pass --allow-exec."
+        if not self.output:
+            return f"The log lacks its output. Run the tests with {self.format.verbose_flag}."
+        if re.search(r"\.mlir\b", self.output):
+            return "Its IR is not in the log or here. Run this in the checkout, or pass --checkout."
+        return "Its output has no command that compiles IR, so there is nothing to reduce."
+
+
+def failures_in(text: str) -> list[LoggedFailure]:
+    """Every failure in a cleaned log, in order. Where one tool ran another, the inner one's."""
+    text = _with_ctest_output_after_its_result(text)
+    found = sorted(
+        (each for format_ in (NINJA, CTEST, PYTEST, LIT) for each in _sections(text, format_)),
+        key=lambda each: each.span.start,
+    )
+    has_tests = any(each.format is not NINJA for each in found)
+    failures = [
+        each
+        for each, following in zip(found, [*found[1:], None], strict=False)
+        if not (following and following.span.start in each.span)
+        if not (has_tests and each.format is NINJA and _RUNS_TESTS.match(each.output))
+    ]
+    for format_ in (CTEST, PYTEST, LIT):
+        listed = dict.fromkeys(re.findall(rf"(?m)^{format_.listed}", text))
+        shown = {each.name for each in found if each.format is format_}
+        # pytest lists a test under another name than it heads its output with.
+        names = () if format_ is PYTEST and shown else (n for n in listed if n not in shown)
+        failures += (LoggedFailure(name, "", format_) for name in names)
+    # A test that is tried again is printed again.
+    return list({(each.name, each.output[:200]): each for each in failures}.values())
+
+
+def _sections(text: str, format_: LogFormat) -> Iterator[LoggedFailure]:
+    starts = re.compile(f"^{format_.start}", re.MULTILINE)
+    ends = re.compile(f"^(?:{format_.end}|{format_.start})", re.MULTILINE)
+    for first, last in _pytest_failures(text) if format_ is PYTEST else [(0, len(text))]:
+        for start in starts.finditer(text, first, last):
+            end = ends.search(text, start.end(), last)
+            span = range(start.start(), end.start() if end else last)
+            has_output = text[start.end() : span.stop].strip()
+            output = text[span.start : span.stop] if has_output else ""
+            yield LoggedFailure(start[1], output, format_, span)
+
+
+def _pytest_failures(text: str) -> Iterator[tuple[int, int]]:
+    """Where pytest prints its failures. It heads the output of passing tests alike."""
+    stop = 0
+    while start := _PYTEST_FAILURES.search(text, stop):
+        end = _PYTEST_HEADING.search(text, start.end())
+        yield start.end(), (stop := end.start() if end else len(text))
+
+
+def _with_ctest_output_after_its_result(text: str) -> str:
+    """`ctest -V` prints a test's lines as they come, each after the test's number."""
+    if ": Test command: " not in text:
+        return text
+    held, lines = defaultdict[str, list[str]](list), []
+    for line in text.splitlines(keepends=True):
+        if numbered := re.match(r"(\d+): ?", line):
+            held[numbered[1]].append(line[numbered.end() :])
+        else:
+            result = re.match(r" *\d+/\d+ Test +#(\d+): ", line)
+            lines += [line, *(held.pop(result[1], ()) if result else ())]
+    return "".join(lines)
 
 
 @dataclass(frozen=True)
 class FailedStep:
-    """The first command of the log that failed, in the folder where it ran."""
+    """A failure's compile command, whose input is on this machine, and the run step after it."""
 
+    failure: LoggedFailure
     argv: list[str]
     folder: Path
     program: Path
-    log: str
-    is_test: bool
+    run_argv: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def how_to_consent(self) -> str:
@@ -43,39 +160,77 @@ class FailedStep:
 
     def as_source(self, run: Call | None) -> Source:
         """The command as if the user had typed it, or the whole test that it is a line of."""
-        if self.is_test:
+        from triage.sources.lit import read_test  # Slow to import, and a command needs none.
+
+        if self.failure.format is LIT:
             source = read_test(self.program, self.program.name, run, allow_exec=True)
             typed = self.argv[0] if tool_name(self.argv[0]) == source.tool else None
-            return replace(source, typed_tool=typed, name=self.program.stem)
+            notes = (*source.notes, *self.notes)
+            return replace(source, typed_tool=typed, name=self.program.stem, notes=notes)
         source = read_command(self.argv, folder=self.folder)
+        if self.run_argv and not run:
+            run = read_run(shlex.join(self.run_argv), folder=self.folder)
         cases = tuple(replace(case, call=run) for case in source.cases)
-        return replace(source, cases=cases, claimed=tuple(read_failures(self.log)))
+        claimed = tuple(read_failures(self.failure.output))
+        name = self.folder.name if self.folder == self.program.parent != Path.cwd() else source.name
+        return replace(source, cases=cases, claimed=claimed, notes=self.notes, name=name)
 
 
 def find_failed_step(text: str) -> FailedStep | None:
-    """The step, if the text is such a log and the IR that it names is here."""
-    if "FAILED" not in text:
+    """The first step whose IR is here, if the text is such a log."""
+    if "FAIL" not in text:
         return None
-    text = clean(text)
-    lines = [(found, False) for found in _NINJA.finditer(text)]
-    if failed := _LIT.search(text):
-        lines += [(found, True) for found in _LIT_COMMAND.finditer(text, failed.end())]
-    for found, is_test in lines:
-        folder = Path.cwd()
-        for words in _commands(found[1]):
-            if words[0] == "cd":
-                folder /= words[-1]
-            programs = (folder / word for word in words[1:] if word.endswith(IR_SUFFIXES))
-            if is_compiler(tool_name(words[0])) and (here := next(filter(is_file, programs), None)):
-                argv = [str(folder / words[0]) if os.sep in words[0] else words[0], *words[1:]]
-                log = text[found.end() :].partition("\nFAILED: ")[0]
-                return FailedStep(argv, folder, here, log, is_test)
-    return None
+    failures = failures_in(clean(text))
+    step = next(filter(None, (local_step(each, [Path.cwd()]) for each in failures)), None)
+    if step and len(failures) > 1:
+        note = (
+            f"This is {step.failure.name}, and the log has "
+            f"{counted(len(failures) - 1, 'other failure')}. `corpus add` takes them all."
+        )
+        return replace(step, notes=(note,))
+    return step
 
 
-def _commands(line: str) -> Iterator[list[str]]:
-    """The words of each command that `&&` or a pipe joins."""
-    with suppress(ValueError):
-        for joins, words in groupby(shlex.split(line), lambda word: word in ("&&", "|")):
-            if not joins:
-                yield list(words)
+def local_step(failure: LoggedFailure, roots: Sequence[Path]) -> FailedStep | None:
+    """The failure's step. A path of another machine is looked for under each of `roots`."""
+    step, folder = None, roots[0]
+    for words in _commands(failure.output):
+        if words[0] == "cd":
+            folder = _found_here(words[-1], folder, roots) or folder
+        elif argv := list(dropwhile(lambda word: not _is_tool(word), words)):
+            paths = {w: _found_here(w, folder, roots) for w in argv if w.endswith(IR_SUFFIXES)}
+            program = next((path for path in paths.values() if path and is_file(path)), None)
+            is_here = os.sep in argv[0] and is_file(folder / argv[0])
+            tool = str(folder / argv[0]) if is_here else tool_name(argv[0])
+            argv = [tool, *(str(program) if paths.get(w) == program else w for w in argv[1:])]
+            if step and tool_name(tool) in MODULE_RUNNERS:
+                return replace(step, run_argv=argv)
+            if program and not step and is_compiler(tool_name(tool)):
+                step = FailedStep(failure, argv, folder, program)
+    return step
+
+
+def _is_tool(word: str) -> bool:
+    name = tool_name(word)
+    return not word.startswith("-") and (is_compiler(name) or name in MODULE_RUNNERS)
+
+
+def _found_here(path: str, folder: Path, roots: Sequence[Path]) -> Path | None:
+    """The path itself, else the longest end of it, of two parts or more, that is under a root."""
+    parts = PurePosixPath(path.replace("\\", "/")).parts
+    moved = (root.joinpath(*parts[at:]) for at in range(1, len(parts) - 1) for root in roots)
+    return next(filter(os.path.exists, (folder / path, *moved)), None)
+
+
+def _commands(output: str) -> Iterator[list[str]]:
+    """The words of each command that a line gives: as a shell has them, or as a Python list."""
+    for line in output.splitlines():
+        if len(line) > _LONGEST_COMMAND or not re.search(r"\.mlir|\.vmfb", line):
+            continue
+        if listed := re.search(r"\[('.*')\]", line):
+            line = listed[1].replace("', '", "' '")
+        with suppress(ValueError):
+            words = shlex.split(re.sub(r"\s\d?>.*?(?=\s[|&]|$)", "", line))
+            for is_join, joined in groupby(words, lambda word: word in ("&&", "|", ";")):
+                if not is_join:
+                    yield list(joined)

@@ -49,7 +49,7 @@ def read_source(
         source = read_test(path, name, run_step, allow_exec=allow_exec)
         return replace(source, name=path.stem, origin=name)
     folder = None if name == STDIN else path.absolute().parent
-    own = find_failed_step(text := _text_of(name))
+    own = find_failed_step(text := text_of(name))
     if own and allow_exec:
         return replace(own.as_source(run_step), origin=name)
     source = read_bundle(
@@ -83,7 +83,8 @@ def _read_issue(
     return replace(source, name=issue.name, origin=url, is_filed=True)
 
 
-def _text_of(name: str) -> str:
+def text_of(name: str) -> str:
+    """The text of a report or a log."""
     label = "The report on stdin" if name == STDIN else name
     with opened(name) as stream:
         is_too_big = name != STDIN and os.fstat(stream.fileno()).st_size > LARGEST_REPORT

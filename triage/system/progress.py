@@ -19,6 +19,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def bar(done: int, total: int, width: int = 20) -> str:
+    """Such as `[#####---------------] 5 of 20`."""
+    return f"[{'#' * (width * done // max(total, 1)):-<{width}}] {done:,} of {total:,}"
+
+
 @contextmanager
 def with_heartbeat(progress: Progress, seconds: float = 5.0) -> Iterator[Progress]:
     """`progress`, which is told a status again, with its age, while no other follows it."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from triage.core.case import ScriptCase, ToolCase
 from triage.core.failure.model import REFUSALS, Failure
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import Sought, kind_of
+from triage.corpus.gathering import Member, open_one
+from triage.corpus.grouping import with_cause
 from triage.corpus.known import Known, known_cases
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
@@ -28,7 +31,7 @@ from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, cautions, verdict_of
 from triage.reproduction.versions import nearest_versions
 from triage.system.errors import TriageError
-from triage.system.progress import Progress
+from triage.system.progress import Progress, bar
 
 _LONGEST_LINE = 300
 
@@ -57,6 +60,8 @@ class Reproduction:
     notes: tuple[str, ...] = ()
     known: tuple[Known, ...] = ()
     grounds: Grounds | None = None
+    cause: tuple[object, Failure] | None = None
+    """For one of several: a key that those with one cause share, and the failure with its op."""
 
 
 def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reproduction:
@@ -88,20 +93,25 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
 
 
 def reproduce_each(
-    sources: Sequence[SourceName], options: Options = DEFAULT_OPTIONS
+    members: Sequence[Member], options: Options = DEFAULT_OPTIONS
 ) -> Iterator[Reproduction]:
-    """Yields the answer for each source. One that cannot be read does not stop the rest."""
-    for number, source in enumerate(sources, 1):
-        progress = prefixed(options.progress, f"{number} of {len(sources)}: ")
+    """Yields each answer with its cause. A source that cannot be read does not stop the rest."""
+    for number, member in enumerate(members):
+        progress = partial(_with_bar, options.progress, bar(number, len(members)))
         try:
-            yield reproduce(source, replace(options, progress=progress))
+            opened = open_one(member, replace(options, progress=progress), None)
+            answer = reproduce(opened.source, opened.options)
+            if seen := answer.found and answer.found.occurrence:
+                failure, key = with_cause(seen)
+                is_telling = key and not kind_of(failure).is_mute(failure)
+                answer = replace(answer, cause=(key if is_telling else number, failure))
+            yield answer
         except (TriageError, OSError) as error:
             yield Reproduction(Verdict.CANNOT_TELL, str(error))
 
 
-def prefixed(progress: Progress, prefix: str) -> Progress:
-    """The same progress line, with `prefix` before each text."""
-    return lambda text: progress(prefix + text)
+def _with_bar(progress: Progress, drawn: str, text: str) -> None:
+    progress(f"{drawn} {text}")
 
 
 def _grounds(state: Search) -> Grounds | None:

@@ -54,12 +54,16 @@ def read_command(
     )
 
 
-def read_run(texts: str | Sequence[str], compiled_to: str | None = None) -> Call:
+def read_run(
+    texts: str | Sequence[str], compiled_to: str | None = None, folder: Path | None = None
+) -> Call:
     """The call that `--run` gives, after those of any earlier `--run`.
 
-    The module under test is the one that was `compiled_to`, else the last.
+    The module under test is the one that was `compiled_to`, else the last. Paths start from
+    `folder`, by default the working one.
     """
-    calls = [_call(text, compiled_to) for text in ([texts] if isinstance(texts, str) else texts)]
+    texts = [texts] if isinstance(texts, str) else texts
+    calls = [_call(text, compiled_to, folder or Path()) for text in texts]
     *before, last = calls
     if before and any(call.launcher.name not in ("", RUNTIME) for call in calls):
         raise TriageError(f"Only {RUNTIME} can make calls in order.", "Give --run once.")
@@ -81,7 +85,7 @@ def read_prefix(text: str) -> tuple[str, ...]:
     return _program(words[0]), *words[1:]
 
 
-def _call(text: str, compiled_to: str | None) -> Call:
+def _call(text: str, compiled_to: str | None, folder: Path) -> Call:
     """The tool's name may be left out."""
     words = arguments.split_words(text)
     if not words or arguments.is_flag(words[0]):
@@ -92,7 +96,9 @@ def _call(text: str, compiled_to: str | None) -> Call:
             f"Write --run '{RUNTIME} --function=main --input=4xf32=1'. What goes before that tool "
             "belongs in --runner, and anything else in --test SCRIPT.",
         )
-    invocation = arguments.parse(words, arguments.read_own_flag_file)
+    invocation = arguments.parse(
+        words, lambda name: arguments.read_own_flag_file(str(folder / name))
+    )
     modules = [os.path.abspath(each) for each in arguments.modules_run(invocation)]  # noqa: PTH100
     ours = os.path.abspath(compiled_to or "")  # noqa: PTH100
     position = modules.index(ours) if ours in modules else len(modules) - 1
@@ -100,7 +106,7 @@ def _call(text: str, compiled_to: str | None) -> Call:
     step = invocation.command.without(*MODULE_FLAGS).setting(*libraries)
     step = replace(step, tool=_program(words[0]) if os.sep in words[0] else tool)
     omitted = (f"The module {Path(each).name} was not loaded." for each in modules[position + 1 :])
-    return replace(call_of(anchored(step, Path.cwd())), omitted=tuple(omitted))
+    return replace(call_of(anchored(step, folder.absolute())), omitted=tuple(omitted))
 
 
 def _program(word: str) -> str:

@@ -1,10 +1,9 @@
 """Does it still fail? Every case of a corpus, on chosen releases and targets."""
 
 import functools
-import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -170,24 +169,19 @@ def _trouble(error: Exception) -> Finding:
 def _on_local_cores(tasks: Sequence[_Task], options: Options) -> _Outcomes:
     needed = dict.fromkeys((task.entry.tool, task.chosen) for task in tasks)
     ready = {key: _toolchain(*key, options.downloads) for key in needed}
-    cancel = threading.Event()
 
     def run(task: _Task) -> Finding | Exception:
         if isinstance(toolchain := ready[task.entry.tool, task.chosen], Finding):
             return toolchain
         try:
-            return check(task.entry.folder, toolchain, task.column.target, options, cancel)
+            return check(task.entry.folder, toolchain, task.column.target, options, pool.cancel)
         except Exception as error:  # One bad case never stops the rest.
             return error
 
-    pool = ThreadPoolExecutor(options.jobs)
-    try:
+    with process.Pool(options.jobs) as pool:
         indices = {pool.submit(run, task): index for index, task in enumerate(tasks)}
         for future in as_completed(indices):
             yield indices[future], future.result()
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _on_workers(scheduler: str, tasks: Sequence[_Task], options: Options) -> _Outcomes:
