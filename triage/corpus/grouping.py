@@ -6,7 +6,6 @@ that it no longer fails in that way without the case's cause.
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from reducers.mlir.cut import working_ops
 from reducers.mlir.functions import straight_entry_points
@@ -16,11 +15,11 @@ from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.passes.settings import ATTRIBUTES
 from reducers.mlir.passes.window import WINDOW
-from triage.core.call import Call
+from triage.core.call import Framework
 from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.table import kind_of, signature_of
-from triage.core.outcome import CannotRun
+from triage.core.outcome import CannotRun, Passed
 from triage.corpus.dedup import (
     Traits,
     has_telling_stack,
@@ -30,9 +29,13 @@ from triage.corpus.dedup import (
 )
 from triage.corpus.entries import Entry
 from triage.corpus.gathering import Opened
+from triage.execution.frameworks.table import framework_of
+from triage.execution.frameworks.worker import Worker
 from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.pinpoint.dumps import op_named_by
 from triage.execution.runner import Runner
+from triage.execution.runtime.entry import find_entry
+from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Attempt, Occurrence
@@ -60,6 +63,11 @@ class Sighting:
     size: int
     notes: tuple[str, ...] = ()
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether others with this `cause` are likely to be the same bug."""
+        return bool(self.cause) and not kind_of(self.failure).is_mute(self.failure)
+
 
 def first_run(opened: Opened) -> tuple[Sighting, Occurrence[Case]]:
     """Runs the source once. Raises `TriageError` unless that shows a bug."""
@@ -73,6 +81,8 @@ def first_run(opened: Opened) -> tuple[Sighting, Occurrence[Case]]:
             notes.append(f"It draws random numbers ({random[0].decode()}).")
     if random and kind_of(seen.failure).is_in_results and seen.case.call and seen.case.call.expect:
         raise TriageError(notes[-1], "No compiler can give the values that it expects.")
+    if opened.listed_in and (of_ir := seen.of_ir()) and (flaw := _flaw_of_the_test(of_ir)):
+        raise TriageError(f"The test itself is invalid: {flaw}.", "Mend the test.")
     failure, cause = with_cause(seen)
     cause = None if opened.source.folder else cause
     size, release = seen.case.program.stat().st_size, seen.runner.toolchain.version
@@ -101,6 +111,23 @@ def _against_its_list(listed_in: str, state: Search) -> list[str]:
     if (failure.stage is Stage.RUN) == is_to_compile:
         return []
     return [f"It belongs in {COMPILE_FAILURES if is_to_compile else RUN_FAILURES} now."]
+
+
+def _flaw_of_the_test(seen: Occurrence[ToolCase]) -> str | None:
+    """Why a test's inputs or expected values are wrong, if a run failure is due to them."""
+    runner, case, call = seen.runner, seen.case, seen.case.call
+    if seen.failure.stage is not Stage.RUN or not call or not (module := runner.outline(case)):
+        return None
+    types = entry.arguments if (entry := find_entry(module, call.function)) else ()
+    for at, (given, type_) in enumerate(zip(arrays_of(call.inputs), types, strict=False)):
+        if type_ and given is not None and not type_.takes(given.shape):
+            return f"its input {at} has the shape {list(given.shape)}, which the function refuses"
+    kind = framework_of(module) if kind_of(seen.failure).is_in_results else None
+    if kind and Worker(kind, runner).is_installed():
+        against = replace(call, expect=None, reference=Framework(kind.name))
+        if isinstance(execute(runner, replace(case, call=against)), Passed):
+            return f"{kind.title} gives the same results as IREE, and not those that it expects"
+    return None
 
 
 def with_cause(seen: Occurrence[Case]) -> tuple[Failure, str | None]:
@@ -146,95 +173,77 @@ class Membership:
     rest: ToolCase | None = None
 
 
-@dataclass
 class Exemplar:
     """A group's reduced case, on the toolchain on which the group's sources fail."""
 
-    entry: Entry
-    runner: Runner
+    def __init__(self, entry: Entry, runner: Runner) -> None:
+        """Raises `TriageError` if the case cannot be read, or does not fail on this toolchain."""
+        record = read_case_folder(entry.folder, allow_exec=runner.trust.may_run_code)
+        runner = replace(runner, trust=replace(runner.trust, folder=entry.folder))
+        case, failure = record.case, record.failure
+        is_new_here = record.toolchain != runner.toolchain.version
+        if not (
+            isinstance(case, ToolCase)
+            and failure
+            and (not is_new_here or _fails_alike(runner, case, failure))
+            and (module := _tree(runner, case))
+        ):
+            raise DoesNotFailError(f"{entry.name} does not show its failure here.", "")
+        self._case, self._ops = case, _working(module)
+        self._reference = case.call.reference if case.call else None
+        # One ONNX op has attributes for what are several ops in other dialects.
+        sites = [(op, k) for op in self._ops for k in op.settings if k.startswith("torch.onnx.")]
+        self._triggers, idle = set[tuple[str, str]](), set[str]()
+        for op, key in sites:
+            without = self._edited(case, ATTRIBUTES.apply(module, [(op, key)]), keeps_inputs=True)
+            if without and _fails_alike(runner, without, failure):
+                idle |= {key, op.settings[key]}
+            else:
+                self._triggers.add((op_name(op), key))
+        traits = Traits.of_text(module.text).with_types_in(failure)
+        self._traits, self._needed = traits, replace(traits, ops=traits.ops - idle)
 
     def check(self, seen: Occurrence[Case], failure: Failure) -> Membership:
         """Takes the cause out of a source whose run was `seen`, and runs what is left."""
-        own, case = self.entry.record.failure, _failing_step(seen)
-        if not (own and case and self._module):
-            return Membership(False)
         is_decisive = has_telling_stack(failure) or names_what_is_missing(failure)
-        if not (module := _tree(seen.runner, case)):
+        case = _failing_step(seen)
+        if not (case and (module := _tree(seen.runner, case))):
             return Membership(is_decisive)
-        ours, theirs = Traits.of_text(self._module.text), Traits.of_text(module.text)
-        is_mute = kind_of(failure).is_mute(failure)
-        if is_mute and not set(self._case.command.flags) <= set(case.command.flags):
-            return Membership(False)
-        if is_mute and (ours == theirs or not set(ours.types) <= set(theirs.types)):
-            return Membership(ours == theirs)
-        needed = replace(ours, ops=ours.ops - {key for _, key in self._idle_attributes})
-        if not needed.with_types_in(own).is_within(theirs.with_types_in(failure)):
-            return Membership(is_decisive)
-        if not (rest := self._without_the_cause(module)):
+        theirs = Traits.of_text(module.text).with_types_in(failure)
+        if is_mute := kind_of(failure).is_mute(failure):  # It says nothing, so all else must agree.
+            has_flags = set(self._case.command.flags) <= set(case.command.flags)
+            if not (has_flags and set(self._traits.types) <= set(theirs.types)):
+                return Membership(False)
+            if self._traits == theirs:
+                return Membership(True)
+        if not (self._needed.is_within(theirs) and (rest := self._without_the_cause(module))):
             return Membership(is_decisive)
         if not _working(rest) and len(straight_entry_points(rest)) == _functions(rest):
-            return Membership(not is_mute)
-        if case.call and not case.call.reference and kind_of(failure).is_in_results:
-            return Membership(False)  # Nothing knows the right results of what is left.
-        left = _as_case(rest, case, keeps_call=bool(self._triggers))
-        fails_alike = _fails_alike(seen.runner, left, failure)
+            return Membership(not is_mute or theirs.modes <= self._traits.modes)
+        left = self._edited(case, rest, keeps_inputs=bool(self._triggers))
+        fails_alike = _fails_alike(seen.runner, left, failure) if left else None
         return Membership(fails_alike is False, left if fails_alike else None)
-
-    @cached_property
-    def _case(self) -> ToolCase:
-        case = read_case_folder(self.entry.folder, allow_exec=self.runner.trust.may_run_code).case
-        if not isinstance(case, ToolCase):
-            raise TriageError("It is a script.", "")
-        return case
-
-    @cached_property
-    def _module(self) -> Module | None:
-        """None if the case cannot be read, or does not fail on this toolchain."""
-        record, trust = self.entry.record, self.runner.trust
-        if not trust.is_own:
-            self.runner = replace(self.runner, trust=replace(trust, folder=self.entry.folder))
-        try:
-            case = self._case
-        except TriageError:
-            return None
-        is_seen = record.toolchain == self.runner.toolchain.version
-        if is_seen or (record.failure and _fails_alike(self.runner, case, record.failure)):
-            return _tree(self.runner, case)
-        return None
-
-    @cached_property
-    def _attributes(self) -> list[tuple[Op, str]]:
-        """ONNX's attributes, which one op has for what are several ops in other dialects."""
-        ops = _working(self._module) if self._module else ()
-        return [(op, key) for op in ops for key in op.settings if key.startswith("torch.onnx.")]
-
-    @cached_property
-    def _idle_attributes(self) -> list[tuple[Op, str]]:
-        module, failure = self._module, self.entry.record.failure
-        if not (module and failure) or failure.stage is Stage.RUN:
-            return []
-        edits = ((site, ATTRIBUTES.apply(module, [site])) for site in self._attributes)
-        return [
-            site
-            for site, edited in edits
-            if edited and _fails_alike(self.runner, _as_case(edited, self._case), failure)
-        ]
-
-    @property
-    def _triggers(self) -> set[tuple[str, str]]:
-        needed = (site for site in self._attributes if site not in self._idle_attributes)
-        return {(op_name(op), key) for op, key in needed}
 
     def _without_the_cause(self, module: Module) -> Module | None:
         """Without the attributes that the case needs, else without the rarest of its ops."""
-        ops = _working(module)
-        if sites := [
-            (op, k) for op in ops for k in op.settings if (op_name(op), k) in self._triggers
-        ]:
+        ops, triggers = _working(module), self._triggers
+        if sites := [(op, k) for op in ops for k in op.settings if (op_name(op), k) in triggers]:
             return ATTRIBUTES.apply(module, sites)
-        kinds = map(_names_in, _working(self._module) if self._module else ())
-        alike = [[op for op in ops if kind <= _names_in(op)] for kind in kinds]
+        alike = [[op for op in ops if _names_in(own) <= _names_in(op)] for own in self._ops]
         return WINDOW.apply(module, min(alike, key=len)) if alike and all(alike) else None
+
+    def _edited(
+        self, case: ToolCase, module: Module | None, *, keeps_inputs: bool
+    ) -> ToolCase | None:
+        """The case with another program. None if nothing knows the right results of that one."""
+        call = case.call
+        reference = self._reference or (call.reference if call else None)
+        if not module or (call and call.expect and not reference):
+            return None
+        module.write(path := process.lasting_scratch() / case.stored_name)
+        call = call and replace(call, expect=None, reference=reference)
+        call = call if keeps_inputs else call and replace(call, inputs=())
+        return replace(case, program=path, call=call, model=None)
 
 
 def _tree(runner: Runner, case: ToolCase) -> Module | None:
@@ -252,15 +261,6 @@ def _functions(module: Module) -> int:
 
 def _names_in(op: Op) -> set[str]:
     return {op_name(each) for each in op.walk() if not each.is_terminator}
-
-
-def _as_case(module: Module, case: ToolCase, *, keeps_call: bool = False) -> ToolCase:
-    """The case with another program. Its inputs are seeded, unless it `keeps_call`."""
-    module.write(path := process.lasting_scratch() / case.stored_name)
-    call = case.call
-    if call and not keeps_call:
-        call = Call(reference=call.reference, flags=call.flags, launcher=call.launcher)
-    return replace(case, program=path, call=call, model=None)
 
 
 def _fails_alike(runner: Runner, case: ToolCase, failure: Failure) -> bool | None:

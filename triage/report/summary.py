@@ -75,7 +75,7 @@ def causes_of(batch: Batch) -> list[CauseRow]:
         if each.filed:
             groups[each.filed.entry.folder].append(each)
         elif each.sighting:
-            groups[each.sighting.cause or number].append(each)
+            groups[each.sighting.cause if each.sighting.is_telling else number].append(each)
     return sorted(map(_row, groups.values()), key=lambda row: -len(row.additions))
 
 

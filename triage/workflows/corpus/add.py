@@ -34,7 +34,13 @@ from triage.sources.folder import case_file
 from triage.sources.folder.claim import job_digests
 from triage.sources.folder.record import CASE_FILE
 from triage.system import process
-from triage.system.errors import CancelledError, DoesNotFailError, OutOfTimeError, TriageError
+from triage.system.errors import (
+    CancelledError,
+    DoesNotFailError,
+    MachineError,
+    OutOfTimeError,
+    TriageError,
+)
 from triage.system.files import cache_folder, write_atomically
 from triage.system.progress import bar, silent
 from triage.workflows.reduce import reduce
@@ -152,7 +158,9 @@ class _Work:
         groups = defaultdict(list)
         for number, seen in sorted(sightings.items(), key=lambda each: each[1].size):
             groups[seen.cause or number, seen.release].append(number)
-        return sorted(groups.values(), key=lambda group: (-len(group), min(group)))
+        # Wrong results all look alike, so the size of their group says nothing.
+        counts = {n: len(g) if sightings[n].is_telling else 1 for g in groups.values() for n in g}
+        return sorted(groups.values(), key=lambda group: (-counts[group[0]], min(group)))
 
     def reduce_one_of_each(self, groups: Sequence[Sequence[int]]) -> None:
         known = defaultdict[str, list[Entry]](list)
@@ -326,7 +334,7 @@ def _run_once(tasks: Sequence[_Task], _known: Mapping[str, Bundle]) -> Iterator[
 def _reduce_group(tasks: Sequence[_Task], known: Mapping[str, Bundle]) -> Iterator[_Result]:
     """Reduces each source that no case so far accounts for. Mostly that is only the first."""
     cases: dict[int | str, Bundle] = {**known}  # type: ignore[dict-item]
-    exemplars: dict[int | str, Exemplar] = {}
+    exemplars: dict[int | str, Exemplar | None] = {}
 
     def settle(task: _Task) -> _Result:
         opened = task.opened
@@ -334,9 +342,10 @@ def _reduce_group(tasks: Sequence[_Task], known: Mapping[str, Bundle]) -> Iterat
             seen = task.seen or first_run(opened)[1]
             for name, bundle in cases.items():
                 if name not in exemplars:
-                    entry = read_entry(unpack(bundle, process.lasting_scratch()))
-                    exemplars[name] = Exemplar(entry, seen.runner)
-                found = exemplars[name].check(seen, task.sighting.failure)
+                    exemplars[name] = _exemplar(bundle, seen)
+                if not (exemplar := exemplars[name]):
+                    continue
+                found = exemplar.check(seen, task.sighting.failure)
                 if found.is_member:
                     return name
                 if found.rest:  # Reducing the whole could end at the case that we have.
@@ -349,6 +358,15 @@ def _reduce_group(tasks: Sequence[_Task], known: Mapping[str, Bundle]) -> Iterat
         if isinstance(result := _or_its_error(settle, task), Mapping):
             cases[at] = result
         yield result
+
+
+def _exemplar(bundle: Bundle, seen: Occurrence[Case]) -> Exemplar | None:
+    try:
+        return Exemplar(read_entry(unpack(bundle, process.lasting_scratch())), seen.runner)
+    except (MachineError, OutOfTimeError):
+        raise
+    except TriageError:
+        return None
 
 
 def _or_its_error(work: Callable[[_Task], _Result], task: _Task) -> _Result:
