@@ -91,7 +91,8 @@ class Trust:
 
     def admit_ir(self, file: Path, *, may_replay: bool = False, label: str = "The IR") -> None:
         """Refuses IR that makes the compiler start a program or open a file."""
-        if not self.may_run_code and (reach := reach_of(file, may_replay=may_replay)):
+        is_checked = not self.may_run_code and is_file(file)  # The tool reports a missing one.
+        if is_checked and (reach := reach_of(file, may_replay=may_replay)):
             self.admit_code(f"{label} {reach}.")
 
     def admit_command(self, command: Command) -> None:
