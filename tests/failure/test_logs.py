@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.programs import REPORTS, THREADS
+from triage.core.failure import advice
 from triage.core.failure.advice import advice_for
 from triage.core.failure.logs import read_failures
-from triage.core.failure.model import Cause, Kind
+from triage.core.failure.model import Cause, Kind, Stage
 from triage.core.failure.names import short_name
 from triage.core.kinds.not_started import as_refusal
 from triage.sources.text.cleaning import clean
@@ -187,3 +188,11 @@ def test_report_that_quotes_its_log(name, kind, words):
     (failure,) = read_failures(clean((REPORTS / name / "report.md").read_text()))
     assert failure.kind is kind and words in failure.message
     assert advice_for(failure)
+
+
+def test_each_entry_of_the_advice_names_a_real_kind_cause_and_stage():
+    values = {"kind": set(Kind), "cause": set(Cause), "stage": set(Stage)}
+    for entry in advice._table()["advice"]:
+        when = entry["when"]
+        re.compile(when.get("message", ""))
+        assert "kind" in when and all(when[key] in values[key] for key in when.keys() - {"message"})

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from triage.cli import output
 from triage.cli.options import AsJson, FindLinks, Offline
+from triage.cli.tables import say_table
 
 if TYPE_CHECKING:
     from triage.workflows.toolchains import Entry
@@ -35,7 +37,6 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """Show the releases on this machine."""
-    from triage.cli import output
     from triage.projects import cache
     from triage.workflows import toolchains
 
@@ -43,10 +44,7 @@ def list_(
     if as_json:
         output.print_json({"cache": str(cache.root()), "toolchains": [*map(_json, entries)]})
         return
-    rows = [("release", "built", "commit", "state", "size"), *map(_row, entries)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        output.say("  ".join(map(str.ljust, row, widths)).rstrip())
+    say_table([("release", "built", "commit", "state", "size"), *map(_row, entries)])
     output.say(f"\nThe cache is {cache.root()}.")
 
 
@@ -57,7 +55,6 @@ def install(
     as_json: AsJson = False,
 ) -> None:
     """Download releases into the cache, or mend damaged ones."""
-    from triage.cli import output
     from triage.projects.downloads import Downloads
     from triage.workflows import toolchains
 
@@ -72,7 +69,6 @@ def install(
 
 def remove(names: _Releases, as_json: AsJson = False) -> None:
     """Delete releases from the cache."""
-    from triage.cli import output
     from triage.workflows import toolchains
 
     with output.progress() as progress:

@@ -20,6 +20,7 @@ IR_SUFFIXES = (".mlir", ".mlirbc")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _ATTACHED_OUTPUT = re.compile(r"-o[^=]*(?:/[^=]*|\.(?:vmfb|mlir|mlirbc))")
 _ALWAYS_VALUED = ("--o", "--pass-pipeline", "--flagfile", *MODULE_FLAGS)
+_FLAG_FILE = ("--flagfile", "-flagfile")
 _MAX_FLAG_FILES = 64
 _MAX_FLAG_FILE = 16 << 20
 
@@ -74,7 +75,7 @@ def parse(
     open_flag = False
     for word in words[:ends_flags]:
         if is_flag(word):
-            flags.append(_spelled_out(word))
+            flags.append(_long_form(word))
         elif not open_flag:
             inputs.append(word)
         elif flags[-1] in _ALWAYS_VALUED or role_of(flags[-1]):
@@ -119,7 +120,7 @@ def modules_run(invocation: Invocation) -> list[str]:
     return [*(module for modules in named for module in modules), *invocation.inputs]
 
 
-def _spelled_out(word: str) -> str:
+def _long_form(word: str) -> str:
     if _ATTACHED_OUTPUT.fullmatch(word):
         return f"--o={word[2:]}"
     flag = "--" + word.lstrip("-")
@@ -132,13 +133,10 @@ def _with_flag_files(words: Sequence[str], read: ReadText, opened: list[str]) ->
         is_value = is_flag(previous) and "=" not in previous and role_of(previous)
         if word.startswith("@") and not is_value:
             yield from _with_flag_files(split_words(_open(word[1:], read, opened)), read, opened)
-        elif word.startswith(("--flagfile=", "-flagfile=")) or previous in (
-            "--flagfile",
-            "-flagfile",
-        ):
+        elif ("=" in word and flag_name(word) in _FLAG_FILE) or previous in _FLAG_FILE:
             lines = _open(word.split("flagfile=", 1)[-1], read, opened).splitlines()
             yield from _with_flag_files(list(map(_unquoted, lines)), read, opened)
-        elif word and word not in ("--flagfile", "-flagfile"):
+        elif word and word not in _FLAG_FILE:
             yield word
         previous = word
 

@@ -7,7 +7,6 @@ with a release's name is whole, unless something has damaged it since, which its
 import errno
 import json
 import shutil
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,9 +44,12 @@ def staging(name: str, progress: Progress = silent) -> Iterator[Path]:
     folder = root() / _STAGING / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     _remove_abandoned(folder.parent)
-    lock = _lock(folder)
-    while not _acquire(lock, 1):
-        progress(f"Waiting for another run that is fetching {name}")
+    lock = FileLock(f"{folder}.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            progress(f"Waiting for another run that is fetching {name}")
     try:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -60,38 +62,26 @@ def staging(name: str, progress: Progress = silent) -> Iterator[Path]:
 def _install(name: str, site: Path, staging_folder: Path) -> Path:
     """Moves the unpacked wheels in `site` into the cache, in place of any earlier copy."""
     paths = filter(Path.is_file, site.rglob("*"))
-    _write_manifest(site, {path.relative_to(site).as_posix(): _crc(path) for path in paths})
-    _retire(name, staging_folder)
+    _write_manifest(site, {each.relative_to(site).as_posix(): files.crc32(each) for each in paths})
+    _move_aside(name, staging_folder)
     return site.rename(root() / name)
 
 
 def remove(name: str, progress: Progress = silent) -> None:
     with staging(name, progress) as folder:
-        _retire(name, folder)
+        _move_aside(name, folder)
 
 
-def _retire(name: str, staging_folder: Path) -> None:
+def _move_aside(name: str, staging_folder: Path) -> None:
     with suppress(FileNotFoundError):
         (root() / name).rename(staging_folder / "retired")
 
 
-def _lock(staging_folder: Path) -> FileLock:
-    return FileLock(f"{staging_folder}.lock")
-
-
-def _acquire(lock: FileLock, seconds: float) -> bool:
-    with suppress(Timeout):
-        lock.acquire(seconds)
-    return lock.is_locked
-
-
 def _remove_abandoned(staging_root: Path) -> None:
-    """What killed runs have left: a staging folder whose lock nobody holds."""
+    """Removes what killed runs have left: each staging folder whose lock nobody holds."""
     for folder in filter(Path.is_dir, staging_root.iterdir()):
-        lock = _lock(folder)
-        if _acquire(lock, 0):
+        with suppress(Timeout), FileLock(f"{folder}.lock", timeout=0):
             shutil.rmtree(folder, ignore_errors=True)
-            lock.release()
 
 
 def _stamp(path: Path) -> list[int]:
@@ -111,7 +101,7 @@ def _is_intact(site: Path) -> bool:
         touched = False
         for name, (crc, *stamp) in manifest.items():
             now = _stamp(site / name)
-            if now != stamp and (now[:-1] != stamp[:-1] or _crc(site / name) != crc):
+            if now != stamp and (now[:-1] != stamp[:-1] or files.crc32(site / name) != crc):
                 return False
             touched |= now != stamp
     except (OSError, ValueError, TypeError, AttributeError):
@@ -122,14 +112,6 @@ def _is_intact(site: Path) -> bool:
     return bool(manifest)
 
 
-def _crc(path: Path) -> int:
-    crc = 0
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            crc = zlib.crc32(chunk, crc)
-    return crc
-
-
 def fetch(name: str, label: str, downloads: Downloads, unpack: Callable[[Installer], Path]) -> Path:
     """The folder of a release, which `unpack` makes unless an undamaged copy is here."""
     try:
@@ -137,8 +119,8 @@ def fetch(name: str, label: str, downloads: Downloads, unpack: Callable[[Install
             return lookup(name) or _install(name, unpack(Installer(downloads, folder)), folder)
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        mend = "Free some space (`iree-triage toolchain remove`)" if is_full else "Make it writable"
+        fix = "Free some space (`iree-triage toolchain remove`)" if is_full else "Make it writable"
         raise TriageError(
             f"Cannot put {label} into {root()}: {error.strerror or error}.",
-            f"{mend}, or set IREE_TRIAGE_CACHE to another folder.",
+            f"{fix}, or set IREE_TRIAGE_CACHE to another folder.",
         ) from error

@@ -3,6 +3,7 @@
 import os
 import sys
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,6 +50,15 @@ def decode(data: bytes) -> str | None:
     return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def crc32(path: Path) -> int:
+    """The checksum of a file, which is never held in memory as a whole."""
+    crc = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            crc = zlib.crc32(chunk, crc)
+    return crc
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write; it takes the place of `path` only if the block completes."""
@@ -63,7 +73,6 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Writes the file so that it is never seen half written."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with replacing(path) as partial:
-        partial.write_bytes(
-            content.encode(errors="backslashreplace") if isinstance(content, str) else content
-        )
+        partial.write_bytes(data)

@@ -52,8 +52,8 @@ def without_secrets(text: str, script: str = "") -> str:
     """The text with `$NAME` for the value of each variable that is secret or named in `script`."""
     words = set(re.findall(r"\w+", script))
     for name, value in sorted(os.environ.items(), key=lambda item: -len(item[1])):
-        is_telling = len(value) >= _SHORTEST_SECRET and not value.startswith("/")
-        if is_telling and (name in words or _SECRET_VARIABLE.search(name)):
+        is_distinctive = len(value) >= _SHORTEST_SECRET and not value.startswith("/")
+        if is_distinctive and (name in words or _SECRET_VARIABLE.search(name)):
             text = text.replace(value, f"${name}")
     return _SECRET_TEXT.sub("[secret]", text)
 

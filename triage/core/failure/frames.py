@@ -1,7 +1,7 @@
 """Stack frames, as LLVM, the sanitizers, gdb, lldb, absl and glibc print them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from triage.core.failure.model import Frame
@@ -73,13 +73,19 @@ def read_frame(line: str, position: int = 0) -> Frame | None:
     line = line[:LONGEST_LINE].strip()
     if "0x" not in line and "#" not in line:
         return None
-    return next((frame for read in _READERS if (frame := read(line, position))), None)
+    readers = (_columns, _numbered, _lldb, _windows, _absl, _glibc)
+    return next((frame for read in readers if (frame := read(line, position))), None)
 
 
 def innermost_pass(frames: Iterable[Frame]) -> str | None:
     """The MLIR pass nearest the top of the stack, going by the names that are certain."""
     names = (pass_of(frame.function) for frame in frames if frame.function and not frame.doubtful)
     return next(filter(None, names), None)
+
+
+def renumbered(frames: Iterable[Frame]) -> tuple[Frame, ...]:
+    """The frames with indices from 0, after some were added or dropped."""
+    return tuple(replace(frame, index=index) for index, frame in enumerate(frames))
 
 
 def base_name(path: str) -> str:
@@ -117,18 +123,12 @@ def _lldb(line: str, _: int) -> Frame | None:
 def _windows(line: str, position: int) -> Frame | None:
     if not (found := _WINDOWS.match(_WINDOWS_ARGUMENTS.sub(r"\1", line))):
         return None
-    frame = Frame(
-        position, base_name(found[2]), address=int(found[1], 16), offset=int(found[3], 16)
-    )
-    if not (named := _WINDOWS_FUNCTION.match(found[4])):
-        return frame
-    return replace(
-        frame,
-        function=named[1],
-        function_offset=int(named[2], 16),
-        file=named[3],
-        line=int(named[4]) if named[4] else None,
-    )
+    address, offset = int(found[1], 16), int(found[3], 16)
+    frame = Frame(position, base_name(found[2]), address=address, offset=offset)
+    if named := _WINDOWS_FUNCTION.match(found[4]):
+        frame = replace(frame, function=named[1], function_offset=int(named[2], 16))
+        return replace(frame, file=named[3], line=int(named[4])) if named[4] else frame
+    return frame
 
 
 def _absl(line: str, position: int) -> Frame | None:
@@ -146,16 +146,6 @@ def _glibc(line: str, position: int) -> Frame | None:
     if found[2]:
         return replace(frame, function=demangle(found[2]), function_offset=int(found[3], 16))
     return replace(frame, offset=int(found[3], 16))
-
-
-_READERS: tuple[Callable[[str, int], Frame | None], ...] = (
-    _columns,
-    _numbered,
-    _lldb,
-    _windows,
-    _absl,
-    _glibc,
-)
 
 
 def _described(frame: Frame, text: str) -> Frame:

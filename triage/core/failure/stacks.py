@@ -6,7 +6,7 @@ from triage.core.failure.model import Cause, Failure, Frame, Stage
 from triage.core.failure.names import short_name
 
 _HANDLER_DEPTH = 5
-_DYING = re.compile(
+_CRASH_HANDLING = re.compile(
     r"llvm::sys::|SignalHandler|llvm::report_|llvm::llvm_unreachable|llvm::CrashRecovery"
     r"|_*(?:GI_)?_*(?:abort|raise|assert|pthread_kill|restore_rt|sigtramp|gsignal|libc_|cxa_)"
     r"|start_thread$|_*clone3?$|_start$"
@@ -17,7 +17,7 @@ _SYSTEM_LIBRARY = re.compile(
     r"|(?i:ntdll|kernel32|kernelbase|ucrtbased?|vcruntime\w+|msvcp\w+)\.(?i:dll))"
 )
 # Casts, accessors, walkers and the pass manager stand in the stacks of unrelated bugs.
-_PLUMBING = re.compile(
+_GENERIC = re.compile(
     r"std::|__gnu_cxx::|llvm::(?:\w*cast\w*|isa\w*|Cast\w+|function_ref|unique_function|detail"
     r"|Small\w+|Dense\w+|TypeSwitch|APInt|ArrayRef|\w*ThreadPool\w*)\b"
     r"|mlir::(?:detail|Value|\w+Range|\w*Type|\w*Attr|Attribute|Operation|OpOperand|OpResult"
@@ -58,15 +58,15 @@ def is_named(label: str) -> bool:
 
 
 def own_stack(failure: Failure) -> list[Frame]:
-    """The frames in the tool's own code that are no part of dying, innermost first."""
+    """The frames in the tool's own code, without its crash handler, innermost first."""
     frames = failure.frames
-    # A crash handler that has no names ends where the system's signal frame stands.
+    # Unnamed frames above the system's signal frame are the crash handler's.
     system = (at for at, frame in enumerate(frames[:_HANDLER_DEPTH]) if _is_system(frame))
     first = next(system, 0)
     return [
         frame
         for at, frame in enumerate(frames)
-        if not _is_system(frame) and not _DYING.match(label := label_of(frame))
+        if not _is_system(frame) and not _CRASH_HANDLING.match(label := label_of(frame))
         if is_named(label) or (at >= first and frame.module and failure.stage is Stage.COMPILE)
     ]
 
@@ -82,7 +82,7 @@ def own_frames(failure: Failure) -> list[str]:
 
 def telling_frames(failure: Failure) -> list[str]:
     """The labels of the tool's own frames, without those that stand in unrelated stacks too."""
-    names = [name for name in own_frames(failure) if not _PLUMBING.match(name)]
-    if failure.cause is Cause.STACK_OVERFLOW:  # It can die anywhere in its cycle.
+    names = [name for name in own_frames(failure) if not _GENERIC.match(name)]
+    if failure.cause is Cause.STACK_OVERFLOW:  # The top frame is anywhere in the cycle, by chance.
         return sorted({name for name in names if names.count(name) > 2})
     return list(dict.fromkeys(names))

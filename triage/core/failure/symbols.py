@@ -39,10 +39,8 @@ def name_frames(frames: tuple[Frame, ...], binaries: Sequence[Path]) -> tuple[Fr
 
 def is_module(binary: Path, module: str) -> bool:
     """Whether a dump would call `binary` by this name, its version suffix aside."""
-    ours, *theirs = (
-        _SUFFIX.sub("", n).lower() for n in (module, binary.name, binary.resolve().name)
-    )
-    return ours in theirs
+    names = {_SUFFIX.sub("", path.name).lower() for path in (binary, binary.resolve())}
+    return _SUFFIX.sub("", module).lower() in names
 
 
 def name_module(
@@ -55,9 +53,8 @@ def name_module(
     """
     own = [f for f in frames if f.module == module and f.address is not None and not f.inlined]
     for index in load_indexes(binary) if own else ():
-        for bases in chain(
-            _load_addresses(own, index), _any_address(own, index) if thorough else ()
-        ):
+        searched = _searched_addresses(own, index) if thorough else ()
+        for bases in chain(_load_addresses(own, index), searched):
             fitting = [base for base in bases if _fits(own, index, base)]
             if len(fitting) == 1:
                 named = {f: _named(f, index, fitting[0], thorough=thorough) for f in own}
@@ -71,8 +68,8 @@ def is_conclusive(frames: list[Frame]) -> bool:
     return len({frame.address for frame in _callers(frames)}) >= _CALLS_TO_RULE_OUT_CHANCE
 
 
-def _any_address(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
-    """For a dump that was pasted without its first frames."""
+def _searched_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
+    """Load addresses from a search of all the code, for a dump that lacks its first frames."""
     if index.image.is_relocatable and is_conclusive(frames):
         address = _callers(frames)[-1].address or 0
         yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
@@ -116,17 +113,17 @@ def _fits(frames: list[Frame], index: AddressIndex, base: int) -> bool:
     named = [frame for frame in frames if _has_exact_name(frame)]
     return all(_agrees(frame, index, base) for frame in named) and (
         # Sanitizers print the last byte of the call instead of the first one after it.
-        _returns(frames, index, base) or _returns(frames, index, base - 1)
+        _are_return_addresses(frames, index, base) or _are_return_addresses(frames, index, base - 1)
     )
 
 
-def _returns(frames: list[Frame], index: AddressIndex, base: int) -> bool:
+def _are_return_addresses(frames: list[Frame], index: AddressIndex, base: int) -> bool:
     """Whether the frames are return addresses: at least one, and all that have to be."""
     offsets = {frame.index: (frame.address or 0) - base for frame in frames}
-    strays = {at for at, offset in offsets.items() if _follows_call(index, offset) is False}
-    trampolines = {at for at in strays if index.is_signal_return(offsets[at])}
-    return len(strays) < len(offsets) and not any(
-        frame.index in strays and not {frame.index, frame.index - 1} & trampolines
+    misfits = {at for at, offset in offsets.items() if _follows_call(index, offset) is False}
+    trampolines = {at for at in misfits if index.is_signal_return(offsets[at])}
+    return len(misfits) < len(offsets) and not any(
+        frame.index in misfits and not {frame.index, frame.index - 1} & trampolines
         for frame in _callers(frames)
     )
 

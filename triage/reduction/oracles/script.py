@@ -33,11 +33,11 @@ class ScriptOracle(CaseOracle[Script, ScriptCase]):
 
     def judge(self, trial: Trial[Script, ScriptCase]) -> tuple[Answer, Outcome]:
         runner, limits = trial.runner, trial.shortcuts.limits
-        hasty = replace(runner, limits=limits or runner.limits)
+        short = replace(runner, limits=limits or runner.limits)
         if not (limits and self.server and self.server.is_ready()):
-            return self._judged(self.fresh(hasty, trial.case))
+            return self._judged(self.fresh(short, trial.case))
         with process.scratch() as folder:
-            judged = self._judged(run_in(folder, trial.case, self.server.forked(hasty, self.since)))
+            judged = self._judged(run_in(folder, trial.case, self.server.forked(short, self.since)))
         # A fork has all that the whole script imports, so it cannot miss an import.
         imports = frozenset(imports_in(trial.candidate.text))
         if judged[0] is Answer.SAME and imports not in self.enough_imports:

@@ -46,12 +46,9 @@ def compiled(step: Event) -> ToolCase | None:
     program = step.program or next(filter(None, map(step.files.get, invocation.inputs)), None)
     if not program:
         return None
-    flags = (
-        f
-        for f in invocation.command.flags
-        if f not in ADDED_BY_THE_PYTHON_API and "/iree-lld" not in f
-    )
-    command = anchored(replace(invocation.command, flags=tuple(flags)), Path(step.cwd))
+    given = (flag for flag in invocation.command.flags if flag not in ADDED_BY_THE_PYTHON_API)
+    flags = tuple(flag for flag in given if "/iree-lld" not in flag)
+    command = anchored(replace(invocation.command, flags=flags), Path(step.cwd))
     return ToolCase(Path(program), command, origin="the IR that the script compiles")
 
 

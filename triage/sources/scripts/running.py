@@ -7,6 +7,7 @@ from pathlib import Path
 
 from triage.core.case import PYTHON, ScriptCase
 from triage.core.failure.formats import excerpt
+from triage.core.failure.frames import renumbered
 from triage.core.failure.model import Failure, Frame, Stage
 from triage.core.kinds.table import detect, kind_of, outcome_of
 from triage.core.outcome import Outcome
@@ -79,5 +80,4 @@ def _without_shim(failure: Failure) -> Failure:
         is_entry = frame.file == "<string>" and frame is failure.frames[-1]
         return is_entry or SHIM.name in (frame.file or "")
 
-    frames = enumerate(frame for frame in failure.frames if not is_ours(frame))
-    return replace(failure, frames=tuple(replace(frame, index=index) for index, frame in frames))
+    return replace(failure, frames=renumbered(each for each in failure.frames if not is_ours(each)))

@@ -3,14 +3,14 @@
 import posixpath
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
 from mmap import ACCESS_READ, mmap
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
@@ -21,30 +21,29 @@ _LARGEST_FILE = 2 << 30
 _parsing = threading.Lock()
 
 _SCOPES = ("DW_TAG_namespace", "DW_TAG_class_type", "DW_TAG_structure_type")
+# GCC puts the code of a local class or a closure below the function that has it.
+_HOLDING_CODE = (*_SCOPES, "DW_TAG_subprogram", "DW_TAG_lexical_block")
 _ORIGINS = ("DW_AT_abstract_origin", "DW_AT_specification")
 
-T = TypeVar("T")
 Place = tuple[str, int]
 _Row = tuple[int, int, str, int]
 
 
 def source_line(index: AddressIndex, address: int) -> Place | None:
     """The source file and line of an address, or None if the DWARF does not say."""
-    return _asking(index, lambda table: table.at(address))
+    # pyelftools is not thread-safe, and raises anything on DWARF that it does not know.
+    with _parsing, suppress(Exception):
+        if table := _line_table(index):
+            return table.at(address)
+    return None
 
 
 def inlined_calls(index: AddressIndex, address: int) -> list[tuple[str, Place]]:
     """Each function that is inlined at an address, with the place of its call. Innermost first."""
-    return _asking(index, lambda table: table.inlined_at(address)) or []
-
-
-def _asking(index: AddressIndex, question: Callable[["_LineTable"], T]) -> T | None:
-    with _parsing:
-        try:
-            table = _line_table(index)
-            return question(table) if table else None
-        except Exception:  # pyelftools raises anything on DWARF that it does not know.
-            return None
+    with _parsing, suppress(Exception):
+        if table := _line_table(index):
+            return table.inlined_at(address)
+    return []
 
 
 @lru_cache(maxsize=8)
@@ -89,12 +88,7 @@ class _LineTable:
         for die in parent.iter_children():
             if any(start <= address < end for start, end in self._spans(die)):
                 return [die, *self._enclosing(die, address)]
-            # GCC puts the code of a local class or a closure below the function that has it.
-            is_scope = die.tag in _SCOPES or die.tag in (
-                "DW_TAG_subprogram",
-                "DW_TAG_lexical_block",
-            )
-            if is_scope and die.has_children and (inner := self._enclosing(die, address)):
+            if die.tag in _HOLDING_CODE and (inner := self._enclosing(die, address)):
                 return inner
         return []
 
@@ -127,7 +121,7 @@ class _LineTable:
                     shift = 0 if entry.is_absolute else base
                     yield shift + entry.begin_offset, shift + entry.end_offset
 
-    def _decode(self, unit: CompileUnit) -> Iterator[_Row]:
+    def _decode(self, unit: Any) -> Iterator[_Row]:
         program = self._dwarf.line_program_for_CU(unit)
         paths = _paths(program)
         states = (entry.state for entry in program.get_entries() if entry.state)

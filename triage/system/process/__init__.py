@@ -1,30 +1,16 @@
 """The only place that starts a process: never through a shell, always under limits."""
 
-from triage.system.process.faults import as_fault
-from triage.system.process.model import Finished, Limits, Stop, Usage
-from triage.system.process.running import Pool, default_memory, run
-from triage.system.process.temporary import (
-    keep_temps,
-    lasting_scratch,
-    scratch,
-    scratch_root,
-    settle,
-    staged,
-)
-
-__all__ = [
-    "Finished",
-    "Limits",
-    "Pool",
-    "Stop",
-    "Usage",
-    "as_fault",
-    "default_memory",
-    "keep_temps",
-    "lasting_scratch",
-    "run",
-    "scratch",
-    "scratch_root",
-    "settle",
-    "staged",
-]
+from triage.system.process.faults import as_fault as as_fault
+from triage.system.process.model import Finished as Finished
+from triage.system.process.model import Limits as Limits
+from triage.system.process.model import Stop as Stop
+from triage.system.process.model import Usage as Usage
+from triage.system.process.running import Pool as Pool
+from triage.system.process.running import default_memory as default_memory
+from triage.system.process.running import run as run
+from triage.system.process.temporary import keep_temps as keep_temps
+from triage.system.process.temporary import lasting_scratch as lasting_scratch
+from triage.system.process.temporary import scratch as scratch
+from triage.system.process.temporary import scratch_root as scratch_root
+from triage.system.process.temporary import settle as settle
+from triage.system.process.temporary import staged as staged

@@ -12,20 +12,20 @@ from triage.system.process.model import Finished
 
 _FREE_SPACE = "Free some space, or point TMPDIR at a folder that has some."
 _FREE_MEMORY = "Stop other work, or give fewer jobs with -j."
-_CURES = {
+_FIXES = {
     errno.ENOSPC: _FREE_SPACE,
     errno.EDQUOT: _FREE_SPACE,
     errno.EFBIG: "Free some space, or raise the limit on a file's size (ulimit -f).",
     errno.EMFILE: "Raise the limit on open files (ulimit -n).",
     errno.ENFILE: "Close some programs: the system has too many open files.",
 }
-_OURS_TOO = {errno.EAGAIN: _FREE_MEMORY, errno.ENOMEM: _FREE_MEMORY}
+_MEMORY_FIXES = {errno.EAGAIN: _FREE_MEMORY, errno.ENOMEM: _FREE_MEMORY}
 # LLVM and Python put the system's words after a colon or a bracket; IR that is echoed does not.
-_SAID = {code: re.compile(rf"[:\])] {os.strerror(code)}\b(?!\")") for code in _CURES}
+_MESSAGES = {code: re.compile(rf"[:\])] {os.strerror(code)}\b(?!\")") for code in _FIXES}
 _FROM_OUTSIDE = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGKILL", "SIGTERM", "SIGUSR1", "SIGUSR2")
-_ENDINGS = {-each: each.name for each in signal.Signals} | {0xC000013A: "SIGINT"}  # On Windows.
+_SIGNALS = {-each: each.name for each in signal.Signals} | {0xC000013A: "SIGINT"}  # On Windows.
 _AT_A_LIMIT = {
-    "SIGXFSZ": _CURES[errno.EFBIG],
+    "SIGXFSZ": _FIXES[errno.EFBIG],
     "SIGXCPU": "Raise the limit on CPU time (ulimit -t).",
 }
 # What the shell says when the linker that the compiler has started is killed.
@@ -33,35 +33,35 @@ _CHILD_KILLED = re.compile(r"^(?:Killed|Terminated)$", re.MULTILINE)
 _LEAST_ROOM = 1 << 16
 
 
-class DisturbedError(MachineError):
+class TransientError(MachineError):
     """A fault that may well be over by the next try."""
 
 
 def as_fault(error: OSError) -> MachineError | None:
     """The machine's fault behind an error of our own, if there is one."""
-    cure = {**_CURES, **_OURS_TOO}.get(error.errno or 0)
-    return MachineError(f"{error.filename or 'A file'}: {error.strerror}.", cure) if cure else None
+    fix = {**_FIXES, **_MEMORY_FIXES}.get(error.errno or 0)
+    return MachineError(f"{error.filename or 'A file'}: {error.strerror}.", fix) if fix else None
 
 
 def fault_in(done: Finished, tool: str, scratch: Path, *, was_large: bool) -> MachineError | None:
     """The machine's fault that made a run fail, if one did.
 
-    SIGKILL for a tool that `was_large` is the system's answer to that, and so the tool's own doing.
+    SIGKILL for a tool that `was_large` comes from the OOM killer, and counts as its own failure.
     """
     if done.status == 0 or done.stopped:
         return None
-    name = _ENDINGS.get(done.status, "")
+    name = _SIGNALS.get(done.status, "")
     if name in _AT_A_LIMIT:
         return MachineError(f"{tool} reached a limit of this machine ({name}).", _AT_A_LIMIT[name])
     is_killed = name in _FROM_OUTSIDE and not (name == "SIGKILL" and was_large)
     if is_killed or _CHILD_KILLED.search(done.stderr):
-        return DisturbedError(
+        return TransientError(
             f"{tool} was killed from outside{f' ({name})' if is_killed else ''}.",
             "Find what kills it, such as a watchdog or a lack of memory, and try again.",
         )
     # A write to a mapped file on a full disk is a SIGBUS, with no words.
     is_full = shutil.disk_usage(scratch).free < _LEAST_ROOM
-    said = (code for code, words in _SAID.items() if words.search(done.stderr))
+    said = (code for code, words in _MESSAGES.items() if words.search(done.stderr))
     if code := errno.ENOSPC if is_full else next(said, None):
-        return DisturbedError(f"{tool} could not do its work: {os.strerror(code)}.", _CURES[code])
+        return TransientError(f"{tool} could not do its work: {os.strerror(code)}.", _FIXES[code])
     return None

@@ -9,17 +9,16 @@ import shlex
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
 from triage.system.errors import CancelledError, OutOfTimeError, TriageError
 from triage.system.host.table import HOST
-from triage.system.process.faults import DisturbedError, as_fault, fault_in
+from triage.system.process.faults import TransientError, as_fault, fault_in
 from triage.system.process.model import Finished, Limits, Stop, Usage
 from triage.system.process.temporary import JANITOR, scratch
 
@@ -33,7 +32,7 @@ _resident: dict[int, int] = {}
 """The bytes that each running tool has, by its pid."""
 
 
-class CrowdedError(DisturbedError):
+class PreemptedError(TransientError):
     """The jobs together need more memory than there is, and this one was the largest."""
 
 
@@ -77,20 +76,23 @@ class _Capture:
 
 
 @dataclass
-class Watch:
-    """The watch on one process. `check` raises to end it; one that `gives_way` can be crowded."""
+class _Monitor:
+    """Reads one process's output and holds it to its limits. `check` raises to end it.
+
+    One that `is_preemptible` is ended if it is the largest when the jobs run out of memory.
+    """
 
     child: subprocess.Popen[bytes]
     limits: Limits
     check: Callable[[], None]
-    gives_way: bool
+    is_preemptible: bool
     out: _Capture = field(default_factory=_Capture)
     err: _Capture = field(default_factory=_Capture)
     peak: int = 0
     cpu_seconds: float = 0.0
     _last_seconds: dict[int, float] = field(default_factory=dict)
 
-    def until_the_end(self) -> Stop | None:
+    def wait(self) -> Stop | None:
         """Waits for the process, and gives the limit that it reached, if any."""
         streams = ((self.child.stdout, self.out), (self.child.stderr, self.err))
         try:
@@ -136,37 +138,31 @@ class Watch:
     def _exceeded(self, elapsed: float) -> Stop | None:
         if self.limits.seconds is not None and elapsed > self.limits.seconds:
             return Stop.TIME
-        samples = dict(_sample_tree(self.child.pid))
-        own = _resident[self.child.pid] = sum(each.memory for each in samples.values())
-        # Only Linux adds an ended child's time to its parent's, so the last sample of each is kept.
-        self._last_seconds |= {pid: each.own_seconds for pid, each in samples.items()}
-        counted = sum(each.own_seconds + each.children_seconds for each in samples.values())
-        self.peak = max(self.peak, own)
-        self.cpu_seconds = max(self.cpu_seconds, counted, sum(self._last_seconds.values()))
+        memory = _resident[self.child.pid] = self._measure()
         if self.limits.cpu_seconds is not None and self.cpu_seconds > self.limits.cpu_seconds:
             return Stop.CPU
-        if own > (self.limits.memory or default_memory()):
+        if memory > (self.limits.memory or default_memory()):
             return Stop.MEMORY
         sizes = list(_resident.values())
-        if self.gives_way and own == max(sizes) and own < sum(sizes) > default_memory():
-            raise CrowdedError("The jobs together ran out of memory.", "Give fewer with -j.")
+        if self.is_preemptible and memory == max(sizes) and memory < sum(sizes) > default_memory():
+            raise PreemptedError("The jobs together ran out of memory.", "Give fewer with -j.")
         return None
 
-
-class _Sample(NamedTuple):
-    own_seconds: float
-    children_seconds: float
-    """The CPU time of the children that have ended."""
-    memory: int
-
-
-def _sample_tree(pid: int) -> Iterator[tuple[int, _Sample]]:
-    with contextlib.suppress(psutil.Error):
-        leader = psutil.Process(pid)
-        for each in (leader, *leader.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
-                times = each.cpu_times()
-                yield each.pid, _Sample(sum(times[:2]), sum(times[2:4]), each.memory_info().rss)
+    def _measure(self) -> int:
+        """Updates `peak` and `cpu_seconds`, and gives the resident bytes of the process tree."""
+        memory, seconds = 0, 0.0
+        with contextlib.suppress(psutil.Error):
+            leader = psutil.Process(self.child.pid)
+            for each in (leader, *leader.children(recursive=True)):
+                with contextlib.suppress(psutil.Error):
+                    times = each.cpu_times()
+                    memory += each.memory_info().rss
+                    seconds += sum(times[:4])
+                    self._last_seconds[each.pid] = times.user + times.system
+        self.peak = max(self.peak, memory)
+        # Only Linux adds an ended child's time to its parent's, so the last sample of each is kept.
+        self.cpu_seconds = max(self.cpu_seconds, seconds, sum(self._last_seconds.values()))
+        return memory
 
 
 _log = logging.getLogger(__name__)
@@ -209,30 +205,30 @@ def run(
     fault, streams = None, (stdin, stdout, stderr)
     for _ in range(_TRIES):
         check()
-        was_crowded = isinstance(fault, CrowdedError)
+        runs_alone = isinstance(fault, PreemptedError)
         try:
-            with _one_large_tool if was_crowded else contextlib.nullcontext():
-                return _once(argv, cwd, env or {}, streams, limits, check, not was_crowded)
-        except DisturbedError as error:
+            with _one_large_tool if runs_alone else contextlib.nullcontext():
+                return _run_once(argv, cwd, env or {}, streams, limits, check, not runs_alone)
+        except TransientError as error:
             _log.debug("no answer: %s", fault := error)
         except OSError as error:
             raise as_fault(error) or error from None
     raise fault or AssertionError
 
 
-def _once(
+def _run_once(
     argv: Sequence[str | Path],
     cwd: Path | None,
     env: Mapping[str, str],
     streams: tuple[Path | None, Path | None, Path | None],
     limits: Limits,
     check: Callable[[], None],
-    gives_way: bool,
+    is_preemptible: bool,
 ) -> Finished:
     stdin, stdout, stderr = streams
     with contextlib.ExitStack() as stack:
         temporary = stack.enter_context(scratch())
-        _log.debug("$ %s", _as_typed(argv, cwd or temporary, env, streams))
+        _log.debug("$ %s", _shell_line(argv, cwd or temporary, env, streams))
         source = stack.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL
         sink = stack.enter_context(stdout.open("wb")) if stdout else subprocess.PIPE
         log = stack.enter_context(stderr.open("wb")) if stderr else subprocess.PIPE
@@ -256,19 +252,20 @@ def _once(
             try:
                 with HOST.supervising(child.pid):
                     JANITOR.tell("+", child.pid)
-                    stopped = (watch := Watch(child, limits, check, gives_way)).until_the_end()
+                    stopped = (monitor := _Monitor(child, limits, check, is_preemptible)).wait()
             finally:
                 JANITOR.tell("-", child.pid)
         seconds, tool = time.monotonic() - started, Path(argv[0]).name
-        out, err, usage = watch.out.text(), watch.err.text(), Usage(watch.cpu_seconds, watch.peak)
+        out, err = monitor.out.text(), monitor.err.text()
+        usage = Usage(monitor.cpu_seconds, monitor.peak)
         done = Finished(child.returncode, out, err, seconds, stopped, usage)
         _log.debug("%s: %s after %.2f s", tool, stopped or f"status {done.status}", seconds)
-        if fault := fault_in(done, tool, temporary, was_large=watch.peak > default_memory() / 4):
+        if fault := fault_in(done, tool, temporary, was_large=monitor.peak > default_memory() / 4):
             raise fault
         return done
 
 
-def _as_typed(
+def _shell_line(
     argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str], streams: Sequence[Path | None]
 ) -> str:
     """The command for a shell. An inherited variable or a URL may hold a password."""

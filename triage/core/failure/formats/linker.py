@@ -36,10 +36,10 @@ _OBJECT = re.compile(r"(?<![^\s(])[^\s():`'\"]+\.(?:o|obj|a|lib|so|dylib)\b(?![.
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
     """Reads the run of linker errors that starts at line `at`, as one failure."""
-    if not (_problem(lines[at]) or _OTHER_ERROR.match(lines[at]) or _IREE.match(lines[at])):
+    if not _is_error(lines[at]):
         return None
     end = at + 1
-    while end < len(lines) and _belongs(lines[end]):
+    while end < len(lines) and (_is_error(lines[end]) or _DETAIL.match(lines[end])):
         end += 1
     # GNU ld names the object on the line before.
     start = at - 1 if at and "in function" in lines[at - 1] else at
@@ -65,10 +65,8 @@ def _problem(line: str) -> tuple[str, str] | None:
     return None
 
 
-def _belongs(line: str) -> bool:
-    return bool(
-        _problem(line) or _OTHER_ERROR.match(line) or _IREE.match(line) or _DETAIL.match(line)
-    )
+def _is_error(line: str) -> bool:
+    return bool(_problem(line) or _OTHER_ERROR.match(line) or _IREE.match(line))
 
 
 def _message(problems: list[tuple[str, str]], no_lld: list[str], said: list[str]) -> str:

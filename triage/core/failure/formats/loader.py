@@ -47,12 +47,9 @@ def as_load_failure(failure: Failure) -> Failure | None:
     for pattern in _LOADER_ERRORS:
         if found := pattern.search(failure.message):
             parts = found.groupdict()
-            return replace(
-                failure,
-                kind=Kind.IMPORT,
-                symbols=unique([demangle(parts.get("symbol") or "")]),
-                files=unique([parts.get("file"), parts.get("user")]),
-            )
+            symbols = unique([demangle(parts.get("symbol") or "")])
+            files = unique([parts.get("file"), parts.get("user")])
+            return replace(failure, kind=Kind.IMPORT, symbols=symbols, files=files)
     return None
 
 
@@ -61,13 +58,8 @@ def _registered_twice(lines: Sequence[str], at: int) -> Reading:
     while at < len(lines) and (found := _REGISTERED_TWICE.search(lines[at])):
         options.append(found)
         at += 1
-    failure = Failure(
-        Stage.RUN,
-        Kind.ODR,
-        options[0][1],
-        symbols=unique(option[2] for option in options),
-        excerpt=excerpt(option[0] for option in options),
-    )
+    names, quoted = unique(each[2] for each in options), excerpt(each[0] for each in options)
+    failure = Failure(Stage.RUN, Kind.ODR, options[0][1], symbols=names, excerpt=quoted)
     if at < len(lines) and (abort := crash.read(lines, at)):
         return Reading(replace(failure, frames=abort.failure.frames), abort.end)
     return Reading(failure, at)

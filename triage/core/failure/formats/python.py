@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from triage.core.failure import signals
 from triage.core.failure.formats import Reading, excerpt, loader, status, tvm
+from triage.core.failure.frames import renumbered
 from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
 
 _HEADER = "Traceback (most recent call last):"
@@ -63,8 +64,8 @@ def _traceback(lines: Sequence[str], at: int) -> Reading | None:
             return _exception(lines, here, found, frames)
     if not frames:
         return None
-    cut_short = Failure(Stage.SCRIPT, Kind.EXCEPTION)
-    return Reading(_with_python_frames(cut_short, frames), last_frame + 1)
+    cut_short = Failure(Stage.SCRIPT, Kind.EXCEPTION, frames=renumbered(reversed(frames)))
+    return Reading(cut_short, last_frame + 1)
 
 
 def _indent(line: str) -> int:
@@ -78,23 +79,14 @@ def _exception(lines: Sequence[str], at: int, found: re.Match[str], frames: list
     else:
         plain = Reading(_failure(name, text, lines[at : at + 2]), at + 1)
         reading = status.read(lines, at) or plain
-    return Reading(_with_python_frames(reading.failure, frames), reading.end)
-
-
-def _with_python_frames(failure: Failure, outermost_first: list[Frame]) -> Failure:
-    stack = enumerate([*failure.frames, *reversed(outermost_first)])
-    return replace(failure, frames=tuple(replace(frame, index=index) for index, frame in stack))
+    stack = renumbered([*reading.failure.frames, *reversed(frames)])
+    return Reading(replace(reading.failure, frames=stack), reading.end)
 
 
 def _failure(name: str, text: str, lines: Sequence[str]) -> Failure:
     message = f"{name}: {text}" if text else name
-    failure = Failure(
-        Stage.SCRIPT,
-        Kind.EXCEPTION,
-        message,
-        symbols=tvm.missing_functions(text),
-        excerpt=excerpt(lines[:1]),
-    )
+    symbols, quoted = tvm.missing_functions(text), excerpt(lines[:1])
+    failure = Failure(Stage.SCRIPT, Kind.EXCEPTION, message, symbols=symbols, excerpt=quoted)
     if exit_status := _EXIT_STATUS.match(lines[-1]):
         return replace(failure, signal=signals.from_status(int(exit_status[1])))
     if name in ("ModuleNotFoundError", "ImportError") and (gone := _MISSING_MODULE.match(text)):

@@ -36,9 +36,8 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
         message = f"{count[1]} results are expected, and the function has {count[2]}"
         return Reading(Failure(Stage.RUN, Kind.NOT_STARTED, message, Cause.BAD_INPUT), at + 1)
     if mismatch := _MISMATCH.match(lines[at]):
-        shown = (
-            lines[at : at + 5] if "expected:" in "".join(lines[at + 1 : at + 2]) else [lines[at]]
-        )
+        has_values = "expected:" in "".join(lines[at + 1 : at + 2])
+        shown = lines[at : at + 5] if has_values else [lines[at]]
         failure = Failure(Stage.RUN, Kind.WRONG_RESULT, mismatch[1], excerpt=excerpt(shown))
         return Reading(failure, at + len(shown))
     if not (found := _STATUS.search(lines[at])) or found[1] == lines[at].partition(";")[0]:

@@ -1,7 +1,5 @@
 """Keeps a script off the user's files. It guards against accidents, and is no sandbox."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """Notes the libraries that a script loads, and the one that TVM has built for it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Runs a script with every watcher in place."""
 
-from __future__ import annotations
-
 import re
 import sys
 

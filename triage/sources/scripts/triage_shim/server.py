@@ -4,8 +4,6 @@ A client hands over its output streams and stands in for the candidate: it ends 
 its own end, however that comes, is the end of all that the candidate has started.
 """
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import json
