@@ -148,6 +148,20 @@ def test_a_case_keeps_failing_for_the_reason_of_the_original(tmp_path):
 
 
 @pytest.mark.slow
+def test_an_operand_that_must_be_constant_is_named(tmp_path):
+    pytest.importorskip("onnx", reason="needs the onnx extra")
+    text = """!t = !torch.vtensor<[2,2],f32>
+    func.func @main(%x: !t, %axes: !torch.vtensor<[1],si64>) -> !torch.vtensor<[2],f32>
+        attributes {torch.onnx_meta.opset_version = 18 : si64} {
+      %0 = torch.operator "onnx.ReduceMean"(%x, %axes) {torch.onnx.keepdims = 0 : si64}
+          : (!t, !torch.vtensor<[1],si64>) -> !torch.vtensor<[2],f32>
+      return %0 : !torch.vtensor<[2],f32>
+    }"""
+    needs = reduced(tmp_path, text, VMVX)[0].needs
+    assert workarounds_in(needs) == ["Make operand 1 (axes) of onnx.ReduceMean a constant."]
+
+
+@pytest.mark.slow
 def test_the_title_and_the_test_go_by_the_op_that_was_not_lowered(tmp_path):
     read = reduced(tmp_path, UNIQUE, CPU)[1]
     assert "'torch.aten.unique_dim' is not lowered" in read("issue.md").partition("\n")[0]

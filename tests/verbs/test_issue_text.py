@@ -10,13 +10,15 @@ import pytest
 from tests.programs import CPU, GOOD, VMVX, command, elementwise
 from triage import Options, TriageError, reduce, reproduce
 from triage.core.blame import Blame
-from triage.core.call import Call
+from triage.core.call import Build, Call, Launcher
 from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.kinds.limits import slow_run
 from triage.report.case_folder import write_case
 from triage.report.issue import title
 from triage.sources.folder.record import Record
+from triage.system.process import Limits
 
 COSH = GOOD.replace("math.exp", "math.cosh")
 
@@ -68,6 +70,20 @@ def test_a_flag_in_a_sentence_can_be_copied(record, tmp_path):
     write_case(tmp_path / "case", replace(record, needs=needs))
     issue = (tmp_path / "case/issue.md").read_text()
     assert "- It passes without `--spec=a__b@main`.\n- It passes without @&#8203;main." in issue
+
+
+def test_a_slow_call_is_told_by_its_times_and_is_timed_on_both_builds(record, tmp_path):
+    timed = Call(
+        flags=("--benchmark_min_time=9x",),
+        launcher=Launcher("iree-benchmark-module"),
+        reference=Build(Command("iree-compile", tuple(CPU))),
+    )
+    failure, limits = slow_run("A call takes 0.8 ms, and 0.2 ms with it."), Limits(cpu_seconds=5)
+    case = replace(record.case, call=timed)
+    write_case(tmp_path / "case", replace(record, case=case, failure=failure, limits=limits))
+    issue = (tmp_path / "case/issue.md").read_text()
+    assert "A call takes 0.8 ms" in issue and "takes more than 5 s" not in issue
+    assert len(re.findall("iree-benchmark-module.*min_time=9x", issue)) == 2
 
 
 def test_a_thread_gets_a_reply_and_a_test_that_was_seen_to_fail(tmp_path):

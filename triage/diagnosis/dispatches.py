@@ -27,7 +27,7 @@ from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.compiled import Compiled
-from triage.execution.timing import TimingRunner, benchmarked, untimed
+from triage.execution.timing import ROUNDS, TimingRunner, benchmarked, untimed
 from triage.projects.iree import find
 from triage.projects.iree.calls import for_the_runtime, on_build
 from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
@@ -241,6 +241,8 @@ def _dispatch_times(runner: Runner, program: Path, command: Command) -> dict[str
         for path in sorted(folder.glob("benchmarks/*.mlir")):
             name = dispatch_in(path.read_text(errors="replace"))
             if name and not runner.compile(path, command, folder).failure:
-                each = benchmarked(Compiled(runner, path, command, folder, None), Call())
-                times |= {number_of(name): max(each.values())} if each else {}
+                module = Compiled(runner, path, command, folder, None)
+                rounds = (benchmarked(module, Call()).values() for _ in range(ROUNDS))
+                if least := min((max(each) for each in rounds if each), default=None):
+                    times[number_of(name)] = least
     return times

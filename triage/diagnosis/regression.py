@@ -26,7 +26,7 @@ from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
 from triage.execution.pinpoint.reproducer import input_of, stored_pipeline, without_pipeline
 from triage.execution.runner import Runner
-from triage.execution.runtime.comparison import Comparison, is_float
+from triage.execution.runtime.comparison import Comparison, comparisons_in, is_float
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import Array, ValueType, arrays_of, with_values_written_out
 from triage.execution.steps import execute
@@ -287,11 +287,7 @@ def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> 
     function, ids = entry.function, functions.fresh_ids(module)
     arguments, results = functions.arguments(function), functions.returned(function)
     inputs = [array for array in arrays_of(call.inputs) if array is not None]
-    pairs = [
-        (value, Comparison(0, actual, expected, runner.tolerance))
-        for value, actual, expected in zip(results, failed.outputs, failed.expected, strict=False)
-        if expected is not None
-    ]
+    pairs = [(results[each.index], each) for each in comparisons_in(failed, runner.tolerance)]
     arrays = [*inputs, *(each.expected for _, each in pairs)]
     are_tensors = all(value.type.startswith("tensor<") for value in (*arguments, *results))
     is_small = sum(array.size for array in arrays) <= _MOST_ELEMENTS

@@ -38,7 +38,7 @@ _MARGIN = 1.5
 _SLOWER_BY = 0.5
 _LEAST_SECONDS_MORE = 2e-4
 """Releases differ in the fixed cost of a call by less than this."""
-_ROUNDS = 3
+ROUNDS = 3
 _BENCHMARK = ("--benchmark_format=json", "--benchmark_min_time=0.05", "--benchmark_repetitions=1")
 _TIMES = re.compile(
     r'"name": "BM_([^"/]*).*?"real_time": (\S+),\s+"cpu_time": (\S+),\s+"time_unit": "(\w+)"', re.S
@@ -165,7 +165,7 @@ def times_of(runner: TimingRunner, module: Compiled, call: Call) -> tuple[float,
         if not (build and other):
             return None
         sides = ((module, call), (replace(other, outline=module.outline), on_build(call, build)))
-        rounds = [[sum(benchmarked(*side).values()) for side in sides] for _ in range(_ROUNDS)]
+        rounds = [[sum(benchmarked(*side).values()) for side in sides] for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds, strict=True))
     return (ours, theirs) if ours and theirs else None
 

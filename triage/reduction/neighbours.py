@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,8 @@ from reducers.mlir.schedule import DETAILS
 from reducers.model import Answer, P
 from triage.core.case import ToolCase
 from triage.core.command import flag_name
+from triage.execution.frameworks.table import ONNX
+from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.projects.table import takes_a_target
@@ -65,7 +68,17 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
 
     work = [(at < most, idea) for at, idea in enumerate(ideas)]
     work += [(False, idea) for idea in _without_each_flag(problem)]
-    return tuple(dict.fromkeys(filter(None, problem.runner.map(first_to_pass, work))))
+    found = dict.fromkeys(filter(None, problem.runner.map(first_to_pass, work)))
+    return tuple(_with_input_named(sentence, problem.runner) for sentence in found)
+
+
+def _with_input_named(sentence: str, runner: Runner) -> str:
+    """The sentence with the name that ONNX has for an operand, if ONNX is installed."""
+    if found := re.search(r"operand (\d+)(?= of onnx\.(\w+))", sentence):
+        with suppress(RefusedError, NotInstalledError):
+            name = Worker(ONNX, runner).ask("input_name", found[2], int(found[1]))
+            return sentence.replace(found[0], f"{found[0]} ({name})")
+    return sentence
 
 
 def workarounds_in(needs: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from triage.core.call import Call, Tolerance
 from triage.core.case import Case, ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Stage
+from triage.core.kinds.limits import slow_run
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome
 from triage.execution.pinpoint.model_ops import computing_ops, model_ops
@@ -80,9 +81,8 @@ def _with_repeated_calls(
         f"A call takes {times[0] * 1e3:.3g} ms, and {times[1] * 1e3:.3g} ms with {runner.against}."
     )
     limits = Limits(cpu_seconds=_SECONDS_OF_CALLS)
-    return replace(
-        record, case=replace(case, call=call), limits=limits, notes=(*record.notes, note)
-    )
+    record = replace(record, failure=slow_run(note), notes=(*record.notes, note))
+    return replace(record, case=replace(case, call=call), limits=limits)
 
 
 _MOST_DIFFERENCES = 8

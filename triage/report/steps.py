@@ -100,10 +100,13 @@ def reference_steps(call: Call | None, program: str) -> list[list[str]]:
     """The steps that give the right results, if the reference is a build."""
     if not call or not isinstance(build := call.reference, Build):
         return []
-    output = "reference.vmfb"
+    output, there = "reference.vmfb", on_build(call, build)
+    if repeats := [flag for flag in call.flags if flag.startswith("--benchmark_")]:
+        timer = replace(there.launcher, tool=call.launcher.tool)
+        there = replace(there, flags=(*there.flags, *repeats), launcher=timer)
     return [
         build.compile.argv(program, output),
-        _run_words(build.compile, on_build(call, build), output),
+        _run_words(build.compile, there, output),
     ]
 
 

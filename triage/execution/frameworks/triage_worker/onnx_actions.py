@@ -100,6 +100,11 @@ def export(graph: Graph, target: str) -> None:
     onnx.save(_Builder(graph).model(), target)
 
 
+def input_name(op: str, position: int) -> str:
+    """What the newest opset calls an input of an op."""
+    return str(onnx.defs.get_schema(op).inputs[position].name)
+
+
 def external_files(file: str) -> list[str]:
     """The files that a model takes data from, wherever in it they are named. None is opened."""
     model = onnx.load(file, format="protobuf", load_external_data=False)
