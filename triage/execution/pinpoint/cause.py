@@ -158,7 +158,7 @@ def may_name_a_bystander(failure: Failure) -> bool:
     """Whether the op that an error names is of a sort that is mostly there for another op."""
     name = op_named_by(failure) or ""
     patterns = (_CAST, _CONSTANT, _SHAPE_QUERY)
-    return any(each.search(name) for each in patterns) or "List" in name
+    return any(each.search(name) for each in patterns) or ".List" in name
 
 
 def must_remove(cause: RootCause) -> bool:
@@ -226,7 +226,7 @@ def _is_glue(op: Op) -> bool:
     """Whether the op only hands others a constant, a list or a value in another type."""
     if not op.results or op.regions:
         return False
-    is_list = "List" in op.name and not can_be_argument(op.results[0].type)
+    is_list = ".List" in op.name and not can_be_argument(op.results[0].type)
     return is_list or bool(_CAST.fullmatch(op.name) or _CONSTANT.search(op.name))
 
 
