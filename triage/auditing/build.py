@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -107,6 +108,14 @@ class Link:
     def files(self) -> list[File]:
         """All that is on the link line, taken or not."""
         return [*self.objects, *self.left_out, *self.libraries]
+
+    @cached_property
+    def by_source(self) -> dict[str, list[ObjectFile]]:
+        """Its objects, by the base name of their source file."""
+        found = defaultdict(list)
+        for each in self.objects:
+            found[Path(each.source).name].append(each)
+        return found
 
     def resolve(self, inputs: Sequence[_Input], index: LibraryIndex) -> None:
         """Goes through the inputs as GNU ld does, and then again for what that leaves undefined."""

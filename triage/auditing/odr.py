@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +80,7 @@ class Conflicts:
         """Classes whose members depend on a macro: who allocates each, and who constructs it."""
         self.unread: dict[Path, str] = {}
         """Files whose DWARF was not compared in full, each with the reason."""
+        self._scanned: dict[object, np.ndarray] = {}
         compiles = (each for each in self._build.commands.values() if not each.is_link)
         self._macros = frozenset(
             m for m in differing_macros(compiles) if not _FOR_DEBUGGING.search(m)
@@ -147,8 +148,8 @@ class Conflicts:
                 found = (
                     o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong
                 )
-                named = (o for o in link.objects if o.source == Path(unit.name).name)
-                known = known or next(found, None) or next(named, None)
+                named = link.by_source.get(Path(unit.name).name, ())
+                known = known or next(chain(found, named), None)
                 return Source(link, unit.name, known, self._build.command_of(known), unit.is_c)
         except UnreadableError as error:
             self.unread[link.output] = str(error)
@@ -156,6 +157,11 @@ class Conflicts:
 
     def _hashes(self, link: Link, unit: Unit, known: ObjectFile | None) -> np.ndarray:
         """A row for each definition: the hash of its name, and that of its content."""
+        # Most objects of a static build are in several binaries.
+        twins = link.by_source.get(Path(unit.name).name)
+        key = (unit.name, unit.size, *twins) if twins else None
+        if key in self._scanned:
+            return self._scanned[key]
         rows = []
         if source := self._source(link, unit, known):
             self._follow_constructors(source, unit)
@@ -165,7 +171,10 @@ class Conflicts:
                 for name, place in unit.bodies.items()
                 if name.startswith("_Z")
             )
-        return np.array(rows, np.int64).reshape(-1, 2)
+        table = np.array(rows, np.int64).reshape(-1, 2)
+        if key and link.output not in self.unread:
+            self._scanned[key] = table
+        return table
 
     @cached_property
     def _callers(self) -> dict[str, list[Source]]:
