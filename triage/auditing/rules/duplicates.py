@@ -40,6 +40,7 @@ _REGISTRIES = {
     "Trying to register different dialects for the same namespace": "MLIR",
 }
 _LLVM_NAME = re.compile(r"_ZN?K?4(llvm|mlir)")
+_FEWEST_IN_A_LIBRARY = 10
 _PREFIX = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
@@ -79,7 +80,11 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
         return
     severity = _severity(subject, winner, loser, found)
     projects = sorted({each[1].upper() for each in map(_LLVM_NAME.match, names) if each})
-    if 2 * sum(map(bool, map(_LLVM_NAME.match, names))) > len(names):
+    if _is_same_mlir(loser, found):
+        cause = f"{loser.name} holds a static copy of the MLIR in {winner.name}. {wins}, and the "
+        cause += "two are one build, so that works until one of them is built again."
+        yield SECOND_LLVM.found(Severity.NOTE, files, names, cause, _one_llvm(*files))
+    elif 2 * sum(map(bool, map(_LLVM_NAME.match, names))) > len(names):
         has_registry = any(is_option_registry(c.name) and c.is_used for c in found)
         severity = Severity.ERROR if has_registry else severity
         cause = f"{files[0].name} holds a second, static copy of {' and '.join(projects)}: {both}. "
@@ -111,6 +116,20 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             "version script. Do that only if the two need not share its state, such as a registry."
         )
         yield DUPLICATE.found(severity, files, names, cause, fix)
+
+
+def _is_same_mlir(loser: Binary, found: list[Clash]) -> bool:
+    """Whether the loser's MLIR goes unused, as in the plugin of MLIR's standalone example.
+
+    Unlike LLVM, MLIR has no global whose constructor would run twice.
+    """
+    functions = sum(clash.is_used and not clash.losing.is_data for clash in found)
+    return functions >= _FEWEST_IN_A_LIBRARY and all(
+        "4mlir" in clash.name
+        and clash.winning.size == clash.losing.size
+        and ("TypeIDResolver" in clash.name or not loser.is_writable(clash.losing))
+        for clash in found
+    )
 
 
 def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -> Severity:

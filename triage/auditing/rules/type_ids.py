@@ -60,7 +60,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         both = f"{user.name} and {provider.name} each have their own"
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
         fix += "template and its arguments), or define it in one library and export it from there."
-        ids = [name for name in split if _is_identity(ours[name])]
+        ids = [name for name in split if _is_identity(small, ours[name])]
         if ids := [name for name in ids if not is_shipped or _may_cross(name, crossing)]:
             cause = f"{both} {examples(ids)}, because it is hidden or bound locally. Its address "
             cause += "is a type's identity, so casts and lookups across the two fail."
@@ -110,7 +110,7 @@ def _is_file_static(name: str) -> bool:
     return any(name[mark.end() + int(mark[1]) :].startswith(("E", "B")) for mark in marks)
 
 
-def _is_identity(symbol: Symbol) -> bool:
+def _is_identity(binary: Binary, symbol: Symbol) -> bool:
     """By its name, or by being a byte for each type that is too small to hold anything."""
     if symbol.address is None:
         return False  # Each thread has its own, so the address identifies nothing.
@@ -122,6 +122,6 @@ def _is_identity(symbol: Symbol) -> bool:
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True
     owner, _, own_name = name.rpartition("::")
-    is_per_type = owner.endswith("$")
+    is_per_type = owner.endswith("$") and binary.is_writable(symbol)  # Else it is a constexpr.
     is_marker = _MARKER.search(own_name) or (is_per_type and not _FLAG.search(own_name))
     return symbol.size == 1 and bool(is_marker)
