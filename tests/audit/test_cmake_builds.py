@@ -72,8 +72,7 @@ FAULTS = {
         f"{SHARED}set_target_properties(core PROPERTIES CXX_VISIBILITY_PRESET hidden)",
         {"core.cpp": WORK, "main.cpp": CALLS},
         "link-error",
-        r"work\(\).*does not export.*visibility",
-        {WORK: f'__attribute__((visibility("default"))) {WORK}'},
+        r"work\(\).*does not export.*core compiles with -fvisibility=hidden",
     ),
     "static": Fault(
         STATIC,

@@ -148,6 +148,26 @@ def test_split_type_id_agrees_with_the_loader(tree, header, flags):
     assert (returned == "42") == (not flags)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "struct TypeID; template <class P> struct Holder {"
+        "static void call() {} static inline void (*callbacks)() = call; };"
+        "inline const void *id() { return &Holder<TypeID>::callbacks; }",
+        "template <class T> struct Tree { static constexpr char Insert = 0; };"
+        "inline const void *id() { return &Tree<int>::Insert; }",
+        "namespace llvm { inline int *VerifyDisableABIBreakingChecks; }"
+        "inline const void *id() { return &llvm::VerifyDisableABIBreakingChecks; }",
+    ],
+)
+def test_what_only_looks_like_a_type_id(tree, header):
+    header += f"{VISIBLE} bool is(const void *);"
+    core = header + "bool is(const void *p) { return p && id(); }"
+    plugin = header + f'extern "C" {VISIBLE} int entry() {{ return is(id()) ? 42 : -1; }}'
+    returned, result = hosted(tree, core, plugin, plugin_flags="-fvisibility=hidden", cxx=True)
+    assert (returned, faults(result)) == ("42", [])
+
+
 def test_split_singleton(tree):
     header = f"inline long &count() {{ static long n; return n; }} {VISIBLE} void fill();"
     plugin = header + f'extern "C" {VISIBLE} int entry() {{ fill(); return count(); }}'

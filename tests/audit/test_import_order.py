@@ -96,6 +96,21 @@ def test_exported_static_libstdcxx(tree):
         assert ["`import alpha.demo, beta.demo`" in each for each in found] == [True] * (not works)
 
 
+def test_piece_of_libstdcxx_in_the_global_scope(tree):
+    """alpha has one function of std::random_device, as Red Hat's toolsets link it in."""
+    piece = 'int seed(void) __asm__("_ZNSt13random_device9_M_getvalEv");'
+    piece += "int seed(void) { return 0; }"
+    tree.library("alpha/libcore.so", piece)
+    alpha = tree.package("alpha", init=OPENS % "RTLD_GLOBAL")
+    code = '#include <random>\nextern "C" int work() {'
+    code += "std::random_device d; return d() | d() ? 42 : 0; }"
+    environment = tree.install(alpha, tree.package("beta", code, cxx=True))
+    assert environment.run("import beta; print(beta.demo.run())") == "42"
+    assert environment.run("import alpha, beta; print(beta.demo.run())") == "0"
+    [fault] = faults(environment.audit(imports=["alpha", "beta"]))
+    assert "piece of libstdc++" in fault and "random_device" in fault
+
+
 def test_modules_are_found_in_the_environment(cli, tree):
     environment = tree.install(tree.package("alpha"), tree.package("beta"))
     done = cli("audit", "--json", "--python", environment.python, "--import", "alpha, beta.demo")

@@ -154,3 +154,17 @@ TOKENS = r"from . .. import a CDLL ( ) 'x' = if : def not or \ #"
 def test_any_python_source(words):
     steps = ModuleCode("pkg", " ".join(words).encode(), is_package=True).steps()
     assert len(steps) <= len(words)
+
+
+def test_requirement_that_changed_its_soname_needs_a_cap(tree):
+    tree.library("parser/libparser.so.4", "int parse(void) { return 42; }")
+    code = "int parse(void); int work(void) { return parse(); }"
+    flags = "parser/libparser.so.4 -Wl,-rpath,$ORIGIN/../parser"
+    wheel = tree.package("pkg", code, flags, requires=["parser>=4"])
+    old = tree.wheel("parser", name="parser", version="4.0")
+    (tree.folder / "parser/libparser.so.4").unlink()
+    tree.library("parser/libparser.so.6", "int parse(void) { return 6; }")
+    broken = tree.install(wheel, tree.wheel("parser", name="parser", version="6.0"))
+    assert "cannot open" in broken.imported("pkg")
+    assert "parser<6.0" in only(broken.audit(wheel)).fix
+    assert tree.install(wheel, old, folder="capped").imported("pkg") == "42"

@@ -114,6 +114,13 @@ def test_unused_member_with_an_ordinary_static_object_is_quiet(tree):
     assert faults(audit([tree.folder])) == []
 
 
+def test_unused_member_that_only_includes_iostream_is_quiet(tree):
+    unused = "#include <iostream>\nvoid registerPass(); void registerAll() { registerPass(); }"
+    archive(tree, "core", f"{WORK} void registerPass() {{}}", unused)
+    tree.compile("tool", CALLS, "libcore.a", cxx=True)
+    assert faults(audit([tree.folder])) == []
+
+
 def test_archive_without_state_may_be_hidden_twice(tree):
     archive(tree, "core", f"{WORK} int other() {{ return 1; }}", flags="-fvisibility=hidden")
     tree.library("libone.so", "int work(); int one() { return work(); }", "libcore.a", True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.build_tree import EXT, BuildTree, faults, only
+from tests.audit.build_tree import EXT, BuildTree, faults, only, tool
 from triage.workflows.audit import audit
 
 pytestmark = pytest.mark.slow
@@ -23,6 +23,22 @@ extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "hello", "1", [](llvm::PassBuilder &) {}};
 }
 extern "C" void *keep() { return (void *)&llvm::PassPlugin::Load; }
+"""
+MLIR = Path("/usr/lib/llvm-19")
+DIALECT_PLUGIN = """
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+struct Toy : mlir::Dialect {
+  static llvm::StringRef getDialectNamespace() { return "toy"; }
+  Toy(mlir::MLIRContext *context) : Dialect("toy", context, mlir::TypeID::get<Toy>()) {
+    mlir::Type byte = mlir::IntegerType::get(context, 8);
+    allowUnknownOperations(llvm::isa<mlir::IntegerType>(byte));
+  }
+};
+extern "C" mlir::DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "toy", "1", [](mlir::DialectRegistry *r) { r->insert<Toy>(); }};
+}
 """
 TVM_EXPORT = """
 import tvm
@@ -85,8 +101,29 @@ def test_pass_plugin_with_and_without_static_llvm(tree):
     assert (status, result.errors, only(result, "warning").rule) == (0, (), "second-llvm")
     (status, _), result = plugin("")
     assert (status, faults(result)) == (0, [])
+    tree.library("hello.so", "", "hello.o -lLLVM-14", cxx=True)
+    assert faults(audit([tree.folder / "hello.so"], host="opt-14")) == []
+    other = only(audit([tree.folder / "hello.so"], host=tool("opt-19")))
+    assert "libLLVM-14" in other.cause and "libLLVM.so.19" in other.cause
+    plugin("")
     against_iree = audit([tree.folder / "hello.so"], host="iree-compile")
     assert "libIREECompiler.so defines but does not export" in against_iree.errors[0].cause
+
+
+def test_dialect_plugin_with_a_static_copy_of_its_hosts_mlir(tree):
+    """As MLIR's standalone example links it. That works, unless the copy is hidden."""
+    tool("mlir-opt-19")
+    if not (MLIR / "lib/libMLIRIR.a").exists():
+        pytest.skip("needs libmlir-19-dev")
+    tree.compile("toy.o", DIALECT_PLUGIN, f"-c -I{MLIR}/include", cxx=True)
+    tree.write("toy.mlir", '"toy.op"() : () -> ()')
+    for hiding in ("", "-Wl,--exclude-libs,ALL"):
+        flags = f"toy.o -L{MLIR}/lib -lMLIRIR -lMLIRSupport -lLLVM {hiding}"
+        plugin = tree.library("toy.so", "", flags, cxx=True)
+        status, _ = tree.output("mlir-opt-19 --load-dialect-plugin=./toy.so toy.mlir")
+        result = audit([plugin], host="mlir-opt-19")
+        assert bool(status) == bool(hiding) == result.fails(strict=True)
+    assert "hidden copy of MLIR" in only(result).fix
 
 
 @pytest.fixture(scope="module")
@@ -175,22 +212,25 @@ def test_extension_built_against_numpy_1(tree, tmp_path):
 BINDINGS = {
     "maker": 'BIND::class_<geometry::Point>(m, "Point").def(BIND::init<>());',
     "user": 'm.def("read", [](const geometry::Point &point) { return point.x; });',
+    "again": 'BIND::class_<geometry::Point>(m, "MyPoint");',
     "apart": 'm.def("twice", [](int value) { return 2 * value; });',
 }
 
 
-def test_pybind11_modules_with_other_internals(tree, tmp_path):
+def test_pybind11_modules_that_share_a_type(tree, tmp_path):
     headers = tree.install(download(tmp_path / "wheel", "pybind11==2.13.6", "any")).site
     flags = f"-shared -s -fvisibility=hidden -I{sysconfig.get_path('include')} -DBIND=pybind11"
     for name, body in BINDINGS.items():
         code = "#include <pybind11/pybind11.h>\nnamespace geometry { struct Point { int x = 7; }; }"
-        abi = "" if name == "maker" else "-fabi-version=11"
+        abi = "" if name in ("maker", "again") else "-fabi-version=11"
         code += f"PYBIND11_MODULE({name}, m) {{ {body} }}"
         tree.compile(f"{name}{EXT}", code, f"{flags} {abi} -I{headers}/pybind11/include", cxx=True)
     assert "Invoked with" in tree.python("import maker, user; user.read(maker.Point())")
-    maker, user, apart = (tree.folder / f"{name}{EXT}" for name in BINDINGS)
+    maker, user, again, apart = (tree.folder / f"{name}{EXT}" for name in BINDINGS)
     assert only(audit([maker, user]), "warning").symbols == ("geometry::Point",)
     assert faults(audit([maker, apart])) == []
+    assert "is already registered" in tree.python("import maker, again")
+    assert only(audit([maker, again]), "warning").rule == "bound-twice"
 
 
 def test_nanobind_modules_with_other_internals(tree):

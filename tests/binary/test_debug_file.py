@@ -5,7 +5,6 @@ import pytest
 from tests.audit.build_tree import BuildTree
 from triage.system.binary import elf
 from triage.system.binary.addresses import load_indexes
-from triage.system.binary.elf_symbols import build_id
 from triage.system.binary.source_lines import source_line
 
 CODE = "\nstatic int inner(void) { return 42; }\nint work(void) { return inner(); }"
@@ -49,7 +48,7 @@ def test_by_debuglink(tree, folder, identity):
 @pytest.mark.parametrize("strip", ["--strip-all", "--strip-debug"])
 def test_by_build_id(tree, strip):
     library, address = split(tree, flags="-Wl,--build-id", strip=strip)
-    identity = build_id(library)
+    identity = tree.run(f"readelf -n {library}").partition("Build ID: ")[2].split()[0]
     move(tree, tree.folder / f"system/.build-id/{identity[:2]}/{identity[2:]}.debug")
     assert described(library, address) == FOUND
 

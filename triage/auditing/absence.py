@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from triage.system.binary.model import Binary, Format
 
 _LINKER_NAMES = frozenset({"_init", "_fini", "_end", "_edata", "__bss_start", SLIM_LTO_MARK})
 _SHORTEST_NEAR_MISS = 3
+_HIDING_OPTION = re.compile("version-script|exclude-libs")
 
 
 @dataclass(frozen=True)
@@ -151,25 +152,32 @@ def _hidden(subject: Subject, binary: Binary, name: str) -> Absence | None:
             return None
         cause = f'It is hidden, and C++ mangled it to {found} for lack of extern "C".'
         return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
-    how = _HIDING[binary.format]
-    evidence: tuple[Path, ...] = ()
-    own = (
-        subject.build.link_of(binary).objects
-        if binary.format is Format.ELF
-        else subject.build.objects
-    )
-    hiding = [each for each in own if name in each.hidden]
-    showing = [each for each in own if name in each.visible]
-    if hiding and not showing:
-        how, evidence = f"by its visibility in {hiding[0].name}", (hiding[0].path,)
-    elif showing and not hiding:
-        how = f"by a version script or --exclude-libs, for {showing[0].name} has it visible"
-        evidence = (showing[0].path,)
+    why = why_hidden(subject, binary, name)
+    return replace(why, cause=f"It is defined, but as a local symbol: it was hidden {why.cause}.")
+
+
+def why_hidden(subject: Subject, binary: Binary, name: str) -> Absence:
+    """What hid a symbol, as far as the file's own objects and its link line show."""
     for listing in subject.inputs.export_lists:
         if not any(fnmatchcase(name, entry.name) for entry in listing.entries):
-            how, evidence = f"by the version script {listing.path.name}", (listing.path,)
-    cause = f"It is defined, but as a local symbol: it was hidden {how}."
-    return Absence(cause, _EXPORT[binary.format], evidence=evidence)
+            how = f"by the version script {listing.path.name}"
+            return Absence(how, _EXPORT[binary.format], evidence=(listing.path,))
+    build, link = subject.build, subject.build.link_of(binary)
+    own = link.objects if binary.format is Format.ELF else build.objects
+    if not (source := next((each for each in own if name in each.exports), None)):
+        return how_hidden(binary)
+    how, fix = f"by its visibility in {source.name}", f"{_VISIBLE}."
+    if name in source.visible:
+        words = link.command.words if link.command else ()
+        options = " and ".join(filter(_HIDING_OPTION.search, words))
+        how = f"by {options or 'a version script or --exclude-libs'}, "
+        how += f"for {source.name} has it visible"
+        fix = "List it under `global:` in the version script, or leave that option out."
+    elif (command := build.command_of(source)) and command.has("-fvisibility=hidden"):
+        how += f", which {command.target or 'the build'} compiles with -fvisibility=hidden"
+        fix += " Or export everything, with -fvisibility=default."
+        fix += build.cmake_line("target_compile_options", source, "-fvisibility=default")
+    return Absence(how, fix, evidence=(source.path,))
 
 
 def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:

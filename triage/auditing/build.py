@@ -30,7 +30,7 @@ _TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
 
 
 @dataclass(frozen=True, eq=False)
-class Command:
+class BuildCommand:
     """One run of a compiler, a linker or `ar`."""
 
     words: tuple[str, ...]
@@ -83,11 +83,11 @@ class _Input:
 
 
 @dataclass(eq=False)
-class Link:
+class LinkStep:
     """What the linker takes for one output. Without a command, the inputs are a guess."""
 
     output: Path
-    command: Command | None = None
+    command: BuildCommand | None = None
     binary: Binary | None = None
     objects: list[ObjectFile] = field(default_factory=list)
     left_out: list[ObjectFile] = field(default_factory=list)
@@ -179,7 +179,7 @@ def _unsupplied(library: Binary, index: LibraryIndex) -> set[str]:
     return {wanted.name for wanted, supplier in load.suppliers(library) if not supplier}
 
 
-class Build:
+class BuildFolder:
     """The objects, archives and recorded commands among the inputs, and the links they make."""
 
     def __init__(self, inputs: Inputs, index: LibraryIndex) -> None:
@@ -222,7 +222,7 @@ class Build:
         return self._objects[real]
 
     @cached_property
-    def commands(self) -> dict[Path, Command]:
+    def commands(self) -> dict[Path, BuildCommand]:
         """By their output."""
         found = [each for path in self._inputs.build_files for each in _recorded_commands(path)]
         folders = [*self._inputs.folders, Path.cwd()]
@@ -233,7 +233,7 @@ class Build:
         return {each.output: each for each in found}
 
     @cached_property
-    def links(self) -> list[Link]:
+    def links(self) -> list[LinkStep]:
         """One for each recorded link and each binary; and a guess for objects that are in none."""
         binaries = {each.path.resolve(): each for each in self._binaries}
         recorded = [each for each in self.commands.values() if each.is_link]
@@ -242,10 +242,10 @@ class Build:
         found += (self._evident(each) for each in self._binaries if each not in known)
         return found if recorded else [*found, *self._guessed(found)]
 
-    def link_of(self, binary: Binary) -> Link:
-        return next((each for each in self.links if each.binary is binary), Link(binary.path))
+    def link_of(self, binary: Binary) -> LinkStep:
+        return next((each for each in self.links if each.binary is binary), LinkStep(binary.path))
 
-    def command_of(self, file: File | None) -> Command | None:
+    def command_of(self, file: File | None) -> BuildCommand | None:
         """The command that compiled an object, or that linked a binary."""
         if not isinstance(file, ObjectFile):
             return self.link_of(file).command if file else None
@@ -284,7 +284,7 @@ class Build:
         is_imported = name and f"\n{name[2]}_DIR:" in self._cmake_cache
         return self.target_of(file) or (name[1] if name and is_imported else str(file.path))
 
-    def installed(self, link: Link, names: Sequence[str]) -> Iterator[File]:
+    def installed(self, link: LinkStep, names: Sequence[str]) -> Iterator[File]:
         """The libraries beside those on a link line, as in LLVM's `lib`, that may have a name."""
         if not (command := link.command):
             return
@@ -314,15 +314,15 @@ class Build:
         return [_text(path) for home in homes for path in Path(home).rglob("CMakeLists.txt")]
 
     @cached_property
-    def _compiled(self) -> dict[int, list[Command]]:
-        found: dict[int, list[Command]] = {}
+    def _compiled(self) -> dict[int, list[BuildCommand]]:
+        found: dict[int, list[BuildCommand]] = {}
         for each in self.objects:
             if not each.member and (command := self.commands.get(each.path)):
                 found.setdefault(each.checksum, []).append(command)
         return found
 
-    def _recorded(self, command: Command, binary: Binary | None) -> Link:
-        link, inputs = Link(command.output, command, binary), []
+    def _recorded(self, command: BuildCommand, binary: Binary | None) -> LinkStep:
+        link, inputs = LinkStep(command.output, command, binary), []
         line, own = list(_link_line(command)), set(self._inputs.linker_inputs)
         # A failed run of lld leaves the output of the last good one.
         times = [path.stat().st_mtime for _, path, _ in line if path in own and path]
@@ -330,7 +330,7 @@ class Build:
         link.is_pending = made < max(times, default=0)
         for word, path, state in line:
             # Reading a toolchain's archives takes seconds, and only a failure needs them.
-            if path and not (link.is_pending or path in own):
+            if path and not (link.is_pending or path in own or path.suffix == ".o"):
                 continue
             if path and (shared := self._index.at(path) if ".so" in path.name else []):
                 inputs.append(_Input(shared, bool(state["as-needed"])))
@@ -344,9 +344,9 @@ class Build:
             link.too_early.clear()
         return link
 
-    def _evident(self, binary: Binary) -> Link:
+    def _evident(self, binary: Binary) -> LinkStep:
         """Without a link line, the binary's symbol table shows which objects are in it."""
-        link = Link(binary.path, binary=binary)
+        link = LinkStep(binary.path, binary=binary)
         if not self.own_objects:
             return link
         symbols = [*(each[0] for each in binary.exports.values()), *binary.hidden_symbols()]
@@ -375,7 +375,7 @@ class Build:
             link.left_out = [o for o in self.own_objects if o.path in archives and o not in taken]
         return link
 
-    def _guessed(self, known: Sequence[Link]) -> Iterator[Link]:
+    def _guessed(self, known: Sequence[LinkStep]) -> Iterator[LinkStep]:
         """Each `main` that no binary holds, with all that it could be linked to."""
         linked = {each for link in known for each in link.objects}
         mains = [o for o in self.own_objects if "main" in o.strong and not o.member]
@@ -384,7 +384,7 @@ class Build:
         starts = [[each] for each in mains if each not in linked]
         for start in starts or ([rest] if rest and not known else []):
             loose = [o for o in rest if not (o.member or known or mains[1:] or start is rest)]
-            link = Link(start[0].path)
+            link = LinkStep(start[0].path)
             link.resolve(
                 [_Input([*start, *loose], False), _Input([*rest, *libraries], True)], self._index
             )
@@ -392,7 +392,7 @@ class Build:
             yield link
 
 
-def _link_line(command: Command) -> Iterator[tuple[str, Path | None, dict[str, int]]]:
+def _link_line(command: BuildCommand) -> Iterator[tuple[str, Path | None, dict[str, int]]]:
     """Each input as written, its file, and the options that are in force there."""
     words = [
         part
@@ -426,14 +426,14 @@ def _link_line(command: Command) -> Iterator[tuple[str, Path | None, dict[str, i
             yield word, path, dict(state)
 
 
-def _recorded_commands(path: Path) -> Iterator[Command]:
+def _recorded_commands(path: Path) -> Iterator[BuildCommand]:
     """Those in a compilation database, a ninja file, or what CMake leaves for make."""
     if path.name == "link.txt" and path.parent.suffix == ".dir":
         yield from _commands(_text(path), path.parents[2])
     elif path.name == "flags.make":
         flags = " ".join(re.findall(r"(?m)^C(?:XX)?_(?:DEFINES|FLAGS) = (.*)", _text(path)))
         for each in path.parent.rglob("*.o"):
-            yield Command(("cc", "-c", *_split(flags), str(each)), path.parents[2], each)
+            yield BuildCommand(("cc", "-c", *_split(flags), str(each)), path.parents[2], each)
     elif path.name == "compile_commands.json":
         yield from _database(_text(path))
     elif path.name == "build.ninja" and (ninja := shutil.which("ninja")):
@@ -442,14 +442,14 @@ def _recorded_commands(path: Path) -> Iterator[Command]:
         yield from _database(listing.stdout)
 
 
-def _database(text: str) -> Iterator[Command]:
+def _database(text: str) -> Iterator[BuildCommand]:
     with suppress(ValueError, TypeError, KeyError, AttributeError):
         for entry in json.loads(text):
             line = entry.get("command") or shlex.join(entry.get("arguments", ()))
             yield from _commands(line, Path(entry["directory"]))
 
 
-def _commands(text: str, folder: Path) -> Iterator[Command]:
+def _commands(text: str, folder: Path) -> Iterator[BuildCommand]:
     """The runs of a compiler, a linker or `ar` among lines for a shell. Nothing is run."""
     for line in text.splitlines():
         place = folder
@@ -465,7 +465,7 @@ def _commands(text: str, folder: Path) -> Iterator[Command]:
             if words and words[0].rstrip("-0123456789.").endswith("ar"):
                 outputs = [word for word in words if word.endswith(".a")]
             if outputs:
-                yield Command(tuple(words), place, _normal(place / outputs[0]))
+                yield BuildCommand(tuple(words), place, _normal(place / outputs[0]))
 
 
 def _expanded(word: str, folder: Path) -> list[str]:
@@ -480,7 +480,7 @@ def _split(line: str) -> list[str]:
     return []
 
 
-def _count_present(command: Command) -> int:
+def _count_present(command: BuildCommand) -> int:
     return sum(os.path.isfile(command.folder / word) for word in command.words)  # noqa: PTH113
 
 
@@ -495,7 +495,7 @@ def _text(path: Path) -> str:
     return ""
 
 
-def differing_macros(commands: Iterable[Command]) -> set[str]:
+def differing_macros(commands: Iterable[BuildCommand]) -> set[str]:
     """Those that are not the same in all, but for the one that CMake gives each shared library."""
     settings = {frozenset(each.macros.items()) for each in commands}
     differing = frozenset().union(*settings) - frozenset.intersection(*settings) if settings else ()

@@ -24,14 +24,14 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ExceptHan
 
 
 @dataclass(frozen=True)
-class Imports:
+class ImportsModule:
     """A step that imports a module, if there is one of this name."""
 
     module: str
 
 
 @dataclass(frozen=True)
-class Calls:
+class CallsFunction:
     """A step that calls a function. `words` are the strings and names behind its arguments."""
 
     function: str
@@ -43,7 +43,7 @@ class Calls:
         return bool(_OPENS.fullmatch(self.function.rpartition(".")[2]))
 
 
-Step = Imports | Calls
+Step = ImportsModule | CallsFunction
 
 
 class ModuleCode:
@@ -81,7 +81,7 @@ class ModuleCode:
                 yield from self._call(node)
             pending += children[::-1]
 
-    def _imports(self, node: ast.Import | ast.ImportFrom) -> Iterator[Imports]:
+    def _imports(self, node: ast.Import | ast.ImportFrom) -> Iterator[ImportsModule]:
         base = ""
         if isinstance(node, ast.ImportFrom):
             try:
@@ -90,7 +90,7 @@ class ModuleCode:
                 return
         for alias in node.names:
             self._aliases[alias.asname or alias.name] = base + alias.name
-            yield Imports(base + alias.name)
+            yield ImportsModule(base + alias.name)
 
     def _call(self, node: ast.Call) -> Iterator[Step]:
         names: list[str] = []
@@ -103,11 +103,13 @@ class ModuleCode:
         if function.endswith("import_module"):
             for text in node.args[:1]:
                 if isinstance(text, ast.Constant) and isinstance(text.value, str):
-                    yield Imports(self._package * text.value.startswith(".") + text.value)
-        elif Calls(function, frozenset()).opens_library or function.endswith("setdlopenflags"):
-            yield Calls(function, frozenset(self._words_behind(node)))
+                    yield ImportsModule(self._package * text.value.startswith(".") + text.value)
+        elif CallsFunction(function, frozenset()).opens_library or function.endswith(
+            "setdlopenflags"
+        ):
+            yield CallsFunction(function, frozenset(self._words_behind(node)))
         elif start:
-            yield Calls(function, frozenset(_words(node)))
+            yield CallsFunction(function, frozenset(_words(node)))
 
     def _words_behind(self, call: ast.Call) -> set[str]:
         """The words of the arguments, and of whatever is assigned to the names in them."""
@@ -174,7 +176,7 @@ _DEEPEST = 150
 
 
 @dataclass
-class _Run:
+class _ImportState:
     """The state of one modelled interpreter."""
 
     done: set[str] = field(default_factory=set)
@@ -193,7 +195,7 @@ class ImportModel:
 
     def loads(self, modules: Iterable[str], start: Load | None, like: Binary) -> Iterator[Load]:
         """Yields each `dlopen` of files for the platform of `like`, as the imports proceed."""
-        run, process = _Run(), start
+        run, process = _ImportState(), start
         for path, is_global in (each for name in modules for each in self._import(name, run)):
             for binary in (each for each in self._index.at(path) if fits(each, like)):
                 if (key := (process, binary, is_global)) not in self._loads:
@@ -208,7 +210,7 @@ class ImportModel:
         packages = [*self._packages, *(each for each in required if each.libraries)]
         return {name: (path, p) for p in packages[::-1] for name, path in p.modules.items()}
 
-    def _import(self, dotted: str, run: _Run) -> Iterator[tuple[Path, bool]]:
+    def _import(self, dotted: str, run: _ImportState) -> Iterator[tuple[Path, bool]]:
         parts = dotted.split(".")
         for name in (".".join(parts[: end + 1]) for end in range(len(parts))):
             if name in self._modules and name not in run.done:
@@ -227,18 +229,20 @@ class ImportModel:
         return self._code[module].steps(function)
 
     def _run(
-        self, module: str, steps: list[Step], given: frozenset[str], run: _Run
+        self, module: str, steps: list[Step], given: frozenset[str], run: _ImportState
     ) -> Iterator[tuple[Path, bool]]:
         """`given` are the words behind the arguments of the calls that led here."""
         run.depth += 1
         for step in steps if run.depth < _DEEPEST else ():
-            if isinstance(step, Imports):
+            if isinstance(step, ImportsModule):
                 yield from self._import(step.module, run)
             else:
-                yield from self._call(module, Calls(step.function, step.words | given), run)
+                yield from self._call(module, CallsFunction(step.function, step.words | given), run)
         run.depth -= 1
 
-    def _call(self, module: str, call: Calls, run: _Run) -> Iterator[tuple[Path, bool]]:
+    def _call(
+        self, module: str, call: CallsFunction, run: _ImportState
+    ) -> Iterator[tuple[Path, bool]]:
         home, _, function = call.function.rpartition(".")
         is_global = "RTLD_GLOBAL" in call.words and "RTLD_LOCAL" not in call.words
         if function == "setdlopenflags":

@@ -15,10 +15,10 @@ from triage.auditing.package import Package, distributions_around, read_distribu
 from triage.auditing.requirements import Interpreter, resolve
 from triage.auditing.search import explain_misplaced_file
 from triage.core.failure.logs import read_failures
-from triage.core.failure.model import Kind as FailureKind
+from triage.core.failure.model import Kind
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
-from triage.system.binary.read import HEAD, Kind, head_of, kind_of, read_binaries
+from triage.system.binary.read import HEAD, FileKind, head_of, kind_of, read_binaries
 from triage.system.errors import TriageError
 
 _BUILD_FILES = ("CMakeCache.txt", "build.ninja", "compile_commands.json", "flags.make", "link.txt")
@@ -241,16 +241,16 @@ class Inputs:
 
     def _add_file(self, path: Path, package: Package, *, is_named: bool = False) -> None:
         is_library = naming.looks_like_library(path.name)
-        kind = Kind.OTHER
+        kind = FileKind.OTHER
         try:
             head = head_of(path)
             kind = kind_of(head)
             is_expected = is_named or (is_library and not _LINKER_SCRIPT.match(head))
-            if (kind is Kind.OTHER and not is_expected) or not self._is_new(path):
+            if (kind is FileKind.OTHER and not is_expected) or not self._is_new(path):
                 return
-            if kind is Kind.LINKER_INPUT and is_library:
+            if kind is FileKind.LINKER_INPUT and is_library:
                 raise UnreadableError("is an object file or a static archive, not a shared library")
-            if kind is Kind.LINKER_INPUT:
+            if kind is FileKind.LINKER_INPUT:
                 self.linker_inputs.append(path)
                 self.built_inputs += [path] * (not package.is_distribution)
             elif binaries := read_binaries(path):
@@ -259,8 +259,8 @@ class Inputs:
                 raise UnreadableError("is not a program or library for a processor that we know")
         except UnreadableError as error:
             # Packages ship placeholders, and damaged files as test data.
-            is_meant = kind is Kind.LINKED or naming.has_extension_suffix(path.name)
-            if is_named or is_library or kind is Kind.LINKED:
+            is_meant = kind is FileKind.LINKED or naming.has_extension_suffix(path.name)
+            if is_named or is_library or kind is FileKind.LINKED:
                 is_fault = is_named or (is_library and (is_meant or not package.is_distribution))
                 self._note_unreadable(path, error, error_if(is_fault))
 
@@ -287,9 +287,9 @@ def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -
 def _read_log(path: Path) -> LinkerLog | None:
     """Reads a text file that has a linker's errors."""
     with suppress(UnreadableError, OSError):
-        if kind_of(head_of(path)) is Kind.OTHER and path.stat().st_size <= _LARGEST_LOG:
+        if kind_of(head_of(path)) is FileKind.OTHER and path.stat().st_size <= _LARGEST_LOG:
             text = files.decode(path.read_bytes()) or ""
-            failures = [each for each in read_failures(text) if each.kind is FailureKind.LINK]
+            failures = [each for each in read_failures(text) if each.kind is Kind.LINK]
             if symbols := list(dict.fromkeys(name for each in failures for name in each.symbols)):
                 is_duplicate = (f for f in failures if f.message.startswith("duplicate"))
                 duplicates = {name for each in is_duplicate for name in each.symbols}
@@ -303,7 +303,7 @@ def _is_export_list(path: Path) -> bool:
     if path.suffix.lower() not in SUFFIXES:
         return False
     with path.open("rb") as file:
-        return kind_of(file.read(HEAD)) is Kind.OTHER
+        return kind_of(file.read(HEAD)) is FileKind.OTHER
 
 
 def _absolute(path: Path) -> Path:

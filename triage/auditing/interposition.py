@@ -62,13 +62,8 @@ def interpositions(subject: Subject) -> dict[tuple[Binary, Binary], list[Clash]]
 def starts_alike(one: Binary, other: Binary, name: str) -> bool:
     """Whether a variable has one initial value in both files, the targets of pointers aside."""
     first, second = (each.content(each.exports[name][0]) or b"" for each in (one, other))
-
-    def is_pointer(binary: Binary, word: bytes) -> bool:
-        value = int.from_bytes(word, "little")
-        return len(word) == 8 and (value == 0 or binary.could_point_inside(value))
-
     words = ((first[at : at + 8], second[at : at + 8]) for at in range(0, len(first), 8))
-    return all(a == b or (is_pointer(one, a) and is_pointer(other, b)) for a, b in words)
+    return all(a == b or (one.could_be_pointer(a) and other.could_be_pointer(b)) for a, b in words)
 
 
 def is_visible_conflict(winner: Binary, loser: Binary, found: list[Clash]) -> bool:

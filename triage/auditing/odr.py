@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from triage.auditing.build import Command, Link, differing_macros
+from triage.auditing.build import BuildCommand, LinkStep, differing_macros
 from triage.auditing.subject import Subject
 from triage.system.binary import elf
 from triage.system.binary.demangle import demangle
@@ -43,13 +43,13 @@ _LONGEST_DEFINITION = 1000
 
 
 @dataclass(eq=False)
-class Source:
+class CompileUnit:
     """A compilation unit, with those of its definitions that another unit contradicts."""
 
-    link: Link
+    link: LinkStep
     name: str
     object: ObjectFile | None
-    command: Command | None
+    command: BuildCommand | None
     is_c: bool
     layouts: dict[str, Layout] = field(default_factory=dict)
     headers: dict[str, Place | None] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Source:
         """The file in which the user finds it."""
         return self.object.path if self.object and not self.link.binary else self.link.output
 
-    def label(self, other: "Source") -> str:
+    def label(self, other: "CompileUnit") -> str:
         """What tells it from `other`."""
         if self.link is not other.link:
             return self.link.output.name
@@ -74,9 +74,9 @@ class Conflicts:
 
     def __init__(self, subject: Subject) -> None:
         self._subject, self._build = subject, subject.build
-        self.types: dict[str, list[Source]] = defaultdict(list)
-        self.functions: dict[str, list[Source]] = defaultdict(list)
-        self.constructed: dict[str, list[tuple[Source, Source]]] = defaultdict(list)
+        self.types: dict[str, list[CompileUnit]] = defaultdict(list)
+        self.functions: dict[str, list[CompileUnit]] = defaultdict(list)
+        self.constructed: dict[str, list[tuple[CompileUnit, CompileUnit]]] = defaultdict(list)
         """Classes whose members depend on a macro: who allocates each, and who constructs it."""
         self.unread: dict[Path, str] = {}
         """Files whose DWARF was not compared in full, each with the reason."""
@@ -90,21 +90,21 @@ class Conflicts:
         }
         self._read_again(self._contradicted(hashes))
 
-    def meet(self, one: Link, other: Link) -> bool:
+    def meet(self, one: LinkStep, other: LinkStep) -> bool:
         """Whether the two are one link, or binaries that take symbols from each other."""
         return one is other or bool(self.passing(one, other))
 
-    def passing(self, one: Link, other: Link) -> set[str]:
+    def passing(self, one: LinkStep, other: LinkStep) -> set[str]:
         """The symbols that one of two binaries gets from the other."""
         return self._subject.bindings.get(frozenset((one.binary, other.binary)), set())
 
-    def settings(self, place: Place, command: Command | None) -> dict[str, str | None]:
+    def settings(self, place: Place, command: BuildCommand | None) -> dict[str, str | None]:
         """The values of the macros that vary in the build and that the definition there names."""
         names = _macros_named(place, self._macros) if self._macros and command else ()
         return {name: command.macros.get(name) for name in names if command}
 
     @cached_property
-    def _links(self) -> dict[Link, Path | None]:
+    def _links(self) -> dict[LinkStep, Path | None]:
         """Each with its file of DWARF. If it has none, that of its objects is read."""
         subject, found = self._subject, {}
         for binary in (each for each in subject.ours if each.format is Format.ELF):
@@ -116,7 +116,7 @@ class Conflicts:
                 del found[link]
         return found | {link: None for link in self._build.links if link not in found}
 
-    def _units(self, link: Link) -> Iterator[tuple[Unit, ObjectFile | None]]:
+    def _units(self, link: LinkStep) -> Iterator[tuple[Unit, ObjectFile | None]]:
         path = self._links[link]
         objects = {o.checksum: o for o in link.objects if o.has_dwarf and not path}
         for file in [path] if path else dict.fromkeys(each.path for each in objects.values()):
@@ -137,7 +137,7 @@ class Conflicts:
             if member := objects.get(zlib.crc32(content)):
                 yield from ((unit, member) for unit in DebugInfo(path, content).units())
 
-    def _source(self, link: Link, unit: Unit, known: ObjectFile | None) -> Source | None:
+    def _source(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> CompileUnit | None:
         """Scans the unit. Its object is the one that has its strong definitions."""
         try:
             with faults():
@@ -150,12 +150,12 @@ class Conflicts:
                 )
                 named = link.by_source.get(Path(unit.name).name, ())
                 known = known or next(chain(found, named), None)
-                return Source(link, unit.name, known, self._build.command_of(known), unit.is_c)
+                return CompileUnit(link, unit.name, known, self._build.command_of(known), unit.is_c)
         except UnreadableError as error:
             self.unread[link.output] = str(error)
             return None
 
-    def _hashes(self, link: Link, unit: Unit, known: ObjectFile | None) -> np.ndarray:
+    def _hashes(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> np.ndarray:
         """A row for each definition: the hash of its name, and that of its content."""
         # Most objects of a static build are in several binaries.
         twins = link.by_source.get(Path(unit.name).name)
@@ -177,17 +177,17 @@ class Conflicts:
         return table
 
     @cached_property
-    def _callers(self) -> dict[str, list[Source]]:
+    def _callers(self) -> dict[str, list[CompileUnit]]:
         """For each constructor, the objects with a known command that call it."""
         found = defaultdict(list)
         for link in self._links:
             for each in filter(self._build.command_of, link.objects):
-                source = Source(link, each.source, each, self._build.command_of(each), False)
+                source = CompileUnit(link, each.source, each, self._build.command_of(each), False)
                 for name in filter(_CONSTRUCTOR.match, each.undefined):
                     found[name].append(source)
         return found
 
-    def _follow_constructors(self, owner: Source, unit: Unit) -> None:
+    def _follow_constructors(self, owner: CompileUnit, unit: Unit) -> None:
         """Compilers describe a class only in the unit of its constructor or its vtable.
 
         So for the units that allocate it, the header and their macros must tell.
@@ -203,16 +203,16 @@ class Conflicts:
                     self.constructed[name].append((user, replace(owner, headers={name: place})))
 
     def _contradicted(
-        self, hashes: dict[Link, list[np.ndarray]]
-    ) -> dict[tuple[Link, int], set[int]]:
+        self, hashes: dict[LinkStep, list[np.ndarray]]
+    ) -> dict[tuple[LinkStep, int], set[int]]:
         """The units to read again, each with its names. Every variant of a name comes early."""
         distinct = {
             link: _distinct(np.concatenate(units)) for link, units in hashes.items() if units
         }
         disputed = _repeated(np.concatenate([np.zeros((0, 2), np.int64), *distinct.values()]))
         distinct = {link: rows[np.isin(rows[:, 0], disputed)] for link, rows in distinct.items()}
-        holders: dict[tuple[Link, int, int], list[tuple[Link, int]]] = defaultdict(list)
-        found: dict[tuple[Link, int], set[int]] = defaultdict(set)
+        holders: dict[tuple[LinkStep, int, int], list[tuple[LinkStep, int]]] = defaultdict(list)
+        found: dict[tuple[LinkStep, int], set[int]] = defaultdict(set)
         for link in (each for each, rows in distinct.items() if len(rows)):
             near = [rows for other, rows in distinct.items() if self.meet(link, other)]
             names = _repeated(np.concatenate(near))
@@ -222,7 +222,7 @@ class Conflicts:
                     found[link, number].add(name)
         return {key: found[key] for keys in zip_longest(*holders.values()) for key in keys if key}
 
-    def _read_again(self, wanted: dict[tuple[Link, int], set[int]]) -> None:
+    def _read_again(self, wanted: dict[tuple[LinkStep, int], set[int]]) -> None:
         links = dict.fromkeys(link for link, _ in wanted)
         units = {
             (link, n): each
@@ -239,7 +239,7 @@ class Conflicts:
                 budget -= unit.size
                 self._add(source, unit, names)
 
-    def _add(self, source: Source, unit: Unit, names: set[int]) -> None:
+    def _add(self, source: CompileUnit, unit: Unit, names: set[int]) -> None:
         source.layouts = {n: each for n, each in unit.layouts.items() if hash(n) in names}
         source.bodies = {n: each for n, each in unit.bodies.items() if hash((n,)) in names}
         try:
@@ -318,7 +318,7 @@ def _words(text: str) -> list[str]:
 
 
 def differing_options(
-    subject: Subject, user: Source, owner: Source, place: Place | None
+    subject: Subject, user: CompileUnit, owner: CompileUnit, place: Place | None
 ) -> tuple[str, str]:
     """Names the options in which two compile commands differ, and how to make them agree.
 

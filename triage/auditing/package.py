@@ -21,7 +21,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from triage.auditing import naming
 from triage.auditing.tags import are_compatible
 from triage.system.binary.model import UnreadableError
-from triage.system.binary.read import HEAD, Kind, kind_of
+from triage.system.binary.read import HEAD, FileKind, kind_of
 
 SOURCE_SUFFIXES = (".py", ".pth")
 
@@ -301,7 +301,11 @@ def _extract(
     with archive.open(member) as source:
         head = source.read(HEAD)
         is_text = is_wanted or path.suffix in SOURCE_SUFFIXES or path.parent.suffix == ".dist-info"
-        if not is_text and kind_of(head) is Kind.OTHER and not naming.looks_like_library(path.name):
+        if (
+            not is_text
+            and kind_of(head) is FileKind.OTHER
+            and not naming.looks_like_library(path.name)
+        ):
             return False
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as target:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations
 from pathlib import Path
 
 from triage.auditing import absence, naming
-from triage.auditing.build import Build, Command, File
+from triage.auditing.build import BuildCommand, BuildFolder, File
 from triage.auditing.finding import examples
 from triage.auditing.library_index import fits
 from triage.auditing.loader import Load
@@ -75,7 +75,7 @@ _RUNTIME_OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Reason:
+class Explanation:
     """Why some imports are unresolved, and the file that almost provides them.
 
     `cause` continues a sentence that ends with `names`.
@@ -89,7 +89,7 @@ class Reason:
     cmake: tuple[str, File, File | str] | None = None
     """The CMake function that makes the fix, the file whose target it is for, and its argument."""
 
-    def full_fix(self, build: Build) -> str:
+    def full_fix(self, build: BuildFolder) -> str:
         """The fix, with the line to add if the build's targets are known."""
         if not self.cmake:
             return self.fix
@@ -104,13 +104,13 @@ class Reason:
         return self.fix + build.cmake_line(function, file, text)
 
 
-Step = tuple[Callable[[File, File, list[str]], Reason | None], Iterable[File]]
+Step = tuple[Callable[[File, File, list[str]], Explanation | None], Iterable[File]]
 """An explanation, and the files to try it on."""
 
 
 def reasons(
     subject: Subject, load: Load, importer: Binary, lacking: Sequence[Import]
-) -> Iterator[Reason]:
+) -> Iterator[Explanation]:
     """Explains the imports in `lacking`. Each name is in exactly one reason."""
     names = list(dict.fromkeys(each.name for each in lacking))
     in_scope = [each for each in load.scope if each is not importer]
@@ -118,11 +118,14 @@ def reasons(
         in_scope = list(dict.fromkeys(load.links[importer, each.library or ""] for each in lacking))
     steps: list[Step] = [
         (other_assertions, in_scope),
-        (hidden, (b for b in in_scope if b.is_program and not subject.is_python(load))),
+        (
+            partial(hidden, subject),
+            (b for b in in_scope if b.is_program and not subject.is_python(load)),
+        ),
         (_other_version, in_scope),
         (other_spelling, in_scope),
         (_not_loaded, _outside(subject, load, importer)),
-        (hidden, in_scope),
+        (partial(hidden, subject), in_scope),
         (without_rtti, in_scope),
         (not_linked, _archives(subject, importer, names)),
     ]
@@ -134,7 +137,7 @@ def reasons(
 
 def explain(
     importer: File, names: list[str], steps: Iterable[Step]
-) -> tuple[list[Reason], list[str]]:
+) -> tuple[list[Explanation], list[str]]:
     """Tries each step on the names that are left. Returns the reasons, and the other names."""
     found = list(_compiler_options(importer, names))
     names = [name for name in names if not any(name in each.names for each in found)]
@@ -148,21 +151,23 @@ def explain(
     return found, names
 
 
-def is_supplied_by(name: str, command: Command | None) -> bool:
+def is_supplied_by(name: str, command: BuildCommand | None) -> bool:
     """Whether the compiler's driver adds a runtime for the symbol, as far as one can tell."""
     options = (each for each in _RUNTIME_OPTIONS if each.symbols.fullmatch(name))
     return any(not command or command.has(each.on_link_line) for each in options)
 
 
-def _compiler_options(importer: File, names: list[str]) -> Iterator[Reason]:
+def _compiler_options(importer: File, names: list[str]) -> Iterator[Explanation]:
     """Symbols that a compiler option brings in, and that the same option would link."""
     for each in _RUNTIME_OPTIONS:
         if found := list(filter(each.symbols.fullmatch, names)):
             cause = f", which comes from compiling with {each.option}."
-            yield Reason(found, cause, each.fix, cmake=(each.function, importer, each.argument))
+            yield Explanation(
+                found, cause, each.fix, cmake=(each.function, importer, each.argument)
+            )
 
 
-def other_assertions(importer: File, provider: File, names: list[str]) -> Reason | None:
+def other_assertions(importer: File, provider: File, names: list[str]) -> Explanation | None:
     """LLVM's headers refer to one of two variables, so that a mixed build does not link."""
     for has_them, (wanted, held) in enumerate(permutations(_ABI_GUARDS)):
         if wanted in names and held in provider.exports:
@@ -172,7 +177,7 @@ def other_assertions(importer: File, provider: File, names: list[str]) -> Reason
             cause += f"them (LLVM_ENABLE_ABI_BREAKING_CHECKS), and that one is built {states[1]}."
             fix = "Compile against the headers of the LLVM that is linked (LLVM_DIR and MLIR_DIR), "
             fix += f"or build that with -DLLVM_ENABLE_ASSERTIONS={'ON' if has_them else 'OFF'}."
-            return Reason([wanted], cause, fix, provider, [held])
+            return Explanation([wanted], cause, fix, provider, [held])
     return None
 
 
@@ -182,15 +187,17 @@ def spellings(printed: str, names: Iterable[str]) -> list[str]:
     return sorted(n for n in names if word in n and demangle(n).replace(" ", "") == wanted)
 
 
-def not_linked(importer: File, provider: File, names: list[str]) -> Reason | None:
+def not_linked(importer: File, provider: File, names: list[str]) -> Explanation | None:
     if not (found := [name for name in names if name in provider.exports]):
         return None
     cause = f", which {provider.name} has, but that is not linked to it."
     fix = f"Link {provider.path.name}, after the objects that use it."
     if isinstance(provider, ObjectFile) and not provider.member:
         fix = f"Add {provider.source or provider.name} to the sources, or to a linked library."
-        return Reason(found, cause, fix, provider)
-    return Reason(found, cause, fix, provider, cmake=("target_link_libraries", importer, provider))
+        return Explanation(found, cause, fix, provider)
+    return Explanation(
+        found, cause, fix, provider, cmake=("target_link_libraries", importer, provider)
+    )
 
 
 def matching_build(library: File) -> str:
@@ -225,7 +232,7 @@ def _is_near(subject: Subject, path: Path) -> bool:
     return any(path.parent == binary.path.parent for binary in subject.binaries)
 
 
-def _other_version(importer: File, provider: File, names: list[str]) -> Reason | None:
+def _other_version(importer: File, provider: File, names: list[str]) -> Explanation | None:
     assert isinstance(importer, Binary) and isinstance(provider, Binary)
     if not (found := [name for name in names if name in provider.exports]):
         return None
@@ -236,12 +243,12 @@ def _other_version(importer: File, provider: File, names: list[str]) -> Reason |
     else:
         cause = f" without a version, but {provider.name} has no default: only "
         cause += f"{found[0]}@{held[0]}."
-    return Reason(
+    return Explanation(
         found, cause, matching_build(provider), provider, [*filter(None, [wanted]), *held]
     )
 
 
-def other_spelling(importer: File, provider: File, names: list[str]) -> Reason | None:
+def other_spelling(importer: File, provider: File, names: list[str]) -> Explanation | None:
     similar = {name: _overloads(provider, name) for name in names[:_MOST_COMPARED]}
     same = {n: o for n, others in similar.items() for o in others if _plain(o) == _plain(n)}
     if same:
@@ -250,7 +257,7 @@ def other_spelling(importer: File, provider: File, names: list[str]) -> Reason |
         old = provider if _NEW_ABI.search(name) else importer
         line = ("target_compile_options", old, "-U_GLIBCXX_USE_CXX11_ABI")
         cmake = None if _LIBCXX.search(name + other) else line
-        return Reason(list(same), cause, fix, provider, list(same.values()), cmake=cmake)
+        return Explanation(list(same), cause, fix, provider, list(same.values()), cmake=cmake)
     if naming.is_runtime(provider.name) or not (near := {n: o[0] for n, o in similar.items() if o}):
         return None
     name, other = next(iter(near.items()))
@@ -261,7 +268,7 @@ def other_spelling(importer: File, provider: File, names: list[str]) -> Reason |
     else:
         cause += ": the two were built from different declarations."
         fix = "Build both against the same headers, with the same definitions."
-    return Reason(list(near), cause, fix, provider, list(near.values()))
+    return Explanation(list(near), cause, fix, provider, list(near.values()))
 
 
 def _abi_difference(importer: File, provider: File, name: str, other: str) -> tuple[str, str]:
@@ -305,16 +312,20 @@ def _is_mangled(name: str) -> bool:
     return name.startswith(("_Z", "?"))
 
 
-def _not_loaded(importer: File, provider: File, names: list[str]) -> Reason | None:
+def _not_loaded(importer: File, provider: File, names: list[str]) -> Explanation | None:
     if not (found := [name for name in names if name in provider.exports]):
         return None
     cause = f", which {provider.name} exports, but it is not linked to that, and a library that "
     cause += "is opened with RTLD_LOCAL shares nothing."
     fix = f"Link {importer.name} to {provider.name}, after the objects that use it."
-    return Reason(found, cause, fix, provider, cmake=("target_link_libraries", importer, provider))
+    return Explanation(
+        found, cause, fix, provider, cmake=("target_link_libraries", importer, provider)
+    )
 
 
-def hidden(_importer: File, provider: File, names: list[str]) -> Reason | None:
+def hidden(
+    subject: Subject, _importer: File, provider: File, names: list[str]
+) -> Explanation | None:
     if isinstance(provider, ObjectFile):
         static = {
             _qualified(each)
@@ -323,22 +334,26 @@ def hidden(_importer: File, provider: File, names: list[str]) -> Reason | None:
         }
         found = [name for name in names if _qualified(name) in static]
         cause = f", which {provider.name} defines, but as static or in an anonymous namespace."
-        return Reason(found, cause, "Give it external linkage there.", provider) if found else None
+        return (
+            Explanation(found, cause, "Give it external linkage there.", provider)
+            if found
+            else None
+        )
     if not (found := absence.hidden_among(provider, names)):
         return None
     cause = f", which {provider.name} defines but does not export: "
     if provider.is_program:
         cause += "a program exports nothing unless it is asked to."
         fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
-        return Reason(
+        return Explanation(
             found, cause, fix, provider, cmake=("target_link_options", provider, "-rdynamic")
         )
-    hiding = absence.how_hidden(provider)
+    hiding = absence.why_hidden(subject, provider, found[0])
     fix = f"Export it from {provider.name}, or use only what that exports. {hiding.fix}"
-    return Reason(found, f"{cause}it is hidden {hiding.cause}.", fix, provider)
+    return Explanation(found, f"{cause}it is hidden {hiding.cause}.", fix, provider)
 
 
-def without_rtti(importer: File, provider: File, names: list[str]) -> Reason | None:
+def without_rtti(importer: File, provider: File, names: list[str]) -> Explanation | None:
     """A library has a class's vtable or members, and no typeinfo for it."""
 
     def has_class(typeinfo: str) -> bool:
@@ -355,29 +370,29 @@ def without_rtti(importer: File, provider: File, names: list[str]) -> Reason | N
     cause = f". {provider.name} defines that class but has no typeinfo for it, so it was built "
     cause += f"without RTTI (-fno-rtti), and {importer.name} with it."
     fix = f"Build {importer.name} with -fno-rtti, or {provider.name} with RTTI (LLVM_ENABLE_RTTI)."
-    return Reason(
+    return Explanation(
         found, cause, fix, provider, cmake=("target_compile_options", importer, "-fno-rtti")
     )
 
 
 def _undefined(
     subject: Subject, load: Load, importer: Binary, names: list[str], lacking: Sequence[Import]
-) -> Reason:
+) -> Explanation:
     library = next(each.library for each in lacking if each.name == names[0])
     if library:
         provider = load.links[importer, library]
         cause = (
             f" from {provider.name}, but the copy that is loaded is a build without that export."
         )
-        return Reason(names, cause, matching_build(provider), provider)
+        return Explanation(names, cause, matching_build(provider), provider)
     if all(map(PYTHON_API.match, names)) and subject.is_python(load):
         cause = f", which Python {subject.interpreter.version} does not export."
-        return Reason(names, cause, "Build it with the headers of the Python that imports it.")
+        return Explanation(names, cause, "Build it with the headers of the Python that imports it.")
     if all(_CXX_RUNTIME.match(name) for name in names) and not any(
         "c++" in b.name for b in load.scope
     ):
         cause = ", which the C++ runtime has, but it was linked by the C compiler."
-        return Reason(
+        return Explanation(
             names,
             cause,
             "Link it with g++ or clang++.",
@@ -386,7 +401,7 @@ def _undefined(
     stripped = [b.name for b in load.scope if b.is_stripped and subject.is_ours(b)]
     stripped = [name for name in stripped if name != importer.name]
     hint = f" It may be hidden in {examples(stripped)}, which is stripped." if stripped else ""
-    return Reason(
+    return Explanation(
         names,
         f", which nothing that is loaded with it defines.{hint}",
         "Link the object or library that defines it. With -Wl,-z,defs the linker checks that.",

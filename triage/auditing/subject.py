@@ -8,7 +8,7 @@ from itertools import combinations, takewhile
 from pathlib import Path
 
 from triage.auditing import loader, naming, search
-from triage.auditing.build import Build, Link
+from triage.auditing.build import BuildFolder, LinkStep
 from triage.auditing.import_model import ImportModel
 from triage.auditing.inputs import Inputs
 from triage.auditing.library_index import LibraryIndex, fits
@@ -46,7 +46,7 @@ class Subject:
         for binary, package in inputs.packages.items():
             self.members.setdefault(package, []).append(binary)
         self.index = LibraryIndex(inputs.packages, inputs.wheels, inputs.interpreter)
-        self.build = Build(inputs, self.index)
+        self.build = BuildFolder(inputs, self.index)
         self._imports = ImportModel(self.index, [*self.members, *inputs.imported, *inputs.wheels])
         self._essential_roots: dict[Binary, bool] = {}
         self.named_host = self._named(host) if host else []
@@ -179,7 +179,7 @@ class Subject:
         scopes = ([each for each in load.scope if each in loose] for load in self.loads)
         return list(dict.fromkeys(pair for scope in scopes for pair in combinations(scope, 2)))
 
-    def links_beside(self, link: Link) -> list[Link]:
+    def links_beside(self, link: LinkStep) -> list[LinkStep]:
         """The links of the other files in a process with this one."""
         others = {each for pair in self.neighbours if link.binary in pair for each in pair}
         return [each for each in self.build.links if each.binary in others and each is not link]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from itertools import combinations
 
-from triage.auditing.build import Link
+from triage.auditing.build import LinkStep
 from triage.auditing.finding import Finding, Rule, Severity, examples
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, ObjectFile
@@ -33,6 +33,8 @@ RULES = (SHADOWED_MEMBER, DROPPED_MEMBER, SPLIT_STATE)
 _RUNTIME = re.compile(
     r"_Z(?:n[wa]|d[la]|T[VI]|GV|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))|_[^Z]|(?:mem|str)[a-z]+$|DW\.|.*ABIBreakingChecks"
 )
+_IOSTREAM = "_ZStL8__ioinit"
+"""What `#include <iostream>` gives a file a static constructor for, before GCC 13."""
 _REGISTERS = re.compile(r"(?i)regist|factory")
 # Made by the compiler or a header, or of a library that is designed to be linked many times.
 _HARMLESS = re.compile(
@@ -61,7 +63,7 @@ def _shadowed_members(subject: Subject) -> Iterator[Finding]:
             yield from _shadowed(subject, link, rival)
 
 
-def _shadowed(subject: Subject, link: Link, rival: ObjectFile) -> Iterator[Finding]:
+def _shadowed(subject: Subject, link: LinkStep, rival: ObjectFile) -> Iterator[Finding]:
     winners: dict[ObjectFile, list[str]] = {}
     for name in sorted(rival.strong & link.definitions.keys() - {"main"}):
         winner = link.definitions[name]
@@ -107,20 +109,26 @@ def _dropped_members(subject: Subject) -> Iterator[Finding]:
                 yield _dropped(subject, link, member, names)
 
 
-def _registers_with(link: Link, member: ObjectFile) -> list[str]:
+def _registers_with(link: LinkStep, member: ObjectFile) -> list[str]:
     """The functions and inline variables through which its constructor can leave a trace."""
     shared = (n for n in member.variables if n in member.exports and n not in member.strong)
     names = [name for name in sorted([*member.undefined, *shared]) if not _RUNTIME.match(name)]
     telling = list(filter(_REGISTERS.search, [*names, *member.variables]))
     # A member that exports no function can be there only for its constructor.
     has_functions = any(not member.exports[name].is_data for name in member.strong)
+    if (
+        has_functions
+        and _IOSTREAM in member.variables
+        and all(map(_HARMLESS.match, member.variables))
+    ):
+        return []
     is_known = link.command or any(
         n in o.exports or n in o.undefined for n in names for o in link.objects
     )
     return (telling or ([] if has_functions else names)) if names and is_known else []
 
 
-def _dropped(subject: Subject, link: Link, member: ObjectFile, names: list[str]) -> Finding:
+def _dropped(subject: Subject, link: LinkStep, member: ObjectFile, names: list[str]) -> Finding:
     build = subject.build
     fix = f"Link {member.path.name} with -Wl,--whole-archive, or make it an object library."
     if (target := link.command and link.command.target) and (library := build.target_of(member)):
@@ -161,7 +169,7 @@ def _split_state(subject: Subject) -> Iterator[Finding]:
 def _split(
     subject: Subject,
     pair: tuple[Binary, Binary],
-    links: list[Link],
+    links: list[LinkStep],
     member: ObjectFile,
     merged: Set[str],
 ) -> Iterator[Finding]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
-from triage.auditing.build import Link
+from triage.auditing.build import LinkStep
 from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
-from triage.auditing.odr import Conflicts, Source, conflicts, definition_at, differing_options
+from triage.auditing.odr import CompileUnit, Conflicts, conflicts, definition_at, differing_options
 from triage.auditing.subject import Subject
 from triage.system.binary.dwarf import Layout
 from triage.system.binary.model import ObjectFile
@@ -64,7 +64,7 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
         yield UNCHECKED.found(Severity.NOTE, [path], (), cause, "Audit a whole build with -g.")
 
 
-def _pairs(found: Conflicts, name: str) -> Iterator[tuple[Source, Source]]:
+def _pairs(found: Conflicts, name: str) -> Iterator[tuple[CompileUnit, CompileUnit]]:
     """The units that disagree. Two binaries do only if no unit of one agrees with the other."""
     sources = found.types[name]
     agreeing = {
@@ -80,7 +80,9 @@ def _pairs(found: Conflicts, name: str) -> Iterator[tuple[Source, Source]]:
             yield one, other
 
 
-def _shared_symbols(found: Conflicts, name: str, user: Source, owner: Source) -> list[str]:
+def _shared_symbols(
+    found: Conflicts, name: str, user: CompileUnit, owner: CompileUnit
+) -> list[str]:
     """The symbols that lead to the class, and that `user` gets from `owner`."""
     mine, yours = user.users[name], owner.users[name]
     if user.link is not owner.link:
@@ -93,7 +95,9 @@ def _shared_symbols(found: Conflicts, name: str, user: Source, owner: Source) ->
     return [*sorted((mine.keys() | yours.keys()) & wanted & offered), *sorted(merged, key=len)]
 
 
-def _layout_finding(subject: Subject, found: Conflicts, name: str, *pair: Source) -> Finding | None:
+def _layout_finding(
+    subject: Subject, found: Conflicts, name: str, *pair: CompileUnit
+) -> Finding | None:
     ways = [(_shared_symbols(found, name, a, b), a, b) for a, b in (pair, pair[::-1])]
     symbols, user, owner = max(ways, key=lambda way: (bool(way[0]), _defines(way[2], name, way[0])))
     mine, yours = user.layouts[name], owner.layouts[name]
@@ -131,7 +135,7 @@ def _layout_finding(subject: Subject, found: Conflicts, name: str, *pair: Source
     )
 
 
-def _defines(owner: Source, name: str, symbols: list[str]) -> bool:
+def _defines(owner: CompileUnit, name: str, symbols: list[str]) -> bool:
     """Whether the first is the owner's own function, and not an inline one."""
     return bool(
         symbols and owner.object and symbols[0] in owner.object.strong and name in owner.users
@@ -195,7 +199,9 @@ def _finding(
     return DEFINITIONS_DIFFER.found(Severity.WARNING, files, [name], cause, fix, f"{one} {other}")
 
 
-def _are_merged(subject: Subject, found: Conflicts, name: str, one: Source, other: Source) -> bool:
+def _are_merged(
+    subject: Subject, found: Conflicts, name: str, one: CompileUnit, other: CompileUnit
+) -> bool:
     if _STANDARD.match(name) or (one.link.binary and subject.is_shipped(one.link.binary)):
         return False
     # Two strong definitions are a duplicate symbol, and a clone of a function is private.
@@ -206,7 +212,7 @@ def _are_merged(subject: Subject, found: Conflicts, name: str, one: Source, othe
 
 
 def _by_source(
-    subject: Subject, found: Conflicts, name: str, one: Source, other: Source
+    subject: Subject, found: Conflicts, name: str, one: CompileUnit, other: CompileUnit
 ) -> Finding | None:
     """Code differs with optimization. The source and the macros that it names do not."""
     here, there = one.bodies[name], other.bodies[name]
@@ -228,13 +234,13 @@ def _by_source(
     return _finding(files, name, *labels, f": at {here} and at {there}.")
 
 
-def _is_library(source: Source) -> bool:
+def _is_library(source: CompileUnit) -> bool:
     """Whether others link to it, and so get what its target makes PUBLIC."""
     binary = source.link.binary
     return bool(source.object and source.object.member) or bool(binary and binary.soname)
 
 
-def _inline_copies(subject: Subject) -> dict[str, dict[object, tuple[Link, ObjectFile]]]:
+def _inline_copies(subject: Subject) -> dict[str, dict[object, tuple[LinkStep, ObjectFile]]]:
     """For each inline definition with more than one content, an object of each, in each link."""
     first: dict[str, object] = {}
     differing = set()
@@ -243,7 +249,7 @@ def _inline_copies(subject: Subject) -> dict[str, dict[object, tuple[Link, Objec
             content = (each.exports[name].size, each.contents[name])
             if first.setdefault(name, content) != content and not _STANDARD.match(name):
                 differing.add(name)
-    copies: dict[str, dict[object, tuple[Link, ObjectFile]]] = defaultdict(dict)
+    copies: dict[str, dict[object, tuple[LinkStep, ObjectFile]]] = defaultdict(dict)
     for link in subject.build.links:
         for each in link.objects:
             for name in sorted((differing & each.contents.keys()) - each.strong):

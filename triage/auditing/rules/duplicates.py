@@ -178,32 +178,39 @@ def _common_prefix(names: list[str]) -> str:
 def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterator[Finding]:
     """Copies that do not interpose: they load, but share no registry, context or TypeID."""
     copies = cache(lambda binary: {_REGISTRIES[text] for text in binary.mentions(_REGISTRIES)})
+    for root, *files in _neighbours(subject):
+        first, second = files
+        if frozenset(files) in reported:
+            continue
+        small, large = sorted(files, key=lambda each: each.path.stat().st_size)
+        if copies(small) and (projects := sorted(copies(small) & copies(large))):
+            reported.add(frozenset(files))
+            if not subject.is_ours(second):
+                yield _other_release(subject, root, first, second)
+                continue
+            yield SECOND_LLVM.found(
+                Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
+                [second, first],
+                (),
+                f"{second.name} and {first.name} each hold a static copy of "
+                f"{' and '.join(projects)}. The copies stay apart, so they load, but they "
+                "share no options, registries or TypeIDs: objects must not pass between them.",
+                _one_llvm(second, first),
+            )
+
+
+def _neighbours(subject: Subject) -> Iterator[tuple[Binary, Binary, Binary]]:
+    """The file that is opened, and two files in its process of which it brings the second."""
     for load in subject.loads:
         candidates = [each for each in load.scope if not naming.is_runtime(each.name)]
         for first, second in combinations(candidates, 2):
-            pair = frozenset((first, second))
-            is_system = not subject.is_ours(second)
             # Reading the constants of every system library would take too long.
-            is_worth_reading = not is_system or (
-                subject.is_ours(load.root) and "llvm" in naming.stem(second.name)
-            )
-            if pair in reported or second not in load.added or not is_worth_reading:
-                continue
-            small, large = sorted((first, second), key=lambda each: each.path.stat().st_size)
-            if copies(small) and (projects := sorted(copies(small) & copies(large))):
-                reported.add(pair)
-                if is_system:
-                    yield _other_release(subject, load.root, first, second)
-                    continue
-                yield SECOND_LLVM.found(
-                    Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
-                    [second, first],
-                    (),
-                    f"{second.name} and {first.name} each hold a static copy of "
-                    f"{' and '.join(projects)}. The copies stay apart, so they load, but they "
-                    "share no options, registries or TypeIDs: objects must not pass between them.",
-                    _one_llvm(second, first),
-                )
+            is_llvm = subject.is_ours(load.root) and "llvm" in naming.stem(second.name)
+            if second in load.added and (is_llvm or subject.is_ours(second)):
+                yield load.root, first, second
+    # The modules of one build are made to pass contexts to each other.
+    loose = (each for each in subject.extensions if not subject.is_shipped(each))
+    yield from ((second, first, second) for first, second in combinations(loose, 2))
 
 
 def _other_release(subject: Subject, root: Binary, first: Binary, second: Binary) -> Finding:

@@ -14,7 +14,7 @@ from triage.auditing.finding import (
     examples,
 )
 from triage.auditing.loader import Load
-from triage.auditing.providers import Reason, matching_build, reasons
+from triage.auditing.providers import Explanation, matching_build, reasons
 from triage.auditing.rules.entry_points import ENTRY_POINTS
 from triage.auditing.subject import PYTHON_API, Subject
 from triage.system.binary.model import Binary, Format, Import
@@ -224,14 +224,14 @@ def _findings(
         yield found if is_certain else doubt(found)
 
 
-def _is_left_to_host(subject: Subject, load: Load, reason: Reason) -> bool:
+def _is_left_to_host(subject: Subject, load: Load, reason: Explanation) -> bool:
     """A plugin takes LLVM and MLIR from its host by design. So may one whose host is not linked."""
     is_llvm = all("4llvm" in name or "4mlir" in name for name in reason.names)
     is_plugin = not ENTRY_POINTS.keys().isdisjoint(load.root.exports.keys())
     return is_plugin and (is_llvm or any(each.is_pending for each in subject.build.links))
 
 
-def _are_in_unseen(subject: Subject, load: Load, reason: Reason) -> bool:
+def _are_in_unseen(subject: Subject, load: Load, reason: Explanation) -> bool:
     """Whether they are most likely in a library that is missing, or in a framework of macOS."""
     unseen = _unseen(subject, load)
     if load.root.format is Format.ELF:
@@ -240,7 +240,9 @@ def _are_in_unseen(subject: Subject, load: Load, reason: Reason) -> bool:
     return is_plain_c and any(".framework/" in name for name in unseen)
 
 
-def _unsettled(subject: Subject, load: Load, importer: Binary, reason: Reason) -> Finding | None:
+def _unsettled(
+    subject: Subject, load: Load, importer: Binary, reason: Explanation
+) -> Finding | None:
     """For symbols that nothing has, if a requirement that we cannot see might."""
     package = subject.package(load.root)
     unmet = subject.index.requirements(package).unmet if package else []
@@ -254,7 +256,7 @@ def _unsettled(subject: Subject, load: Load, importer: Binary, reason: Reason) -
     )
 
 
-def _other_version(subject: Subject, load: Load, reason: Reason) -> str:
+def _other_version(subject: Subject, load: Load, reason: Explanation) -> str:
     """Names the requirements in scope that are installed at a version which is excluded."""
     package = subject.package(load.root)
     mismatched = subject.index.requirements(package).mismatched if package else []

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from triage.auditing import naming, providers
-from triage.auditing.build import Command, File, Link
+from triage.auditing.build import BuildCommand, File, LinkStep
 from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, examples
 from triage.auditing.inputs import LinkerLog
-from triage.auditing.providers import Reason
+from triage.auditing.providers import Explanation
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, ObjectFile
 
@@ -42,7 +43,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     yield from _from_logs(subject, logged)
 
 
-def _unexplained(link: Link) -> Finding:
+def _unexplained(link: LinkStep) -> Finding:
     if link.unread:
         cause = f"{link.output.name} was not built, and its link cannot be followed without "
         cause += f"{examples(link.unread)}."
@@ -52,7 +53,7 @@ def _unexplained(link: Link) -> Finding:
     return LINK_ERROR.found(Severity.WARNING, [link.output], (), cause, fix)
 
 
-def _predicted(subject: Subject, link: Link, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
+def _predicted(subject: Subject, link: LinkStep, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
     """Follows the link line. Without one, only a near miss shows that a symbol cannot be had."""
     command, runtime = link.command, _runtime(subject, link.command)
     is_complete = command and not link.unread
@@ -79,7 +80,7 @@ def _predicted(subject: Subject, link: Link, logged: dict[str, LinkerLog]) -> It
         yield from _misordered(subject, link)
 
 
-def _runtime(subject: Subject, command: Command | None) -> list[Binary]:
+def _runtime(subject: Subject, command: BuildCommand | None) -> list[Binary]:
     """The libraries that the compiler's driver adds, with the loader."""
     names = ["libc.so.6", "libgcc_s.so.1"]
     if not command or "++" in command.words[0] or command.has(r"-lstdc\+\+"):
@@ -91,7 +92,9 @@ def _runtime(subject: Subject, command: Command | None) -> list[Binary]:
     return [*found, *(each for name in needs for each in subject.index.on_this_machine(name))]
 
 
-def _reasons(subject: Subject, link: Link, user: File, names: list[str]) -> Iterator[Reason]:
+def _reasons(
+    subject: Subject, link: LinkStep, user: File, names: list[str]
+) -> Iterator[Explanation]:
     """What is on the link line is asked first, and a library before another target's object."""
     on_line = [each for each in link.files if each is not user]
     excluded = {user, *on_line, *subject.extensions}
@@ -99,12 +102,13 @@ def _reasons(subject: Subject, link: Link, user: File, names: list[str]) -> Iter
     loose = [f for f in absent if isinstance(f, ObjectFile) and not f.member]
     libraries = [f for f in absent if isinstance(f, Binary) or f.member]
     near = [*on_line, *libraries, *loose]
+    hidden = partial(providers.hidden, subject)
     steps: list[providers.Step] = [
         (providers.other_assertions, near),
-        (providers.hidden, (f for f in link.libraries if subject.is_ours(f))),
+        (hidden, (f for f in link.libraries if subject.is_ours(f))),
         (providers.not_linked, libraries),
         (providers.not_linked, subject.build.installed(link, names)),
-        (providers.hidden, (f for f in near if f not in link.libraries)),
+        (hidden, (f for f in near if f not in link.libraries)),
         (providers.not_linked, loose),
         (providers.without_rtti, near),
         (providers.other_spelling, near),
@@ -112,7 +116,7 @@ def _reasons(subject: Subject, link: Link, user: File, names: list[str]) -> Iter
     found, rest = providers.explain(user, names, steps)
     yield from found
     if rest := [name for name in rest if not _RESERVED.fullmatch(name)]:
-        yield Reason(
+        yield Explanation(
             rest,
             ", which no object, archive or library among the inputs defines.",
             "Add the source file or the library that defines it. A template must be defined in its "
@@ -125,7 +129,7 @@ def _has_main(file: File) -> bool:
     return file.is_program if isinstance(file, Binary) else "main" in file.exports
 
 
-def _finding(subject: Subject, link: Link, user: File, reason: Reason) -> Finding:
+def _finding(subject: Subject, link: LinkStep, user: File, reason: Explanation) -> Finding:
     opening = f"{link.output.name} cannot be linked: " if link.command else ""
     provider = [reason.provider.path] if reason.provider else []
     return LINK_ERROR.found(
@@ -138,20 +142,20 @@ def _finding(subject: Subject, link: Link, user: File, reason: Reason) -> Findin
     )
 
 
-def _misordered(subject: Subject, link: Link) -> Iterator[Finding]:
+def _misordered(subject: Subject, link: LinkStep) -> Iterator[Finding]:
     for name, (user, provider) in sorted(link.too_early.items()):
         if not naming.is_runtime(provider.name):
             cause = f", which {provider.name} has. But that stands earlier on the link line, and "
             cause += "GNU ld takes from a library only what is undefined when it gets there."
             fix = f"Put {provider.path.name} after {user.path.name}, or both between "
             fix += "-Wl,--start-group and -Wl,--end-group."
-            reason = Reason(
+            reason = Explanation(
                 [name], cause, fix, provider, cmake=("target_link_libraries", user, provider)
             )
             yield _finding(subject, link, user, reason)
 
 
-def _duplicate(link: Link, first: ObjectFile, second: ObjectFile, names: list[str]) -> Finding:
+def _duplicate(link: LinkStep, first: ObjectFile, second: ObjectFile, names: list[str]) -> Finding:
     fix = "Define it in one of them. If a header defines it, make it inline there."
     if first.source == second.source and first.strong == second.strong:
         fix = f"{first.source} is compiled into both. Keep it in one library, and link to that."
@@ -170,7 +174,7 @@ def _from_logs(subject: Subject, logged: dict[str, LinkerLog]) -> Iterator[Findi
         definers = [o for o in files if isinstance(o, ObjectFile) and name in o.strong]
         user = next((each for each in files if name in _references(each)), None)
         if definers[1:] and name in log.duplicates:
-            yield _duplicate(Link(log.path), definers[0], definers[1], [name])
+            yield _duplicate(LinkStep(log.path), definers[0], definers[1], [name])
         elif user:
             by_user[log, user].append(name)
         else:
@@ -179,7 +183,7 @@ def _from_logs(subject: Subject, logged: dict[str, LinkerLog]) -> Iterator[Findi
             fix = "Add the build folder to the audit."
             yield LINK_ERROR.found(Severity.ERROR, [log.path], [name], cause, fix, str(log.path))
     for (log, user), names in by_user.items():
-        link = Link(log.path)
+        link = LinkStep(log.path)
         yield from (_finding(subject, link, user, r) for r in _reasons(subject, link, user, names))
 
 

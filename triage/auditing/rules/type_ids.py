@@ -24,6 +24,7 @@ SPLIT_STATIC = Rule(
 )
 RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
 
+_BUILTIN_TYPE_ID = "_ZN4mlir6detail14TypeIDResolverINS_11IntegerTypeEvE2idE"
 _TYPE_ID = re.compile(r"(?<!meta)type_?(?:id|tag|key)", re.IGNORECASE)
 _MARKER = re.compile(r"(?:(?:^|_)(?i:id|tag|key|anchor|marker|identity)|I[Dd]|Tag|Key)_?$")
 _FLAG = re.compile(r"init|once|done|flag|lock|valid|value|first|ed_?$|^(?:is|has)", re.IGNORECASE)
@@ -65,14 +66,24 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause = f"{both} {examples(ids)}, because it is hidden or bound locally. Its address "
             cause += "is a type's identity, so casts and lookups across the two fail."
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
+            if _BUILTIN_TYPE_ID in ids:
+                fix = (
+                    f"{user.name} holds a hidden copy of MLIR itself. Link no static MLIR library "
+                )
+                fix += f"into it, and let it use the copy in {provider.name}."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
         elif not is_shipped and (
-            split := [n for n in split if small.is_writable(ours[n]) and n not in archived(user)]
+            split := [n for n in split if _is_state(small, ours[n]) and n not in archived(user)]
         ):
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
+
+
+def _is_state(binary: Binary, symbol: Symbol) -> bool:
+    """A table of callbacks, such as each `llvm::unique_function` has, is writable too."""
+    return binary.is_writable(symbol) and not binary.is_pointer_table(symbol)
 
 
 def _may_cross(name: str, crossing: set[str]) -> bool:

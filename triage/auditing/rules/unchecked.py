@@ -61,6 +61,11 @@ def check(subject: Subject) -> Iterator[Finding]:
         "Audit the whole build folder.",
     )
     yield from _note(
+        (link.binary for link in links if link.binary and link.unread),
+        "Some inputs are missing or are LLVM bitcode, and were not checked, in the link of",
+        "Audit a whole build without -flto.",
+    )
+    yield from _note(
         (each for each in subject.binaries if each.format is not Format.ELF),
         "Duplicate symbols, TypeIDs and class layouts are not checked in PE and Mach-O files",
         "Audit the Linux build of the same code.",

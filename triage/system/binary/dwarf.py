@@ -115,14 +115,14 @@ class _Abbreviation:
         is_virtual = "vtable_elem_location" in self.forms and self.is_declaration
         self.is_scanned = is_virtual or tag in _SCANNED
 
-    def read(self, data: bytes, at: int) -> "_Entry":
+    def read(self, data: bytes, at: int) -> "_Die":
         values = self.constants.copy()
         for layout, names, varying in self.steps:
             values.update(zip(names, layout.unpack_from(data, at), strict=False))
             at += layout.size
             if varying:
                 values[varying], at = _varying(self.forms[varying], data, at)
-        return _Entry(self, values, at)
+        return _Die(self, values, at)
 
     def end(self, data: bytes, at: int) -> int:
         for layout, _, varying in self.steps:
@@ -132,7 +132,7 @@ class _Abbreviation:
         return at
 
 
-class _Entry(NamedTuple):
+class _Die(NamedTuple):
     kind: _Abbreviation
     values: dict[str, Any]
     end: int
@@ -231,7 +231,7 @@ class DebugInfo:
 
     def _relocated(self, data: bytes, table: Header) -> bytes:
         """Only offsets into other debug sections are used here, and those have 32 bits."""
-        symbols, order = self.file.full_symbol_table(), self.file.order
+        symbols, order = self.file.symbol_table(), self.file.order
         if symbols is None or self.file.elf.elfclass != 64:
             raise UnreadableError("has relocations in its DWARF that cannot be applied")
         rows = np.frombuffer(self.file.content(table), f"{order}u8").reshape(-1, 3)
@@ -260,21 +260,15 @@ class Unit:
         self._data = head
         self._top = self._entry(start)
         self._skeleton = self
+        self.name = self._text(self._top, "name")
+        """Its source file."""
+        self.is_c = self._top.values.get("language") in _C_LANGUAGES
         self.layouts: dict[str, Layout] = {}
         self.bodies: dict[str, Place] = {}
         """Where each external function is defined that has code of its own in this unit."""
         self._type_names: dict[int, str] = {}
         self._symbols: list[int] = []
         self._scalars: dict[int, str] = {}
-
-    @property
-    def name(self) -> str:
-        """Its source file."""
-        return self._text(self._top, "name")
-
-    @property
-    def is_c(self) -> bool:
-        return self._top.values.get("language") in _C_LANGUAGES
 
     @property
     def lacks_types(self) -> bool:
@@ -370,7 +364,7 @@ class Unit:
             at = self._skip(kind, start) if kind.has_children else entry.end
         return at + 1
 
-    def _scan_scope(self, offset: int, entry: _Entry, scope: str, name: str) -> int:
+    def _scan_scope(self, offset: int, entry: _Die, scope: str, name: str) -> int:
         """Returns where a namespace or type ends, or 0 if it is one that is not read."""
         is_type = entry.kind.tag != "namespace"
         if not name or (_PRIVATE_TYPE.search(name) if is_type else name in _LIBRARY_NAMESPACES):
@@ -387,7 +381,7 @@ class Unit:
                 self.layouts[name] = Layout(entry.values["byte_size"], tuple(members))
         return end
 
-    def _scan_typedef(self, entry: _Entry, scope: str) -> None:
+    def _scan_typedef(self, entry: _Die, scope: str) -> None:
         """`typedef struct { ... } Name` gives a class its only name."""
         if (offset := entry.reference("type")) and offset not in self._type_names:
             kind, start = self._kind_at(offset)
@@ -396,7 +390,7 @@ class Unit:
                     offset, kind.read(self._data, start), scope, self._text(entry, "name")
                 )
 
-    def _member(self, entry: _Entry) -> Member | None:
+    def _member(self, entry: _Die) -> Member | None:
         kind, values = entry.kind, entry.values
         if kind.is_symbol:  # The slot is DW_OP_constu N.
             symbol = self._text(entry, "linkage_name")
@@ -448,7 +442,7 @@ class Unit:
                 return at
             kind, at = (kinds[data[at]], at + 1) if data[at] < 0x80 else self._kind_at(at)
 
-    def _children(self, entry: _Entry, tags: tuple[str, ...]) -> Iterator[_Entry]:
+    def _children(self, entry: _Die, tags: tuple[str, ...]) -> Iterator[_Die]:
         at = entry.end
         while entry.kind.has_children and self._data[at]:
             kind, start = self._kind_at(at)
@@ -460,19 +454,19 @@ class Unit:
         code, start = uleb128(self._data, offset)
         return self._kinds[code], start
 
-    def _entry(self, offset: int) -> _Entry:
+    def _entry(self, offset: int) -> _Die:
         kind, start = self._kind_at(offset)
         return kind.read(self._data, start)
 
-    def _origins(self, offset: int) -> list[_Entry]:
+    def _origins(self, offset: int) -> list[_Die]:
         """An entry, and those that it completes."""
-        entries: list[_Entry] = []
+        entries: list[_Die] = []
         while offset and len(entries) < _LONGEST_CHAIN:
             entries.append(entry := self._entry(offset))
             offset = entry.reference("specification") or entry.reference("abstract_origin")
         return entries
 
-    def _symbol(self, entries: list[_Entry]) -> str:
+    def _symbol(self, entries: list[_Die]) -> str:
         """The linker's name for it, or nothing if it is private to the unit."""
         if "external" not in entries[-1].values:
             return ""
@@ -482,7 +476,7 @@ class Unit:
         is_plain = entries[-1].kind.is_declaration or "specification" not in entries[0].values
         return self._text(entries[-1], "name") if is_plain and not entries[2:] else ""
 
-    def _place(self, entries: list[_Entry]) -> Place | None:
+    def _place(self, entries: list[_Die]) -> Place | None:
         values: dict[str, Any] = {}
         for entry in entries[::-1]:
             values |= entry.values
@@ -490,7 +484,7 @@ class Unit:
             return None
         return Place(self._skeleton._files[values["decl_file"]], values.get("decl_line", 0))
 
-    def _text(self, entry: _Entry, attribute: str) -> str:
+    def _text(self, entry: _Die, attribute: str) -> str:
         form, value = entry.kind.forms.get(attribute, "alt"), entry.values.get(attribute, 0)
         if form.endswith("alt"):  # Absent, or in the supplementary file of dwz.
             return ""

@@ -5,7 +5,7 @@ import re
 import struct
 import sys
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
@@ -14,18 +14,10 @@ from pathlib import Path
 import numpy as np
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
-from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1, ENUM_SH_TYPE_BASE
 
-from triage.system.binary import elf_symbols as sym
+from triage.system.binary import elf_file as sym
 from triage.system.binary.elf_file import Dynamic, ElfFile, Header, names_at
-from triage.system.binary.elf_symbols import (
-    STT_FUNC,
-    STT_GNU_IFUNC,
-    build_id,
-    read_symbols,
-    section_bytes,
-)
 from triage.system.binary.image import FunctionTable, Image, cached_table, handler_marks
 from triage.system.binary.model import (
     Binary,
@@ -122,6 +114,7 @@ _LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.)(.).{12}", re.DOTALL)
 _LTO_DEFINED, _LTO_UNDEFINED, _LTO_WEAK_UNDEFINED = b"\0", b"\2", b"\3"
 _NOBITS = ENUM_SH_TYPE_BASE["SHT_NOBITS"]
 _LARGEST_KEPT = 256
+_DAMAGE = (ELFError, UnreadableError, OSError, LookupError, ValueError, struct.error)
 
 
 def read(path: Path) -> list[Binary]:
@@ -235,7 +228,7 @@ def _symbols(
 def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> Iterator[Symbol]:
     try:
         with path.open("rb") as stream:
-            table = ElfFile(stream).full_symbol_table()
+            table = ElfFile(stream).symbol_table()
         if table is None:
             return
         is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
@@ -250,7 +243,7 @@ def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> It
                 address = None if info & 0xF == sym.STT_TLS else value
                 if name not in exported:
                     yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
-    except (UnreadableError, IndexError, OSError, ValueError):
+    except _DAMAGE:
         return  # The loader never reads this table, so damage to it is no fault of the library.
 
 
@@ -337,7 +330,7 @@ def _read_lto_symbols(table: bytes, found: ObjectFile) -> None:
 
 def _symbol_rows(file: ElfFile) -> Iterator[tuple[str, int, int, int, int, int]]:
     """The name, info, other, section, value and size of each entry in `.symtab`."""
-    if (table := file.full_symbol_table()) is not None:
+    if (table := file.symbol_table()) is not None:
         columns = [
             table.entries[key].tolist() for key in ("info", "other", "section", "value", "size")
         ]
@@ -348,7 +341,7 @@ def _symbol_rows(file: ElfFile) -> Iterator[tuple[str, int, int, int, int, int]]
 def source_names(path: Path) -> set[str]:
     """The source files that a linked file's symbol table names. A stripped file has none."""
     with path.open("rb") as stream:
-        table = ElfFile(stream).full_symbol_table()
+        table = ElfFile(stream).symbol_table()
     if table is None:
         return set()
     return set(names_at(table, table.entries["name"][table.types == sym.STT_FILE].tolist()))
@@ -358,9 +351,8 @@ def dwarf_file(binary: Binary) -> Path | None:
     """The file that has its DWARF: itself, or one that was split from it."""
     if binary.has_dwarf:
         return binary.path
-    with suppress(ELFError, OSError), binary.path.open("rb") as stream:
-        separate = debug_file(binary.path, ELFFile(stream))
-        return _first_with(".debug_info", [separate]) if separate else None
+    with suppress(*_DAMAGE), binary.path.open("rb") as stream:
+        return _first_with(".debug_info", _debug_files(binary.path, ElfFile(stream)))
     return None
 
 
@@ -368,26 +360,22 @@ DEBUG_FOLDER = Path("/usr/lib/debug")
 """Where packages install the debug information that was split from their binaries."""
 
 
-def debug_file(path: Path, elf: ELFFile) -> Path | None:
-    """Finds the debug file of this very build, by build ID or else by `.gnu_debuglink`."""
+def _debug_files(path: Path, file: ElfFile) -> Iterator[Path]:
+    """The debug files of this very build, by build ID or else by `.gnu_debuglink`."""
     places, checksum = [], None
-    if identity := build_id(path):
+    if identity := file.build_id():
         places.append(DEBUG_FOLDER / ".build-id" / identity[:2] / f"{identity[2:]}.debug")
-    if section := elf.get_section_by_name(".gnu_debuglink"):
-        link = section_bytes(section)
+    for link in map(file.content, file.sections_named(".gnu_debuglink")):
         name = Path(os.fsdecode(link.partition(b"\0")[0])).name
-        checksum = int.from_bytes(link[-4:], "little" if elf.little_endian else "big")
+        (checksum,) = struct.unpack(f"{file.order}I", link[-4:])
         home = path.resolve().parent
         mirror = DEBUG_FOLDER / home.relative_to(home.anchor)
         places += [folder / name for folder in (home, home / ".debug", mirror)]
-    for place in places:
-        if not os.access(place, os.R_OK) or not place.is_file() or place.samefile(path):
-            continue
-        # The checksum takes a pass over what may be gigabytes.
-        is_same_build = build_id(place) == identity if identity else _crc(place) == checksum
-        if is_same_build:
-            return place
-    return None
+    for place in (each for each in places if os.path.isfile(each)):  # noqa: PTH113
+        with suppress(*_DAMAGE), place.open("rb") as stream:
+            # The checksum takes a pass over what may be gigabytes.
+            if ElfFile(stream).build_id() == identity and (identity or _crc(place) == checksum):
+                yield place
 
 
 def _crc(path: Path) -> int:
@@ -398,56 +386,50 @@ def _crc(path: Path) -> int:
     return crc
 
 
-_MACHINES = {"EM_X86_64": "x86_64", "EM_386": "i686", "EM_AARCH64": "aarch64"}
-
-
 def images(path: Path) -> list[Image]:
     with path.open("rb") as stream:
-        elf = ELFFile(stream)
-        is_relocatable = elf["e_type"] != "ET_EXEC"
-        is_program = not is_relocatable or any(elf.iter_segments("PT_INTERP"))
-        code = [
-            (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
-            for part in elf.iter_segments("PT_LOAD")
-            if part["p_flags"] & P_FLAGS.PF_X
-        ]
-        sources = [path, *filter(None, [debug_file(path, elf)])]
+        file = ElfFile(stream)
+        sources, identity = [path, *_debug_files(path, file)], file.build_id()
+    is_relocatable = file.elf["e_type"] != "ET_EXEC"
+    is_program = not is_relocatable or _headers_of_type(file, "PT_INTERP")
+    code = [
+        (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
+        for part in _headers_of_type(file, "PT_LOAD")
+        if part["p_flags"] & P_FLAGS.PF_X
+    ]
     names_file = _first_with(".symtab", sources) or path
-    size = names_file.stat().st_size
     return [
         Image(
-            _MACHINES.get(elf["e_machine"], ""),
+            _ARCHITECTURES.get(file.elf["e_machine"], ""),
             code,
-            cached_table(build_id(names_file), size, lambda: _table(names_file)),
+            cached_table(identity, names_file.stat().st_size, lambda: _table(names_file)),
             names_file,
             is_relocatable,
-            elf["e_entry"] if is_program else None,
+            file.elf["e_entry"] if is_program else None,
             _first_with(".debug_line", sources),
         )
     ]
 
 
-def _first_with(section: str, paths: list[Path]) -> Path | None:
+def _first_with(section: str, paths: Iterable[Path]) -> Path | None:
     for path in paths:
         with path.open("rb") as stream:
-            if ELFFile(stream).has_section(section):
+            if ElfFile(stream).sections_named(f"{section}\0"):
                 return path
     return None
 
 
 def _table(path: Path) -> FunctionTable:
     with path.open("rb") as stream:
-        elf = ELFFile(stream)
-        for kind in ("SHT_SYMTAB", "SHT_DYNSYM"):
-            if symbols := read_symbols(elf, kind):
-                break
-        else:
+        file = ElfFile(stream)
+        kind = "SHT_SYMTAB" if file.section_of_type("SHT_SYMTAB") else "SHT_DYNSYM"
+        if not ((symbols := file.symbol_table(kind)) and (section := file.section_of_type(kind))):
             return np.zeros((4, 0), np.uint64)
-        strings_at = elf.get_section(next(elf.iter_sections(kind))["sh_link"])["sh_offset"]
+    strings_at = file.sections[section["sh_link"]]["sh_offset"]
     entries = symbols.entries
     names = entries["name"].astype(np.uint64) + np.uint64(strings_at)
     table = np.array([entries["value"], entries["size"], names, handler_marks(symbols)], np.uint64)
-    functions = np.isin(symbols.types, (STT_FUNC, STT_GNU_IFUNC)) & symbols.defined
+    functions = np.isin(symbols.types, (sym.STT_FUNC, sym.STT_GNU_IFUNC)) & symbols.defined
     table = table[:, functions & (entries["size"] > 0)]
     # Stable, so that of several names for one address the last wins, as in llvm-symbolizer.
     return np.ascontiguousarray(table[:, np.argsort(table[0], kind="stable")])

@@ -1,8 +1,9 @@
-"""An ELF file's headers and dynamic tables, with every offset checked against the file's size."""
+"""An ELF file's headers and tables, with every offset checked against the file's size."""
 
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from elftools.common.utils import struct_parse
 from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_D_TAG_COMMON, ENUM_SH_TYPE_BASE
 from elftools.elf.hash import GNUHashTable
+from numpy.typing import NDArray
 
-from triage.system.binary.elf_symbols import SymbolTable, decode_symbols
 from triage.system.binary.model import UnreadableError
 
 Header = Any
@@ -19,9 +20,67 @@ Header = Any
 
 # Linkers share the tails of names, but never this much.
 _MOST_SHARING = 32
-_SECTION_FIELDS = [
-    f"sh_{name}" for name in ["name", "type", "flags", "addr", "offset", "size", "link", "info"]
-]
+_SECTION_FIELDS = "sh_name sh_type sh_flags sh_addr sh_offset sh_size sh_link sh_info"
+
+STB_LOCAL, STB_GLOBAL, STB_WEAK, STB_GNU_UNIQUE = 0, 1, 2, 10
+STT_OBJECT, STT_FUNC, STT_SECTION, STT_FILE, STT_TLS, STT_GNU_IFUNC = 1, 2, 3, 4, 6, 10
+SHN_UNDEF, SHN_LORESERVE, SHN_ABS, SHN_COMMON = 0, 0xFF00, 0xFFF1, 0xFFF2
+
+_FIELDS = {
+    32: "name:u4 value:u4 size:u4 info:u1 other:u1 section:u2",
+    64: "name:u4 info:u1 other:u1 section:u2 value:u8 size:u8",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class SymbolTable:
+    """An ELF symbol table with its strings. An object per symbol would take 17 s on IREE.
+
+    `entries` has the columns name (an offset), value, size, info, other and section.
+    """
+
+    entries: NDArray[np.void]
+    strings: bytes
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @property
+    def types(self) -> NDArray[np.uint8]:
+        return np.asarray(self.entries["info"] & 0xF)
+
+    @property
+    def defined(self) -> NDArray[np.bool_]:
+        return np.asarray(self.entries["section"] != SHN_UNDEF)
+
+    def string_at(self, offset: int) -> str:
+        return self.strings[offset : self.strings.find(b"\0", offset)].decode(errors="replace")
+
+    def containing(self, text: str) -> NDArray[np.intp]:
+        """The indices of the symbols whose name contains `text`, without decoding the others."""
+        hits = np.fromiter(_occurrences(self.strings, text.encode(errors="replace")), np.int64)
+        # Linkers share the tails of strings, so a name may start anywhere inside another.
+        starts = np.array([self.strings.rfind(b"\0", 0, hit) + 1 for hit in hits], np.int64)
+        offsets = self.entries["name"].astype(np.int64)
+        following = np.searchsorted(hits, offsets)
+        return np.flatnonzero(np.append(starts, np.iinfo(np.int64).max)[following] <= offsets)
+
+
+def _occurrences(data: bytes, needle: bytes) -> Iterator[int]:
+    """Where `needle` last occurs in each string that has it."""
+    position = data.find(needle)
+    while needle and position >= 0:
+        end = data.find(b"\0", position + len(needle))
+        yield data.rfind(needle, position, end)
+        position = data.find(needle, end)
+
+
+def _decode_symbols(elf: ELFFile, entries: bytes, strings: bytes) -> SymbolTable:
+    order = "<" if elf.little_endian else ">"
+    fields = [field.split(":") for field in _FIELDS[elf.elfclass].split()]
+    layout = np.dtype([(name, order + kind) for name, kind in fields])
+    terminated = strings if strings.endswith(b"\0") else strings + b"\0"
+    return SymbolTable(np.frombuffer(entries, layout, len(entries) // layout.itemsize), terminated)
 
 
 class ElfFile:
@@ -60,19 +119,26 @@ class ElfFile:
         number = ENUM_SH_TYPE_BASE[kind]
         return next((section for section in self.sections if section["sh_type"] == number), None)
 
-    def full_symbol_table(self) -> SymbolTable | None:
-        """The `.symtab`, or None if the file is stripped."""
-        if (section := self.section_of_type("SHT_SYMTAB")) is None:
+    def symbol_table(self, kind: str = "SHT_SYMTAB") -> SymbolTable | None:
+        """The `.symtab`, or None if the file is stripped. SHT_DYNSYM gives the `.dynsym`."""
+        if (section := self.section_of_type(kind)) is None:
             return None
         strings = self.content(self.sections[section["sh_link"]])
-        return decode_symbols(self.elf, self.content(section), strings)
+        return _decode_symbols(self.elf, self.content(section), strings)
+
+    def build_id(self) -> str:
+        """The GNU build ID in hex, if it has one. The note has a header of 16 bytes."""
+        return "".join(
+            self.content(s)[16:].hex() for s in self.sections_named(".note.gnu.build-id")
+        )
 
     def _sections(self) -> list[Header]:
         """Not through pyelftools: an object of C++ has thousands, and it takes 50 us for each."""
         layout = self.order + ("IIQQQQIIQQ" if self.elf.elfclass == 64 else "10I")
         table = self.read(self.elf["e_shoff"], self.elf.num_sections() * struct.calcsize(layout))
         rows = enumerate(struct.iter_unpack(layout, table))
-        return [dict(zip(_SECTION_FIELDS, row, strict=False), index=n) for n, row in rows]
+        keys = _SECTION_FIELDS.split()
+        return [dict(zip(keys, row, strict=False), index=n) for n, row in rows]
 
     def _table(self, layout: Any, offset: int, count: int) -> list[Header]:
         size = layout.sizeof()
@@ -130,7 +196,7 @@ class Dynamic:
         self.relocated: list[int] = np.unique(symbols[symbols > 0]).tolist()
         """The indices of the symbols that the loader is asked to look up."""
         size = self._symbol_count() * file.elf.structs.Elf_Sym.sizeof()
-        self.symbols = decode_symbols(
+        self.symbols = _decode_symbols(
             file.elf,
             self._table("DT_SYMTAB", size),
             self._table("DT_STRTAB", self.value("DT_STRSZ")),

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage.system import files
-from triage.system.binary.elf_symbols import SymbolTable
+from triage.system.binary.elf_file import SymbolTable
 
 FunctionTable = NDArray[np.uint64]
 """Per function, by address: start, size, where its name is in the file or 0, and a handler flag."""

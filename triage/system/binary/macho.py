@@ -15,8 +15,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.system.binary.elf_file import names_at, uleb128
-from triage.system.binary.elf_symbols import SymbolTable
+from triage.system.binary.elf_file import SymbolTable, names_at, uleb128
 from triage.system.binary.image import FunctionTable, Image, cached_table, handler_marks
 from triage.system.binary.model import (
     Binary,

@@ -167,9 +167,17 @@ class Binary:
             file.seek(segment.offset + min(start, segment.stored))
             return file.read(max(0, min(size, segment.stored - start))).ljust(size, b"\0")
 
-    def could_point_inside(self, value: int) -> bool:
-        """Whether `value` could be an address in this file."""
-        return _LOWEST_POINTER <= value < max(each.addresses.stop for each in self.segments)
+    def could_be_pointer(self, word: bytes) -> bool:
+        """Whether these 8 bytes could be a pointer before its relocation."""
+        value, end = int.from_bytes(word, "little"), max(s.addresses.stop for s in self.segments)
+        return len(word) == 8 and (value == 0 or _LOWEST_POINTER <= value < end)
+
+    def is_pointer_table(self, symbol: Symbol) -> bool:
+        """Whether a variable starts as pointers alone. One that starts as zero is not stored."""
+        segment, data = self._segment(symbol), self.content(symbol) or b""
+        if not segment or (symbol.address or 0) >= segment.addresses.start + segment.stored:
+            return False
+        return all(self.could_be_pointer(data[at : at + 8]) for at in range(0, len(data), 8))
 
     def mentions(self, texts: Iterable[str]) -> set[str]:
         """Those of `texts` that occur among the file's constants."""

@@ -22,7 +22,7 @@ _COFF_MACHINES = (b"\x64\x86", b"\x4c\x01", b"\x64\xaa")
 _MOST_SLICES = 20
 
 
-class Kind(Enum):
+class FileKind(Enum):
     """Whether a file is the linker's output, its input, or neither."""
 
     LINKED = auto()
@@ -30,11 +30,11 @@ class Kind(Enum):
     OTHER = auto()
 
 
-def kind_of(head: bytes) -> Kind:
+def kind_of(head: bytes) -> FileKind:
     """Tells what a file is from its first `HEAD` bytes."""
     if head.startswith((MAGIC, THIN_MAGIC)) or _object_format(head):
-        return Kind.LINKER_INPUT
-    return Kind.LINKED if format_of(head) else Kind.OTHER
+        return FileKind.LINKER_INPUT
+    return FileKind.LINKED if format_of(head) else FileKind.OTHER
 
 
 def head_of(path: Path) -> bytes:
