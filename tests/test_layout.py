@@ -69,7 +69,8 @@ def test_a_toy_reference_judges_a_reduction(tmp_path, monkeypatch):
     ("pattern", "homes"),
     [
         (r"failure\.model import .*\bKind\b", ("core/kinds", "core/failure")),
-        (r"\bis_script\b", ()),
+        (r"\bThreadPoolExecutor\b", ("system/process",)),
+        # A contract of lint-imports keeps the constants for these names from the upper layers.
         (r"[\"']iree-(?:compile|opt|run-module)[\"']", ("projects", "sources/scripts/triage_shim")),
         (r"\bfrom distributed\b|\bimport distributed\b", ("corpus/cluster.py",)),
     ],

@@ -21,3 +21,8 @@ def test_the_wheel_has_the_templates_the_tables_and_the_corpus(tmp_path):
     code = "from triage.corpus.entries import shipped_corpus; print(shipped_corpus())"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "site", text=True)
     assert Path(found.strip()) == tmp_path / "site/triage/corpora"
+    main = "from triage.cli import main; main()"
+    words = ["reduce", "--", "iree-compile", "triage/corpora/vulkan-unsigned-compare/reduced.mlir"]
+    argv = [sys.executable, "-c", main, *words, "--iree-hal-target-device=vulkan"]
+    subprocess.run(argv, cwd=tmp_path / "site", check=True)
+    assert "[vulkan]" in (tmp_path / "site/reduced-reduced/issue.md").read_text()

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from packaging.version import Version
 
 from tests.programs import CPU, HANG, REPORTS, VMVX, VULKAN, compiling, elementwise
 from triage.diagnosis.workarounds.changes import switches_in
@@ -65,7 +66,8 @@ def test_a_later_release_is_a_workaround(cli):
     program = REPORTS / "parameter-slice-segv/input.mlir"
     options = ["--json", "--toolchain=3.11.0", "--max-downloads=0"]
     found = cli("workaround", *options, "--", "iree-compile", program, *CPU).json["workarounds"]
-    assert any(each["kind"] == "release" and each["toolchain"] >= "3.12" for each in found)
+    releases = [Version(each["toolchain"]) for each in found if each["kind"] == "release"]
+    assert releases and max(releases) >= Version("3.12")
 
 
 def test_no_flag_that_drops_work_or_silences_a_check_is_tried():
