@@ -25,6 +25,7 @@ from triage.system.process.temporary import JANITOR, scratch
 KEPT_OUTPUT = 2 << 20
 _POLL_SECONDS = 0.02
 _CHECK_LIMITS_SECONDS = 0.1
+_LIST_CHILDREN_SECONDS = 1.0
 _STACK_DUMP_SECONDS = 3.0
 _LEFTOVER_OUTPUT_SECONDS = 1.0
 
@@ -90,6 +91,8 @@ class _Monitor:
     err: _Capture = field(default_factory=_Capture)
     peak: int = 0
     cpu_seconds: float = 0.0
+    _children: Sequence[psutil.Process] = ()
+    _listed: float = 0.0
     _last_seconds: dict[int, float] = field(default_factory=dict)
 
     def wait(self) -> Stop | None:
@@ -138,7 +141,7 @@ class _Monitor:
     def _exceeded(self, elapsed: float) -> Stop | None:
         if self.limits.seconds is not None and elapsed > self.limits.seconds:
             return Stop.TIME
-        memory = _resident[self.child.pid] = self._measure()
+        memory = _resident[self.child.pid] = self._measure(elapsed)
         if self.limits.cpu_seconds is not None and self.cpu_seconds > self.limits.cpu_seconds:
             return Stop.CPU
         if memory > (self.limits.memory or default_memory()):
@@ -148,12 +151,16 @@ class _Monitor:
             raise PreemptedError("The jobs together ran out of memory.", "Give fewer with -j.")
         return None
 
-    def _measure(self) -> int:
+    def _measure(self, elapsed: float) -> int:
         """Updates `peak` and `cpu_seconds`, and gives the resident bytes of the process tree."""
         memory, seconds = 0, 0.0
         with contextlib.suppress(psutil.Error):
             leader = psutil.Process(self.child.pid)
-            for each in (leader, *leader.children(recursive=True)):
+            # Finding children reads the machine's whole table of processes.
+            has_limit = self.limits.memory or self.limits.cpu_seconds
+            if has_limit or elapsed > self._listed + _LIST_CHILDREN_SECONDS:
+                self._listed, self._children = elapsed, leader.children(recursive=True)
+            for each in (leader, *self._children):
                 with contextlib.suppress(psutil.Error):
                     times = each.cpu_times()
                     memory += each.memory_info().rss
