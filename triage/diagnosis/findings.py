@@ -60,12 +60,13 @@ def with_findings(
     is_portable = target_of(case.command) and not (module and "#hal.executable." in module.text)
     # How fast one target runs it says nothing of another.
     is_portable = is_portable and not (failure.stage is Stage.RUN and kind_of(failure).is_measured)
-    with submit_variants(seen, DEFAULT_VARIANTS if is_portable else (), jobs) as cells:
+    variants = DEFAULT_VARIANTS if is_portable and not options.is_brief else ()
+    with submit_variants(seen, variants, jobs) as cells:
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
             stopwatch.lap("targets")
         blame, files = _blame_and_files(
-            with_short_limit, module, jobs, is_alone=kind_of(failure).is_runaway
+            with_short_limit, module, options, is_alone=kind_of(failure).is_runaway
         )
         notes = (*record.notes, *cautions(seen))
         stopwatch.lap("blame")
@@ -84,10 +85,10 @@ def with_findings(
 
 
 def _blame_and_files(
-    seen: Occurrence[ToolCase], module: Module | None, jobs: int, *, is_alone: bool
+    seen: Occurrence[ToolCase], module: Module | None, options: Options, *, is_alone: bool
 ) -> tuple[Blame, dict[str, Path | None]]:
     """The runs for these do not depend on each other, and so go side by side."""
-    case, failure = seen.case, seen.failure
+    case, failure, jobs = seen.case, seen.failure, options.jobs
     with Pool(1 if is_alone else jobs) as pool:
         runner = replace(seen.runner, cancel=pool.cancel)
         located = pool.submit(locate, replace(seen, runner=runner), module)
@@ -98,7 +99,8 @@ def _blame_and_files(
             if not found.pass_name or (found.cause and found.cause.pass_name != found.pass_name):
                 return None
             is_one_pass = len(case.command.flags) == 1 and found.pass_name in case.command.flags[0]
-            return None if is_one_pass else one_pass_case(runner, case, failure, jobs)
+            is_wanted = not (is_one_pass or options.is_brief)
+            return one_pass_case(runner, case, failure, jobs) if is_wanted else None
 
         reproducer = pool.submit(one_pass)
         llvm = pool.submit(_llvm_case, runner, case, failure, jobs)

@@ -13,6 +13,7 @@ from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed
 from triage.diagnosis.regression import RegressionTest, check_test, ops_in, regression_test
+from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.tools import CHECKER
@@ -24,14 +25,15 @@ from triage.system.errors import MachineError
 
 
 def for_the_maintainer(
-    reduced: Reduced, record: Record, extras: Mapping[str, Path], checkout: Path | None
+    reduced: Reduced, record: Record, extras: Mapping[str, Path], options: Options
 ) -> tuple[Record, dict[str, Path]]:
     """The record with the newest release's result, and the files with a regression test."""
     case, outcome, runner = record.case, reduced.outcome, reduced.problem.runner
     if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or not case.is_plain:
         return record, dict(extras)
     seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
-    test = _test(seen, record, extras.get(ONE_PASS))
+    test = None if options.is_brief else _test(seen, record, extras.get(ONE_PASS))
+    checkout = options.checkout
     printer = project_of(case.command.tool).printer(case.command.tool)
     if ONE_PASS in extras and not runner.toolchain.executable(printer):
         notes.append(f"The wheel of this release has no {printer}: that takes a source build.")

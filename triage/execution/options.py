@@ -54,6 +54,8 @@ class Options:
     """When every tool is stopped, on the clock of `time.monotonic`. `max_time` sets it."""
     cancel: threading.Event | None = None
     """Stops every tool once it is set, for a verb that is one of several jobs."""
+    is_brief: bool = False
+    """Whether `reduce` leaves out the other targets and the tests of one pass, as a batch does."""
     slow: bool = False
     """Whether it is a failure to take far more time or memory than is usual."""
     cpu_seconds: float | None = None

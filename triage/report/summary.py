@@ -81,7 +81,10 @@ def causes_of(batch: Batch) -> list[CauseRow]:
 
 def _row(additions: list[Addition]) -> CauseRow:
     if filed := additions[0].filed:
-        return CauseRow(title(filed.entry.record), filed.entry, additions)
+        record, target = filed.entry.record, filed.entry.target
+        # The label says that few other targets have it, which is known only if they were tried.
+        text = title(record).removeprefix("" if record.targets else f"[{target}] ")
+        return CauseRow(text, filed.entry, additions)
     assert additions[0].sighting
     return CauseRow(title_by_cause(additions[0].sighting.failure), None, additions)
 

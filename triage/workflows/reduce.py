@@ -198,7 +198,7 @@ def _diagnose_and_write(
     reduced: Reduced, folder: Path, options: Options, clock: Clock
 ) -> tuple[Blame, tuple[Failure, ...]]:
     findings = with_findings(reduced, options, clock.stopwatch)
-    record, extras = for_the_maintainer(reduced, *findings, options.checkout)
+    record, extras = for_the_maintainer(reduced, *findings, options)
     clock.stopwatch.lap("blame")
     others = reduced.problem.oracle.other_failures()
     cases = reduced.problem.runner.map(lambda runner, each: without_own_data(runner, *each), others)

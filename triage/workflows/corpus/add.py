@@ -72,7 +72,7 @@ def add(
         found = gather_suite(suite, [source, *others])
     else:
         found = gather([source, *others], options, has_flags=flags is not None)
-    work = _Work(corpus, options, scheduler)
+    work = _Work(corpus, replace(options, is_brief=found.is_batch), scheduler)
 
     work.read(found.members, flags, None if found.is_batch else name)
     work.run_each_once()
