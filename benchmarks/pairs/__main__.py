@@ -27,8 +27,13 @@ def observe(entry):
     failure = msgspec.to_builtins(run.failure) | {"locations": (), "excerpt": "", "files": ()}
     labels = own_frames(run.failure)[:_MOST_FRAMES]
     failure["frames"] = [{"index": at, "function": label} for at, label in enumerate(labels)]
-    blamed = trace(runner, run.case.program, run.case.command, run.failure).pass_name
-    return {"name": entry.name, "pass": blamed, "failure": {k: v for k, v in failure.items() if v}}
+    blamed = trace(runner, run.case.program, run.case.command, run.failure)
+    return {
+        "name": entry.name,
+        "pass": blamed.pass_name,
+        "cause": msgspec.to_builtins(blamed.cause),
+        "failure": {key: value for key, value in failure.items() if value},
+    }
 
 
 def main():

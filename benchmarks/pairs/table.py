@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.pairs.programs import GROUPS
-from triage.core.blame import Blame
+from triage.core.blame import Blame, RootCause
 from triage.core.case import ToolCase
 from triage.core.command import Command
 from triage.core.failure.model import Failure
@@ -54,7 +54,8 @@ def pairs(folder):
     failed = []
     for group, bug, entry in cases(folder):
         row = stored[entry.name]
-        failure, blame = msgspec.convert(row["failure"], Failure), Blame(pass_name=row["pass"])
+        failure = msgspec.convert(row["failure"], Failure)
+        blame = Blame(pass_name=row["pass"], cause=msgspec.convert(row["cause"], RootCause | None))
         record = replace(entry.record, failure=failure, blame=blame)
         failed.append((group, bug, Entry(entry.folder, record)))
     both = itertools.combinations(failed, 2)
