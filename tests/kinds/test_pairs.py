@@ -32,6 +32,6 @@ def test_under_one_pair_of_logs_of_one_bug_in_ten_is_taken_for_two(table):
 
 def test_what_a_corpus_keeps_apart_of_one_bug_is_shown_as_related_unless_it_is_reworded(table):
     split = mistakes(JUDGES["corpus add"], table)[1]
-    assert 7 * len(split) < sum(pair.is_one_bug for pair in table)
+    assert 14 * len(split) < sum(pair.is_one_bug for pair in table)
     unrelated = [pair for pair in split if not marks_of(pair.one) & marks_of(pair.other)]
     assert [str(p) for p in unrelated if p.one.record.toolchain == p.other.record.toolchain] == []

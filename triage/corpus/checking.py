@@ -1,6 +1,5 @@
 """One recorded case on one toolchain and target."""
 
-import threading
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -29,13 +28,7 @@ STEP_SECONDS = 60
 _LACKS = (Cause.NO_DEVICE, Cause.NO_TOOL, Cause.MISSING_PACKAGE, Cause.MACHINE)
 
 
-def check(
-    folder: Path,
-    toolchain: Toolchain,
-    target: str | None,
-    options: Options,
-    cancel: threading.Event | None = None,
-) -> Finding:
+def check(folder: Path, toolchain: Toolchain, target: str | None, options: Options) -> Finding:
     """Runs the case for its recorded failure. Raises `TriageError` if the folder cannot run."""
     started = time.monotonic()
     try:
@@ -53,8 +46,7 @@ def check(
         runner = script_runner(case, options)
     elif target:
         case = Variant(project_of(case.command.tool).target_named(target)).of(case)
-    runner, tries = replace(runner, cancel=cancel), tries_for(record.rate)
-    seen = look_for(sought, runner, case, lambda: record.blame.pass_name, tries)
+    seen = look_for(sought, runner, case, lambda: record.blame.pass_name, tries_for(record.rate))
     if record.lacks and seen.result is not Result.SAME:
         return Finding.lacking(record.lacks[0])
     return replace(_finding(seen, sought), seconds=round(time.monotonic() - started, 3))

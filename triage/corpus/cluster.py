@@ -1,19 +1,22 @@
-"""Whole cases as jobs for the workers of a Dask scheduler."""
+"""Whole cases as jobs, for this machine's cores or for the workers of a Dask scheduler."""
 
 import logging
 import queue
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from triage.core.case import Case
 from triage.projects.table import DEFAULT, project_of
 from triage.projects.toolchain import Toolchain
+from triage.system import process
 from triage.system.errors import MachineError, TriageError
 
 T = TypeVar("T")
+_Item = TypeVar("_Item")
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKER_SECONDS = 20
 
@@ -48,9 +51,20 @@ def release_for_workers(toolchain: Toolchain | str) -> str:
     )
 
 
+def on_cores(
+    work: Callable[[_Item, threading.Event], T], items: Sequence[_Item], jobs: int
+) -> Generator[tuple[int, T | Exception], None, None]:
+    """Each item's index and outcome, as they finish. Closing it sets the event that `work` got."""
+    with process.Pool(jobs) as pool:
+        indices = {pool.submit(work, item, pool.cancel): at for at, item in enumerate(items)}
+        for future in as_completed(indices):
+            error = future.exception()
+            yield indices[future], error if isinstance(error, Exception) else future.result()
+
+
 def on_cluster(
     address: str, jobs: Sequence[Job[T]], deadline: float | None = None
-) -> Iterator[tuple[int, T | Exception]]:
+) -> Generator[tuple[int, T | Exception], None, None]:
     """Each job's index and outcome, as they finish, until the deadline.
 
     Dask reruns what a lost worker had.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # A listing of the corpus imports neither.
     from triage.corpus.grouping import Sighting
 
 
-@dataclass(frozen=True)
+@dataclass
 class Addition:
     """What became of one source: it was `filed`, or else there was a `problem`."""
 

@@ -1,9 +1,9 @@
 """Does it still fail? Every case of a corpus, on chosen releases and targets."""
 
 import functools
+import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from triage.core.case import ToolCase
 from triage.core.failure.model import Stage
-from triage.corpus import cluster, file_bundle, sweep_cache
+from triage.corpus import cluster, file_bundle, result_cache
 from triage.corpus.checking import check
 from triage.corpus.entries import Corpus, Entry, read_corpus
 from triage.corpus.filing import record_results
@@ -124,12 +124,14 @@ def _cells(
         version, stamp = identify(entry.tool, task.chosen)
         release = column.release if project_of(entry.tool).releases else version
         try:
-            digest = digests[entry.name] = digests.get(entry.name) or sweep_cache.digest_of(entry)
+            digest = digests[entry.name] = digests.get(entry.name) or result_cache.digest_of(entry)
         except OSError as error:
             yield Cell.of(entry, column, release, _trouble(error))
             continue
-        place = sweep_cache.place_for(case=digest, column=column, tools=stamp, settings=settings)
-        if not fresh and (finding := sweep_cache.recall(place)):
+        place = result_cache.place_for(
+            "findings", case=digest, column=column, tools=stamp, settings=settings
+        )
+        if not fresh and (finding := result_cache.recall(place, Finding)):
             yield Cell.of(entry, column, release, finding, cached=True)
         else:
             pending.append(task)
@@ -139,9 +141,10 @@ def _cells(
         for index, outcome in outcomes:
             task, (place, release) = pending[index], places[index]
             # What a script does depends on packages that we cannot take a digest of.
-            if isinstance(outcome, Finding) and isinstance(task.entry.record.case, ToolCase):
-                sweep_cache.remember(place, outcome)
+            is_ir = isinstance(task.entry.record.case, ToolCase)
             finding = outcome if isinstance(outcome, Finding) else _trouble(outcome)
+            if is_ir and finding is outcome and not finding.unsupported:
+                result_cache.remember(place, finding)
             yield Cell.of(task.entry, task.column, release, finding)
 
 
@@ -170,18 +173,13 @@ def _on_local_cores(tasks: Sequence[_Task], options: Options) -> _Outcomes:
     needed = dict.fromkeys((task.entry.tool, task.chosen) for task in tasks)
     ready = {key: _toolchain(*key, options.downloads) for key in needed}
 
-    def run(task: _Task) -> Finding | Exception:
+    def run(task: _Task, cancel: threading.Event) -> Finding:
         if isinstance(toolchain := ready[task.entry.tool, task.chosen], Finding):
             return toolchain
-        try:
-            return check(task.entry.folder, toolchain, task.column.target, options, pool.cancel)
-        except Exception as error:  # One bad case never stops the rest.
-            return error
+        own = replace(options, cancel=cancel)
+        return check(task.entry.folder, toolchain, task.column.target, own)
 
-    with process.Pool(options.jobs) as pool:
-        indices = {pool.submit(run, task): index for index, task in enumerate(tasks)}
-        for future in as_completed(indices):
-            yield indices[future], future.result()
+    return cluster.on_cores(run, tasks, options.jobs)
 
 
 def _on_workers(scheduler: str, tasks: Sequence[_Task], options: Options) -> _Outcomes:
@@ -192,7 +190,7 @@ def _on_workers(scheduler: str, tasks: Sequence[_Task], options: Options) -> _Ou
         release = cluster.release_for_workers(task.chosen or find.for_typed(COMPILER))
         arguments = (pack(entry.folder), entry.name, entry.tool, release, target, sent)
         jobs.append(cluster.Job(_check_bundle, arguments, _gpu(entry, target)))
-    yield from cluster.on_cluster(scheduler, jobs)
+    return cluster.on_cluster(scheduler, jobs)
 
 
 def _gpu(entry: Entry, target: str | None) -> str | None:

@@ -1,20 +1,21 @@
-"""Findings that earlier sweeps made, in the user's cache: one small file each."""
+"""Results of earlier sweeps and of unfinished batches, in the user's cache: one small file each."""
 
 import contextlib
 import hashlib
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from triage.corpus.entries import Entry
 from triage.corpus.file_bundle import files_in
-from triage.corpus.results import Finding
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record
 from triage.system.files import cache_folder, write_atomically
+
+T = TypeVar("T")
 
 
 def digest_of(entry: Entry) -> str:
@@ -29,22 +30,21 @@ def digest_of(entry: Entry) -> str:
     return digest.hexdigest()
 
 
-def place_for(**key: object) -> Path:
-    """The file for the finding that these fields name."""
+def place_for(kind: str, **key: object) -> Path:
+    """The file, in the cache's folder for its `kind`, for the result that these fields name."""
     digest = hashlib.sha256(json.dumps(key, default=str).encode()).hexdigest()
-    return cache_folder("findings") / f"{digest[:32]}.json"
+    return cache_folder(kind) / f"{digest[:32]}.json"
 
 
-def recall(place: Path) -> Finding | None:
-    """The finding that is stored there. None if there is none, or it is damaged."""
+def recall(place: Path, type_: type[T]) -> T | None:
+    """The result that is stored there. None if there is none, or it is damaged."""
     try:
-        return msgspec.json.decode(place.read_bytes(), type=Finding)
+        return msgspec.json.decode(place.read_bytes(), type=type_)
     except (OSError, msgspec.DecodeError):
         return None
 
 
-def remember(place: Path, finding: Finding) -> None:
-    """Stores the finding, unless it is about this machine. A full cache costs only time."""
-    if not finding.unsupported:
-        with contextlib.suppress(OSError):
-            write_atomically(place, json.dumps(asdict(finding)))
+def remember(place: Path, result: object) -> None:
+    """Stores a dataclass. A full cache costs only time."""
+    with contextlib.suppress(OSError):
+        write_atomically(place, json.dumps(msgspec.to_builtins(result)))
