@@ -13,7 +13,7 @@ from tests.programs import GOOD, VMVX
 from triage import Options
 from triage.corpus.gathering import gather, open_one
 from triage.projects.iree.find import installed
-from triage.sources.build_log import failures_in
+from triage.sources.build_log import failures_in, local_step
 
 OPS = {"tan": "math.tan", "cosh": "math.cosh", "fine": "math.exp", "tan_too": "math.tan"}
 FAILING = ["cosh", "tan", "tan_too"]
@@ -134,6 +134,36 @@ def test_repro_groups_its_table_by_cause(cli, lit_log):
         ("1", True),
         ("2", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "inputs"),
+    [
+        ("cd /ci/suite/a && iree-compile m.mlir --x -o m.vmfb 2>&1", "suite/a", ()),
+        ("Invoked with: iree-compile /ci/bin/iree-compile /ci/suite/a/m.mlir --x", "", ()),
+        ("Command '['iree-compile', PosixPath('/ci/suite/a/m.mlir'), '--x']' returned", "", ()),
+        (
+            "cd suite/a && iree-compile --x < m.mlir\niree-run-module --module=m.vmfb --flagfile=f",
+            "suite/a",
+            ("1xf32=2",),
+        ),
+    ],
+)
+def test_a_command_is_found_as_tools_print_it(tmp_path, line, folder, inputs):
+    (tmp_path / "suite/a").mkdir(parents=True)
+    (tmp_path / "suite/a/m.mlir").write_text(GOOD)
+    (tmp_path / "suite/a/f").write_text("--input=1xf32=2\n")
+    [failure] = failures_in(f"FAILED: m\n{line}\n")
+    step = local_step(failure, [tmp_path])
+    [case] = step.as_source(None).cases
+    assert (step.folder, case.program) == (tmp_path / folder, tmp_path / "suite/a/m.mlir")
+    assert (case.command.flags, case.call.inputs if case.call else ()) == (("--x",), inputs)
+
+
+def test_a_namesake_in_the_working_folder_is_not_taken(tmp_path):
+    (tmp_path / "m.mlir").write_text(GOOD)
+    [failure] = failures_in("FAILED: m\ncd /ci/suite/a && iree-compile m.mlir\n")
+    assert local_step(failure, [tmp_path]) is None
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -61,7 +61,7 @@ def test_a_report_runs_on_the_tool_that_is_on_path(tmp_path, monkeypatch, tools)
 
 def test_a_translator_in_a_toolchain_folder_gives_a_corpus_case(tmp_path, tools):
     words = command(tmp_path, INITIALIZER, ["--mlir-to-llvmir"], "mlir-translate")
-    (added,) = add(words, tmp_path / "bugs", Options(toolchain=str(tools.parent)))
+    (added,) = add(words, tmp_path / "bugs", Options(toolchain=str(tools.parent))).additions
     assert added.filed.entry.record.ops_after == 5
     (cell,) = sweep(tmp_path / "bugs", toolchains=[str(tools.parent)]).cells
     assert cell.standing.status == "still-failing"

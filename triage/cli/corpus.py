@@ -87,14 +87,16 @@ def add(
             max_time=max_time,
             scheduler=scheduler,
         )
-    if request.as_json:
-        output.print_json(corpus_tables.batch_json(done))
-    else:
-        corpus_tables.say_batch(done)
     for path, form in pages.items():
         # In place, since a job summary is a file that the runner has made, or a device.
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(form(done), "utf-8", "backslashreplace")
+    if done.is_single and (problem := done.additions[0].problem):
+        raise problem
+    if request.as_json:
+        output.print_json(corpus_tables.batch_json(done))
+    else:
+        corpus_tables.say_batch(done)
     if any(each.problem for each in done.additions):
         raise typer.Exit(1 if any(each.was_tried for each in done.additions) else 2)
 

@@ -175,11 +175,12 @@ def _failures_of(member: Member, options: Options) -> list[Member]:
     if suffix == ".zip" and not failures:
         why = f"{name} has no log with a failure of ninja, ctest, pytest or lit."
         return [Member(Source(missing=f"{why} Unpack it, and name what is in it."), str(member))]
-    if suffix != ".zip" and (len(failures) < 2 or (suffix != ".log" and _is_post(texts, failures))):
+    roots = [Path.cwd(), *filter(None, [options.checkout]), folder]
+    is_local = options.allow_exec and any(local_step(each, roots) for _, each in failures[:1])
+    is_report = not (failures[1:] or is_local) or (suffix != ".log" and _is_post(texts, failures))
+    if suffix != ".zip" and is_report:
         return [member]
-    return [
-        Member(_source_of(each, folder, options), f"{log}: {each.name}") for log, each in failures
-    ]
+    return [Member(_source_of(f, roots, options), f"{log}: {f.name}") for log, f in failures]
 
 
 def _logs_in_zip(path: Path) -> dict[str, str]:
@@ -206,12 +207,15 @@ def _is_post(texts: dict[str, str], failures: Sequence[tuple[str, LoggedFailure]
     return any(all(at not in each.span for _, each in failures) for at in marks)
 
 
-def _source_of(failure: LoggedFailure, folder: Path, options: Options) -> Source:
-    """From the local files that it names, if the user consents; else from its output alone."""
+def _source_of(failure: LoggedFailure, roots: Sequence[Path], options: Options) -> Source:
+    """From the local files that it names, if the user consents; else from its output alone.
+
+    The last of the `roots` is the log's own folder.
+    """
     from triage.sources.report import read_report
 
     run = read_run(options.run) if options.run else None
-    step = local_step(failure, [Path.cwd(), *filter(None, [options.checkout])])
+    step, folder = local_step(failure, roots), roots[-1]
     try:
         if step and options.allow_exec:
             return replace(step.as_source(run), origin=failure.name)

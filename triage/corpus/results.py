@@ -51,6 +51,8 @@ class Batch:
     corpus: Path
     additions: tuple[Addition, ...]
     ignored: tuple[str, ...] = ()
+    is_single: bool = False
+    """Whether the user named one source, which stands for itself."""
 
     def tally(self, causes: int) -> str:
         """Such as `9 failures with 2 causes, 3 not failing.`"""

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from triage.core.call import Call
 from triage.core.failure.logs import read_failures
 from triage.projects.arguments import IR_SUFFIXES, tool_name
-from triage.projects.flag_roles import is_file
+from triage.projects.flag_roles import bare_name, is_file
 from triage.projects.iree.tools import MODULE_RUNNERS
 from triage.projects.table import is_compiler
 from triage.sources.commands.typed import read_command, read_run
@@ -35,15 +35,15 @@ class LogFormat:
 
 LIT = LogFormat(
     r"\*+ TEST '(.{1,500})' FAILED \*+",
-    r"\*{20}$\n?(?!\*{0,20}\n?(?:Script|Exit Code))",
-    r"(?:FAIL|TIMEOUT|UNRESOLVED): (.{1,500} :: .{1,500}) \(\d+ of \d+\)",
+    r"\*{20}$",
+    r"(?:FAIL|TIMEOUT|UNRESOLVED|XPASS): (.{1,500} :: .{1,500}) \(\d+ of \d+\)",
     "-v",
 )
 _CTEST_RESULT = r" *\d+/\d+ Test +#\d+: "
 CTEST = LogFormat(
-    rf"{_CTEST_RESULT}(\S+) \.* ?(?:\*\*\*(?!Skipped|Not Run \(Disabled)|\w[\w ]*\*\*\*).*",
+    rf"{_CTEST_RESULT}(.{{1,500}}?) \.+ ?(?:\*\*\*(?!Skipped|Not Run \(Disabled)|\w[\w ]*\*\*\*).*",
     rf"{_CTEST_RESULT}| +Start +\d+: |\d+% tests passed",
-    r"[ \t]+\d+ - (\S+) \((?!Skipped|Disabled).*",
+    r"[ \t]+\d+ - (.{1,500}) \((?:Failed|Timeout|Not Run|[A-Z_]{4,}|Subprocess \w+)\).*",
     "--output-on-failure",
 )
 _PYTEST_START = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(\S.{0,500}?) _+$"
@@ -70,6 +70,8 @@ class LoggedFailure:
     output: str
     format: LogFormat
     span: range = range(0)
+    folder: str = ""
+    """Where ninja says that it ran."""
 
     def why_it_cannot_run(self, step: "FailedStep | None") -> str:
         """The cause and the next step, if its output alone does not give a case."""
@@ -102,20 +104,23 @@ def failures_in(text: str) -> list[LoggedFailure]:
         # pytest lists a test under another name than it heads its output with.
         names = () if format_ is PYTEST and shown else (n for n in listed if n not in shown)
         failures += (LoggedFailure(name, "", format_) for name in names)
-    # A test that is tried again is printed again.
-    return list({(each.name, each.output[:200]): each for each in failures}.values())
+    # A test that is tried again is printed again. Only pytest gives two tests one name.
+    return list({(f.name, f.format is PYTEST and f.output): f for f in failures}.values())
 
 
 def _sections(text: str, format_: LogFormat) -> Iterator[LoggedFailure]:
     starts = re.compile(f"^{format_.start}", re.MULTILINE)
     ends = re.compile(f"^(?:{format_.end}|{format_.start})", re.MULTILINE)
+    entered = (
+        re.search(r"(?m)^ninja: Entering directory `(.*)'", text) if format_ is NINJA else None
+    )
     for first, last in _pytest_failures(text) if format_ is PYTEST else [(0, len(text))]:
         for start in starts.finditer(text, first, last):
             end = ends.search(text, start.end(), last)
             span = range(start.start(), end.start() if end else last)
             has_output = text[start.end() : span.stop].strip()
             output = text[span.start : span.stop] if has_output else ""
-            yield LoggedFailure(start[1], output, format_, span)
+            yield LoggedFailure(start[1], output, format_, span, entered[1] if entered else "")
 
 
 def _pytest_failures(text: str) -> Iterator[tuple[int, int]]:
@@ -193,26 +198,47 @@ def find_failed_step(text: str) -> FailedStep | None:
 
 def local_step(failure: LoggedFailure, roots: Sequence[Path]) -> FailedStep | None:
     """The failure's step. A path of another machine is looked for under each of `roots`."""
-    step, folder = None, roots[0]
-    for words in _commands(failure.output):
+    step, folder = None, roots[0] / failure.folder
+    commands = list(_commands(failure.output))
+    if failure.format is LIT:
+        return _local_test(failure, [word for words in commands for word in words], roots)
+    for words in commands:
         if words[0] == "cd":
-            folder = _found_here(words[-1], folder, roots) or folder
+            folder = _found_here(words[-1], folder, roots) or folder / words[-1]
+        # IREE's Python API prints a tool's name, and then its command.
         elif argv := list(dropwhile(lambda word: not _is_tool(word), words)):
-            paths = {w: _found_here(w, folder, roots) for w in argv if w.endswith(IR_SUFFIXES)}
-            program = next((path for path in paths.values() if path and is_file(path)), None)
-            is_here = os.sep in argv[0] and is_file(folder / argv[0])
-            tool = str(folder / argv[0]) if is_here else tool_name(argv[0])
-            argv = [tool, *(str(program) if paths.get(w) == program else w for w in argv[1:])]
+            tools = list(filter(_is_tool, argv[:2]))
+            tool, arguments = _tool_here(tools[-1], folder), argv[len(tools) :]
             if step and tool_name(tool) in MODULE_RUNNERS:
-                return replace(step, run_argv=argv)
-            if program and not step and is_compiler(tool_name(tool)):
+                return replace(step, run_argv=[tool, *arguments])
+            name = next((word for word in arguments if word.endswith(IR_SUFFIXES)), None)
+            program = name and _found_here(name, folder, roots)
+            if program and is_file(program) and not step and is_compiler(tool_name(tool)):
+                argv = [tool, *(str(program) if word == name else word for word in arguments)]
                 step = FailedStep(failure, argv, folder, program)
     return step
 
 
+def _local_test(
+    failure: LoggedFailure, words: Sequence[str], roots: Sequence[Path]
+) -> FailedStep | None:
+    """A lit test's file is the word that ends as the test's name does."""
+    name = bare_name(failure.name.rpartition(" :: ")[2])
+    paths = (_found_here(word, roots[0], roots) for word in words if bare_name(word) == name)
+    program, tool = next(filter(None, paths), None), next(filter(_is_tool, words), None)
+    if not (program and tool and is_file(program) and program.suffix in IR_SUFFIXES):
+        return None
+    return FailedStep(failure, [_tool_here(tool, roots[0])], roots[0], program)
+
+
+def _tool_here(word: str, folder: Path) -> str:
+    return str(folder / word) if os.sep in word and is_file(folder / word) else tool_name(word)
+
+
 def _is_tool(word: str) -> bool:
     name = tool_name(word)
-    return not word.startswith("-") and (is_compiler(name) or name in MODULE_RUNNERS)
+    is_other = word.startswith("-") or word.endswith(IR_SUFFIXES)
+    return not is_other and (is_compiler(name) or name in MODULE_RUNNERS)
 
 
 def _found_here(path: str, folder: Path, roots: Sequence[Path]) -> Path | None:
@@ -227,10 +253,11 @@ def _commands(output: str) -> Iterator[list[str]]:
     for line in output.splitlines():
         if len(line) > _LONGEST_COMMAND or not re.search(r"\.mlir|\.vmfb", line):
             continue
-        if listed := re.search(r"\[('.*')\]", line):
-            line = listed[1].replace("', '", "' '")
+        if listed := re.search(r"\[(?:\w+Path\()?'.*['.)]\]", line):
+            is_whole = "..." not in listed[0]  # pytest cuts long values short.
+            line = shlex.join(re.findall("'([^']*)'", listed[0])) if is_whole else ""
         with suppress(ValueError):
-            words = shlex.split(re.sub(r"\s\d?>.*?(?=\s[|&]|$)", "", line))
+            words = shlex.split(re.sub(r"\s\d?>.*?(?=\s[|&]|$)|\s<(?=\s)", "", line))
             for is_join, joined in groupby(words, lambda word: word in ("&&", "|", ";")):
                 if not is_join:
                     yield list(joined)

@@ -87,10 +87,7 @@ def add(
     _run_each_once(tasks, options, scheduler)
     _reduce_and_file(_grouped(tasks), corpus, options, scheduler)
     _finish(tasks, corpus)
-
-    if not found.is_batch and (problem := additions[0].problem):
-        raise problem
-    return Batch(corpus, tuple(additions), tuple(found.ignored))
+    return Batch(corpus, tuple(additions), tuple(found.ignored), not found.is_batch)
 
 
 @dataclass(frozen=True)
