@@ -39,6 +39,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--runs", action="store_true", help="take the expected run failures too")
     parser.add_argument("--jobs", default="1")
+    parser.add_argument("--max-time", default="86400")
     parser.add_argument("--keep", type=Path, help="a new folder for the corpus and the summary")
     given = parser.parse_args()
     suite = Suite.read(given.config)
@@ -49,6 +50,7 @@ def main():
         (out / "config.json").write_text(json.dumps(lists))
         argv = [sys.executable, "-m", "triage", "corpus", "add", given.folder, "-j", given.jobs]
         argv += ["--suite", out / "config.json", "--corpus", out / "bugs", "--json"]
+        argv += ["--max-time", given.max_time]
         printed, ours = timed([*argv, "--summary", out / "summary.md", "--offline"])
         (out / "answer.json").write_text(printed)
         bare = bare_seconds(suite, given.folder, names, scratch)
