@@ -35,6 +35,7 @@ _NO_SOURCES = re.compile(r"(?i)(?:readme|cmakelists|lit|conftest|__init__)\.|lic
 # A test's flags, labels and expected values have no line that tells of a tool or a failure.
 _OF_A_REPORT = re.compile(rb"(?im)^(?![ \t]*(?:--|#)).*(?:iree|mlir|tvm|func|error|fail|crash)")
 _OF_A_POST = re.compile(r"```|\bfunc\.func\b|^(?:\S+ )?commented ", re.MULTILINE)
+_OF_A_CASE = ("issue.md", "repro.sh", "test.mlir")
 _BLAND = ("report", "issue", "input", "model", "module", "repro", "reduced", "main", "test", "case")
 
 
@@ -83,7 +84,7 @@ def gather(sources: Sequence[SourceName], options: Options, *, has_flags: bool =
     found = Gathered(is_batch=len(sources) > 1)
     for source in sources:
         path = Path(source) if isinstance(source, str | os.PathLike) else None
-        if path and os.path.isdir(path) and not (path / CASE_FILE).exists():  # noqa: PTH112
+        if path and os.path.isdir(path) and not _is_case(path):  # noqa: PTH112
             if not (paths := list(_sources_in(path, found.ignored, has_flags=has_flags))):
                 raise TriageError(
                     f"{source} holds no report, model or case folder.",
@@ -115,6 +116,11 @@ def gather_suite(config: Path, sources: Sequence[SourceName]) -> Gathered:
     return found
 
 
+def _is_case(folder: Path) -> bool:
+    """A case that has lost its record is still one, and reading it says what is amiss."""
+    return (folder / CASE_FILE).exists() or all((folder / n).exists() for n in _OF_A_CASE)
+
+
 def _sources_in(folder: Path, ignored: list[str], *, has_flags: bool) -> Iterator[Path]:
     for parent, subfolders, names in os.walk(folder):
         if CASE_FILE in names:
@@ -140,7 +146,7 @@ def _sources_in(folder: Path, ignored: list[str], *, has_flags: bool) -> Iterato
 def _is_data(path: Path) -> bool:
     if path.suffix.lower() not in (*_REPORT_SUFFIXES, ".py"):
         return False
-    if _NO_SOURCES.match(path.name):
+    if _NO_SOURCES.match(path.name) or is_file(path.with_name(FLAG_FILE)):
         return True
     # Without the zeros, text in UTF-16 can be searched too.
     return path.suffix.lower() == ".txt" and not _OF_A_REPORT.search(

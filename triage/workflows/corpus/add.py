@@ -28,6 +28,7 @@ from triage.corpus.results import Addition, Batch
 from triage.corpus.shipping import Shipment
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.table import DEFAULT, project_of, toolchain_for
+from triage.reduction.problem import for_candidates
 from triage.report.templating import render
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.sources import SourceName
@@ -307,7 +308,8 @@ def _settle(
         _check_time(opened.options)
         if cases:
             seen = task.seen or first_run(opened)[1]
-            seen = replace(seen, runner=replace(seen.runner, cancel=opened.options.cancel))
+            runner = for_candidates(seen.runner, seen.outcome.seconds)
+            seen = replace(seen, runner=replace(runner, cancel=opened.options.cancel))
             for key, bundle in cases.items():
                 if key not in exemplars:
                     exemplars[key] = _exemplar(bundle, seen)
