@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from triage.workflows.workaround import Workarounds
 
 _MOST_NOTES = 4
+_NOT_COMPARED = " The model still fails, so this repair's results were not confirmed."
 
 
 def register(app: typer.Typer) -> None:
@@ -145,8 +146,9 @@ def _say(answer: "Workarounds", request: Request) -> None:
             say(f"   For your export script, {answer.folder / EXPORT_LINES} has:")
             say(textwrap.indent(each.repaired.lines.rstrip(), "     "), "dim")
     say()
+    is_offered = any(each.repaired for each in answer.found)
     for op, how in answer.repaired:
-        say(f"Repaired: {op}, by {how}.")
+        say(f"Repaired: {op}, by {how}.{'' if is_offered else _NOT_COMPARED}")
     for name, why in answer.remaining:
         say(f"No repair helps{f' {name}' if name else ''}: {why}")
     for note in answer.notes[:_MOST_NOTES]:

@@ -72,7 +72,7 @@ def workaround(
 
         try:
             if model:
-                Repairer(seen, model, case_of, state.options, findings).run()
+                Repairer(seen, model, state.options, findings).run(case_of)
             if in_ir:
                 search_changes(in_ir, state.options, findings)
         except OutOfTimeError:

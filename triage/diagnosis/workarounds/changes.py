@@ -112,8 +112,10 @@ def _stems(text: str) -> set[str]:
     return {word.lower()[:_STEM] for word in _WORD.findall(text)}
 
 
+MAY_CHANGE_SPEED = "The module's speed may change."
 _PREPROCESSING = "--iree-preprocessing-pass-pipeline"
-_MOST_SWITCHES = 18
+_MOST_SWITCHES, _SWITCHES_IN_A_BATCH = 18, 6
+_FRONT_END, _FIRST_PHASE_OF_A_TARGET = ("input", "abi"), "executable-sources"
 _STEPS_BACK = (1, 3, 7)
 
 
@@ -158,6 +160,8 @@ class Change:
     target: Target | None = None
     release: str | None = None
     repaired: Repaired | None = None
+    batch: tuple[int, int] | None = None
+    """Switches of one batch can be set together, and so be ruled out in one run."""
 
     def of(self, case: ToolCase) -> ToolCase:
         """The case with the changed command."""
@@ -191,11 +195,14 @@ def changes_for(
         *_without_each_flag(seen.case),
         *(each for each in _hinted(seen.case, evidence) if all(map(is_possible, each.flags))),
         *_switched(likely[:_MOST_SWITCHES]),
-        *(_rewrites(seen, evidence) if blame.phase not in ("input", "abi") else ()),
+        *(_rewrites(seen, evidence) if blame.phase not in _FRONT_END else ()),
         *_releases(seen),
     ]
-    if target and blame.phase not in ("input", "abi"):  # The front end is the same for all.
+    if target and (not phases or _FIRST_PHASE_OF_A_TARGET in phases):
         changes += [*_architectures(seen.case, target), *_targets(target)]
+    elif target and blame.phase not in _FRONT_END:
+        # The phases between hardly depend on the target, so one other tells enough.
+        changes.append(next(_targets(target)))
     unique = {(each.flags, each.dropped, each.target, each.release): each for each in changes[::-1]}
     kept = [each for each in changes if each in unique.values()]
     return {extent: [each for each in kept if each.extent is extent] for extent in Extent}
@@ -223,9 +230,11 @@ def _hinted(case: ToolCase, evidence: str) -> Iterator[Change]:
 
 
 def _switched(likely: Sequence[Switch]) -> Iterator[Change]:
-    for switch in likely:
-        cost = sentence(f"The module's speed may change. Its help says: {switch.description}")
-        yield from (_adding(Extent.FLAGS, [f"{switch.name}={v}"], cost) for v in switch.values)
+    for rank, switch in enumerate(likely):
+        cost = sentence(f"{MAY_CHANGE_SPEED} Its help says: {switch.description}")
+        for at, value in enumerate(switch.values):
+            change = _adding(Extent.FLAGS, [f"{switch.name}={value}"], cost)
+            yield replace(change, batch=(rank // _SWITCHES_IN_A_BATCH, at))
 
 
 def _rewrites(seen: Occurrence[ToolCase], evidence: str) -> Iterator[Change]:
@@ -236,7 +245,7 @@ def _rewrites(seen: Occurrence[ToolCase], evidence: str) -> Iterator[Change]:
         if re.search(rewrite.when, evidence) and toolchain.known(OPTIMIZER, f"--{rewrite.name}"):
             flag = f"{_PREPROCESSING}=builtin.module(util.func({rewrite.name}))"
             summary = f"rewrite the program with {rewrite.name} first"
-            yield Change(Extent.REWRITE, summary, "The module's speed may change.", (flag,))
+            yield Change(Extent.REWRITE, summary, MAY_CHANGE_SPEED, (flag,))
 
 
 def _releases(seen: Occurrence[ToolCase]) -> Iterator[Change]:

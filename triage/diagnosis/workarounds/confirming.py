@@ -9,7 +9,8 @@ from pathlib import Path
 from triage.core.call import Build, Call, Framework
 from triage.core.case import Case, ToolCase
 from triage.core.command import Command
-from triage.core.failure.model import Stage
+from triage.core.failure.model import Cause, Stage
+from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome, Passed
 from triage.diagnosis.workarounds.changes import Extent
@@ -68,6 +69,8 @@ class Confirmer:
         settings = {each.name: getattr(running, each.name) for each in fields(Runner)}
         self._runner = _Remembering(**settings, compiler=compiler)
         outline = compiler.outline(seen.case) if isinstance(seen.case, ToolCase) else None
+        self._repaired: dict[Path, Confirmation | Outcome] = {}
+        self._has_half_floats = not outline or "f16" in outline.text
         self._exports = [op.symbol or "" for op in public_functions(outline)] if outline else []
 
     def __call__(
@@ -81,6 +84,11 @@ class Confirmer:
 
     def of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
         """The same for a repaired model. If its module cannot run here, one for the CPU does."""
+        if case.program not in self._repaired:
+            self._repaired[case.program] = self._of_repaired(case)
+        return self._repaired[case.program]
+
+    def _of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
         result = self(Extent.REWRITE, self._runner.toolchain, case)
         if not isinstance(result, Confirmation) or result.ran or not case.call:
             return result
@@ -89,7 +97,8 @@ class Confirmer:
             more = f"Compiled for {TARGETS[0].name}, its results match the original model's."
             return replace(result, evidence=f"{result.evidence} {more}")
         is_wrong = on_cpu.failure and kind_of(on_cpu.failure).is_in_results
-        return Passed() if is_wrong else result
+        wrong = f"compiled for {TARGETS[0].name}, the repaired model gives wrong results"
+        return cannot_run(Stage.RUN, Cause.BAD_INPUT, wrong) if is_wrong else result
 
     def _confirmed(self, extent: Extent, own: Runner, case: ToolCase) -> Confirmation | Outcome:
         with process.scratch() as folder:
@@ -150,8 +159,8 @@ class Confirmer:
         """The call against each reference: those without the change first."""
         own = target_of(case.command)
         builds = [*other_cpu_targets(self._seen.case.command), *other_cpu_targets(case.command)]
-        # vmvx has no half floats of its own.
-        builds += [Build(build.compile.setting(*_PROMOTING)) for build in builds]
+        if self._has_half_floats:  # vmvx has none of its own.
+            builds += [Build(build.compile.setting(*_PROMOTING)) for build in builds]
         for build in dict.fromkeys(builds):
             if target_of(build.compile) is not own:
                 yield replace(call, reference=build)

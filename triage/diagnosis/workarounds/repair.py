@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 
@@ -23,9 +23,9 @@ from triage.core.failure.messages import operator_in
 from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wording import headline
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Failed, Outcome
 from triage.diagnosis.locating import with_culprits
-from triage.diagnosis.workarounds.changes import Change, Extent, Repaired
+from triage.diagnosis.workarounds.changes import MAY_CHANGE_SPEED, Change, Extent, Repaired
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer
 from triage.diagnosis.workarounds.search import Findings, Workaround, patient, search_changes
 from triage.execution.frameworks import triage_worker
@@ -78,65 +78,58 @@ _Place = tuple[str, str]
 
 @dataclass(frozen=True)
 class _Version:
-    """The model after some repairs, and how it fares with the ops named in `skipped` cut out."""
+    """The model after some repairs, and how it fares."""
 
     steps: tuple[_Step, ...]
     case: ToolCase
     result: Confirmation | Outcome
-    skipped: frozenset[str] = frozenset()
+    cut: ToolCase | None = None
+    """What was compiled instead of `case`, if that has ops which no repair helps."""
     places: frozenset[_Place] = frozenset()
     suspects: tuple[_Place, ...] = ()
-    """The ops behind its failure."""
-
-    @property
-    def works(self) -> bool:
-        return isinstance(self.result, Confirmation)
+    """Those of `places` that are behind its failure."""
 
     @property
     def failure(self) -> Failure | None:
         return None if isinstance(self.result, Confirmation) else self.result.failure
 
 
-@dataclass
 class Repairer:
-    """Repairs `model`, which gave the failure `seen`. `case_of` opens another in its place."""
+    """Repairs `model`, which gave the failure `seen`, and adds what comes of that to `found`."""
 
-    seen: Occurrence[Case]
-    model: Path
-    case_of: Callable[[Path], ToolCase | None]
-    options: Options
-    found: Findings
-    _digests: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        frontend = frontend_for(self.model)
+    def __init__(self, seen: Occurrence[Case], model: Path, options: Options, found: Findings):
+        frontend = frontend_for(model)
         assert frontend
+        self._seen, self._model, self._options, self._found = seen, model, options, found
         self._frontend, self._table = frontend, equivalents()[frontend.suffix]
-        self._runner = patient(self.seen)
+        self._runner = patient(seen)
         self._worker = Worker(frontend.framework, self._runner)
-        self._confirm = Confirmer(self.seen, self._runner)
+        self._confirm = Confirmer(seen, self._runner)
+        self._digests, self._cut_ops = list[str](), set[str]()
 
-    def run(self) -> None:
-        """Adds to `found` the repaired model if it works, and the ops repaired and remaining."""
-        if not (version := self._first()):
+    def run(self, case_of: Callable[[Path], ToolCase | None]) -> None:
+        """`case_of` imports another model as the user has asked for this one."""
+        seen, found = self._seen.of_ir(), self._found
+        first = _Version((), seen.case, seen.outcome) if seen else self._importable(case_of)
+        if not first:
+            found.remaining.append((None, headline(self._seen.failure)))
             return
-        while not (version := self._furthest(version)).works:
-            failure = version.failure
-            names = list(dict.fromkeys(name for name, _ in version.suspects))
-            why = headline(failure) if failure else "it was not seen to work"
-            self.found.remaining.append((" and ".join(names) or None, why))
-            # Other blockers may hide behind this one.
-            is_early = failure and failure.stage is Stage.COMPILE
-            if not (is_early and (rest := self._without(version, version.skipped.union(names)))):
+        version = self._furthest(self._diagnosed(first))
+        while failure := version.failure:
+            names = dict.fromkeys(name for name, _ in version.suspects)
+            found.remaining.append((" and ".join(names) or None, headline(failure)))
+            if failure.stage is not Stage.COMPILE or names.keys() <= self._cut_ops:
                 break
-            version = rest
-        self.found.repaired += [(op, each.how) for op, each in version.steps]
-        if version.steps or not version.skipped:
-            self._offer(self._judged(version.steps, version.case) if version.skipped else version)
+            self._cut_ops.update(names)  # Other blockers may hide behind these.
+            if not (rest := self._tried(version.steps, version.case)):
+                break
+            version = self._furthest(self._diagnosed(rest))
+        found.repaired += [(op, each.how) for op, each in version.steps]
+        if version.steps or not found.remaining:
+            self._offer(version.steps, version.case)
 
-    def _offer(self, version: _Version) -> None:
-        """A model that still fails may work with a flag as well."""
-        case, result, steps = version.case, version.result, version.steps
+    def _offer(self, steps: tuple[_Step, ...], case: ToolCase) -> None:
+        """A repaired model that still fails may work with a flag as well."""
         assert case.model
         has_archive = case.program.with_suffix(".irpa").exists()
         lines = "\n".join([self._lines(steps), *[self._table.archive] * has_archive])
@@ -144,49 +137,59 @@ class Repairer:
         repaired = Repaired(case.model, f"{lines}\n", helper if self._table.helper else None)
         done = "; ".join(f"{op} by {each.how}" for op, each in steps)
         summary = f"replace {done}" if steps else "put the weights in a parameter archive"
-        change = Change(
-            Extent.REWRITE, summary, "The module's speed may change.", repaired=repaired
-        )
-        if isinstance(result, Confirmation):
+        change = Change(Extent.REWRITE, summary, MAY_CHANGE_SPEED, repaired=repaired)
+        if isinstance(result := self._confirm.of_repaired(case), Confirmation):
             toolchain = self._runner.toolchain
-            self.found.workarounds.append(Workaround((change,), toolchain, case, result))
-        elif steps and isinstance(result, Failed):
-            seen = Occurrence(self.seen.runner, case, case, result)
-            search_changes(seen, self.options, self.found, (change,))
+            self._found.workarounds.append(Workaround((change,), toolchain, case, result))
+        elif isinstance(result, Failed):
+            seen = Occurrence(self._seen.runner, case, case, result)
+            search_changes(seen, self._options, self._found, (change,))
 
-    def _first(self) -> _Version | None:
-        """The model as it is. If the importer fails, the ops that it may fail on are replaced."""
-        if seen := self.seen.of_ir():
-            return self._diagnosed(_Version((), seen.case, seen.outcome))
-        action, model = f"repairing.unimportable_{self._table.framework}", self.model
-        steps: list[_Step] = []
-        for op in dict.fromkeys(self._worker.ask(action, str(model), self.seen.failure.message)):
+    def _importable(self, case_of: Callable[[Path], ToolCase | None]) -> _Version | None:
+        """The model without the ops that its importer may have failed on."""
+        action, model = f"repairing.unimportable_{self._table.framework}", self._model
+        steps: tuple[_Step, ...] = ()
+        for op in dict.fromkeys(self._worker.ask(action, str(model), self._seen.failure.message)):
             for step in self._steps_for([op]):
                 if not step[1].keeps_op and (made := self._applied((*steps, step))):
-                    steps, model = [*steps, step], made
+                    steps, model = (*steps, step), made
                     break
-        case = None
         with suppress(NotAModelError):
-            case = self.case_of(model)
-        if case:
-            return self._diagnosed(self._judged(tuple(steps), self._against_the_original(case)))
-        self.found.remaining.append((None, headline(self.seen.failure)))
+            case = case_of(model)
+            return case and self._tried(steps, case)
         return None
 
     def _furthest(self, version: _Version) -> _Version:
-        """Repairs blockers until one is left that the model had from the start, or none is."""
-        for step in self._steps_for(name for name, _ in version.suspects):
-            if step in version.steps[-1:] or self.found.tried >= _MOST_TRIES:
-                continue
-            if not (after := self._after(version, step)) or _is_as_before(version, after):
+        """Repairs blockers until none is left, or one that the model had from the start."""
+        for after in self._successors(version):
+            if _is_as_before(version, after := self._diagnosed(after)):
                 continue
             left = set((final := self._furthest(after)).suspects)
-            # Else the step has only traded its blocker for another, or gives wrong results.
-            if final.works or (left and left <= version.places - set(version.suspects)):
+            # Else the step has only traded its blocker for another.
+            if not final.failure or (left and left <= version.places - set(version.suspects)):
                 return final
         return version
 
-    def _steps_for(self, ops: Iterator[str] | Sequence[str]) -> Iterator[_Step]:
+    def _successors(self, version: _Version) -> Iterator[_Version]:
+        """The version after each step. Wrong results take long to trace, so those come last."""
+        wrong = []
+        for step in self._steps_for([name for name, _ in version.suspects]):
+            if step in version.steps[-1:] or self._found.tried >= _MOST_TRIES:
+                continue
+            self._options.progress(f"replacing {step[0]} by {step[1].how}")
+            steps = (*version.steps, step)
+            if not (
+                (case := self._case(steps, version.case)) and (after := self._tried(steps, case))
+            ):
+                continue
+            if after.failure and after.failure.stage is Stage.RUN:
+                wrong.append(after)
+            else:
+                yield after
+        yield from wrong
+
+    def _steps_for(self, ops: Sequence[str]) -> Iterator[_Step]:
+        # A name goes into code that is run, and a model may be a stranger's.
         for op in dict.fromkeys(each for each in ops if re.fullmatch(r"[\w.]+", each)):
             yield from ((op, e) for e in self._table.repairs if re.fullmatch(e.when, op))
 
@@ -200,66 +203,50 @@ class Repairer:
 
     def _applied(self, steps: Sequence[_Step]) -> Path | None:
         """The model after the steps. None if they fail, or give a model that has been tried."""
-        target = process.lasting_scratch() / f"{self.model.stem}-repaired{self._frontend.suffix}"
-        arguments = str(self.model), self._lines(steps), str(target), self._digests
+        target = process.lasting_scratch() / f"{self._model.stem}-repaired{self._frontend.suffix}"
+        action = f"repairing.repair_{self._table.framework}"
+        arguments = str(self._model), self._lines(steps), str(target), self._digests
         with suppress(RefusedError):
-            self._digests.append(
-                self._worker.ask(f"repairing.repair_{self._table.framework}", *arguments)
-            )
+            self._digests.append(self._worker.ask(action, *arguments))
+            self._found.tried += 1
             return target
         return None
 
-    def _after(self, version: _Version, step: _Step) -> _Version | None:
-        self.options.progress(f"replacing {step[0]} by {step[1].how}")
-        if not (model := self._applied(steps := (*version.steps, step))):
+    def _case(self, steps: Sequence[_Step], like: ToolCase) -> ToolCase | None:
+        model = self._applied(steps)
+        if not (made := model and imported(self._frontend, model, self._runner)):
             return None
-        self.found.tried += 1
-        if not (made := imported(self._frontend, model, self._runner)):
-            return None
-        case = replace(version.case, program=made.program, model=model)
-        if call := case.call:
+        if call := like.call:
             flags = [flag for flag in call.flags if not flag.startswith(PARAMETERS)]
-            case = replace(case, call=replace(call, flags=(*flags, *made.run_flags)))
-        case = self._against_the_original(case)
-        if version.skipped:
-            return self._without(
-                replace(version, steps=steps, case=case, skipped=frozenset()), version.skipped
-            )
-        return self._diagnosed(self._judged(steps, case))
+            call = replace(call, flags=(*flags, *made.run_flags))
+        return replace(like, program=made.program, model=model, call=call)
 
-    def _against_the_original(self, case: ToolCase) -> ToolCase:
-        reference = Framework(self._frontend.framework.name, self.model, case.program)
-        return replace(case, call=case.call and replace(case.call, reference=reference))
-
-    def _judged(self, steps: tuple[_Step, ...], case: ToolCase) -> _Version:
-        return _Version(steps, case, self._confirm.of_repaired(case))
-
-    def _without(self, version: _Version, skipped: frozenset[str]) -> _Version | None:
-        """The same version, only compiled, with these ops cut out. None if no more can be."""
-        case, folder = version.case, process.lasting_scratch()
-        whole = skipped > version.skipped and self._runner.read(
-            case.program, case.command, folder / "whole"
-        )
-        ops = (whole := without_calls(whole)).root.walk() if whole else ()
+    def _tried(self, steps: tuple[_Step, ...], case: ToolCase) -> _Version | None:
+        """Holds the case against the original model. With ops cut out, it is only compiled."""
+        reference = Framework(self._frontend.framework.name, self._model, case.program)
+        case = replace(case, call=case.call and replace(case.call, reference=reference))
+        if not self._cut_ops:
+            return _Version(steps, case, self._confirm.of_repaired(case))
+        cut = ToolCase(process.lasting_scratch() / case.program.name, case.command)
         if not (
-            whole and (rest := without_ops(whole, [op for op in ops if op_name(op) in skipped]))
+            whole := self._runner.read(case.program, case.command, cut.program.with_name("ir"))
         ):
             return None
-        rest.write(program := folder / case.program.name)
-        outcome = execute(self._runner, cut := ToolCase(program, case.command))
-        result = Confirmation(False, False, "") if isinstance(outcome, Passed) else outcome
-        return self._diagnosed(_Version(version.steps, case, result, skipped), cut)
+        ops = (whole := without_calls(whole)).root.walk()
+        if not (rest := without_ops(whole, [op for op in ops if op_name(op) in self._cut_ops])):
+            return None
+        rest.write(cut.program)
+        return _Version(steps, case, execute(self._runner, cut), cut)
 
-    def _diagnosed(self, version: _Version, failing: ToolCase | None = None) -> _Version:
-        case, result = failing or version.case, version.result
+    def _diagnosed(self, version: _Version) -> _Version:
+        case, result = version.cut or version.case, version.result
         if not isinstance(result, Failed) or not (outline := self._runner.outline(case)):
             return version
+        self._options.progress(f"looking for the op behind: {headline(result.failure)}")
+        seen = Occurrence(self._seen.runner, case, case, result)
+        suspects = map(_place, _suspects(seen, outline, self._options.jobs))
         places = frozenset(_place(model_op(outline, op)) for op in _working_ops(outline))
-        self.options.progress(f"looking for the op behind: {headline(result.failure)}")
-        ops = _suspects(
-            Occurrence(self.seen.runner, case, case, result), outline, self.options.jobs
-        )
-        return replace(version, places=places, suspects=tuple(dict.fromkeys(map(_place, ops))))
+        return replace(version, places=places, suspects=tuple(dict.fromkeys(suspects)))
 
 
 def _working_ops(outline: Module) -> list[Op]:

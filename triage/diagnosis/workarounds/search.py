@@ -1,10 +1,8 @@
 """Tries each change on the reduced case, where that is cheap, and then on the whole model."""
 
-import logging
-import threading
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from reducers.engine import Effort, Engine
@@ -13,7 +11,7 @@ from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wording import headline
-from triage.core.outcome import Failed, Passed
+from triage.core.outcome import Failed, Outcome
 from triage.diagnosis.locating import locate
 from triage.diagnosis.workarounds.changes import Change, Extent, Repaired, changes_for
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer
@@ -27,9 +25,9 @@ from triage.reduction.oracles.compile_step import hasty
 from triage.reduction.problem import ops_of
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
+from triage.system import process
 from triage.system.errors import MachineError, OutOfTimeError, TriageError
 
-_log = logging.getLogger(__name__)
 _CALLS_TO_REDUCE = 40
 _SMALL_ENOUGH = 12
 _MOST_CONFIRMED = 4
@@ -89,29 +87,38 @@ def search_changes(
     blame = locate(replace(seen, runner=small.runner, case=small.case), None)
     with small.case.program.open(errors="replace") as file:
         groups = changes_for(seen, blame, file.read(_MOST_TEXT))
-    confirm, further = Confirmer(seen, patient(seen)), []
-    for extent, changes in groups.items():
-        if extent is Extent.EARLIER_RELEASE and found.workarounds:  # Each is a download.
-            continue
-        if before and extent > Extent.TYPES:
-            break
-        with closing(_promising(changes, small, seen.failure, options, found)) as promising:
-            for _, (change, runner) in zip(range(_MOST_CONFIRMED), promising, strict=False):
-                options.progress(f"confirming on the whole model: {change.summary}")
-                case, toolchain = _changed(seen.case, change, runner), runner.toolchain
-                result = confirm(change.extent, toolchain, case)
-                if isinstance(result, Confirmation):
-                    found.workarounds.append(Workaround((*before, change), toolchain, case, result))
-                    break
-                why = headline(result.failure) if result.failure else "it was not seen to work"
-                _log.debug("%s helps only the reduced case: %s", change.summary, why)
-                if isinstance(result, Failed) and not same_bug(seen.failure, result.failure):
-                    found.notes.append(f"If you {change.summary}, the next failure is: {why}")
-                    if extent <= Extent.TYPES and result.failure.stage is Stage.COMPILE:
-                        further.append((change, Occurrence(seen.runner, case, case, result)))
-    stays = any(each.extent < Extent.ARCHITECTURE for each in found.workarounds)
-    if further and not before and not stays:
-        search_changes(further[0][1], options, found, (further[0][0],))
+    further: dict[Extent, tuple[Change, Occurrence[ToolCase]]] = {}
+
+    def try_group(extent: Extent) -> None:
+        promising = _promising(groups[extent], small, seen.failure, options, found)
+        for change, toolchain in itertools.islice(promising, _MOST_CONFIRMED):
+            options.progress(f"confirming on the whole model: {change.summary}")
+            result = confirm(extent, toolchain, case := _changed(seen.case, change, toolchain))
+            if isinstance(result, Confirmation):
+                found.workarounds.append(Workaround((*before, change), toolchain, case, result))
+                return
+            if isinstance(result, Failed) and not same_bug(seen.failure, result.failure):
+                why = headline(result.failure)
+                found.notes.append(f"If you {change.summary}, the next failure is: {why}")
+                if extent <= Extent.TYPES and result.failure.stage is Stage.COMPILE:
+                    further.setdefault(
+                        extent, (change, Occurrence(seen.runner, case, case, result))
+                    )
+
+    def has_one_before(extent: Extent) -> bool:
+        return any(each.extent < extent for each in found.workarounds)
+
+    # Side by side, runs would spoil each other's times.
+    with process.Pool(1 if kind_of(seen.failure).is_measured else options.jobs) as pool:
+        small = replace(small, runner=replace(small.runner, cancel=pool.cancel))
+        confirm = Confirmer(seen, replace(patient(seen), cancel=pool.cancel))
+        extents = [each for each in Extent if each <= Extent.TYPES or not before]
+        list(pool.map(try_group, (e for e in extents if e is not Extent.EARLIER_RELEASE)))
+        if not (before or has_one_before(Extent.EARLIER_RELEASE)):  # Each is a download.
+            try_group(Extent.EARLIER_RELEASE)
+    if further and not (before or has_one_before(Extent.ARCHITECTURE)):
+        change, after = further[min(further)]
+        search_changes(after, options, found, (change,))
 
 
 def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
@@ -133,46 +140,51 @@ def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
 
 def _promising(
     changes: Sequence[Change], small: _Small, failure: Failure, options: Options, found: Findings
-) -> Generator[tuple[Change, Runner], None, None]:
+) -> Iterator[tuple[Change, Toolchain]]:
     """The changes that the reduced case does not rule out, in order, each with its toolchain."""
-    cancel, downloads = threading.Event(), iter(range(options.max_downloads))
+    downloads = iter(range(options.max_downloads))
 
-    def screen(change: Change) -> Runner | None:
-        runner = replace(small.runner, cancel=cancel)
-        if change.release:
-            if not find.is_cached(change.release) and next(downloads, None) is None:
-                return None
-            with suppress(TriageError):
-                runner = replace(runner, toolchain=find.resolve(change.release, options.downloads))
-            if runner.toolchain is small.runner.toolchain:
-                found.notes.append(f"IREE {change.release} could not be had, and was not tried.")
-                return None
-        case = _changed(small.case, change, runner)
+    def outcome_with(change: Change, toolchain: Toolchain = small.runner.toolchain) -> Outcome:
+        options.progress(f"trying on the reduced case: {change.summary}")
+        runner, case = (
+            replace(small.runner, toolchain=toolchain),
+            _changed(small.case, change, toolchain),
+        )
         case = case if failure.stage is Stage.RUN else replace(case, call=None)
         for _ in range(small.tries):
-            if not isinstance(outcome := execute(runner, case), Passed):
+            if (outcome := execute(runner, case, [failure])).failure:
                 break
+        return outcome
+
+    @functools.cache
+    def are_useless(switches: tuple[Change, ...]) -> bool:
+        """Whether the failure stays with all of them set at once, as it mostly does."""
+        flags = tuple(flag for each in switches for flag in each.flags)
+        seen = outcome_with(replace(switches[0], flags=flags, summary="add several flags")).failure
+        return seen is not None and same_bug(failure, seen)
+
+    for change in changes:
+        toolchain = small.runner.toolchain
+        if change.release:
+            if not find.is_cached(change.release) and next(downloads, None) is None:
+                continue
+            try:
+                toolchain = find.resolve(change.release, options.downloads)
+            except TriageError:
+                found.notes.append(f"IREE {change.release} could not be had, and was not tried.")
+                continue
+        found.tried += 1
+        if change.batch and are_useless(tuple(e for e in changes if e.batch == change.batch)):
+            continue
+        seen = outcome_with(change, toolchain).failure
         # Another release may not read the IR as this one has printed it.
-        is_unread = change.release and outcome.failure and outcome.failure.cause is Cause.BAD_IR
-        is_other_check = outcome.failure and not kind_of(outcome.failure).is_bug and case.call
-        is_for_its_types = is_other_check and change.extent is Extent.TYPES
-        return runner if isinstance(outcome, Passed) or is_unread or is_for_its_types else None
-
-    # A release may be a download, which waits until it is known to be needed.
-    is_lazy = any(change.release for change in changes)
-    pool = ThreadPoolExecutor(options.jobs)
-    try:
-        runners = map(screen, changes) if is_lazy else pool.map(screen, changes)
-        for change in changes:
-            options.progress(f"trying on the reduced case: {change.summary}")
-            found.tried += 1
-            if runner := next(runners):
-                yield change, runner
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
+        is_unread = seen and change.release and seen.cause is Cause.BAD_IR
+        # With other types, the inputs of the reduced case no longer fit.
+        is_unfit = seen and change.extent is Extent.TYPES and seen.stage is Stage.RUN
+        if not seen or is_unread or (is_unfit and not kind_of(seen).is_bug):
+            yield change, toolchain
 
 
-def _changed(case: ToolCase, change: Change, runner: Runner) -> ToolCase:
+def _changed(case: ToolCase, change: Change, toolchain: Toolchain) -> ToolCase:
     case = change.of(case)
-    return replace(case, command=translate(case.command, runner.toolchain)[0])
+    return replace(case, command=translate(case.command, toolchain)[0])
