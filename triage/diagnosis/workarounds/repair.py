@@ -155,8 +155,8 @@ class Repairer:
                     steps, model = (*steps, step), made
                     break
         with suppress(NotAModelError):
-            case = case_of(model)
-            return case and self._tried(steps, case)
+            if case := case_of(model):
+                return self._tried(steps, case)
         return None
 
     def _furthest(self, version: _Version) -> _Version:
