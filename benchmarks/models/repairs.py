@@ -8,6 +8,15 @@
 node tests until COUNT have not compiled, and holds each repair against the test's expected values.
 """
 
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections import Counter
+from pathlib import Path
+
 import numpy as np
 
 from benchmarks.models import architectures

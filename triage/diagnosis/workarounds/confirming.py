@@ -180,4 +180,7 @@ def _ran(outcome: Outcome, call: Call | None = None) -> Confirmation:
     whose = f"those on {target.name}" if target else "the reference"
     if call and not call.expect and isinstance(call.reference, Framework) and call.reference.model:
         whose = f"those of {call.reference.model.name} in {call.reference.name}"
+        return Confirmation(
+            True, True, f"It ran, and its results match {whose}. {outcome.notes[0]}"
+        )
     return Confirmation(True, True, f"It ran, and its results match {whose}.")

@@ -52,6 +52,10 @@ class Equivalent(msgspec.Struct, frozen=True):
     lines: str
     keeps_op: bool = False
 
+    def fits(self, op: str) -> bool:
+        # The name goes into code that is run, and the model may be a stranger's.
+        return bool(re.fullmatch(r"[\w.]+", op) and re.fullmatch(self.when, op))
+
 
 class Equivalents(msgspec.Struct, frozen=True):
     """One framework's part of `repairs.toml`."""
@@ -189,9 +193,7 @@ class Repairer:
         yield from wrong
 
     def _steps_for(self, ops: Sequence[str]) -> Iterator[_Step]:
-        # A name goes into code that is run, and a model may be a stranger's.
-        for op in dict.fromkeys(each for each in ops if re.fullmatch(r"[\w.]+", each)):
-            yield from ((op, e) for e in self._table.repairs if re.fullmatch(e.when, op))
+        return ((op, e) for op in dict.fromkeys(ops) for e in self._table.repairs if e.fits(op))
 
     def _lines(self, steps: Sequence[_Step]) -> str:
         def spelled(op: str) -> str:

@@ -27,6 +27,10 @@ def inline(model: Any, op: str) -> Any:
     """Replaces each `op` by its function body: the model's own, or the one that ONNX defines."""
     called = sorted({(node.domain, op) for node in _nodes(model.graph) if node.op_type == op})
     typed = onnx.shape_inference.infer_shapes(model, data_prop=True)  # A body depends on types.
+    for each in typed.graph.initializer:
+        typed.graph.value_info.append(
+            helper.make_tensor_value_info(each.name, each.data_type, each.dims)
+        )
     is_own = any((each.domain, each.name) in called for each in model.functions)
     which = {} if is_own else {"inline_schema_functions": True}  # Older releases lack the option.
     return _tidied(onnx.inliner.inline_selected_functions(typed, called, **which), _values(model))
