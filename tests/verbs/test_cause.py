@@ -77,6 +77,24 @@ func.func @main(%x: !t) -> !torch.vtensor<[6],f32> {
   return %0 : !torch.vtensor<[6],f32>
 }
 """
+TO_F8 = """func.func @main(%x: tensor<f32>) -> tensor<f8E4M3FN> {
+  %0 = stablehlo.convert %x : (tensor<f32>) -> tensor<f8E4M3FN>
+  return %0 : tensor<f8E4M3FN>
+}
+"""
+UPSAMPLE = """!s = !torch.vtensor<[1,1,1,1],f32>
+!l = !torch.vtensor<[1,1,8,8],f32>
+func.func @main(%x: !s) -> !l {
+  %n = torch.constant.int 8
+  %no = torch.constant.bool false
+  %none = torch.constant.none
+  %size = torch.prim.ListConstruct %n, %n : (!torch.int, !torch.int) -> !torch.list<int>
+  %0 = torch.aten.relu %x : !s -> !s
+  %1 = torch.aten.upsample_bilinear2d %0, %size, %no, %none, %none
+      : !s, !torch.list<int>, !torch.bool, !torch.none, !torch.none -> !l
+  return %1 : !l
+}
+"""
 CUDA = ["--iree-hal-target-device=cuda"]
 GFX942 = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
 
@@ -98,8 +116,9 @@ def diagnosed(tmp_path, text, flags):
         (BARRIER, VMVX, "util.optimization_barrier", "iree-abi-wrap-entry-points", Nature.BUG),
         (COMPLEX_ABS, CPU, "math.absf", "convert-torch-to-linalg", Nature.BUG),
         (SQUEEZE, CPU, "torch.aten.squeeze.dim", "convert-torch-to-linalg", Nature.BUG),
+        (TO_F8, CUDA, "arith.truncf", "iree-convert-to-nvvm", Nature.UNIMPLEMENTED),
     ],
-    ids=["constant", "cast", "dim", "invalid", "wrong type"],
+    ids=["constant", "cast", "dim", "invalid", "wrong type", "serializer"],
 )
 def test_the_offending_op_and_its_pass(tmp_path, text, flags, op, pass_name, nature):
     cause = diagnosed(tmp_path, text, flags)[1]
@@ -163,10 +182,12 @@ def test_an_operand_that_must_be_constant_is_named(tmp_path):
 
 @pytest.mark.slow
 def test_the_title_and_the_test_go_by_the_op_that_was_not_lowered(tmp_path):
-    read = reduced(tmp_path, UNIQUE, CPU)[1]
-    assert "'torch.aten.unique_dim' is not lowered" in read("issue.md").partition("\n")[0]
-    assert "convert-torch-to-linalg" in read("regression.mlir")
-    assert "CHECK-NOT:   torch.aten.unique_dim" in read("regression.mlir")
+    # Without the relu, the error names another of the constants.
+    read = reduced(tmp_path, UPSAMPLE, VMVX)[1]
+    assert "relu" not in read("reduced.mlir") and not (tmp_path / "case/others").exists()
+    assert "'torch.aten.upsample_bilinear2d' is not lowered" in read("issue.md").partition("\n")[0]
+    assert "(torch-decompose-complex-ops,convert-torch-to-linalg)" in read("regression.mlir")
+    assert "CHECK-NOT:   torch.aten.upsample_bilinear2d" in read("regression.mlir")
 
 
 def test_the_maker_is_that_of_the_failing_op_and_not_of_a_namesake(tmp_path):

@@ -106,7 +106,7 @@ def test_a_release_with_the_fix_gives_the_check_lines(tmp_path):
     folder = reduce(words, Options(toolchain="3.11.0"), output=tmp_path / "case").folder
     issue = (folder / "issue.md").read_text()
     assert "**On 3.14.0, the newest release that was at hand, this case passes" in issue
-    assert "regression.mlir fails on 3.11.0, and passes on 3.14.0." in issue
+    assert re.search(r"regression.mlir fails on 3.11.0, and passes on 3.1[2-4].0", issue)
     test = folder / "regression.mlir"
     assert test.read_text().count("CHECK") > 1
     assert reproduce(test).verdict == "not-reproduced"

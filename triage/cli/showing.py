@@ -79,6 +79,7 @@ def say_blame(blame: Blame) -> None:
         "dispatch": blame.dispatch,
         "pass": blame.pass_name,
         "cause": blame.cause and blame.cause.reason,
+        "nature": blame.cause and blame.cause.nature,
         "made by": blame.introduced_by and f"{blame.introduced_by} (first makes {blame.op})",
     }
     for label, value in rows.items():

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from reducers.engine import Engine
@@ -24,6 +24,7 @@ from triage.core.failure.messages import split_printed_op
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
+from triage.execution.pinpoint.dumps import passes_run
 from triage.execution.pinpoint.reproducer import input_of, stored_pipeline, without_pipeline
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import Comparison, comparisons_in, is_float
@@ -45,7 +46,7 @@ from triage.system import process
 _LARGEST = 100_000
 _MOST_CHECKS = 4
 _FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
-_OP = re.compile(r"^\s*(?:%[^=\n]+ = )?([a-z]\w*\.[\w.]+)", re.MULTILINE)
+_OP = re.compile(r'^\s*(?:%[^=\n]+ = )?"?([a-z]\w*\.[\w.]+)', re.MULTILINE)
 _SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
 _PASS_OPTIONS = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _VERIFY_DIAGNOSTICS = "--verify-diagnostics"
@@ -69,19 +70,20 @@ def regression_test(
     if cause and cause.nature is Nature.REFUSAL:
         return RegressionTest(None, f"There is no {REGRESSION}, since no fix is to be expected.")
     gone = [f"//   CHECK-NOT:   {cause.op}"] if cause and must_remove(cause) else []
-    hopeful, fails = None, f"{REGRESSION} fails on {runner.toolchain.version}"
+    fails, failing = f"{REGRESSION} fails on {runner.toolchain.version}", []
     for test in _forms(seen, blame, one_pass):
         outcome = execute(runner, test)
         is_left = gone and isinstance(outcome, Passed) and not _holds_on(runner, test, gone)
-        if not (is_left or same_bug(failure, outcome.failure)):
-            continue
-        for fixed in newer:
-            if (checks := _checks_from(fixed, test)) and _holds_on(fixed, test, [*gone, *checks]):
-                path = _written(test, [*gone, *checks]).program
-                return RegressionTest(path, f"{fails}, and passes on {fixed.toolchain.version}.")
-        hopeful = hopeful or (test if _can_be_fixed(test, seen) else None)
-        if hopeful and not newer:  # A wider form is only of use if it can be seen to pass.
+        failing += [test] if is_left or same_bug(failure, outcome.failure) else []
+        # A wider form is only of use if it can be seen to pass.
+        if failing and not newer and _can_be_fixed(failing[-1], seen):
             break
+    # The nearest release with the fix has the fewest other changes.
+    for fixed, test in product(reversed(newer), failing):
+        if (checks := _checks_from(fixed, test)) and _holds_on(fixed, test, [*gone, *checks]):
+            path = _written(test, [*gone, *checks]).program
+            return RegressionTest(path, f"{fails}, and passes on {fixed.toolchain.version}.")
+    hopeful = next((test for test in failing if _can_be_fixed(test, seen)), None)
     if not hopeful:
         return RegressionTest(None, f"There is no {REGRESSION}: a fix could pass none of ours.")
     # SPIR-V alone spells its terminator in another way.
@@ -181,6 +183,10 @@ def _before_the_cause(
     if not (found := input_of(runner, case, pass_name, op)):
         return None, None
     module, pipeline = found
+    # A fix may as well decompose the op as lower it.
+    decomposes = re.compile(rf"{op.partition('.')[0]}-.*decompos").match
+    before = next(filter(decomposes, passes_run(runner, case)), None)
+    pipeline = pipeline.replace(pass_name, f"{before},{pass_name}") if before else pipeline
 
     def has_the_op(candidate: Module, _cancel: object) -> Answer:
         return Answer.SAME if f'"{op}"' in candidate.text else Answer.PASSES
@@ -207,7 +213,7 @@ def _with_descriptive_name(text: str, program: Path) -> str:
         return text
     line = source[ops[-1].start(1) :].partition("\n")[0]
     quoted = re.match(r'[\w.]+ "([\w.]+)"', line)  # As in torch.operator "onnx.Resize".
-    element = re.findall(r"(?<=[x<, ])(?:[su]?i|b?f)\d+\w*", line)[-1:]
+    element = re.findall(r"(?<=[x<, ])(?:[su]?i|b?f)\d+\w*", line)[:1]
     name = "_".join([(quoted or ops[-1])[1].rpartition(".")[2].lower(), *element])
     is_taken = re.search(rf"@{re.escape(name)}(?![\w$.-])", text)
     return text if is_taken else re.sub(rf"@{re.escape(function[1])}(?![\w$.-])", f"@{name}", text)

@@ -122,6 +122,10 @@ def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bo
     kept, changed = _compare_axes(found, source, result)
     if _SLIDES.search(name):
         _constrain_sliding(found, op, tensors, changed)
+    elif op.name.endswith(".fft") and len(changed) == 1:  # Of n reals, n / 2 + 1 frequencies.
+        signal, spectrum = sorted(changed[0], key=found.sizes.__getitem__, reverse=True)
+        _constrain_slice(found, kept, [])
+        found.relate(Sliding(signal, spectrum, stride=2))
     elif _SLICES.search(name) and op.dialect != "torch":
         _constrain_slice(found, kept, changed)
     elif _JOINS.search(name) and len(changed) == 1:

@@ -65,3 +65,10 @@ func.func @window(%x: tensor<57xf32>, %k: tensor<3xf32>, %y: tensor<28xf32>) -> 
   } -> tensor<28xf32>
   return %0 : tensor<28xf32>
 }
+
+// CHECK: length = [1] : (tensor<1x1xf32>) -> tensor<1x1xcomplex<f32>>
+
+func.func @spectrum(%x: tensor<5x12xf32>) -> tensor<5x7xcomplex<f32>> {
+  %0 = stablehlo.fft %x, type = RFFT, length = [12] : (tensor<5x12xf32>) -> tensor<5x7xcomplex<f32>>
+  return %0 : tensor<5x7xcomplex<f32>>
+}

@@ -63,15 +63,14 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
         invalid = RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
         return (is_cast and _of_a_conversion(runner, case, failing, module, named)) or invalid
     if is_cast and "materialization" in failure.message:
-        if (
-            "target materialization" in failure.message and named.operands
-        ):  # Its users are converted.
+        # The users of a target materialization are converted, so its producer is at fault.
+        if "target materialization" in failure.message and named.operands:
             offender = module.root.producers().get(named.operands[0], named)
         return _of_a_conversion(runner, case, failing, module, named, offender) or direct
     is_its_own = offender is named and not ONLY_CHECKS.search(failing)
     if is_its_own and (_LOWERS.search(failing) or "legal" not in failure.message):
         return direct
-    earlier = _earlier_cause(runner, case, direct, named, offender)
+    earlier = _earlier_cause(runner, case, direct, module, named, offender)
     return direct if not earlier or (is_its_own and not earlier.is_left_over) else earlier
 
 
@@ -105,7 +104,7 @@ def _name_and_type(op: Op) -> tuple[str, str]:
 
 
 def _earlier_cause(
-    runner: Runner, case: ToolCase, direct: RootCause, named: Op, offender: Op
+    runner: Runner, case: ToolCase, direct: RootCause, left: Module, named: Op, offender: Op
 ) -> RootCause | None:
     """The pass that left or made the offender, before the pass of `direct` failed on `named`."""
     failing, name, nature = direct.pass_name, direct.op, direct.nature
@@ -116,10 +115,15 @@ def _earlier_cause(
 
     own = op_name(offender)
     then = f"and {failing} then fails on {'it' if offender is named else f'a {name} beside it'}."
+    left_by = None
     if _CAST.fullmatch(named.name) and offender is not named:
         left_by = maker_of(named, function_type(named.operands, named.results))
         if not left_by or left_by == failing:
             return None
+    elif function := _converted_function(left, offender):
+        left_by = maker_of(function)
+        left_by = None if left_by == maker_of(offender) else left_by
+    if left_by:
         reason = f"{left_by} converts what is around {own} but not that op, {then}"
         return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
     if nature and (left_by := _lowering_of(offender, passes_run(runner, case))):
@@ -131,6 +135,13 @@ def _earlier_cause(
     if maker := maker_of(offender):
         return RootCause(own, maker, f"{maker} first makes {own}, {then}", nature)
     return RootCause(own, failing, f"No pass removes the input's {own}, {then}", nature)
+
+
+def _converted_function(module: Module, op: Op) -> Op | None:
+    """The function around `op`, if it is in a target's dialect, such as llvm, and `op` is not."""
+    functions = (each for each in module.root.walk() if each.name.endswith(".func"))
+    around = next((each for each in functions if op in each.walk()), None)
+    return around if around and around.dialect not in ("func", "util", op.dialect) else None
 
 
 def _is_given(runner: Runner, case: ToolCase, name: str) -> bool:

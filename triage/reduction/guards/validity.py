@@ -7,10 +7,8 @@ from itertools import takewhile
 from typing import Any
 
 from triage.core.case import Case, ToolCase
-from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Outcome
-from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.runner import Runner
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
@@ -28,17 +26,6 @@ def _verifies(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
 
 VERIFIES: Guard[Any, ToolCase] = Guard("verifies", accepts=_verifies)
 """A verifier says the same of IR that we broke as of IR that a pass broke."""
-
-
-def same_offender(runner: Runner, case: ToolCase, failure: Failure) -> list[Guard[Any, ToolCase]]:
-    """A guard that the same op causes the error, if it names one that many ops could leave."""
-    if not may_name_a_bystander(failure) or not (op := offending_op(runner, case, failure)):
-        return []
-
-    def accepts(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
-        return offending_op(trial.runner, trial.case, outcome.failure or failure) == op
-
-    return [Guard(f"caused by {op}", accepts=accepts)]
 
 
 def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[Any, Any] | None:

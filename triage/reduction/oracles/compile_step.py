@@ -9,9 +9,11 @@ from reducers.mlir.types import SCALAR, plainest
 from reducers.model import Answer
 from triage.core.case import Case, ToolCase
 from triage.core.failure.model import Failure
-from triage.core.kinds.interface import Signature
+from triage.core.kinds.interface import Level, Signature
 from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
 from triage.core.outcome import Failed, Outcome
+from triage.execution.pinpoint.cause import offending_op
+from triage.execution.pinpoint.dumps import op_named_by
 from triage.execution.runner import EarlyTimeout, Runner
 from triage.execution.steps import execute
 from triage.reduction.guards.validity import VERIFIES
@@ -54,17 +56,22 @@ class Others:
 class CompileOracle(CaseOracle[Any, ToolCase]):
     sought: Sought
     others: Others = field(default_factory=Others)
+    offender: str | None = None
+    """The op that causes the error, if that names a constant or a cast, which many ops leave."""
 
     @property
     def key(self) -> str:
-        return str(self.sought)
+        return f"{self.sought} caused by {self.offender}" if self.offender else str(self.sought)
 
     def judge(self, trial: Trial[Any, ToolCase]) -> tuple[Answer, Outcome]:
         case, runner = trial.case, hasty(trial.runner, self.sought.failure, trial.shortcuts.limits)
         command = case.command.setting(*trial.shortcuts.flags)
         outcome = runner.compile(case.program, command, trial.folder)
         failure = outcome.failure
-        if self.sought.matches(failure) or self._differs_in_idle_types(failure):
+        is_alike = self.sought.matches(failure) or self._differs_in_idle_types(failure)
+        if failure and self.offender and (is_alike or self._differs_in_bystander(failure)):
+            is_alike = offending_op(runner, case, failure) == self.offender
+        if is_alike:
             return Answer.SAME, outcome
         if failure and self.others.would_keep(failure) and VERIFIES.accepts(trial, outcome):
             self.others.keep(case, failure)
@@ -74,7 +81,17 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
         outcome = execute(runner, case)
         failure = outcome.failure
         is_same = self.sought.shared_with(failure) or self._differs_in_idle_types(failure)
-        return outcome if is_same else None
+        return outcome if is_same or self._differs_in_bystander(failure) else None
+
+    def _differs_in_bystander(self, seen: Failure | None) -> bool:
+        """Whether it is the same error, but for which of the offender's constants it names."""
+        known = replace(self.sought.failure, culprit=self.offender)
+        is_symptom = self.offender not in (None, op_named_by(known))
+        return bool(
+            is_symptom
+            and seen
+            and same_bug(known, replace(seen, culprit=self.offender), Level.EXACT)
+        )
 
     def _differs_in_idle_types(self, seen: Failure | None) -> bool:
         """Whether it is the same error about an op that now has f32 or i32 for an odd type."""

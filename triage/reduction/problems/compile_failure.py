@@ -10,6 +10,7 @@ from reducers.model import Answer
 from reducers.text import Text
 from triage.core.case import ToolCase
 from triage.core.kinds.table import Sought, kind_of, signature_of
+from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.pinpoint.lines import pointed_at
 from triage.execution.pinpoint.reproducer import stored_pipeline
 from triage.execution.runner import Runner
@@ -27,7 +28,7 @@ from triage.reduction.baseline_run import (
     printings_of,
 )
 from triage.reduction.forms import IrForm, custom_form, generic_form
-from triage.reduction.guards.validity import VERIFIES, same_offender
+from triage.reduction.guards.validity import VERIFIES
 from triage.reduction.oracles.compile_step import CompileOracle, StepsOracle, hasty
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
@@ -151,8 +152,10 @@ def for_compile_failure(
             f"not in the program: {signature_of(seen.failure)}.",
             "Check the flags, and the files that they name.",
         )
-    guards = same_offender(runner, case, seen.failure)
-    return kept_well_formed(replace(problem, guards=(*problem.guards, *guards)))
+    if may_name_a_bystander(seen.failure) and isinstance(oracle := problem.oracle, CompileOracle):
+        offender = offending_op(runner, case, seen.failure)
+        problem = replace(problem, oracle=replace(oracle, offender=offender))
+    return kept_well_formed(problem)
 
 
 def for_several_steps(seen: Occurrence[ToolCase]) -> Problem[Any, ToolCase]:
