@@ -1,6 +1,6 @@
 """Tells the corpus's bugs as reports, in many ways, and counts the verdicts that are wrong.
 
-    python -m benchmarks.retellings [COUNT [SEED]]
+    python -m benchmarks.retellings [COUNT [SEED [SECONDS]]]
 
 The right verdict follows from how a report is made: a bug with its own output is `reproduced`, a
 bug with another one's error is `different`, and a sound program with a bug's output is
@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from triage import Options
@@ -210,7 +211,7 @@ def compile_each_once():
     Runner.compile = compile_
 
 
-def main(count="500", seed="1"):
+def main(count="500", seed="1", seconds="inf"):
     work = Path(tempfile.mkdtemp(prefix="retellings-"))
     find.resolve(RELEASES[1])
     older = cache.root() / RELEASES[1]
@@ -226,8 +227,8 @@ def main(count="500", seed="1"):
         if not record.case.call or record.failure.kind == "wrong-result"
     ]
     compile_each_once()
-    tally = Counter()
-    for number in range(int(count)):
+    tally, deadline = Counter(), time.monotonic() + float(seconds)
+    for number in takewhile(lambda _: time.monotonic() < deadline, range(int(count))):
         truth, bug, (text, files, ways) = retelling(folders, random.Random(f"{seed} {number}"))
         (folder := work / str(number)).mkdir()
         for name, content in {"report.md": text, **files}.items():

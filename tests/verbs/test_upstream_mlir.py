@@ -59,6 +59,13 @@ def test_a_report_runs_on_the_tool_that_is_on_path(tmp_path, monkeypatch, tools)
     assert reproduce(tmp_path / "report.md").reason.startswith("On mlir-opt 19")
 
 
+def test_a_pass_refutes_no_report_of_another_day(tmp_path):
+    text = f"2026-07-03\n```mlir\n{RESULT}\n```\n```\nmlir-opt a.mlir --cse\nBus error\n```\n"
+    (tmp_path / "report.md").write_text(text)
+    answer = reproduce(tmp_path / "report.md")
+    assert (answer.verdict, "of another day" in answer.reason) == ("cannot-tell", True)
+
+
 def test_a_translator_in_a_toolchain_folder_gives_a_corpus_case(tmp_path, tools):
     words = command(tmp_path, INITIALIZER, ["--mlir-to-llvmir"], "mlir-translate")
     (added,) = add(words, tmp_path / "bugs", Options(toolchain=str(tools.parent))).additions

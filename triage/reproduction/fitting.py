@@ -35,8 +35,10 @@ def run_fitted(
     case = _with_function(runner, case)
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
     is_stale = isinstance(outcome, CannotRun) and outcome.failure.cause is Cause.BAD_IR
-    if is_stale and (ported := _first_port_that_parses(runner, case)):
-        case, outcome = ported[0], execute(runner, ported[0])
+    ported = _first_port_that_parses(runner, case) if is_stale else None
+    # A release with no printer cannot check a port, and its error would be about our text.
+    if ported and _cause(again := execute(runner, ported[0])) is not Cause.BAD_IR:
+        case, outcome = ported[0], again
         notes += [f"Ported the IR: {note}." for note in ported[1]]
     if flag := _input_flag(runner, case, outcome.failure, sought):
         command = project.fitted(command.setting(flag), runner.toolchain)[0]

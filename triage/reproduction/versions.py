@@ -50,8 +50,10 @@ def why_no_release_fits(source: Source, tried: Sequence[str]) -> str | None:
     own_build = "Give such a build to " + ("--toolchain." if source.cases else "--python.")
     if not releases:
         majors = {version.partition(".")[0] for version in clues.versions}
-        is_other = majors and tried[0].partition(".")[0] not in majors
-        return f"{about}, which is not here. {own_build}" if is_other else None
+        if tried[0].partition(".")[0] in majors or not (majors or clues.written or clues.commits):
+            return None
+        about = about if named else f"The report is about {project.name} of another day"
+        return f"{about}, which is not here. {own_build}"
     position = releases.position(clues)
     if position == 0:
         return f"The report is older than every release on the package index. {own_build}"

@@ -120,8 +120,10 @@ def read_contents(text: str, attachments: Attachments, tools: Sequence[str] = ()
     claimed = [*logged, *read_claims(document, spoken, steps, logged)]
     expectations, inputs = find_expectations(text, gaps), find_inputs(words)
     has_values = any(step.is_run for step in steps) and has_results(text, gaps, inputs)
-    if not claimed and (has_values or any(each.is_tensor for each in expectations)):
-        claimed = [wrong_result()]
+    is_expected = any(each.is_tensor for each in expectations)
+    is_in_words = not any(c.message or c.excerpt or kind_of(c).is_in_results for c in claimed)
+    if (has_values and not claimed) or (is_expected and is_in_words and not logged):
+        claimed.append(wrong_result())
     # With two targets, what is pasted may be the right results of the other one.
     targets = {*targets_named(prose), *filter(None, (target_of(step.command) for step in steps))}
     if len(targets) < 2 or any(kind_of(each).is_in_results for each in logged):

@@ -89,11 +89,11 @@ def _role(text: str, start: int, name: str) -> Role:
 
 
 def _commits(text: str, project: Project) -> Iterator[str]:
-    """Those of releases. No other commit can be run, so it does not matter whose it is."""
+    """Those of releases, and any whole hash, which shows at least that the build is no release."""
     released = [each.commit for each in project.releases.all()] if project.releases else []
     for found in islice(_HASH.finditer(text), _MOST_MATCHES):
-        is_released = any(commit[:7] == found[0][:7] for commit in released)
-        if is_released and _role(text, found.start(), found[0]) is Role.REPORTED:
+        is_telling = len(found[0]) == 40 or any(each[:7] == found[0][:7] for each in released)
+        if is_telling and _role(text, found.start(), found[0]) is Role.REPORTED:
             yield found[0]
 
 
