@@ -38,9 +38,8 @@ def across_a_passing_case(
 ) -> list[Cell]:
     """Runs each variant. The first failure in the table is the one that `same` then means."""
     if case.call and not (case.call.reference or case.call.expect):
-        case = replace(
-            case, call=replace(case.call, reference=Build(TARGETS[0].applied_to(case.command)))
-        )
+        reference = Build(TARGETS[0].applied_to(case.command))
+        case = replace(case, call=replace(case.call, reference=reference))
     runs = runner.map(lambda own, variant: attempt(own, variant.of(case), ()), variants)
     first = next((run.failure for run in runs if run.result is Result.SAME), None)
     others = [run for run in runs if first and run.occurrence and not same_bug(first, run.failure)]

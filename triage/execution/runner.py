@@ -87,14 +87,10 @@ class Runner:
         self, program: Path, command: Command, folder: Path, stderr: Path | None = None
     ) -> Outcome:
         """Runs a compile step, and leaves its output in `folder`, as MODULE."""
-        if self.early_timeout:
-            early = replace(self, limits=self.early_timeout.limits, early_timeout=None)
+        if timeout := self.early_timeout:
+            early = replace(self, limits=timeout.limits, early_timeout=None)
             seen = (outcome := early.compile(program, command, folder, stderr)).failure
-            if (
-                not seen
-                or not kind_of(seen).is_runaway
-                or seen.pass_name == self.early_timeout.pass_name
-            ):
+            if not seen or not kind_of(seen).is_runaway or seen.pass_name == timeout.pass_name:
                 return outcome
         try:
             self.trust.admit_compile(program, command)

@@ -59,9 +59,8 @@ class Job:
 
     def as_stored(self, folder: Path) -> "Job | None":
         """The same job on a copy of the case in `folder`, if that still shows the failure."""
-        copy = shutil.copytree(
-            folder, process.lasting_scratch() / folder.resolve().name, symlinks=True
-        )
+        copy = process.lasting_scratch() / folder.resolve().name
+        shutil.copytree(folder, copy, symlinks=True)
         try:
             record = read_case_folder(copy, allow_exec=self.runner.trust.may_run_code)
         except TriageError:

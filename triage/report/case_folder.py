@@ -113,10 +113,9 @@ def write_case(
         if record.test:
             test = Path(FILES, _plain_name(record.test))
             _copy(record.test, new / test)
-            record = replace(record, lacks=(*record.lacks, *_masked(new / test)))
-            record = replace(
-                record, test=test, own_data=(*record.own_data, f"your test {test.name}")
-            )
+            lacks = (*record.lacks, *_masked(new / test))
+            own_data = (*record.own_data, f"your test {test.name}")
+            record = replace(record, test=test, lacks=lacks, own_data=own_data)
         for name, path in (extras or {}).items():
             _copy_ir(path, new / name)
         for number, (case, failure) in enumerate(others, 1):
@@ -230,14 +229,11 @@ def _names(case: ToolCase) -> dict[Path, str]:
     for flag, subfolder in ((INPUT, "inputs"), (EXPECTED, "expected")):
         for index, value in enumerate(run.values(flag)):
             for path in files_read(Command(RUNTIME, (f"{flag}={value}",))):
-                names.setdefault(
-                    path, f"{subfolder}/{index}{_plain_name(Path(path.suffix or '.'))}"
-                )
+                suffix = _UNUSUAL_IN_A_NAME.sub("_", path.suffix)
+                names.setdefault(path, f"{subfolder}/{index}{suffix}")
     for path in paths_read(case):
-        name = f"{FILES}/{_plain_name(path)}"
-        names.setdefault(
-            path, f"{FILES}/{len(names)}-{_plain_name(path)}" if name in names.values() else name
-        )
+        name, numbered = f"{FILES}/{_plain_name(path)}", f"{FILES}/{len(names)}-{_plain_name(path)}"
+        names.setdefault(path, numbered if name in names.values() else name)
     return {path: name for path, name in names.items() if path.exists()}
 
 

@@ -49,11 +49,10 @@ def output_name(command: Command) -> str:
 def steps(record: Record, program: str, output: str, timer: str = "timeout") -> list[list[str]]:
     """The words of each step. Each exits non-zero if it fails; one that runs away has a limit."""
     case = record.case
-    commands = (
-        _tool_steps(case, program, output)
-        if isinstance(case, ToolCase)
-        else [_script_step(record, case, program)]
-    )
+    if isinstance(case, ToolCase):
+        commands = _tool_steps(case, program, output)
+    else:
+        commands = [_script_step(record, case, program)]
     failing = _failing_step(record)
     commands[failing] = _limiting(record.limits, timer) + commands[failing]
     return commands
@@ -61,8 +60,8 @@ def steps(record: Record, program: str, output: str, timer: str = "timeout") -> 
 
 def _script_step(record: Record, case: ScriptCase, program: str) -> list[str]:
     needed = project_importing(name for name, _ in imports_of(case)).variables
-    is_hushed = needed and record.failure and is_from_tvmscript(record.failure)
-    environment = ["env", *map("=".join, needed.items())] if is_hushed else []
+    is_silent_without = needed and record.failure and is_from_tvmscript(record.failure)
+    environment = ["env", *map("=".join, needed.items())] if is_silent_without else []
     return [*environment, _PYTHON, program, *case.arguments]
 
 
@@ -185,10 +184,8 @@ def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
         return ["sh '%S/repro.sh'"]
     program = _PROGRAM if embedded else f"{_HERE}/{record.case.program.name}"
     case = with_each_path(record.case, lambda path: f"{_HERE}/{path.as_posix()}")
-    lines = (
-        shell(words).replace("%", "%%")
-        for words in steps(replace(record, case=case), program, _OUTPUT)
-    )
+    commands = steps(replace(record, case=case), program, _OUTPUT)
+    lines = (shell(words).replace("%", "%%") for words in commands)
     # Quoted, since the folder's path may have spaces.
     lines = (re.sub(rf"(?<!\S)[^\s']*{_HERE}[^\s']*", r"'\g<0>'", line) for line in lines)
     return [

@@ -62,10 +62,8 @@ def run_commands(text: str) -> list[str]:
 
 def _directives(text: str) -> Iterator[tuple[str, str]]:
     """Each keyword with its line, continuations included."""
-    line = ""
-    for found in islice(
-        _DIRECTIVE.finditer(_UNMARKED_CONTINUATION.sub("", text)), _MOST_DIRECTIVES
-    ):
+    line, unwrapped = "", _UNMARKED_CONTINUATION.sub("", text)
+    for found in islice(_DIRECTIVE.finditer(unwrapped), _MOST_DIRECTIVES):
         if not found[1]:
             return
         line = (line + found[2].rstrip())[:_LONGEST_LINE]
@@ -96,7 +94,7 @@ _KNOWN_COMMAND = re.compile(
     r"[\s(]*+(?:not\s+(?:--crash\s+)?)?(?:$|(?:rm|mkdir|cd|true|cat %s\s*$)(?!\S)"
     rf"|(?:\S*/)?(?:{tool_names(ANY_COMPILER)})(?![\w-]))"
 )
-_TELLING = re.compile(
+_COMMAND_LINES = re.compile(
     rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
     rb"|mlir_reproducer: \{[^\n]*+(?:\n[^\n]*+){0,4}"
 )
@@ -108,7 +106,7 @@ def read_test(path: Path, label: str, run: Call | None, *, allow_exec: bool) -> 
     The file may have come from a report, so its commands get no more trust than a report's.
     """
     program, folder = program_file(str(path)), path.absolute().parent
-    text, attachments = _telling_lines(program), Attachments(folder)
+    text, attachments = _command_lines(program), Attachments(folder)
     steps = _steps(text, folder, ANY_COMPILER if allow_exec else KNOWN_COMPILERS)
     if not steps and (command := pipes.reproducer_command(text)):
         steps = [Step(0, 0, command, input=_THIS_FILE)]
@@ -165,10 +163,10 @@ def _with_input(step: Step, program: Path, others: Sequence[Candidate]) -> Step:
     return replace(step, command=command, input=_THIS_FILE, lacks=lacks)
 
 
-def _telling_lines(program: Path) -> str:
-    """The rest may be gigabytes of weights."""
+def _command_lines(program: Path) -> str:
+    """Only the lines that say how to run the file, since the rest may be gigabytes of weights."""
     with program.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        lines: list[bytes] = _TELLING.findall(data)
+        lines: list[bytes] = _COMMAND_LINES.findall(data)
     return b"\n".join(lines).decode(errors="replace").replace("\r", "") + "\n"
 
 

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -107,11 +107,9 @@ def reduce(
         options = clock.applied_to(options, progress)
         source, options = open_source(_as_bare_program(source) if test else source, options)
         has_spare_core = source.typed_tool and options.jobs > 1 and not options.slow
-        with (
-            head_start(_runner(source, options), source.cases[0])
-            if has_spare_core
-            else nullcontext()
-        ):
+        with ExitStack() as background:
+            if has_spare_core:
+                background.enter_context(head_start(_runner(source, options), source.cases[0]))
             job = _reproduce(source, options, test)
             clock.stopwatch.lap("original")
             return reduce_job(job, source, options, output, clock)

@@ -90,11 +90,9 @@ class Sought:
         if self.matches(rerun):
             return self
         stable = rerun and kind_of(self.failure).stable_part(self.failure, rerun)
-        return (
-            narrowed
-            if stable and (narrowed := Sought(stable, Level.NEARBY)).matches(rerun)
-            else None
-        )
+        if stable and same_bug(stable, rerun, Level.NEARBY):
+            return Sought(stable, Level.NEARBY)
+        return None
 
     def __str__(self) -> str:
         return f"{signature_of(self.failure)} ({self.level.name.lower()})"

@@ -65,7 +65,7 @@ def _first_failing(runner: Runner, cases: list[ToolCase], sought: Sought) -> Too
 
 
 # The pipeline runs on nothing, but after any pipeline the tool takes the IR to have been verified.
-_FLAGS = (
+_SKIP_VERIFIER = (
     "--mlir-very-unsafe-disable-verifier-on-parsing",
     "--mlir-print-assume-verified",
     "--pass-pipeline=builtin.module(builtin.module(builtin.module(cse)))",
@@ -74,7 +74,7 @@ _FLAGS = (
 
 def printed_unverified(runner: Runner, case: ToolCase) -> tuple[Runner, Module | None]:
     """The runner that prints so, and the tree. IR that is merely invalid gives none."""
-    unverified = replace(runner, printing_flags=_FLAGS)
+    unverified = replace(runner, printing_flags=_SKIP_VERIFIER)
     is_invalid = runner.rejection(case.program, case.command)
     module = None if is_invalid else generic_form(unverified, case)
     return unverified if module else runner, module
@@ -108,11 +108,8 @@ def for_compile_failure(
     seen: Occurrence[ToolCase], *, probe: bool = True
 ) -> Problem[Any, ToolCase]:
     """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
-    known, kind, seconds = (
-        Flakiness(Sought(seen.failure)),
-        kind_of(seen.failure),
-        seen.outcome.seconds,
-    )
+    known = Flakiness(Sought(seen.failure))
+    kind, seconds = kind_of(seen.failure), seen.outcome.seconds
     runner = for_candidates(seen.runner, seconds)
     case = replace(simplified(runner, seen.case, known.sought), call=None)
     begun = begun_for(runner, case)

@@ -29,7 +29,7 @@ _MOST_FRAMES = 24
 _BYTES_AS_TEXT = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _TEXT_AS_BYTES = {text: byte for byte, text in _BYTES_AS_TEXT.items()}
 
-T = TypeVar("T")
+_T = TypeVar("_T")
 _Words = Annotated[tuple[str, ...], Meta(min_length=1)]
 
 
@@ -134,19 +134,9 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     releases: dict[str, str] = field(default_factory=dict)
 
 
-_AS_THEY_ARE = (
-    "toolchain",
-    "banner",
-    "origins",
-    "notes",
-    "needs",
-    "doubts",
-    "lacks",
-    "own_data",
-    "differences",
-    "newest",
-    "is_filed",
-)
+# The keys that are fields of the record too, with the same name and type.
+_SENTENCES = ("notes", "needs", "doubts", "lacks", "own_data")
+_SAME_FIELDS = (*_SENTENCES, "toolchain", "banner", "origins", "differences", "newest", "is_filed")
 
 
 def dumps(record: Record) -> str:
@@ -176,7 +166,7 @@ def dumps(record: Record) -> str:
         reduction=_copy(record, _Reduction),
         targets=dict(record.targets),
         releases=dict(record.releases),
-        **{name: getattr(record, name) for name in _AS_THEY_ARE},
+        **{name: getattr(record, name) for name in _SAME_FIELDS},
     )
     table = _without_blanks(msgspec.to_builtins(stored))
     return tomli_w.dumps(table, multiline_strings=True).translate(_BYTES_AS_TEXT)
@@ -198,7 +188,7 @@ def load(folder: Path) -> Record:
         raise TriageError(f"{path} is damaged: {error}.", "Restore it, or reduce again.") from error
 
 
-def _copy(value: object, table: type[T]) -> T:
+def _copy(value: object, table: type[_T]) -> _T:
     return msgspec.convert(value, table, from_attributes=True)
 
 
@@ -285,5 +275,5 @@ def _record(stored: _CaseFile, folder: Path) -> Record:
         targets=stored.targets,
         releases=stored.releases,
         **{**fields(stored.reduction), "finished": bool(stored.reduction.finished)},
-        **{name: getattr(stored, name) for name in _AS_THEY_ARE},
+        **{name: getattr(stored, name) for name in _SAME_FIELDS},
     )

@@ -66,11 +66,6 @@ def combined(operator: ast.operator, left: object, right: object) -> object:
     return Unknown()
 
 
-def attribute(name: str) -> object:
-    """The value of an attribute such as `np.inf`; Unknown unless it is a known constant."""
-    return _CONSTANTS.get(name, Unknown(name))
-
-
 def joined(pieces: Sequence[object]) -> object:
     """The value of an f-string with these pieces."""
     if not all(isinstance(piece, str | int | float) for piece in pieces):
@@ -284,7 +279,7 @@ class Walk:
         if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
             return dict(zip(map(str, parts), parts[len(node.keys) :], strict=False))
         if isinstance(node, ast.Attribute):
-            return attribute(node.attr)
+            return _CONSTANTS.get(node.attr, Unknown(node.attr))
         is_keyed = isinstance(node, ast.Subscript) and isinstance(parts[1], str)
         return Unknown(str(parts[1]) if is_keyed else "")
 
@@ -292,9 +287,8 @@ class Walk:
         values: list[object] = []
         for node in nodes:
             value = self._value(node.value if isinstance(node, ast.Starred) else node)
-            values += (
-                value if isinstance(node, ast.Starred) and isinstance(value, list) else [value]
-            )
+            is_starred = isinstance(node, ast.Starred)
+            values += value if is_starred and isinstance(value, list) else [value]
         return values if len(values) <= MOST_ELEMENTS else [Unknown()]
 
     def _call(self, node: ast.Call) -> object:
@@ -319,9 +313,8 @@ class Walk:
         keywords: dict[str, object] = {}
         for node in nodes:
             value = self._value(node.value)
-            keywords |= (
-                value if isinstance(value, dict) and not node.arg else {node.arg or "": value}
-            )
+            name = node.arg or ""
+            keywords |= value if isinstance(value, dict) and not name else {name: value}
         return keywords
 
     def _enter(self, function: ast.FunctionDef, call: Call) -> object:
