@@ -6,7 +6,6 @@ other reference, its own result is the truth, and the error of a right one is bo
 narrowest type and the longest sum, and measured on inputs that are nudged by as much.
 """
 
-import contextlib
 import itertools
 import math
 import re
@@ -33,7 +32,6 @@ from triage.execution.runtime.comparison import (
     widened,
 )
 from triage.execution.runtime.values import Array, ValueType, type_of
-from triage.system.errors import TriageError
 
 _TIMES = 4
 """How many times the error of a right implementation is too much."""
@@ -141,9 +139,7 @@ class Judge:
 
     @cached_property
     def _inputs(self) -> list[Array]:
-        with contextlib.suppress(TriageError):  # The runtime reads more spellings than we do.
-            return [array for array in values.arrays_of(self.call.inputs) if array is not None]
-        return []
+        return values.known_arrays(self.call.inputs)
 
     @cached_property
     def _demoted(self) -> set[str]:
@@ -200,7 +196,7 @@ def _nudged_inputs(inputs: Sequence[Array], way: int, step: float) -> tuple[Tens
         if is_float(array):
             steps = (-1) ** next(turns) * step * random.choice([-1, 1], array.shape)
             array = nudged(array, steps).astype(array.dtype)
-        return Tensor(array, type_of(array).rpartition("x")[2])
+        return values.tensor_of(array)
 
     return tuple(map(moved, inputs))
 

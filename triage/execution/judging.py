@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from triage.core.call import Build, Call, Datum, Finite, Framework, Tensor, Tolerance, Verbatim
+from triage.core.call import Build, Call, Datum, Finite, Framework, Tolerance, Verbatim
 from triage.core.failure.model import Cause, Stage
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
@@ -88,12 +88,9 @@ def _converting(module: Compiled, call: Call, evaluate: Evaluate) -> Evaluate:
     if other is None or not any(map(_RETYPES.match, {*other} ^ {*module.command.flags})):
         return evaluate
 
-    def converted(each: Call) -> Outcome:
-        arrays = (array for array in values.arrays_of(each.inputs) if array is not None)
-        tensors = (Tensor(array, values.type_of(array).rpartition("x")[2]) for array in arrays)
-        return evaluate(replace(each, inputs=tuple(tensors)))
-
-    return converted
+    return lambda each: evaluate(
+        replace(each, inputs=tuple(map(values.tensor_of, values.known_arrays(each.inputs))))
+    )
 
 
 def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:

@@ -1,5 +1,6 @@
 """Tensors in the forms that iree-run-module takes and gives."""
 
+import contextlib
 import math
 import re
 from collections.abc import Sequence
@@ -99,6 +100,17 @@ class ValueType:
         """The array as a value of this type."""
         with np.errstate(all="ignore"):
             return Tensor(np.asarray(array).astype(self.dtype), self.element, self.dims is None)
+
+
+def tensor_of(array: Array) -> Tensor:
+    return Tensor(array, type_of(np.zeros((), array.dtype)))
+
+
+def known_arrays(data: Sequence[Datum]) -> list[Array]:
+    """The arrays of inputs. None at all if the runtime reads a spelling that we do not."""
+    with contextlib.suppress(TriageError):
+        return [array for array in arrays_of(data) if array is not None]
+    return []
 
 
 def arrays_of(data: Sequence[Datum]) -> list[Array | None]:

@@ -43,9 +43,7 @@ def error_of(compared: Comparison) -> Error:
         return Error(math.inf, math.inf, True)
     sizes = np.abs(widened(compared.expected))
     largest = float(sizes.max(initial=0, where=np.isfinite(sizes))) or 1.0
-    is_wrong = bool(compared.wrong().any())
-    # Signless integers come back signed, which is no error.
-    absolute = float(compared.errors.max(initial=0)) if is_wrong or is_float(compared.actual) else 0
+    is_wrong, absolute = bool(compared.wrong().any()), float(compared.errors.max(initial=0))
     precision = epsilon(compared.precision) if is_float(compared.actual) else 0
     return Error(absolute, absolute / largest, is_wrong, precision)
 

@@ -1,6 +1,5 @@
 """The problem for a failure that shows only when the module runs."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -134,9 +133,7 @@ def _working_reference(
 def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> RunProblem | None:
     """A problem whose cuts take recorded values as inputs, if the whole program fails that way."""
     module, case = without_calls(fixed.start), replace(fixed.case, call=call)
-    entry, given = find_entry(module, call.function), []
-    with contextlib.suppress(TriageError):
-        given = [array for array in values.arrays_of(call.inputs) if array is not None]
+    entry, given = find_entry(module, call.function), values.known_arrays(call.inputs)
     if not entry or None in entry.arguments or len(given) != len(entry.arguments):
         return None
     recording = record(fixed.runner, case.command, call, module, entry, both=kind.is_in_results)

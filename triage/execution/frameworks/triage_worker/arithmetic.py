@@ -22,7 +22,7 @@ _SUMS = re.compile(
 _PICKS = re.compile(r"(?<!soft)max|min|quantize", re.IGNORECASE)
 # Standard deviations. Kernels approximate functions to a few last places of f32, a running sum
 # of n terms drifts by a part of a last place times the root of n, and one rounding is uniform.
-_APPROXIMATING, _SUMMING, _ROUNDING = 2 * F32_EPSILON, 0.3 * F32_EPSILON, 0.2
+_APPROXIMATING, _SUMMING, _ROUNDING = 2 * F32_EPSILON, 0.15 * F32_EPSILON, 0.2
 
 
 def is_float(array: Any) -> bool:

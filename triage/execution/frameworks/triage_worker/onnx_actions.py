@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 from . import import_onnx, messages
 from .arithmetic import Arithmetic
-from .onnx_cutting import cut, describe  # noqa: F401 (they are actions too)
+from .onnx_cutting import cut, describe, external_files  # noqa: F401 (they are actions too)
 from .onnx_precise import SATURATING, NodeByNode, Run
 
 VERSION = onnxruntime.__version__
@@ -103,22 +103,6 @@ def export(graph: Graph, target: str) -> None:
 def input_name(op: str, position: int) -> str:
     """What the newest opset calls an input of an op."""
     return str(onnx.defs.get_schema(op).inputs[position].name)
-
-
-def external_files(file: str) -> list[str]:
-    """The files that a model takes data from, wherever in it they are named. None is opened."""
-    model = onnx.load(file, format="protobuf", load_external_data=False)
-    return sorted(set(_locations(model)))
-
-
-def _locations(message: Any) -> Iterator[str]:
-    if isinstance(message, onnx.TensorProto):
-        yield from (entry.value for entry in message.external_data if entry.key == "location")
-        return
-    for field, value in message.ListFields():
-        if field.message_type:
-            for each in [value] if hasattr(value, "ListFields") else value:
-                yield from _locations(each)
 
 
 def _session(model: Path | bytes) -> Run:

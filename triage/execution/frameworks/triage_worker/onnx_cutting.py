@@ -42,10 +42,14 @@ def describe(file: str) -> dict[str, object]:
         onnx.checker.check_model(checked)
     except onnx.checker.ValidationError:  # onnxruntime's optimizer writes ops that ONNX lacks.
         onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
+    return {"nodes": len(checked.graph.node), "files": external_files(file)}
+
+
+def external_files(file: str) -> list[str]:
+    """The files that a model takes data from, wherever in it they are named. None is opened."""
     model = onnx.load(file, format="protobuf", load_external_data=False)
     entries = (entry for tensor in _all(onnx.TensorProto, model) for entry in tensor.external_data)
-    files = {entry.value for entry in entries if entry.key == "location"}
-    return {"nodes": len(model.graph.node), "files": sorted(files)}
+    return sorted({entry.value for entry in entries if entry.key == "location"})
 
 
 def cut(file: str, kept: Sequence[int], dropped: Sequence[str], target: str) -> dict[str, object]:
