@@ -142,6 +142,12 @@ RIGHT_MODELS = {
         512,
         "i1",
     ),
+    "functions of small values": (
+        """(float[64,8] x) => (float[64,64] y, float[64,64] z) { k = Constant<value_float=1e-4>()
+        m = MatMul(x, w) a = Mul(m, k) y = Sin(a) z = Elu(a) }""",
+        8,
+        "f",
+    ),
     "a size that must match a weight": (
         "(float[N,K] x) => (float[N,64] y) { y = MatMul(x, w) }",
         9,

@@ -20,7 +20,12 @@ from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR, dims_of
 from triage.core.call import Build, Call, Tensor, Tolerance
 from triage.core.command import Command
-from triage.execution.frameworks.triage_worker.arithmetic import epsilon, nudged, sum_length
+from triage.execution.frameworks.triage_worker.arithmetic import (
+    SHIFTED,
+    epsilon,
+    nudged,
+    sum_length,
+)
 from triage.execution.references.interface import Evaluate, Precise
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import (
@@ -110,7 +115,9 @@ class Judge:
         bound = min(
             max(_TIMES * step, _TIMES * _LEAST_BOUND.get(narrowest.itemsize, 0)), _MOST_BOUND
         )
-        judged = compared = [_within(each, bound) for each in compared]
+        ops = self.program.root.walk() if self.program else ()
+        least = _TIMES * epsilon(narrowest) * any(SHIFTED.search(op_name(op)) for op in ops)
+        judged = compared = [_within(each, bound, least) for each in compared]
         noises, moves = [np.zeros(e.expected.shape) for e in compared], self._moves(compared, step)
         while any(each.wrong().any() for each in judged) and (moved := next(moves, None)):
             noises = list(map(np.maximum, noises, moved))
@@ -216,9 +223,9 @@ def _tight(compared: Comparison) -> Comparison:
     return replace(compared, measured=bound * compared.scale)
 
 
-def _within(compared: Comparison, bound: float) -> Comparison:
-    """The comparison, allowing a float at least this part of its scale."""
-    least = bound * compared.scale * is_float(compared.actual)
+def _within(compared: Comparison, relative: float, absolute: float) -> Comparison:
+    """The comparison, allowing a float at least this much."""
+    least = (relative * compared.scale + absolute) * is_float(compared.actual)
     return replace(compared, measured=np.maximum(compared.allowed, least))
 
 

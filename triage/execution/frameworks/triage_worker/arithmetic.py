@@ -20,6 +20,12 @@ _SUMS = re.compile(
     re.IGNORECASE,
 )
 _PICKS = re.compile(r"(?<!soft)max|min|quantize", re.IGNORECASE)
+SHIFTED = re.compile(
+    r"\b(?:a?sin[eh]?|cos(?:ine)?|tan|atanh|[sc]?elu|expm1|log1p|softplus|log_?sigmoid\w*)\b",
+    re.IGNORECASE,
+)
+"""Functions that are computed by way of a sum with 1 or with pi, as elu is by `exp(x) - 1`. They
+are off by a last place of that sum, however small their result."""
 # Standard deviations. Kernels approximate functions to a few last places of f32, a running sum
 # of n terms drifts by a part of a last place times the root of n, and one rounding is uniform.
 _APPROXIMATING, _SUMMING, _ROUNDING = 2 * F32_EPSILON, 0.15 * F32_EPSILON, 0.2
@@ -74,10 +80,14 @@ class Arithmetic:
         self._sign = (-1) ** seed if seed else 0
 
     def terms(self, op: str, array: Any, shapes: Sequence[Sequence[int]]) -> Any:
-        """An op's first operand. A rounded sum is the exact sum of slightly different terms."""
-        if self.is_exact or not is_float(array) or (n := sum_length(op, shapes, shapes[0])) == 1:
+        """An op's first operand. A rounded result is the exact one of slightly other values."""
+        if self.is_exact or not is_float(array):
             return array
-        return nudged(array, self._noise(array, _SUMMING * math.sqrt(n)))
+        if SHIFTED.search(op):
+            last_place = epsilon(array.dtype) * np.nan_to_num(np.abs(widened(array)) + 1, posinf=0)
+            return np.asarray(widened(array) + self._noise(array, 2 * _ROUNDING) * last_place)
+        terms = sum_length(op, shapes, shapes[0])
+        return nudged(array, self._noise(array, _SUMMING * terms**0.5)) if terms > 1 else array
 
     def result(self, op: str, exact: Any, dtype: Any, shapes: Sequence[Sequence[int]]) -> Any:
         """An op's result as its type `dtype` holds it. What that holds exactly has no error."""
