@@ -136,6 +136,12 @@ RIGHT_MODELS = {
         64,
         "e",
     ),
+    "a softmax in f16": (
+        """(float16[256,8] x) => (float16[256,64] y) { m = MatMul(x, w) s = Mul(m, m) a = Add(s, s)
+        b = Add(a, a) c = Add(b, b) y = Softmax(c) }""",
+        8,
+        "e",
+    ),
     "int8": (
         """(float[256,512] x) => (float[256,64] y) { h = Tanh(x) q, s, z = DynamicQuantizeLinear(h)
         m = MatMulInteger(q, w, z) c = Cast<to=1>(m) y = Mul(c, s) }""",

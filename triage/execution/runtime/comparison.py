@@ -19,6 +19,7 @@ widened: Callable[[Array], Array] = arithmetic.widened
 
 _PRINTED_DIGITS, _LAST_PLACES, _MOST_RELATIVE = 1e-3, 16, 0.25
 _LEAST_MASK = 1e4
+_CLEAR_MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,10 @@ def comparisons(
 def comparisons_in(outcome: Outcome, tolerance: Tolerance) -> list[Comparison]:
     """The results of a run, as they were judged."""
     return comparisons(outcome.outputs, outcome.expected, tolerance, outcome.allowed)
+
+
+def is_clearly_wrong(outcome: Outcome, tolerance: Tolerance) -> bool:
+    return any(each.wrong(_CLEAR_MARGIN).any() for each in comparisons_in(outcome, tolerance))
 
 
 def difference(compared: Iterable[Comparison]) -> str | None:

@@ -14,7 +14,7 @@ from triage.core.kinds.table import Sought
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import Failed
 from triage.execution.pinpoint.model_ops import model_op
-from triage.execution.runtime.comparison import comparisons
+from triage.execution.runtime.comparison import comparisons_in, is_clearly_wrong
 from triage.reduction.first_wrong.parts import (
     Beginning,
     Error,
@@ -81,15 +81,16 @@ class _Search:
     recording: Recording
 
     def beginning(self) -> Beginning | None:
-        slightly_wrong = []
+        slightly_wrong: dict[Op, Part] = {}
         for op in self._suspects():
             if (part := self.parts.run_alone(op)).fails:
                 # An approximation that is a little off must not hide a plain mistake further on.
-                if self._error_alone(part).is_wrong or not self._wrong:
+                if is_clearly_wrong(part.outcome, self.parts.problem.runner.tolerance):
                     return self._found(op, Reason.OP, _ALONE, part)
-                slightly_wrong.append((op, Reason.OP, _ALONE, part))
+                slightly_wrong[op] = part
         if slightly_wrong:
-            return self._found(*slightly_wrong[0])
+            op = max(slightly_wrong, key=lambda op: self._error_alone(slightly_wrong[op]).relative)
+            return self._found(op, Reason.OP, _ALONE, slightly_wrong[op])
         if not (window := self.parts.window(self._ops)):
             return None
         if len(window.ops) == 1:
@@ -138,8 +139,7 @@ class _Search:
         return _JUMP * self._error(window.ops[-1]).relative > self._error_alone(window).relative
 
     def _error_alone(self, part: Part) -> Error:
-        tolerance = self.parts.problem.runner.tolerance
-        compared = comparisons(part.outcome.outputs, part.outcome.expected, tolerance)
+        compared = comparisons_in(part.outcome, self.parts.problem.runner.tolerance)
         return worst(list(map(error_of, compared)))
 
     def _found(self, op: Op, reason: Reason, why: str, part: Part | None = None) -> Beginning:

@@ -7,17 +7,11 @@ from triage.core.call import Tensor
 from triage.core.case import ToolCase
 from triage.core.outcome import Failed, Outcome
 from triage.execution.references.table import evaluating
-from triage.execution.runtime.comparison import comparisons_in, is_finite
+from triage.execution.runtime.comparison import is_clearly_wrong, is_finite
 from triage.execution.runtime.entry import public_functions
 from triage.reduction.problem import Guard, Trial
 
-_CLEAR_MARGIN = 10
 _RunGuard = Guard[Module, ToolCase]
-
-
-def _is_clearly_wrong(trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
-    compared = comparisons_in(outcome, trial.runner.tolerance)
-    return any(each.wrong(_CLEAR_MARGIN).any() for each in compared)
 
 
 def _can_be_stated(_trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
@@ -28,7 +22,9 @@ def _can_be_stated(_trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
     )
 
 
-CLEARLY_WRONG = _RunGuard("clearly wrong", accepts=_is_clearly_wrong)
+CLEARLY_WRONG = _RunGuard(
+    "clearly wrong", accepts=lambda trial, seen: is_clearly_wrong(seen, trial.runner.tolerance)
+)
 FINITE = _RunGuard("finite", accepts=lambda _, outcome: is_finite(outcome.expected))
 UNDOUBTED = _RunGuard(
     "undoubted", accepts=lambda _, outcome: isinstance(outcome, Failed) and not outcome.doubts

@@ -20,6 +20,8 @@ _SUMS = re.compile(
     re.IGNORECASE,
 )
 _PICKS = re.compile(r"(?<!soft)max|min|quantize", re.IGNORECASE)
+# Their exponents are rounded, which the result magnifies.
+_EXPONENTIALS = re.compile(r"softmax|logsumexp|attention|pow", re.IGNORECASE)
 SHIFTED = re.compile(
     r"\b(?:a?sin[eh]?|cos(?:ine)?|tan|atanh|[sc]?elu|expm1|log1p|softplus|log_?sigmoid\w*)\b",
     re.IGNORECASE,
@@ -86,8 +88,10 @@ class Arithmetic:
         if SHIFTED.search(op):
             last_place = epsilon(array.dtype) * np.nan_to_num(np.abs(widened(array)) + 1, posinf=0)
             return np.asarray(widened(array) + self._noise(array, 2 * _ROUNDING) * last_place)
-        terms = sum_length(op, shapes, shapes[0])
-        return nudged(array, self._noise(array, _SUMMING * terms**0.5)) if terms > 1 else array
+        spread = _SUMMING * math.sqrt(sum_length(op, shapes, shapes[0]) - 1)
+        if _EXPONENTIALS.search(op):
+            spread += 2 * _ROUNDING * epsilon(array.dtype)
+        return nudged(array, self._noise(array, spread)) if spread else array
 
     def result(self, op: str, exact: Any, dtype: Any, shapes: Sequence[Sequence[int]]) -> Any:
         """An op's result as its type `dtype` holds it. What that holds exactly has no error."""
