@@ -290,6 +290,10 @@ class BuildFolder:
             return
         for name in ("libstdc++.so.6", "libm.so.6", "libatomic.so.1"):
             yield from self._index.on_this_machine(name)
+        # Before the archives: a static LLVM beside the shared one would be a second copy.
+        for library in link.libraries:
+            found = (self._index.search(need.name, [library], True)[0] for need in library.needs)
+            yield from filter(None, found)
         folders = {path.parent for _, path, _ in _link_line(command) if path}
         folders |= {command.folder / word[2:] for word in command.words if word.startswith("-L")}
         packages = re.findall(r"(?m)^\w+_DIR:\w+=(.+)/cmake/[^/\n]+$", self._cmake_cache)
@@ -300,9 +304,6 @@ class BuildFolder:
                 with suppress(UnreadableError):
                     if any(map(archive_index(path).__contains__, needles)):
                         yield from self.read(path)
-        for library in link.libraries:  # "DSO missing from command line"
-            found = (self._index.search(need.name, [library], True)[0] for need in library.needs)
-            yield from filter(None, found)
 
     @cached_property
     def _cmake_cache(self) -> str:

@@ -280,6 +280,7 @@ def _source_text(path: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=4096)
 def definition_at(place: Place) -> tuple[str, str] | None:
     """The text before the braces of the definition there, and that in them, without comments."""
     lines = _source_text(place.path).split("\n")[place.line - 1 :][:_LONGEST_DEFINITION]

@@ -31,11 +31,14 @@ RULES = (SHADOWED_MEMBER, DROPPED_MEMBER, SPLIT_STATE)
 
 # What any static object or `#include <iostream>` refers to.
 _RUNTIME = re.compile(
-    r"_Z(?:n[wa]|d[la]|T[VI]|GV|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))|_[^Z]|(?:mem|str)[a-z]+$|DW\.|.*ABIBreakingChecks"
+    r"_Z(?:n[wa]|d[la]|T[VI]|GV|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))|_[^Z]|(?:mem|str)[a-z]+$|DW\."
+    r"|.*ABIBreakingChecks"
 )
 _IOSTREAM = "_ZStL8__ioinit"
 """What `#include <iostream>` gives a file a static constructor for, before GCC 13."""
 _REGISTERS = re.compile(r"(?i)regist|factory")
+_SHARED = re.compile(r"^_ZZ|(?i:regist|instance|global)")
+"""A registry or a singleton. `_ZZ` is a static inside a function."""
 # Made by the compiler or a header, or of a library that is designed to be linked many times.
 _HARMLESS = re.compile(
     r"_Z(?:G|T|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|8nanobind|8pybind11|3fmt))|DW\.|__|\.L"
@@ -72,7 +75,7 @@ def _shadowed(subject: Subject, link: LinkStep, rival: ObjectFile) -> Iterator[F
             isinstance(winner, ObjectFile)
             and winner.member
             and name in winner.strong
-            and winner.contents.get(name) != rival.contents.get(name)
+            and _may_differ(name, winner, rival)
         ):
             winners.setdefault(winner, []).append(name)
     for winner, names in winners.items():
@@ -80,11 +83,17 @@ def _shadowed(subject: Subject, link: LinkStep, rival: ObjectFile) -> Iterator[F
             Severity.WARNING,
             [link.output, winner.path, rival.path],
             names,
-            f"{winner.name} and {rival.name} both define {examples(names)}, with different code. "
+            f"{winner.name} and {rival.name} both define {examples(names)}. "
             "The linker takes the first for every caller, and says nothing of the other.",
             "Rename one, make it static, or link only one of "
             f"{examples(subject.build.target_of(o) or o.path.name for o in (winner, rival))}.",
         )
+
+
+def _may_differ(name: str, one: ObjectFile, other: ObjectFile) -> bool:
+    """The same bytes may still refer to other strings and functions, where a relocation is due."""
+    code = one.contents.get(name, b"")
+    return code != other.contents.get(name) or (bytes(4) in code and one.source != other.source)
 
 
 def _dropped_members(subject: Subject) -> Iterator[Finding]:
@@ -177,18 +186,15 @@ def _split(
     state = [n for n in member.variables if not (_HARMLESS.match(n) or n in inline or n in merged)]
     if not state or (not merged.isdisjoint(member.strong) and member.strong.isdisjoint(state)):
         return
-    # A file that calls all that the other does is served by its own copy.
+    # Two files that make the same calls may each be served by their own copy, as by a cache.
     calls = [{n for o in link.objects for n in o.undefined & member.strong} for link in links]
-    if (
-        calls[0]
-        and calls[0] == calls[1]
-        and not any(re.search("(?i)regist", n) for n in (*state, *calls[0]))
-    ):
-        return
+    is_apart = (
+        calls[0] and calls[0] == calls[1] and not any(map(_SHARED.search, (*state, *calls[0])))
+    )
     target = subject.build.target_of(member)
     fix = f"Make {member.path.name} a shared library with default visibility, and link both to it."
     yield SPLIT_STATE.found(
-        Severity.WARNING,
+        Severity.NOTE if is_apart else Severity.WARNING,
         [pair[1], pair[0], member.path],
         state,
         f"{pair[1].name} and {pair[0].name} each hold a private copy of {member.name}, and so of "

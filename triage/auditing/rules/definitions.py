@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 from triage.auditing.build import LinkStep
@@ -45,12 +45,8 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
     found = conflicts(subject)
     # A class is no larger than one that holds it, so the cause comes before what follows from it.
     for name in sorted(found.types, key=lambda n: (found.types[n][0].layouts[n].size, len(n))):
-        reported = set()
-        pairs = (_layout_finding(subject, found, name, *pair) for pair in _pairs(found, name))
-        for finding in sorted(filter(None, pairs), key=lambda f: list(Severity).index(f.severity)):
-            if (key := frozenset(finding.files)) not in reported:
-                reported.add(key)
-                yield finding
+        pairs = _pairs(found, name)
+        yield from filter(None, (_layout_finding(subject, found, name, *pair) for pair in pairs))
     for name in sorted(found.constructed.keys() - found.types.keys()):
         for user, owner in found.constructed[name]:
             labels = user.label(owner), owner.label(user)
@@ -65,19 +61,23 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
 
 
 def _pairs(found: Conflicts, name: str) -> Iterator[tuple[CompileUnit, CompileUnit]]:
-    """The units that disagree. Two binaries do only if no unit of one agrees with the other."""
-    sources = found.types[name]
-    agreeing = {
-        (a.link, b.link)
-        for a, b in combinations(sources, 2)
-        if _agree(a.layouts[name], b.layouts[name])
-    }
-    for one, other in combinations(sources, 2):
-        is_excused = one.link is not other.link and not agreeing.isdisjoint(
-            [(one.link, other.link), (other.link, one.link)]
-        )
-        if not (is_excused or _agree(one.layouts[name], other.layouts[name])):
-            yield one, other
+    """For each two layouts that disagree, two units that have them and, if any do, pass the class.
+
+    Two binaries disagree only if no unit of one agrees with the other.
+    """
+    groups: dict[tuple[LinkStep, Layout], list[CompileUnit]] = defaultdict(list)
+    for unit in found.types[name]:
+        groups[unit.link, unit.layouts[name]].append(unit)
+    agreeing = {frozenset((a[0], b[0])) for a, b in combinations(groups, 2) if _agree(a[1], b[1])}
+    for one, other in combinations(groups, 2):
+        is_excused = one[0] is not other[0] and frozenset((one[0], other[0])) in agreeing
+        if found.meet(one[0], other[0]) and not (is_excused or _agree(one[1], other[1])):
+            passing = (
+                (a, b)
+                for a, b in product(groups[one], groups[other])
+                if _shared_symbols(found, name, a, b) or _shared_symbols(found, name, b, a)
+            )
+            yield next(passing, (groups[one][0], groups[other][0]))
 
 
 def _shared_symbols(
@@ -177,10 +177,14 @@ def _inline_definitions(subject: Subject) -> Iterator[Finding]:
     """Of an inline function or variable one copy is kept, so every copy must mean the same."""
     found, reported = conflicts(subject), set()
     for name, sources in found.functions.items():
-        pairs = (p for p in combinations(sources, 2) if _are_merged(subject, found, name, *p))
-        if finding := next(
-            filter(None, (_by_source(subject, found, name, *p) for p in pairs)), None
-        ):
+        variants = {
+            (s.link, s.bodies[name], *found.settings(s.bodies[name], s.command).items()): s
+            for s in sources
+        }
+        pairs = combinations(variants.values(), 2)
+        merged = (pair for pair in pairs if _are_merged(subject, found, name, *pair))
+        findings = (_by_source(subject, found, name, *pair) for pair in merged)
+        if finding := next(filter(None, findings), None):
             reported.add(name)
             yield finding
     for name, copies in _inline_copies(subject).items():
@@ -222,7 +226,7 @@ def _by_source(
         settings = [found.settings(here, one.command), found.settings(there, other.command)]
         if not (one.command and other.command) or settings[0] == settings[1]:
             return None
-        user, owner = sorted((one, other), key=lambda each: _is_library(each))
+        user, owner = sorted((one, other), key=_is_library)
         difference, cure = differing_options(subject, user, owner, here)
         return _finding(files, name, *labels, f", through a macro.{difference}", cure.strip())
     contents = {each.object.contents[name] if each.object else each for each in (one, other)}

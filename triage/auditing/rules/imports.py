@@ -194,7 +194,7 @@ def _findings(
         is_bound = importer.format is not Format.ELF and any(
             each.library for each in lacking if each.name in reason.names
         )
-        if not (load.host or provider or is_whole) and _is_left_to_host(subject, load, reason):
+        if not (load.host or is_whole) and _is_left_to_host(subject, load, reason):
             continue
         if not is_bound and provider and provider not in load.scope:
             if _is_shared_by_python(subject, load, provider):
@@ -225,10 +225,18 @@ def _findings(
 
 
 def _is_left_to_host(subject: Subject, load: Load, reason: Explanation) -> bool:
-    """A plugin takes LLVM and MLIR from its host by design. So may one whose host is not linked."""
-    is_llvm = all("4llvm" in name or "4mlir" in name for name in reason.names)
-    is_plugin = not ENTRY_POINTS.keys().isdisjoint(load.root.exports.keys())
-    return is_plugin and (is_llvm or any(each.is_pending for each in subject.build.links))
+    """A plugin takes from its host, by design, LLVM, MLIR and the libraries that the host loads."""
+    if ENTRY_POINTS.keys().isdisjoint(load.root.exports.keys()):
+        return False
+    if any(each.is_pending for each in subject.build.links):
+        return True  # The host may be what failed to link.
+    if isinstance(reason.provider, Binary):
+        is_loaded = any(
+            reason.provider in each.scope for each in subject.loads if each.root.is_program
+        )
+        return is_loaded and reason.provider not in load.scope
+    is_own = reason.provider in subject.build.own_objects
+    return not is_own and all("4llvm" in name or "4mlir" in name for name in reason.names)
 
 
 def _are_in_unseen(subject: Subject, load: Load, reason: Explanation) -> bool:
