@@ -149,27 +149,30 @@ def _keeping_the_trigger(
         observe(pass_name, best)
 
     best = Engine(problem.start, problem, effort, problem.key, watch).run(problem.schedule)
-    is_small = isinstance(whole, Module) and whole.op_count <= _LARGEST
-    if best is whole or not is_small or not _is_quick(problem) or effort.cut_short:
+    if not _is_quick(problem) or effort.cut_short:
         return problem, best
-    for change in portable_changes(whole) if isinstance(whole, Module) else ():
-        if not _is_cured(change, problem, best) and _is_cured(change, problem, whole):
-            problem = replace(problem, guards=(*problem.guards, _cured_by(change, problem)))
-            smaller = Engine(whole, problem, effort, problem.key, observe).run(problem.schedule)
-            return problem, smaller
+    # Cuts can do the same, such as one that takes a function out of its target's executable.
+    for earlier in dict.fromkeys([whole, problem.start]):
+        is_small = isinstance(earlier, Module) and earlier.op_count <= _LARGEST
+        for change in portable_changes(earlier) if is_small and earlier is not best else ():
+            if _is_cured(change, problem, best) is False and _is_cured(change, problem, earlier):
+                problem = replace(problem, guards=(*problem.guards, _cured_by(change, problem)))
+                engine = Engine(earlier, problem, effort, problem.key, observe)
+                return problem, engine.run(problem.schedule)
     return problem, best
 
 
-def _is_cured(change: Change, problem: Problem[Any, Any], program: Any) -> bool:
+def _is_cured(change: Change, problem: Problem[Any, Any], program: Any) -> bool | None:
+    """Whether the program passes with the change. None if it has nothing for that to change."""
     near = change.apply(program)
     if near is None or near.digest == program.digest:
-        return False
+        return None
     known = problem.answer_given(near) or _unguarded(problem).answer_given(near)
     return (known or _unguarded(problem)(near, threading.Event())) is Answer.PASSES
 
 
 def _cured_by(change: Change, problem: Problem[Any, Any]) -> Guard[Any, Any]:
     def accepts(trial: Trial[Any, Any], _outcome: object) -> bool:
-        return _is_cured(change, problem, trial.candidate)
+        return bool(_is_cured(change, problem, trial.candidate))
 
     return Guard(change.sentence, accepts=accepts)

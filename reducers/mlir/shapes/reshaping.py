@@ -47,11 +47,11 @@ def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Mo
 
 
 def _constant(op: Op) -> Changes:
-    changes = {}
+    changes, holder = {}, next(iter(op.results or op.operands), None)
     for key, attribute in op.settings.items():
-        constant = elements(attribute) if key.endswith(("value", "values")) and op.results else None
-        if constant and fits_any_shape(constant[0]) and shape_of(op.results[0].type):
-            shape = constant[1].with_dims(dims_of(op.results[0].type))
+        constant = elements(attribute) if key.endswith(("value", "values")) else None
+        if constant and holder and fits_any_shape(constant[0]) and shape_of(holder.type):
+            shape = constant[1].with_dims(dims_of(holder.type))
             changes[key] = f"{attribute.partition('> : ')[0]}> : {shape}"
     return changes
 
