@@ -16,19 +16,19 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.core.failure.frames import read_frames
 from triage.projects import mlir_driver
-from triage.projects.downloads import DEFAULT_DOWNLOADS
-from triage.projects.iree import find, layout, releases
+from triage.projects.cache import PIP
+from triage.projects.iree import find, releases
 from triage.projects.iree.dumps import ARM_LINUX, MACOS, Platform, binaries_for, landmark_of
+from triage.projects.iree.toolchain import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
-from triage.projects.pip import PIP
-from triage.projects.releases import Release
+from triage.projects.releases import DEFAULT_DOWNLOADS, Release
 from triage.projects.toolchain import Toolchain
 from triage.system import files, process
-from triage.system.binary.elf_symbols import build_id
+from triage.system.binary.elf_file import ElfFile
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, silent
 
@@ -49,8 +49,8 @@ _TAG_PREFIXES = ("v", "iree-", "candidate-", "snapshot-")
 def refresh(table: Path, source: Path | None = None, progress: Progress = silent) -> None:
     """Adds a row for each missing release, and saves each at once so that a rerun carries on."""
     rows = list(releases.read_table(table)) if table.exists() else []
-    missing = _published(layout.COMPILER_PROJECTS) - {Version(r.version) for r in rows}
-    runtimes = _published(layout.RUNTIME_PROJECTS)
+    missing = _published(COMPILER_PROJECTS) - {Version(r.version) for r in rows}
+    runtimes = _published(RUNTIME_PROJECTS)
     for version in sorted(missing):
         progress(f"Describing IREE {version}")
         row = describe(find.resolve(str(version)), version in runtimes, source)
@@ -127,10 +127,15 @@ def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None
         rc,
         date,
         commit,
-        build_id(library) or "",
+        _build_id(library),
         _dump_offsets(toolchain, library),
         has_runtime,
     )
+
+
+def _build_id(library: Path) -> str:
+    with library.open("rb") as stream:
+        return ElfFile(stream).build_id()
 
 
 def landmark(platform: Platform, version: str) -> int | None:

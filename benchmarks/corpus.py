@@ -14,9 +14,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from triage.core.failure.model import Kind, Stage
-from triage.corpus.entries import Entry, read_corpus, shipped_corpus
-from triage.corpus.history import SAME, history_of
+from triage.core.outcome import Kind, Stage
+from triage.corpus.entries import SAME, Entry, history_of, read_corpus, shipped_corpus
 from triage.projects import mlir_driver
 from triage.projects.iree import find
 from triage.projects.iree.translate import translate

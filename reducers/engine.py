@@ -19,8 +19,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
 
-from reducers.model import Answer, Oracle, P, Pass, Schedule
-from reducers.search import Cursor
+from reducers.model import Answer, Cursor, Oracle, P, Pass, Schedule
 
 
 class Cache:

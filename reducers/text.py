@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from reducers.brackets import STRING, groups
-from reducers.model import Pass, Schedule
-from reducers.search import first_that_works
+from reducers.model import Pass, Schedule, first_that_works
 
 Span = tuple[int, int]
 _MOST_BYTES_FOR_TOKENS = 4000

@@ -19,8 +19,9 @@ with atheris.instrument_imports(include=["triage", "reducers"]):
     from reducers.mlir import parser
     from triage.core.failure.logs import read_failures
     from triage.core.kinds.table import signature_of
+    from triage.execution.gate import Trust
     from triage.projects import arguments
-    from triage.sources import confinement
+    from triage.sources.commands.placing import placed
     from triage.sources.reading import read_source
     from triage.system.binary.model import UnreadableError
     from triage.system.binary.read import read_binaries
@@ -42,7 +43,7 @@ def report(data):
 def command(data):
     words = arguments.split_words(data.decode(errors="replace"))
     invocation = arguments.parse(["iree-compile", *words], lambda name: name)
-    confinement.confine(invocation.command, lambda _name: None, allow_exec=False)
+    placed(invocation.command, lambda _name: None, Trust())
 
 
 def log(data):

@@ -9,11 +9,10 @@ import pytest
 
 from tests.programs import GOOD, REMAINDER, VMVX, command
 from triage import Options, reduce, reproduce
-from triage.core.call import Framework
-from triage.core.failure.model import Failure
+from triage.core.case import Framework
 from triage.core.kinds.interface import FailureKind
 from triage.core.kinds.table import KINDS
-from triage.core.outcome import Passed
+from triage.core.outcome import Failure, Passed
 from triage.execution.references.interface import ReferenceKind
 from triage.execution.references.table import REFERENCES
 from triage.execution.runtime.values import arrays_of
@@ -68,7 +67,7 @@ def test_a_toy_reference_judges_a_reduction(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "homes"),
     [
-        (r"failure\.model import .*\bKind\b", ("core/kinds", "core/failure")),
+        (r"core\.outcome import .*\bKind\b", ("core/kinds", "core/failure")),
         (r"\bThreadPoolExecutor\b", ("system/process",)),
         # A contract of lint-imports keeps the constants for these names from the upper layers.
         (r"[\"']iree-(?:compile|opt|run-module)[\"']", ("projects", "sources/scripts/triage_shim")),

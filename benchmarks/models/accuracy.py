@@ -24,7 +24,7 @@ import numpy as np
 import triage
 from benchmarks.models.architectures import NAMES, exported, inputs_for
 from reducers.mlir import functions
-from reducers.mlir.cut import working_ops
+from reducers.mlir.functions import working_ops
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.locations import op_name
 from reducers.mlir.types import shaped

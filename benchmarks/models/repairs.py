@@ -22,7 +22,7 @@ import numpy as np
 from benchmarks.models import architectures
 from benchmarks.models.architectures import Architecture, tokens
 from triage import Options
-from triage.core.failure.model import Stage
+from triage.core.outcome import Stage
 from triage.projects.iree.find import installed
 from triage.system.errors import DoesNotFailError, TriageError
 from triage.system.files import cache_folder

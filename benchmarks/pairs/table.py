@@ -9,10 +9,9 @@ import msgspec
 
 from benchmarks.pairs.programs import GROUPS
 from triage.core.blame import Blame, RootCause
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure
+from triage.core.case import Command, ToolCase
 from triage.core.kinds.table import same_bug
+from triage.core.outcome import Failure
 from triage.corpus.dedup import is_one_bug
 from triage.corpus.entries import Entry
 from triage.sources.folder.record import Record

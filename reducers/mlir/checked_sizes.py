@@ -5,15 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reducers.mlir.attributes import integers, with_integers
-from reducers.mlir.cut import working_ops
-from reducers.mlir.functions import arguments, straight_entry_points
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.functions import arguments, straight_entry_points, working_ops
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes.inference import lists_its_elements
 from reducers.mlir.shapes.reshaping import Dims, cropped, reshaped
 from reducers.mlir.types import dims_of
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
 
 ShapesOf = Callable[[Module], Mapping[int, Sequence[int]] | None]
 """The true shape of each computed value by its id, whatever its type says. None if it has none."""
@@ -23,7 +20,7 @@ _TRIAL_SIZES = (1, 2, 4, 16)
 _INTEGER = re.compile(r"(\d+) : s?i64")
 
 
-class Shrink(NamedTuple):
+class InputShrink(NamedTuple):
     """These axes of inputs go from one size to another."""
 
     axes: Sequence[tuple[Value, int]]
@@ -34,10 +31,10 @@ class Shrink(NamedTuple):
     from_end: bool = False
 
 
-def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, Shrink]:
+def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, InputShrink]:
     """A pass that shrinks inputs, and takes the shapes of all other values from `shapes_of`."""
 
-    def apply(module: Module, sites: Sequence[Shrink]) -> Module | None:
+    def apply(module: Module, sites: Sequence[InputShrink]) -> Module | None:
         smaller = _with_smaller_inputs(module, sites[0])
         if not smaller or (shapes := shapes_of(smaller)) is None:
             return None
@@ -50,7 +47,7 @@ def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, Shrink]:
     return Pass("checked-sizes", _sites, apply, one_by_one)
 
 
-def _sites(module: Module) -> list[Shrink]:
+def _sites(module: Module) -> list[InputShrink]:
     """All axes of one size together, then the same axis of all inputs, then each by itself."""
     entries = straight_entry_points(module)
     if len(entries) != 1 or len(working_ops(entries[0].blocks[0])) > _MOST_OPS:
@@ -69,8 +66,11 @@ def _sites(module: Module) -> list[Shrink]:
         for group in dict.fromkeys([tuple(axes), *alike, *((each,) for each in axes)]):
             half = (size + 1) // 2
             for new in (n for n in sorted({*_TRIAL_SIZES, half}) if n <= half):
-                found += [Shrink(group, size, new), Shrink(group, size, new, in_settings=True)]
-            found += [Shrink(group, size, half, from_end=True)] if module.data else []
+                found += [
+                    InputShrink(group, size, new),
+                    InputShrink(group, size, new, in_settings=True),
+                ]
+            found += [InputShrink(group, size, half, from_end=True)] if module.data else []
     return found
 
 
@@ -78,7 +78,7 @@ def _is_setting(op: Op) -> bool:
     return any(integers(text) for key, text in op.settings.items() if key.endswith("value"))
 
 
-def _with_smaller_inputs(module: Module, shrink: Shrink) -> Module | None:
+def _with_smaller_inputs(module: Module, shrink: InputShrink) -> Module | None:
     new_dims = {
         value: tuple(
             shrink.new if (value, axis) in shrink.axes else size
@@ -93,7 +93,7 @@ def _with_smaller_inputs(module: Module, shrink: Shrink) -> Module | None:
     return smaller.with_root(smaller.root.replacing(changed)) if changed else None
 
 
-def _following(op: Op, shrink: Shrink) -> Op | None:
+def _following(op: Op, shrink: InputShrink) -> Op | None:
     """The op with the new size in the settings that repeat the old one, if it has any."""
     changes = {}
     for key, text in op.settings.items() if not op.regions else ():

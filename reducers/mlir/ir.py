@@ -1,15 +1,30 @@
-"""The tree of ops. Types and attributes stay text, so every dialect of every release fits."""
+"""An MLIR file as a tree of ops, and its generic form."""
 
+import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+from numpy.typing import NDArray
 
 from reducers.brackets import STRING
+from reducers.mlir import weights
+from reducers.mlir.attributes import integers, with_integers
+from reducers.mlir.types import SCALAR, plainest, shape_of
 
 _SYMBOL_OR_STRING = re.compile(rf"@({STRING}|[\w$.-]+)|{STRING}")
 _TERMINATOR = re.compile(r"(?:return|yield|condition|_end|in_parallel|terminator|unreachable)$")
+T = TypeVar("T")
+_SEGMENTS = ("operandSegmentSizes", "operand_segment_sizes")
+# A switch divides its last segment once more, among its cases.
+_CASE_SEGMENTS = "case_operand_segments"
+ALIAS_OR_STRING = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
+_FILE_LOCATION = re.compile(rf"({STRING}):(\d+):(\d+)")
+Place = tuple[str, int, int]
 
 
 class Value(NamedTuple):
@@ -180,3 +195,163 @@ class Op:
             return value
 
         return self.mapping_values(final) if substitutes else self
+
+
+def without_positions(items: Sequence[T], positions: Collection[int]) -> tuple[T, ...]:
+    return tuple(item for position, item in enumerate(items) if position not in positions)
+
+
+def segments(op: Op) -> list[range]:
+    """The positions of the operands in each segment. An op that declares none has one."""
+    sizes = next(filter(None, (integers(op.get(key)) for key in _SEGMENTS)), [len(op.operands)])
+    return _ranges(sizes, len(op.operands))
+
+
+def without_operands(op: Op, positions: Collection[int]) -> Op:
+    """`op` less the operands at these positions, with the sizes of its segments to match."""
+    changes = {}
+    for key in (*_SEGMENTS, _CASE_SEGMENTS):
+        if sizes := integers(op.get(key)):
+            left = [len(set(each) - set(positions)) for each in _ranges(sizes, len(op.operands))]
+            changes[key] = with_integers(op.settings[key], left)
+    return replace(op.changing(changes), operands=without_positions(op.operands, positions))
+
+
+def _ranges(sizes: Sequence[int], end: int) -> list[range]:
+    return [range(*pair) for pair in pairwise(accumulate(sizes, initial=end - sum(sizes)))]
+
+
+def function_type(inputs: Iterable[Value], outputs: Iterable[Value]) -> str:
+    """The text of the function type from the types of `inputs` to those of `outputs`."""
+    results = [value.type for value in outputs]
+    bare = len(results) == 1 and not results[0].startswith("(")
+    returned = results[0] if bare else f"({', '.join(results)})"
+    return f"({', '.join(value.type for value in inputs)}) -> {returned}"
+
+
+def print_op(root: Op, *, locations: bool = False) -> str:
+    return "".join(f"{line}\n" for line, _ in lines_of(root, locations=locations))
+
+
+def lines_of(root: Op, *, locations: bool = False) -> Iterator[tuple[str, Op]]:
+    """Each line, with the op that it belongs to."""
+    numbers: dict[int, int] = {}
+
+    def name(value: Value) -> str:
+        return f"%{numbers.setdefault(value.id, len(numbers))}"
+
+    def lines(op: Op, indent: str) -> Iterator[tuple[str, Op]]:
+        line = indent + (f"{', '.join(map(name, op.results))} = " if op.results else "")
+        line += f'"{op.name}"({", ".join(map(name, op.operands))})'
+        line += f"[{', '.join(op.successors)}]" if op.successors else ""
+        line += f" <{_dictionary(op.properties)}>" if op.properties else ""
+        for index, region in enumerate(op.regions):
+            yield f"{indent}}}, {{" if index else f"{line} ({{", op
+            for block in region:
+                if block.arguments:
+                    arguments = (f"{name(value)}: {value.type}" for value in block.arguments)
+                    yield f"{indent}{block.label}({', '.join(arguments)}):", op
+                elif block is not region[0] or not block.ops:
+                    yield f"{indent}{block.label}:", op
+                for inner in block.ops:
+                    yield from lines(inner, indent + "  ")
+            line = f"{indent}}})"
+        line += f" {_dictionary(op.attributes)}" if op.attributes else ""
+        line += f" : {function_type(op.operands, op.results)}"
+        yield f"{line} {op.location}" if locations and op.location else line, op
+
+    return lines(root, "")
+
+
+def _dictionary(settings: Mapping[str, str]) -> str:
+    entries = (f"{key} = {value}" if value else key for key, value in settings.items())
+    return f"{{{', '.join(entries)}}}"
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    """A tree of ops, with the aliases, resources and recorded values that it refers to."""
+
+    root: Op
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Locations, and whatever was too long to inline. Only those in use are printed."""
+    resources: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Blobs by dialect and key. Only those in use are printed."""
+    weights_file: Path | None = None
+    prints_locations: bool = False
+    data: Mapping[int, NDArray[Any]] = field(default_factory=dict)
+    """What values held in a run, by id: the inputs, once they are cut into arguments."""
+
+    def with_root(self, root: Op) -> Self:
+        return replace(self, root=root)
+
+    def write(self, path: Path) -> None:
+        """Writes the generic form to `path`, with the weights put back."""
+        weights.write_with_weights(self.text, self.weights_file, path)
+
+    @cached_property
+    def text(self) -> str:
+        """The generic form, with markers in place of the weights."""
+        body = print_op(self.root, locations=self.prints_locations)
+        used = self._aliases_in(body)
+        header = [f"{name} = {value}\n" for name, value in self.aliases.items() if name in used]
+        text = "".join(header) + body
+        return text + self._trailer(text)
+
+    @cached_property
+    def op_count(self) -> int:
+        return sum(1 for _ in self.root.walk())
+
+    @cached_property
+    def size(self) -> tuple[int, ...]:
+        """The key that a gain lowers: ops, values, elements, unusual element types, bytes."""
+        types = [value.type for value in self.root.defined()]
+        elements = sum(shape.elements for type_ in types if (shape := shape_of(type_)))
+        scalars = {scalar for type_ in set(types) for scalar in SCALAR.findall(type_)}
+        unusual = sum(scalar != plainest(scalar) for scalar in scalars)
+        return self.op_count, len(types), elements, unusual, weights.full_length(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the text, and of the recorded values of the functions' arguments."""
+        digest = hashlib.sha256(self.text.encode())
+        if self.data:
+            for block in (block for op in self.root.children() for block in op.blocks):
+                for value in block.arguments:
+                    digest.update(self.data[value.id].tobytes() if value.id in self.data else b"-")
+        return digest.hexdigest()
+
+    def ops_at(self, line_numbers: Collection[int]) -> list[Op]:
+        """The ops on these lines of `text`."""
+        first = self.text[: self.text.index(f'"{self.root.name}"(')].count("\n") + 1
+        lines = enumerate(lines_of(self.root), first) if line_numbers else ()
+        return [op for number, (_, op) in lines if number in line_numbers]
+
+    def places(self, op: Op) -> list[Place]:
+        """The file positions that an op's location mentions."""
+        texts = [op.location, *(self.aliases[name] for name in self._aliases_in(op.location))]
+        return [
+            (file[1:-1], int(line), int(column))
+            for file, line, column in _FILE_LOCATION.findall(" ".join(texts))
+        ]
+
+    def _aliases_in(self, text: str) -> dict[str, None]:
+        found: dict[str, None] = {}
+        texts = [text] if self.aliases else []
+        while texts:
+            for name in ALIAS_OR_STRING.findall(texts.pop()):
+                if name in self.aliases and name not in found:
+                    found[name] = None
+                    texts.append(self.aliases[name])
+        return found
+
+    def _trailer(self, text: str) -> str:
+        if not self.resources:
+            return ""
+        used = set(re.findall(rf"resource<({STRING}|[^<>]+)>", text))
+        sections = []
+        for dialect, blobs in self.resources.items():
+            if entries := [f"      {key}: {blob}" for key, blob in blobs.items() if key in used]:
+                sections.append(f"    {dialect}: {{\n" + ",\n".join(entries) + "\n    }")
+        listed = ",\n".join(sections)
+        return f"{{-#\n  dialect_resources: {{\n{listed}\n  }}\n#-}}\n" if sections else ""

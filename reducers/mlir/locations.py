@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
-from reducers.mlir.strings import CONTENT, unescaped
+from reducers.mlir.ir import Module, Op
+from reducers.mlir.types import CONTENT, unescaped
 
 _PART = re.compile(rf'"({CONTENT})"(?::(\d+)(?::(\d+))?)?|#[\w$]+')
 

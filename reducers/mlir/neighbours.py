@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from reducers.mlir import functions
 from reducers.mlir.attributes import splat
-from reducers.mlir.cut import is_support, working_ops
-from reducers.mlir.ir import Op, Value
+from reducers.mlir.functions import is_support, working_ops
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.passes.element_types import retyped
 from reducers.mlir.passes.ranks import RANKS
 from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
@@ -27,18 +26,18 @@ _SHRINKING: tuple[Passes, ...] = ((SIZES, ALL_SIZES), (RANKS,))
 _OPSET = "torch.onnx_meta.opset_version"
 
 
-class Change(NamedTuple):
+class Neighbour(NamedTuple):
     """An edit, and the sentence that is true if the edited program passes."""
 
     sentence: str
     apply: Callable[[Module], Module | None]
 
 
-Alternatives = list[Change]
+Alternatives = list[Neighbour]
 """Ways to test one idea, of which the first that passes is enough."""
 
 
-def portable_changes(module: Module) -> list[Change]:
+def portable_changes(module: Module) -> list[Neighbour]:
     """Changes of an odd type or an empty size, which apply to any part of the program too."""
     return [each[0] for each in (*_types(module), *_empty_sizes(module))]
 
@@ -57,7 +56,7 @@ def _types(module: Module) -> Iterator[Alternatives]:
     scalars = set(SCALAR.findall(types)) | set(re.findall(r"(?<=[x<])index(?=[,>])", types))
     for old in sorted(scalars - {"f32", "i32", "si32"}):
         changes = [
-            Change(
+            Neighbour(
                 f"It fails for {old}, and passes for {new}.",
                 partial(retyped, replacements={old: new}),
             )
@@ -78,7 +77,9 @@ def _usual_types(scalar: str) -> list[str]:
 def _resizings(module: Module, old: int | None, what: str, *sizes: int) -> Iterator[Alternatives]:
     if old in all_sizes(module):
         sentence = f"It fails only with {what}: it passes with {{}} in its place."
-        yield [Change(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes]
+        yield [
+            Neighbour(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes
+        ]
 
 
 def _empty_sizes(module: Module) -> Iterator[Alternatives]:
@@ -108,8 +109,8 @@ def _smaller_shapes(module: Module) -> Iterator[Alternatives]:
         ]
 
 
-def _already(sentence: str, made: Module | None) -> Change:
-    return Change(sentence, lambda _: made)
+def _already(sentence: str, made: Module | None) -> Neighbour:
+    return Neighbour(sentence, lambda _: made)
 
 
 def _largest_change(before: Module, after: Module) -> tuple[str, str] | None:

@@ -14,8 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from reducers.brackets import STRING, UnbalancedError, end_of_group, is_balanced, split_list
-from reducers.mlir.ir import Block, Op, Region, Value
-from reducers.mlir.module import ALIAS_OR_STRING, Module
+from reducers.mlir.ir import ALIAS_OR_STRING, Block, Module, Op, Region, Value
 from reducers.mlir.weights import read_without_weights
 
 DEEPEST = 500

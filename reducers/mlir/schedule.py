@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.passes import (
     branches,
     constants,
@@ -18,15 +17,13 @@ from reducers.mlir.passes import (
     settings,
     signature,
     sizes,
-    suspects,
-    symbols,
     window,
 )
 from reducers.model import Pass, Schedule
 
 Passes = tuple[Pass[Module, Any], ...]
 
-CUTS: Passes = (symbols.SYMBOLS, window.WINDOW, inline.CALLS, window.LIFT, branches.BRANCHES)
+CUTS: Passes = (erase.SYMBOLS, window.WINDOW, inline.CALLS, window.LIFT, branches.BRANCHES)
 REWIRING: Passes = (
     window.ARGUMENTS,
     erase.DUPLICATES,
@@ -62,14 +59,14 @@ DETAILS: Passes = (
 )
 # These have many sites that mostly fail, so they wait until the program is small.
 LAST_RESORTS: Passes = (
-    symbols.CALLERS,
+    erase.CALLERS,
     erase.EARLIER_VALUES,
     executables.EXECUTABLES,
     executables.BINDINGS,
     entries.ENTRIES,
 )
 
-_CLEANUP = (symbols.SYMBOLS, inline.CALLS, erase.UNUSED, erase.DUPLICATES, settings.LOCATIONS)
+_CLEANUP = (erase.SYMBOLS, inline.CALLS, erase.UNUSED, erase.DUPLICATES, settings.LOCATIONS)
 
 KEEPING_RESULTS = Schedule(tiers=[_CLEANUP])
 """Leaves what the program computes as it is."""
@@ -77,7 +74,7 @@ KEEPING_VALUES = (*_CLEANUP, window.WINDOW, signature.RESULTS, signature.UNUSED_
 """Whatever these leave computes what it did before, given the recorded data."""
 BULK: Schedule[Module] = Schedule(
     tiers=[
-        [symbols.SYMBOLS, symbols.CALLERS, erase.UNUSED, settings.ATTRIBUTES],
+        [erase.SYMBOLS, erase.CALLERS, erase.UNUSED, settings.ATTRIBUTES],
         [executables.EXECUTABLES, *CUTS],
         [entries.ENTRIES, *REWIRING],
     ]
@@ -88,6 +85,6 @@ BULK: Schedule[Module] = Schedule(
 def schedule(is_suspect: Callable[[Module, Op], bool]) -> Schedule[Module]:
     """All passes in their order, opening with the ops for which `is_suspect` holds."""
     return Schedule(
-        opening=(suspects.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, suspects.UNREPEATED),
+        opening=(window.aimed_at(is_suspect), constants.HEAVY_WEIGHTS, window.UNREPEATED),
         tiers=(CUTS, REWIRING, DETAILS, LAST_RESORTS),
     )

@@ -1,4 +1,4 @@
-"""The little that reduction must know about types."""
+"""Reads and writes the text of types and string literals."""
 
 import math
 import re
@@ -9,12 +9,32 @@ from typing import Self
 
 from reducers.brackets import split_list
 
+CONTENT = r'(?:[^"\\\n]++|\\.)*+'
+"""A pattern for what stands between the quotes."""
+_ESCAPE = re.compile(rb"\\(?:([0-9A-Fa-f]{2})|(.))")
+_NAMED = {b"n": b"\n", b"t": b"\t"}
+_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 _BUILTIN = re.compile(r"(tensor|memref|vector)<((?:(?:\d+|\?)x)*)([^*].*)>")
 _BINDING = re.compile(r"(![\w.]+\.tensor<\w+:tensor)<((?:(?:\d+|\?)x)*)([^*].*)>>")
 _TORCH = re.compile(r"(!torch\.v?tensor)<\[([\d?,]*)\],(.*)>")
 # Front ends match these by their defining op, so as arguments they make another program.
 _COMPILE_TIME = re.compile(r"!torch\.(?!v?tensor)|!tosa\.shape|!shape\.")
 SCALAR = re.compile(r"(?<![A-Za-wyz_])(?:complex<\w+>|(?:[su]?i\d+|b?f\d+(?:E\d\w+)?|tf32)\b)")
+
+
+def unescaped(content: str) -> str:
+    """The text that a literal with this content stands for."""
+
+    def byte(escape: re.Match[bytes]) -> bytes:
+        return bytes([int(escape[1], 16)]) if escape[1] else _NAMED.get(escape[2], escape[2])
+
+    return _ESCAPE.sub(byte, content.encode(errors="replace")).decode(errors="replace")
+
+
+def escaped(text: str) -> str:
+    """The content of a literal for `text`, in ASCII."""
+    data = text.encode(errors="replace")
+    return _NEEDS_ESCAPE.sub(lambda found: b"\\%02X" % ord(found[0]), data).decode()
 
 
 @dataclass(frozen=True)

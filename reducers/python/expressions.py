@@ -1,11 +1,14 @@
-"""Passes that replace an expression or an assignment by one of its operands."""
+"""Passes that simplify expressions, arguments and literals."""
 
+import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
+import libcst.matchers as m
 
-from reducers.python.program import Edit, Script, editing, removed, walk
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
+from reducers.python.program import Edit, ScriptProgram, editing, removed, walk
 
 _LOOSELY_BOUND = (
     cst.BinaryOperation,
@@ -16,6 +19,7 @@ _LOOSELY_BOUND = (
     cst.Lambda,
     cst.Tuple,
 )
+_STRINGS = (ast.Constant, ast.JoinedStr)
 
 
 def operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
@@ -48,7 +52,7 @@ def _hoisting(node: cst.BaseExpression, operand: cst.BaseExpression) -> Edit:
     return {node: lambda _: parenthesized(operand)}
 
 
-def _operands(script: Script) -> Iterator[Edit]:
+def _operands(script: ScriptProgram) -> Iterator[Edit]:
     for node in script.all_nodes:
         if isinstance(node, cst.BaseExpression):
             yield from (_hoisting(node, operand) for operand in operands(node))
@@ -57,7 +61,9 @@ def _operands(script: Script) -> Iterator[Edit]:
 OPERANDS = editing("expressions", _operands, one_by_one)
 
 
-def _bindings(script: Script) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, list[cst.Name]]]:
+def _bindings(
+    script: ScriptProgram,
+) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, list[cst.Name]]]:
     """Each statement that binds one name, with its value and the uses after it in its block."""
     blocks: list[cst.Module | cst.IndentedBlock] = [script.tree, *script.nodes(cst.IndentedBlock)]
     labels = {node.attr for node in script.nodes(cst.Attribute)}
@@ -86,13 +92,13 @@ def _forwarding(line: cst.CSTNode, uses: Sequence[cst.Name], value: cst.BaseExpr
     return {line: removed, **dict.fromkeys(uses, lambda _: parenthesized(value))}
 
 
-def _bypasses(script: Script) -> Iterator[Edit]:
+def _bypasses(script: ScriptProgram) -> Iterator[Edit]:
     for line, value, uses in _bindings(script):
         names = {each.value: each for each in operands(value) if isinstance(each, cst.Name)}
         yield from (_forwarding(line, uses, name) for name in names.values() if uses)
 
 
-def _inlinings(script: Script) -> Iterator[Edit]:
+def _inlinings(script: ScriptProgram) -> Iterator[Edit]:
     for line, value, uses in _bindings(script):
         if not uses:
             yield _without_name(line, value)
@@ -106,3 +112,94 @@ def _without_name(line: cst.CSTNode, value: cst.BaseExpression) -> Edit:
 
 BYPASS = editing("bindings", _bypasses, one_by_one)
 INLINE = editing("inline bindings", _inlinings, one_by_one)
+
+
+def _arguments(script: ScriptProgram) -> Iterator[Edit]:
+    """Not one before another that goes by position: that would take its meaning."""
+    for call in script.nodes(cst.Call):
+        positional = [arg for arg in call.args if not arg.keyword]
+        yield from ({arg: removed} for arg in call.args if arg not in positional[:-1])
+
+
+def _parameters(script: ScriptProgram) -> Iterator[Edit]:
+    for function in script.nodes(cst.FunctionDef):
+        name = m.Name(function.name.value)
+        callee = m.Call(name | m.Attribute(attr=name))
+        calls = [call for call in script.nodes(cst.Call) if m.matches(call, callee)]
+        listed = [each for each in function.params.params if each.name.value not in ("self", "cls")]
+        for position, parameter in enumerate(listed):
+            filling = (arg for call in calls for arg in _filling(call, position, parameter))
+            yield dict.fromkeys([parameter, *filling], removed)
+
+
+def _filling(call: cst.Call, position: int, parameter: cst.Param) -> Iterator[cst.Arg]:
+    for at, arg in enumerate(call.args):
+        if arg.keyword.value == parameter.name.value if arg.keyword else at == position:
+            yield arg
+
+
+def _annotations(script: ScriptProgram) -> Iterator[Edit]:
+    for function in script.nodes(cst.FunctionDef):
+        if function.returns:
+            yield {function: lambda node: node.with_changes(returns=None)}
+    for parameter in script.nodes(cst.Param):
+        if parameter.annotation:
+            yield {parameter: lambda node: node.with_changes(annotation=None)}
+    for binding in script.nodes(cst.AnnAssign):
+        if binding.value:
+            yield {binding: lambda node: cst.Assign([cst.AssignTarget(node.target)], node.value)}
+
+
+ARGUMENTS = editing("arguments", _arguments, one_by_one)
+PARAMETERS = editing("parameters", _parameters, one_by_one)
+ANNOTATIONS = editing("annotations", _annotations)
+
+
+def _elements(script: ScriptProgram) -> Iterator[Edit]:
+    for kind in (cst.BaseDictElement, cst.BaseElement):
+        yield from ({element: removed} for element in reversed(script.nodes(kind)))
+
+
+def _ranks(script: ScriptProgram) -> Iterator[Edit]:
+    """Shapes of one rank lose an axis together, since ops make them agree."""
+    by_rank = defaultdict(list)
+    for shape in script.nodes(cst.Tuple):
+        if all(isinstance(each.value, cst.Integer) for each in shape.elements):
+            by_rank[len(shape.elements)].append(shape)
+    for rank, shapes in by_rank.items():
+        for axis in range(rank if rank > 1 and len(shapes) > 1 else 0):
+            yield {shape.elements[axis]: removed for shape in shapes}
+
+
+def _sizes(script: ScriptProgram) -> Iterator[Edit]:
+    """Equal numbers change together, for the same reason."""
+    by_value = defaultdict(list)
+    for number in script.nodes(cst.Integer):
+        by_value[number.evaluated_value].append(number)
+    for value, numbers in sorted(by_value.items(), reverse=True):
+        for smaller in sorted({1, 2, value // 2}):
+            if 0 < smaller < value:
+                yield _setting(numbers, smaller)
+
+
+def _setting(numbers: Sequence[cst.Integer], value: int) -> Edit:
+    return dict.fromkeys(numbers, lambda node: node.with_changes(value=str(value)))
+
+
+def _string_lines(script: ScriptProgram) -> list[int]:
+    """The lines that lie wholly inside a string."""
+    strings = (node for node in ast.walk(script.syntax) if isinstance(node, _STRINGS))
+    spans = (range(node.lineno, (node.end_lineno or 0) - 1) for node in strings)
+    return sorted({line for span in spans for line in span})
+
+
+def _without_lines(script: ScriptProgram, lines: Sequence[int]) -> ScriptProgram | None:
+    gone = set(lines)
+    kept = (line for at, line in enumerate(script.text.split("\n")) if at not in gone)
+    return script.rewritten("\n".join(kept))
+
+
+ELEMENTS = editing("attributes and items", _elements)
+RANKS = editing("ranks", _ranks, one_by_one)
+SIZES = editing("sizes", _sizes, one_by_one)
+STRING_LINES = Pass("lines of strings", _string_lines, _without_lines)

@@ -1,7 +1,8 @@
-"""A script with the files beside it, and the one way in which passes change it."""
+"""A script with the files beside it, how passes change it, and what its checks depend on."""
 
 import ast
 import builtins
+import copy
 import hashlib
 import json
 import warnings
@@ -13,8 +14,7 @@ from typing import Any, TypeVar
 
 import libcst as cst
 
-from reducers.model import Pass
-from reducers.search import Search, in_chunks
+from reducers.model import Pass, Search, in_chunks
 from reducers.text import Text
 
 Node = TypeVar("Node", bound=cst.CSTNode)
@@ -22,10 +22,14 @@ Change = Callable[[Any], Any]
 """Gives what is to stand for a node, whose children have been edited already."""
 Edit = Mapping[Any, Change]
 """Changes that make sense only together."""
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Global, ast.Nonlocal)
+_BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
+_ONLY_READ = ("print", "assert_", "show", "info", "debug")
 
 
 @dataclass(frozen=True)
-class Script(Text):
+class ScriptProgram(Text):
     """A Python script. `files` are the names of the modules and the data that it may use."""
 
     files: tuple[str, ...] = ()
@@ -74,7 +78,7 @@ class Script(Text):
                 bound.add(name)
         return read - bound
 
-    def rewritten(self, text: str) -> "Script | None":
+    def rewritten(self, text: str) -> "ScriptProgram | None":
         """The script with new text, or None if that does not parse or leaves a name undefined."""
         result = replace(self, text=text)
         try:
@@ -107,13 +111,13 @@ def removed(_node: cst.CSTNode) -> cst.RemovalSentinel:
 
 
 def editing(
-    name: str, edits: Callable[[Script], Iterable[Edit]], search: Search = in_chunks
-) -> Pass[Script, Edit]:
+    name: str, edits: Callable[[ScriptProgram], Iterable[Edit]], search: Search = in_chunks
+) -> Pass[ScriptProgram, Edit]:
     """A pass whose sites are the edits that `edits` lists."""
     return Pass(name, lambda script: list(edits(script)), _edited, search)
 
 
-def _edited(script: Script, edits: Sequence[Edit]) -> Script | None:
+def _edited(script: ScriptProgram, edits: Sequence[Edit]) -> ScriptProgram | None:
     changes = {node: change for edit in edits for node, change in edit.items()}
     try:
         return script.rewritten(script.tree.visit(_Editor(changes)).code)
@@ -134,3 +138,66 @@ class _Editor(cst.CSTTransformer):
                 updated_node = updated_node.with_changes(**{field: [*after[:-1], last]})
         change = self._changes.get(original_node)
         return change(updated_node) if change else updated_node
+
+
+def statements(tree: ast.AST) -> list[ast.stmt]:
+    """All statements in `tree`. Each comes before those that are inside it."""
+    return [each for each in ast.walk(tree) if isinstance(each, ast.stmt)]
+
+
+def spelling(statement: ast.stmt) -> str:
+    """A key for comparing statements, without layout and without the statements inside."""
+    return ast.dump(_head(statement))
+
+
+def needed_by(checks: Iterable[ast.stmt], tree: ast.Module) -> set[ast.stmt]:
+    """The checks, with all that leads to them and to the values that they look at."""
+    everything = statements(tree)
+    variables = {name for each in everything for name in _names(each, ast.Store)}
+    variables |= {each.arg for each in ast.walk(tree) if isinstance(each, ast.arg)}
+    inside = {each: set(statements(each)) for each in everything}
+    needed = set(checks)
+    running = {each for each in everything if inside[each] & needed}
+    while True:
+        read = {name for each in needed for name in _names(each, ast.Load)}
+        more = {each for each in everything if inside[each] & needed}
+        for each in everything:
+            if isinstance(each, _DEFINITIONS) and each.name in read and each not in running:
+                more |= {inner for inner in inside[each] if not _only_reads(inner)}
+            elif _changed_by(each, variables) & read:
+                more.add(each)
+            elif each in needed:
+                more |= {inner for inner in inside[each] if isinstance(inner, _JUMPS)}
+        if more <= needed:
+            return needed
+        needed |= more
+
+
+def _head(statement: ast.stmt) -> ast.stmt:
+    head = copy.copy(statement)
+    for field in set(_BODIES) & set(statement._fields):
+        setattr(head, field, [])
+    return head
+
+
+def _names(statement: ast.stmt, context: type[ast.expr_context]) -> Iterator[str]:
+    for node in ast.walk(_head(statement)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, context):
+            yield node.id
+
+
+def _changed_by(statement: ast.stmt, variables: set[str]) -> set[str]:
+    """A call made for its effect may change whatever it is given, as TVM's kernels do."""
+    changed = set(_names(statement, ast.Store))
+    is_effect = isinstance(statement, ast.Expr | ast.Assign | ast.AugAssign | ast.Delete)
+    if is_effect and not changed and not _only_reads(statement):
+        return variables.intersection(_names(statement, ast.Load))
+    return changed
+
+
+def _only_reads(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.Expr):
+        return isinstance(statement, ast.Assert)
+    if not isinstance(statement.value, ast.Call):
+        return isinstance(statement.value, ast.Constant)
+    return ast.unparse(statement.value.func).rpartition(".")[2].startswith(_ONLY_READ)

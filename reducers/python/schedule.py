@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.model import Pass, Schedule
-from reducers.python import arguments, expressions, literals, statements
-from reducers.python.program import Script
+from reducers.python import expressions, statements
+from reducers.python.program import ScriptProgram
 
 
-def _without_files(script: Script, names: Sequence[str]) -> Script:
+def _without_files(script: ScriptProgram, names: Sequence[str]) -> ScriptProgram:
     gone = set(names)
     return replace(script, files=tuple(name for name in script.files if name not in gone))
 
@@ -26,8 +26,13 @@ SCHEDULE = Schedule(
             statements.CLAUSES,
             statements.NAMES,
         ],
-        [arguments.PARAMETERS, arguments.ANNOTATIONS, expressions.OPERANDS, literals.STRING_LINES],
-        [literals.RANKS, literals.ELEMENTS, arguments.ARGUMENTS, literals.SIZES],
+        [
+            expressions.PARAMETERS,
+            expressions.ANNOTATIONS,
+            expressions.OPERANDS,
+            expressions.STRING_LINES,
+        ],
+        [expressions.RANKS, expressions.ELEMENTS, expressions.ARGUMENTS, expressions.SIZES],
         [expressions.INLINE, statements.COMMENTS, FILES],
     ],
 )

@@ -6,21 +6,21 @@ from typing import Any
 import libcst as cst
 import libcst.matchers as m
 
-from reducers.python.program import Change, Edit, Script, editing, removed
-from reducers.search import one_by_one
+from reducers.model import one_by_one
+from reducers.python.program import Change, Edit, ScriptProgram, editing, removed
 
 
-def _outermost(script: Script) -> Iterator[Edit]:
+def _outermost(script: ScriptProgram) -> Iterator[Edit]:
     """The last come first, since a definition can only go after its users."""
     return ({statement: removed} for statement in reversed(script.tree.body))
 
 
-def _nested(script: Script) -> Iterator[Edit]:
+def _nested(script: ScriptProgram) -> Iterator[Edit]:
     for block in script.nodes(cst.IndentedBlock):
         yield from ({each: removed} for each in reversed(block.body))
 
 
-def _clauses(script: Script) -> Iterator[Edit]:
+def _clauses(script: ScriptProgram) -> Iterator[Edit]:
     for kind in (cst.Else, cst.Finally, cst.ExceptHandler, cst.Decorator):
         yield from ({clause: removed} for clause in script.nodes(kind))
     for line in script.nodes(cst.SimpleStatementLine):
@@ -40,7 +40,7 @@ def _body(block: Any) -> Change:
     return lambda _: cst.FlattenSentinel(statements)
 
 
-def _wrappers(script: Script) -> Iterator[Edit]:
+def _wrappers(script: ScriptProgram) -> Iterator[Edit]:
     for node in script.all_nodes:
         if isinstance(node, _WRAPPERS):
             yield {node: _body(node.body)}
@@ -48,7 +48,7 @@ def _wrappers(script: Script) -> Iterator[Edit]:
             yield {node: _body(node.orelse.body)}
 
 
-def _functions(script: Script) -> Iterator[Edit]:
+def _functions(script: ScriptProgram) -> Iterator[Edit]:
     for function in script.nodes(cst.FunctionDef):
         call = m.SimpleStatementLine([m.Expr(m.Call(m.Name(function.name.value), args=[]))])
         calls = [line for line in script.nodes(cst.SimpleStatementLine) if m.matches(line, call)]
@@ -60,7 +60,7 @@ WRAPPERS = editing("blocks", _wrappers, one_by_one)
 FUNCTIONS = editing("inline functions", _functions, one_by_one)
 
 
-def _names(script: Script) -> Iterator[Edit]:
+def _names(script: ScriptProgram) -> Iterator[Edit]:
     for node in script.all_nodes:
         if isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence):
             for gone in node.names if len(node.names) > 1 else ():
@@ -75,7 +75,7 @@ def _importing(statement: cst.CSTNode, aliases: Sequence[cst.ImportAlias]) -> Ed
 NAMES = editing("imported names", _names, one_by_one)
 
 
-def _comments(script: Script) -> Iterator[Edit]:
+def _comments(script: ScriptProgram) -> Iterator[Edit]:
     yield from ({line: removed} for line in script.nodes(cst.EmptyLine))
     for end in script.nodes(cst.TrailingWhitespace):
         if end.comment:

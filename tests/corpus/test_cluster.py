@@ -13,7 +13,7 @@ import pytest
 
 from triage.corpus import cluster
 from triage.corpus.entries import read_entry, shipped_corpus
-from triage.corpus.file_bundle import files_in
+from triage.corpus.shipping import files_in
 from triage.execution.options import Options
 from triage.projects.iree.targets import target_named
 from triage.workflows.corpus.add import add

@@ -4,10 +4,9 @@ from dataclasses import replace
 import pytest
 
 from triage.core.blame import Blame
-from triage.core.failure.model import Frame
-from triage.corpus.dedup import Traits, is_one_bug, related
+from triage.core.outcome import Frame
+from triage.corpus.dedup import Traits, is_one_bug, known_cases, related
 from triage.corpus.entries import read_corpus, read_entry, shipped_corpus
-from triage.corpus.known import known_cases
 
 SHIPPED = {entry.name: entry for entry in read_corpus(shipped_corpus()).entries}
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.corpus.history import age, standing
+from triage.corpus.entries import age, standing
 
 RELEASES = ["20230815.614", "20241104.1068", "2.9.0", "3.9.0", "3.11.0", "3.15.0rc20270101", "main"]
 RESULTS = st.sampled_from(["same", "different", "passes", "cannot-run"])

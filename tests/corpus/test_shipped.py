@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from triage.corpus.entries import read_corpus, read_entry, shipped_corpus
-from triage.corpus.file_bundle import files_in
+from triage.corpus.shipping import files_in
 from triage.projects.iree.targets import TARGETS
 
 CRASH = "empty-dot-fpe"

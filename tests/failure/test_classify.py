@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.core.failure.logs import classify
-from triage.core.failure.model import Cause, Kind, Stage
-from triage.core.failure.names import short_name
+from triage.core.failure.stacks import short_name
+from triage.core.outcome import Cause, Kind, Stage
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.tools import COMPILER

@@ -14,10 +14,10 @@ from tests.programs import REPORTS, THREADS
 from triage.core.failure import advice
 from triage.core.failure.advice import advice_for
 from triage.core.failure.logs import read_failures
-from triage.core.failure.model import Cause, Kind, Stage
-from triage.core.failure.names import short_name
+from triage.core.failure.stacks import short_name
 from triage.core.kinds.not_started import as_refusal
-from triage.sources.text.cleaning import clean
+from triage.core.outcome import Cause, Kind, Stage
+from triage.sources.text.document import clean
 
 LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))
 SEPARATOR = "\n--- log ---\n"

@@ -14,12 +14,11 @@ from refresh_releases import landmark
 from tests.audit.build_tree import BuildTree, tool
 from tests.programs import CRASH
 from triage.core.failure.frames import read_frames
-from triage.core.failure.names import short_name
-from triage.core.failure.stacks import frame_labelled, is_named, label_of
+from triage.core.failure.stacks import frame_labelled, is_named, label_of, short_name
 from triage.core.failure.symbols import name_frames
-from triage.projects.downloads import DEFAULT_DOWNLOADS
 from triage.projects.iree import releases
 from triage.projects.iree.dumps import ARM_LINUX, MACOS, arm_releases_matching, binaries_for
+from triage.projects.releases import DEFAULT_DOWNLOADS
 from triage.system.binary.addresses import load_indexes
 from triage.workflows.symbolize import symbolize
 

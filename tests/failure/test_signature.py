@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage.core.failure.messages import mask
-from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
 from triage.core.kinds.table import Sought, same_bug
+from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 
 BITCAST = (
     "failed to legalize operation 'vector.bitcast': %{} = \"vector.bitcast\"(%1) : ({}) -> f32"

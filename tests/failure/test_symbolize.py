@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from refresh_releases import REPORT_LOAD_ADDRESSES, load_addresses
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.core.failure.frames import read_frames
-from triage.core.failure.names import short_name
-from triage.projects.downloads import Downloads
+from triage.core.failure.stacks import short_name
 from triage.projects.iree import dumps, find
 from triage.projects.iree.toolchain import COMPILER_LIBRARY
 from triage.projects.iree.tools import COMPILER
 from triage.projects.iree.translate import translate
+from triage.projects.releases import Downloads
 from triage.system import process
 from triage.system.binary.demangle import demangle
 from triage.system.errors import TriageError

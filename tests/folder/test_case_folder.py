@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.case import Command, ToolCase
+from triage.core.outcome import Failure, Kind, Stage
 from triage.report.case_folder import write_case
 from triage.sources.folder import case_file
 from triage.sources.folder.reading import read_case_folder

@@ -4,7 +4,7 @@ import pytest
 from lit import TestRunner
 
 from tests.intake.samples import CPU, IR, run_of
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.sources.lit import run_commands
 from triage.system.errors import NeedsConsentError, TriageError
 

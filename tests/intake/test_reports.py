@@ -10,9 +10,9 @@ import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from tests.programs import THREADS
-from triage.core.failure.model import Kind
+from triage.core.outcome import Kind
 from triage.sources.reading import LARGEST_REPORT, read_source
-from triage.sources.text.cleaning import clean
+from triage.sources.text.document import clean
 from triage.system.errors import TriageError
 
 REPORTS = sorted((Path(__file__).parent.parent / "reports").glob("*/report.md"))

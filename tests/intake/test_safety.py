@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.execution.gate import Trust
 from triage.sources.commands.placing import placed
-from triage.sources.fetch import archives
+from triage.sources.fetch import attachments
 from triage.system.errors import NeedsConsentError, TriageError
 
 RUN = "iree-run-module --module=model.vmfb"
@@ -225,7 +225,7 @@ def test_files_in_the_folder_are_read(read, tmp_path):
 def test_a_zip_cannot_escape(tmp_path):
     archive = tmp_path / "a.zip"
     archive.write_bytes(zipped({"../../one": "1", f"{tmp_path}/two": "2", "..\\three": "3"}))
-    files = archives.unpack(archive)
+    files = attachments.unpack(archive)
     assert [(file.name, file.read_text()) for file in files] == [
         ("one", "1"),
         ("two", "2"),
@@ -244,7 +244,7 @@ def test_links_in_a_tar_are_skipped(tmp_path, outside):
         file = tarfile.TarInfo("soft")
         file.size, file.mode = 3, 0o755
         tar.addfile(file, io.BytesIO(b"new"))
-    (unpacked,) = archives.unpack(tmp_path / "a.tar.gz")
+    (unpacked,) = attachments.unpack(tmp_path / "a.tar.gz")
     assert (unpacked.read_text(), unpacked.stat().st_mode & 0o111) == ("new", 0)
     assert outside.read_text() == "--private-content\n"
 
@@ -261,4 +261,4 @@ def test_links_in_a_tar_are_skipped(tmp_path, outside):
 def test_archives_within_limits(content, message, tmp_path):
     (tmp_path / "a.zip").write_bytes(content)
     with pytest.raises(TriageError, match=message):
-        archives.unpack(tmp_path / "a.zip", limit=1 << 20)
+        attachments.unpack(tmp_path / "a.zip", limit=1 << 20)

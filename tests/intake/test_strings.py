@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reducers.mlir.strings import escaped, unescaped
+from reducers.mlir.types import escaped, unescaped
 
 
 def test_every_kind_of_escape():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.intake.samples import run_of
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects.arguments import parse_flags
 from triage.projects.flag_roles import anchored, files_read, with_paths
 from triage.sources.commands.typed import read_command

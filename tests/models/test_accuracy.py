@@ -9,15 +9,14 @@ import triage
 from reducers.mlir import parser
 from tests.programs import CPU, GOOD, compiling
 from tests.reducers.run_pass import iree_opt
-from triage.core.call import Build, Call, Tensor
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command, Tensor
 from triage.core.outcome import Passed
 from triage.execution.accuracy import Judge
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import ValueType
 from triage.projects.iree.find import installed
 from triage.reduction import recording
-from triage.sources.models.dimensions import Dimensions
+from triage.sources.models.dimensions import InputDimensions
 
 CACHE = [["batch", "new"], ["batch", "past", ""], ["batch", "past + new"], ["2*frames"]]
 
@@ -51,7 +50,7 @@ def test_a_reference_that_turns_nan_when_it_is_nudged_excuses_nothing():
 
 def dimensions(declared, ranges=None):
     types = [ValueType("f32", tuple(None if dim else 8 for dim in dims)) for dims in declared]
-    return Dimensions(types, declared, ranges)
+    return InputDimensions(types, declared, ranges)
 
 
 @given(st.integers(1, 9), st.integers(2, 500), st.sampled_from([0, 2]))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reducers import search
+from reducers import model
 from reducers.engine import Cache, Effort, Engine
 from reducers.model import Answer, Pass, Schedule
 
@@ -37,7 +37,7 @@ def grow(numbers, _chosen):
     return Numbers((*numbers.items, 1))
 
 
-def schedule(order=search.in_chunks):
+def schedule(order=model.in_chunks):
     return Schedule([[Pass("drop", positions, drop, order)], [Pass("grow", positions, grow)]])
 
 
@@ -56,7 +56,7 @@ def erratic(start, seed):
 
 
 programs = st.lists(st.integers(0, 50), max_size=30).map(lambda items: Numbers(tuple(items)))
-orders = st.sampled_from([search.in_chunks, search.narrowing, search.one_by_one])
+orders = st.sampled_from([model.in_chunks, model.narrowing, model.one_by_one])
 
 
 @given(programs, st.integers(), orders)
@@ -87,7 +87,7 @@ def test_only_what_is_needed_is_left(needed, order):
 @pytest.mark.parametrize("culprit", [0, 777, 4095])
 def test_one_culprit_costs_calls_in_the_logarithm_of_the_size(culprit):
     effort = Effort()
-    Engine(Numbers(tuple(range(4096))), holding({culprit}), effort).run(schedule(search.narrowing))
+    Engine(Numbers(tuple(range(4096))), holding({culprit}), effort).run(schedule(model.narrowing))
     assert effort.oracle_calls <= 2 * 12 + 1
 
 

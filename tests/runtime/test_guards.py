@@ -11,8 +11,8 @@ from reducers.model import Answer, Pass, Schedule
 from tests.programs import REMAINDER, VMVX, command
 from triage import Options
 from triage.core.case import ToolCase
+from triage.reduction import guards
 from triage.reduction.forms import generic_form
-from triage.reduction.guards import results
 from triage.reduction.problems.choosing import problem_for
 from triage.reduction.session import Session
 from triage.reproduction.search import search
@@ -54,9 +54,9 @@ def candidate(problem, tmp_path, text, inputs):
 @pytest.mark.parametrize(
     ("guard", "text", "inputs"),
     [
-        (results.CLEARLY_WRONG, then("arith.addf %0, %k"), (7, 4, 10000)),
-        (results.FINITE, then("arith.divf %0, %k"), (7, 4, 0)),
-        (results.CAN_BE_STATED, SCALAR, (7, 4)),
+        (guards.CLEARLY_WRONG, then("arith.addf %0, %k"), (7, 4, 10000)),
+        (guards.FINITE, then("arith.divf %0, %k"), (7, 4, 0)),
+        (guards.CAN_BE_STATED, SCALAR, (7, 4)),
     ],
     ids=lambda each: getattr(each, "name", ""),
 )
@@ -74,7 +74,7 @@ def test_a_search_that_ends_in_poison_is_made_again(problem, tmp_path):
     plain, poisoned = (candidate(problem, tmp_path, text, (7, 4, k)) for k in (0.25, np.nan))
     start = plain.with_root(plain.root.changing({"test.larger": "1"}))
     sliding = Schedule([[Pass("slide", lambda _: [0], lambda *_: poisoned)]])
-    guarded = replace(problem, start=start, schedule=sliding, guards=(results.UNDOUBTED,))
+    guarded = replace(problem, start=start, schedule=sliding, guards=(guards.UNDOUBTED,))
     assert guarded.accepts(poisoned)
     session = Session(Record(problem.case, None, ""), lambda _: None, Effort(), silent, 0)
     assert not session.run(guarded).record.doubts

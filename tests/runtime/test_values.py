@@ -7,10 +7,10 @@ from reducers.mlir import parser
 from reducers.mlir.passes.window import LIFT
 from reducers.model import Schedule
 from tests.reducers.run_pass import iree_opt
-from triage.core.call import Call, Tolerance
+from triage.core.case import Call, Tolerance
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
-from triage.reduction.guards import ub_guards
+from triage.reduction import guards
 from triage.system.errors import TriageError
 
 ELEMENTS = ["i1", "i4", "ui8", "i32", "i64", "f16", "bf16", "f32", "f64", "f8E5M2", "complex<f32>"]
@@ -79,8 +79,8 @@ def test_an_empty_tensor_may_be_filled_but_not_summed_into():
     empty = f"%e = tensor.empty() : {type_}\n"
     fill = f"%f = linalg.fill ins(%z : f32) outs(%e : {type_}) -> {type_}"
     matmul = f"%m = linalg.matmul ins(%a, %a : {type_}, {type_}) outs(%e : {type_}) -> {type_}"
-    assert ub_guards.uninitialized_reads(module_of(empty + fill)) == set()
-    assert [name for _, name in ub_guards.uninitialized_reads(module_of(empty + matmul))] == [
+    assert guards.uninitialized_reads(module_of(empty + fill)) == set()
+    assert [name for _, name in guards.uninitialized_reads(module_of(empty + matmul))] == [
         "linalg.matmul"
     ]
 
@@ -94,7 +94,7 @@ def test_an_empty_tensor_may_be_filled_but_not_summed_into():
     ],
 )
 def test_ops_that_other_values_could_make_undefined(body, is_fragile):
-    assert ub_guards.depends_on_its_values(module_of(body), loops=False) == is_fragile
+    assert guards.depends_on_its_values(module_of(body), loops=False) == is_fragile
 
 
 def test_a_comparator_stays_in_its_sort():
@@ -103,7 +103,7 @@ def test_a_comparator_stays_in_its_sort():
         %less = stablehlo.compare LT, %x, %y : (tensor<f32>, tensor<f32>) -> tensor<i1>
         stablehlo.return %less : tensor<i1>
       }) {dimension = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>""")
-    [[guarded]] = ub_guards.guarded(Schedule([[LIFT]]), lambda _: False).tiers
+    [[guarded]] = guards.guarded(Schedule([[LIFT]]), lambda _: False).tiers
     sites = LIFT.sites(module)
     assert LIFT.apply(module, sites) is not None
     assert guarded.apply(module, sites) is None

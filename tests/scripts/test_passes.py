@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 from reducers.engine import Engine
 from reducers.model import Answer, Schedule
-from reducers.python import arguments, expressions, literals, statements
-from reducers.python.dependencies import needed_by
-from reducers.python.program import Script
+from reducers.python import expressions, statements
+from reducers.python.program import ScriptProgram, needed_by
 from reducers.python.schedule import SCHEDULE
 
 PASSES = [each for tier in SCHEDULE.tiers for each in tier]
-EVERYTHING = Script(
+EVERYTHING = ScriptProgram(
     textwrap.dedent('''
     import os, sys as system  # two
     from a.b import (c,
@@ -51,7 +50,7 @@ def reduced(text, passes, keeps):
     def oracle(script, _cancel):
         return Answer.SAME if keeps in script.text else Answer.PASSES
 
-    return Engine(Script(text), oracle).run(Schedule([passes])).text
+    return Engine(ScriptProgram(text), oracle).run(Schedule([passes])).text
 
 
 @pytest.mark.parametrize(
@@ -63,13 +62,13 @@ def reduced(text, passes, keeps):
         (statements.WRAPPERS, "if a:\n    with b:\n        f()\n", "", "f()\n"),
         (statements.FUNCTIONS, "def main():\n    f()\nmain()\n", "", "f()\n"),
         (expressions.OPERANDS, "f(g(x), 2) + y\n", "g(", "g(x)\n"),
-        (arguments.ARGUMENTS, "f(1, 2, a=3, b=4)\n", "a=3", "f(a=3)\n"),
-        (arguments.PARAMETERS, "def f(a, b): b\nf(1, 2)\n", "", "def f(b): b\nf(2)\n"),
-        (arguments.ANNOTATIONS, "def f(a: T) -> T: b: T = a\n", "", "def f(a): b = a\n"),
-        (literals.ELEMENTS, "f({'a': 1, 'b': 2})\n", "'a'", "f({'a': 1})\n"),
-        (literals.RANKS, "f((4, 8), (8, 2))\n", "4", "f((4,), (8,))\n"),
-        (literals.SIZES, "f((4, 16), (16, 4))\n", "(4, ", "f((4, 1), (1, 4))\n"),
-        (literals.STRING_LINES, "f('''\na\nb\n''')\n", "b", "f('''\nb\n''')\n"),
+        (expressions.ARGUMENTS, "f(1, 2, a=3, b=4)\n", "a=3", "f(a=3)\n"),
+        (expressions.PARAMETERS, "def f(a, b): b\nf(1, 2)\n", "", "def f(b): b\nf(2)\n"),
+        (expressions.ANNOTATIONS, "def f(a: T) -> T: b: T = a\n", "", "def f(a): b = a\n"),
+        (expressions.ELEMENTS, "f({'a': 1, 'b': 2})\n", "'a'", "f({'a': 1})\n"),
+        (expressions.RANKS, "f((4, 8), (8, 2))\n", "4", "f((4,), (8,))\n"),
+        (expressions.SIZES, "f((4, 16), (16, 4))\n", "(4, ", "f((4, 1), (1, 4))\n"),
+        (expressions.STRING_LINES, "f('''\na\nb\n''')\n", "b", "f('''\nb\n''')\n"),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )

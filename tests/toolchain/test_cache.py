@@ -13,8 +13,8 @@ import zipfile
 
 import pytest
 
-from triage.projects.downloads import Downloads
 from triage.projects.iree import find
+from triage.projects.releases import Downloads
 from triage.system.errors import TriageError
 
 COMPILER = "3.9.0/iree/compiler/_mlir_libs/iree-compile"

@@ -7,8 +7,7 @@ import uuid
 import pytest
 
 from tests.programs import GOOD, compiling
-from triage.core.call import Call
-from triage.core.command import Command
+from triage.core.case import Call, Command
 from triage.projects.iree import cards, devices, find
 from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME

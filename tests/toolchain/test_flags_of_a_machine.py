@@ -1,12 +1,13 @@
 """Flags that name something on the reporter's machine, or that only new runtimes have."""
 
 import pytest
-from triage.sources.confinement import confine
 
 from tests.intake.samples import COMPILE, report
 from tests.programs import compiling, elementwise
-from triage.core.command import Command
+from triage.core.case import Command
+from triage.execution.gate import Trust
 from triage.projects.flag_roles import files_read
+from triage.sources.commands.placing import placed
 from triage.sources.fetch.objects import SEARCH_PATH
 from triage.sources.reading import read_source
 
@@ -26,13 +27,13 @@ def test_objects_are_gathered_without_the_rest_of_their_folder(tmp_path, place, 
     (folder,) = files_read(command)
     assert [path.name for path in folder.rglob("*")] == ["kernels", "a.o"]
     # As when a case folder is read.
-    assert confine(command, lambda _: folder, allow_exec=False).command == command
+    assert placed(command, lambda _: folder, Trust(folder=folder)).command == command
 
 
 def test_hips_library_is_kept_with_consent(tmp_path):
     command = Command("iree-run-module", (f"--hip_dylib_path={tmp_path}",))
-    assert confine(command, lambda _: None, allow_exec=True).command == command
-    refused = confine(command, lambda _: None, allow_exec=False)
+    assert placed(command, lambda _: None, Trust(has_consent=True)).command == command
+    refused = placed(command, lambda _: None, Trust())
     assert not refused.command.flags and "--allow-exec" in refused.notes[0]
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.toolchain.conftest import TOOLS, make_wheel
-from triage.projects.downloads import Downloads
 from triage.projects.iree import find
+from triage.projects.releases import Downloads
 from triage.system.errors import TriageError
 
 COMPILER, RUNTIME = TOOLS

@@ -7,7 +7,7 @@ import refresh_releases
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.core.failure.model import Frame
+from triage.core.outcome import Frame
 from triage.projects.iree import dumps, find, releases
 from triage.projects.releases import VersionClues
 from triage.projects.table import IREE

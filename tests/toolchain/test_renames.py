@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 from refresh_releases import flags_of, read_flags
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects.flag_roles import Role, role_of
 from triage.projects.iree import find, releases, renames
 from triage.projects.iree.tools import COMPILER, RUNTIME

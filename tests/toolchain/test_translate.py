@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.programs import THREADS
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.ports import ports

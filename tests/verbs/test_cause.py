@@ -8,8 +8,7 @@ import pytest
 from tests.programs import CPU, UNSIGNED, VMVX, VULKAN, command
 from triage import Options, reduce
 from triage.core.blame import Nature
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Command, ToolCase
 from triage.core.failure.logs import read_failures
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import same_bug, signature_of
@@ -18,8 +17,8 @@ from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.trace import cause_of
 from triage.execution.steps import execute
 from triage.projects.iree.find import installed
-from triage.reduction.finish import has_other_failure
 from triage.reduction.neighbours import workarounds_in
+from triage.reduction.session import has_other_failure
 from triage.workflows.blame import blame
 
 UNIQUE = """!t = !torch.vtensor<[4],f32>

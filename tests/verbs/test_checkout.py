@@ -10,7 +10,7 @@ import pytest
 from tests.programs import CPU, CRASH, REPORTS, UNSIGNED, VULKAN, command
 from triage import Options
 from triage.core.blame import Blame
-from triage.core.failure.model import Failure, Frame, Kind, Stage
+from triage.core.outcome import Failure, Frame, Kind, Stage
 from triage.diagnosis.bisection import Bisection
 from triage.diagnosis.source_code import find_places, with_source
 from triage.projects.iree import find, releases

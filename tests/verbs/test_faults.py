@@ -13,7 +13,7 @@ import pytest
 
 from tests.programs import CPU, CRASH, GOOD, TASKS, compiling
 from triage.corpus.entries import read_corpus, shipped_corpus
-from triage.corpus.file_bundle import files_in, pack
+from triage.corpus.shipping import files_in, pack
 
 MODEL = TASKS / "convnet_complex_segv/input.mlir"
 COMMAND = ["--json", "-o", "case", "--", "iree-compile", str(MODEL), CPU[0], "--compile-to=flow"]

@@ -19,9 +19,8 @@ from typer.testing import CliRunner
 
 from tests.programs import CPU, GOOD, VMVX
 from triage import Options, TriageError, cli, reproduce
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.execution import ir_reach
+from triage.core.case import Command, ToolCase
+from triage.execution import gate
 from triage.execution.gate import Trust
 from triage.projects import flag_roles
 from triage.projects.iree.find import installed
@@ -170,7 +169,7 @@ def test_every_flag_with_a_role_is_refused_a_path_outside(role, tmp_path):
                 Trust(folder=tmp_path).admit_command(Command("iree-compile", (flag,)))
 
 
-@pytest.mark.parametrize("word", [word for each in ir_reach.FEATURES for word in each.words])
+@pytest.mark.parametrize("word", [word for each in gate.FEATURES for word in each.words])
 def test_every_feature_of_ir_that_reaches_out_is_refused(word, outside, tmp_path):
     path = as_unchecked(tmp_path / "inbox", f'#a = #{word}<"/outside/file">\n{GOOD}', VMVX)
     with pytest.raises(NotAllowedError, match="--allow-exec"):
@@ -179,7 +178,7 @@ def test_every_feature_of_ir_that_reaches_out_is_refused(word, outside, tmp_path
 
 def test_the_manual_has_each_feature_of_ir():
     manual = (Path(__file__).parents[2] / "docs/safety.md").read_text()
-    assert [each.words for each in ir_reach.FEATURES if each.words[0] not in manual] == []
+    assert [each.words for each in gate.FEATURES if each.words[0] not in manual] == []
 
 
 def test_a_case_folders_model_is_not_loaded_for_the_users_test(outside, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.programs import CPU, GOOD, REPORTS, VMVX, VULKAN, WRONG, compiling
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects.iree.devices import devices_for, is_present
 from triage.projects.iree.find import installed
 from triage.projects.iree.tools import COMPILER

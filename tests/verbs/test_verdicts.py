@@ -8,8 +8,7 @@ import pytest
 
 from tests.programs import CPU, GOOD, REMAINDER, VMVX, command, elementwise
 from triage import Options, reproduce
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Command, ToolCase
 from triage.core.outcome import Passed
 from triage.execution.calls import make_calls
 from triage.execution.runner import MODULE, Runner

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from triage.auditing import loader, naming, search
+from triage.auditing import library_index, loader, naming
 from triage.auditing.inputs import Inputs
 from triage.auditing.library_index import LibraryIndex
 from triage.system import files, process
@@ -299,7 +299,7 @@ class BuildFolder:
         packages = re.findall(r"(?m)^\w+_DIR:\w+=(.+)/cmake/[^/\n]+$", self._cmake_cache)
         folders = {each.resolve() for each in (*folders, *map(Path, packages))}
         needles = [f"\0{name}\0".encode() for name in names]
-        for folder in sorted(folders - {*search.linker_folders()}):
+        for folder in sorted(folders - {*library_index.linker_folders()}):
             for path in sorted(folder.glob("*.a")):
                 with suppress(UnreadableError):
                     if any(map(archive_index(path).__contains__, needles)):
@@ -403,7 +403,7 @@ def _link_line(command: BuildCommand) -> Iterator[tuple[str, Path | None, dict[s
     words = [word for word in words if word != "-Xlinker"]
     pairs = list(pairwise(words))
     given = [b if a == "-L" else b[2:] for a, b in pairs if a == "-L" or re.match("-L.", b)]
-    folders = [*(command.folder / each for each in given), *search.linker_folders()]
+    folders = [*(command.folder / each for each in given), *library_index.linker_folders()]
     # Most distributions' GCC passes --as-needed by itself.
     state = {"as-needed": int("clang" not in command.words[0]), "whole-archive": 0, "group": 0}
     state["Bstatic"], saved = command.has("-static"), []

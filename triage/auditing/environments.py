@@ -10,7 +10,7 @@ from triage.auditing.inputs import Inputs
 from triage.auditing.result import Audit, conclude, read_suppressions
 from triage.auditing.subject import Subject
 from triage.auditing.trial_import import with_trial_imports
-from triage.projects.iree.wrappers import native_executable
+from triage.projects.iree.toolchain import native_executable
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, silent

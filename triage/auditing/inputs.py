@@ -10,12 +10,11 @@ from tempfile import mkdtemp
 
 from triage.auditing import naming
 from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
-from triage.auditing.library_index import fits
+from triage.auditing.library_index import explain_misplaced_file, fits
 from triage.auditing.package import Package, distributions_around, read_distribution, unpack
 from triage.auditing.requirements import Interpreter, resolve
-from triage.auditing.search import explain_misplaced_file
 from triage.core.failure.logs import read_failures
-from triage.core.failure.model import Kind
+from triage.core.outcome import Kind
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
 from triage.system.binary.read import HEAD, FileKind, head_of, kind_of, read_binaries

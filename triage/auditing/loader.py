@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from triage.auditing import naming, search
+from triage.auditing import library_index, naming
 from triage.auditing.library_index import LibraryIndex
 from triage.system.binary.model import Binary, Format, Import, Need, Symbol
 
@@ -122,7 +122,7 @@ def load(
 
 def is_from_machine(library: Binary) -> bool:
     """Whether it belongs to this machine or its Python, and so may not be on another."""
-    return search.is_in_system_folder(library) or naming.is_python(library.name)
+    return library_index.is_in_system_folder(library) or naming.is_python(library.name)
 
 
 def _pick(

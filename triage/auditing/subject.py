@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations, takewhile
 from pathlib import Path
 
-from triage.auditing import loader, naming, search
+from triage.auditing import library_index, loader, naming
 from triage.auditing.build import BuildFolder, LinkStep
 from triage.auditing.import_model import ImportModel
 from triage.auditing.inputs import Inputs
@@ -303,7 +303,8 @@ def _belongs_to(package: Package, library: Path) -> bool:
     """A distribution lists its files. A build may keep its libraries in any folder of its own."""
     if package.is_distribution:
         return library in package.files
-    is_system = any(map(library.is_relative_to, search.system_folders()))
+    is_system = any(map(library.is_relative_to, library_index.system_folders()))
     return not is_system or (
-        library.is_relative_to(package.root) and library.parent not in search.system_folders()
+        library.is_relative_to(package.root)
+        and library.parent not in library_index.system_folders()
     )

@@ -53,7 +53,7 @@ def blame(
 def _say(answer: "Blamed") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_blame
-    from triage.core.kinds.wording import headline
+    from triage.core.kinds.table import headline
 
     found, seen = answer.blame, answer.seen
     what = headline(seen.failure) if seen.failure else "no failure"

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from triage.cli.output import inert, say
 from triage.cli.tables import say_table
 from triage.corpus.dedup import related
-from triage.corpus.entries import Corpus
-from triage.corpus.history import Status
+from triage.corpus.entries import Corpus, Status
 from triage.report.listing import entry_json, state_of, title_of
 
 if TYPE_CHECKING:

@@ -74,7 +74,7 @@ def _as_json(cells: "list[Cell]") -> dict[str, object]:
 def _say(cells: "list[Cell]") -> None:
     from triage.cli.output import say
     from triage.cli.showing import STYLES, outcome_words
-    from triage.core.kinds.wording import headline
+    from triage.core.kinds.table import headline
     from triage.reproduction.attempts import Result
 
     same = (run.failure for _, run in cells if run.result is Result.SAME and run.failure)

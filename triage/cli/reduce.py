@@ -12,8 +12,7 @@ from triage.system.errors import TriageError
 from triage.system.progress import counted
 
 if TYPE_CHECKING:
-    from triage.workflows.reduce import Reduction
-    from triage.workflows.reduce_all import AllCases
+    from triage.workflows.reduce import AllCases, Reduction
 
 _MOST_LINES_SHOWN = 60
 
@@ -64,7 +63,7 @@ def reduce(
 
 def _reduce_all(request: Request, output: Path | None, max_time: float | None) -> None:
     from triage.cli.output import print_json
-    from triage.workflows.reduce_all import reduce_all
+    from triage.workflows.reduce import reduce_all
 
     with request.working() as options:
         done = reduce_all(request.source, options, output=output, max_time=max_time)
@@ -138,8 +137,7 @@ def _as_json(done: "Reduction") -> dict[str, object]:
 def _say(done: "Reduction") -> None:
     from triage.cli.output import say
     from triage.cli.showing import say_blame, say_known
-    from triage.report.issue import title
-    from triage.report.pasting import short_text
+    from triage.report.issue import short_text, title
     from triage.report.steps import output_name, steps
     from triage.sources.folder.record import OTHERS, ZIP
 

@@ -172,7 +172,7 @@ def _say_grounds(grounds: "Grounds") -> None:
 def _say_claims(answer: "Reproduction") -> None:
     from triage.cli.output import say
     from triage.core.failure.advice import advice_for
-    from triage.core.kinds.wording import headline
+    from triage.core.kinds.table import headline
 
     advised = set()
     if answer.claimed:

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from triage.cli.output import say
 from triage.core.blame import Blame
 from triage.core.case import Case
-from triage.core.failure.model import Failure
-from triage.core.kinds.wording import headline, stack_lines
-from triage.core.outcome import Passed
-from triage.corpus.known import Known
+from triage.core.kinds.table import headline, stack_lines
+from triage.core.outcome import Failure, Passed
+from triage.corpus.dedup import Known
 from triage.projects.iree.calls import command_of
 from triage.report.json_forms import failure_json
 from triage.reproduction.attempts import Attempt, Result

@@ -8,7 +8,7 @@ import typer
 from triage.cli.options import AsJson, FindLinks, Offline, ToolchainName
 
 if TYPE_CHECKING:
-    from triage.core.failure.model import Frame
+    from triage.core.outcome import Frame
     from triage.workflows.symbolize import NamedStack
 
 
@@ -31,7 +31,7 @@ def symbolize(
 ) -> None:
     """Name the functions in a pasted stack dump, and the release that printed it."""
     from triage.cli import output
-    from triage.projects.downloads import Downloads
+    from triage.projects.releases import Downloads
     from triage.workflows import symbolize as workflow
 
     text = workflow.read_log(log)

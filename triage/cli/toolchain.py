@@ -9,7 +9,7 @@ from triage.cli.options import AsJson, FindLinks, Offline
 from triage.cli.tables import say_table
 
 if TYPE_CHECKING:
-    from triage.workflows.toolchains import Entry
+    from triage.workflows.toolchains import ListedToolchain
 
 _Releases = Annotated[
     list[str], typer.Argument(metavar="RELEASE...", help="Such as 3.9.0 or 20240410.859.")
@@ -55,7 +55,7 @@ def install(
     as_json: AsJson = False,
 ) -> None:
     """Download releases into the cache, or mend damaged ones."""
-    from triage.projects.downloads import Downloads
+    from triage.projects.releases import Downloads
     from triage.workflows import toolchains
 
     with output.progress() as progress:
@@ -79,7 +79,7 @@ def remove(names: _Releases, as_json: AsJson = False) -> None:
         output.say("\n".join(f"Removed IREE {e.version} ({_size(e)})." for e in entries))
 
 
-def _json(entry: "Entry") -> dict[str, object]:
+def _json(entry: "ListedToolchain") -> dict[str, object]:
     release = entry.release
     return {
         "version": entry.version,
@@ -92,11 +92,11 @@ def _json(entry: "Entry") -> dict[str, object]:
     }
 
 
-def _row(entry: "Entry") -> tuple[str, ...]:
+def _row(entry: "ListedToolchain") -> tuple[str, ...]:
     release = entry.release
     built = (release.date.isoformat(), release.commit[:10]) if release else ("", "")
     return (entry.version, *built, entry.state, _size(entry))
 
 
-def _size(entry: "Entry") -> str:
+def _size(entry: "ListedToolchain") -> str:
     return "" if entry.size is None else f"{entry.size / 1e6:.0f} MB"

@@ -125,7 +125,7 @@ def _cost(found: "Workaround") -> str:
 
 def _say(answer: "Workarounds", request: Request) -> None:
     from triage.cli.output import say
-    from triage.core.kinds.wording import headline
+    from triage.core.kinds.table import headline
     from triage.report.workaround_folder import EXPORT_LINES
 
     toolchain = answer.seen.runner.toolchain

@@ -4,12 +4,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Build
-from triage.core.case import Case, ScriptCase
-from triage.core.failure.model import Cause, Failure
+from triage.core.case import Build, Case, ScriptCase
 from triage.core.kinds.crash import needs_assertions
-from triage.core.kinds.wording import headline, stack_lines
-from triage.corpus.results import Finding
+from triage.core.kinds.table import headline, stack_lines
+from triage.core.outcome import Cause, Failure
+from triage.corpus.results import CaseResult
 from triage.execution.gate import Trust
 from triage.execution.options import Options
 from triage.projects.table import project_of
@@ -28,17 +27,17 @@ STEP_SECONDS = 60
 _LACKS = (Cause.NO_DEVICE, Cause.NO_TOOL, Cause.MISSING_PACKAGE, Cause.MACHINE)
 
 
-def check(folder: Path, toolchain: Toolchain, target: str | None, options: Options) -> Finding:
+def check(folder: Path, toolchain: Toolchain, target: str | None, options: Options) -> CaseResult:
     """Runs the case for its recorded failure. Raises `TriageError` if the folder cannot run."""
     started = time.monotonic()
     try:
         record = read_case_folder(folder, allow_exec=options.allow_exec)
     except NeedsConsentError as error:
-        return Finding.lacking(without_folders(str(error)))
+        return CaseResult.lacking(without_folders(str(error)))
     if not record.failure:
-        return Finding.lacking("Only its own test can judge it: run its repro.sh.")
+        return CaseResult.lacking("Only its own test can judge it: run its repro.sh.")
     if lack := _lack(record.case, toolchain, target, options):
-        return Finding.lacking(lack)
+        return CaseResult.lacking(lack)
     trust = Trust(has_consent=options.allow_exec, folder=folder)
     options = replace(_within_limits(record, options), trust=trust)
     case, sought, runner = record.case, record.failure, options.runner(toolchain)
@@ -48,7 +47,7 @@ def check(folder: Path, toolchain: Toolchain, target: str | None, options: Optio
         case = Variant(project_of(case.command.tool).target_named(target)).of(case)
     seen = look_for(sought, runner, case, lambda: record.blame.pass_name, tries_for(record.rate))
     if record.lacks and seen.result is not Result.SAME:
-        return Finding.lacking(record.lacks[0])
+        return CaseResult.lacking(record.lacks[0])
     return replace(_finding(seen, sought), seconds=round(time.monotonic() - started, 3))
 
 
@@ -78,15 +77,15 @@ def _within_limits(record: Record, options: Options) -> Options:
     )
 
 
-def _finding(seen: Attempt, sought: Failure) -> Finding:
+def _finding(seen: Attempt, sought: Failure) -> CaseResult:
     failure, result, notes = seen.failure, seen.result, seen.notes
     if result is Result.PASSES or not failure:
         if needs_assertions(sought) and not seen.runner.toolchain.has_assertions():
-            return Finding.lacking("It passes, but this build has no assertions to fail.")
+            return CaseResult.lacking("It passes, but this build has no assertions to fail.")
         detail = "ran" if seen.outcome.ran else "compiled"
-        return Finding(result.value, detail, notes=notes, ran=seen.outcome.ran)
+        return CaseResult(result.value, detail, notes=notes, ran=seen.outcome.ran)
     lines = [without_folders(failure.excerpt), *stack_lines(failure)]
-    return Finding(
+    return CaseResult(
         result.value,
         headline(failure),
         "" if result is Result.SAME else "\n".join(lines).strip(),

@@ -26,7 +26,7 @@ class NoWorkerError(MachineError):
 
 
 @dataclass(frozen=True)
-class Job(Generic[T]):
+class Task(Generic[T]):
     """A function for a worker to call. `device` is the GPU's driver that it needs, if any."""
 
     function: Callable[..., T]
@@ -63,7 +63,7 @@ def on_cores(
 
 
 def on_cluster(
-    address: str, jobs: Sequence[Job[T]], deadline: float | None = None
+    address: str, jobs: Sequence[Task[T]], deadline: float | None = None
 ) -> Generator[tuple[int, T | Exception], None, None]:
     """Each job's index and outcome, as they finish, until the deadline.
 

@@ -1,28 +1,42 @@
-"""Which cases are one bug, which only look alike, and what each is made of.
+"""Which cases are one bug, which only look alike, and which of a corpus match a failure.
 
 A wrong merge hides a bug, while a missed one costs a line that says "possibly related". So the
 less a failure says about its cause, the more the reduced programs must agree.
 """
 
+import contextlib
+import functools
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
+from pathlib import Path
 from typing import Self
 
 from reducers.mlir.types import SCALAR, plainest
 from triage.core.blame import Nature
+from triage.core.case import ToolCase
 from triage.core.failure.messages import is_custom_call, mask, split_printed_op
-from triage.core.failure.model import Failure, Stage
 from triage.core.failure.stacks import telling_frames
 from triage.core.kinds.interface import Level
-from triage.core.kinds.table import kind_of, same_bug, signature_of
-from triage.core.kinds.wording import headline
-from triage.corpus.entries import Entry, text_in
-from triage.corpus.history import PASSES, SAME, history_of
+from triage.core.kinds.table import headline, kind_of, same_bug, signature_of
+from triage.core.outcome import Failure, Stage
+from triage.corpus.entries import (
+    PASSES,
+    SAME,
+    Entry,
+    history_of,
+    read_corpus,
+    read_entry,
+    shipped_corpus,
+    text_in,
+    users_corpus,
+)
 from triage.projects.table import project_of
+from triage.reproduction.attempts import Occurrence
+from triage.system.errors import TriageError
 
 _LONGEST = 1 << 20
 _NOT_CODE = re.compile(r"//.*|\bloc\(.*|\{-#[\s\S]*|\"0x\w+\"?")
@@ -38,6 +52,11 @@ _SCAFFOLDING = re.compile(
     r"|torch\.(?:operator|prim\.ListConstruct)"
     r"|.*\.(?:[cC]onstant(?:\.\w+)?|const|const_shape|literal|yield|return)"
 )
+_MOST_RELATED = 10
+_FRAMES_COMPARED = 6
+_FRAMES_THAT_TELL = 2
+# These find damage that was done elsewhere.
+_MESSENGER = re.compile(r"Verifier|::verify|Printer|malloc|free\b|operator (?:new|delete)")
 
 
 @dataclass(frozen=True)
@@ -80,13 +99,6 @@ class Traits:
         return {each for each in self.ops if each.startswith(('"', "torch.onnx."))}
 
 
-_MOST_RELATED = 10
-_FRAMES_COMPARED = 6
-_FRAMES_THAT_TELL = 2
-# These find damage that was done elsewhere.
-_MESSENGER = re.compile(r"Verifier|::verify|Printer|malloc|free\b|operator (?:new|delete)")
-
-
 def is_one_bug(one: Entry, other: Entry) -> bool:
     """Whether two reduced cases are one bug: the same failure, from programs that are alike."""
     first, second = one.record.failure, other.record.failure
@@ -101,7 +113,7 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
     if names_what_is_missing(first) and same_bug(first, second, Level.SIGNATURE):
         return True
     ours, theirs = Traits.of(one), Traits.of(other)
-    if _is_mute(first) or _is_mute(second):
+    if _has_generic_signature(first) or _has_generic_signature(second):
         return ours == theirs and _are_built_alike(one, other)
     ours, theirs = ours.with_types_in(first), theirs.with_types_in(second)
     if not same_bug(*untyped, Level.SIGNATURE):
@@ -128,8 +140,8 @@ def _op_not_lowered(entry: Entry) -> str | None:
     return cause.op if cause and cause.nature is Nature.UNIMPLEMENTED else None
 
 
-def _is_mute(failure: Failure) -> bool:
-    return kind_of(failure).is_mute(failure)
+def _has_generic_signature(failure: Failure) -> bool:
+    return kind_of(failure).has_generic_signature(failure)
 
 
 def names_what_is_missing(failure: Failure) -> bool:
@@ -150,7 +162,7 @@ def title_by_cause(failure: Failure) -> str:
 
 def marks_of_failure(failure: Failure) -> set[Hashable]:
     """What it would share with a failure that is possibly related."""
-    if _is_mute(failure):
+    if _has_generic_signature(failure):
         return {(failure.kind, failure.pass_name)} if failure.pass_name else set()
     if failure.culprit:
         return {failure.culprit}
@@ -164,7 +176,7 @@ def marks_of(entry: Entry) -> set[Hashable]:
     if not (failure := entry.record.failure):
         return set()
     marks = marks_of_failure(failure)
-    if _is_mute(failure):
+    if _has_generic_signature(failure):
         marks |= {(failure.stage, failure.kind, entry.target, op) for op in Traits.of(entry).ops}
     return marks
 
@@ -216,3 +228,54 @@ def _are_built_alike(one: Entry, other: Entry) -> bool:
         a.record.targets.get(b.target or "") == SAME for a, b in ((one, other), (other, one))
     )
     return flags[0] == flags[1] and (one.target == other.target or spans_both)
+
+
+@dataclass(frozen=True)
+class Known:
+    """A case in a corpus. If it is not the `same` bug, it is possibly related."""
+
+    folder: Path
+    title: str
+    same: bool
+
+
+def known_cases(
+    failure: Failure,
+    corpus: Path | None = None,
+    *,
+    seen: Occurrence[ToolCase] | None = None,
+    reduced: Path | None = None,
+) -> list[Known]:
+    """The cases like `failure` in the user's corpus and the shipped one, the same ones first.
+
+    A failure is the same if it has the same signature, that says something, and the program in
+    which it was `seen` has the known case's ops. Given the case folder that it was `reduced` to,
+    it is the same if `corpus add` would merge them.
+    """
+    own = read_entry(reduced) if reduced else None
+    marks = marks_of(own) if own else marks_of_failure(failure)
+    outline = functools.cache(lambda: seen and seen.runner.outline(seen.case))
+
+    def is_same(entry: Entry, theirs: Failure) -> bool:
+        if kind_of(failure).has_generic_signature(failure) or not same_bug(
+            theirs, failure, Level.SIGNATURE
+        ):
+            return False
+        module = None if has_telling_stack(failure) else outline()
+        return not module or Traits.of(entry).ops <= Traits.of_text(module.text).ops
+
+    found = []
+    for entry in _entries(corpus or users_corpus()):
+        theirs = entry.record.failure
+        if not theirs or (reduced and entry.folder == reduced.resolve()):
+            continue
+        same = is_one_bug(own, entry) if own else is_same(entry, theirs)
+        if same or marks & marks_of(entry):
+            found.append(Known(entry.folder, headline(theirs), same))
+    return sorted(found, key=lambda known: not known.same)
+
+
+def _entries(corpus: Path) -> Iterator[Entry]:
+    for folder in dict.fromkeys(path.resolve() for path in (corpus, shipped_corpus())):
+        with contextlib.suppress(TriageError, OSError):  # Most users have no corpus.
+            yield from read_corpus(folder).entries

@@ -14,9 +14,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from triage.corpus.dedup import is_one_bug, marks_of
-from triage.corpus.entries import Entry, read_corpus, read_entry
-from triage.corpus.file_bundle import files_in
-from triage.corpus.history import history_of, with_result
+from triage.corpus.entries import Entry, history_of, read_corpus, read_entry, with_result
+from triage.corpus.shipping import files_in
 from triage.projects.flag_roles import is_file
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record, our_files

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.execution.gate import Trust
 from triage.execution.options import Options
 from triage.projects.arguments import IR_SUFFIXES, parse_flags
@@ -18,13 +18,12 @@ from triage.reproduction.models import read_bare_ir
 from triage.reproduction.sources import SourceName, open_source
 from triage.sources.build_log import LoggedFailure, failures_in, local_step
 from triage.sources.commands.typed import read_run
-from triage.sources.fetch.archives import MOST_BYTES
-from triage.sources.fetch.attachments import Attachments
+from triage.sources.fetch.attachments import MOST_BYTES, Attachments
 from triage.sources.folder.record import CASE_FILE
 from triage.sources.models.importing import frontend_for
 from triage.sources.source import Source
 from triage.sources.suite import FLAG_FILE, Suite, case_of
-from triage.sources.text.cleaning import clean
+from triage.sources.text.document import clean
 from triage.system import process
 from triage.system.errors import NeedsConsentError, TriageError
 from triage.system.files import STDIN, decode

@@ -7,19 +7,15 @@ that it no longer fails in that way without the case's cause.
 import re
 from dataclasses import dataclass, replace
 
-from reducers.mlir.cut import working_ops
-from reducers.mlir.functions import straight_entry_points
-from reducers.mlir.ir import Op
+from reducers.mlir.functions import straight_entry_points, working_ops
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.passes.settings import ATTRIBUTES
 from reducers.mlir.passes.window import WINDOW
-from triage.core.call import Framework
-from triage.core.case import Case, ToolCase
-from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.case import Case, Framework, ToolCase
 from triage.core.kinds.table import kind_of, signature_of
-from triage.core.outcome import CannotRun, Passed
+from triage.core.outcome import CannotRun, Cause, Failure, Passed, Stage
 from triage.corpus.dedup import (
     Traits,
     has_telling_stack,
@@ -66,7 +62,7 @@ class Sighting:
     @property
     def is_telling(self) -> bool:
         """Whether others with this `cause` are likely to be the same bug."""
-        return bool(self.cause) and not kind_of(self.failure).is_mute(self.failure)
+        return bool(self.cause) and not kind_of(self.failure).has_generic_signature(self.failure)
 
 
 def first_run(opened: Opened) -> tuple[Sighting, Occurrence[Case]]:
@@ -147,7 +143,7 @@ def cause_of(failure: Failure, case: Case) -> str:
     if has_telling_stack(failure):
         return " ".join([failure.signal or "", *stack_of(failure)])
     key = str(signature_of(without_types(failure)))
-    if not kind_of(failure).is_mute(failure):
+    if not kind_of(failure).has_generic_signature(failure):
         return key
     target = project_of(case.command.tool).target_of(case.command)
     return f"{key} on {target.name if target else case.command.tool}"
@@ -210,7 +206,9 @@ class Exemplar:
         if not (case and (module := _tree(seen.runner, case))):
             return Membership(is_decisive)
         theirs = Traits.of_text(module.text).with_types_in(failure)
-        if is_mute := kind_of(failure).is_mute(failure):  # It says nothing, so all else must agree.
+        if is_generic := kind_of(failure).has_generic_signature(
+            failure
+        ):  # It says nothing, so all else must agree.
             has_flags = set(self._case.command.flags) <= set(case.command.flags)
             if not (has_flags and set(self._traits.types) <= set(theirs.types)):
                 return Membership(False)
@@ -219,7 +217,7 @@ class Exemplar:
         if not (self._needed.is_within(theirs) and (rest := self._without_the_cause(module))):
             return Membership(is_decisive)
         if not _working(rest) and len(straight_entry_points(rest)) == _functions(rest):
-            return Membership(not is_mute or theirs.modes <= self._traits.modes)
+            return Membership(not is_generic or theirs.modes <= self._traits.modes)
         left = self._edited(case, rest, keeps_inputs=bool(self._triggers))
         fails_alike = _fails_alike(seen.runner, left, failure) if left else None
         return Membership(fails_alike is False, left if fails_alike else None)

@@ -1,18 +1,28 @@
-"""What `corpus add` and a sweep find."""
+"""What `corpus add` and a sweep find, and the cache of their earlier results."""
 
+import contextlib
+import hashlib
+import json
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from triage.corpus.entries import Corpus, Entry
-from triage.corpus.history import CANNOT_RUN, Standing, Status, history_of, standing
+import msgspec
+
+from triage.corpus.entries import CANNOT_RUN, Corpus, Entry, Standing, Status, history_of, standing
+from triage.corpus.shipping import files_in
+from triage.sources.folder import case_file
+from triage.sources.folder.record import CASE_FILE, Record
 from triage.system.errors import DoesNotFailError, OutOfTimeError, TriageError
+from triage.system.files import cache_folder, write_atomically
 from triage.system.progress import counted
 
 if TYPE_CHECKING:  # A listing of the corpus imports neither.
     from triage.corpus.filing import Filed
     from triage.corpus.grouping import Sighting
+T = TypeVar("T")
 
 
 @dataclass
@@ -64,7 +74,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CaseResult:
     """What one case did on one release and target. It is plain data, to be cached and sent."""
 
     result: str
@@ -101,13 +111,19 @@ class Cell:
     entry: Entry
     column: Column
     release: str
-    finding: Finding
+    finding: CaseResult
     standing: Standing
     cached: bool = False
 
     @classmethod
     def of(
-        cls, entry: Entry, column: Column, release: str, finding: Finding, *, cached: bool = False
+        cls,
+        entry: Entry,
+        column: Column,
+        release: str,
+        finding: CaseResult,
+        *,
+        cached: bool = False,
     ) -> Self:
         """The cell, with the finding judged against the case's record."""
         judged = standing(history_of(entry, column.target), release, finding.result)
@@ -143,3 +159,35 @@ class Sweep:
         """The releases on which nothing at all could be tried."""
         tried = {cell.column.release for cell in self.cells if not cell.finding.unsupported}
         return [r for r in dict.fromkeys(c.release for c in self.columns) if r not in tried]
+
+
+def digest_of(entry: Entry) -> str:
+    """A digest of all that decides what a case does; not of its name, origins and results."""
+    own = entry.record
+    deciding = Record(own.case, own.failure, "", "", own.limits, own.tolerance, own.rate)
+    digest = hashlib.sha256(case_file.dumps(deciding).encode())
+    for name, path in files_in(entry.folder).items():
+        if name != CASE_FILE:
+            with path.open("rb") as file:
+                digest.update(os.fsencode(name) + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def place_for(kind: str, **key: object) -> Path:
+    """The file, in the cache's folder for its `kind`, for the result that these fields name."""
+    digest = hashlib.sha256(json.dumps(key, default=str).encode()).hexdigest()
+    return cache_folder(kind) / f"{digest[:32]}.json"
+
+
+def recall(place: Path, type_: type[T]) -> T | None:
+    """The result that is stored there. None if there is none, or it is damaged."""
+    try:
+        return msgspec.json.decode(place.read_bytes(), type=type_)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def remember(place: Path, result: object) -> None:
+    """Stores a dataclass. A full cache costs only time."""
+    with contextlib.suppress(OSError):
+        write_atomically(place, json.dumps(msgspec.to_builtins(result)))

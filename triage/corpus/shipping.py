@@ -1,19 +1,52 @@
-"""A source with all the files that it reads, on its way to a worker."""
+"""Files and sources as values, for workers that share no file system."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import ToolCase
-from triage.core.failure.model import Stage
-from triage.corpus import cluster, file_bundle
+from triage.core.outcome import Stage
+from triage.corpus import cluster
 from triage.corpus.gathering import Opened
-from triage.projects.case_paths import paths_read, with_commands
-from triage.projects.flag_roles import with_paths
+from triage.projects.flag_roles import paths_read, with_commands, with_paths
 from triage.projects.table import project_of
 from triage.reproduction.scripts import script_case
 from triage.sources.source import Source
+from triage.system.errors import TriageError
 from triage.system.progress import silent
+
+Bundle = Mapping[str, tuple[bytes, bool]]
+"""By relative path: the content, and whether it is executable."""
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """The folder's files by relative path, without hidden ones and links that lead out of it."""
+    root, found = folder.resolve(), {}
+    for path in sorted(root.rglob("*")):
+        name = path.relative_to(root)
+        is_inside = not path.is_symlink() or Path(os.path.realpath(path)).is_relative_to(root)
+        if is_inside and path.is_file() and not any(part.startswith(".") for part in name.parts):
+            found[name.as_posix()] = path
+    return found
+
+
+def pack(files: Mapping[str, Path]) -> Bundle:
+    """Reads the files, with whether each is executable."""
+    return {name: (path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()}
+
+
+def unpack(bundle: Bundle, folder: Path) -> Path:
+    """Writes the files into `folder`, and refuses any name that leads out of it."""
+    for name, (content, is_executable) in bundle.items():
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise TriageError(f"{name} would be outside its case folder.", "Check the cluster.")
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        if is_executable:
+            path.chmod(0o755)
+    return folder
 
 
 @dataclass(frozen=True)
@@ -22,7 +55,7 @@ class Shipment:
 
     opened: Opened
     places: dict[Path, str]
-    bundle: file_bundle.Bundle
+    bundle: Bundle
 
 
 def ship(opened: Opened) -> Shipment:
@@ -32,7 +65,7 @@ def ship(opened: Opened) -> Shipment:
     places = {path: f"{number}/{path.resolve().name}" for number, path in enumerate(paths)}
     files: dict[str, Path] = {}
     for path, place in places.items():
-        inside = {f"{place}/{name}": file for name, file in file_bundle.files_in(path).items()}
+        inside = {f"{place}/{name}": file for name, file in files_in(path).items()}
         files |= inside if path.is_dir() else {place: path}
     if script := source.script:
         beside = {f"script/{name}": path for name, path in script_case(source, script).files}
@@ -43,12 +76,12 @@ def ship(opened: Opened) -> Shipment:
     chosen = options.toolchain or typed
     release = cluster.release_for_workers(chosen) if chosen else None
     options = replace(options, toolchain=release, jobs=1, progress=silent, deadline=None)
-    return Shipment(replace(opened, options=options), places, file_bundle.pack(files))
+    return Shipment(replace(opened, options=options), places, pack(files))
 
 
 def receive(shipment: Shipment, folder: Path) -> Opened:
     """Unpacks a shipment into `folder`, and gives the source with its paths there."""
-    file_bundle.unpack(shipment.bundle, folder)
+    unpack(shipment.bundle, folder)
     moves = {path: str(folder / place) for path, place in shipment.places.items()}
 
     def moved(path: Path) -> Path:

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 from triage.core.blame import Blame
 from triage.core.case import Case, ScriptCase
-from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.crash import needs_assertions
+from triage.core.outcome import Failure, Stage
 from triage.execution.options import Options
 from triage.projects.interface import MovedSubmodule
 from triage.projects.releases import Release, Releases

@@ -11,17 +11,15 @@ from itertools import islice
 from pathlib import Path
 
 from triage.core.blame import Blame, Cost, ModelOp
-from triage.core.call import Build, Call, Tolerance
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure, Location, Stage
+from triage.core.case import Build, Call, Command, Tolerance, ToolCase
 from triage.core.kinds.table import kind_of
-from triage.execution.pinpoint.dispatch_lines import (
+from triage.core.outcome import Failure, Location, Stage
+from triage.execution.pinpoint.dumps import dumps_of, passes_run
+from triage.execution.pinpoint.lines import (
     PHASES_OF_ONE_DISPATCH,
     dispatches_at,
     number_of,
 )
-from triage.execution.pinpoint.dumps import dumps_of, passes_run
 from triage.execution.pinpoint.profile import profile
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import values

@@ -1,39 +1,155 @@
-"""What a maintainer would ask next about a reduced case: where it fails, and on which targets."""
+"""What a maintainer asks of a reduced case: where it fails, on what, and for a test."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from reducers.mlir.module import Module
+from reducers.engine import Effort, Engine
+from reducers.mlir.ir import Module
+from reducers.mlir.schedule import BULK
 from triage.core.blame import Blame
-from triage.core.case import ScriptCase, ToolCase
-from triage.core.failure.model import Failure, Stage
-from triage.core.kinds.table import kind_of
-from triage.core.outcome import Failed
+from triage.core.case import Command, ScriptCase, ToolCase
+from triage.core.kinds.crash import needs_assertions
+from triage.core.kinds.interface import Level
+from triage.core.kinds.table import kind_of, same_bug
+from triage.core.outcome import Failed, Failure, Stage
 from triage.diagnosis.dispatches import with_costs
 from triage.diagnosis.locating import locate, with_origin, with_sole_op
+from triage.diagnosis.regression import RegressionTest, check_test, ops_in, regression_test
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import submit_variants, worst_by_target
 from triage.execution.options import Options
 from triage.execution.pinpoint import dumps
 from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.llvm_ir import llvm_ir, reduced_llvm_ir
+from triage.execution.pinpoint.trace import local_reproducer, stored_pipeline, with_pipeline
 from triage.execution.runner import Runner
+from triage.execution.steps import execute
 from triage.execution.timing import lenient
+from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.targets import target_of
-from triage.reduction.one_pass import one_pass_case
-from triage.reduction.oracles.compile_step import hasty
-from triage.reduction.session import Reduced
-from triage.reproduction.attempts import Occurrence, with_run_time_stack
+from triage.projects.iree.tools import CHECKER
+from triage.projects.table import project_of
+from triage.reduction.oracles import with_early_limits
+from triage.reduction.problems.compile_failure import for_compile_failure
+from triage.reduction.session import Reduced, verified
+from triage.reproduction.attempts import Occurrence, Result, repeat, with_run_time_stack
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
 from triage.reproduction.verdicts import cautions
-from triage.sources.folder.record import LLVM_IR, ONE_PASS, Record
-from triage.system.errors import MachineError
+from triage.sources.folder.record import LLVM_IR, ONE_PASS, REGRESSION, Record
+from triage.system import process
+from triage.system.errors import MachineError, TriageError
 from triage.system.process import Pool
 from triage.system.progress import Stopwatch
 
+_MOST_CALLS = 80
+_LARGEST = 16 << 20
 # A reduced case that does not hang compiles well within this.
 _HANG_SECONDS = 5
+
+
+def for_the_maintainer(
+    reduced: Reduced, record: Record, extras: Mapping[str, Path], options: Options
+) -> tuple[Record, dict[str, Path]]:
+    """The record with the newest release's result, and the files with a regression test."""
+    case, outcome, runner = record.case, reduced.outcome, reduced.problem.runner
+    if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or not case.is_plain:
+        return record, dict(extras)
+    seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
+    test = None if options.is_brief else _test(seen, record, extras.get(ONE_PASS))
+    checkout = options.checkout
+    printer = project_of(case.command.tool).printer(case.command.tool)
+    if ONE_PASS in extras and not runner.toolchain.executable(printer):
+        notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
+    notes += [test.seen] if test else []
+    path = test.path if test else None
+    if path and checkout and (home := _home_of(path, record.blame, Checkout(checkout))):
+        notes.append(f"It belongs in {home}.")
+    record = replace(record, newest=_on_the_newest(seen), notes=(*record.notes, *notes))
+    return record, {**extras, **({REGRESSION: path} if path else {})}
+
+
+def _test(
+    seen: Occurrence[ToolCase], record: Record, one_pass: Path | None
+) -> RegressionTest | None:
+    runner, case, failure = seen.runner, seen.case, seen.failure
+    if failure.stage is not Stage.RUN:
+        newer = list(_newer(runner, case.command.tool))
+        return regression_test(seen, record.blame, one_pass, newer)
+    return check_test(runner, case, seen.outcome) if kind_of(failure).is_in_results else None
+
+
+def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
+    """The file of IREE's whose RUN line has the pass, or that checks the op end to end."""
+    text = test.read_text(encoding="latin-1")
+    blame = replace(blame, pass_name=blame.cause.pass_name) if blame.cause else blame
+    if CHECKER in text:
+        matches = checkout.grep("HEAD", ops_in(text)[-1:], ["tests/e2e/*.mlir"])
+    else:
+        names = [blame.pass_name] if blame.pass_name else []
+        runs_it = re.compile(rf"RUN:.*(?<![\w])-*{re.escape(blame.pass_name or '')}(?![\w-])")
+        found = checkout.grep("HEAD", names, ["compiler/*.mlir"])
+        matches = [each for each in found if runs_it.search(each.text)]
+    words = set(re.findall(r"[a-z]+", f"{blame.pass_name} {' '.join(ops_in(text))}"))
+
+    def fit(file: str) -> tuple[int, int]:
+        named = re.findall(r"[a-z]+", PurePath(file).stem)
+        return sum(1 if word in words else -1 for word in named), counts[file]
+
+    counts = Counter(each.file for each in matches)
+    return max(counts, key=fit, default=None)
+
+
+def _newer(runner: Runner, tool: str) -> Iterator[Runner]:
+    toolchains = project_of(tool).newer_than(runner.toolchain, tool)
+    return (replace(runner, toolchain=toolchain) for toolchain in toolchains)
+
+
+def _on_the_newest(seen: Occurrence[ToolCase]) -> tuple[str, str] | None:
+    own, project = seen.runner.toolchain, project_of(tool := seen.case.command.tool)
+    if not project.releases:
+        return None
+    if not (newest := next(_newer(seen.runner, tool), None)):
+        return (own.version, Result.SAME) if own.is_release else None
+    again = repeat(seen, newest)
+    if again.machine_fault:
+        raise MachineError(again.machine_fault, "")
+    is_blind = needs_assertions(seen.failure) and not newest.toolchain.has_assertions()
+    return None if is_blind and again.result is Result.PASSES else (again.version, again.result)
+
+
+def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
+    """The file, if it has been seen to replay the failure."""
+    whole = local_reproducer(runner, case.program, case.command)
+    if not whole or whole.stat().st_size > _LARGEST or not (pipeline := stored_pipeline(whole)):
+        return None
+    tool = project_of(case.command.tool).printer(case.command.tool)
+    replay = ToolCase(whole, Command(tool, ("--run-reproducer",)))
+    outcome = execute(runner, replay)
+    if not isinstance(outcome, Failed) or not same_bug(failure, outcome.failure):
+        return None
+    if kind_of(failure).is_runaway:
+        return whole if same_bug(failure, outcome.failure, Level.EXACT) else None
+    try:
+        problem = for_compile_failure(Occurrence(runner, replay, replay, outcome), probe=False)
+    except TriageError:
+        return whole
+    if not isinstance(problem.start, Module):
+        return whole
+    engine = Engine(problem.start, problem, Effort(jobs, most_calls=_MOST_CALLS))
+    if not (found := verified(problem, engine.run(BULK), measure=False)):
+        return whole
+    reduced = process.lasting_scratch() / "pass.mlir"
+    text = found.case.program.read_text(encoding="latin-1")
+    reduced.write_text(with_pipeline(text, pipeline), encoding="latin-1")
+    return (
+        reduced
+        if problem.oracle.confirm(problem.runner, replace(replay, program=reduced))
+        else whole
+    )
 
 
 def with_findings(
@@ -50,11 +166,11 @@ def with_findings(
     case = replace(record.case, omitted=())
     seen = with_run_time_stack(Occurrence(runner, case, case, outcome))
     failure, jobs = seen.failure, options.jobs
-    short = kind_of(failure).hasty_limits(runner.limits)
+    short = kind_of(failure).early_limits(runner.limits)
     with_short_limit = replace(seen, runner=replace(runner, limits=short or runner.limits))
     if limit := record.limits.seconds:
         runner = runner.within(min(limit, _HANG_SECONDS))
-    seen = replace(seen, runner=hasty(runner, failure, short))
+    seen = replace(seen, runner=with_early_limits(runner, failure, short))
     module = runner.outline(case)
     # A program that names its own targets ignores the flags.
     is_portable = target_of(case.command) and not (module and "#hal.executable." in module.text)

@@ -5,27 +5,24 @@ from dataclasses import replace
 from itertools import islice
 
 from reducers.engine import Effort, Engine
-from reducers.mlir.cut import is_support, working_ops
-from reducers.mlir.functions import all_functions
-from reducers.mlir.ir import Op
+from reducers.mlir.functions import all_functions, is_support, working_ops
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.model import Schedule
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
-from triage.core.failure.model import Stage
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import kind_of, same_bug
+from triage.core.outcome import Stage
 from triage.execution.pinpoint import dumps, lines
-from triage.execution.pinpoint.dispatch_lines import dispatches_at
-from triage.execution.pinpoint.lines import lines_of
+from triage.execution.pinpoint.lines import dispatches_at, lines_of
 from triage.execution.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
 from triage.execution.pinpoint.trace import trace
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.iree.tools import dispatch_in
-from triage.reduction.aiming import slices, suspects_of
-from triage.reduction.oracles.run_step import RunOracle
+from triage.reduction.baseline_run import slices, suspects_of
+from triage.reduction.oracles import RunOracle
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
 from triage.system import process

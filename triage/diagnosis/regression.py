@@ -8,24 +8,21 @@ from itertools import islice, product
 from pathlib import Path
 
 from reducers.engine import Engine
+from reducers.flags import passes
 from reducers.mlir import functions
-from reducers.mlir.ir import Block, Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.passes.symbols import CALLERS, SYMBOLS
+from reducers.mlir.ir import Block, Module, Op, Value
+from reducers.mlir.passes.erase import CALLERS, SYMBOLS
 from reducers.mlir.passes.window import WINDOW
 from reducers.mlir.types import shaped
 from reducers.model import Answer, Schedule
-from reducers.pipeline import passes
 from triage.core.blame import Blame, Nature
-from triage.core.call import Build, Call, Launcher, Verbatim
-from triage.core.case import FileCheck, ToolCase
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command, FileCheck, Launcher, ToolCase, Verbatim
 from triage.core.failure.messages import split_printed_op
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
 from triage.execution.pinpoint.dumps import passes_run
-from triage.execution.pinpoint.reproducer import input_of, stored_pipeline, without_pipeline
+from triage.execution.pinpoint.trace import input_of, stored_pipeline, without_pipeline
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import Comparison, comparisons_in, is_float
 from triage.execution.runtime.entry import find_entry

@@ -15,8 +15,8 @@ from triage.core.blame import Blame, SourcePlace, Suspect
 from triage.core.case import ToolCase
 from triage.core.failure.logs import is_follow_on
 from triage.core.failure.messages import split_printed_op
-from triage.core.failure.model import Failure, Stage
 from triage.core.failure.stacks import is_named, telling_frames
+from triage.core.outcome import Failure, Stage
 from triage.diagnosis.bisection import Bisection, bisect_releases
 from triage.execution.options import Options
 from triage.projects.iree import releases

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from triage.core.call import Build
-from triage.core.case import ToolCase
+from triage.core.case import Build, ToolCase
 from triage.core.kinds.table import same_bug
 from triage.execution.runner import Runner
 from triage.projects.iree.targets import TARGETS

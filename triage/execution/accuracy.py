@@ -15,11 +15,10 @@ from functools import cached_property
 
 import numpy as np
 
+from reducers.mlir.ir import Module
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.types import SCALAR, dims_of
-from triage.core.call import Build, Call, Tensor, Tolerance
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command, Tensor, Tolerance
 from triage.execution.frameworks.triage_worker.arithmetic import (
     SHIFTED,
     epsilon,

@@ -5,15 +5,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.case import FileCheck, ToolCase
-from triage.core.command import flag_name
-from triage.core.failure.model import Cause, Stage
+from triage.core.case import FileCheck, ToolCase, flag_name
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import Runner
-from triage.projects.case_paths import with_commands
+from triage.projects.flag_roles import with_commands
 from triage.projects.lookup import numbered_on_path, which
 from triage.projects.mlir_driver import SPLIT, split_at, splits_of
 from triage.projects.toolchain import Toolchain, ask

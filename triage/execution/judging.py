@@ -1,4 +1,4 @@
-"""Judges the results of one call: by the runtime's own check, or by their accuracy."""
+"""Judges the results of one call: by the runtime's check, by accuracy, or by being finite."""
 
 import contextlib
 import math
@@ -9,20 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from triage.core.call import Build, Call, Datum, Finite, Framework, Tolerance, Verbatim
-from triage.core.failure.model import Cause, Stage
+from triage.core.case import Build, Call, Datum, Finite, Framework, Tolerance, Verbatim
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
 from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution import poison
 from triage.execution.accuracy import Judge, Judgement
-from triage.execution.finiteness import judged_finite
 from triage.execution.references.interface import Evaluate
 from triage.execution.runtime import values
-from triage.execution.runtime.comparison import Comparison, comparisons, difference, widened
+from triage.execution.runtime.comparison import (
+    Comparison,
+    comparisons,
+    difference,
+    is_finite,
+    widened,
+)
 from triage.execution.runtime.compiled import Compiled
-from triage.execution.runtime.values import ValueType
+from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import (
     IGNORED,
@@ -37,11 +41,48 @@ from triage.projects.iree.tools import RUNTIME
 from triage.system.errors import TriageError
 from triage.system.progress import counted
 
+_IN_THE_INPUTS = "An input has a NaN or an infinity already."
+_IN_THE_REFERENCE = (
+    "The reference has a NaN or an infinity too, so it comes from the model and its inputs."
+)
 _MOST_SUMMARIZED = 4
 _RETYPES = re.compile(r"--iree-[\w-]*(?:demote|promote)-")
 _RANDOM = "The reference gives other results each time, so the model draws random numbers"
 # The runtime says so of every scalar result, equal or not.
 _CANNOT_COMPARE = re.compile(r"variant types mismatch; expected (\w+) but got \1$")
+
+
+def judged_finite(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
+    """Makes the call. `evaluate` may give a reference's results, to set beside a failure."""
+    if (seen := module.results(call)).failure:
+        return seen
+    if is_finite(seen.outputs):
+        note = f"No NaN or infinity is in {counted(len(seen.outputs), 'result')}."
+        omitted = () if seen.outputs else ("The function gives no result to look at.",)
+        return Passed(
+            omitted=omitted, seconds=seen.seconds, ran=True, call=seen.call, notes=(note,)
+        )
+    right = evaluate(call).outputs if evaluate else ()
+    doubts = () if is_finite(values.arrays_of(call.inputs)) else (_IN_THE_INPUTS,)
+    index = next(at for at, array in enumerate(seen.outputs) if not is_finite([array]))
+    return Failed(
+        wrong_result(f"result {index} has {what_is_not_finite(seen.outputs[index])}"),
+        doubts or (() if is_finite(right) else (_IN_THE_REFERENCE,)),
+        seconds=seen.seconds,
+        ran=True,
+        call=seen.call,
+        outputs=seen.outputs,
+        expected=right if is_finite(right) else (),
+        notes=("The reference's results are finite.",) if right and is_finite(right) else (),
+    )
+
+
+def what_is_not_finite(array: Array) -> str:
+    """Such as `3 NaN and 1 infinite of 8 elements`."""
+    wide = widened(array)
+    counts = {"NaN": np.isnan(wide).sum(), "infinite": np.isinf(wide).sum()}
+    found = " and ".join(f"{count} {word}" for word, count in counts.items() if count)
+    return f"{found} of {counted(array.size, 'element')}"
 
 
 def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:

@@ -6,11 +6,11 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from triage.core.call import Tolerance
+from triage.core.case import Tolerance
 from triage.execution.gate import STRANGER, Trust
 from triage.execution.runner import Runner
 from triage.execution.timing import TimingRunner
-from triage.projects.downloads import Downloads
+from triage.projects.releases import Downloads
 from triage.projects.table import PROJECTS
 from triage.projects.toolchain import Toolchain
 from triage.system.process import Limits

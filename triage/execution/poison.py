@@ -13,11 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from reducers.mlir.ir import Op, Value
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
-from triage.core.call import Build, Call
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command
 from triage.execution.references.flags import building
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime.comparison import Comparison

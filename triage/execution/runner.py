@@ -9,18 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reducers.mlir import parser
-from reducers.mlir.module import Module
-from triage.core.call import Tolerance
-from triage.core.case import FileCheck, ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Cause, Failure, Stage
+from reducers.mlir.ir import Module
+from triage.core.case import Command, FileCheck, Tolerance, ToolCase
 from triage.core.failure.symbols import HANDLER_FRAMES
 from triage.core.kinds.not_started import as_refusal, cannot_run
 from triage.core.kinds.table import detect, kind_of, outcome_of
-from triage.core.outcome import Outcome
+from triage.core.outcome import Cause, Failure, Outcome, Stage
 from triage.execution.gate import STRANGER, Trust
 from triage.projects import mlir_driver
-from triage.projects.downloads import Downloads
+from triage.projects.releases import Downloads
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.system import process

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Call
-from triage.core.case import Ending, ToolCase
-from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.case import Call, Ending, ToolCase
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
 from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import CannotRun, Failed, Outcome, Passed
-from triage.execution.calls import make_calls
-from triage.execution.check_dialect import has_checks, run_checks
+from triage.core.outcome import CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
+from triage.execution.calls import has_checks, make_calls, run_checks
 from triage.execution.file_check import file_checked
 from triage.execution.runner import MODULE, PRINTED, Runner
 from triage.execution.runtime.compiled import Compiled

@@ -7,14 +7,11 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from triage.core.call import Build, Call
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Cause, Stage
+from triage.core.case import Build, Call, Command, ToolCase
 from triage.core.kinds.limits import slow_run
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution.references.table import compared
 from triage.execution.runner import Runner
 from triage.execution.runtime.compiled import Compiled

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.core.command import Command, flag_name
+from triage.core.case import Command, flag_name
 from triage.projects.flag_roles import anchored, bare_name, role_of
 from triage.projects.iree.calls import MODULE_FLAGS
 from triage.projects.table import is_compiler

@@ -1,4 +1,4 @@
-"""Which flags read files, write files or load code, and where the paths in them are."""
+"""Which flags read files, write files or load code, and the paths in a case's commands."""
 
 import re
 import sys
@@ -9,27 +9,11 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
+from typing import overload
 
-from triage.core.command import Command
-
-
-class Role(StrEnum):
-    """What a flag does with the path in its value."""
-
-    EXECUTES = "executes"
-    WRITES = "writes"
-    READS = "reads"
-
-
-@dataclass(frozen=True)
-class Mention:
-    """A path, or a program to run, at `flag[start:end]`."""
-
-    role: Role
-    text: str
-    start: int
-    end: int
-
+from triage.core.case import Approximate, Build, Call, Case, Command, ScriptCase, ToolCase
+from triage.projects.iree.calls import call_of, command_of
+from triage.projects.iree.tools import RUNTIME
 
 _PATH_IN = {
     "path": re.compile(r"^(.+)", re.DOTALL),
@@ -44,6 +28,24 @@ _OPTION_VALUE = re.compile(r"""[^\s"'{}()]*""")
 _ROOT = r"[/\\]|[A-Za-z]:" if sys.platform == "win32" else "/"
 _OUTWARD_PATH = re.compile(rf"(?<![\w.-])(?:{_ROOT}|\.\.(?![\w.]))")
 _STREAMS = ("-", "/dev/null", "/dev/stdout", "/dev/stderr")
+
+
+class Role(StrEnum):
+    """What a flag does with the path in its value."""
+
+    EXECUTES = "executes"
+    WRITES = "writes"
+    READS = "reads"
+
+
+@dataclass(frozen=True)
+class PathInFlag:
+    """A path, or a program to run, at `flag[start:end]`."""
+
+    role: Role
+    text: str
+    start: int
+    end: int
 
 
 @cache
@@ -66,12 +68,12 @@ def role_of(flag: str) -> Role | None:
     return entry[0] if entry else None
 
 
-def mentions(flag: str) -> list[Mention]:
+def mentions(flag: str) -> list[PathInFlag]:
     """The paths and programs in a flag's value, those in pass options included."""
     name, _, value = flag.partition("=")
     if entry := _entry(name.lstrip("-")):
         return list(_find(*entry, value, len(name) + 1))
-    found: list[Mention] = []
+    found: list[PathInFlag] = []
     for option in _PASS_OPTION.finditer(flag, len(name) + 1):
         entry = _entry(option[1], option=True)
         if entry and not (found and option.start() < found[-1].end):
@@ -79,18 +81,18 @@ def mentions(flag: str) -> list[Mention]:
             named = list(_find(entry[0], "list", paths, option.end()))
             if not named and entry[0] is Role.EXECUTES:
                 # More quotes, braces or spaces may stand before the program's name.
-                named = [Mention(Role.EXECUTES, "", option.end(), option.end())]
+                named = [PathInFlag(Role.EXECUTES, "", option.end(), option.end())]
             found += named
     return found
 
 
-def _find(role: Role, form: str, value: str, offset: int) -> Iterator[Mention]:
+def _find(role: Role, form: str, value: str, offset: int) -> Iterator[PathInFlag]:
     for match in _PATH_IN[form].finditer(value):
         if role is not Role.WRITES or match[1] not in _STREAMS:
-            yield Mention(role, match[1], offset + match.start(1), offset + match.end(1))
+            yield PathInFlag(role, match[1], offset + match.start(1), offset + match.end(1))
 
 
-def rewritten(command: Command, change: Callable[[Mention], str]) -> Command:
+def rewritten(command: Command, change: Callable[[PathInFlag], str]) -> Command:
     """The command with `change`'s answer in place of each path."""
     flags = []
     for flag in command.flags:
@@ -116,7 +118,7 @@ def with_paths(command: Command, mapping: Mapping[Path, str]) -> Command:
 def anchored(command: Command, folder: Path) -> Command:
     """The command as if run in `folder`: it reads absolute paths and writes bare names."""
 
-    def place(mention: Mention) -> str:
+    def place(mention: PathInFlag) -> str:
         if mention.role is Role.WRITES:
             return bare_name(mention.text)
         path = folder.absolute() / Path(mention.text)
@@ -143,3 +145,50 @@ def is_file(path: Path) -> bool:
         return path.is_file()
     except OSError:
         return False
+
+
+def commands_of(case: Case) -> list[Command]:
+    """Every command that the case runs, those of its reference included."""
+    commands: list[Command] = []
+    with_commands(case, lambda command: commands.append(command) or command)  # type: ignore[func-returns-value]
+    return commands
+
+
+@overload
+def with_commands(case: ToolCase, change: Callable[[Command], Command]) -> ToolCase: ...
+@overload
+def with_commands(case: Case, change: Callable[[Command], Command]) -> Case: ...
+def with_commands(case: Case, change: Callable[[Command], Command]) -> Case:
+    """The case with `change` applied to each of its commands. A script has none."""
+    if isinstance(case, ScriptCase):
+        return case
+    return replace(
+        case,
+        before=tuple(map(change, case.before)),
+        command=change(case.command),
+        call=case.call and _changed(case.call, change),
+    )
+
+
+def _changed(call: Call, change: Callable[[Command], Command]) -> Call:
+    new, build = call_of(change(Command(RUNTIME, command_of(call).flags))), call.reference
+    if isinstance(call.expect, Approximate) and new.expect:
+        new = replace(new, expect=Approximate(new.expect.values))
+    if isinstance(build, Build):
+        command = change(build.compile)
+        build = Build(command, change(Command(RUNTIME, build.run_flags)).flags, build.toolchain)
+    before = tuple(_changed(each, change) for each in call.before)
+    return replace(
+        call,
+        function=new.function,
+        inputs=new.inputs,
+        expect=new.expect,
+        flags=new.flags,
+        reference=build,
+        before=before,
+    )
+
+
+def paths_read(case: Case) -> list[Path]:
+    """The files and folders that the case's flags read."""
+    return list(dict.fromkeys(path for each in commands_of(case) for path in files_read(each)))

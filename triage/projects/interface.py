@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from triage.core.call import Call, Tolerance, Verbatim
-from triage.core.command import Command
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.core.case import Call, Command, Tolerance, Verbatim
 from triage.projects.lookup import numbered_on_path, on_path, which
-from triage.projects.releases import Releases
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads, Releases
 from triage.projects.toolchain import VERSION_SUFFIX, Toolchain, ask, is_executable, tool_at
 from triage.system.errors import TriageError
 

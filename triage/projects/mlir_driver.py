@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from triage.core.command import Command
+from triage.core.case import Command
 
 BYTECODE_MAGIC = b"ML\xefR"
 GENERIC = "--mlir-print-op-generic"

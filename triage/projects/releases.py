@@ -1,4 +1,4 @@
-"""A project's published releases, and which of them a report points to."""
+"""A project's published releases, which of them a report points to, and leave to fetch them."""
 
 import datetime
 import itertools
@@ -8,11 +8,24 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from triage.core.failure.model import Frame
-from triage.projects.downloads import Downloads
+from triage.core.outcome import Frame
 from triage.projects.toolchain import Toolchain
+from triage.system.progress import Progress, silent
 
 _SHORTEST_COMMIT = 7
+
+
+@dataclass(frozen=True)
+class Downloads:
+    """`find_links` are pages or folders with more wheels. Folders are used even `offline`."""
+
+    offline: bool = False
+    find_links: tuple[str, ...] = ()
+    progress: Progress = silent
+    deadline: float | None = None
+
+
+DEFAULT_DOWNLOADS = Downloads()
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from triage.core.command import Command
-from triage.projects.downloads import Downloads
+from triage.core.case import Command
 from triage.projects.interface import Project, Runtime
 from triage.projects.iree.project import Iree
 from triage.projects.mlir import Mlir
+from triage.projects.releases import Downloads
 from triage.projects.toolchain import Toolchain, tool_at
 from triage.projects.tvm import Tvm
 from triage.system.errors import TriageError

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from triage.core.command import flag_name
+from triage.core.case import flag_name
 from triage.system import process
 from triage.system.host import loader
 from triage.system.host.table import HOST

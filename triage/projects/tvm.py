@@ -11,10 +11,9 @@ from typing import ClassVar
 from packaging.version import Version
 
 from triage.projects import cache
-from triage.projects.downloads import Downloads
+from triage.projects.cache import Installer
 from triage.projects.interface import Project
-from triage.projects.pip import Installer
-from triage.projects.releases import Release, Releases
+from triage.projects.releases import Downloads, Release, Releases
 from triage.projects.toolchain import Toolchain
 from triage.system.errors import TriageError
 

@@ -1,4 +1,4 @@
-"""One run of the program, or of a slice of it, as candidates will be run.
+"""The first run of a program, and the ops that its failure points the first candidates to.
 
 It shows that the failure repeats, that it survives printing, and where it is.
 """
@@ -10,27 +10,38 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op
+from reducers.mlir.passes.window import aimed_at
+from reducers.mlir.schedule import schedule
+from reducers.model import Pass, Schedule
 from triage.core.case import ToolCase
-from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
-from triage.execution.pinpoint import dispatch_lines, trace
+from triage.core.outcome import Failure
+from triage.execution.pinpoint import trace
 from triage.execution.pinpoint.dumps import split_dumps
-from triage.execution.pinpoint.lines import pointed_at
+from triage.execution.pinpoint.lines import (
+    PHASES_OF_ONE_DISPATCH,
+    dump_for,
+    innermost_lines_in,
+    pointed_at,
+    printing_each_dispatch,
+)
+from triage.execution.pinpoint.model_ops import ops_at
 from triage.execution.runner import Runner
 from triage.execution.steps import invalidity
 from triage.projects import mlir_driver
 from triage.projects.table import project_of
 from triage.reduction.forms import generic_form
+from triage.reduction.problem import Problem
 from triage.system import process
 
 # Two compiles at once need twice the memory.
 _LARGEST_FOR_A_HEAD_START = 64 << 20
-
 Suspects = tuple[frozenset[int], ...]
 """Sets of ops that a failure points at, the likeliest first. Ops go by the ids of their results."""
+_LAST_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def baseline_run(
     command = trace.dumping_phases(runner.toolchain, case.command.setting(*printing.flags))
     # With threads, the last dispatch that was printed need not be the one that failed.
     if mlir_driver.SINGLE_THREADED in printing.flags and not is_slice:
-        command = dispatch_lines.printing_each_dispatch(runner.toolchain, command)
+        command = printing_each_dispatch(runner.toolchain, command)
     with process.scratch() as folder:
         printing.program.write(path := folder / case.stored_name)
         outcome = runner.compile(path, command, folder)
@@ -125,10 +136,10 @@ def as_suspects(*groups: Collection[Op]) -> Suspects:
 def _lines_of_its_dispatch(
     named: str | None, phase: str | None, log: str, program: Path
 ) -> tuple[int, ...]:
-    if not named and phase not in dispatch_lines.PHASES_OF_ONE_DISPATCH:
+    if not named and phase not in PHASES_OF_ONE_DISPATCH:
         return ()
-    dump = dispatch_lines.dump_for(split_dumps(log.splitlines()), named)
-    return dispatch_lines.innermost_lines_in(dump, program) if dump else ()
+    dump = dump_for(split_dumps(log.splitlines()), named)
+    return innermost_lines_in(dump, program) if dump else ()
 
 
 @contextmanager
@@ -159,3 +170,43 @@ def _first_baseline_run(
         if not (seen.failure and kind_of(seen.failure).is_runaway):  # Our own limit tells nothing.
             return seen
     return None
+
+
+def suspects_of(failure: Failure, module: Module) -> Suspects:
+    """The op at the original's own location, and then with it the calls that led there."""
+    places = failure.locations
+    return as_suspects(ops_at(module, places[:1]), ops_at(module, places))
+
+
+def aimed_schedule(suspects: Suspects) -> Schedule[Module]:
+    """All passes in their order, after the slices around each set of suspects."""
+    plain = schedule(lambda _module, _op: False)
+    return replace(plain, opening=(*map(_aim, suspects), *plain.opening))
+
+
+def slices(module: Module, suspects: Suspects) -> Iterator[Module]:
+    """The first candidates of `aimed_schedule`, as the engine will make them."""
+    for aim in map(_aim, suspects):
+        made = (aim.apply(module, [site]) for site in aim.sites(module))
+        yield from (each for each in made if each and each.size < module.size)
+
+
+def aimed_by_its_command(problem: Problem[Any, Any]) -> Problem[Any, Any]:
+    """A problem with the user's own test, aimed where the case's command fails, if it does."""
+    case, runner = problem.case, problem.runner
+    if not (
+        isinstance(case, ToolCase) and case.command.flags and isinstance(problem.start, Module)
+    ):
+        return problem
+    if (begun := begun_for(runner, case)).key:
+        # It has had the time of two tests, so a longer one is a hang.
+        seen = begun.baseline_run(runner.within(_LAST_SECONDS))
+    else:
+        # The limit for candidates is five times what the test takes. This is worth only one.
+        runner = runner.within(runner.limits.seconds and runner.limits.seconds / 5)
+        seen = baseline_run(runner, case, printings_of(runner, case, problem.start)[0])
+    return replace(problem, schedule=aimed_schedule(seen.suspects)) if seen else problem
+
+
+def _aim(ids: frozenset[int]) -> Pass[Module, Any]:
+    return aimed_at(lambda _module, op: any(value.id in ids for value in op.results))

@@ -1,4 +1,4 @@
-"""Finds each distinct failure of a model, by cutting one culprit after the other out of it."""
+"""Finds each distinct failure of a model, by cutting one culprit after the other."""
 
 import itertools
 from collections import Counter
@@ -8,16 +8,13 @@ from typing import Any
 
 from reducers.engine import Effort, Engine
 from reducers.mlir import functions
-from reducers.mlir.cut import is_support, isolate, working_ops
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
+from reducers.mlir.functions import is_support, isolate, working_ops
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
 from reducers.model import Schedule
-from triage.core.call import Call
-from triage.core.case import ToolCase
-from triage.core.kinds.table import same_bug
-from triage.core.kinds.wording import headline
+from triage.core.case import Call, ToolCase
+from triage.core.kinds.table import headline, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.options import Options
 from triage.execution.runtime.entry import public_functions
@@ -25,8 +22,7 @@ from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
 from triage.reduction.forms import generic_form
-from triage.reduction.op_names import name_of
-from triage.reduction.oracles.run_step import RunOracle
+from triage.reduction.oracles import RunOracle
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for
 from triage.reduction.recording import entry_of, reference_values, with_recorded_inputs
@@ -35,6 +31,14 @@ from triage.system import process
 
 _MOST_LOOKALIKES = 24
 _LONGEST_SETTING = 200
+
+
+def name_of(op: Op) -> str:
+    """One op stands for every ONNX op, and one for every custom call, so those say which."""
+    if op.name == "torch.operator" and (name := op.get("name")):
+        return name.strip('"')
+    target = (op.get("call_target_name") or "").strip('"')
+    return f"{op.name} @{target}" if target else op.name
 
 
 @dataclass

@@ -7,28 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reducers import flags, pipeline
+from reducers import flags
 from reducers.brackets import split_list
 from reducers.engine import Effort, Engine
 from reducers.flags import Flags
 from reducers.mlir.functions import without_orphaned_symbols
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
-from reducers.mlir.passes.erase import UNUSED
-from reducers.mlir.passes.symbols import SYMBOLS
+from reducers.mlir.ir import Module, Op
+from reducers.mlir.passes.erase import SYMBOLS, UNUSED
 from reducers.model import Answer, P, Pass, Program, Schedule
-from triage.core.case import ToolCase
-from triage.core.command import Command, flag_name
-from triage.core.failure.model import Failure
+from triage.core.case import Command, ToolCase, flag_name
+from triage.core.outcome import Failure
 from triage.execution.pinpoint.cause import may_name_a_bystander
-from triage.execution.pinpoint.reproducer import without_unset_options
-from triage.execution.runtime.cpu import without_host
+from triage.execution.pinpoint.trace import without_unset_options
+from triage.execution.runtime.compiled import without_host
 from triage.projects import mlir_driver
-from triage.projects.case_paths import with_commands
-from triage.projects.flag_roles import files_read, with_paths
+from triage.projects.flag_roles import files_read, with_commands, with_paths
 from triage.projects.table import project_of, runtime_of, takes_a_target
 from triage.reduction.forms import custom_form, generic_form
-from triage.reduction.oracles.compile_step import CompileOracle
+from triage.reduction.oracles import CompileOracle
 from triage.reduction.problem import Problem
 from triage.system import process
 
@@ -98,14 +94,14 @@ def with_pipelines_opened(
     passes = without_unset_options(re.sub(r"\n *", "", dumped[1]))
     # A pass that only wraps others is printed, but cannot be asked for.
     known = runner.toolchain.known_flags(command.tool)
-    unknown = [at for at, name in pipeline.passes(passes).items() if f"--{name}" not in known]
-    passes = pipeline.without(passes, unknown)
+    unknown = [at for at, name in flags.passes(passes).items() if f"--{name}" not in known]
+    passes = flags.without(passes, unknown)
     rest = (f for f in command.flags if "pipeline" not in f and flag_name(f)[2:] not in passes)
     opened = _with_command(problem, replace(command, flags=(*rest, f"--pass-pipeline={passes}")))
     if not opened.accepts(program):
         return None
     opened = reduce_commands(opened, program, effort)
-    left = pipeline.passes(opened.case.command.value("--pass-pipeline") or "")
+    left = flags.passes(opened.case.command.value("--pass-pipeline") or "")
     return opened if len(left) <= _MOST_OPENED_PASSES else None
 
 

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from reducers.mlir import functions
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module
 from reducers.text import Text
-from triage.core.call import Call
-from triage.core.case import ToolCase
+from triage.core.case import Call, ToolCase
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
-from triage.reduction.own_names import (
+from triage.reduction.own_data import (
     NameKind,
     own_names,
     plain_names,

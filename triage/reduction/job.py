@@ -9,7 +9,7 @@ from triage.core.case import Case, ScriptCase
 from triage.core.kinds.table import kind_of
 from triage.execution.runner import Runner
 from triage.execution.timing import lenient
-from triage.reduction.oracles.user_test import UserTest
+from triage.reduction.oracles import UserTest
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for, problem_for_test
 from triage.reproduction.attempts import Occurrence, look_for

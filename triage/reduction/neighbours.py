@@ -8,12 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from reducers.engine import Effort, Engine
-from reducers.mlir.module import Module
-from reducers.mlir.neighbours import Change, neighbours, portable_changes
+from reducers.mlir.ir import Module
+from reducers.mlir.neighbours import Neighbour, neighbours, portable_changes
 from reducers.mlir.schedule import DETAILS
 from reducers.model import Answer, P
-from triage.core.case import ToolCase
-from triage.core.command import flag_name
+from triage.core.case import ToolCase, flag_name
 from triage.execution.frameworks.table import ONNX
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.runner import Runner
@@ -34,7 +33,7 @@ _WORKAROUNDS = {
     r"It fails in opset \d+, and passes in (opset \d+)\.": r"Export the model in \1.",
     r"It passes without (--\S+)\.": r"Leave out \1.",
 }
-_Idea = tuple[Problem[Any, Any], list[Change]]
+_Idea = tuple[Problem[Any, Any], list[Neighbour]]
 
 
 def _is_quick(problem: Problem[Any, Any]) -> bool:
@@ -117,7 +116,7 @@ def _without_each_flag(problem: Problem[Any, Any]) -> Iterator[_Idea]:
             fewer = replace(command, flags=tuple(each for each in command.flags if each != flag))
             sentence = f"It passes without {flag_name(flag) if '/' in flag else flag}."
             without = replace(problem, case=replace(problem.case, command=fewer))
-            yield without, [Change(sentence, lambda same: same)]
+            yield without, [Neighbour(sentence, lambda same: same)]
 
 
 def minimize(
@@ -153,16 +152,17 @@ def _keeping_the_trigger(
         return problem, best
     # Cuts can do the same, such as one that takes a function out of its target's executable.
     for earlier in dict.fromkeys([whole, problem.start]):
-        is_small = isinstance(earlier, Module) and earlier.op_count <= _LARGEST
-        for change in portable_changes(earlier) if is_small and earlier is not best else ():
+        if earlier is best or not isinstance(earlier, Module) or earlier.op_count > _LARGEST:
+            continue
+        for change in portable_changes(earlier):
             if _is_cured(change, problem, best) is False and _is_cured(change, problem, earlier):
                 problem = replace(problem, guards=(*problem.guards, _cured_by(change, problem)))
-                engine = Engine(earlier, problem, effort, problem.key, observe)
+                engine: Engine[P] = Engine(earlier, problem, effort, problem.key, observe)
                 return problem, engine.run(problem.schedule)
     return problem, best
 
 
-def _is_cured(change: Change, problem: Problem[Any, Any], program: Any) -> bool | None:
+def _is_cured(change: Neighbour, problem: Problem[Any, Any], program: Any) -> bool | None:
     """Whether the program passes with the change. None if it has nothing for that to change."""
     near = change.apply(program)
     if near is None or near.digest == program.digest:
@@ -171,7 +171,7 @@ def _is_cured(change: Change, problem: Problem[Any, Any], program: Any) -> bool 
     return (known or _unguarded(problem)(near, threading.Event())) is Answer.PASSES
 
 
-def _cured_by(change: Change, problem: Problem[Any, Any]) -> Guard[Any, Any]:
+def _cured_by(change: Neighbour, problem: Problem[Any, Any]) -> Guard[Any, Any]:
     def accepts(trial: Trial[Any, Any], _outcome: object) -> bool:
         return bool(_is_cured(change, problem, trial.candidate))
 

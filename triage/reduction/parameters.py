@@ -13,8 +13,7 @@ from reducers.mlir.weights import read_without_weights
 from triage.core.case import Case, ToolCase
 from triage.execution.runtime.seeded_parameters import entries_of
 from triage.execution.runtime.values import ValueType
-from triage.projects.case_paths import paths_read, with_commands
-from triage.projects.flag_roles import with_paths
+from triage.projects.flag_roles import paths_read, with_commands, with_paths
 from triage.system import process
 
 _NAMED = re.compile(r'parameter\.named<(?:"[^"]*"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')

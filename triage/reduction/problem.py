@@ -9,12 +9,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Generic
 
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module
 from reducers.model import Answer, P, Program, Schedule
 from triage.core.case import C, Case
-from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Failed, Failure, Outcome, Passed
 from triage.execution.runner import Runner
 from triage.system import process
 from triage.system.process import Limits
@@ -115,8 +114,8 @@ class Problem(Generic[P, C]):
     def key(self) -> str:
         """Names all that the answers depend on, besides the job and the candidate."""
         guards = [guard.name for guard in self.guards]
-        is_hasty = bool(self.shortcuts.limits or self.shortcuts.skips_poison)
-        return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": is_hasty})
+        has_shortcuts = bool(self.shortcuts.limits or self.shortcuts.skips_poison)
+        return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": has_shortcuts})
 
     def __call__(self, candidate: P, cancel: threading.Event) -> Answer:
         if known := self._known.get(question := self._question(candidate.digest)):

@@ -6,16 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from reducers.mlir import functions
-from reducers.mlir.cut import working_ops
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.functions import working_ops
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import dims_of, shaped
-from triage.core.call import Build, Call, Finite, Framework, Reference, Tensor
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command, Finite, Framework, Reference, Tensor
 from triage.execution.frameworks.table import ONNX, framework_of
 from triage.execution.references.table import evaluating
 from triage.execution.runner import Runner
-from triage.execution.runtime.entry import Entry, find_entry, seeded_inputs
+from triage.execution.runtime.entry import EntryPoint, find_entry, seeded_inputs
 from triage.execution.runtime.values import Array, ValueType
 from triage.system import process
 
@@ -33,7 +31,7 @@ class Recording:
 
 
 def record(
-    runner: Runner, command: Command, call: Call, module: Module, entry: Entry, *, both: bool
+    runner: Runner, command: Command, call: Call, module: Module, entry: EntryPoint, *, both: bool
 ) -> Recording:
     """Records the reference's values and, with `both`, those of `command` too."""
     function, reference = entry.function, call.reference
@@ -57,7 +55,7 @@ def record(
 
 
 def reference_values(
-    runner: Runner, call: Call, module: Module, entry: Entry, wanted: Collection[Value]
+    runner: Runner, call: Call, module: Module, entry: EntryPoint, wanted: Collection[Value]
 ) -> dict[int, Array]:
     """What the call's reference gives these values, by their ids. Empty if it cannot run."""
     if not call.reference or len(entry.function.blocks) > 1:
@@ -142,7 +140,7 @@ def _values(
     return {value.id: array for value, array in zip(wanted, outputs, strict=False)}
 
 
-def entry_of(candidate: Module, function: str | None) -> Entry | None:
+def entry_of(candidate: Module, function: str | None) -> EntryPoint | None:
     """The function that is called, which a cut may have put in another's place."""
     return find_entry(candidate, function) or find_entry(candidate, None)
 

@@ -12,15 +12,12 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from triage.core.call import Build, Call, Finite
-from triage.core.case import Case, ScriptCase, ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure
-from triage.core.kinds.wording import headline
-from triage.corpus.file_bundle import files_in
+from triage.core.case import Build, Call, Case, Command, Finite, ScriptCase, ToolCase
+from triage.core.kinds.table import headline
+from triage.core.outcome import Failure
+from triage.corpus.shipping import files_in
 from triage.execution.runtime.values import spelled
-from triage.projects.case_paths import paths_read
-from triage.projects.flag_roles import files_read
+from triage.projects.flag_roles import files_read, paths_read
 from triage.projects.iree.calls import EXPECTED, INPUT, command_of
 from triage.projects.iree.tools import RUNTIME
 from triage.report import steps

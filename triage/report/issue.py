@@ -1,34 +1,35 @@
-"""issue.md, in the form that the case's project asks for."""
+"""issue.md, in the form that the case's project asks for, and an archive for what is too long."""
 
 import re
+import shutil
 import textwrap
-from collections.abc import Collection
+import zipfile
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from triage.core.blame import Nature
-from triage.core.call import Build
-from triage.core.case import Case, ScriptCase, ToolCase
-from triage.core.command import Command
+from triage.core.case import Build, Case, Command, ScriptCase, ToolCase
 from triage.core.failure.messages import split_printed_op
-from triage.core.failure.model import Failure, Stage
-from triage.core.kinds import wording
+from triage.core.kinds import table
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failure, Stage
 from triage.execution.runtime.values import written_out
-from triage.projects.case_paths import commands_of, with_commands
-from triage.projects.flag_roles import anchored, files_read
+from triage.projects.flag_roles import anchored, commands_of, files_read, with_commands
 from triage.projects.iree.calls import EXPECTED, INPUT
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import COMPILER, OPTIMIZER
 from triage.projects.table import project_importing, project_of
 from triage.report import steps
-from triage.report.pasting import LARGEST_ATTACHMENT, short_text, write_zip
 from triage.report.templating import render, shell
-from triage.sources.folder.record import Record
+from triage.sources.folder.record import ZIP, Record
 from triage.sources.scripts.workspace import imports_of
 from triage.system.host.table import host_description
 from triage.system.privacy import public
 
+LARGEST_ATTACHMENT = 25_000_000
+"""What GitHub takes. It also refuses most of our extensions, and a text of 65,536 characters."""
+_LONGEST_PROGRAM = 30_000
 _LONGEST_MESSAGE = 120
 _OUTER_OP = re.compile(r'^  %[^=\n]*= (?:torch.operator )?"?(\w+\.[\w.]+)', re.MULTILINE)
 _SUPPORT = re.compile(r"const|literal|empty|fill|Construct", re.IGNORECASE)
@@ -37,6 +38,34 @@ _BRACKETS = re.compile(r"(?<=\w)<(?:[^<>]|->|<…>){2,}>|\[(?:[^][]|\[…\]){2,}
 _SHORTEST_MESSAGE = 20
 _WORD_END = re.compile(r"(?<=[^\s:;,]) ")
 _CLAUSE_END = re.compile(r"(?<=\S)[:;,.] | \(")
+_FRONTENDS = ("stablehlo.", "chlo.", "torch.", "tosa.")
+_LONGEST_EXTRA = 8_000
+# Advice on our own options is for the terminal.
+_ADVICE = re.compile(r"(?:^|(?<=\. ))[^.]*--(?:against|test|toolchain|python|allow-exec)\b[^.]*\.")
+
+
+def short_text(path: Path, longest: int = _LONGEST_PROGRAM) -> str | None:
+    """The file's text, if it is fit to paste."""
+    if path.stat().st_size > longest:
+        return None
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def write_zip(folder: Path, names: Iterable[str | Path]) -> Path:
+    """Packs these files and folders of `folder`, with no time or owner."""
+    paths = (inner for name in names for inner in (folder / name, *(folder / name).rglob("*")))
+    with zipfile.ZipFile(folder / ZIP, "w") as archive:
+        for path in filter(Path.is_file, paths):
+            entry = zipfile.ZipInfo.from_file(
+                path, path.relative_to(folder), strict_timestamps=False
+            )
+            entry.date_time, entry.compress_type = (1980, 1, 1, 0, 0, 0), zipfile.ZIP_DEFLATED
+            with path.open("rb") as source, archive.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)
+    return folder / ZIP
 
 
 def title(record: Record) -> str:
@@ -66,7 +95,7 @@ def title(record: Record) -> str:
 def _headline(failure: Failure) -> str:
     """The failure in one line, whose types are shortened before a long message is cut."""
     message = split_printed_op(failure.message)[0][:_LONGEST_EXTRA]
-    return wording.headline(replace(failure, message=_with_short_brackets(message)))
+    return table.headline(replace(failure, message=_with_short_brackets(message)))
 
 
 def _phrase(headline: str, start: int) -> str:
@@ -103,14 +132,6 @@ def _few_ops(record: Record) -> list[str]:
     named = _OUTER_OP.findall(short_text(record.case.program) or "")
     ops = list(dict.fromkeys(name for name in named if not _SUPPORT.search(name)))
     return ops if len(ops) <= 2 else []
-
-
-_FRONTENDS = ("stablehlo.", "chlo.", "torch.", "tosa.")
-
-
-_LONGEST_EXTRA = 8_000
-# Advice on our own options is for the terminal.
-_ADVICE = re.compile(r"(?:^|(?<=\. ))[^.]*--(?:against|test|toolchain|python|allow-exec)\b[^.]*\.")
 
 
 def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
@@ -178,7 +199,7 @@ def _self_contained(command: Command, folder: Path) -> Command:
 
 def _evidence(failure: Failure) -> str:
     said = "" if kind_of(failure).is_runaway else failure.excerpt or failure.message
-    return public("\n".join([said, *wording.stack_lines(failure)]).strip())
+    return public("\n".join([said, *table.stack_lines(failure)]).strip())
 
 
 def _components(record: Record, ir: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import msgspec
 
 from triage.core.blame import Blame
-from triage.core.failure.model import Failure, Frame
 from triage.core.kinds.table import signature_of
+from triage.core.outcome import Failure, Frame
 
 
 def failure_json(failure: Failure | None) -> dict[str, object] | None:

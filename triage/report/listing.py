@@ -2,8 +2,7 @@
 
 from triage.core.kinds.table import signature_of
 from triage.corpus.dedup import related, title_by_cause
-from triage.corpus.entries import Corpus, Entry
-from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME, history_of
+from triage.corpus.entries import CANNOT_RUN, DIFFERENT, PASSES, SAME, Corpus, Entry, history_of
 
 _STATES = {SAME: "open", DIFFERENT: "fails differently", PASSES: "fixed", CANNOT_RUN: "cannot run"}
 

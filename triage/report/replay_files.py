@@ -1,8 +1,7 @@
 """The files that show a case's failure without us: a shell script and a lit test."""
 
 from triage.report import steps
-from triage.report.issue import title
-from triage.report.pasting import short_text
+from triage.report.issue import short_text, title
 from triage.report.templating import render
 from triage.sources.folder.record import FILES, Record
 from triage.system.host.table import HOST

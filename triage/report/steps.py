@@ -7,20 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from triage.core.call import Build, Call, Finite
-from triage.core.case import Case, Ending, ScriptCase, ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Stage
+from triage.core.case import Build, Call, Case, Command, Ending, Finite, ScriptCase, ToolCase
+from triage.core.outcome import Stage
 from triage.execution.runner import MODULE
-from triage.projects.case_paths import commands_of, with_commands
-from triage.projects.flag_roles import Mention, Role, rewritten
+from triage.projects.flag_roles import PathInFlag, Role, commands_of, rewritten, with_commands
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import run_step
 from triage.projects.iree.tools import makes_module
 from triage.projects.table import project_importing
 from triage.report.templating import shell
 from triage.sources.folder.record import FILES, Record
-from triage.sources.scripts.obstacles import is_from_tvmscript
+from triage.sources.scripts.running import is_from_tvmscript
 from triage.sources.scripts.workspace import imports_of
 from triage.system.process import Limits
 
@@ -33,7 +30,7 @@ _ALL_ELEMENTS = "--output_max_element_count=1000000000"
 
 
 @dataclass(frozen=True)
-class Step:
+class ShellStep:
     """A command. It succeeds if it prints `pattern`, or without one if it exits with 0."""
 
     words: list[str]
@@ -125,17 +122,17 @@ def for_shell(record: Record) -> list[str]:
     return [line.replace(_OUTPUT, '"$out"') for line in lines]
 
 
-def for_windows(record: Record) -> list[Step]:
+def for_windows(record: Record) -> list[ShellStep]:
     """The steps to run in a copy of the case folder, which is where a script's files are too."""
     case, limits = record.case, record.limits
     if record.test:
-        return [Step(_test_words(record), success_is_failure=True)]
+        return [ShellStep(_test_words(record), success_is_failure=True)]
     output = output_name(case.command)
     commands = steps(replace(record, limits=Limits()), case.program.name, output)
     if isinstance(case, ScriptCase):
         commands[0] = ["python", *commands[0][commands[0].index(_PYTHON) + 1 :]]
-    found, failing = list(map(Step, commands)), _failing_step(record)
-    found[failing] = Step(commands[failing], limits.seconds or limits.cpu_seconds)
+    found, failing = list(map(ShellStep, commands)), _failing_step(record)
+    found[failing] = ShellStep(commands[failing], limits.seconds or limits.cpu_seconds)
     return [*found, *filter(None, [_search_for_nan(record, output)])]
 
 
@@ -150,14 +147,14 @@ def is_moved(case: Case) -> bool:
     return any(path != case.program.parent / inner for inner, path in case.files)
 
 
-def _search_for_nan(record: Record, output: str) -> Step | None:
+def _search_for_nan(record: Record, output: str) -> ShellStep | None:
     """A look at the printed results, where needed: before 3.12 a NaN matches any number."""
     case = record.case
     if not case.call or not (_must_be_finite(case) or record.expects_nan is not None):
         return None
     words = [*_run_words(case.command, replace(case.call, expect=None), output), _ALL_ELEMENTS]
     pattern = "[=[ -](nan|inf)" if _must_be_finite(case) else "[=[ -]nan"
-    return Step(words, pattern=pattern, success_is_failure=not record.expects_nan)
+    return ShellStep(words, pattern=pattern, success_is_failure=not record.expects_nan)
 
 
 def _must_be_finite(case: Case) -> bool:
@@ -197,7 +194,7 @@ def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
 def with_each_path(case: Case, change: Callable[[Path], str]) -> Any:
     """The case with `change`'s answer in place of each path that a flag reads."""
 
-    def place(mention: Mention) -> str:
+    def place(mention: PathInFlag) -> str:
         return change(Path(mention.text)) if mention.role is Role.READS else mention.text
 
     return with_commands(case, lambda command: rewritten(command, place))

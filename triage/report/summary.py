@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from triage.corpus.dedup import title_by_cause
-from triage.corpus.entries import Entry, text_in
-from triage.corpus.history import PASSES
+from triage.corpus.entries import PASSES, Entry, text_in
 from triage.corpus.results import Addition, Batch
 from triage.reduction.neighbours import workarounds_in
 from triage.report.issue import title

@@ -5,10 +5,9 @@ import hashlib
 import re
 from dataclasses import asdict
 
-from triage.core.kinds.wording import stack_lines
+from triage.core.kinds.table import stack_lines
 from triage.corpus.dedup import related
-from triage.corpus.entries import Entry, text_in
-from triage.corpus.history import CANNOT_RUN, DIFFERENT, PASSES, SAME
+from triage.corpus.entries import CANNOT_RUN, DIFFERENT, PASSES, SAME, Entry, text_in
 from triage.corpus.results import Cell, Sweep
 from triage.report.error_plot import plot_of
 from triage.report.listing import entry_json, title_of

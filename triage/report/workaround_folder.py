@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.diagnosis.workarounds.search import Workaround
-from triage.projects.case_paths import paths_read, with_commands
-from triage.projects.flag_roles import with_paths
+from triage.projects.flag_roles import paths_read, with_commands, with_paths
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import replacing, write_atomically

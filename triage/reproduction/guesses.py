@@ -4,9 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from triage.core.call import Build, Call
-from triage.core.case import Case, ToolCase
-from triage.core.command import Command, flag_name
+from triage.core.case import Build, Call, Case, Command, ToolCase, flag_name
 from triage.projects.table import makes_module, project_of, runtime_of
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.matching import is_pasted

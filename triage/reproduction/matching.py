@@ -5,16 +5,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.core.call import Call
-from triage.core.case import ToolCase
+from triage.core.case import Call, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.failure.messages import are_about_other_things, as_words, is_quoted
-from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
 from triage.core.failure.stacks import is_named, own_frames, telling_frames
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, same_bug
 from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import CannotRun, Failed, Outcome
+from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.sources.text.results import prints

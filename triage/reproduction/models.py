@@ -7,9 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Call, Framework
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Call, Command, Framework, ToolCase
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.options import Options
 from triage.execution.pinpoint.dumps import dumping
@@ -30,8 +28,7 @@ from triage.sources.models.importing import (
     in_binary_form,
 )
 from triage.sources.models.inputs import Arguments
-from triage.sources.programs import program_file
-from triage.sources.source import Source
+from triage.sources.source import Source, program_file
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import opened
@@ -134,8 +131,7 @@ def _by_its_own_commands(
     """The report's commands, on what its own import step makes of the model."""
     from triage.sources.commands.steps import KNOWN_COMPILERS, find_steps  # Slow to import.
     from triage.sources.report import read_report
-    from triage.sources.text.cleaning import clean
-    from triage.sources.text.document import Document
+    from triage.sources.text.document import Document, clean
 
     frontend = frontend_for(model)
     assert frontend

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from triage.core.case import Case, Ending, ToolCase
-from triage.core.command import Command, flag_name
+from triage.core.case import Case, Command, Ending, ToolCase, flag_name
 from triage.execution.steps import is_of_the_test
 from triage.projects.table import project_of
 from triage.reproduction.attempts import Occurrence, attempt

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import Case, Script, ScriptCase
-from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import Outcome
+from triage.core.outcome import Failure, Outcome
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.projects.interface import Project
@@ -15,8 +14,7 @@ from triage.projects.table import project_importing, project_of
 from triage.reproduction.sources import COMPILER_OPTIONS, given
 from triage.sources.models.importing import model_of
 from triage.sources.scripts.environment import environment
-from triage.sources.scripts.observing import Observation, observe
-from triage.sources.scripts.replay import Replay, replay
+from triage.sources.scripts.replay import Observation, Replay, observe, replay
 from triage.sources.scripts.workspace import files_around, imports_of
 from triage.sources.source import Source
 from triage.system.errors import TriageError

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from triage.core.case import Case, ScriptCase, ToolCase
-from triage.core.command import Command, flag_name
-from triage.core.failure.model import REFUSALS, Cause, Failure, Stage
+from triage.core.case import Case, Command, ScriptCase, ToolCase, flag_name
 from triage.core.failure.symbols import name_frames
 from triage.core.kinds.messages import Diagnostic
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import REFUSALS, Cause, Failure, Stage
 from triage.execution.options import Options
 from triage.execution.references.table import compared
 from triage.execution.runner import Runner
@@ -27,10 +26,9 @@ from triage.reproduction.matching import is_pasted, is_shown
 from triage.reproduction.scripts import on_release, run_once, script_case, script_runner
 from triage.reproduction.sources import as_asked, open_source, with_run
 from triage.sources.models.importing import model_of
-from triage.sources.programs import new_program
 from triage.sources.scripts.replay import Replay
-from triage.sources.source import Source
-from triage.sources.text.readings import readings
+from triage.sources.source import Source, new_program
+from triage.sources.text.candidates import readings
 from triage.system.errors import OutOfTimeError, TriageError
 
 _MOST_RELEASES = 6

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triage.core.call import Call
-from triage.core.case import ToolCase
+from triage.core.case import Call, ToolCase
 from triage.execution.gate import OWN, Trust
 from triage.execution.options import Options
 from triage.execution.references.finite import held_finite

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from triage.core.case import Case, ToolCase
-from triage.core.command import Command
+from triage.core.case import Case, Command, ToolCase
 from triage.core.failure.advice import advice_for
-from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.crash import needs_assertions
-from triage.core.kinds.table import kind_of, same_bug
-from triage.core.kinds.wording import headline, sentence
+from triage.core.kinds.table import headline, kind_of, same_bug, sentence
+from triage.core.outcome import Cause, Failure, Stage
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import unchecked_indexing
 from triage.execution.steps import invalidity
@@ -20,8 +18,8 @@ from triage.reproduction import versions
 from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.matching import contradicts, is_shown
 from triage.reproduction.search import Search
-from triage.sources.programs import is_cut_short
-from triage.sources.scripts import obstacles
+from triage.sources.scripts import running
+from triage.sources.source import is_cut_short
 from triage.system.errors import DoesNotFailError, TriageError
 
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
@@ -220,7 +218,7 @@ def _why_not_run(best: Attempt, failure: Failure) -> str:
     said = best.machine_fault or sentence(headline(failure))
     said = f"It cannot run on {toolchain.description}: {said}"
     if failure.stage is Stage.SCRIPT and failure.cause is None:
-        return f"{said} {obstacles.NEXT_STEP}"
+        return f"{said} {running.NEXT_STEP}"
     if failure.cause is Cause.BAD_IR and is_cut_short(best.case.program):
         return f"{said} The IR is cut short: it ends inside a bracket. Get the whole file again."
     triples = (flag for flag in best.case.command.flags if "-target-triple=" in flag)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from triage.core.kinds.table import kind_of
 from triage.projects.releases import Release, Releases, VersionClues
 from triage.sources.source import Source
-from triage.sources.text.versions import Role
+from triage.sources.text.versions import VersionRole
 
 _MOST_REPORTED = 3
 
@@ -62,7 +62,9 @@ def why_no_release_fits(source: Source, tried: Sequence[str]) -> str | None:
         return f"{about}, which is newer than every release. Add --nightlies."
     if named and not is_nightly and releases.position(VersionClues((named,))) is not None:
         return f"{about}, which is not on the package index. {own_build}"
-    told = {version for version, role in source.versions.items() if role is not Role.REPORTED}
+    told = {
+        version for version, role in source.versions.items() if role is not VersionRole.REPORTED
+    }
     if position is None and told.issuperset(tried):
         return f"Only {tried[0]} ran, which the reporter may not have. Give theirs to --toolchain."
     return None
@@ -88,12 +90,19 @@ def _with_only_its_date(source: Source) -> Source:
     return replace(source, version=VersionClues(written=written))
 
 
-def _beside(releases: Releases, version: str, role: Role) -> list[Release]:
+def _beside(releases: Releases, version: str, role: VersionRole) -> list[Release]:
     """The releases that may have the bug, going by a version that is not the reporter's."""
-    if role is Role.REPORTED or (position := releases.position(VersionClues((version,)))) is None:
+    if (
+        role is VersionRole.REPORTED
+        or (position := releases.position(VersionClues((version,)))) is None
+    ):
         return []
     last = position - 1  # The release itself, or the one before a nightly.
-    offsets = {Role.IN_A_REPLY: (0, -1), Role.WORKS: (1, 0), Role.FIXED: (-1, 0)}[role]
+    offsets = {
+        VersionRole.IN_A_REPLY: (0, -1),
+        VersionRole.WORKS: (1, 0),
+        VersionRole.FIXED: (-1, 0),
+    }[role]
     return [
         releases.all()[last + each] for each in offsets if 0 <= last + each < len(releases.all())
     ]
@@ -107,16 +116,16 @@ def is_compared(source: Source) -> bool:
 def reference_version(source: Source) -> str | None:
     """The release with the right results, where a report of wrong ones names a second release."""
     wrong = reported_versions(source)[:1] if is_compared(source) else []
-    others = (each for each in _published(source, *Role) if wrong and each not in wrong)
+    others = (each for each in _published(source, *VersionRole) if wrong and each not in wrong)
     return next(others, None)
 
 
 def working_versions(source: Source) -> list[str]:
     """The published releases that the report says work, or have the fix."""
-    return _published(source, Role.WORKS, Role.FIXED)
+    return _published(source, VersionRole.WORKS, VersionRole.FIXED)
 
 
-def _published(source: Source, *roles: Role) -> list[str]:
+def _published(source: Source, *roles: VersionRole) -> list[str]:
     named = VersionClues(tuple(each for each, role in source.versions.items() if role in roles))
     releases = source.project.releases
     return [each.version for each in releases.named(named)] if releases else []

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from triage.core.command import Command
-from triage.core.failure.model import Stage
+from triage.core.case import Command
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import Stage
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.targets import TARGETS, find_target, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 from triage.sources.commands import pipes
-from triage.sources.commands.steps import Step
+from triage.sources.commands.steps import PastedCommand
 from triage.sources.contents import Contents, targets_named
 from triage.sources.text.candidates import Candidate, programs_for
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_on
@@ -26,12 +26,12 @@ _NEEDS_NO_INPUT = re.compile(
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ReportedCase:
     """A case as the report has it, not yet made safe."""
 
     program: Candidate
-    compile: Step
-    run: Step | None = None
+    compile: PastedCommand
+    run: PastedCommand | None = None
     reported: ReportedOutcome = ReportedOutcome.UNSAID
     rank: int = 0
     """How many programs are likelier for this command."""
@@ -45,7 +45,7 @@ class Attempt:
         return compiling, self.run.command.flags if self.run else None
 
 
-def find_attempts(contents: Contents) -> list[Attempt]:
+def find_attempts(contents: Contents) -> list[ReportedCase]:
     """Pairs the report's commands with its programs. Those said to work come last."""
     steps = list(contents.steps[:MOST_STEPS])
     compiles = [step for step in steps if not step.is_run]
@@ -73,7 +73,7 @@ def find_attempts(contents: Contents) -> list[Attempt]:
         if is_ours or (is_shown and attempt.reported is not ReportedOutcome.SHOWN):
             attempts[at] = replace(attempt, is_optional=True)
 
-    def likelihood(attempt: Attempt) -> tuple[int, ...]:
+    def likelihood(attempt: ReportedCase) -> tuple[int, ...]:
         is_good = attempt.reported is ReportedOutcome.GOOD
         lacks_run = Stage.RUN in stages and attempt.run is None
         is_trusted = Stage.RUN in stages and target_of(attempt.compile.command) is _CPU
@@ -83,11 +83,11 @@ def find_attempts(contents: Contents) -> list[Attempt]:
     return sorted(attempts, key=likelihood)
 
 
-def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[Step]:
+def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[PastedCommand]:
     """A compile for each target that the report names with no command, or else for any target."""
     for program in contents.programs if is_needed else ():
         if command := pipes.reproducer_command(program.text):
-            yield Step(program.start, program.end, command, input=program.name)
+            yield PastedCommand(program.start, program.end, command, input=program.name)
             return
     if contents.foreign_tool:
         return
@@ -108,10 +108,12 @@ def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[Step]:
         name = target.name if target else "its own target"
         lack = f"The report shows no compile command, so the IR was compiled for {name}."
         lack = lack if is_needed else f"The report names {name} but shows no command for it."
-        yield Step(-1, -1, command, lacks=(lack,))
+        yield PastedCommand(-1, -1, command, lacks=(lack,))
 
 
-def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, Step | None]]:
+def _chains(
+    steps: Sequence[PastedCommand], stages: set[Stage]
+) -> Iterator[tuple[PastedCommand, PastedCommand | None]]:
     """Each compile step with each run of its module."""
     compiles = [step for step in steps if not step.is_run]
     runs = [step for step in steps if step.is_run]
@@ -120,16 +122,16 @@ def _chains(steps: Sequence[Step], stages: set[Stage]) -> Iterator[tuple[Step, S
         own = [run for run, owner in owners if (owner.start, owner.end) == (step.start, step.end)]
         own = [run for run, owner in owners if owner is step] or own
         if not own and Stage.RUN in stages and makes_module(step.command):
-            own = [_borrowed(run) for run in runs[:1]] or [Step(-1, -1, Command(RUNTIME))]
+            own = [_borrowed(run) for run in runs[:1]] or [PastedCommand(-1, -1, Command(RUNTIME))]
         yield from ((step, run) for run in own) if own else [(step, None)]
 
 
-def _borrowed(run: Step) -> Step:
+def _borrowed(run: PastedCommand) -> PastedCommand:
     """The same call, for a module that the report compiles but is not shown to run."""
     return replace(run, command=run.command.without("--device"), reported=ReportedOutcome.UNSAID)
 
 
-def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
+def _compiled_for(run: PastedCommand, steps: Sequence[PastedCommand]) -> PastedCommand:
     position = next(index for index, step in enumerate(steps) if step is run)
     nearest = [*reversed(steps[:position]), *steps[position:]]
     compiles = [step for step in nearest if not step.is_run]
@@ -146,8 +148,11 @@ def _compiled_for(run: Step, steps: Sequence[Step]) -> Step:
 
 
 def _with_programs(
-    compiling: Step, run: Step | None, contents: Contents, steps: Sequence[Step]
-) -> Iterator[Attempt]:
+    compiling: PastedCommand,
+    run: PastedCommand | None,
+    contents: Contents,
+    steps: Sequence[PastedCommand],
+) -> Iterator[ReportedCase]:
     reported = compiling.reported
     if run and reported is not ReportedOutcome.SHOWN:
         # That a module compiles says nothing of how it runs.
@@ -173,10 +178,10 @@ def _with_programs(
             step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.reported is ReportedOutcome.GOOD and has_others
         said = ReportedOutcome.GOOD if works else reported
-        yield Attempt(program, step, run, said, rank, rank > 0 and is_named)
+        yield ReportedCase(program, step, run, said, rank, rank > 0 and is_named)
 
 
-def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
+def _by_target(attempts: Sequence[ReportedCase], prose: str) -> Iterator[ReportedCase]:
     """Prose such as "vmvx is right" tells apart commands of which nothing else is said."""
     targets = [target_of(attempt.compile.command) for attempt in attempts]
     is_split = len(set(targets)) > 1 and len({attempt.reported for attempt in attempts}) == 1
@@ -185,9 +190,9 @@ def _by_target(attempts: Sequence[Attempt], prose: str) -> Iterator[Attempt]:
         yield attempt if said in (None, ReportedOutcome.UNSAID) else replace(attempt, reported=said)
 
 
-def _distinct(attempts: Iterator[Attempt]) -> list[Attempt]:
+def _distinct(attempts: Iterator[ReportedCase]) -> list[ReportedCase]:
     """A command that is shown twice fails if it is once said to."""
-    seen: dict[object, Attempt] = {}
+    seen: dict[object, ReportedCase] = {}
     order = sorted(ReportedOutcome, key=lambda each: each is ReportedOutcome.UNSAID)
     for attempt in attempts:
         program = "".join(attempt.program.text.split()) or attempt.program.path

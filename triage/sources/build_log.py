@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, groupby
 from pathlib import Path, PurePosixPath
 
-from triage.core.call import Call
+from triage.core.case import Call
 from triage.core.failure.logs import read_failures
 from triage.projects.arguments import IR_SUFFIXES, tool_name
 from triage.projects.flag_roles import bare_name, is_file
@@ -18,7 +18,7 @@ from triage.projects.iree.tools import MODULE_RUNNERS
 from triage.projects.table import is_compiler
 from triage.sources.commands.typed import read_command, read_run
 from triage.sources.source import Source
-from triage.sources.text.cleaning import clean
+from triage.sources.text.document import clean
 from triage.system.progress import counted
 
 

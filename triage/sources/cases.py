@@ -5,23 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Approximate, Build, Call
-from triage.core.case import ToolCase
-from triage.core.failure.model import Cause, Failure
+from triage.core.case import Approximate, Build, Call, ToolCase
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import Cause, Failure
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree import renames
 from triage.projects.iree.calls import DEVICE, EXPECTED, call_of
 from triage.projects.iree.tools import COMPILER
-from triage.sources.attempts import Attempt, find_attempts
+from triage.sources.attempts import ReportedCase, find_attempts
 from triage.sources.commands.placing import placed
-from triage.sources.commands.steps import Step
+from triage.sources.commands.steps import PastedCommand
 from triage.sources.contents import Contents
 from triage.sources.fetch.attachments import Attachments
 from triage.sources.fetch.objects import SEARCH_PATH, with_objects
-from triage.sources.programs import new_program
-from triage.sources.source import NamedFlags, Source
+from triage.sources.source import NamedFlags, Source, new_program
 from triage.sources.text import results
 from triage.sources.text.candidates import Candidate
 from triage.sources.text.inputs import with_inputs
@@ -81,7 +79,9 @@ def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:
     return replace(case, call=replace(case.call, reference=reference))
 
 
-def _with_present_function(step: Step, program: Candidate, claimed: Sequence[Failure]) -> Step:
+def _with_present_function(
+    step: PastedCommand, program: Candidate, claimed: Sequence[Failure]
+) -> PastedCommand:
     """People trim and rename their IR after they have copied the command."""
     wanted, names = step.command.value("--function"), function_names(program.text)
     is_whole = not program.path or program.path.stat().st_size <= len(program.text.encode())
@@ -118,7 +118,7 @@ class _Maker:
         self._trust = Trust(has_consent=allow_exec, folder=attachments.beside)
         self._saved: dict[str, Path] = {}
 
-    def cases(self, attempts: Sequence[Attempt]) -> list[ToolCase]:
+    def cases(self, attempts: Sequence[ReportedCase]) -> list[ToolCase]:
         cases = []
         for attempt in attempts:
             self.lacks.clear()
@@ -136,7 +136,7 @@ class _Maker:
                 if (command := placed(step.command, self._find, self._trust).command).flags:
                     yield NamedFlags(command, step.is_run, step.reported)
 
-    def _case(self, attempt: Attempt) -> ToolCase:
+    def _case(self, attempt: ReportedCase) -> ToolCase:
         program = self._path(attempt.program)
         # Except before a pipe, a reproducer's pipeline is a flag by now, and is checked as one.
         may_replay = bool(attempt.compile.before)
@@ -146,7 +146,7 @@ class _Maker:
         if compiling.command.tool == COMPILER:
             linking = with_objects(compiling.command, program, self._find, searched)
             compiling = replace(compiling, command=linking)
-        before = [self._confined(Step(0, 0, command)) for command in compiling.before]
+        before = [self._confined(PastedCommand(0, 0, command)) for command in compiling.before]
         # The CHECK lines would fail for what is lacking, and that is no bug.
         is_whole = not any(step.lacks for step in (*before, compiling))
         run = self._run
@@ -170,7 +170,7 @@ class _Maker:
             self._saved[program.text] = new_program(program.text.encode(errors="replace"))
         return program.path or self._saved[program.text]
 
-    def _confined(self, step: Step) -> Step:
+    def _confined(self, step: PastedCommand) -> PastedCommand:
         confined = placed(step.command, self._find, self._trust)
         step = replace(step, command=confined.command, lacks=(*step.lacks, *confined.lacks))
         self.notes += [*step.notes, *confined.notes]
@@ -186,7 +186,7 @@ class _Maker:
             return None
         return self._path(program)
 
-    def _with_values(self, step: Step, program: Candidate) -> Step:
+    def _with_values(self, step: PastedCommand, program: Candidate) -> PastedCommand:
         step = _with_present_function(step, program, self._contents.claimed)
         function = step.command.value("--function")
         count = argument_count(program.text, function)
@@ -199,8 +199,8 @@ class _Maker:
             run = run.setting(*(f"{EXPECTED}={output}" for output in outputs))
         return replace(step, command=run)
 
-    def _expected(self, run: Step, types: Sequence[str]) -> list[str]:
+    def _expected(self, run: PastedCommand, types: Sequence[str]) -> list[str]:
         nearest = sorted(self._contents.expectations, key=lambda e: abs(e.position - run.end))
-        offered = [(results.Value(None, run.expected),)] if run.expected else []
+        offered = [(results.ReportedValue(None, run.expected),)] if run.expected else []
         values = (*offered, *(expectation.values for expectation in nearest[:10]))
         return next(filter(None, (results.as_outputs(each, types) for each in values)), [])

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from triage.core.failure.logs import is_wrapper, read_failures
-from triage.core.failure.model import Failure, Stage
 from triage.core.kinds.table import kind_of
 from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import Failure, Stage
 from triage.projects.interface import Target
 from triage.projects.iree.targets import find_target, target_of
 from triage.projects.table import is_compiler
 from triage.sources.commands import pipes
 from triage.sources.commands.flag_lists import find_flag_lists, missing_steps
-from triage.sources.commands.steps import KNOWN_COMPILERS, Step, find_steps
+from triage.sources.commands.steps import KNOWN_COMPILERS, PastedCommand, find_steps
 from triage.sources.fetch.attachments import Attachments
 from triage.sources.python import steps as python_steps
 from triage.sources.python.snippets import Snippet, find_snippets
@@ -23,7 +23,7 @@ from triage.sources.text.candidates import Candidate
 from triage.sources.text.claims import quoted_phrases, read_claims
 from triage.sources.text.document import Document
 from triage.sources.text.inputs import find_inputs, with_saved
-from triage.sources.text.ir_blocks import Block, Flaw, find_blocks, function_names
+from triage.sources.text.ir_blocks import Flaw, IrBlock, find_blocks, function_names
 from triage.sources.text.reported_outcome import ReportedOutcome, reported_outcomes
 from triage.sources.text.results import (
     Expectation,
@@ -43,7 +43,7 @@ _EDGE = 50_000
 class Contents:
     """The commands, programs, failures and values that a report shows."""
 
-    steps: Sequence[Step]
+    steps: Sequence[PastedCommand]
     programs: Sequence[Candidate]
     claimed: Sequence[Failure] = ()
     expectations: Sequence[Expectation] = ()
@@ -55,7 +55,7 @@ class Contents:
     """What the author says."""
     words: str = ""
     """That and what they pasted, but for the IR."""
-    flags: Sequence[Step] = ()
+    flags: Sequence[PastedCommand] = ()
     """The flags that it names outside its commands."""
     quotes: tuple[str, ...] = ()
     foreign_tool: str | None = None
@@ -146,11 +146,11 @@ def read_contents(text: str, attachments: Attachments, tools: Sequence[str] = ()
     )
 
 
-def _works(step: Step) -> bool:
+def _works(step: PastedCommand) -> bool:
     return step.reported is ReportedOutcome.GOOD
 
 
-def _blocks(text: str) -> list[Block]:
+def _blocks(text: str) -> list[IrBlock]:
     """A log of a thousand dumps must not crowd out the input that follows it."""
     counts: Counter[Flaw | None] = Counter()
     blocks = []
@@ -164,7 +164,7 @@ def _within(position: int, snippets: Sequence[Snippet]) -> bool:
     return any(snippet.start <= position < snippet.end for snippet in snippets)
 
 
-def _merged(items: Iterable[Block | Step | Snippet]) -> list[Span]:
+def _merged(items: Iterable[IrBlock | PastedCommand | Snippet]) -> list[Span]:
     spans: list[Span] = []
     for start, end in sorted((item.start, max(item.end, item.start + 1)) for item in items):
         if spans and start < spans[-1][1]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from triage.core.call import Call
+from triage.core.case import Call
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name, rewritten
 from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
@@ -20,14 +20,13 @@ from triage.sources.commands import pipes
 from triage.sources.commands.steps import (
     ANY_COMPILER,
     KNOWN_COMPILERS,
-    Step,
+    PastedCommand,
     find_steps,
     tool_names,
 )
 from triage.sources.contents import Contents
 from triage.sources.fetch.attachments import Attachments
-from triage.sources.programs import program_file
-from triage.sources.source import Source
+from triage.sources.source import Source, program_file
 from triage.sources.text.candidates import Candidate, from_files
 from triage.sources.text.document import Document
 from triage.system.errors import NeedsConsentError, NoCommandError, TriageError
@@ -109,7 +108,7 @@ def read_test(path: Path, label: str, run: Call | None, *, allow_exec: bool) -> 
     text, attachments = _command_lines(program), Attachments(folder)
     steps = _steps(text, folder, ANY_COMPILER if allow_exec else KNOWN_COMPILERS)
     if not steps and (command := pipes.reproducer_command(text)):
-        steps = [Step(0, 0, command, input=_THIS_FILE)]
+        steps = [PastedCommand(0, 0, command, input=_THIS_FILE)]
     if not steps:
         raise _no_command(label, text, folder)
     others = list(from_files("", attachments, steps))
@@ -136,7 +135,7 @@ def _lines_not_run(text: str, steps: int) -> Iterator[str]:
                 break
 
 
-def _steps(text: str, folder: Path, compilers: str) -> list[Step]:
+def _steps(text: str, folder: Path, compilers: str) -> list[PastedCommand]:
     """Those of the `RUN:` lines, else of other comments. Empty if nothing is compiled."""
     comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
     for commands in (";\n".join(run_commands(text)), comments):
@@ -147,7 +146,7 @@ def _steps(text: str, folder: Path, compilers: str) -> list[Step]:
     return []
 
 
-def _with_input(step: Step, program: Path, others: Sequence[Candidate]) -> Step:
+def _with_input(step: PastedCommand, program: Path, others: Sequence[Candidate]) -> PastedCommand:
     """The step on the file beside the test that it names, else on the test itself."""
     *before, command = (
         rewritten(each, lambda found: program.name if found.text == _THIS_FILE else found.text)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from triage.core.case import ToolCase
-from triage.core.failure.model import Stage
+from triage.core.outcome import Stage
 from triage.projects.iree.targets import TARGETS, target_of
 from triage.projects.iree.tools import COMPILER, CPU, CPU_FEATURES
 from triage.sources.source import Source

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Call
-from triage.core.case import Script
+from triage.core.case import Call, Script
 from triage.execution.gate import Trust
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.mlir_driver import BYTECODE_MAGIC

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from triage.core.call import Call
-from triage.core.case import Script
+from triage.core.case import Call, Script
 from triage.core.kinds.table import kind_of
 from triage.sources.cases import make_cases
 from triage.sources.contents import Contents, read_contents
@@ -14,9 +13,9 @@ from triage.sources.fetch.attachments import Attachments
 from triage.sources.machine import for_the_reporters_machine
 from triage.sources.python.script import script_in
 from triage.sources.source import Source
-from triage.sources.text.cleaning import clean
+from triage.sources.text.candidates import alias_lines
+from triage.sources.text.document import clean
 from triage.sources.text.ir_blocks import Flaw
-from triage.sources.text.readings import alias_lines
 from triage.sources.text.versions import broken_install, read_clues, read_versions
 
 _ASK = "Ask the reporter for the input .mlir file"

@@ -6,8 +6,7 @@ from typing import Self
 
 import msgspec
 
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Command, ToolCase
 from triage.execution.gate import Trust, plain_file_in
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored

@@ -1,7 +1,8 @@
-"""What is the smallest case that fails this way?"""
+"""What is the smallest case that fails this way, or one for each failure of a model?"""
 
 import math
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,36 +13,32 @@ from typing import Any
 
 from reducers.engine import Cache, Effort
 from triage.core.blame import Blame
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure
-from triage.corpus.known import Known, known_cases
-from triage.diagnosis.findings import with_findings
-from triage.diagnosis.handover import for_the_maintainer
+from triage.core.case import Command, ToolCase
+from triage.core.outcome import Failure
+from triage.corpus.dedup import Known, known_cases
+from triage.diagnosis.findings import for_the_maintainer, with_findings
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.runner import Runner
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.iree.tools import OPTIMIZER
 from triage.projects.table import toolchain_for
-from triage.reduction.aiming import aimed_by_its_command
-from triage.reduction.baseline_run import head_start
-from triage.reduction.finish import without_own_data
+from triage.reduction.baseline_run import aimed_by_its_command, head_start
+from triage.reduction.blockers import Blocker, Blockers
 from triage.reduction.job import Job
 from triage.reduction.parameters import with_needed_parameters
 from triage.reduction.problem import Problem
-from triage.reduction.session import Gain, Reduced, Session
+from triage.reduction.session import Gain, Reduced, Session, without_own_data
 from triage.report.case_folder import write_case
 from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
 from triage.reproduction.scripts import refuse_compiler_options, script_case, script_runner
-from triage.reproduction.search import search_with_avoided
+from triage.reproduction.search import search, search_with_avoided
 from triage.reproduction.sources import SourceName, open_source
-from triage.reproduction.verdicts import failing
+from triage.reproduction.verdicts import failing, failing_ir
 from triage.sources.folder import case_file
-from triage.sources.folder.claim import Claim, claimed, job_digests
-from triage.sources.folder.record import WRITTEN_UP, Record, our_files
-from triage.sources.programs import program_file
-from triage.sources.source import Source
+from triage.sources.folder.claim import Claim, claimed, free_folder, job_digests
+from triage.sources.folder.record import CASE_FILE, WRITTEN_UP, Record, our_files
+from triage.sources.source import Source, program_file
 from triage.system.errors import MachineError, OutOfTimeError, TriageError
 from triage.system.progress import Lap, Progress, Stopwatch, with_heartbeat
 
@@ -263,3 +260,74 @@ def _result(claim: Claim, session: Session) -> Reduction:
     record, laps = case_file.load(claim.path), session.stopwatch.laps
     history = tuple(session.history)
     return Reduction(claim.path, record, *calls, seconds, history, stages=laps, blame=record.blame)
+
+
+@dataclass(frozen=True)
+class Culprit:
+    """One distinct failure. `count` is how often the model has the `op` that gives it."""
+
+    reduction: Reduction
+    op: str | None
+    count: int
+
+
+@dataclass(frozen=True)
+class AllCases:
+    """The answer of `reduce --all`. `rest` says what became of the model without the culprits."""
+
+    folder: Path
+    cases: tuple[Culprit, ...]
+    rest_passes: bool
+    rest: str
+    seconds: float
+
+
+def reduce_all(
+    source: SourceName,
+    options: Options = DEFAULT_OPTIONS,
+    *,
+    output: Path | None = None,
+    max_time: float | None = None,
+) -> AllCases:
+    """Writes a case folder for each distinct failure into `output`. It resumes as `reduce` does."""
+    clock, done = Clock(max_time), list[tuple[Reduction, Blocker]]()
+    with with_heartbeat(options.progress) as progress:
+        source, options = open_source(source, clock.applied_to(options, progress))
+        blockers = Blockers(failing_ir(search(source, options)), options)
+        folder = _folder_for(blockers, source.name, output)
+        try:
+            for number, blocker in enumerate(blockers, 1):
+                name = re.sub(r"[^A-Za-z0-9_.]+", "-", f"{number}-{blocker.op or 'case'}")[:60]
+                job = Job(blocker.small.runner, blocker.small.case, blocker.small)
+                own = replace(clock, stopwatch=Stopwatch())
+                case = reduce_job(
+                    job, source, options, folder / name, own, ops_before=blocker.ops_before
+                )
+                done.append((case, blocker))
+        except OutOfTimeError:
+            if not done:  # The first failure still gets its folder.
+                job = Job(blockers.first.runner, blockers.first.case, blockers.first)
+                case = reduce_job(job, source, options, folder / "unreduced", clock)
+                done.append((case, Blocker(blockers.first, None, 0, None)))
+        except TriageError as error:
+            if not done or isinstance(error, MachineError):
+                raise
+            blockers.rest = f"The next failure could not be reduced. {error}"
+    cases = tuple(Culprit(case, blocker.op, blocker.count) for case, blocker in done)
+    seconds = time.monotonic() - clock.started
+    return AllCases(folder, cases, blockers.rest_passes, blockers.rest, seconds)
+
+
+def _folder_for(blockers: Blockers, name: str, output: Path | None) -> Path:
+    """A folder with no cases but this job's, so that those of another model never stand beside."""
+    marker = f".job-{job_digests(blockers.first.runner, blockers.first.case, None)[0]}"
+
+    def is_free(folder: Path) -> bool:
+        return (folder / marker).exists() or not any(folder.glob(f"*/{CASE_FILE}"))
+
+    folder = free_folder(output, f"{name}-cases", is_free)
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob(".job-*"):
+        earlier.unlink()
+    (folder / marker).touch()
+    return folder

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from triage.core.case import ScriptCase, ToolCase
-from triage.core.failure.model import REFUSALS, Failure
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import Sought, kind_of
+from triage.core.outcome import REFUSALS, Failure
+from triage.corpus.dedup import Known, known_cases
 from triage.corpus.gathering import Member, open_one
 from triage.corpus.grouping import with_cause
-from triage.corpus.known import Known, known_cases
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
 from triage.projects.table import project_of
@@ -103,7 +103,7 @@ def reproduce_each(
             answer = reproduce(opened.source, opened.options)
             if seen := answer.found and answer.found.occurrence:
                 failure, key = with_cause(seen)
-                is_telling = key and not kind_of(failure).is_mute(failure)
+                is_telling = key and not kind_of(failure).has_generic_signature(failure)
                 answer = replace(answer, cause=(key if is_telling else number, failure))
             yield answer
         except (TriageError, OSError) as error:

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.core.failure.frames import read_stacks
-from triage.core.failure.model import Frame
 from triage.core.failure.symbols import is_conclusive, is_module, name_module
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.core.outcome import Frame
 from triage.projects.iree import dumps, find
 from triage.projects.iree.dumps import ARM_LINUX, LINUX, Platform, binaries_for, platforms_of
 from triage.projects.iree.tools import COMPILER
-from triage.projects.releases import Release
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads, Release
 from triage.projects.table import IREE
 from triage.projects.toolchain import Toolchain, own_libraries
-from triage.sources.text.cleaning import clean
+from triage.sources.text.document import clean
 from triage.sources.text.versions import read_clues
 from triage.system.binary.addresses import load_indexes
 from triage.system.errors import TriageError

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from triage.projects.cache import remove as remove_cached
 from triage.projects.cache import size as size_of_cached
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import cache, find, releases
-from triage.projects.releases import Release
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads, Release
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, silent
 
@@ -25,7 +24,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedToolchain:
     """`release` is None for a nightly build. `size` is the bytes that it takes in the cache."""
 
     version: str
@@ -35,7 +34,7 @@ class Entry:
     size: int | None = None
 
 
-def entries(*, everything: bool = False) -> list[Entry]:
+def entries(*, everything: bool = False) -> list[ListedToolchain]:
     """Those on this machine, or every one that is known. Newest first; needs no network."""
     versions = set(cache.versions())
     with suppress(TriageError):
@@ -45,11 +44,11 @@ def entries(*, everything: bool = False) -> list[Entry]:
     return [_entry(version) for version in sorted(versions, key=releases.age_key, reverse=True)]
 
 
-def install(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Entry:
+def install(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> ListedToolchain:
     return _entry(find.resolve(_version(name), downloads).version)
 
 
-def remove(names: list[str], progress: Progress = silent) -> list[Entry]:
+def remove(names: list[str], progress: Progress = silent) -> list[ListedToolchain]:
     """The entries as they were. Nothing is removed unless every name is in the cache."""
     chosen = [_entry(version) for version in dict.fromkeys(map(_version, names))]
     for entry in chosen:
@@ -75,12 +74,14 @@ def _version(name: str) -> str:
     )
 
 
-def _entry(version: str) -> Entry:
+def _entry(version: str) -> ListedToolchain:
     release = next((r for r in releases.all_releases() if r.version == version), None)
     size = size_of_cached(version) if version in cache.versions() else None
     with suppress(TriageError):
         if find.installed().version == version:
-            return Entry(version, State.INSTALLED, release, find.installed().folder, size)
+            return ListedToolchain(version, State.INSTALLED, release, find.installed().folder, size)
     if toolchain := cache.lookup(version):
-        return Entry(version, State.CACHED, release, toolchain.folder, size)
-    return Entry(version, State.AVAILABLE if size is None else State.DAMAGED, release, size=size)
+        return ListedToolchain(version, State.CACHED, release, toolchain.folder, size)
+    return ListedToolchain(
+        version, State.AVAILABLE if size is None else State.DAMAGED, release, size=size
+    )

@@ -8,11 +8,8 @@ from typing import NamedTuple
 from reducers.mlir.attributes import integers, with_integers
 from reducers.mlir.functions import pruned
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Region, Value
-from reducers.mlir.module import Module
-from reducers.mlir.operands import without_operands
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.mlir.ir import Block, Module, Op, Region, Value, without_operands
+from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, Region, Block, int]
 

@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 
 from reducers.mlir.attributes import elements, is_splat, splat
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.types import Shaped, shaped
-from reducers.model import Pass
-from reducers.search import all_at_once
+from reducers.model import Pass, all_at_once
 
 # A short list of integers is more likely a shape or some axes than a weight.
 _LONGEST_SETTING = 16

@@ -8,14 +8,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
-from reducers.mlir.cut import is_support
-from reducers.mlir.functions import editable, pruned, with_current_types
+from reducers.mlir.functions import editable, is_support, pruned, with_current_types
 from reducers.mlir.indices import Indices, index_operands
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import SCALAR, plainest, shape_of
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
 
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]

@@ -11,8 +11,7 @@ from functools import cache
 from reducers.brackets import STRING, end_of_group, split_list
 from reducers.mlir.functions import editable
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import shape_of
 from reducers.model import Pass
 

@@ -1,29 +1,62 @@
-"""Removes ops where they stand, by giving their users another value or a new argument."""
+"""Removes ops where they stand, and the symbols that nothing refers to."""
 
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
-from reducers.mlir.cut import is_support
 from reducers.mlir.functions import (
+    all_functions,
     arguments,
     editable,
     editable_blocks,
     entry_points,
+    exports,
+    is_support,
     pruned,
     straight_entry_points,
     with_arguments,
     without_arguments,
+    without_orphaned_symbols,
 )
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Block, Module, Op, Value
 from reducers.mlir.types import can_be_argument
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, dict[Value, Value]]
+Substitution = tuple[Op, Value, Value]
+_MOST_CHOICES = 3
+_FURTHEST = 64
+"""How many values back a substitute is looked for. All of them would take quadratic time."""
+# The regions of these ops cannot use values from outside.
+_ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
+
+
+def _unreferenced(module: Module) -> list[list[Op]]:
+    """Each with its exports, which would be left with no function."""
+    top_level = set(module.root.children())
+    exported = {inner: list(exports(top)) for top in top_level for inner in all_functions(top)}
+    return [
+        [op, *(export for export in exported.get(op, ()) if export.symbol == op.symbol)]
+        for op in module.root.walk()
+        if op is not module.root
+        and (op.symbol or (op in top_level and not op.results))
+        and op.symbol not in module.root.references
+    ]
+
+
+def _remove(module: Module, sites: Sequence[list[Op]], *, with_orphans: bool) -> Module | None:
+    root = module.root.replacing({op: () for ops in sites for op in ops})
+    root = without_orphaned_symbols(module.root, root) if with_orphans else root
+    # That an empty module does not fail this way was checked before the search began.
+    return module.with_root(root) if any(root.children()) else None
+
+
+SYMBOLS = Pass("symbols", _unreferenced, partial(_remove, with_orphans=True))
+CALLERS = Pass("callers", _unreferenced, partial(_remove, with_orphans=False))
+"""Keeps what only the removed symbols referred to, since a tool may work on that all the same."""
 
 
 def _removable(module: Module) -> list[Op]:
@@ -105,14 +138,6 @@ FORWARD_OTHERS = Pass(
     one_by_one,
 )
 NESTED = Pass("nested", _nested_ops, _make_arguments)
-
-
-Substitution = tuple[Op, Value, Value]
-_MOST_CHOICES = 3
-_FURTHEST = 64
-"""How many values back a substitute is looked for. All of them would take quadratic time."""
-# The regions of these ops cannot use values from outside.
-_ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
 
 
 def _in_scope(owner: Op, outer: Sequence[Value]) -> Iterator[tuple[Op, Sequence[Value]]]:

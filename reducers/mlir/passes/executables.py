@@ -6,10 +6,8 @@ from dataclasses import replace
 
 from reducers.brackets import end_of_group, split_list
 from reducers.mlir.functions import is_function
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.mlir.ir import Module, Op
+from reducers.model import Pass, one_by_one
 
 _TARGET = "hal.executable.target"
 _BINDINGS = re.compile(r"#hal\.pipeline\.layout<.*?bindings = (?=\[)")

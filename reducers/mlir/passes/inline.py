@@ -13,10 +13,8 @@ from reducers.mlir.functions import (
     pruned,
 )
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Region, Value
-from reducers.mlir.module import Module
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.mlir.ir import Block, Module, Op, Region, Value
+from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, Block]
 _DEEPEST_CALL = 16

@@ -11,16 +11,12 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from reducers.brackets import split_list
-from reducers.mlir.accesses import access_of
 from reducers.mlir.attributes import integers, without_entries
 from reducers.mlir.functions import editable, only_returned, pruned, with_current_types
-from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.operands import segments, without_operands, without_positions
+from reducers.mlir.indices import Indices, access_of
+from reducers.mlir.ir import Block, Module, Op, Value, segments, without_operands, without_positions
 from reducers.mlir.types import dims_of
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
 
 
 def yielded_results(op: Op) -> Sequence[Value]:

@@ -1,19 +1,303 @@
 """Drops an axis from all the values that share it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from reducers.mlir.attributes import integers
-from reducers.mlir.functions import pruned, with_current_types
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.shapes.axes import Axes, Dropped, without_axes, without_strides
-from reducers.mlir.shapes.dimensions import Dim, all_dims
+from reducers.mlir.attributes import (
+    affine_map,
+    indexing_maps,
+    integers,
+    reassociation,
+    with_integers,
+    without_entries,
+)
+from reducers.mlir.functions import is_function, pruned, with_current_types
+from reducers.mlir.indices import (
+    SLICE_LISTS,
+    Access,
+    Indices,
+    access_of,
+    index_operands,
+    same_shapes,
+)
+from reducers.mlir.ir import Module, Op, Value, without_operands, without_positions
+from reducers.mlir.shapes import inference
+from reducers.mlir.shapes.bounds import with_unverified_shapes
+from reducers.mlir.shapes.dimensions import Dim, Groups, all_dims
+from reducers.mlir.shapes.inference import lists_its_elements, passed_together, tensors_of
 from reducers.mlir.shapes.reshaping import reshaped
-from reducers.mlir.types import dims_of
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.mlir.types import dims_of, shape_of
+from reducers.model import Pass, one_by_one
+
+Dropped = Mapping[Value, Sequence[int]]
+"""The axes that each value loses."""
+_ONE_PER_AXIS = re.compile(
+    r"static_(low|high)|(start|limit)_indices|strides|offsets|sizes|slice_sizes"
+    r"|window_(dimensions|strides|dilations)|base_dilations|edge_padding_.*|interior_padding"
+)
+_ONE_PER_RESULT_AXIS = ("new_shape", "static_output_shape")
+_NAMES_AXES = re.compile(r"dimensions?|axis|dim|iota_dimension|permutation|perms|reduction_dims")
+TILING = re.compile(r"lowering_config|compilation_info")
+"""The settings whose lists have an entry for each loop."""
+_NOT_PER_LOOP = ("promote_operands = ", "workgroup_size = ")
+_FLAT_LIST = re.compile(r"(\w+ = )?\[(\d+(?:, (?:\d+|\[\d+\]))*)\]")
+_DOT_AXES = re.compile(r"(lhs|rhs)(_\w+ = )(\[[\d, ]*\])")
+# These are tied to a rank by their name or by attributes that are not rewritten.
+_FIXED_RANK = re.compile(
+    r"conv(?!ert)|pool|linalg\.(batch_)?(mat|mmt|vec|dot)|gather|scatter|pack|\.dim$|shape_of"
+    r"|^tensor\.reshape|winograd|im2col"
+)
+_KEEPS_AXES = re.compile(r"concat|\.pad$|\.cast$|hlo\.slice")
+
+
+def without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
+    """`new`, which is `old` with the new types, with all else about it in line."""
+    if access := access_of(old):
+        return _without_ranges(new, access, dropped)
+    if old.get("indexing_maps"):
+        return _without_loops(old, new, dropped)
+    if old.name.endswith("tensor.empty"):
+        dynamic = [axis for axis, n in enumerate(dims_of(old.results[0].type)) if n is None]
+        lost = dropped.get(old.results[0], ())
+        return without_operands(new, [at for at, axis in enumerate(dynamic) if axis in lost])
+    if old.name in ("tensor.pad", "tensor.generate"):  # The body is given an index for each axis.
+        lost = dropped.get(old.results[0], ())
+        new = new.mapping_blocks(
+            lambda block: replace(block, arguments=without_positions(block.arguments, lost))
+        )
+    return new.changing(_axis_settings(old, dropped))
+
+
+def without_strides(value: Value, axes: Sequence[int]) -> Value:
+    """`value`, whose memref layout no longer lists the strides of these axes."""
+
+    def shorten(strides: re.Match[str]) -> str:
+        return f"strided<[{', '.join(without_positions(strides[1].split(', '), axes))}]"
+
+    return Value(value.id, re.sub(r"strided<\[(.*?)\]", shorten, value.type))
+
+
+def _renumbered(axes: Sequence[int], dropped: Sequence[int]) -> list[int]:
+    return [axis - sum(gone < axis for gone in dropped) for axis in axes if axis not in dropped]
+
+
+def _without_ranges(op: Op, access: Access, dropped: Dropped) -> Op:
+    axes, lanes = dropped.get(access.whole, ()), dropped.get(access.part, ())
+    changes = {key: without_entries(op.settings[key], axes) for key in SLICE_LISTS if op.get(key)}
+    if bounds := op.get("in_bounds"):
+        changes["in_bounds"] = without_entries(bounds, lanes)
+    for key, lost in (("permutation_map", lanes), ("map", axes)):
+        for results in indexing_maps(op.get(key)):
+            kept = without_positions(range(len(access.ranges)), axes)
+            changes[key] = affine_map(kept, without_positions(results, lost))
+    positions = [position for axis in axes for position in access.ranges[axis].positions]
+    return without_operands(op.changing(changes), positions)
+
+
+def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
+    listed = old.settings["indexing_maps"]
+    maps = indexing_maps(listed)
+    # A map that has no operand is that of a result.
+    lost = [dropped.get(value, ()) for value in (*old.operands, *old.results)]
+    names = {results[axis] for results, axes in zip(maps, lost, strict=False) for axis in axes}
+    loops = range(len(re.findall(r"d\d+", listed.partition("->")[0])))
+    gone = [loop for loop in loops if f"d{loop}" in names]
+    written = (
+        affine_map(without_positions(loops, gone), without_positions(results, axes))
+        for results, axes in zip(maps, lost, strict=False)
+    )
+
+    def renumber_index(op: Op) -> list[Op] | None:
+        if op.name != "linalg.index":
+            return None
+        loop = int(op.settings["dim"].split()[0])
+        return [op.changing({"dim": f"{_renumbered([loop], gone)[0]} : i64"})]
+
+    def shorten(found: re.Match[str]) -> str:
+        kept = ", ".join(without_positions(found[2].split(", "), gone))
+        return found[0] if found[1] in _NOT_PER_LOOP else f"{found[1] or ''}[{kept}]"
+
+    tilings = (key for key in old.settings if TILING.fullmatch(key))
+    return new.rewriting(renumber_index).changing(
+        {
+            **{key: _FLAT_LIST.sub(shorten, old.settings[key]) for key in tilings},
+            "indexing_maps": f"[{', '.join(written)}]",
+            "iterator_types": without_entries(old.get("iterator_types") or "[]", gone),
+        }
+    )
+
+
+def _regrouped(groups: list[list[int]], op: Op, dropped: Dropped) -> list[list[int]]:
+    """What is left of a group whose collapsed axis is gone joins a neighbouring group."""
+    ends = (op.operands[0], op.results[0])
+    low, high = sorted(ends, key=lambda value: len(dims_of(value.type)))
+    kept: list[list[int]] = []
+    loose: list[int] = []
+    for axis, group in enumerate(groups):
+        loose += _renumbered(group, dropped.get(high, ()))
+        if axis not in dropped.get(low, ()):
+            kept.append(loose)
+            loose = []
+    return [*kept[:-1], kept[-1] + loose] if kept else []
+
+
+def _renumbered_dot(attribute: str, dropped: Mapping[str, Sequence[int]]) -> str:
+    def renumber(match: re.Match[str]) -> str:
+        side, name, axes = match.groups()
+        return f"{side}{name}{_renumbered(integers(axes) or [], dropped[side])}"
+
+    return _DOT_AXES.sub(renumber, attribute)
+
+
+def _axis_settings(op: Op, dropped: Dropped) -> dict[str, str]:
+    lost = [dropped.get(value, ()) for value in (*op.operands, *op.results)] or [()]
+    # A broadcast's dimensions are those that it adds to its result.
+    named = lost[1] if op.name == "linalg.broadcast" else lost[0]
+    changes = {}
+    for key, attribute in op.settings.items():
+        numbers = integers(attribute)
+        if key == "reassociation":
+            changes[key] = str(_regrouped(reassociation(attribute) or [], op, dropped))
+        elif key == "dot_dimension_numbers":
+            changes[key] = _renumbered_dot(attribute, {"lhs": lost[0], "rhs": lost[1]})
+        elif numbers is None:
+            if _NAMES_AXES.fullmatch(key) and (axis := re.match(r"\d+", attribute)):
+                left = _renumbered([int(axis[0])], named) or [0]
+                changes[key] = f"{left[0]}{attribute[axis.end() :]}"
+        elif key == "broadcast_dimensions":
+            kept = without_positions(numbers, lost[0])
+            changes[key] = with_integers(attribute, _renumbered(kept, lost[-1]))
+        elif _ONE_PER_AXIS.fullmatch(key) or key in _ONE_PER_RESULT_AXIS:
+            axes = lost[-1] if key in _ONE_PER_RESULT_AXIS else lost[0]
+            changes[key] = with_integers(attribute, without_positions(numbers, axes))
+        elif _NAMES_AXES.fullmatch(key):
+            changes[key] = with_integers(attribute, _renumbered(numbers, named))
+    return changes
+
+
+class Axes(Groups):
+    """Groups of axes that go together. A fixed group stays.
+
+    `guessed` are the axes of ops that no rule explains, whose groups may be incomplete.
+    """
+
+    def __init__(self, module: Module) -> None:
+        super().__init__()
+        root, indices = module.root, Indices(module)
+        self.sizes = {dim: n for value in root.defined() for dim, n in _sized(value)}
+        self.guessed: set[Dim] = set()
+        self._indexed: set[Dim] = set()
+        self.fix(all_dims(*filter(_has_encoding, root.defined())))
+        self.fix(all_dims(*with_unverified_shapes(root, indices)))
+        for values in passed_together(root):
+            self.tie_same_axes(all_dims(*values))
+        for op in root.walk():
+            if not (is_function(op) or op.is_terminator or op.get("callee")):
+                self._constrain(op, tensors_of(op, indices.producers))
+
+    def droppable(self) -> list[set[Dim]]:
+        """The groups that can go. Their sizes are one or dynamic, or indices keep them large."""
+        groups = defaultdict(set)
+        for dim in self.sizes:
+            groups[self.group(dim)].add(dim)
+        fixed = self.fixed_groups()
+        return [
+            dims
+            for group, dims in groups.items()
+            if group not in fixed
+            and (dims & self._indexed or all(self.sizes[dim] in (1, None) for dim in dims))
+        ]
+
+    def _constrain(self, op: Op, tensors: Sequence[Value]) -> None:
+        dims, access = all_dims(*tensors), access_of(op)
+        if _has_fixed_rank(op):
+            self.fix(dims)
+        if index_operands(op) and not op.name.endswith("tensor.empty"):
+            is_plain_access = access and op.dialect in ("tensor", "memref", "affine", "vector")
+            self.fix(dim for dim in dims if self.sizes[dim] is None and not is_plain_access)
+        if access:
+            self._constrain_access(op, access)
+        elif loops := inference.dims_by_loop(op):
+            self._constrain_loops(op, loops)
+        elif (groups := reassociation(op.get("reassociation"))) is not None:
+            self._constrain_reshape(tensors, groups)
+        elif inference.is_reshape(op):
+            self.fix(dim for dim in dims if self.sizes[dim] != 1)
+        elif inference.is_elementwise(op, tensors) or op.dialect == "scf":
+            self.tie(dims, _by_shape_and_axis(tensors).get)
+        elif _KEEPS_AXES.search(op.name) and len({len(dims_of(v.type)) for v in tensors}) == 1:
+            self.tie_same_axes(dims)
+        elif pairs := inference.corresponding_axes(op, tensors):
+            for pair in pairs:
+                self.tie(pair)
+        else:
+            self.guessed.update(dims)
+
+    def _constrain_access(self, op: Op, access: Access) -> None:
+        if any(each.positions for each in access.ranges):
+            self._indexed.update(all_dims(access.whole))
+        for values in same_shapes(op, access):
+            self.tie_same_axes(all_dims(*values))
+        for axis, each in enumerate(access.ranges):
+            if each.part_axis is not None:
+                self.tie([Dim(access.whole.id, axis), Dim(access.part.id, each.part_axis)])
+
+    def _constrain_loops(self, op: Op, loops: dict[str, list[Dim]]) -> None:
+        for expression, dims in loops.items():
+            self.tie(dims)
+            if not re.fullmatch(r"d?\d+", expression):
+                named = (
+                    dim for loop in re.findall(r"d\d+", expression) for dim in loops.get(loop, ())
+                )
+                self.fix(dim for dim in (*dims, *named) if self.sizes[dim] != 1)
+        for inner in op.walk():
+            if inner.name == "linalg.index":
+                self.fix(loops.get(f"d{inner.settings['dim'].split()[0]}", ()))
+        if op.name != "linalg.generic":
+            # A contraction or an attention needs one loop in each role, but no batch loop.
+            roles = {frozenset(dim.value_id for dim in dims): dims for dims in loops.values()}
+            everything = frozenset().union(*roles)
+            self.fix(dim for role, dims in roles.items() if role != everything for dim in dims)
+
+    def _constrain_reshape(self, tensors: Sequence[Value], groups: list[list[int]]) -> None:
+        if not tensors or not groups:
+            return
+        low, high = sorted((tensors[0], tensors[-1]), key=lambda value: len(dims_of(value.type)))
+        for axis, group in enumerate(groups):
+            members = [Dim(high.id, member) for member in group]
+            # The other members of the group can go by themselves.
+            largest = max(members, key=lambda dim: self.sizes[dim] != 1)
+            self.tie([Dim(low.id, axis), largest])
+            self.fix(dim for dim in members if self.sizes[dim] != 1 and len(members) > 1)
+
+
+def _sized(value: Value) -> Iterable[tuple[Dim, int | None]]:
+    return zip(all_dims(value), dims_of(value.type), strict=True)
+
+
+def _has_encoding(value: Value) -> bool:
+    """An encoding describes a tensor's axes."""
+    shape = shape_of(value.type)
+    return bool(shape and shape.extras and shape.container.endswith("tensor"))
+
+
+def _by_shape_and_axis(tensors: Sequence[Value]) -> dict[Dim, object]:
+    return {dim: (dims_of(v.type), dim.axis) for v in tensors for dim in all_dims(v)}
+
+
+def _has_fixed_rank(op: Op) -> bool:
+    if op.dialect == "torch":  # Nothing verifies the axes that its operands and settings name.
+        shapes = {dims_of(value.type) for value in (*op.operands, *op.results)}
+        return len(shapes) > 1 or len(op.settings) > 1 or "mm" in op.name
+    return bool(
+        _FIXED_RANK.search(op.name)
+        or lists_its_elements(op)
+        or (any(map(TILING.fullmatch, op.settings)) and not op.get("indexing_maps"))
+        or any(value.type.startswith("!tosa.shape") for value in op.operands)
+    )
 
 
 def _sites(module: Module) -> list[set[Dim]]:

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducers.mlir.functions import editable
-from reducers.mlir.ir import Op
-from reducers.mlir.module import Module
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.mlir.ir import Module, Op
+from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, str]
 # Required wherever they appear, so asking the oracle would be a waste.

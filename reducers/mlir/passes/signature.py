@@ -20,13 +20,17 @@ from reducers.mlir.functions import (
     with_current_types,
     without_arguments,
 )
-from reducers.mlir.ir import Block, Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.operands import without_operands, without_positions
-from reducers.mlir.printer import function_type
+from reducers.mlir.ir import (
+    Block,
+    Module,
+    Op,
+    Value,
+    function_type,
+    without_operands,
+    without_positions,
+)
 from reducers.mlir.types import can_be_result
-from reducers.model import Pass
-from reducers.search import one_by_one
+from reducers.model import Pass, one_by_one
 
 
 def _results(module: Module) -> list[tuple[Op, int]]:

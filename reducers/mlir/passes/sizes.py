@@ -7,16 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reducers.mlir.attributes import splat
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.operands import without_operands
+from reducers.mlir.ir import Module, Op, Value, without_operands
 from reducers.mlir.shapes.bounds import with_loop_bounds
 from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes
 from reducers.mlir.shapes.inference import infer
 from reducers.mlir.shapes.reshaping import Dims, cropped, refit_sizes, reshaped
 from reducers.mlir.types import dims_of, shape_of
-from reducers.model import Pass
-from reducers.search import first_that_works, one_by_one
+from reducers.model import Pass, first_that_works, one_by_one
 
 _TRIAL_SIZES = (1, 2, 4, 16, 64)
 

@@ -1,14 +1,27 @@
-"""Narrows the program to a window of an entry point's ops, or to the body of a region or callee."""
+"""Narrows the program to some of its ops: the suspects first, then any window of them."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from reducers.mlir.cut import cut, is_support, isolate, with_cut_functions, working_ops
-from reducers.mlir.functions import cuttable_functions, editable_blocks, straight_entry_points
-from reducers.mlir.ir import Block, Op
-from reducers.mlir.module import Module
+from reducers.mlir.functions import (
+    cut,
+    cuttable_functions,
+    editable_blocks,
+    is_support,
+    isolate,
+    straight_entry_points,
+    with_cut_functions,
+    working_ops,
+)
+from reducers.mlir.ir import Block, Module, Op
 from reducers.mlir.types import can_be_argument
-from reducers.model import Pass
-from reducers.search import Search, first_that_works, in_chunks, narrowing
+from reducers.model import Pass, Search, first_that_works, in_chunks, narrowing
+
+_LONG_CHAIN = 16
+Guess = tuple[Op, Collection[Op]]
+_FEWEST_OPS_TO_RANK = 24
+_MOST_SUSPECTS = 64
+_LARGE_BLOCK = 1000
 
 
 def _cutting(
@@ -48,9 +61,6 @@ ARGUMENTS = _cutting(
 )
 
 
-_LONG_CHAIN = 16
-
-
 def _blocks(module: Module) -> list[tuple[Op, Block]]:
     whole = {entry.blocks[0] for entry in straight_entry_points(module)}
     found = [
@@ -74,3 +84,78 @@ def _lift(module: Module, sites: Sequence[tuple[Op, Block]]) -> Module:
 
 
 LIFT = Pass("lift", _blocks, _lift, first_that_works)
+
+
+def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
+    """Tries the ops that a failure points at: alone, with their producers, with their users."""
+
+    def guesses(module: Module) -> list[Guess]:
+        found: list[Guess] = []
+        for function in cuttable_functions(module):
+            marked = {op for op in function.walk() if is_suspect(module, op)}
+            for _, block in reversed(list(editable_blocks(function)) if marked else []):
+                ops = [op for op in working_ops(block) if marked.intersection(op.walk())]
+                if 0 < len(ops) <= _MOST_SUSPECTS and _holds_tensors(ops):
+                    found += [(function, kept) for kept in _neighbourhoods(block, set(ops))]
+        return found
+
+    return Pass("aim", guesses, _keep, first_that_works)
+
+
+def _holds_tensors(ops: list[Op]) -> bool:
+    """Scalar ops are no use without the op whose body they are."""
+    return any("tensor<" in value.type for op in ops for value in (*op.inputs, *op.results))
+
+
+def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
+    yield ops
+    yield ops | _producers(block, ops)
+    for _ in range(2):
+        ops = ops | _producers(block, ops) | _users(block, ops)
+        yield ops
+    # Halving a large model takes many long compiles, so it pays to look further back first.
+    size, front = len(working_ops(block)), ops
+    makers = {value: op for op in working_ops(block) for value in op.results}
+    while size > _LARGE_BLOCK and len(ops) < size // 8:
+        wanted, ops = 2 * len(ops), set(ops)
+        while len(ops) < wanted and front:
+            front = {makers[v] for op in front for v in op.inputs if v in makers} - ops
+            ops |= front
+        yield ops
+        if len(ops) < wanted:
+            return
+
+
+def _producers(block: Block, ops: set[Op]) -> set[Op]:
+    inputs = {value for op in ops for value in op.inputs}
+    return {op for op in working_ops(block) if inputs.intersection(op.results)}
+
+
+def _users(block: Block, ops: set[Op]) -> set[Op]:
+    results = {value for op in ops for value in op.results}
+    return {op for op in working_ops(block) if results.intersection(op.inputs)}
+
+
+def _kind(op: Op) -> tuple[object, ...]:
+    types = (value.type for value in (*op.inputs, *op.results))
+    return op.name, *op.settings.values(), *types, *(inner.name for inner in op.walk())
+
+
+def _unrepeated(module: Module) -> list[Guess]:
+    """A model repeats its layers. The bug is in what is not repeated, or in every copy."""
+    function = max(cuttable_functions(module), key=lambda op: len(op.blocks[0].ops), default=None)
+    if not function or len(ops := working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
+        return []
+    block, kinds = function.blocks[0], {op: _kind(op) for op in ops}
+    copies = Counter(kinds.values())
+    unique = {op for op in ops if copies[kinds[op]] == 1}
+    firsts = set({kinds[op]: op for op in reversed(ops)}.values())
+    guesses = [unique, firsts | _producers(block, firsts) | _users(block, unique)]
+    return [(function, kept) for kept in guesses if 0 < len(kept) <= len(ops) // 2]
+
+
+def _keep(module: Module, guesses: Sequence[Guess]) -> Module:
+    return isolate(module, *guesses[0])
+
+
+UNREPEATED = Pass("unrepeated", _unrepeated, _keep, first_that_works)

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from reducers.mlir.accesses import Access, Range, access_of, same_shapes
 from reducers.mlir.attributes import indexing_maps, integers, with_integers
 from reducers.mlir.functions import all_functions, callee, is_function
-from reducers.mlir.indices import Indices, index_operands
+from reducers.mlir.indices import Access, Indices, Range, access_of, index_operands, same_shapes
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.shapes.dimensions import AtLeast, Dim, Dimensions, Sizes, Within, static_dims
 from reducers.mlir.types import dims_of, shape_of

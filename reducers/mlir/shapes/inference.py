@@ -1,4 +1,6 @@
-"""Works out, from how ops use them, which dimensions must change together.
+"""Works out, from what each family of ops demands, which dimensions must change together.
+
+`tensors` are those that an op handles: the first is its source, and the last its result.
 
 Ops are known by what their names suggest, so that new dialects mostly work. Where a verifier
 compares the shapes, a wrong guess costs one rejected candidate. Where none does, dimensions that no
@@ -6,20 +8,212 @@ rule explains stay as they are.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from reducers.mlir.accesses import access_of
-from reducers.mlir.attributes import elements, fits_any_shape, integers
+from reducers.mlir.attributes import elements, fits_any_shape, indexing_maps, integers
 from reducers.mlir.functions import all_functions, arguments, callee, is_function, returns
-from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
-from reducers.mlir.shapes import rules
+from reducers.mlir.indices import Indices, access_of
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes.bounds import constrain_access, with_unverified_shapes
-from reducers.mlir.shapes.dimensions import Dimensions, static_dims
+from reducers.mlir.shapes.dimensions import (
+    Dim,
+    Dimensions,
+    Indexed,
+    Product,
+    Sliding,
+    Sum,
+    Within,
+    all_dims,
+    static_dims,
+)
 from reducers.mlir.types import dims_of
 
+_MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
+_RESHAPES = re.compile(
+    r"reshape|expand_shape|collapse_shape|shape_cast|(?<!sub)view|flatten|squeeze"
+)
+_SLIDES = re.compile(r"conv(?!ert)|pool|pad\b|pad_|pad\dd|reduce_window")
+_SLICES = re.compile(r"slice")
+_JOINS = re.compile(r"concat|aten\.cat")
+_LOOP = re.compile(r"d\d+")
+_TERM = re.compile(r"(d\d+)(?: \* (\d+))?")
+Pair = tuple[Dim, Dim]
+"""The same axis of the source and of the result."""
 Producers = Mapping[Value, Op]
+
+
+def is_elementwise(op: Op, tensors: Sequence[Value]) -> bool:
+    """Whether the op's tensors have one shape, and its name does not say that it mixes axes."""
+    has_one_shape = len({dims_of(value.type) for value in tensors}) == 1
+    return has_one_shape and not _MIXES_AXES.search(_full_name(op))
+
+
+def is_reshape(op: Op) -> bool:
+    return bool(_RESHAPES.search(_full_name(op)))
+
+
+def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
+    """The dimensions that each expression of an op's indexing maps, such as `d0`, indexes."""
+    maps = indexing_maps(op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps"))
+    # Results have the last maps, which are those of the outputs.
+    indexed = [
+        *zip(op.operands, maps, strict=False),
+        *zip(reversed(op.results), reversed(maps), strict=False),
+    ]
+    found = defaultdict(list)
+    for value, expressions in indexed:
+        for dim, expression in zip(all_dims(value), expressions, strict=False):
+            found[expression].append(dim)
+    return dict(found)
+
+
+def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: set[int]) -> None:
+    """Ties the dimensions that one loop indexes. A sum such as d0 + d1 follows its loops.
+
+    Those in any other expression stay. So do those that a dynamic dimension equals, unless it is
+    of a value in `open_ids`.
+    """
+    static = {name: [dim for dim in dims if dim in found.sizes] for name, dims in loops.items()}
+    for expression, dims in static.items():
+        found.tie(dims)
+        if any(dim not in dims and dim.value_id not in open_ids for dim in loops[expression]):
+            found.fix(dims)
+        terms = [_TERM.fullmatch(term) for term in expression.split(" + ")]
+        sized = [(static[t[1]][0], int(t[2] or 1)) for t in terms if t and static.get(t[1])]
+        if _LOOP.fullmatch(expression):
+            continue
+        if dims and len(sized) == len(terms):
+            found.relate(Indexed(dims[0], tuple(sized)))
+        else:
+            found.fix(dims)
+            for loop in _LOOP.findall(expression):
+                found.fix(static.get(loop, ()))
+
+
+def corresponding_axes(op: Op, tensors: Sequence[Value]) -> list[list[Dim]]:
+    """The axes that a transpose or a reduction carries over, from its sources to its results."""
+    if not tensors:
+        return []
+    rank = len(dims_of(tensors[0].type))
+    reduced = integers(op.get("dimensions") or op.get("reduction_dims")) or []
+    if order := integers(op.get("permutation")):
+        sources, others = tensors[:1], tensors[1:]
+    elif reduced and "reduc" in op.name:
+        order = [axis for axis in range(rank) if axis not in reduced]
+        sources = [value for value in tensors if len(dims_of(value.type)) == rank]
+        others = [value for value in tensors if len(dims_of(value.type)) == len(order)]
+    else:
+        return []
+    return [
+        [Dim(value.id, axis) for value in sources]
+        + [Dim(value.id, order.index(axis)) for value in others if axis in order]
+        for axis in range(rank)
+    ]
+
+
+def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
+    """Adds the constraints that the op's name suggests, or gives False if no rule explains it."""
+    if not op.results:
+        return False
+    name, source, result = _full_name(op), tensors[0], tensors[-1]
+    if is_reshape(op):
+        return _constrain_reshape(found, source, result)
+    if "insert_strided_slice" in name or "update_slice" in name:
+        # Writing a slice demands the same as reading it.
+        whole, part = (result, source) if "insert" in name else (source, tensors[1])
+        found.tie_same_axes(static_dims(*(value for value in tensors if value != part)))
+        source, result = whole, part
+    if len(dims_of(source.type)) != len(dims_of(result.type)):
+        return False
+    kept, changed = _compare_axes(found, source, result)
+    if _SLIDES.search(name):
+        _constrain_sliding(found, op, tensors, changed)
+    elif op.name.endswith(".fft") and len(changed) == 1:  # Of n reals, n / 2 + 1 frequencies.
+        signal, spectrum = sorted(changed[0], key=found.sizes.__getitem__, reverse=True)
+        _constrain_slice(found, kept, [])
+        found.relate(Sliding(signal, spectrum, stride=2))
+    elif _SLICES.search(name) and op.dialect != "torch":
+        _constrain_slice(found, kept, changed)
+    elif _JOINS.search(name) and len(changed) == 1:
+        _constrain_join(found, tensors, total=changed[0][1])
+    else:
+        return False
+    return True
+
+
+def _full_name(op: Op) -> str:
+    """The op's name, with that of the ONNX op that it may stand for."""
+    return f"{op.name} {op.get('name') or ''}".replace('"', "").lower()
+
+
+def _compare_axes(found: Dimensions, source: Value, result: Value) -> tuple[list[Pair], list[Pair]]:
+    """Of the axes that are static in both, those that keep their size and those that do not."""
+    kept: list[Pair] = []
+    changed: list[Pair] = []
+    for before in static_dims(source):
+        if (after := Dim(result.id, before.axis)) in found.sizes:
+            (kept if found.sizes[before] == found.sizes[after] else changed).append((before, after))
+    return kept, changed
+
+
+def _constrain_reshape(found: Dimensions, source: Value, result: Value) -> bool:
+    """Pairs the shortest runs of dimensions that hold equally many elements."""
+    left = [dim for dim in static_dims(source) if found.sizes[dim] > 1]
+    right = [dim for dim in static_dims(result) if found.sizes[dim] > 1]
+    while left and right:
+        left_run, right_run = [left.pop(0)], list[Dim]()
+        while excess := found.elements(left_run) - found.elements(right_run):
+            run, rest = (right_run, right) if excess > 0 else (left_run, left)
+            if not rest:
+                return False
+            run.append(rest.pop(0))
+        found.relate(Product(tuple(left_run), tuple(right_run)))
+    return True
+
+
+def _constrain_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
+    for whole, part in changed:
+        found.relate(Within(part, whole))
+    for pair in kept:
+        found.tie(pair)
+
+
+def _constrain_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
+    found.tie_same_axes(dim for dim in static_dims(*tensors) if dim.axis != total.axis)
+    parts = tuple(Dim(value.id, total.axis) for value in tensors[:-1])
+    if all(part in found.sizes for part in parts):
+        found.relate(Sum(parts, total))
+
+
+def _constrain_sliding(
+    found: Dimensions, op: Op, tensors: Sequence[Value], changed: list[Pair]
+) -> None:
+    """Convolutions, pools and pads. Their layouts differ, so axes are told apart by size."""
+    source, result = tensors[0], tensors[-1]
+    outputs = [value for value in tensors[1:] if value.type == result.type]
+    windows = [value for value in tensors[1:] if value not in outputs]
+    kernels = windows if "conv" in _full_name(op) else []
+    # A kernel has both the input's and the output's number of channels.
+    channels = found.sizes_of(*kernels)
+    spatial = [pair for pair in changed if not {found.sizes[dim] for dim in pair} <= channels]
+    sliding = {dim for pair in spatial for dim in pair}
+    found.tie_same_axes(static_dims(*outputs))
+    found.tie_same_sizes(dim for dim in static_dims(source, *kernels, result) if dim not in sliding)
+    # What a window does not share with the source or the result is its own extent.
+    shared = found.sizes_of(source, result)
+    found.fix(dim for dim in static_dims(*windows) if found.sizes[dim] not in shared)
+    for before, after in spatial:
+        found.relate(_sliding(found, op, before, after))
+
+
+def _sliding(found: Dimensions, op: Op, source: Dim, result: Dim) -> Sliding:
+    before, after = found.sizes[source], found.sizes[result]
+    # Rounded rather down than up, since the window's extent also makes the result smaller.
+    stride = 1 if "pad" in _full_name(op) else max(round(before / after - 0.25), 1)
+    # Reflecting and wrapping need more input than padding.
+    least = (after - before) // 2 + 1 if op.dialect == "torch" else 1
+    return Sliding(source, result, stride, least)
 
 
 def infer(module: Module) -> Dimensions:
@@ -61,11 +255,11 @@ def _constrain(found: Dimensions, op: Op, tensors: Sequence[Value], indices: Ind
         found.fix(dims)
     elif access := access_of(op):
         constrain_access(found, op, access, indices)
-    elif loops := rules.dims_by_loop(op):
-        rules.constrain_loops(found, loops, {value.id for value in (*indices.free, *op.results)})
-    elif rules.is_elementwise(op, tensors):
+    elif loops := dims_by_loop(op):
+        constrain_loops(found, loops, {value.id for value in (*indices.free, *op.results)})
+    elif is_elementwise(op, tensors):
         found.tie_same_axes(dims)
-    elif len(tensors) > 1 and not rules.constrain_by_name(found, op, tensors):
+    elif len(tensors) > 1 and not constrain_by_name(found, op, tensors):
         found.tie_same_sizes(dims)
         is_unverified_reshape = op.name == "flow.tensor.reshape"
         if is_unverified_reshape or (

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from reducers.mlir.accesses import Access, access_of
 from reducers.mlir.attributes import elements, fits_any_shape, integers, with_integers
 from reducers.mlir.functions import with_current_types
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.indices import Access, access_of
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import dims_of, shape_of
 
 Dims = tuple[int | None, ...]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from triage.auditing.finding import MISSING_REQUIREMENT, UNCHECKED, UNREADABLE, Finding, Rule
+from triage.auditing.library_index import MISPLACED_FILE
 from triage.auditing.result import UNUSED_SUPPRESSION
-from triage.auditing.search import MISPLACED_FILE
 from triage.auditing.subject import Subject
 from triage.auditing.trial_import import TRIAL_IMPORT
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from triage.auditing import naming, requirements, search, tvm
+from triage.auditing import library_index, naming, requirements, tvm
 from triage.auditing.finding import (
     MISSING_REQUIREMENT,
     Finding,
@@ -56,7 +56,7 @@ def _missing_versions(subject: Subject) -> Iterator[Finding]:
                 if library and (lacking := absent_versions(library, need.versions)):
                     # What a wheel may ask of the system is a matter of its tag, not of this one.
                     policy = subject.index.policy(importer)
-                    is_certain = not (policy and search.is_in_system_folder(library))
+                    is_certain = not (policy and library_index.is_in_system_folder(library))
                     if is_certain or not (policy and policy.libc):
                         yield _version_finding(importer, library, lacking, is_certain)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from triage.auditing import naming, requirements, search
+from triage.auditing import library_index, naming, requirements
 from triage.auditing.finding import (
     MISSING_REQUIREMENT,
     Finding,
@@ -81,7 +81,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict | None:
     name, policy = miss.need.name, subject.index.policy(miss.importer)
-    if load.program.is_program and search.is_only_in_skipped_folders(name, miss.importer):
+    if load.program.is_program and library_index.is_only_in_skipped_folders(name, miss.importer):
         cause = f"The system has it, but {miss.importer.name} was linked with -z nodefaultlib."
         return _Verdict(Severity.ERROR, cause, "Link it without that option.")
     if miss.need.is_optional or (policy.allows(name) if policy else naming.is_part_of_system(name)):
@@ -295,7 +295,7 @@ def _outside(package: Package, path: Path) -> tuple[str, ...]:
 
 def _is_sought_inside(package: Package, miss: Miss) -> bool:
     entries = [miss.need.name, *(e for each in miss.chain for e in (*each.rpath, *each.runpath))]
-    if not any(map(search.is_relative_to_itself, entries)):
+    if not any(map(library_index.is_relative_to_itself, entries)):
         return False
     if not package.is_distribution:
         return True
@@ -317,7 +317,9 @@ def _searched(miss: Miss) -> str:
         text = f"{importer.name} has " + (f"an empty {kind}." if own else "no search path.")
     folder = miss.substitute.path.parent if miss.substitute else None
     loaders = (each for each in miss.chain[1:] if each.runpath)
-    if loader := next((each for each in loaders if folder in search.runpath_folders(each)), None):
+    if loader := next(
+        (each for each in loaders if folder in library_index.runpath_folders(each)), None
+    ):
         text += (
             f" The RUNPATH of {loader.name} is not inherited: it covers direct dependencies only."
         )

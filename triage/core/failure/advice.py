@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from triage.core.failure.model import Failure
+from triage.core.outcome import Failure
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from triage.core.failure.model import Frame
-from triage.core.failure.names import pass_of
+from triage.core.failure.stacks import pass_of
+from triage.core.outcome import Frame
 from triage.system.binary.demangle import demangle
 
 LONGEST_LINE = 20_000

@@ -24,8 +24,8 @@ from triage.core.failure.formats import (
 )
 from triage.core.failure.formats.crash import with_frames
 from triage.core.failure.frames import LONGEST_LINE
-from triage.core.failure.model import Cause, Failure, Kind, Stage
 from triage.core.failure.symbols import name_frames
+from triage.core.outcome import Cause, Failure, Kind, Stage
 from triage.system.process import Finished
 
 # The first that accepts a line wins, so the more particular come first.

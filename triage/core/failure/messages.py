@@ -9,7 +9,7 @@ import re
 from difflib import SequenceMatcher
 
 from reducers.mlir.types import SCALAR
-from triage.core.failure.model import Failure
+from triage.core.outcome import Failure
 
 _LONGEST = 4000
 _PRINTED_OP = re.compile(r'(?:%[\w#:, %]{1,80} = )?"(\w+\.[\w.]+)"\(')

@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 
-from triage.core.failure.model import Frame
-from triage.core.failure.names import short_name
+from triage.core.failure.stacks import short_name
+from triage.core.outcome import Frame
 from triage.system.binary.addresses import PAGE, AddressIndex, load_indexes
 from triage.system.binary.demangle import demangle
 from triage.system.binary.image import Function

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from triage.core.failure.messages import say_the_same
-from triage.core.failure.model import Cause, Failure, Kind, Stage
 from triage.core.failure.stacks import is_named, label_of, own_frames, telling_frames
 from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.core.outcome import Cause, Failure, Kind, Stage
 
 _DEPTH = 3
 _DEPTH_IF_UNSTABLE = 8
@@ -49,7 +49,7 @@ class Crash(FailureKind):
         frames = tuple(frame for frame in known.frames if label_of(frame) in shared)
         return replace(known, frames=frames) if frames else None
 
-    def is_mute(self, failure: Failure) -> bool:
+    def has_generic_signature(self, failure: Failure) -> bool:
         return not failure.message and not self.signature(failure).frames
 
     def what_happened(self, failure: Failure) -> str:

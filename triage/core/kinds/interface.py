@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from triage.core.failure.messages import mask, say_the_same, split_printed_op, summarize_op
-from triage.core.failure.model import Failure, Stage
+from triage.core.outcome import Failure, Stage
 from triage.system.process import Finished, Limits
 
 
@@ -91,7 +91,7 @@ class FailureKind:
         """What is left of `known` when a second run of the same input differs, if enough is."""
         return None
 
-    def is_mute(self, failure: Failure) -> bool:
+    def has_generic_signature(self, failure: Failure) -> bool:
         """Whether its signature would fit any other bug of this kind."""
         return not failure.message
 
@@ -99,7 +99,7 @@ class FailureKind:
         """A few words for it, such as `run-time error`."""
         return f"{'run-time ' * (failure.stage is Stage.RUN)}{self.noun or self.name}"
 
-    def hasty_limits(self, limits: Limits) -> Limits | None:
+    def early_limits(self, limits: Limits) -> Limits | None:
         """Lower limits at which a candidate can already be judged."""
         return None
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from triage.core.failure.model import Failure, Kind, Stage
 from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.core.outcome import Failure, Kind, Stage
 from triage.system import process
 from triage.system.process import Finished, Limits, Stop
 
@@ -28,7 +28,7 @@ class Runaway(FailureKind):
     def stable_part(self, known: Failure, rerun: Failure) -> Failure:
         return replace(known, pass_name=None)  # IR that has blown up crawls on from pass to pass.
 
-    def is_mute(self, failure: Failure) -> bool:
+    def has_generic_signature(self, failure: Failure) -> bool:
         return True
 
 
@@ -51,7 +51,7 @@ class Hang(Runaway):
         message = _MESSAGES.get(finished.stopped) if finished.stopped else None
         return self.stopped(logged, stage, message) if message else None
 
-    def hasty_limits(self, limits: Limits) -> Limits | None:
+    def early_limits(self, limits: Limits) -> Limits | None:
         whole = limits.seconds
         return replace(limits, seconds=min(whole, max(whole / 10, 1))) if whole else None
 
@@ -75,7 +75,7 @@ class OutOfMemory(Runaway):
             return Failure(stage, self.name, "was killed by the system", signal=logged.signal)
         return None
 
-    def hasty_limits(self, limits: Limits) -> Limits:
+    def early_limits(self, limits: Limits) -> Limits:
         return replace(limits, memory=min(limits.memory or _HASTY_BYTES, _HASTY_BYTES))
 
     def exceeded_limits(self, limits: Limits) -> Limits:

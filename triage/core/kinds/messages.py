@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from triage.core.failure.model import Failure, Kind
 from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.core.outcome import Failure, Kind
 
 
 class Diagnostic(FailureKind):

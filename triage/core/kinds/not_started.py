@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from triage.core.failure.model import Cause, Failure, Kind, Stage
 from triage.core.kinds.interface import FailureKind
-from triage.core.outcome import CannotRun
+from triage.core.outcome import CannotRun, Cause, Failure, Kind, Stage
 
 
 class NotStarted(FailureKind):

@@ -1,11 +1,13 @@
-"""The kinds of failure, what a run's ending amounts to, and whether two failures are one bug."""
+"""The kinds of failure: which one a run shows, its words, and whether two are the same bug."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from triage.core.failure.logs import classify
-from triage.core.failure.model import Failure, Stage
+from triage.core.failure.messages import operator_in, split_printed_op
+from triage.core.failure.stacks import is_named, label_of, own_stack, telling_frames
 from triage.core.kinds.crash import Crash
 from triage.core.kinds.interface import FailureKind, Level, Signature
 from triage.core.kinds.limits import Hang, OutOfMemory, Slow
@@ -20,7 +22,8 @@ from triage.core.kinds.messages import (
 )
 from triage.core.kinds.not_started import NotStarted
 from triage.core.kinds.wrong_result import WrongResult
-from triage.core.outcome import CannotRun, Failed, Outcome, Passed
+from triage.core.outcome import CannotRun, Failed, Failure, Outcome, Passed, Stage
+from triage.system.privacy import without_folders
 from triage.system.process import Finished
 
 KINDS: dict[str, FailureKind] = {
@@ -41,6 +44,8 @@ KINDS: dict[str, FailureKind] = {
         NotStarted(),
     )
 }
+_LONGEST_MESSAGE = 200
+_LONGEST_STACK = 12
 
 
 def kind_of(failure: Failure) -> FailureKind:
@@ -96,3 +101,49 @@ class Sought:
 
     def __str__(self) -> str:
         return f"{signature_of(self.failure)} ({self.level.name.lower()})"
+
+
+def sentence(text: str) -> str:
+    """The text with a full stop, unless it has one."""
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+def detail(failure: Failure) -> str:
+    """The message, else the function that it died in, else the pass that it was stuck in."""
+    if kind_of(failure).is_runaway:
+        return f"in {failure.pass_name}" if failure.pass_name else ""
+    if message := without_folders(split_printed_op(failure.message)[0]):
+        message = message.replace(
+            "'torch.operator'", f"'{operator_in(failure) or 'torch.operator'}'"
+        )
+        return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
+    frames = list(filter(is_named, telling_frames(failure)[:1]))
+    return f"in {re.sub(r'^mlir::(iree_compiler::)?(IREE::)?', '', frames[0])}" if frames else ""
+
+
+def headline(failure: Failure) -> str:
+    """The failure in one line."""
+    if failure.message and not kind_of(failure).noun:
+        return detail(failure)
+    what, more = kind_of(failure).what_happened(failure), detail(failure)
+    return f"{what}{' ' if more.startswith('in ') else ': '}{more}" if more else what
+
+
+def stack_lines(failure: Failure) -> list[str]:
+    """The frames from where it died, down to the pass that was running."""
+    lines: list[str] = []
+    for frame in own_stack(failure):
+        name = label_of(frame)
+        if frame.offset is not None and not is_named(name):
+            name = f"{frame.module}+{frame.offset:#x}"
+        place = (
+            f" {PurePath(frame.file or '').name}:{frame.line}"
+            if frame.line and frame.file not in (None, "-")
+            else ""
+        )
+        is_pass = name.endswith("::runOnOperation")
+        if len(lines) < _LONGEST_STACK or is_pass:
+            lines.append(f"#{frame.index} {name}{place}")
+        if is_pass:
+            break
+    return lines

@@ -1,7 +1,7 @@
 """Output that is not what was expected."""
 
-from triage.core.failure.model import Failure, Kind, Stage
 from triage.core.kinds.interface import FailureKind, Level, Signature
+from triage.core.outcome import Failure, Kind, Stage
 
 
 class WrongResult(FailureKind):
@@ -28,7 +28,7 @@ class WrongResult(FailureKind):
     def same(self, known: Failure, seen: Failure, level: Level) -> bool:
         return True
 
-    def is_mute(self, failure: Failure) -> bool:
+    def has_generic_signature(self, failure: Failure) -> bool:
         return True
 
     def what_happened(self, failure: Failure) -> str:

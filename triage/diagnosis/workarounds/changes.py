@@ -14,7 +14,7 @@ import tomli
 
 from triage.core.blame import Blame
 from triage.core.case import ToolCase
-from triage.core.kinds.wording import sentence
+from triage.core.kinds.table import sentence
 from triage.execution.pinpoint.trace import phases_of
 from triage.projects.interface import Target
 from triage.projects.iree import find, releases

@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
-from triage.core.call import Build, Call, Framework
-from triage.core.case import Case, ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Cause, Stage
+from triage.core.case import Build, Call, Case, Command, Framework, ToolCase
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import Failed, Outcome, Passed
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.diagnosis.workarounds.changes import Extent
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import MODULE, Runner

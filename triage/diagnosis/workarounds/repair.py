@@ -11,19 +11,15 @@ from string import Template
 import msgspec
 import tomli
 
-from reducers.mlir.cut import is_support
-from reducers.mlir.ir import Op
+from reducers.mlir.functions import is_support
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
 from triage.core.blame import Blame, ModelOp
-from triage.core.call import Framework
-from triage.core.case import Case, ToolCase
+from triage.core.case import Case, Framework, ToolCase
 from triage.core.failure.messages import operator_in
-from triage.core.failure.model import Failure, Stage
-from triage.core.kinds.table import kind_of, same_bug
-from triage.core.kinds.wording import headline
-from triage.core.outcome import Failed, Outcome
+from triage.core.kinds.table import headline, kind_of, same_bug
+from triage.core.outcome import Failed, Failure, Outcome, Stage
 from triage.diagnosis.locating import with_culprits
 from triage.diagnosis.workarounds.changes import MAY_CHANGE_SPEED, Change, Extent, Repaired
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer

@@ -8,10 +8,8 @@ from dataclasses import dataclass, field, replace
 from reducers.engine import Effort, Engine
 from reducers.model import Schedule
 from triage.core.case import Case, ToolCase
-from triage.core.failure.model import Cause, Failure, Stage
-from triage.core.kinds.table import kind_of, same_bug
-from triage.core.kinds.wording import headline
-from triage.core.outcome import Failed, Outcome
+from triage.core.kinds.table import headline, kind_of, same_bug
+from triage.core.outcome import Cause, Failed, Failure, Outcome, Stage
 from triage.diagnosis.locating import locate
 from triage.diagnosis.workarounds.changes import Change, Extent, Repaired, changes_for
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer
@@ -21,7 +19,7 @@ from triage.execution.steps import execute
 from triage.projects.iree import find
 from triage.projects.iree.translate import translate
 from triage.projects.toolchain import Toolchain
-from triage.reduction.oracles.compile_step import hasty
+from triage.reduction.oracles import with_early_limits
 from triage.reduction.problem import ops_of
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
@@ -134,7 +132,7 @@ def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
         cuts = Schedule(problem.schedule.tiers[:2], problem.schedule.opening)
         effort = Effort(jobs, most_calls=_CALLS_TO_REDUCE)
         case = problem.to_keep(Engine(problem.start, problem, effort).run(cuts))
-    runner = hasty(problem.runner, seen.failure, problem.shortcuts.limits)
+    runner = with_early_limits(problem.runner, seen.failure, problem.shortcuts.limits)
     return _Small(runner, case, problem.tries)
 
 

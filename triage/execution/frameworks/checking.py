@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.passes.inline import without_calls
 from triage.execution.frameworks.graphs import graph_of
 from triage.execution.frameworks.worker import RefusedError, Worker

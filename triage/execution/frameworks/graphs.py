@@ -11,11 +11,10 @@ import numpy as np
 
 from reducers.brackets import split_list
 from reducers.mlir.attributes import elements
-from reducers.mlir.ir import Block, Op, Value
+from reducers.mlir.ir import Block, Module, Op, Value
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.passes.inline import without_calls
-from reducers.mlir.strings import unescaped
+from reducers.mlir.types import unescaped
 from reducers.mlir.weights import hex_bytes
 from triage.execution.frameworks.worker import RefusedError
 from triage.execution.runtime.entry import find_entry

@@ -6,13 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from reducers.mlir.module import Module
-from triage.core.call import Call, Framework
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Cause, Stage
+from reducers.mlir.ir import Module
+from triage.core.case import Call, Command, Framework, ToolCase
 from triage.core.kinds.not_started import cannot_run
-from triage.core.outcome import Outcome, Passed
+from triage.core.outcome import Cause, Outcome, Passed, Stage
 from triage.execution.frameworks.graphs import graph_of
 from triage.execution.frameworks.table import FRAMEWORKS, FrameworkKind, framework_of
 from triage.execution.frameworks.triage_worker import messages

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from reducers.mlir.ir import Op
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from triage.system.errors import TriageError
 
 E = TypeVar("E", bound=TriageError)

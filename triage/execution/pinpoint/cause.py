@@ -10,17 +10,15 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reducers.mlir.ir import Op
+from reducers.mlir.ir import Module, Op, function_type
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
-from reducers.mlir.printer import function_type
 from reducers.mlir.types import can_be_argument
 from triage.core.blame import Nature, RootCause
 from triage.core.case import ToolCase
 from triage.core.failure.advice import refusal_in
 from triage.core.failure.messages import say_the_same, split_printed_op
-from triage.core.failure.model import Failure
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import Failure
 from triage.execution.pinpoint.dumps import Dump, dumping, first_maker, op_named_by, passes_run
 from triage.execution.pinpoint.model_ops import ops_at
 from triage.execution.runner import Runner

@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reducers.mlir import parser
-from reducers.mlir.module import Module
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure
+from reducers.mlir.ir import Module
+from triage.core.case import Command, ToolCase
+from triage.core.outcome import Failure
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
 from triage.system import process

@@ -9,10 +9,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.core.command import Command
-from triage.core.failure.model import Failure, Stage
+from triage.core.case import Command
 from triage.core.failure.stacks import own_frames
 from triage.core.kinds.table import detect, same_bug
+from triage.core.outcome import Failure, Stage
 from triage.execution.runner import Runner
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import COMPILER, DUMP_LLVM_IR

@@ -4,12 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import PureWindowsPath
 
-from reducers.mlir.cut import is_support
-from reducers.mlir.ir import Op
+from reducers.mlir.functions import is_support
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import Mention, mentions, op_name
-from reducers.mlir.module import Module
 from triage.core.blame import ModelOp
-from triage.core.failure.model import Location
+from triage.core.outcome import Location
 from triage.system.privacy import without_user
 
 _MOST = 8

@@ -17,9 +17,9 @@ from pathlib import Path
 import psutil
 
 from triage.core.blame import Cost
-from triage.core.command import Command
-from triage.execution.pinpoint.dispatch_lines import number_of
+from triage.core.case import Command
 from triage.execution.pinpoint.dumps import HEADER, WITHOUT_REGIONS
+from triage.execution.pinpoint.lines import number_of
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
 from triage.projects.iree.tools import dispatch_in

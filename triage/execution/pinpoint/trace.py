@@ -1,4 +1,4 @@
-"""The phase, pass and dispatch of a failure, from one more run that prints as it goes.
+"""The phase, pass and dispatch of a failure, and MLIR's reproducer for that pass.
 
 MLIR's local reproducer names the pass too, but on some releases it crashes by itself.
 """
@@ -8,15 +8,24 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from reducers.mlir import types
+from reducers.mlir.ir import Module
+from reducers.mlir.locations import op_name
+from reducers.mlir.weights import read_without_weights
 from triage.core.blame import Blame, RootCause
-from triage.core.case import ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Failure
+from triage.core.case import Command, ToolCase
 from triage.core.kinds.table import kind_of
-from triage.execution.pinpoint import dispatch_lines
+from triage.core.outcome import Failure
 from triage.execution.pinpoint.cause import root_cause
-from triage.execution.pinpoint.dispatch_lines import PHASES_OF_ONE_DISPATCH, names_in, number_of
-from triage.execution.pinpoint.dumps import WITHOUT_REGIONS, Dump, dumps_of
+from triage.execution.pinpoint.dumps import WITHOUT_REGIONS, Dump, dumping, dumps_of
+from triage.execution.pinpoint.lines import (
+    PHASES_OF_ONE_DISPATCH,
+    dump_for,
+    lines_in,
+    names_in,
+    number_of,
+    printing_each_dispatch,
+)
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
 from triage.projects.iree.tools import (
@@ -27,10 +36,70 @@ from triage.projects.iree.tools import (
     DUMP_PHASES,
     dispatch_in,
 )
+from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 
+_PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({types.CONTENT})"')
+_UNSET = re.compile(r"(?: +|(?<=\{))[\w-]+=(?:unknown)?(?=[ }])")
 _DUMP_FOLDER = "phases"
+_CODE_GENERATION = (*PHASES_OF_ONE_DISPATCH, "hal", None)
+
+
+def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
+    """Has the tool write a reproducer. That can go wrong by itself, so replay it before use."""
+    path = process.lasting_scratch() / "reproducer.mlir"
+    command = command.setting(
+        f"--mlir-pass-pipeline-crash-reproducer={path.name}",
+        "--mlir-pass-pipeline-local-reproducer",
+        SINGLE_THREADED,
+    )
+    runner.compile(program, command, path.parent)
+    return path if path.exists() else None
+
+
+def input_of(runner: Runner, case: ToolCase, pass_name: str, op: str) -> tuple[Module, str] | None:
+    """The whole IR just before a pass meets `op`, and a pipeline that runs that pass on it."""
+    flags = (f"--mlir-print-ir-before={pass_name}", "--mlir-print-ir-module-scope")
+    with dumping(runner, case, *flags) as dumps:
+        dump = next((each for each in dumps if f'"{op}"' in "".join(each.lines)), None)
+    if not dump or not dump.anchor or not (module := dump.parsed()):
+        return None
+    holders = [each for each in module.root.walk() if op in map(op_name, each.walk())]
+    nest = [holders[0]] if holders else []
+    for each in holders:
+        nest += [each] if each in nest[-1].children() else []
+    names = [each.name for each in nest]
+    while names and names[-1] != dump.anchor:
+        names.pop()
+    return (
+        (module, "".join(f"{n}(" for n in names) + pass_name + ")" * len(names)) if names else None
+    )
+
+
+def stored_pipeline(reproducer: Path) -> str | None:
+    found = _PIPELINE.search(read_without_weights(reproducer))
+    return without_unset_options(types.unescaped(found[1])) if found else None
+
+
+def without_unset_options(pipeline: str) -> str:
+    """A printed pipeline without the options that are empty or that the tool could not print."""
+    return re.sub(r"(?<!=)\{ *\}", "", _UNSET.sub("", pipeline))
+
+
+def with_pipeline(text: str, pipeline: str) -> str:
+    """`text` as a file that `iree-opt --run-reproducer` runs `pipeline` on."""
+    escaped = types.escaped(pipeline)
+    settings = f'pipeline: "{escaped}",\n      disable_threading: true,\n      verify_each: true'
+    entry = f"  external_resources: {{\n    mlir_reproducer: {{\n      {settings}\n    }}\n  }}"
+    body, has_resources, _ = text.rpartition("\n#-}")
+    return f"{body},\n{entry}\n#-}}\n" if has_resources else f"{text}\n{{-#\n{entry}\n#-}}\n"
+
+
+def without_pipeline(text: str) -> str:
+    """The IR of a reproducer, with what else its trailer holds."""
+    rest = re.sub(r"(?s),?\n  external_resources: \{\n    mlir_reproducer: .*?\n  \}", "", text)
+    return re.sub(r"\{-#\s*#-\}\s*", "", rest).rstrip() + "\n"
 
 
 def dumping_phases(toolchain: Toolchain, command: Command) -> Command:
@@ -71,9 +140,6 @@ def phases_of(toolchain: Toolchain, command: Command) -> list[str]:
     return phases[phases.index(start) + 1 :] if start in phases else phases
 
 
-_CODE_GENERATION = (*PHASES_OF_ONE_DISPATCH, "hal", None)
-
-
 def cause_of(runner: Runner, case: ToolCase, failure: Failure) -> RootCause | None:
     """The cause of a failed compile, from a few more runs and no reduction.
 
@@ -103,7 +169,7 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
     source = _source_of(runner, program, command, only) if only and brief else dump
     if source and brief and only:
         dispatch = max(names_in(source), key=len)
-    lines = dispatch_lines.lines_in(source, program) if source and only else ()
+    lines = lines_in(source, program) if source and only else ()
     cause = root_cause(runner, ToolCase(program, command), failure, dump)
     return Blame(phase, dispatch, dump.pass_name, cause, lines=lines)
 
@@ -134,6 +200,6 @@ def _only_dispatch(dump: Dump) -> str | None:
 def _source_of(runner: Runner, program: Path, command: Command, dispatch: str) -> Dump | None:
     """The dispatch with its locations, from a run that ends before any code is generated."""
     early = command.setting(f"{COMPILE_TO}={PHASES_OF_ONE_DISPATCH[0]}")
-    printing = dispatch_lines.printing_each_dispatch(runner.toolchain, early)
+    printing = printing_each_dispatch(runner.toolchain, early)
     with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
-        return dispatch_lines.dump_for(dumps, dispatch)
+        return dump_for(dumps, dispatch)

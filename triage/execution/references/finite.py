@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from triage.core.call import Call, Finite
-from triage.core.case import ToolCase
+from triage.core.case import Call, Finite, ToolCase
 from triage.projects.iree.tools import makes_module
 
 

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reducers.mlir.module import Module
-from triage.core.call import Build
-from triage.core.case import ToolCase
-from triage.core.command import Command, flag_name
+from reducers.mlir.ir import Module
+from triage.core.case import Build, Command, ToolCase, flag_name
 from triage.execution.references.interface import Evaluate, ReferenceKind
 from triage.execution.runner import Runner
 from triage.execution.runtime.compiled import compiling

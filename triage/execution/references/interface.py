@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reducers.mlir.module import Module
-from triage.core.call import Call, Reference
-from triage.core.case import ToolCase
+from reducers.mlir.ir import Module
+from triage.core.case import Call, Reference, ToolCase
 from triage.core.outcome import Outcome
 from triage.execution.runner import Runner
 from triage.execution.runtime.values import Array

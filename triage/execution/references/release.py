@@ -5,9 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
-from reducers.mlir.module import Module
-from triage.core.call import Build
-from triage.core.case import ToolCase
+from reducers.mlir.ir import Module
+from triage.core.case import Build, ToolCase
 from triage.execution.references.flags import building
 from triage.execution.references.interface import Evaluate, ReferenceKind
 from triage.execution.runner import Runner

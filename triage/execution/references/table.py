@@ -4,9 +4,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from reducers.mlir.module import Module
-from triage.core.call import Build, Call, Finite, Reference
-from triage.core.case import ToolCase
+from reducers.mlir.ir import Module
+from triage.core.case import Build, Call, Finite, Reference, ToolCase
 from triage.core.outcome import Passed
 from triage.execution.frameworks.reference import FRAMEWORK_REFERENCES
 from triage.execution.references.flags import OTHER_FLAGS

@@ -1,8 +1,6 @@
 """The same compiler for another target."""
 
-from triage.core.call import Build
-from triage.core.case import ToolCase
-from triage.core.command import Command
+from triage.core.case import Build, Command, ToolCase
 from triage.execution.references.flags import building
 from triage.execution.references.interface import ReferenceKind
 from triage.projects.iree.devices import is_gpu

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from triage.core.call import Tolerance
+from triage.core.case import Tolerance
 from triage.core.outcome import Outcome
 from triage.execution.frameworks.triage_worker import arithmetic
 from triage.execution.runtime.values import Array, type_of

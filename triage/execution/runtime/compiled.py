@@ -1,4 +1,4 @@
-"""A compiled module, and calls of its functions."""
+"""A compiled module, the CPU that it is for, and calls of its functions."""
 
 import functools
 import hashlib
@@ -13,27 +13,29 @@ from functools import cached_property
 from pathlib import Path
 
 from reducers.brackets import split_list
-from reducers.mlir.module import Module
-from triage.core.call import Build, Call, Tensor
-from triage.core.command import Command
+from reducers.mlir.ir import Module
+from triage.core.case import Build, Call, Command, Tensor
 from triage.core.failure import signals
 from triage.core.failure.frames import read_frames
-from triage.core.failure.model import Cause, Frame, Kind, Stage
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import detect, outcome_of
-from triage.core.outcome import CannotRun, Outcome, Passed
+from triage.core.outcome import CannotRun, Cause, Frame, Kind, Outcome, Passed, Stage
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import in_order, values
-from triage.execution.runtime.cpu import features_lacking
-from triage.execution.runtime.entry import Entry, find_entry
+from triage.execution.runtime.entry import EntryPoint, find_entry
 from triage.execution.runtime.values import ValueType
 from triage.projects import mlir_driver
 from triage.projects.iree import devices
 from triage.projects.iree.calls import TYPES_ONLY, command_of, for_the_runtime, on_build
+from triage.projects.iree.targets import is_about_targets
 from triage.projects.iree.tools import (
     BENCHMARKER,
     CHECKER,
     COMPILE_FROM,
+    COMPILE_TO,
+    COMPILER,
+    CPU,
+    CPU_FEATURES,
     INPUT_TYPE,
     RUNTIME,
     SIMPLEST_PROGRAM,
@@ -45,8 +47,47 @@ from triage.system.errors import TriageError
 
 _LARGEST_PROGRAM = 16 << 10
 _LARGEST_MODULE = 1 << 20
-
 _modules: dict[tuple[object, ...], Path] = {}
+_DEBUGGERS = {
+    "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
+    "-ex run -ex 'bt 40' --args",
+    # After a crash lldb may go on with its -o commands, or turn to the -k ones.
+    "lldb": "--no-lldbinit --batch -o run -o 'bt 40' -k 'bt 40' -k quit --",
+}
+_DECLARATION = re.compile(rb"sync func @([\w$.-]+)\(([^\0]*?)\) -> \(([^\0]*?)\)\0")
+_DECLARED_TYPE = re.compile(r"%\w+: (.+?)(?: \{.*\})?")
+_CANNOT_WRITE = "only buffer views can be written"
+_PRINT_ALL = "--output_max_element_count=2147483647"
+_PRINTED_VALUE = re.compile(r"^result\[\d+\]: (?:hal.buffer_view\n)?(\w+=.*)", re.M)
+_PRINTED_TYPE = re.compile(r"^result\[\d+\]: (hal.buffer_view\n)?(?:\d+x)*([\w<>]+)=", re.M)
+
+
+def cpu_of(runner: Runner, command: Command) -> tuple[str, str] | None:
+    """The CPU's name and its features. None if the command does not compile for one."""
+    about_targets = filter(is_about_targets, command.flags)
+    asking = Command(COMPILER, (*about_targets, f"{COMPILE_TO}=executable-sources"))
+    printed = runner.compile_text(SIMPLEST_PROGRAM, asking)[1]
+    found = re.search(r'\bcpu = "([^"]*)", cpu_features = "([^"]*)"', printed)
+    return (found[1], found[2]) if found else None
+
+
+def features_lacking(runner: Runner, command: Command) -> list[str]:
+    """The features that the command compiles for, and that this machine's CPU does not have."""
+    for_this_machine = command.without(CPU_FEATURES).setting(f"{CPU}=host")
+    wanted, here = cpu_of(runner, command), cpu_of(runner, for_this_machine)
+    lacking = set(wanted[1].split(",")) - set(here[1].split(",")) if wanted and here else ()
+    return sorted(feature[1:] for feature in lacking if feature.startswith("+"))
+
+
+def without_host(runner: Runner, command: Command) -> list[Command]:
+    """Commands that name this CPU in place of `host`, the shortest first."""
+    if "host" not in (command.value(CPU), command.value(CPU_FEATURES)):
+        return []
+    if not (found := cpu_of(runner, command)):
+        return []
+    named = command.setting(f"{CPU}={found[0]}") if command.value(CPU) == "host" else command
+    in_full = named.setting(f"{CPU_FEATURES}={found[1]}")
+    return [in_full] if command.value(CPU_FEATURES) == "host" else [named, in_full]
 
 
 def compile_once(runner: Runner, program: Path, command: Command, folder: Path) -> Outcome:
@@ -68,14 +109,6 @@ def compile_once(runner: Runner, program: Path, command: Command, folder: Path) 
     return outcome
 
 
-_DEBUGGERS = {
-    "gdb": "-nx -batch -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' "
-    "-ex run -ex 'bt 40' --args",
-    # After a crash lldb may go on with its -o commands, or turn to the -k ones.
-    "lldb": "--no-lldbinit --batch -o run -o 'bt 40' -k 'bt 40' -k quit --",
-}
-
-
 def stack_of(argv: Sequence[str], runner: Runner) -> tuple[Frame, ...]:
     """The stack at which `argv` dies. Empty if there is no debugger, or it lives under one."""
     name = next(filter(which, _DEBUGGERS), None)
@@ -91,14 +124,6 @@ def stack_of(argv: Sequence[str], runner: Runner) -> tuple[Frame, ...]:
         return read_frames(patient.start(command, cwd=folder).stdout)
 
 
-_DECLARATION = re.compile(rb"sync func @([\w$.-]+)\(([^\0]*?)\) -> \(([^\0]*?)\)\0")
-_DECLARED_TYPE = re.compile(r"%\w+: (.+?)(?: \{.*\})?")
-_CANNOT_WRITE = "only buffer views can be written"
-_PRINT_ALL = "--output_max_element_count=2147483647"
-_PRINTED_VALUE = re.compile(r"^result\[\d+\]: (?:hal.buffer_view\n)?(\w+=.*)", re.M)
-_PRINTED_TYPE = re.compile(r"^result\[\d+\]: (hal.buffer_view\n)?(?:\d+x)*([\w<>]+)=", re.M)
-
-
 @dataclass(frozen=True)
 class Compiled:
     """The module that `command` has made of `program` in `folder`. `outline` is the program."""
@@ -109,7 +134,7 @@ class Compiled:
     folder: Path
     outline: Module | None
 
-    def entry(self, function: str | None) -> Entry | None:
+    def entry(self, function: str | None) -> EntryPoint | None:
         """The function with the types that the module takes, which flags may have demoted."""
         if not (entry := self.outline and find_entry(self.outline, function)):
             return None

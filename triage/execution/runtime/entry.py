@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Op, Value
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.types import dims_of
 from triage.execution.runtime.values import Array, ValueType
 
@@ -33,7 +32,7 @@ _INDEXING = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
     """A public function with its types. A type is None if a command line cannot pass it."""
 
     function: Op
@@ -57,13 +56,13 @@ def public_functions(module: Module) -> list[Op]:
     return [op for op in functions.functions(module) if op.get("sym_visibility") != '"private"']
 
 
-def find_entry(module: Module, name: str | None) -> Entry | None:
+def find_entry(module: Module, name: str | None) -> EntryPoint | None:
     """The function so named, else `main`, else the first public one."""
     public = public_functions(module)
     named = [op for op in public if op.symbol == (name or "main")]
     if not (function := next(iter(named if name else named + public), None)):
         return None
-    return Entry(
+    return EntryPoint(
         function,
         tuple(ValueType.of(value.type) for value in functions.arguments(function)),
         tuple(ValueType.of(value.type) for value in functions.returned(function)),
@@ -113,7 +112,7 @@ def seeded_inputs(
     module: Module,
     types: Sequence[ValueType],
     seed: int = 0,
-    entry: Entry | None = None,
+    entry: EntryPoint | None = None,
     shapes: Sequence[Sequence[int]] = (),
 ) -> list[Array]:
     """Made-up inputs, the same for the same seed. Integers are valid indices into the program.

@@ -8,16 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Block, Op, Value
-from reducers.mlir.module import Module
-from triage.core.call import Call
-from triage.execution.runtime.entry import Entry
+from reducers.mlir.ir import Block, Module, Op, Value
+from triage.core.case import Call
+from triage.execution.runtime.entry import EntryPoint
 from triage.projects.iree.calls import MODULE_FLAGS
 
 CALLS = "calls_in_order"
 
 
-def driver_text(outline: Module, entries: Sequence[Entry]) -> str:
+def driver_text(outline: Module, entries: Sequence[EntryPoint]) -> str:
     """IR whose one function takes the arguments of all the calls, and gives the last's results."""
     owner = outline.root.symbol or "module"
     imports, arguments, body = {}, list[str](), []
@@ -47,7 +46,7 @@ def as_one_call(call: Call) -> Call:
     return replace(call, function=CALLS, inputs=inputs, before=())
 
 
-def as_one_function(module: Module, entries: Sequence[Entry]) -> Module:
+def as_one_function(module: Module, entries: Sequence[EntryPoint]) -> Module:
     """The program with the driver's function inside it, so that the calls can be reduced too."""
     ids, arguments, calls = functions.fresh_ids(module), list[Value](), []
     for function in (entry.function for entry in entries):

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from reducers.mlir.module import Module
-from triage.core.call import Call
-from triage.core.command import Command
+from reducers.mlir.ir import Module
+from triage.core.case import Call, Command
 from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import PARAMETERS

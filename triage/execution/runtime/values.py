@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducers.mlir.types import shaped
-from triage.core.call import Call, Datum, Tensor
+from triage.core.case import Call, Datum, Tensor
 from triage.projects.iree.calls import IGNORED
 from triage.system.errors import TriageError
 from triage.system.privacy import without_folders

@@ -9,10 +9,10 @@ from pathlib import Path
 from packaging.version import Version
 
 from triage.projects import cache
-from triage.projects.downloads import Downloads
-from triage.projects.iree import checkout, layout, releases
-from triage.projects.pip import Installer
-from triage.projects.releases import Release
+from triage.projects.cache import Installer
+from triage.projects.iree import checkout, releases
+from triage.projects.iree.toolchain import COMPILER_PROJECTS, RUNTIME_PROJECTS, in_site
+from triage.projects.releases import Downloads, Release
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import TriageError
@@ -32,13 +32,13 @@ def lookup(version: str) -> Toolchain | None:
     if (site := cache.lookup(version)) and _is_nightly(version):
         with suppress(OSError):  # The cache may be read-only.
             os.utime(site)
-    return layout.in_site(site) if site else None
+    return in_site(site) if site else None
 
 
 def fetch(version: str, downloads: Downloads) -> Toolchain:
     """Downloads and unpacks a release, in place of a damaged copy if there is one."""
     unpack = partial(_unpack, Version(version), downloads)
-    toolchain = layout.in_site(cache.fetch(version, f"IREE {version}", downloads, unpack))
+    toolchain = in_site(cache.fetch(version, f"IREE {version}", downloads, unpack))
     assert toolchain
     nightlies = [cache.root() / each for each in versions() if _is_nightly(each)]
     for site in sorted(nightlies, key=os.path.getmtime)[:-MOST_NIGHTLIES]:
@@ -50,7 +50,7 @@ def nightlies(downloads: Downloads) -> list[Release]:
     """The nightlies in the cache and in the places that `--find-links` names, oldest first."""
     with process.scratch() as folder:
         pip = Installer(downloads, folder)
-        listed = set(versions()).union(*map(pip.listed, layout.COMPILER_PROJECTS))
+        listed = set(versions()).union(*map(pip.listed, COMPILER_PROJECTS))
     if pip.unreachable:
         raise pip.unreachable
     days = ((releases.build_date(each), each) for each in listed if _is_nightly(each))
@@ -66,19 +66,19 @@ def _unpack(version: Version, downloads: Downloads, pip: Installer) -> Path:
     """Returns a new folder with the compiler and, where there is one, the runtime."""
     # The projects were renamed when IREE went from dates to numbered versions.
     is_dated = releases.is_dated(version)
-    site = pip.install(layout.COMPILER_PROJECTS[is_dated], version)
+    site = pip.install(COMPILER_PROJECTS[is_dated], version)
     if site is None:
         raise pip.unreachable or _not_found(version, downloads)
-    if layout.in_site(site) is None:
+    if in_site(site) is None:
         raise TriageError(f"The wheel of {version} holds no IREE compiler.", "Choose another one.")
-    runtime = pip.install(layout.RUNTIME_PROJECTS[is_dated], version)
+    runtime = pip.install(RUNTIME_PROJECTS[is_dated], version)
     known = releases.by_version(str(version))
     if runtime is None and pip.unreachable and known and known.has_runtime:
         raise pip.unreachable
     if runtime is None and not is_dated and version.micro:
         # A patch of the compiler alone goes with the runtime that it was made for.
         minor = Version(f"{version.major}.{version.minor}.0")
-        runtime = pip.install(layout.RUNTIME_PROJECTS[0], minor)
+        runtime = pip.install(RUNTIME_PROJECTS[0], minor)
     if runtime:
         shutil.copytree(runtime, site, copy_function=shutil.move, dirs_exist_ok=True)
     return site

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from triage.core.call import Build, Call, Launcher, Tolerance, Verbatim
-from triage.core.command import Command, flag_name
+from triage.core.case import Build, Call, Command, Launcher, Tolerance, Verbatim, flag_name
 from triage.projects.iree.tools import RUNTIME
 from triage.projects.toolchain import Toolchain
 

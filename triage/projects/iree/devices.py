@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from filelock import FileLock
 
-from triage.core.call import Call
-from triage.core.command import Command, flag_name
+from triage.core.case import Call, Command, flag_name
 from triage.projects.iree import renames
 from triage.projects.iree.calls import DEVICE, HIP_LIBRARY, MODULE_FLAGS, command_of, without_device
 from triage.projects.iree.cards import cards_of

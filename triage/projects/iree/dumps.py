@@ -8,12 +8,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage.core.failure.model import Frame
-from triage.projects.downloads import Downloads
-from triage.projects.iree import layout, releases
+from triage.core.outcome import Frame
+from triage.projects.cache import Installer
+from triage.projects.iree import releases
 from triage.projects.iree.releases import all_releases
-from triage.projects.pip import Installer
-from triage.projects.releases import Release
+from triage.projects.iree.toolchain import COMPILER_FOLDER, COMPILER_PROJECTS
+from triage.projects.releases import Downloads, Release
 from triage.system import files, process
 from triage.system.binary.addresses import PAGE, is_arm_call_by_register, load_indexes
 from triage.system.errors import TriageError
@@ -54,9 +54,9 @@ def binaries_for(platform: Platform, version: str, downloads: Downloads) -> list
     if not folder.exists():
         with process.scratch() as scratch:
             pip = Installer(downloads, scratch)
-            project = layout.COMPILER_PROJECTS[releases.is_dated(Version(version))]
+            project = COMPILER_PROJECTS[releases.is_dated(Version(version))]
             if site := pip.install(project, Version(version), platform.tags):
-                _keep(site / layout.COMPILER_FOLDER, platform, folder)
+                _keep(site / COMPILER_FOLDER, platform, folder)
             elif pip.unreachable or downloads.offline:
                 raise pip.unreachable or TriageError(
                     f"IREE {version} for {platform.name} is not in the cache, and --offline "

@@ -9,12 +9,18 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.iree import cache, layout, releases
+from triage.projects.iree import cache, releases
 from triage.projects.iree.cache import fetch
-from triage.projects.iree.toolchain import IreeToolchain
-from triage.projects.iree.wrappers import native_executable
+from triage.projects.iree.toolchain import (
+    IreeToolchain,
+    around,
+    in_folder,
+    in_site,
+    native_executable,
+    runtime_in,
+)
 from triage.projects.lookup import which
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.toolchain import Toolchain, tool_at
 from triage.system.errors import OutOfTimeError, TriageError
 
@@ -24,13 +30,13 @@ def installed() -> IreeToolchain:
     """The wheels that iree-triage itself was installed with."""
     spec = importlib.util.find_spec("iree")
     sites = [Path(folder).parent for folder in (spec and spec.submodule_search_locations) or ()]
-    toolchain = next(filter(None, map(layout.in_site, sites)), None)
+    toolchain = next(filter(None, map(in_site, sites)), None)
     if toolchain is None:
         raise TriageError(
             "IREE's compiler is not installed in this Python environment.",
             "Run: pip install iree-base-compiler iree-base-runtime",
         )
-    runtimes = filter(None, (toolchain.runtime_folder, *map(layout.runtime_in, sites)))
+    runtimes = filter(None, (toolchain.runtime_folder, *map(runtime_in, sites)))
     return replace(toolchain, runtime_folder=next(runtimes, None))
 
 
@@ -74,7 +80,7 @@ def for_typed(tool_as_typed: str) -> Toolchain:
     if is_bare and not which(name) and installed().launcher(name):
         return installed()
     executable = native_executable(tool_as_typed)
-    toolchain = layout.around(executable)
+    toolchain = around(executable)
     if toolchain.launcher(name) != [str(executable)]:
         toolchain = replace(toolchain, typed=((name, executable),))
     return toolchain
@@ -86,7 +92,7 @@ def resolve(name: str, downloads: Downloads = DEFAULT_DOWNLOADS) -> Toolchain:
         return _on_disk(version) or fetch(version, downloads)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name and path.is_dir():
-        if toolchain := layout.in_folder(path.resolve()):
+        if toolchain := in_folder(path.resolve()):
             return toolchain
         raise TriageError(
             f"{name} has no iree-compile.",

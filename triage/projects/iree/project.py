@@ -7,9 +7,8 @@ from datetime import date
 from pathlib import Path
 from typing import ClassVar
 
-from triage.core.command import Command
-from triage.core.failure.model import Frame
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
+from triage.core.case import Command
+from triage.core.outcome import Frame
 from triage.projects.interface import MovedSubmodule, Phases, Project, Runtime
 from triage.projects.iree import (
     cache,
@@ -23,7 +22,8 @@ from triage.projects.iree import (
     targets,
 )
 from triage.projects.iree import tools as iree_tools
-from triage.projects.iree.layout import COMPILER_PROJECTS, RUNTIME_PROJECTS
+from triage.projects.iree.releases import versions_in
+from triage.projects.iree.toolchain import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import (
     COMPILE_FROM,
     COMPILE_MODE,
@@ -34,8 +34,7 @@ from triage.projects.iree.tools import (
     OPTIMIZER,
 )
 from triage.projects.iree.translate import suggest, translate
-from triage.projects.iree.versions import versions_in
-from triage.projects.releases import Release, Releases
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads, Release, Releases
 from triage.projects.toolchain import Toolchain
 from triage.system.errors import TriageError
 

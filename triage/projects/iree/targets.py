@@ -2,7 +2,7 @@
 
 import re
 
-from triage.core.command import Command, flag_name
+from triage.core.case import Command, flag_name
 from triage.projects.interface import Target
 from triage.projects.iree.cards import architecture_for
 from triage.system.errors import TriageError

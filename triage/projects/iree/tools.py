@@ -2,7 +2,7 @@
 
 import re
 
-from triage.core.command import Command
+from triage.core.case import Command
 
 COMPILER = "iree-compile"
 OLD_COMPILERS = ("ireec", "iree-translate")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from triage.core.command import Command, flag_name
+from triage.core.case import Command, flag_name
 from triage.core.failure.formats.refusal import cause_of
-from triage.core.failure.model import Cause
+from triage.core.outcome import Cause
 from triage.projects.iree import renames
 from triage.projects.iree.cards import architecture_for
 from triage.projects.iree.tools import COMPILER, OPT_LEVEL, RUNTIME, TARGET_BACKENDS

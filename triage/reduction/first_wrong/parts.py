@@ -8,14 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from reducers.mlir.cut import isolate, working_ops
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.module import Module
+from reducers.mlir.functions import isolate, working_ops
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import shaped
 from reducers.model import Answer
 from triage.core.blame import ErrorAtDepth, FirstWrong, Reason
-from triage.core.call import Tolerance
-from triage.core.case import ToolCase
+from triage.core.case import Tolerance, ToolCase
 from triage.core.outcome import Outcome
 from triage.execution.pinpoint.model_ops import model_op
 from triage.execution.runtime.comparison import Comparison, epsilon, is_float, widened

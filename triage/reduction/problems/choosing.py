@@ -11,8 +11,7 @@ from triage.core.kinds.table import Sought
 from triage.execution.runner import Runner
 from triage.execution.steps import is_of_the_test
 from triage.reduction.forms import IrForm, generic_form
-from triage.reduction.oracles.compile_step import CompileOracle
-from triage.reduction.oracles.user_test import UserTest
+from triage.reduction.oracles import CompileOracle, UserTest
 from triage.reduction.problem import Problem, for_candidates
 from triage.reduction.problems.compile_failure import (
     as_text,

@@ -5,31 +5,33 @@ from dataclasses import replace
 from typing import Any
 
 from reducers import text
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module
 from reducers.model import Answer
 from reducers.text import Text
 from triage.core.case import ToolCase
 from triage.core.kinds.table import Sought, kind_of, signature_of
 from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
 from triage.execution.pinpoint.lines import pointed_at
-from triage.execution.pinpoint.reproducer import stored_pipeline
+from triage.execution.pinpoint.trace import stored_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.projects.case_paths import with_commands
+from triage.projects.flag_roles import with_commands
 from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, VERIFY_DIAGNOSTICS, splits_of
 from triage.projects.table import project_of
-from triage.reduction.aiming import aimed_schedule, slices, suspects_of
 from triage.reduction.baseline_run import (
     BaselineRun,
     Printing,
     Suspects,
+    aimed_schedule,
     baseline_run,
     begun_for,
     printings_of,
+    slices,
+    suspects_of,
 )
 from triage.reduction.forms import IrForm, custom_form, generic_form
-from triage.reduction.guards.validity import VERIFIES
-from triage.reduction.oracles.compile_step import CompileOracle, StepsOracle, hasty
+from triage.reduction.guards import VERIFIES
+from triage.reduction.oracles import CompileOracle, StepsOracle, with_early_limits
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
@@ -215,10 +217,13 @@ def _first_that_fails(
 ) -> Problem[Any, ToolCase] | None:
     """`made` stands for the first run. The slices around `tried` are known not to fail."""
     failure, tries = known.sought.failure, tries_for(known.rate)
-    limits = kind_of(failure).hasty_limits(runner.limits) if failure.pass_name else None
+    limits = kind_of(failure).early_limits(runner.limits) if failure.pass_name else None
     for printing in printings:
         for _ in range(tries):
-            seen, made = made or baseline_run(hasty(runner, failure, limits), case, printing), None
+            seen, made = (
+                made or baseline_run(with_early_limits(runner, failure, limits), case, printing),
+                None,
+            )
             if shared := known.sought.shared_with(seen.failure):
                 seen = replace(seen, suspects=tuple(s for s in seen.suspects if s not in tried))
                 problem = _problem(printing, runner, case, shared, seen)

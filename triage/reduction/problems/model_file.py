@@ -10,8 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from reducers.model import Pass, Schedule
-from reducers.search import narrowing
+from reducers.model import Pass, Schedule, narrowing
 from triage.core.case import Case, ScriptCase
 from triage.core.kinds.table import Sought
 from triage.core.outcome import Failed
@@ -96,7 +95,7 @@ class _ModelForm(Form[ModelFile, Any]):
 def for_import_failure(
     runner: Runner, case: ScriptCase, model: Path, failed: Failed
 ) -> Problem[ModelFile, Any]:
-    from triage.reduction.oracles.script import ScriptOracle  # libcst is slow to import.
+    from triage.reduction.oracles import ScriptOracle  # libcst is slow to import.
 
     oracle = ScriptOracle(Sought(failed.failure), time.time())
     return for_model_file(for_candidates(runner, failed.seconds), case, model, oracle)

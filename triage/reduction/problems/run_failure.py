@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from reducers.mlir import functions, schedule
-from reducers.mlir.module import Module
+from reducers.mlir.ir import Module
 from reducers.mlir.passes import ranks, sizes
 from reducers.mlir.passes.inline import without_calls
 from reducers.model import Answer, Schedule
-from triage.core.call import (
+from triage.core.case import (
     Approximate,
     Build,
     Call,
@@ -18,9 +18,9 @@ from triage.core.call import (
     Reference,
     Tensor,
     Tolerance,
+    ToolCase,
     Verbatim,
 )
-from triage.core.case import ToolCase
 from triage.core.kinds.interface import FailureKind
 from triage.core.kinds.table import Sought, kind_of
 from triage.execution.frameworks.table import FRAMEWORKS, framework_of
@@ -34,12 +34,23 @@ from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
 from triage.projects.table import project_of, runtime_of
-from triage.reduction.first_wrong.not_finite import first_not_finite
 from triage.reduction.first_wrong.parts import Beginning, Parts
-from triage.reduction.first_wrong.wrong_values import first_crashing_op, first_wrong_value
+from triage.reduction.first_wrong.wrong_values import (
+    first_crashing_op,
+    first_not_finite,
+    first_wrong_value,
+)
 from triage.reduction.forms import IrForm, generic_form
-from triage.reduction.guards import results, ub_guards
-from triage.reduction.oracles.run_step import RunOracle
+from triage.reduction.guards import (
+    RECORDED_INPUTS,
+    REFERENCE_WORKS,
+    STANDARDS,
+    depends_on_its_values,
+    guarded,
+    keeps,
+    well_defined,
+)
+from triage.reduction.oracles import RunOracle
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
 from triage.reduction.recording import record, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
@@ -71,7 +82,7 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
             f"Use a toolchain that has {project_of(tool).printer(tool)}, or give your own --test.",
         )
     oracle = RunOracle(known.sought, call.expect if isinstance(call.expect, Verbatim) else None)
-    shortcuts = Shortcuts(limits=kind.hasty_limits(runner.limits))
+    shortcuts = Shortcuts(limits=kind.early_limits(runner.limits))
     fixed = Problem(
         module,
         schedule.KEEPING_RESULTS,
@@ -141,8 +152,8 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
     ids = (value.id for value in functions.arguments(entry.function))
     data = dict(zip(ids, given, strict=True)) | (recording.seen if is_finite else recording.right)
     module, is_fragile = replace(module, data=data), _fragility(call, kind)
-    guards = [ub_guards.well_defined(module, call.function, is_fragile)]
-    guards += [] if kind.is_in_results else [results.REFERENCE_WORKS]
+    guards = [well_defined(module, call.function, is_fragile)]
+    guards += [] if kind.is_in_results else [REFERENCE_WORKS]
     single = fixed.runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
     problem = replace(
         fixed,
@@ -165,10 +176,10 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
             if kind.is_in_results:
                 problem = replace(problem, oracle=RunOracle(Sought(shown)))
     aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
-    problem = replace(problem, schedule=ub_guards.guarded(aimed, is_fragile))
+    problem = replace(problem, schedule=guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
         problem = replace(problem, schedule=_KEEPING_VALUES)
-        guards += [results.RECORDED_INPUTS] if recording.seen else []
+        guards += [RECORDED_INPUTS] if recording.seen else []
     return _from_the_beginning(replace(problem, guards=tuple(guards)), begun, kind)
 
 
@@ -177,7 +188,7 @@ def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
     checking = [each.name for each in FRAMEWORKS if not each.reads_mlir]
     if call.reference and call.reference.name in checking:
         return lambda _module: False  # The reference rejects an index that is out of bounds.
-    return partial(ub_guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
+    return partial(depends_on_its_values, loops=kind.is_runaway and not call.reference)
 
 
 def _from_the_beginning(
@@ -187,7 +198,7 @@ def _from_the_beginning(
     if begun:
         assert isinstance(problem.oracle, RunOracle)
         oracle = replace(problem.oracle, first_wrong=begun.first_wrong)
-        problem = replace(problem, oracle=oracle, guards=(*problem.guards, results.keeps(begun.op)))
+        problem = replace(problem, oracle=oracle, guards=(*problem.guards, keeps(begun.op)))
     shown = None
     if begun and begun.part:
         problem, shown = replace(problem, start=begun.part.program), begun.part.outcome
@@ -198,5 +209,5 @@ def _from_the_beginning(
         return None
     case = problem.case
     first = Trial(problem.start, case, case.program.parent, problem.runner, problem.shortcuts)
-    met = (each for each in results.STANDARDS if kind.is_in_results and each.accepts(first, shown))
+    met = (each for each in STANDARDS if kind.is_in_results and each.accepts(first, shown))
     return replace(problem, guards=(*problem.guards, *met))

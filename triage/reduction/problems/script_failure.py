@@ -12,19 +12,16 @@ import psutil
 
 from reducers.engine import Effort, Engine
 from reducers.model import Answer, Schedule
-from reducers.python.dependencies import needed_by, spelling, statements
-from reducers.python.program import Script
+from reducers.python.program import ScriptProgram, needed_by, spelling, statements
 from reducers.python.schedule import FILES, SCHEDULE
 from triage.core.case import ScriptCase
-from triage.core.failure.model import Failure, Frame
 from triage.core.kinds.table import Sought, kind_of, same_bug
-from triage.core.outcome import Failed, Outcome
+from triage.core.outcome import Failed, Failure, Frame, Outcome
 from triage.execution.runner import Runner
 from triage.projects.flag_roles import is_file
-from triage.reduction.oracles.script import ScriptOracle
-from triage.reduction.oracles.user_test import UserTest
+from triage.reduction.oracles import ScriptOracle, UserTest
 from triage.reduction.problem import Form, Guard, Problem, Shortcuts, Trial, for_candidates
-from triage.sources.scripts.forking import ForkServer
+from triage.sources.scripts.running import ForkServer
 from triage.sources.scripts.workspace import imports_in, imports_of, mentioned, text_of
 from triage.system import process
 from triage.system.errors import TriageError
@@ -34,15 +31,15 @@ from triage.system.privacy import is_credential
 _LARGEST_TO_BRING = 128 << 20
 
 
-class ScriptForm(Form[Script, ScriptCase]):
-    def realize(self, candidate: Script, case: ScriptCase, folder: Path) -> ScriptCase:
+class ScriptForm(Form[ScriptProgram, ScriptCase]):
+    def realize(self, candidate: ScriptProgram, case: ScriptCase, folder: Path) -> ScriptCase:
         candidate.write(folder / case.stored_name)
         kept = set(candidate.files)
         files = tuple(each for each in case.files if each[0] in kept)
         return replace(case, program=folder / case.stored_name, files=files)
 
     def presentations(
-        self, problem: Problem[Script, ScriptCase], candidate: Script
+        self, problem: Problem[ScriptProgram, ScriptCase], candidate: ScriptProgram
     ) -> Iterator[ScriptCase]:
         """Paths in the user's home become names beside the script, or else begin with `~`."""
         in_home = re.compile(rf"""(\b[rf]{{1,2}})?(["']){re.escape(str(Path.home()))}(/.*?|)\2""")
@@ -79,7 +76,7 @@ class Site:
     is_check: bool = False
 
     @classmethod
-    def of(cls, script: Script, failure: Failure) -> Self:
+    def of(cls, script: ScriptProgram, failure: Failure) -> Self:
         stacks = _running(script, failure)
         if kind_of(failure).is_runaway and stacks:
             # With any part cut out of it, a loop may never end for a reason of our own.
@@ -98,14 +95,14 @@ class Site:
             return cls(function, spelling(stacks[0][0]) if stacks else None, kept, is_check=True)
         return cls(function)
 
-    def as_guard(self) -> Guard[Script, ScriptCase]:
+    def as_guard(self) -> Guard[ScriptProgram, ScriptCase]:
         """A guard that a candidate still has this place, and fails there."""
         return Guard("fails in the same place", self._is_in, self._is_that_of)
 
-    def _is_in(self, script: Script) -> bool:
+    def _is_in(self, script: ScriptProgram) -> bool:
         return not self.kept or self.kept <= set(map(spelling, statements(script.syntax)))
 
-    def _is_that_of(self, trial: Trial[Script, ScriptCase], outcome: Outcome) -> bool:
+    def _is_that_of(self, trial: Trial[ScriptProgram, ScriptCase], outcome: Outcome) -> bool:
         script, failure = trial.candidate, outcome.failure
         if failure is None:
             return False
@@ -119,7 +116,7 @@ def _named(frame: Frame) -> tuple[str, str | None]:
     return PurePath(frame.file or "").name, frame.function
 
 
-def _running(script: Script, failure: Failure) -> list[list[ast.stmt]]:
+def _running(script: ScriptProgram, failure: Failure) -> list[list[ast.stmt]]:
     """For each of the script's frames, the statements around its line. All innermost first."""
     inside_out = statements(script.syntax)[::-1]
     lines = [
@@ -135,7 +132,7 @@ def _running(script: Script, failure: Failure) -> list[list[ast.stmt]]:
 
 
 def _failed_checks(
-    script: Script, failure: Failure, stacks: list[list[ast.stmt]]
+    script: ScriptProgram, failure: Failure, stacks: list[list[ast.stmt]]
 ) -> list[ast.stmt]:
     """What was running, if the script itself decided that it had failed."""
     if not failure.frames:
@@ -165,7 +162,7 @@ onnx.helper.make_model = _checked(onnx.helper.make_model)
 onnx.parser.parse_model = _checked(onnx.parser.parse_model)
 del onnx
 """
-ScriptProblem = Problem[Script, ScriptCase]
+ScriptProblem = Problem[ScriptProgram, ScriptCase]
 
 
 def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> ScriptProblem:
@@ -195,9 +192,9 @@ def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> Scri
     )
     if server and server.is_ready(within=60 + (runner.limits.seconds or 0)):
         # Forks and a shorter wait for a hang, as far as the whole script bears them.
-        limits = dict.fromkeys([kind.hasty_limits(runner.limits) or runner.limits, runner.limits])
-        hasty = (replace(problem, shortcuts=Shortcuts(limits=each)) for each in limits)
-        problem = next((each for each in hasty if each.accepts(script)), problem)
+        limits = dict.fromkeys([kind.early_limits(runner.limits) or runner.limits, runner.limits])
+        quicker = (replace(problem, shortcuts=Shortcuts(limits=each)) for each in limits)
+        problem = next((each for each in quicker if each.accepts(script)), problem)
     if any(package == "onnx" for package, _ in imports_of(case)):
         problem = _keeping_models_valid(problem)
     # Before the first gain is saved, since that copies the files.
@@ -207,13 +204,13 @@ def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> Scri
 def _keeping_models_valid(problem: ScriptProblem) -> ScriptProblem:
     """An importer gives the same error for a node without its inputs, which no fix would take."""
 
-    def fails_when_checked(script: Script) -> bool:
+    def fails_when_checked(script: ScriptProgram) -> bool:
         checking = replace(script, text=_CHECKING_ONNX + script.text)
         return replace(problem, guards=()).trial(checking)[0] is Answer.SAME
 
     if not fails_when_checked(problem.start):
         return replace(problem, notes=(*problem.notes, _UNCHECKED))
-    guard: Guard[Script, ScriptCase] = Guard(
+    guard: Guard[ScriptProgram, ScriptCase] = Guard(
         "builds valid ONNX models", accepts=lambda trial, _: fails_when_checked(trial.candidate)
     )
     return replace(problem, guards=(*problem.guards, guard))
@@ -225,8 +222,8 @@ def for_script_test(runner: Runner, case: ScriptCase, oracle: UserTest) -> Scrip
     return Problem(script, SCHEDULE, runner, case, ScriptForm(), oracle)
 
 
-def _read(case: ScriptCase) -> Script:
-    script = Script(text_of(case.program), tuple(name for name, _ in case.files))
+def _read(case: ScriptCase) -> ScriptProgram:
+    script = ScriptProgram(text_of(case.program), tuple(name for name, _ in case.files))
     try:
         _ = script.syntax, script.tree
     except (SyntaxError, RecursionError, libcst.ParserSyntaxError) as error:
@@ -238,7 +235,7 @@ def _read(case: ScriptCase) -> Script:
 
 
 def _seen_again(
-    oracle: ScriptOracle, runner: Runner, script: Script, case: ScriptCase
+    oracle: ScriptOracle, runner: Runner, script: ScriptProgram, case: ScriptCase
 ) -> tuple[Failure, int]:
     """The failure under a candidate's name and guard, which is the standard; and the misses."""
     first = oracle.sought.failure

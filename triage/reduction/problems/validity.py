@@ -9,14 +9,12 @@ from typing import Any
 
 from reducers.mlir import functions
 from reducers.mlir.checked_sizes import checked_sizes
-from reducers.mlir.ir import Op, Value
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
-from reducers.mlir.module import Module
 from reducers.mlir.passes.sizes import SIZES
 from reducers.mlir.types import dims_of, shaped
 from reducers.model import Schedule
-from triage.core.call import Call, Framework
-from triage.core.case import ToolCase
+from triage.core.case import Call, Framework, ToolCase
 from triage.execution.frameworks.checking import export, objection, true_shapes
 from triage.execution.frameworks.table import FrameworkKind, framework_of
 from triage.execution.frameworks.worker import Worker

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from triage.core.command import Command, flag_name
+from triage.core.case import Command, flag_name
 from triage.projects.iree.calls import is_run_flag
 from triage.projects.iree.tools import COMPILER, OPTIMIZER, RUNTIME
 from triage.projects.mlir import OPTIMIZER as UPSTREAM_OPTIMIZER
 from triage.projects.table import project_of
 from triage.sources.commands.shell import read_words
-from triage.sources.commands.steps import Step, steps_of
+from triage.sources.commands.steps import PastedCommand, steps_of
 from triage.sources.text.document import Document, clauses
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
 from triage.system.errors import TriageError
@@ -31,7 +31,7 @@ _IF_LEFT_OUT = {
 _MOST_LISTS = 100
 
 
-def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iterator[Step]:
+def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iterator[PastedCommand]:
     """Yields a step for each run of flags in `gaps`, with what is said of it.
 
     Flags that belong to neither the compiler nor the runtime by their names may be passes.
@@ -54,12 +54,12 @@ def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iter
             said = _IF_LEFT_OUT.get(said, said)
         is_compiling = any(word.lstrip("-").startswith("iree-") for word in words)
         tool = RUNTIME if flag["running"] else COMPILER if flag["compiling"] else OPTIMIZER
-        place = Step(start, position, Command(""), reported=said)
+        place = PastedCommand(start, position, Command(""), reported=said)
         for step in steps_of([COMPILER if is_compiling else tool, *words], place, lambda _: None):
             yield from _by_tool(step)
 
 
-def _by_tool(step: Step) -> Iterator[Step]:
+def _by_tool(step: PastedCommand) -> Iterator[PastedCommand]:
     """A list may have the flags of both steps."""
     running = tuple(filter(is_run_flag, step.command.flags))
     if step.command.tool != COMPILER or not running:
@@ -69,7 +69,9 @@ def _by_tool(step: Step) -> Iterator[Step]:
     yield replace(step, command=Command(RUNTIME, running))
 
 
-def missing_steps(shown: Sequence[Step], lists: Sequence[Step], text: str) -> Iterator[Step]:
+def missing_steps(
+    shown: Sequence[PastedCommand], lists: Sequence[PastedCommand], text: str
+) -> Iterator[PastedCommand]:
     """The steps that the flags stand for, where the report shows no command of that kind."""
     if not any(step.is_run for step in shown):
         yield from _together([step for step in lists if step.is_run])
@@ -98,7 +100,7 @@ def _passes_among(flags: Sequence[str], text: str) -> Command | None:
     return max(commands, key=lambda command: len(command.flags), default=None)
 
 
-def _together(lists: Sequence[Step]) -> Iterator[Step]:
+def _together(lists: Sequence[PastedCommand]) -> Iterator[PastedCommand]:
     """The first list, with what the later ones add to it. The search tries it without each."""
     likely = [step for step in lists if step.reported is not ReportedOutcome.GOOD] or lists[:1]
     for first in likely[:1]:

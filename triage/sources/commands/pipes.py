@@ -4,32 +4,31 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducers.mlir import strings
-from triage.core.case import Ending, FileCheck
-from triage.core.command import Command
+from reducers.mlir import types
+from triage.core.case import Command, Ending, FileCheck
 from triage.execution.file_check import only_matching
 from triage.projects.iree.tools import OPTIMIZER
-from triage.sources.commands.steps import CHECKED_FILE, FILECHECK, Step
+from triage.sources.commands.steps import CHECKED_FILE, FILECHECK, PastedCommand
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
 
-_REPRODUCER = re.compile(rf'mlir_reproducer: \{{\s*pipeline: "({strings.CONTENT})"([^}}]{{0,300}})')
+_REPRODUCER = re.compile(rf'mlir_reproducer: \{{\s*pipeline: "({types.CONTENT})"([^}}]{{0,300}})')
 
 
 def reproducer_command(program: str) -> Command | None:
     """What `--run-reproducer` would do, spelled out so that it can be checked and reduced."""
     if not (found := _REPRODUCER.search(program)):
         return None
-    flags = [f"{PIPELINE}={strings.unescaped(found[1])}"]
+    flags = [f"{PIPELINE}={types.unescaped(found[1])}"]
     flags += ["--mlir-disable-threading"] if "disable_threading: true" in found[2] else []
     flags += ["--verify-each=false"] if "verify_each: false" in found[2] else []
     return Command(OPTIMIZER, tuple(flags))
 
 
-def joined(steps: Sequence[Step]) -> list[Step]:
+def joined(steps: Sequence[PastedCommand]) -> list[PastedCommand]:
     """The steps that end a case, each with those that come before it, and with its FileCheck."""
-    result: list[Step] = []
+    result: list[PastedCommand] = []
     for step in steps:
         if step.command.tool.lower() == FILECHECK.lower():
             _add_checks(result, step)
@@ -42,7 +41,7 @@ def joined(steps: Sequence[Step]) -> list[Step]:
     return result
 
 
-def _add_checks(steps: list[Step], filecheck: Step) -> None:
+def _add_checks(steps: list[PastedCommand], filecheck: PastedCommand) -> None:
     """Gives FileCheck to the step whose output it reads."""
     file = filecheck.command.value(CHECKED_FILE)
     reading = replace(filecheck, input=file, follows=filecheck.follows and not file)
@@ -60,14 +59,14 @@ def _add_checks(steps: list[Step], filecheck: Step) -> None:
     steps[at : at + 1] = [step, checked] if step.checks else [checked]
 
 
-def _producer(earlier: Sequence[Step], step: Step) -> Step | None:
+def _producer(earlier: Sequence[PastedCommand], step: PastedCommand) -> PastedCommand | None:
     if step.follows and not step.input:
         return next(reversed(earlier), None)
     writers = (other for other in reversed(earlier) if other.output and other.output == step.input)
     return next(writers, None)
 
 
-def _after(first: Step, second: Step) -> Step:
+def _after(first: PastedCommand, second: PastedCommand) -> PastedCommand:
     lacks = (*first.lacks, *second.lacks)
     if first.ends is not Ending.SUCCESS or (second.follows and first.output not in (None, "-")):
         lacks += (f"{second.command.tool} was not given just what {first.command.tool} prints.",)

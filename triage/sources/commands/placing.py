@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.core.command import Command, flag_name
+from triage.core.case import Command, flag_name
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import (
-    Mention,
+    PathInFlag,
     Role,
     bare_name,
     is_file,
@@ -37,7 +37,7 @@ class Placed:
 def placed(command: Command, find: FindFile, trust: Trust) -> Placed:
     """`command` reading what `find` gives, and writing to the scratch folder."""
 
-    def place(mention: Mention) -> str:
+    def place(mention: PathInFlag) -> str:
         if mention.role is Role.WRITES:
             return bare_name(mention.text)
         found = mention.text and find(mention.text)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from triage.core.case import Ending, FileCheck
-from triage.core.command import Command
+from triage.core.case import Command, Ending, FileCheck
 from triage.projects import arguments
 from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, is_run_flag
 from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, OPTIMIZER, RUN_MLIR, RUNTIME
@@ -70,7 +69,7 @@ ANY_COMPILER = rf"{KNOWN_COMPILERS}|\w[\w-]{{0,60}}-opt(?:-\d+)?"
 
 
 @dataclass(frozen=True)
-class Step:
+class PastedCommand:
     """A command as the report has it: its paths are neither checked nor moved yet."""
 
     start: int
@@ -124,7 +123,7 @@ def find_steps(
     document: Document,
     read_flag_file: Callable[[str], str | None],
     compilers: str = KNOWN_COMPILERS,
-) -> list[Step]:
+) -> list[PastedCommand]:
     """Each command in the text. `compilers` matches the names of the tools that read IR."""
     text = document.text
     tools = re.compile(
@@ -133,7 +132,7 @@ def find_steps(
         r"""["']?|(?<=// )configuration:)(?=[\s;|)]|\\\n|\Z)"""
     )
     variables = find_variables(text) if "$" in text else {}
-    steps: list[Step] = []
+    steps: list[PastedCommand] = []
     position = 0
     for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
         if tool.start() < position or len(steps) >= _MOST_COMMANDS:
@@ -158,12 +157,12 @@ def _path_start(document: Document, position: int) -> int:
     return position - len(directory)
 
 
-def _place(text: str, start: int, end: int, output: str | None) -> Step:
+def _place(text: str, start: int, end: int, output: str | None) -> PastedCommand:
     """What the surroundings tell of a command."""
     before = text[max(0, start - 300) : start]
     source = _CAT.search(before)
     logged, negated = _LOGGED.search(before), _NEGATED.search(before)
-    return Step(
+    return PastedCommand(
         start,
         end,
         Command(""),
@@ -177,8 +176,8 @@ def _place(text: str, start: int, end: int, output: str | None) -> Step:
 
 
 def steps_of(
-    argv: Sequence[str], place: Step, read_flag_file: Callable[[str], str | None]
-) -> Iterator[Step]:
+    argv: Sequence[str], place: PastedCommand, read_flag_file: Callable[[str], str | None]
+) -> Iterator[PastedCommand]:
     """The compile and run steps that one command line stands for."""
     lacks = list(place.lacks)
 
@@ -239,7 +238,7 @@ def _without_xcompiler(argv: Sequence[str]) -> list[str]:
     return [word for word in words if word and not (word == "--" and argv[0] == RUN_MLIR)]
 
 
-def _compile_and_run(step: Step) -> Iterator[Step]:
+def _compile_and_run(step: PastedCommand) -> Iterator[PastedCommand]:
     compiling, running = [], []
     for flag in step.command.flags:
         if is_run_flag(flag):

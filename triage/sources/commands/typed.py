@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Call
-from triage.core.case import ToolCase
+from triage.core.case import Call, ToolCase
 from triage.execution.gate import OWN
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored, is_file
@@ -14,8 +13,7 @@ from triage.projects.iree.calls import MODULE_FLAGS, call_of
 from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, RUNTIME, TARGET_BACKENDS
 from triage.projects.lookup import on_path
 from triage.projects.table import is_compiler
-from triage.sources.programs import program_file
-from triage.sources.source import Source
+from triage.sources.source import Source, program_file
 from triage.system.errors import TriageError
 from triage.system.files import STDIN
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects.flag_roles import is_file, leaves_its_folder
 from triage.system import process
 

@@ -11,12 +11,23 @@ import tomli_w
 from msgspec import Meta, Struct, field
 
 from triage.core.blame import Blame, FirstWrong, ModelOp, Nature, RootCause
-from triage.core.call import Build, Finite, Framework, Reference, Tolerance
-from triage.core.case import PYTHON, Case, Ending, FileCheck, ScriptCase, ToolCase
-from triage.core.command import Command
-from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.case import (
+    PYTHON,
+    Build,
+    Case,
+    Command,
+    Ending,
+    FileCheck,
+    Finite,
+    Framework,
+    Reference,
+    ScriptCase,
+    Tolerance,
+    ToolCase,
+)
 from triage.core.failure.stacks import frame_labelled, own_frames
 from triage.core.kinds.table import KINDS, signature_of
+from triage.core.outcome import Cause, Failure, Stage
 from triage.projects.iree.calls import call_of, command_of
 from triage.projects.iree.tools import RUNTIME
 from triage.sources.folder.record import CASE_FILE, FILES, Difference, Record

@@ -10,9 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from triage.core.call import Build, Reference, Tensor
-from triage.core.case import Case
-from triage.core.command import Command, flag_name
+from triage.core.case import Build, Case, Command, Reference, Tensor, flag_name
 from triage.execution.runner import Runner
 from triage.projects.flag_roles import files_read, with_paths
 from triage.projects.iree.calls import command_of

@@ -4,11 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.call import Build, Call, Finite, Launcher
-from triage.core.case import Script, ScriptCase, ToolCase
-from triage.core.command import Command
+from triage.core.case import Build, Call, Command, Finite, Launcher, Script, ScriptCase, ToolCase
 from triage.execution.gate import Trust
-from triage.projects.case_paths import with_commands
+from triage.projects.flag_roles import with_commands
 from triage.projects.iree import releases
 from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
 from triage.projects.releases import VersionClues

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.core.blame import Blame
-from triage.core.call import Tolerance
-from triage.core.case import Case, ToolCase
-from triage.core.failure.model import Failure
-from triage.projects.case_paths import paths_read
+from triage.core.case import Case, Tolerance, ToolCase
+from triage.core.outcome import Failure
+from triage.projects.flag_roles import paths_read
 from triage.system.process import Limits
 
 CASE_FILE = "case.toml"

@@ -34,7 +34,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 @dataclass(frozen=True)
-class Dimensions:
+class InputDimensions:
     """`declared` has each input's dimensions as the model spells them, such as `2*frames`."""
 
     types: Sequence[ValueType]

@@ -14,7 +14,7 @@ from triage.execution.frameworks.worker import RefusedError, Worker, interpreter
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.calls import PARAMETERS
-from triage.projects.iree.layout import COMPILER_FOLDER
+from triage.projects.iree.toolchain import COMPILER_FOLDER
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import TriageError

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from reducers.mlir.module import Module
-from triage.core.call import Tensor
+from reducers.mlir.ir import Module
+from triage.core.case import Tensor
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import is_float
-from triage.execution.runtime.entry import Entry, nearby_sizes, seeded_inputs
+from triage.execution.runtime.entry import EntryPoint, nearby_sizes, seeded_inputs
 from triage.execution.runtime.values import Array, ValueType
-from triage.sources.models.dimensions import Dimensions, Shape
+from triage.sources.models.dimensions import InputDimensions, Shape
 from triage.system.errors import TriageError
 from triage.system.files import opened
 from triage.system.progress import counted
@@ -44,7 +44,7 @@ class Arguments:
     """The arguments of a function, with what a model says of them."""
 
     module: Module
-    entry: Entry
+    entry: EntryPoint
     names: Sequence[str] = ()
     examples: Sequence[Path] = ()
     declared: Sequence[Sequence[str]] = ()
@@ -66,7 +66,7 @@ class Arguments:
                 f"{self.entry.function.symbol} takes an argument that is no tensor of numbers.",
                 "Give the run step with --run.",
             )
-        wishes, dimensions = self._wishes(given), Dimensions(types, self.declared, self.ranges)
+        wishes, dimensions = self._wishes(given), InputDimensions(types, self.declared, self.ranges)
         for at, wish in wishes.items():
             self._check(at, types[at], wish)
         fixed = {at: wish.shape for at, wish in wishes.items() if wish.shape is not None}

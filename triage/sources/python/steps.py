@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects import arguments
 from triage.projects.flag_roles import bare_name
 from triage.projects.iree.tools import (
@@ -15,10 +15,10 @@ from triage.projects.iree.tools import (
     RUNTIME,
     TARGET_BACKENDS,
 )
-from triage.sources.commands.steps import Step, steps_of
+from triage.sources.commands.steps import PastedCommand, steps_of
 from triage.sources.python import walk as literals
 from triage.sources.python.snippets import Snippet
-from triage.sources.python.walk import Array, Call, OutOfBudget, Unknown, Walk
+from triage.sources.python.walk import Array, OutOfBudget, PythonCall, Unknown, Walk
 from triage.sources.text.ir_blocks import function_names
 
 _MOST_STEPS = 32
@@ -27,14 +27,14 @@ _DEVICE_CALLS = ("Config", "get_device", "get_driver", "create_hal_device")
 
 def read_steps(
     snippets: Sequence[Snippet], functions: Sequence[str]
-) -> tuple[list[Step], dict[str, str]]:
+) -> tuple[list[PastedCommand], dict[str, str]]:
     """The steps, and the literal arrays that are saved to files, by file name.
 
     `functions` are those of the report's other IR, which a script may call too.
     """
     reader = _Reader(functions)
     for snippet in snippets:
-        reader.place = Step(snippet.start, snippet.end, Command(""))
+        reader.place = PastedCommand(snippet.start, snippet.end, Command(""))
         with contextlib.suppress(OutOfBudget, RecursionError):
             reader.statements(snippet.tree.body)
     return reader.steps, reader.saved
@@ -43,8 +43,8 @@ def read_steps(
 class _Reader(Walk):
     def __init__(self, functions: Sequence[str]) -> None:
         super().__init__()
-        self.place = Step(0, 0, Command(""))
-        self.steps: list[Step] = []
+        self.place = PastedCommand(0, 0, Command(""))
+        self.steps: list[PastedCommand] = []
         self.saved: dict[str, str] = {}
         self._functions = list(functions)
         self._device: str | None = None
@@ -53,13 +53,13 @@ class _Reader(Walk):
         if name.lower().startswith(("expect", "want", "golden")):
             self._expect(value)
 
-    def called(self, call: Call) -> None:
+    def called(self, call: PythonCall) -> None:
         if len(self.steps) > _MOST_STEPS:
             raise OutOfBudget
         self._observe(call)
         self._observe_saving(call)
 
-    def _observe(self, call: Call) -> None:
+    def _observe(self, call: PythonCall) -> None:
         first = next(iter(call.arguments), None)
         device = first if call.name in _DEVICE_CALLS else None
         device = call.keywords.get("driver") or call.keywords.get("driver_name") or device
@@ -77,17 +77,17 @@ class _Reader(Walk):
         elif "allclose" in call.name or call.name.endswith("_equal"):
             self._expect(next((a for a in call.arguments if isinstance(a, Array | list)), None))
 
-    def _observe_saving(self, call: Call) -> None:
+    def _observe_saving(self, call: PythonCall) -> None:
         match call.name, call.receiver, call.arguments:
             case ("save", _, [str(name), Array() as array]):
                 self.saved[bare_name(name).removesuffix(".npy") + ".npy"] = str(array)
             case ("tofile", Array() as array, [str(name)]):
                 self.saved[bare_name(name)] = str(array)
 
-    def _add(self, argv: list[str], place: Step) -> None:
+    def _add(self, argv: list[str], place: PastedCommand) -> None:
         self.steps += steps_of(argv, place, lambda name: None)
 
-    def _compile(self, call: Call) -> None:
+    def _compile(self, call: PythonCall) -> None:
         source = next(
             iter(call.arguments), call.keywords.get("input_str") or call.keywords.get("input_file")
         )
@@ -109,7 +109,7 @@ class _Reader(Walk):
         parsed = steps_of([COMPILER, *flags, *_texts(extra)], place, lambda name: None)
         self.steps.append(next(parsed, replace(place, command=Command(COMPILER))))
 
-    def _run(self, call: Call) -> None:
+    def _run(self, call: PythonCall) -> None:
         flags = [f"--device={self._device}"] if self._device else []
         flags.append(f"--function={call.name}")
         lacks: tuple[str, ...] = ()

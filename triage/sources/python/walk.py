@@ -42,7 +42,7 @@ class Array:
 
 
 @dataclass(frozen=True)
-class Call:
+class PythonCall:
     """A call in a script, with its arguments evaluated. `receiver` stands before the dot."""
 
     name: str
@@ -74,7 +74,7 @@ def joined(pieces: Sequence[object]) -> object:
     return "".join(texts) if sum(map(len, texts)) < _LONGEST_TEXT else Unknown()
 
 
-def result_of(call: Call) -> object:
+def result_of(call: PythonCall) -> object:
     """The value of a call that only builds an array or tidies a string."""
     subject = call.receiver
     if isinstance(subject, Unknown) and call.arguments:
@@ -104,7 +104,7 @@ def _replaced(text: str, arguments: Sequence[object]) -> object:
     return Unknown()
 
 
-def _array(call: Call, subject: object) -> Array | None:
+def _array(call: PythonCall, subject: object) -> Array | None:
     named = [call.keywords.get("dtype"), *reversed(call.arguments), Unknown(call.name)]
     names = (value.name if isinstance(value, Unknown) else value for value in named)
     given = next(
@@ -199,7 +199,7 @@ class Walk:
         self._names: dict[str, object] = {}
         self._budget = _MOST_NODES
 
-    def called(self, call: Call) -> None:
+    def called(self, call: PythonCall) -> None:
         """A hook for each call of something that the script does not define."""
 
     def bound(self, name: str, value: object) -> None:
@@ -299,7 +299,7 @@ class Walk:
             callee = self._value(node.func)  # type: ignore[assignment]
         keywords = self._keywords(node.keywords)
         name = callee.name if isinstance(callee, Unknown) else ""
-        call = Call(name, receiver, self._values(node.args), keywords)
+        call = PythonCall(name, receiver, self._values(node.args), keywords)
         if isinstance(callee, ast.FunctionDef):
             return self._enter(callee, call)
         if isinstance(receiver, list) and name in ("append", "extend") and call.arguments:
@@ -317,7 +317,7 @@ class Walk:
             keywords |= value if isinstance(value, dict) and not name else {name: value}
         return keywords
 
-    def _enter(self, function: ast.FunctionDef, call: Call) -> object:
+    def _enter(self, function: ast.FunctionDef, call: PythonCall) -> object:
         names = [parameter.arg for parameter in function.args.args]
         defaults = self._values(function.args.defaults)
         outer = self._names

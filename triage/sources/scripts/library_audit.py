@@ -9,10 +9,10 @@ from triage.auditing.environments import audit
 from triage.auditing.finding import Finding, Severity
 from triage.auditing.rules.duplicates import DUPLICATE, SECOND_LLVM
 from triage.auditing.rules.exports import TVM_PREFIX
-from triage.core.failure.model import Failure
 from triage.core.kinds.messages import DuplicateDefinition
 from triage.core.kinds.table import kind_of
-from triage.sources.scripts.observing import Observation
+from triage.core.outcome import Failure
+from triage.sources.scripts.replay import Observation
 from triage.system.errors import TriageError
 from triage.system.privacy import without_folders
 

@@ -1,31 +1,97 @@
-"""Turns what a script gave to IREE into ordinary cases, and keeps those that fail as it did."""
+"""Watches what a script gives to IREE, and turns that into ordinary cases."""
 
 import contextlib
+import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from triage.core.call import Approximate, Call, Datum, Tolerance
-from triage.core.case import ToolCase
-from triage.core.failure.model import Cause, Failure, Stage
+from triage.core.case import Approximate, Call, Datum, ScriptCase, Tolerance, ToolCase
 from triage.core.kinds.table import kind_of
+from triage.core.outcome import Cause, Failure, Outcome, Stage
 from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import Runner
-from triage.execution.runtime.entry import Entry, find_entry
+from triage.execution.runtime.entry import EntryPoint, find_entry
 from triage.execution.runtime.values import Array, ValueType, spelled
 from triage.execution.steps import execute
 from triage.projects import arguments
 from triage.projects.flag_roles import anchored
-from triage.projects.iree import find, layout
+from triage.projects.iree import find
 from triage.projects.iree.calls import DEVICE, IGNORED, MODULE_FLAGS, call_of
+from triage.projects.iree.toolchain import in_site
 from triage.projects.iree.tools import ADDED_BY_THE_PYTHON_API, COMPILER, OPTIMIZER, RUNTIME
 from triage.projects.toolchain import Toolchain
-from triage.sources.scripts.observing import Event, Observation, array
+from triage.sources.scripts.running import fresh, run_in, through
+from triage.sources.scripts.triage_shim.journal import EVENTS
 from triage.system import process
+
+Saved = Mapping[str, Any]
+"""An array in a file: see `array`."""
+_MOST_TRIED = 12
+_RAISED_BY_A_TOOL = re.compile(r"\b(?:CompilerTool|CalledProcess)Error\b")
+_RAISED_BY_HAND = re.compile(r"^ +raise .*\n(?: .*\n)?\w.*\n?\Z", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Event:
+    """`ok` is None for a step that the script died in.
+
+    | `kind` | What happened |
+    |---|---|
+    | tool, api | `argv` ran on `program` or on one of `files`, with the IREE installed at `home` |
+    | call | `function` was called with `inputs` on `driver`, and gave `results` |
+    | mismatch | NumPy found that the two `inputs` differ |
+    | library, installed | `program` was loaded; the second is part of a package |
+    | built | `program` is what TVM built last |
+    """
+
+    id: str
+    kind: str
+    ok: bool | None = None
+    argv: Sequence[str] = ()
+    cwd: str = ""
+    program: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
+    home: str | None = None
+    function: str = ""
+    driver: str | None = None
+    inputs: Sequence[Saved] = ()
+    results: Sequence[Saved] = ()
+    rtol: float | None = None
+    atol: float | None = None
+
+
+@dataclass(frozen=True)
+class Observation:
+    outcome: Outcome
+    events: tuple[Event, ...]
+
+    def of(self, *kinds: str) -> list[Event]:
+        return [event for event in self.events if event.kind in kinds]
+
+
+def observe(runner: Runner, case: ScriptCase) -> Observation:
+    """The files that the events name last as long as we do."""
+    journal = process.lasting_scratch()
+    (journal / EVENTS).touch()
+    start = fresh(runner, through("observe", str(journal)))
+    outcome = run_in(process.lasting_scratch(), case, start)
+    steps: dict[str, dict[str, Any]] = {}
+    for line in (journal / EVENTS).read_text().splitlines():
+        with contextlib.suppress(ValueError):  # The script died in the middle of a line.
+            details = json.loads(line)
+            steps.setdefault(details["id"], {}).update(details)
+    return Observation(outcome, tuple(Event(**each) for each in steps.values() if "kind" in each))
+
+
+def array(saved: Saved) -> Array:
+    """Loads an array that the script's journal has saved."""
+    return np.fromfile(saved["path"], saved["dtype"]).reshape(saved["shape"])
 
 
 def is_call(step: Event) -> bool:
@@ -37,7 +103,7 @@ def toolchain_of(step: Event) -> Toolchain:
     if step.kind == "tool" and step.home:
         return find.for_typed(step.home)
     sites = Path(step.home or "").parents
-    return next(filter(None, map(layout.in_site, sites)), None) or find.installed()
+    return next(filter(None, map(in_site, sites)), None) or find.installed()
 
 
 def compiled(step: Event) -> ToolCase | None:
@@ -67,7 +133,7 @@ class Captured:
 
     compiled: ToolCase
     call: Call
-    entry: Entry | None = None
+    entry: EntryPoint | None = None
     results: tuple[Array, ...] = ()
 
     @property
@@ -124,11 +190,6 @@ def calls(runner: Runner, call: Event, cases: Sequence[ToolCase]) -> Iterator[Ca
             device = (f"{DEVICE}={call.driver}",) if call.driver else ()
             made = spelled(Call(call.function, inputs, flags=device), process.lasting_scratch())
             yield Captured(case, made, entry, tuple(map(array, call.results)))
-
-
-_MOST_TRIED = 12
-_RAISED_BY_A_TOOL = re.compile(r"\b(?:CompilerTool|CalledProcess)Error\b")
-_RAISED_BY_HAND = re.compile(r"^ +raise .*\n(?: .*\n)?\w.*\n?\Z", re.MULTILINE)
 
 
 @dataclass(frozen=True)

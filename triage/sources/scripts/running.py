@@ -1,31 +1,85 @@
-"""Runs a script in a copy of its folder, and tells how it ended."""
+"""Runs a script in a copy of its folder, and tells how it ended or what kept it from its bug."""
 
+import contextlib
+import json
+import re
 import sys
+import threading
+import time
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.case import PYTHON, ScriptCase
+from triage.core.case import PYTHON, Case, ScriptCase
 from triage.core.failure.formats import excerpt
 from triage.core.failure.frames import renumbered
-from triage.core.failure.model import Failure, Frame, Stage
+from triage.core.kinds.not_started import as_refusal
 from triage.core.kinds.table import detect, kind_of, outcome_of
-from triage.core.outcome import Outcome
+from triage.core.outcome import Cause, Failure, Frame, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.sources.scripts.environment import Environment, variables
+from triage.sources.scripts.triage_shim.server import ADDRESS
 from triage.sources.scripts.workspace import lay_out, sources_of, text_of
 from triage.system import process
+from triage.system.errors import CancelledError, TriageError
 from triage.system.privacy import without_secrets
-from triage.system.process import Finished
+from triage.system.process import Finished, Limits
 
+NEXT_STEP = (
+    "The script is incomplete, or written for another version of Python or of a package: "
+    "port it, or give --python an interpreter that has that version."
+)
+_SYNTAX = ("SyntaxError", "IndentationError", "TabError")
+_GONE = re.compile(
+    r"cannot import name '\w+' from '(?P<package>\w+)|module '(?P<module>\w+)[\w.]*' has no attrib"
+    r"|(?P<function>\w+)\(\) got an unexpected keyword argument"
+)
+_NO_FILE = re.compile(r"FileNotFoundError: .*?(?:: '(.+)'|(\S+) not found\.)?$")
 SHIM = Path(__file__).with_name("triage_shim")
 _ENTER_SHIM = (
     "import sys; sys.path[:] = [{folder!r}, *filter(None, sys.path)]; "
     "from triage_shim.{module} import main; del sys.path[0]; main(*sys.argv[1:])"
 )
-
 Start = Callable[[list[str], Path, Path], Finished]
 """Runs a script's command line, given its working folder and its folder for temporary files."""
+
+
+def is_from_tvmscript(failure: Failure) -> bool:
+    is_diagnostic = kind_of(failure).is_said_by_verifiers and failure.stage is Stage.SCRIPT
+    return is_diagnostic or failure.message.startswith("DiagnosticError")
+
+
+def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure | None:
+    """The failure as what kept the script from its bug, if it is that.
+
+    If it `is_reported`, a report shows another failure, so the script did work for someone.
+    """
+    if failure.stage is not Stage.SCRIPT or not kind_of(failure).is_bug:
+        return None
+    stopped = as_refusal(failure, None)
+    if missing := _NO_FILE.match(failure.message):
+        # What lies above the script's folder is not in our copy of it.
+        name = missing[1] or missing[2] or ""
+        is_ours = name.startswith("..") and (case.program.parent / name).exists()
+        return replace(stopped, cause=Cause.MISSING_FILE) if is_reported or is_ours else None
+    own = {case.program.name, *(name for name, _ in case.files)}
+    is_parser = is_from_tvmscript(failure)
+    frames = [frame for frame in failure.frames if frame.function != "__getattr__"]
+    if not (is_parser or not frames or frames[0].file in own):
+        return None
+    is_fragment = is_reported and (is_parser or failure.message.startswith("NameError"))
+    is_refused = failure.message.startswith(_SYNTAX) or _asks_for_what_is_gone(failure, case, own)
+    return stopped if is_fragment or is_refused else None
+
+
+def _asks_for_what_is_gone(failure: Failure, case: Case, own: set[str]) -> bool:
+    """Of a package, that is. In the script's own code it is a mistake like any other."""
+    if not (gone := _GONE.search(failure.message)):
+        return False
+    if gone["function"]:
+        return f"def {gone['function']}(" not in text_of(case.program)
+    return f"{gone['package'] or gone['module']}.py" not in own
 
 
 def run_script(runner: Runner, case: ScriptCase, shim: Sequence[str] = ()) -> Outcome:
@@ -81,3 +135,44 @@ def _without_shim(failure: Failure) -> Failure:
         return is_entry or SHIM.name in (frame.file or "")
 
     return replace(failure, frames=renumbered(each for each in failure.frames if not is_ours(each)))
+
+
+class ForkServer:
+    """A process that has done a script's imports. It runs for as long as this object is in use."""
+
+    def __init__(self, runner: Runner, imports: Sequence[str]) -> None:
+        self._folder = process.lasting_scratch()
+        stop = threading.Event()
+        start = fresh(replace(runner, limits=Limits(), cancel=stop), through("server"))
+        arguments = (start, list(imports), self._folder)
+        self._serving = threading.Thread(target=_serve, args=arguments, daemon=True)
+        self._serving.start()
+        weakref.finalize(self, stop.set)
+
+    def is_ready(self, within: float = 0) -> bool:
+        deadline = time.monotonic() + within
+        while self._serving.is_alive():
+            if (is_listening := (self._folder / ADDRESS).exists()) or time.monotonic() > deadline:
+                return is_listening
+            self._serving.join(0.02)
+        return False
+
+    def forked(self, runner: Runner, since: float) -> Start:
+        """Starts scripts as forks. They may not change a file from before `since`."""
+
+        def start(argv: list[str], cwd: Path, temporary: Path) -> Finished:
+            request = {
+                "arguments": [str(since), *argv],
+                "cwd": str(cwd),
+                "temporary": str(temporary),
+                "memory": runner.limits.memory or process.default_memory(),
+            }
+            client = [sys.executable, "-I", "-S", str(SHIM / "client.py"), ADDRESS]
+            return runner.start([*client, json.dumps(request)], cwd=self._folder)
+
+        return start
+
+
+def _serve(start: Start, imports: list[str], folder: Path) -> None:
+    with contextlib.suppress(CancelledError, TriageError):  # Candidates then start afresh.
+        start(imports, folder, folder)

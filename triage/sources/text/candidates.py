@@ -1,24 +1,33 @@
-"""The programs that a report offers, and which of them a command was given."""
+"""The programs that a report offers, other ways to read each, and which a command was given."""
 
+import html
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from triage.projects.flag_roles import Role, bare_name, mentions
 from triage.projects.mlir_driver import BYTECODE_MAGIC
-from triage.sources.commands.steps import Step
+from triage.sources.commands.steps import PastedCommand
 from triage.sources.fetch.attachments import UPLOAD_SUFFIX, Attachments, names_in
-from triage.sources.programs import program_file
+from triage.sources.source import program_file
 from triage.sources.text.document import Document, ordinal
-from triage.sources.text.ir_blocks import Block, Flaw, find_blocks
+from triage.sources.text.ir_blocks import Flaw, IrBlock, find_blocks
 from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.system.errors import TriageError
 
 _IR_SUFFIX = re.compile(r"\.mlir(?:bc)?\b")
 _HEAD = 1 << 20
 _MOST_FILES = 20
+_ALIAS = re.compile(r"^[ \t]*([#!][\w$.-]+) ?= ?\S.*", re.MULTILINE)
+_USED_ALIAS = re.compile(r"[#!][A-Za-z_][\w$]*(?![\w.<])")
+_CALLED = re.compile(r"\bcall (@[\w$.]+)\(")
+_LOCATION_ALIAS = re.compile(r" ?loc\((#\w+)\)")
+_MARKDOWN_ESCAPE = re.compile(r"\\([_<>#*\[\]])")
+_NARROWEST_TERMINAL = 72
+_MOST_ALIASES = 1000
 
 
 @dataclass(frozen=True)
@@ -37,9 +46,9 @@ class Candidate:
 
 def from_blocks(
     document: Document,
-    blocks: Sequence[Block],
+    blocks: Sequence[IrBlock],
     reported_outcomes: Sequence[ReportedOutcome],
-    steps: Sequence[Step],
+    steps: Sequence[PastedCommand],
 ) -> list[Candidate]:
     """The candidates among a report's blocks of IR.
 
@@ -64,7 +73,7 @@ def from_blocks(
     return candidates
 
 
-def _name_of(document: Document, block: Block, floor: int) -> str | None:
+def _name_of(document: Document, block: IrBlock, floor: int) -> str | None:
     """The file name in the block's first comment, or in the lines that lead up to it."""
     if comment := re.match(r"// ?(?:\w+: )?(\S+\.mlir)\b", block.text):
         return bare_name(comment[1])
@@ -73,7 +82,9 @@ def _name_of(document: Document, block: Block, floor: int) -> str | None:
     return None if ": error" in line else next(reversed(names_in(line, _IR_SUFFIX)), None)
 
 
-def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
+def from_files(
+    text: str, attachments: Attachments, steps: Sequence[PastedCommand]
+) -> Iterator[Candidate]:
     """The files that the report names or links to, if they hold IR."""
     names = [step.input for step in steps if step.input and not step.is_run]
     names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
@@ -86,7 +97,9 @@ def from_files(text: str, attachments: Attachments, steps: Sequence[Step]) -> It
             yield Candidate(f"the file {name}", head, path, name)
 
 
-def only_one_beside(attachments: Attachments, steps: Sequence[Step]) -> Iterator[Candidate]:
+def only_one_beside(
+    attachments: Attachments, steps: Sequence[PastedCommand]
+) -> Iterator[Candidate]:
     """The one file of IR in the report's folder, for a command that names no input."""
     if attachments.beside and steps and not any(s.input for s in steps if not s.is_run):
         names = [path.name for path in islice(attachments.beside.glob("*.mlir*"), 2)]
@@ -112,7 +125,7 @@ def head_if_ir(path: Path) -> str | None:
 
 
 def programs_for(
-    step: Step, candidates: Sequence[Candidate], steps: Sequence[Step]
+    step: PastedCommand, candidates: Sequence[Candidate], steps: Sequence[PastedCommand]
 ) -> list[Candidate]:
     """What `step` may have compiled, the likeliest first."""
     if step.program is not None:
@@ -143,3 +156,66 @@ def programs_for(
 
 def _is_library(candidate: Candidate) -> bool:
     return "transform.named_sequence" in candidate.text and "func.func" not in candidate.text
+
+
+def alias_lines(text: str) -> list[str]:
+    """The lines that define an alias, such as `#map = affine_map<...>`."""
+    return [found[0].strip() for found in _ALIAS.finditer(text)][:_MOST_ALIASES]
+
+
+def readings(program: str, spare_ir: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yields the text after each repair that changes it, and a note for each repair so far.
+
+    `spare_ir` is the report's other IR.
+    """
+    notes: tuple[str, ...] = ()
+    for repair, note in _REPAIRS:
+        if (repaired := repair(program, spare_ir)) != program:
+            program, notes = repaired, (*notes, note)
+            yield program, notes
+
+
+def _unescaped(program: str, _spare_ir: Sequence[str]) -> str:
+    plain = re.sub(r"&(?:lt|gt|amp|quot|#\d+);", lambda entity: html.unescape(entity[0]), program)
+    return _MARKDOWN_ESCAPE.sub(r"\1", plain)
+
+
+def _unwrapped(program: str, _spare_ir: Sequence[str]) -> str:
+    """A terminal breaks every long line at one column."""
+    lengths = Counter(map(len, program.split("\n")))
+    width = max(lengths)
+    if width < _NARROWEST_TERMINAL or lengths[width] < 2:
+        return program
+    return re.sub(rf"(?m)^(.{{{width}}})\n(?!  +(?:%|return|\}}))", r"\1", program)
+
+
+def _with_callees(program: str, spare_ir: Sequence[str]) -> str:
+    for name in dict.fromkeys(_CALLED.findall(program)):
+        defined = re.compile(rf"\bfunc (?:\w+ )?{re.escape(name)}\(")
+        if not defined.search(program):
+            program += next(filter(defined.search, spare_ir), "")
+    return program
+
+
+def _with_aliases(program: str, spare_ir: Sequence[str]) -> str:
+    known = {m[1]: m[0].strip() for text in reversed(spare_ir) for m in _ALIAS.finditer(text)}
+    for _ in known:
+        missing = set(_USED_ALIAS.findall(program)) - set(_ALIAS.findall(program))
+        if not (lines := [known[name] for name in sorted(missing & known.keys())]):
+            break
+        program = "\n".join([*lines, program])
+    return program
+
+
+def _without_lost_locations(program: str, _spare_ir: Sequence[str]) -> str:
+    defined = set(_ALIAS.findall(program))
+    return _LOCATION_ALIAS.sub(lambda used: used[0] if used[1] in defined else "", program)
+
+
+_REPAIRS: tuple[tuple[Callable[[str, Sequence[str]], str], str], ...] = (
+    (_unescaped, "Undid the HTML or Markdown escapes in the IR."),
+    (_with_callees, "Took the functions that the IR calls from another block of the report."),
+    (_with_aliases, "Took the aliases that the IR lacks from elsewhere in the report."),
+    (_without_lost_locations, "Left out the locations that the IR does not define."),
+    (_unwrapped, "Joined the lines of the IR that a terminal had wrapped."),
+)

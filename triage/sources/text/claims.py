@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import islice
 
 from triage.core.failure.formats.refusal import cause_of
-from triage.core.failure.model import Cause, Failure, Stage
 from triage.core.kinds.messages import Diagnostic, RuntimeStatus
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import KINDS, kind_of
-from triage.sources.commands.steps import Step
+from triage.core.outcome import Cause, Failure, Stage
+from triage.sources.commands.steps import PastedCommand
 from triage.sources.text.document import Document, clauses
 from triage.sources.text.reported_outcome import is_negated
 
@@ -48,7 +48,10 @@ _MOST_MESSAGES = 8
 
 
 def read_claims(
-    document: Document, gaps: Sequence[Span], steps: Sequence[Step], logged: Sequence[Failure]
+    document: Document,
+    gaps: Sequence[Span],
+    steps: Sequence[PastedCommand],
+    logged: Sequence[Failure],
 ) -> list[Failure]:
     """What `gaps`, the ranges outside IR and commands, claim beyond the `logged` failures.
 
@@ -107,7 +110,7 @@ def quoted_phrases(document: Document, gaps: Sequence[Span]) -> tuple[str, ...]:
 
 
 def _printed_by_shell(
-    document: Document, gaps: Sequence[Span], steps: Sequence[Step], likely: Stage
+    document: Document, gaps: Sequence[Span], steps: Sequence[PastedCommand], likely: Stage
 ) -> Iterator[Failure]:
     for start, end in gaps:
         earlier = [Stage.RUN if s.is_run else Stage.COMPILE for s in steps if s.end <= start]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from triage.core.command import Command
+from triage.core.case import Command
 from triage.projects.flag_roles import bare_name
 from triage.sources.python.walk import array_in
 from triage.sources.text.results import TYPED_VALUE

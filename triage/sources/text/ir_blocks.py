@@ -19,7 +19,7 @@ class Flaw(Enum):
 
 
 @dataclass(frozen=True)
-class Block:
+class IrBlock:
     """A stretch of a report that is MLIR. `text` has any braces that were added."""
 
     start: int
@@ -74,7 +74,7 @@ _RESULT_TYPE = re.compile(
 )
 
 
-def find_blocks(text: str) -> Iterator[Block]:
+def find_blocks(text: str) -> Iterator[IrBlock]:
     """Every run of top-level ops that has a body, in order."""
     position = floor = 0
     while found := _START.search(text, position):
@@ -98,24 +98,24 @@ def _flaw_from_context(text: str, start: int, first: int, floor: int) -> Flaw | 
     return None
 
 
-def _read_block(text: str, start: int, first: int, flaw: Flaw | None) -> Block:
+def _read_block(text: str, start: int, first: int, flaw: Flaw | None) -> IrBlock:
     line_end = text.find("\n", first, first + 100_000)
     if flaw is Flaw.ECHO and _CARET.match(text, first):
-        return Block(start, max(line_end, first), text[first : max(line_end, first)], flaw)
+        return IrBlock(start, max(line_end, first), text[first : max(line_end, first)], flaw)
     end, unclosed = _item_end(text, first)
     while not unclosed and (following := _NEXT_ITEM.match(text, end)):
         end, unclosed = _item_end(text, following.end())
     if not unclosed:
         comments = _TRAILING_COMMENTS.match(text, end)
         end = comments.end() if comments else end
-        return Block(start, end, text[start:end].strip() + "\n", flaw)
+        return IrBlock(start, end, text[start:end].strip() + "\n", flaw)
     lines_before = text[max(0, first - 2000) : first].split("\n")[-2:]
     if first < line_end < end and any(map(_LOCATED.search, lines_before)):
-        return Block(start, line_end, text[first:line_end], Flaw.ECHO)
+        return IrBlock(start, line_end, text[first:line_end], Flaw.ECHO)
     body = text[start:end].strip()
     if set(unclosed) == {"{"} and len(unclosed) <= 2 and _LAST_STATEMENT.search(body[-400:]):
-        return Block(start, end, body + "\n}" * len(unclosed) + "\n", flaw or Flaw.UNCLOSED)
-    return Block(start, end, body + "\n", flaw or Flaw.CUT_OFF)
+        return IrBlock(start, end, body + "\n}" * len(unclosed) + "\n", flaw or Flaw.UNCLOSED)
+    return IrBlock(start, end, body + "\n", flaw or Flaw.CUT_OFF)
 
 
 def _item_end(text: str, start: int) -> tuple[int, list[str]]:

@@ -36,7 +36,7 @@ _BETWEEN = re.compile(r"(?:[\s`,]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,
 
 
 @dataclass(frozen=True)
-class Value:
+class ReportedValue:
     """The numbers of one expected result, and its type, such as `2xf32`."""
 
     type: str | None
@@ -49,7 +49,7 @@ class Expectation:
     """The results that a report expects, and where it says so."""
 
     position: int
-    values: tuple[Value, ...]
+    values: tuple[ReportedValue, ...]
 
     @property
     def is_tensor(self) -> bool:
@@ -72,29 +72,29 @@ def find_expectations(text: str, gaps: Sequence[tuple[int, int]]) -> list[Expect
     return found
 
 
-def read_value(text: str, position: int, end: int) -> tuple[Value, bool] | None:
+def read_value(text: str, position: int, end: int) -> tuple[ReportedValue, bool] | None:
     """The typed value or the list of numbers at `position`, and whether dots cut it short."""
     if typed := TYPED_VALUE.match(text, position, end):
         is_cut = text.startswith(".", typed.end(2)) and (bool(typed[3]) or typed[2].endswith("."))
-        return Value(typed[1], _numbers(typed[2])), is_cut
+        return ReportedValue(typed[1], _numbers(typed[2])), is_cut
     if bare := _BARE.match(text, position, end):
-        return Value(None, _numbers(bare[1])), bool(bare[2])
+        return ReportedValue(None, _numbers(bare[1])), bool(bare[2])
     return None
 
 
-def _values(text: str, position: int, end: int) -> tuple[Value, ...]:
+def _values(text: str, position: int, end: int) -> tuple[ReportedValue, ...]:
     values = []
     while typed := TYPED_VALUE.match(text, position, end):
         if typed[3] or (text.startswith(".", typed.end()) and typed[2].endswith(".")):
             return ()
-        values.append(Value(typed[1], _numbers(typed[2])))
+        values.append(ReportedValue(typed[1], _numbers(typed[2])))
         between = _BETWEEN.match(text, typed.end(), end)
         position = between.end() if between else typed.end()
     if not values and (bare := _BARE.match(text, position, end)) and not bare[2]:
         is_counted_noun = not bare[1].startswith("[") and re.match(
             r" (?!but|and|for|here|instead|not|in\b)[a-z]", text[bare.end() : bare.end() + 9]
         )
-        values += [] if is_counted_noun else [Value(None, _numbers(bare[1]))]
+        values += [] if is_counted_noun else [ReportedValue(None, _numbers(bare[1]))]
     return tuple(value for value in values if value.numbers)
 
 
@@ -102,13 +102,15 @@ def _numbers(text: str) -> tuple[str, ...]:
     return tuple(number.removesuffix(".") for number in re.findall(_NUMBER, text))
 
 
-def _is_about_something_else(text: str, label: re.Match[str], values: Sequence[Value]) -> bool:
+def _is_about_something_else(
+    text: str, label: re.Match[str], values: Sequence[ReportedValue]
+) -> bool:
     """Diagnostics say "expected 2" too, and the runtime names one element that differs."""
     line = line_before(text, label.start(), 300)
     return values[0].type is None and bool(re.search(r"error:|element at index|[A-Z_]{6};", line))
 
 
-def as_outputs(values: Sequence[Value], result_types: Sequence[str]) -> list[str]:
+def as_outputs(values: Sequence[ReportedValue], result_types: Sequence[str]) -> list[str]:
     """One `--expected_output` value for each result; none if the values do not fit the results."""
     if not result_types:
         result_types = [value.type for value in values if value.type]
@@ -120,7 +122,7 @@ def as_outputs(values: Sequence[Value], result_types: Sequence[str]) -> list[str
     return [] if waiting else outputs
 
 
-def _fitted(value: Value, result: str) -> str | None:
+def _fitted(value: ReportedValue, result: str) -> str | None:
     *shape, element = re.split(r"(?<=[\d?])x", value.type or result)
     if value.type is None and shape == ["?"]:
         shape = [str(len(value.numbers))]
@@ -184,7 +186,9 @@ def prints(log: str, shown: Sequence[str], *, by_type_only: bool = False) -> boo
     )
 
 
-def _labelled(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], Value, bool]]:
+def _labelled(
+    text: str, start: int, end: int
+) -> Iterator[tuple[re.Match[str], ReportedValue, bool]]:
     for label, _ in zip(_SHOWN_LABEL.finditer(text, start, end), range(_MOST_LABELS), strict=False):
         if read := read_value(text, label.end(), end):
             value, is_cut = read
@@ -192,7 +196,7 @@ def _labelled(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], 
                 yield label, value, is_cut
 
 
-def _is_alike(shown: str, printed: Value) -> bool:
+def _is_alike(shown: str, printed: ReportedValue) -> bool:
     type_, has_numbers, spelled = shown.partition("=")
     numbers = spelled.removesuffix(_CUT).split()
     is_as_long = spelled.endswith(_CUT) or len(numbers) == len(printed.numbers)

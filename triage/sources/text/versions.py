@@ -7,7 +7,7 @@ from datetime import date
 from enum import IntEnum
 from itertools import islice
 
-from triage.core.failure.model import Failure, Stage
+from triage.core.outcome import Failure, Stage
 from triage.projects.interface import Project
 from triage.projects.releases import VersionClues
 from triage.projects.table import DEFAULT
@@ -38,7 +38,7 @@ _MOST_CLUES = 8
 _MOST_MATCHES = 2000
 
 
-class Role(IntEnum):
+class VersionRole(IntEnum):
     """How a report gives a version. It orders the releases to try, and excludes none."""
 
     REPORTED = 0
@@ -47,7 +47,7 @@ class Role(IntEnum):
     FIXED = 3
 
 
-def read_versions(text: str, project: Project) -> dict[str, Role]:
+def read_versions(text: str, project: Project) -> dict[str, VersionRole]:
     """The project's versions in the text, the likeliest to be the reporter's first."""
     # A rule above the first piece of code is the reporter's own.
     reply = _NEXT_POST.search(text, max(text.find("```"), 0))
@@ -55,9 +55,9 @@ def read_versions(text: str, project: Project) -> dict[str, Role]:
     for version, start in islice(project.versions_in(text), _MOST_MATCHES):
         role = _role(text, start, version)
         if reply and start > reply.start():
-            role = max(role, Role.IN_A_REPLY)
+            role = max(role, VersionRole.IN_A_REPLY)
         ranked.append((role, not _LABELLED.search(text[max(0, start - _CONTEXT) : start]), version))
-    roles: dict[str, Role] = {}
+    roles: dict[str, VersionRole] = {}
     for role, _, version in sorted(ranked, key=lambda each: each[:2]):
         roles.setdefault(version, role)
     return dict(islice(roles.items(), _MOST_CLUES))
@@ -70,22 +70,24 @@ def read_clues(text: str, written: date | None = None, project: Project = DEFAUL
     """
     roles = read_versions(text, project)
     return VersionClues(
-        tuple(version for version in roles if roles[version] is Role.REPORTED),
+        tuple(version for version in roles if roles[version] is VersionRole.REPORTED),
         tuple(dict.fromkeys(_commits(text, project))),
         written or min(_dates(text), default=None),
     )
 
 
-def _role(text: str, start: int, name: str) -> Role:
+def _role(text: str, start: int, name: str) -> VersionRole:
     before = line_before(text, start, 2 * _CONTEXT)
     line = f"{before}VERSION{text[start + len(name) : start + _CONTEXT]}".partition("\n")[0]
     line = re.sub(r"(?<=VERSION )\((\w+)\)|\bused to\b", r"\1", line)
     parts = (part for clause in clauses(line) for part in re.split(r", | and |[()]", clause))
     part = next((part for part in parts if "VERSION" in part), "")
     if _FIXED.search(part):
-        return Role.FIXED
+        return VersionRole.FIXED
     is_good = outcome_in(part) is ReportedOutcome.GOOD and not re.search(r"\bbut\b\D*$", line)
-    return Role.WORKS if is_good or re.search(r"[\w ]> ?\Z", before) else Role.REPORTED
+    return (
+        VersionRole.WORKS if is_good or re.search(r"[\w ]> ?\Z", before) else VersionRole.REPORTED
+    )
 
 
 def _commits(text: str, project: Project) -> Iterator[str]:
@@ -93,7 +95,7 @@ def _commits(text: str, project: Project) -> Iterator[str]:
     released = [each.commit for each in project.releases.all()] if project.releases else []
     for found in islice(_HASH.finditer(text), _MOST_MATCHES):
         is_telling = len(found[0]) == 40 or any(each[:7] == found[0][:7] for each in released)
-        if is_telling and _role(text, found.start(), found[0]) is Role.REPORTED:
+        if is_telling and _role(text, found.start(), found[0]) is VersionRole.REPORTED:
             yield found[0]
 
 

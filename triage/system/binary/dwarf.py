@@ -55,7 +55,7 @@ _LEB = rb"[\x80-\xff]*[\0-\x7f]"
 _ABBREVIATION = re.compile(rb"(?!\0)(%s)(%s.(?:%s(?:\x21%s|%s))*?)\0\0" % ((_LEB,) * 5), re.DOTALL)
 
 
-class Member(NamedTuple):
+class DataMember(NamedTuple):
     """A field, a base class, an enumerator or a virtual function."""
 
     name: str
@@ -70,7 +70,7 @@ class Layout(NamedTuple):
     """The size of a class or an enumeration in bytes, and its members."""
 
     size: int
-    members: tuple[Member, ...]
+    members: tuple[DataMember, ...]
 
 
 class Place(NamedTuple):
@@ -341,7 +341,7 @@ class Unit:
                 found[symbol] = found.get(symbol, False) or not entries[0].kind.is_declaration
         return found
 
-    def _scan_children(self, at: int, scope: str, members: list[Member] | None) -> int:
+    def _scan_children(self, at: int, scope: str, members: list[DataMember] | None) -> int:
         """Reads the entries of a namespace, or of a type into `members`. Returns their end."""
         data, kinds = self._data, self._kinds
         while code := data[at]:
@@ -371,7 +371,7 @@ class Unit:
             return 0
         # GCC defines a nested class outside of the class that declares it.
         name = self._type_names.get(entry.reference("specification"), scope + name)
-        members: list[Member] = []
+        members: list[DataMember] = []
         end = entry.end
         if entry.kind.has_children:
             end = self._scan_children(end, f"{name}::", members if is_type else None)
@@ -390,16 +390,16 @@ class Unit:
                     offset, kind.read(self._data, start), scope, self._text(entry, "name")
                 )
 
-    def _member(self, entry: _Die) -> Member | None:
+    def _member(self, entry: _Die) -> DataMember | None:
         kind, values = entry.kind, entry.values
         if kind.is_symbol:  # The slot is DW_OP_constu N.
             symbol = self._text(entry, "linkage_name")
             slot = uleb128(values["vtable_elem_location"], 1)[0]
-            return Member(symbol, "vtable slot", slot) if symbol else None
+            return DataMember(symbol, "vtable slot", slot) if symbol else None
         if kind.is_declaration or "artificial" in values:
             return None
         if kind.tag == "enumerator":
-            return Member(self._text(entry, "name"), "value", values["const_value"])
+            return DataMember(self._text(entry, "name"), "value", values["const_value"])
         location = values.get("data_member_location", 0)
         if isinstance(location, bytes):  # DW_OP_plus_uconst N, or the way to a virtual base.
             location = uleb128(location, 1)[0] if location[:1] == b"\x23" else 0
@@ -408,10 +408,10 @@ class Unit:
             position += 8 * values.get("byte_size", 0) - values["bit_size"] - values["bit_offset"]
         target = entry.reference("type")
         if kind.tag == "inheritance":
-            return Member(
+            return DataMember(
                 self._text(self._entry(target), "name") if target else "", "offset", position / 8
             )
-        return Member(self._text(entry, "name"), "offset", position / 8, self._scalar(target))
+        return DataMember(self._text(entry, "name"), "offset", position / 8, self._scalar(target))
 
     def _scalar(self, offset: int) -> str:
         if offset and offset not in self._scalars:

@@ -1,10 +1,10 @@
 """The only place that starts a process: never through a shell, always under limits."""
 
-from triage.system.process.faults import as_fault as as_fault
 from triage.system.process.model import Finished as Finished
 from triage.system.process.model import Limits as Limits
 from triage.system.process.model import Stop as Stop
 from triage.system.process.model import Usage as Usage
+from triage.system.process.model import as_fault as as_fault
 from triage.system.process.running import Pool as Pool
 from triage.system.process.running import default_memory as default_memory
 from triage.system.process.running import run as run

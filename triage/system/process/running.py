@@ -18,8 +18,15 @@ import psutil
 
 from triage.system.errors import CancelledError, OutOfTimeError, TriageError
 from triage.system.host.table import HOST
-from triage.system.process.faults import TransientError, as_fault, fault_in
-from triage.system.process.model import Finished, Limits, Stop, Usage
+from triage.system.process.model import (
+    Finished,
+    Limits,
+    Stop,
+    TransientError,
+    Usage,
+    as_fault,
+    fault_in,
+)
 from triage.system.process.temporary import JANITOR, scratch
 
 KEPT_OUTPUT = 2 << 20

@@ -16,16 +16,14 @@ from typing import TypeVar
 from filelock import FileLock
 
 from triage.core.case import Case
-from triage.corpus import cluster, result_cache, shipping
+from triage.corpus import cluster, results, shipping
 from triage.corpus.checking import STEP_SECONDS, check
-from triage.corpus.entries import Entry, read_corpus, read_entry
-from triage.corpus.file_bundle import Bundle, files_in, pack, unpack
+from triage.corpus.entries import SAME, Entry, read_corpus, read_entry, with_result
 from triage.corpus.filing import Filed, add_origin, file_case
 from triage.corpus.gathering import Member, Opened, gather, gather_suite, open_one
 from triage.corpus.grouping import Exemplar, Sighting, cause_of, first_run
-from triage.corpus.history import SAME, with_result
 from triage.corpus.results import Addition, Batch
-from triage.corpus.shipping import Shipment
+from triage.corpus.shipping import Bundle, Shipment, files_in, pack, unpack
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.table import DEFAULT, project_of, toolchain_for
 from triage.reduction.problem import for_candidates
@@ -119,7 +117,7 @@ class _Task:
         case, is_new = (filed.entry.name, filed.is_new) if filed else (None, False)
         if self.checkpoint:
             stored = _Checkpoint(done.sighting, passes, case, is_new, done.is_reduced)
-            result_cache.remember(self.checkpoint, stored)
+            results.remember(self.checkpoint, stored)
 
 
 def _read(
@@ -153,10 +151,8 @@ def _resume(task: _Task, corpus: Path, *, on_workers: bool) -> None:
     told = [case.command for case in source.cases], source.claimed, source.version
     asked = options.toolchain, options.against, options.allow_exec, options.slow
     where = corpus.absolute(), done.origin, task.opened.listed_in
-    task.checkpoint = result_cache.place_for(
-        "batches", where=where, job=job, told=told, asked=asked
-    )
-    if stored := result_cache.recall(task.checkpoint, _Checkpoint):
+    task.checkpoint = results.place_for("batches", where=where, job=job, told=told, asked=asked)
+    if stored := results.recall(task.checkpoint, _Checkpoint):
         done.sighting = stored.sighting
         if stored.passes:
             done.problem = DoesNotFailError(*stored.passes)
@@ -249,10 +245,10 @@ def _results(
             task.opened = replace(task.opened, options=own)
         return stage(group, cases_like(group[0]))
 
-    def job(group: list[_Task]) -> cluster.Job[list[T | Exception]]:
+    def job(group: list[_Task]) -> cluster.Task[list[T | Exception]]:
         shipped = [(shipping.ship(task.opened), task.addition) for task in group]
         gpu = next(filter(None, (shipping.gpu_of(task.opened) for task in group)), None)
-        return cluster.Job(_on_a_worker, (stage, shipped, cases_like(group[0])), gpu)
+        return cluster.Task(_on_a_worker, (stage, shipped, cases_like(group[0])), gpu)
 
     if scheduler and groups:
         outcomes = cluster.on_cluster(scheduler, list(map(job, groups)), options.deadline)
@@ -353,7 +349,7 @@ def _workbench(opened: Opened) -> Iterator[Path]:
     """A folder that is ours until the source is reduced, and that outlasts an interruption."""
     commands = [case.command for case in opened.source.cases]
     where = Path.cwd(), opened.origin, opened.options.toolchain
-    folder = result_cache.place_for("reductions", where=where, commands=commands).with_suffix("")
+    folder = results.place_for("reductions", where=where, commands=commands).with_suffix("")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         yield folder

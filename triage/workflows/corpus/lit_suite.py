@@ -11,8 +11,7 @@ from typing import Any
 from lit import Test  # type: ignore[import-untyped]
 
 from triage.corpus.checking import check
-from triage.corpus.entries import case_folders, read_entry
-from triage.corpus.history import CANNOT_RUN, PASSES
+from triage.corpus.entries import CANNOT_RUN, PASSES, case_folders, read_entry
 from triage.corpus.results import Cell, Column
 from triage.execution.options import Options
 from triage.projects.table import toolchain_for

@@ -11,18 +11,17 @@ from importlib import metadata
 from pathlib import Path
 
 from triage.core.case import ToolCase
-from triage.core.failure.model import Stage
-from triage.corpus import cluster, file_bundle, result_cache
+from triage.core.outcome import Stage
+from triage.corpus import cluster, results, shipping
 from triage.corpus.checking import check
-from triage.corpus.entries import Corpus, Entry, read_corpus
+from triage.corpus.entries import CANNOT_RUN, Corpus, Entry, age, read_corpus
 from triage.corpus.filing import record_results
-from triage.corpus.history import CANNOT_RUN, age
-from triage.corpus.results import Cell, Column, Finding, Sweep
+from triage.corpus.results import CaseResult, Cell, Column, Sweep
 from triage.execution.options import DEFAULT_OPTIONS, Options
-from triage.projects.downloads import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.iree import find
 from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME
+from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads
 from triage.projects.table import project_of, toolchain_for
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.variants import Variant
@@ -30,7 +29,7 @@ from triage.system import process
 from triage.system.errors import MachineError, TriageError
 from triage.system.progress import silent
 
-_Outcomes = Generator[tuple[int, Finding | Exception], None, None]
+_Outcomes = Generator[tuple[int, CaseResult | Exception], None, None]
 
 
 @dataclass(frozen=True)
@@ -104,11 +103,11 @@ def _builds(names: Sequence[str], corpus: Corpus) -> dict[str, str | None]:
     return dict(sorted(builds.items(), key=lambda item: age(item[0])))
 
 
-def _toolchain(tool: str, chosen: str | None, downloads: Downloads) -> Toolchain | Finding:
+def _toolchain(tool: str, chosen: str | None, downloads: Downloads) -> Toolchain | CaseResult:
     try:
         return toolchain_for(tool, chosen, downloads)
     except TriageError as error:
-        return Finding.lacking(str(error))
+        return CaseResult.lacking(str(error))
 
 
 def _cells(
@@ -124,14 +123,14 @@ def _cells(
         version, stamp = identify(entry.tool, task.chosen)
         release = column.release if project_of(entry.tool).releases else version
         try:
-            digest = digests[entry.name] = digests.get(entry.name) or result_cache.digest_of(entry)
+            digest = digests[entry.name] = digests.get(entry.name) or results.digest_of(entry)
         except OSError as error:
             yield Cell.of(entry, column, release, _trouble(error))
             continue
-        place = result_cache.place_for(
+        place = results.place_for(
             "findings", case=digest, column=column, tools=stamp, settings=settings
         )
-        if not fresh and (finding := result_cache.recall(place, Finding)):
+        if not fresh and (finding := results.recall(place, CaseResult)):
             yield Cell.of(entry, column, release, finding, cached=True)
         else:
             pending.append(task)
@@ -142,9 +141,9 @@ def _cells(
             task, (place, release) = pending[index], places[index]
             # What a script does depends on packages that we cannot take a digest of.
             is_ir = isinstance(task.entry.record.case, ToolCase)
-            finding = outcome if isinstance(outcome, Finding) else _trouble(outcome)
+            finding = outcome if isinstance(outcome, CaseResult) else _trouble(outcome)
             if is_ir and finding is outcome and not finding.unsupported:
-                result_cache.remember(place, finding)
+                results.remember(place, finding)
             yield Cell.of(task.entry, task.column, release, finding)
 
 
@@ -152,7 +151,7 @@ def _identity(tool: str, chosen: str | None) -> tuple[str, list[object]]:
     """The tool's version, and what changes when it is rebuilt or another takes its place."""
     if release := find.pip_version(chosen or ""):
         return release, [release]
-    if isinstance(build := _toolchain(tool, chosen, DEFAULT_DOWNLOADS), Finding):
+    if isinstance(build := _toolchain(tool, chosen, DEFAULT_DOWNLOADS), CaseResult):
         return "unknown", []
     binaries = (*build.binaries(tool), *build.binaries(RUNTIME))
     return build.version, [
@@ -160,21 +159,21 @@ def _identity(tool: str, chosen: str | None) -> tuple[str, list[object]]:
     ]
 
 
-def _trouble(error: Exception) -> Finding:
+def _trouble(error: Exception) -> CaseResult:
     """Only a case that is unfit to run is at fault itself."""
     is_the_cases = isinstance(error, TriageError) and not isinstance(error, MachineError)
     said = (
         str(error) if isinstance(error, TriageError | OSError) else f"iree-triage failed: {error!r}"
     )
-    return Finding(CANNOT_RUN, said, unsupported=not is_the_cases)
+    return CaseResult(CANNOT_RUN, said, unsupported=not is_the_cases)
 
 
 def _on_local_cores(tasks: Sequence[_Task], options: Options) -> _Outcomes:
     needed = dict.fromkeys((task.entry.tool, task.chosen) for task in tasks)
     ready = {key: _toolchain(*key, options.downloads) for key in needed}
 
-    def run(task: _Task, cancel: threading.Event) -> Finding:
-        if isinstance(toolchain := ready[task.entry.tool, task.chosen], Finding):
+    def run(task: _Task, cancel: threading.Event) -> CaseResult:
+        if isinstance(toolchain := ready[task.entry.tool, task.chosen], CaseResult):
             return toolchain
         own = replace(options, cancel=cancel)
         return check(task.entry.folder, toolchain, task.column.target, own)
@@ -183,13 +182,13 @@ def _on_local_cores(tasks: Sequence[_Task], options: Options) -> _Outcomes:
 
 
 def _on_workers(scheduler: str, tasks: Sequence[_Task], options: Options) -> _Outcomes:
-    pack = functools.cache(lambda folder: file_bundle.pack(file_bundle.files_in(folder)))
+    pack = functools.cache(lambda folder: shipping.pack(shipping.files_in(folder)))
     sent, jobs = replace(options, progress=silent), []
     for task in tasks:
         entry, target = task.entry, task.column.target
         release = cluster.release_for_workers(task.chosen or find.for_typed(COMPILER))
         arguments = (pack(entry.folder), entry.name, entry.tool, release, target, sent)
-        jobs.append(cluster.Job(_check_bundle, arguments, _gpu(entry, target)))
+        jobs.append(cluster.Task(_check_bundle, arguments, _gpu(entry, target)))
     return cluster.on_cluster(scheduler, jobs)
 
 
@@ -201,15 +200,15 @@ def _gpu(entry: Entry, target: str | None) -> str | None:
 
 
 def _check_bundle(
-    bundle: file_bundle.Bundle,
+    bundle: shipping.Bundle,
     name: str,
     tool: str,
     release: str,
     target: str | None,
     options: Options,
-) -> Finding:
+) -> CaseResult:
     """Runs on a worker."""
-    if isinstance(toolchain := _toolchain(tool, release, options.downloads), Finding):
+    if isinstance(toolchain := _toolchain(tool, release, options.downloads), CaseResult):
         return toolchain
     with process.scratch() as scratch:
-        return check(file_bundle.unpack(bundle, scratch / name), toolchain, target, options)
+        return check(shipping.unpack(bundle, scratch / name), toolchain, target, options)

@@ -7,7 +7,7 @@ failure and where that ends; otherwise None.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from triage.core.failure.model import Failure
+from triage.core.outcome import Failure
 
 _EXCERPT_LINES = 12
 _EXCERPT_WIDTH = 400

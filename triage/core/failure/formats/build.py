@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt, unique
-from triage.core.failure.model import Failure, Kind, Location, Stage
+from triage.core.outcome import Failure, Kind, Location, Stage
 
 _SOURCE = r"(?P<file>\S.{0,999}?\.(?:[ch](?:c|h|pp|xx)?|inc|inl|tcc|def|td|cuh?|mm?))"
 _ERRORS = (

@@ -7,7 +7,7 @@ from dataclasses import replace
 from triage.core.failure import signals
 from triage.core.failure.formats import Reading, excerpt, fault_handler
 from triage.core.failure.frames import innermost_pass, read_frame, read_stack
-from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 
 # What glibc's allocator and its fortified functions say before they abort.
 _CORRUPTION = (

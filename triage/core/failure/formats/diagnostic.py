@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from triage.core.failure.formats import Reading, excerpt, refusal
-from triage.core.failure.model import Failure, Kind, Location, Stage
+from triage.core.outcome import Failure, Kind, Location, Stage
 
 _SEVERITY = re.compile(r"(?:^|: )(error|note|warning|remark): ")
 _FILE_PLACE = re.compile(r"(.*?):(\d{1,9})(?::(\d{1,9}))?")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.core.failure import signals
 from triage.core.failure.formats import Reading, excerpt
-from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 
 _HEADLINE = re.compile(
     r"(?:Fatal Python error|Windows fatal exception): (.+)|^Timeout \([\d:.]+\)!"

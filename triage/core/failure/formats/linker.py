@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt, unique
 from triage.core.failure.frames import base_name
-from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.outcome import Failure, Kind, Stage
 from triage.system.binary.demangle import demangle
 
 _PROBLEMS = (

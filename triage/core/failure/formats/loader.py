@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.core.failure.formats import Reading, crash, excerpt, unique
-from triage.core.failure.model import Failure, Kind, Stage
+from triage.core.outcome import Failure, Kind, Stage
 from triage.system.binary.demangle import demangle
 
 _FILE = r"(?<!\S)(?P<file>[^\s:]+)"

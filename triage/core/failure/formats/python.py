@@ -7,7 +7,7 @@ from dataclasses import replace
 from triage.core.failure import signals
 from triage.core.failure.formats import Reading, excerpt, loader, status, tvm
 from triage.core.failure.frames import renumbered
-from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 
 _HEADER = "Traceback (most recent call last):"
 _FRAME = re.compile(r'\s*+File "([^"]*)", line (\d{1,9})(?:, in (.*))?$')

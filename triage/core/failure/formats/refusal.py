@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt
-from triage.core.failure.model import Cause, Failure, Kind, Stage
+from triage.core.outcome import Cause, Failure, Kind, Stage
 
 _COMMAND_LINE = re.compile(
     r"\s*(?:\S+: )?(Unknown command line argument '[^']*'|for the -\S+ option: .*"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from triage.core.failure.formats import Reading, excerpt, unique
 from triage.core.failure.formats.crash import stage_of, with_frames
 from triage.core.failure.frames import read_frame, read_stack
-from triage.core.failure.model import Cause, Failure, Frame, Kind, Stage
+from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 from triage.system.binary.demangle import demangle
 
 _HEADLINE = re.compile(

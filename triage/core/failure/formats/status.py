@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt
-from triage.core.failure.model import Cause, Failure, Kind, Stage
+from triage.core.outcome import Cause, Failure, Kind, Stage
 
 _CODES = (
     "CANCELLED|UNKNOWN|INVALID_ARGUMENT|DEADLINE_EXCEEDED|NOT_FOUND|ALREADY_EXISTS"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt, unique
-from triage.core.failure.model import Failure, Frame, Kind, Location, Stage
-from triage.core.failure.names import readable
+from triage.core.failure.stacks import readable
+from triage.core.outcome import Failure, Frame, Kind, Location, Stage
 from triage.system.binary.demangle import demangle
 
 _NUMBERED = re.compile(r"\s++\d{1,4}: (\S.*)")

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 EVENTS = "events.jsonl"
 
 
-class Ending(NamedTuple):
+class CallResult(NamedTuple):
     """How a watched call ended: with a result, or with an exception."""
 
     result: Any = None
@@ -25,7 +25,7 @@ class Ending(NamedTuple):
 
 
 Hooks = Mapping[str, Callable[[ModuleType], None]]
-Watcher = Generator[None, Ending, None]
+Watcher = Generator[None, CallResult, None]
 
 
 class Journal:
@@ -80,9 +80,9 @@ def watch(owner: Any, name: str, watcher: Callable[..., Watcher]) -> None:
         with contextlib.suppress(Exception):
             steps = watcher(*arguments, **keywords)
             next(steps)
-        ending = Ending(raised=True)
+        ending = CallResult(raised=True)
         try:
-            ending = Ending(original(*arguments, **keywords))
+            ending = CallResult(original(*arguments, **keywords))
             return ending.result
         finally:
             with contextlib.suppress(Exception):

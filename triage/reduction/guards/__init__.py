@@ -1,1 +1,0 @@
-"""What a candidate must keep besides the failure."""

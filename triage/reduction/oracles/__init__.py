@@ -1,1 +1,0 @@
-"""What judges a case: a file for each way of running one."""
