@@ -8,6 +8,7 @@ from triage.core.case import Command
 from triage.core.failure.logs import classify
 from triage.core.failure.stacks import short_name
 from triage.core.outcome import Cause, Kind, Stage
+from triage.execution.gate import Trust
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.tools import COMPILER
@@ -26,7 +27,7 @@ def failure_of(tmp_path):
     def run(text, *flags, **limits):
         if text is not None:
             (tmp_path / "in.mlir").write_text(text)
-        runner = Runner(find.installed(), process.Limits(**limits))
+        runner = Runner(find.installed(), process.Limits(**limits), trust=Trust(is_own=True))
         return runner.compile(tmp_path / "in.mlir", Command(COMPILER, flags), tmp_path).failure
 
     return run

@@ -92,7 +92,7 @@ def test_a_missing_framework_is_named_with_the_command_that_installs_it(cli, tmp
     (tmp_path / "model.onnx").write_bytes(b"\x08\x0a")
     done = cli("repro", f"--python={bare}", "model.onnx")
     assert done.returncode == 2
-    assert "the `onnx` extra" in done.stdout + done.stderr
+    assert f"{bare} " in done.stderr and " onnx onnxruntime`" in done.stdout + done.stderr
 
 
 def test_a_torch_export_from_a_report_needs_consent(cli, tmp_path):

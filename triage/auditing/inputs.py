@@ -14,7 +14,7 @@ from triage.auditing.library_index import explain_misplaced_file, fits
 from triage.auditing.package import Package, distributions_around, read_distribution, unpack
 from triage.auditing.requirements import Interpreter, resolve
 from triage.core.failure.logs import read_failures
-from triage.core.outcome import Kind
+from triage.core.kinds.table import kind_of as kind_of_failure
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
 from triage.system.binary.read import HEAD, FileKind, head_of, kind_of, read_binaries
@@ -288,7 +288,7 @@ def _read_log(path: Path) -> LinkerLog | None:
     with suppress(UnreadableError, OSError):
         if kind_of(head_of(path)) is FileKind.OTHER and path.stat().st_size <= _LARGEST_LOG:
             text = files.decode(path.read_bytes()) or ""
-            failures = [each for each in read_failures(text) if each.kind is Kind.LINK]
+            failures = [each for each in read_failures(text) if kind_of_failure(each).is_in_linking]
             if symbols := list(dict.fromkeys(name for each in failures for name in each.symbols)):
                 is_duplicate = (f for f in failures if f.message.startswith("duplicate"))
                 duplicates = {name for each in is_duplicate for name in each.symbols}

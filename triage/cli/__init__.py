@@ -1,7 +1,4 @@
-"""The command line: parse arguments, call one workflow, print.
-
-Verbs import their workflow when they run, so that `--help` stays fast.
-"""
+"""The command line: parse arguments, call one workflow, print."""
 
 import gc
 import itertools
@@ -12,33 +9,18 @@ from typing import Annotated
 
 import typer
 
-from triage.cli import (
-    audit,
-    bisect,
-    blame,
-    corpus,
-    matrix,
-    reduce,
-    repro,
-    symbolize,
-    toolchain,
-    workaround,
-)
-from triage.cli.every_verb import add_to_every_verb
-from triage.cli.output import guarded_streams
+from triage.cli.output import complain, guarded_streams, print_json
+from triage.cli.verbs import Verbs
 from triage.system.errors import DoesNotFailError, TriageError
 
 app = typer.Typer(
+    cls=Verbs,
     help="Reproduce, minimize and audit IREE failures.",
     epilog="Example: iree-triage reduce model.onnx",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-for verb in (repro, reduce, workaround, symbolize, bisect, matrix, blame, audit, corpus, toolchain):
-    verb.register(app)
-add_to_every_verb(app)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -88,9 +70,7 @@ def _answer() -> None:
     try:
         app()
     except (TriageError, OSError) as error:
-        from triage.cli import output
-
-        output.complain(error)
+        complain(error)
         if "--json" in itertools.takewhile(lambda word: word != "--", sys.argv):
-            output.print_json({"error": str(error)})
+            print_json({"error": str(error)})
         sys.exit(1 if isinstance(error, DoesNotFailError) else 2)

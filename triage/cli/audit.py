@@ -6,23 +6,21 @@ import sys
 import textwrap
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from triage.cli import output
 from triage.cli.options import AsJson, Python, listed
+from triage.cli.output import say
+from triage.report.sarif import sarif_log
+from triage.system import files
 from triage.system.errors import TriageError
 from triage.system.progress import counted
-
-if TYPE_CHECKING:
-    from triage.workflows.audit import Audit
+from triage.workflows import audit as workflow
+from triage.workflows.audit import Audit
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
-
-
-def register(app: typer.Typer) -> None:
-    """Adds the verb to the command line."""
-    app.command(epilog="Example: iree-triage audit --host iree-compile build/libMyPlugin.so")(audit)
 
 
 def audit(
@@ -68,11 +66,6 @@ def audit(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say whether binaries will load and work together."""
-    from triage.cli import output
-    from triage.report.sarif import sarif_log
-    from triage.system import files
-    from triage.workflows import audit as workflow
 
     if sarif:
         _refuse_to_overwrite(sarif)
@@ -116,7 +109,7 @@ def _refuse_to_overwrite(sarif: Path) -> None:
             )
 
 
-def _json(result: "Audit") -> dict[str, object]:
+def _json(result: Audit) -> dict[str, object]:
     return {
         "findings": [each.as_json() for each in result.findings],
         "suppressed": [each.as_json() | {"reason": reason} for each, reason in result.suppressed],
@@ -124,8 +117,7 @@ def _json(result: "Audit") -> dict[str, object]:
     }
 
 
-def _print(result: "Audit") -> None:
-    from triage.cli.output import say
+def _print(result: Audit) -> None:
 
     def paragraph(text: str, first: str = "  ") -> None:
         if sys.stdout.isatty():

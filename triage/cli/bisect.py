@@ -6,28 +6,29 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
 
-from triage.cli.request import SETTINGS, Request, taking_a_source
+from triage.cli import output
+from triage.cli.output import say
+from triage.cli.request import Request, taking_a_source
+from triage.cli.showing import run_json, run_words, say_run, say_source
+from triage.diagnosis.bisection import Bisection
+from triage.projects.releases import Release
+from triage.report.templating import shell
 from triage.system.errors import TriageError
-
-if TYPE_CHECKING:
-    from triage.diagnosis.bisection import Bisection
-    from triage.projects.releases import Release
+from triage.system.files import cache_folder, write_atomically
+from triage.workflows import bisect as workflow
+from triage.workflows.bisect import step
 
 _SKIP, _ABORT = 125, 255
 _BUILD = "git submodule update --init && cmake --build build"
 _NOT_FOR_ONE_BUILD = ("--toolchain", "--checkout")
 
 
-def register(app: typer.Typer) -> None:
-    example = "Example: iree-triage bisect model-reduced"
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(bisect))
-
-
+@taking_a_source
 def bisect(
     request: Request,
     git: Annotated[
@@ -38,9 +39,6 @@ def bisect(
         ),
     ] = None,
 ) -> None:
-    """Which release broke it, and which fixed it?"""
-    from triage.cli import output
-    from triage.workflows import bisect as workflow
 
     if git:
         raise typer.Exit(_step(request, looks_for_fix=git == "fix"))
@@ -54,8 +52,6 @@ def bisect(
 
 
 def _step(request: Request, *, looks_for_fix: bool) -> int:
-    from triage.cli import output
-    from triage.workflows.bisect import step
 
     try:
         with request.working() as options:
@@ -70,14 +66,13 @@ def _step(request: Request, *, looks_for_fix: bool) -> int:
     return _SKIP if is_bad is None else int(is_bad != looks_for_fix)
 
 
-def _commits(older: "Release | None", newer: "Release | None") -> str | None:
+def _commits(older: Release | None, newer: Release | None) -> str | None:
     if older and newer and older.commit and newer.commit:
         return f"{older.commit[:12]}..{newer.commit[:12]}"
     return None
 
 
-def _as_json(found: "Bisection") -> dict[str, object]:
-    from triage.cli.showing import run_json
+def _as_json(found: Bisection) -> dict[str, object]:
 
     names = ("last_good", "first_bad", "last_bad", "first_fixed")
     return {
@@ -93,9 +88,7 @@ def _as_json(found: "Bisection") -> dict[str, object]:
     }
 
 
-def _say(found: "Bisection") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import say_run, say_source
+def _say(found: Bisection) -> None:
 
     said: set[str] = set()
     for run in found.runs:
@@ -125,9 +118,7 @@ def _say(found: "Bisection") -> None:
         say_source(found.blame)
 
 
-def _say_how_to_go_on(kind: str, commits: str, found: "Bisection") -> None:
-    from triage.cli.output import say
-    from triage.report.templating import shell
+def _say_how_to_go_on(kind: str, commits: str, found: Bisection) -> None:
 
     older, newer = commits.split("..")
     say(f"  The commits: {found.repository}/compare/{older}...{newer}")
@@ -146,7 +137,7 @@ def _say_how_to_go_on(kind: str, commits: str, found: "Bisection") -> None:
     say(f"    {shell(['git', 'bisect', 'run', 'sh', '-c', script, str(Path.cwd()), *arguments])}")
 
 
-def _arguments_again(found: "Bisection") -> list[str]:
+def _arguments_again(found: Bisection) -> list[str]:
     """This command's arguments for judging one build. What came from stdin is saved for that."""
     given = sys.argv[sys.argv.index("bisect") + 1 :]
     ours = list(itertools.takewhile(lambda word: word != "--", given))
@@ -159,7 +150,6 @@ def _arguments_again(found: "Bisection") -> list[str]:
     is_named = seen and seen.original.program.name in (Path(word).name for word in command)
     if not seen or ("-" not in kept and (is_named or not command)):
         return [*kept, *command]
-    from triage.cli.showing import run_words
 
     run = run_words(seen.case) if "--run" not in kept else None
     command = seen.original.argv(str(_saved(seen.original.program)), "out.vmfb")
@@ -168,7 +158,6 @@ def _arguments_again(found: "Bisection") -> list[str]:
 
 
 def _saved(program: Path) -> Path:
-    from triage.system.files import cache_folder, write_atomically
 
     content = program.read_bytes()
     path = cache_folder("bisections") / hashlib.sha256(content).hexdigest()[:16] / program.name

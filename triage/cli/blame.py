@@ -1,24 +1,24 @@
 """`iree-triage blame`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from triage.cli.request import SETTINGS, Request, taking_a_source
-
-if TYPE_CHECKING:
-    from triage.workflows.blame import Blamed
+from triage.cli import output
+from triage.cli.output import say
+from triage.cli.request import Request, taking_a_source
+from triage.cli.showing import say_blame
+from triage.core.kinds.table import headline
+from triage.report.json_forms import blame_json, failure_json
+from triage.workflows import blame as workflow
+from triage.workflows.blame import Blamed
 
 _LONGEST_LINE = 160
 
 
-def register(app: typer.Typer) -> None:
-    example = "Example: iree-triage blame report.md --op hal.fence.create"
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(blame))
-
-
+@taking_a_source
 def blame(
     request: Request,
     op: Annotated[
@@ -29,10 +29,6 @@ def blame(
         Option(metavar="FILE", help="Write a page that plots a wrong result's error by depth."),
     ] = None,
 ) -> None:
-    """Which phase, dispatch and pass fail? Which pass made this op?"""
-    from triage.cli import output
-    from triage.report.json_forms import blame_json, failure_json
-    from triage.workflows import blame as workflow
 
     with request.working() as options:
         answer = workflow.blame(request.source, options, op=op)
@@ -50,10 +46,7 @@ def blame(
     raise typer.Exit(0 if (has_origin if op else found.phase or found.pass_name) else 1)
 
 
-def _say(answer: "Blamed") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import say_blame
-    from triage.core.kinds.table import headline
+def _say(answer: Blamed) -> None:
 
     found, seen = answer.blame, answer.seen
     what = headline(seen.failure) if seen.failure else "no failure"

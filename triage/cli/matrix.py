@@ -1,25 +1,22 @@
 """`iree-triage matrix`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
 from typer import Option
 
+from triage.cli import output
 from triage.cli.options import listed
-from triage.cli.request import SETTINGS, Request, taking_a_source
+from triage.cli.output import say
+from triage.cli.request import Request, taking_a_source
+from triage.cli.showing import STYLES, outcome_words, run_json
+from triage.core.kinds.table import headline
+from triage.diagnosis.targets import Cell, worst_by_target
+from triage.reproduction.attempts import Result
 from triage.system.errors import TriageError
-
-if TYPE_CHECKING:
-    from triage.diagnosis.targets import Cell
+from triage.workflows import matrix as workflow
 
 
-def register(app: typer.Typer) -> None:
-    example = (
-        "Example: iree-triage matrix model-reduced --arch hip=gfx942,gfx1100 --opt-level O0,O3"
-    )
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(matrix))
-
-
+@taking_a_source
 def matrix(
     request: Request,
     target: Annotated[
@@ -32,9 +29,6 @@ def matrix(
         list[str] | None, Option(metavar="O0,...", help="Values of --iree-opt-level.")
     ] = None,
 ) -> None:
-    """Which targets have it? Tries llvm-cpu, vmvx, vulkan, cuda, hip and metal."""
-    from triage.cli import output
-    from triage.workflows import matrix as workflow
 
     architectures: dict[str, list[str]] = {}
     for name, _, values in (each.partition("=") for each in arch or ()):
@@ -57,9 +51,7 @@ def matrix(
         _say(cells)
 
 
-def _as_json(cells: "list[Cell]") -> dict[str, object]:
-    from triage.cli.showing import run_json
-    from triage.diagnosis.targets import worst_by_target
+def _as_json(cells: list[Cell]) -> dict[str, object]:
 
     return {
         "toolchain": cells[0][1].version,
@@ -71,11 +63,7 @@ def _as_json(cells: "list[Cell]") -> dict[str, object]:
     }
 
 
-def _say(cells: "list[Cell]") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import STYLES, outcome_words
-    from triage.core.kinds.table import headline
-    from triage.reproduction.attempts import Result
+def _say(cells: list[Cell]) -> None:
 
     same = (run.failure for _, run in cells if run.result is Result.SAME and run.failure)
     sought = next(map(headline, same), "no failure")

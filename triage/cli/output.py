@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -68,6 +68,7 @@ def guarded_streams() -> Iterator[None]:
 _log = logging.getLogger(__name__)
 SCHEMA = 1
 _PLAIN_LINE_SECONDS = 1.0
+_LONGEST_LAST_CELL = 100
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -90,7 +91,21 @@ def styled(text: str, style: str = "") -> str:
 
 
 def say(text: str = "", style: str = "") -> None:
-    typer.echo(styled(text, style))
+    _echo(styled(text, style))
+
+
+def _echo(text: str) -> None:
+    typer.echo(text, sys.stdout)  # Given no stream, typer writes UTF-8 to an ASCII terminal.
+
+
+def say_table(rows: Sequence[Sequence[str | tuple[str, str]]]) -> None:
+    """Prints the rows in columns, the last cut short if need be. A cell may come with a style."""
+    pairs = [[(each, "") if isinstance(each, str) else each for each in row] for row in rows]
+    cells = [[(" ".join(text.split()), style) for text, style in row] for row in pairs]
+    widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
+    for *row, (last, style) in cells:
+        padded = (styled(t.ljust(width), own) for (t, own), width in zip(row, widths, strict=False))
+        _echo("  ".join([*padded, styled(last[:_LONGEST_LAST_CELL], style)]).rstrip())
 
 
 def print_json(answer: Mapping[str, object]) -> None:
@@ -105,7 +120,7 @@ def complain(error: TriageError | OSError) -> None:
             f"{error.filename or 'A file'}: {error.strerror or error}.",
             "Check the path and its permissions and try again.",
         )
-    typer.echo(styled("error: ", "bold red") + inert(str(error)), err=True)
+    typer.echo(styled("error: ", "bold red") + inert(str(error)), sys.stderr)
 
 
 @contextmanager

@@ -2,28 +2,28 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from triage.cli.request import SETTINGS, Request, positive, taking_a_source
+from triage.cli.options import positive
+from triage.cli.output import print_json, say
+from triage.cli.request import Request, taking_a_source
+from triage.cli.showing import run_words, say_blame, say_known
+from triage.report.issue import short_text, title
+from triage.report.json_forms import blame_json, failure_json
+from triage.report.steps import output_name, steps
+from triage.sources.folder.record import OTHERS, ZIP
 from triage.system.errors import TriageError
 from triage.system.progress import counted
-
-if TYPE_CHECKING:
-    from triage.workflows.reduce import AllCases, Reduction
+from triage.workflows import reduce as workflow
+from triage.workflows.reduce import AllCases, Reduction, reduce_all
 
 _MOST_LINES_SHOWN = 60
 
 
-def register(app: typer.Typer) -> None:
-    example = (
-        "Example: iree-triage reduce -- iree-compile model.mlir --iree-hal-target-device=vulkan"
-    )
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(reduce))
-
-
+@taking_a_source
 def reduce(
     request: Request,
     output: Annotated[
@@ -42,10 +42,8 @@ def reduce(
         bool, Option("--all", help="Go on past each culprit: one case for each distinct failure.")
     ] = False,
 ) -> None:
-    """Find the smallest case that fails this way, and write it up as an issue."""
     if every and test:
         raise TriageError("--all tells failures apart, which --test cannot.", "Leave one out.")
-    from triage.workflows import reduce as workflow
 
     try:
         if every:
@@ -62,8 +60,6 @@ def reduce(
 
 
 def _reduce_all(request: Request, output: Path | None, max_time: float | None) -> None:
-    from triage.cli.output import print_json
-    from triage.workflows.reduce import reduce_all
 
     with request.working() as options:
         done = reduce_all(request.source, options, output=output, max_time=max_time)
@@ -75,9 +71,7 @@ def _reduce_all(request: Request, output: Path | None, max_time: float | None) -
     print_json({"folder": str(done.folder), "cases": cases, **rest})
 
 
-def _say_all(done: "AllCases") -> None:
-    from triage.cli.output import say
-    from triage.report.issue import title
+def _say_all(done: AllCases) -> None:
 
     rows = [("Op", "Times", "In the corpus", "Case")]
     for each in done.cases:
@@ -94,8 +88,7 @@ def _say_all(done: "AllCases") -> None:
     say(done.rest, "bold")
 
 
-def _show(done: "Reduction", request: Request) -> None:
-    from triage.cli.output import print_json
+def _show(done: Reduction, request: Request) -> None:
 
     if request.as_json:
         print_json(_as_json(done))
@@ -103,10 +96,7 @@ def _show(done: "Reduction", request: Request) -> None:
         _say(done)
 
 
-def _as_json(done: "Reduction") -> dict[str, object]:
-    from triage.cli.showing import run_words
-    from triage.report.json_forms import blame_json, failure_json
-    from triage.report.steps import output_name
+def _as_json(done: Reduction) -> dict[str, object]:
 
     record, case = done.record, done.record.case
     return {
@@ -134,12 +124,7 @@ def _as_json(done: "Reduction") -> dict[str, object]:
     }
 
 
-def _say(done: "Reduction") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import say_blame, say_known
-    from triage.report.issue import short_text, title
-    from triage.report.steps import output_name, steps
-    from triage.sources.folder.record import OTHERS, ZIP
+def _say(done: Reduction) -> None:
 
     record, case = done.record, done.record.case
     say(title(record), "bold")

@@ -4,32 +4,29 @@ import itertools
 import shlex
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import typer
 
-from triage.cli.request import SETTINGS, Request, taking_a_source
+from triage.cli import output
+from triage.cli.output import say, say_table
+from triage.cli.request import Request, taking_a_source
+from triage.cli.showing import run_json, run_words, say_evidence, say_known, say_run
+from triage.core.failure.advice import advice_for
+from triage.core.kinds.table import headline
+from triage.corpus.dedup import title_by_cause
+from triage.corpus.gathering import Gathered, gather
+from triage.report.json_forms import failure_json
+from triage.reproduction.controls import difference
+from triage.reproduction.verdicts import Verdict
 from triage.system.errors import TriageError
-
-if TYPE_CHECKING:
-    from triage.corpus.gathering import Gathered
-    from triage.workflows.repro import Grounds, Reproduction
+from triage.workflows.repro import Grounds, Reproduction, reproduce, reproduce_each
 
 _EXIT_CODES = {"reproduced": 0, "different": 1, "not-reproduced": 1, "cannot-tell": 2}
 _MOST_CLAIMS_SHOWN = 8
 
 
-def register(app: typer.Typer) -> None:
-    example = "Examples: iree-triage repro report.md, or for several: iree-triage repro bugs/*.md"
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(repro))
-
-
+@taking_a_source
 def repro(request: Request) -> None:
-    """Does it fail, and as reported? Runs the release that it names, and today's."""
-    from triage.cli import output
-    from triage.corpus.gathering import gather
-    from triage.reproduction.verdicts import Verdict
-    from triage.workflows.repro import Reproduction, reproduce
 
     try:
         found = gather(request.sources, request.options)
@@ -49,11 +46,8 @@ def repro(request: Request) -> None:
     raise typer.Exit(_EXIT_CODES[answer.verdict])
 
 
-def _repro_each(request: Request, found: "Gathered") -> int:
+def _repro_each(request: Request, found: Gathered) -> int:
     """Answers for each source, ends with a table, and gives the highest of their exit codes."""
-    from triage.cli import output
-    from triage.cli.tables import say_table
-    from triage.workflows.repro import reproduce_each
 
     answers = []
     with request.working() as options:
@@ -83,8 +77,7 @@ def _repro_each(request: Request, found: "Gathered") -> int:
     return max(_EXIT_CODES[answer.verdict] for _, answer in answers)
 
 
-def _as_row(answer: "Reproduction") -> tuple[str, ...]:
-    from triage.corpus.dedup import title_by_cause
+def _as_row(answer: Reproduction) -> tuple[str, ...]:
 
     run = answer.found or next(iter(answer.runs), None)
     why = title_by_cause(answer.cause[1]) if answer.cause else answer.reason
@@ -92,11 +85,7 @@ def _as_row(answer: "Reproduction") -> tuple[str, ...]:
     return answer.verdict, run.version if run else "-", today, why
 
 
-def _as_json(answer: "Reproduction") -> dict[str, object]:
-    from triage.cli.showing import run_json
-    from triage.core.failure.advice import advice_for
-    from triage.report.json_forms import failure_json
-    from triage.reproduction.controls import difference
+def _as_json(answer: Reproduction) -> dict[str, object]:
 
     found, grounds, claimed = answer.found, answer.grounds, []
     for claim in answer.claimed:
@@ -121,10 +110,7 @@ def _as_json(answer: "Reproduction") -> dict[str, object]:
     }
 
 
-def _say(answer: "Reproduction") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import say_evidence, say_known, say_run
-    from triage.reproduction.controls import difference
+def _say(answer: Reproduction) -> None:
 
     say(f"{answer.verdict.replace('-', ' ').capitalize()}. {answer.reason}", "bold")
     said = answer.grounds.assumed if answer.grounds else ()
@@ -150,9 +136,7 @@ def _say(answer: "Reproduction") -> None:
     say_known(answer.known)
 
 
-def _say_grounds(grounds: "Grounds") -> None:
-    from triage.cli.output import say
-    from triage.cli.showing import run_words
+def _say_grounds(grounds: Grounds) -> None:
 
     run = grounds.run
     commands = filter(None, (run.argv, run_words(run.case)))
@@ -169,10 +153,7 @@ def _say_grounds(grounds: "Grounds") -> None:
             say(f"  {label:<8} {text}")
 
 
-def _say_claims(answer: "Reproduction") -> None:
-    from triage.cli.output import say
-    from triage.core.failure.advice import advice_for
-    from triage.core.kinds.table import headline
+def _say_claims(answer: Reproduction) -> None:
 
     advised = set()
     if answer.claimed:

@@ -1,26 +1,20 @@
 """SOURCE, and the options that go with it in every verb that takes one."""
 
-import functools
 import inspect
-import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-from triage.cli import options
+from triage.cli import options, output
+from triage.execution.options import Options
 from triage.system.errors import TriageError
 
-if TYPE_CHECKING:
-    from triage.execution.options import Options
-
-# So that a command with no `--` before it reaches `_source`, which says what is missing.
-SETTINGS = {"ignore_unknown_options": True}
 _NAME_ONE = "Name one report, file or case folder, or put one command after `--`."
 
 
@@ -29,7 +23,7 @@ class Request:
     """What a verb that takes a SOURCE was asked."""
 
     sources: list[str | list[str]]
-    options: "Options"
+    options: Options
     as_json: bool
 
     @property
@@ -40,22 +34,14 @@ class Request:
         return self.sources[0]
 
     @contextmanager
-    def working(self) -> Iterator["Options"]:
+    def working(self) -> Iterator[Options]:
         """The options, with a progress line that lasts as long as the block."""
-        from triage.cli import output
 
         with output.progress() as progress:
             yield replace(self.options, progress=progress)
 
 
-def positive(value: float | None) -> float | None:
-    """Checks that an option's value is a finite number above 0."""
-    if value is not None and not 0 < value < math.inf:
-        raise BadParameter("must be a number above 0")
-    return value
-
-
-def _request(
+def _shared(
     source: Annotated[
         list[str] | None,
         Argument(
@@ -71,9 +57,13 @@ def _request(
         list[str] | None,
         Option(metavar="COMMAND", help="The run step, quoted. Repeat it for calls in order."),
     ] = None,
-    runner: Annotated[
+    run_prefix: Annotated[
         str | None,
-        Option(metavar="COMMAND", help="What goes before each run step, such as qemu-aarch64."),
+        Option(
+            "--runner",
+            metavar="COMMAND",
+            help="What goes before each run step, such as qemu-aarch64.",
+        ),
     ] = None,
     against: Annotated[
         str | None,
@@ -100,11 +90,13 @@ def _request(
     ] = False,
     timeout: Annotated[
         float | None,
-        Option(metavar="S", callback=positive, help="A step that takes longer is a hang."),
+        Option(metavar="S", callback=options.positive, help="A step that takes longer is a hang."),
     ] = None,
     memory: Annotated[
         float | None,
-        Option(metavar="GB", callback=positive, help="A step that needs more is out of memory."),
+        Option(
+            metavar="GB", callback=options.positive, help="A step that needs more is out of memory."
+        ),
     ] = None,
     slow: Annotated[
         bool,
@@ -131,33 +123,17 @@ def _request(
             "suspect commits.",
         ),
     ] = None,
-) -> Request:
-    words = _source(source or [])
-    from triage.execution.options import Options
+) -> None:
+    """Declares the parameters that `taking_a_source` adds to a verb."""
 
-    chosen = Options(
-        toolchain=toolchain,
-        run=tuple(run) if run else None,
-        run_prefix=runner,
-        against=against,
-        target=target,
-        inputs=tuple(inputs or ()),
-        seed=seed,
-        finite=finite,
-        timeout=timeout,
-        memory=int(memory * 2**30) if memory else None,
-        slow=slow,
-        rtol=rtol,
-        atol=atol,
-        allow_exec=allow_exec,
-        python=python,
-        offline=offline,
-        find_links=tuple(find_links or ()),
-        nightlies=nightlies,
-        max_downloads=max_downloads,
-        checkout=checkout,
-    )
-    return Request(words, replace(chosen, jobs=jobs) if jobs else chosen, as_json)
+
+def options_from(**given: Any) -> Options:
+    """The options for what typer has parsed, where None stands for a default."""
+    given["memory"] = given.get("memory") and int(given["memory"] * 2**30)
+    values: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in given.items()
+    }
+    return Options(**{name: value for name, value in values.items() if value not in (None, ())})
 
 
 def _source(words: list[str]) -> list[str | list[str]]:
@@ -175,25 +151,16 @@ def _source(words: list[str]) -> list[str | list[str]]:
     return [command] if command else list(ours)
 
 
-def taking_a_source(verb: Callable[..., None]) -> Callable[..., None]:
+def taking_a_source(verb: options.Function) -> options.Function:
     """Gives `verb` the shared options, and calls it with a `Request` and then its own."""
-    source, *shared = inspect.signature(_request).parameters.values()
-    own = list(inspect.signature(verb).parameters.values())[1:]
+    first, *shared = inspect.signature(_shared).parameters.values()
+    own = dict(list(inspect.signature(verb).parameters.items())[1:])
     # A verb may give a name its own meaning, as `matrix` does to --target.
-    shared = [each for each in shared if each.name not in {parameter.name for parameter in own}]
+    shared = [each for each in shared if each.name not in own]
 
-    def command(**given: Any) -> None:
-        request = _request(**{each.name: given.pop(each.name) for each in (source, *shared)})
-        verb(request, **given)
+    @options.with_parameters([first, *own.values(), *shared])
+    def command(source: list[str] | None, as_json: bool, **given: Any) -> None:
+        its_own = {name: given.pop(name) for name in own}
+        verb(Request(_source(source or []), options_from(**given), as_json), **its_own)
 
-    return standing_for(verb, command, [source, *own, *shared])
-
-
-def standing_for(
-    verb: Callable[..., None], command: Callable[..., None], parameters: list[inspect.Parameter]
-) -> Callable[..., None]:
-    """`command` with the name and help of `verb`, and these parameters for typer to read."""
-    functools.update_wrapper(command, verb)
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

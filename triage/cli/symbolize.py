@@ -1,19 +1,17 @@
 """`iree-triage symbolize`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from triage.cli import output
 from triage.cli.options import AsJson, FindLinks, Offline, ToolchainName
-
-if TYPE_CHECKING:
-    from triage.core.outcome import Frame
-    from triage.workflows.symbolize import NamedStack
-
-
-def register(app: typer.Typer) -> None:
-    app.command(epilog="Example: iree-triage symbolize crash.log")(symbolize)
+from triage.core.outcome import Frame
+from triage.projects.releases import Downloads
+from triage.report.json_forms import frame_json
+from triage.workflows import symbolize as workflow
+from triage.workflows.symbolize import NamedStack
 
 
 def symbolize(
@@ -29,10 +27,6 @@ def symbolize(
     find_links: FindLinks = None,
     as_json: AsJson = False,
 ) -> None:
-    """Name the functions in a pasted stack dump, and the release that printed it."""
-    from triage.cli import output
-    from triage.projects.releases import Downloads
-    from triage.workflows import symbolize as workflow
 
     text = workflow.read_log(log)
     with output.progress() as progress:
@@ -50,7 +44,6 @@ def symbolize(
 
 
 def _stack_json(stack: "NamedStack") -> dict[str, object]:
-    from triage.report.json_forms import frame_json
 
     frames = [frame_json(frame) for frame in stack.frames]
     return {"toolchain": stack.toolchain, "reason": stack.problem, "frames": frames}
@@ -66,7 +59,7 @@ def _stack_text(stack: "NamedStack") -> str:
     return "\n".join(lines)
 
 
-def _frame_text(frame: "Frame") -> str:
+def _frame_text(frame: Frame) -> str:
     if frame.function and not frame.doubtful:
         place = f" at {frame.file}:{frame.line}" if frame.line else ""
         return f"{frame.function}{place}{' (inlined)' if frame.inlined else ''}"

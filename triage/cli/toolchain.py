@@ -1,32 +1,20 @@
 """`iree-triage toolchain`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from triage.cli import output
 from triage.cli.options import AsJson, FindLinks, Offline
-from triage.cli.tables import say_table
-
-if TYPE_CHECKING:
-    from triage.workflows.toolchains import ListedToolchain
+from triage.cli.output import say_table
+from triage.projects import cache
+from triage.projects.releases import Downloads
+from triage.workflows import toolchains
+from triage.workflows.toolchains import ListedToolchain
 
 _Releases = Annotated[
     list[str], typer.Argument(metavar="RELEASE...", help="Such as 3.9.0 or 20240410.859.")
 ]
-
-
-def register(app: typer.Typer) -> None:
-    verbs = typer.Typer(
-        help="List, install and remove releases of IREE.",
-        epilog="Example: iree-triage toolchain install 3.9.0",
-        no_args_is_help=True,
-        rich_markup_mode=None,
-    )
-    verbs.command("list", epilog="Example: iree-triage toolchain list --all")(list_)
-    verbs.command(epilog="Example: iree-triage toolchain install 3.9.0 3.11.0")(install)
-    verbs.command(epilog="Example: iree-triage toolchain remove 3.9.0")(remove)
-    app.add_typer(verbs, name="toolchain")
 
 
 def list_(
@@ -36,9 +24,6 @@ def list_(
     offline: Annotated[bool, typer.Option("--offline", help="Listing never downloads.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the releases on this machine."""
-    from triage.projects import cache
-    from triage.workflows import toolchains
 
     entries = toolchains.entries(everything=everything)
     if as_json:
@@ -54,9 +39,6 @@ def install(
     find_links: FindLinks = None,
     as_json: AsJson = False,
 ) -> None:
-    """Download releases into the cache, or mend damaged ones."""
-    from triage.projects.releases import Downloads
-    from triage.workflows import toolchains
 
     with output.progress() as progress:
         downloads = Downloads(offline, tuple(find_links or ()), progress)
@@ -68,8 +50,6 @@ def install(
 
 
 def remove(names: _Releases, as_json: AsJson = False) -> None:
-    """Delete releases from the cache."""
-    from triage.workflows import toolchains
 
     with output.progress() as progress:
         entries = toolchains.remove(names, progress)
@@ -79,7 +59,7 @@ def remove(names: _Releases, as_json: AsJson = False) -> None:
         output.say("\n".join(f"Removed IREE {e.version} ({_size(e)})." for e in entries))
 
 
-def _json(entry: "ListedToolchain") -> dict[str, object]:
+def _json(entry: ListedToolchain) -> dict[str, object]:
     release = entry.release
     return {
         "version": entry.version,
@@ -92,11 +72,11 @@ def _json(entry: "ListedToolchain") -> dict[str, object]:
     }
 
 
-def _row(entry: "ListedToolchain") -> tuple[str, ...]:
+def _row(entry: ListedToolchain) -> tuple[str, ...]:
     release = entry.release
     built = (release.date.isoformat(), release.commit[:10]) if release else ("", "")
     return (entry.version, *built, entry.state, _size(entry))
 
 
-def _size(entry: "ListedToolchain") -> str:
+def _size(entry: ListedToolchain) -> str:
     return "" if entry.size is None else f"{entry.size / 1e6:.0f} MB"

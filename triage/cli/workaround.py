@@ -6,29 +6,29 @@ import shlex
 import shutil
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from triage.cli.request import SETTINGS, Request, positive, taking_a_source
+from triage.cli.options import positive
+from triage.cli.output import print_json, say
+from triage.cli.request import Request, taking_a_source
+from triage.core.kinds.table import headline
+from triage.diagnosis.workarounds.search import Workaround
+from triage.projects.iree.find import installed
+from triage.report.json_forms import failure_json
+from triage.report.steps import output_name
+from triage.report.workaround_folder import EXPORT_LINES
 from triage.system.progress import counted
-
-if TYPE_CHECKING:
-    from triage.diagnosis.workarounds.search import Workaround
-    from triage.workflows.workaround import Workarounds
+from triage.workflows import workaround as workflow
+from triage.workflows.workaround import Workarounds
 
 _MOST_NOTES = 4
 _NOT_COMPARED = " The model still fails, so this repair's results were not confirmed."
 
 
-def register(app: typer.Typer) -> None:
-    example = (
-        "Example: iree-triage workaround -- iree-compile model.mlir --iree-hal-target-device=vulkan"
-    )
-    app.command(epilog=example, context_settings=SETTINGS)(taking_a_source(workaround))
-
-
+@taking_a_source
 def workaround(
     request: Request,
     output: Annotated[
@@ -45,9 +45,6 @@ def workaround(
         Option(metavar="S", callback=positive, help="Stop searching then, with what was found."),
     ] = None,
 ) -> None:
-    """What can I change to get on? Repairs a model, and tries flags, releases and targets."""
-    from triage.cli.output import print_json
-    from triage.workflows import workaround as workflow
 
     with request.working() as options:
         answer = workflow.workaround(request.source, options, output=output, max_time=max_time)
@@ -58,10 +55,8 @@ def workaround(
     raise typer.Exit(0 if answer.found else 1)
 
 
-def _argv(found: "Workaround", request: Request) -> list[str]:
+def _argv(found: Workaround, request: Request) -> list[str]:
     """The whole command, with the input and the output as the user has named them."""
-    from triage.projects.iree.find import installed
-    from triage.report.steps import output_name
 
     program, command = found.case.program, found.case.command
     output = str(
@@ -78,13 +73,12 @@ def _argv(found: "Workaround", request: Request) -> list[str]:
     return [*([tool] if is_on_path else found.toolchain.launcher(tool) or [tool]), *arguments]
 
 
-def _run_flags(found: "Workaround") -> list[str]:
+def _run_flags(found: Workaround) -> list[str]:
     flags = found.case.call.flags if found.case.call else ()
     return [flag for flag in flags if flag.startswith("--parameters")]
 
 
-def _as_json(answer: "Workarounds", request: Request) -> dict[str, object]:
-    from triage.report.json_forms import failure_json
+def _as_json(answer: Workarounds, request: Request) -> dict[str, object]:
 
     return {
         "toolchain": answer.seen.runner.toolchain.version,
@@ -115,18 +109,15 @@ def _as_json(answer: "Workarounds", request: Request) -> dict[str, object]:
     }
 
 
-def _summary(found: "Workaround") -> str:
+def _summary(found: Workaround) -> str:
     return ", and ".join(change.summary for change in found.changes)
 
 
-def _cost(found: "Workaround") -> str:
+def _cost(found: Workaround) -> str:
     return " ".join(dict.fromkeys(change.cost for change in found.changes if change.cost))
 
 
-def _say(answer: "Workarounds", request: Request) -> None:
-    from triage.cli.output import say
-    from triage.core.kinds.table import headline
-    from triage.report.workaround_folder import EXPORT_LINES
+def _say(answer: Workarounds, request: Request) -> None:
 
     toolchain = answer.seen.runner.toolchain
     say(f"On {toolchain.description}: {headline(answer.seen.failure)}", "bold")

@@ -179,7 +179,9 @@ class Attempt:
 
     @property
     def argv(self) -> list[str]:
-        return self.case.argv(self.original.program.name, MODULE)
+        """The command, which of several steps is the one that failed."""
+        failing = self.outcome.plain if isinstance(self.outcome, Failed) else None
+        return (failing or self.case).argv(self.original.program.name, MODULE)
 
     @property
     def omitted(self) -> tuple[str, ...]:

@@ -31,6 +31,10 @@ class RuntimeStatus(FailureKind):
     name, noun = Kind.STATUS, "error"
 
 
+def is_runtime_status(failure: Failure) -> bool:
+    return failure.kind is Kind.STATUS
+
+
 class Link(FailureKind):
     name, noun = Kind.LINK, "link failure"
     is_reported_by_a_pass = is_in_linking = True

@@ -17,9 +17,10 @@ from reducers.mlir.ir import Module
 from triage.core.case import Build, Call, Command, Tensor
 from triage.core.failure import signals
 from triage.core.failure.frames import read_frames
+from triage.core.kinds.messages import is_runtime_status
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import detect, outcome_of
-from triage.core.outcome import CannotRun, Cause, Frame, Kind, Outcome, Passed, Stage
+from triage.core.outcome import CannotRun, Cause, Frame, Outcome, Passed, Stage
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import in_order, values
 from triage.execution.runtime.entry import EntryPoint, find_entry
@@ -168,7 +169,7 @@ class Compiled:
         if is_illegal and (lacking := features_lacking(self.runner, self.command)):
             message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
             outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
-        is_status = outcome.failure and outcome.failure.kind is Kind.STATUS
+        is_status = outcome.failure and is_runtime_status(outcome.failure)
         if is_status and any(map(devices.is_gpu, needed)) and (fault := self._control(call)):
             message = f"compiled, not run: a trivial module fails on this device too: {fault}"
             outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
@@ -240,7 +241,7 @@ class Compiled:
                 return None
             done = Compiled(self.runner, program, command, folder, None)._start(plain)
         failure = detect(done, Stage.RUN)
-        return failure.message if failure and failure.kind is Kind.STATUS else None
+        return failure.message if failure and is_runtime_status(failure) else None
 
     def _start(self, call: Call, *flags: str, stderr: Path | None = None) -> process.Finished:
         needed = devices.devices_for(self.command, call)
