@@ -40,9 +40,9 @@ def main():
     parser.add_argument(
         "--work", type=Path, default=Path(tempfile.gettempdir(), "reduction-benchmark")
     )
-    parser.add_argument("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES)
+    parser.add_argument("--peers", nargs="*", choices=peers.NAMES, default=())
     parser.add_argument("--reuse-peers", action="store_true", help="take them from the last run")
-    parser.add_argument("--cap", type=float, default=20, help="seconds for each peer and task")
+    parser.add_argument("--cap", type=float, default=600, help="CPU seconds for each peer and task")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     if missing := [p for p in arguments.peers if p != "iree-reduce" and not shutil.which(p)]:

@@ -46,6 +46,7 @@ def measure(command, folder, **options):
         "seconds": seconds,
         "calls": answer["oracle_calls"],
         "finished": answer["finished"],
+        "cpu_seconds": own_cpu + tools_cpu,
         "own_cpu": own_cpu,
         "tools_cpu": tools_cpu,
         "own_mb": own_mb,

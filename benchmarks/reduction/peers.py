@@ -46,7 +46,7 @@ def measure(peer, task, folder, jobs, cap):
             stderr=log,
             env={**os.environ, "CALLS": str(calls), "TMPDIR": str(folder)},
         )
-    finished = _wait(child, cap)
+    finished, cpu_seconds = _wait(child, cap)
     seconds, entries = time.time() - started, sorted(calls.iterdir(), key=lambda p: float(p.name))
     best, ops, history = task.folder / "input.mlir", task.facts["input"]["ops"], []
     for number, entry in enumerate(entries, 1):
@@ -59,18 +59,32 @@ def measure(peer, task, folder, jobs, cap):
         "calls": len(entries),
         "finished": finished,
         "seconds": seconds,
+        "cpu_seconds": cpu_seconds,
         "ops": ops,
         "bytes": best.stat().st_size,
     }
 
 
+def _cpu_seconds(child):
+    """Of the process and all that it has started, ended or not."""
+    total = 0
+    with contextlib.suppress(psutil.Error):
+        for each in [child, *child.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                total += sum(each.cpu_times()[:4])
+    return total
+
+
 def _wait(child, cap):
-    with contextlib.suppress(psutil.TimeoutExpired):
-        child.wait(cap)
-        return True
+    """Whether it ended within `cap` CPU seconds, which other load does not shorten, and its use."""
+    used = 0
+    while (used := max(used, _cpu_seconds(child))) < cap:
+        with contextlib.suppress(psutil.TimeoutExpired):
+            child.wait(1)
+            return True, used
     child.suspend()
     for each in [*child.children(recursive=True), child]:
         with contextlib.suppress(psutil.Error):
             each.kill()
     child.wait()
-    return False
+    return False, used

@@ -14,7 +14,8 @@ def _table(header, rows):
 def _cell(result):
     if not result["calls"]:
         return "no run"
-    return f"{result['ops']} / {result['calls']}{'' if result['finished'] else '*'}"
+    cut_off = "" if result["finished"] else "*"
+    return f"{result['ops']} ops, {result['calls']} calls, {result['cpu_seconds']:.0f} s{cut_off}"
 
 
 def _first_at(result, ops):
