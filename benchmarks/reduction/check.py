@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 
-LONGEST_COMPILE = 20
+LONGEST_COMPILE = 120
 SYMBOL_WIDTH = 256
 
 

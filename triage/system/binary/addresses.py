@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from triage.system.binary import elf, macho, pe
+from triage.system.binary import elf, macho, pe_image
 from triage.system.binary.image import Function, Image, read_at
 from triage.system.binary.model import Format, UnreadableError
 from triage.system.binary.read import faults, format_of, head_of
 
 PAGE = 4096
 
-_READERS = {Format.ELF: elf, Format.MACH_O: macho, Format.PE: pe}
+_READERS = {Format.ELF: elf, Format.MACH_O: macho, Format.PE: pe_image}
 _LONGEST_NAME = 1 << 16
 _X86_CALL = re.compile(
     rb"(?:\xe8.{4}|\xff(?:[\xd0-\xd7\x10-\x13\x16\x17]|[\x14\x50-\x53\x55-\x57].|\x54.."
