@@ -21,15 +21,14 @@ from triage.execution.pinpoint.lines import (
     number_of,
 )
 from triage.execution.pinpoint.profile import profile
+from triage.execution.references.builds import compiler_of
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.timing import ROUNDS, TimingRunner, benchmarked, untimed
-from triage.projects.iree import find
 from triage.projects.iree.calls import for_the_runtime, on_build
 from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
-from triage.projects.iree.translate import translate
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 from triage.system.errors import TriageError
@@ -70,7 +69,7 @@ def with_difference(found: Blame, runner: Runner, case: ToolCase, build: Build) 
     """`found` with how its dispatch is configured on the two builds, or else is lowered."""
     if not (dispatch := found.dispatch):
         return found
-    other, command = _building(runner, build)
+    other, command = compiler_of(build, runner)
     ours = _configured(runner, case, dispatch)
     theirs = _configured(other, replace(case, command=command), dispatch)
     if not (ours and theirs):
@@ -107,7 +106,7 @@ def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
 
 def _first_wrong(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
     """The first dispatch whose outputs are not the reference's, though its inputs are."""
-    other, command = _building(runner, build)
+    other, command = compiler_of(build, runner)
     with process.scratch() as ours, process.scratch() as theirs:
         seen = _trace(runner, case, case.command, call, ours)
         right = _trace(other, case, command, on_build(call, build), theirs)
@@ -124,7 +123,7 @@ def _first_differing_pass(
     runner: Runner, case: ToolCase, build: Build, dispatch: str
 ) -> tuple[str, str] | None:
     """The first pass after which the dispatch's IR is not that of the other build, and the diff."""
-    other, command = _building(runner, build)
+    other, command = compiler_of(build, runner)
     theirs = dict(_stages(other, case.program, command, dispatch))
     previous = None
     for stage, lines in _stages(runner, case.program, case.command, dispatch):
@@ -133,12 +132,6 @@ def _first_differing_pass(
             return stage[0], _diff(right, lines)
         previous = lines
     return None
-
-
-def _building(runner: Runner, build: Build) -> tuple[Runner, Command]:
-    if build.toolchain:
-        runner = replace(runner, toolchain=find.resolve(build.toolchain, runner.downloads))
-    return runner, translate(build.compile, runner.toolchain)[0]
 
 
 def _trace(

@@ -9,7 +9,7 @@ from triage.core.case import FileCheck, ToolCase, flag_name
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
-from triage.execution.references.target import other_cpu_targets
+from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import Runner
 from triage.projects.flag_roles import with_commands
 from triage.projects.lookup import numbered_on_path, which

@@ -16,7 +16,7 @@ import numpy as np
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
 from triage.core.case import Build, Call, Command
-from triage.execution.references.flags import building
+from triage.execution.references.builds import building
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime.comparison import Comparison
 from triage.execution.runtime.compiled import Compiled

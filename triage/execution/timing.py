@@ -12,14 +12,13 @@ from triage.core.kinds.limits import slow_run
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
+from triage.execution.references.builds import compiler_of
 from triage.execution.references.table import compared
 from triage.execution.runner import Runner
 from triage.execution.runtime.compiled import Compiled
-from triage.projects.iree import find
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import devices_for, is_gpu
 from triage.projects.iree.tools import BENCHMARKER
-from triage.projects.iree.translate import translate
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.process import Usage
@@ -103,14 +102,11 @@ class TimingRunner(Runner):
         if not (build := self.reference(program, command)):
             yield None, None
             return
-        runner = untimed(self)
-        if build.toolchain:
-            runner = replace(runner, toolchain=find.resolve(build.toolchain, runner.downloads))
-        fitted = translate(build.compile, runner.toolchain)[0]
+        runner, command = compiler_of(build, untimed(self))
         with process.scratch() as folder:
-            outcome = runner.compile(program, fitted, folder)
+            outcome = runner.compile(program, command, folder)
             yield (
-                None if outcome.failure else Compiled(runner, program, fitted, folder, None),
+                None if outcome.failure else Compiled(runner, program, command, folder, None),
                 outcome,
             )
 

@@ -12,7 +12,7 @@ from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of, outcome_of, same_bug, signature_of
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
 from triage.execution.pinpoint.trace import trace
-from triage.execution.references.target import other_cpu_targets
+from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute, with_stack
 from triage.projects.table import makes_module, project_of

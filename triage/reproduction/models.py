@@ -62,7 +62,7 @@ def read_model(
     assert frontend
     with opened(name):
         runner = _runner(command[0] if command else DEFAULT.compiler, options)
-    Worker(frontend.framework, runner).warm_up()
+    Worker(frontend.framework, runner).start()
     options.progress(f"importing {name}")
     model = in_binary_form(frontend, model, runner)
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from triage.core.case import Call, ToolCase
 from triage.execution.gate import OWN, Trust
 from triage.execution.options import Options
-from triage.execution.references.finite import held_finite
-from triage.execution.references.table import compared
+from triage.execution.references.table import compared, held_finite
 from triage.projects import arguments
 from triage.projects.flag_roles import is_file
 from triage.projects.interface import tools_in

@@ -11,7 +11,7 @@ from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.diagnosis.workarounds.changes import Extent
-from triage.execution.references.target import other_cpu_targets
+from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime.entry import public_functions
 from triage.execution.steps import execute

@@ -4,13 +4,9 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from triage.system.errors import TriageError
-
-E = TypeVar("E", bound=TriageError)
 
 
 @dataclass(frozen=True)
@@ -47,12 +43,6 @@ class FrameworkKind:
         is_of_uv = (own.read_text("INSTALLER") or "").strip() == "uv"
         pip = ["uv", "pip", "install", "--python", str(python)]
         return shlex.join([*(pip if is_of_uv else [str(python), "-m", "pip", "install"]), *names])
-
-    def not_installed(self, error: type[E], python: Path, why: str) -> E:
-        return error(
-            f"{python} cannot load {self.title}: {why.rstrip('.')}.",
-            f"Run `{self.install_command(python)}`, or give --python an interpreter that has it.",
-        )
 
 
 ONNX = FrameworkKind(

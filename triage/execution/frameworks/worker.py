@@ -1,27 +1,20 @@
 """Our end of a framework's worker process. One serves all threads, until we exit."""
 
 import atexit
-import contextlib
-import json
 import logging
-import secrets
 import sys
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from multiprocessing.connection import Client
 from pathlib import Path
 from typing import Any
 
 from triage.execution.frameworks.table import FrameworkKind
 from triage.execution.frameworks.triage_worker import messages
-from triage.execution.frameworks.triage_worker.server import ADDRESS, KEY
 from triage.execution.runner import Runner
 from triage.system import process
 from triage.system.errors import CancelledError, OutOfTimeError, TriageError
-from triage.system.process import Finished
 
 _log = logging.getLogger(__name__)
 # Collecting garbage less often takes a tenth off the time in which PyTorch imports a model.
@@ -30,7 +23,6 @@ _ENTER = (
     "sys.path[:] = [{folder!r}, *filter(None, sys.path)]; "
     "from triage_worker.server import main; del sys.path[0]; main({actions!r})"
 )
-_POLL_SECONDS = 0.01
 _MOST_SECONDS = 600
 _LONGEST_COMPLAINT = 300
 
@@ -43,11 +35,6 @@ class NotInstalledError(TriageError):
     """The interpreter lacks a framework."""
 
 
-def interpreter(runner: Runner) -> Path:
-    """The one that `--python` names, else our own."""
-    return runner.python or Path(sys.executable)
-
-
 @dataclass(frozen=True)
 class Worker:
     """A framework in the runner's interpreter. A process that dies is replaced when next needed."""
@@ -55,15 +42,33 @@ class Worker:
     kind: FrameworkKind
     runner: Runner
 
-    def warm_up(self) -> None:
-        """Lets the framework load while we do something else."""
-        _server(self.kind, interpreter(self.runner))
+    @property
+    def python(self) -> Path:
+        """The interpreter that `--python` names, else our own."""
+        return self.runner.python or Path(sys.executable)
+
+    def start(self) -> "_Server":
+        """The framework's process. Starting it early lets it load while we do something else."""
+        key = self.kind.name, self.python
+        with _starting:
+            if key not in _servers or _servers[key].stop.is_set():
+                _servers[key] = _Server(self.kind.actions, self.python)
+            return _servers[key]
 
     def description(self) -> str:
         """The framework with its version. It raises `NotInstalledError` if there is none."""
-        with _turn(self.kind):
-            version = _server(self.kind, interpreter(self.runner)).version(self.runner.deadline)
-        return f"{self.kind.title} {version}"
+        server = self.start()
+        try:
+            return f"{self.kind.title} {self._receive(server, server.folder / 'version')}"
+        except EOFError:
+            raise self.not_installed(server.why_silent()) from None
+
+    def not_installed(self, why: str) -> NotInstalledError:
+        command = self.kind.install_command(self.python)
+        return NotInstalledError(
+            f"{self.python} cannot load {self.kind.title}: {why.rstrip('. ')}.",
+            f"Run `{command}`, or give --python an interpreter that has it.",
+        )
 
     def is_installed(self) -> bool:
         try:
@@ -74,99 +79,67 @@ class Worker:
     def ask(self, action: str, *arguments: object) -> Any:
         """Calls a function of the framework's actions. Arrays may go in and come out."""
         with process.scratch() as folder:
-            messages.write(request := folder / "request", [action, *arguments])
-            with _turn(self.kind):
-                server = _server(self.kind, interpreter(self.runner))
-                error = server.answer(request, self.runner.deadline)
-            _log.debug("%s, %s: %s", self.kind.title, action, error or "done")
-            if error:
-                said = " ".join(error.split())[:_LONGEST_COMPLAINT]
+            messages.write(folder / "request", [action, *arguments])
+            with _turns.setdefault(self.kind.name, threading.Lock()):
+                self.description()
+                complaint = self._complaint(self.start(), folder)
+            _log.debug("%s, %s: %s", self.kind.title, action, complaint or "done")
+            if complaint:
+                said = " ".join(complaint.split())[:_LONGEST_COMPLAINT]
                 raise RefusedError(f"{self.kind.title}: {said}")
             return messages.read(folder / "result")
 
-
-class _Server:
-    """One process, from its start to its end."""
-
-    def __init__(self, kind: FrameworkKind, python: Path) -> None:
-        self._kind, self._python, self._folder = kind, python, process.lasting_scratch()
-        self._key, self._greeting = secrets.token_bytes(), dict[str, str]()
-        self.stop, self._ending = threading.Event(), Future[Finished]()
-        (self._folder / KEY).write_bytes(self._key)
-        atexit.register(self.stop.set)  # Or the janitor's kill would be taken for a fault.
-        threading.Thread(target=self._serve, daemon=True).start()
-
-    def version(self, deadline: float | None) -> str:
-        if not self._greeting:
-            try:
-                self._wait((self._folder / ADDRESS).exists, deadline, _POLL_SECONDS)
-                port = int((self._folder / ADDRESS).read_text())
-                self._connection = Client(("127.0.0.1", port), authkey=self._key)
-                self._greeting = self._receive(deadline)
-            except (EOFError, ConnectionError):
-                self._greeting = {"missing": self._last_words()}
-        if missing := self._greeting.get("missing"):
-            raise self._kind.not_installed(NotInstalledError, self._python, missing)
-        return self._greeting["version"]
-
-    def answer(self, request: Path, deadline: float | None) -> str | None:
-        """Has the request carried out, and gives what went wrong, if anything."""
-        self.version(deadline)
+    def _complaint(self, server: "_Server", folder: Path) -> Any:
+        """Has the request in `folder` carried out, and gives what went wrong, if anything."""
+        messages.write(server.folder / "next", str(folder))
         try:
-            self._connection.send_bytes(json.dumps(str(request)).encode())
-            return self._receive(deadline)["error"]
-        except (EOFError, ConnectionError):
-            words = self._last_words()
-            self.stop.set()
-            return words
-        except BaseException:  # Its late answer would be taken for the next one.
-            self.stop.set()
-            raise
+            return self._receive(server, folder / "complaint")
+        except EOFError:
+            return server.why_silent()
+        finally:
+            if not (folder / "complaint").exists():  # It is dead, or still busy with this request.
+                server.stop.set()
 
-    def _serve(self) -> None:
-        code = _ENTER.format(folder=str(Path(__file__).parent), actions=self._kind.actions)
-        try:
-            argv = [str(self._python), "-c", code]
-            self._ending.set_result(process.run(argv, cwd=self._folder, cancel=self.stop))
-        except (CancelledError, TriageError, OSError) as error:
-            self._ending.set_exception(error)
-
-    def _receive(self, deadline: float | None) -> dict[str, str]:
-        self._wait(lambda: self._connection.poll(_POLL_SECONDS), deadline, 0)
-        return dict(json.loads(self._connection.recv_bytes()))
-
-    def _wait(self, is_ready: Callable[[], bool], deadline: float | None, pause: float) -> None:
+    def _receive(self, server: "_Server", path: Path) -> Any:
         give_up = time.monotonic() + _MOST_SECONDS
-        while not is_ready():
-            if deadline and time.monotonic() > deadline:
+
+        def is_gone() -> bool:
+            if self.runner.deadline and time.monotonic() > self.runner.deadline:
                 raise OutOfTimeError(
-                    f"--max-time ran out while {self._kind.title} was still running.",
+                    f"--max-time ran out while {self.kind.title} was still running.",
                     "Give it more time.",
                 )
-            if (self._ending.done() and not is_ready()) or time.monotonic() > give_up:
-                raise EOFError
-            time.sleep(pause)
+            return server.ending.done() or time.monotonic() > give_up
 
-    def _last_words(self) -> str:
+        return messages.receive(path, is_gone)
+
+
+class _Server:
+    """One process, from its start to its end. Setting `stop` ends it."""
+
+    def __init__(self, actions: str, python: Path) -> None:
+        self.folder = process.lasting_scratch()
+        self.stop, self.ending = threading.Event(), Future[process.Finished]()
+        atexit.register(self.stop.set)  # Or the janitor's kill would be taken for a fault.
+        code = _ENTER.format(folder=str(Path(__file__).parent), actions=actions)
+        threading.Thread(target=self._run, args=(python, "-c", code), daemon=True).start()
+
+    def why_silent(self) -> str:
         """Why there is no answer. If the process could not be started, that error is raised."""
-        with contextlib.suppress(TimeoutError):
-            done = self._ending.result(timeout=5)
-            last = "".join(done.stderr.strip().splitlines()[-1:])
-            return f"its process ended with status {done.status}. {last}".strip()
-        return "it gave no answer"
+        if not self.ending.done():
+            return "it gave no answer"
+        done = self.ending.result()
+        last = "".join(done.stderr.strip().splitlines()[-1:])
+        is_exception = done.status == 1 and last
+        return last if is_exception else f"its process ended with status {done.status}. {last}"
+
+    def _run(self, *argv: str | Path) -> None:
+        try:
+            self.ending.set_result(process.run(argv, cwd=self.folder, cancel=self.stop))
+        except (CancelledError, TriageError, OSError) as error:
+            self.ending.set_exception(error)
 
 
 _servers: dict[tuple[str, Path], _Server] = {}
 _turns: dict[str, threading.Lock] = {}
 _starting = threading.Lock()
-
-
-def _turn(kind: FrameworkKind) -> threading.Lock:
-    return _turns.setdefault(kind.name, threading.Lock())
-
-
-def _server(kind: FrameworkKind, python: Path) -> _Server:
-    with _starting:
-        if (server := _servers.get((kind.name, python))) is None or server.stop.is_set():
-            server = _servers[kind.name, python] = _Server(kind, python)
-        return server

@@ -1,1 +1,1 @@
-"""What gives the right results: a file for each kind of reference, and one table of them."""
+"""What gives the right results: the kinds of reference, and one table of them."""

@@ -8,12 +8,10 @@ from reducers.mlir.ir import Module
 from triage.core.case import Build, Call, Finite, Reference, ToolCase
 from triage.core.outcome import Passed
 from triage.execution.frameworks.reference import FRAMEWORK_REFERENCES
-from triage.execution.references.flags import OTHER_FLAGS
+from triage.execution.references.builds import OTHER_FLAGS, OTHER_RELEASE, OTHER_TARGET
 from triage.execution.references.interface import Evaluate
-from triage.execution.references.release import OTHER_RELEASE
-from triage.execution.references.target import OTHER_TARGET
 from triage.execution.runner import Runner
-from triage.projects.iree.tools import COMPILER
+from triage.projects.iree.tools import COMPILER, makes_module
 from triage.system.errors import TriageError
 
 REFERENCES = {
@@ -57,3 +55,12 @@ def compared(case: ToolCase, against: str) -> ToolCase:
     before = tuple(replace(each, expect=None) for each in call.before)
     call = replace(call, expect=None, reference=reference, before=before)
     return replace(case, call=call, checks=None)
+
+
+def held_finite(case: ToolCase) -> ToolCase:
+    """The case with a NaN or an infinity in a result as its failure, as `--finite` asks."""
+    if not makes_module(case.command):
+        return case
+    call = case.call or Call()
+    finite = call.reference if isinstance(call.reference, Finite) else Finite(call.reference)
+    return replace(case, call=replace(call, expect=None, reference=finite))

@@ -25,8 +25,8 @@ from triage.core.kinds.interface import FailureKind
 from triage.core.kinds.table import Sought, kind_of
 from triage.execution.frameworks.table import FRAMEWORKS, framework_of
 from triage.execution.frameworks.worker import Worker
+from triage.execution.references.builds import other_cpu_targets
 from triage.execution.references.table import evaluating
-from triage.execution.references.target import other_cpu_targets
 from triage.execution.runner import Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference

@@ -10,7 +10,7 @@ from pathlib import Path
 from triage.core.case import Case, Script, ScriptCase
 from triage.execution.frameworks import triage_worker
 from triage.execution.frameworks.table import ONNX, TORCH, FrameworkKind
-from triage.execution.frameworks.worker import RefusedError, Worker, interpreter
+from triage.execution.frameworks.worker import RefusedError, Worker
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.calls import PARAMETERS
@@ -191,7 +191,7 @@ def _import(frontend: Frontend, runner: Runner, *arguments: str) -> dict[str, li
                 f"{runner.toolchain.description} cannot be loaded here."
             )
         return dict(told)
-    raise frontend.framework.not_installed(TriageError, interpreter(runner), lack)
+    raise Worker(frontend.framework, runner).not_installed(lack)
 
 
 def _worker(frontend: Frontend, runner: Runner, toolchain: Toolchain) -> Worker:

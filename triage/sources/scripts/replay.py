@@ -14,7 +14,7 @@ import numpy as np
 from triage.core.case import Approximate, Call, Datum, ScriptCase, Tolerance, ToolCase
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Cause, Failure, Outcome, Stage
-from triage.execution.references.target import other_cpu_targets
+from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import EntryPoint, find_entry
 from triage.execution.runtime.values import Array, ValueType, spelled

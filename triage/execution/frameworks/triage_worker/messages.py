@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 
 _ALIGNMENT = 64
 _LEAST_TO_MAP = 16 << 20
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.02
 
 
 def write(path: Path, message: object) -> None:
@@ -24,7 +27,18 @@ def write(path: Path, message: object) -> None:
             data.write((array.flat[:1] if is_splat else array).tobytes())
             return {"array": array.dtype.name, "shape": array.shape, "bytes": [start, data.tell()]}
 
-        path.write_text(json.dumps(message, default=saved))
+        (partial := path.with_suffix(".partial")).write_text(json.dumps(message, default=saved))
+    partial.replace(path)
+
+
+def receive(path: Path, is_sender_gone: Callable[[], bool]) -> Any:
+    """Waits for the message, and looks less often the longer that takes."""
+    started = time.monotonic()
+    while not path.exists():
+        if is_sender_gone() and not path.exists():
+            raise EOFError
+        time.sleep(min(_SHORTEST_PAUSE + (time.monotonic() - started) / 20, _LONGEST_PAUSE))
+    return read(path)
 
 
 def read(path: Path) -> Any:

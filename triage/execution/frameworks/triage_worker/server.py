@@ -1,47 +1,31 @@
-"""The worker: imports one framework, then answers requests until its client is gone."""
+"""The worker: imports one framework, then answers requests until its parent is gone."""
 
 from __future__ import annotations
 
-import contextlib
 import importlib
-import json
-from multiprocessing.connection import Listener
+import os
 from pathlib import Path
-from types import ModuleType
 
-ADDRESS, KEY = "address", "key"
+from . import messages
 
 
 def main(actions: str) -> None:
-    """Serves the module `actions`. The working folder has the key, and is given the address."""
-    with Listener(("127.0.0.1", 0), authkey=Path(KEY).read_bytes()) as listener:
-        (partial := Path(f"{ADDRESS}.partial")).write_text(str(listener.address[1]))
-        partial.rename(ADDRESS)
+    """Serves the module `actions`. The message `next` names the folder of a request."""
+    parent, mailbox = os.getppid(), Path("next").absolute()
+    messages.write(Path("version"), importlib.import_module(f"{__package__}.{actions}").VERSION)
+    while folder := messages.receive(mailbox, lambda: os.getppid() != parent):
         try:
-            module = importlib.import_module(f"{__package__}.{actions}")
-            greeting = {"version": module.VERSION}
-        except ImportError as error:
-            greeting = {"missing": str(error)}
-        connection = listener.accept()
-    with connection, contextlib.suppress(EOFError, ConnectionError):
-        connection.send_bytes(json.dumps(greeting).encode())
-        while "version" in greeting:
-            error_text = _answer(module, Path(json.loads(connection.recv_bytes())))
-            connection.send_bytes(json.dumps({"error": error_text}).encode())
+            _carry_out(Path(folder), actions)
+            complaint = None
+        except Exception as error:  # Each framework has exceptions of its own.
+            complaint = f"{type(error).__name__}: {error}"
+        mailbox.unlink()
+        messages.write(Path(folder, "complaint"), complaint)
 
 
-def _answer(module: ModuleType, request: Path) -> str | None:
-    """Writes the result beside the request, or gives the framework's complaint.
-
-    An action is a function of `module`, or of another module here if it is written `module.name`.
-    """
-    from . import messages
-
-    try:
-        action, *arguments = messages.read(request)
-        other, _, name = action.rpartition(".")
-        module = importlib.import_module(f"{__package__}.{other}") if other else module
-        messages.write(request.with_name("result"), getattr(module, name)(*arguments))
-    except Exception as error:  # Each framework has exceptions of its own.
-        return f"{type(error).__name__}: {error}"
-    return None
+def _carry_out(folder: Path, actions: str) -> None:
+    """An action is a function of `actions`, or of another module if it is written `module.name`."""
+    action, *arguments = messages.read(folder / "request")
+    module, _, name = action.rpartition(".")
+    function = getattr(importlib.import_module(f"{__package__}.{module or actions}"), name)
+    messages.write(folder / "result", function(*arguments))
