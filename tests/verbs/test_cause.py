@@ -94,6 +94,15 @@ func.func @main(%x: !s) -> !l {
   return %1 : !l
 }
 """
+AMAX = """!t = !torch.vtensor<[2,2],f32>
+func.func @main(%x: !t, %axis: !torch.int) -> !torch.vtensor<[2],f32> {
+  %no = torch.constant.bool false
+  %axes = torch.prim.ListConstruct %axis : (!torch.int) -> !torch.list<int>
+  %0 = torch.aten.amax %x, %axes, %no
+      : !t, !torch.list<int>, !torch.bool -> !torch.vtensor<[2],f32>
+  return %0 : !torch.vtensor<[2],f32>
+}
+"""
 CUDA = ["--iree-hal-target-device=cuda"]
 GFX942 = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
 
@@ -116,8 +125,9 @@ def diagnosed(tmp_path, text, flags):
         (COMPLEX_ABS, CPU, "math.absf", "convert-torch-to-linalg", Nature.BUG),
         (SQUEEZE, CPU, "torch.aten.squeeze.dim", "convert-torch-to-linalg", Nature.BUG),
         (TO_F8, CUDA, "arith.truncf", "iree-convert-to-nvvm", Nature.UNIMPLEMENTED),
+        (AMAX, CPU, "torch.aten.amax", "torch-decompose-complex-ops", Nature.UNIMPLEMENTED),
     ],
-    ids=["constant", "cast", "dim", "invalid", "wrong type", "serializer"],
+    ids=["constant", "cast", "dim", "invalid", "wrong type", "serializer", "declined"],
 )
 def test_the_offending_op_and_its_pass(tmp_path, text, flags, op, pass_name, nature):
     cause = diagnosed(tmp_path, text, flags)[1]

@@ -183,7 +183,8 @@ def _before_the_cause(
     # A fix may as well decompose the op as lower it.
     decomposes = re.compile(rf"{op.partition('.')[0]}-.*decompos").match
     before = next(filter(decomposes, passes_run(runner, case)), None)
-    pipeline = pipeline.replace(pass_name, f"{before},{pass_name}") if before else pipeline
+    if before not in (None, pass_name):
+        pipeline = pipeline.replace(pass_name, f"{before},{pass_name}")
 
     def has_the_op(candidate: Module, _cancel: object) -> Answer:
         return Answer.SAME if f'"{op}"' in candidate.text else Answer.PASSES

@@ -19,7 +19,14 @@ from triage.core.failure.advice import refusal_in
 from triage.core.failure.messages import say_the_same, split_printed_op
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failure
-from triage.execution.pinpoint.dumps import Dump, dumping, first_maker, op_named_by, passes_run
+from triage.execution.pinpoint.dumps import (
+    Dump,
+    dumping,
+    first_maker,
+    op_named_by,
+    passes_run,
+    patterns_tried,
+)
 from triage.execution.pinpoint.model_ops import ops_at
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import LOCATIONS
@@ -124,6 +131,9 @@ def _earlier_cause(
     if left_by:
         reason = f"{left_by} converts what is around {own} but not that op, {then}"
         return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
+    if nature and (declined := _own_pattern(runner, case, offender)):
+        reason = f"{declined[0]} has the pattern {declined[1]}, which declines this {own}, {then}"
+        return RootCause(own, declined[0], reason, Nature.UNIMPLEMENTED, is_left_over=True)
     if nature and (left_by := _lowering_of(offender, passes_run(runner, case))):
         reason = f"{own} is not lowered by {left_by} or any other pass, {then}"
         return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
@@ -248,6 +258,16 @@ def _working_users(root: Op, start: Op) -> Iterator[Op]:
                 reached.update(op.results)
             else:
                 yield op
+
+
+def _own_pattern(runner: Runner, case: ToolCase, op: Op) -> tuple[str, str] | None:
+    """The last lowering or decomposing pass with a pattern named after the op, and that pattern."""
+    letters = re.sub(r"[._]", "", op.name.partition(".")[2]).lower()
+    for pass_name, pattern in reversed(patterns_tried(runner, case, op.name)):
+        is_lowering = _LOWERS.search(pass_name) or "decompos" in pass_name
+        if is_lowering and letters in pattern.replace("_", "").lower():
+            return pass_name, pattern.partition("<")[0].rpartition("::")[2]
+    return None
 
 
 def _lowering_of(op: Op, passes: list[str]) -> str | None:

@@ -22,6 +22,8 @@ _DIAGNOSTIC = re.compile(
 )
 _ANCHOR = re.compile(r"\('([\w.]+)' operation")
 _POLL_SECONDS = 0.01
+_ACTIONS = "actions.log"
+_MOST_OPS_TO_LOG = 500
 WITHOUT_REGIONS = "--mlir-print-skip-regions"
 """It makes each dump one line, where printing all would take ten times as long as compiling."""
 
@@ -126,3 +128,19 @@ def passes_run(runner: Runner, case: ToolCase) -> list[str]:
     brief = runner.toolchain.known(case.command.tool, WITHOUT_REGIONS)
     with dumping(runner, case, "--mlir-print-ir-before-all", *brief) as dumps:
         return [dump.pass_name for dump in dumps]
+
+
+def patterns_tried(runner: Runner, case: ToolCase, op: str) -> list[tuple[str, str]]:
+    """Each pass and rewrite pattern that is tried on an op of this name, from MLIR's action log."""
+    outline = runner.outline(case)
+    if not outline or outline.op_count > _MOST_OPS_TO_LOG:  # The log takes quadratic time.
+        return []
+    flags = (f"--log-actions-to={_ACTIONS}", "--mlir-print-ir-before-all", WITHOUT_REGIONS)
+    with process.scratch() as folder:
+        dumps = dumps_of(runner, case.program, case.command.setting(*flags), folder)
+        names = {dump.pass_class: dump.pass_name for dump in dumps}
+        log = (folder / _ACTIONS).read_text("latin-1") if names else ""
+    tried = re.compile(rf'apply-pattern pattern: (.+?) \((?:%[^=]+= )?"{re.escape(op)}"')
+    parts = re.split(r"`pass-execution` running `(?:[^`]*::)?([^`]*)`", log)[1:]
+    runs = zip(parts[::2], parts[1::2], strict=True)
+    return [(names.get(name, name), each) for name, text in runs for each in tried.findall(text)]
