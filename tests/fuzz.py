@@ -17,6 +17,7 @@ import atheris
 
 with atheris.instrument_imports(include=["triage", "reducers"]):
     from reducers.mlir import parser
+    from triage import Options
     from triage.core.failure.logs import read_failures
     from triage.core.kinds.table import signature_of
     from triage.execution.gate import Trust
@@ -37,7 +38,7 @@ def saved(name, data):
 
 
 def report(data):
-    read_source(str(saved("report.md", data)), offline=True)
+    read_source(str(saved("report.md", data)), Options(offline=True))
 
 
 def command(data):

@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from triage import Options
 from triage.sources.reading import read_source
 
 
@@ -16,7 +17,7 @@ def read(tmp_path):
         for file, content in {name: text, **dict(files)}.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_source(str(folder / name), **{"offline": True, **options})
+        return read_source(str(folder / name), Options(**{"offline": True, **options}))
 
     return save_and_read
 

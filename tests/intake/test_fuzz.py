@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.intake.samples import COMPILE, IR, run_of
+from triage import Options
 from triage.projects.flag_roles import Role, mentions
-from triage.sources.fetch.bundle import read_bundle
+from triage.sources.reading import read_bundle
 
 TESTS = Path(__file__).parent.parent
 TEXTS = [
@@ -45,7 +46,7 @@ def mutated(draw):
 @settings(max_examples=400)
 @given(st.one_of(mutated(), soup.map(lambda tail: f"{IR}{COMPILE} {tail}")))
 def test_any_text(text):
-    source = read_bundle(text, TESTS / "no-such-folder", None, allow_exec=False, offline=True)
+    source = read_bundle(text, TESTS / "no-such-folder", Options(offline=True))
     assert source.cases or source.missing
     for case in (*source.cases, *source.controls):
         assert case.program.stat().st_size

@@ -7,8 +7,9 @@ import httpx
 import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, zipped
+from triage import Options
 from triage.core.outcome import Kind
-from triage.sources.fetch import bundle
+from triage.sources.fetch import github as links
 from triage.sources.fetch.github import read_issue
 from triage.sources.fetch.web import Web
 from triage.sources.reading import read_source
@@ -63,13 +64,13 @@ def test_a_gist_file_in_base64(github):
     content = base64.encodebytes(b"\x93NUMPY\0").decode()
     files = {"x.npy": {"content": content, "encoding": "base64", "raw_url": github.url}}
     github.serve(f"/api/gists/{GIST}", {"files": files})
-    (file,) = bundle.follow_links(f"https://gist.github.com/{GIST}", offline=False).files
+    (file,) = links.follow_links(f"https://gist.github.com/{GIST}", offline=False).files
     assert file.read_bytes() == b"\x93NUMPY\0"
 
 
 @pytest.mark.parametrize("path", ["/user-attachments/files/1/m.onnx.txt", "/org/repo/m.onnx"])
 def test_a_model_is_an_input(github, path):
-    (file,) = bundle.follow_links(github.serve(path, b"\x08\0"), offline=False).files
+    (file,) = links.follow_links(github.serve(path, b"\x08\0"), offline=False).files
     assert file.read_bytes() == b"\x08\0"
 
 
@@ -114,7 +115,7 @@ def test_a_revision_of_a_gist_that_the_token_may_not_read(github, monkeypatch):
     path = f"/api/gists/{revision}"
     github.serve(path, {"message": "Resource not accessible by integration"}, 403)
     github.serve(path, {"files": {"a.mlir": {"content": IR, "raw_url": github.url}}})
-    (file,) = bundle.follow_links(f"https://gist.github.com/me/{revision}", offline=False).files
+    (file,) = links.follow_links(f"https://gist.github.com/me/{revision}", offline=False).files
     assert file.read_text() == IR
     assert "Authorization" not in github.requests[path]
 
@@ -126,7 +127,7 @@ def test_a_gist_file_that_arrives_in_part_is_not_used(github):
         "run.sh": {"content": COMPILE, "raw_url": raw},
     }
     github.serve(f"/api/gists/{GIST}", {"files": files})
-    brought = bundle.follow_links(f"https://gist.github.com/{GIST}", offline=False)
+    brought = links.follow_links(f"https://gist.github.com/{GIST}", offline=False)
     assert [file.name for file in brought.files] == ["run.sh"]
     assert "Clone the gist" in brought.notes[0]
 
@@ -186,9 +187,9 @@ def test_which_hosts_are_githubs(url, allowed):
 
 @pytest.mark.parametrize("headers", [{}, {"Content-Length": str(2 << 20)}])
 def test_a_download_has_a_limit(headers, github, monkeypatch):
-    monkeypatch.setattr(bundle, "MOST_BYTES", 1 << 20)
+    monkeypatch.setattr(links, "MOST_BYTES", 1 << 20)
     link = github.serve(UPLOAD, b"" if headers else bytes((1 << 20) + 1), headers=headers)
-    brought = bundle.follow_links(link, offline=False)
+    brought = links.follow_links(link, offline=False)
     assert not brought.files
     assert "is over 1 MB" in brought.notes[0]
 
@@ -223,7 +224,7 @@ def test_refusals_are_explained(status, headers, body, message, github):
 
 def test_offline(github):
     with pytest.raises(TriageError, match="--offline"):
-        read_source(URL, offline=True)
+        read_source(URL, Options(offline=True))
     assert not github.requests
 
 

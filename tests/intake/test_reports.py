@@ -10,6 +10,7 @@ import pytest
 
 from tests.intake.samples import COMPILE, CPU, IR, report, run_of, zipped
 from tests.programs import THREADS
+from triage import Options
 from triage.core.outcome import Kind
 from triage.sources.reading import LARGEST_REPORT, read_source
 from triage.sources.text.document import clean
@@ -121,7 +122,7 @@ def test_versions_in_a_sentence(text, versions, read):
 
 def test_the_threads():
     inline, iota, pyinit, odr, tvm = (
-        read_source(str(THREADS / f"{name}.txt"), offline=True)
+        read_source(str(THREADS / f"{name}.txt"), Options(offline=True))
         for name in (
             "inline-hal",
             "old-mhlo-crash",

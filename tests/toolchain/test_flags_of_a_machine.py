@@ -4,11 +4,11 @@ import pytest
 
 from tests.intake.samples import COMPILE, report
 from tests.programs import compiling, elementwise
+from triage import Options
 from triage.core.case import Command
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import files_read
-from triage.sources.commands.placing import placed
-from triage.sources.fetch.objects import SEARCH_PATH
+from triage.sources.commands.placing import SEARCH_PATH, placed
 from triage.sources.reading import read_source
 
 LINKING = """module attributes {hal.executable.objects = [
@@ -23,7 +23,7 @@ def test_objects_are_gathered_without_the_rest_of_their_folder(tmp_path, place, 
     (tmp_path / place).write_text("code")
     text = report(f"{COMPILE} {SEARCH_PATH}={tmp_path}/build", ir=LINKING)
     (tmp_path / "report.md").write_text(text)
-    command = read_source(str(tmp_path / "report.md"), allow_exec=trusted).cases[0].command
+    command = read_source(str(tmp_path / "report.md"), Options(allow_exec=trusted)).cases[0].command
     (folder,) = files_read(command)
     assert [path.name for path in folder.rglob("*")] == ["kernels", "a.o"]
     # As when a case folder is read.

@@ -224,9 +224,7 @@ def _source_of(failure: LoggedFailure, roots: Sequence[Path], options: Options) 
     try:
         if step and options.allow_exec:
             return replace(step.as_source(run), origin=failure.name)
-        source = read_report(
-            failure.output, Attachments(folder), run, allow_exec=options.allow_exec
-        )
+        source = read_report(failure.output, Attachments(folder), options)
     except TriageError as error:
         return Source(missing=str(error))
     # Any other IR in a log is what a diagnostic echoed.

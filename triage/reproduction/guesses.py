@@ -10,7 +10,8 @@ from triage.projects.toolchain import Toolchain
 from triage.reproduction.matching import is_pasted
 from triage.reproduction.variants import Variant
 from triage.reproduction.versions import is_compared
-from triage.sources.source import NamedFlags, Source
+from triage.sources.commands.steps import PastedCommand
+from triage.sources.source import Source
 from triage.sources.text.reported_outcome import ReportedOutcome
 
 _MOST_CHANGES = 3
@@ -74,7 +75,7 @@ def _without_naming(source: Source, case: ToolCase) -> Iterator[Guess]:
             yield Guess(replace(case, command=command), f"It was run without {flag}.")
 
 
-def toggled(case: ToolCase, named: NamedFlags, toolchain: Toolchain) -> ToolCase:
+def toggled(case: ToolCase, named: PastedCommand, toolchain: Toolchain) -> ToolCase:
     """The case without these flags if it has them all, else with them, if they are its tool's."""
     project, flags = project_of(tool := case.command.tool), named.command.flags
     if named.is_run:

@@ -15,7 +15,7 @@ from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.sources.text.results import prints
+from triage.sources.text.values import prints
 
 _ONLY_THE_END = (
     "The report shows only the end of the log, which any failure of that step ends in. "

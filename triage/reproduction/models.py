@@ -148,8 +148,7 @@ def _by_its_own_commands(
     program = process.lasting_scratch() / (bare_name(next(compiled, "")) or made.program.name)
     shutil.copyfile(made.program, program)
     beside = Attachments(attachments.beside, (*report.fetched, program))
-    run = read_run(options.run) if options.run else None
-    theirs = read_report(text, beside, run, allow_exec=options.allow_exec)
+    theirs = read_report(text, beside, options)
 
     def of_the_model(case: ToolCase) -> ToolCase:
         call = case.call

@@ -11,7 +11,6 @@ from triage.execution.options import Options
 from triage.execution.references.table import compared, held_finite
 from triage.projects import arguments
 from triage.projects.flag_roles import is_file
-from triage.projects.interface import tools_in
 from triage.projects.table import makes_module
 from triage.reproduction import models
 from triage.sources.commands.typed import read_command, read_prefix, read_run
@@ -83,13 +82,7 @@ def _read_text(name: str, options: Options) -> Source:
     from triage.sources.reading import read_source  # Slow to import, and a command needs none.
 
     try:
-        source = read_source(
-            name,
-            allow_exec=options.allow_exec,
-            offline=options.offline,
-            run=options.run,
-            tools=tools_in(options.toolchain) if options.toolchain else (),
-        )
+        source = read_source(name, options)
     except NoCommandError:
         return models.read_bare_ir(name, options)
     if source.cases or source.script:

@@ -136,7 +136,7 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
     """The verdict that the best run proposes if it meets its conditions, and the reason."""
     best, source = search.best_attempt, search.source
     if source.broken_install and not search.found:
-        return Verdict.CANNOT_TELL, " ".join(source.broken_install)
+        return Verdict.CANNOT_TELL, source.broken_install
     if best is None:
         return Verdict.CANNOT_TELL, source.missing or "There is nothing to run."
     if best.failure and best.result is Result.CANNOT_RUN:

@@ -1,28 +1,55 @@
 """Putting a report's programs, compile steps and run steps together, the likeliest first."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from triage.core.case import Command
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import Stage
+from triage.core.outcome import Failure, Stage
 from triage.projects.flag_roles import bare_name
+from triage.projects.interface import Target
 from triage.projects.iree.targets import TARGETS, find_target, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME, makes_module
 from triage.sources.commands import pipes
 from triage.sources.commands.steps import PastedCommand
-from triage.sources.contents import Contents, targets_named
+from triage.sources.fetch.attachments import Attachments
 from triage.sources.text.candidates import Candidate, programs_for
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_on
+from triage.sources.text.values import Value
+
+Steps = Sequence[PastedCommand]
+Chain = tuple[PastedCommand, PastedCommand | None]
+"""A compile step, and a run of its module if there is one."""
 
 _CPU = TARGETS[0]
 _MOST_PROGRAMS = 4
 MOST_STEPS = 40
 _NO_FILES = ("/dev/null", "NUL")
-_NEEDS_NO_INPUT = re.compile(
-    r"(?i)\b(?:an empty|(?:with|on) any) (?:\.?mlir )?(?:input|file|module)\b"
-)
+_ANY_INPUT = re.compile(r"(?i)\b(?:an empty|(?:with|on) any) (?:\.?mlir )?(?:input|file|module)\b")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The commands, programs, failures and values that a report shows."""
+
+    files: Attachments
+    steps: Steps
+    programs: Sequence[Candidate]
+    claimed: tuple[Failure, ...] = ()
+    expected: Mapping[int, list[Value]] = field(default_factory=dict)
+    """The results that it expects, by their position in the text."""
+    inputs: Sequence[str] = ()
+    prose: str = ""
+    flags: Steps = ()
+    """The flags that it names outside its commands."""
+    foreign_tool: str | None = None
+    """The only tool that it gives IR to, if that is none which a report may start."""
+
+    @property
+    def is_about_binaries(self) -> bool:
+        """Whether it claims a failure to build, link or load something other than a module."""
+        return any(kind_of(c).is_in_binaries for c in self.claimed if c.stage is not Stage.COMPILE)
 
 
 @dataclass(frozen=True)
@@ -38,11 +65,11 @@ class ReportedCase:
     is_optional: bool = False
     """Whether the report shows that another command or program is the one that fails."""
 
-    @property
-    def commands(self) -> tuple[frozenset[str], tuple[str, ...] | None]:
-        """The compile command and the run flags, in a form that can be compared."""
-        compiling = frozenset((self.compile.command.tool, *self.compile.command.flags))
-        return compiling, self.run.command.flags if self.run else None
+
+def targets_named(prose: str) -> list[Target]:
+    """The targets that the prose names, in order."""
+    words = re.findall(r"[a-z]+(?:-[a-z]+)*", prose[:100_000].lower())
+    return list(dict.fromkeys(filter(None, map(find_target, words))))
 
 
 def find_attempts(contents: Contents) -> list[ReportedCase]:
@@ -59,11 +86,8 @@ def find_attempts(contents: Contents) -> list[ReportedCase]:
     stages = {failure.stage for failure in contents.claimed}
     if stages == {Stage.COMPILE} and any(f.message or f.frames for f in contents.claimed):
         steps = [step for step in steps if not step.is_run]
-    attempts = [
-        attempt
-        for compiling, run in _chains(steps, stages)
-        for attempt in _with_programs(compiling, run, contents, steps)
-    ]
+    chains = _chains(steps, stages)
+    attempts = [each for chain in chains for each in _with_programs(chain, contents, steps)]
     attempts = _distinct(_by_target(attempts, contents.prose))
     if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
         attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
@@ -111,9 +135,7 @@ def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[PastedC
         yield PastedCommand(-1, -1, command, lacks=(lack,))
 
 
-def _chains(
-    steps: Sequence[PastedCommand], stages: set[Stage]
-) -> Iterator[tuple[PastedCommand, PastedCommand | None]]:
+def _chains(steps: Steps, stages: set[Stage]) -> Iterator[Chain]:
     """Each compile step with each run of its module."""
     compiles = [step for step in steps if not step.is_run]
     runs = [step for step in steps if step.is_run]
@@ -131,49 +153,39 @@ def _borrowed(run: PastedCommand) -> PastedCommand:
     return replace(run, command=run.command.without("--device"), reported=ReportedOutcome.UNSAID)
 
 
-def _compiled_for(run: PastedCommand, steps: Sequence[PastedCommand]) -> PastedCommand:
+def _compiled_for(run: PastedCommand, steps: Steps) -> PastedCommand:
     position = next(index for index, step in enumerate(steps) if step is run)
     nearest = [*reversed(steps[:position]), *steps[position:]]
-    compiles = [step for step in nearest if not step.is_run]
     module = bare_name(run.input or "")
     device = find_target((run.command.value("--device") or "").partition(":")[0])
-    return min(
-        compiles,
-        key=lambda step: (
-            not (run.input and bare_name(step.output or "") == module),
-            not makes_module(step.command),
-            device is not None and target_of(step.command) is not device,
-        ),
-    )
+
+    def misfits(step: PastedCommand) -> tuple[bool, ...]:
+        is_loaded = run.input and bare_name(step.output or "") == module
+        is_for_another_device = device is not None and target_of(step.command) is not device
+        return not is_loaded, not makes_module(step.command), is_for_another_device
+
+    return min((step for step in nearest if not step.is_run), key=misfits)
 
 
-def _with_programs(
-    compiling: PastedCommand,
-    run: PastedCommand | None,
-    contents: Contents,
-    steps: Sequence[PastedCommand],
-) -> Iterator[ReportedCase]:
+def _with_programs(chain: Chain, contents: Contents, steps: Steps) -> Iterator[ReportedCase]:
+    compiling, run = chain
     reported = compiling.reported
     if run and reported is not ReportedOutcome.SHOWN:
         # That a module compiles says nothing of how it runs.
         reported = run.reported if run.start >= 0 else ReportedOutcome.UNSAID
-        is_pair = sum(not step.is_run for step in steps) > 1
-        reported = (
-            compiling.reported if reported is ReportedOutcome.UNSAID and is_pair else reported
-        )
+        if reported is ReportedOutcome.UNSAID and sum(not step.is_run for step in steps) > 1:
+            reported = compiling.reported
     programs = programs_for(compiling, contents.programs, steps)
-    if compiling.input in _NO_FILES or (not programs and _NEEDS_NO_INPUT.search(contents.prose)):
+    if compiling.input in _NO_FILES or (not programs and _ANY_INPUT.search(contents.prose)):
         programs = [Candidate("an empty input", "")]
     has_others = any(program.reported is not ReportedOutcome.GOOD for program in programs)
     is_named = bool(programs) and programs[0].name == bare_name(compiling.input or "")
     for rank, program in enumerate(programs[:_MOST_PROGRAMS]):
-        step = compiling
+        step = replace(compiling, checks=(run or compiling).checks)
         if step.command.has(pipes.RUN_REPRODUCER):
             spelled = pipes.reproducer_command(program.text) or Command("")
-            step = replace(
-                step, command=step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
-            )
-        step = replace(step, checks=run.checks if run else step.checks)
+            command = step.command.without(pipes.RUN_REPRODUCER).setting(*spelled.flags)
+            step = replace(step, command=command)
         if step.checks and not (step.checks.flags or "CHECK" in program.text):
             step = replace(step, checks=None)  # The report left the CHECK lines out.
         works = program.reported is ReportedOutcome.GOOD and has_others
@@ -196,7 +208,9 @@ def _distinct(attempts: Iterator[ReportedCase]) -> list[ReportedCase]:
     order = sorted(ReportedOutcome, key=lambda each: each is ReportedOutcome.UNSAID)
     for attempt in attempts:
         program = "".join(attempt.program.text.split()) or attempt.program.path
-        key = (program, attempt.commands, attempt.compile.before, attempt.compile.checks)
+        step, run = attempt.compile, attempt.run and attempt.run.command.flags
+        flags = frozenset(step.command.flags)
+        key = (program, step.command.tool, flags, run, step.before, step.checks)
         first = seen.setdefault(key, attempt)
         reported = min(first.reported, attempt.reported, key=order.index)
         seen[key] = replace(min(first, attempt, key=lambda each: each.rank), reported=reported)

@@ -14,17 +14,10 @@ from triage.core.case import Call
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name, rewritten
 from triage.projects.iree.tools import COMPILER, TARGET_BACKENDS
-from triage.sources.attempts import MOST_STEPS
+from triage.sources.attempts import MOST_STEPS, Contents
 from triage.sources.cases import make_cases
 from triage.sources.commands import pipes
-from triage.sources.commands.steps import (
-    ANY_COMPILER,
-    KNOWN_COMPILERS,
-    PastedCommand,
-    find_steps,
-    tool_names,
-)
-from triage.sources.contents import Contents
+from triage.sources.commands.steps import ANY_COMPILER, KNOWN_COMPILERS, OTHER_TOOLS, PastedCommand
 from triage.sources.fetch.attachments import Attachments
 from triage.sources.source import Source, program_file
 from triage.sources.text.candidates import Candidate, from_files
@@ -91,7 +84,7 @@ _QUOTED = re.compile(r"""'[^']*+'|"[^"]*+["]""")
 _SEPARATOR = re.compile(r"\|[|&]?|&&|;")
 _KNOWN_COMMAND = re.compile(
     r"[\s(]*+(?:not\s+(?:--crash\s+)?)?(?:$|(?:rm|mkdir|cd|true|cat %s\s*$)(?!\S)"
-    rf"|(?:\S*/)?(?:{tool_names(ANY_COMPILER)})(?![\w-]))"
+    rf"|(?:\S*/)?(?:{ANY_COMPILER}|{OTHER_TOOLS})(?![\w-]))"
 )
 _COMMAND_LINES = re.compile(
     rb"//[^\r\n]{0,20}?(?:RUN:|DEFINE:|END\.|configuration:|iree-|CHECK)(?:\\\r?\n|[^\r\n])*+"
@@ -113,26 +106,20 @@ def read_test(path: Path, label: str, run: Call | None, *, allow_exec: bool) -> 
         raise _no_command(label, text, folder)
     others = list(from_files("", attachments, steps))
     steps = [step if step.is_run else _with_input(step, program, others) for step in steps]
-    contents = Contents(steps, [Candidate(label, text, program, _THIS_FILE), *others])
-    source = make_cases(contents, attachments, run, allow_exec=allow_exec, most=MOST_STEPS)
+    contents = Contents(attachments, steps, [Candidate(label, text, program, _THIS_FILE), *others])
+    source = make_cases(contents, run, allow_exec=allow_exec, most=MOST_STEPS)
     lacks = tuple(_lines_not_run(text, len(steps)))
-    return replace(
-        source,
-        cases=tuple(replace(case, omitted=(*case.omitted, *lacks)) for case in source.cases),
-        incomplete=(*source.incomplete, *lacks),
-        is_test=True,
-        trust=Trust(folder=folder),
-    )
+    cases = tuple(replace(case, omitted=(*case.omitted, *lacks)) for case in source.cases)
+    source = replace(source, cases=cases, incomplete=(*source.incomplete, *lacks))
+    return replace(source, is_test=True, trust=Trust(folder=folder))
 
 
 def _lines_not_run(text: str, steps: int) -> Iterator[str]:
     if steps > MOST_STEPS:
         yield f"Only the first {MOST_STEPS} commands of the test were run."
     for line in run_commands(text):
-        for command in _SEPARATOR.split(_QUOTED.sub("''", line)):
-            if not _KNOWN_COMMAND.match(command):
-                yield f"A RUN line has a command that we do not know, and did not run: {line[:100]}"
-                break
+        if not all(map(_KNOWN_COMMAND.match, _SEPARATOR.split(_QUOTED.sub("''", line)))):
+            yield f"A RUN line has a command that we do not know, and did not run: {line[:100]}"
 
 
 def _steps(text: str, folder: Path, compilers: str) -> list[PastedCommand]:
@@ -140,7 +127,7 @@ def _steps(text: str, folder: Path, compilers: str) -> list[PastedCommand]:
     comments = re.sub(r"(?m)^//\s*CHECK.*", "", text)
     for commands in (";\n".join(run_commands(text)), comments):
         document = Document(re.sub(r"%[Sp]/", "", commands))
-        steps = pipes.joined(find_steps(document, Attachments(folder).text_of, compilers))
+        steps = pipes.find_cases(document, Attachments(folder).text_of, compilers)
         if not all(step.is_run for step in steps):
             return steps
     return []
@@ -175,11 +162,10 @@ def _no_command(label: str, text: str, folder: Path) -> TriageError:
             f"{label} calls {steps[0].command.tool}, which is not a known MLIR tool.",
             "If you trust it, pass --allow-exec.",
         )
-    cause = f"{label} is IR with no command: it has no `// RUN:` line and no reproducer pipeline."
+    example = f"-- {COMPILER} {label} {TARGET_BACKENDS}=llvm-cpu"
+    next_step = f"Put the command that fails after `--`, as in: {example}"
     if "RUN:" in text:
         cause = f"No `// RUN:` line of {label} calls {COMPILER} or a known MLIR *-opt tool."
-    return (TriageError if "RUN:" in text else NoCommandError)(
-        cause,
-        f"Put the command that fails after `--`, as in: -- {COMPILER} {label} "
-        f"{TARGET_BACKENDS}=llvm-cpu",
-    )
+        return TriageError(cause, next_step)
+    cause = f"{label} is IR with no command: it has no `// RUN:` line and no reproducer pipeline."
+    return NoCommandError(cause, next_step)

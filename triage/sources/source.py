@@ -6,10 +6,11 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reducers.brackets import is_balanced
 from reducers.mlir.weights import read_without_weights
-from triage.core.case import Command, Script, ToolCase
+from triage.core.case import Script, ToolCase
 from triage.core.outcome import Failure
 from triage.execution.gate import STRANGER, Trust
 from triage.projects.interface import Project
@@ -17,11 +18,13 @@ from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.projects.releases import VersionClues
 from triage.projects.table import project_importing, project_of
 from triage.sources.scripts.workspace import imports_in, text_of
-from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.sources.text.versions import VersionRole
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import STDIN, opened
+
+if TYPE_CHECKING:  # Slow to import, and a typed command needs none of it.
+    from triage.sources.commands.steps import PastedCommand
 
 _HEAD = 1 << 16
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -63,23 +66,12 @@ def _check(head: bytes, name: str) -> None:
     if not head.strip() and len(head) < _HEAD:
         raise TriageError(f"{label} is empty.", "Check the step that wrote it.")
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise TriageError(
-            f"{label} is UTF-16, which MLIR's tools cannot read.", "Save it as UTF-8."
-        )
+        raise TriageError(f"{label} is UTF-16, which MLIR cannot read.", "Save it as UTF-8.")
     if not head.startswith(BYTECODE_MAGIC) and _CONTROL_BYTE.search(head):
         raise TriageError(
             f"{label} is a binary file, not MLIR text or bytecode.",
             "Name the .mlir or .mlirbc file; import a model first, as with iree-import-onnx.",
         )
-
-
-@dataclass(frozen=True)
-class NamedFlags:
-    """Flags that a report names together, with the tool that they seem to be for."""
-
-    command: Command
-    is_run: bool
-    reported: ReportedOutcome
 
 
 @dataclass(frozen=True)
@@ -92,7 +84,7 @@ class Source:
     """How many of them must pass before nothing is said to fail. None: all."""
     is_shown_failing: bool = False
     """Whether a failure is pasted right under the commands of those."""
-    flags: tuple[NamedFlags, ...] = ()
+    flags: tuple["PastedCommand", ...] = ()
     """The flags that a report names outside its commands, to add or to leave out."""
     controls: tuple[ToolCase, ...] = ()
     """What the report says works."""
@@ -107,7 +99,7 @@ class Source:
     """Phrases that the report quotes, which are a claim if the tool has such a message."""
     spare_ir: tuple[str, ...] = ()
     """All the report's blocks of IR and aliases, from which a block may be completed."""
-    broken_install: tuple[str, ...] = ()
+    broken_install: str | None = None
     """What is wrong with the reporter's installation, and its cure."""
     typed_tool: str | None = None
     """The tool as the user typed it, path and all."""

@@ -174,7 +174,7 @@ def _on_the_latest(state: Search) -> Attempt | None:
 def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
     found = state.found
     if found and state.source.broken_install:
-        yield " ".join(state.source.broken_install)
+        yield state.source.broken_install
     if found and found.failure and found.failure.cause in REFUSALS:
         yield "The tool turns down what it was given, as reported. That need not be a bug."
     if any(frame.doubtful for claim in state.claimed for frame in claim.frames):

@@ -12,8 +12,8 @@ from triage.projects.iree.tools import COMPILER, OPTIMIZER, RUNTIME
 from triage.projects.mlir import OPTIMIZER as UPSTREAM_OPTIMIZER
 from triage.projects.table import project_of
 from triage.sources.commands.shell import read_words
-from triage.sources.commands.steps import PastedCommand, steps_of
-from triage.sources.text.document import Document, clauses
+from triage.sources.commands.steps import PastedCommand, split_by_tool, steps_of
+from triage.sources.text.document import Document, Span, clauses, line_before
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
 from triage.system.errors import TriageError
 
@@ -31,7 +31,7 @@ _IF_LEFT_OUT = {
 _MOST_LISTS = 100
 
 
-def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iterator[PastedCommand]:
+def find_flag_lists(document: Document, gaps: Sequence[Span]) -> Iterator[PastedCommand]:
     """Yields a step for each run of flags in `gaps`, with what is said of it.
 
     Flags that belong to neither the compiler nor the runtime by their names may be passes.
@@ -39,7 +39,7 @@ def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iter
     text, position = document.text, 0
     flags = ((flag, end) for start, end in gaps for flag in _FLAG.finditer(text, start, end))
     for flag, end in islice(flags, _MOST_LISTS):
-        before = document.line_before(flag.start())
+        before = line_before(document.text, flag.start())
         if flag.start() < position or _IN_A_LOG.search(before.rpartition("`")[2]):
             continue
         start = flag.start() - before.endswith(("'", '"'))
@@ -56,21 +56,13 @@ def find_flag_lists(document: Document, gaps: Sequence[tuple[int, int]]) -> Iter
         tool = RUNTIME if flag["running"] else COMPILER if flag["compiling"] else OPTIMIZER
         place = PastedCommand(start, position, Command(""), reported=said)
         for step in steps_of([COMPILER if is_compiling else tool, *words], place, lambda _: None):
-            yield from _by_tool(step)
-
-
-def _by_tool(step: PastedCommand) -> Iterator[PastedCommand]:
-    """A list may have the flags of both steps."""
-    running = tuple(filter(is_run_flag, step.command.flags))
-    if step.command.tool != COMPILER or not running:
-        yield step
-        return
-    yield replace(step, command=step.command.without(*map(flag_name, running)))
-    yield replace(step, command=Command(RUNTIME, running))
+            is_mixed = step.command.tool == COMPILER and any(map(is_run_flag, step.command.flags))
+            for command in split_by_tool(step.command) if is_mixed else [step.command]:
+                yield replace(step, command=command)
 
 
 def missing_steps(
-    shown: Sequence[PastedCommand], lists: Sequence[PastedCommand], text: str
+    shown: list[PastedCommand], lists: list[PastedCommand], text: str
 ) -> Iterator[PastedCommand]:
     """The steps that the flags stand for, where the report shows no command of that kind."""
     if not any(step.is_run for step in shown):
@@ -106,10 +98,9 @@ def _together(lists: Sequence[PastedCommand]) -> Iterator[PastedCommand]:
     for first in likely[:1]:
         command = first.command
         for step in likely[1:]:
-            flags = step.command.flags
-            added = (
-                flag for flag in flags if "--input=" in flag or not command.has(flag_name(flag))
-            )
+            added = [
+                f for f in step.command.flags if "-input=" in f or not command.has(flag_name(f))
+            ]
             command = replace(command, flags=(*command.flags, *added))
         note = f"The report gives flags but no command; they were passed to {command.tool}."
         yield replace(first, command=command, notes=(note,), reported=ReportedOutcome.UNSAID)

@@ -8,7 +8,14 @@ from reducers.mlir import types
 from triage.core.case import Command, Ending, FileCheck
 from triage.execution.file_check import only_matching
 from triage.projects.iree.tools import OPTIMIZER
-from triage.sources.commands.steps import CHECKED_FILE, FILECHECK, PastedCommand
+from triage.sources.commands.steps import (
+    CHECKED_FILE,
+    FILECHECK,
+    FlagFile,
+    PastedCommand,
+    find_steps,
+)
+from triage.sources.text.document import Document
 
 PIPELINE = "--pass-pipeline"
 RUN_REPRODUCER = "--run-reproducer"
@@ -26,10 +33,10 @@ def reproducer_command(program: str) -> Command | None:
     return Command(OPTIMIZER, tuple(flags))
 
 
-def joined(steps: Sequence[PastedCommand]) -> list[PastedCommand]:
+def find_cases(document: Document, flag_file: FlagFile, compilers: str) -> list[PastedCommand]:
     """The steps that end a case, each with those that come before it, and with its FileCheck."""
     result: list[PastedCommand] = []
-    for step in steps:
+    for step in find_steps(document, flag_file, compilers):
         if step.command.tool.lower() == FILECHECK.lower():
             _add_checks(result, step)
         elif not step.is_run and (earlier := _producer(result, step)) and not earlier.is_run:

@@ -11,7 +11,7 @@ from triage.projects.iree.calls import MODULE_FLAGS, as_called_now, is_run_flag
 from triage.projects.iree.tools import COMPILER, MODULE_RUNNERS, OPTIMIZER, RUN_MLIR, RUNTIME
 from triage.projects.table import PROJECTS
 from triage.sources.commands.shell import read_words
-from triage.sources.text.document import Document
+from triage.sources.text.document import Document, line_before
 from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.system.errors import TriageError
 
@@ -41,10 +41,9 @@ def find_variables(text: str) -> dict[str, list[str]]:
 
 def expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
     """A command's words with the variables filled in, once for each turn of a loop."""
-    used = _used(" ".join(words))
-    for turn in range(max((len(variables.get(name, "x")) for name in used), default=1)):
-        known = [name for name in used if variables.get(name)]
-        values = {name: variables[name][turn % len(variables[name])] for name in known}
+    used = [name for name in _used(" ".join(words)) if variables.get(name)]
+    for turn in range(max((len(variables[name]) for name in used), default=1)):
+        values = {name: variables[name][turn % len(variables[name])] for name in used}
         yield [piece for word in words for piece in _expanded(word, values)]
 
 
@@ -65,6 +64,10 @@ def _expanded(word: str, values: dict[str, str]) -> list[str]:
 
 FILECHECK, CHECKED_FILE = FileCheck.tool, "--input-file"
 KNOWN_COMPILERS = "|".join(filter(None, (project.tools_in_reports for project in PROJECTS)))
+OTHER_TOOLS = "|".join((RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
+"""The tools that can be a step besides the compilers."""
+FlagFile = Callable[[str], str | None]
+"""Gives the text of a flag file by its name, if the report has it."""
 ANY_COMPILER = rf"{KNOWN_COMPILERS}|\w[\w-]{{0,60}}-opt(?:-\d+)?"
 
 
@@ -111,24 +114,19 @@ _ONLY_A_PIPE = re.compile(rf"{_JOINT}\|&?{_JOINT}(?:not (?:--crash )?)?")
 _NEGATED = re.compile(r"(?:^|[|;&($]|RUN:)[ \t]*not[ \t]+(--crash[ \t]+)?\Z", re.MULTILINE)
 _NAMES_A_FILE = re.compile(r"\.(?:mlir|vmfb|onnx)|%[st]")
 _CAT = re.compile(r"\bcat (\S+) ?\|\s*\Z")
+_UNKNOWN_VALUE = re.compile(r"=.*\$[\w{(]|=<[a-z][^<>]*>$")
+# `$DIR/x.npy` can still be found by its name, and `main$async` is no variable.
+_USABLE = re.compile(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]|^--module")
+_INFORMING = ("--help", "--version", "--list_", "--dump_devices", "--iree-hal-list")
+_XCOMPILER = re.compile(r"^--?Xcompiler(?:$|(,)-{0,2})")
 _MOST_COMMANDS = 200
 
 
-def tool_names(compilers: str) -> str:
-    """A pattern for every tool that can be a step, given one for those that read IR."""
-    return "|".join((compilers, RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
-
-
-def find_steps(
-    document: Document,
-    read_flag_file: Callable[[str], str | None],
-    compilers: str = KNOWN_COMPILERS,
-) -> list[PastedCommand]:
+def find_steps(document: Document, flag_file: FlagFile, compilers: str) -> list[PastedCommand]:
     """Each command in the text. `compilers` matches the names of the tools that read IR."""
     text = document.text
     tools = re.compile(
-        rf"(?<![A-Za-z\d_.-])(?:({tool_names(compilers)})"
-        r"(?:\.exe)?"
+        rf"(?<![A-Za-z\d_.-])(?:({compilers}|{OTHER_TOOLS})(?:\.exe)?"
         r"""["']?|(?<=// )configuration:)(?=[\s;|)]|\\\n|\Z)"""
     )
     variables = find_variables(text) if "$" in text else {}
@@ -141,20 +139,16 @@ def find_steps(
         name = tool[1] or OPTIMIZER
         if read.words and arguments.tool_name(read.words[0]) == name:
             continue  # "Invoked with:" prints the tool's name and then its path.
-        start = max(position, _path_start(document, tool.start()))
+        folder = re.split(r"[\s`|]", line_before(text, tool.start()))[-1]
+        start = max(position, tool.start() - len(folder))
         place = _place(text, start, read.end, read.redirected_to)
         if steps and _ONLY_A_PIPE.fullmatch(text, position, start):
             place = replace(place, follows=True)
         for words in expansions(read.words, variables):
-            found = list(steps_of([name, *words], place, read_flag_file))
+            found = list(steps_of([name, *words], place, flag_file))
             steps += found
             position = read.end if found else position
     return steps
-
-
-def _path_start(document: Document, position: int) -> int:
-    directory = re.split(r"[\s`|]", document.line_before(position))[-1]
-    return position - len(directory)
 
 
 def _place(text: str, start: int, end: int, output: str | None) -> PastedCommand:
@@ -175,15 +169,12 @@ def _place(text: str, start: int, end: int, output: str | None) -> PastedCommand
     )
 
 
-def steps_of(
-    argv: Sequence[str], place: PastedCommand, read_flag_file: Callable[[str], str | None]
-) -> Iterator[PastedCommand]:
+def steps_of(argv: list[str], place: PastedCommand, read: FlagFile) -> Iterator[PastedCommand]:
     """The compile and run steps that one command line stands for."""
     lacks = list(place.lacks)
 
     def flag_file(name: str) -> str:
-        text = read_flag_file(name)
-        if text is None:
+        if (text := read(name)) is None:
             lacks.append(f"The flag file {name} did not come with the report, and was left out.")
         return text or ""
 
@@ -191,63 +182,40 @@ def steps_of(
         invocation = arguments.parse(_without_xcompiler(argv), flag_file)
     except TriageError:
         return
-    command = replace(invocation.command, flags=tuple(map(as_called_now, invocation.command.flags)))
-    unknown = [flag for flag in command.flags if re.search(r"=.*\$[\w{(]|=<[a-z][^<>]*>$", flag)]
-    unknown = [flag for flag in unknown if not _has_usable_name(flag)]
+    flags = list(map(as_called_now, invocation.command.flags))
+    unknown = [flag for flag in flags if _UNKNOWN_VALUE.search(flag) and not _USABLE.search(flag)]
     lacks += [f"Left out {flag}: the report does not give its value." for flag in unknown]
-    command = replace(command, flags=tuple(f for f in command.flags if f not in unknown))
+    command = Command(invocation.command.tool, tuple(f for f in flags if f not in unknown))
     inputs = [name for name in invocation.inputs if name != "-"]
     is_mention = not command.flags and not any(map(_NAMES_A_FILE.search, inputs))
-    if (is_mention and not place.piped) or any(map(_only_informs, command.flags)):
+    if (is_mention and not place.piped) or any(flag.startswith(_INFORMING) for flag in flags):
         return
     if command.tool.lower() == FILECHECK.lower():  # What follows its own file was given with `<`.
         command = command.setting(*(f"{CHECKED_FILE}={name}" for name in inputs[1:]))
         del inputs[1:]
     inputs.sort(key=lambda name: ".mlir" not in name)
-    step = replace(
-        place,
-        command=command,
-        input=next(iter(inputs), place.input),
-        output=invocation.output or place.output,
-        lacks=tuple(lacks),
-    )
+    step = replace(place, command=command, output=invocation.output or place.output)
+    step = replace(step, input=next(iter(inputs), place.input), lacks=tuple(lacks))
     if command.tool in MODULE_RUNNERS:
         modules = arguments.modules_run(invocation)
         lacks += [f"Left out the module {name}: only the last one is run." for name in modules[:-1]]
         run = command.without(*MODULE_FLAGS)
         yield replace(step, command=run, input=next(reversed(modules), None), lacks=tuple(lacks))
     elif command.tool == RUN_MLIR:
-        yield from _compile_and_run(step)
+        note = f"{RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
+        compiling, run = split_by_tool(command)
+        yield replace(step, command=compiling, notes=(*step.notes, note), ends=Ending.SUCCESS)
+        yield replace(step, command=run, input=None, piped=False, follows=False)
     else:
         yield step
 
 
-def _has_usable_name(flag: str) -> bool:
-    """`$DIR/x.npy` can still be found by its name, and `main$async` is no variable."""
-    return bool(re.search(r"\$\{?\w+\}?/[^$]+$|\w\$[a-z]", flag)) or flag.startswith("--module")
-
-
-def _only_informs(flag: str) -> bool:
-    return flag.startswith(("--help", "--version", "--list_", "--dump_devices", "--iree-hal-list"))
+def split_by_tool(command: Command) -> tuple[Command, Command]:
+    """The compile command and the run command whose flags are mixed in this one."""
+    compiling = tuple(flag for flag in command.flags if not is_run_flag(flag))
+    return Command(COMPILER, compiling), Command(RUNTIME, tuple(filter(is_run_flag, command.flags)))
 
 
 def _without_xcompiler(argv: Sequence[str]) -> list[str]:
-    words = (
-        re.sub(r"^--?Xcompiler(?:$|(,)-{0,2})", lambda m: "--" * bool(m[1]), word) for word in argv
-    )
+    words = (_XCOMPILER.sub(lambda found: "--" if found[1] else "", word) for word in argv)
     return [word for word in words if word and not (word == "--" and argv[0] == RUN_MLIR)]
-
-
-def _compile_and_run(step: PastedCommand) -> Iterator[PastedCommand]:
-    compiling, running = [], []
-    for flag in step.command.flags:
-        if is_run_flag(flag):
-            running.append(flag)
-        else:
-            compiling.append(flag)
-    note = f"{RUN_MLIR} was read as {COMPILER} followed by {RUNTIME}."
-    compiler = Command(COMPILER, tuple(compiling))
-    yield replace(step, command=compiler, notes=(*step.notes, note), ends=Ending.SUCCESS)
-    yield replace(
-        step, command=Command(RUNTIME, tuple(running)), input=None, piped=False, follows=False
-    )

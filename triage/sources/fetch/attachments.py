@@ -8,7 +8,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -27,7 +27,7 @@ EXTERNAL_DATA = (".data", ".onnx_data", ".bin")
 _MOST_TEXT = 1 << 20
 _LONGEST_NAME = 200
 _MOST_NAMES = 500
-SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".tar.xz", ".tar.bz2")
+ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".tar.xz", ".tar.bz2")
 MOST_BYTES = 1 << 30
 _MOST_MEMBERS = 500
 _CHUNK = 1 << 20
@@ -79,6 +79,24 @@ def new_file(name: str) -> Path:
     """A new path in a scratch folder, whatever folders a stranger's `name` has."""
     bare = bare_name(re.sub(r"[^\w.+/\\-]", "_", name, flags=re.ASCII))
     return process.lasting_scratch() / bare[-_LONGEST_NAME:]
+
+
+def unpack_all(files: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """The files with each archive's members in its place, and why any could not be unpacked."""
+    result: list[Path] = []
+    problems = []
+    for file in files:
+        room = MOST_BYTES - sum(each.stat().st_size for each in result if each not in files)
+        try:
+            result += unpack(file, room) if file.name.endswith(ARCHIVES) else [file]
+        except TriageError as error:
+            problems.append(str(error))
+    # Each file has a folder of its own, and an ONNX model looks for its data beside it.
+    if model := next((file for file in result if file.suffix == ".onnx"), None):
+        for at, file in enumerate(result):
+            if file.suffix in EXTERNAL_DATA and not model.with_name(file.name).exists():
+                result[at] = shutil.copyfile(file, model.with_name(file.name))
+    return result, problems
 
 
 def unpack(archive: Path, limit: int = MOST_BYTES) -> list[Path]:

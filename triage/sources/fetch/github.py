@@ -1,4 +1,4 @@
-"""Issues and gists, through GitHub's REST API."""
+"""Issues, and the files that a report links to: gists, uploads and files in a repository."""
 
 import base64
 import io
@@ -6,38 +6,38 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import httpx
 
+from triage.sources.fetch.attachments import ARCHIVES, EXTERNAL_DATA, new_file
 from triage.sources.fetch.web import Web, parsed
 from triage.system.errors import TriageError
 
+MOST_BYTES = 256 << 20
+"""For all of one report's links together."""
+_LINK = re.compile(r"""https?://[^\s<>"'`()\[\]|]{1,2000}""")
+_GIST = re.compile(r"(?:/gist)?(?:/[\w-]+)?/((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)/?")
+_UPLOAD = re.compile(r"/(?:user-attachments|[\w.-]+/[\w.-]+)/files/\d+/[^/]+|.*/raw(?:/.*)?")
+_INPUT_SUFFIXES = (".mlir", ".mlirbc", ".onnx", ".pt2", ".npy", ".irpa", *ARCHIVES, *EXTERNAL_DATA)
+_OF_NO_USE = re.compile(r"\.(?:vmfb|png|jpe?g|gif|pdf|mp4|tracy|tflite|so)(?:\.txt)?$")
+_MOST_LINKS = 16
+_MOST_GIST_FILES = 30
+_LARGEST_GIST = 50 << 20
 _ISSUE = re.compile(r"/(\w[\w.-]*)/(?!\.\.?/)([\w.-]+)/(?:issues|pull)/([0-9]{1,10})(?:/\w*)?")
 _MOST_PAGES = 20
 
 
-@dataclass(frozen=True)
-class Issue:
+class Issue(NamedTuple):
     """The text of a GitHub issue, and the day on which it was opened."""
 
     name: str
     posts: tuple[str, ...]
     """The title with the description, and each comment; of a pull request, its reviews too."""
     opened: date
-
-
-@dataclass(frozen=True)
-class GistFile:
-    """One file of a gist, as the API lists it."""
-
-    name: str
-    content: bytes | None
-    """None if the API cut it short; all of it is then at `url`."""
-    url: httpx.URL
-    size: int
 
 
 def read_issue(address: str, web: Web, limit: int) -> Issue:
@@ -75,10 +75,29 @@ def read_issue(address: str, web: Web, limit: int) -> Issue:
         return Issue(f"{repository}-{number}", tuple(str(post) for post in posts if post), opened)
 
 
-def read_gist(identifier: str, web: Web, limit: int) -> list[GistFile]:
-    """Fetches the list of a gist's files. `identifier` is `ID` or `ID/REVISION`."""
-    url = web.api.join(f"gists/{identifier}")
-    with _checking_the_answer():
+@dataclass
+class LinkedFiles:
+    """The files that a report's links led to, and a note on each link that gave none."""
+
+    files: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def _bytes_left(self) -> int:
+        return max(0, MOST_BYTES - sum(file.stat().st_size for file in self.files))
+
+    def add_file(self, url: httpx.URL, web: Web, name: str, size: int = 0) -> None:
+        """Downloads a file that has at least `size` bytes."""
+        with (path := new_file(name)).open("wb") as file:
+            web.download(url, file, self._bytes_left)
+        if path.stat().st_size < size:  # GitHub promises no more than 10 MB of a gist's file.
+            next_step = "Clone the gist, and put the file beside a copy of the report."
+            raise TriageError(f"GitHub sent only a part of {path.name}.", next_step)
+        self.files.append(path)
+
+    def add_gist(self, identifier: str, web: Web) -> None:
+        """Saves the files of a gist. `identifier` is `ID` or `ID/REVISION`."""
+        url, limit = web.api.join(f"gists/{identifier}"), min(_LARGEST_GIST, self._bytes_left)
         try:
             gist, _, _ = _get(url, web, limit)
         except TriageError:
@@ -86,23 +105,56 @@ def read_gist(identifier: str, web: Web, limit: int) -> list[GistFile]:
                 raise
             # Anyone may read a gist, yet not every token may.
             gist, _, _ = _get(url, replace(web, token=None), limit)
-        return [
-            GistFile(
-                name,
-                _content(file),
-                httpx.URL(file["raw_url"]),
-                int(file.get("size", 0)),
-            )
-            for name, file in gist["files"].items()
-        ]
+        useful = [item for item in gist["files"].items() if not _OF_NO_USE.search(item[0])]
+        # Downloads come last, so that one that fails does not cost the files that are at hand.
+        for name, file in sorted(useful[:_MOST_GIST_FILES], key=lambda item: _is_cut(item[1])):
+            if _is_cut(file):
+                self.add_file(httpx.URL(file["raw_url"]), web, name, int(file.get("size", 0)))
+                continue
+            data = str(file["content"]).encode(errors="replace")
+            path = new_file(name)
+            path.write_bytes(base64.b64decode(data) if file.get("encoding") == "base64" else data)
+            self.files.append(path)
 
 
-def _content(file: dict[str, Any]) -> bytes | None:
-    if file.get("truncated") or "content" not in file:
-        return None
-    if file.get("encoding") == "base64":
-        return base64.b64decode(file["content"])
-    return str(file["content"]).encode(errors="replace")
+def _is_cut(gist_file: dict[str, Any]) -> bool:
+    return bool(gist_file.get("truncated")) or "content" not in gist_file
+
+
+def follow_links(text: str, *, offline: bool) -> LinkedFiles:
+    """Downloads the files that `text` links to on GitHub, with a note for each that fails."""
+    found = (parsed(link.rstrip(".,;:!?*")) for link in dict.fromkeys(_LINK.findall(text)))
+    links = dict.fromkeys(url.copy_with(fragment=None) for url in found if url and _has_files(url))
+    linked = LinkedFiles()
+    for url in list(links)[:_MOST_LINKS]:
+        web = Web.from_environment()
+        if offline or not web.allows(url):
+            reason = "--offline was given" if web.allows(url) else "it is not on GitHub"
+            linked.notes.append(f"Did not fetch {str(url)[:200]}: {reason}.")
+            continue
+        try:
+            if gist := _gist_of(url):
+                with _checking_the_answer():
+                    linked.add_gist(gist, web.serving(url))
+            else:
+                raw = re.sub(rb"^(/[^/]+/[^/]+)/blob/", rb"\1/raw/", url.raw_path)
+                linked.add_file(url.copy_with(raw_path=raw), web, url.path)
+        except TriageError as error:
+            linked.notes.append(str(error))
+    return linked
+
+
+def _has_files(url: httpx.URL) -> bool:
+    is_input = url.path.removesuffix(".txt").endswith(_INPUT_SUFFIXES)
+    is_useful = is_input or _gist_of(url) or _UPLOAD.fullmatch(url.path)
+    return bool(is_useful) and not _OF_NO_USE.search(url.path)
+
+
+def _gist_of(url: httpx.URL) -> str | None:
+    """GitHub Enterprise Server keeps its gists under /gist."""
+    is_gist = url.host == "gist.github.com" or url.path.startswith("/gist/")
+    found = _GIST.fullmatch(url.path)
+    return found[1] if is_gist and found else None
 
 
 def _get(url: httpx.URL, web: Web, limit: int) -> tuple[Any, httpx.URL | None, int]:

@@ -1,12 +1,14 @@
-"""Finding Python scripts in a report, fenced or not. They are parsed, never run."""
+"""Finds the Python scripts in a report, fenced or not, and saves the one to run."""
 
 import ast
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from triage.core.case import Script
+from triage.sources.scripts.workspace import imports_in, parse
 from triage.sources.text.document import Document
+from triage.system import process
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ _FIRST_LINE = re.compile(
 )
 _TRACEBACK_LINE = re.compile(r'File "[^\n]*\n\Z')
 _NOTEBOOK_LINE = re.compile(r"^(?:!|%%?)[a-z][\w./-]*(?: (?!=)[^\n]*)?$", re.MULTILINE)
+_FILE_NAME = re.compile(r"(?<![\w.-])([A-Za-z_]\w{0,80}\.py)\b")
+_PLAIN_NAME = re.compile(r"\w[\w.-]{0,100}")
+_SCRIPT = "script.py"
 _LONGEST_SCRIPT = 1 << 20
 _MOST_ATTEMPTS = 30
 
@@ -45,12 +50,6 @@ def find_snippets(document: Document) -> Iterator[Snippet]:
             if snippet := snippet or _snippet(text, start, offset):
                 position = max(position, snippet.end - offset)
                 yield snippet
-
-
-def parse(code: str) -> ast.Module:
-    """Parses a stranger's code without printing Python's warnings about it."""
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(code)
 
 
 def _snippet(text: str, start: int, offset: int) -> Snippet | None:
@@ -90,3 +89,38 @@ def _is_prose(node: ast.stmt) -> bool:
     if isinstance(node, ast.Expr):
         return not isinstance(node.value, ast.Call | ast.Constant | ast.Attribute | ast.Subscript)
     return isinstance(node, ast.AnnAssign) and node.value is None
+
+
+def script_among(
+    snippets: Sequence[Snippet], document: Document, programs: Mapping[str, str]
+) -> Script | None:
+    """Saves the first snippet that imports something, calls something, and is not itself imported.
+
+    The modules that the report gives, and its `programs`, are saved beside it by their names.
+    """
+    imported = {name for snippet in snippets for name, _ in imports_in(snippet.code)}
+    modules = {name: code for name, code in _named_blocks(document) if name[:-3] in imported}
+    for snippet in snippets:
+        has_call = any(isinstance(node, ast.Call) for node in ast.walk(snippet.tree))
+        is_module = any(snippet.code.strip() in code for code in modules.values())
+        if has_call and any(imports_in(snippet.code)) and not is_module:
+            folder = process.lasting_scratch()
+            for name, code in {**programs, **modules, _SCRIPT: snippet.code}.items():
+                if _PLAIN_NAME.fullmatch(name):
+                    (folder / name).write_bytes(code.encode(errors="replace"))
+            beside = (path for path in sorted(folder.iterdir()) if path.name != _SCRIPT)
+            return Script(folder / _SCRIPT, False, files=tuple((p.name, p) for p in beside))
+    return None
+
+
+def _named_blocks(document: Document) -> Iterator[tuple[str, str]]:
+    """Each fenced block that its first comment, or the line before it, calls a Python file."""
+    lead = ""
+    for _, part, fenced in document.parts():
+        if not fenced:
+            lead = part[-400:].rstrip().rpartition("\n")[2]
+            continue
+        first = part.lstrip().partition("\n")[0]
+        names = _FILE_NAME.findall(lead) + (_FILE_NAME.findall(first) if first[:1] == "#" else [])
+        if names:
+            yield names[-1], part.strip("\n") + "\n"

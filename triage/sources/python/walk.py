@@ -7,9 +7,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from triage.sources.python.snippets import parse
+from triage.sources.scripts.workspace import parse
 
 MOST_ELEMENTS = 20_000
+_MOST_NODES = 200_000
 _LONGEST_TEXT = 1 << 20
 _ELEMENT_TYPES = {"bool": "i1", "bool_": "i1", "bfloat16": "bf16", "float": "f64", "int": "i64"}
 _ELEMENT_TYPES |= {f"float{bits}": f"f{bits}" for bits in (16, 32, 64)}
@@ -33,12 +34,13 @@ class Array:
     elements: tuple[float, ...]
     type: str
 
-    def __str__(self) -> str:
+    @property
+    def numbers(self) -> list[str]:
         is_float = "f" in self.type
-        whole = (
-            int(e) if not is_float or (abs(e) < 1e15 and e == int(e)) else e for e in self.elements
-        )
-        return f"{'x'.join([*map(str, self.shape), self.type])}={' '.join(map(str, whole))}"
+        return [str(e if is_float and (e % 1 or abs(e) >= 1e15) else int(e)) for e in self.elements]
+
+    def __str__(self) -> str:
+        return f"{'x'.join([*map(str, self.shape), self.type])}={' '.join(self.numbers)}"
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,12 @@ def result_of(call: PythonCall) -> object:
         return subject.split() if call.name == "split" else textwrap.dedent(subject)
     if call.name == "dict" and not call.arguments:
         return dict(call.keywords)
-    if call.name == "replace" and isinstance(subject, str):
-        return _replaced(subject, call.arguments)
-    if call.name == "lookup_function" and isinstance(subject, str):
-        return Unknown(subject)
+    match call.name, subject, call.arguments:
+        case "replace", str(text), [str(old), str(new)]:
+            is_short = len(text) + text.count(old) * len(new) < _LONGEST_TEXT
+            return text.replace(old, new) if is_short else Unknown()
+        case "lookup_function", str(name), _:
+            return Unknown(name)
     try:
         array = _array(call, subject)
         # Formatting it shows that its elements suit its type.
@@ -97,19 +101,10 @@ def result_of(call: PythonCall) -> object:
         return Unknown()
 
 
-def _replaced(text: str, arguments: Sequence[object]) -> object:
-    match arguments:
-        case [str(old), str(new)] if len(text) + text.count(old) * len(new) < _LONGEST_TEXT:
-            return text.replace(old, new)
-    return Unknown()
-
-
 def _array(call: PythonCall, subject: object) -> Array | None:
     named = [call.keywords.get("dtype"), *reversed(call.arguments), Unknown(call.name)]
     names = (value.name if isinstance(value, Unknown) else value for value in named)
-    given = next(
-        (_ELEMENT_TYPES[n] for n in names if isinstance(n, str) and n in _ELEMENT_TYPES), ""
-    )
+    given = next(filter(None, (_ELEMENT_TYPES.get(n) for n in names if isinstance(n, str))), "")
     if call.name == "asdevicearray":
         subject = call.arguments[1]
     if call.name in ("array", "asarray", "asdevicearray", "astype", *_ELEMENT_TYPES):
@@ -149,9 +144,8 @@ def as_array(value: object, depth: int = 0) -> Array:
     if any(r.shape != first.shape or len(r.elements) != math.prod(r.shape) for r in rows):
         raise ValueError("ragged")
     element_type = "f64" if any(row.type == "f64" for row in rows) else first.type
-    return Array(
-        (len(rows), *first.shape), tuple(e for r in rows for e in r.elements), element_type
-    )
+    elements = tuple(element for row in rows for element in row.elements)
+    return Array((len(rows), *first.shape), elements, element_type)
 
 
 def _integers(value: object) -> tuple[int, ...]:
@@ -168,16 +162,6 @@ def _reshaped(array: Array, shape: tuple[int, ...]) -> Array:
     if math.prod(shape) != count:
         raise ValueError("another size")
     return replace(array, shape=shape)
-
-
-def size_of(array: Array) -> int:
-    """The number of elements. Raises ValueError for an array too big to spell out."""
-    if math.prod(array.shape) > MOST_ELEMENTS:
-        raise ValueError("too many elements")
-    return math.prod(array.shape)
-
-
-_MOST_NODES = 200_000
 
 
 class OutOfBudget(Exception):

@@ -45,10 +45,15 @@ def _paths_in(text: str) -> set[str]:
     return {word.removeprefix("./").partition("/")[0] for word in words}
 
 
+def parse(code: str) -> ast.Module:
+    """Parses a stranger's code without printing Python's warnings about it."""
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
+
+
 def _nodes(text: str) -> list[ast.AST]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return list(ast.walk(ast.parse(text)))
+        return list(ast.walk(parse(text)))
     except (SyntaxError, ValueError, RecursionError):
         return []
 

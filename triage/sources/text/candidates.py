@@ -13,9 +13,9 @@ from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.fetch.attachments import UPLOAD_SUFFIX, Attachments, names_in
 from triage.sources.source import program_file
-from triage.sources.text.document import Document, ordinal
+from triage.sources.text.document import Document, Span
 from triage.sources.text.ir_blocks import Flaw, IrBlock, find_blocks
-from triage.sources.text.reported_outcome import ReportedOutcome
+from triage.sources.text.reported_outcome import ReportedOutcome, outcome_at
 from triage.system.errors import TriageError
 
 _IR_SUFFIX = re.compile(r"\.mlir(?:bc)?\b")
@@ -28,6 +28,7 @@ _LOCATION_ALIAS = re.compile(r" ?loc\((#\w+)\)")
 _MARKDOWN_ESCAPE = re.compile(r"\\([_<>#*\[\]])")
 _NARROWEST_TERMINAL = 72
 _MOST_ALIASES = 1000
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,8 @@ class Candidate:
 
 
 def from_blocks(
-    document: Document,
-    blocks: Sequence[IrBlock],
-    reported_outcomes: Sequence[ReportedOutcome],
-    steps: Sequence[PastedCommand],
-) -> list[Candidate]:
+    document: Document, gaps: Sequence[Span], blocks: list[IrBlock], steps: list[PastedCommand]
+) -> Iterator[Candidate]:
     """The candidates among a report's blocks of IR.
 
     A pass dump counts only where the report says that it is the input of a command.
@@ -58,19 +56,18 @@ def from_blocks(
     ends = [*(block.end for block in blocks), *(step.end for step in steps)]
     runs_a_pass = bool(steps) and all(step.command.tool.endswith("-opt") for step in steps)
     usable = []
-    for block, reported in zip(blocks, reported_outcomes, strict=True):
+    for block in blocks:
         name = _name_of(document, block, max((e for e in ends if e <= block.start), default=0))
         is_before_pass = runs_a_pass and len(blocks) == 1 and "Dump Before" in block.text[:200]
         is_input = block.flaw is Flaw.DUMP and (name in inputs or is_before_pass)
         if is_input or block.flaw in (None, Flaw.UNCLOSED):
-            usable.append((block, reported, name))
-    candidates = []
-    for index, (block, reported, name) in enumerate(usable):
-        origin = f"the {ordinal(index)} IR block" if len(usable) > 1 else "the IR block"
+            usable.append((block, name))
+    for at, (block, name) in enumerate(usable):
+        ordinal = _ORDINALS[at] if at < len(_ORDINALS) else f"no. {at + 1}"
+        origin = f"the {ordinal} IR block" if len(usable) > 1 else "the IR block"
         notes = (f"Added the closing braces that {origin} lacks.",) * (block.flaw is Flaw.UNCLOSED)
-        span = block.start, block.end
-        candidates.append(Candidate(origin, block.text, None, name, *span, reported, notes))
-    return candidates
+        said = outcome_at(document, gaps, block.start)
+        yield Candidate(origin, block.text, None, name, block.start, block.end, said, notes)
 
 
 def _name_of(document: Document, block: IrBlock, floor: int) -> str | None:
@@ -82,28 +79,24 @@ def _name_of(document: Document, block: IrBlock, floor: int) -> str | None:
     return None if ": error" in line else next(reversed(names_in(line, _IR_SUFFIX)), None)
 
 
-def from_files(
-    text: str, attachments: Attachments, steps: Sequence[PastedCommand]
-) -> Iterator[Candidate]:
+def from_files(text: str, files: Attachments, steps: list[PastedCommand]) -> Iterator[Candidate]:
     """The files that the report names or links to, if they hold IR."""
     names = [step.input for step in steps if step.input and not step.is_run]
     names += names_in(text, _IR_SUFFIX)[:_MOST_FILES]
-    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in attachments.fetched]
+    names += [path.name.removesuffix(UPLOAD_SUFFIX) for path in files.fetched]
     first_spellings: dict[str, str] = {}
     for name in names:
         first_spellings.setdefault(bare_name(name), name)
     for name, given in first_spellings.items():
-        if (path := attachments.find(given)) and (head := head_if_ir(path)) is not None:
+        if (path := files.find(given)) and (head := head_if_ir(path)) is not None:
             yield Candidate(f"the file {name}", head, path, name)
 
 
-def only_one_beside(
-    attachments: Attachments, steps: Sequence[PastedCommand]
-) -> Iterator[Candidate]:
+def only_one_beside(attachments: Attachments, steps: list[PastedCommand]) -> Iterator[Candidate]:
     """The one file of IR in the report's folder, for a command that names no input."""
     if attachments.beside and steps and not any(s.input for s in steps if not s.is_run):
         names = [path.name for path in islice(attachments.beside.glob("*.mlir*"), 2)]
-        for found in from_files(names[0], attachments, ()) if len(names) == 1 else ():
+        for found in from_files(names[0], attachments, []) if len(names) == 1 else ():
             yield replace(found, notes=(f"Took {names[0]} for the file that the report means.",))
 
 
@@ -136,20 +129,14 @@ def programs_for(
     other_inputs = {bare_name(other.input) for other in steps if other.input} - {wanted}
     found = (m for other in steps for flag in other.command.flags for m in mentions(flag))
     libraries = {bare_name(mention.text) for mention in found if mention.role is Role.READS}
-    usable = [
-        candidate
-        for candidate in candidates
-        if candidate.name not in libraries and not (libraries and _is_library(candidate))
-    ]
+    usable = [c for c in candidates if not (libraries and (c.name in libraries or _is_library(c)))]
     free = [candidate for candidate in usable if candidate.name not in other_inputs]
 
     def likelihood(candidate: Candidate) -> tuple[bool, bool, int]:
         distance = min(abs(step.start - candidate.end), 2 * abs(candidate.start - step.end))
-        is_good_alone = (
-            candidate.reported is ReportedOutcome.GOOD and step.reported is not ReportedOutcome.GOOD
-        )
+        works = candidate.reported is ReportedOutcome.GOOD
         is_other = wanted is None or candidate.name != wanted
-        return is_other, is_good_alone, distance
+        return is_other, works and step.reported is not ReportedOutcome.GOOD, distance
 
     return sorted(free or (usable if wanted is None or step.logged else []), key=likelihood)
 

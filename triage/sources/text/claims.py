@@ -11,10 +11,8 @@ from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import KINDS, kind_of
 from triage.core.outcome import Cause, Failure, Stage
 from triage.sources.commands.steps import PastedCommand
-from triage.sources.text.document import Document, clauses
+from triage.sources.text.document import Document, Span, clauses, line_before
 from triage.sources.text.reported_outcome import is_negated
-
-Span = tuple[int, int]
 
 _TOLD = {f"kind{number}": kind for number, kind in enumerate(KINDS.values()) if kind.in_prose}
 """The kinds that people put into words, by the name of their group in the two patterns."""
@@ -87,7 +85,7 @@ def _messages(document: Document, gaps: Sequence[Span], likely: Stage) -> Iterat
     """Text that looks like a tool's error, and has nothing before it to say which tool's."""
     for found in (each for gap in gaps for each in _MESSAGE.finditer(document.text, *gap)):
         message = found[str(found.lastgroup)].removeprefix("error: ").rstrip()
-        if "warning: " in document.line_before(found.start()) or _NO_MESSAGE.search(message):
+        if "warning: " in line_before(document.text, found.start()) or _NO_MESSAGE.search(message):
             continue
         if cause := cause_of(message):
             yield cannot_run(Stage.COMPILE, cause, message).failure
@@ -115,7 +113,7 @@ def _printed_by_shell(
     for start, end in gaps:
         earlier = [Stage.RUN if s.is_run else Stage.COMPILE for s in steps if s.end <= start]
         for found in islice(_PASTED.finditer(document.text, start, end), _MOST_MESSAGES):
-            kind, before = _TOLD[str(found.lastgroup)], document.line_before(found.start())
+            kind, before = _TOLD[str(found.lastgroup)], line_before(document.text, found.start())
             is_run = kind.is_in_results or _AT_RUN_TIME.search(before)
             stage = Stage.RUN if is_run else next(reversed(earlier), likely)
             if not is_negated(before, len(before)):

@@ -4,8 +4,10 @@ import re
 import shlex
 import textwrap
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+
+Span = tuple[int, int]
 
 _LINE = re.compile(
     r"(?P<gutter>[ \t]*(?P<number>\d+)(?:[ ]*(?P<mark>[|:\u2502\t]))?)(?P<rest>.*\n?)"
@@ -55,10 +57,10 @@ _CLAUSE_END = re.compile(
 )
 _HTML_TAG = re.compile(r"</?(?:details|summary|p|br|b|code|strong)\b ?/?>")
 _LONGEST_CLAUSE = 1000
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_EDGE = 50_000
 
 
-def without_gutters(text: str) -> str:
+def _without_gutters(text: str) -> str:
     """Removes the line numbers before pasted IR.
 
     A gutter counts up by one. Tables do that too, so the lines must also look like IR.
@@ -93,7 +95,7 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = _LONG_DASH.sub("--", text.replace("\u00a0", " ")).translate(_PLAIN)
     text = _FAILED_ARGV.sub(lambda found: f"`{shlex.join(found[1].split(_BETWEEN_WORDS))}`", text)
-    return without_gutters(_LINE_PREFIX.sub("", text))
+    return _without_gutters(_LINE_PREFIX.sub("", text))
 
 
 class Document:
@@ -126,22 +128,20 @@ class Document:
             for _, text, fenced in self.parts(start, end)
         )
 
-    def line_before(self, position: int) -> str:
-        """The text between the start of the line and `position`."""
-        return line_before(self.text, position)
+    def gaps(self, spans: Iterable[Span]) -> Iterator[Span]:
+        """The ranges between `spans`, without the middle of a long log, which has no prose."""
+        position = 0
+        for start, end in [*sorted(spans), (len(self.text), len(self.text))]:
+            if start - position > 2 * _EDGE:
+                yield from [(position, position + _EDGE), (start - _EDGE, start)]
+            elif start >= position:
+                yield position, start
+            position = max(position, end)
 
 
 def line_before(text: str, position: int, limit: int = 400) -> str:
     """The text between the start of the line and `position`, at most `limit` characters of it."""
     return text[max(0, position - limit) : position].rpartition("\n")[2]
-
-
-def with_fences_closed(post: str) -> str:
-    """Closes a code fence that a post leaves open.
-
-    GitHub ends an open fence with the post; it must not run on into the next one.
-    """
-    return f"{post}\n```" if Document(post.replace("\r", "")).is_fenced(len(post)) else post
 
 
 def clauses(prose: str) -> list[str]:
@@ -150,6 +150,6 @@ def clauses(prose: str) -> list[str]:
     return [p for p in pieces if len(p) < _LONGEST_CLAUSE and re.search(r"[A-Za-z]{2}", p)]
 
 
-def ordinal(index: int) -> str:
-    """The word "first" for 0, "second" for 1, and so on."""
-    return _ORDINALS[index] if index < len(_ORDINALS) else f"no. {index + 1}"
+def phrases(prose: str) -> list[str]:
+    """Splits prose into clauses, and again at each comma, bracket and "and"."""
+    return [phrase for clause in clauses(prose) for phrase in re.split(r", | and |[()]", clause)]

@@ -4,12 +4,12 @@ The cue words are English, and only order the search. Pasted output needs no lan
 """
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import pairwise
 
 from triage.core.failure.logs import read_failures
-from triage.sources.text.document import Document, clauses
+from triage.sources.text.document import Document, Span, clauses, phrases
 
 
 class ReportedOutcome(IntEnum):
@@ -54,37 +54,32 @@ def outcome_in(clause: str) -> ReportedOutcome:
     return ReportedOutcome.UNSAID
 
 
-def reported_outcomes(
-    document: Document, spans: Sequence[tuple[int, int]]
-) -> list[ReportedOutcome]:
-    """What the report says of each of the ordered spans.
+def outcome_at(document: Document, gaps: Sequence[Span], position: int) -> ReportedOutcome:
+    """What the report says of the command or the IR at `position`, which lies between two gaps.
 
     Its output decides, else the rest of its sentence, else the clause before it.
     """
-    edges = [0, *(edge for span in spans for edge in span), len(document.text)]
-    gaps = [(edges[i], max(edges[i : i + 2])) for i in range(0, len(edges), 2)]
-    result = []
-    for before, after in pairwise(gaps):
-        if "^C" in (output := _output(document, *after)) or read_failures(output):
-            result.append(ReportedOutcome.SHOWN)
-            continue
-        sequel = clauses(document.narration(after[0], min(after[1], after[0] + _NEARBY)))[:1]
-        lead = clauses(document.narration(max(before[0], before[1] - _NEARBY), before[1]))[-1:]
-        line = document.text[after[0] : after[0] + _NEARBY].partition("\n")[0]
-        near = [each for each in sequel if each in line or each[0].islower()] + lead
-        said = (outcome_in(each) for each in near if not each.startswith(("but", "whereas")))
-        result.append(next(filter(_is_said, said), ReportedOutcome.UNSAID))
-    return result
+    following = bisect_right(gaps, (position, position))
+    before, (start, end) = gaps[following - 1 : following + 1]
+    end = min(end, start + _NEARBY)
+    if "^C" in (output := _output(document, start, end)) or read_failures(output):
+        return ReportedOutcome.SHOWN
+    sequel = clauses(document.narration(start, end))[:1]
+    lead = clauses(document.narration(max(before[0], before[1] - _NEARBY), before[1]))[-1:]
+    line = document.text[start : start + _NEARBY].partition("\n")[0]
+    near = [each for each in sequel if each in line or each[0].islower()] + lead
+    return _first_said(each for each in near if not each.startswith(("but", "whereas")))
 
 
-def _is_said(outcome: ReportedOutcome) -> bool:
-    return outcome is not ReportedOutcome.UNSAID
+def _first_said(near: Iterable[str]) -> ReportedOutcome:
+    unsaid = ReportedOutcome.UNSAID
+    return next((said for said in map(outcome_in, near) if said is not unsaid), unsaid)
 
 
 def _output(document: Document, start: int, end: int) -> str:
     """What follows a command before the author speaks again."""
     pieces: list[str] = []
-    for _, text, fenced in document.parts(start, min(end, start + _NEARBY)):
+    for _, text, fenced in document.parts(start, end):
         if not fenced and text.strip():
             if not pieces:
                 pieces.append("\n".join(text.partition("\n\n")[0].split("\n")[1:3]))
@@ -96,8 +91,4 @@ def _output(document: Document, start: int, end: int) -> str:
 def outcome_on(prose: str, names: Sequence[str]) -> ReportedOutcome:
     """What the first clause that judges one of `names`, such as a backend, says of it."""
     named = re.compile(rf"(?<![\w=-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
-    parts = (
-        part for clause in clauses(prose[:100_000]) for part in re.split(r", | and |[()]", clause)
-    )
-    said = (outcome_in(part) for part in parts if named.search(part))
-    return next(filter(_is_said, said), ReportedOutcome.UNSAID)
+    return _first_said(filter(named.search, phrases(prose[:100_000])))

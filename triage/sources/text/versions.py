@@ -1,17 +1,17 @@
 """What a report tells of its release, and signs that the reporter's packages do not match."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from enum import IntEnum
-from itertools import islice
+from itertools import combinations, islice
 
 from triage.core.outcome import Failure, Stage
 from triage.projects.interface import Project
 from triage.projects.releases import VersionClues
 from triage.projects.table import DEFAULT
-from triage.sources.text.document import clauses, line_before
+from triage.sources.text.document import line_before, phrases
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_in
 
 _LABELLED = re.compile(r"(?i)(?:iree|tvm|llvm|mlir|version|release)[^\d]{0,40}\Z|v\Z")
@@ -25,14 +25,12 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>20[123]\d)"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE | re.ASCII)
-    for pattern in (
-        rf"(?<![\w/.-]){_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?![\d/-])",
-        rf"\b{_MONTH} (?:{_DAY},? )?{_YEAR}\b(?<!\d \w\w\w \d{{4}})",
-        rf"\b{_DAY} {_MONTH},? {_YEAR}\b",
-    )
-]
+_DATES = (
+    rf"(?ai)(?<![\w/.-]){_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?![\d/-])",
+    rf"(?ai)\b{_MONTH} (?:{_DAY},? )?{_YEAR}\b(?<!\d \w\w\w \d{{4}})",
+    rf"(?ai)\b{_DAY} {_MONTH},? {_YEAR}\b",
+)
+_OF_OTHER_SOFTWARE = re.compile(r"(?i)python|gcc|copyright|built on")
 _CONTEXT = 80
 _MOST_CLUES = 8
 _MOST_MATCHES = 2000
@@ -69,25 +67,21 @@ def read_clues(text: str, written: date | None = None, project: Project = DEFAUL
     Without `written`, the text's first day is used.
     """
     roles = read_versions(text, project)
-    return VersionClues(
-        tuple(version for version in roles if roles[version] is VersionRole.REPORTED),
-        tuple(dict.fromkeys(_commits(text, project))),
-        written or min(_dates(text), default=None),
-    )
+    versions = tuple(version for version in roles if roles[version] is VersionRole.REPORTED)
+    commits = tuple(dict.fromkeys(_commits(text, project)))
+    return VersionClues(versions, commits, written or min(_dates(text), default=None))
 
 
 def _role(text: str, start: int, name: str) -> VersionRole:
     before = line_before(text, start, 2 * _CONTEXT)
     line = f"{before}VERSION{text[start + len(name) : start + _CONTEXT]}".partition("\n")[0]
     line = re.sub(r"(?<=VERSION )\((\w+)\)|\bused to\b", r"\1", line)
-    parts = (part for clause in clauses(line) for part in re.split(r", | and |[()]", clause))
-    part = next((part for part in parts if "VERSION" in part), "")
+    part = next((part for part in phrases(line) if "VERSION" in part), "")
     if _FIXED.search(part):
         return VersionRole.FIXED
     is_good = outcome_in(part) is ReportedOutcome.GOOD and not re.search(r"\bbut\b\D*$", line)
-    return (
-        VersionRole.WORKS if is_good or re.search(r"[\w ]> ?\Z", before) else VersionRole.REPORTED
-    )
+    is_lower_bound = re.search(r"[\w ]> ?\Z", before)
+    return VersionRole.WORKS if is_good or is_lower_bound else VersionRole.REPORTED
 
 
 def _commits(text: str, project: Project) -> Iterator[str]:
@@ -101,17 +95,12 @@ def _commits(text: str, project: Project) -> Iterator[str]:
 
 def _dates(text: str) -> Iterator[date]:
     for pattern in _DATES:
-        for found in islice(pattern.finditer(text), _MOST_MATCHES):
+        for found in islice(re.finditer(pattern, text), _MOST_MATCHES):
             month = found["month"].lower()
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-            if re.search(
-                r"(?i)python|gcc|copyright|built on", line_before(text, found.start(), _CONTEXT)
-            ):
-                continue
-            try:
-                yield date(int(found["year"]), number, int(found["day"] or 28))
-            except ValueError:
-                continue
+            if not _OF_OTHER_SOFTWARE.search(line_before(text, found.start(), _CONTEXT)):
+                with suppress(ValueError):
+                    yield date(int(found["year"]), number, int(found["day"] or 28))
 
 
 _PACKAGE = re.compile(
@@ -119,42 +108,38 @@ _PACKAGE = re.compile(
     r"(?P<version>\d+\.\d+[\w.]*?)(?=$|[\s,|`)]|\.\s)",
     re.MULTILINE,
 )
-_NOT_INSTALLED = re.compile(r"(?i)uninstall|existing installation")
+_NOT_INSTALLED = re.compile(r"(?im)^.*?(?:uninstall|existing installation).*")
 _REFUSED_MODULE = re.compile(r"(?:bytecode|module '\w+') version mismatch")
 _UPGRADE = "pip install --upgrade iree-base-compiler iree-base-runtime"
 
 
-def broken_install(words: str, claimed: Sequence[Failure]) -> tuple[str, ...]:
+def broken_install(words: str, claimed: Sequence[Failure]) -> str | None:
     """What is wrong with the installation, and its cure, if that can explain the claims."""
-    lines = "\n".join(line for line in words.split("\n") if not _NOT_INSTALLED.search(line))
-    listed = list(_PACKAGE.finditer(lines))
-    compilers, runtimes = (
-        {each["version"] for each in listed if each["part"] == part}
-        for part in ("compiler", "runtime")
-    )
-    is_refused = any(_REFUSED_MODULE.search(claim.message) for claim in claimed)
-    may_explain = any(claim.stage is not Stage.COMPILE for claim in claimed)
-    if may_explain and _has_both_names(listed):
+    if all(claim.stage is Stage.COMPILE for claim in claimed):
+        return None
+    listed = list(_PACKAGE.finditer(_NOT_INSTALLED.sub("", words)))
+    compilers = {each["version"] for each in listed if each["part"] == "compiler"}
+    runtimes = {each["version"] for each in listed if each["part"] == "runtime"}
+    if _has_both_names(listed):
         return (
-            "The reporter has IREE's packages under both their old and their new names, "
-            "and those overwrite each other's files.",
-            "The cure is: pip uninstall iree-compiler iree-runtime, and then: "
-            f"{_UPGRADE} --force-reinstall",
+            "The reporter has IREE's packages under both their old and their new names, and those "
+            "overwrite each other's files. The cure is: pip uninstall iree-compiler iree-runtime, "
+            f"and then: {_UPGRADE} --force-reinstall"
         )
     cure = f"The cure is to take both from one release, and compile the module again: {_UPGRADE}"
-    if may_explain and len(compilers) == len(runtimes) == 1 and compilers != runtimes:
+    if len(compilers) == len(runtimes) == 1 and compilers != runtimes:
         versions = f"compiler {min(compilers)} with runtime {min(runtimes)}"
-        return f"The reporter's installation is mismatched: it has {versions}.", cure
-    if is_refused:
-        return "The reporter's runtime is of another release than their compiler.", cure
-    return ()
+        return f"The reporter's installation is mismatched: it has {versions}. {cure}"
+    if any(_REFUSED_MODULE.search(claim.message) for claim in claimed):
+        return f"The reporter's runtime is of another release than their compiler. {cure}"
+    return None
 
 
 def _has_both_names(listed: Sequence[re.Match[str]]) -> bool:
     """In one listing, since a thread may also tell of two installations."""
-    for one, other in itertools.combinations(listed[:40], 2):
+    for one, other in combinations(listed[:40], 2):
         between = one.string[one.end() : other.start()]
         is_one_listing = "\n\n" not in between and 0 < between.count("\n") <= 4
         if is_one_listing and one["part"] == other["part"] and one["base"] != other["base"]:
-            return not (one["base"] and other["base"])
+            return True
     return False
