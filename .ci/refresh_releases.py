@@ -21,13 +21,14 @@ from triage.core.failure.frames import read_frames
 from triage.projects import mlir_driver
 from triage.projects.cache import PIP
 from triage.projects.iree import find, releases
-from triage.projects.iree.dumps import ARM_LINUX, MACOS, Platform, binaries_for, landmark_of
+from triage.projects.iree.dumps import ARM_LINUX, MACOS, Platform, binaries_for
 from triage.projects.iree.toolchain import COMPILER_PROJECTS, RUNTIME_PROJECTS
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.projects.releases import DEFAULT_DOWNLOADS, Release
 from triage.projects.toolchain import Toolchain
 from triage.system import files, process
+from triage.system.binary.addresses import is_arm_call_by_register, load_indexes
 from triage.system.binary.elf_file import ElfFile
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, silent
@@ -136,6 +137,22 @@ def describe(toolchain: Toolchain, has_runtime: bool, source: Path | None = None
 def _build_id(library: Path) -> str:
     with library.open("rb") as stream:
         return ElfFile(stream).build_id()
+
+
+def landmark_of(library: Path) -> int | None:
+    """An offset near the second frame of this Arm library's dumps, found without running it.
+
+    It is where `RunSignalHandlers` resumes after its first callback. Without symbols it is the
+    last export, after which macOS names all the code behind it.
+    """
+    for index in (each for each in load_indexes(library) if each.image.machine == "aarch64"):
+        for handler in (each for each in index.handlers if "RunSignalHandlers" in each.mangled):
+            for at in range(handler.start, handler.start + handler.size, 4):
+                if is_arm_call_by_register(int.from_bytes(index.code_at(at, 4), "little")):
+                    return at + 4
+        if library.suffix == ".dylib" and (export := index.last_named()):
+            return export.start
+    return None
 
 
 def landmark(platform: Platform, version: str) -> int | None:

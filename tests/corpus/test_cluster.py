@@ -15,7 +15,7 @@ from triage.corpus import cluster
 from triage.corpus.entries import read_entry, shipped_corpus
 from triage.corpus.shipping import files_in
 from triage.execution.options import Options
-from triage.projects.iree.targets import target_named
+from triage.projects.table import IREE
 from triage.workflows.corpus.add import add
 from triage.workflows.corpus.sweep import sweep
 
@@ -119,7 +119,11 @@ def test_workers_reduce_to_the_same_corpus(dask, tmp_path):
 def test_gpu_runs_go_only_to_workers_that_declare_the_device(dask, put, corpus, monkeypatch):
     case = read_entry(shipped_corpus() / WRONG).record.case
     for name in ("cuda", "hip"):
-        put(WRONG, name, case=replace(case, command=target_named(name).applied_to(case.command)))
+        put(
+            WRONG,
+            name,
+            case=replace(case, command=IREE.target_named(name).applied_to(case.command)),
+        )
     dask.add_worker("plain")
     dask.add_worker("with-gpu", "--resources", "cuda=1")
     monkeypatch.setattr(cluster, "_WAIT_FOR_WORKER_SECONDS", 1)

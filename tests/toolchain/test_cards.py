@@ -9,9 +9,9 @@ import pytest
 from tests.programs import GOOD, compiling
 from triage.core.case import Call, Command
 from triage.projects.iree import cards, devices, find
-from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
+from triage.projects.table import IREE
 from triage.projects.toolchain import Toolchain, ask
 
 UUID = bytes(range(0xA0, 0xB0)).hex()
@@ -71,7 +71,7 @@ def dumps(monkeypatch):
 
 
 def chosen(target):
-    return target_named(target).applied_to(Command(COMPILER)).flags[-1].partition("=")[2]
+    return IREE.target_named(target).applied_to(Command(COMPILER)).flags[-1].partition("=")[2]
 
 
 @pytest.mark.parametrize(("card", "best"), [(75, "sm_75"), (90, "sm_89"), (35, "sm_80")])
@@ -91,7 +91,7 @@ def test_the_matrix_compiles_for_the_card(nvidia, cli, tmp_path):
 @pytest.mark.slow
 def test_an_older_release_gets_an_older_architecture(nvidia):
     nvidia(90)
-    command = target_named("cuda").applied_to(Command(COMPILER))
+    command = IREE.target_named("cuda").applied_to(Command(COMPILER))
     assert translate(command, find.resolve("3.5.0"))[0].flags[-1] == "--iree-cuda-target=sm_87"
 
 

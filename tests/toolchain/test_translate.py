@@ -9,9 +9,10 @@ from triage.core.case import Command
 from triage.execution.runner import Runner
 from triage.projects.iree import find
 from triage.projects.iree.ports import ports
-from triage.projects.iree.targets import TARGETS, target_named, target_of
+from triage.projects.iree.targets import TARGETS, target_of
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import suggest, translate
+from triage.projects.table import IREE
 from triage.system import process
 
 LOCAL = "--iree-hal-target-device=local --iree-hal-local-target-device-backends="
@@ -103,7 +104,7 @@ def test_another_target_takes_the_place_of_named_devices(tmp_path):
     flags = ("--iree-hal-target-device=cpu=vulkan", "--iree-hal-default-device=cpu")
     command = Command(COMPILER, flags)
     assert target_of(command).name == "vulkan"
-    moved = target_named("vmvx").applied_to(command)
+    moved = IREE.target_named("vmvx").applied_to(command)
     assert compile_on(find.installed(), moved, DOUBLE, tmp_path).succeeded
 
 

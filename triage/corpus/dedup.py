@@ -257,9 +257,7 @@ def known_cases(
     outline = functools.cache(lambda: seen and seen.runner.outline(seen.case))
 
     def is_same(entry: Entry, theirs: Failure) -> bool:
-        if kind_of(failure).has_generic_signature(failure) or not same_bug(
-            theirs, failure, Level.SIGNATURE
-        ):
+        if _has_generic_signature(failure) or not same_bug(theirs, failure, Level.SIGNATURE):
             return False
         module = None if has_telling_stack(failure) else outline()
         return not module or Traits.of(entry).ops <= Traits.of_text(module.text).ops

@@ -1,7 +1,6 @@
 """Writes to a corpus: one folder for each bug, with its smallest case and every origin."""
 
 import filecmp
-import hashlib
 import itertools
 import os
 import re
@@ -11,8 +10,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from triage.corpus.dedup import is_one_bug, marks_of
 from triage.corpus.entries import Entry, history_of, read_corpus, read_entry, with_result
 from triage.corpus.shipping import files_in
@@ -20,7 +17,7 @@ from triage.projects.flag_roles import is_file
 from triage.sources.folder import case_file
 from triage.sources.folder.record import CASE_FILE, Record, our_files
 from triage.system import process
-from triage.system.files import cache_folder, write_atomically
+from triage.system.files import lock_for, write_atomically
 
 _LONGEST_NAME = 60
 _OTHER_BUGS = "others/"
@@ -41,7 +38,7 @@ class Filed:
 def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
     """Copies `newcomer` in as `name`, unless the corpus has its bug already."""
     corpus.mkdir(parents=True, exist_ok=True)
-    with _lock(corpus):
+    with lock_for(corpus.resolve()):
         _clear_away_leftovers(corpus)
         entries = read_corpus(corpus).entries
         twin = next((entry for entry in entries if is_one_bug(entry, newcomer)), None)
@@ -71,7 +68,7 @@ def file_case(corpus: Path, newcomer: Entry, name: str) -> Filed:
 
 def add_origin(folder: Path, origin: str) -> Filed:
     """Records that one more source has the case's bug."""
-    with _lock(folder.parent):
+    with lock_for(folder.parent.resolve()):
         entry = read_entry(folder)
         origins = tuple(dict.fromkeys([*entry.record.origins, origin]))
         _save(entry, record := replace(entry.record, origins=origins))
@@ -80,18 +77,11 @@ def add_origin(folder: Path, origin: str) -> Filed:
 
 def record_results(folder: Path, results: Iterable[tuple[str, str | None, str]]) -> None:
     """Writes results into the case's record. Each comes after its release and its target."""
-    with _lock(folder.parent):
+    with lock_for(folder.parent.resolve()):
         entry = updated = read_entry(folder)
         for release, target, result in results:
             updated = Entry(folder, with_result(updated, release, target, result))
         _save(entry, updated.record)
-
-
-def _lock(corpus: Path) -> FileLock:
-    """Kept in the cache, since a corpus is often in git."""
-    folder = cache_folder("locks")
-    folder.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / hashlib.sha256(bytes(corpus.resolve())).hexdigest()[:32])
 
 
 def _save(entry: Entry, record: Record) -> None:

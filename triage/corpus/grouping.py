@@ -206,9 +206,8 @@ class Exemplar:
         if not (case and (module := _tree(seen.runner, case))):
             return Membership(is_decisive)
         theirs = Traits.of_text(module.text).with_types_in(failure)
-        if is_generic := kind_of(failure).has_generic_signature(
-            failure
-        ):  # It says nothing, so all else must agree.
+        is_generic = kind_of(failure).has_generic_signature(failure)
+        if is_generic:  # It says nothing, so all else must agree.
             has_flags = set(self._case.command.flags) <= set(case.command.flags)
             if not (has_flags and set(self._traits.types) <= set(theirs.types)):
                 return Membership(False)

@@ -116,20 +116,12 @@ class Cell:
     cached: bool = False
 
     @classmethod
-    def of(
-        cls,
-        entry: Entry,
-        column: Column,
-        release: str,
-        finding: CaseResult,
-        *,
-        cached: bool = False,
-    ) -> Self:
+    def of(cls, entry: Entry, column: Column, release: str, finding: CaseResult) -> Self:
         """The cell, with the finding judged against the case's record."""
         judged = standing(history_of(entry, column.target), release, finding.result)
         if finding.unsupported:
             judged = Standing(Status.CANNOT_RUN, expected=judged.expected)
-        return cls(entry, column, release, finding, judged, cached)
+        return cls(entry, column, release, finding, judged)
 
 
 @dataclass(frozen=True)

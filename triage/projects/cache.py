@@ -63,7 +63,7 @@ class Installer:
                     f"--find-links {place} does not exist.", "Name a folder or a URL."
                 )
         self._downloads = downloads
-        self._folder = folder
+        self.folder = folder
         self.unreachable: TriageError | None = None
 
     def install(self, project: str, version: Version, tags: Sequence[str] = ()) -> Path | None:
@@ -71,7 +71,7 @@ class Installer:
 
         `tags` are the platform tags to take, if not those of this machine.
         """
-        target = self._folder / project
+        target = self.folder / project
         wheel = re.escape(f"{project.replace('-', '_')}-{version}")
         for settings in self._searches(project):
             if not self._downloads.offline:
@@ -127,9 +127,9 @@ class Installer:
 
     def _run(self, arguments: list[str], settings: dict[str, str]) -> str:
         """Runs pip and returns its log, which names the wheels that it passed over."""
-        path = self._folder / "pip.log"
+        path = self.folder / "pip.log"
         path.write_text("")
-        env = _OVERRIDES | settings | HOST.variables(self._folder)
+        env = _OVERRIDES | settings | HOST.variables(self.folder)
         pip = _OFFLINE_PIP if self._downloads.offline else PIP
         argv: list[str | Path] = [*pip, *_INSTALL, *arguments, "--log", path]
         finished = process.run(argv, cwd=Path.cwd(), env=env, deadline=self._downloads.deadline)
@@ -260,6 +260,8 @@ def _is_intact(site: Path) -> bool:
 
 def fetch(name: str, label: str, downloads: Downloads, unpack: Callable[[Installer], Path]) -> Path:
     """The folder of a release, which `unpack` makes unless an undamaged copy is here."""
+    if found := lookup(name):
+        return found
     try:
         with staging(name, downloads.progress) as folder:
             return lookup(name) or _install(name, unpack(Installer(downloads, folder)), folder)

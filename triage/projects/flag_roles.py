@@ -2,18 +2,18 @@
 
 import re
 import sys
-import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import overload
 
 from triage.core.case import Approximate, Build, Call, Case, Command, ScriptCase, ToolCase
 from triage.projects.iree.calls import call_of, command_of
 from triage.projects.iree.tools import RUNTIME
+from triage.system.files import table_of
 
 _PATH_IN = {
     "path": re.compile(r"^(.+)", re.DOTALL),
@@ -48,14 +48,9 @@ class PathInFlag:
     end: int
 
 
-@cache
-def _table() -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-
 @lru_cache(maxsize=4096)
 def _entry(name: str, *, option: bool = False) -> tuple[Role, str] | None:
-    for role, forms in _table().items():
+    for role, forms in table_of(__file__).items():
         for form, patterns in forms.items():
             if (form == "options") == option and any(fnmatchcase(name, p) for p in patterns):
                 return Role(role), form

@@ -1,16 +1,20 @@
 """Reading text, writing atomically, and where caches live."""
 
+import functools
+import hashlib
 import os
 import sys
+import tomllib
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import platformdirs
 import webencodings
+from filelock import FileLock
 
 from triage.system.errors import TriageError
 
@@ -76,3 +80,15 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with replacing(path) as partial:
         partial.write_bytes(data)
+
+
+def lock_for(key: object) -> FileLock:
+    """A lock that holds against other threads and processes. Its file is in the cache."""
+    (folder := cache_folder("locks")).mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / hashlib.sha256(os.fsencode(str(key))).hexdigest()[:32])
+
+
+@functools.cache
+def table_of(module_file: str) -> dict[str, Any]:
+    """The data of one of our modules: the TOML file of its name beside it."""
+    return tomllib.loads(Path(module_file).with_suffix(".toml").read_text("utf-8"))

@@ -1,15 +1,15 @@
 """The GPUs of this machine, as `iree-run-module --dump_devices` describes them."""
 
-import functools
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from triage.projects.iree import find, renames
+from triage.projects.iree import find
+from triage.projects.iree.renames import backend_of, flag_names
+from triage.projects.iree.toolchain import probe
 from triage.projects.iree.tools import COMPILER, RUNTIME, SIMPLEST_PROGRAM, TARGET_BACKENDS
 from triage.projects.toolchain import Toolchain, ask
-from triage.system import process
 from triage.system.errors import TriageError
 
 _DEVICE = re.compile(r"^# --device=[\w-]+://(.*)\n((?:(?!# --device=).*\n?)*)", re.MULTILINE)
@@ -17,7 +17,6 @@ _AMD = re.compile(r"^- gpu-arch-name: (gfx\w+)", re.MULTILINE)
 _NVIDIA = re.compile(r"^- gpu-compute-capability: (\d+)\.(\d)", re.MULTILINE)
 # A CUDA module holds PTX, which any card from its own compute capability on accepts.
 _CAPABILITIES = (121, 120, 100, 90, 89, 87, 86, 80, 75, 70, 61, 60)
-_PROBE_LIMITS = process.Limits(seconds=60)
 
 
 @dataclass(frozen=True)
@@ -66,18 +65,12 @@ def architecture_for(driver: str, flag: str, toolchain: Toolchain | None = None)
     None if there is no such card, or no such value. The default is the installed toolchain.
     """
     choices: Sequence[str] = next((card.architectures for card in cards_of(driver)), ())
-    backend = renames.backend_of(driver) or driver
+    backend = backend_of(driver) or driver
     fitting = (c for c in choices if _compiles(toolchain or find.installed(), backend, flag, c))
     return next(fitting, None)
 
 
-@functools.cache
 def _compiles(toolchain: Toolchain, backend: str, flag: str, architecture: str) -> bool:
-    names = toolchain.known(COMPILER, *renames.flag_names(flag))
-    if not names or not (launcher := toolchain.launcher(COMPILER)):
-        return False
-    with process.scratch() as folder:
-        (folder / "probe.mlir").write_text(SIMPLEST_PROGRAM)
-        flags = [f"{TARGET_BACKENDS}={backend}", f"{names[0]}={architecture}"]
-        argv = [*launcher, "probe.mlir", *flags, "-o", "probe.vmfb"]
-        return process.run(argv, cwd=folder, limits=_PROBE_LIMITS).succeeded
+    flags = [f"{name}={architecture}" for name in toolchain.known(COMPILER, *flag_names(flag))]
+    done = flags and probe(toolchain, SIMPLEST_PROGRAM, f"{TARGET_BACKENDS}={backend}", flags[0])
+    return bool(done and done.succeeded)

@@ -1,10 +1,7 @@
 """Which devices a call runs on, whether they are here, and the locks on them."""
 
 import contextlib
-import re
 from collections.abc import Iterator
-
-from filelock import FileLock
 
 from triage.core.case import Call, Command, flag_name
 from triage.projects.iree import renames
@@ -14,7 +11,7 @@ from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import RUNTIME
 from triage.projects.iree.translate import known_device
 from triage.projects.toolchain import Toolchain, ask
-from triage.system.files import cache_folder
+from triage.system.files import lock_for
 
 # It is compiled for like hip, and has a driver of its own.
 _BESIDE_HIP = "amdgpu"
@@ -67,8 +64,7 @@ def exclusive_lock(device: str) -> Iterator[None]:
     """Holds a GPU against other threads and processes, since a second run could fail of itself."""
     with contextlib.ExitStack() as locks:
         for card in sorted(cards_behind(device)) if is_gpu(device) else ():
-            (folder := cache_folder("devices")).mkdir(parents=True, exist_ok=True)
-            locks.enter_context(FileLock(folder / (re.sub(r"\W", "-", card)[:100] + ".lock")))
+            locks.enter_context(lock_for(card))
         yield
 
 

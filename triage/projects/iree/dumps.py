@@ -1,7 +1,6 @@
 """Which release printed a stack dump, told from its addresses and the wheels of any platform."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +8,12 @@ from pathlib import Path
 from packaging.version import Version
 
 from triage.core.outcome import Frame
-from triage.projects.cache import Installer
+from triage.projects import cache
 from triage.projects.iree import releases
 from triage.projects.iree.releases import all_releases
 from triage.projects.iree.toolchain import COMPILER_FOLDER, COMPILER_PROJECTS
 from triage.projects.releases import Downloads, Release
-from triage.system import files, process
-from triage.system.binary.addresses import PAGE, is_arm_call_by_register, load_indexes
+from triage.system.binary.addresses import PAGE
 from triage.system.errors import TriageError
 
 _PROGRAMS = ("iree-compile", "iree-opt")
@@ -29,6 +27,10 @@ class Platform:
     host: str
     library: str
     tags: tuple[str, ...]
+
+    def has_code(self, path: Path) -> bool:
+        """Whether the file is the compiler's library, or a program that can print a dump."""
+        return path.stem in _PROGRAMS or re.match(self.library, path.name) is not None
 
 
 def _manylinux(machine: str) -> tuple[str, ...]:
@@ -50,38 +52,22 @@ def platforms_of(modules: Sequence[str]) -> list[Platform]:
 
 def binaries_for(platform: Platform, version: str, downloads: Downloads) -> list[Path]:
     """The library and the programs of that wheel, which are fetched once. None if there is none."""
-    folder = files.cache_folder("symbols") / f"{platform.name}-{version}"
-    if not folder.exists():
-        with process.scratch() as scratch:
-            pip = Installer(downloads, scratch)
-            project = COMPILER_PROJECTS[releases.is_dated(Version(version))]
-            if site := pip.install(project, Version(version), platform.tags):
-                _keep(site / COMPILER_FOLDER, platform, folder)
-            elif pip.unreachable or downloads.offline:
-                raise pip.unreachable or TriageError(
-                    f"IREE {version} for {platform.name} is not in the cache, and --offline "
-                    "forbids downloading it.",
-                    "Leave --offline out, or give --find-links a folder with that wheel.",
-                )
-    return sorted(folder.glob("[!.]*"))
+    label, is_dated = f"IREE {version} for {platform.name}", releases.is_dated(Version(version))
 
+    def unpack(pip: cache.Installer) -> Path:
+        site = pip.install(COMPILER_PROJECTS[is_dated], Version(version), platform.tags)
+        if not site and (pip.unreachable or downloads.offline):
+            raise pip.unreachable or TriageError(
+                f"{label} is not in the cache, and --offline forbids downloading it.",
+                "Leave --offline out, or give --find-links a folder with that wheel.",
+            )
+        (kept := pip.folder / "binaries").mkdir()
+        for path in filter(platform.has_code, (site / COMPILER_FOLDER).glob("*") if site else ()):
+            path.rename(kept / path.name)
+        return kept
 
-def _keep(unpacked: Path, platform: Platform, folder: Path) -> None:
-    wanted = (
-        p for p in unpacked.glob("*") if p.stem in _PROGRAMS or re.match(platform.library, p.name)
-    )
-    partial = folder.with_name(f".{folder.name}.{unpacked.parents[3].name}")
-    try:
-        partial.mkdir(parents=True)
-        for path in wanted:
-            shutil.move(path, partial / path.name)
-        partial.rename(folder)
-    except OSError as error:
-        if not folder.exists():  # Else another run was quicker.
-            cause = f"Cannot write to {folder.parent}: {error.strerror}."
-            raise TriageError(cause, "Set IREE_TRIAGE_CACHE to another folder.") from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+    folder = cache.fetch(f"{platform.name}-{version}", label, downloads, unpack)
+    return sorted(filter(platform.has_code, folder.iterdir()))
 
 
 _MACOS_PAGE = 16384
@@ -122,22 +108,6 @@ def arm_releases_matching(frames: Sequence[Frame]) -> list[tuple[Release, Platfo
         )
         if platform in platforms and landmark and (address - landmark) % page <= reach
     ]
-
-
-def landmark_of(library: Path) -> int | None:
-    """An offset near the second frame of this Arm library's dumps, found without running it.
-
-    It is where `RunSignalHandlers` resumes after its first callback. Without symbols it is the
-    last export, after which macOS names all the code behind it.
-    """
-    for index in (each for each in load_indexes(library) if each.image.machine == "aarch64"):
-        for handler in (each for each in index.handlers if "RunSignalHandlers" in each.mangled):
-            for at in range(handler.start, handler.start + handler.size, 4):
-                if is_arm_call_by_register(int.from_bytes(index.code_at(at, 4), "little")):
-                    return at + 4
-        if library.suffix == ".dylib" and (export := index.last_named()):
-            return export.start
-    return None
 
 
 def anchored(release: Release, frames: Sequence[Frame]) -> tuple[Frame, ...]:

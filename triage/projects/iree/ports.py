@@ -6,12 +6,11 @@ A port changes spelling only, and is a guess until a toolchain has parsed it.
 import functools
 import itertools
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from triage.projects.interface import Port
+from triage.system.files import table_of
 
 # Weights and comments are passed over: nothing in them is spelling.
 _OPAQUE = re.compile(r'("0x[0-9A-Fa-f]*"|(?<![:"\w])//[^\n]*)')
@@ -57,7 +56,7 @@ def _walk(text: str, direction: str) -> Iterator[Port]:
 
 @functools.cache
 def _changes(direction: str) -> tuple[_Change, ...]:
-    table = tomllib.loads(Path(__file__).with_name("ports.toml").read_text("utf-8"))
+    table = table_of(__file__)
 
     def compiled(pattern: str) -> re.Pattern[str]:
         for name, phrase in table["phrases"].items():

@@ -10,29 +10,12 @@ from typing import ClassVar
 from triage.core.case import Command
 from triage.core.outcome import Frame
 from triage.projects.interface import MovedSubmodule, Phases, Project, Runtime
-from triage.projects.iree import (
-    cache,
-    calls,
-    checkout,
-    devices,
-    dumps,
-    find,
-    ports,
-    releases,
-    targets,
-)
+from triage.projects.iree import cache, calls, checkout, dumps, find, ports, releases, targets
 from triage.projects.iree import tools as iree_tools
+from triage.projects.iree.devices import gpu_for
 from triage.projects.iree.releases import versions_in
 from triage.projects.iree.toolchain import COMPILER_PROJECTS, RUNTIME_PROJECTS
-from triage.projects.iree.tools import (
-    COMPILE_FROM,
-    COMPILE_MODE,
-    COMPILE_TO,
-    COMPILER,
-    INPUT_TYPE,
-    OLD_COMPILERS,
-    OPTIMIZER,
-)
+from triage.projects.iree.tools import COMPILER, INPUT_TYPE, OLD_COMPILERS, OPTIMIZER
 from triage.projects.iree.translate import suggest, translate
 from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads, Release, Releases
 from triage.projects.toolchain import Toolchain
@@ -84,14 +67,14 @@ class Iree(Project):
     fitted = staticmethod(translate)
     ports = staticmethod(ports.ports)
     releases: Releases = IreeReleases()
-    phases: Phases = Phases(COMPILE_FROM, COMPILE_TO, (COMPILE_TO, COMPILE_FROM, COMPILE_MODE))
+    phases: Phases = Phases(iree_tools.COMPILE_FROM, iree_tools.COMPILE_TO, iree_tools.PHASE_FLAGS)
     runtime: Runtime = Runtime(
         benchmarker=iree_tools.BENCHMARKER,
         device_flag=calls.DEVICE,
         command_of=calls.command_of,
         without_device=calls.without_device,
         stated_tolerance=calls.stated_tolerance,
-        gpu_for=devices.gpu_for,
+        gpu_for=gpu_for,
         dispatch_in=iree_tools.dispatch_in,
     )
 

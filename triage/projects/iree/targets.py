@@ -5,7 +5,6 @@ import re
 from triage.core.case import Command, flag_name
 from triage.projects.interface import Target
 from triage.projects.iree.cards import architecture_for
-from triage.system.errors import TriageError
 
 _LOCAL = "--iree-hal-target-device=local"
 _CHOOSING = (
@@ -91,14 +90,6 @@ TARGETS = (
 
 def find_target(name: str) -> Target | None:
     return next((target for target in TARGETS if name in (target.name, *target.aliases)), None)
-
-
-def target_named(name: str) -> Target:
-    """The target of that name or alias. It raises for any other name."""
-    if target := find_target(name):
-        return target
-    known = ", ".join(target.name for target in TARGETS)
-    raise TriageError(f"{name!r} is not a target.", f"Choose from {known}.")
 
 
 def target_of(command: Command) -> Target | None:

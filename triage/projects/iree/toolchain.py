@@ -3,6 +3,7 @@
 The Python wrappers of the wheels are ten times slower than the tools, and hide their signals.
 """
 
+import functools
 import re
 import shutil
 import sys
@@ -37,7 +38,7 @@ for name in sys.argv[1:]:
     spec = importlib.util.find_spec(name)
     print(*(spec and spec.submodule_search_locations or ()), sep="\\n")
 """
-_LIMITS = process.Limits(seconds=30)
+_LIMITS = process.Limits(seconds=60)
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,17 @@ class IreeToolchain(Toolchain):
         library = self.folder / COMPILER_LIBRARY
         is_missing = tool == OPTIMIZER and not self.executable(tool) and library.is_file()
         return library if is_missing and has_bytes(library, b"ireeOptRunMain\0") else None
+
+
+@functools.cache
+def probe(toolchain: Toolchain, program: str, *flags: str) -> process.Finished | None:
+    """Compiles a tiny program, to learn what the compiler takes. None if there is no compiler."""
+    if not (launcher := toolchain.launcher(COMPILER)):
+        return None
+    with process.scratch() as folder:
+        (folder / "probe.mlir").write_text(program)
+        argv = [*launcher, "probe.mlir", *flags, "-o", "probe.vmfb"]
+        return process.run(argv, cwd=folder, limits=_LIMITS)
 
 
 def in_environment(folder: Path) -> IreeToolchain | None:

@@ -16,6 +16,7 @@ MODULE_RUNNERS = (RUNTIME, BENCHMARKER, CHECKER)
 COMPILE_FROM = "--compile-from"
 COMPILE_TO = "--compile-to"
 COMPILE_MODE = "--compile-mode"
+PHASE_FLAGS = (COMPILE_TO, COMPILE_FROM, COMPILE_MODE)
 INPUT_TYPE = "--iree-input-type"
 OPT_LEVEL = "--iree-opt-level"
 TARGET_BACKENDS = "--iree-hal-target-backends"

@@ -1,7 +1,6 @@
 """Fits a command to a release that spells its flags differently, be it older or newer."""
 
 import difflib
-import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,9 +10,9 @@ from triage.core.failure.formats.refusal import cause_of
 from triage.core.outcome import Cause
 from triage.projects.iree import renames
 from triage.projects.iree.cards import architecture_for
+from triage.projects.iree.toolchain import probe
 from triage.projects.iree.tools import COMPILER, OPT_LEVEL, RUNTIME, TARGET_BACKENDS
 from triage.projects.toolchain import Toolchain, tool_at
-from triage.system import process
 
 _DEVICE = "--iree-hal-target-device"
 _LOCAL_BACKENDS = "--iree-hal-local-target-device-backends"
@@ -21,7 +20,6 @@ _CUDA_TARGET = "--iree-cuda-target"
 _TO_BYTECODE = "--iree-mlir-to-vm-bytecode-module"
 _TRANSLATION = re.compile(r"--iree-(mlir|vm-ir)-to-")
 _ONE_DEVICE = re.compile(r"([\w-]+)(?:\[0\])?")
-_PROBE_LIMITS = process.Limits(seconds=10)
 
 _Rule = Callable[[str, Command, Toolchain], list[str]]
 """Gives the flags that take the place of one flag of the command."""
@@ -179,15 +177,10 @@ _RULES: tuple[_Rule, ...] = (
 )
 
 
-@functools.cache
 def _rejects(toolchain: Toolchain, flag: str) -> bool:
     """Tried on an empty module, as --help does not list the values that plugins bring."""
-    if not (launcher := toolchain.launcher(COMPILER)):
-        return False
     mode = [_TO_BYTECODE] if _TO_BYTECODE in toolchain.known_flags(COMPILER) else []
-    with process.scratch() as folder:
-        (folder / "empty.mlir").write_text("module {}")
-        argv = [*launcher, "empty.mlir", *mode, flag, "-o", "empty.vmfb"]
-        complaint = process.run(argv, cwd=folder, limits=_PROBE_LIMITS).stderr
+    done = probe(toolchain, "module {}", *mode, flag)
+    complaint = done.stderr if done else ""
     diagnostic = complaint.partition("error: ")[2]
     return f"{flag_name(flag)} option: " in complaint or cause_of(diagnostic) is Cause.BAD_FLAG

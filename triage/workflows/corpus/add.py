@@ -13,8 +13,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 from triage.core.case import Case
 from triage.corpus import cluster, results, shipping
 from triage.corpus.checking import STEP_SECONDS, check
@@ -41,7 +39,7 @@ from triage.system.errors import (
     OutOfTimeError,
     TriageError,
 )
-from triage.system.files import write_atomically
+from triage.system.files import lock_for, write_atomically
 from triage.system.progress import bar, silent, with_heartbeat
 from triage.workflows.reduce import reduce
 
@@ -351,7 +349,7 @@ def _workbench(opened: Opened) -> Iterator[Path]:
     where = Path.cwd(), opened.origin, opened.options.toolchain
     folder = results.place_for("reductions", where=where, commands=commands).with_suffix("")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    with lock_for(folder):
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -19,10 +19,9 @@ from triage.corpus.filing import record_results
 from triage.corpus.results import CaseResult, Cell, Column, Sweep
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree import find
-from triage.projects.iree.targets import target_named
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.releases import DEFAULT_DOWNLOADS, Downloads
-from triage.projects.table import project_of, toolchain_for
+from triage.projects.table import DEFAULT, project_of, toolchain_for
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.variants import Variant
 from triage.system import process
@@ -54,7 +53,7 @@ def sweep(
     """Runs the cases, by default on the tools at hand and their own targets. `only` has globs."""
     started = time.monotonic()
     corpus = _chosen(read_corpus(folder), only)
-    names: list[str | None] = [*dict.fromkeys(target_named(name).name for name in targets)]
+    names: list[str | None] = [*dict.fromkeys(DEFAULT.target_named(name).name for name in targets)]
     builds = _builds(toolchains, corpus)
     columns = tuple(Column(release, name) for release in builds for name in names or [None])
     tasks = [_Task(entry, c, builds[c.release]) for c in columns for entry in corpus.entries]
@@ -131,7 +130,7 @@ def _cells(
             "findings", case=digest, column=column, tools=stamp, settings=settings
         )
         if not fresh and (finding := results.recall(place, CaseResult)):
-            yield Cell.of(entry, column, release, finding, cached=True)
+            yield replace(Cell.of(entry, column, release, finding), cached=True)
         else:
             pending.append(task)
             places.append((place, release))
@@ -196,7 +195,7 @@ def _gpu(entry: Entry, target: str | None) -> str | None:
     case, failure = entry.record.case, entry.record.failure
     if not failure or failure.stage is not Stage.RUN or not isinstance(case, ToolCase):
         return None
-    return cluster.gpu_for(Variant(target_named(target)).of(case) if target else case)
+    return cluster.gpu_for(Variant(DEFAULT.target_named(target)).of(case) if target else case)
 
 
 def _check_bundle(
