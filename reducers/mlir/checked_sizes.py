@@ -42,7 +42,7 @@ def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, InputShrink]:
         new_dims = {value: _as_dynamic_as(value, shapes[value.id]) for value in computed}
         if any(0 in dims and 0 not in dims_of(value.type) for value, dims in new_dims.items()):
             return None  # An empty tensor is another case.
-        return cropped(reshaped(smaller, new_dims, _as_it_is), new_dims, from_end=sites[0].from_end)
+        return cropped(reshaped(smaller, new_dims), new_dims, from_end=sites[0].from_end)
 
     return Pass("checked-sizes", _sites, apply, one_by_one)
 
@@ -86,7 +86,7 @@ def _with_smaller_inputs(module: Module, shrink: InputShrink) -> Module | None:
         )
         for value, _ in shrink.axes
     }
-    smaller = cropped(reshaped(module, new_dims, _as_it_is), new_dims, from_end=shrink.from_end)
+    smaller = cropped(reshaped(module, new_dims), new_dims, from_end=shrink.from_end)
     if not shrink.in_settings:
         return smaller
     changed = {op: [new] for op in smaller.root.walk() if (new := _following(op, shrink))}
@@ -110,7 +110,3 @@ def _as_dynamic_as(value: Value, shape: Sequence[int]) -> Dims:
     old = dims_of(value.type)
     dynamic = {axis for axis, size in enumerate(old) if size is None and len(old) == len(shape)}
     return tuple(None if axis in dynamic else size for axis, size in enumerate(shape))
-
-
-def _as_it_is(_old: Op, new: Op) -> Op:
-    return new

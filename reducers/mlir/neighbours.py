@@ -17,7 +17,7 @@ from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
 from reducers.mlir.passes.sizes import ALL_SIZES, SIZES, all_sizes, resized
 from reducers.mlir.passes.window import ARGUMENTS, WINDOW
 from reducers.mlir.schedule import Passes
-from reducers.mlir.shapes.reshaping import Dims, refit_sizes, reshaped
+from reducers.mlir.shapes.reshaping import Dims, reshaped
 from reducers.mlir.types import SCALAR, Shaped, dims_of, plainest, shape_of
 
 _MOST_OPS = 3
@@ -94,7 +94,7 @@ def _larger_shapes(module: Module) -> Iterator[Alternatives]:
     yield from _resizings(module, 1, "a size of 1", 4)
     shapes = {value: shape for value in module.root.defined() if (shape := shape_of(value.type))}
     if vectors := {value: (4,) for value, shape in shapes.items() if not shape.dims}:
-        larger = reshaped(module, vectors, refit_sizes)
+        larger = reshaped(module, vectors)
         yield [_already("It fails at rank 0, and passes at rank 1.", larger)]
 
 

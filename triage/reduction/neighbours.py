@@ -155,7 +155,10 @@ def _keeping_the_trigger(
         if earlier is best or not isinstance(earlier, Module) or earlier.op_count > _LARGEST:
             continue
         for change in portable_changes(earlier):
-            if _is_cured(change, problem, best) is False and _is_cured(change, problem, earlier):
+            is_cured = _is_cured(change, problem, best)
+            # A type that went with the ops that were cut is idle, and not worth a run.
+            is_in_doubt = not is_cured if earlier is whole else is_cured is False
+            if is_in_doubt and _is_cured(change, problem, earlier):
                 problem = replace(problem, guards=(*problem.guards, _cured_by(change, problem)))
                 engine: Engine[P] = Engine(earlier, problem, effort, problem.key, observe)
                 return problem, engine.run(problem.schedule)

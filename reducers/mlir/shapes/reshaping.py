@@ -25,7 +25,7 @@ _SHAPE_SETTINGS = (
 )
 
 
-def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Module:
+def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit | None = None) -> Module:
     """`module` with new dimensions for these values, and the ops that `refit` gives."""
     retyped = {
         value: Value(value.id, str(shape.with_dims(dims)))
@@ -40,7 +40,8 @@ def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit) -> Mo
         if op is old[op] and op not in shape_operands:
             return None
         changes = {**_constant(op), **shape_operands.get(op, {})}
-        return [refit(old[op], op.rewriting(update)).changing(changes)]
+        new = op.rewriting(update)
+        return [(refit(old[op], new) if refit else new).changing(changes)]
 
     return module.with_root(with_current_types(root.rewriting(update)))
 
