@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reducers.engine import Effort
 from reducers.mlir import functions
 from reducers.model import Answer, Pass, Schedule
 from tests.programs import REMAINDER, VMVX, command
@@ -13,13 +12,12 @@ from triage import Options
 from triage.core.case import ToolCase
 from triage.reduction import guards
 from triage.reduction.forms import generic_form
+from triage.reduction.job import Job
 from triage.reduction.problems.choosing import problem_for
-from triage.reduction.session import Session
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import failing
 from triage.sources.folder.record import Record
-from triage.system.progress import silent
 
 SCALAR = """func.func @main(%a: tensor<f32>, %m: tensor<f32>) -> f32 {
   %0 = arith.remf %a, %m : tensor<f32>
@@ -76,8 +74,8 @@ def test_a_search_that_ends_in_poison_is_made_again(problem, tmp_path):
     sliding = Schedule([[Pass("slide", lambda _: [0], lambda *_: poisoned)]])
     guarded = replace(problem, start=start, schedule=sliding, guards=(guards.UNDOUBTED,))
     assert guarded.accepts(poisoned)
-    session = Session(Record(problem.case, None, ""), lambda _: None, Effort(), silent, 0)
-    assert not session.run(guarded).record.doubts
+    job = Job(problem.runner, Record(problem.case, None, ""), problem.trial(start)[1])
+    assert not job.solve(guarded).record.doubts
 
 
 def test_the_search_does_not_slide_to_another_wrong_op(problem, tmp_path):

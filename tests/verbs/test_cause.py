@@ -17,8 +17,8 @@ from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.trace import cause_of
 from triage.execution.steps import execute
 from triage.projects.iree.find import installed
+from triage.reduction.confirming import has_other_failure
 from triage.reduction.neighbours import workarounds_in
-from triage.reduction.session import has_other_failure
 from triage.workflows.blame import blame
 
 UNIQUE = """!t = !torch.vtensor<[4],f32>

@@ -66,7 +66,7 @@ def _reduce_all(request: Request, output: Path | None, max_time: float | None) -
     if not request.as_json:
         _say_all(done)
         return
-    cases = [_as_json(each.reduction) | {"op": each.op, "count": each.count} for each in done.cases]
+    cases = [_as_json(case) | {"op": each.op, "count": each.count} for each, case in done.cases]
     rest = {"rest_passes": done.rest_passes, "rest": done.rest, "seconds": round(done.seconds, 2)}
     print_json({"folder": str(done.folder), "cases": cases, **rest})
 
@@ -74,16 +74,15 @@ def _reduce_all(request: Request, output: Path | None, max_time: float | None) -
 def _say_all(done: AllCases) -> None:
 
     rows = [("Op", "Times", "In the corpus", "Case")]
-    for each in done.cases:
-        known = next((case.folder.name for case in each.reduction.known if case.same), "new")
-        rows.append((each.op or "?", str(each.count or "?"), known, str(each.reduction.folder)))
+    for each, case in done.cases:
+        known = next((near.folder.name for near in case.known if near.same), "new")
+        rows.append((each.op or "?", str(each.count or "?"), known, str(case.folder)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     say(lines[0], "bold")
-    for line, each in zip(lines[1:], done.cases, strict=True):
+    for line, (_, case) in zip(lines[1:], done.cases, strict=True):
         say(line)
-        record = each.reduction.record
-        say(f"  {title(record)}{'' if record.finished else ' (cut short)'}", "dim")
+        say(f"  {title(case.record)}{'' if case.record.finished else ' (cut short)'}", "dim")
     say(f"\n{counted(len(done.cases), 'distinct failure')} in {done.seconds:.1f} s.")
     say(done.rest, "bold")
 

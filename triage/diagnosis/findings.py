@@ -32,9 +32,9 @@ from triage.projects.iree.checkout import Checkout
 from triage.projects.iree.targets import target_of
 from triage.projects.iree.tools import CHECKER
 from triage.projects.table import project_of
+from triage.reduction.confirming import Reduced, confirm
 from triage.reduction.oracles import with_early_limits
 from triage.reduction.problems.compile_failure import for_compile_failure
-from triage.reduction.session import Reduced, verified
 from triage.reproduction.attempts import Occurrence, Result, repeat, with_run_time_stack
 from triage.reproduction.scripts import findings_on
 from triage.reproduction.variants import DEFAULT_VARIANTS
@@ -140,10 +140,10 @@ def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -
     if not isinstance(problem.start, Module):
         return whole
     engine = Engine(problem.start, problem, Effort(jobs, most_calls=_MOST_CALLS))
-    if not (found := verified(problem, engine.run(BULK), measure=False)):
+    if not (found := confirm(problem, engine.run(BULK), Record(replay, failure, ""))):
         return whole
     reduced = process.lasting_scratch() / "pass.mlir"
-    text = found.case.program.read_text(encoding="latin-1")
+    text = found.record.case.program.read_text(encoding="latin-1")
     reduced.write_text(with_pipeline(text, pipeline), encoding="latin-1")
     return (
         reduced

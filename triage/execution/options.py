@@ -3,7 +3,10 @@
 import os
 import shutil
 import threading
-from dataclasses import dataclass, field
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from triage.core.case import Tolerance
@@ -14,7 +17,7 @@ from triage.projects.releases import Downloads
 from triage.projects.table import PROJECTS
 from triage.projects.toolchain import Toolchain
 from triage.system.process import Limits
-from triage.system.progress import Progress, silent
+from triage.system.progress import Progress, silent, with_heartbeat
 
 
 def _cores() -> int:
@@ -68,6 +71,12 @@ class Options:
         pages = (each.releases.nightly_page for each in PROJECTS if each.releases)
         links = (*self.find_links, *(filter(None, pages) if self.nightlies else ()))
         return Downloads(self.offline, links, self.progress, self.deadline)
+
+    @contextmanager
+    def running(self, seconds: float | None) -> Iterator["Options"]:
+        """The options for a verb that starts now: with a heartbeat, and a deadline if limited."""
+        with with_heartbeat(self.progress) as progress:
+            yield replace(self, progress=progress, deadline=seconds and time.monotonic() + seconds)
 
     def runner(self, toolchain: Toolchain) -> Runner:
         limits = Limits(self.timeout, self.memory, cpu_seconds=self.cpu_seconds)

@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from reducers.engine import Effort, Engine
+from reducers.engine import Effort
 from reducers.mlir import functions
 from reducers.mlir.functions import is_support, isolate, working_ops
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
-from reducers.model import Schedule
 from triage.core.case import Call, ToolCase
 from triage.core.kinds.table import headline, same_bug
 from triage.core.outcome import Failed, Passed
@@ -22,10 +21,14 @@ from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
 from triage.reduction.forms import generic_form
-from triage.reduction.oracles import RunOracle
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for
-from triage.reduction.recording import entry_of, reference_values, with_recorded_inputs
+from triage.reduction.recording import (
+    entry_of,
+    given_values,
+    reference_values,
+    with_recorded_inputs,
+)
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 
@@ -66,8 +69,7 @@ class Blockers:
         while seen:
             self.options.progress(f"looking for the culprit of: {headline(seen.failure)}")
             problem = problem_for(seen)
-            cuts = Schedule(problem.schedule.tiers[:2], problem.schedule.opening)
-            left = Engine(problem.start, problem, Effort(self.options.jobs)).run(cuts)
+            left = problem.cut_down(2, Effort(self.options.jobs))
             whole = _whole(seen, problem) if isinstance(left, Module) else None
             culprits = _culprits(problem, whole, left) if whole else []
             if blocker := self._counted(seen, problem, left, culprits):
@@ -85,12 +87,10 @@ class Blockers:
                 return None
         case = problem.to_keep(left)
         outcome = problem.oracle.confirm(lenient(problem.runner), case)
-        small = (
-            Occurrence(seen.runner, case, case, outcome) if isinstance(outcome, Failed) else seen
-        )
-        own = problem.start.op_count if isinstance(problem.start, Module) else None
-        ops_before = self.found[0].ops_before if self.found else problem.ops_before or own
-        self.found.append(Blocker(small, name, len(culprits), ops_before))
+        if isinstance(outcome, Failed):
+            seen = Occurrence(seen.runner, case, case, outcome)
+        ops_before = self.found[0].ops_before if self.found else problem.ops
+        self.found.append(Blocker(seen, name, len(culprits), ops_before))
         return self.found[-1]
 
     def _next(
@@ -116,9 +116,8 @@ class Blockers:
 
 
 def _whole(seen: Occurrence[ToolCase], problem: Problem[Any, Any]) -> Module:
-    """The problem of a wrong result starts from a part of the program."""
-    is_part = isinstance(problem.oracle, RunOracle) and problem.oracle.first_wrong
-    whole = generic_form(seen.runner, seen.case) if is_part else None
+    """The whole program, which is printed again if the problem starts from a part of it."""
+    whole = generic_form(seen.runner, seen.case) if problem.oracle.first_wrong else None
     return replace(without_calls(whole or problem.start), data=problem.start.data)
 
 
@@ -132,8 +131,7 @@ def _call_of(rest: Module, whole: Module, seen: Occurrence[ToolCase]) -> Call | 
         return None
     inputs = (seen.outcome.call or given).inputs or with_recorded_inputs(whole, given).inputs
     call = Call(entry.function.symbol, inputs, None, given.reference, given.flags)
-    arrays = zip(functions.arguments(entry.function), arrays_of(inputs), strict=False)
-    data = {value.id: array for value, array in arrays if array is not None}
+    data = given_values(entry, arrays_of(inputs))
     taken = (value for op in public_functions(rest) for value in functions.arguments(op))
     cut = [value for value in taken if value.id not in data]
     if not entry.function.producers().keys() >= set(cut):
@@ -146,7 +144,7 @@ def _call_of(rest: Module, whole: Module, seen: Occurrence[ToolCase]) -> Call | 
 def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[Op]:
     """The ops of `whole` that fail as what is `left` does. Of several, the rarest is blamed."""
     producers = whole.root.producers()
-    kinds = {op: _kind(op, producers) for op in functions.editable(whole.root) if op.results}
+    kinds = {op: _fingerprint(op, producers) for op in functions.editable(whole.root) if op.results}
     bodies = (block for entry in functions.entry_points(left) for block in entry.blocks)
     kept = [op for block in bodies for op in working_ops(block)]
     own = list(filter(None, (_original(op, kinds) for op in kept)))
@@ -156,7 +154,11 @@ def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[O
     chosen = min(reversed(own), key=lambda op: copies[kinds[op]])
     failing = {kinds[chosen]}
     # At other shapes it may well compile, so each is tried alone, which costs next to nothing.
-    alike = {kinds[op]: op for op in kinds if _looks(op) == _looks(chosen) and len(own) == 1}
+    alike = {
+        kinds[op]: op
+        for op in kinds
+        if _without_shapes(op) == _without_shapes(chosen) and len(own) == 1
+    }
     for kind, op in itertools.islice(alike.items(), _MOST_LOOKALIKES):
         function = _function_with(whole, op)
         if kind not in failing and function and problem.accepts(isolate(whole, function, [op])):
@@ -174,18 +176,18 @@ def _original(op: Op, among: Collection[Op]) -> Op | None:
     return next(itertools.chain(same, typed, alike), None)
 
 
-def _looks(op: Op) -> tuple[object, ...]:
+def _without_shapes(op: Op) -> tuple[object, ...]:
     types = " ".join(value.type for value in (*op.operands, *op.results))
     return name_of(op), *dict.fromkeys(SCALAR.findall(types)), *(each.name for each in op.walk())
 
 
-def _kind(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
+def _fingerprint(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
     """Equal for copies of one op: those with the same types, settings and small constants."""
     behind = (producers.get(value) for value in op.operands)
-    constants = (_kind(each, producers) for each in behind if each and _is_setting(each))
+    constants = (_fingerprint(each, producers) for each in behind if each and _is_setting(each))
     settings = (text for text in op.settings.values() if len(text) < _LONGEST_SETTING)
     types = (value.type for value in (*op.operands, *op.results))
-    return *_looks(op), *types, *settings, *constants
+    return *_without_shapes(op), *types, *settings, *constants
 
 
 def _is_setting(op: Op) -> bool:

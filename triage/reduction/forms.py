@@ -9,18 +9,16 @@ from typing import Any
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Module
+from reducers.mlir.passes.constants import WEIGHTS
 from reducers.text import Text
-from triage.core.case import Call, ToolCase
+from triage.core.case import Call, Case, ToolCase
+from triage.core.kinds.table import same_bug
+from triage.core.outcome import Failure
 from triage.execution.runner import Runner
+from triage.execution.steps import execute
 from triage.projects import mlir_driver
-from triage.reduction.own_data import (
-    NameKind,
-    own_names,
-    plain_names,
-    subsets_to_replace,
-    with_plain_names,
-)
-from triage.reduction.parameters import with_needed_parameters
+from triage.projects.flag_roles import paths_read
+from triage.reduction import own_data
 from triage.reduction.problem import Form, Problem
 from triage.system import process
 from triage.system.privacy import copy_without_folders
@@ -51,9 +49,8 @@ class IrForm(Form[Any, ToolCase]):
         """In custom form if that fails too: printers have bugs."""
         if isinstance(candidate, Module):
             # A call that stays as it is names its function, and orders its arguments.
-            tidy = (
-                with_tidy_entry(candidate) if self.calling or not problem.case.call else candidate
-            )
+            can_rename = self.calling or not problem.case.call
+            tidy = with_tidy_entry(candidate) if can_rename else candidate
             for module, case in _with_fewest_own_names(problem, tidy, candidate):
                 if printed := custom_form(problem.runner, case, locations=module.prints_locations):
                     yield from (replace(case, program=path) for path in _unwrapped(printed))
@@ -67,13 +64,10 @@ def _with_fewest_own_names(
 ) -> Iterator[tuple[Module, ToolCase]]:
     """The candidate with plain names, then with those of its own that the failure may need."""
     binaries = problem.runner.toolchain.binaries(problem.case.command.tool)
-    for names in subsets_to_replace(own_names(tidy, binaries)):
-        module = with_plain_names(tidy, names)
-        case = with_needed_parameters(
-            problem.case, keys=plain_names(names, NameKind.PARAMETER), text=module.text
-        )
-        if call := case.call:
-            case = replace(case, call=_calling(call, plain_names(names, NameKind.SYMBOL)))
+    for names in own_data.subsets_to_replace(own_data.own_names(tidy, binaries)):
+        module, plain = own_data.with_plain_names(tidy, names), own_data.plain_names(names)
+        case = own_data.with_needed_parameters(problem.case, plain["parameter"], module.text)
+        case = replace(case, call=case.call and _calling(case.call, plain["symbol"]))
         yield module, replace(problem, case=case).to_keep(module)
     if candidate.text != tidy.text:
         yield candidate, problem.to_keep(candidate)
@@ -82,6 +76,22 @@ def _with_fewest_own_names(
 def _calling(call: Call, names: Mapping[str, str]) -> Call:
     before = tuple(_calling(each, names) for each in call.before)
     return replace(call, function=names.get(call.function or "", call.function), before=before)
+
+
+def without_own_data(runner: Runner, other: tuple[Case, Failure]) -> tuple[Case, Failure] | None:
+    """Another failure's case with plain weights and names, if it still fails that way."""
+    case, failure = other
+    if not isinstance(case, ToolCase) or paths_read(case):
+        return None
+    if not (module := generic_form(runner, case)):
+        return None
+    module = WEIGHTS.apply(module, WEIGHTS.sites(module)) or module
+    names = own_data.own_names(module, runner.toolchain.binaries(case.command.tool))
+    module = own_data.with_plain_names(module, names)
+    case = IrForm().realize(module, replace(case, call=None), process.lasting_scratch())
+    if own_data.held_by(runner, case, module, has_seeded_parameters=False):
+        return None
+    return (case, failure) if same_bug(failure, execute(runner, case).failure) else None
 
 
 def generic_form(runner: Runner, case: ToolCase) -> Module | None:

@@ -66,17 +66,14 @@ def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[
             command = project_of(tool).fitted(case.command, toolchain)[0]
             return other.compile(case.program, command, folder).failure is None
 
-    @cache
-    def has_the_fix(at: int) -> bool:
-        return compiles(newer[at], runner, original)
+    has_the_fix = cache(lambda toolchain: compiles(toolchain, runner, original))
 
-    def first_with_the_fix(order: Iterable[int]) -> Toolchain | None:
-        failing = takewhile(lambda at: not compiles(newer[at], runner, reduced), order)
-        return next((newer[at] for at in failing if has_the_fix(at)), None)
+    def first_with_the_fix(order: Iterable[Toolchain]) -> Toolchain | None:
+        failing = takewhile(lambda each: not compiles(each, runner, reduced), order)
+        return next(filter(has_the_fix, failing), None)
 
     newer = project_of(tool).newer_than(runner.toolchain, tool)
-    orders = (reversed(range(len(newer))), range(len(newer)))
-    if not (fixed := list(filter(None, map(first_with_the_fix, orders)))):
+    if not (fixed := list(filter(None, map(first_with_the_fix, (newer[::-1], newer))))):
         return None
     return Guard(
         f"compiles on {' and '.join(each.version for each in fixed)}",
@@ -173,9 +170,7 @@ def guarded(whole: Schedule[Module], is_fragile: Callable[[Module], bool]) -> Sc
 def _can_be_stated(_trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
     expect = outcome.call.expect if outcome.call else None
     # The runtime rejects every plain scalar, so `repro.sh` could never pass.
-    return expect is not None and not any(
-        isinstance(v, Tensor) and v.is_scalar for v in expect.values
-    )
+    return bool(expect and not any(isinstance(v, Tensor) and v.is_scalar for v in expect.values))
 
 
 CAN_BE_STATED = _RunGuard("can be stated", accepts=_can_be_stated)
@@ -208,4 +203,4 @@ def _reference_works(trial: Trial[Module, ToolCase], _outcome: Outcome) -> bool:
 
 
 REFERENCE_WORKS = _RunGuard("the reference works", accepts=_reference_works)
-"""A crash that every build has is more likely one of our own making."""
+"""A crash that the reference has too was probably made by a cut."""

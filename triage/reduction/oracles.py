@@ -1,17 +1,15 @@
-"""Judges a case: by its compile step, its run step, its script or the user's own test."""
+"""Judges a case: by its compile step, its run step, or the user's own test."""
 
 import shutil
-import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from reducers.mlir.ir import Module
 from reducers.mlir.types import SCALAR, plainest
-from reducers.model import Answer
-from reducers.python.program import ScriptProgram
+from reducers.model import Answer, P
 from triage.core.blame import FirstWrong
-from triage.core.case import Call, Case, ScriptCase, Tolerance, ToolCase, Verbatim
+from triage.core.case import C, Call, Case, ScriptCase, Tolerance, ToolCase, Verbatim
 from triage.core.kinds.interface import Level, Signature
 from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
 from triage.core.outcome import Failed, Failure, Outcome, Passed
@@ -24,90 +22,66 @@ from triage.execution.steps import execute
 from triage.projects.table import runtime_of
 from triage.reduction.forms import custom_form
 from triage.reduction.guards import VERIFIES
-from triage.reduction.problem import CaseOracle, Trial, answer_to
+from triage.reduction.problem import CaseOracle, Trial, judged
 from triage.sources.models.importing import admit_model, model_of
-from triage.sources.scripts.running import ForkServer, run_in, run_script, through
-from triage.sources.scripts.workspace import imports_in, lay_out
+from triage.sources.scripts.running import run_script
+from triage.sources.scripts.workspace import lay_out
 from triage.system import process
 from triage.system.process import Finished, Limits
 
-_MOST = 8
-_LARGEST_PROGRAM = 16 << 20
+_MOST_OTHERS = 8
+_LARGEST_OTHER = 16 << 20
 _LEAST_COMPILE_SECONDS = 60
 
 
-class Others:
-    """The first case of each signature. Threads may share it."""
+@dataclass(frozen=True)
+class FailureOracle(CaseOracle[P, C]):
+    """An oracle that looks for one failure."""
 
-    def __init__(self) -> None:
-        self.found: list[tuple[Case, Failure]] = []
-        self._seen: set[Signature] = set()
-        self._lock = threading.Lock()
+    sought: Sought
 
-    def would_keep(self, failure: Failure) -> bool:
-        """Whether the failure is worth keeping. It is true only once for each signature."""
-        signature, kind = signature_of(failure), kind_of(failure)
-        with self._lock:
-            is_new = signature not in self._seen
-            self._seen.add(signature)
-        return is_new and (kind.is_fatal or kind.is_reported_by_a_pass) and len(self.found) < _MOST
-
-    def unlike(self, own: Failure) -> list[tuple[Case, Failure]]:
-        """Those that were kept, except for any that are the bug being reduced."""
-        return [each for each in self.found if not same_bug(own, each[1])]
-
-    def keep(self, case: Case, failure: Failure) -> None:
-        if case.program.stat().st_size <= _LARGEST_PROGRAM:
-            copy = process.lasting_scratch() / case.program.name
-            shutil.copy(case.program, copy)
-            self.found.append((replace(case, program=copy), failure))
+    @property
+    def key(self) -> str:
+        return str(self.sought)
 
 
 @dataclass(frozen=True)
-class CompileOracle(CaseOracle[Any, ToolCase]):
-    sought: Sought
-    others: Others = field(default_factory=Others)
+class CompileOracle(FailureOracle[Any, ToolCase]):
     offender: str | None = None
     """The op that causes the error, if that names a constant or a cast, which many ops leave."""
+    _signatures: dict[Signature, Failure] = field(default_factory=dict)
+    _others: list[tuple[Case, Failure]] = field(default_factory=list)
 
     @property
     def key(self) -> str:
         return f"{self.sought} caused by {self.offender}" if self.offender else str(self.sought)
 
     def judge(self, trial: Trial[Any, ToolCase]) -> tuple[Answer, Outcome]:
-        case, runner = (
-            trial.case,
-            with_early_limits(trial.runner, self.sought.failure, trial.shortcuts.limits),
-        )
-        command = case.command.setting(*trial.shortcuts.flags)
-        outcome = runner.compile(case.program, command, trial.folder)
+        runner = with_early_limits(trial.runner, self.sought.failure, trial.shortcuts.limits)
+        command = trial.case.command.setting(*trial.shortcuts.flags)
+        outcome = runner.compile(trial.case.program, command, trial.folder)
         failure = outcome.failure
-        is_alike = self.sought.matches(failure) or self._differs_in_idle_types(failure)
-        if failure and self.offender and (is_alike or self._differs_in_bystander(failure)):
-            is_alike = offending_op(runner, case, failure) == self.offender
-        if is_alike:
-            return Answer.SAME, outcome
-        if failure and self.others.would_keep(failure) and VERIFIES.accepts(trial, outcome):
-            self.others.keep(case, failure)
-        return answer_to(outcome), outcome
+        is_same = self.sought.matches(failure) or self._has_plainer_types(failure)
+        if failure and self.offender and (is_same or self._differs_in_bystander(failure)):
+            is_same = offending_op(runner, trial.case, failure) == self.offender
+        if failure and not is_same and self._is_new(failure) and VERIFIES.accepts(trial, outcome):
+            self._keep(trial.case, failure)
+        return judged(outcome, is_same)
 
     def confirm(self, runner: Runner, case: ToolCase) -> Outcome | None:
         outcome = execute(runner, case)
         failure = outcome.failure
-        is_same = self.sought.shared_with(failure) or self._differs_in_idle_types(failure)
+        is_same = self.sought.shared_with(failure) or self._has_plainer_types(failure)
         return outcome if is_same or self._differs_in_bystander(failure) else None
 
     def _differs_in_bystander(self, seen: Failure | None) -> bool:
         """Whether it is the same error, but for which of the offender's constants it names."""
         known = replace(self.sought.failure, culprit=self.offender)
-        is_symptom = self.offender not in (None, op_named_by(known))
-        return bool(
-            is_symptom
-            and seen
-            and same_bug(known, replace(seen, culprit=self.offender), Level.EXACT)
-        )
+        if not seen or self.offender in (None, op_named_by(known)):
+            return False
+        return same_bug(known, replace(seen, culprit=self.offender), Level.EXACT)
 
-    def _differs_in_idle_types(self, seen: Failure | None) -> bool:
+    def _has_plainer_types(self, seen: Failure | None) -> bool:
         """Whether it is the same error about an op that now has f32 or i32 for an odd type."""
         if not seen or not kind_of(seen).is_said_by_verifiers:
             return False
@@ -120,8 +94,18 @@ class CompileOracle(CaseOracle[Any, ToolCase]):
         is_plain = plain == now_plain and has_no_new_type
         return is_plain and replace(known, operation=now.operation) == now
 
+    def _is_new(self, failure: Failure) -> bool:
+        """Whether it is a compiler's bug, and the first of its signature on any thread."""
+        kind, first = kind_of(failure), self._signatures.setdefault(signature_of(failure), failure)
+        return first is failure and (kind.is_fatal or kind.is_reported_by_a_pass)
+
+    def _keep(self, case: ToolCase, failure: Failure) -> None:
+        if len(self._others) < _MOST_OTHERS and case.program.stat().st_size <= _LARGEST_OTHER:
+            copy = shutil.copyfile(case.program, process.lasting_scratch() / case.program.name)
+            self._others.append((replace(case, program=copy), failure))
+
     def other_failures(self) -> list[tuple[Case, Failure]]:
-        return self.others.unlike(self.sought.failure)
+        return [each for each in self._others if not same_bug(self.sought.failure, each[1])]
 
 
 class StepsOracle(CompileOracle):
@@ -131,8 +115,7 @@ class StepsOracle(CompileOracle):
         outcome = execute(trial.runner, trial.case)
         # A step that fails by itself may say the same words.
         takes_all_steps = isinstance(outcome, Failed) and not outcome.plain
-        is_same = takes_all_steps and self.sought.matches(outcome.failure)
-        return Answer.SAME if is_same else answer_to(outcome), outcome
+        return judged(outcome, takes_all_steps and self.sought.matches(outcome.failure))
 
 
 def with_early_limits(runner: Runner, failure: Failure, limits: Limits | None) -> Runner:
@@ -142,24 +125,18 @@ def with_early_limits(runner: Runner, failure: Failure, limits: Limits | None) -
 
 
 @dataclass(frozen=True)
-class RunOracle(CaseOracle[Module, ToolCase]):
+class RunOracle(FailureOracle[Module, ToolCase]):
     """`stated` has the thresholds of the user's command, which hold for every candidate too."""
 
-    sought: Sought
     stated: Verbatim | None = None
     first_wrong: FirstWrong | None = None
-    """Where the original's results go wrong, if that was found."""
-
-    @property
-    def key(self) -> str:
-        return str(self.sought)
 
     def judge(self, trial: Trial[Module, ToolCase]) -> tuple[Answer, Outcome]:
         case, runner = trial.case, trial.runner
         # A limit that is meant for a hang of the run step must not cut the compile step short.
-        patient = runner.within(max(runner.limits.seconds or 0, _LEAST_COMPILE_SECONDS))
+        compiler = runner.within(max(runner.limits.seconds or 0, _LEAST_COMPILE_SECONDS))
         command = case.command.setting(*trial.shortcuts.flags)
-        outcome = patient.compile(case.program, command, trial.folder)
+        outcome = compiler.compile(case.program, command, trial.folder)
         if case.call and not outcome.failure:
             call, limits = case.call, trial.shortcuts.limits or runner.limits
             if not kind_of(self.sought.failure).is_in_results:
@@ -168,7 +145,7 @@ class RunOracle(CaseOracle[Module, ToolCase]):
             runner = replace(runner, seeks_poison=not trial.shortcuts.skips_poison)
             module = Compiled(runner, case.program, case.command, trial.folder, trial.candidate)
             outcome = make_calls(module, call)
-        return Answer.SAME if self.sought.matches(outcome.failure) else answer_to(outcome), outcome
+        return judged(outcome, self.sought.matches(outcome.failure))
 
     def confirm(self, runner: Runner, case: ToolCase) -> Outcome | None:
         outcome = execute(runner, case)
@@ -186,48 +163,6 @@ class RunOracle(CaseOracle[Module, ToolCase]):
         is_ours = runner.tolerance == Tolerance() and not call.expect
         stated_tolerance = runtime_of(case.command.tool).stated_tolerance
         return (self.stated and is_ours and stated_tolerance(self.stated)) or runner.tolerance
-
-
-@dataclass(frozen=True)
-class ScriptOracle(CaseOracle[ScriptProgram, ScriptCase]):
-    """While there are shortcut limits, candidates are forked from `server`, under those.
-
-    `since` is when the whole script first ran. A candidate may not change older files.
-    """
-
-    sought: Sought
-    since: float
-    server: ForkServer | None = None
-    enough_imports: set[frozenset[tuple[str, str]]] = field(default_factory=set)
-
-    @property
-    def key(self) -> str:
-        return str(self.sought)
-
-    def judge(self, trial: Trial[ScriptProgram, ScriptCase]) -> tuple[Answer, Outcome]:
-        runner, limits = trial.runner, trial.shortcuts.limits
-        short = replace(runner, limits=limits or runner.limits)
-        if not (limits and self.server and self.server.is_ready()):
-            return self._judged(self.fresh(short, trial.case))
-        with process.scratch() as folder:
-            judged = self._judged(run_in(folder, trial.case, self.server.forked(short, self.since)))
-        # A fork has all that the whole script imports, so it cannot miss an import.
-        imports = frozenset(imports_in(trial.candidate.text))
-        if judged[0] is Answer.SAME and imports not in self.enough_imports:
-            judged = self._judged(self.fresh(runner, trial.case))
-            self.enough_imports.update([imports] if judged[0] is Answer.SAME else ())
-        return judged
-
-    def confirm(self, runner: Runner, case: ScriptCase) -> Outcome | None:
-        outcome = run_script(runner, case)
-        return outcome if self.sought.shared_with(outcome.failure) else None
-
-    def fresh(self, runner: Runner, case: ScriptCase) -> Outcome:
-        """Runs a candidate in a new interpreter, with the user's files guarded."""
-        return run_script(runner, case, through("candidate", str(self.since)))
-
-    def _judged(self, outcome: Outcome) -> tuple[Answer, Outcome]:
-        return Answer.SAME if self.sought.matches(outcome.failure) else answer_to(outcome), outcome
 
 
 @dataclass(frozen=True)

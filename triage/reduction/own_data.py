@@ -1,13 +1,14 @@
-"""Takes the user's own names and values out of a case where it can, and lists what stays."""
+"""Takes the user's own names, values and parameters out of a case, and lists what stays."""
 
 import functools
 import mmap
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from reducers.brackets import STRING
 from reducers.mlir import functions
@@ -19,13 +20,18 @@ from triage.core.case import Case, ToolCase
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_float
 from triage.execution.runtime.entry import public_functions
-from triage.projects.flag_roles import files_read, paths_read
+from triage.execution.runtime.seeded_parameters import entries_of
+from triage.execution.runtime.values import ValueType
+from triage.projects.flag_roles import files_read, paths_read, with_commands, with_paths
 from triage.projects.table import runtime_of
-from triage.reduction.parameters import archives_of, with_needed_parameters
 from triage.reduction.problem import Problem
 from triage.reduction.problems.model_file import ModelFile
+from triage.system import process
 from triage.system.progress import counted
 
+_NAMED = re.compile(r'parameter\.named<(?:"[^"]*"::)?"([^"]*)"[^\n]*? : (tensor<[^>]*>+)')
+C = TypeVar("C", bound=Case)
+_ARCHIVES = (".irpa", ".safetensors", ".gguf")
 _TOKEN = re.compile(
     rf"@(?P<symbol>{STRING}|[\w$.-]+)"
     rf"|resource<(?P<resource>{STRING}|[^<>]+)>"
@@ -34,9 +40,7 @@ _TOKEN = re.compile(
 )
 _KEY = re.compile(r"[{,] ?([A-Za-z_][\w.]*)(?= = |[,}])")
 _WORD = re.compile(r"[\w.+-]+")
-_PLAIN = re.compile(
-    r"main|__elided__|0x.*|(?:text|resource|parameter|func|global|module)\d+|", re.S
-)
+_PLAIN = re.compile(r"(?s)main|__elided__|0x.*|(?:text|resource|parameter|func|global|module)\d+|")
 # They say which op it is, or are checked by a framework or by a backend.
 _SETTING_KEYS = ("sym_name", "sym_visibility", "call_target_name", "torch.onnx.")
 _OPSET_KEY = "torch.onnx_meta.opset"
@@ -52,28 +56,71 @@ _LONGEST_NAME = 60
 _WEIGHTS = re.compile(r'dense_resource<(?!__elided__)|dense<(?:"0x|\[[^>]{100})')
 # Floats other than the small ones with at most two digits that any program has.
 _CONSTANTS = re.compile(r"value = [^:]*?(?:\d\.\d0*[1-9]\d*[eE][+-]|\d\.\d{7})")
+_KINDS = ("symbol", "resource", "parameter", "text", "attribute")
+"""The kinds of name. All but the last are groups of `_TOKEN`."""
 
 
-class NameKind(StrEnum):
-    SYMBOL = "symbol"
-    RESOURCE = "resource"
-    PARAMETER = "parameter"
-    TEXT = "text"
-    ATTRIBUTE = "attribute"
+def archives_of(case: Case) -> list[Path]:
+    return [path for path in paths_read(case) if path.suffix in _ARCHIVES and path.is_file()]
+
+
+def with_needed_parameters(
+    case: C, keys: Mapping[str, str] | None = None, text: str | None = None, *, seeded: bool = False
+) -> C:
+    """The case reading archives that have only the entries which its program names.
+
+    `keys` has new names for some entries, and `text` is the program if it is not the case's.
+    """
+    if not (archives := archives_of(case)) or not isinstance(case, ToolCase):
+        return case
+    text = text or read_without_weights(case.program)
+    named = frozenset(string[1:-1] for string in re.findall(STRING, text))
+    types = tuple(_NAMED.findall(text)) if seeded else None
+
+    def cut(archive: Path) -> str:
+        renamed = ((key, (keys or {}).get(key, key)) for key in entries_of(archive))
+        return str(_cut(archive, frozenset(pair for pair in renamed if pair[1] in named), types))
+
+    moves = {path: cut(path) for path in archives}
+    return cast(C, with_commands(case, lambda command: with_paths(command, moves)))
+
+
+@functools.lru_cache(maxsize=16)
+def _cut(
+    archive: Path, keys: frozenset[tuple[str, str]], types: tuple[tuple[str, str], ...] | None
+) -> Path:
+    """`keys` pairs old names with new. With `types`, the type of each, floats get seeded values."""
+    from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
+
+    whole, kept = entries_of(archive), ParameterIndex()
+    new = dict(keys)
+    entries = ((new[key], entry) for key, entry in whole.items() if key in new)
+    for number, (key, entry) in enumerate(entries):
+        type_ = ValueType.of(dict(types or ()).get(key, ""))
+        if entry.is_splat:
+            kept.add_splat(key, np.frombuffer(entry.splat_pattern, np.uint8), entry.length)
+        elif type_ and not type_.is_integer:
+            seeded = np.random.default_rng(number).normal(size=entry.length // type_.dtype.itemsize)
+            kept.add_buffer(key, seeded.astype(type_.dtype).view(np.uint8))
+        else:
+            kept.add_buffer(key, entry.file_view)
+    path = process.lasting_scratch() / "parameters.irpa"
+    kept.create_archive_file(str(path))
+    return path
 
 
 @dataclass(frozen=True)
 class OwnName:
     """A name or a text as the IR spells it, without quotes, and what can stand for it."""
 
-    kind: NameKind
+    kind: str
     text: str
     plain: str
 
 
 def own_names(module: Module, binaries: Sequence[Path]) -> list[OwnName]:
     """All that is not known to be the compiler's. `binaries` hold the words that it knows."""
-    found: dict[tuple[NameKind, str], str] = {}
+    found: dict[tuple[str, str], str] = {}
     entries = functions.entry_points(module)
     has_main = any(op.symbol == "main" for op in module.root.walk())
     for op in module.root.walk():
@@ -81,7 +128,7 @@ def own_names(module: Module, binaries: Sequence[Path]) -> list[OwnName]:
         if op.symbol and (op.blocks or not op.get("function_type")):
             is_main = entries == [op] and not has_main
             stem = "main" if is_main else f"{op.name.rpartition('.')[2]}{len(found)}"
-            found.setdefault((NameKind.SYMBOL, op.symbol), stem)
+            found.setdefault(("symbol", op.symbol), stem)
         for kind, text in _in_settings(op, tuple(binaries)):
             found.setdefault((kind, text), f"{kind}{len(found)}")
     return [OwnName(*key, plain) for key, plain in found.items() if not _PLAIN.fullmatch(key[1])]
@@ -95,20 +142,20 @@ def texts_that_stay(module: Module, binaries: Sequence[Path]) -> Iterator[str]:
             yield found["text"]
 
 
-def _in_settings(op: Op, binaries: tuple[Path, ...]) -> Iterator[tuple[NameKind, str]]:
+def _in_settings(op: Op, binaries: tuple[Path, ...]) -> Iterator[tuple[str, str]]:
     for key, value in op.settings.items():
         is_setting = key.startswith((*_SETTING_KEYS, _OPSET_KEY)) or _SETTING_VALUES.match(value)
         is_inherent = key in op.properties and not key.endswith("_attrs")
         if not (is_setting or is_inherent):
             keys = (key, *_KEY.findall(re.sub(STRING, "", value)))
             if not all(_is_known(each, binaries) for each in keys):
-                yield NameKind.ATTRIBUTE, key
+                yield "attribute", key
         for token in _TOKEN.finditer(value):
-            kind = NameKind(token.lastgroup or "")
+            kind = token.lastgroup or ""
             text = token[kind].strip('"')
-            if kind in (NameKind.RESOURCE, NameKind.PARAMETER):
+            if kind in ("resource", "parameter"):
                 yield kind, text
-            elif kind is NameKind.TEXT and not is_setting and op.name not in _SETTING_OPS:
+            elif kind == "text" and not is_setting and op.name not in _SETTING_OPS:
                 is_word = is_inherent and _WORD.fullmatch(text) and not _PLAIN.fullmatch(text)
                 if not (is_word and _is_known(text, binaries)):
                     yield kind, text
@@ -127,39 +174,40 @@ def _is_known(word: str, binaries: tuple[Path, ...]) -> bool:
 def subsets_to_replace(names: Sequence[OwnName]) -> list[tuple[OwnName, ...]]:
     """All of them, then all but what the failure may need, and last none."""
     groups = [[each] for each in names] if len(names) <= _MOST_TRIED_SINGLY else []
-    groups += [[each for each in names if each.kind is kind] for kind in NameKind]
-    symbols = tuple(each for each in names if each.kind is NameKind.SYMBOL)
+    groups += [[each for each in names if each.kind == kind] for kind in _KINDS]
+    symbols = tuple(each for each in names if each.kind == "symbol")
     fewer = (tuple(each for each in names if each not in group) for group in [[], *groups])
     return list(dict.fromkeys([*fewer, symbols, ()]))
 
 
-def plain_names(names: Collection[OwnName], kind: NameKind) -> dict[str, str]:
-    return {each.text: each.plain for each in names if each.kind is kind}
+def plain_names(names: Collection[OwnName]) -> dict[str, dict[str, str]]:
+    """What stands for each name, by its kind and then its text."""
+    return {kind: {n.text: n.plain for n in names if n.kind == kind} for kind in _KINDS}
 
 
 def with_plain_names(module: Module, names: Collection[OwnName]) -> Module:
     """The module with each of `names` replaced. An attribute is dropped."""
-    plain = {kind: plain_names(names, kind) for kind in NameKind}
+    plain = plain_names(names)
 
     def token(found: re.Match[str]) -> str:
-        kind = NameKind(found.lastgroup or "")
+        kind = found.lastgroup or ""
         if not (new := plain[kind].get(found[kind].strip('"'))):
             return found[0]
-        new = f'"{new}"' if kind in (NameKind.PARAMETER, NameKind.TEXT) else new
+        new = f'"{new}"' if kind in ("parameter", "text") else new
         start, end = (at - found.start() for at in found.span(kind))
         return found[0][:start] + new + found[0][end:]
 
     def renamed(op: Op) -> Op:
         changes: dict[str, str | None] = {
-            key: None if key in plain[NameKind.ATTRIBUTE] else _TOKEN.sub(token, value)
+            key: None if key in plain["attribute"] else _TOKEN.sub(token, value)
             for key, value in op.settings.items()
         }
         if op.symbol:
-            changes["sym_name"] = f'"{plain[NameKind.SYMBOL].get(op.symbol, op.symbol)}"'
+            changes["sym_name"] = f'"{plain["symbol"].get(op.symbol, op.symbol)}"'
         return op.changing(changes).rewriting(lambda inner: [renamed(inner)])
 
     def with_plain_keys(blobs: Mapping[str, str]) -> dict[str, str]:
-        return {plain[NameKind.RESOURCE].get(k.strip('"'), k): blob for k, blob in blobs.items()}
+        return {plain["resource"].get(k.strip('"'), k): blob for k, blob in blobs.items()}
 
     resources = {dialect: with_plain_keys(blobs) for dialect, blobs in module.resources.items()}
     return replace(module, root=renamed(module.root), resources=resources) if names else module
@@ -184,11 +232,11 @@ def with_seeded_values(
         return problem, best, False
     case = with_needed_parameters(problem.to_keep(best), seeded=True)
     case = replace(case, call=call and case.call and replace(call, flags=case.call.flags))
-    variant = replace(problem, case=case, _shown={})
+    variant = replace(problem, case=case, _outcomes={})
     return (variant, best, True) if variant.accepts(best) else (problem, best, False)
 
 
-def own_data(
+def held_by(
     runner: Runner, case: Case, candidate: Program, *, has_seeded_parameters: bool
 ) -> tuple[str, ...]:
     """What the case holds that came from the user, each in a few words."""
@@ -198,9 +246,8 @@ def own_data(
         found.append("the values of the parameters that it reads")
     call = case.call and replace(case.call, flags=())
     values = files_read(runtime_of(case.command.tool).command_of(call)) if call else []
-    found += [
-        f"the file {path.name}" for path in paths_read(case) if path not in (*archives, *values)
-    ]
+    others = (path for path in paths_read(case) if path not in (*archives, *values))
+    found += [f"the file {path.name}" for path in others]
     if isinstance(candidate, ModelFile):
         found += candidate.own_data
     if isinstance(candidate, Module):

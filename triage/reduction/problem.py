@@ -7,10 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Generic
+from typing import Any, Generic
 
+from reducers.engine import Effort, Engine
 from reducers.mlir.ir import Module
 from reducers.model import Answer, P, Program, Schedule
+from triage.core.blame import FirstWrong
 from triage.core.case import C, Case
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Failure, Outcome, Passed
@@ -27,7 +29,7 @@ class Shortcuts:
 
     flags: tuple[str, ...] = ()
     limits: Limits | None = None
-    """A runaway that is in the right place at these limits is taken to stay there."""
+    """Lower limits for a hang: a candidate that is in the failing pass by then counts as hung."""
     skips_poison: bool = False
     """Looking for poison takes two more compiles, so at first only the result is looked at."""
 
@@ -57,6 +59,9 @@ class Form(ABC, Generic[P, C]):
 
 class CaseOracle(ABC, Generic[P, C]):
     """Runs a case, and says whether it shows the failure."""
+
+    first_wrong: FirstWrong | None = None
+    """Where the original's results go wrong, if that was found."""
 
     @property
     @abstractmethod
@@ -106,30 +111,46 @@ class Problem(Generic[P, C]):
     notes: tuple[str, ...] = ()
     ops_before: int | None = None
     """Of the user's program, where that is not `start`'s own count."""
-    _shown: dict[str, Outcome] = field(default_factory=dict)
+    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+    """Of the candidates that have shown the failure, by digest."""
     _answers: dict[tuple[object, ...], Answer] = field(default_factory=dict)
-    _known: Mapping[tuple[object, ...], Answer] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
         """Names all that the answers depend on, besides the job and the candidate."""
         guards = [guard.name for guard in self.guards]
         has_shortcuts = bool(self.shortcuts.limits or self.shortcuts.skips_poison)
+        # Journals store this text, so its words must not change.
         return json.dumps({"oracle": self.oracle.key, "guards": guards, "hasty": has_shortcuts})
 
+    @property
+    def ops(self) -> int | None:
+        """How many ops the user's program has."""
+        return self.ops_before or ops_of(self.start)
+
     def __call__(self, candidate: P, cancel: threading.Event) -> Answer:
-        if known := self._known.get(question := self._question(candidate.digest)):
+        if known := self.answer_given(candidate):
             return known
         for _ in range(self.tries):
             answer, _outcome = self.trial(candidate, cancel)
             if answer not in (Answer.PASSES, Answer.DIFFERENT):
                 break
-        self._answers[question] = answer
+        self.remember({candidate.digest: answer})
         return answer
 
-    def knowing(self, answers: Mapping[str, Answer]) -> "Problem[P, C]":
-        """The same, with the answers for candidates that have been run already, by digest."""
-        return replace(self, _known={self._question(each): answers[each] for each in answers})
+    def guarded(self, guard: Guard[P, Any], *notes: str) -> "Problem[P, C]":
+        """The same with one more guard, and with what the user should know of that."""
+        guards: tuple[Guard[P, Any], ...] = (*self.guards, guard)
+        return replace(self, guards=guards, notes=(*self.notes, *notes))
+
+    def cut_down(self, tiers: int, effort: Effort) -> P:
+        """What is left after only the opening and the first tiers, which keep shapes and types."""
+        cuts = Schedule(self.schedule.tiers[:tiers], self.schedule.opening)
+        return Engine(self.start, self, effort).run(cuts)
+
+    def remember(self, answers: Mapping[str, Answer]) -> None:
+        """Notes the answers for candidates that have been run, by digest."""
+        self._answers.update({self._question(each): answers[each] for each in answers})
 
     def answer_given(self, candidate: P) -> Answer | None:
         """What a run of this candidate has shown, if there has been one."""
@@ -137,11 +158,11 @@ class Problem(Generic[P, C]):
 
     def failure_of(self, candidate: P) -> Failure | None:
         """The failure that a run of this candidate has shown in this process."""
-        shown = self._shown.get(candidate.digest)
+        shown = self._outcomes.get(candidate.digest)
         return shown.failure if shown else None
 
     def _question(self, digest: str) -> tuple[object, ...]:
-        return self.key, self.case.command, digest
+        return self.key, self.case, self.shortcuts, digest
 
     def accepts(self, candidate: P) -> bool:
         return self(candidate, threading.Event()) is Answer.SAME
@@ -161,7 +182,7 @@ class Problem(Generic[P, C]):
         if refusal:
             answer = Answer.INVALID
         elif answer is Answer.SAME:  # The results are not kept, since they can be large.
-            self._shown[candidate.digest] = replace(outcome, outputs=(), expected=(), allowed=())
+            self._outcomes[candidate.digest] = replace(outcome, outputs=(), expected=(), allowed=())
         why = f" (guard: {refusal.name})" if refusal else ""
         _log.debug("candidate of size %s: %s%s", candidate.size, answer, why)
         return answer, outcome
@@ -169,17 +190,19 @@ class Problem(Generic[P, C]):
     def to_keep(self, candidate: P, folder: Path | None = None) -> C:
         """The candidate as a case that stands alone, by default in a scratch folder that lasts."""
         case = self.form.realize(candidate, self.case, folder or process.lasting_scratch())
-        if case.call and candidate.digest not in self._shown:
+        if case.call and candidate.digest not in self._outcomes:
             self.trial(candidate)
-        shown = self._shown.get(candidate.digest)
+        shown = self._outcomes.get(candidate.digest)
         return self.oracle.completed(case, shown) if shown else case
 
 
-def answer_to(outcome: Outcome) -> Answer:
-    """The answer for any outcome but the failure that is sought."""
+def judged(outcome: Outcome, is_same: bool) -> tuple[Answer, Outcome]:
+    """The outcome with its answer. `is_same` is whether it shows the failure that is sought."""
+    if is_same:
+        return Answer.SAME, outcome
     if not isinstance(outcome, Failed):
-        return Answer.INVALID if outcome.failure else Answer.PASSES
-    return Answer.INCONCLUSIVE if kind_of(outcome.failure).is_runaway else Answer.DIFFERENT
+        return Answer.INVALID if outcome.failure else Answer.PASSES, outcome
+    return Answer.INCONCLUSIVE if kind_of(outcome.failure).is_runaway else Answer.DIFFERENT, outcome
 
 
 def for_candidates(runner: Runner, original_seconds: float) -> Runner:

@@ -81,19 +81,17 @@ def _recordable(
     types, ids = dict(itertools.islice(types.items(), _MOST_VALUES)), functions.fresh_ids(module)
     is_onnx = framework_of(module) is ONNX
     probes = {v: _shape_ops(v, ids, is_onnx) for v, t in types.items() if None in t.dims}
-    probing = function.rewriting(
-        lambda op: (
-            [op, *(each for v in op.results for each in probes.get(v, ()))]
-            if not probes.keys().isdisjoint(op.results)
-            else None
-        )
-    )
+
+    def with_probes(op: Op) -> list[Op] | None:
+        added = [each for value in op.results for each in probes.get(value, ())]
+        return [op, *added] if added else None
+
+    probing = function.rewriting(with_probes)
     results = {value: ops[-1].results[0] for value, ops in probes.items()}
     module = module.with_root(module.root.replacing({function: [probing]}))
     shapes = _values(runner, call, module, probing, list(results.values()), way) if probes else {}
-    largest = max(
-        (n for t in call.inputs if isinstance(t, Tensor) for n in t.array.shape), default=1
-    )
+    sizes = (n for each in call.inputs if isinstance(each, Tensor) for n in each.array.shape)
+    largest = max(sizes, default=1)
     found, elements = [], 0
     for value, type_ in types.items():
         dims = shapes.get(results.get(value, value).id, [n or largest for n in type_.dims])
@@ -130,14 +128,19 @@ def _values(
         return {}
     end = functions.returns(function)[0]
     body = function.replacing({end: [replace(end, operands=tuple(wanted))]}).regions[0]
-    telling = module.with_root(
-        module.root.replacing({function: [functions.with_body(function, body)]})
-    )
+    root = module.root.replacing({function: [functions.with_body(function, body)]})
+    returning = module.with_root(root)
     with process.scratch() as folder:
-        telling.write(path := folder / "recording.mlir")
-        with evaluating(runner, path, telling, way) as evaluate:
+        returning.write(path := folder / "recording.mlir")
+        with evaluating(runner, path, returning, way) as evaluate:
             outputs = evaluate(call).outputs
     return {value.id: array for value, array in zip(wanted, outputs, strict=False)}
+
+
+def given_values(entry: EntryPoint, inputs: Sequence[Array | None]) -> dict[int, Array]:
+    """The inputs of a call, by the ids of the arguments that get them."""
+    pairs = zip(functions.arguments(entry.function), inputs, strict=False)
+    return {value.id: array for value, array in pairs if array is not None}
 
 
 def entry_of(candidate: Module, function: str | None) -> EntryPoint | None:

@@ -67,6 +67,12 @@ class Stopwatch:
 
     laps: dict[str, Lap] = field(default_factory=dict)
     _last: Lap = field(default_factory=_now)
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds(self) -> float:
+        """The time since it was made."""
+        return time.monotonic() - self._started
 
     def lap(self, stage: str) -> None:
         """Adds the time since the last lap to that stage."""

@@ -1,24 +1,21 @@
 """Chooses the problem for a failure, or for the user's own test."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reducers.mlir.schedule import schedule
 from reducers.model import Schedule
-from triage.core.case import Case, Ending, ScriptCase
+from triage.core.case import Case, Ending, ScriptCase, ToolCase
 from triage.core.kinds.table import Sought
 from triage.execution.runner import Runner
 from triage.execution.steps import is_of_the_test
 from triage.reduction.forms import IrForm, generic_form
-from triage.reduction.oracles import CompileOracle, UserTest
-from triage.reduction.problem import Problem, for_candidates
-from triage.reduction.problems.compile_failure import (
-    as_text,
-    for_compile_failure,
-    for_several_steps,
-)
-from triage.reduction.problems.model_file import for_import_failure, for_model_file
+from triage.reduction.oracles import CompileOracle, StepsOracle, UserTest
+from triage.reduction.problem import CaseOracle, Problem, for_candidates
+from triage.reduction.problems import compile_failure
+from triage.reduction.problems.model_file import for_model_file
 from triage.reduction.problems.run_failure import for_run_failure
 from triage.reduction.problems.validity import kept_valid
 from triage.reproduction.attempts import Occurrence
@@ -35,24 +32,26 @@ _CHECK_LINES = (
 
 def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
     """The problem of keeping the failure that was seen."""
-    case = seen.case
+    case, sought = seen.case, Sought(seen.failure)
+    runner = for_candidates(seen.runner, seen.outcome.seconds)
     if isinstance(case, ScriptCase):
-        if model := model_of(case):
-            return for_import_failure(seen.runner, case, model, seen.outcome)
-        # libcst is slow to import.
-        from triage.reduction.problems.script_failure import for_script_failure
+        from triage.reduction.problems import script_failure  # libcst is slow to import.
 
-        return for_script_failure(seen.runner, case, seen.outcome)
+        if model := model_of(case):
+            oracle = script_failure.ScriptOracle(sought, since=time.time())
+            return for_model_file(runner, case, model, oracle)
+        return script_failure.for_script_failure(runner, case, seen.failure)
     if is_of_the_test(case, seen.failure):
-        whole = as_text(seen.runner, case, CompileOracle(Sought(seen.failure)))
+        whole = compile_failure.as_text(seen.runner, case, CompileOracle(sought))
         return replace(whole, schedule=Schedule(()), notes=(_CHECK_LINES,))
     case = replace(case, checks=None, ends=Ending.SUCCESS)
+    if case.before:  # No single step shows it, as when a tool misprints an op.
+        case = compile_failure.failing_split(runner, replace(case, call=None), sought)
+        return _as_tree_or_text(runner, case, StepsOracle(sought))
     of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
-    if case.before:
-        return for_several_steps(of_ir)
     if case.call and seen.outcome.call:
         return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
-    return kept_valid(for_compile_failure(of_ir), case.call)
+    return kept_valid(compile_failure.for_compile_failure(of_ir), case.call)
 
 
 def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:
@@ -79,10 +78,17 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
         from triage.reduction.problems.script_failure import for_script_test
 
         return for_script_test(runner, case, oracle)
-    if module := generic_form(runner, case):
-        for start in (module, replace(module, prints_locations=True)):
-            problem = Problem(start, schedule(lambda _, _op: False), runner, case, IrForm(), oracle)
-            if problem.accepts(start):
-                # The test is to go on getting IR.
-                return replace(kept_valid(problem), form=problem.form)
-    return as_text(runner, case, oracle)
+    problem = _as_tree_or_text(runner, case, oracle)
+    return replace(kept_valid(problem), form=problem.form)  # The test gets IR, and no model file.
+
+
+def _as_tree_or_text(
+    runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase]
+) -> Problem[Any, ToolCase]:
+    """The problem of the program's tree if the oracle accepts that, and else of its text."""
+    module = generic_form(runner, case)
+    for start in (module, replace(module, prints_locations=True)) if module else ():
+        problem = Problem(start, schedule(lambda _, _op: False), runner, case, IrForm(), oracle)
+        if problem.accepts(start):
+            return problem
+    return compile_failure.as_text(runner, case, oracle)

@@ -1,11 +1,11 @@
 """The problem for a failure of the compiler."""
 
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from reducers import text
-from reducers.mlir.ir import Module
 from reducers.model import Answer
 from reducers.text import Text
 from triage.core.case import ToolCase
@@ -18,20 +18,11 @@ from triage.execution.steps import execute
 from triage.projects.flag_roles import with_commands
 from triage.projects.mlir_driver import BYTECODE_MAGIC, SPLIT, VERIFY_DIAGNOSTICS, splits_of
 from triage.projects.table import project_of
-from triage.reduction.baseline_run import (
-    BaselineRun,
-    Printing,
-    Suspects,
-    aimed_schedule,
-    baseline_run,
-    begun_for,
-    printings_of,
-    slices,
-    suspects_of,
-)
+from triage.reduction import baseline_run as baseline
+from triage.reduction.baseline_run import BaselineRun, Printing, Suspects
 from triage.reduction.forms import IrForm, custom_form, generic_form
 from triage.reduction.guards import VERIFIES
-from triage.reduction.oracles import CompileOracle, StepsOracle, with_early_limits
+from triage.reduction.oracles import CompileOracle, with_early_limits
 from triage.reduction.problem import CaseOracle, Guard, Problem, Shortcuts, for_candidates
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
@@ -39,27 +30,29 @@ from triage.system import process
 from triage.system.errors import TriageError
 
 _REPLAY = "--run-reproducer"
+_Problem = Problem[Any, ToolCase]
 
 
-def simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
+def _simplified(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
     """One chunk of a split file, and a pipeline in a flag, provided that it fails the same way."""
     if case.command.has(_REPLAY) and (pipeline := stored_pipeline(case.program)):
         command = case.command.without(_REPLAY).setting(f"--pass-pipeline={pipeline}")
         case = _first_failing(runner, [replace(case, command=command)], sought) or case
     if case.command.has(SPLIT):
-        case = _first_failing(runner, _chunks(case), sought) or case
+        case = failing_split(runner, case, sought)
     if case.command.has(VERIFY_DIAGNOSTICS):
         plain = replace(case, command=case.command.without(VERIFY_DIAGNOSTICS))
         case = _first_failing(runner, [plain], sought) or case
     return case
 
 
-def _chunks(case: ToolCase) -> list[ToolCase]:
+def failing_split(runner: Runner, case: ToolCase, sought: Sought) -> ToolCase:
+    """The first chunk of a split file that fails alone, and else the whole case."""
     folder, chunks = process.lasting_scratch(), []
     for index, chunk in enumerate(splits_of(case.program, case.first)):
         (path := folder / f"{index}.mlir").write_bytes(chunk)
         chunks.append(with_commands(replace(case, program=path), lambda each: each.without(SPLIT)))
-    return chunks
+    return _first_failing(runner, chunks, sought) or case
 
 
 def _first_failing(runner: Runner, cases: list[ToolCase], sought: Sought) -> ToolCase | None:
@@ -74,25 +67,14 @@ _SKIP_VERIFIER = (
 )
 
 
-def printed_unverified(runner: Runner, case: ToolCase) -> tuple[Runner, Module | None]:
-    """The runner that prints so, and the tree. IR that is merely invalid gives none."""
-    unverified = replace(runner, printing_flags=_SKIP_VERIFIER)
-    is_invalid = runner.rejection(case.program, case.command)
-    module = None if is_invalid else generic_form(unverified, case)
-    return unverified if module else runner, module
-
-
-def kept_well_formed(problem: Problem[Any, ToolCase]) -> Problem[Any, ToolCase]:
-    """With the one check that is left: the custom form of a candidate must parse again."""
-    if not problem.runner.printing_flags:
+def _kept_well_formed(problem: _Problem) -> _Problem:
+    """Where the verifier is skipped, the custom form of a candidate must at least parse again."""
+    runner = problem.runner
+    if not (runner.printing_flags and _parses_again(runner, problem.to_keep(problem.start))):
         return problem
-    with process.scratch() as folder:
-        if not _parses_again(problem.runner, problem.to_keep(problem.start, folder)):
-            return problem
-    guard: Guard[Any, ToolCase] = Guard(
-        "parses again", accepts=lambda trial, _: _parses_again(trial.runner, trial.case)
+    return problem.guarded(
+        Guard("parses again", accepts=lambda trial, _: _parses_again(trial.runner, trial.case))
     )
-    return replace(problem, guards=(*problem.guards, guard))
 
 
 def _parses_again(runner: Runner, case: ToolCase) -> bool:
@@ -106,31 +88,29 @@ _AS_TEXT = "The IR was reduced as text: printed by the toolchain, it does not fa
 _EMPTY_MODULE = Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n')
 
 
-def for_compile_failure(
-    seen: Occurrence[ToolCase], *, probe: bool = True
-) -> Problem[Any, ToolCase]:
+def for_compile_failure(seen: Occurrence[ToolCase], *, probe: bool = True) -> _Problem:
     """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
     known = Flakiness(Sought(seen.failure))
     kind, seconds = kind_of(seen.failure), seen.outcome.seconds
     runner = for_candidates(seen.runner, seconds)
-    case = replace(simplified(runner, seen.case, known.sought), call=None)
-    begun = begun_for(runner, case)
-    module = begun.generic_form(runner, case)
-    if not module and kind.is_fatal:  # It may be the verifier that dies.
-        runner, module = printed_unverified(runner, case)
-    if not module and kind.is_said_by_verifiers and runner.rejection(case.program, case.command):
+    case = replace(_simplified(runner, seen.case, known.sought), call=None)
+    module = baseline.tree_of(runner, case)
+    is_invalid = not module and runner.rejection(case.program, case.command)
+    if not module and not is_invalid and kind.is_fatal:  # It may be the verifier that dies.
+        unverified = replace(runner, printing_flags=_SKIP_VERIFIER)
+        module = generic_form(unverified, case)
+        runner = unverified if module else runner
+    if is_invalid and kind.is_said_by_verifiers:
         raise TriageError(
             "The input itself does not verify, so any invalid IR would pass for a smaller case.",
             "If the verifier is what is wrong, give --test a script that looks for its message.",
         )
     known = known.probed(runner, case, seconds) if probe else known
-    printings = printings_of(runner, case, module)
-    tried = suspects_of(seen.failure, module) if module and not known.rate else ()
-    if problem := _from_a_slice(printings[0], runner, case, known, tried) if tried else None:
-        begun.cancel.set()
-    else:
-        made = begun.baseline_run(runner)
-        problem = _first_that_fails(printings[:1], runner, case, known, made, tried)
+    printings = baseline.printings_of(runner, case, module)
+    tried = baseline.suspects_of(seen.failure, module) if module and not known.rate else ()
+    problem = _from_a_slice(printings[0], runner, case, known.sought, tried) if tried else None
+    problem = problem or _from_the_whole(printings[:1], runner, case, known, tried)
+    baseline.end_head_start()
     if problem is None:
         # The miss may be the printing's doing, or chance.
         for _ in range(1 if kind.is_runaway else _RERUNS_AFTER_A_MISS):
@@ -140,7 +120,7 @@ def for_compile_failure(
                 f"It failed once, and not that way in {known.runs - 1} more runs.",
                 "Try a build with assertions or a sanitizer, which fails more steadily.",
             )
-        problem = _first_that_fails(printings[0 if known.rate else 1 :], runner, case, known)
+        problem = _from_the_whole(printings[0 if known.rate else 1 :], runner, case, known)
     if problem is None:
         lines = pointed_at(seen.failure, case.program)
         problem = as_text(runner, case, CompileOracle(known.sought), lines)
@@ -154,25 +134,12 @@ def for_compile_failure(
     if may_name_a_bystander(seen.failure) and isinstance(oracle := problem.oracle, CompileOracle):
         offender = offending_op(runner, case, seen.failure)
         problem = replace(problem, oracle=replace(oracle, offender=offender))
-    return kept_well_formed(problem)
-
-
-def for_several_steps(seen: Occurrence[ToolCase]) -> Problem[Any, ToolCase]:
-    """The problem for a failure that no single step shows, as when a tool misprints an op."""
-    runner, sought = for_candidates(seen.runner, seen.outcome.seconds), Sought(seen.failure)
-    case = replace(seen.case, call=None)
-    case = _first_failing(runner, _chunks(case), sought) or case
-    oracle = StepsOracle(sought)
-    if module := generic_form(runner, case):
-        problem = Problem(module, aimed_schedule(()), runner, case, IrForm(), oracle)
-        if problem.accepts(module):
-            return problem
-    return as_text(runner, case, oracle)
+    return _kept_well_formed(problem)
 
 
 def as_text(
     runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase], lines: Collection[int] = ()
-) -> Problem[Any, ToolCase]:
+) -> _Problem:
     """The problem for bugs in the parser, and for IR that the toolchain cannot print.
 
     `lines` are those that the failure points at.
@@ -185,57 +152,48 @@ def as_text(
             f"{'bytecode' if is_bytecode else 'over 256 MB'}, which cannot be reduced as text.",
             "File it as it is, with the output of `iree-triage repro`.",
         )
-    start = Text.read(case.program)
-    aimed = text.aimed_schedule(lines)
+    start, aimed = Text.read(case.program), text.aimed_schedule(lines)
     return Problem(start, aimed, runner, case, IrForm(), oracle, notes=(_AS_TEXT,))
 
 
 def _from_a_slice(
-    printing: Printing, runner: Runner, case: ToolCase, known: Flakiness, suspects: Suspects
-) -> Problem[Any, ToolCase] | None:
+    printing: Printing, runner: Runner, case: ToolCase, sought: Sought, suspects: Suspects
+) -> _Problem | None:
     """If a slice around the suspects fails, it shows all that a rerun of the whole would."""
-    answers: dict[str, Answer] = {}
-    for candidate in slices(printing.program, suspects):
-        if candidate.digest in answers:
+    (whole, flags), answers = printing, dict[str, Answer]()
+    for part in baseline.slices(whole, suspects):
+        if part.digest in answers:
             continue
-        seen = baseline_run(runner, case, replace(printing, program=candidate), is_slice=True)
-        if known.sought.matches(seen.failure):
-            seen = replace(seen, suspects=suspects)
-            problem = _problem(printing, runner, case, known.sought, seen)
-            return problem.knowing(answers | {candidate.digest: Answer.SAME})
-        answers[candidate.digest] = Answer.INCONCLUSIVE
+        seen = baseline.run_printing(runner, case, (part, flags), is_slice=True)
+        if sought.matches(seen.failure):
+            problem = _problem(printing, runner, case, sought, replace(seen, suspects=suspects))
+            problem.remember(answers | {part.digest: Answer.SAME})
+            return problem
+        answers[part.digest] = Answer.INCONCLUSIVE
     return None
 
 
-def _first_that_fails(
-    printings: Sequence[Printing],
-    runner: Runner,
-    case: ToolCase,
-    known: Flakiness,
-    made: BaselineRun | None = None,
-    tried: Suspects = (),
-) -> Problem[Any, ToolCase] | None:
-    """`made` stands for the first run. The slices around `tried` are known not to fail."""
+def _from_the_whole(
+    ways: Sequence[Printing], runner: Runner, case: ToolCase, known: Flakiness, tried: Suspects = ()
+) -> _Problem | None:
+    """The problem of the first printing that fails. The slices around `tried` do not fail."""
     failure, tries = known.sought.failure, tries_for(known.rate)
     limits = kind_of(failure).early_limits(runner.limits) if failure.pass_name else None
-    for printing in printings:
-        for _ in range(tries):
-            seen, made = (
-                made or baseline_run(with_early_limits(runner, failure, limits), case, printing),
-                None,
-            )
-            if shared := known.sought.shared_with(seen.failure):
-                seen = replace(seen, suspects=tuple(s for s in seen.suspects if s not in tried))
-                problem = _problem(printing, runner, case, shared, seen)
-                shortcuts = replace(problem.shortcuts, limits=limits)
-                return replace(problem, shortcuts=shortcuts, tries=tries)
+    for printing, _ in itertools.product(ways, range(tries)):
+        seen = baseline.baseline_run(with_early_limits(runner, failure, limits), case, printing)
+        if shared := known.sought.shared_with(seen.failure):
+            seen = replace(seen, suspects=tuple(s for s in seen.suspects if s not in tried))
+            problem = _problem(printing, runner, case, shared, seen)
+            shortcuts = replace(problem.shortcuts, limits=limits)
+            return replace(problem, shortcuts=shortcuts, tries=tries)
     return None
 
 
 def _problem(
     printing: Printing, runner: Runner, case: ToolCase, sought: Sought, seen: BaselineRun
-) -> Problem[Any, ToolCase]:
+) -> _Problem:
     stop = project_of(case.command.tool).stopping_at(seen.phase)
-    aimed, oracle = aimed_schedule(seen.suspects), CompileOracle(sought)
-    shortcuts = Shortcuts(printing.flags + stop)
-    return Problem(printing.program, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts)
+    aimed, oracle = baseline.aimed_schedule(seen.suspects), CompileOracle(sought)
+    program, flags = printing
+    shortcuts = Shortcuts(flags + stop)
+    return Problem(program, aimed, runner, case, IrForm(), oracle, (VERIFIES,), shortcuts)

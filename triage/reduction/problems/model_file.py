@@ -2,21 +2,18 @@
 
 import hashlib
 import shutil
-import time
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reducers.model import Pass, Schedule, narrowing
-from triage.core.case import Case, ScriptCase
-from triage.core.kinds.table import Sought
-from triage.core.outcome import Failed
+from triage.core.case import Case, ScriptCase, ToolCase
 from triage.execution.frameworks.worker import RefusedError, Worker
 from triage.execution.runner import Runner
-from triage.reduction.problem import CaseOracle, Form, Problem, for_candidates
+from triage.reduction.problem import CaseOracle, Form, Problem
 from triage.sources.models.importing import Frontend, frontend_for, imported
 from triage.system import process
 from triage.system.errors import TriageError
@@ -84,21 +81,9 @@ class _ModelForm(Form[ModelFile, Any]):
         self, problem: Problem[ModelFile, Any], candidate: ModelFile
     ) -> Iterator[Any]:
         case = problem.to_keep(candidate)
-        if isinstance(case, ScriptCase) or not (
-            made := imported(self.frontend, case.model, problem.runner)
-        ):
-            yield case
-        else:
-            yield replace(case, program=made.program)
-
-
-def for_import_failure(
-    runner: Runner, case: ScriptCase, model: Path, failed: Failed
-) -> Problem[ModelFile, Any]:
-    from triage.reduction.oracles import ScriptOracle  # libcst is slow to import.
-
-    oracle = ScriptOracle(Sought(failed.failure), time.time())
-    return for_model_file(for_candidates(runner, failed.seconds), case, model, oracle)
+        is_ir = isinstance(case, ToolCase)
+        made = imported(self.frontend, case.model, problem.runner) if is_ir else None
+        yield replace(case, program=made.program) if made else case
 
 
 def for_model_file(
@@ -111,10 +96,18 @@ def for_model_file(
     try:
         start = ModelFile(model, worker.ask("describe", str(model))["nodes"], is_original=True)
     except RefusedError as error:
-        raise TriageError(
-            f"{model.name} is not a valid model. {error}", "Export it again."
-        ) from error
-    cut = partial(_cut, worker, frontend.suffix)
+        cause = f"{model.name} is not a valid model. {error}"
+        raise TriageError(cause, "Export it again.") from error
+
+    def cut(model: ModelFile, kept: Sequence[int], dropped: Sequence[str]) -> ModelFile | None:
+        path = process.lasting_scratch() / f"part{frontend.suffix}"
+        try:
+            made = worker.ask("cut", str(model.path), list(kept), list(dropped), str(path))
+        except RefusedError:
+            return None
+        part = ModelFile(path, made["nodes"], tuple(made["private"]))
+        weakref.finalize(part, shutil.rmtree, path.parent, ignore_errors=True)  # It may be huge.
+        return part
 
     def without_nodes(model: ModelFile, dropped: Sequence[int]) -> ModelFile | None:
         kept = sorted(set(range(model.nodes)) - set(dropped))
@@ -123,25 +116,8 @@ def for_model_file(
     def without_items(model: ModelFile, dropped: Sequence[str]) -> ModelFile | None:
         return cut(model, range(model.nodes), dropped)
 
-    schedule = Schedule[ModelFile](
-        [
-            [Pass("nodes", lambda model: range(model.nodes), without_nodes, narrowing)],
-            [Pass("private items", lambda model: model.private, without_items)],
-        ],
-        opening=[Pass("private kinds", lambda model: model.kinds, without_items)],
-    )
+    nodes = Pass("nodes", lambda model: range(model.nodes), without_nodes, narrowing)
+    items = Pass("private items", lambda model: model.private, without_items)
+    kinds = Pass("private kinds", lambda model: model.kinds, without_items)
+    schedule = Schedule([[nodes], [items]], opening=[kinds])
     return Problem(start, schedule, runner, case, _ModelForm(frontend), oracle)
-
-
-def _cut(
-    worker: Worker, suffix: str, model: ModelFile, kept: Sequence[int], dropped: Sequence[str]
-) -> ModelFile | None:
-    folder = process.lasting_scratch()
-    path = folder / f"part{suffix}"
-    try:
-        made = worker.ask("cut", str(model.path), list(kept), list(dropped), str(path))
-    except RefusedError:
-        return None
-    part = ModelFile(path, made["nodes"], tuple(made["private"]))
-    weakref.finalize(part, shutil.rmtree, folder, ignore_errors=True)  # Each may be gigabytes.
-    return part

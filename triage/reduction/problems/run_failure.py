@@ -4,23 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from reducers.mlir import functions, schedule
+from reducers.mlir import schedule
 from reducers.mlir.ir import Module
 from reducers.mlir.passes import ranks, sizes
 from reducers.mlir.passes.inline import without_calls
 from reducers.model import Answer, Schedule
-from triage.core.case import (
-    Approximate,
-    Build,
-    Call,
-    Finite,
-    Framework,
-    Reference,
-    Tensor,
-    Tolerance,
-    ToolCase,
-    Verbatim,
-)
+from triage.core import case as cases
+from triage.core.case import Build, Call, Finite, Framework, Reference, Tensor, ToolCase, Verbatim
 from triage.core.kinds.interface import FailureKind
 from triage.core.kinds.table import Sought, kind_of
 from triage.execution.frameworks.table import FRAMEWORKS, framework_of
@@ -34,25 +24,13 @@ from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
 from triage.projects.table import project_of, runtime_of
+from triage.reduction import guards
+from triage.reduction.first_wrong import wrong_values
 from triage.reduction.first_wrong.parts import Beginning, Parts
-from triage.reduction.first_wrong.wrong_values import (
-    first_crashing_op,
-    first_not_finite,
-    first_wrong_value,
-)
 from triage.reduction.forms import IrForm, generic_form
-from triage.reduction.guards import (
-    RECORDED_INPUTS,
-    REFERENCE_WORKS,
-    STANDARDS,
-    depends_on_its_values,
-    guarded,
-    keeps,
-    well_defined,
-)
 from triage.reduction.oracles import RunOracle
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
-from triage.reduction.recording import record, with_recorded_inputs
+from triage.reduction.recording import given_values, record, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.flakiness import Flakiness, tries_for
 from triage.system.errors import TriageError
@@ -83,21 +61,12 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
         )
     oracle = RunOracle(known.sought, call.expect if isinstance(call.expect, Verbatim) else None)
     shortcuts = Shortcuts(limits=kind.early_limits(runner.limits))
-    fixed = Problem(
-        module,
-        schedule.KEEPING_RESULTS,
-        runner,
-        case,
-        IrForm(),
-        oracle,
-        (),
-        shortcuts,
-        tries_for(known.rate),
-    )
+    fixed = Problem(module, schedule.KEEPING_RESULTS, runner, case, IrForm(), oracle)
+    fixed = replace(fixed, shortcuts=shortcuts, tries=tries_for(known.rate))
     if kind.is_in_results and isinstance(call.reference, Framework) and call.reference.model:
         # The user's own file gave these. Whatever is to judge the parts must give them too.
         tensors = (Tensor(each, "") for each in seen.outcome.expected if each is not None)
-        call = replace(call, expect=call.expect or Approximate(tuple(tensors)))
+        call = replace(call, expect=call.expect or cases.Approximate(tuple(tensors)))
         fixed = replace(fixed, case=replace(case, call=call))
     is_compared = kind.is_in_results and not call.expect
     reference = call.reference if is_compared else _working_reference(runner, case, call, module)
@@ -127,7 +96,7 @@ def _working_reference(
     if runner.toolchain.version != (own := project_of(tool).installed(tool).version):
         references.append(Build(case.command, call.flags, own))
     tolerance = runner.tolerance
-    if isinstance(call.expect, Verbatim) and tolerance == Tolerance():
+    if isinstance(call.expect, Verbatim) and tolerance == cases.Tolerance():
         tolerance = runtime_of(tool).stated_tolerance(call.expect) or tolerance
     try:
         expected = values.arrays_of(call.expect.values if call.expect else ())
@@ -149,38 +118,32 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
         return None
     recording = record(fixed.runner, case.command, call, module, entry, both=kind.is_in_results)
     is_finite = kind.is_in_results and isinstance(call.reference, Finite)
-    ids = (value.id for value in functions.arguments(entry.function))
-    data = dict(zip(ids, given, strict=True)) | (recording.seen if is_finite else recording.right)
+    data = given_values(entry, given) | (recording.seen if is_finite else recording.right)
     module, is_fragile = replace(module, data=data), _fragility(call, kind)
-    guards = [well_defined(module, call.function, is_fragile)]
-    guards += [] if kind.is_in_results else [REFERENCE_WORKS]
     single = fixed.runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
-    problem = replace(
-        fixed,
-        start=module,
-        case=case,
-        form=IrForm(with_recorded_inputs),
-        guards=tuple(guards),
-        # A flaky failure may come of the compiler's threads.
-        shortcuts=Shortcuts(single * (fixed.tries == 1), fixed.shortcuts.limits, skips_poison=True),
-    )
+    # A flaky failure may come of the compiler's threads, so it keeps them.
+    shortcuts = Shortcuts(single * (fixed.tries == 1), fixed.shortcuts.limits, skips_poison=True)
+    form = IrForm(with_recorded_inputs)
+    problem = replace(fixed, start=module, case=case, form=form, shortcuts=shortcuts)
+    problem = problem.guarded(guards.well_defined(module, call.function, is_fragile))
+    problem = problem if kind.is_in_results else problem.guarded(guards.REFERENCE_WORKS)
     begun = None
     if kind.is_in_results and len(entry.function.blocks) == 1:
-        search = first_not_finite if is_finite else first_wrong_value
+        search = wrong_values.first_not_finite if is_finite else wrong_values.first_wrong_value
         begun = search(Parts(problem, entry.function), recording)
     elif kind.is_fatal and recording.right:
-        begun = first_crashing_op(Parts(problem, entry.function))
+        begun = wrong_values.first_crashing_op(Parts(problem, entry.function))
         # The op alone may show its fault as a wrong result, which is then the failure to keep.
         if begun and begun.part and (shown := begun.part.outcome.failure):
             kind = kind_of(shown)
             if kind.is_in_results:
                 problem = replace(problem, oracle=RunOracle(Sought(shown)))
     aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
-    problem = replace(problem, schedule=guarded(aimed, is_fragile))
+    problem = replace(problem, schedule=guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
         problem = replace(problem, schedule=_KEEPING_VALUES)
-        guards += [RECORDED_INPUTS] if recording.seen else []
-    return _from_the_beginning(replace(problem, guards=tuple(guards)), begun, kind)
+        problem = problem.guarded(guards.RECORDED_INPUTS) if recording.seen else problem
+    return _from_the_beginning(problem, begun, kind)
 
 
 def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
@@ -188,7 +151,7 @@ def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
     checking = [each.name for each in FRAMEWORKS if not each.reads_mlir]
     if call.reference and call.reference.name in checking:
         return lambda _module: False  # The reference rejects an index that is out of bounds.
-    return partial(depends_on_its_values, loops=kind.is_runaway and not call.reference)
+    return partial(guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
 
 
 def _from_the_beginning(
@@ -198,16 +161,15 @@ def _from_the_beginning(
     if begun:
         assert isinstance(problem.oracle, RunOracle)
         oracle = replace(problem.oracle, first_wrong=begun.first_wrong)
-        problem = replace(problem, oracle=oracle, guards=(*problem.guards, keeps(begun.op)))
+        problem = replace(problem, oracle=oracle).guarded(guards.keeps(begun.op))
     shown = None
     if begun and begun.part:
         problem, shown = replace(problem, start=begun.part.program), begun.part.outcome
     trials = (problem.trial(problem.start) for _ in range(problem.tries))
-    if not (
-        shown := shown or next((seen for answer, seen in trials if answer is Answer.SAME), None)
-    ):
+    shown = shown or next((seen for answer, seen in trials if answer is Answer.SAME), None)
+    if not shown:
         return None
     case = problem.case
     first = Trial(problem.start, case, case.program.parent, problem.runner, problem.shortcuts)
-    met = (each for each in STANDARDS if kind.is_in_results and each.accepts(first, shown))
+    met = (each for each in guards.STANDARDS if kind.is_in_results and each.accepts(first, shown))
     return replace(problem, guards=(*problem.guards, *met))

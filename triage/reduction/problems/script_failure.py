@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Self
 
@@ -16,12 +16,12 @@ from reducers.python.program import ScriptProgram, needed_by, spelling, statemen
 from reducers.python.schedule import FILES, SCHEDULE
 from triage.core.case import ScriptCase
 from triage.core.kinds.table import Sought, kind_of, same_bug
-from triage.core.outcome import Failed, Failure, Frame, Outcome
+from triage.core.outcome import Failure, Frame, Outcome
 from triage.execution.runner import Runner
 from triage.projects.flag_roles import is_file
-from triage.reduction.oracles import ScriptOracle, UserTest
-from triage.reduction.problem import Form, Guard, Problem, Shortcuts, Trial, for_candidates
-from triage.sources.scripts.running import ForkServer
+from triage.reduction.oracles import FailureOracle, UserTest
+from triage.reduction.problem import Form, Guard, Problem, Shortcuts, Trial, judged
+from triage.sources.scripts.running import ForkServer, run_in, run_script, through
 from triage.sources.scripts.workspace import imports_in, imports_of, mentioned, text_of
 from triage.system import process
 from triage.system.errors import TriageError
@@ -43,19 +43,14 @@ class ScriptForm(Form[ScriptProgram, ScriptCase]):
     ) -> Iterator[ScriptCase]:
         """Paths in the user's home become names beside the script, or else begin with `~`."""
         in_home = re.compile(rf"""(\b[rf]{{1,2}})?(["']){re.escape(str(Path.home()))}(/.*?|)\2""")
-        if paths := [
-            Path(f"{Path.home()}{found[3]}") for found in in_home.finditer(candidate.text)
-        ]:
-            beside = in_home.sub(
-                lambda s: f"{s[1] or ''}{s[2]}{Path(s[3]).name}{s[2]}", candidate.text
-            )
+        home, text = Path.home(), candidate.text
+        if paths := [Path(f"{home}{found[3]}") for found in in_home.finditer(text)]:
+            beside = in_home.sub(lambda s: f"{s[1] or ''}{s[2]}{Path(s[3]).name}{s[2]}", text)
             case = problem.to_keep(replace(candidate, text=beside))
             fit = (p for p in paths if is_file(p) and p.stat().st_size <= _LARGEST_TO_BRING)
-            brought = {
-                p.name: p for p in fit if not is_credential(str(p.relative_to(Path.home())), p)
-            }
+            brought = {p.name: p for p in fit if not is_credential(str(p.relative_to(home)), p)}
             yield replace(case, files=tuple({**brought, **dict(case.files)}.items()))
-            expanded = in_home.sub(r"os.path.expanduser(\1\2~\3\2)", candidate.text)
+            expanded = in_home.sub(r"os.path.expanduser(\1\2~\3\2)", text)
             yield problem.to_keep(replace(candidate, text=f"import os\n{expanded}"))
         yield problem.to_keep(candidate)
 
@@ -95,14 +90,10 @@ class Site:
             return cls(function, spelling(stacks[0][0]) if stacks else None, kept, is_check=True)
         return cls(function)
 
-    def as_guard(self) -> Guard[ScriptProgram, ScriptCase]:
-        """A guard that a candidate still has this place, and fails there."""
-        return Guard("fails in the same place", self._is_in, self._is_that_of)
-
-    def _is_in(self, script: ScriptProgram) -> bool:
+    def is_in(self, script: ScriptProgram) -> bool:
         return not self.kept or self.kept <= set(map(spelling, statements(script.syntax)))
 
-    def _is_that_of(self, trial: Trial[ScriptProgram, ScriptCase], outcome: Outcome) -> bool:
+    def is_where_it_fails(self, trial: Trial[ScriptProgram, ScriptCase], outcome: Outcome) -> bool:
         script, failure = trial.candidate, outcome.failure
         if failure is None:
             return False
@@ -119,15 +110,9 @@ def _named(frame: Frame) -> tuple[str, str | None]:
 def _running(script: ScriptProgram, failure: Failure) -> list[list[ast.stmt]]:
     """For each of the script's frames, the statements around its line. All innermost first."""
     inside_out = statements(script.syntax)[::-1]
-    lines = [
-        frame.line
-        for frame in failure.frames
-        if frame.file == ScriptCase.stored_name and frame.line
-    ]
-    stacks = (
-        [each for each in inside_out if each.lineno <= line <= (each.end_lineno or 0)]
-        for line in dict.fromkeys(lines)
-    )
+    own = (frame for frame in failure.frames if frame.file == ScriptCase.stored_name)
+    lines = dict.fromkeys(frame.line for frame in own if frame.line)
+    stacks = ([s for s in inside_out if s.lineno <= at <= (s.end_lineno or 0)] for at in lines)
     return list(filter(None, stacks))
 
 
@@ -149,6 +134,43 @@ def _failed_checks(
     return [stack[0] for stack in stacks] if is_check else []
 
 
+@dataclass(frozen=True)
+class ScriptOracle(FailureOracle[ScriptProgram, ScriptCase]):
+    """While there are shortcut limits, candidates are forked from `server`, under those.
+
+    `since` is when the whole script first ran. A candidate may not change older files.
+    """
+
+    since: float
+    server: ForkServer | None = None
+    enough_imports: set[frozenset[tuple[str, str]]] = field(default_factory=set)
+
+    def judge(self, trial: Trial[ScriptProgram, ScriptCase]) -> tuple[Answer, Outcome]:
+        runner, limits = trial.runner, trial.shortcuts.limits
+        short = replace(runner, limits=limits or runner.limits)
+        if not (limits and self.server and self.server.is_ready()):
+            return self._judged(self.fresh(short, trial.case))
+        with process.scratch() as folder:
+            found = self._judged(run_in(folder, trial.case, self.server.forked(short, self.since)))
+        # A fork has all that the whole script imports, so it cannot miss an import.
+        imports = frozenset(imports_in(trial.candidate.text))
+        if found[0] is Answer.SAME and imports not in self.enough_imports:
+            found = self._judged(self.fresh(runner, trial.case))
+            self.enough_imports.update([imports] if found[0] is Answer.SAME else ())
+        return found
+
+    def confirm(self, runner: Runner, case: ScriptCase) -> Outcome | None:
+        outcome = run_script(runner, case)
+        return outcome if self.sought.shared_with(outcome.failure) else None
+
+    def fresh(self, runner: Runner, case: ScriptCase) -> Outcome:
+        """Runs a candidate in a new interpreter, with the user's files guarded."""
+        return run_script(runner, case, through("candidate", str(self.since)))
+
+    def _judged(self, outcome: Outcome) -> tuple[Answer, Outcome]:
+        return judged(outcome, self.sought.matches(outcome.failure))
+
+
 _RUNS_TO_SEE_IT_AGAIN = 5
 _A_CHECK = "What fails is the script's own check, so all that its values depend on was kept."
 _UNCHECKED = "ONNX's checker did not accept the original's model, so this one may be invalid too."
@@ -165,44 +187,33 @@ del onnx
 ScriptProblem = Problem[ScriptProgram, ScriptCase]
 
 
-def for_script_failure(runner: Runner, case: ScriptCase, failed: Failed) -> ScriptProblem:
-    kind, script = kind_of(failed.failure), _read(case)
-    runner = for_candidates(runner, failed.seconds)
+def for_script_failure(runner: Runner, case: ScriptCase, failure: Failure) -> ScriptProblem:
+    kind, script = kind_of(failure), _read(case)
     # A fork has imported everything already, and its memory is not watched.
     can_fork = not kind.is_in_loading and not kind.exceeded_limits(runner.limits).memory
     can_fork &= HOST.can_fork
-    server = (
-        ForkServer(runner, [statement for _, statement in imports_of(case)]) if can_fork else None
-    )
-    oracle = ScriptOracle(Sought(failed.failure), psutil.Process().create_time() - 1, server)
+    imports = imports_of(case)
+    server = ForkServer(runner, [statement for _, statement in imports]) if can_fork else None
+    oracle = ScriptOracle(Sought(failure), psutil.Process().create_time() - 1, server)
     failure, misses = _seen_again(oracle, runner, script, case)
     oracle, site = replace(oracle, sought=Sought(failure)), Site.of(script, failure)
     oracle.enough_imports.add(frozenset(imports_in(script.text)))
-    notes = (_A_CHECK,) if site.is_check else ()
-    problem = Problem(
-        script,
-        SCHEDULE,
-        runner,
-        case,
-        ScriptForm(),
-        oracle,
-        (site.as_guard(),),
-        tries=1 + 3 * misses,
-        notes=notes,
-    )
+    problem = Problem(script, SCHEDULE, runner, case, ScriptForm(), oracle, tries=1 + 3 * misses)
+    guard = Guard("fails in the same place", site.is_in, site.is_where_it_fails)
+    problem = problem.guarded(guard, *([_A_CHECK] if site.is_check else []))
     if server and server.is_ready(within=60 + (runner.limits.seconds or 0)):
-        # Forks and a shorter wait for a hang, as far as the whole script bears them.
+        # Fork, and wait less for a hang, if the whole script still fails that way.
         limits = dict.fromkeys([kind.early_limits(runner.limits) or runner.limits, runner.limits])
         quicker = (replace(problem, shortcuts=Shortcuts(limits=each)) for each in limits)
         problem = next((each for each in quicker if each.accepts(script)), problem)
-    if any(package == "onnx" for package, _ in imports_of(case)):
+    if any(package == "onnx" for package, _ in imports):
         problem = _keeping_models_valid(problem)
     # Before the first gain is saved, since that copies the files.
     return replace(problem, start=Engine(script, problem, Effort()).run(Schedule([[FILES]])))
 
 
 def _keeping_models_valid(problem: ScriptProblem) -> ScriptProblem:
-    """An importer gives the same error for a node without its inputs, which no fix would take."""
+    """Adds ONNX's checker as a guard, since an importer gives the same error for invalid nodes."""
 
     def fails_when_checked(script: ScriptProgram) -> bool:
         checking = replace(script, text=_CHECKING_ONNX + script.text)
@@ -210,10 +221,8 @@ def _keeping_models_valid(problem: ScriptProblem) -> ScriptProblem:
 
     if not fails_when_checked(problem.start):
         return replace(problem, notes=(*problem.notes, _UNCHECKED))
-    guard: Guard[ScriptProgram, ScriptCase] = Guard(
-        "builds valid ONNX models", accepts=lambda trial, _: fails_when_checked(trial.candidate)
-    )
-    return replace(problem, guards=(*problem.guards, guard))
+    name = "builds valid ONNX models"
+    return problem.guarded(Guard(name, accepts=lambda run, _: fails_when_checked(run.candidate)))
 
 
 def for_script_test(runner: Runner, case: ScriptCase, oracle: UserTest) -> ScriptProblem:
@@ -237,7 +246,7 @@ def _read(case: ScriptCase) -> ScriptProgram:
 def _seen_again(
     oracle: ScriptOracle, runner: Runner, script: ScriptProgram, case: ScriptCase
 ) -> tuple[Failure, int]:
-    """The failure under a candidate's name and guard, which is the standard; and the misses."""
+    """The script's failure when it is run as a candidate, and how many runs missed it first."""
     first = oracle.sought.failure
     for misses in range(1 if kind_of(first).is_runaway else _RUNS_TO_SEE_IT_AGAIN):
         with process.scratch() as folder:

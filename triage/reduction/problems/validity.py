@@ -22,7 +22,7 @@ from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import Array, arrays_of
 from triage.reduction.forms import generic_form
 from triage.reduction.problem import Form, Guard, Problem
-from triage.reduction.recording import record
+from triage.reduction.recording import given_values, record
 
 _MOST_ELEMENTS_OF_A_SETTING = 16
 # The other ops take no float that decides a shape.
@@ -43,18 +43,12 @@ def _forms(module: Module, is_unverified: Callable[[Op], bool]) -> set[object]:
     producers = module.root.producers()
 
     def operand(user: Op, value: Value) -> object:
-        maker, shape = producers.get(value), shaped(value.type)
+        maker, shape, name = producers.get(value), shaped(value.type), op_name(user)
         if maker and not shape:
             return form(maker)
         is_short = shape and len(shape.dims) < 2 and shape.elements <= _MOST_ELEMENTS_OF_A_SETTING
-        if (
-            maker
-            and not maker.operands
-            and shape
-            and is_short
-            and op_name(user).startswith("onnx.")
-        ):
-            is_setting = "f" not in shape.element or _SHAPED_BY_FLOATS.match(op_name(user))
+        if maker and not maker.operands and shape and is_short and name.startswith("onnx."):
+            is_setting = "f" not in shape.element or _SHAPED_BY_FLOATS.match(name)
             # By its id, since it may be written out in another way.
             return (value.type, value.id) if is_setting else value.type
         return value.type
@@ -64,11 +58,8 @@ def _forms(module: Module, is_unverified: Callable[[Op], bool]) -> set[object]:
         settings = op.settings.items() if op.operands or not op.results else _unless_tensor(op)
         return op.name, operands, tuple(v.type for v in op.results), frozenset(settings)
 
-    return {
-        form(op)
-        for op in module.root.walk()
-        if is_unverified(op) and op_name(op) != "onnx.Constant"
-    }
+    unverified = filter(is_unverified, module.root.walk())
+    return {form(op) for op in unverified if op_name(op) != "onnx.Constant"}
 
 
 def _unless_tensor(op: Op) -> list[tuple[str, str]]:
@@ -105,7 +96,7 @@ def kept_valid(problem: _Problem, call: Call | None = None) -> _Problem:
     if not isinstance(start := problem.start, Module):
         return problem
     if any(map(is_custom_call, start.root.walk())):
-        problem = _guarded(problem, Guard("keeps custom calls", unchanged(start, is_custom_call)))
+        problem = problem.guarded(Guard("keeps custom calls", unchanged(start, is_custom_call)))
     kind = framework_of(start)
     return _for_framework(problem, kind, call) if kind and not kind.reads_mlir else problem
 
@@ -118,7 +109,7 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
             f"others. With it (the `{kind.extra}` extra) the case can be smaller"
             f"{f', and comes as {kind.exports} too' if kind.exports else ''}."
         )
-        return _guarded(problem, Guard(f"keeps the ops of {kind.title}", is_unchanged), note)
+        return problem.guarded(Guard(f"keeps the ops of {kind.title}", is_unchanged), note)
 
     recorded = _recorded(problem, kind, call) if call and call.inputs else {}
 
@@ -130,12 +121,10 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
         note = f"{kind.title} could not confirm that the original is valid: {why}."
         if not recorded and any(map(_takes_open_sizes, functions.entry_points(problem.start))):
             note = "The ops' shapes were kept, since no input sizes that fit were found."
-        guard: Guard[Any, ToolCase] = Guard(
-            f"unchanged or valid for {kind.title}", lambda c: is_unchanged(c) or is_valid(c)
-        )
-        problem = _guarded(problem, guard, note)
+        name = f"unchanged or valid for {kind.title}"
+        problem = problem.guarded(Guard(name, lambda c: is_unchanged(c) or is_valid(c)), note)
     else:
-        problem = _guarded(problem, Guard(f"valid for {kind.title}", is_valid))
+        problem = problem.guarded(Guard(f"valid for {kind.title}", is_valid))
     if kind.exports:
         problem = replace(problem, form=ExportedForm(problem.form, worker, kind.exports))
     shrink = checked_sizes(partial(true_shapes, worker))
@@ -155,12 +144,5 @@ def _recorded(problem: _Problem, kind: FrameworkKind, call: Call) -> dict[int, A
     module, call = problem.start, Call(call.function, call.inputs, reference=Framework(kind.name))
     if not (entry := find_entry(module, call.function)) or "?" not in module.text:
         return {}
-    ids = (value.id for value in functions.arguments(entry.function))
-    pairs = zip(ids, arrays_of(call.inputs), strict=False)
     recording = record(problem.runner, problem.case.command, call, module, entry, both=False)
-    given = {id_: array for id_, array in pairs if array is not None}
-    return recording.right and given | recording.right
-
-
-def _guarded(problem: _Problem, guard: Guard[Any, ToolCase], *notes: str) -> _Problem:
-    return replace(problem, guards=(*problem.guards, guard), notes=(*problem.notes, *notes))
+    return recording.right and given_values(entry, arrays_of(call.inputs)) | recording.right

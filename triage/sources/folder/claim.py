@@ -16,7 +16,7 @@ from triage.projects.flag_roles import files_read, with_paths
 from triage.projects.iree.calls import command_of
 from triage.projects.iree.tools import COMPILER
 from triage.sources.folder import case_file
-from triage.sources.folder.record import Record
+from triage.sources.folder.record import CASE_FILE, Record, our_files
 from triage.sources.scripts.workspace import files_named
 from triage.system.errors import TriageError
 from triage.system.process import settle
@@ -52,7 +52,7 @@ def job_digests(runner: Runner, case: Case, test: Path | None) -> list[str]:
         "rtol": runner.tolerance.rtol,
         "atol": runner.tolerance.atol,
     }
-    texts = [json.dumps(fields), *_as_first_spelled(steps, reference, build, runner)]
+    texts = [json.dumps(fields), *_as_581ac35_spelled_it(steps, reference, build, runner)]
     return [hashlib.sha256(text.encode() + contents).hexdigest()[:16] for text in texts]
 
 
@@ -61,10 +61,10 @@ def _digest(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha1").digest()
 
 
-def _as_first_spelled(
+def _as_581ac35_spelled_it(
     steps: Sequence[Command], reference: Reference | None, build: object, runner: Runner
 ) -> Iterator[str]:
-    """It kept the run step's flags as they were typed, so each order of their groups is tried."""
+    """The texts that it may have hashed. It kept run flags as typed, so each order is tried."""
 
     def spelled(tool: str, flags: Iterable[str]) -> str:
         return f"Command(tool={tool!r}, flags={tuple(flags)!r})"
@@ -113,6 +113,14 @@ class Claim:
         has_journal = any((self.path / f".journal-{job}").exists() for job in self.jobs)
         return is_empty or has_journal or self.stored() is not None
 
+    def remove_case(self) -> None:
+        """Removes the files of the stored case, and leaves those that its owner has added."""
+        stored = self.stored()
+        paths = [self.path / name for name in (our_files(stored, self.path) if stored else ())]
+        for path in sorted({*paths, *(path.parent for path in paths)} - {self.path}, reverse=True):
+            with contextlib.suppress(OSError):  # It was never written, or is not empty.
+                path.rmdir() if path.is_dir() else path.unlink()
+
 
 def free_folder(chosen: Path | None, default: str, is_free: Callable[[Path], bool]) -> Path:
     """The folder that the user chose, else `default`, numbered if that holds something else."""
@@ -126,12 +134,26 @@ def free_folder(chosen: Path | None, default: str, is_free: Callable[[Path], boo
     return folder
 
 
+def folder_for_all(chosen: Path | None, name: str, job: str) -> Path:
+    """Makes the folder for `reduce --all`. It holds no cases of another job, which would mix."""
+    marker = f".job-{job}"
+
+    def is_free(folder: Path) -> bool:
+        return (folder / marker).exists() or not any(folder.glob(f"*/{CASE_FILE}"))
+
+    folder = free_folder(chosen, f"{name}-cases", is_free)
+    folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob(".job-*"):
+        earlier.unlink()
+    (folder / marker).touch()
+    return folder
+
+
 @contextlib.contextmanager
 def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Claim]:
     """Locks the folder that the user chose, or else NAME-reduced, for this job."""
-    claim = Claim(
-        free_folder(chosen, f"{name}-reduced", lambda path: Claim(path, jobs).is_free()), jobs
-    )
+    folder = free_folder(chosen, f"{name}-reduced", lambda path: Claim(path, jobs).is_free())
+    claim = Claim(folder, jobs)
     is_new = not claim.path.exists()
     claim.path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(claim.path / _LOCK, timeout=0)
