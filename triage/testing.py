@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from triage.auditing.finding import Severity
 from triage.workflows.audit import Audit, audit
 
 
@@ -14,8 +13,7 @@ def assert_clean(*paths: str | Path, strict: bool = False, **options: Any) -> Au
     """
     __tracebackhide__ = True  # pytest shows the caller's line instead of ours.
     result = audit(paths, **options)
-    failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
-    if faults := [each for each in result.findings if each.severity in failing]:
+    if faults := result.faults(strict):
         raise AssertionError("\n\n".join(["The audit is not clean.", *map(str, faults)]))
     if not result.files:
         raise AssertionError(f"There is no binary to audit in {', '.join(map(str, paths))}.")

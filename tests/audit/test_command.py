@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.audit.build_tree import EXT, HERE, WORK, faults, only
-from triage.auditing.finding import Finding, Severity
-from triage.auditing.rules import RULES
+from triage.auditing.finding import RULES, Finding, Severity
 from triage.report.sarif import sarif_log
 from triage.system.errors import TriageError
 from triage.testing import assert_clean

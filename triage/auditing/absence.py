@@ -1,14 +1,13 @@
-"""Why a library does not export a name. Each explanation is one function."""
+"""Explains why a library does not export a name."""
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from triage.auditing.finding import examples
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.elf import SLIM_LTO_MARK
@@ -23,21 +22,33 @@ _HIDING_OPTION = re.compile("version-script|exclude-libs")
 class Absence:
     """Why a name is not exported, and how to export it.
 
-    `related` are the symbols, and `evidence` the other files, that show the cause.
+    `related` are the symbols, and `evidence` another file, that show the cause.
     """
 
     cause: str
     fix: str
     related: tuple[str, ...] = ()
-    evidence: tuple[Path, ...] = ()
+    evidence: Path | None = None
 
 
 def traced(subject: Subject, binary: Binary, name: str) -> Absence | None:
     """The cause, if the name itself is still there: in the file, or in what it was linked from."""
-    for explain in (_not_default, _mangled, _hidden, _left_out):
-        if absence := explain(subject, binary, name):
-            return absence
-    return None
+    if name in binary.exports and not binary.offers(name):
+        version = binary.exports[name][0].version
+        cause = f"It has only {name}@{version}, which is not a default version, so dlsym skips it."
+        return Absence(cause, f"Make it the default: {name}@@{version}.")
+    if found := _mangled_among(binary.exports, name):
+        cause = f'C++ mangled it to {found} ({demangle(found)}) for lack of extern "C".'
+        return Absence(cause, 'Declare it extern "C".', (found,))
+    spellings = _hidden_spellings(binary, name)
+    if name in spellings:
+        why = why_hidden(subject, binary, name)
+        cause = f"It is defined, but as a local symbol: it was hidden {why.cause}."
+        return replace(why, cause=cause)
+    if found := _mangled_among(spellings, name):
+        cause = f'It is hidden, and C++ mangled it to {found} for lack of extern "C".'
+        return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
+    return _left_out(subject, binary, name)
 
 
 def untraced(binary: Binary) -> Absence:
@@ -48,10 +59,8 @@ def untraced(binary: Binary) -> Absence:
     if is_empty and not binary.imports and {"GCC:", "LLD"} <= set(binary.producers.split()):
         return _slim_lto(binary, "It exports nothing, and was most likely linked from")
     opening = "It exports nothing at all. " if is_empty else ""
-    left_out = (
-        "its source file was not compiled in, or it was left in a static archive, from which the "
-        "linker takes only the members that something refers to"
-    )
+    left_out = "its source file was not compiled in, or it was left in a static archive, from "
+    left_out += "which the linker takes only the members that something refers to"
     whole = f"Link the archive that has it whole ({_WHOLE[binary.format]})."
     if not binary.is_stripped:
         cause = f"{opening}The name is nowhere in the file: {left_out}."
@@ -64,25 +73,28 @@ def untraced(binary: Binary) -> Absence:
 
 
 def near_miss(binary: Binary, name: str) -> Absence | None:
-    """An export that is `name` with a prefix, a suffix or a slip of the pen."""
+    """An export that is `name` with a prefix, a suffix or a typo."""
     names = [each for each in exported_names(binary) if not each.startswith(("_Z", "?"))]
-    longer = [each for each in names if name in each] if len(name) >= _SHORTEST_NEAR_MISS else []
-    shorter = [each for each in names if each in name and 2 * len(each) >= len(name)]
-    if longer:
-        near = min(longer, key=len)
-        difference = f"with {affixes(near, name)}"
-    elif shorter:
-        near = max(shorter, key=len)
-        difference = f"without {affixes(name, near)}"
-    elif close := closest(name, names):
-        near, difference = close, "spelled differently"
-    else:
+    if not (found := nearest(name, names)):
         return None
+    near, difference = found
     fix = f"Ask for {near}, or build the library so that the name is {name}."
-    return Absence(f"It exports {near}: the same name {difference}.", fix, (near,))
+    return Absence(f"It exports {near}: {difference}.", fix, (near,))
 
 
-def affixes(longer: str, name: str) -> str:
+def nearest(name: str, names: Collection[str]) -> tuple[str, str] | None:
+    """The one of `names` that was most likely meant, and how it differs from `name`."""
+    longer = [each for each in names if name in each and len(name) >= _SHORTEST_NEAR_MISS]
+    parts = (each for each in names if each in name)
+    shorter = [each for each in parts if 2 * len(each) >= len(name) or name.endswith(f"_{each}")]
+    if near := min(longer, key=len, default=None):
+        return near, f"the same name with {_affixes(near, name)}"
+    if near := max(shorter, key=len, default=None):
+        return near, f"the same name without {_affixes(name, near)}"
+    return (near, "the same name spelled differently") if (near := closest(name, names)) else None
+
+
+def _affixes(longer: str, name: str) -> str:
     """The prefix and the suffix that `longer` adds to `name`, in words."""
     prefix, _, suffix = longer.partition(name)
     parts = (("prefix", prefix), ("suffix", suffix))
@@ -98,11 +110,6 @@ def closest(name: str, names: Iterable[str]) -> str | None:
 def exported_names(binary: Binary) -> list[str]:
     """Its exports, without those that every linker adds."""
     return [name for name in binary.exports if name not in _LINKER_NAMES]
-
-
-def hidden_among(binary: Binary, names: Iterable[str]) -> list[str]:
-    """Those of `names` that the file defines but does not export."""
-    return sorted(set(names).intersection(symbol.name for symbol in binary.hidden_symbols()))
 
 
 def how_hidden(binary: Binary) -> Absence:
@@ -128,40 +135,12 @@ _WHOLE = {
 }
 
 
-def _not_default(_subject: Subject, binary: Binary, name: str) -> Absence | None:
-    if name not in binary.exports or binary.offers(name):
-        return None
-    version = binary.exports[name][0].version
-    cause = f"It has only {name}@{version}, which is not a default version, so dlsym skips it."
-    return Absence(cause, f"Make it the default: {name}@@{version}.")
-
-
-def _mangled(_subject: Subject, binary: Binary, name: str) -> Absence | None:
-    if not (found := _mangled_among(binary.exports, name)):
-        return None
-    cause = (
-        f'It is exported as {found} ({examples([found])}): C++ mangled it for lack of extern "C".'
-    )
-    return Absence(cause, 'Declare it extern "C".', (found,))
-
-
-def _hidden(subject: Subject, binary: Binary, name: str) -> Absence | None:
-    spellings = _hidden_spellings(binary, name)
-    if name not in spellings:
-        if not (found := _mangled_among(spellings, name)):
-            return None
-        cause = f'It is hidden, and C++ mangled it to {found} for lack of extern "C".'
-        return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
-    why = why_hidden(subject, binary, name)
-    return replace(why, cause=f"It is defined, but as a local symbol: it was hidden {why.cause}.")
-
-
 def why_hidden(subject: Subject, binary: Binary, name: str) -> Absence:
     """What hid a symbol, as far as the file's own objects and its link line show."""
     for listing in subject.inputs.export_lists:
         if not any(fnmatchcase(name, entry.name) for entry in listing.entries):
             how = f"by the version script {listing.path.name}"
-            return Absence(how, _EXPORT[binary.format], evidence=(listing.path,))
+            return Absence(how, _EXPORT[binary.format], evidence=listing.path)
     build, link = subject.build, subject.build.link_of(binary)
     own = link.objects if binary.format is Format.ELF else build.objects
     if not (source := next((each for each in own if name in each.exports), None)):
@@ -177,43 +156,37 @@ def why_hidden(subject: Subject, binary: Binary, name: str) -> Absence:
         how += f", which {command.target or 'the build'} compiles with -fvisibility=hidden"
         fix += " Or export everything, with -fvisibility=default."
         fix += build.cmake_line("target_compile_options", source, "-fvisibility=default")
-    return Absence(how, fix, evidence=(source.path,))
+    return Absence(how, fix, evidence=source.path)
 
 
 def _left_out(subject: Subject, binary: Binary, name: str) -> Absence | None:
     link = subject.build.link_of(binary)
     # With a link line, what another target was built from is no evidence.
     candidates = [*link.objects, *link.left_out] if link.command else subject.build.objects
-    source = next((each for each in candidates if name in each.exports), None)
-    if source is None:
+    if not (source := next((each for each in candidates if name in each.exports), None)):
         return None
     guess = untraced(binary)
     if source.is_slim_lto and (guess.related or not source.member):
-        lost = _slim_lto(binary, f"It is defined in {source.name}, one of")
-        return Absence(lost.cause, lost.fix, lost.related, (source.path,))
+        return _slim_lto(binary, f"It is defined in {source.name}, one of", source.path)
     if binary.is_stripped and (name in source.hidden or not source.member):
         cause = f"It is defined in {source.name}. {guess.cause}"
-        return Absence(cause, guess.fix, evidence=(source.path,))
+        return Absence(cause, guess.fix, evidence=source.path)
     if not source.member:
         cause = f"It is defined in {source.name}, which was not linked in."
-        return Absence(cause, f"Add {source.name} to the link.", evidence=(source.path,))
-    return Absence(
-        f"It is defined in {source.name}, but was left in that static archive: the linker takes "
-        "only the members that something refers to.",
-        f"Link {source.path.name} whole ({_WHOLE[binary.format]}), or link its objects directly.",
-        evidence=(source.path,),
-    )
+        return Absence(cause, f"Add {source.name} to the link.", evidence=source.path)
+    cause = f"It is defined in {source.name}, but was left in that static archive: the linker "
+    cause += "takes only the members that something refers to."
+    fix = f"Link {source.path.name} whole ({_WHOLE[binary.format]}), or link its objects directly."
+    return Absence(cause, fix, evidence=source.path)
 
 
-def _slim_lto(binary: Binary, opening: str) -> Absence:
+def _slim_lto(binary: Binary, opening: str, evidence: Path | None = None) -> Absence:
     linker = "lld" if "LLD" in binary.producers else "a linker without GCC's LTO plugin"
-    return Absence(
-        f"{opening} GCC's slim LTO objects. They hold no machine code, and {linker} cannot "
-        "compile them, so their code was silently dropped.",
-        "Link with GNU ld and -flto (-fuse-ld=bfd), add -ffat-lto-objects, turn LTO off, or "
-        "compile with clang.",
-        (SLIM_LTO_MARK,),
-    )
+    cause = f"{opening} GCC's slim LTO objects. They hold no machine code, and {linker} cannot "
+    cause += "compile them, so their code was silently dropped."
+    fix = "Link with GNU ld and -flto (-fuse-ld=bfd), add -ffat-lto-objects, turn LTO off, or "
+    fix += "compile with clang."
+    return Absence(cause, fix, (SLIM_LTO_MARK,), evidence)
 
 
 @lru_cache(maxsize=16)

@@ -16,10 +16,11 @@ from pathlib import Path
 from triage.auditing import library_index, loader, naming
 from triage.auditing.inputs import Inputs
 from triage.auditing.library_index import LibraryIndex
-from triage.system import files, process
+from triage.system import process
 from triage.system.binary import elf
 from triage.system.binary.model import Binary, Format, ObjectFile, UnreadableError
 from triage.system.binary.read import archive_index, read_objects
+from triage.system.files import text_or_empty, with_real_folder
 
 File = Binary | ObjectFile
 
@@ -48,7 +49,7 @@ class BuildCommand:
     @cached_property
     def paths(self) -> set[Path]:
         """The objects that it names."""
-        return {_normal(self.folder / word) for word in self.words if word.endswith(".o")}
+        return {with_real_folder(self.folder / word) for word in self.words if word.endswith(".o")}
 
     @cached_property
     def macros(self) -> dict[str, str]:
@@ -155,20 +156,15 @@ class LinkStep:
         else:
             self.objects.append(file)
             for name in file.strong:
-                if (
-                    isinstance(first := self.definitions.get(name), ObjectFile)
-                    and name in first.strong
-                ):
+                first = self.definitions.get(name)
+                if isinstance(first, ObjectFile) and name in first.strong:
                     self.duplicates.setdefault(name, (first, file))
                 else:
                     self.definitions[name] = file
-            self.definitions.update(
-                dict.fromkeys(file.exports.keys() - self.definitions.keys(), file)
-            )
+            self.definitions |= dict.fromkeys(file.exports.keys() - self.definitions.keys(), file)
             wanted = file.undefined
-        for name in sorted(wanted):
-            if name not in self.definitions:
-                self.undefined.setdefault(name, file)
+        for name in sorted(name for name in wanted if name not in self.definitions):
+            self.undefined.setdefault(name, file)
 
 
 def _unsupplied(library: Binary, index: LibraryIndex) -> set[str]:
@@ -185,11 +181,9 @@ class BuildFolder:
     def __init__(self, inputs: Inputs, index: LibraryIndex) -> None:
         self._inputs, self._index = inputs, index
         self._objects: dict[Path, list[ObjectFile]] = {}
-        self._binaries = [
-            binary
-            for binary, package in inputs.packages.items()
-            if binary.format is Format.ELF and not package.is_distribution
-        ]
+        loose = (each for each, package in inputs.packages.items() if not package.is_distribution)
+        self.binaries = [each for each in loose if each.format is Format.ELF]
+        """The ELF files that were built here."""
 
     @cached_property
     def objects(self) -> list[ObjectFile]:
@@ -201,16 +195,12 @@ class BuildFolder:
         """The ELF objects that were built here. One that is also in an archive counts there."""
         found = [each for path in self._inputs.built_inputs for each in self.read(path)]
         archived = {each.checksum for each in found if each.member}
-        return [
-            each
-            for each in found
-            if each.checksum and (each.member or each.checksum not in archived)
-        ]
+        return [o for o in found if o.checksum and (o.member or o.checksum not in archived)]
 
     @property
     def files(self) -> list[File]:
         """The objects and the binaries that were built here."""
-        return [*self.own_objects, *self._binaries]
+        return [*self.own_objects, *self.binaries]
 
     def read(self, path: Path) -> list[ObjectFile]:
         """The objects in a file, or none if it cannot be read."""
@@ -235,11 +225,11 @@ class BuildFolder:
     @cached_property
     def links(self) -> list[LinkStep]:
         """One for each recorded link and each binary; and a guess for objects that are in none."""
-        binaries = {each.path.resolve(): each for each in self._binaries}
+        binaries = {each.path.resolve(): each for each in self.binaries}
         recorded = [each for each in self.commands.values() if each.is_link]
         found = [self._recorded(each, binaries.get(each.output.resolve())) for each in recorded]
         known = {each.binary for each in found}
-        found += (self._evident(each) for each in self._binaries if each not in known)
+        found += (self._evident(each) for each in self.binaries if each not in known)
         return found if recorded else [*found, *self._guessed(found)]
 
     def link_of(self, binary: Binary) -> LinkStep:
@@ -278,11 +268,13 @@ class BuildFolder:
         plain = rf"(?i:{function})\s*\(\s*{re.escape(target)}\s+(?!PRIVATE|PUBLIC|INTERFACE|\s)"
         return "" if any(re.search(plain, each) for each in self._cmake_lists) else "PUBLIC "
 
-    def library_name(self, file: File) -> str:
-        """What to give `target_link_libraries`. LLVM's targets bring their dependencies along."""
-        name = re.match(r"lib((MLIR|LLVM)\w*)\.(?:a|so)", file.path.name)
+    def cmake_link_line(self, user: File, library: File) -> str:
+        """A sentence with the line that links `library` to the target of `user`."""
+        # LLVM's imported targets bring their dependencies along, so they are better than paths.
+        name = re.match(r"lib((MLIR|LLVM)\w*)\.(?:a|so)", library.path.name)
         is_imported = name and f"\n{name[2]}_DIR:" in self._cmake_cache
-        return self.target_of(file) or (name[1] if name and is_imported else str(file.path))
+        target = self.target_of(library) or (name[1] if name and is_imported else str(library.path))
+        return self.cmake_line("target_link_libraries", user, target)
 
     def installed(self, link: LinkStep, names: Sequence[str]) -> Iterator[File]:
         """The libraries beside those on a link line, as in LLVM's `lib`, that may have a name."""
@@ -307,12 +299,15 @@ class BuildFolder:
 
     @cached_property
     def _cmake_cache(self) -> str:
-        return "".join(_text(p) for p in self._inputs.build_files if p.name == "CMakeCache.txt")
+        caches = (path for path in self._inputs.build_files if path.name == "CMakeCache.txt")
+        return "".join(map(text_or_empty, caches))
 
     @cached_property
     def _cmake_lists(self) -> list[str]:
         homes = re.findall(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", self._cmake_cache)
-        return [_text(path) for home in homes for path in Path(home).rglob("CMakeLists.txt")]
+        return [
+            text_or_empty(path) for home in homes for path in Path(home).rglob("CMakeLists.txt")
+        ]
 
     @cached_property
     def _compiled(self) -> dict[int, list[BuildCommand]]:
@@ -381,27 +376,21 @@ class BuildFolder:
         linked = {each for link in known for each in link.objects}
         mains = [o for o in self.own_objects if "main" in o.strong and not o.member]
         rest = [each for each in self.own_objects if each not in mains]
-        libraries = [each for each in self._binaries if not each.is_program]
+        libraries = [each for each in self.binaries if not each.is_program]
         starts = [[each] for each in mains if each not in linked]
         for start in starts or ([rest] if rest and not known else []):
             loose = [o for o in rest if not (o.member or known or mains[1:] or start is rest)]
             link = LinkStep(start[0].path)
-            link.resolve(
-                [_Input([*start, *loose], False), _Input([*rest, *libraries], True)], self._index
-            )
+            inputs = [_Input([*start, *loose], False), _Input([*rest, *libraries], True)]
+            link.resolve(inputs, self._index)
             link.too_early.clear()
             yield link
 
 
 def _link_line(command: BuildCommand) -> Iterator[tuple[str, Path | None, dict[str, int]]]:
     """Each input as written, its file, and the options that are in force there."""
-    words = [
-        part
-        for word in command.words
-        for part in (word.split(",")[1:] if word.startswith("-Wl,") else [word])
-    ]
-    words = [word for word in words if word != "-Xlinker"]
-    pairs = list(pairwise(words))
+    split = (word.split(",")[1:] if word.startswith("-Wl,") else [word] for word in command.words)
+    pairs = list(pairwise(word for words in split for word in words if word != "-Xlinker"))
     given = [b if a == "-L" else b[2:] for a, b in pairs if a == "-L" or re.match("-L.", b)]
     folders = [*(command.folder / each for each in given), *library_index.linker_folders()]
     # Most distributions' GCC passes --as-needed by itself.
@@ -423,20 +412,20 @@ def _link_line(command: BuildCommand) -> Iterator[tuple[str, Path | None, dict[s
                 suffixes = [".a"] if state["Bstatic"] else [".so", ".a"]
                 names = [word[3:]] if word[2] == ":" else [f"lib{word[2:]}{s}" for s in suffixes]
                 places = [folder / name for folder in folders for name in names]
-            path = next((_normal(each) for each in places if each.is_file()), None)
+            path = next((with_real_folder(each) for each in places if each.is_file()), None)
             yield word, path, dict(state)
 
 
 def _recorded_commands(path: Path) -> Iterator[BuildCommand]:
     """Those in a compilation database, a ninja file, or what CMake leaves for make."""
     if path.name == "link.txt" and path.parent.suffix == ".dir":
-        yield from _commands(_text(path), path.parents[2])
+        yield from _commands(text_or_empty(path), path.parents[2])
     elif path.name == "flags.make":
-        flags = " ".join(re.findall(r"(?m)^C(?:XX)?_(?:DEFINES|FLAGS) = (.*)", _text(path)))
+        flags = " ".join(re.findall(r"(?m)^C(?:XX)?_(?:DEFINES|FLAGS) = (.*)", text_or_empty(path)))
         for each in path.parent.rglob("*.o"):
             yield BuildCommand(("cc", "-c", *_split(flags), str(each)), path.parents[2], each)
     elif path.name == "compile_commands.json":
-        yield from _database(_text(path))
+        yield from _database(text_or_empty(path))
     elif path.name == "build.ninja" and (ninja := shutil.which("ninja")):
         # This tool of ninja's only prints: it neither builds nor configures again.
         listing = process.run([ninja, "-t", "compdb", "-x"], cwd=path.parent)
@@ -458,20 +447,18 @@ def _commands(text: str, folder: Path) -> Iterator[BuildCommand]:
             words = list(group)
             if words[0] == "cd" and words[1:]:
                 place = place / words[1]
-            start = next(
-                (n for n, word in enumerate(words[:3]) if _DRIVER.fullmatch(word)), len(words)
-            )
+            start = next((n for n, w in enumerate(words[:3]) if _DRIVER.fullmatch(w)), len(words))
             words = [each for word in words[start:] for each in _expanded(word, place)]
             outputs = [b for a, b in pairwise(words) if a == "-o"]
             if words and words[0].rstrip("-0123456789.").endswith("ar"):
                 outputs = [word for word in words if word.endswith(".a")]
             if outputs:
-                yield BuildCommand(tuple(words), place, _normal(place / outputs[0]))
+                yield BuildCommand(tuple(words), place, with_real_folder(place / outputs[0]))
 
 
 def _expanded(word: str, folder: Path) -> list[str]:
     """The words of a response file, or else the word itself."""
-    return _split(_text(folder / word[1:])) if word.startswith("@") else [word]
+    return _split(text_or_empty(folder / word[1:])) if word.startswith("@") else [word]
 
 
 def _split(line: str) -> list[str]:
@@ -483,17 +470,6 @@ def _split(line: str) -> list[str]:
 
 def _count_present(command: BuildCommand) -> int:
     return sum(os.path.isfile(command.folder / word) for word in command.words)  # noqa: PTH113
-
-
-def _normal(path: Path) -> Path:
-    """As the inputs are spelled: with the links among its folders resolved."""
-    return path.parent.resolve() / path.name
-
-
-def _text(path: Path) -> str:
-    with suppress(OSError):
-        return files.decode(path.read_bytes()) or ""
-    return ""
 
 
 def differing_macros(commands: Iterable[BuildCommand]) -> set[str]:

@@ -37,7 +37,8 @@ def audit(
     build whose exports must stay. `imports` are modules in the order in which they are imported.
     Nothing is loaded unless `allow_exec` lets a child process import the packages.
     """
-    accepted = read_suppressions(Path(suppress), rules.RULES) if suppress else []
+    suppression_file = Path(suppress) if suppress else None
+    accepted = read_suppressions(suppression_file) if suppression_file else []
     order, required, preloads = list(imports), list(require), list(map(Path, preload))
     with process.scratch() as scratch:
         progress("Reading the files")
@@ -51,7 +52,7 @@ def audit(
             findings = rules.check(subject)
             found += with_trial_imports(subject, findings) if allow_exec else findings
     audited = [each.path for each in inputs.packages] or inputs.built_inputs
-    return conclude(found, audited, inputs.labels, accepted)
+    return conclude(found, audited, inputs.labels, accepted, suppression_file)
 
 
 def _program(host: str | Path) -> Path:

@@ -1,12 +1,13 @@
-"""What the audit has to say."""
+"""The audit's rules and their findings, and how findings with one cause are merged."""
 
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 
 from triage.system.binary.demangle import demangle
-from triage.system.binary.model import Binary
+from triage.system.binary.model import Binary, ObjectFile
 
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 120
@@ -22,7 +23,7 @@ class Severity(StrEnum):
 class Finding:
     """One fault or doubt, with its cause and its fix.
 
-    `files` begins with the one to change. `symbols` are raw names, the most telling first.
+    `files` begins with the one to change. `symbols` are raw names, the most important first.
     """
 
     rule: str
@@ -40,6 +41,10 @@ class Finding:
     def headline(self) -> str:
         """The first line of the finding as it is printed."""
         return f"{self.severity}: {self.files[0]} [{self.rule}]"
+
+    def as_doubt(self, is_doubt: bool = True) -> "Finding":
+        """The same finding, marked as one that a successful import refutes."""
+        return replace(self, is_settled_by_loading=is_doubt)
 
     def as_json(self) -> dict[str, object]:
         """The fields that `--json` prints."""
@@ -60,41 +65,26 @@ class Rule:
     def found(
         self,
         severity: Severity,
-        files: Iterable[Binary | Path],
+        files: Iterable[Binary | ObjectFile | Path | None],
         symbols: Iterable[str],
         cause: str,
         fix: str,
         topic: str = "",
     ) -> Finding:
         """A finding of this rule."""
-        paths = (str(file.path if isinstance(file, Binary) else file) for file in files)
+        paths = (str(file if isinstance(file, Path) else file.path) for file in files if file)
         names = tuple(dict.fromkeys(symbols))
         return Finding(self.name, severity, names, tuple(dict.fromkeys(paths)), cause, fix, topic)
 
-
-UNREADABLE = Rule(
-    "unreadable",
-    "A file is truncated, corrupt or not a binary.",
-    "The loader cannot map such a file, and nothing else about it can be checked. Build or "
-    "download it again.",
-)
-MISSING_REQUIREMENT = Rule(
-    "missing-requirement",
-    "The audit cannot tell whether a file loads, because a requirement is not at hand.",
-    "A library or symbol that the package lacks may come with a distribution that it requires. "
-    "Install that, or add its wheel to the audit. Until then the exit status is 2.",
-)
-UNCHECKED = Rule(
-    "unchecked",
-    "Something could not be checked.",
-    "The audit lacks what it would need, such as symbols, DWARF or another platform's libraries. "
-    "The note says what to add.",
-)
+    def note(
+        self, files: Iterable[Binary | ObjectFile | Path | None], cause: str, fix: str
+    ) -> Finding:
+        """A note of this rule that names no symbol."""
+        return self.found(Severity.NOTE, files, (), cause, fix)
 
 
-def doubt(finding: Finding) -> Finding:
-    """Marks a finding as one that a successful import refutes."""
-    return replace(finding, is_settled_by_loading=True)
+_TABLE = tomllib.loads((Path(__file__).parent / "rules/rules.toml").read_text("utf-8"))
+RULES = {name: Rule(name, **texts) for name, texts in _TABLE.items()}
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -108,14 +98,12 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 def _joined(first: Finding, *others: Finding) -> Finding:
     group = (first, *others)
-    files = tuple(
-        dict.fromkeys([*(f.files[0] for f in group), *(n for f in group for n in f.files)])
-    )
+    files = [*(each.files[0] for each in group), *(name for each in group for name in each.files)]
     symbols = tuple(dict.fromkeys(name for each in group for name in each.symbols))
     names = [name for each in others for name in each.symbols[:1] if name not in first.symbols]
     names = names or [n for f in others if (n := Path(f.files[0]).name) not in first.cause]
-    more = f" The same goes for {examples(names)}." if names else ""
-    return replace(first, files=files, symbols=symbols, cause=first.cause + more)
+    cause = f"{first.cause} The same goes for {examples(names)}." if names else first.cause
+    return replace(first, files=tuple(dict.fromkeys(files)), symbols=symbols, cause=cause)
 
 
 def error_if(is_certain: bool) -> Severity:

@@ -38,9 +38,9 @@ class CallsFunction:
     """Its dotted name, from the top-level module on."""
     words: frozenset[str]
 
-    @property
-    def opens_library(self) -> bool:
-        return bool(_OPENS.fullmatch(self.function.rpartition(".")[2]))
+
+def _opens_library(function: str) -> bool:
+    return bool(_OPENS.fullmatch(function.rpartition(".")[2]))
 
 
 Step = ImportsModule | CallsFunction
@@ -104,9 +104,7 @@ class ModuleCode:
             for text in node.args[:1]:
                 if isinstance(text, ast.Constant) and isinstance(text.value, str):
                     yield ImportsModule(self._package * text.value.startswith(".") + text.value)
-        elif CallsFunction(function, frozenset()).opens_library or function.endswith(
-            "setdlopenflags"
-        ):
+        elif _opens_library(function) or function.endswith("setdlopenflags"):
             yield CallsFunction(function, frozenset(self._words_behind(node)))
         elif start:
             yield CallsFunction(function, frozenset(_words(node)))
@@ -211,8 +209,7 @@ class ImportModel:
         return {name: (path, p) for p in packages[::-1] for name, path in p.modules.items()}
 
     def _import(self, dotted: str, run: _ImportState) -> Iterator[tuple[Path, bool]]:
-        parts = dotted.split(".")
-        for name in (".".join(parts[: end + 1]) for end in range(len(parts))):
+        for name in naming.dotted_prefixes(dotted):
             if name in self._modules and name not in run.done:
                 run.done.add(name)
                 path = self._modules[name][0]
@@ -249,11 +246,11 @@ class ImportModel:
             run.is_global = is_global
         elif home in self._modules and (steps := self._steps(home, function)):
             # A loading function is called once for each library; any other tells no more.
-            once = f"{call.function}({sorted(call.words) if call.opens_library else ''})"
+            once = f"{call.function}({sorted(call.words) if _opens_library(function) else ''})"
             if once not in run.done:
                 run.done.add(once)
                 yield from self._run(module, steps, call.words, run)
-        elif call.opens_library:
+        elif _opens_library(function):
             yield from ((path, is_global) for path in self._libraries_meant(module, call.words))
 
     def _libraries_meant(self, module: str, words: frozenset[str]) -> list[Path]:
@@ -265,11 +262,9 @@ class ImportModel:
             for group in ([package], [package, *required])
         )
         parts = {part for word in words for part in word.split("/") if part}
-        patterns = [each for each in parts if "*" in each and not each.startswith("*")]
+        globs = [each for each in parts if "*" in each and not each.startswith("*")]
         stems = set(map(naming.stem, parts))
-        named = [
-            p for p in every if p.name in parts or any(fnmatchcase(p.name, g) for g in patterns)
-        ]
+        named = [p for p in every if p.name in parts or any(fnmatchcase(p.name, g) for g in globs)]
         similar = [path for path in own if naming.stem(path.name) in stems]
         # The package's own name is among the words of most paths.
         others = [p for p in similar if naming.stem(p.name) not in package.top_modules]

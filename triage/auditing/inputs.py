@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
 from triage.auditing import naming
-from triage.auditing.finding import UNCHECKED, UNREADABLE, Finding, Severity, error_if
+from triage.auditing.finding import RULES, Finding, Severity, error_if
 from triage.auditing.library_index import explain_misplaced_file, fits
 from triage.auditing.package import Package, distributions_around, read_distribution, unpack
 from triage.auditing.requirements import Interpreter, resolve
@@ -17,9 +17,11 @@ from triage.core.failure.logs import read_failures
 from triage.core.kinds.table import kind_of as kind_of_failure
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
-from triage.system.binary.read import HEAD, FileKind, head_of, kind_of, read_binaries
+from triage.system.binary.read import FileKind, head_of, kind_of, read_binaries
 from triage.system.errors import TriageError
 
+UNCHECKED = RULES["unchecked"]
+UNREADABLE = RULES["unreadable"]
 _BUILD_FILES = ("CMakeCache.txt", "build.ninja", "compile_commands.json", "flags.make", "link.txt")
 # Build systems keep their probes of the compiler in folders like these.
 _NOT_OUTPUT = re.compile(
@@ -105,24 +107,27 @@ class Inputs:
         fix = "Give --baseline an earlier build of what is audited, for the same platform."
         if faults := [each for each in old.findings if each.severity is Severity.ERROR]:
             raise TriageError(f"The baseline cannot be read: {faults[0].cause}", fix)
-        if not any(
-            is_same_project(*one, *other)
-            for one in old.packages.items()
-            for other in self.packages.items()
-        ):
+        if not any(self.counterparts(*each) for each in old.packages.items()):
             raise TriageError(f"The baseline {path} has no library to compare with.", fix)
         self.labels.update(old.labels | self.labels)
         return old
+
+    def counterparts(self, old: Binary, package: Package) -> list[Binary]:
+        """The audited files that can be of the project and platform of a baseline's file."""
+        same = (b for b, p in self.packages.items() if package.name in (p.name, "") or not p.name)
+        return [each for each in same if fits(each, old)]
 
     def _add(self, given: str | Path) -> None:
         """Reads a file, a folder, a wheel or an installed distribution."""
         path = Path(given)
         if os.path.isdir(path):  # noqa: PTH112 (Path's raises if the name is too long)
-            self._add_folder(path)
+            with self._noting_if_empty(path):
+                self._add_folder(path)
         elif os.path.isfile(path):  # noqa: PTH113
             self._add_named_file(path)
         elif info := self.interpreter.installed(str(given)):
-            self._add_distribution(info)
+            with self._noting_if_empty(info):
+                self._add_package(read_distribution(info))
         elif finding := explain_misplaced_file(path):
             self.findings.append(finding)
         else:
@@ -157,11 +162,7 @@ class Inputs:
         """Splits the inputs so that no part has two wheels that cannot be installed together."""
         groups: list[list[Package]] = []
         for package in filter(set(self.packages.values()).__contains__, self.wheels):
-            fitting = (
-                group
-                for group in groups
-                if all(each.name != package.name and each.installs_with(package) for each in group)
-            )
+            fitting = (group for group in groups if all(map(package.coexists_with, group)))
             if (group := next(fitting, None)) is None:
                 groups.append(group := [])
             group.append(package)
@@ -174,12 +175,12 @@ class Inputs:
     def _add_named_file(self, path: Path) -> None:
         if path.suffix.lower() in (".whl", ".zip"):
             self._add_wheel(path)
-        elif _is_export_list(path):
+        elif (text := _text_of(path)) and path.suffix.lower() in SUFFIXES:
             self.export_lists.append(read_export_list(path))
-        elif log := _read_log(path):
+        elif log := _read_log(path, text):
             self.logs.append(log)
         else:
-            place = _absolute(path)
+            place = files.with_real_folder(path)
             self.labels[str(place)] = str(path)
             owners = (each for each in distributions_around(place.parent) if place in each.files)
             loose = Package(place.parent, (*place.parent.glob("*.py"), place))
@@ -198,7 +199,6 @@ class Inputs:
         if (root / "pyvenv.cfg").is_file():  # Its links lead to an interpreter from elsewhere.
             paths = [path for path in paths if path in owners or not path.is_symlink()]
         loose = Package(root, tuple(path for path in paths if path not in owners))
-        seen = len(self._seen)
         # A link comes last, so that a library is known by its own name.
         for path in sorted(paths, key=Path.is_symlink):
             label = folder / path.relative_to(root)
@@ -207,14 +207,6 @@ class Inputs:
             else:
                 self.labels.setdefault(str(path), str(label))
                 self._add_file(path, owners.get(path, loose))
-        if len(self._seen) == seen:
-            self._note_nothing_in(folder)
-
-    def _add_distribution(self, info: Path) -> None:
-        seen = len(self._seen)
-        self._add_package(read_distribution(info))
-        if len(self._seen) == seen:
-            self._note_nothing_in(info)
 
     def _add_package(self, package: Package) -> None:
         for path in filter(Path.is_file, package.files):
@@ -223,20 +215,17 @@ class Inputs:
     def _add_wheel(self, path: Path) -> None:
         if not self._is_new(path):
             return
-        seen = len(self._seen)
+        prefix = Path(mkdtemp(dir=self.scratch)).resolve()
         try:
-            package, members = unpack(
-                path, Path(mkdtemp(dir=self.scratch)).resolve(), self.unpacks_whole
-            )
+            package, members = unpack(path, prefix, self.unpacks_whole)
         except UnreadableError as error:
             self._note_unreadable(path, error, Severity.ERROR)
             return
         self.wheels.append(package)
-        for place, member in members.items():
-            self.labels[str(place)] = f"{path}/{member}"
-            self._add_file(place, package)
-        if len(self._seen) == seen:
-            self._note_nothing_in(path)
+        with self._noting_if_empty(path):
+            for place, member in members.items():
+                self.labels[str(place)] = f"{path}/{member}"
+                self._add_file(place, package)
 
     def _add_file(self, path: Path, package: Package, *, is_named: bool = False) -> None:
         is_library = naming.looks_like_library(path.name)
@@ -272,49 +261,37 @@ class Inputs:
         fix = "Check that this is the file you meant, and build or download it again."
         self.findings.append(UNREADABLE.found(severity, [path], (), f"{path.name} {error}.", fix))
 
-    def _note_nothing_in(self, path: Path) -> None:
-        cause = f"There is no program or shared library in {path}."
-        fix = "If there should be one, or the install is editable, name the build folder."
-        self.findings.append(UNCHECKED.found(Severity.NOTE, [path], (), cause, fix))
+    @contextmanager
+    def _noting_if_empty(self, path: Path) -> Iterator[None]:
+        seen = len(self._seen)
+        yield
+        if len(self._seen) == seen:
+            cause = f"There is no program or shared library in {path}."
+            fix = "If there should be one, or the install is editable, name the build folder."
+            self.findings.append(UNCHECKED.note([path], cause, fix))
 
 
-def is_same_project(one: Binary, its: Package, other: Binary, others: Package) -> bool:
-    """Whether two files, each with its package, can be builds of one project for one platform."""
-    return fits(one, other) and (its.name == others.name or "" in (its.name, others.name))
-
-
-def _read_log(path: Path) -> LinkerLog | None:
-    """Reads a text file that has a linker's errors."""
-    with suppress(UnreadableError, OSError):
+def _text_of(path: Path) -> str:
+    """Its text, unless it is a binary. MSVC's `.exp` is one, though named like an export list."""
+    with suppress(UnreadableError):
         if kind_of(head_of(path)) is FileKind.OTHER and path.stat().st_size <= _LARGEST_LOG:
-            text = files.decode(path.read_bytes()) or ""
-            failures = [each for each in read_failures(text) if kind_of_failure(each).is_in_linking]
-            if symbols := list(dict.fromkeys(name for each in failures for name in each.symbols)):
-                is_duplicate = (f for f in failures if f.message.startswith("duplicate"))
-                duplicates = {name for each in is_duplicate for name in each.symbols}
-                names = {name for each in failures for name in each.files}
-                return LinkerLog(path, text, symbols, duplicates, names)
-    return None
+            return files.text_or_empty(path)
+    return ""
 
 
-def _is_export_list(path: Path) -> bool:
-    """Microsoft's linker leaves an `.exp` beside each DLL, and that is an object file."""
-    if path.suffix.lower() not in SUFFIXES:
-        return False
-    with path.open("rb") as file:
-        return kind_of(file.read(HEAD)) is FileKind.OTHER
-
-
-def _absolute(path: Path) -> Path:
-    """Keeps the name of a link, which is the name that the loader is asked for."""
-    return path.absolute().parent.resolve() / path.name
+def _read_log(path: Path, text: str) -> LinkerLog | None:
+    """The linker's errors in the text, if it has any."""
+    failures = [each for each in read_failures(text) if kind_of_failure(each).is_in_linking]
+    symbols = list(dict.fromkeys(name for each in failures for name in each.symbols))
+    duplicates = {name for f in failures if f.message.startswith("duplicate") for name in f.symbols}
+    names = {name for each in failures for name in each.files}
+    return LinkerLog(path, text, symbols, duplicates, names) if symbols else None
 
 
 def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(
-            n for n in folders if not _NOT_OUTPUT.search(f"/{Path(folder).name}/{n}")
-        )
+        above = Path(folder).name
+        folders[:] = sorted(each for each in folders if not _NOT_OUTPUT.search(f"/{above}/{each}"))
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
 

@@ -7,11 +7,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity
+from triage.auditing.finding import RULES, Finding, Severity
 from triage.auditing.package import Package, link_beside
 from triage.auditing.requirements import Interpreter, Requirements, resolve
 from triage.auditing.tags import Policy, policy_of
@@ -23,12 +22,7 @@ _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path")
 _LIB = re.compile(r"\$LIB\b|\$\{LIB\}")
 _PLATFORM = re.compile(r"\$PLATFORM\b|\$\{PLATFORM\}")
 _default_folders = cache(loader.default_library_folders)
-MISPLACED_FILE = Rule(
-    "misplaced-file",
-    "A file's name or folder is not the one that is asked for.",
-    "The build made the library, but not where or as it is loaded. Change the path, or the "
-    "target's output name and folder.",
-)
+MISPLACED_FILE = RULES["misplaced-file"]
 _DEPTH = 2
 _MOST_ENTRIES = 20_000
 _Outcome = tuple[Binary | None, tuple[Path, ...]]
@@ -72,17 +66,12 @@ def processor_variants(places: Iterable[Path]) -> Iterator[Path]:
 def system_places(name: str, importer: Binary) -> Iterator[Path]:
     """The paths in the system's folders that the loader tries, in order."""
     if importer.format is Format.ELF and "/" not in name:
-        indexed = indexed_places(name)
+        indexed = loader.indexed_libraries().get(name, [])
         if importer.skips_default_folders:
             yield from (p for p in indexed if not any(map(p.is_relative_to, _default_folders())))
         else:
             yield from indexed
             yield from (folder / name for folder in _default_folders())
-
-
-def indexed_places(name: str) -> list[Path]:
-    """Where this machine's `ld.so.cache` has a library."""
-    return loader.indexed_libraries().get(name, [])
 
 
 def is_only_in_skipped_folders(name: str, importer: Binary) -> bool:
@@ -146,7 +135,7 @@ def _in_any_case(folder: Path, name: str) -> Path:
 
 def libraries_near(folder: Path) -> list[Path]:
     """The libraries in `folder` and two levels below it, nearest first."""
-    entries = islice(_entries(folder), _MOST_ENTRIES)
+    entries = itertools.islice(_entries(folder), _MOST_ENTRIES)
     return [Path(entry.path) for entry in entries if naming.looks_like_library(entry.name)]
 
 
@@ -159,14 +148,10 @@ def explain_misplaced_file(path: Path) -> Finding | None:
     for candidate in sorted(nearby, key=lambda each: each.name != path.name):
         stem = naming.stem(candidate.name)
         if (stem == wanted or stem.endswith(f"_{wanted}")) and candidate.is_file():
-            return MISPLACED_FILE.found(
-                Severity.ERROR,
-                [path, candidate],
-                [path.name],
-                f"{path} does not exist, but the build made {candidate}.",
-                "Load that path, or set the target's OUTPUT_NAME, PREFIX and "
-                "LIBRARY_OUTPUT_DIRECTORY (RUNTIME_OUTPUT_DIRECTORY for a DLL).",
-            )
+            cause = f"{path} does not exist, but the build made {candidate}."
+            fix = "Load that path, or set the target's OUTPUT_NAME, PREFIX and "
+            fix += "LIBRARY_OUTPUT_DIRECTORY (RUNTIME_OUTPUT_DIRECTORY for a DLL)."
+            return MISPLACED_FILE.found(Severity.ERROR, [path, candidate], [path.name], cause, fix)
     return None
 
 
@@ -202,7 +187,7 @@ class LibraryIndex:
         self._owners: dict[Path, Package] = {}
         self._searches: dict[object, _Outcome] = {}
         self._strays: dict[object, Binary | None] = {}
-        self._nearby: dict[Path, list[Path]] = {}
+        self._nearby = cache(libraries_near)
         self._policies = {each: policy_of(each.tags) for each in wheels}
         for binary in audited:
             self._read.setdefault(os.path.realpath(binary.path), []).append(binary)
@@ -231,7 +216,7 @@ class LibraryIndex:
 
     def on_this_machine(self, name: str) -> list[Binary]:
         """The system's library of this name, for whichever processor."""
-        return next(filter(None, map(self.at, indexed_places(name))), [])
+        return next(filter(None, map(self.at, loader.indexed_libraries().get(name, []))), [])
 
     def is_portable(self, binary: Binary) -> bool:
         """Whether it comes from a wheel, and so will run on other machines."""
@@ -253,9 +238,8 @@ class LibraryIndex:
         """
         importer = chain[0]
         inherits = importer.format is not Format.ELF or not importer.runpath
-        if (
-            key := (name, tuple(chain) if inherits else importer, asks_system)
-        ) not in self._searches:
+        key = (name, tuple(chain) if inherits else importer, asks_system)
+        if key not in self._searches:
             self._searches[key] = self._search(name, chain, asks_system)
         return self._searches[key]
 
@@ -274,18 +258,15 @@ class LibraryIndex:
         """The library, wherever it is: by its file's name, or else by the name that it declares."""
         if naming.is_part_of_system(need) and (like.format is not Format.ELF):
             return None
-        if (
-            key := (need, self.owner(like) or like, like.format, like.architecture)
-        ) not in self._strays:
+        key = (need, self.owner(like) or like, like.format, like.architecture)
+        if key not in self._strays:
             self._strays[key] = self._find_anywhere(need, like)
         return self._strays[key]
 
     def _find_anywhere(self, need: str, like: Binary) -> Binary | None:
         name, stem = naming.base_name(need).lower(), naming.stem(need)
         near = [path for path in self.candidates(like) if naming.stem(path.name) == stem]
-        others = itertools.chain(
-            self._neighbours(like), (each for path in near for each in self.at(path))
-        )
+        others = itertools.chain(self._neighbours(like), (b for p in near for b in self.at(p)))
         declared = (each.path for each in others if each.soname == need)
         named = (path for path in near if path.name.lower() == name)
         return self.first_at(named, like) or self.first_at(declared, like)
@@ -294,7 +275,7 @@ class LibraryIndex:
         """The libraries of its package, of the audit, of its requirements, or in nearby folders."""
         package = self.owner(binary)
         if package:
-            yield from self._libraries_of(package)
+            yield from package.libraries if package.is_distribution else self._nearby(package.root)
         yield from (each.path for each in self._neighbours(binary))
         for other in self.requirements(package).packages if package else ():
             yield from other.libraries
@@ -313,14 +294,12 @@ class LibraryIndex:
             if package is own or not (package.is_distribution and own and own.is_distribution):
                 yield other
 
-    def _libraries_of(self, package: Package) -> list[Path]:
-        if package.is_distribution:
-            return package.libraries
-        if package.root not in self._nearby:
-            self._nearby[package.root] = libraries_near(package.root)
-        return self._nearby[package.root]
+
+def may_share_process(one: Binary, other: Binary) -> bool:
+    """Whether the two fit, and are not named for different Pythons."""
+    return fits(one, other) and len({naming.python_tag(b.name) for b in (one, other)} - {None}) < 2
 
 
 def fits(one: Binary, other: Binary) -> bool:
-    """Whether the two can be in one process."""
+    """Whether the two have one format and architecture."""
     return (one.format, one.architecture) == (other.format, other.architecture)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 _LIBRARY = re.compile(r"\.(?:so(?:\.\d[\w.]*)?|pyd|dll|dylib)$", re.IGNORECASE)
@@ -59,6 +60,11 @@ def module_name(path: Path) -> str:
     """The name by which Python would import the file, without its package."""
     name = path.name.partition(".")[0]
     return path.absolute().parent.name if name == "__init__" else name
+
+
+def dotted_prefixes(module: str) -> list[str]:
+    """The modules that importing one runs: `a`, `a.b` and `a.b.c` for `a.b.c`."""
+    return list(accumulate(module.split("."), "{}.{}".format))
 
 
 def init_function(module: str) -> str:

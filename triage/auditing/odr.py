@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, zip_longest
@@ -18,6 +18,7 @@ import numpy as np
 
 from triage.auditing.build import BuildCommand, LinkStep, differing_macros
 from triage.auditing.subject import Subject
+from triage.system import files
 from triage.system.binary import elf
 from triage.system.binary.demangle import demangle
 from triage.system.binary.dwarf import DebugInfo, Layout, Place, Unit
@@ -82,12 +83,9 @@ class Conflicts:
         """Files whose DWARF was not compared in full, each with the reason."""
         self._scanned: dict[object, np.ndarray] = {}
         compiles = (each for each in self._build.commands.values() if not each.is_link)
-        self._macros = frozenset(
-            m for m in differing_macros(compiles) if not _FOR_DEBUGGING.search(m)
-        )
-        hashes = {
-            link: [self._hashes(link, *each) for each in self._units(link)] for link in self._links
-        }
+        varying = differing_macros(compiles)
+        self._macros = frozenset(each for each in varying if not _FOR_DEBUGGING.search(each))
+        hashes = {link: [self._hashes(link, *u) for u in self._units(link)] for link in self._links}
         self._read_again(self._contradicted(hashes))
 
     def meet(self, one: LinkStep, other: LinkStep) -> bool:
@@ -116,44 +114,38 @@ class Conflicts:
                 del found[link]
         return found | {link: None for link in self._build.links if link not in found}
 
-    def _units(self, link: LinkStep) -> Iterator[tuple[Unit, ObjectFile | None]]:
-        path = self._links[link]
-        objects = {o.checksum: o for o in link.objects if o.has_dwarf and not path}
-        for file in [path] if path else dict.fromkeys(each.path for each in objects.values()):
-            try:
-                with faults():
-                    yield from self._units_in(file, objects)
-            except UnreadableError as error:
-                self.unread[file] = str(error)
-
-    def _units_in(
-        self, path: Path, objects: dict[int, ObjectFile]
-    ) -> Iterator[tuple[Unit, ObjectFile | None]]:
-        own = [each for each in objects.values() if each.path == path]
-        if not (own and own[0].member):
-            yield from ((unit, own[0] if own else None) for unit in DebugInfo(path).units())
-            return
-        for _, content in members(path):
-            if member := objects.get(zlib.crc32(content)):
-                yield from ((unit, member) for unit in DebugInfo(path, content).units())
-
-    def _source(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> CompileUnit | None:
-        """Scans the unit. Its object is the one that has its strong definitions."""
+    @contextmanager
+    def _reading(self, path: Path) -> Iterator[None]:
+        """Notes in `unread` why the block could not read the DWARF of `path`."""
         try:
             with faults():
-                unit.scan()
-                if unit.lacks_types:
-                    self.unread[link.output] = "has units from -g1 or -fdebug-types-section"
-                definers = ((name, link.definitions.get(name)) for name in unit.bodies)
-                found = (
-                    o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong
-                )
-                named = link.by_source.get(Path(unit.name).name, ())
-                known = known or next(chain(found, named), None)
-                return CompileUnit(link, unit.name, known, self._build.command_of(known), unit.is_c)
+                yield
         except UnreadableError as error:
-            self.unread[link.output] = str(error)
-            return None
+            self.unread[path] = str(error)
+
+    def _units(self, link: LinkStep) -> Iterator[tuple[Unit, ObjectFile | None]]:
+        """Each with its object, if it is read from one."""
+        path = self._links[link]
+        objects = {o.checksum: o for o in link.objects if o.has_dwarf and not path}
+        sources = {path: None} if path else {each.path: each for each in objects.values()}
+        for file, source in sources.items():
+            with self._reading(file):
+                if not (source and source.member):
+                    yield from ((unit, source) for unit in DebugInfo(file).units())
+                    continue
+                for _, content in members(file):
+                    if member := objects.get(zlib.crc32(content)):
+                        yield from ((unit, member) for unit in DebugInfo(file, content).units())
+
+    def _source(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> CompileUnit:
+        """Scans the unit. Its object is the one that has its strong definitions."""
+        unit.scan()
+        if unit.lacks_types:
+            self.unread[link.output] = "has units from -g1 or -fdebug-types-section"
+        definers = ((name, link.definitions.get(name)) for name in unit.bodies)
+        found = (o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong)
+        known = known or next(chain(found, link.by_source.get(Path(unit.name).name, ())), None)
+        return CompileUnit(link, unit.name, known, self._build.command_of(known), unit.is_c)
 
     def _hashes(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> np.ndarray:
         """A row for each definition: the hash of its name, and that of its content."""
@@ -163,7 +155,8 @@ class Conflicts:
         if key in self._scanned:
             return self._scanned[key]
         rows = []
-        if source := self._source(link, unit, known):
+        with self._reading(link.output):
+            source = self._source(link, unit, known)
             self._follow_constructors(source, unit)
             rows = [(hash(name), hash(layout)) for name, layout in unit.layouts.items()]
             rows += (
@@ -206,9 +199,7 @@ class Conflicts:
         self, hashes: dict[LinkStep, list[np.ndarray]]
     ) -> dict[tuple[LinkStep, int], set[int]]:
         """The units to read again, each with its names. Every variant of a name comes early."""
-        distinct = {
-            link: _distinct(np.concatenate(units)) for link, units in hashes.items() if units
-        }
+        distinct = {link: _distinct(np.concatenate(rows)) for link, rows in hashes.items() if rows}
         disputed = _repeated(np.concatenate([np.zeros((0, 2), np.int64), *distinct.values()]))
         distinct = {link: rows[np.isin(rows[:, 0], disputed)] for link, rows in distinct.items()}
         holders: dict[tuple[LinkStep, int, int], list[tuple[LinkStep, int]]] = defaultdict(list)
@@ -224,31 +215,22 @@ class Conflicts:
 
     def _read_again(self, wanted: dict[tuple[LinkStep, int], set[int]]) -> None:
         links = dict.fromkeys(link for link, _ in wanted)
-        units = {
-            (link, n): each
-            for link in links
-            for n, each in enumerate(self._units(link))
-            if (link, n) in wanted
-        }
+        numbered = (((link, n), u) for link in links for n, u in enumerate(self._units(link)))
+        units = {key: unit for key, unit in numbered if key in wanted}
         budget = SECOND_PASS_BYTES
-        for key, names in wanted.items():
-            unit, known = units.pop(key)
-            if budget < 0:
-                self.unread[key[0].output] = "has more units that disagree than one audit follows"
-            elif source := self._source(key[0], unit, known):
+        for (link, number), names in wanted.items():
+            unit, known = units.pop((link, number))
+            with self._reading(link.output):
+                if budget < 0:
+                    raise UnreadableError("has more units that disagree than one audit follows")
                 budget -= unit.size
-                self._add(source, unit, names)
+                self._add(self._source(link, unit, known), unit, names)
 
     def _add(self, source: CompileUnit, unit: Unit, names: set[int]) -> None:
         source.layouts = {n: each for n, each in unit.layouts.items() if hash(n) in names}
         source.bodies = {n: each for n, each in unit.bodies.items() if hash((n,)) in names}
-        try:
-            with faults():
-                source.users = unit.users_of(source.layouts) if source.layouts else {}
-                source.headers = {name: unit.place_of(name) for name in source.layouts}
-        except UnreadableError as error:
-            self.unread[source.link.output] = str(error)
-            return
+        source.users = unit.users_of(source.layouts) if source.layouts else {}
+        source.headers = {name: unit.place_of(name) for name in source.layouts}
         for name in source.layouts:
             self.types[name].append(source)
         for name in source.bodies:
@@ -275,9 +257,7 @@ def _repeated(rows: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=1024)
 def _source_text(path: str) -> str:
-    with suppress(OSError):
-        return Path(path).read_text(errors="replace") if Path(path).is_file() else ""
-    return ""
+    return files.text_or_empty(Path(path))
 
 
 @lru_cache(maxsize=4096)
@@ -330,27 +310,21 @@ def differing_options(
         return "", ""
     macros = frozenset(differing_macros([one, other]))
     named = place and (_macros_named(place, macros) or _macros_in(place.path, macros))
-    flags = sorted(filter(_LAYOUT_FLAG.fullmatch, set(one.words) ^ set(other.words)))
+    flags = set(filter(_LAYOUT_FLAG.fullmatch, set(one.words) ^ set(other.words)))
     names = sorted(named or (() if flags else macros))
-    sides = {
-        source: [f"-D{n}={c.macros[n]}".removesuffix("=1") for n in names if n in c.macros]
-        + [each for each in flags if each in c.words]
-        for source, c in ((owner, other), (user, one))
-    }
-    having = [source for source in sides if sides[source]]
-    labels = [build.target_of(each.object) or Path(each.name).name for each in having]
-    parts = (
-        f"{label} is compiled with {' '.join(sides[s])}"
-        for label, s in zip(labels, having, strict=True)
-    )
-    if not having:
+    sides = []
+    for unit, command in ((owner, other), (user, one)):
+        defined = (f"-D{n}={command.macros[n]}" for n in names if n in command.macros)
+        options = [each.removesuffix("=1") for each in defined] + sorted({*command.words} & flags)
+        if options:
+            sides.append((build.target_of(unit.object) or Path(unit.name).name, options))
+    told = ", and ".join(f"{label} is compiled with {' '.join(each)}" for label, each in sides)
+    if not sides:
         return "", ""
-    if having[1:]:
-        return f" {', and '.join(parts)}.", f" Give {' and '.join(labels)} the same options."
-    options = sides[having[0]]
-    fix = f" Remove {' '.join(options)} from {labels[0]}"
-    if flags:
-        return f" Only {next(parts)}.", f"{fix}."
+    if sides[1:]:
+        return f" {told}.", f" Give {sides[0][0]} and {sides[1][0]} the same options."
+    [(label, options)] = sides
+    fix = f" Remove {' '.join(options)} from {label}"
     definitions = " ".join(each[2:] for each in options)
     line = build.cmake_line("target_compile_definitions", owner.object, definitions)
-    return f" Only {next(parts)}.", f"{fix}, or give it to both.{line}"
+    return f" Only {told}.", f"{fix}." if flags else f"{fix}, or give it to both.{line}"

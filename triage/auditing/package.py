@@ -22,6 +22,7 @@ from triage.auditing import naming
 from triage.auditing.tags import are_compatible
 from triage.system.binary.model import UnreadableError
 from triage.system.binary.read import HEAD, FileKind, kind_of
+from triage.system.files import text_or_empty
 
 SOURCE_SUFFIXES = (".py", ".pth")
 
@@ -86,13 +87,12 @@ class Package:
     @cached_property
     def top_modules(self) -> list[str]:
         """The modules and packages that are inside no other of its packages."""
-        found = []
-        for name, path in self.modules.items():
-            parts = name.split(".")
-            if not any(".".join(parts[:end]) in self.modules for end in range(1, len(parts))):
-                is_module = path.suffix == ".py" or naming.has_extension_suffix(path.name)
-                found += [name] * is_module
-        return sorted(found)
+        return sorted(
+            name
+            for name, path in self.modules.items()
+            if (path.suffix == ".py" or naming.has_extension_suffix(path.name))
+            and not any(each in self.modules for each in naming.dotted_prefixes(name)[:-1])
+        )
 
     def meets(self, requirement: Requirement) -> bool:
         """Whether its version is one that the requirement allows."""
@@ -104,6 +104,10 @@ class Package:
         """Whether the tags of the two allow them in one environment."""
         pairs = [(one, another) for one in self.tags for another in other.tags]
         return not pairs or any(are_compatible(*pair) for pair in pairs)
+
+    def coexists_with(self, other: "Package") -> bool:
+        """Whether both can be installed at once, which two builds of one project cannot."""
+        return self.name != other.name and self.installs_with(other)
 
     def opens_libraries(self) -> bool:
         """Whether the Python code loads anything through ctypes or the like."""
@@ -165,7 +169,7 @@ class Package:
 def read_distribution(info: Path) -> Package:
     """Reads a `.dist-info` folder. `files` are those in its RECORD, existing or not."""
     tags: set[Tag] = set()
-    for tag in re.findall(r"^Tag: *(\S+)", _text(info / "WHEEL"), re.MULTILINE):
+    for tag in re.findall(r"^Tag: *(\S+)", text_or_empty(info / "WHEEL"), re.MULTILINE):
         with contextlib.suppress(ValueError):
             tags |= parse_tag(tag)
     files = tuple(Path(os.path.normpath(info.parent / name)) for name in _recorded(info))
@@ -185,14 +189,14 @@ def distributions_around(path: Path) -> Iterator[Package]:
     for folder in (path, *path.parents):
         top = "" if folder == path else path.relative_to(folder).parts[0]
         for info in sorted(folder.glob("*.dist-info")):
-            if top in _text(info / "RECORD"):
+            if top in text_or_empty(info / "RECORD"):
                 yield read_distribution(info)
 
 
 def _recorded(info: Path) -> Iterator[str]:
     with contextlib.suppress(csv.Error):
-        for row in csv.reader(_text(info / "RECORD").splitlines()):
-            if row and "\0" not in row[0]:
+        for row in csv.reader(text_or_empty(info / "RECORD").splitlines()):
+            if row:
                 yield row[0]
 
 
@@ -201,13 +205,6 @@ def _requirements(info: Path) -> Iterator[Requirement]:
         for line in PathDistribution(info).requires or ():
             with contextlib.suppress(InvalidRequirement):
                 yield Requirement(line)
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return ""
 
 
 MOST_MEMBERS = 500_000
@@ -263,9 +260,8 @@ def link_beside(package: Package, required: Sequence[Package]) -> None:
         if parts[:-1] in shared:
             place, target = package.root.joinpath(*parts), min(roots).joinpath(*parts)
             with contextlib.suppress(OSError):
-                if place.is_symlink() or not (
-                    place.is_dir() or (len(roots) > 1 and target.is_dir())
-                ):
+                is_shared = place.is_dir() or (len(roots) > 1 and target.is_dir())
+                if place.is_symlink() or not is_shared:
                     place.symlink_to(target)
                 else:
                     place.mkdir(exist_ok=True)
@@ -276,9 +272,7 @@ def _refuse_if_unsafe(members: list[zipfile.ZipInfo], packed: int) -> None:
     size = sum(member.file_size for member in members)
     is_dense = size > max(ALWAYS_ALLOWED, MOST_COMPRESSION * packed)
     if is_dense or size > MOST_BYTES or len(members) > MOST_MEMBERS:
-        raise UnreadableError(
-            f"is refused as an archive bomb: {packed:,} bytes would unpack to {size:,}"
-        )
+        raise UnreadableError(f"is refused as an archive bomb: {packed:,} bytes hold {size:,}")
     for member in members:
         path = PureWindowsPath(member.filename)  # Splits at either kind of slash.
         if path.anchor or ".." in path.parts:
@@ -301,11 +295,8 @@ def _extract(
     with archive.open(member) as source:
         head = source.read(HEAD)
         is_text = is_wanted or path.suffix in SOURCE_SUFFIXES or path.parent.suffix == ".dist-info"
-        if (
-            not is_text
-            and kind_of(head) is FileKind.OTHER
-            and not naming.looks_like_library(path.name)
-        ):
+        is_binary = kind_of(head) is not FileKind.OTHER or naming.looks_like_library(path.name)
+        if not (is_text or is_binary):
             return False
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as target:

@@ -1,14 +1,13 @@
-"""Who almost provides an unresolved import, and what stands in the way."""
+"""Explains an undefined symbol: which file almost provides it, and what stands in the way."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import permutations
-from pathlib import Path
 
 from triage.auditing import absence, naming
-from triage.auditing.build import BuildCommand, BuildFolder, File
+from triage.auditing.build import BuildCommand, File
 from triage.auditing.finding import examples
 from triage.auditing.library_index import fits
 from triage.auditing.loader import Load
@@ -26,159 +25,207 @@ _CXX_RUNTIME = re.compile(
 _ABI_GUARDS = ("_ZN4llvm24DisableABIBreakingChecksE", "_ZN4llvm23EnableABIBreakingChecksE")
 # Each is compared with every export in scope.
 _MOST_COMPARED = 200
-
-
-@dataclass(frozen=True)
-class _RuntimeOption:
-    """A compiler option whose code calls into a runtime, and what to give CMake for that."""
-
-    symbols: re.Pattern[str]
-    option: str
-    on_link_line: str
-    fix: str
-    function: str
-    argument: str
-
-
-def _linked_too(symbols: str, option: str, on_link_line: str) -> _RuntimeOption:
-    fix = f"Pass {option} to the link too, or compile without it."
-    return _RuntimeOption(
-        re.compile(symbols), option, on_link_line, fix, "target_link_options", option
-    )
-
-
-_RUNTIME_OPTIONS = (
-    _linked_too("(?:GOMP|__kmpc|omp)_.*", "-fopenmp", "-fopenmp.*"),
-    _linked_too("__asan_.*", "-fsanitize=address", "-fsanitize=.*address.*"),
-    _linked_too("__ubsan_.*", "-fsanitize=undefined", "-fsanitize=.*"),
-    _linked_too("__tsan_.*", "-fsanitize=thread", "-fsanitize=.*thread.*"),
-    _linked_too(
-        "(?:__gcov|llvm_gcda|llvm_gcov)_.*", "--coverage", "--coverage|-fprofile-.*|-lgcov"
-    ),
-    _RuntimeOption(
-        re.compile(r"_ZGV[b-en][NM]\d+\w+"),
-        "-ffast-math, which calls the vector functions of libmvec",
-        r"-lm|.*\+\+.*",
-        "Link with -lm, which brings libmvec along, or compile without -ffast-math.",
-        "target_link_libraries",
-        "m",
-    ),
-    _RuntimeOption(
-        re.compile(r"__\w+_finite"),
-        "-ffast-math against a glibc before 2.31, which dropped these names",
-        "",
-        "Compile it, and the static libraries in it, with -fno-finite-math-only.",
-        "target_compile_options",
-        "-fno-finite-math-only",
-    ),
-)
+# For each compiler option: the symbols that it makes code call, and what supplies them on a link.
+_RUNTIME_OPTIONS = {
+    "-fopenmp": ("(?:GOMP|__kmpc|omp)_.*", "-fopenmp.*"),
+    "-fsanitize=address": ("__asan_.*", "-fsanitize=.*address.*"),
+    "-fsanitize=undefined": ("__ubsan_.*", "-fsanitize=.*"),
+    "-fsanitize=thread": ("__tsan_.*", "-fsanitize=.*thread.*"),
+    "--coverage": ("(?:__gcov|llvm_gcda|llvm_gcov)_.*", "--coverage|-fprofile-.*|-lgcov"),
+}
+_VECTOR_MATH = r"_ZGV[b-en][NM]\d+\w+"
+_FINITE_MATH = r"__\w+_finite"
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why some imports are unresolved, and the file that almost provides them.
-
-    `cause` continues a sentence that ends with `names`.
-    """
+    """Why some names are undefined. `cause` continues a sentence that ends with `names`."""
 
     names: Sequence[str]
     cause: str
     fix: str
     provider: File | None = None
+    """The file that almost provides them."""
     related: Sequence[str] = ()
-    cmake: tuple[str, File, File | str] | None = None
-    """The CMake function that makes the fix, the file whose target it is for, and its argument."""
-
-    def full_fix(self, build: BuildFolder) -> str:
-        """The fix, with the line to add if the build's targets are known."""
-        if not self.cmake:
-            return self.fix
-        function, file, argument = self.cmake
-        if isinstance(file, Binary) and function.startswith("target_compile"):
-            symbols = {*self.names, *self.related}
-            objects = (
-                o for o in build.link_of(file).objects if symbols & {*o.undefined, *o.exports}
-            )
-            file = next(objects, file)
-        text = argument if isinstance(argument, str) else build.library_name(argument)
-        return self.fix + build.cmake_line(function, file, text)
 
 
-Step = tuple[Callable[[File, File, list[str]], Explanation | None], Iterable[File]]
-"""An explanation, and the files to try it on."""
+class Explainer:
+    """Collects the explanations for the names that `user` lacks.
+
+    Each public method tries one cause on some files, and takes what that explains out of `names`.
+    """
+
+    def __init__(self, subject: Subject, user: File, names: Iterable[str]) -> None:
+        self._subject, self._user = subject, user
+        self.names = list(dict.fromkeys(names))
+        self.found: list[Explanation] = []
+        self._compiler_options()
+
+    def add(self, reason: Explanation) -> None:
+        self.found.append(reason)
+        explained = set(reason.names)
+        self.names = [name for name in self.names if name not in explained]
+
+    def other_assertions(self, files: Iterable[File]) -> None:
+        """LLVM's headers refer to one of two variables, so that a mixed build does not link."""
+        for has_them, (wanted, held) in enumerate(permutations(_ABI_GUARDS)):
+            holders = (each for each in files if wanted in self.names and held in each.exports)
+            if provider := next(holders, None):
+                mine, theirs = ("with", "without") if has_them else ("without", "with")
+                cause = f", but {provider.name} has {examples([held])}: a mismatch of assertions. "
+                cause += f"{self._user.name} was compiled against the headers of an LLVM {mine} "
+                cause += f"them (LLVM_ENABLE_ABI_BREAKING_CHECKS), and that one is built {theirs}."
+                fix = "Compile against the headers of the linked LLVM (LLVM_DIR and MLIR_DIR), "
+                fix += f"or build that with -DLLVM_ENABLE_ASSERTIONS={'ON' if has_them else 'OFF'}."
+                self.add(Explanation([wanted], cause, fix, provider, [held]))
+
+    def not_linked(self, files: Iterable[File]) -> None:
+        for provider in self._while_unexplained(files):
+            if not (found := [name for name in self.names if name in provider.exports]):
+                continue
+            cause = f", which {provider.name} has, but that is not linked to it."
+            linked = self._user.name if isinstance(self._user, Binary) else "it"
+            fix = f"Link {linked} to {provider.path.name}, after the objects that use it."
+            fix += self._subject.build.cmake_link_line(self._user, provider)
+            if isinstance(provider, ObjectFile) and not provider.member:
+                fix = f"Add {provider.source or provider.name} to its sources, or to a library's."
+            elif isinstance(provider, Binary) and isinstance(self._user, Binary):
+                cause += " A library that is opened with RTLD_LOCAL shares nothing."
+            self.add(Explanation(found, cause, fix, provider))
+
+    def other_version(self, libraries: Iterable[Binary], lacking: Sequence[Import]) -> None:
+        for provider in libraries:
+            if found := [name for name in self.names if name in provider.exports]:
+                wanted = next(each.version for each in lacking if each.name == found[0])
+                held = [str(symbol.version) for symbol in provider.exports[found[0]]]
+                cause = f" at version {wanted}, but {provider.name} has only {examples(held)}."
+                if not wanted:
+                    cause = f" without a version, but {provider.name} has no default: only "
+                    cause += f"{found[0]}@{held[0]}."
+                related = [wanted, *held] if wanted else held
+                self.add(Explanation(found, cause, matching_build(provider), provider, related))
+
+    def other_spelling(self, files: Iterable[File]) -> None:
+        """The name exists for another C++ ABI, with other parameters, or with other linkage."""
+        for provider in self._while_unexplained(files):
+            similar = {name: _overloads(provider, name) for name in self.names[:_MOST_COMPARED]}
+            same = {n: o for n, others in similar.items() for o in others if _plain(o) == _plain(n)}
+            near = {name: others[0] for name, others in similar.items() if others}
+            if same:
+                cause, fix = self._abi_difference(provider, *next(iter(same.items())))
+                self.add(Explanation(list(same), cause, fix, provider, list(same.values())))
+            elif near and not naming.is_runtime(provider.name):
+                how = "the two were built from different declarations"
+                fix = "Build both against the same headers, with the same definitions."
+                if len({name.startswith(("_Z", "?")) for name in next(iter(near.items()))}) > 1:
+                    how = 'one side lacks extern "C", so C++ mangled the name there'
+                    fix = 'Declare it extern "C" in the header that both sides include.'
+                cause = f", but {provider.name} exports {examples(near.values())}: {how}."
+                self.add(Explanation(list(near), cause, fix, provider, list(near.values())))
+
+    def hidden(self, files: Iterable[File]) -> None:
+        for provider in self._while_unexplained(files):
+            if not (found := _private_among(provider, self.names)):
+                continue
+            cause = f", which {provider.name} defines but does not export: "
+            if isinstance(provider, ObjectFile):
+                cause += "it is static, or in an anonymous namespace."
+                fix = "Give it external linkage there."
+            elif provider.is_program:
+                cause += "a program exports nothing unless it is asked to."
+                fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
+                fix += self._subject.build.cmake_line("target_link_options", provider, "-rdynamic")
+            else:
+                hiding = absence.why_hidden(self._subject, provider, found[0])
+                cause += f"it is hidden {hiding.cause}."
+                fix = f"Export it from {provider.name}, or use only what that exports. {hiding.fix}"
+            self.add(Explanation(found, cause, fix, provider))
+
+    def without_rtti(self, files: Iterable[File]) -> None:
+        """A file has a class's vtable or members, and no typeinfo for it."""
+        user = self._user.name
+        for provider in self._while_unexplained(files):
+            typeinfos = [name for name in self.names if name.startswith("_ZTI")][:_MOST_COMPARED]
+            if found := [name for name in typeinfos if _has_class(provider, name[4:])]:
+                cause = f". {provider.name} defines that class but has no typeinfo for it, so it "
+                cause += f"was built without RTTI (-fno-rtti), and {user} with it."
+                fix = f"Build {user} with -fno-rtti, or {provider.name} with RTTI "
+                fix += "(LLVM_ENABLE_RTTI)." + self._compile_line(self._user, found, "-fno-rtti")
+                self.add(Explanation(found, cause, fix, provider))
+
+    def _compiler_options(self) -> None:
+        """Explains the symbols that a compiler option brings in."""
+        build, opening = self._subject.build, ", which comes from compiling with"
+        for option, (symbols, _) in _RUNTIME_OPTIONS.items():
+            if found := self._matching(symbols):
+                fix = f"Pass {option} to the link too, or compile without it."
+                fix += build.cmake_line("target_link_options", self._user, option)
+                self.add(Explanation(found, f"{opening} {option}.", fix))
+        if found := self._matching(_VECTOR_MATH):
+            cause = f"{opening} -ffast-math, which calls the vector functions of libmvec."
+            fix = "Link with -lm, which brings libmvec along, or compile without -ffast-math."
+            fix += build.cmake_line("target_link_libraries", self._user, "m")
+            self.add(Explanation(found, cause, fix))
+        if found := self._matching(_FINITE_MATH):
+            cause = f"{opening} -ffast-math against a glibc before 2.31, which dropped these names."
+            fix = "Compile it, and the static libraries in it, with -fno-finite-math-only."
+            fix += self._compile_line(self._user, found, "-fno-finite-math-only")
+            self.add(Explanation(found, cause, fix))
+
+    def _abi_difference(self, provider: File, name: str, other: str) -> tuple[str, str]:
+        if _LIBCXX.search(name + other):
+            cause = f", which {provider.name} has for the other C++ library (libc++ or libstdc++)."
+            return cause, "Build both with the same -stdlib."
+        mine, theirs = (1, 0) if _NEW_ABI.search(name) else (0, 1)
+        user, old = self._user.name, provider if mine else self._user
+        cause = f", which {provider.name} has under the other std::string ABI: it was built with "
+        cause += f"_GLIBCXX_USE_CXX11_ABI={theirs}, and {user} with {mine}."
+        fix = f"Build {user} with -D_GLIBCXX_USE_CXX11_ABI={theirs}, or the other with {mine}."
+        return cause, fix + self._compile_line(old, [name, other], "-U_GLIBCXX_USE_CXX11_ABI")
+
+    def _compile_line(self, file: File, symbols: list[str], option: str) -> str:
+        """The CMake line that gives an option to the part of `file` that has these symbols."""
+        build = self._subject.build
+        objects = build.link_of(file).objects if isinstance(file, Binary) else []
+        having = (o for o in objects if any(s in o.undefined or s in o.exports for s in symbols))
+        return build.cmake_line("target_compile_options", next(having, file), option)
+
+    def _matching(self, pattern: str) -> list[str]:
+        return list(filter(re.compile(pattern).fullmatch, self.names))
+
+    def _while_unexplained(self, files: Iterable[File]) -> Iterator[File]:
+        """Asks for no more files than are needed, since getting the next may mean reading it."""
+        remaining = iter(files)
+        while self.names and (file := next(remaining, None)):
+            yield file
 
 
 def reasons(
     subject: Subject, load: Load, importer: Binary, lacking: Sequence[Import]
-) -> Iterator[Explanation]:
-    """Explains the imports in `lacking`. Each name is in exactly one reason."""
-    names = list(dict.fromkeys(each.name for each in lacking))
+) -> list[Explanation]:
+    """Explains the imports in `lacking`. Each name is in exactly one explanation."""
     in_scope = [each for each in load.scope if each is not importer]
     if importer.format is not Format.ELF and all(each.library for each in lacking):
         in_scope = list(dict.fromkeys(load.links[importer, each.library or ""] for each in lacking))
-    steps: list[Step] = [
-        (other_assertions, in_scope),
-        (
-            partial(hidden, subject),
-            (b for b in in_scope if b.is_program and not subject.is_python(load)),
-        ),
-        (_other_version, in_scope),
-        (other_spelling, in_scope),
-        (_not_loaded, _outside(subject, load, importer)),
-        (partial(hidden, subject), in_scope),
-        (without_rtti, in_scope),
-        (not_linked, _archives(subject, importer, names)),
-    ]
-    found, names = explain(importer, names, steps)
-    yield from found
-    if names:
-        yield _undefined(subject, load, importer, names, lacking)
-
-
-def explain(
-    importer: File, names: list[str], steps: Iterable[Step]
-) -> tuple[list[Explanation], list[str]]:
-    """Tries each step on the names that are left. Returns the reasons, and the other names."""
-    found = list(_compiler_options(importer, names))
-    names = [name for name in names if not any(name in each.names for each in found)]
-    for explanation, candidates in steps:
-        for provider in candidates if names else ():
-            if reason := explanation(importer, provider, names):
-                found.append(reason)
-                explained = set(reason.names)
-                if not (names := [name for name in names if name not in explained]):
-                    break
-    return found, names
+    explainer = Explainer(subject, importer, (each.name for each in lacking))
+    explainer.other_assertions(in_scope)
+    explainer.hidden(each for each in in_scope if each.is_program and not subject.is_python(load))
+    explainer.other_version(in_scope, lacking)
+    explainer.other_spelling(in_scope)
+    explainer.not_linked(_outside(subject, load, importer))
+    explainer.hidden(in_scope)
+    explainer.without_rtti(in_scope)
+    explainer.not_linked(_archives(subject, importer, explainer.names))
+    if explainer.names:
+        explainer.add(_undefined(subject, load, importer, explainer.names, lacking))
+    return explainer.found
 
 
 def is_supplied_by(name: str, command: BuildCommand | None) -> bool:
     """Whether the compiler's driver adds a runtime for the symbol, as far as one can tell."""
-    options = (each for each in _RUNTIME_OPTIONS if each.symbols.fullmatch(name))
-    return any(not command or command.has(each.on_link_line) for each in options)
-
-
-def _compiler_options(importer: File, names: list[str]) -> Iterator[Explanation]:
-    """Symbols that a compiler option brings in, and that the same option would link."""
-    for each in _RUNTIME_OPTIONS:
-        if found := list(filter(each.symbols.fullmatch, names)):
-            cause = f", which comes from compiling with {each.option}."
-            yield Explanation(
-                found, cause, each.fix, cmake=(each.function, importer, each.argument)
-            )
-
-
-def other_assertions(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    """LLVM's headers refer to one of two variables, so that a mixed build does not link."""
-    for has_them, (wanted, held) in enumerate(permutations(_ABI_GUARDS)):
-        if wanted in names and held in provider.exports:
-            states = ["without", "with"][:: -1 if has_them else 1]
-            cause = f", but {provider.name} has {examples([held])}: a mismatch of assertions. "
-            cause += f"{importer.name} was compiled against the headers of an LLVM {states[0]} "
-            cause += f"them (LLVM_ENABLE_ABI_BREAKING_CHECKS), and that one is built {states[1]}."
-            fix = "Compile against the headers of the LLVM that is linked (LLVM_DIR and MLIR_DIR), "
-            fix += f"or build that with -DLLVM_ENABLE_ASSERTIONS={'ON' if has_them else 'OFF'}."
-            return Explanation([wanted], cause, fix, provider, [held])
-    return None
+    runtimes = [*_RUNTIME_OPTIONS.values(), (_VECTOR_MATH, r"-lm|.*\+\+.*"), (_FINITE_MATH, "")]
+    suppliers = (words for symbols, words in runtimes if re.fullmatch(symbols, name))
+    return any(not command or command.has(each) for each in suppliers)
 
 
 def spellings(printed: str, names: Iterable[str]) -> list[str]:
@@ -187,36 +234,21 @@ def spellings(printed: str, names: Iterable[str]) -> list[str]:
     return sorted(n for n in names if word in n and demangle(n).replace(" ", "") == wanted)
 
 
-def not_linked(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    if not (found := [name for name in names if name in provider.exports]):
-        return None
-    cause = f", which {provider.name} has, but that is not linked to it."
-    fix = f"Link {provider.path.name}, after the objects that use it."
-    if isinstance(provider, ObjectFile) and not provider.member:
-        fix = f"Add {provider.source or provider.name} to the sources, or to a linked library."
-        return Explanation(found, cause, fix, provider)
-    return Explanation(
-        found, cause, fix, provider, cmake=("target_link_libraries", importer, provider)
-    )
-
-
 def matching_build(library: File) -> str:
     """The fix when a library is not the build that its user expects."""
     return f"Ship the {library.name} that it was linked against, or link it against this one."
 
 
 def _outside(subject: Subject, load: Load, importer: Binary) -> Iterator[Binary]:
-    if importer.format is Format.PE:
-        return
-    paths = dict.fromkeys(subject.index.candidates(load.root))
-    is_loose = not subject.is_shipped(load.root)
-    for path in paths:
-        for binary in subject.index.at(path) if not is_loose or _is_near(subject, path) else ():
-            is_module = binary in subject.extensions and load.root not in subject.extensions
-            if fits(binary, importer) and not (
-                binary in load.scope or binary.is_program or is_module
-            ):
-                yield binary
+    """The libraries at hand that are not in the scope of the load."""
+    paths = subject.index.candidates(load.root) if importer.format is not Format.PE else ()
+    # A build tree is full of libraries. Only those beside an audited file are worth reading.
+    near = {each.path.parent for each in subject.binaries}
+    wanted = (p for p in dict.fromkeys(paths) if p.parent in near or subject.is_shipped(load.root))
+    for binary in (each for path in wanted for each in subject.index.at(path)):
+        is_module = binary in subject.extensions and load.root not in subject.extensions
+        if fits(binary, importer) and not (binary in load.scope or binary.is_program or is_module):
+            yield binary
 
 
 def _archives(subject: Subject, importer: Binary, names: list[str]) -> Iterator[File]:
@@ -225,63 +257,6 @@ def _archives(subject: Subject, importer: Binary, names: list[str]) -> Iterator[
     others = (each for each in subject.build.objects if each not in link.objects)
     yield from sorted(others, key=lambda each: not each.member)
     yield from subject.build.installed(link, names)
-
-
-def _is_near(subject: Subject, path: Path) -> bool:
-    """A build tree is full of libraries. Only those beside an audited file are worth reading."""
-    return any(path.parent == binary.path.parent for binary in subject.binaries)
-
-
-def _other_version(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    assert isinstance(importer, Binary) and isinstance(provider, Binary)
-    if not (found := [name for name in names if name in provider.exports]):
-        return None
-    wanted = next(each.version for each in importer.imports if each.name == found[0])
-    held = [str(symbol.version) for symbol in provider.exports[found[0]]]
-    if wanted:
-        cause = f" at version {wanted}, but {provider.name} has only {examples(held)}."
-    else:
-        cause = f" without a version, but {provider.name} has no default: only "
-        cause += f"{found[0]}@{held[0]}."
-    return Explanation(
-        found, cause, matching_build(provider), provider, [*filter(None, [wanted]), *held]
-    )
-
-
-def other_spelling(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    similar = {name: _overloads(provider, name) for name in names[:_MOST_COMPARED]}
-    same = {n: o for n, others in similar.items() for o in others if _plain(o) == _plain(n)}
-    if same:
-        name, other = next(iter(same.items()))
-        cause, fix = _abi_difference(importer, provider, name, other)
-        old = provider if _NEW_ABI.search(name) else importer
-        line = ("target_compile_options", old, "-U_GLIBCXX_USE_CXX11_ABI")
-        cmake = None if _LIBCXX.search(name + other) else line
-        return Explanation(list(same), cause, fix, provider, list(same.values()), cmake=cmake)
-    if naming.is_runtime(provider.name) or not (near := {n: o[0] for n, o in similar.items() if o}):
-        return None
-    name, other = next(iter(near.items()))
-    cause = f", but {provider.name} exports {examples(list(near.values()))}"
-    if _is_mangled(name) != _is_mangled(other):
-        cause += ': one side lacks extern "C", so C++ mangled the name there.'
-        fix = 'Declare it extern "C" in the header that both sides include.'
-    else:
-        cause += ": the two were built from different declarations."
-        fix = "Build both against the same headers, with the same definitions."
-    return Explanation(list(near), cause, fix, provider, list(near.values()))
-
-
-def _abi_difference(importer: File, provider: File, name: str, other: str) -> tuple[str, str]:
-    if _LIBCXX.search(name + other):
-        cause = f", which {provider.name} has for the other C++ library (libc++ or libstdc++)."
-        return cause, "Build both with the same -stdlib."
-    is_new = bool(_NEW_ABI.search(name))
-    return (
-        f", which {provider.name} has under the other std::string ABI: it was built with "
-        f"_GLIBCXX_USE_CXX11_ABI={int(not is_new)}, and {importer.name} with {int(is_new)}.",
-        f"Build {importer.name} with -D_GLIBCXX_USE_CXX11_ABI={int(not is_new)}, "
-        f"or {provider.name} with {int(is_new)}.",
-    )
 
 
 def _overloads(provider: File, name: str) -> list[str]:
@@ -308,101 +283,39 @@ def _plain(name: str) -> str:
     return _ABI_MARKS.sub("", demangle(name)).replace(_STRING, "std::string")
 
 
-def _is_mangled(name: str) -> bool:
-    return name.startswith(("_Z", "?"))
+def _private_among(file: File, names: list[str]) -> list[str]:
+    """Those of `names` that the file defines but keeps to itself."""
+    if isinstance(file, Binary):
+        return sorted(set(names).intersection(symbol.name for symbol in file.hidden_symbols()))
+    words = set(map(_last_word, names[:_MOST_COMPARED]))
+    static = {_qualified(each) for each in file.private if any(word in each for word in words)}
+    return [name for name in names if _qualified(name) in static]
 
 
-def _not_loaded(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    if not (found := [name for name in names if name in provider.exports]):
-        return None
-    cause = f", which {provider.name} exports, but it is not linked to that, and a library that "
-    cause += "is opened with RTLD_LOCAL shares nothing."
-    fix = f"Link {importer.name} to {provider.name}, after the objects that use it."
-    return Explanation(
-        found, cause, fix, provider, cmake=("target_link_libraries", importer, provider)
-    )
-
-
-def hidden(
-    subject: Subject, _importer: File, provider: File, names: list[str]
-) -> Explanation | None:
-    if isinstance(provider, ObjectFile):
-        static = {
-            _qualified(each)
-            for each in provider.private
-            if any(_last_word(n) in each for n in names[:_MOST_COMPARED])
-        }
-        found = [name for name in names if _qualified(name) in static]
-        cause = f", which {provider.name} defines, but as static or in an anonymous namespace."
-        return (
-            Explanation(found, cause, "Give it external linkage there.", provider)
-            if found
-            else None
-        )
-    if not (found := absence.hidden_among(provider, names)):
-        return None
-    cause = f", which {provider.name} defines but does not export: "
-    if provider.is_program:
-        cause += "a program exports nothing unless it is asked to."
-        fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
-        return Explanation(
-            found, cause, fix, provider, cmake=("target_link_options", provider, "-rdynamic")
-        )
-    hiding = absence.why_hidden(subject, provider, found[0])
-    fix = f"Export it from {provider.name}, or use only what that exports. {hiding.fix}"
-    return Explanation(found, f"{cause}it is hidden {hiding.cause}.", fix, provider)
-
-
-def without_rtti(importer: File, provider: File, names: list[str]) -> Explanation | None:
-    """A library has a class's vtable or members, and no typeinfo for it."""
-
-    def has_class(typeinfo: str) -> bool:
-        name = typeinfo.removeprefix("_ZTI")
-        inner = name[1:-1] if name.startswith("N") else name
-        members = (f"_ZN{inner}", f"_ZNK{inner}")
-        return f"_ZTV{name}" in provider.exports or any(
-            e.startswith(members) for e in provider.exports
-        )
-
-    typeinfos = [name for name in names if name.startswith("_ZTI")][:_MOST_COMPARED]
-    if not (found := list(filter(has_class, typeinfos))):
-        return None
-    cause = f". {provider.name} defines that class but has no typeinfo for it, so it was built "
-    cause += f"without RTTI (-fno-rtti), and {importer.name} with it."
-    fix = f"Build {importer.name} with -fno-rtti, or {provider.name} with RTTI (LLVM_ENABLE_RTTI)."
-    return Explanation(
-        found, cause, fix, provider, cmake=("target_compile_options", importer, "-fno-rtti")
-    )
+def _has_class(file: File, mangled: str) -> bool:
+    inner = mangled[1:-1] if mangled.startswith("N") else mangled
+    members = (f"_ZN{inner}", f"_ZNK{inner}")
+    return f"_ZTV{mangled}" in file.exports or any(e.startswith(members) for e in file.exports)
 
 
 def _undefined(
     subject: Subject, load: Load, importer: Binary, names: list[str], lacking: Sequence[Import]
 ) -> Explanation:
-    library = next(each.library for each in lacking if each.name == names[0])
-    if library:
+    """For the names that no file almost provides."""
+    if library := next(each.library for each in lacking if each.name == names[0]):
         provider = load.links[importer, library]
-        cause = (
-            f" from {provider.name}, but the copy that is loaded is a build without that export."
-        )
+        cause = f" from {provider.name}, but the loaded copy is a build without that export."
         return Explanation(names, cause, matching_build(provider), provider)
     if all(map(PYTHON_API.match, names)) and subject.is_python(load):
         cause = f", which Python {subject.interpreter.version} does not export."
         return Explanation(names, cause, "Build it with the headers of the Python that imports it.")
-    if all(_CXX_RUNTIME.match(name) for name in names) and not any(
-        "c++" in b.name for b in load.scope
-    ):
+    if all(map(_CXX_RUNTIME.match, names)) and not any("c++" in b.name for b in load.scope):
         cause = ", which the C++ runtime has, but it was linked by the C compiler."
-        return Explanation(
-            names,
-            cause,
-            "Link it with g++ or clang++.",
-            cmake=("target_link_libraries", importer, "stdc++"),
-        )
-    stripped = [b.name for b in load.scope if b.is_stripped and subject.is_ours(b)]
-    stripped = [name for name in stripped if name != importer.name]
-    hint = f" It may be hidden in {examples(stripped)}, which is stripped." if stripped else ""
-    return Explanation(
-        names,
-        f", which nothing that is loaded with it defines.{hint}",
-        "Link the object or library that defines it. With -Wl,-z,defs the linker checks that.",
-    )
+        line = subject.build.cmake_line("target_link_libraries", importer, "stdc++")
+        return Explanation(names, cause, f"Link it with g++ or clang++.{line}")
+    others = [each for each in load.scope if each is not importer and subject.is_ours(each)]
+    cause = ", which nothing that is loaded with it defines."
+    if stripped := [each.name for each in others if each.is_stripped]:
+        cause += f" It may be hidden in {examples(stripped)}, which is stripped."
+    fix = "Link the object or library that defines it. With -Wl,-z,defs the linker checks that."
+    return Explanation(names, cause, fix)

@@ -16,7 +16,7 @@ from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
 from triage.auditing.package import Package, distributions_in, read_distribution
-from triage.auditing.tags import are_compatible
+from triage.auditing.tags import are_compatible, platform_of
 from triage.system import process
 from triage.system.errors import TriageError
 
@@ -50,9 +50,7 @@ class Interpreter:
     def can_import(self, tags: Collection[Tag]) -> bool:
         """Whether a wheel with these tags is for this Python, system and processor."""
         digits = self.version.replace(".", "")
-        own = Tag(
-            f"cp{digits.removesuffix('t')}", f"cp{digits}", re.sub("[-.]", "_", self.platform)
-        )
+        own = Tag(f"cp{digits.rstrip('t')}", f"cp{digits}", re.sub("[-.]", "_", self.platform))
         return not tags or any(are_compatible(own, tag) for tag in tags)
 
     @cached_property
@@ -66,30 +64,18 @@ def describe(python: str | Path | None) -> Interpreter:
     program = Path(shutil.which(python or sys.executable) or python or sys.executable).absolute()
     answer = process.run([program, "-c", _DESCRIBE], limits=process.Limits(seconds=30))
     try:
-        executable, version, suffixes, folders, platform = json.loads(
-            answer.stdout.splitlines()[-1]
-        )
+        executable, version, suffixes, path, platform = json.loads(answer.stdout.splitlines()[-1])
     except (IndexError, TypeError, ValueError) as error:
-        raise TriageError(
-            f"{program} did not answer as a Python 3 interpreter.", "Check the path of --python."
-        ) from error
-    on_path = tuple(Path(folder).resolve() for folder in folders if folder)
-    return Interpreter(
-        program,
-        Path(executable).resolve(),
-        platform,
-        version,
-        tuple(suffixes),
-        on_path,
-        bool(python),
-    )
+        cause = f"{program} did not answer as a Python 3 interpreter."
+        raise TriageError(cause, "Check the path of --python.") from error
+    real, folders = Path(executable).resolve(), tuple(Path(each).resolve() for each in path if each)
+    return Interpreter(program, real, platform, version, tuple(suffixes), folders, bool(python))
 
 
-_SYSTEMS = {
-    "linux": ("linux", "Linux", "posix"),
-    "macosx": ("darwin", "Darwin", "posix"),
-    "win": ("win32", "Windows", "nt"),
-}
+_LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
+_MACOS = {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"}
+_WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
+_SYSTEM_MARKERS = {"linux": _LINUX, "musl": _LINUX, "macosx": _MACOS, "win": _WINDOWS}
 
 
 @dataclass(frozen=True)
@@ -188,19 +174,12 @@ def _applies(requirement: Requirement, markers: dict[str, str], extras: Iterable
 
 def _markers(package: Package, python: Interpreter) -> dict[str, str]:
     """The values of environment markers where the package would be installed."""
-    version, markers = python.version.removesuffix("t"), {}
+    version, markers = python.version.removesuffix("t"), dict[str, str]()
     for tag in sorted(package.tags, key=str)[:1]:
         if own := re.match(r"cp(\d)(\d+)", tag.abi):
             version = f"{own[1]}.{own[2]}"
-        for word, values in _SYSTEMS.items():
-            if word in tag.platform:
-                markers = dict(
-                    zip(("sys_platform", "platform_system", "os_name"), values, strict=True)
-                )
-        if machine := re.search(
-            r"(?:x86_64|aarch64|arm64|amd64|i686|ppc64le|s390x)$", tag.platform
-        ):
-            markers["platform_machine"] = (
-                machine[0].upper() if "win" in tag.platform else machine[0]
-            )
+        system, machine = platform_of(tag)
+        markers |= _SYSTEM_MARKERS.get(system, {})
+        if system in _SYSTEM_MARKERS and machine not in ("", "32", "universal2"):
+            markers["platform_machine"] = machine.upper() if system == "win" else machine
     return markers | {"python_version": version, "python_full_version": f"{version}.0"}

@@ -1,82 +1,61 @@
 """The result of an audit: the rules' findings, merged, without those that a project accepts."""
 
 import tomllib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Annotated
 
-from triage.auditing.finding import MISSING_REQUIREMENT, UNREADABLE, Finding, Rule, Severity, merged
+import msgspec
+
+from triage.auditing.finding import RULES, Finding, Severity, merged
 from triage.system import files
 from triage.system.binary.demangle import demangle
 from triage.system.errors import TriageError
 
-UNUSED_SUPPRESSION = Rule(
-    "unused-suppression",
-    "An entry of the suppression file matches nothing.",
-    "The finding that it accepted is gone, or has changed. Remove the entry, so that it hides "
-    "nothing new.",
-)
+MISSING_REQUIREMENT = RULES["missing-requirement"]
+UNREADABLE = RULES["unreadable"]
 
 _FORM = "Each [[suppress]] table has a rule and a reason, and may have lists of files and symbols."
 
 
-@dataclass(frozen=True)
-class Suppression:
-    """One entry of a suppression file."""
+class Suppression(msgspec.Struct, forbid_unknown_fields=True):
+    """One entry of a suppression file. A single pattern may stand for a list of one."""
 
-    source: Path
     rule: str
-    reason: str
-    files: tuple[str, ...] = ()
-    symbols: tuple[str, ...] = ()
+    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    files: tuple[str, ...] | str = ()
+    symbols: tuple[str, ...] | str = ()
 
     def covers(self, finding: Finding) -> bool:
         """Whether it matches. Every symbol must, so that a new one is not hidden by an old one."""
-        return (
-            self.rule == finding.rule
-            and (not self.files or any(map(self._covers_file, finding.files)))
-            and (not self.symbols or all(map(self._covers_symbol, finding.symbols or [""])))
+        paths = [f"*/{each.lstrip('/')}" for each in _patterns(self.files)]
+        symbols = _patterns(self.symbols)
+        has_file = any(fnmatchcase(f"/{file}", each) for file in finding.files for each in paths)
+        has_symbols = all(
+            any(fnmatchcase(name, each) or fnmatchcase(demangle(name), each) for each in symbols)
+            for name in finding.symbols or [""]
         )
-
-    def _covers_file(self, path: str) -> bool:
-        return any(fnmatchcase(f"/{path}", f"*/{each.lstrip('/')}") for each in self.files)
-
-    def _covers_symbol(self, name: str) -> bool:
-        forms = (name, demangle(name))
-        return any(fnmatchcase(form, each) for each in self.symbols for form in forms)
+        return self.rule == finding.rule and has_file and has_symbols
 
 
-def read_suppressions(path: Path, rules: Collection[str]) -> list[Suppression]:
+def _patterns(given: tuple[str, ...] | str) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else given or ("*",)
+
+
+def read_suppressions(path: Path) -> list[Suppression]:
     try:
-        document = tomllib.loads((files.decode(path.read_bytes()) or "").removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
-        raise TriageError(f"{path} is not valid TOML: {error}.", _FORM) from error
-    tables = document.pop("suppress", [])
-    if document or not isinstance(tables, list):
+        document = tomllib.loads(files.decode(path.read_bytes()) or "")
+        entries = msgspec.convert(document.pop("suppress", []), list[Suppression])
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise TriageError(f"{path} is not a valid suppression file: {error}.", _FORM) from error
+    if document:
         raise TriageError(f"{path} holds something other than [[suppress]] tables.", _FORM)
-    return [_entry(path, n, table, rules) for n, table in enumerate(tables, 1)]
-
-
-def _entry(path: Path, number: int, table: object, rules: Collection[str]) -> Suppression:
-    where = f"Entry {number} of {path}"
-    match table:
-        case {"rule": str(rule), "reason": str(reason), **rest} if reason.strip():
-            if rule not in rules:
-                known = ", ".join(sorted(rules))
-                raise TriageError(f"{where} names no rule: {rule}.", f"Use one of {known}.")
-            patterns = [_patterns(rest.pop(key, []), where) for key in ("files", "symbols")]
-            if rest:
-                raise TriageError(f"{where} has an unknown key: {next(iter(rest))}.", _FORM)
-            return Suppression(path, rule, reason, *patterns)
-    raise TriageError(f"{where} lacks its rule or its reason.", _FORM)
-
-
-def _patterns(value: object, where: str) -> tuple[str, ...]:
-    patterns = value if isinstance(value, list) else [value]
-    if not all(isinstance(each, str) for each in patterns):
-        raise TriageError(f"{where} has a pattern that is not a string.", _FORM)
-    return tuple(map(str, patterns))
+    if unknown := [each.rule for each in entries if each.rule not in RULES]:
+        known = ", ".join(sorted(RULES))
+        raise TriageError(f"{path} names an unknown rule: {unknown[0]}.", f"Use one of {known}.")
+    return entries
 
 
 @dataclass(frozen=True)
@@ -92,7 +71,7 @@ class Audit:
 
     @property
     def errors(self) -> tuple[Finding, ...]:
-        return tuple(each for each in self.findings if each.severity is Severity.ERROR)
+        return tuple(self.faults())
 
     @property
     def obstacles(self) -> tuple[Finding, ...]:
@@ -102,10 +81,14 @@ class Audit:
         rule = MISSING_REQUIREMENT if self.files else UNREADABLE
         return self.errors if all(each.rule == rule.name for each in self.errors) else ()
 
+    def faults(self, strict: bool = False) -> list[Finding]:
+        """The errors and, if `strict`, the warnings."""
+        failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
+        return [each for each in self.findings if each.severity in failing]
+
     def fails(self, strict: bool = False) -> bool:
         """Whether there is an error or, if `strict`, a warning; or nothing was audited."""
-        failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
-        return not self.files or any(each.severity in failing for each in self.findings)
+        return not self.files or bool(self.faults(strict))
 
 
 def conclude(
@@ -113,6 +96,7 @@ def conclude(
     files: Iterable[Path],
     labels: Mapping[str, str],
     accepted: Sequence[Suppression],
+    suppression_file: Path | None,
 ) -> Audit:
     """Shows paths by their `labels`, applies the suppressions, and merges what has one cause."""
 
@@ -127,9 +111,7 @@ def conclude(
     kept = merged(each for each in findings if each not in reasons)
     for entry in (each for each in accepted if not any(map(each.covers, findings))):
         cause = f"The entry for {entry.rule} ({entry.reason}) matches no finding."
-        kept.append(
-            UNUSED_SUPPRESSION.found(Severity.NOTE, [entry.source], (), cause, "Remove it.")
-        )
+        kept.append(RULES["unused-suppression"].note([suppression_file], cause, "Remove it."))
     kept.sort(key=lambda each: list(Severity).index(each.severity))
     shown = dict.fromkeys(labels.get(str(path), str(path)) for path in files)
     return Audit(tuple(kept), tuple(shown), tuple(reasons.items()))

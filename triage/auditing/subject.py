@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, takewhile
 from pathlib import Path
 
@@ -18,7 +18,6 @@ from triage.system.binary.model import Binary, Format
 from triage.system.errors import TriageError
 
 PYTHON_API = re.compile(r"_?Py[A-Z_]")
-MODULE_MAKERS = frozenset({"PyModule_Create2", "PyModuleDef_Init"})
 
 _INIT_FUNCTION = re.compile(r"(?:_Z\d+)?Py(?:Init|ModExport)U?_")
 
@@ -48,7 +47,7 @@ class Subject:
         self.index = LibraryIndex(inputs.packages, inputs.wheels, inputs.interpreter)
         self.build = BuildFolder(inputs, self.index)
         self._imports = ImportModel(self.index, [*self.members, *inputs.imported, *inputs.wheels])
-        self._essential_roots: dict[Binary, bool] = {}
+        self._is_essential_root = cache(self._judge_root)
         self.named_host = self._named(host) if host else []
         self._preloads = [binary for path in preload for binary in self._named(path)]
         self._processes: dict[tuple[Binary, ...], Load] = {}
@@ -63,11 +62,9 @@ class Subject:
 
     def is_shipped(self, *binaries: Binary) -> bool:
         """Whether they come in one distribution, whose makers have presumably run them together."""
-        first = self.package(binaries[0])
-        return bool(first and first.is_distribution) and all(
-            (other := self.package(each)) and first and other.root == first.root
-            for each in binaries
-        )
+        first, *others = map(self.package, binaries)
+        is_together = all(first and each and each.root == first.root for each in others)
+        return bool(first and first.is_distribution and is_together)
 
     def is_needed(self, binary: Binary) -> bool:
         """Whether an audited file links to it."""
@@ -135,17 +132,17 @@ class Subject:
         return list(filter(self.is_ours, dict.fromkeys([*self.binaries, *self._roots])))
 
     @cached_property
+    def loaded(self) -> list[tuple[Load, Binary]]:
+        """Each load, with each file of ours that it brings in."""
+        return [(load, each) for load in self.loads for each in filter(self.is_ours, load.added)]
+
+    @cached_property
     def plugins(self) -> list[Binary]:
         """The libraries that no file needs and Python does not import: something opens them."""
+        unlinked = (each for link in self.build.links if link.is_pending for each in link.libraries)
+        known = {*self.extensions, *self.named_host, *self._preloads, *unlinked}
         roots = [load.root for load in self.loads if load.added and not load.root.is_program]
-        return [
-            root
-            for root in roots
-            if root in self.inputs.packages
-            and root not in (*self.extensions, *self.named_host, *self._preloads)
-            and not self.is_needed(root)
-            and not any(root in link.libraries for link in self.build.links if link.is_pending)
-        ]
+        return [b for b in roots if self.package(b) and b not in known and not self.is_needed(b)]
 
     @cached_property
     def edges(self) -> dict[tuple[Binary, Binary], set[str]]:
@@ -186,14 +183,9 @@ class Subject:
 
     @cached_property
     def _bundled(self) -> set[Binary]:
-        pairs = {
-            (package, binary)
-            for load in self.loads
-            if (package := self.package(load.root))
-            for binary in load.added
-            if binary not in self.inputs.packages
-        }
-        return {binary for package, binary in pairs if _belongs_to(package, binary.path)}
+        """The libraries that are not audited, and that come with a package that is."""
+        pairs = {(self.package(load.root), each) for load in self.loads for each in load.added}
+        return {b for p, b in pairs if p and not self.package(b) and _belongs_to(p, b.path)}
 
     @cached_property
     def _first_loads(self) -> dict[Binary, Load]:
@@ -208,20 +200,17 @@ class Subject:
                 found.setdefault(binary, []).append(load.root)
         return found
 
-    def _is_essential_root(self, root: Binary) -> bool:
+    def _judge_root(self, root: Binary) -> bool:
+        """Whether a file that starts a load is essential to its package."""
         package = self.package(root)
         if package is None or not package.is_distribution or root in self.extensions:
             return True
-        if root not in self._essential_roots:
-            members = self.members[package]
-            if any(each in self.extensions for each in members):
-                loads = self.imports(package.top_modules, root) if package.opens_libraries() else ()
-                is_essential = any(load.root is root for load in loads)
-            else:
-                roots = {each.path for each in members if not self.is_needed(each)}
-                is_essential = root.is_program or len(roots) == 1 or package.preloads(root.path)
-            self._essential_roots[root] = is_essential
-        return self._essential_roots[root]
+        members = self.members[package]
+        if any(each in self.extensions for each in members):
+            loads = self.imports(package.top_modules, root) if package.opens_libraries() else ()
+            return any(load.root is root for load in loads)
+        roots = {each.path for each in members if not self.is_needed(each)}
+        return root.is_program or len(roots) == 1 or package.preloads(root.path)
 
     def _named(self, path: Path) -> list[Binary]:
         if binaries := self.index.at(path):
@@ -235,8 +224,7 @@ class Subject:
             return has_init or not (binary.is_program or self.is_needed(binary))
         if binary.is_program or self.is_needed(binary) or not binary.name.endswith(".so"):
             return False
-        makes_module = any(each.name in MODULE_MAKERS for each in binary.imports)
-        return has_init or makes_module or self._is_meant_for_import(binary)
+        return has_init or makes_module(binary) or self._is_meant_for_import(binary)
 
     def _is_meant_for_import(self, binary: Binary) -> bool:
         """For a plain `NAME.so` that lost its module's code along with its init function."""
@@ -245,10 +233,8 @@ class Subject:
             return False
         if not package.is_distribution:
             is_asked_about = self.interpreter.is_chosen and self.binaries == (binary,)
-            name = naming.init_function(module)
-            if (is_asked_about and not module.startswith("lib")) or any(
-                name in each.visible for each in self.build.objects
-            ):
+            has_init = (naming.init_function(module) in o.visible for o in self.build.objects)
+            if (is_asked_about and not module.startswith("lib")) or any(has_init):
                 return True
         is_shadowed = any(binary.path.with_suffix(suffix).exists() for suffix in ("", ".py"))
         return not is_shadowed and package.imports(module) and not package.opens_libraries()
@@ -268,12 +254,8 @@ class Subject:
     def _host_of(self, binary: Binary) -> Load | None:
         if binary.is_program or binary in self.named_host:
             return None
-        if self.named_host and not any(fits(each, binary) for each in self.named_host):
-            programs = []
-        else:
-            programs = self.named_host or self._evident_host()
-        uses_python = any(PYTHON_API.match(each.name) for each in binary.imports)
-        if binary in self.extensions or uses_python:
+        programs = [each for each in self.named_host or self._evident_host() if fits(each, binary)]
+        if binary in self.extensions or uses_python(binary):
             programs = [each for each in programs if self._embeds_python(each)] or self.python
         chain = tuple(each for each in (*programs, *self._preloads) if fits(each, binary))
         return self._process(chain)
@@ -289,22 +271,25 @@ class Subject:
 
     def _evident_host(self) -> list[Binary]:
         """Among loose files, the one program that opens libraries, or else exports to them."""
-        programs = [
-            binary
-            for binary, package in self.inputs.packages.items()
-            if binary.is_program and binary.format is Format.ELF and not package.is_distribution
-        ]
+        programs = [each for each in self.build.binaries if each.is_program]
         opening = [each for each in programs if any(i.name == "dlopen" for i in each.imports)]
         exporting = [each for each in programs if "main" in each.exports]
         return next((each for each in (opening, exporting) if len(each) == 1), [])
+
+
+def uses_python(binary: Binary) -> bool:
+    return any(PYTHON_API.match(each.name) for each in binary.imports)
+
+
+def makes_module(binary: Binary) -> bool:
+    """Whether it has code that creates a Python module."""
+    return any(each.name in ("PyModule_Create2", "PyModuleDef_Init") for each in binary.imports)
 
 
 def _belongs_to(package: Package, library: Path) -> bool:
     """A distribution lists its files. A build may keep its libraries in any folder of its own."""
     if package.is_distribution:
         return library in package.files
-    is_system = any(map(library.is_relative_to, library_index.system_folders()))
-    return not is_system or (
-        library.is_relative_to(package.root)
-        and library.parent not in library_index.system_folders()
-    )
+    system = library_index.system_folders()
+    is_inside = library.is_relative_to(package.root) and library.parent not in system
+    return is_inside or not any(map(library.is_relative_to, system))

@@ -10,8 +10,15 @@ from packaging.tags import Tag
 from triage.auditing import naming
 
 _PLATFORM = re.compile(
-    r"(musl|linux|macosx|win).*?(x86_64|amd64|a(?:arch|rm)64|universal2|i686|32|)$"
+    r"(musl|linux|macosx|win).*?(x86_64|amd64|a(?:arch|rm)64|universal2|i686|armv7l|ppc64le|s390x"
+    r"|32|)$"
 )
+
+
+def platform_of(tag: Tag) -> tuple[str, str]:
+    """The system and the processor that a tag names. An unknown platform stands for both."""
+    found = _PLATFORM.search(tag.platform)
+    return (found[1], found[2]) if found else (tag.platform, tag.platform)
 
 
 def are_compatible(one: Tag, other: Tag) -> bool:
@@ -34,12 +41,9 @@ def _same_python(one: Tag, other: Tag) -> bool:
 
 
 def _same_platform(one: Tag, other: Tag) -> bool:
-    first, second = _PLATFORM.search(one.platform), _PLATFORM.search(other.platform)
-    if not (first and second):
-        return "any" in (one.platform, other.platform) or one.platform == other.platform
-    return first[1] == second[1] and (
-        first[2] == second[2] or "universal2" in (first[2], second[2])
-    )
+    systems, processors = map(set, zip(platform_of(one), platform_of(other), strict=True))
+    is_same_processor = len(processors) == 1 or "universal2" in processors
+    return "any" in systems or (len(systems) == 1 and is_same_processor)
 
 
 _TAG = re.compile(r"(many|musl)linux(?:_(\d+)_(\d+)|(1|2010|2014))_(\w+)")

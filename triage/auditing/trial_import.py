@@ -8,25 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.auditing import requirements
-from triage.auditing.finding import (
-    MISSING_REQUIREMENT,
-    UNCHECKED,
-    Finding,
-    Rule,
-    Severity,
-    error_if,
-    examples,
-)
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.package import Package
 from triage.auditing.subject import Subject
 from triage.system import process
 
-TRIAL_IMPORT = Rule(
-    "trial-import",
-    "With --allow-exec: what happened when a module was really imported.",
-    "The package was imported in a child process, and then each of its extensions. The finding "
-    "quotes the loader or the exception; a static finding on the same file may give the cause.",
-)
+TRIAL_IMPORT = RULES["trial-import"]
+MISSING_REQUIREMENT = RULES["missing-requirement"]
 
 SECONDS = 300
 _CHILD = Path(__file__).with_name("trial_import_child.py")
@@ -50,13 +38,11 @@ def with_trial_imports(subject: Subject, findings: Iterable[Finding]) -> list[Fi
         if not subject.interpreter.can_import(package.tags):
             cause = f"{package.name} was not imported: it is for another platform or Python."
             fix = "Name an interpreter that suits it with --python."
-            found.append(
-                UNCHECKED.found(Severity.NOTE, [package.wheel or package.root], (), cause, fix)
-            )
+            found.append(RULES["unchecked"].note([package.wheel or package.root], cause, fix))
             continue
         paths = {each.path for each in binaries if each in subject.extensions}
         extensions = [name for name, path in package.modules.items() if path in paths]
-        own = {name.partition(".")[0] for name, path in package.modules.items() if path in paths}
+        own = {name.partition(".")[0] for name in extensions}
         tops = [m for m in package.top_modules if package.is_distribution or m in own]
         attempts = []
         for top in tops or extensions:
@@ -82,19 +68,12 @@ def _attempt(
     roots = list(dict.fromkeys(str(each.import_root) for each in packages))
     log = subject.inputs.scratch / "imports.jsonl"
     log.write_text("")
-    argv: list[str | Path] = [
-        subject.interpreter.command,
-        *options,
-        _CHILD,
-        json.dumps([str(log), roots, first, then]),
-    ]
-    is_portable = any(each.wheel for each in packages)
-    environment = {"LD_LIBRARY_PATH": ""} if is_portable else {}
+    request = json.dumps([str(log), roots, first, then])
+    argv = [str(subject.interpreter.command), *options, str(_CHILD), request]
+    environment = {"LD_LIBRARY_PATH": ""} if any(each.wheel for each in packages) else {}
     done = process.run(argv, env=environment, limits=process.Limits(seconds=SECONDS))
-    rows = (
-        json.loads(line) for line in log.read_text().splitlines(keepends=True) if line[-1] == "\n"
-    )
-    attempts = {row[0]: _Attempt(*row) for row in rows}
+    whole_lines = log.read_text().split("\n")[:-1]
+    attempts = {row[0]: _Attempt(*row) for row in map(json.loads, whole_lines)}
     ending = f"it took more than {SECONDS} s" if done.stopped else _ending(done.status)
     last_words = " ".join(done.stderr.strip().splitlines()[-2:])[-300:]
     for module, each in attempts.items():
@@ -128,14 +107,10 @@ def _findings(
             fix = "See the other findings on this file, or run that import with LD_DEBUG=libs."
             yield TRIAL_IMPORT.found(error_if(is_certain), [path], (), cause, fix, error)
         else:  # Many a module cannot be imported by itself, or needs an extra.
-            yield TRIAL_IMPORT.found(
-                Severity.NOTE, [path], (), cause, "None, if it is optional.", error
-            )
+            yield TRIAL_IMPORT.found(Severity.NOTE, [path], (), cause, "None, if optional.", error)
     if good := [each for each in attempts if not each.error]:
         mapped = {Path(path) for each in good for path in each.mapped}
-        others = sorted(
-            p.name for p in mapped if p not in package.libraries and ".cpython-" not in p.name
-        )
+        others = sorted(p.name for p in mapped - {*package.libraries} if ".cpython-" not in p.name)
         cause = f"Imported {examples([each.module for each in good])}. The loader mapped "
         cause += f"{len(mapped.intersection(package.files))} of the package's files"
         cause += f", and from elsewhere {examples(others)}." if others else "."

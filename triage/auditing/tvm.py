@@ -52,21 +52,12 @@ def explain(binary: Binary, name: str) -> Absence | None:
     if prefix and prefixed:
         cause = f"It exports {prefixed}: TVM built it with the system_lib_prefix {prefix}, "
         return Absence(cause + "and the name is asked for without it.", advice(prefix), (prefixed,))
-    longer = min((each for each in kernels if wanted in each), key=len, default=None)
-    shorter = max((each for each in kernels if wanted.endswith(f"_{each}")), key=len, default=None)
-    if longer:
-        near, difference = longer, f"the same name with {absence.affixes(longer, wanted)}"
-    elif shorter:
-        near, difference = shorter, f"the same name without {absence.affixes(wanted, shorter)}"
-    elif close := absence.closest(prefix + wanted, kernels):
-        near, difference = close, "which is spelled differently"
-    else:
-        return Absence(
-            f"Its kernels are {examples(sorted(kernels)) or 'none'}. TVM builds a call to an "
-            "unknown function without complaint, and looks it up when the module is loaded.",
-            f"Define {wanted} in the module, or register it as a global function before that.",
-        )
-    fix = f"Call {near}, or build with the system_lib_prefix that the caller expects."
-    return Absence(
-        f"It has the kernel {near} ({kernels[near]}), {difference}.", fix, (kernels[near],)
-    )
+    if found := absence.nearest(wanted, kernels) or absence.nearest(prefix + wanted, kernels):
+        near, difference = found
+        cause = f"It has the kernel {near} ({kernels[near]}), {difference}."
+        fix = f"Call {near}, or build with the system_lib_prefix that the caller expects."
+        return Absence(cause, fix, (kernels[near],))
+    cause = f"Its kernels are {examples(sorted(kernels)) or 'none'}. TVM builds a call to an "
+    cause += "unknown function without complaint, and looks it up when the module is loaded."
+    fix = f"Define {wanted} in the module, or register it as a global function before that."
+    return Absence(cause, fix)

@@ -10,8 +10,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule
-from triage.auditing.rules import RULES
+from triage.auditing.finding import RULES, Finding, Rule
 
 _MOST_RELATED = 20
 _WHEEL = re.compile(r"([^/-]+)-\d[^/]*\.whl(?=/|$)")
@@ -34,9 +33,7 @@ def sarif_log(findings: Iterable[Finding]) -> dict[str, object]:
 
 
 def _rule(rule: Rule) -> dict[str, object]:
-    accept = (
-        f'To accept a finding, give --suppress a file with an entry for the rule "{rule.name}".'
-    )
+    accept = f'To accept a finding, give --suppress a file with an entry for "{rule.name}".'
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},

@@ -8,7 +8,7 @@ import tomllib
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -52,6 +52,18 @@ def decode(data: bytes) -> str | None:
     """The text in `data` with plain line ends, or None if it is binary."""
     text: str = webencodings.decode(data, "utf-8")[0]
     return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def text_or_empty(path: Path) -> str:
+    """The text of a file, or nothing if it is missing, unreadable, special or binary."""
+    with suppress(OSError, ValueError):
+        return (decode(path.read_bytes()) or "") if path.is_file() else ""
+    return ""
+
+
+def with_real_folder(path: Path) -> Path:
+    """The absolute path with the links among its folders resolved. The file keeps its name."""
+    return path.parent.resolve() / path.name
 
 
 def crc32(path: Path) -> int:

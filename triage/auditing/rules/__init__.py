@@ -1,13 +1,10 @@
-"""The table of rules. Each file has its `RULES`, and a `check(subject)` that yields findings."""
+"""The audit's rules. Each file has `CHECKS`: functions that yield the findings for a subject."""
 
 from collections.abc import Iterator
 from importlib import import_module
 
-from triage.auditing.finding import MISSING_REQUIREMENT, UNCHECKED, UNREADABLE, Finding, Rule
-from triage.auditing.library_index import MISPLACED_FILE
-from triage.auditing.result import UNUSED_SUPPRESSION
+from triage.auditing.finding import Finding
 from triage.auditing.subject import Subject
-from triage.auditing.trial_import import TRIAL_IMPORT
 
 _FILES = (
     "link_errors",
@@ -28,17 +25,9 @@ _FILES = (
     "archives",
     "unchecked",  # Last: it reports the files that the others could not read.
 )
-_MODULES = [import_module(f"{__name__}.{name}") for name in _FILES]
-_OTHERS = (TRIAL_IMPORT, MISSING_REQUIREMENT, MISPLACED_FILE, UNREADABLE, UNCHECKED)
-
-RULES: dict[str, Rule] = {
-    rule.name: rule
-    for rules in (*(module.RULES for module in _MODULES), _OTHERS, [UNUSED_SUPPRESSION])
-    for rule in rules
-}
+_CHECKS = [each for name in _FILES for each in import_module(f"{__name__}.{name}").CHECKS]
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     """Runs every rule."""
-    for module in _MODULES:
-        yield from module.check(subject)
+    return (finding for each in _CHECKS for finding in each(subject))

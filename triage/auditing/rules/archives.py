@@ -5,29 +5,13 @@ from collections.abc import Iterator, Set
 from itertools import combinations
 
 from triage.auditing.build import LinkStep
-from triage.auditing.finding import Finding, Rule, Severity, examples
+from triage.auditing.finding import RULES, Finding, Severity, examples
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, ObjectFile
 
-SHADOWED_MEMBER = Rule(
-    "shadowed-member",
-    "Two archives of one link define a function differently.",
-    "The order of the link line decides which one every caller gets. Rename one, make it static, "
-    "or link only one of the archives.",
-)
-DROPPED_MEMBER = Rule(
-    "dropped-member",
-    "The linker left out a member of an archive that registers itself.",
-    "A static constructor is no reason for the linker to take a member, so the pass, dialect or "
-    "backend is missing at run time. Link the archive whole, or make it an object library.",
-)
-SPLIT_STATE = Rule(
-    "split-state",
-    "Two files of one process each hold a private copy of a static library's variables.",
-    "What one file registers, the other does not find. Make the library shared, so that its state "
-    "exists once.",
-)
-RULES = (SHADOWED_MEMBER, DROPPED_MEMBER, SPLIT_STATE)
+SHADOWED_MEMBER = RULES["shadowed-member"]
+DROPPED_MEMBER = RULES["dropped-member"]
+SPLIT_STATE = RULES["split-state"]
 
 # What any static object or `#include <iostream>` refers to.
 _RUNTIME = re.compile(
@@ -44,12 +28,6 @@ _HARMLESS = re.compile(
     r"_Z(?:G|T|Z?N?K?(?:S[tabsiod]|9__gnu_cxx|8nanobind|8pybind11|3fmt))|DW\.|__|\.L"
     r"|.*ABIBreakingChecks"
 )
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _shadowed_members(subject)
-    yield from _dropped_members(subject)
-    yield from _split_state(subject)
 
 
 def _shadowed_members(subject: Subject) -> Iterator[Finding]:
@@ -71,23 +49,17 @@ def _shadowed(subject: Subject, link: LinkStep, rival: ObjectFile) -> Iterator[F
     for name in sorted(rival.strong & link.definitions.keys() - {"main"}):
         winner = link.definitions[name]
         # An object that is named on the link line replaces a member on purpose.
-        if (
-            isinstance(winner, ObjectFile)
-            and winner.member
-            and name in winner.strong
-            and _may_differ(name, winner, rival)
-        ):
+        if not isinstance(winner, ObjectFile) or not winner.member:
+            continue
+        if name in winner.strong and _may_differ(name, winner, rival):
             winners.setdefault(winner, []).append(name)
     for winner, names in winners.items():
-        yield SHADOWED_MEMBER.found(
-            Severity.WARNING,
-            [link.output, winner.path, rival.path],
-            names,
-            f"{winner.name} and {rival.name} both define {examples(names)}. "
-            "The linker takes the first for every caller, and says nothing of the other.",
-            "Rename one, make it static, or link only one of "
-            f"{examples(subject.build.target_of(o) or o.path.name for o in (winner, rival))}.",
-        )
+        files = [link.output, winner.path, rival.path]
+        cause = f"{winner.name} and {rival.name} both define {examples(names)}. "
+        cause += "The linker takes the first for every caller, and says nothing of the other."
+        fix = "Rename one, make it static, or link only one of "
+        fix += f"{examples(subject.build.target_of(o) or o.path.name for o in (winner, rival))}."
+        yield SHADOWED_MEMBER.found(Severity.WARNING, files, names, cause, fix)
 
 
 def _may_differ(name: str, one: ObjectFile, other: ObjectFile) -> bool:
@@ -100,21 +72,14 @@ def _dropped_members(subject: Subject) -> Iterator[Finding]:
     """A member that registers itself is linked only if something else refers to it."""
     build = subject.build
     own = set(build.own_objects)
-    for link in build.links:
+    for link in (each for each in build.links if each.binary or each.command):
         candidates = [each for each in link.left_out if each.has_initializer and each in own]
-        in_process = (
-            {o.checksum for other in subject.links_beside(link) for o in other.objects}
-            if candidates
-            else ()
-        )
+        others = subject.links_beside(link) if candidates else []
+        in_process = {each.checksum for other in others for each in other.objects}
         for member in (each for each in candidates if each.checksum not in in_process):
             # What another target refers to is ordinary code, which this one does not need.
             is_ordinary = any(not member.strong.isdisjoint(each.undefined) for each in own)
-            if (
-                (link.binary or link.command)
-                and not is_ordinary
-                and (names := _registers_with(link, member))
-            ):
+            if not is_ordinary and (names := _registers_with(link, member)):
                 yield _dropped(subject, link, member, names)
 
 
@@ -122,38 +87,28 @@ def _registers_with(link: LinkStep, member: ObjectFile) -> list[str]:
     """The functions and inline variables through which its constructor can leave a trace."""
     shared = (n for n in member.variables if n in member.exports and n not in member.strong)
     names = [name for name in sorted([*member.undefined, *shared]) if not _RUNTIME.match(name)]
-    telling = list(filter(_REGISTERS.search, [*names, *member.variables]))
+    registering = list(filter(_REGISTERS.search, [*names, *member.variables]))
     # A member that exports no function can be there only for its constructor.
     has_functions = any(not member.exports[name].is_data for name in member.strong)
-    if (
-        has_functions
-        and _IOSTREAM in member.variables
-        and all(map(_HARMLESS.match, member.variables))
-    ):
+    is_iostream_only = _IOSTREAM in member.variables and all(map(_HARMLESS.match, member.variables))
+    used = (n in each.exports or n in each.undefined for n in names for each in link.objects)
+    if (has_functions and is_iostream_only) or not names or not (link.command or any(used)):
         return []
-    is_known = link.command or any(
-        n in o.exports or n in o.undefined for n in names for o in link.objects
-    )
-    return (telling or ([] if has_functions else names)) if names and is_known else []
+    return registering or ([] if has_functions else names)
 
 
 def _dropped(subject: Subject, link: LinkStep, member: ObjectFile, names: list[str]) -> Finding:
     build = subject.build
     fix = f"Link {member.path.name} with -Wl,--whole-archive, or make it an object library."
     if (target := link.command and link.command.target) and (library := build.target_of(member)):
-        line = (
-            f"set_property(TARGET {target} PROPERTY LINK_LIBRARY_OVERRIDE_{library} WHOLE_ARCHIVE)"
-        )
-        fix += f" In CMake 3.24 or later, add `{line}`."
-    return DROPPED_MEMBER.found(
-        Severity.WARNING,
-        [link.output, member.path],
-        [member.name, *names],
-        f"{member.name} has a static constructor and uses {examples(names[:2])}, but nothing "
-        f"refers to it, so it is left out of {link.output.name} and the constructor never runs.",
-        fix,
-        topic=f"{link.output} {member.path}",
-    )
+        fix += f" In CMake 3.24 or later, add `set_property(TARGET {target} PROPERTY "
+        fix += f"LINK_LIBRARY_OVERRIDE_{library} WHOLE_ARCHIVE)`."
+    files = [link.output, member.path]
+    cause = f"{member.name} has a static constructor and uses {examples(names[:2])}, but nothing "
+    cause += f"refers to it, so it is left out of {link.output.name} and the constructor never "
+    cause += "runs."
+    topic = f"{link.output} {member.path}"
+    return DROPPED_MEMBER.found(Severity.WARNING, files, [member.name, *names], cause, fix, topic)
 
 
 def _split_state(subject: Subject) -> Iterator[Finding]:
@@ -172,33 +127,28 @@ def _split_state(subject: Subject) -> Iterator[Finding]:
             if twin and (member.member or twin.member) and twin.source == member.source:
                 # What the second file looks up, it gets from the first: that is no private copy.
                 merged = pair[1].looked_up & pair[0].exports.keys() if pair in neighbours else set()
-                yield from _split(subject, pair, links, member if member.member else twin, merged)
+                yield from _split(subject, pair, member if member.member else twin, merged)
 
 
 def _split(
-    subject: Subject,
-    pair: tuple[Binary, Binary],
-    links: list[LinkStep],
-    member: ObjectFile,
-    merged: Set[str],
+    subject: Subject, pair: tuple[Binary, Binary], member: ObjectFile, merged: Set[str]
 ) -> Iterator[Finding]:
     inline = member.exports.keys() - member.strong
     state = [n for n in member.variables if not (_HARMLESS.match(n) or n in inline or n in merged)]
     if not state or (not merged.isdisjoint(member.strong) and member.strong.isdisjoint(state)):
         return
     # Two files that make the same calls may each be served by their own copy, as by a cache.
-    calls = [{n for o in link.objects for n in o.undefined & member.strong} for link in links]
-    is_apart = (
-        calls[0] and calls[0] == calls[1] and not any(map(_SHARED.search, (*state, *calls[0])))
-    )
-    target = subject.build.target_of(member)
+    links = map(subject.build.link_of, pair)
+    mine, theirs = ({n for o in s.objects for n in o.undefined & member.strong} for s in links)
+    is_apart = mine and mine == theirs and not any(map(_SHARED.search, (*state, *mine)))
+    cause = f"{pair[1].name} and {pair[0].name} each hold a private copy of {member.name}, and so "
+    cause += f"of {examples(state)}. What one stores there, the other does not see."
     fix = f"Make {member.path.name} a shared library with default visibility, and link both to it."
-    yield SPLIT_STATE.found(
-        Severity.NOTE if is_apart else Severity.WARNING,
-        [pair[1], pair[0], member.path],
-        state,
-        f"{pair[1].name} and {pair[0].name} each hold a private copy of {member.name}, and so of "
-        f"{examples(state)}. What one stores there, the other does not see.",
-        fix + (f" In CMake, write SHARED in add_library({target} ...)." if target else ""),
-        topic=f"{sorted(each.name for each in pair)} {member.path}",
-    )
+    if target := subject.build.target_of(member):
+        fix += f" In CMake, write SHARED in add_library({target} ...)."
+    severity = Severity.NOTE if is_apart else Severity.WARNING
+    topic = f"{sorted(each.name for each in pair)} {member.path}"
+    yield SPLIT_STATE.found(severity, [pair[1], pair[0], member], state, cause, fix, topic)
+
+
+CHECKS = (_shadowed_members, _dropped_members, _split_state)

@@ -6,26 +6,15 @@ from functools import cache
 from itertools import combinations
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity, examples
-from triage.auditing.library_index import fits
+from triage.auditing.finding import RULES, Finding, Severity, examples
+from triage.auditing.library_index import may_share_process
 from triage.auditing.package import Package
-from triage.auditing.subject import PYTHON_API, Subject
+from triage.auditing.subject import Subject, uses_python
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary
 
-BINDING_INTERNALS = Rule(
-    "binding-internals",
-    "Two modules share a C++ type, but not their pybind11 or nanobind internals.",
-    "Each keeps its own table of bound types, so an object from one is an 'incompatible function "
-    "argument' to the other. Build both with one version of the binding library and one C++ ABI.",
-)
-BOUND_TWICE = Rule(
-    "bound-twice",
-    "Two pybind11 modules bind the same C++ type.",
-    "They share one table of types, so the second import fails with 'type is already registered'. "
-    "Bind the type with py::module_local(), or in one module that the other imports.",
-)
-RULES = (BINDING_INTERNALS, BOUND_TWICE)
+BINDING_INTERNALS = RULES["binding-internals"]
+BOUND_TWICE = RULES["bound-twice"]
 
 # The key under which each library keeps its tables. nanobind joins its key from two strings.
 _PYBIND11 = re.compile(rb"__pybind11_internals_v\d\w*(?=\0)")
@@ -42,63 +31,43 @@ _NOT_BOUND = re.compile(
 )
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def _bindings(subject: Subject) -> Iterator[Finding]:
+    """Compares the binding libraries of each two modules that may be imported together."""
     key, types = cache(_key), cache(_types)
     modules = [each for each in subject.binaries if key(each)]
-    for one, other in combinations(modules, 2):
-        is_one_module = naming.module_name(one.path) == naming.module_name(
-            other.path
-        ) and subject.package(one) is subject.package(other)
-        if (
-            key(one) == key(other)
-            and "pybind11" in (key(one) or ())
-            and not is_one_module
-            and not subject.is_shipped(one, other)
-            and fits(one, other)
-        ):
-            yield from _bound_twice(subject, one, other, types(one) & types(other))
-    pairs = [
-        (one, other)
-        for one, other in combinations(modules, 2)
-        if _work_together(subject, subject.inputs.packages[one], subject.inputs.packages[other])
-    ]
-    for one in modules:
-        pairs += ((one, other) for other in _required(subject, one) if key(other))
-    for one, other in pairs:
+    pairs = list(combinations(modules, 2))
+    pairs += ((one, other) for one in modules for other in _required(subject, one) if key(other))
+    for one, other in (pair for pair in pairs if may_share_process(*pair)):
         (library, first), (same, second) = key(one) or ("", ""), key(other) or ("", "")
-        tags = {naming.python_tag(each.name) for each in (one, other)} - {None}
-        if library != same or first == second or not fits(one, other) or len(tags) > 1:
-            continue
-        if shared := sorted(types(one) & types(other)):
-            yield BINDING_INTERNALS.found(
-                Severity.WARNING,
-                [one, other],
-                shared,
-                f"{one.name} and {other.name} both use {examples(shared)}, but have different "
-                f"{library} internals: {first} and {second}. A type that one binds is unknown to "
-                "the other, and passing it is a TypeError.",
-                f"Build both with the same {library}, C++ library and ABI options.",
-                topic=" ".join(sorted([first, second])),
-            )
+        if first == second and library == "pybind11" and _is_untried(subject, one, other):
+            yield from _bound_twice(one, other, types(one) & types(other))
+        is_apart = library == same and first != second and _work_together(subject, one, other)
+        if is_apart and (shared := sorted(types(one) & types(other))):
+            cause = f"{one.name} and {other.name} both use {examples(shared)}, but have different "
+            cause += f"{library} internals: {first} and {second}. A type that one binds is unknown "
+            cause += "to the other, and passing it is a TypeError."
+            fix = f"Build both with the same {library}, C++ library and ABI options."
+            topic = " ".join(sorted([first, second]))
+            yield BINDING_INTERNALS.found(Severity.WARNING, [one, other], shared, cause, fix, topic)
 
 
-def _bound_twice(
-    subject: Subject, one: Binary, other: Binary, shared: set[str]
-) -> Iterator[Finding]:
-    packages = [subject.inputs.packages[each] for each in (one, other)]
-    # Builds of one module for several processors, and packages that depend on each other, work.
-    if all(each.is_distribution for each in packages) and _are_related(subject, *packages):
-        return
+def _is_untried(subject: Subject, one: Binary, other: Binary) -> bool:
+    """Builds of one module for several processors, and packages that depend on each other, work."""
+    mine, theirs = subject.inputs.packages[one], subject.package(other)
+    if theirs is None or subject.is_shipped(one, other):
+        return False
+    if mine.is_distribution and theirs.is_distribution:
+        return not _are_related(subject, mine, theirs)
+    return mine is not theirs or naming.module_name(one.path) != naming.module_name(other.path)
+
+
+def _bound_twice(one: Binary, other: Binary, shared: set[str]) -> Iterator[Finding]:
     if shared and (names := sorted(_bound(one, shared) & _bound(other, shared))):
-        yield BOUND_TWICE.found(
-            Severity.WARNING,
-            [one, other],
-            names,
-            f"{one.name} and {other.name} both bind {examples(names)} with the same pybind11 "
-            'internals. Unless one is module-local, the second import fails with "is already '
-            'registered".',
-            "Bind it with py::module_local(), or in one module that the other imports.",
-        )
+        cause = f"{one.name} and {other.name} both bind {examples(names)} with the same pybind11 "
+        cause += 'internals. Unless one is module-local, the second import fails with "is already '
+        cause += 'registered".'
+        fix = "Bind it with py::module_local(), or in one module that the other imports."
+        yield BOUND_TWICE.found(Severity.WARNING, [one, other], names, cause, fix)
 
 
 def _bound(binary: Binary, types: set[str]) -> set[str]:
@@ -110,24 +79,22 @@ def _bound(binary: Binary, types: set[str]) -> set[str]:
         return {own[name] for name in binary.strings(re.compile(pattern.encode()))}
     symbols = [*binary.exports, *(each.name for each in binary.hidden_symbols())]
     spelled = [demangle(name) for name in symbols if name.startswith("_ZN8pybind116class_")]
-    bound = [
-        (found[1], "module_local" in each) for each in spelled if (found := _BINDS.search(each))
-    ]
+    bound = [(m[1], "module_local" in each) for each in spelled if (m := _BINDS.search(each))]
     return types & {name for name, _ in bound} - {name for name, is_local in bound if is_local}
 
 
 def _are_related(subject: Subject, one: Package, other: Package) -> bool:
-    return one.name == other.name or any(
-        each.name == second.name
-        for first, second in ((one, other), (other, one))
-        for each in subject.index.requirements(first).packages
-    )
+    """Whether the two are one project, or one requires the other."""
+    mine, theirs = ({p.name for p in subject.index.requirements(e).packages} for e in (one, other))
+    return one.name == other.name or other.name in mine or one.name in theirs
 
 
-def _work_together(subject: Subject, one: Package, other: Package) -> bool:
+def _work_together(subject: Subject, one: Binary, other: Binary) -> bool:
     """Unrelated packages often hold the same third-party class, and never pass it."""
-    is_loose = not (one.is_distribution and other.is_distribution)
-    return is_loose or bool(subject.order) or _are_related(subject, one, other)
+    mine, theirs = subject.inputs.packages[one], subject.package(other)
+    if theirs is None or subject.order or not (mine.is_distribution and theirs.is_distribution):
+        return True
+    return _are_related(subject, mine, theirs)
 
 
 def _required(subject: Subject, binary: Binary) -> Iterator[Binary]:
@@ -141,7 +108,7 @@ def _required(subject: Subject, binary: Binary) -> Iterator[Binary]:
 
 def _key(binary: Binary) -> tuple[str, str] | None:
     """The binding library, and the key of its internals."""
-    if not any(PYTHON_API.match(each.name) for each in binary.imports):
+    if not uses_python(binary):
         return None
     if keys := binary.strings(_PYBIND11):
         return "pybind11", min(keys)
@@ -156,3 +123,6 @@ def _types(binary: Binary) -> set[str]:
     spelled = (text for name in names if (text := demangle(name)) != name)
     classes = (each.removeprefix("typeinfo for ") for each in spelled)
     return {each for each in classes if not _NOT_BOUND.match(each)}
+
+
+CHECKS = (_bindings,)

@@ -7,25 +7,15 @@ from itertools import combinations, product
 from pathlib import Path
 
 from triage.auditing.build import LinkStep
-from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.odr import CompileUnit, Conflicts, conflicts, definition_at, differing_options
 from triage.auditing.subject import Subject
 from triage.system.binary.dwarf import Layout
 from triage.system.binary.model import ObjectFile
 
-LAYOUT_MISMATCH = Rule(
-    "layout-mismatch",
-    "Two compilation units lay out a class that they share differently.",
-    "Each reads members at the offsets that it was compiled with, so one sees garbage. Build "
-    "both from one header with the same options.",
-)
-DEFINITIONS_DIFFER = Rule(
-    "definitions-differ",
-    "An inline function or variable has two different definitions in one process.",
-    "The linker or the loader keeps one of them for all users. Define it once with the same -D "
-    "options, or give each a name or an anonymous namespace of its own.",
-)
-RULES = (LAYOUT_MISMATCH, DEFINITIONS_DIFFER)
+UNCHECKED = RULES["unchecked"]
+LAYOUT_MISMATCH = RULES["layout-mismatch"]
+DEFINITIONS_DIFFER = RULES["definitions-differ"]
 
 _STANDARD = re.compile(r"_Z(?:n[wa]|d[la]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))")
 # The end of an x86 instruction before its constant: mov, and arithmetic or cmp with a register.
@@ -33,11 +23,6 @@ _BEFORE_CONSTANT = re.compile(
     rb"(?:[\xb8-\xbf\x05\x2d\x3d]|[\x69\x6b\x81\x83\xc1][\xc0-\xff]|\xc7\x45.)\Z", re.DOTALL
 )
 _DEFINE_ONCE = "Define it once, in a header that both include, or make each copy static."
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _class_layouts(subject)
-    yield from _inline_definitions(subject)
 
 
 def _class_layouts(subject: Subject) -> Iterator[Finding]:
@@ -57,7 +42,7 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
             yield LAYOUT_MISMATCH.found(Severity.ERROR, files, [name], cause, cure.strip(), cure)
     for path, reason in found.unread.items():
         cause = f"Not all definitions in {path.name} were compared: it {reason}."
-        yield UNCHECKED.found(Severity.NOTE, [path], (), cause, "Audit a whole build with -g.")
+        yield UNCHECKED.note([path], cause, "Audit a whole build with -g.")
 
 
 def _pairs(found: Conflicts, name: str) -> Iterator[tuple[CompileUnit, CompileUnit]]:
@@ -99,7 +84,7 @@ def _layout_finding(
     subject: Subject, found: Conflicts, name: str, *pair: CompileUnit
 ) -> Finding | None:
     ways = [(_shared_symbols(found, name, a, b), a, b) for a, b in (pair, pair[::-1])]
-    symbols, user, owner = max(ways, key=lambda way: (bool(way[0]), _defines(way[2], name, way[0])))
+    symbols, user, owner = max(ways, key=lambda way: (bool(way[0]), _defines(way[2], way[0])))
     mine, yours = user.layouts[name], owner.layouts[name]
     is_shipped = bool(user.link.binary and subject.is_shipped(user.link.binary))
     is_one_link = user.link is owner.link
@@ -124,22 +109,16 @@ def _layout_finding(
         fix = "Define it once, in a header that both include. If they are two classes, rename one "
         fix += "or put it in an anonymous namespace."
     archives = (each.object.path for each in (user, owner) if each.object and each.object.member)
-    return LAYOUT_MISMATCH.found(
-        severity,
-        [user.path, owner.path, *archives],
-        [name, *symbols[:1]],
-        f"{name} has {mine.size:,} bytes in {labels[0]} and {yours.size:,} in {labels[1]}"
-        f"{_first_difference(mine, yours, *labels)}. {effect}{difference}",
-        fix,
-        topic=" ".join(sorted(labels)),
-    )
+    files = [user.path, owner.path, *archives]
+    cause = f"{name} has {mine.size:,} bytes in {labels[0]} and {yours.size:,} in {labels[1]}"
+    cause += f"{_first_difference(mine, yours, *labels)}. {effect}{difference}"
+    topic = " ".join(sorted(labels))
+    return LAYOUT_MISMATCH.found(severity, files, [name, *symbols[:1]], cause, fix, topic)
 
 
-def _defines(owner: CompileUnit, name: str, symbols: list[str]) -> bool:
+def _defines(owner: CompileUnit, symbols: list[str]) -> bool:
     """Whether the first is the owner's own function, and not an inline one."""
-    return bool(
-        symbols and owner.object and symbols[0] in owner.object.strong and name in owner.users
-    )
+    return bool(symbols and owner.object and symbols[0] in owner.object.strong)
 
 
 def _agree(one: Layout, other: Layout) -> bool:
@@ -257,18 +236,15 @@ def _inline_copies(subject: Subject) -> dict[str, dict[object, tuple[LinkStep, O
     for link in subject.build.links:
         for each in link.objects:
             for name in sorted((differing & each.contents.keys()) - each.strong):
-                copies[name].setdefault(
-                    (link, each.exports[name].size, each.contents[name]), (link, each)
-                )
+                variant = (link, each.exports[name].size, each.contents[name])
+                copies[name].setdefault(variant, (link, each))
     return copies
 
 
 def _by_content(name: str, one: ObjectFile, other: ObjectFile) -> str | None:
     """Without DWARF or commands: a variable's size or value, or one constant in the same code."""
-    (size, is_data), other_size = (
-        (one.exports[name].size, one.exports[name].is_data),
-        other.exports[name].size,
-    )
+    size, other_size = one.exports[name].size, other.exports[name].size
+    is_data = one.exports[name].is_data
     mine, yours = one.contents[name], other.contents[name]
     if is_data and size != other_size:
         return f": it has {size:,} bytes in one and {other_size:,} in the other."
@@ -279,3 +255,6 @@ def _by_content(name: str, one: ObjectFile, other: ObjectFile) -> str | None:
         return ": it starts with another value in each." if any(mine) and any(yours) else None
     is_constant = changed[-1] - changed[0] < 4 and _BEFORE_CONSTANT.search(mine[: changed[0]])
     return ": the code is the same but for one constant." if is_constant else None
+
+
+CHECKS = (_class_layouts, _inline_definitions)

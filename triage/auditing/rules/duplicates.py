@@ -7,32 +7,16 @@ from functools import cache
 from itertools import combinations
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.interposition import Clash, interpositions, is_visible_conflict
 from triage.auditing.rules.runtimes import is_openmp
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary
 
-DUPLICATE = Rule(
-    "duplicate-symbol",
-    "Two files in one scope define a name, and one copy wins.",
-    "The loader binds every use to the first definition in scope, also the uses inside the other "
-    "file. Link the code once, or hide one copy.",
-)
-SIZE_MISMATCH = Rule(
-    "size-mismatch",
-    "Two files in one scope give a variable different sizes.",
-    "Both files use the first copy, and the one that expects more reads or writes past its end. "
-    "Build both from one declaration.",
-)
-SECOND_LLVM = Rule(
-    "second-llvm",
-    "A process gets two copies of LLVM or MLIR.",
-    "Copies that share symbols register their options twice and abort; private copies cannot "
-    "exchange objects. Use one copy, or hide each.",
-)
-RULES = (DUPLICATE, SIZE_MISMATCH, SECOND_LLVM)
+DUPLICATE = RULES["duplicate-symbol"]
+SIZE_MISMATCH = RULES["size-mismatch"]
+SECOND_LLVM = RULES["second-llvm"]
 
 # Messages from the code that owns each project's global registry. They survive stripping.
 _REGISTRIES = {
@@ -44,7 +28,7 @@ _FEWEST_IN_A_LIBRARY = 10
 _PREFIX = re.compile(r"(?:[a-z]+ )*(\w+::)|_*([A-Za-z0-9]+_)")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def _duplicates(subject: Subject) -> Iterator[Finding]:
     found = interpositions(subject)
     reported: set[frozenset[Binary]] = set()
     # Who wins can depend on which module is imported. Take the order in which it matters.
@@ -67,9 +51,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
         found = [c for c in found if not c.name.startswith(("_", "Py")) and subject.is_ours(loser)]
     if not found:
         return
-    found.sort(
-        key=lambda c: (not c.differs_in_size, not loser.is_writable(c.losing), not c.is_used)
-    )
+    found.sort(key=lambda c: (-c.differs_in_size, -loser.is_writable(c.losing), -c.is_used))
     names = [clash.name for clash in found]
     files = [loser, winner] if subject.is_ours(loser) else [winner, loser]
     both = f"{winner.name} and {loser.name} both define {examples(names)}"
@@ -112,9 +94,7 @@ def _pair(subject: Subject, winner: Binary, loser: Binary, found: list[Clash]) -
             files.sort(key=lambda each: (not subject.is_ours(each), each is original))
         cause = f"{both}.{origin} {wins}: {effect}."
         fix += " To keep a private copy, hide it: -fvisibility=hidden, -Wl,--exclude-libs,ALL or a "
-        fix += (
-            "version script. Do that only if the two need not share its state, such as a registry."
-        )
+        fix += "version script. Do that only if the two need not share a registry or other state."
         yield DUPLICATE.found(severity, files, names, cause, fix)
 
 
@@ -148,10 +128,8 @@ def _severity(subject: Subject, winner: Binary, loser: Binary, found: list[Clash
 
 def _duplicated_library(subject: Subject, names: list[str]) -> str:
     wanted = set(names)
-    archives = Counter(
-        each.path.name for each in subject.build.objects if each.member and wanted & each.visible
-    )
-    if archives:
+    holders = (each for each in subject.build.objects if each.member and wanted & each.visible)
+    if archives := Counter(each.path.name for each in holders):
         return f" The static library {archives.most_common(1)[0][0]} was linked into both."
     family = _common_prefix(names)
     return f" The library behind {family}* was linked statically into both." if family else ""
@@ -166,37 +144,28 @@ def _owner_of_prefix(pair: list[Binary], names: list[str]) -> Binary | None:
 
 def _common_prefix(names: list[str]) -> str:
     """The prefix or namespace of most of them, if there is one."""
-    families = Counter(
-        each[1] or each[2] for name in names if (each := _PREFIX.match(demangle(name)))
-    )
-    for family, count in families.most_common(1):
-        if count > 1 and 2 * count >= len(names):
-            return family
-    return ""
+    matches = filter(None, (_PREFIX.match(demangle(name)) for name in names))
+    most = Counter(each[1] or each[2] for each in matches).most_common(1)
+    return next((family for family, count in most if count > 1 and 2 * count >= len(names)), "")
 
 
 def _private_llvm(subject: Subject, reported: set[frozenset[Binary]]) -> Iterator[Finding]:
     """Copies that do not interpose: they load, but share no registry, context or TypeID."""
     copies = cache(lambda binary: {_REGISTRIES[text] for text in binary.mentions(_REGISTRIES)})
-    for root, *files in _neighbours(subject):
-        first, second = files
-        if frozenset(files) in reported:
+    for root, first, second in _neighbours(subject):
+        if (files := frozenset((first, second))) in reported:
             continue
-        small, large = sorted(files, key=lambda each: each.path.stat().st_size)
+        small, large = sorted((first, second), key=lambda each: each.path.stat().st_size)
         if copies(small) and (projects := sorted(copies(small) & copies(large))):
-            reported.add(frozenset(files))
+            reported.add(files)
             if not subject.is_ours(second):
                 yield _other_release(subject, root, first, second)
                 continue
-            yield SECOND_LLVM.found(
-                Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING,
-                [second, first],
-                (),
-                f"{second.name} and {first.name} each hold a static copy of "
-                f"{' and '.join(projects)}. The copies stay apart, so they load, but they "
-                "share no options, registries or TypeIDs: objects must not pass between them.",
-                _one_llvm(second, first),
-            )
+            severity = Severity.NOTE if subject.is_shipped(first, second) else Severity.WARNING
+            cause = f"{second.name} and {first.name} each hold a static copy of "
+            cause += f"{' and '.join(projects)}. The copies stay apart, so they load, but they "
+            cause += "share no options, registries or TypeIDs: objects must not pass between them."
+            yield SECOND_LLVM.found(severity, [second, first], (), cause, _one_llvm(second, first))
 
 
 def _neighbours(subject: Subject) -> Iterator[tuple[Binary, Binary, Binary]]:
@@ -215,20 +184,14 @@ def _neighbours(subject: Subject) -> Iterator[tuple[Binary, Binary, Binary]]:
 
 def _other_release(subject: Subject, root: Binary, first: Binary, second: Binary) -> Finding:
     """For a file that brings the system's shared LLVM into a process that has another."""
-    names = [
-        each.name
-        for each in root.imports
-        if each.name in second.exports and _LLVM_NAME.match(each.name)
-    ]
-    return SECOND_LLVM.found(
-        error_if(bool(names) and root in subject.plugins),
-        [root, second, first],
-        names,
-        f"{root.name} brings {second.name} into a process whose LLVM is {first.name}. The two "
-        "share no options or registries, and objects that pass between them have other layouts.",
-        f"Build {root.name} against the release of {first.name} (LLVM_DIR and MLIR_DIR), and link "
-        "no other LLVM to it.",
-    )
+    names = [i.name for i in root.imports if i.name in second.exports and _LLVM_NAME.match(i.name)]
+    severity = error_if(bool(names) and root in subject.plugins)
+    cause = f"{root.name} brings {second.name} into a process whose LLVM is {first.name}. The two "
+    cause += "share no options or registries, and objects that pass between them have other "
+    cause += "layouts."
+    fix = f"Build {root.name} against the release of {first.name} (LLVM_DIR and MLIR_DIR), and "
+    fix += "link no other LLVM to it."
+    return SECOND_LLVM.found(severity, [root, second, first], names, cause, fix)
 
 
 def _one_llvm(plugin: Binary, owner: Binary) -> str:
@@ -241,3 +204,6 @@ def _one_llvm(plugin: Binary, owner: Binary) -> str:
         f"{owner.name} does not export LLVM's C++ API, so its copy cannot be shared. Build it with "
         "those symbols exported or with this code inside it, or use only its C API."
     )
+
+
+CHECKS = (_duplicates,)

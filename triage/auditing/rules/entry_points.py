@@ -5,24 +5,13 @@ from collections.abc import Iterator
 
 from triage.auditing import absence, naming
 from triage.auditing.absence import Absence
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.loader import Load
-from triage.auditing.subject import MODULE_MAKERS, Subject
+from triage.auditing.subject import Subject, makes_module
 from triage.system.binary.model import Binary, Format
 
-MISSING_INIT = Rule(
-    "missing-init",
-    "An extension does not export its module's init function.",
-    "Python opens the file and then finds no PyInit_ function for its name. Export it, and give "
-    "the module and the file one name.",
-)
-MISSING_ENTRY = Rule(
-    "missing-entry-point",
-    "A plugin does not export what its host looks up.",
-    "The host opens the file and then cannot find its entry point. Export the function with C "
-    "linkage and default visibility.",
-)
-RULES = (MISSING_INIT, MISSING_ENTRY)
+MISSING_INIT = RULES["missing-init"]
+MISSING_ENTRY = RULES["missing-entry-point"]
 
 _INIT_FUNCTION = re.compile(r"Py(?:Init|ModExport)(U?)_(.+)")
 _DEBUG_PYTHON = re.compile(r"python\d+t?_d\.dll", re.IGNORECASE)
@@ -41,19 +30,11 @@ _ANY_ENTRY = re.compile("|".join(ENTRY_POINTS))
 _REGISTERS_ITSELF = re.compile(r"_ZN4(?:llvm|mlir).*(?:[Rr]egist|addGlobalExtension|2cl6Option)")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _init_functions(subject)
-    yield from _plugin_entry_points(subject)
-
-
 def _init_functions(subject: Subject) -> Iterator[Finding]:
     """An extension must export the function that its file's name calls for."""
     plain = []
-    for load in subject.loads:
-        binary = load.root
-        if binary not in subject.extensions:
-            continue
-        module = _module(binary)
+    for load in (each for each in subject.loads if each.root in subject.extensions):
+        binary, module = load.root, _module(load.root)
         name = naming.init_function(module)
         # dlsym goes on to the libraries that the file needs; GetProcAddress does not.
         scope = [binary] if binary.format is Format.PE else [binary, *load.added]
@@ -63,16 +44,13 @@ def _init_functions(subject: Subject) -> Iterator[Finding]:
         if why is None and _is_for_ctypes(subject, binary, module):
             plain.append(binary)
             continue
-        severity = (
-            Severity.ERROR if _is_meant_for_import(subject, binary, module) else Severity.NOTE
-        )
+        severity = Severity.ERROR if _is_imported(subject, binary, module) else Severity.NOTE
         why = why or _unnamed_cause(binary)
         cause = f"{binary.name} does not export {name}, which `import {module}` calls. {why.cause}"
         if severity is not Severity.ERROR:
             cause += " No statement in the package imports it, so it may be opened in another way."
-        files = [binary.path, *why.evidence]
         fix = why.fix.replace("Declare it", "Use PyMODINIT_FUNC, or declare it", 1)
-        yield MISSING_INIT.found(severity, files, [name, *why.related], cause, fix)
+        yield MISSING_INIT.found(severity, [binary, why.evidence], [name, *why.related], cause, fix)
     if plain:
         cause = "These are named like extensions and have no init function, but the package seems "
         cause += f"to open them with ctypes or cffi: {examples([each.name for each in plain])}."
@@ -112,10 +90,8 @@ def _other_module(binary: Binary, module: str) -> Absence | None:
             fix = f"Name the function {naming.init_function(module)}."
         else:
             renamed = others[near][2] + binary.name[binary.name.index(".") :]
-            fix = (
-                f"Rename the file to {renamed} (OUTPUT_NAME and PREFIX in CMake), or name the "
-                f"module {module} in NB_MODULE, PYBIND11_MODULE or the function itself."
-            )
+            fix = f"Rename the file to {renamed} (OUTPUT_NAME and PREFIX in CMake), or name the "
+            fix += f"module {module} in NB_MODULE, PYBIND11_MODULE or the function itself."
         names = (near, *(each for each in others if each != near))
         return Absence(f"It exports {examples(names)}: it was built as another module.", fix, names)
     if f"init{module}" in binary.exports:
@@ -126,7 +102,7 @@ def _other_module(binary: Binary, module: str) -> Absence | None:
 
 def _unnamed_cause(binary: Binary) -> Absence:
     guess = absence.untraced(binary)
-    if guess.related or not any(each.name in MODULE_MAKERS for each in binary.imports):
+    if guess.related or not makes_module(binary):
         return guess
     hiding = absence.how_hidden(binary)
     spellings = (each.name for each in binary.hidden_symbols())
@@ -141,16 +117,14 @@ def _unnamed_cause(binary: Binary) -> Absence:
 
 def _is_for_ctypes(subject: Subject, binary: Binary, module: str) -> bool:
     """Build tools give an extension's suffix to plain libraries too."""
-    package = subject.package(binary)
-    if package is None or any(each.name in MODULE_MAKERS for each in binary.imports):
-        return False
-    if absence.untraced(binary).related:
+    package = subject.inputs.packages[binary]
+    if makes_module(binary) or absence.untraced(binary).related:
         return False
     is_unclaimed = package.is_distribution and not package.imports(module)
     return package.opens(module) or (is_unclaimed and package.opens_libraries())
 
 
-def _is_meant_for_import(subject: Subject, binary: Binary, module: str) -> bool:
+def _is_imported(subject: Subject, binary: Binary, module: str) -> bool:
     """A plain `.so` in a distribution may be a library that holds some other module's code."""
     package = subject.package(binary)
     if package is None or not package.is_distribution or naming.has_extension_suffix(binary.name):
@@ -162,14 +136,15 @@ def _is_meant_for_import(subject: Subject, binary: Binary, module: str) -> bool:
 
 def _plugin_entry_points(subject: Subject) -> Iterator[Finding]:
     """A plugin must export the function that its host looks up."""
-    for load in subject.loads:
-        plugin = load.root
-        if plugin not in subject.plugins:
-            continue
-        found = list(_traced(subject, plugin))
+    for load in (each for each in subject.loads if each.root in subject.plugins):
+        found = list(_traced(subject, load.root))
         yield from found
-        if not (found or subject.required or ENTRY_POINTS.keys() & plugin.exports.keys()):
+        if not (found or subject.required or has_entry_point(load.root)):
             yield from _untraced(subject, load)
+
+
+def has_entry_point(binary: Binary) -> bool:
+    return any(name in binary.exports for name in ENTRY_POINTS)
 
 
 def _traced(subject: Subject, plugin: Binary) -> Iterator[Finding]:
@@ -177,22 +152,15 @@ def _traced(subject: Subject, plugin: Binary) -> Iterator[Finding]:
     # A large library in a package may well hold a plugin's code without being one.
     if not subject.is_shipped(plugin):
         spellings += (each.name for each in plugin.hidden_symbols())
-        spellings += (
-            name for o in subject.build.objects for name in o.visible if subject.named_host
-        )
-    is_plugin_already = bool(ENTRY_POINTS.keys() & plugin.exports.keys())
+        spellings += (n for o in subject.build.objects for n in o.visible if subject.named_host)
     for name in sorted({found[0] for found in map(_ANY_ENTRY.search, spellings) if found}):
         if name in plugin.exports or name in subject.required:
             continue
         if why := absence.traced(subject, plugin, name):
-            yield MISSING_ENTRY.found(
-                error_if(not is_plugin_already),
-                [plugin.path, *why.evidence],
-                [name, *why.related],
-                f"{plugin.name} does not export {name}, the entry point of {ENTRY_POINTS[name]}. "
-                + why.cause,
-                why.fix,
-            )
+            cause = f"{plugin.name} does not export {name}, the entry point of "
+            cause += f"{ENTRY_POINTS[name]}. {why.cause}"
+            severity, files = error_if(not has_entry_point(plugin)), [plugin, why.evidence]
+            yield MISSING_ENTRY.found(severity, files, [name, *why.related], cause, why.fix)
 
 
 def _untraced(subject: Subject, load: Load) -> Iterator[Finding]:
@@ -200,10 +168,8 @@ def _untraced(subject: Subject, load: Load) -> Iterator[Finding]:
     if load.host and load.program in subject.named_host:
         wanted = {name for each in load.host.scope for name in each.mentions(ENTRY_POINTS)}
     names = [name for name in ENTRY_POINTS if name in wanted]
-    near = next(((n, why) for n in names if (why := absence.near_miss(plugin, n))), None)
-    if near:
-        names = [near[0]]
-    why = near[1] if near else absence.untraced(plugin)
+    near = [([name], why) for name in names if (why := absence.near_miss(plugin, name))]
+    names, why = near[0] if near else (names, absence.untraced(plugin))
     if names:
         registers = any(_REGISTERS_ITSELF.match(each.name) for each in plugin.imports)
         cause = f"{plugin.name} does not export {' or '.join(names)}, which {load.program.name} "
@@ -218,3 +184,6 @@ def _untraced(subject: Subject, load: Load) -> Iterator[Finding]:
     elif not absence.exported_names(plugin) and not subject.is_shipped(plugin):
         cause = f"{plugin.name} can work only through its constructors. {why.cause}"
         yield MISSING_ENTRY.found(Severity.WARNING, [plugin], (), cause, why.fix)
+
+
+CHECKS = (_init_functions, _plugin_entry_points)

@@ -6,41 +6,20 @@ from itertools import takewhile
 from pathlib import Path
 
 from triage.auditing import absence, naming, tvm
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
-from triage.auditing.inputs import Listed, is_same_project
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
+from triage.auditing.inputs import Listed
 from triage.auditing.interposition import is_incidental
 from triage.auditing.loader import definitions
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary, Format
 
-MISSING_EXPORT = Rule(
-    "missing-export",
-    "A name from --require or an export list is not exported.",
-    "Whoever looks the name up will not find it. The finding says whether it was hidden, renamed "
-    "or left out of the link.",
-)
-TVM_PREFIX = Rule(
-    "tvm-prefix",
-    "A TVM library was built with a system_lib_prefix.",
-    "load_module cannot find a module that has a prefix. Open it with ctypes and ask system_lib "
-    "for that prefix.",
-)
-LOST_EXPORT = Rule(
-    "lost-export",
-    "An export of the baseline is gone.",
-    "Whatever was linked against the earlier build, and uses that name, no longer loads. Export it "
-    "again, or suppress the finding if the break is meant.",
-)
-RULES = (MISSING_EXPORT, TVM_PREFIX, LOST_EXPORT)
+MISSING_EXPORT = RULES["missing-export"]
+TVM_PREFIX = RULES["tvm-prefix"]
+LOST_EXPORT = RULES["lost-export"]
 
 # Each explanation reads the symbol tables again.
 _MOST_EXPLAINED = 20
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _required_names(subject)
-    yield from _lost_exports(subject)
 
 
 def _required_names(subject: Subject) -> Iterator[Finding]:
@@ -57,13 +36,10 @@ def _required_names(subject: Subject) -> Iterator[Finding]:
         for name in names[:_MOST_EXPLAINED]:
             yield from _required(subject, libraries, name, listing.path)
         if rest := names[_MOST_EXPLAINED:] + [each.name for each in lacking if each.is_pattern]:
-            yield MISSING_EXPORT.found(
-                error_if(len(names) > _MOST_EXPLAINED),
-                [listing.path, *libraries[:1]],
-                rest,
-                f"{listing.path.name} lists {examples(rest)}, and no export matches.",
-                "Export those names, or take them off the list.",
-            )
+            severity = error_if(len(names) > _MOST_EXPLAINED)
+            cause = f"{listing.path.name} lists {examples(rest)}, and no export matches."
+            fix = "Export those names, or take them off the list."
+            yield MISSING_EXPORT.found(severity, [listing.path, *libraries[:1]], rest, cause, fix)
     for library in libraries:
         if (prefix := tvm.prefix_of(library)) and not subject.required:
             cause = f"{library.name} is a TVM library with the system_lib_prefix {prefix}."
@@ -79,20 +55,14 @@ def _required(
         lacking = [each for each in lacking if each in subject.plugins]
     causes = {each: why for each in lacking if (why := absence.traced(subject, each, name))}
     if not causes and not is_exported:
-        near = (
-            (each, tvm.explain(each, name) or absence.near_miss(each, name)) for each in lacking
-        )
-        causes = {each: why for each, why in near if why}
-        causes = dict(list(causes.items())[:1]) or {lacking[0]: absence.untraced(lacking[0])}
+        near = ((b, tvm.explain(b, name) or absence.near_miss(b, name)) for b in lacking)
+        first = next(({each: why} for each, why in near if why), None)
+        causes = first or {lacking[0]: absence.untraced(lacking[0])}
     asked = f", which {listing.name} lists" if listing else ""
     for binary, why in causes.items():
-        yield MISSING_EXPORT.found(
-            Severity.ERROR,
-            [binary.path, *why.evidence, *([listing] if listing else [])],
-            [name, *why.related],
-            f"{binary.name} does not export {examples([name])}{asked}. {why.cause}",
-            why.fix,
-        )
+        cause = f"{binary.name} does not export {examples([name])}{asked}. {why.cause}"
+        files = [binary, why.evidence, listing]
+        yield MISSING_EXPORT.found(Severity.ERROR, files, [name, *why.related], cause, why.fix)
 
 
 def _exports(binary: Binary, name: str) -> bool:
@@ -123,8 +93,7 @@ def _lost_exports(subject: Subject) -> Iterator[Finding]:
         # What a repair tool bundled is private: its name changes with every build.
         if old.is_program or naming.is_hash_renamed(old.name):
             continue
-        items = subject.inputs.packages.items()
-        news = [new for new, other in items if is_same_project(old, package, new, other)]
+        news = subject.inputs.counterparts(old, package)
         is_only_pair = len(olds) == len(subject.binaries) == 1
         if builds := [new for new in news if is_only_pair or _name(new) == _name(old)]:
             yield from _lost(subject, old, max(builds, key=lambda new: _likeness(old, new)))
@@ -169,3 +138,6 @@ def _likeness(old: Binary, new: Binary) -> tuple[int, bool]:
     """Of several files with one name, the one in the same folders is the counterpart."""
     pairs = zip(old.path.parts[-2::-1], new.path.parts[-2::-1], strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))), old.name == new.name
+
+
+CHECKS = (_required_names, _lost_exports)

@@ -4,34 +4,16 @@ import re
 from collections.abc import Iterator
 
 from triage.auditing import library_index, naming, requirements, tvm
-from triage.auditing.finding import (
-    MISSING_REQUIREMENT,
-    Finding,
-    Rule,
-    Severity,
-    doubt,
-    error_if,
-    examples,
-)
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.loader import Load
 from triage.auditing.providers import Explanation, matching_build, reasons
-from triage.auditing.rules.entry_points import ENTRY_POINTS
+from triage.auditing.rules.entry_points import has_entry_point
 from triage.auditing.subject import PYTHON_API, Subject
 from triage.system.binary.model import Binary, Format, Import
 
-MISSING_VERSION = Rule(
-    "missing-version",
-    "A library is older than the one that was linked against.",
-    "The loader stops with 'version not found'. Ship the library that was linked against, or link "
-    "against the older one.",
-)
-UNRESOLVED = Rule(
-    "unresolved-import",
-    "Nothing in scope exports a symbol that a file imports.",
-    "The loader stops with 'undefined symbol', at once or at the first call. Link the library "
-    "that defines it, at the build that was compiled against.",
-)
-RULES = (MISSING_VERSION, UNRESOLVED)
+MISSING_VERSION = RULES["missing-version"]
+MISSING_REQUIREMENT = RULES["missing-requirement"]
+UNRESOLVED = RULES["unresolved-import"]
 
 _C_LIBRARY = ("libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "libgcc_s.so.1")
 # Reserved names differ between processors, and musl or a later glibc has the others.
@@ -42,23 +24,17 @@ _NOT_IN_EVERY_LIBC = re.compile(
 )
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _missing_versions(subject)
-    yield from _unresolved_imports(subject)
-
-
 def _missing_versions(subject: Subject) -> Iterator[Finding]:
     """A library must define every symbol version that its users were linked against."""
-    for load in subject.loads:
-        for importer in filter(subject.is_ours, load.added):
-            for need in importer.needs:
-                library = load.links.get((importer, need.name))
-                if library and (lacking := absent_versions(library, need.versions)):
-                    # What a wheel may ask of the system is a matter of its tag, not of this one.
-                    policy = subject.index.policy(importer)
-                    is_certain = not (policy and library_index.is_in_system_folder(library))
-                    if is_certain or not (policy and policy.libc):
-                        yield _version_finding(importer, library, lacking, is_certain)
+    for load, importer in subject.loaded:
+        for need in importer.needs:
+            library = load.links.get((importer, need.name))
+            if library and (lacking := absent_versions(library, need.versions)):
+                # What a wheel may ask of the system depends on its tag, not on this machine.
+                policy = subject.index.policy(importer)
+                is_certain = not (policy and library_index.is_in_system_folder(library))
+                if is_certain or not (policy and policy.libc):
+                    yield _version_finding(importer, library, lacking, is_certain)
 
 
 def absent_versions(library: Binary, needed: tuple[str, ...]) -> list[str]:
@@ -79,36 +55,26 @@ def _version_finding(
     near = [each for each in library.versions if re.fullmatch(re.escape(family) + r"[\d.]+", each)]
     newest = sorted(near or library.versions, key=naming.numbers)[-1:]
     state = f"its newest version is {newest[0]}" if newest else "it has no versions"
-    return MISSING_VERSION.found(
-        error_if(is_certain),
-        [importer, library],
-        [*lacking, *names, *newest],
-        f"{importer.name} needs version {examples(lacking)} of {library.name}"
-        f"{' for ' + examples(names) if names else ''}, but the copy that is loaded is an older or "
-        f"another build: {state}.",
-        matching_build(library),
-    )
+    cause = f"{importer.name} needs version {examples(lacking)} of {library.name}"
+    cause += f" for {examples(names)}" if names else ""
+    cause += f", but the copy that is loaded is an older or another build: {state}."
+    symbols, fix = [*lacking, *names, *newest], matching_build(library)
+    return MISSING_VERSION.found(error_if(is_certain), [importer, library], symbols, cause, fix)
 
 
 def _unresolved_imports(subject: Subject) -> Iterator[Finding]:
     """Every symbol that a file imports must be exported by something in its scope."""
     seen: set[tuple[Binary, str]] = set()
     relied_on: dict[Binary, set[Binary]] = {}
-    for load in subject.loads:
-        for importer in filter(subject.is_ours, load.added):
-            if importer in relied_on and relied_on[importer].issubset(load.scope):
-                continue  # A large package loads the same libraries for each of its modules.
-            suppliers = list(load.suppliers(importer))
-            relied_on[importer] = {supplier for _, supplier in suppliers if supplier}
-            lacking = [
-                wanted
-                for wanted, supplier in suppliers
-                if (importer, wanted.name) not in seen
-                and _is_unresolved(subject, load, importer, wanted, supplier)
-            ]
+    for load, importer in subject.loaded:
+        if importer in relied_on and relied_on[importer].issubset(load.scope):
+            continue  # A large package loads the same libraries for each of its modules.
+        suppliers = list(load.suppliers(importer))
+        relied_on[importer] = {supplier for _, supplier in suppliers if supplier}
+        new = (pair for pair in suppliers if (importer, pair[0].name) not in seen)
+        if lacking := [pair[0] for pair in new if _is_unresolved(subject, load, importer, *pair)]:
             seen.update((importer, each.name) for each in lacking)
-            if lacking:
-                yield from _findings(subject, load, importer, lacking)
+            yield from _findings(subject, load, importer, lacking)
 
 
 def _is_unresolved(
@@ -121,11 +87,7 @@ def _is_unresolved(
         return not _may_export(load, library, wanted.name)
     if supplier or (library and wanted.version and absent_versions(library, (wanted.version,))):
         return False
-    if (
-        not wanted.version
-        and importer.format is Format.ELF
-        and _is_in_runtime(subject, load, wanted.name)
-    ):
+    if not wanted.version and _is_in_runtime(subject, load, wanted.name):
         return False
     if PYTHON_API.match(wanted.name):
         return _knows_python(subject, load)
@@ -141,11 +103,9 @@ def _stand_ins(subject: Subject, name: str) -> list[Binary]:
 def _unseen(subject: Subject, load: Load) -> list[str]:
     """The libraries in scope of whose exports we know nothing."""
     policy = subject.index.policy(load.root)
-    return [
-        name
-        for name in load.unseen()
-        if not (policy and policy.allows(name) and _stand_ins(subject, name))
-    ]
+    promised = filter(policy.allows, load.unseen()) if policy else ()
+    known = {name for name in promised if _stand_ins(subject, name)}
+    return [name for name in load.unseen() if name not in known]
 
 
 def _is_in_runtime(subject: Subject, load: Load, name: str) -> bool:
@@ -188,12 +148,14 @@ def _findings(
     # Without a host, anything may be in the process before a plugin is.
     is_whole = load.root.is_program or load.root in subject.extensions or load.host is not None
     is_whole = is_whole and not (subject.is_python(load) and load.root not in subject.extensions)
-    hope = _hope(subject, load) if is_whole else "The program that loads it may export them."
+    doubt = (
+        _other_source(subject, load) if is_whole else "The program that loads it may export them."
+    )
+    # PE and Mach-O imports that name a library are looked up in that library alone.
+    bound = {each.name for each in lacking if each.library and importer.format is not Format.ELF}
     for reason in reasons(subject, load, importer, lacking):
         provider = reason.provider if isinstance(reason.provider, Binary) else None
-        is_bound = importer.format is not Format.ELF and any(
-            each.library for each in lacking if each.name in reason.names
-        )
+        is_bound = not bound.isdisjoint(reason.names)
         if not (load.host or is_whole) and _is_left_to_host(subject, load, reason):
             continue
         if not is_bound and provider and provider not in load.scope:
@@ -201,40 +163,34 @@ def _findings(
                 continue
             is_certain = is_whole and not _unseen(subject, load)
         elif provider:
-            is_certain = _is_conclusive(subject, load, provider, has_doubt=bool(hope))
+            is_certain = _is_conclusive(subject, load, provider, has_doubt=bool(doubt))
         elif not is_bound and _are_in_unseen(subject, load, reason):
             continue
-        elif (
-            is_whole and not is_bound and (unsettled := _unsettled(subject, load, importer, reason))
-        ):
-            yield unsettled
+        elif is_whole and not is_bound and (unmet := _unmet(subject, load, importer, reason)):
+            yield unmet.as_doubt()
             continue
         else:
-            is_certain = is_bound or not hope
+            is_certain = is_bound or not doubt
         cause = f"{importer.name} imports {examples(reason.names)}{reason.cause}"
-        cause, fix = cause + _other_version(subject, load, reason), reason.full_fix(subject.build)
-        if not is_certain and hope:
-            cause, fix = f"{cause} {hope}", f"{fix} Use --host or --preload to say what is loaded."
-        severity = error_if(is_certain) if load.host or is_certain else _hostless(subject, load)
-        files = [each.path for each in (importer, reason.provider) if each]
+        cause, fix = cause + _mismatched_requirements(subject, load, reason), reason.fix
+        if not is_certain and doubt:
+            cause, fix = f"{cause} {doubt}", f"{fix} Use --host or --preload to say what is loaded."
+        is_minor = not (load.host or is_certain) and subject.is_shipped(load.root)
+        severity = Severity.NOTE if is_minor else error_if(is_certain)
+        files, symbols = [importer, reason.provider], [*reason.names, *reason.related]
         topic = provider.name + reason.fix.replace(importer.name, "") if provider else ""
-        found = UNRESOLVED.found(
-            severity, files, [*reason.names, *reason.related], cause, fix, topic
-        )
-        yield found if is_certain else doubt(found)
+        yield UNRESOLVED.found(severity, files, symbols, cause, fix, topic).as_doubt(not is_certain)
 
 
 def _is_left_to_host(subject: Subject, load: Load, reason: Explanation) -> bool:
     """A plugin takes from its host, by design, LLVM, MLIR and the libraries that the host loads."""
-    if ENTRY_POINTS.keys().isdisjoint(load.root.exports.keys()):
+    if not has_entry_point(load.root):
         return False
     if any(each.is_pending for each in subject.build.links):
         return True  # The host may be what failed to link.
     if isinstance(reason.provider, Binary):
-        is_loaded = any(
-            reason.provider in each.scope for each in subject.loads if each.root.is_program
-        )
-        return is_loaded and reason.provider not in load.scope
+        starts = (each for each in subject.loads if each.root.is_program)
+        return reason.provider not in load.scope and any(reason.provider in s.scope for s in starts)
     is_own = reason.provider in subject.build.own_objects
     return not is_own and all("4llvm" in name or "4mlir" in name for name in reason.names)
 
@@ -248,9 +204,7 @@ def _are_in_unseen(subject: Subject, load: Load, reason: Explanation) -> bool:
     return is_plain_c and any(".framework/" in name for name in unseen)
 
 
-def _unsettled(
-    subject: Subject, load: Load, importer: Binary, reason: Explanation
-) -> Finding | None:
+def _unmet(subject: Subject, load: Load, importer: Binary, reason: Explanation) -> Finding | None:
     """For symbols that nothing has, if a requirement that we cannot see might."""
     package = subject.package(load.root)
     unmet = subject.index.requirements(package).unmet if package else []
@@ -259,22 +213,16 @@ def _unsettled(
     cause = f"{importer.name} imports {examples(reason.names)}, which nothing that is at hand "
     cause += f"defines. It may come with {examples(map(str, unmet))}."
     fix = requirements.how_to_meet(unmet, package, subject.interpreter)
-    return doubt(
-        MISSING_REQUIREMENT.found(Severity.ERROR, [importer], reason.names, cause, fix, fix)
-    )
+    return MISSING_REQUIREMENT.found(Severity.ERROR, [importer], reason.names, cause, fix, fix)
 
 
-def _other_version(subject: Subject, load: Load, reason: Explanation) -> str:
+def _mismatched_requirements(subject: Subject, load: Load, reason: Explanation) -> str:
     """Names the requirements in scope that are installed at a version which is excluded."""
     package = subject.package(load.root)
     mismatched = subject.index.requirements(package).mismatched if package else []
     in_scope = {each.path for each in (*load.scope, reason.provider) if each}
     others = [u for u in mismatched if u.installed and in_scope.intersection(u.installed.libraries)]
     return f" The package requires {examples(map(str, others))}." if others else ""
-
-
-def _hostless(subject: Subject, load: Load) -> Severity:
-    return Severity.NOTE if subject.is_shipped(load.root) else Severity.WARNING
 
 
 def _is_conclusive(subject: Subject, load: Load, provider: Binary, *, has_doubt: bool) -> bool:
@@ -296,7 +244,7 @@ def _is_shared_by_python(subject: Subject, load: Load, provider: Binary) -> bool
     return any(provider in each.global_scope for each in subject.loads_before(load.root))
 
 
-def _hope(subject: Subject, load: Load) -> str | None:
+def _other_source(subject: Subject, load: Load) -> str | None:
     """Why a symbol that we cannot find may still be there."""
     if load.root.format is Format.MACH_O:
         return "On macOS, any library that is already in the process may supply them."
@@ -306,3 +254,6 @@ def _hope(subject: Subject, load: Load) -> str | None:
     if package and package.shares_symbols and not load.root.is_program:
         return "The package's Python code may load a library that has them."
     return None
+
+
+CHECKS = (_missing_versions, _unresolved_imports)

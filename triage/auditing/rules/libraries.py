@@ -9,28 +9,15 @@ from itertools import takewhile
 from pathlib import Path
 
 from triage.auditing import library_index, naming, requirements
-from triage.auditing.finding import (
-    MISSING_REQUIREMENT,
-    Finding,
-    Rule,
-    Severity,
-    doubt,
-    error_if,
-    examples,
-)
+from triage.auditing.finding import RULES, Finding, Rule, Severity, error_if, examples
 from triage.auditing.loader import Load, Miss, is_from_machine
 from triage.auditing.package import Package
 from triage.auditing.requirements import Unmet
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, Format
 
-MISSING_LIBRARY = Rule(
-    "missing-library",
-    "The loader will not find a library that is needed.",
-    "The loader stops with 'cannot open shared object file'. A wheel must bundle, or require, "
-    "every library that its tag does not promise.",
-)
-RULES = (MISSING_LIBRARY,)
+MISSING_LIBRARY = RULES["missing-library"]
+MISSING_REQUIREMENT = RULES["missing-requirement"]
 
 # Windows has too many DLLs to list, but none is named like these.
 _FROM_UNIX = re.compile(r"lib|zlib|boost_|expat|hdf5|yaml|tbb|opencv_")
@@ -50,7 +37,7 @@ class _Verdict:
     is_doubt: bool = False
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def _missing_libraries(subject: Subject) -> Iterator[Finding]:
     """Yields one finding for each missing library of a package, however many files need it."""
     found: dict[tuple[str, str, Severity], list[tuple[Miss, _Verdict]]] = defaultdict(list)
     for load in subject.loads:
@@ -61,22 +48,15 @@ def check(subject: Subject) -> Iterator[Finding]:
     for (owner, name, severity), cases in found.items():
         if any((owner, name, worse) in found for worse in takewhile(severity.__ne__, Severity)):
             continue  # That optional parts need it too is no news.
-        importers, (miss, verdict) = (
-            list(dict.fromkeys(case[0].importer for case in cases)),
-            cases[0],
-        )
+        miss, verdict = cases[0]
+        importers = [each.importer for each, _ in cases]
         # Whether this machine happens to have it does not matter to a wheel.
         is_here = miss.substitute and is_from_machine(miss.substitute)
-        finding = verdict.rule.found(
-            severity,
-            [*importers, *filter(None, [verdict.evidence])],
-            [name],
-            f"{name} is needed by {examples(each.name for each in importers)}, and is not "
-            f"{'in the wheel' if is_here else 'found'}. {verdict.cause}",
-            verdict.fix,
-            verdict.topic and f"{owner} {verdict.topic}",
-        )
-        yield doubt(finding) if verdict.is_doubt else finding
+        cause = f"{name} is needed by {examples(each.name for each in importers)}, and is not "
+        cause += f"{'in the wheel' if is_here else 'found'}. {verdict.cause}"
+        files, topic = [*importers, verdict.evidence], verdict.topic and f"{owner} {verdict.topic}"
+        finding = verdict.rule.found(severity, files, [name], cause, verdict.fix, topic)
+        yield finding.as_doubt(verdict.is_doubt)
 
 
 def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdict | None:
@@ -90,9 +70,7 @@ def _judge(subject: Subject, package: Package, load: Load, miss: Miss) -> _Verdi
         return None
     is_essential = subject.is_essential(load.root)
     library = miss.substitute
-    if library is None or (
-        policy and is_from_machine(library) and not subject.index.owner(library)
-    ):
+    if not library or (policy and is_from_machine(library) and not subject.index.owner(library)):
         unusable = _unusable(subject, load, miss, is_essential)
         return unusable or _absent(subject, package, load, miss, is_essential)
     if not is_essential and load.root.format is Format.PE:
@@ -111,25 +89,19 @@ def _out_of_reach(
     owner, is_essential = subject.index.owner(library) or package, subject.is_essential(load.root)
     is_required = package.is_distribution and owner.is_distribution and owner.name != package.name
     is_windows = importer.format is Format.PE
-    if is_windows and (package.extends_dll_path or owner.extends_dll_path):
-        return None
-    if is_required and not is_essential:
+    is_on_path = is_windows and (package.extends_dll_path or owner.extends_dll_path)
+    if is_on_path or (is_required and not is_essential):
         return None
     # glibc takes a loaded file for a need only by its SONAME, or by the name it was asked for by.
     is_known_by_name = importer.format is not Format.ELF or library.soname == miss.need.name
-    if not load.root.is_program:
-        before = subject.loads_before(load.root)
-        if any(
-            each.has_loaded(miss.need.name) or (library in each.added and is_known_by_name)
-            for each in before
-        ):
+    for before in () if load.root.is_program else subject.loads_before(load.root):
+        if before.has_loaded(miss.need.name) or (library in before.added and is_known_by_name):
             return None
-    if (package.preloads(library.path) and is_known_by_name) or (
-        is_required and importer.format is not Format.ELF
-    ):
+    if package.preloads(library.path) and is_known_by_name:
         return None
     if is_required:
-        return _not_imported(package, owner, importer, library)
+        is_elf = importer.format is Format.ELF
+        return _not_imported(package, owner, importer, library) if is_elf else None
     if library.name != name and not is_windows:
         cause = f"The file that should be it is named {library.name}."
         fix = f"Ship it as {name}. A wheel cannot hold the links that lead to it in a build tree."
@@ -153,11 +125,8 @@ def _not_imported(package: Package, owner: Package, importer: Binary, library: B
     """A requirement has the library, but no search path and no import is seen to load it."""
     cause = f"The requirement {owner.name} has it, but no search path leads there, and nothing is "
     cause += "seen to load it first."
-    start = (
-        importer.path.parent.relative_to(package.root)
-        if package.root in importer.path.parents
-        else ""
-    )
+    home = importer.path.parent
+    start = home.relative_to(package.root) if home.is_relative_to(package.root) else ""
     fix = _reach(importer, os.path.relpath(library.path.parent, owner.root / start))
     tops = (name.partition(".")[0] for name in owner.top_modules)
     may_load = package.opens_libraries() or any(map(package.imports, tops))
@@ -257,10 +226,8 @@ def _in_requirements(subject: Subject, package: Package, name: str) -> tuple[str
                 side = "<" if naming.numbers(path.name) >= naming.numbers(name) else ">"
                 fix = f"Bound the requirement to the releases that have {name} ({other.name}{side}"
                 fix += f"{other.version} at least), or rebuild against {other.version}."
-                return (
-                    f" The requirement {other.name} {other.version} has {path.name} instead.",
-                    fix,
-                )
+                cause = f" The requirement {other.name} {other.version} has {path.name} instead."
+                return cause, fix
     return "", ""
 
 
@@ -307,7 +274,7 @@ def _searched(miss: Miss) -> str:
     importer = miss.importer
     if importer.format is Format.PE:
         return "Windows looks only beside the module and in the system's folders."
-    if "/" in miss.need.name.removeprefix("@rpath/") and not miss.need.name.startswith("@rpath"):
+    if "/" in miss.need.name and not miss.need.name.startswith("@rpath"):
         return "It is sought at that path alone."
     own = importer.runpath or importer.rpath
     kind = "RUNPATH" if importer.runpath else "RPATH"
@@ -316,13 +283,9 @@ def _searched(miss: Miss) -> str:
     else:
         text = f"{importer.name} has " + (f"an empty {kind}." if own else "no search path.")
     folder = miss.substitute.path.parent if miss.substitute else None
-    loaders = (each for each in miss.chain[1:] if each.runpath)
-    if loader := next(
-        (each for each in loaders if folder in library_index.runpath_folders(each)), None
-    ):
-        text += (
-            f" The RUNPATH of {loader.name} is not inherited: it covers direct dependencies only."
-        )
+    if loaders := [b for b in miss.chain[1:] if folder in library_index.runpath_folders(b)]:
+        text += f" The RUNPATH of {loaders[0].name} is not inherited: it covers direct "
+        text += "dependencies only."
     elif importer.runpath and any(each.rpath for each in miss.chain[1:]):
         text += " With a RUNPATH of its own, it inherits no RPATH."
     return text
@@ -334,3 +297,6 @@ def _reach(importer: Binary, folder: str) -> str:
     origin = "$ORIGIN" if importer.format is Format.ELF else "@loader_path"
     entry = origin if folder == "." else f"{origin}/{folder}"
     return f"Link {importer.name} with -Wl,-rpath,'{entry}' (INSTALL_RPATH in CMake)."
+
+
+CHECKS = (_missing_libraries,)

@@ -3,23 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from triage.auditing import naming, providers
 from triage.auditing.build import BuildCommand, File, LinkStep
-from triage.auditing.finding import UNCHECKED, Finding, Rule, Severity, examples
+from triage.auditing.finding import RULES, Finding, Severity, examples
 from triage.auditing.inputs import LinkerLog
 from triage.auditing.providers import Explanation
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, ObjectFile
 
-LINK_ERROR = Rule(
-    "link-error",
-    "A link fails on an undefined or a duplicate symbol.",
-    "The finding names the archive or library that has the symbol, and why the linker does not "
-    "take it from there.",
-)
-RULES = (LINK_ERROR,)
+UNCHECKED = RULES["unchecked"]
+LINK_ERROR = RULES["link-error"]
 
 # What the linker, the startup files and the static part of libc define.
 _IMPLICIT = re.compile(
@@ -30,7 +24,7 @@ _IMPLICIT = re.compile(
 _RESERVED = re.compile(r"_[^Z].*")
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def _failed_links(subject: Subject) -> Iterator[Finding]:
     logged = {name: log for log in subject.inputs.logs for name in _mangled(subject, log)}
     for link in subject.build.links:
         if not link.is_pending and (link.binary or link.command):
@@ -47,7 +41,7 @@ def _unexplained(link: LinkStep) -> Finding:
     if link.unread:
         cause = f"{link.output.name} was not built, and its link cannot be followed without "
         cause += f"{examples(link.unread)}."
-        return UNCHECKED.found(Severity.NOTE, [link.output], (), cause, "Build it, or add the log.")
+        return UNCHECKED.note([link.output], cause, "Build it, or add the log.")
     cause = f"{link.output.name} was not linked, though its inputs are there and seem to suffice."
     fix = "Build it. If that fails, add the linker's output to the audit."
     return LINK_ERROR.found(Severity.WARNING, [link.output], (), cause, fix)
@@ -75,7 +69,7 @@ def _predicted(subject: Subject, link: LinkStep, logged: dict[str, LinkerLog]) -
         for reason in _reasons(subject, link, user, lacking):
             is_logged = not logged.keys().isdisjoint(reason.names)
             if is_logged or ((reason.provider or is_complete) and not trusts_log):
-                yield _finding(subject, link, user, reason)
+                yield _finding(link, user, reason)
     if is_complete:
         yield from _misordered(subject, link)
 
@@ -92,9 +86,7 @@ def _runtime(subject: Subject, command: BuildCommand | None) -> list[Binary]:
     return [*found, *(each for name in needs for each in subject.index.on_this_machine(name))]
 
 
-def _reasons(
-    subject: Subject, link: LinkStep, user: File, names: list[str]
-) -> Iterator[Explanation]:
+def _reasons(subject: Subject, link: LinkStep, user: File, names: list[str]) -> list[Explanation]:
     """What is on the link line is asked first, and a library before another target's object."""
     on_line = [each for each in link.files if each is not user]
     excluded = {user, *on_line, *subject.extensions}
@@ -102,44 +94,35 @@ def _reasons(
     loose = [f for f in absent if isinstance(f, ObjectFile) and not f.member]
     libraries = [f for f in absent if isinstance(f, Binary) or f.member]
     near = [*on_line, *libraries, *loose]
-    hidden = partial(providers.hidden, subject)
-    steps: list[providers.Step] = [
-        (providers.other_assertions, near),
-        (hidden, (f for f in link.libraries if subject.is_ours(f))),
-        (providers.not_linked, libraries),
-        (providers.not_linked, subject.build.installed(link, names)),
-        (hidden, (f for f in near if f not in link.libraries)),
-        (providers.not_linked, loose),
-        (providers.without_rtti, near),
-        (providers.other_spelling, near),
-    ]
-    found, rest = providers.explain(user, names, steps)
-    yield from found
-    if rest := [name for name in rest if not _RESERVED.fullmatch(name)]:
-        yield Explanation(
-            rest,
-            ", which no object, archive or library among the inputs defines.",
-            "Add the source file or the library that defines it. A template must be defined in its "
-            "header, a static member once outside its class, and a vtable is where the first "
-            "virtual function is.",
-        )
+    explainer = providers.Explainer(subject, user, names)
+    explainer.other_assertions(near)
+    explainer.hidden(each for each in link.libraries if subject.is_ours(each))
+    explainer.not_linked(libraries)
+    explainer.not_linked(subject.build.installed(link, explainer.names))
+    explainer.hidden(each for each in near if each not in link.libraries)
+    explainer.not_linked(loose)
+    explainer.without_rtti(near)
+    explainer.other_spelling(near)
+    if rest := [name for name in explainer.names if not _RESERVED.fullmatch(name)]:
+        cause = ", which no object, archive or library among the inputs defines."
+        fix = "Add the source file or the library that defines it. A template must be defined in "
+        fix += "its header, a static member once outside its class, and a vtable is where the "
+        fix += "first virtual function is."
+        explainer.add(Explanation(rest, cause, fix))
+    return explainer.found
 
 
 def _has_main(file: File) -> bool:
     return file.is_program if isinstance(file, Binary) else "main" in file.exports
 
 
-def _finding(subject: Subject, link: LinkStep, user: File, reason: Explanation) -> Finding:
-    opening = f"{link.output.name} cannot be linked: " if link.command else ""
-    provider = [reason.provider.path] if reason.provider else []
-    return LINK_ERROR.found(
-        Severity.ERROR,
-        [link.output, user.path, *provider],
-        [*reason.names, *reason.related],
-        f"{opening}{user.name} refers to {examples(reason.names)}{reason.cause}",
-        reason.full_fix(subject.build),
-        topic=f"{link.output} {provider} {reason.fix.replace(user.name, '')}",
-    )
+def _finding(link: LinkStep, user: File, reason: Explanation) -> Finding:
+    cause = f"{link.output.name} cannot be linked: " if link.command else ""
+    cause += f"{user.name} refers to {examples(reason.names)}{reason.cause}"
+    files, symbols = [link.output, user, reason.provider], [*reason.names, *reason.related]
+    topic = f"{link.output} {reason.provider and reason.provider.path} "
+    topic += reason.fix.replace(user.name, "")
+    return LINK_ERROR.found(Severity.ERROR, files, symbols, cause, reason.fix, topic)
 
 
 def _misordered(subject: Subject, link: LinkStep) -> Iterator[Finding]:
@@ -149,10 +132,8 @@ def _misordered(subject: Subject, link: LinkStep) -> Iterator[Finding]:
             cause += "GNU ld takes from a library only what is undefined when it gets there."
             fix = f"Put {provider.path.name} after {user.path.name}, or both between "
             fix += "-Wl,--start-group and -Wl,--end-group."
-            reason = Explanation(
-                [name], cause, fix, provider, cmake=("target_link_libraries", user, provider)
-            )
-            yield _finding(subject, link, user, reason)
+            fix += subject.build.cmake_link_line(user, provider)
+            yield _finding(link, user, Explanation([name], cause, fix, provider))
 
 
 def _duplicate(link: LinkStep, first: ObjectFile, second: ObjectFile, names: list[str]) -> Finding:
@@ -161,9 +142,7 @@ def _duplicate(link: LinkStep, first: ObjectFile, second: ObjectFile, names: lis
         fix = f"{first.source} is compiled into both. Keep it in one library, and link to that."
     cause = f"{first.name} and {second.name} both define {examples(names)}, and the linker takes "
     cause += "both."
-    return LINK_ERROR.found(
-        Severity.ERROR, [link.output, first.path, second.path], names, cause, fix
-    )
+    return LINK_ERROR.found(Severity.ERROR, [link.output, first, second], names, cause, fix)
 
 
 def _from_logs(subject: Subject, logged: dict[str, LinkerLog]) -> Iterator[Finding]:
@@ -184,7 +163,7 @@ def _from_logs(subject: Subject, logged: dict[str, LinkerLog]) -> Iterator[Findi
             yield LINK_ERROR.found(Severity.ERROR, [log.path], [name], cause, fix, str(log.path))
     for (log, user), names in by_user.items():
         link = LinkStep(log.path)
-        yield from (_finding(subject, link, user, r) for r in _reasons(subject, link, user, names))
+        yield from (_finding(link, user, r) for r in _reasons(subject, link, user, names))
 
 
 def _references(file: File) -> Iterable[str]:
@@ -199,3 +178,6 @@ def _mangled(subject: Subject, log: LinkerLog) -> Iterator[str]:
         found = providers.spellings(printed.partition("@")[0], names) or [printed]
         log.duplicates.update(found if printed in log.duplicates else ())
         yield from found
+
+
+CHECKS = (_failed_links,)

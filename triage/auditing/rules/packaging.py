@@ -6,40 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.import_model import parse
 from triage.auditing.package import Package
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Format
 
-MISSING_MODULE = Rule(
-    "missing-module",
-    "A package imports a module of its own that is not in the wheel.",
-    "The import ends in ModuleNotFoundError. Usually the extension was not built, or was installed "
-    "to another folder. Check the build's log and its install rules.",
-)
-ABSOLUTE_RPATH = Rule(
-    "absolute-rpath",
-    "A wheel searches a folder of the build machine for its libraries.",
-    "Whatever a user has in that folder is loaded in place of the intended library. Keep only "
-    "entries that begin with $ORIGIN or @loader_path.",
-)
-REQUIREMENT_VERSION = Rule(
-    "requirement-version",
-    "A package is linked to a requirement that is installed at a version which it excludes.",
-    "Its files were compiled against another release of that library, so symbols may be missing "
-    "or mean something else. Install versions that belong together.",
-)
-RULES = (MISSING_MODULE, ABSOLUTE_RPATH, REQUIREMENT_VERSION)
+MISSING_MODULE = RULES["missing-module"]
+ABSOLUTE_RPATH = RULES["absolute-rpath"]
+REQUIREMENT_VERSION = RULES["requirement-version"]
 
 _MAKES_MODULES = re.compile(rb"sys\.modules|__path__|meta_path|exec\(")
 _OPEN_TO_ALL = ("/tmp/", "/var/tmp/", "/dev/shm/")
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _missing_modules(subject)
-    yield from _absolute_rpaths(subject)
-    yield from _requirement_versions(subject)
 
 
 def _missing_modules(subject: Subject) -> Iterator[Finding]:
@@ -125,11 +103,11 @@ def _requirement_versions(subject: Subject) -> Iterator[Finding]:
         for unmet in subject.index.requirements(package).mismatched:
             libraries = unmet.installed.libraries if unmet.installed else []
             if used := sorted(needed.intersection(path.name for path in libraries)):
-                yield REQUIREMENT_VERSION.found(
-                    Severity.WARNING,
-                    [each for each in binaries if any(need.name in used for need in each.needs)],
-                    used,
-                    f"{package.name} {package.version} requires {unmet}, and is linked to its "
-                    f"{examples(used)}.",
-                    f"Install {unmet.specifier}, or a {package.name} for the installed version.",
-                )
+                files = [each for each in binaries if any(need.name in used for need in each.needs)]
+                cause = f"{package.name} {package.version} requires {unmet}, and is linked to its "
+                cause += f"{examples(used)}."
+                fix = f"Install {unmet.specifier}, or a {package.name} for the installed version."
+                yield REQUIREMENT_VERSION.found(Severity.WARNING, files, used, cause, fix)
+
+
+CHECKS = (_missing_modules, _absolute_rpaths, _requirement_versions)

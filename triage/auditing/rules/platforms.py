@@ -5,39 +5,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.library_index import fits
 from triage.auditing.package import Package
 from triage.auditing.subject import Subject
-from triage.auditing.tags import Policy, oldest_tag_for
+from triage.auditing.tags import Policy, oldest_tag_for, platform_of
 from triage.system.binary.model import Binary, Format
 
-WRONG_PLATFORM = Rule(
-    "wrong-platform",
-    "A wheel or a host calls for an architecture that is absent.",
-    "The wheel installs, and then its files cannot be loaded. Build for every architecture of the "
-    "tag, or change the tag.",
-)
-TAG_TOO_OLD = Rule(
-    "tag-too-old",
-    "A wheel needs a newer glibc, libstdc++ or macOS than its tag says.",
-    "pip installs the wheel on systems as old as its tag, and there the loader stops with 'version "
-    "not found'. Build on the system that the tag stands for, or raise the tag.",
-)
-GLIBC_IN_MUSL = Rule(
-    "glibc-in-musl",
-    "A file in a musllinux wheel imports a symbol that only glibc has.",
-    "musl's loader stops with 'Error relocating: symbol not found'. Build the file, and every "
-    "static library in it, against musl.",
-)
-RULES = (WRONG_PLATFORM, TAG_TOO_OLD, GLIBC_IN_MUSL)
+WRONG_PLATFORM = RULES["wrong-platform"]
+TAG_TOO_OLD = RULES["tag-too-old"]
+GLIBC_IN_MUSL = RULES["glibc-in-musl"]
 
-_SYSTEMS = {"linux": Format.ELF, "macosx": Format.MACH_O, "win": Format.PE}
+_SYSTEMS = {"linux": Format.ELF, "musl": Format.ELF, "macosx": Format.MACH_O, "win": Format.PE}
 _ARCHITECTURES = {
     "universal2": ("x86_64", "aarch64"),
     "amd64": ("x86_64",),
     "arm64": ("aarch64",),
-    "win32": ("i686",),
+    "32": ("i686",),
     **{each: (each,) for each in ("x86_64", "i686", "aarch64", "armv7l", "ppc64le", "s390x")},
 }
 # What glibc's headers and GCC's runtime call behind a program's back, and well-known extensions.
@@ -46,12 +30,6 @@ _ONLY_IN_GLIBC = re.compile(
     r"|__libc_(?:single_threaded|stack_end|malloc|free)|__open(?:64)?_2|__rawmemchr|backtrace"
     r"|backtrace_symbols(?:_fd)?|gnu_get_libc_\w+|mallinfo2?|malloc_trim|mallopt|dlvsym|dlmopen"
 )
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _wrong_platforms(subject)
-    yield from _newer_than_tag(subject)
-    yield from _glibc_in_musl(subject)
 
 
 def _wrong_platforms(subject: Subject) -> Iterator[Finding]:
@@ -66,43 +44,28 @@ def _wrong_platforms(subject: Subject) -> Iterator[Finding]:
 def _architectures(
     package: Package, wheel: Path, binaries: list[Binary], modules: list[list[Binary]]
 ) -> Iterator[Finding]:
+    named = {platform_of(tag): tag.platform for tag in sorted(package.tags, key=str)}
     promises = {
-        (system, architecture): tag.platform
-        for tag in sorted(package.tags, key=str)
-        for word, system in _SYSTEMS.items()
-        for ending, architectures in _ARCHITECTURES.items()
-        if word in tag.platform and tag.platform.endswith(ending)
-        for architecture in architectures
+        (_SYSTEMS[system], architecture): platform
+        for (system, processor), platform in named.items()
+        for architecture in _ARCHITECTURES.get(processor, ())
     }
     for (system, architecture), tag in promises.items():
         suited = [b for b in binaries if (b.format, b.architecture) == (system, architecture)]
-        if suited:
-            # A module of which the wheel has a build for some other system is a helper for that.
-            lacking = [
-                builds[0]
-                for builds in modules
-                if builds[0].format is system and not _has_same_module(builds[0], suited)
-            ]
-        else:
-            lacking = binaries
-        if lacking:
+        present = {naming.module_name(each.path) for each in suited}
+        # A module of which the wheel has a build for some other system is a helper for that.
+        own = [builds[0] for builds in modules if builds[0].format is system]
+        absent = [each for each in own if naming.module_name(each.path) not in present]
+        if lacking := absent if suited else binaries:
             held = sorted({_spelled(each.architecture, each.format) for each in lacking})
             kinds = "" if lacking[0].format is system else f" {lacking[0].format}"
             names = list(dict.fromkeys(each.name for each in lacking))
-            yield WRONG_PLATFORM.found(
-                Severity.ERROR,
-                [wheel, *lacking],
-                (),
-                f"The tag {tag} promises {system} code for {_spelled(architecture, system)}, but "
-                f"there is only{kinds} {' and '.join(held)} in {examples(names)}. "
-                "The wheel installs there, and then cannot be loaded.",
-                "Build every architecture of the tag (CMAKE_OSX_ARCHITECTURES for universal2), "
-                "or retag the wheel with `wheel tags --platform-tag`.",
-            )
-
-
-def _has_same_module(extension: Binary, suited: list[Binary]) -> bool:
-    return any(naming.module_name(b.path) == naming.module_name(extension.path) for b in suited)
+            cause = f"The tag {tag} promises {system} code for {_spelled(architecture, system)}, "
+            cause += f"but there is only{kinds} {' and '.join(held)} in {examples(names)}. "
+            cause += "The wheel installs there, and then cannot be loaded."
+            fix = "Build every architecture of the tag (CMAKE_OSX_ARCHITECTURES for universal2), "
+            fix += "or retag the wheel with `wheel tags --platform-tag`."
+            yield WRONG_PLATFORM.found(Severity.ERROR, [wheel, *lacking], (), cause, fix)
 
 
 def _spelled(architecture: str, system: Format) -> str:
@@ -116,14 +79,11 @@ def _host(subject: Subject) -> Iterator[Finding]:
         slices = subject.index.at(binary.path)
         is_loaded = not binary.is_program and not subject.is_shipped(binary)
         if is_loaded and hosts and not any(fits(host, each) for host in hosts for each in slices):
-            yield WRONG_PLATFORM.found(
-                Severity.ERROR,
-                [binary, hosts[0]],
-                (),
-                f"{binary.name} is {binary.format} for {binary.architecture}, and cannot be loaded "
-                f"by {hosts[0].name}, which is {hosts[0].format} for {hosts[0].architecture}.",
-                "Build it for the platform of the program that loads it.",
-            )
+            cause = f"{binary.name} is {binary.format} for {binary.architecture}, and cannot be "
+            cause += f"loaded by {hosts[0].name}, which is {hosts[0].format} for "
+            cause += f"{hosts[0].architecture}."
+            fix = "Build it for the platform of the program that loads it."
+            yield WRONG_PLATFORM.found(Severity.ERROR, [binary, hosts[0]], (), cause, fix)
 
 
 def _newer_than_tag(subject: Subject) -> Iterator[Finding]:
@@ -149,15 +109,13 @@ def _linux(subject: Subject, package: Package, binary: Binary, policy: Policy) -
         newer = sorted(set(newer), key=naming.numbers, reverse=True)
         names = [name for each in newer for name in versions if versions[name] == each]
         tag = oldest_tag_for(newer, binary.architecture)
-        yield TAG_TOO_OLD.found(
-            error_if(subject.is_essential(binary)),
-            [binary],
-            [*newer, *names],
-            f"{binary.name} needs {examples(newer)}{' for ' + examples(names) if names else ''}, "
-            f"which the oldest systems of its wheel's tag {policy.tag} do not have.",
-            f"Build in the image of that tag{f', or tag the wheel {tag} or later' if tag else ''}.",
-            topic=f"{package.name} {policy.tag}",
-        )
+        severity = error_if(subject.is_essential(binary))
+        cause = f"{binary.name} needs {examples(newer)}{' for ' + examples(names) if names else ''}"
+        cause += f", which the oldest systems of its wheel's tag {policy.tag} do not have."
+        fix = "Build in the image of that tag"
+        fix += f", or tag the wheel {tag} or later." if tag else "."
+        topic = f"{package.name} {policy.tag}"
+        yield TAG_TOO_OLD.found(severity, [binary], [*newer, *names], cause, fix, topic)
     private = {name for need in needs for name in policy.private_symbols.get(need.name, ())}
     if names := [each.name for each in binary.imports if each.name in private]:
         cause = f"{binary.name} imports {examples(names)}, which only some builds of the system's "
@@ -211,3 +169,6 @@ def _glibc_in_musl(subject: Subject) -> Iterator[Finding]:
                 fix = "Build it, and every static library in it, with a toolchain for musl."
                 severity = error_if(subject.is_essential(binary))
                 yield GLIBC_IN_MUSL.found(severity, [binary], names, cause, fix)
+
+
+CHECKS = (_wrong_platforms, _newer_than_tag, _glibc_in_musl)

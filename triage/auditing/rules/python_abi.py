@@ -8,31 +8,15 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from triage.auditing import naming, requirements
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.package import Package, distributions_in
-from triage.auditing.subject import PYTHON_API, Subject
+from triage.auditing.subject import PYTHON_API, Subject, uses_python
 from triage.auditing.tags import python_of
 from triage.system.binary.model import Binary
 
-WRONG_PYTHON = Rule(
-    "wrong-python",
-    "An extension is named or linked for another Python.",
-    "Python finds only files with its own suffixes, and they must be linked to it. Build with the "
-    "Python that the tag names.",
-)
-STABLE_ABI = Rule(
-    "stable-abi",
-    "An abi3 extension uses more of Python than the stable ABI of its tag.",
-    "One abi3 wheel is installed on many Pythons, and only the stable ABI of its tag is the same "
-    "in all. Compile with Py_LIMITED_API set to that version, or change the tag.",
-)
-NUMPY_ABI = Rule(
-    "numpy-abi",
-    "An extension that was built against NumPy 1 can get NumPy 2.",
-    "NumPy 2 refuses its C API to such a module. Build against NumPy 2, which also runs with "
-    "NumPy 1, or require numpy<2.",
-)
-RULES = (WRONG_PYTHON, STABLE_ABI, NUMPY_ABI)
+WRONG_PYTHON = RULES["wrong-python"]
+STABLE_ABI = RULES["stable-abi"]
+NUMPY_ABI = RULES["numpy-abi"]
 
 _PYTHON_DLL = re.compile(r"python(\d)(\d+t?)(?:_d)?\.dll", re.IGNORECASE)
 _SUFFIX = re.compile(r"\.cpython-\d+t?(d?)m?-(?:(\w+)-linux-(gnu|musl)\w*|darwin)\.so$")
@@ -42,12 +26,6 @@ _ONE_PYTHON = re.compile(r"python3\d+\.dll", re.IGNORECASE)
 _TABLE, _NUMPY_2 = "_ARRAY_API", "numpy._core"
 _NUMPY_1 = ("numpy.core._multiarray_umath\0", "numpy.core.multiarray\0")
 _FIRST_PYTHON_OF_NUMPY_2 = (3, 9)
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _wrong_pythons(subject)
-    yield from _outside_stable_abi(subject)
-    yield from _numpy_1_builds(subject)
 
 
 def _wrong_pythons(subject: Subject) -> Iterator[Finding]:
@@ -140,32 +118,23 @@ def _findings(
     if oldest and newer:
         newer.sort(key=added.__getitem__, reverse=True)
         major, minor = added[newer[0]]
-        yield STABLE_ABI.found(
-            error_if(subject.is_essential(binary)),
-            [binary],
-            newer,
-            f"{binary.name} imports {examples(newer)}. {newer[0]} is in the stable ABI only since "
-            f"Python {major}.{minor}, but the wheel's tag admits {oldest[0]}.{oldest[1]}.",
-            f"Tag the wheel cp{major}{minor}-abi3, or compile with "
-            f"Py_LIMITED_API=0x{oldest[0]:02x}{oldest[1]:02x}0000.",
-            topic=f"{package.name} newer",
-        )
+        severity = error_if(subject.is_essential(binary))
+        cause = f"{binary.name} imports {examples(newer)}. {newer[0]} is in the stable ABI only "
+        cause += f"since Python {major}.{minor}, but the wheel's tag admits "
+        cause += f"{oldest[0]}.{oldest[1]}."
+        fix = f"Tag the wheel cp{major}{minor}-abi3, or compile with "
+        fix += f"Py_LIMITED_API=0x{oldest[0]:02x}{oldest[1]:02x}0000."
+        yield STABLE_ABI.found(severity, [binary], newer, cause, fix, f"{package.name} newer")
     if outside := [name for name in names if name not in added]:
         # Once it is installed, only this Python matters, and unresolved-import asks that.
         is_installed = package.is_distribution and not package.wheel
-        yield STABLE_ABI.found(
-            Severity.NOTE if is_installed else Severity.WARNING,
-            [binary],
-            outside,
-            f"{binary.name} is built as abi3, but imports {examples(outside)}, which no version "
-            "of the stable ABI has. Another Python may lack it, or have changed it.",
-            "Define Py_LIMITED_API for every source file, or build a wheel for each Python.",
-            topic=f"{package.name} outside",
-        )
+        severity = Severity.NOTE if is_installed else Severity.WARNING
+        cause = f"{binary.name} is built as abi3, but imports {examples(outside)}, which no "
+        cause += "version of the stable ABI has. Another Python may lack it, or have changed it."
+        fix = "Define Py_LIMITED_API for every source file, or build a wheel for each Python."
+        yield STABLE_ABI.found(severity, [binary], outside, cause, fix, f"{package.name} outside")
     for need in (each.name for each in binary.needs if oldest and _ONE_PYTHON.fullmatch(each.name)):
-        cause = (
-            f"{binary.name} is in an abi3 wheel, but is linked to {need}, which is one Python's."
-        )
+        cause = f"{binary.name} is in an abi3 wheel, but is linked to one Python's {need}."
         yield STABLE_ABI.found(Severity.ERROR, [binary], [need], cause, "Link it to python3.lib.")
 
 
@@ -187,20 +156,14 @@ def _numpy_1_builds(subject: Subject) -> Iterator[Finding]:
             severity, why = verdict
             if severity is Severity.ERROR:
                 severity = error_if(any(map(subject.is_essential, old)))
-            yield NUMPY_ABI.found(
-                severity,
-                old,
-                (),
-                f"NumPy 2 refuses a module that was built for the C API of NumPy 1, as "
-                f"{examples([each.name for each in old])} {'were' if old[1:] else 'was'}. {why}",
-                "Build against NumPy 2 (with pybind11 2.12 or later), or require numpy<2.",
-            )
+            cause = "NumPy 2 refuses a module that was built for the C API of NumPy 1, as "
+            cause += f"{examples(each.name for each in old)} {'were' if old[1:] else 'was'}. {why}"
+            fix = "Build against NumPy 2 (with pybind11 2.12 or later), or require numpy<2."
+            yield NUMPY_ABI.found(severity, old, (), cause, fix)
 
 
 def _is_for_numpy_1(binary: Binary) -> bool:
-    if not any(PYTHON_API.match(each.name) for each in binary.imports):
-        return False
-    found = binary.mentions([_TABLE, _NUMPY_2, *_NUMPY_1])
+    found = binary.mentions([_TABLE, _NUMPY_2, *_NUMPY_1]) if uses_python(binary) else set()
     return _TABLE in found and _NUMPY_2 not in found and not found.isdisjoint(_NUMPY_1)
 
 
@@ -228,3 +191,6 @@ def _verdict(subject: Subject, package: Package) -> tuple[Severity, str] | None:
 def _on_numpy(subject: Subject, packages: list[Package]) -> list[SpecifierSet]:
     found = (r for each in packages for r in requirements.applicable(each, subject.interpreter))
     return [each.specifier for each in found if canonicalize_name(each.name) == "numpy"]
+
+
+CHECKS = (_wrong_pythons, _outside_stable_abi, _numpy_1_builds)

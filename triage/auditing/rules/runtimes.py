@@ -6,32 +6,16 @@ from collections.abc import Iterator
 from itertools import chain, combinations
 
 from triage.auditing import naming
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.interposition import starts_alike
-from triage.auditing.library_index import fits
+from triage.auditing.library_index import fits, may_share_process
 from triage.auditing.loader import Load
 from triage.auditing.subject import Subject
 from triage.system.binary.model import Binary, Binding
 
-STATIC_CXX_RUNTIME = Rule(
-    "static-libstdcxx",
-    "A library exports its static copy of libstdc++.",
-    "The copy's locale ids are GNU_UNIQUE, so a libstdc++ that is loaded later uses them with its "
-    "own tables, and streams print nothing or crash. Hide the copy with -Wl,--exclude-libs,ALL.",
-)
-UNIQUE_MISMATCH = Rule(
-    "unique-mismatch",
-    "Separate extensions share a variable that differs.",
-    "glibc keeps one copy of a GNU_UNIQUE variable in a process, even under RTLD_LOCAL. Hide it, "
-    "or build with -fno-gnu-unique.",
-)
-TWO_OPENMP = Rule(
-    "two-openmp",
-    "A process gets two OpenMP runtimes.",
-    "Each runtime keeps its own threads and settings, and some abort when they meet. Link "
-    "everything to one shared runtime.",
-)
-RULES = (STATIC_CXX_RUNTIME, UNIQUE_MISMATCH, TWO_OPENMP)
+STATIC_CXX_RUNTIME = RULES["static-libstdcxx"]
+UNIQUE_MISMATCH = RULES["unique-mismatch"]
+TWO_OPENMP = RULES["two-openmp"]
 
 # Any user of a header may emit a facet's id, but the code of std::locale is in the library alone.
 _ONLY_IN_LIBRARY = re.compile(r"_ZNK?St6locale(?:7classic|5_Impl|2id5_M_id|[CD][12])")
@@ -39,12 +23,6 @@ _CTYPE_ID = "_ZNSt5ctypeIcE2idE"
 # LLVM's and Intel's runtimes export GCC's entry point too.
 _LLVM_OR_INTEL = "__kmpc_fork_call"
 _ENTRY_POINTS = (_LLVM_OR_INTEL, "GOMP_parallel", "GOMP_parallel_start", "_vcomp_fork")
-
-
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _static_cxx_runtimes(subject)
-    yield from _unique_variables(subject)
-    yield from _openmp_runtimes(subject)
 
 
 def _static_cxx_runtimes(subject: Subject) -> Iterator[Finding]:
@@ -57,16 +35,13 @@ def _static_cxx_runtimes(subject: Subject) -> Iterator[Finding]:
         symbols = chain(binary.exports, (each.name for each in binary.hidden_symbols()))
         has_library = _CTYPE_ID in ids or any(map(_ONLY_IN_LIBRARY.match, symbols))
         if has_library and not naming.is_runtime(binary.soname or binary.name):
-            yield STATIC_CXX_RUNTIME.found(
-                Severity.WARNING,
-                [binary],
-                ids,
-                f"{binary.name} exports a static copy of libstdc++, with GNU_UNIQUE locale ids. "
-                "Another libstdc++ in the process shares those ids but not the tables that they "
-                f"index, so C++ streams can lose their output or crash.{_order(subject, binary)}",
-                "Link it with -Wl,--exclude-libs,ALL or a version script, or to libstdc++.so.",
-                topic=str(getattr(subject.package(binary), "name", "")),
-            )
+            cause = f"{binary.name} exports a static copy of libstdc++, with GNU_UNIQUE locale "
+            cause += "ids. Another libstdc++ in the process shares those ids but not the tables "
+            cause += "that they index, so C++ streams can lose their output or crash."
+            cause += _order(subject, binary)
+            fix = "Link it with -Wl,--exclude-libs,ALL or a version script, or to libstdc++.so."
+            topic = str(getattr(subject.package(binary), "name", ""))
+            yield STATIC_CXX_RUNTIME.found(Severity.WARNING, [binary], ids, cause, fix, topic)
 
 
 def _is_locale_id(binary: Binary, name: str) -> bool:
@@ -89,8 +64,8 @@ def _order(subject: Subject, binary: Binary) -> str:
 def _unique_variables(subject: Subject) -> Iterator[Finding]:
     """glibc keeps one copy of a GNU_UNIQUE variable in a process, even across RTLD_LOCAL loads."""
     loads: dict[Binary, list[Load]] = defaultdict(list)
-    for load in subject.loads:
-        for binary in filter(subject.is_ours, load.added if not load.root.is_program else ()):
+    for load, binary in subject.loaded:
+        if not load.root.is_program:
             loads[binary].append(load)
     unique = {binary: _unique_names(binary) for binary in loads}
     for one, other in combinations(filter(unique.get, unique), 2):
@@ -108,15 +83,13 @@ def _unique_variables(subject: Subject) -> Iterator[Finding]:
         else:
             continue
         hosted = all(any(load.host for load in loads[each]) for each in (one, other))
-        yield UNIQUE_MISMATCH.found(
-            error_if(hosted and (bool(resized) or not subject.is_shipped(one))),
-            [one, other],
-            resized + changed,
-            f"{one.name} and {other.name} both define {examples(resized + changed)} as GNU_UNIQUE. "
-            f"{examples((resized + changed)[:1])} {difference}. The loader keeps one copy for the "
-            "whole process, even under RTLD_LOCAL: whichever file is loaded first wins.",
-            "Build with -fvisibility=hidden or -fno-gnu-unique, or give each its own namespace.",
-        )
+        severity = error_if(hosted and (bool(resized) or not subject.is_shipped(one)))
+        cause = f"{one.name} and {other.name} both define {examples(resized + changed)} as "
+        cause += f"GNU_UNIQUE. {examples((resized + changed)[:1])} {difference}. The loader keeps "
+        cause += "one copy for the whole process, even under RTLD_LOCAL: whichever file is loaded "
+        cause += "first wins."
+        fix = "Build with -fvisibility=hidden or -fno-gnu-unique, or give each its own namespace."
+        yield UNIQUE_MISMATCH.found(severity, [one, other], resized + changed, cause, fix)
 
 
 def _unique_names(binary: Binary) -> set[str]:
@@ -124,9 +97,8 @@ def _unique_names(binary: Binary) -> set[str]:
 
 
 def _may_meet(one: Binary, other: Binary, loads: dict[Binary, list[Load]]) -> bool:
-    tags = {naming.python_tag(each.name) for each in (one, other)} - {None}
     hosts = [{load.host.program if load.host else None for load in loads[b]} for b in (one, other)]
-    return fits(one, other) and len(tags) < 2 and bool(hosts[0] & hosts[1])
+    return may_share_process(one, other) and bool(hosts[0] & hosts[1])
 
 
 def is_openmp(binary: Binary) -> bool:
@@ -159,15 +131,16 @@ def _openmp_runtimes(subject: Subject) -> Iterator[Finding]:
             effect = "Each starts its own threads, and the cores are oversubscribed"
         users = list(dict.fromkeys(loads[each][0].root for each in (one, other)))
         is_fatal = bool(shared) and (any(strict) or not subject.is_shipped(shared[0].root))
-        yield TWO_OPENMP.found(
-            error_if(is_fatal or (all(strict) and not subject.is_shipped(users[0]))),
-            [*users, one, other],
-            [name for name in _ENTRY_POINTS if name in one.exports or name in other.exports],
-            f"Loading {' and '.join(each.name for each in users)} brings in two OpenMP runtimes, "
-            f"{one.name} and {other.name}. {effect}.",
-            "Link everything to one shared runtime. LLVM's libomp also serves code built by GCC.",
-        )
+        severity = error_if(is_fatal or (all(strict) and not subject.is_shipped(users[0])))
+        symbols = [name for name in _ENTRY_POINTS if name in one.exports or name in other.exports]
+        cause = f"Loading {' and '.join(each.name for each in users)} brings in two OpenMP "
+        cause += f"runtimes, {one.name} and {other.name}. {effect}."
+        fix = "Link everything to one shared runtime. LLVM's libomp also serves code built by GCC."
+        yield TWO_OPENMP.found(severity, [*users, one, other], symbols, cause, fix)
 
 
 def _process(subject: Subject, load: Load) -> Binary | None:
     return None if load.root in subject.extensions else load.program
+
+
+CHECKS = (_static_cxx_runtimes, _unique_variables, _openmp_runtimes)

@@ -5,24 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from triage.auditing.finding import Finding, Rule, Severity, error_if, examples
+from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
 from triage.auditing.subject import Subject
 from triage.system.binary.demangle import demangle
 from triage.system.binary.model import Binary, Symbol
 
-SPLIT_TYPE_ID = Rule(
-    "split-type-id",
-    "Two files that work together each have their own TypeID.",
-    "A type is identified by a variable's address, and hiding the variable gives each file its "
-    "own. Export it from one library.",
-)
-SPLIT_STATIC = Rule(
-    "split-static",
-    "Two files that work together each have their own singleton.",
-    "Hiding an inline or template static gives each file its own copy. Export it from one library "
-    "if the two must share it.",
-)
-RULES = (SPLIT_TYPE_ID, SPLIT_STATIC)
+SPLIT_TYPE_ID = RULES["split-type-id"]
+SPLIT_STATIC = RULES["split-static"]
 
 _BUILTIN_TYPE_ID = "_ZN4mlir6detail14TypeIDResolverINS_11IntegerTypeEvE2idE"
 _TYPE_ID = re.compile(r"(?<!meta)type_?(?:id|tag|key)", re.IGNORECASE)
@@ -36,7 +25,7 @@ _SAFE = re.compile(
 )
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def _split_variables(subject: Subject) -> Iterator[Finding]:
     variables = cache(_variables)
 
     def archived(binary: Binary) -> set[str]:
@@ -53,11 +42,8 @@ def check(subject: Subject) -> Iterator[Finding]:
             continue
         theirs = variables(large)
         first, second = _in_lookup_order(subject, user, provider)
-        split = sorted(
-            name
-            for name in ours.keys() & theirs.keys()
-            if not (name in first.exports and name in second.looked_up)
-        )
+        in_both = sorted(ours.keys() & theirs.keys())
+        split = [n for n in in_both if not (n in first.exports and n in second.looked_up)]
         both = f"{user.name} and {provider.name} each have their own"
         fix = 'Give it default visibility in both (__attribute__((visibility("default"))) on the '
         fix += "template and its arguments), or define it in one library and export it from there."
@@ -67,10 +53,8 @@ def check(subject: Subject) -> Iterator[Finding]:
             cause += "is a type's identity, so casts and lookups across the two fail."
             fix += " In MLIR, use MLIR_DECLARE_EXPLICIT_TYPE_ID and link one shared libMLIR."
             if _BUILTIN_TYPE_ID in ids:
-                fix = (
-                    f"{user.name} holds a hidden copy of MLIR itself. Link no static MLIR library "
-                )
-                fix += f"into it, and let it use the copy in {provider.name}."
+                fix = f"{user.name} holds a hidden copy of MLIR itself. Link no static MLIR "
+                fix += f"library into it, and let it use the copy in {provider.name}."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
         elif not is_shipped and (
@@ -127,12 +111,13 @@ def _is_identity(binary: Binary, symbol: Symbol) -> bool:
         return False  # Each thread has its own, so the address identifies nothing.
     name, count = demangle(symbol.name), 1
     while count:  # What stands among its template arguments and parameters says nothing of it.
-        name, count = re.subn(
-            r"<[^<>]*>|\([^()]*\)", lambda found: "$" * (found[0][0] == "<"), name
-        )
+        name, count = re.subn(r"(<)[^<>]*>|\([^()]*\)", lambda found: "$" if found[1] else "", name)
     if symbol.size <= 8 and _TYPE_ID.search(name):
         return True
     owner, _, own_name = name.rpartition("::")
     is_per_type = owner.endswith("$") and binary.is_writable(symbol)  # Else it is a constexpr.
     is_marker = _MARKER.search(own_name) or (is_per_type and not _FLAG.search(own_name))
     return symbol.size == 1 and bool(is_marker)
+
+
+CHECKS = (_split_variables,)

@@ -210,29 +210,27 @@ class DebugInfo:
 
     def _load(self, header: Header) -> _Section:
         file, start = self.file, header["sh_offset"]
-        relocations = [
-            s for s in file.sections_named(".rela.debug") if s["sh_info"] == header["index"]
-        ]
+        tables = file.sections_named(".rela.debug") if file.elf["e_type"] == "ET_REL" else []
+        relocations = [each for each in tables if each["sh_info"] == header["index"]]
         is_compressed = header["sh_flags"] & SH_FLAGS.SHF_COMPRESSED
         file.require(start, header["sh_size"])
-        if not (is_compressed or (relocations and file.elf["e_type"] == "ET_REL")):
+        if not (is_compressed or relocations):
             return _Section(self._data, start, start + header["sh_size"])
         data = file.content(header)
         if is_compressed:
             packing = file.elf.structs.Elf_Chdr
             if struct.unpack_from(f"{file.order}I", data)[0] != _ZLIB:
                 raise UnreadableError("has DWARF that is not compressed with zlib")
-            data = zlib.decompressobj().decompress(
-                data[packing.sizeof() :], packing.parse(data)["ch_size"]
-            )
-        for table in relocations if file.elf["e_type"] == "ET_REL" else ():
+            size = packing.parse(data)["ch_size"]
+            data = zlib.decompressobj().decompress(data[packing.sizeof() :], size)
+        for table in relocations:
             data = self._relocated(data, table)
         return _Section(data, 0, len(data))
 
     def _relocated(self, data: bytes, table: Header) -> bytes:
         """Only offsets into other debug sections are used here, and those have 32 bits."""
         symbols, order = self.file.symbol_table(), self.file.order
-        if symbols is None or self.file.elf.elfclass != 64:
+        if not symbols or self.file.elf.elfclass != 64:
             raise UnreadableError("has relocations in its DWARF that cannot be applied")
         rows = np.frombuffer(self.file.content(table), f"{order}u8").reshape(-1, 3)
         values = symbols.entries["value"][rows[:, 1] >> np.uint64(32)] + rows[:, 2]
@@ -353,9 +351,8 @@ class Unit:
                 continue
             entry = kind.read(data, start)
             if kind.tag == "namespace" or kind.tag in _TYPES:
-                at = self._scan_scope(at, entry, scope, self._text(entry, "name")) or self._skip(
-                    kind, start
-                )
+                end = self._scan_scope(at, entry, scope, self._text(entry, "name"))
+                at = end or self._skip(kind, start)
                 continue
             if kind.tag == "typedef":
                 self._scan_typedef(entry, scope)
@@ -384,11 +381,9 @@ class Unit:
     def _scan_typedef(self, entry: _Die, scope: str) -> None:
         """`typedef struct { ... } Name` gives a class its only name."""
         if (offset := entry.reference("type")) and offset not in self._type_names:
-            kind, start = self._kind_at(offset)
+            kind, _ = self._kind_at(offset)
             if kind.tag in _TYPES and "name" not in kind.forms:
-                self._scan_scope(
-                    offset, kind.read(self._data, start), scope, self._text(entry, "name")
-                )
+                self._scan_scope(offset, self._entry(offset), scope, self._text(entry, "name"))
 
     def _member(self, entry: _Die) -> DataMember | None:
         kind, values = entry.kind, entry.values
@@ -408,9 +403,8 @@ class Unit:
             position += 8 * values.get("byte_size", 0) - values["bit_size"] - values["bit_offset"]
         target = entry.reference("type")
         if kind.tag == "inheritance":
-            return DataMember(
-                self._text(self._entry(target), "name") if target else "", "offset", position / 8
-            )
+            base = self._text(self._entry(target), "name") if target else ""
+            return DataMember(base, "offset", position / 8)
         return DataMember(self._text(entry, "name"), "offset", position / 8, self._scalar(target))
 
     def _scalar(self, offset: int) -> str:
@@ -430,9 +424,8 @@ class Unit:
         data, kinds, depth = self._data, self._kinds, 0
         while True:
             if kind.sibling >= 0:  # `max`, since a corrupt link would lead in circles.
-                at = max(
-                    at, int.from_bytes(data[at + kind.sibling : at + kind.sibling + 4], "little")
-                )
+                link = at + kind.sibling
+                at = max(at, int.from_bytes(data[link : link + 4], "little"))
             else:
                 at = at + kind.size if kind.size >= 0 else kind.end(data, at)
                 depth += kind.has_children
@@ -494,9 +487,8 @@ class Unit:
                 base = self._top.values.get("str_offsets_base", 8 * (self._version >= 5))
                 at = table.start + base + 4 * value
                 (value,) = struct.unpack_from(f"{self._word[0]}I", table.data, at)
-            data, start, end = self._debug.section(
-                ".debug_line_str" if form == "line_strp" else ".debug_str"
-            )
+            name = ".debug_line_str" if form == "line_strp" else ".debug_str"
+            data, start, end = self._debug.section(name)
             value = data[start + value : data.find(b"\0", start + value, end)]
         return value.decode(errors="replace")
 

@@ -16,21 +16,12 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_DT_FLAGS_1, ENUM_SH_TYPE_BASE
 
+from triage.system import files
 from triage.system.binary import elf_file as sym
-from triage.system.binary.elf_file import Dynamic, ElfFile, Header, names_at
+from triage.system.binary import model
+from triage.system.binary.elf_file import Dynamic, ElfFile, Header
 from triage.system.binary.image import FunctionTable, Image, cached_table, handler_marks
-from triage.system.binary.model import (
-    Binary,
-    Binding,
-    Demands,
-    Format,
-    Import,
-    Need,
-    ObjectFile,
-    Segment,
-    Symbol,
-    UnreadableError,
-)
+from triage.system.binary.model import Binary, Binding, Format, ObjectFile, Symbol, UnreadableError
 
 _SMALLEST_PAGE = 4096
 _LINUX = ("ELFOSABI_SYSV", "ELFOSABI_LINUX", "ELFOSABI_ARM_AEABI")
@@ -49,12 +40,12 @@ _INITIAL_EXEC = {
 _ISA_NEEDED = re.compile(re.escape(struct.pack("<II", 0xC0008002, 4)) + rb"(.)", re.DOTALL)
 
 
-def read_demands(file: ElfFile, dynamic: Dynamic, architecture: str) -> Demands:
-    loaded, stacks = _headers_of_type(file, "PT_LOAD"), _headers_of_type(file, "PT_GNU_STACK")
+def read_demands(file: ElfFile, dynamic: Dynamic, architecture: str) -> model.Demands:
+    loaded, stacks = file.segments_of_type("PT_LOAD"), file.segments_of_type("PT_GNU_STACK")
     os_abi = str(file.elf["e_ident"]["EI_OSABI"])
     # Without the header, glibc assumes the processor's default, which is executable on x86.
     is_executable = architecture in ("x86_64", "i686")
-    return Demands(
+    return model.Demands(
         executable_stack=bool(stacks[-1]["p_flags"] & P_FLAGS.PF_X) if stacks else is_executable,
         forbids_dlopen=bool(dynamic.value("DT_FLAGS_1") & ENUM_DT_FLAGS_1["DF_1_NOOPEN"]),
         foreign_os_abi=None if os_abi in _LINUX else os_abi.removeprefix("ELFOSABI_"),
@@ -65,10 +56,6 @@ def read_demands(file: ElfFile, dynamic: Dynamic, architecture: str) -> Demands:
     )
 
 
-def _headers_of_type(file: ElfFile, kind: str) -> list[Header]:
-    return [each for each in file.segments if each["p_type"] == kind]
-
-
 def _misaligned_at(segment: Header) -> int:
     distance = int(segment["p_vaddr"] - segment["p_offset"])
     page = max(_SMALLEST_PAGE, 2 * (distance & -distance))
@@ -76,9 +63,7 @@ def _misaligned_at(segment: Header) -> int:
 
 
 def _x86_64_level(file: ElfFile) -> int:
-    notes = (
-        file.read(each["p_offset"], each["p_filesz"]) for each in _headers_of_type(file, "PT_NOTE")
-    )
+    notes = (file.read(s["p_offset"], s["p_filesz"]) for s in file.segments_of_type("PT_NOTE"))
     masks = (found[1][0] for note in notes if (found := _ISA_NEEDED.search(note)))
     return max(1, (next(masks, 0) & 0xF).bit_length())
 
@@ -89,7 +74,7 @@ def _static_tls(file: ElfFile, dynamic: Dynamic, architecture: str) -> int:
     rows = (row for kind in _INITIAL_EXEC.get(architecture, ()) for row in symbols[kinds == kind])
     defined = dynamic.symbols.defined
     is_static = any(row == 0 or defined[row] for row in rows)
-    return sum(each["p_memsz"] for each in _headers_of_type(file, "PT_TLS")) if is_static else 0
+    return sum(each["p_memsz"] for each in file.segments_of_type("PT_TLS")) if is_static else 0
 
 
 SLIM_LTO_MARK = "__gnu_lto_slim"
@@ -127,12 +112,10 @@ def read(path: Path) -> list[Binary]:
             return []  # Debug information that was split from its binary.
         if architecture == "ppc64le" and not file.elf.little_endian:
             architecture = "ppc64"
-        for segment in file.segments:
-            if segment["p_type"] == "PT_LOAD":
-                file.require(segment["p_offset"], segment["p_filesz"])
-        for segment in file.segments:
-            if segment["p_type"] == "PT_DYNAMIC":
-                return [_linked(path, architecture, file, Dynamic(file, segment))]
+        for segment in file.segments_of_type("PT_LOAD"):
+            file.require(segment["p_offset"], segment["p_filesz"])
+        if dynamic := file.segments_of_type("PT_DYNAMIC"):
+            return [_linked(path, architecture, file, Dynamic(file, dynamic[0]))]
         if file.elf["e_type"] == "ET_DYN":
             raise UnreadableError("is corrupt: it is a shared library without a dynamic section")
         return [Binary(path, Format.ELF, architecture, True, None, (), {}, ())]
@@ -140,14 +123,11 @@ def read(path: Path) -> list[Binary]:
 
 def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> Binary:
     soname = next(iter(dynamic.strings("DT_SONAME")), None)
-    # Some libraries, libc for one, name an interpreter so that they can be run.
-    runs = any(segment["p_type"] == "PT_INTERP" for segment in file.segments)
     flags = dynamic.value("DT_FLAGS_1")
-    is_program = bool(
-        file.elf["e_type"] == "ET_EXEC"
-        or flags & ENUM_DT_FLAGS_1["DF_1_PIE"]
-        or (runs and not soname and ".so" not in path.name)
-    )
+    is_marked = file.elf["e_type"] == "ET_EXEC" or flags & ENUM_DT_FLAGS_1["DF_1_PIE"]
+    # Some libraries, libc for one, name an interpreter so that they can be run.
+    is_library = soname or ".so" in path.name or not file.segments_of_type("PT_INTERP")
+    is_program = bool(is_marked or not is_library)
     needed = list(dynamic.needed_versions())
     required: dict[str, list[str]] = {name: [] for name in dynamic.strings("DT_NEEDED")}
     for _, library, version, is_required in needed:
@@ -158,9 +138,10 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         # The file comes first in its own scope, but a unique symbol has one home in a process.
         looked_up = {name for name in looked_up if exports[name][0].binding is Binding.UNIQUE}
     runpath = _folders(dynamic.strings("DT_RUNPATH"))
-    needs = [Need(name, versions=tuple(versions)) for name, versions in required.items()]
-    needs += [Need(name, is_reexported=True) for name in dynamic.strings("DT_FILTER")]
-    needs += [Need(name, True, True) for name in dynamic.strings("DT_AUXILIARY")]
+    needs = [model.Need(name, versions=tuple(versions)) for name, versions in required.items()]
+    needs += [model.Need(name, is_reexported=True) for name in dynamic.strings("DT_FILTER")]
+    needs += [model.Need(name, True, True) for name in dynamic.strings("DT_AUXILIARY")]
+    constants = file.sections_named(".rodata")
     return Binary(
         path,
         Format.ELF,
@@ -180,33 +161,27 @@ def _linked(path: Path, architecture: str, file: ElfFile, dynamic: Dynamic) -> B
         has_dwarf=bool(file.sections_named(".debug_info\0")),
         segments=_segments(file),
         demands=read_demands(file, dynamic, architecture),
-        constants=tuple(
-            range(each["sh_offset"], each["sh_offset"] + each["sh_size"])
-            for each in file.sections_named(".rodata")
-        ),
+        constants=tuple(range(s["sh_offset"], s["sh_offset"] + s["sh_size"]) for s in constants),
     )
 
 
 def _symbols(
     dynamic: Dynamic, needed: list[tuple[int, str, str, bool]], is_program: bool
-) -> tuple[dict[str, tuple[Symbol, ...]], list[Import], set[str]]:
+) -> tuple[dict[str, tuple[Symbol, ...]], list[model.Import], set[str]]:
     table, defined = dynamic.symbols, dynamic.defined_versions()
     sources = {index: (library, version) for index, library, version, _ in needed}
     versions = defined | {index: version for index, (_, version) in sources.items()}
-    relocated = set(dynamic.relocated)
-    columns = [table.entries[key].tolist() for key in ("info", "other", "section", "value", "size")]
-    names = names_at(table, table.entries["name"].tolist())
+    relocated, versyms = set(dynamic.relocated), dynamic.version_indices()
     exports: dict[str, tuple[Symbol, ...]] = {}
     imports, looked_up = [], set()
-    for row, (name, versym, info, other, section, value, size) in enumerate(
-        zip(names, dynamic.version_indices(), *columns, strict=True)
-    ):
+    for row, (name, info, other, section, value, size) in enumerate(table.rows()):
+        versym = versyms[row]
         binding, kind, index = info >> 4, info & 0xF, versym & ~_NOT_DEFAULT_VERSION
         if binding == sym.STB_LOCAL or other & 3 in (_STV_INTERNAL, _STV_HIDDEN):
             continue
         is_copy = is_program and kind == sym.STT_OBJECT
         if (section == sym.SHN_UNDEF or is_copy) and row in relocated and binding != sym.STB_WEAK:
-            imports.append(Import(name, *sources.get(index, (None, None))))
+            imports.append(model.Import(name, *sources.get(index, (None, None))))
         if section == sym.SHN_UNDEF or (section == sym.SHN_ABS and name == versions.get(index)):
             continue
         symbol = Symbol(
@@ -226,25 +201,15 @@ def _symbols(
 
 
 def _hidden_symbols(path: Path, exported: Container[str], only_data: bool) -> Iterator[Symbol]:
-    try:
-        with path.open("rb") as stream:
-            table = ElfFile(stream).symbol_table()
-        if table is None:
-            return
-        is_code_or_data = (table.types != sym.STT_FILE) & (table.types != sym.STT_SECTION)
-        rows = table.entries[
-            (np.isin(table.types, _DATA) if only_data else is_code_or_data) & table.defined
-        ]
-        for start in range(0, len(rows), 1 << 14):
-            batch = rows[start : start + (1 << 14)]
-            columns = [batch[key].tolist() for key in ("info", "size", "value")]
-            names = names_at(table, batch["name"].tolist())
-            for name, info, size, value in zip(names, *columns, strict=True):
+    # The loader never reads this table, so damage to it is no fault of the library.
+    with suppress(*_DAMAGE), path.open("rb") as stream:
+        table = ElfFile(stream).symbol_table()
+        is_code_or_data = ~np.isin(table.types, (sym.STT_FILE, sym.STT_SECTION))
+        wanted = np.isin(table.types, _DATA) if only_data else is_code_or_data
+        for name, info, _, _, value, size in table.rows(wanted & table.defined):
+            if name not in exported:
                 address = None if info & 0xF == sym.STT_TLS else value
-                if name not in exported:
-                    yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
-    except _DAMAGE:
-        return  # The loader never reads this table, so damage to it is no fault of the library.
+                yield Symbol(name, info & 0xF in _DATA, Binding.STRONG, size, address)
 
 
 def _folders(lists: list[str]) -> tuple[str, ...]:
@@ -257,18 +222,18 @@ def _producers(file: ElfFile) -> str:
     return b"".join(comments).replace(b"\0", b" ").decode(errors="replace")
 
 
-def _segments(file: ElfFile) -> tuple[Segment, ...]:
+def _segments(file: ElfFile) -> tuple[model.Segment, ...]:
     """What turns read-only after relocation comes first, as it lies within a writable segment."""
     return tuple(
-        Segment(
+        model.Segment(
             range(each["p_vaddr"], each["p_vaddr"] + each["p_memsz"]),
             each["p_offset"],
             min(each["p_filesz"], max(0, file.elf.stream_len - each["p_offset"])),
             kind == "PT_LOAD" and bool(each["p_flags"] & P_FLAGS.PF_W),
         )
         for kind in ("PT_GNU_RELRO", "PT_LOAD")
-        for each in file.segments
-        if each["p_type"] == kind and each["p_offset"] <= file.elf.stream_len
+        for each in file.segments_of_type(kind)
+        if each["p_offset"] <= file.elf.stream_len
     )
 
 
@@ -277,27 +242,22 @@ def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
     found = ObjectFile(path, member, producers=_producers(file), checksum=zlib.crc32(content))
     found.has_dwarf = bool(file.sections_named(".debug_info\0"))
     found.has_initializer = bool(file.section_of_type("SHT_INIT_ARRAY"))
+    ordinary = min(len(file.sections), sym.SHN_LORESERVE)
     constants = {each["index"] for each in file.sections_named(".data.rel.ro")}
-    for name, info, other, index, value, size in _symbol_rows(file):
-        binding, kind = info >> 4, info & 0xF
+    for name, info, other, index, value, size in file.symbol_table().rows():
+        name, binding, kind = sys.intern(name), info >> 4, info & 0xF
         if kind == sym.STT_FILE:
             found.source = found.source or name
         elif index == sym.SHN_UNDEF:
             found.undefined.update([name] * (binding == sym.STB_GLOBAL))
         elif name and kind != sym.STT_SECTION:
-            section = file.sections[
-                index if index < min(len(file.sections), sym.SHN_LORESERVE) else 0
-            ]
+            section = file.sections[index if index < ordinary else 0]
             is_strong = binding == sym.STB_GLOBAL and index != sym.SHN_COMMON
             is_strong = is_strong and not section["sh_flags"] & SH_FLAGS.SHF_GROUP
-            symbol = Symbol(
-                name, kind in _DATA, Binding.STRONG if is_strong else Binding.WEAK, size
-            )
-            if (
-                symbol.is_data
-                and section["sh_flags"] & SH_FLAGS.SHF_WRITE
-                and index not in constants
-            ):
+            strength = Binding.STRONG if is_strong else Binding.WEAK
+            symbol = Symbol(name, kind in _DATA, strength, size)
+            is_writable = section["sh_flags"] & SH_FLAGS.SHF_WRITE and index not in constants
+            if symbol.is_data and is_writable:
                 found.variables.append(name)
             if binding == sym.STB_LOCAL:
                 found.private[name] = symbol
@@ -307,16 +267,14 @@ def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
             start, kept = section["sh_offset"] + value, min(size, _LARGEST_KEPT)
             is_stored = section["sh_type"] != _NOBITS
             found.contents[name] = content[start : start + kept] if is_stored else bytes(kept)
-    for section in (
-        file.sections_named(".gnu.lto_.symtab") if SLIM_LTO_MARK in found.exports else ()
-    ):
+    if found.exports.pop(SLIM_LTO_MARK, None):
         found.is_slim_lto = True
-        _read_lto_symbols(file.content(section), found)
+        for section in file.sections_named(".gnu.lto_.symtab"):
+            _read_lto_symbols(file.content(section), found)
     return found
 
 
 def _read_lto_symbols(table: bytes, found: ObjectFile) -> None:
-    found.exports.pop(SLIM_LTO_MARK, None)
     at = 0
     while entry := _LTO_SYMBOL.match(table, at):
         name, at = entry[1].decode(errors="replace"), entry.end()
@@ -328,23 +286,11 @@ def _read_lto_symbols(table: bytes, found: ObjectFile) -> None:
             found.hidden.update([name] * (entry[3] >= b"\2"))
 
 
-def _symbol_rows(file: ElfFile) -> Iterator[tuple[str, int, int, int, int, int]]:
-    """The name, info, other, section, value and size of each entry in `.symtab`."""
-    if (table := file.symbol_table()) is not None:
-        columns = [
-            table.entries[key].tolist() for key in ("info", "other", "section", "value", "size")
-        ]
-        names = map(sys.intern, names_at(table, table.entries["name"].tolist()))
-        yield from zip(names, *columns, strict=True)
-
-
 def source_names(path: Path) -> set[str]:
     """The source files that a linked file's symbol table names. A stripped file has none."""
     with path.open("rb") as stream:
         table = ElfFile(stream).symbol_table()
-    if table is None:
-        return set()
-    return set(names_at(table, table.entries["name"][table.types == sym.STT_FILE].tolist()))
+    return {name for name, *_ in table.rows(table.types == sym.STT_FILE)}
 
 
 def dwarf_file(binary: Binary) -> Path | None:
@@ -374,16 +320,9 @@ def _debug_files(path: Path, file: ElfFile) -> Iterator[Path]:
     for place in (each for each in places if os.path.isfile(each)):  # noqa: PTH113
         with suppress(*_DAMAGE), place.open("rb") as stream:
             # The checksum takes a pass over what may be gigabytes.
-            if ElfFile(stream).build_id() == identity and (identity or _crc(place) == checksum):
+            is_same = ElfFile(stream).build_id() == identity
+            if is_same and (identity or files.crc32(place) == checksum):
                 yield place
-
-
-def _crc(path: Path) -> int:
-    crc = 0
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            crc = zlib.crc32(chunk, crc)
-    return crc
 
 
 def images(path: Path) -> list[Image]:
@@ -391,24 +330,18 @@ def images(path: Path) -> list[Image]:
         file = ElfFile(stream)
         sources, identity = [path, *_debug_files(path, file)], file.build_id()
     is_relocatable = file.elf["e_type"] != "ET_EXEC"
-    is_program = not is_relocatable or _headers_of_type(file, "PT_INTERP")
+    is_program = not is_relocatable or file.segments_of_type("PT_INTERP")
     code = [
         (range(part["p_vaddr"], part["p_vaddr"] + part["p_filesz"]), part["p_offset"])
-        for part in _headers_of_type(file, "PT_LOAD")
+        for part in file.segments_of_type("PT_LOAD")
         if part["p_flags"] & P_FLAGS.PF_X
     ]
     names_file = _first_with(".symtab", sources) or path
-    return [
-        Image(
-            _ARCHITECTURES.get(file.elf["e_machine"], ""),
-            code,
-            cached_table(identity, names_file.stat().st_size, lambda: _table(names_file)),
-            names_file,
-            is_relocatable,
-            file.elf["e_entry"] if is_program else None,
-            _first_with(".debug_line", sources),
-        )
-    ]
+    table = cached_table(identity, names_file.stat().st_size, lambda: _table(names_file))
+    machine = _ARCHITECTURES.get(file.elf["e_machine"], "")
+    lines_file = _first_with(".debug_line", sources)
+    entry = file.elf["e_entry"] if is_program else None
+    return [Image(machine, code, table, names_file, is_relocatable, entry, lines_file)]
 
 
 def _first_with(section: str, paths: Iterable[Path]) -> Path | None:

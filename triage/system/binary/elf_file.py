@@ -4,10 +4,10 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from typing import IO, Any
 
 import numpy as np
-from elftools.common.utils import struct_parse
 from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_D_TAG_COMMON, ENUM_SH_TYPE_BASE
 from elftools.elf.hash import GNUHashTable
@@ -18,6 +18,10 @@ from triage.system.binary.model import UnreadableError
 Header = Any
 """pyelftools' record of a section or segment. Its richer objects parse whole tables at once."""
 
+Row = tuple[str, int, int, int, int, int]
+"""A symbol's name, info, other, section, value and size."""
+
+_BATCH = 1 << 14
 # Linkers share the tails of names, but never this much.
 _MOST_SHARING = 32
 _SECTION_FIELDS = "sh_name sh_type sh_flags sh_addr sh_offset sh_size sh_link sh_info"
@@ -56,23 +60,13 @@ class SymbolTable:
     def string_at(self, offset: int) -> str:
         return self.strings[offset : self.strings.find(b"\0", offset)].decode(errors="replace")
 
-    def containing(self, text: str) -> NDArray[np.intp]:
-        """The indices of the symbols whose name contains `text`, without decoding the others."""
-        hits = np.fromiter(_occurrences(self.strings, text.encode(errors="replace")), np.int64)
-        # Linkers share the tails of strings, so a name may start anywhere inside another.
-        starts = np.array([self.strings.rfind(b"\0", 0, hit) + 1 for hit in hits], np.int64)
-        offsets = self.entries["name"].astype(np.int64)
-        following = np.searchsorted(hits, offsets)
-        return np.flatnonzero(np.append(starts, np.iinfo(np.int64).max)[following] <= offsets)
-
-
-def _occurrences(data: bytes, needle: bytes) -> Iterator[int]:
-    """Where `needle` last occurs in each string that has it."""
-    position = data.find(needle)
-    while needle and position >= 0:
-        end = data.find(b"\0", position + len(needle))
-        yield data.rfind(needle, position, end)
-        position = data.find(needle, end)
+    def rows(self, wanted: NDArray[np.bool_] | None = None) -> Iterator[Row]:
+        """The wanted entries of an ELF table. They are decoded in batches, to keep memory low."""
+        entries = self.entries if wanted is None else self.entries[wanted]
+        for start in range(0, len(entries), _BATCH):
+            batch = entries[start : start + _BATCH]
+            columns = (batch[key].tolist() for key in ("info", "other", "section", "value", "size"))
+            yield from zip(names_at(self, batch["name"].tolist()), *columns, strict=True)
 
 
 def _decode_symbols(elf: ELFFile, entries: bytes, strings: bytes) -> SymbolTable:
@@ -89,7 +83,7 @@ class ElfFile:
     def __init__(self, stream: IO[bytes]) -> None:
         self.elf = elf = ELFFile(stream)
         self.order = "<" if elf.little_endian else ">"
-        self.segments = self._table(elf.structs.Elf_Phdr, elf["e_phoff"], elf.num_segments())
+        self.segments = self._segments()
         self.sections = self._sections()
         self._section_names = b""
         if self.sections:
@@ -115,22 +109,24 @@ class ElfFile:
         start = prefix.encode()
         return [s for s in self.sections if self._section_names.startswith(start, s["sh_name"])]
 
+    def segments_of_type(self, kind: str) -> list[Header]:
+        return [each for each in self.segments if each["p_type"] == kind]
+
     def section_of_type(self, kind: str) -> Header | None:
         number = ENUM_SH_TYPE_BASE[kind]
         return next((section for section in self.sections if section["sh_type"] == number), None)
 
-    def symbol_table(self, kind: str = "SHT_SYMTAB") -> SymbolTable | None:
-        """The `.symtab`, or None if the file is stripped. SHT_DYNSYM gives the `.dynsym`."""
+    def symbol_table(self, kind: str = "SHT_SYMTAB") -> SymbolTable:
+        """The `.symtab`, which is empty if the file is stripped. SHT_DYNSYM gives the `.dynsym`."""
         if (section := self.section_of_type(kind)) is None:
-            return None
+            return _decode_symbols(self.elf, b"", b"")
         strings = self.content(self.sections[section["sh_link"]])
         return _decode_symbols(self.elf, self.content(section), strings)
 
     def build_id(self) -> str:
         """The GNU build ID in hex, if it has one. The note has a header of 16 bytes."""
-        return "".join(
-            self.content(s)[16:].hex() for s in self.sections_named(".note.gnu.build-id")
-        )
+        notes = self.sections_named(".note.gnu.build-id")
+        return "".join(self.content(each)[16:].hex() for each in notes)
 
     def _sections(self) -> list[Header]:
         """Not through pyelftools: an object of C++ has thousands, and it takes 50 us for each."""
@@ -140,10 +136,11 @@ class ElfFile:
         keys = _SECTION_FIELDS.split()
         return [dict(zip(keys, row, strict=False), index=n) for n, row in rows]
 
-    def _table(self, layout: Any, offset: int, count: int) -> list[Header]:
-        size = layout.sizeof()
-        self.require(offset, count * size)
-        return [struct_parse(layout, self.elf.stream, offset + i * size) for i in range(count)]
+    def _segments(self) -> list[Header]:
+        layout: Any = self.elf.structs.Elf_Phdr
+        count = self.elf.num_segments()
+        table = BytesIO(self.read(self.elf["e_phoff"], count * layout.sizeof()))
+        return [layout.parse_stream(table) for _ in range(count)]
 
 
 def uleb128(data: bytes, at: int) -> tuple[int, int]:
@@ -196,11 +193,8 @@ class Dynamic:
         self.relocated: list[int] = np.unique(symbols[symbols > 0]).tolist()
         """The indices of the symbols that the loader is asked to look up."""
         size = self._symbol_count() * file.elf.structs.Elf_Sym.sizeof()
-        self.symbols = _decode_symbols(
-            file.elf,
-            self._table("DT_SYMTAB", size),
-            self._table("DT_STRTAB", self.value("DT_STRSZ")),
-        )
+        strings = self._table("DT_STRTAB", self.value("DT_STRSZ"))
+        self.symbols = _decode_symbols(file.elf, self._table("DT_SYMTAB", size), strings)
 
     def value(self, tag: str) -> int:
         """The first value of a tag, or 0."""
@@ -275,9 +269,8 @@ class Dynamic:
 
     def _offset(self, tag: str) -> int:
         address = self.value(tag)
-        for segment in self._file.segments:
-            inside = address - segment["p_vaddr"]
-            if segment["p_type"] == "PT_LOAD" and 0 <= inside < segment["p_filesz"]:
+        for segment in self._file.segments_of_type("PT_LOAD"):
+            if 0 <= (inside := address - segment["p_vaddr"]) < segment["p_filesz"]:
                 return int(segment["p_offset"] + inside)
         raise UnreadableError(f"is corrupt: its {tag} table lies outside what is loaded")
 

@@ -1,6 +1,7 @@
 """A binary's code and functions, in one form for ELF, Mach-O and PE files."""
 
 import contextlib
+import re
 import struct
 import zlib
 from collections.abc import Callable
@@ -17,7 +18,8 @@ FunctionTable = NDArray[np.uint64]
 """Per function, by address: start, size, where its name is in the file or 0, and a handler flag."""
 
 # Finding a name takes a pass over all the strings, so these are marked in the table.
-_HANDLERS = ("3sys15PrintStackTrace", "3sys17RunSignalHandlers")
+_HANDLER = re.compile(rb"3sys1(?:5PrintStackTrace|7RunSignalHandlers)")
+_LONGEST_PREFIX = 256
 _TABLE_FORMAT = 1
 _COLUMNS = 4
 
@@ -49,12 +51,14 @@ class Image:
     """Gives the function at an address, from what the table has there."""
 
 
-def handler_marks(symbols: SymbolTable) -> NDArray[np.uint64]:
-    """1 for each symbol of LLVM's crash handler, else 0."""
-    marks = np.zeros(len(symbols), np.uint64)
-    for handler in _HANDLERS:
-        marks[symbols.containing(handler)] = 1
-    return marks
+def handler_marks(symbols: SymbolTable) -> NDArray[np.bool_]:
+    """Which symbols are of LLVM's crash handler, without decoding any name."""
+    # Linkers share the tails of strings, so a name may start anywhere before the match.
+    offsets: set[int] = set()
+    for end in (found.start() for found in _HANDLER.finditer(symbols.strings)):
+        prefix = symbols.strings[max(0, end - _LONGEST_PREFIX) : end].rpartition(b"\0")[2]
+        offsets.update(range(end - len(prefix), end + 1))
+    return np.isin(symbols.entries["name"], list(offsets))
 
 
 def cached_table(

@@ -9,24 +9,17 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from triage.system.binary import model
 from triage.system.binary.elf_file import SymbolTable, names_at, uleb128
 from triage.system.binary.image import FunctionTable, Image, cached_table, handler_marks
-from triage.system.binary.model import (
-    Binary,
-    Demands,
-    Format,
-    Import,
-    Need,
-    ObjectFile,
-    Symbol,
-    UnreadableError,
-)
+from triage.system.binary.model import Binary, Format, Import, ObjectFile, Symbol, UnreadableError
 
 # The names are those of <mach-o/loader.h> and <mach-o/nlist.h>.
 ARCHITECTURES = {0x1000007: "x86_64", 7: "i686", 0x100000C: "aarch64"}
@@ -51,9 +44,8 @@ class Slice:
 
     def __init__(self, stream: IO[bytes], span: range) -> None:
         self._stream, self.span = stream, span
-        magic, self.cpu, self.kind, count, size, self.flags = struct.unpack(
-            "<2I4x4I", self.read(0, 28)
-        )
+        header = struct.unpack("<2I4x4I", self.read(0, 28))
+        magic, self.cpu, self.kind, count, size, self.flags = header
         self.is_64_bit = magic == _MH_MAGIC_64
         self.commands: list[tuple[int, bytes]] = []
         if magic not in (_MH_MAGIC, _MH_MAGIC_64):
@@ -65,11 +57,8 @@ class Slice:
                 raise UnreadableError("is truncated or corrupt: its Mach-O headers cannot be read")
             self.commands.append((kind & ~_LC_REQ_DYLD, table[at : at + length]))
             at += length
-        for offset, size in (
-            *self.fields(_LC_SEGMENT, "32x2I"),
-            *self.fields(LC_SEGMENT_64, "40x2Q"),
-        ):
-            self._require(offset, size)
+        for segment in self.fields(_LC_SEGMENT, "32x2I") + self.fields(LC_SEGMENT_64, "40x2Q"):
+            self._require(*segment)
 
     def read(self, offset: int, size: int) -> bytes:
         self._require(offset, size)
@@ -78,16 +67,18 @@ class Slice:
 
     def fields(self, kind: int, layout: str) -> list[tuple[int, ...]]:
         """The numbers that `layout` picks from each command of this kind."""
-        return [struct.unpack_from(f"<{layout}", body) for k, body in self.commands if k == kind]
+        return [struct.unpack_from(f"<{layout}", body) for body in self.bodies(kind)]
+
+    def bodies(self, kind: int) -> list[bytes]:
+        """The commands of this kind."""
+        return [body for each, body in self.commands if each == kind]
 
     def constants(self) -> Iterator[range]:
         """Where in the whole file its sections of strings and other constants are."""
-        segments = (body[72:] for kind, body in self.commands if kind == LC_SEGMENT_64)
-        for name, size, offset in (
-            s for body in segments for s in struct.iter_unpack("<16s24xQI28x", body)
-        ):
-            if name.rstrip(b"\0") in (b"__cstring", b"__const"):
-                yield range(self.span.start + offset, self.span.start + offset + size)
+        for segment in self.bodies(LC_SEGMENT_64):
+            for name, size, offset in struct.iter_unpack("<16s24xQI28x", segment[72:]):
+                if name.rstrip(b"\0") in (b"__cstring", b"__const"):
+                    yield range(self.span.start + offset, self.span.start + offset + size)
 
     def symbols(self) -> SymbolTable:
         offset, count, strings, size = next(iter(self.fields(LC_SYMTAB, "8x4I")), (0, 0, 0, 0))
@@ -104,15 +95,12 @@ class Slice:
 
 def read(path: Path) -> list[Binary]:
     with path.open("rb") as stream:
-        return [
-            _linked(path, each)
-            for each in slices(stream)
-            if each.cpu in ARCHITECTURES and each.kind in (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE)
-        ]
+        linked = (s for s in slices(stream) if s.kind in (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE))
+        return [_linked(path, each) for each in linked if each.cpu in ARCHITECTURES]
 
 
-def read_object(path: Path, member: str | None, stream: IO[bytes]) -> ObjectFile:
-    table = slices(stream)[0].symbols()
+def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
+    table = slices(BytesIO(content))[0].symbols()
     hidden = set(_names(table, _is_hidden(table) & (table.entries["type"] & _N_PEXT > 0)))
     names = [*_names(table, _is_visible(table)), *hidden]
     return ObjectFile(path, member, {name: Symbol(name) for name in names}, hidden)
@@ -132,7 +120,7 @@ def slices(stream: IO[bytes]) -> list[Slice]:
 
 def _linked(path: Path, file: Slice) -> Binary:
     needs = tuple(
-        Need(_string_of(body), kind == _LC_LOAD_WEAK_DYLIB, kind == _LC_REEXPORT_DYLIB)
+        model.Need(_string_of(body), kind == _LC_LOAD_WEAK_DYLIB, kind == _LC_REEXPORT_DYLIB)
         for kind, body in file.commands
         if kind in _LC_LIBRARIES
     )
@@ -150,13 +138,13 @@ def _linked(path: Path, file: Slice) -> Binary:
         Format.MACH_O,
         ARCHITECTURES[file.cpu],
         file.kind == _MH_EXECUTE,
-        next((_string_of(body) for kind, body in file.commands if kind == _LC_ID_DYLIB), None),
+        next(map(_string_of, file.bodies(_LC_ID_DYLIB)), None),
         needs,
         {name: (Symbol(name),) for name in exported},
         tuple(Import(name, libraries.get(number)) for name, number in imports if name != _BINDER),
         partial(_hidden_symbols, path, file.span) if _is_hidden(table).any() else None,
-        rpath=tuple(_string_of(body) for kind, body in file.commands if kind == _LC_RPATH),
-        demands=Demands(macos=next(((major, minor) for minor, major in oldest), None)),
+        rpath=tuple(map(_string_of, file.bodies(_LC_RPATH))),
+        demands=model.Demands(macos=next(((major, minor) for minor, major in oldest), None)),
         constants=tuple(file.constants()) or (file.span,),
     )
 
@@ -223,15 +211,14 @@ def images(path: Path) -> list[Image]:
 
 
 def _image(path: Path, file: Slice) -> Image:
-    segments = [body for kind, body in file.commands if kind == LC_SEGMENT_64]
-    text = [body for body in segments if body[8:24].rstrip(b"\0") == b"__TEXT"].pop()
+    text = [body for body in file.bodies(LC_SEGMENT_64) if body[8:15] == b"__TEXT\0"].pop()
     (base,) = struct.unpack_from("<24xQ", text)
     code = [
         (range(address - base, address - base + size), file.span.start + offset)
         for address, size, offset, flags in struct.iter_unpack("<32xQQI12xI12x", text[72:])
         if flags & _S_ATTR_PURE_INSTRUCTIONS
     ]
-    uuid = "".join(body[8:].hex() for kind, body in file.commands if kind == _LC_UUID)
+    uuid = "".join(body[8:].hex() for body in file.bodies(_LC_UUID))
     make = partial(_table, file, base, [span for span, _ in code])
     table = cached_table(uuid and f"{uuid}-{file.span.start}", path.stat().st_size, make)
     return Image(ARCHITECTURES[file.cpu], code, table, path)

@@ -4,15 +4,8 @@ from pathlib import Path
 
 import lief
 
-from triage.system.binary.model import (
-    Binary,
-    Format,
-    Import,
-    Need,
-    ObjectFile,
-    Symbol,
-    UnreadableError,
-)
+from triage.system.binary import model
+from triage.system.binary.model import Binary, Format, Import, Need, Symbol, UnreadableError
 
 _ARCHITECTURES = {0x8664: "x86_64", 0x14C: "i686", 0xAA64: "aarch64"}
 
@@ -58,15 +51,14 @@ def read(path: Path) -> list[Binary]:
     ]
 
 
-def read_object(path: Path, member: str | None, content: bytes) -> ObjectFile:
+def read_object(path: Path, member: str | None, content: bytes) -> model.ObjectFile:
     file = lief.COFF.parse(content)
     if file is None:
         raise UnreadableError("is truncated or corrupt: its COFF headers cannot be read")
     external = lief.COFF.Symbol.STORAGE_CLASS.EXTERNAL
     defined = [s for s in file.symbols if s.section_idx > 0 and s.storage_class == external]
-    return ObjectFile(
-        path, member, {name: Symbol(name) for s in defined if (name := _text(s.name))}
-    )
+    names = filter(None, (_text(each.name) for each in defined))
+    return model.ObjectFile(path, member, {name: Symbol(name) for name in names})
 
 
 def _text(name: str | bytes) -> str:

@@ -6,15 +6,16 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
-from io import BytesIO
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
-from triage.system.binary import elf, macho
 from triage.system.binary.model import Binary, Format, ObjectFile, UnreadableError
 
 HEAD = 64
 """As many bytes as `kind_of` looks at."""
 
+_READERS = {Format.ELF: "elf", Format.PE: "pe", Format.MACH_O: "macho"}
 _THIN_MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 _FAT_MACH_O = (b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 _COFF_MACHINES = (b"\x64\x86", b"\x4c\x01", b"\x64\xaa")
@@ -46,26 +47,26 @@ def head_of(path: Path) -> bytes:
 def read_binaries(path: Path) -> list[Binary]:
     """Reads one binary for each architecture; none from what no process loads, as a GPU kernel."""
     head = head_of(path)
+    if not (kind := format_of(head)):
+        raise UnreadableError("is not an ELF, PE or Mach-O file" if head else "is empty")
     with faults():
-        match format_of(head):
-            case Format.ELF:
-                return elf.read(path)
-            case Format.PE:
-                from triage.system.binary import pe  # LIEF is slow to import.
+        return list(_reader(kind).read(path))
 
-                return pe.read(path)
-            case Format.MACH_O:
-                return macho.read(path)
-    raise UnreadableError("is not an ELF, PE or Mach-O file" if head else "is empty")
+
+def _reader(kind: Format) -> ModuleType:
+    """The module with `read` and `read_object` for a format. LIEF is slow to import."""
+    return import_module(f"triage.system.binary.{_READERS[kind]}")
 
 
 def read_objects(path: Path) -> list[ObjectFile]:
     """Reads an object file, or those in a static archive."""
     with faults():
-        if head_of(path).startswith((MAGIC, THIN_MAGIC)):
-            found = (_object(path, name, content) for name, content in members(path))
-            return list(filter(None, found))
-        return list(filter(None, [_object(path, None, path.read_bytes())]))
+        is_archive = head_of(path).startswith((MAGIC, THIN_MAGIC))
+        return [
+            _reader(kind).read_object(path, member, content)
+            for member, content in (members(path) if is_archive else [(None, path.read_bytes())])
+            if (kind := _object_format(content[:HEAD]))
+        ]
 
 
 def archive_index(path: Path) -> bytes:
@@ -76,19 +77,6 @@ def archive_index(path: Path) -> bytes:
             return b""
         table = file.read(min(int(header[2]), path.stat().st_size))
     return b"\0" + table[4 + 4 * int.from_bytes(table[:4]) :]
-
-
-def _object(path: Path, member: str | None, content: bytes) -> ObjectFile | None:
-    match _object_format(content[:HEAD]):
-        case Format.ELF:
-            return elf.read_object(path, member, content)
-        case Format.PE:
-            from triage.system.binary import pe
-
-            return pe.read_object(path, member, content)
-        case Format.MACH_O:
-            return macho.read_object(path, member, BytesIO(content))
-    return None
 
 
 def format_of(head: bytes) -> Format | None:

@@ -40,22 +40,14 @@ class Host(Protocol):
 
 
 HOST: Host
-if sys.platform == "linux":
-    from triage.system.host.posix import Linux
-
-    HOST = Linux()
-elif sys.platform == "darwin":
-    from triage.system.host.posix import MacOS
-
-    HOST = MacOS()
-elif sys.platform == "win32":
+if sys.platform == "win32":
     from triage.system.host.windows import Windows
 
     HOST = Windows()
 else:
-    from triage.system.host.posix import Posix
+    from triage.system.host.posix import Linux, MacOS, Posix
 
-    HOST = Posix()
+    HOST = {"linux": Linux, "darwin": MacOS}.get(sys.platform, Posix)()
 
 
 def host_description() -> str:

@@ -18,15 +18,8 @@ import psutil
 
 from triage.system.errors import CancelledError, OutOfTimeError, TriageError
 from triage.system.host.table import HOST
-from triage.system.process.model import (
-    Finished,
-    Limits,
-    Stop,
-    TransientError,
-    Usage,
-    as_fault,
-    fault_in,
-)
+from triage.system.process import model
+from triage.system.process.model import Finished, Limits, Stop, TransientError, as_fault
 from triage.system.process.temporary import JANITOR, scratch
 
 KEPT_OUTPUT = 2 << 20
@@ -271,10 +264,11 @@ def _run_once(
                 JANITOR.tell("-", child.pid)
         seconds, tool = time.monotonic() - started, Path(argv[0]).name
         out, err = monitor.out.text(), monitor.err.text()
-        usage = Usage(monitor.cpu_seconds, monitor.peak)
+        usage = model.Usage(monitor.cpu_seconds, monitor.peak)
         done = Finished(child.returncode, out, err, seconds, stopped, usage)
         _log.debug("%s: %s after %.2f s", tool, stopped or f"status {done.status}", seconds)
-        if fault := fault_in(done, tool, temporary, was_large=monitor.peak > default_memory() / 4):
+        was_large = monitor.peak > default_memory() / 4
+        if fault := model.fault_in(done, tool, temporary, was_large=was_large):
             raise fault
         return done
 
