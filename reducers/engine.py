@@ -2,14 +2,15 @@
 
 The search is deterministic, so resuming is running it again: known answers cost nothing.
 
-Like a search, it is listed as if nothing will be gained, so the engine can look ahead into the
-next passes. After a gain it is listed anew, from the turn that won.
+The turns of the passes are listed as if nothing will be gained, so that the engine can look ahead
+into the next passes. After a gain they are listed anew, from the turn that won.
 
 Candidates run ahead in parallel, but their answers are taken in the order of submission, so the
 result is the same for any number of jobs.
 """
 
 import hashlib
+import re
 import threading
 import time
 from collections import deque
@@ -27,13 +28,9 @@ class Cache:
 
     def __init__(self, journal: Path | None = None) -> None:
         self._journal = journal
-        self._answers: dict[str, Answer] = {}
-        if journal and journal.exists():
-            known = {answer.value: answer for answer in Answer}
-            for line in journal.read_text(errors="replace").splitlines():
-                key, _, word = line.partition(" ")
-                if word in known:
-                    self._answers[key] = known[word]
+        lines = journal.read_text(errors="replace") if journal and journal.exists() else ""
+        known = re.findall(rf"^(\S+) ({'|'.join(Answer)})$", lines, re.MULTILINE)
+        self._answers = {key: Answer(word) for key, word in known}
 
     def get(self, key: str) -> Answer | None:
         return self._answers.get(key)
@@ -106,37 +103,29 @@ class _Trial(Generic[P]):
     answer: Future[Answer]
 
 
+@dataclass
 class Engine(Generic[P]):
-    """Reduces one program, which the oracle is known to accept.
+    """Reduces one program, which the oracle is known to accept."""
 
-    `context` names whatever else the answers depend on. `observe` is told the pass and the best
-    program after every answer. `best` is valid at any moment, also after an interrupt.
-    """
-
-    def __init__(
-        self,
-        program: P,
-        oracle: Oracle[P],
-        effort: Effort | None = None,
-        context: str = "",
-        observe: Callable[[str, P], None] = lambda _pass_name, _best: None,
-    ) -> None:
-        self.best = program
-        self._oracle = oracle
-        self._effort = effort or Effort()
-        self._context = context
-        self._observe = observe
+    best: P
+    """The program at first. It is valid at any moment, also after an interrupt."""
+    oracle: Oracle[P]
+    effort: Effort = field(default_factory=Effort)
+    context: str = ""
+    """Names whatever else the answers depend on."""
+    observe: Callable[[str, P], None] = lambda _pass_name, _best: None
+    """Is told the pass and the best program after every answer."""
 
     def run(self, schedule: Schedule[P]) -> P:
         turns = first_turns(schedule)
-        with ThreadPoolExecutor(self._effort.jobs) as self._pool:
+        with ThreadPoolExecutor(self.effort.jobs) as self._pool:
             try:
                 while won := self._first_success(turns):
                     self.best = won.candidate
-                    self._observe(won.turn.reducer.name, self.best)
+                    self.observe(won.turn.reducer.name, self.best)
                     turns = turns_after(schedule, won.turn, won.resume)
             except TimeoutError:
-                self._effort.cut_short = True
+                self.effort.cut_short = True
         return self.best
 
     def _first_success(self, turns: Sequence[Turn[P]]) -> _Trial[P] | None:
@@ -144,7 +133,7 @@ class Engine(Generic[P]):
         trials = self._submit(turns, cancel)
         pending: deque[_Trial[P]] = deque()
         # Twice the jobs, so that a slow candidate at the head leaves no core idle.
-        ahead = 2 * self._effort.jobs - 1
+        ahead = 2 * self.effort.jobs - 1
         try:
             while True:
                 while len(pending) < ahead and not any(map(_has_won, pending)):
@@ -155,22 +144,21 @@ class Engine(Generic[P]):
                     return None
                 if self._take_answer(pending[0]) is Answer.SAME:
                     return pending.popleft()
-                self._observe(pending.popleft().turn.reducer.name, self.best)
+                self.observe(pending.popleft().turn.reducer.name, self.best)
         finally:
             cancel.set()
             for trial in pending:
-                if not trial.answer.cancel() and self._effort.cache.get(trial.key) is None:
-                    self._effort.speculative_calls += 1
+                if not trial.answer.cancel() and self.effort.cache.get(trial.key) is None:
+                    self.effort.speculative_calls += 1
 
     def _submit(self, turns: Sequence[Turn[P]], cancel: threading.Event) -> Iterator[_Trial[P]]:
         """Leaves out what is known to lose."""
         seen = set()
         for turn in turns:
             for candidate, resume in self._candidates(turn):
-                key = hashlib.sha256(f"{self._context} {candidate.digest}".encode()).hexdigest()[
-                    :24
-                ]
-                known = self._effort.cache.get(key)
+                question = f"{self.context} {candidate.digest}"
+                key = hashlib.sha256(question.encode()).hexdigest()[:24]
+                known = self.effort.cache.get(key)
                 if key in seen or known not in (None, Answer.SAME):
                     continue
                 seen.add(key)
@@ -178,25 +166,25 @@ class Engine(Generic[P]):
                 if known:
                     answer.set_result(known)
                 else:
-                    answer = self._pool.submit(self._oracle, candidate, cancel)
+                    answer = self._pool.submit(self.oracle, candidate, cancel)
                 yield _Trial(candidate, key, turn, resume, answer)
 
     def _candidates(self, turn: Turn[P]) -> Iterator[tuple[P, Cursor | None]]:
         sites = turn.reducer.sites(self.best)
         for step in turn.reducer.search(len(sites), turn.cursor):
-            if self._effort.seconds_left() == 0:
+            if self.effort.seconds_left() == 0:
                 raise TimeoutError
             candidate = turn.reducer.apply(self.best, [sites[index] for index in step.chosen])
             if candidate is not None and candidate.size < self.best.size:
                 yield candidate, step.resume
 
     def _take_answer(self, trial: _Trial[P]) -> Answer:
-        if self._effort.oracle_calls == self._effort.most_calls:
+        if self.effort.oracle_calls == self.effort.most_calls:
             raise TimeoutError
-        answer = trial.answer.result(self._effort.seconds_left())
-        if self._effort.cache.get(trial.key) is None:
-            self._effort.oracle_calls += 1
-            self._effort.cache.put(trial.key, answer)
+        answer = trial.answer.result(self.effort.seconds_left())
+        if self.effort.cache.get(trial.key) is None:
+            self.effort.oracle_calls += 1
+            self.effort.cache.put(trial.key, answer)
         return answer
 
 

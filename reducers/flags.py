@@ -55,23 +55,15 @@ def schedule(is_pinned: Callable[[str], bool] = lambda _flag: False) -> Schedule
     def droppable(flags: Flags) -> list[int]:
         return [index for index, flag in enumerate(flags.items) if not is_pinned(flag)]
 
-    def passes(flags: Flags) -> list[tuple[int, Position]]:
-        return [site for site in _passes(flags) if not is_pinned(flags.items[site[0]])]
+    def in_pipelines(flags: Flags) -> list[tuple[int, Position]]:
+        found = {index: _PIPELINE_FLAG.fullmatch(flags.items[index]) for index in droppable(flags)}
+        return [(index, at) for index, match in found.items() if match for at in passes(match[2])]
 
-    return Schedule([[Pass("flags", droppable, _drop), Pass("pipeline", passes, _shorten)]])
+    return Schedule([[Pass("flags", droppable, _drop), Pass("pipeline", in_pipelines, _shorten)]])
 
 
 def _drop(flags: Flags, indices: Sequence[int]) -> Flags:
     return Flags(tuple(flag for index, flag in enumerate(flags.items) if index not in indices))
-
-
-def _passes(flags: Flags) -> list[tuple[int, Position]]:
-    return [
-        (index, position)
-        for index, flag in enumerate(flags.items)
-        if (match := _PIPELINE_FLAG.fullmatch(flag))
-        for position in passes(match[2])
-    ]
 
 
 def _shorten(flags: Flags, sites: Sequence[tuple[int, Position]]) -> Flags:

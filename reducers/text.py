@@ -5,7 +5,7 @@ import re
 from bisect import bisect
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -90,9 +90,7 @@ class _Outline:
         spans = _lines(text)
         starts = [start for start, _ in spans]
         self.lines = [text[start:end] for start, end in spans]
-        pairs = (
-            (bisect(starts, start) - 1, bisect(starts, end - 1) - 1) for start, end in groups(text)
-        )
+        pairs = ((bisect(starts, a) - 1, bisect(starts, z - 1) - 1) for a, z in groups(text))
         self.brackets = [(first, last) for first, last in pairs if first < last]
 
     def around(self, kept: set[int]) -> set[int]:
@@ -115,10 +113,8 @@ class _Outline:
 
     def _with_brackets(self, kept: set[int]) -> set[int]:
         while True:
-            ordered = sorted(kept)
-            holding = (
-                p for p in self.brackets if bisect(ordered, p[1]) > bisect(ordered, p[0] - 1)
-            )
+            kept_up_to = partial(bisect, sorted(kept))
+            holding = (p for p in self.brackets if kept_up_to(p[1]) > kept_up_to(p[0] - 1))
             ends = {line for pair in holding for line in pair}
             if ends <= kept:
                 return kept

@@ -10,15 +10,8 @@ import libcst.matchers as m
 from reducers.model import Pass, one_by_one
 from reducers.python.program import Edit, ScriptProgram, editing, removed, walk
 
-_LOOSELY_BOUND = (
-    cst.BinaryOperation,
-    cst.BooleanOperation,
-    cst.UnaryOperation,
-    cst.Comparison,
-    cst.IfExp,
-    cst.Lambda,
-    cst.Tuple,
-)
+_OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.UnaryOperation, cst.Comparison)
+_LOOSELY_BOUND = (*_OPERATIONS, cst.IfExp, cst.Lambda, cst.Tuple)
 _STRINGS = (ast.Constant, ast.JoinedStr)
 
 
@@ -61,9 +54,10 @@ def _operands(script: ScriptProgram) -> Iterator[Edit]:
 OPERANDS = editing("expressions", _operands, one_by_one)
 
 
-def _bindings(
-    script: ScriptProgram,
-) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, list[cst.Name]]]:
+_Binding = tuple[cst.CSTNode, cst.BaseExpression, list[cst.Name]]
+
+
+def _bindings(script: ScriptProgram) -> Iterator[_Binding]:
     """Each statement that binds one name, with its value and the uses after it in its block."""
     blocks: list[cst.Module | cst.IndentedBlock] = [script.tree, *script.nodes(cst.IndentedBlock)]
     labels = {node.attr for node in script.nodes(cst.Attribute)}

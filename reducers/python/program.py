@@ -58,9 +58,8 @@ class ScriptProgram(Text):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(
-            json.dumps({"text": self.text, "files": self.files}).encode()
-        ).hexdigest()
+        spelled = json.dumps({"text": self.text, "files": self.files})
+        return hashlib.sha256(spelled.encode()).hexdigest()
 
     @cached_property
     def undefined_names(self) -> set[str]:

@@ -1,6 +1,7 @@
 """`iree-triage reduce`"""
 
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from triage.sources.folder.record import OTHERS, ZIP
 from triage.system.errors import TriageError
 from triage.system.progress import counted
 from triage.workflows import reduce as workflow
-from triage.workflows.reduce import AllCases, Reduction, reduce_all
+from triage.workflows.reduce import AllCases, Reduction
 
 _MOST_LINES_SHOWN = 60
 
@@ -44,31 +45,29 @@ def reduce(
 ) -> None:
     if every and test:
         raise TriageError("--all tells failures apart, which --test cannot.", "Leave one out.")
-
     try:
-        if every:
-            _reduce_all(request, output, max_time)
-            return
         with request.working() as options:
-            done = workflow.reduce(
-                request.source, options, output=output, test=test, max_time=max_time
-            )
+            verb = workflow.reduce_all if every else partial(workflow.reduce, test=test)
+            done = verb(request.source, options, output=output, max_time=max_time)
     except workflow.Interrupted as interrupt:
         _show(interrupt.reduction, request)
         raise typer.Exit(130) from None
     _show(done, request)
 
 
-def _reduce_all(request: Request, output: Path | None, max_time: float | None) -> None:
-
-    with request.working() as options:
-        done = reduce_all(request.source, options, output=output, max_time=max_time)
-    if not request.as_json:
+def _show(done: Reduction | AllCases, request: Request) -> None:
+    if request.as_json:
+        print_json(_as_json(done) if isinstance(done, Reduction) else _all_as_json(done))
+    elif isinstance(done, Reduction):
+        _say(done)
+    else:
         _say_all(done)
-        return
+
+
+def _all_as_json(done: AllCases) -> dict[str, object]:
     cases = [_as_json(case) | {"op": each.op, "count": each.count} for each, case in done.cases]
     rest = {"rest_passes": done.rest_passes, "rest": done.rest, "seconds": round(done.seconds, 2)}
-    print_json({"folder": str(done.folder), "cases": cases, **rest})
+    return {"folder": str(done.folder), "cases": cases, **rest}
 
 
 def _say_all(done: AllCases) -> None:
@@ -85,14 +84,6 @@ def _say_all(done: AllCases) -> None:
         say(f"  {title(case.record)}{'' if case.record.finished else ' (cut short)'}", "dim")
     say(f"\n{counted(len(done.cases), 'distinct failure')} in {done.seconds:.1f} s.")
     say(done.rest, "bold")
-
-
-def _show(done: Reduction, request: Request) -> None:
-
-    if request.as_json:
-        print_json(_as_json(done))
-    else:
-        _say(done)
 
 
 def _as_json(done: Reduction) -> dict[str, object]:
@@ -157,10 +148,7 @@ def _say(done: Reduction) -> None:
     if record.own_data:
         say(f"Before you post it, know that it holds {'; '.join(record.own_data)}.", "yellow")
     where = "the thread" if record.is_filed else "a new issue"
-    then = (
-        f"paste {done.folder / 'issue.md'} into {where}"
-        + f", and attach {ZIP}" * (done.folder / ZIP).exists()
-        if record.finished
-        else "finish it before you post it"
-    )
+    attach = f", and attach {ZIP}" if (done.folder / ZIP).exists() else ""
+    then = f"paste {done.folder / 'issue.md'} into {where}{attach}"
+    then = then if record.finished else "finish it before you post it"
     say(f"The case is in {done.folder}; {then}.", "bold")

@@ -243,7 +243,10 @@ class ScriptCase:
 
     stored_name: ClassVar = "reduced.py"
     empty_program: ClassVar = ""
+    before: ClassVar[tuple[Command, ...]] = ()
     call: ClassVar[Call | None] = None
+    ends: ClassVar = Ending.SUCCESS
+    model: ClassVar[Path | None] = None
     checks: ClassVar[FileCheck | None] = None
     is_plain: ClassVar = True
     omitted: ClassVar[tuple[str, ...]] = ()

@@ -8,7 +8,7 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import overload
+from typing import Any, overload
 
 from triage.core.case import Approximate, Build, Call, Case, Command, ScriptCase, ToolCase
 from triage.projects.iree.calls import call_of, command_of
@@ -182,6 +182,12 @@ def _changed(call: Call, change: Callable[[Command], Command]) -> Call:
         reference=build,
         before=before,
     )
+
+
+def with_each_path(case: Any, change: Callable[[Path], str | Path]) -> Any:
+    """The case with `change`'s answer in place of each path that a flag reads."""
+    moves = {path: str(change(path)) for path in paths_read(case)}
+    return with_commands(case, lambda command: with_paths(command, moves))
 
 
 def paths_read(case: Case) -> list[Path]:

@@ -14,7 +14,7 @@ from reducers.flags import Flags
 from reducers.mlir.functions import without_orphaned_symbols
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.passes.erase import SYMBOLS, UNUSED
-from reducers.model import Answer, P, Pass, Program, Schedule
+from reducers.model import Answer, Pass, Program, Schedule
 from triage.core.case import Command, ToolCase, flag_name
 from triage.core.outcome import Failure
 from triage.execution.pinpoint.cause import may_name_a_bystander
@@ -30,48 +30,47 @@ from triage.system import process
 
 _DUMPED_PIPELINE = re.compile(r"Pass Manager with \d+ passes:\n(.*\n(?:  .*\n)*\)?)")
 _MOST_OPENED_PASSES = 4
+_LARGEST_LIBRARY = 16 << 20
+_Problem = Problem[Any, ToolCase]
 
 
-def reduce_commands(
-    problem: Problem[P, ToolCase], program: P, effort: Effort
-) -> Problem[P, ToolCase]:
+def reduce_commands(problem: _Problem, program: Program, effort: Effort) -> _Problem:
     """The problem with only the flags that `program` needs to fail."""
-    context = f"{problem.key} {program.digest}"
 
     def fewest(
-        given: tuple[str, ...],
-        problem_with: Callable[[tuple[str, ...]], Problem[P, ToolCase]],
-        is_pinned: Callable[[str], bool],
         step: str,
-    ) -> Problem[P, ToolCase]:
+        given: tuple[str, ...],
+        with_flags: Callable[[tuple[str, ...]], _Problem],
+        is_pinned: Callable[[str], bool],
+    ) -> _Problem:
         def oracle(candidate: Flags, cancel: threading.Event) -> Answer:
-            return problem_with(candidate.items)(program, cancel)
+            return with_flags(candidate.items)(program, cancel)
 
-        engine = Engine(Flags(given), oracle, effort, f"{context} {step}")
-        return problem_with(engine.run(flags.schedule(is_pinned)).items)
+        engine = Engine(Flags(given), oracle, effort, f"{problem.key} {program.digest} {step}")
+        return with_flags(engine.run(flags.schedule(is_pinned)).items)
 
     command, failure = problem.case.command, _sought(problem)
     needs_all = not takes_a_target(command) and failure is not None and _needs_all_passes(failure)
     is_needed = project_of(command.tool).is_needed_by_target
     compiled = fewest(
+        "compile",
         command.flags,
         lambda kept: _with_command(problem, replace(command, flags=kept)),
-        lambda flag: needs_all or _is_a_bound(flag, command) or is_needed(flag),
-        "compile",
+        lambda flag: needs_all or _limits_the_work(flag, command) or is_needed(flag),
     )
     compiled = _portable(compiled, program)
     if not (call := compiled.case.call):
         return compiled
     return fewest(
+        "run",
         call.flags,
         lambda kept: replace(compiled, case=replace(compiled.case, call=replace(call, flags=kept))),
         lambda flag: flag_name(flag) == runtime_of(command.tool).device_flag,
-        "run",
     )
 
 
-def _is_a_bound(flag: str, command: Command) -> bool:
-    """Whether without it the command does more than the user asked for, which need not work."""
+def _limits_the_work(flag: str, command: Command) -> bool:
+    """Whether the command would do more without the flag, and so might fail even with a fix."""
     phases = project_of(command.tool).phases
     return flag_name(flag) in ("--allow-unregistered-dialect", *(phases.flags if phases else ()))
 
@@ -80,9 +79,7 @@ def _sought(problem: Problem[Any, Any]) -> Failure | None:
     return problem.oracle.sought.failure if isinstance(problem.oracle, CompileOracle) else None
 
 
-def with_pipelines_opened(
-    problem: Problem[P, Any], program: P, effort: Effort
-) -> Problem[P, Any] | None:
+def with_pipelines_opened(problem: _Problem, program: Program, effort: Effort) -> _Problem | None:
     """The problem with the few passes that `program` needs, in place of a named pipeline."""
     command, failure, runner = problem.case.command, _sought(problem), problem.runner
     is_named = any("-pipeline" in flag.replace("pass-pipeline", "") for flag in command.flags)
@@ -106,43 +103,39 @@ def with_pipelines_opened(
 
 
 def _needs_all_passes(failure: Failure) -> bool:
-    """Without the passes that lower it, an op is left over for a reason that no fix takes away."""
+    """Whether an op was not lowered. Dropping a pass gives the same error, with no bug at all."""
     return may_name_a_bystander(failure) or "illegal" in failure.message
 
 
-def _with_command(problem: Problem[P, ToolCase], command: Command) -> Problem[P, ToolCase]:
+def _with_command(problem: _Problem, command: Command) -> _Problem:
     # If the user gave this shortcut, it stays only if the failure needs it.
     given = {mlir_driver.SINGLE_THREADED} & set(problem.case.command.flags)
-    shortcuts = replace(
-        problem.shortcuts, flags=tuple(f for f in problem.shortcuts.flags if f not in given)
-    )
+    kept = tuple(flag for flag in problem.shortcuts.flags if flag not in given)
+    shortcuts = replace(problem.shortcuts, flags=kept)
     return replace(problem, case=replace(problem.case, command=command), shortcuts=shortcuts)
 
 
-def _portable(problem: Problem[Any, ToolCase], program: Any) -> Problem[Any, ToolCase]:
+def _portable(problem: _Problem, program: Any) -> _Problem:
+    """The problem with a named CPU in place of `host`, and with a target if it has none."""
     command = problem.case.command
     if not takes_a_target(command):
         return problem
     options, project = without_host(problem.runner, command), project_of(command.tool)
-    is_bounded = any(_is_a_bound(flag, command) for flag in command.flags)
+    is_bounded = any(_limits_the_work(flag, command) for flag in command.flags)
     if not (project.target_of(command) or is_bounded or "#hal.device" in program.text):
         # With no target, even a fixed compiler fails.
         targeted = project.targets[0].applied_to(command)
-        stops = (flag for flag in problem.shortcuts.flags if _is_a_bound(flag, command))
+        stops = (flag for flag in problem.shortcuts.flags if _limits_the_work(flag, command))
         particular = filter(project.is_about_targets, command.flags)
         options = [targeted.setting(*particular), command.setting(*stops)]
     problems = (_with_command(problem, option) for option in options)
     return next((each for each in problems if each.accepts(program)), problem)
 
 
-_LARGEST = 16 << 20
-_Problem = Problem[Any, ToolCase]
-
-
 def reduce_libraries(problem: _Problem, program: Program, effort: Effort) -> _Problem:
     """The problem with only as much of each such file as `program` needs to fail."""
     for path in files_read(problem.case.command):
-        if path.suffix == ".mlir" and path.is_file() and path.stat().st_size <= _LARGEST:
+        if path.suffix == ".mlir" and path.is_file() and path.stat().st_size <= _LARGEST_LIBRARY:
             problem = _reduced(problem, program, path, effort)
     return problem
 
@@ -176,9 +169,8 @@ def _symbol_lists(op: Op) -> dict[str, list[str]]:
 
 
 def _entries(module: Module) -> list[tuple[Op, int]]:
-    counts = (
-        (op, min(map(len, _symbol_lists(op).values()), default=0)) for op in module.root.walk()
-    )
+    ops = module.root.walk()
+    counts = ((op, min(map(len, _symbol_lists(op).values()), default=0)) for op in ops)
     return [(op, index) for op, count in counts if count > 1 for index in range(count)]
 
 

@@ -22,7 +22,7 @@ from triage.execution.runtime.comparison import is_float
 from triage.execution.runtime.entry import public_functions
 from triage.execution.runtime.seeded_parameters import entries_of
 from triage.execution.runtime.values import ValueType
-from triage.projects.flag_roles import files_read, paths_read, with_commands, with_paths
+from triage.projects.flag_roles import files_read, paths_read, with_each_path
 from triage.projects.table import runtime_of
 from triage.reduction.problem import Problem
 from triage.reduction.problems.model_file import ModelFile
@@ -71,18 +71,17 @@ def with_needed_parameters(
 
     `keys` has new names for some entries, and `text` is the program if it is not the case's.
     """
-    if not (archives := archives_of(case)) or not isinstance(case, ToolCase):
+    if not (archives := archives_of(case)):
         return case
     text = text or read_without_weights(case.program)
     named = frozenset(string[1:-1] for string in re.findall(STRING, text))
     types = tuple(_NAMED.findall(text)) if seeded else None
 
-    def cut(archive: Path) -> str:
+    def cut(archive: Path) -> Path:
         renamed = ((key, (keys or {}).get(key, key)) for key in entries_of(archive))
-        return str(_cut(archive, frozenset(pair for pair in renamed if pair[1] in named), types))
+        return _cut(archive, frozenset(pair for pair in renamed if pair[1] in named), types)
 
-    moves = {path: cut(path) for path in archives}
-    return cast(C, with_commands(case, lambda command: with_paths(command, moves)))
+    return cast(C, with_each_path(case, lambda path: cut(path) if path in archives else path))
 
 
 @functools.lru_cache(maxsize=16)

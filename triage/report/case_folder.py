@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,17 @@ from triage.core.kinds.table import headline
 from triage.core.outcome import Failure
 from triage.corpus.shipping import files_in
 from triage.execution.runtime.values import spelled
-from triage.projects.flag_roles import files_read, paths_read
+from triage.projects.flag_roles import files_read, paths_read, with_each_path
 from triage.projects.iree.calls import EXPECTED, INPUT, command_of
 from triage.projects.iree.tools import RUNTIME
 from triage.report import steps
-from triage.report.issue import issue_text
-from triage.report.replay_files import replay_files
-from triage.report.templating import one_line, shell
+from triage.report.issue import issue_text, short_text, title
+from triage.report.templating import one_line, render, shell
 from triage.sources.folder import case_file
-from triage.sources.folder.record import CASE_FILE, FILES, OTHERS, WRITTEN_UP, Record, our_files
+from triage.sources.folder.record import FILES, OTHERS, WRITTEN_UP, Record, is_moved, our_files
 from triage.system import process
 from triage.system.errors import TriageError
+from triage.system.host.table import HOST
 from triage.system.privacy import copy_without_folders, is_credential, public, without_user
 
 _UNUSUAL_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+ -]")
@@ -160,7 +161,7 @@ def _with_ir(record: Record, case: ToolCase, new: Path, scratch: Path) -> Record
             is_tensor = not stored.startswith(FILES)  # The runtime has read it as one.
             lacks += _copy_unless_secret(stored if is_tensor else file.name, file, new / stored)
     copy_without_folders(case.program, new / case.stored_name)
-    case = steps.with_each_path(case, lambda path: names.get(path, path.name))
+    case = with_each_path(case, lambda path: names.get(path, path.name))
     if case.model:
         _copy(case.model, model := (new / case.stored_name).with_suffix(case.model.suffix))
         case = replace(case, model=model)
@@ -209,11 +210,21 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
+    """Writes the issue, the record, and the files that show the failure without us."""
+    repeats = record.rate[1] if record.rate else 1
+    ir = short_text(record.case.program) if steps.fits_lit(record) else None
+    run_lines = steps.for_lit(record, repeats, embedded=bool(ir))
+    script = partial(render, title=title(record), repeats=repeats, is_timed=record.limits.seconds)
     texts = {
         "issue.md": issue_text(record, folder, extras),
-        **replay_files(record),
-        CASE_FILE: case_file.dumps(record),
+        "case.toml": case_file.dumps(record),
+        "test.mlir": render("test.mlir", steps=run_lines, ir=ir),
+        "lit.cfg.py": render("lit.cfg.py"),
+        "repro.sh": script("repro.sh", steps=steps.for_shell(record)),
     }
+    if not HOST.has_shell:
+        moved = FILES if is_moved(record.case) else None
+        texts["repro.cmd"] = script("repro.cmd", steps=steps.for_windows(record), moved=moved)
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
     (folder / "repro.sh").chmod(0o755)

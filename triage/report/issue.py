@@ -3,10 +3,10 @@
 import re
 import shutil
 import textwrap
-import zipfile
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from triage.core.blame import Nature
 from triage.core.case import Build, Case, Command, ScriptCase, ToolCase
@@ -57,12 +57,10 @@ def short_text(path: Path, longest: int = _LONGEST_PROGRAM) -> str | None:
 def write_zip(folder: Path, names: Iterable[str | Path]) -> Path:
     """Packs these files and folders of `folder`, with no time or owner."""
     paths = (inner for name in names for inner in (folder / name, *(folder / name).rglob("*")))
-    with zipfile.ZipFile(folder / ZIP, "w") as archive:
+    with ZipFile(folder / ZIP, "w") as archive:
         for path in filter(Path.is_file, paths):
-            entry = zipfile.ZipInfo.from_file(
-                path, path.relative_to(folder), strict_timestamps=False
-            )
-            entry.date_time, entry.compress_type = (1980, 1, 1, 0, 0, 0), zipfile.ZIP_DEFLATED
+            entry = ZipInfo.from_file(path, path.relative_to(folder), strict_timestamps=False)
+            entry.date_time, entry.compress_type = (1980, 1, 1, 0, 0, 0), ZIP_DEFLATED
             with path.open("rb") as source, archive.open(entry, "w") as target:
                 shutil.copyfileobj(source, target)
     return folder / ZIP
@@ -140,10 +138,10 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
     Those that it names and does not show go into one archive, once the case is finished.
     """
     case = with_commands(record.case, lambda command: _self_contained(command, folder))
-    name, model = case.program.name, case.model if isinstance(case, ToolCase) else None
+    name, model = case.program.name, case.model
     commands = steps.steps(replace(record, case=case), name, steps.output_name(case.command))
     if record.test:
-        commands = [[f"./{record.test}", model.name if model else name]]
+        commands = [[f"./{record.test}", (model or case.program).name]]
     # What was cut short is still much of the model, and is not to be pasted unread.
     ir = short_text(folder / name) if record.finished or not record.own_data else None
     beside = [*extras, *([str(record.test)] if record.test else [])]

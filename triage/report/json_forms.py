@@ -24,17 +24,14 @@ def blame_json(blame: Blame) -> dict[str, object]:
 
 
 def frame_json(frame: Frame) -> dict[str, object]:
+    addresses = {name: getattr(frame, name) for name in ("address", "offset", "function_start")}
     return _fields(frame, without=("function_offset",)) | {
         "function": None if frame.doubtful else frame.function,
         "nearest_export": frame.function if frame.doubtful else None,
-        "address": None if frame.address is None else hex(frame.address),
-        "offset": None if frame.offset is None else hex(frame.offset),
-        "function_start": None if frame.function_start is None else hex(frame.function_start),
+        **{name: None if at is None else hex(at) for name, at in addresses.items()},
     }
 
 
 def _fields(value: object, without: Collection[str] = ()) -> dict[str, object]:
     fields = msgspec.to_builtins(value).items()
-    return {
-        "pass" if key == "pass_name" else key: each for key, each in fields if key not in without
-    }
+    return {"pass" if k == "pass_name" else k: each for k, each in fields if k not in without}

@@ -2,21 +2,19 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from triage.core.case import Build, Call, Case, Command, Ending, Finite, ScriptCase, ToolCase
+from triage.core.case import Build, Call, Command, Ending, Finite, ScriptCase, ToolCase
 from triage.core.outcome import Stage
 from triage.execution.runner import MODULE
-from triage.projects.flag_roles import PathInFlag, Role, commands_of, rewritten, with_commands
+from triage.projects.flag_roles import commands_of, with_each_path
 from triage.projects.iree.calls import on_build
 from triage.projects.iree.devices import run_step
 from triage.projects.iree.tools import makes_module
 from triage.projects.table import project_importing
 from triage.report.templating import shell
-from triage.sources.folder.record import FILES, Record
+from triage.sources.folder.record import FILES, Record, is_moved
 from triage.sources.scripts.running import is_from_tvmscript
 from triage.sources.scripts.workspace import imports_of
 from triage.system.process import Limits
@@ -100,17 +98,14 @@ def reference_steps(call: Call | None, program: str) -> list[list[str]]:
     if repeats := [flag for flag in call.flags if flag.startswith("--benchmark_")]:
         timer = replace(there.launcher, tool=call.launcher.tool)
         there = replace(there, flags=(*there.flags, *repeats), launcher=timer)
-    return [
-        build.compile.argv(program, output),
-        _run_words(build.compile, there, output),
-    ]
+    return [build.compile.argv(program, output), _run_words(build.compile, there, output)]
 
 
 def for_shell(record: Record) -> list[str]:
     """The lines to run in the case folder, with `$out` set to a scratch folder."""
     case, name = record.case, record.case.program.name
     if record.test:
-        return [f"! ./{shell(_test_words(record))}"]
+        return [f"! ./{shell(own_test_step(record))}"]
     if isinstance(case, ScriptCase):  # In a copy, since it may write where it runs.
         copying = f'cp -RL {FILES}/. {name} "$out"' if is_moved(case) else 'cp -RL . "$out"'
         return [copying, f'(cd "$out" && {shell(steps(record, name, "", _TIMER)[0])})']
@@ -126,7 +121,7 @@ def for_windows(record: Record) -> list[ShellStep]:
     """The steps to run in a copy of the case folder, which is where a script's files are too."""
     case, limits = record.case, record.limits
     if record.test:
-        return [ShellStep(_test_words(record), success_is_failure=True)]
+        return [ShellStep(own_test_step(record), success_is_failure=True)]
     output = output_name(case.command)
     commands = steps(replace(record, limits=Limits()), case.program.name, output)
     if isinstance(case, ScriptCase):
@@ -136,43 +131,28 @@ def for_windows(record: Record) -> list[ShellStep]:
     return [*found, *filter(None, [_search_for_nan(record, output)])]
 
 
-def _test_words(record: Record) -> list[str]:
-    case = record.case
-    tested = case.model if isinstance(case, ToolCase) and case.model else case.program
-    return [Path(record.test or "").as_posix(), tested.name]
-
-
-def is_moved(case: Case) -> bool:
-    """Whether a script's files are kept in a subfolder, and not beside it as it expects."""
-    return any(path != case.program.parent / inner for inner, path in case.files)
+def own_test_step(record: Record) -> list[str]:
+    """The user's own test with its argument."""
+    return [Path(record.test or "").as_posix(), (record.case.model or record.case.program).name]
 
 
 def _search_for_nan(record: Record, output: str) -> ShellStep | None:
     """A look at the printed results, where needed: before 3.12 a NaN matches any number."""
-    case = record.case
-    if not case.call or not (_must_be_finite(case) or record.expects_nan is not None):
+    call = record.case.call
+    is_finite = call and isinstance(call.reference, Finite)
+    if not call or not (is_finite or record.expects_nan is not None):
         return None
-    words = [*_run_words(case.command, replace(case.call, expect=None), output), _ALL_ELEMENTS]
-    pattern = "[=[ -](nan|inf)" if _must_be_finite(case) else "[=[ -]nan"
+    words = [*_run_words(record.case.command, replace(call, expect=None), output), _ALL_ELEMENTS]
+    pattern = "[=[ -](nan|inf)" if is_finite else "[=[ -]nan"
     return ShellStep(words, pattern=pattern, success_is_failure=not record.expects_nan)
-
-
-def _must_be_finite(case: Case) -> bool:
-    return case.call is not None and isinstance(case.call.reference, Finite)
 
 
 def fits_lit(record: Record) -> bool:
     """Whether each step can be a RUN line. Otherwise the lit test runs `repro.sh`."""
     words = (word for each in commands_of(record.case) for word in each.flags)
     is_plain = all(word.isprintable() and "RUN:" not in word for word in words)
-    return (
-        is_plain
-        and isinstance(record.case, ToolCase)
-        and not record.test
-        and not record.limits.seconds
-        and record.expects_nan is None
-        and not _must_be_finite(record.case)
-    )
+    needs_shell = record.test or record.limits.seconds or _search_for_nan(record, _OUTPUT)
+    return is_plain and isinstance(record.case, ToolCase) and not needs_shell
 
 
 def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
@@ -189,15 +169,6 @@ def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
         line.replace(_PROGRAM, "'%s'").replace(_HERE, "%S").replace(_OUTPUT, "'%t'")
         for line in lines
     ] * repeats
-
-
-def with_each_path(case: Case, change: Callable[[Path], str]) -> Any:
-    """The case with `change`'s answer in place of each path that a flag reads."""
-
-    def place(mention: PathInFlag) -> str:
-        return change(Path(mention.text)) if mention.role is Role.READS else mention.text
-
-    return with_commands(case, lambda command: rewritten(command, place))
 
 
 def _run_words(compiled_with: Command, call: Call, module: str) -> list[str]:

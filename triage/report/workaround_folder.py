@@ -1,12 +1,12 @@
 """Writes the files that a workaround's command needs, and the repaired model, to one folder."""
 
-import itertools
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from triage.diagnosis.workarounds.search import Workaround
-from triage.projects.flag_roles import paths_read, with_commands, with_paths
+from triage.projects.flag_roles import with_each_path
+from triage.sources.folder.claim import free_folder
 from triage.system import process
 from triage.system.errors import TriageError
 from triage.system.files import replacing, write_atomically
@@ -22,10 +22,7 @@ def chosen_folder(output: Path | None, name: str) -> Path:
         is_empty = not path.exists() or (path.is_dir() and not any(path.iterdir()))
         return is_empty or (path / _MARK).exists()
 
-    if output and not is_free(output):
-        raise TriageError(f"{output} has other files in it.", "Give -o a new or an empty folder.")
-    numbered = (Path(f"{name}-workaround-{number}") for number in itertools.count(2))
-    return output or next(filter(is_free, itertools.chain([Path(f"{name}-workaround")], numbered)))
+    return free_folder(output, f"{name}-workaround", is_free)
 
 
 def written(found: Workaround, folder: Path) -> Workaround:
@@ -42,8 +39,7 @@ def written(found: Workaround, folder: Path) -> Workaround:
         return target
 
     try:
-        moves = {path: str(kept(path)) for path in paths_read(found.case) if path.exists()}
-        case = with_commands(found.case, lambda command: with_paths(command, moves))
+        case = with_each_path(found.case, lambda path: kept(path) if path.exists() else path)
         found = replace(found, case=replace(case, program=kept(case.program)))
         if not (repaired := found.repaired):
             return found
@@ -55,9 +51,7 @@ def written(found: Workaround, folder: Path) -> Workaround:
         module = found.seen.module and kept(found.seen.module, f"{case.program.stem}.vmfb")
         first = replace(found.changes[0], repaired=replace(repaired, model=kept(repaired.model)))
     except OSError as error:
-        raise TriageError(
-            f"Cannot write to {folder}: {error.strerror}.", "Give another -o."
-        ) from error
-    return replace(
-        found, changes=(first, *found.changes[1:]), seen=replace(found.seen, module=module)
-    )
+        cause = f"Cannot write to {folder}: {error.strerror}."
+        raise TriageError(cause, "Give another -o.") from error
+    seen = replace(found.seen, module=module)
+    return replace(found, changes=(first, *found.changes[1:]), seen=seen)

@@ -93,7 +93,5 @@ def _same_place(theirs: list[str], ours: list[str]) -> bool:
     """Inlining differs between builds, so either stack may lack a frame or two."""
     if not any(map(is_named, [*theirs[:_DEPTH], *ours[:_DEPTH]])):
         return theirs[:_DEPTH] == ours[:_DEPTH]
-    theirs, ours = (
-        ["::".join(name.split("::")[-2:]) for name in names] for names in (theirs, ours)
-    )
+    theirs, ours = (["::".join(n.split("::")[-2:]) for n in names] for names in (theirs, ours))
     return theirs[0] in ours[:3] or ours[0] in theirs[:3] or len({*theirs[:3]} & {*ours[:3]}) > 1

@@ -26,7 +26,7 @@ class Runaway(FailureKind):
         return level is Level.LOOSE or known.pass_name in (None, seen.pass_name)
 
     def stable_part(self, known: Failure, rerun: Failure) -> Failure:
-        return replace(known, pass_name=None)  # IR that has blown up crawls on from pass to pass.
+        return replace(known, pass_name=None)  # Huge IR is slow in every pass.
 
     def has_generic_signature(self, failure: Failure) -> bool:
         return True
@@ -59,7 +59,7 @@ class Hang(Runaway):
         return Limits(seconds=limits.seconds)
 
 
-_HASTY_BYTES = 1 << 30
+_EARLY_MEMORY_LIMIT = 1 << 30
 
 
 class OutOfMemory(Runaway):
@@ -76,7 +76,9 @@ class OutOfMemory(Runaway):
         return None
 
     def early_limits(self, limits: Limits) -> Limits:
-        return replace(limits, memory=min(limits.memory or _HASTY_BYTES, _HASTY_BYTES))
+        return replace(
+            limits, memory=min(limits.memory or _EARLY_MEMORY_LIMIT, _EARLY_MEMORY_LIMIT)
+        )
 
     def exceeded_limits(self, limits: Limits) -> Limits:
         return Limits(memory=limits.memory or process.default_memory())

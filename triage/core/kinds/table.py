@@ -8,20 +8,8 @@ from pathlib import Path, PurePath
 from triage.core.failure.logs import classify
 from triage.core.failure.messages import operator_in, split_printed_op
 from triage.core.failure.stacks import is_named, label_of, own_stack, telling_frames
-from triage.core.kinds.crash import Crash
+from triage.core.kinds import crash, limits, messages, not_started, wrong_result
 from triage.core.kinds.interface import FailureKind, Level, Signature
-from triage.core.kinds.limits import Hang, OutOfMemory, Slow
-from triage.core.kinds.messages import (
-    BuildFailure,
-    Diagnostic,
-    DuplicateDefinition,
-    ImportFailure,
-    Link,
-    RuntimeStatus,
-    ScriptException,
-)
-from triage.core.kinds.not_started import NotStarted
-from triage.core.kinds.wrong_result import WrongResult
 from triage.core.outcome import CannotRun, Failed, Failure, Outcome, Passed, Stage
 from triage.system.privacy import without_folders
 from triage.system.process import Finished
@@ -29,19 +17,19 @@ from triage.system.process import Finished
 KINDS: dict[str, FailureKind] = {
     kind.name: kind
     for kind in (
-        Diagnostic(),
-        Crash(),
-        Link(),
-        Hang(),
-        OutOfMemory(),
-        Slow(),
-        RuntimeStatus(),
-        WrongResult(),
-        ScriptException(),
-        ImportFailure(),
-        DuplicateDefinition(),
-        BuildFailure(),
-        NotStarted(),
+        messages.Diagnostic(),
+        crash.Crash(),
+        messages.Link(),
+        limits.Hang(),
+        limits.OutOfMemory(),
+        limits.Slow(),
+        messages.RuntimeStatus(),
+        wrong_result.WrongResult(),
+        messages.ScriptException(),
+        messages.ImportFailure(),
+        messages.DuplicateDefinition(),
+        messages.BuildFailure(),
+        not_started.NotStarted(),
     )
 }
 _LONGEST_MESSAGE = 200
@@ -113,9 +101,8 @@ def detail(failure: Failure) -> str:
     if kind_of(failure).is_runaway:
         return f"in {failure.pass_name}" if failure.pass_name else ""
     if message := without_folders(split_printed_op(failure.message)[0]):
-        message = message.replace(
-            "'torch.operator'", f"'{operator_in(failure) or 'torch.operator'}'"
-        )
+        if operator := operator_in(failure):
+            message = message.replace("'torch.operator'", f"'{operator}'")
         return message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
     frames = list(filter(is_named, telling_frames(failure)[:1]))
     return f"in {re.sub(r'^mlir::(iree_compiler::)?(IREE::)?', '', frames[0])}" if frames else ""
@@ -136,11 +123,8 @@ def stack_lines(failure: Failure) -> list[str]:
         name = label_of(frame)
         if frame.offset is not None and not is_named(name):
             name = f"{frame.module}+{frame.offset:#x}"
-        place = (
-            f" {PurePath(frame.file or '').name}:{frame.line}"
-            if frame.line and frame.file not in (None, "-")
-            else ""
-        )
+        has_place = frame.line and frame.file not in (None, "-")
+        place = f" {PurePath(frame.file or '').name}:{frame.line}" if has_place else ""
         is_pass = name.endswith("::runOnOperation")
         if len(lines) < _LONGEST_STACK or is_pass:
             lines.append(f"#{frame.index} {name}{place}")

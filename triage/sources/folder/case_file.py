@@ -10,27 +10,15 @@ import tomli  # Compiled, and five times as fast as tomllib on a large corpus.
 import tomli_w
 from msgspec import Meta, Struct, field
 
-from triage.core.blame import Blame, FirstWrong, ModelOp, Nature, RootCause
-from triage.core.case import (
-    PYTHON,
-    Build,
-    Case,
-    Command,
-    Ending,
-    FileCheck,
-    Finite,
-    Framework,
-    Reference,
-    ScriptCase,
-    Tolerance,
-    ToolCase,
-)
+from triage.core import case as cases
+from triage.core.blame import Blame, RootCause
+from triage.core.case import Build, Case, Command, Ending, Finite, Framework, Reference, Tolerance
 from triage.core.failure.stacks import frame_labelled, own_frames
 from triage.core.kinds.table import KINDS, signature_of
-from triage.core.outcome import Cause, Failure, Stage
+from triage.core.outcome import Failure
 from triage.projects.iree.calls import call_of, command_of
 from triage.projects.iree.tools import RUNTIME
-from triage.sources.folder.record import CASE_FILE, FILES, Difference, Record
+from triage.sources.folder.record import CASE_FILE, FILES, Difference, Record, is_moved
 from triage.system.errors import TriageError
 from triage.system.process import Limits
 
@@ -44,8 +32,8 @@ _T = TypeVar("_T")
 _Words = Annotated[tuple[str, ...], Meta(min_length=1)]
 
 
-class _Table(Struct, frozen=True, omit_defaults=True, rename={"pass_name": "pass"}):
-    pass
+class _Table(Struct, frozen=True, omit_defaults=True):
+    """A table of the file, which lacks the keys that have their default."""
 
 
 class _Reference(_Table, frozen=True):
@@ -59,46 +47,6 @@ class _Limits(_Table, frozen=True):
     seconds: int | float | None = None
     cpu_seconds: int | float | None = None
     memory: int | None = None
-
-
-class _Tolerance(_Table, frozen=True):
-    rtol: float | None = None
-    atol: float | None = None
-
-
-class _Failure(_Table, frozen=True):
-    stage: Stage
-    kind: str
-    cause: Cause | None = None
-    signal: str | None = None
-    message: str = ""
-    operation: str | None = None
-    culprit: str | None = None
-    pass_name: str | None = None
-    symbols: tuple[str, ...] = ()
-    signature: str = ""
-    excerpt: str = ""
-    frames: tuple[str, ...] = ()
-    rate: tuple[int, int] | None = None
-
-
-class _RootCause(_Table, frozen=True):
-    pass_name: str
-    reason: str
-    op: str | None = None
-    nature: Nature | None = None
-
-
-class _Blame(_Table, frozen=True):
-    phase: str | None = None
-    dispatch: str | None = None
-    op: str | None = None
-    introduced_by: str | None = None
-    lines: tuple[int, ...] = ()
-    pass_name: str | None = None
-    model_ops: tuple[ModelOp, ...] = ()
-    first_wrong: FirstWrong | None = None
-    cause: _RootCause | None = None
 
 
 class _Reduction(_Table, frozen=True):
@@ -137,46 +85,48 @@ class _CaseFile(_Table, frozen=True, kw_only=True):
     differences: tuple[Difference, ...] = ()
     reference: _Reference | None = None
     limits: _Limits = _Limits()
-    tolerance: _Tolerance = _Tolerance()
-    failure: _Failure | None = None
-    blame: _Blame = _Blame()
+    tolerance: Tolerance = Tolerance()
+    failure: dict[str, Any] = field(default_factory=dict)
+    blame: dict[str, Any] = field(default_factory=dict)
     reduction: _Reduction = _Reduction()
     targets: dict[str, str] = field(default_factory=dict)
     releases: dict[str, str] = field(default_factory=dict)
 
 
 # The keys that are fields of the record too, with the same name and type.
-_SENTENCES = ("notes", "needs", "doubts", "lacks", "own_data")
-_SAME_FIELDS = (*_SENTENCES, "toolchain", "banner", "origins", "differences", "newest", "is_filed")
+_TEXTS = ("notes", "needs", "doubts", "lacks", "own_data", "origins", "toolchain", "banner")
+_SAME_FIELDS = (*_TEXTS, "differences", "newest", "is_filed", "tolerance", "targets", "releases")
+# The fields of these classes that are stored. No others are read.
+_STORED_FIELDS = {
+    Failure: "stage kind cause signal message operation culprit pass_name symbols excerpt",
+    Blame: "phase dispatch op introduced_by lines pass_name model_ops first_wrong",
+    RootCause: "pass_name reason op nature",
+}
 
 
 def dumps(record: Record) -> str:
     """The text of case.toml. The paths in `record`'s flags must be relative to the folder."""
-    case, failure = record.case, record.failure
-    is_moved = any(path != case.program.parent / name for name, path in case.files)
+    case, failure, cause = record.case, record.failure, record.blame.cause
     stored = _CaseFile(
         format=FORMAT,
         program=case.program.name,
-        model=case.model.name if isinstance(case, ToolCase) and case.model else None,
+        model=case.model.name if case.model else None,
         finite=bool(case.call and isinstance(case.call.reference, Finite)),
         compile=_words(case.command),
         run=_words(command_of(case.call)) if case.call else None,
         runner=case.call.launcher.prefix if case.call else (),
-        before=tuple(map(_words, case.before)) if isinstance(case, ToolCase) else (),
-        ends=case.ends if isinstance(case, ToolCase) else Ending.SUCCESS,
+        before=tuple(map(_words, case.before)),
+        ends=case.ends,
         checks=(case.checks.tool, *case.checks.flags) if case.checks else None,
         checks_output=not case.checks or case.checks.sees_output,
         checks_errors=bool(case.checks and case.checks.sees_errors),
         files=tuple(name for name, _ in case.files),
-        files_in=FILES if is_moved else "",
+        files_in=FILES if is_moved(case) else "",
         reference=_reference_table(case.call.reference) if case.call else None,
         limits=_copy(record.limits, _Limits),
-        tolerance=_copy(record.tolerance, _Tolerance),
-        failure=_failure_table(failure, record.rate) if failure else None,
-        blame=_blame_table(record.blame),
+        failure=_failure_table(failure, record.rate) if failure else {},
+        blame=_table(record.blame) | {"cause": cause and _table(cause)},
         reduction=_copy(record, _Reduction),
-        targets=dict(record.targets),
-        releases=dict(record.releases),
         **{name: getattr(record, name) for name in _SAME_FIELDS},
     )
     table = _without_blanks(msgspec.to_builtins(stored))
@@ -235,56 +185,58 @@ def _reference(stored: _Reference) -> Build | Framework:
     return Build(_command(stored.compile), call_of(_command(stored.run)).flags, stored.toolchain)
 
 
-def _blame_table(blame: Blame) -> _Blame:
-    cause = blame.cause and _copy(blame.cause, _RootCause)
-    return msgspec.structs.replace(_copy(replace(blame, cause=None), _Blame), cause=cause)
+def _key(field_name: str) -> str:
+    return "pass" if field_name == "pass_name" else field_name
 
 
-def _failure_table(failure: Failure, rate: tuple[int, int] | None) -> _Failure:
-    derived = {"signature": str(signature_of(failure)), "rate": rate}
-    frames = tuple(own_frames(failure)[:_MOST_FRAMES])
-    fields = {name: getattr(failure, name, None) for name in _Failure.__struct_fields__}
-    return _Failure(**{**fields, **derived, "frames": frames})  # type: ignore[arg-type]
+def _table(value: Any) -> dict[str, Any]:
+    return {_key(name): getattr(value, name) for name in _STORED_FIELDS[type(value)].split()}
 
 
-def _failure(stored: _Failure) -> Failure:
-    if stored.kind not in KINDS:
-        raise ValueError(f"{stored.kind!r} is no kind of failure")
-    fields = msgspec.structs.asdict(stored)
-    del fields["signature"], fields["rate"]
-    frames = tuple(frame_labelled(index, label) for index, label in enumerate(stored.frames))
-    return Failure(**{**fields, "kind": KINDS[stored.kind].name, "frames": frames})
+def _from_table(table: Any, of: type[_T], **defaults: object) -> _T:
+    table, names = msgspec.convert(table, dict[str, Any]), _STORED_FIELDS[of].split()
+    return msgspec.convert(defaults | {n: table[_key(n)] for n in names if _key(n) in table}, of)
+
+
+def _failure_table(failure: Failure, rate: tuple[int, int] | None) -> dict[str, Any]:
+    signature, frames = str(signature_of(failure)), tuple(own_frames(failure)[:_MOST_FRAMES])
+    return _table(failure) | {"signature": signature, "frames": frames, "rate": rate}
+
+
+def _failure(table: dict[str, Any]) -> Failure:
+    if (failure := _from_table(table, Failure)).kind not in KINDS:
+        raise ValueError(f"{failure.kind!r} is no kind of failure")
+    labels = msgspec.convert(table.get("frames", ()), tuple[str, ...])
+    frames = tuple(frame_labelled(index, label) for index, label in enumerate(labels))
+    return replace(failure, kind=KINDS[failure.kind].name, frames=frames)
 
 
 def _case(stored: _CaseFile, folder: Path) -> Case:
     program, command = folder / stored.program, _command(stored.compile)
-    if command.tool == PYTHON:
+    if command.tool == cases.PYTHON:
         names = (name.translate(_TEXT_AS_BYTES) for name in stored.files)
         files = tuple((name, folder / stored.files_in / name) for name in names)
-        return ScriptCase(program, command.flags, files)
+        return cases.ScriptCase(program, command.flags, files)
     other = _reference(stored.reference) if stored.reference else None
     reference = Finite(other) if stored.finite else other
     call = replace(call_of(_command(stored.run)), reference=reference) if stored.run else None
     model = folder / Path(stored.model).name if stored.model else None
     call = call and replace(call, launcher=replace(call.launcher, prefix=stored.runner))
     sees = stored.checks_output, stored.checks_errors
-    checks = FileCheck(_command(stored.checks).flags, *sees) if stored.checks else None
-    before = tuple(map(_command, stored.before))
-    return ToolCase(program, command, call, checks, before=before, ends=stored.ends, model=model)
+    checks = cases.FileCheck(_command(stored.checks).flags, *sees) if stored.checks else None
+    case = cases.ToolCase(program, command, call, checks, model=model)
+    return replace(case, before=tuple(map(_command, stored.before)), ends=stored.ends)
 
 
 def _record(stored: _CaseFile, folder: Path) -> Record:
     fields = msgspec.structs.asdict
-    cause = RootCause(**fields(stored.blame.cause)) if stored.blame.cause else None
+    cause = _from_table(table, RootCause, op=None) if (table := stored.blame.get("cause")) else None
     return Record(
         _case(stored, folder),
         _failure(stored.failure) if stored.failure else None,
         limits=Limits(**fields(stored.limits)),
-        tolerance=Tolerance(**fields(stored.tolerance)),
-        rate=stored.failure.rate if stored.failure else None,
-        blame=replace(Blame(**fields(stored.blame)), cause=cause),
-        targets=stored.targets,
-        releases=stored.releases,
+        rate=msgspec.convert(stored.failure.get("rate"), tuple[int, int] | None),
+        blame=replace(_from_table(stored.blame, Blame), cause=cause),
         **{**fields(stored.reduction), "finished": bool(stored.reduction.finished)},
         **{name: getattr(stored, name) for name in _SAME_FIELDS},
     )

@@ -127,10 +127,8 @@ def free_folder(chosen: Path | None, default: str, is_free: Callable[[Path], boo
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = [chosen] if chosen else (Path(f"{default}{number}") for number in numbers)
     if not (folder := next(filter(is_free, paths), None)):
-        raise TriageError(
-            f"{chosen} already holds something other than this reduction.",
-            "Give -o a new or empty folder.",
-        )
+        cause = f"{chosen} already holds something other than this command's files."
+        raise TriageError(cause, "Give -o a new or empty folder.")
     return folder
 
 
@@ -160,9 +158,8 @@ def claimed(chosen: Path | None, name: str, jobs: Sequence[str]) -> Iterator[Cla
     try:
         lock.acquire()
     except Timeout as error:
-        raise TriageError(
-            f"Another iree-triage is writing {claim.path}.", "Wait for it, or give another -o."
-        ) from error
+        cause = f"Another iree-triage is writing {folder}."
+        raise TriageError(cause, "Wait for it, or give another -o.") from error
     try:
         settle(claim.path)
         if not claim.stored():

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from triage.core.case import Build, Call, Command, Finite, Launcher, Script, ScriptCase, ToolCase
+from triage.core.case import Build, Call, Command, Finite, Script, ScriptCase, ToolCase
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import with_commands
 from triage.projects.iree import releases
@@ -52,19 +52,12 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     model = case.model and find(str(case.model))
     case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
     if case.call:
-        launcher = _launcher(case.call.launcher, folder)
+        if case.call.launcher.name not in ("", *MODULE_RUNNERS):
+            raise unfit(f"{case.call.launcher.name} runs no module.", f"Check its {CASE_FILE}.")
+        launcher = case.call.launcher.mapping(os.path.expanduser)
         case = replace(case, call=replace(case.call, launcher=launcher))
     trust.admit(case)
     return replace(record, case=case)
-
-
-def _launcher(stored: Launcher, folder: Path) -> Launcher:
-    if stored.name not in ("", *MODULE_RUNNERS):
-        raise TriageError(
-            f"The case in {folder} cannot be run. {stored.name} runs no module.",
-            f"Check its {CASE_FILE}.",
-        )
-    return stored.mapping(os.path.expanduser)
 
 
 def _without_foreign_build(case: ToolCase) -> ToolCase:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.core.blame import Blame
-from triage.core.case import Case, Tolerance, ToolCase
+from triage.core.case import Case, Tolerance
 from triage.core.outcome import Failure
 from triage.projects.flag_roles import paths_read
 from triage.system.process import Limits
@@ -75,13 +75,18 @@ class Record:
     """Set if only one side has a NaN, which an old runtime overlooks. It is never read back."""
 
 
+def is_moved(case: Case) -> bool:
+    """Whether a script's files are kept in a subfolder, and not beside it as it expects."""
+    return any(path != case.program.parent / inner for inner, path in case.files)
+
+
 def our_files(record: Record, folder: Path) -> set[str]:
     """The names of the files that belong to a stored case, as opposed to what its owner added."""
     case = record.case
     named = [folder / path for path in paths_read(case)]
     paths = [case.program, *(path for _, path in case.files), *named]
     paths += [path for each in named for path in each.rglob("*")]
-    paths += [case.model] if isinstance(case, ToolCase) and case.model else []
+    paths += [case.model] if case.model else []
     inside = (path for path in paths if path.resolve().is_relative_to(folder.resolve()))
     extras = (ONE_PASS, LLVM_IR, REGRESSION, ZIP, "repro.cmd")
     return {*WRITTEN_UP, *extras, *(os.path.relpath(path, folder) for path in inside)}
