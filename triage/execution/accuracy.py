@@ -9,40 +9,29 @@ narrowest type and the longest sum, and measured on inputs that are nudged by as
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from reducers.mlir.ir import Module
+from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
 from reducers.mlir.types import SCALAR, dims_of
 from triage.core.case import Build, Call, Command, Tensor, Tolerance
-from triage.execution.frameworks.triage_worker.arithmetic import (
-    SHIFTED,
-    epsilon,
-    nudged,
-    sum_length,
-)
+from triage.execution.frameworks.triage_worker import arithmetic
+from triage.execution.frameworks.triage_worker.arithmetic import epsilon, is_float
 from triage.execution.references.interface import Evaluate, Precise
 from triage.execution.runtime import values
-from triage.execution.runtime.comparison import (
-    Comparison,
-    comparisons,
-    distance,
-    is_finite,
-    is_float,
-    widened,
-)
-from triage.execution.runtime.values import Array, ValueType, type_of
+from triage.execution.runtime.comparison import Comparison, comparisons, distance, is_finite
+from triage.execution.runtime.values import Array, ValueType
 
 _TIMES = 4
 """How many times the error of a right implementation is too much."""
 _LEAST_BOUND = {4: 2e-5, 8: 1e-12}
 """By bytes for each element. Fast approximations of functions are off by up to this much."""
 _MOST_BOUND = 0.25
-_SAMPLES, _FEWER_SAMPLES, _MANY_ELEMENTS = 8, 4, 4096
+_SEEDS, _MANY_ELEMENTS = range(1, 9), 4096
 _NUDGES = 4
 _DEMOTES = re.compile(r"--iree-[\w-]*demote-(?!.*=(?:false|none)$).*(?:to-|type=)(b?f\d+)")
 _OVERFLOWS = (
@@ -75,64 +64,59 @@ class Judge:
     def __call__(self, actuals: Sequence[Array], expecteds: Sequence[Array | None]) -> Judgement:
         compared = comparisons(actuals, expecteds, Tolerance())
         # Stated values may have only the digits that were printed, which the default allows for.
-        if not self.call.expect:
-            compared = [_tight(each) for each in compared]
-        if not (any(e.wrong().any() for e in compared) and all(e.are_alike for e in compared)):
+        compared = compared if self.call.expect else list(map(_tight, compared))
+        if _agree(compared) or not all(each.are_alike for each in compared):
             return Judgement(compared)
         return self._measured(compared) or self._bounded(compared)
 
     def _measured(self, compared: list[Comparison]) -> Judgement | None:
+        """None if the reference cannot compute in f64."""
         if not isinstance(reference := self.evaluate, Precise):
             return None
-        demoted = _narrowest(self._demoted, compared, finest=True).name
 
         def run(seed: int | None) -> list[Array]:
-            outputs = reference.precisely(self.call, seed, demoted)
-            shapes = [outputs[e.index].shape for e in compared if e.index < len(outputs)]
-            is_whole = shapes == [each.expected.shape for each in compared]
-            return [outputs[each.index] for each in compared] if is_whole else []
+            outputs = reference.precisely(self.call, seed, _narrowest(self._demoted, compared).name)
+            own = [outputs[each.index] for each in compared if each.index < len(outputs)]
+            return own if [a.shape for a in own] == [e.expected.shape for e in compared] else []
 
         if not (truths := run(None)):
             return None
-        samples = filter(None, map(run, range(1, 1 + _samples_for(compared))))
+        # Many elements show the spread of their errors in fewer runs.
+        is_large = all(each.expected.size > _MANY_ELEMENTS for each in compared)
         noises = [_moved(e.expected, truth) for e, truth in zip(compared, truths, strict=True)]
-        judged, overflows = compared, False
-        for sample in itertools.chain([truths], samples):
+        judged, overflows = list(map(_beside, compared, truths, noises)), False
+        for sample in filter(None, map(run, _SEEDS[: len(_SEEDS) // (1 + is_large)])):
             noises = list(map(np.maximum, noises, map(_moved, sample, truths)))
             overflows |= not is_finite(sample) and is_finite(truths)
-            judged = list(map(_beside, compared, truths, noises))
-            if sample is not truths and not any(each.wrong().any() for each in judged):
+            if _agree(judged := list(map(_beside, compared, truths, noises))):
                 break
         notes = tuple(map(_both_errors, compared, truths, noises))
         if overflows and not is_finite(each.actual[each.wrong()] for each in judged):
-            return Judgement(judged, notes, _OVERFLOWS.format(self._narrowest_name(compared)))
+            narrowest = values.element_of(self._precision(compared))
+            return Judgement(judged, notes, _OVERFLOWS.format(narrowest))
         return Judgement(judged, notes)
 
     def _bounded(self, compared: list[Comparison]) -> Judgement:
-        narrowest, terms = _narrowest(self._types, compared), self._longest_sum
+        narrowest, terms = self._precision(compared), self._longest_sum
         step = epsilon(narrowest) * max(math.sqrt(terms) / 2, 2)
-        bound = min(
-            max(_TIMES * step, _TIMES * _LEAST_BOUND.get(narrowest.itemsize, 0)), _MOST_BOUND
-        )
-        ops = self.program.root.walk() if self.program else ()
-        least = _TIMES * epsilon(narrowest) * any(SHIFTED.search(op_name(op)) for op in ops)
+        bound = min(_TIMES * max(step, _LEAST_BOUND.get(narrowest.itemsize, 0)), _MOST_BOUND)
+        is_shifted = any(arithmetic.SHIFTED.search(op_name(op)) for op in self._ops)
+        least = max(_TIMES * epsilon(narrowest) * is_shifted, arithmetic.flushed_below(narrowest))
         judged = compared = [_within(each, bound, least) for each in compared]
         noises, moves = [np.zeros(e.expected.shape) for e in compared], self._moves(compared, step)
-        while any(each.wrong().any() for each in judged) and (moved := next(moves, None)):
+        while not _agree(judged) and (moved := next(moves, None)):
             noises = list(map(np.maximum, noises, moved))
             judged = [_beside(e, e.expected, n) for e, n in zip(compared, noises, strict=True)]
         note = (
-            f"A right implementation in {self._narrowest_name(compared)}, with sums of up to "
-            f"{terms} terms, may be off by {bound:.2g} of each value, and by more where the last "
-            "digits of the inputs move it further."
+            f"A right implementation in {values.element_of(narrowest)}, with sums of up to {terms} "
+            f"terms, may be off by {bound:.2g} of each value, and by more where the last digits of "
+            "the inputs move it further."
         )
         return Judgement(judged, (note,) if any(is_float(e.actual) for e in compared) else ())
 
     def _moves(self, compared: list[Comparison], step: float) -> Iterator[list[Array]]:
         """How far each element moves when the inputs are nudged, each way in turn."""
-        if not any(map(is_float, self._inputs)):
-            return
-        first = self.evaluate(self.call).outputs
+        first = self.evaluate(self.call).outputs if any(map(is_float, self._inputs)) else ()
         for way in range(_NUDGES if first else 0):
             tensors = _nudged_inputs(self._inputs, way, min(step, _MOST_BOUND / _TIMES))
             outputs = self.evaluate(replace(self.call, inputs=tensors)).outputs
@@ -140,8 +124,15 @@ class Judge:
             if pairs and all(a.size == b.size == like.size for a, b, like in pairs):
                 yield [_moved(a, b).reshape(like.shape) for a, b, like in pairs]
 
-    def _narrowest_name(self, compared: list[Comparison]) -> str:
-        return type_of(np.zeros((), _narrowest(self._types, compared)))
+    def _precision(self, compared: list[Comparison]) -> np.dtype[np.generic]:
+        """The narrowest float type on the way. A weight that is only widened rounds nothing."""
+        types = {value.type for op in self._ops if op.operands for value in op.results}
+        inside = _narrowest(self._demoted.union(*map(SCALAR.findall, types)), compared)
+        return max([inside, *(e.precision for e in compared if is_float(e.actual))], key=epsilon)
+
+    @property
+    def _ops(self) -> Iterable[Op]:
+        return self.program.root.walk() if self.program else ()
 
     @cached_property
     def _inputs(self) -> list[Array]:
@@ -154,38 +145,28 @@ class Judge:
         flags = (*self.command.flags, *(other.compile.flags if isinstance(other, Build) else ()))
         return {found[1] for found in map(_DEMOTES.match, flags) if found}
 
-    @cached_property
-    def _types(self) -> set[str]:
-        """The element types on the way. A weight that is only widened rounds nothing."""
-        ops = (op for op in self.program.root.walk() if op.operands) if self.program else ()
-        types = {value.type for op in ops for value in op.results}
-        return self._demoted.union(*map(SCALAR.findall, types))
-
-    @cached_property
+    @property
     def _longest_sum(self) -> int:
         open_size = max((size for array in self._inputs for size in array.shape), default=1)
 
-        def shape(type_: str) -> list[int]:
-            return [open_size if size is None else size for size in dims_of(type_)]
+        def length(op: Op) -> int:
+            types = (value.type for value in (op.results[0], *op.operands))
+            result, *operands = ([open_size if n is None else n for n in dims_of(t)] for t in types)
+            return arithmetic.sum_length(op_name(op), operands, result)
 
-        lengths = (
-            sum_length(op_name(op), [shape(v.type) for v in op.operands], shape(result.type))
-            for op in (self.program.root.walk() if self.program else ())
-            if "reduction" in op.settings.get("iterator_types", "reduction")
-            for result in op.results[:1]
-        )
-        return max(lengths, default=1)
+        ops = (op for op in self._ops if "reduction" in (op.get("iterator_types") or "reduction"))
+        return max((length(op) for op in ops if op.results), default=1)
 
 
-def _narrowest(
-    elements: set[str], compared: Sequence[Comparison], *, finest: bool = False
-) -> np.dtype[np.generic]:
-    """Of these types and the results'. With `finest`, a result counts for no less than f32."""
+def _narrowest(elements: set[str], compared: Sequence[Comparison]) -> np.dtype[np.generic]:
+    """Of these types and f32. If a result is f64, that takes the place of f32."""
     named = (type_.dtype for type_ in map(ValueType.of, elements) if type_ and not type_.is_integer)
-    results = [each.precision for each in compared if is_float(each.actual)]
-    is_double = results and min(map(epsilon, results)) < epsilon(np.float32)
-    usual = np.dtype(np.float64 if is_double else np.float32)
-    return max([usual, *named, *([] if finest else results)], key=epsilon)
+    is_double = any(each.precision == np.float64 for each in compared if is_float(each.actual))
+    return max([np.dtype(np.float64 if is_double else np.float32), *named], key=epsilon)
+
+
+def _agree(compared: Sequence[Comparison]) -> bool:
+    return not any(each.wrong().any() for each in compared)
 
 
 def _nudged_inputs(inputs: Sequence[Array], way: int, step: float) -> tuple[Tensor, ...]:
@@ -201,16 +182,10 @@ def _nudged_inputs(inputs: Sequence[Array], way: int, step: float) -> tuple[Tens
     def moved(array: Array) -> Tensor:
         if is_float(array):
             steps = (-1) ** next(turns) * step * random.choice([-1, 1], array.shape)
-            array = nudged(array, steps).astype(array.dtype)
+            array = arithmetic.nudged(array, steps).astype(array.dtype)
         return values.tensor_of(array)
 
     return tuple(map(moved, inputs))
-
-
-def _samples_for(compared: Sequence[Comparison]) -> int:
-    """Many elements show the spread of their errors in fewer runs."""
-    is_large = all(each.expected.size > _MANY_ELEMENTS for each in compared)
-    return _FEWER_SAMPLES if is_large else _SAMPLES
 
 
 def _tight(compared: Comparison) -> Comparison:
@@ -250,10 +225,8 @@ def _beside(compared: Comparison, truth: Array, noise: Array) -> Comparison:
 
 
 def _both_errors(compared: Comparison, truth: Array, noise: Array) -> str:
-    ours, theirs = (
-        float(distance(each.reshape(truth.shape), widened(truth)).max(initial=0))
-        for each in (compared.actual, compared.expected)
-    )
+    sides = (compared.actual.reshape(truth.shape), compared.expected)
+    ours, theirs = (distance(each, arithmetic.widened(truth)).max(initial=0) for each in sides)
     return (
         f"Against the reference in f64, result {compared.index} is off by {ours:.2g} on IREE and "
         f"by {theirs:.2g} on the reference; rounding as the model's types do gives up to "

@@ -1,49 +1,41 @@
 """Makes the calls that a run step stands for: of each function, or of a check test's.
 
-The wheels lack that tool, so each function is made to return the operands of its checks, and we
-compare those by the rules of IREE's `runtime/src/iree/modules/check/module.cc`.
+The wheels lack iree-check-module, so each test function is made to return the operands of its
+checks, and we compare those by the rules of IREE's `runtime/src/iree/modules/check/module.cc`.
 """
 
 import itertools
 import re
-import struct
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Module, Op, Value
-from triage.core.case import Call, Reference, Tensor, Tolerance, ToolCase, Verbatim
+from triage.core.case import Call, Reference, Tolerance, ToolCase, Verbatim
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import CannotRun, Cause, Failed, Outcome, Passed, Stage
+from triage.execution.frameworks.graphs import number_of
 from triage.execution.judging import judged
 from triage.execution.references.interface import Evaluate
 from triage.execution.references.table import evaluating
 from triage.execution.runtime import in_order
 from triage.execution.runtime.comparison import Comparison, is_float
 from triage.execution.runtime.compiled import Compiled, compiling
-from triage.execution.runtime.entry import (
-    DYNAMIC_SIZES,
-    EntryPoint,
-    find_entry,
-    nearby_sizes,
-    public_functions,
-    seeded_inputs,
-    shapes_at,
-)
+from triage.execution.runtime.entry import DYNAMIC_SIZES, find_entry, public_functions
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
-from triage.execution.runtime.values import Array, ValueType, type_of
+from triage.execution.runtime.values import Array, ValueType, element_of
 from triage.execution.timing import timed
 from triage.projects.iree.calls import for_the_runtime
 from triage.projects.iree.tools import BENCHMARKER, CHECKER, RUNTIME
 from triage.system import process
 from triage.system.progress import counted
 
-_DEFAULT_ATOL = 1e-4
+_BOUNDS = {"rtol": "0.0", "atol": "1.0e-4"}
+_SKIPPED = re.compile(r"^__|\$")
 _FAILED_TEST = re.compile(r"^\[  FAILED  \] \w+\.(\S+)", re.MULTILINE)
 
 
@@ -95,8 +87,7 @@ def _of_each_function(module: Compiled, call: Call) -> Outcome:
     call = replace(call, function=names[0]) if len(names) == 1 and not call.function else call
     is_open = call.function is None and len(names) > 1
     is_for_one = bool(call.inputs or call.expect)
-    passes: list[Passed] = []
-    refusals: list[CannotRun] = []
+    outcomes: list[Outcome] = []
     with ExitStack() as stack:
         evaluate = None
         if call.reference and not call.expect:
@@ -107,26 +98,23 @@ def _of_each_function(module: Compiled, call: Call) -> Outcome:
             if isinstance(outcome, Failed):
                 which = (f"Of {len(names)} functions, it is @{name} that fails.",)
                 return replace(outcome, notes=(*which * (is_open and bool(name)), *outcome.notes))
-            if isinstance(outcome, Passed):
-                passes.append(outcome)
-            else:
-                refusals.append(outcome)
-    if refusals:
-        return refusals[0]
+            outcomes.append(outcome)
+    first = next((each for each in outcomes if each.failure), outcomes[0])
+    if not isinstance(first, Passed):
+        return first
     omitted = call.omitted
     if is_open and is_for_one:
         omitted += ("Only one of several functions was run: name it with --function.",)
-    return replace(passes[0], notes=sum((each.notes for each in passes), ()), omitted=omitted)
+    return replace(first, notes=sum((each.notes for each in outcomes), ()), omitted=omitted)
 
 
 def _with_each_input_set(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
     entry, outline = module.entry(call.function), module.outline
-    if not (entry and entry.arguments and outline) or None in entry.arguments:
-        return judged(module, call, evaluate)
     is_chosen = call.inputs in call.input_sets[:1] and len(call.input_sets) > 1 and not call.expect
-    if call.inputs and not is_chosen:
+    is_given = call.inputs and not is_chosen
+    if is_given or not (entry and entry.arguments and outline) or None in entry.arguments:
         return judged(module, call, evaluate)
-    sets = call.input_sets if is_chosen else _seeded_sets(outline, entry)
+    sets = call.input_sets if is_chosen else entry.seeded_sets(outline)
     wanted = len(DYNAMIC_SIZES) if is_chosen else entry.seeds
     passed: list[tuple[str, Outcome]] = []
     unfit: list[Outcome] = []
@@ -143,23 +131,14 @@ def _with_each_input_set(module: Compiled, call: Call, evaluate: Evaluate | None
             note = f"The inputs were {shapes}; --input sets others.{others}"
             outcome = replace(outcome, notes=(*outcome.notes, note))
         # A program need not take every size or value, and then its reference fails too.
-        if isinstance(outcome, Failed) and not (evaluate and _fails(evaluate, outcome)):
+        made = outcome.call
+        if isinstance(outcome, Failed) and not (evaluate and made and evaluate(made).failure):
             return outcome
         unfit.append(outcome)
     if not passed:
         return _without_a_fit(unfit) if entry.is_dynamic else unfit[0]
     note = f"{entry.function.symbol} was called with inputs of {' and '.join(dict(passed))}."
     return replace(passed[0][1], notes=(note, *passed[0][1].notes))
-
-
-def _seeded_sets(outline: Module, entry: EntryPoint) -> Iterator[tuple[Tensor, ...]]:
-    """The usual sizes, and then those that the program itself suggests."""
-    types = [type_ for type_ in entry.arguments if type_]
-    for seed in range(entry.seeds):
-        yield tuple(map(ValueType.holding, types, seeded_inputs(outline, types, seed)))
-    for sizes in nearby_sizes(entry.function):
-        arrays = seeded_inputs(outline, types, shapes=shapes_at(types, sizes))
-        yield tuple(map(ValueType.holding, types, arrays))
 
 
 def _without_a_fit(outcomes: list[Outcome]) -> Outcome:
@@ -174,10 +153,6 @@ def _without_a_fit(outcomes: list[Outcome]) -> Outcome:
     return replace(first, failure=replace(first.failure, message=message))
 
 
-def _fails(evaluate: Evaluate, failed: Failed) -> bool:
-    return failed.call is not None and evaluate(failed.call).failure is not None
-
-
 @dataclass(frozen=True)
 class Check:
     """A check op with the values that it looks at, and any op that has to make one of them."""
@@ -190,7 +165,7 @@ class Check:
     def tolerance(self) -> Tolerance:
         if "almost" not in self.op.name:
             return Tolerance(0, 0)
-        return Tolerance(self._number("rtol", 0), self._number("atol", _DEFAULT_ATOL))
+        return Tolerance(*(number_of(self.op.get(key) or usual) for key, usual in _BOUNDS.items()))
 
     def expected(self, arrays: Sequence[Array]) -> Array:
         """What the first of its values should be."""
@@ -208,10 +183,6 @@ class Check:
             wrong = np.asarray(actual.view(bits) != expected.view(bits))
         return compared.describe(wrong).replace("result 0", "its operand") if wrong.any() else None
 
-    def _number(self, key: str, default: float) -> float:
-        text = (self.op.get(key) or str(default)).partition(" :")[0]
-        return struct.unpack(">f", bytes.fromhex(text[2:]))[0] if "x" in text else float(text)
-
 
 def has_checks(module: Module | None) -> bool:
     return module is not None and any(map(_is_check, module.root.walk()))
@@ -219,10 +190,8 @@ def has_checks(module: Module | None) -> bool:
 
 def run_checks(module: Compiled, call: Call) -> Outcome:
     """Runs every test function. The first check that fails is the failure."""
-    is_real = call.launcher.name == CHECKER and (
-        call.launcher.path or module.runner.toolchain.launcher(CHECKER)
-    )
-    if not is_real:
+    is_here = call.launcher.path or module.runner.toolchain.launcher(CHECKER)
+    if call.launcher.name != CHECKER or not is_here:
         return _by_returning(module, for_the_runtime(call))
     outcome = module.run(call)
     if not outcome.failure or not (failed := _FAILED_TEST.search(outcome.log)):
@@ -237,9 +206,10 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
     if not (whole := runner.read(module.program, module.command, folder / "tree")):
         return Passed(omitted=(f"{CHECKER} is not here, and the test cannot be printed.",))
     ids = functions.fresh_ids(whole)
-    tests = [op for op in public_functions(whole) if not _is_skipped(op)]
-    if refused := next((op for op in tests if functions.arguments(op) or _has_results(op)), None):
-        message = f"{CHECKER} refuses a test with arguments or results, such as @{refused.symbol}"
+    tests = [op for op in public_functions(whole) if not _SKIPPED.search(op.symbol or "")]
+    refused = (op for op in tests if functions.arguments(op) or functions.returned(op))
+    if op := next(refused, None):
+        message = f"{CHECKER} refuses a test with arguments or results, such as @{op.symbol}"
         return cannot_run(Stage.RUN, Cause.BAD_INPUT, message)
     chosen = {op: list(_checks(op, ids)) for op in tests if call.function in (None, op.symbol)}
     returning = _returning(whole, chosen)
@@ -272,15 +242,6 @@ def _passed(whole: Module, tests: list[Op], chosen: dict[Op, list[Check]], call:
     omitted += [] if chosen else ["The module has no function that is a test."]
     note = f"{counted(done, 'check')} in {counted(len(chosen), 'function')} held, by {RUNTIME}."
     return Passed(True, (*call.omitted, *omitted), ran=True, notes=(note,))
-
-
-def _is_skipped(function: Op) -> bool:
-    name = function.symbol or ""
-    return name.startswith("__") or "$" in name
-
-
-def _has_results(function: Op) -> bool:
-    return any(end.operands for end in functions.returns(function))
 
 
 def _is_check(op: Op) -> bool:
@@ -321,7 +282,7 @@ def _returning(whole: Module, chosen: dict[Op, list[Check]]) -> Module:
 
 def _stated(check: Check, expected: Array) -> Verbatim:
     """What the check expects, as the runtime's flags say it."""
-    element, bounds = type_of(expected).rpartition("x")[2], check.tolerance
+    element, bounds = element_of(expected.dtype), check.tolerance
     declared = ValueType.of(check.values[0].type) or ValueType(element, ())
     type_ = replace(declared, element=element) if is_float(expected) else declared
     flags = (f"--expected_{element}_threshold={bounds.atol:g}", f"--expected_rtol={bounds.rtol:g}")
@@ -336,6 +297,6 @@ def _alone(
     others = [op for op in public_functions(whole) if op.symbol not in whole.root.references]
     root = whole.root.replacing({op: [] for op in others if op is not function})
     kept = next(op for op in root.children() if op.symbol == function.symbol)
-    program: Path = process.lasting_scratch() / module.program.with_suffix(".mlir").name
+    program = process.lasting_scratch() / module.program.with_suffix(".mlir").name
     _returning(whole.with_root(root), {kept: checks}).write(program)
     return ToolCase(program, module.command, call)

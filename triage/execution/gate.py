@@ -18,15 +18,8 @@ from pathlib import Path
 
 from reducers.mlir import types
 from triage.core.case import Call, Case, Command, ScriptCase, ToolCase, flag_name
-from triage.projects.flag_roles import (
-    Role,
-    commands_of,
-    files_read,
-    is_file,
-    leaves_its_folder,
-    mentions,
-    role_of,
-)
+from triage.projects import flag_roles
+from triage.projects.flag_roles import Role, commands_of, leaves_its_folder, mentions, role_of
 from triage.projects.iree.calls import MODULE_FLAGS
 from triage.projects.iree.tools import MODULE_RUNNERS
 from triage.projects.mlir_driver import BYTECODE_MAGIC
@@ -186,7 +179,7 @@ class Trust:
 
     def admit_ir(self, file: Path, *, may_replay: bool = False, label: str = "The IR") -> None:
         """Refuses IR that makes the compiler start a program or open a file."""
-        is_checked = not self.may_run_code and is_file(file)  # The tool reports a missing one.
+        is_checked = not self.may_run_code and flag_roles.is_file(file)  # Else the tool says so.
         if is_checked and (reach := reach_of(file, may_replay=may_replay)):
             self.admit_code(f"{label} {reach}.")
 
@@ -251,8 +244,8 @@ class Trust:
         """Transform scripts, tuning specs and substituted executables can do what a program can."""
         if tool in MODULE_RUNNERS or (role_of(flag) and _READS_NO_IR.search(flag_name(flag))):
             return
-        for path in filter(Path.is_absolute, files_read(Command(tool, (flag,)))):
-            for file in filter(is_file, (path, *path.rglob("*"))):
+        for path in filter(Path.is_absolute, flag_roles.files_read(Command(tool, (flag,)))):
+            for file in filter(flag_roles.is_file, (path, *path.rglob("*"))):
                 self.admit_ir(file, label=f"The IR in {file.name}")
 
 

@@ -4,8 +4,7 @@ import contextlib
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -17,26 +16,12 @@ from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution import poison
 from triage.execution.accuracy import Judge, Judgement
 from triage.execution.references.interface import Evaluate
-from triage.execution.runtime import values
-from triage.execution.runtime.comparison import (
-    Comparison,
-    comparisons,
-    difference,
-    is_finite,
-    widened,
-)
+from triage.execution.runtime import comparison, values
+from triage.execution.runtime.comparison import Comparison, comparisons, difference, is_finite
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
-from triage.projects.iree.calls import (
-    IGNORED,
-    RUNTIME_TOLERANCE,
-    can_compare,
-    command_of,
-    lets_nan_match,
-    stated_tolerance,
-    threshold_flags,
-)
+from triage.projects.iree import calls
 from triage.projects.iree.tools import RUNTIME
 from triage.system.errors import TriageError
 from triage.system.progress import counted
@@ -52,34 +37,32 @@ _RANDOM = "The reference gives other results each time, so the model draws rando
 _CANNOT_COMPARE = re.compile(r"variant types mismatch; expected (\w+) but got \1$")
 
 
-def judged_finite(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
-    """Makes the call. `evaluate` may give a reference's results, to set beside a failure."""
-    if (seen := module.results(call)).failure:
+def _wrong(seen: Outcome, message: str, doubts: tuple[str, ...] = ()) -> Failed:
+    """The run that was `seen`, as a wrong result."""
+    facts = {each.name: getattr(seen, each.name) for each in fields(Passed) if each.kw_only}
+    return replace(Failed(wrong_result(message), doubts, **facts), log="")
+
+
+def _by_being_finite(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
+    """`evaluate` may give a reference's results, to set beside a failure."""
+    if not isinstance(seen := module.results(call), Passed):
         return seen
     if is_finite(seen.outputs):
         note = f"No NaN or infinity is in {counted(len(seen.outputs), 'result')}."
         omitted = () if seen.outputs else ("The function gives no result to look at.",)
-        return Passed(
-            omitted=omitted, seconds=seen.seconds, ran=True, call=seen.call, notes=(note,)
-        )
+        return replace(seen, omitted=omitted, notes=(note,))
     right = evaluate(call).outputs if evaluate else ()
-    doubts = () if is_finite(values.arrays_of(call.inputs)) else (_IN_THE_INPUTS,)
+    if right and is_finite(right):
+        seen = replace(seen, expected=right, notes=("The reference's results are finite.",))
+    doubts = () if is_finite(right) else (_IN_THE_REFERENCE,)
+    doubts = doubts if is_finite(values.arrays_of(call.inputs)) else (_IN_THE_INPUTS,)
     index = next(at for at, array in enumerate(seen.outputs) if not is_finite([array]))
-    return Failed(
-        wrong_result(f"result {index} has {what_is_not_finite(seen.outputs[index])}"),
-        doubts or (() if is_finite(right) else (_IN_THE_REFERENCE,)),
-        seconds=seen.seconds,
-        ran=True,
-        call=seen.call,
-        outputs=seen.outputs,
-        expected=right if is_finite(right) else (),
-        notes=("The reference's results are finite.",) if right and is_finite(right) else (),
-    )
+    return _wrong(seen, f"result {index} has {what_is_not_finite(seen.outputs[index])}", doubts)
 
 
 def what_is_not_finite(array: Array) -> str:
     """Such as `3 NaN and 1 infinite of 8 elements`."""
-    wide = widened(array)
+    wide = comparison.widened(array)
     counts = {"NaN": np.isnan(wide).sum(), "infinite": np.isinf(wide).sum()}
     found = " and ".join(f"{count} {word}" for word, count in counts.items() if count)
     return f"{found} of {counted(array.size, 'element')}"
@@ -88,28 +71,28 @@ def what_is_not_finite(array: Array) -> str:
 def judged(module: Compiled, call: Call, evaluate: Evaluate | None) -> Outcome:
     """Makes the call. `evaluate` gives the right results of a call that expects none."""
     if isinstance(call.expect, Verbatim) and module.runner.tolerance == Tolerance():
-        if can_compare(call.expect, module.runner.toolchain):
+        if calls.can_compare(call.expect, module.runner.toolchain):
             return _by_the_runtime(module, call, call.expect)
-        stated = stated_tolerance(call.expect) or RUNTIME_TOLERANCE
+        stated = calls.stated_tolerance(call.expect) or calls.RUNTIME_TOLERANCE
         module = replace(module, runner=replace(module.runner, tolerance=stated))
     if not call.expect and isinstance(call.reference, Finite):
-        return judged_finite(module, call, evaluate)
-    if not call.expect and not evaluate:
-        return module.run(call)  # It prints the results, which can fail too.
-    if evaluate and not call.expect:
-        return _by_the_reference(module, call, _converting(module, call, evaluate))
-    if (seen := module.results(call)).failure:
+        return _by_being_finite(module, call, evaluate)
+    if not call.expect:  # With no reference it prints the results, which can fail too.
+        return _by_the_reference(module, call, evaluate) if evaluate else module.run(call)
+    if not isinstance(seen := module.results(call), Passed):
         return seen
-    expected = values.arrays_of(call.expect.values if call.expect else ())
+    expected = values.arrays_of(call.expect.values)
     if isinstance(call.expect, Verbatim) and len(expected) != len(seen.outputs):
         return module.run(call)  # It says what is amiss.
     return _by_accuracy(module, replace(seen, expected=tuple(expected)), call, evaluate)
 
 
 def _by_the_reference(module: Compiled, call: Call, evaluate: Evaluate) -> Outcome:
+    evaluate = _converting(module, call, evaluate)
     # Inputs that a model's own framework rejects are no test of IREE, even if they crash it.
     right = evaluate(call) if isinstance(call.reference, Framework) else None
-    if not (right and right.failure) and (seen := module.results(call)).failure:
+    seen = Passed() if right and right.failure else module.results(call)
+    if not isinstance(seen, Passed):
         return seen
     if failure := (right := right or evaluate(call)).failure:
         message = f"the reference does not work: {failure.message or failure.kind}"
@@ -135,7 +118,7 @@ def _converting(module: Compiled, call: Call, evaluate: Evaluate) -> Evaluate:
 
 
 def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:
-    for path in (path for path in files_read(command_of(call)) if path.suffix == ".npy"):
+    for path in (path for path in files_read(calls.command_of(call)) if path.suffix == ".npy"):
         values.parse(f"@{path}")  # The runtime's own complaint would not name the file.
     outcome = module.run(call)
     failure = outcome.failure
@@ -144,11 +127,11 @@ def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:
     bounds = " ".join(stated.flags) or "its default thresholds"
     notes = (f"{RUNTIME} compared {counted(len(stated.values), 'result')}, with {bounds}.",)
     passed = Passed(True, seconds=outcome.seconds, ran=True, call=outcome.call, notes=notes)
-    if not failure and not lets_nan_match(module.runner.toolchain):
+    if not failure and not calls.lets_nan_match(module.runner.toolchain):
         return passed
     seen, compared = module.results(call), []
     with contextlib.suppress(TriageError):  # The runtime reads more spellings than we do.
-        tolerance = stated_tolerance(stated) or RUNTIME_TOLERANCE
+        tolerance = calls.stated_tolerance(stated) or calls.RUNTIME_TOLERANCE
         compared = comparisons(seen.outputs, values.arrays_of(stated.values), tolerance)
     complaints = re.findall(r"^\[FAILED\] (.*)", outcome.log, re.MULTILINE)
     if not failure:
@@ -157,25 +140,20 @@ def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:
         compared, failure = [each for each in compared if not each.actual.ndim], None
     if not (message := difference(compared)) and not failure:
         return passed
-    wrong = [each.wrong() for each in compared]
-    return Failed(
-        wrong_result(message or (failure.message if failure else "")),
-        poison.doubts(module, call, compared, wrong),
-        seconds=outcome.seconds,
-        ran=True,
-        call=outcome.call,
-        outputs=seen.outputs,
-        expected=tuple(each.expected for each in compared),
-        notes=notes,
-    )
+    expected = tuple(each.expected for each in compared)
+    shown = replace(passed, outputs=seen.outputs, expected=expected)
+    message = message or (failure.message if failure else "")
+    return _wrong(shown, message, poison.doubts(module, call, compared))
 
 
 def _has_stray_nan(compared: Comparison) -> bool:
-    actual, expected = (np.isnan(widened(a)).ravel() for a in (compared.actual, compared.expected))
-    return bool((actual != expected).any())
+    actual, expected = (
+        np.isnan(comparison.widened(a)) for a in (compared.actual, compared.expected)
+    )
+    return bool((actual.ravel() != expected.ravel()).any())
 
 
-def _by_accuracy(module: Compiled, seen: Outcome, call: Call, evaluate: Evaluate | None) -> Outcome:
+def _by_accuracy(module: Compiled, seen: Passed, call: Call, evaluate: Evaluate | None) -> Outcome:
     tolerance, made = module.runner.tolerance, seen.call or call
     if tolerance == Tolerance():
         asked = replace(call, function=made.function, inputs=made.inputs)
@@ -188,19 +166,13 @@ def _by_accuracy(module: Compiled, seen: Outcome, call: Call, evaluate: Evaluate
         return cannot_run(Stage.RUN, Cause.BAD_INPUT, "the function gives no result to compare")
     summary = "; ".join(each.summary() for each in compared[:_MOST_SUMMARIZED])
     allowed = {each.index: each.measured for each in compared}
-    facts: dict[str, Any] = {
-        **{name: getattr(seen, name) for name in ("seconds", "ran", "outputs", "expected")},
-        "allowed": tuple(map(allowed.get, range(len(seen.outputs)))),
-        "notes": (f"Compared {summary}.", *judgement.notes[:_MOST_SUMMARIZED]),
-    }
-    wrong = [each.wrong() for each in compared]
-    if not any(map(np.any, wrong)):
-        return Passed(True, call=made, **facts)
-    if why := judgement.undefined or next(iter(poison.doubts(module, call, compared, wrong)), None):
+    seen = replace(seen, call=made, allowed=tuple(map(allowed.get, range(len(seen.outputs)))))
+    seen = replace(seen, notes=(f"Compared {summary}.", *judgement.notes[:_MOST_SUMMARIZED]))
+    if not (message := difference(compared)):
+        return replace(seen, compared=True)
+    if why := judgement.undefined or "".join(poison.doubts(module, call, compared)):
         return cannot_run(Stage.RUN, Cause.UNDEFINED, why.rstrip("."))
-    first = next(at for at, mask in enumerate(wrong) if mask.any())
-    failure = wrong_result(compared[first].describe(wrong[first]))
-    return Failed(failure, call=_stating(module, made, compared), **facts)
+    return _wrong(replace(seen, call=_stating(module, made, compared)), message)
 
 
 def _stating(module: Compiled, call: Call, compared: Sequence[Comparison]) -> Call:
@@ -208,12 +180,12 @@ def _stating(module: Compiled, call: Call, compared: Sequence[Comparison]) -> Ca
     types = module.printed_types(call)
     if len(types) <= compared[-1].index or not all(ValueType.of(t.element) for t in types):
         return call
-    expected: list[Datum] = [IGNORED] * len(types)
+    expected: list[Datum] = [calls.IGNORED] * len(types)
     bounds: dict[str, float] = {}
     for each in compared:
         type_ = types[each.index]
         expected[each.index] = type_.holding(each.expected)
         if not type_.is_integer:
             bounds[type_.element] = min(each.threshold(), bounds.get(type_.element, math.inf))
-    flags = threshold_flags(bounds, module.runner.tolerance.rtol, module.runner.toolchain)
+    flags = calls.threshold_flags(bounds, module.runner.tolerance.rtol, module.runner.toolchain)
     return replace(call, expect=Verbatim(tuple(expected), flags))

@@ -83,18 +83,9 @@ class Options:
         tolerance = Tolerance(self.rtol, self.atol)
         # Not resolved: the link is what makes it a virtual environment's.
         python = self.python and Path(shutil.which(self.python) or self.python).absolute()
-        runner = Runner(
-            toolchain,
-            limits,
-            tolerance,
-            self.downloads,
-            self.deadline,
-            self.cancel,
-            python=python,
-            jobs=self.jobs,
-            trust=self.trust,
-        )
-        return TimingRunner.like(runner, self.against) if self.slow else runner
+        runner = Runner(toolchain, limits, tolerance, self.downloads, self.deadline, self.cancel)
+        runner = replace(runner, python=python, jobs=self.jobs, trust=self.trust)
+        return TimingRunner(**runner.settings, against=self.against) if self.slow else runner
 
 
 DEFAULT_OPTIONS = Options()

@@ -4,21 +4,19 @@ The program is lowered until every op on numbers is a scalar one of `arith`. Eac
 poison is then made to give a marker in its place. A result that the marker reaches is undefined.
 """
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
+from reducers.mlir.functions import fresh_ids
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
 from triage.core.case import Build, Call, Command
 from triage.execution.references.builds import building
 from triage.execution.runner import MODULE, Runner
-from triage.execution.runtime.comparison import Comparison
+from triage.execution.runtime.comparison import Comparison, difference
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.runtime.values import Array
 from triage.projects.iree.tools import COMPILE_TO, INPUT_TYPE
@@ -28,6 +26,10 @@ _MARKERS = (77, 0)
 _OUT_OF_RANGE = "converts NaN or an out-of-range number to an integer"
 _SHIFTS_TOO_FAR = "shifts by the width of its type or more"
 _DIVIDES_BY_ZERO = "divides an integer by zero"
+_UNDEFINED = (
+    "The program {}, which is poison, and every element that differs depends on it. The result is "
+    "undefined, so this is no bug of the compiler's."
+)
 _HAZARDS = {
     re.compile(r"arith\.fpto[su]i"): _OUT_OF_RANGE,
     re.compile(r"arith\.sh(?:li|r[su]i)"): _SHIFTS_TOO_FAR,
@@ -37,31 +39,23 @@ _INTEGER = re.compile(r"[ xs,<](?:[su]?i(?:4|8|16|32|64))\b")
 _UGE, _EQ, _UNORDERED_GE, _UNORDERED_LE, _UNORDERED_LT = 9, 0, 10, 12, 11
 
 
-def doubts(
-    module: Compiled, call: Call, compared: Sequence[Comparison], wrong: Sequence[Array]
-) -> tuple[str, ...]:
+def doubts(module: Compiled, call: Call, compared: Sequence[Comparison]) -> tuple[str, ...]:
     """A sentence on the poison that reaches every wrong element, if there is such."""
-    if not (module.runner.seeks_poison and any(map(np.any, wrong))):
+    if not (module.runner.seeks_poison and difference(compared)):
         return ()
     if not (module.outline and any(map(_may_give_poison, module.outline.root.walk()))):
         return ()
     build = call.reference if isinstance(call.reference, Build) else None
     build = build if build and not build.toolchain else Build(module.command, call.flags)
     with process.scratch() as folder:
-        lowered = _lowered(module, build.compile, folder)
-        if not lowered:
+        if not (lowered := _lowered(module, build.compile, folder)):
             return ()
         present = {_hazard(op) for op in lowered.root.walk()}
         for hazard in filter(present.__contains__, _HAZARDS.values()):
             marked = [_marked(lowered, hazard, marker) for marker in _MARKERS]
             runs = module.runner.map(partial(_results, module.outline, build, call), marked)
-            if all(runs) and all(
-                _is_reached(*each, runs) for each in zip(compared, wrong, strict=True)
-            ):
-                return (
-                    f"The program {hazard}, which is poison, and every element that differs "
-                    "depends on it. The result is undefined, so this is no bug of the compiler's.",
-                )
+            if all(runs) and all(_is_reached(each, runs) for each in compared):
+                return (_UNDEFINED.format(hazard),)
     return ()
 
 
@@ -73,9 +67,9 @@ def _may_give_poison(op: Op) -> bool:
     return converts or bool(re.search(r"div|rem|mod|shift|sh[lr]", op_name(op), re.IGNORECASE))
 
 
-def _is_reached(compared: Comparison, wrong: Array, runs: Sequence[Sequence[Array]]) -> bool:
+def _is_reached(compared: Comparison, runs: Sequence[Sequence[Array]]) -> bool:
     one, other = (outputs[compared.index] for outputs in runs)
-    reached = Comparison(0, one, other, compared.tolerance).wrong()
+    reached, wrong = Comparison(0, one, other, compared.tolerance).wrong(), compared.wrong()
     return reached.size == wrong.size and not (wrong.ravel() & ~reached.ravel()).any()
 
 
@@ -104,7 +98,7 @@ def _hazard(op: Op) -> str | None:
 
 def _marked(module: Module, hazard: str, marker: int) -> Module:
     """The program with `marker` in place of the poison of each op that has this hazard."""
-    ids = itertools.count(1 + max(value.id for value in module.root.defined()))
+    ids = fresh_ids(module)
 
     def guarded(op: Op) -> list[Op] | None:
         if _hazard(op) != hazard:
@@ -120,9 +114,8 @@ def _marked(module: Module, hazard: str, marker: int) -> Module:
 
         def test(value: Value, predicate: int, number: object) -> Value:
             name = "cmpi" if value.type.startswith("i") else "cmpf"
-            return add(
-                name, "i1", value, constant(number, value.type), predicate=f"{predicate} : i64"
-            )
+            other = constant(number, value.type)
+            return add(name, "i1", value, other, predicate=f"{predicate} : i64")
 
         *others, last = op.operands
         (result,), width = op.results, int(op.results[0].type[1:])
@@ -130,10 +123,9 @@ def _marked(module: Module, hazard: str, marker: int) -> Module:
             wide = last if last.type in ("f32", "f64") else add("extf", "f32", last)
             is_signed = op.name.endswith("si")
             above = test(wide, _UNORDERED_GE, f"{2 ** (width - is_signed)}.0")
-            below = (
-                (_UNORDERED_LT, f"-{2 ** (width - 1)}.0") if is_signed else (_UNORDERED_LE, "-1.0")
-            )
-            is_poison = add("ori", "i1", above, test(wide, *below))
+            least = f"-{2 ** (width - 1)}.0" if is_signed else "-1.0"
+            below = test(wide, _UNORDERED_LT if is_signed else _UNORDERED_LE, least)
+            is_poison = add("ori", "i1", above, below)
         else:
             is_poison = test(last, _UGE, width) if hazard == _SHIFTS_TOO_FAR else test(last, _EQ, 0)
             last = add("select", last.type, is_poison, constant(1, last.type), last)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -61,6 +61,11 @@ class Runner:
     """Whether a wrong result is checked for poison."""
     jobs: int = 1
     trust: Trust = STRANGER
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its fields as a `Runner`, with which to make a runner of another class."""
+        return {each.name: getattr(self, each.name) for each in fields(Runner)}
 
     def map(self, work: Callable[["Runner", _Item], _Done], items: Iterable[_Item]) -> list[_Done]:
         """Does `work` on each item: side by side, unless this runner is itself one of the jobs."""
@@ -135,9 +140,8 @@ class Runner:
 
     def read(self, program: Path, command: Command, printed: Path, *flags: str) -> Module | None:
         """The program as a tree, by way of the file `printed`. None if it cannot be printed."""
-        done = self.reprint(
-            program, command, printed, mlir_driver.GENERIC, mlir_driver.LOCATIONS, *flags
-        )
+        flags = (mlir_driver.GENERIC, mlir_driver.LOCATIONS, *flags)
+        done = self.reprint(program, command, printed, *flags)
         try:
             return parser.read(printed) if done and done.succeeded else None
         except parser.TooDeepError:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from triage.core.case import Build, Call, Command, ToolCase
 from triage.core.kinds.limits import slow_run
@@ -48,10 +47,6 @@ class TimingRunner(Runner):
 
     against: str | None = None
     margin: float = 1
-
-    @classmethod
-    def like(cls, runner: Runner, against: str | None) -> "TimingRunner":
-        return cls(**_settings(runner), against=against)
 
     def compile(
         self, program: Path, command: Command, folder: Path, stderr: Path | None = None
@@ -105,10 +100,8 @@ class TimingRunner(Runner):
         runner, command = compiler_of(build, untimed(self))
         with process.scratch() as folder:
             outcome = runner.compile(program, command, folder)
-            yield (
-                None if outcome.failure else Compiled(runner, program, command, folder, None),
-                outcome,
-            )
+            module = Compiled(runner, program, command, folder, None)
+            yield None if outcome.failure else module, outcome
 
     def _lowered(self, usage: Usage) -> Usage:
         return Usage(usage.cpu_seconds / self.margin, int(usage.memory / self.margin))
@@ -121,16 +114,12 @@ class TimingRunner(Runner):
 
 def untimed(runner: Runner) -> Runner:
     """The same runner, which lets a slow step come to its end."""
-    return Runner(**{**_settings(runner), "limits": replace(runner.limits, cpu_seconds=None)})
+    return replace(Runner(**runner.settings), limits=replace(runner.limits, cpu_seconds=None))
 
 
 def lenient(runner: Runner) -> Runner:
     """The runner for confirming a result, so that noise cannot undo what the search has seen."""
     return replace(runner, margin=_MARGIN) if isinstance(runner, TimingRunner) else runner
-
-
-def _settings(runner: Runner) -> dict[str, Any]:
-    return {each.name: getattr(runner, each.name) for each in fields(Runner)}
 
 
 def timed(module: Compiled, passed: Outcome) -> Outcome:
@@ -166,9 +155,8 @@ def times_of(runner: TimingRunner, module: Compiled, call: Call) -> tuple[float,
 def benchmarked(module: Compiled, call: Call) -> dict[str, float]:
     """The seconds of one call of each function that was timed: CPU time, unless it is a GPU's."""
     flags = Command(BENCHMARKER, call.flags).setting(*_BENCHMARK).flags
-    call = replace(
-        call, expect=None, flags=flags, launcher=replace(call.launcher, tool=BENCHMARKER)
-    )
+    launcher = replace(call.launcher, tool=BENCHMARKER)
+    call = replace(call, expect=None, flags=flags, launcher=launcher)
     outcome = replace(module, runner=untimed(module.runner)).run(call)
     is_on_a_gpu = any(map(is_gpu, devices_for(module.command, call)))
     found = [] if outcome.failure else _TIMES.findall(outcome.log)

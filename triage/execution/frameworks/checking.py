@@ -1,6 +1,5 @@
 """Asks a framework whether a program of its ops is valid, and which shapes its values have."""
 
-import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from triage.execution.runtime.values import Array, ValueType
 _FILLS = (1, 0)
 _DYNAMIC_SIZES = (1, 64)
 
-_Typed = list[tuple[Value, str, Sequence[int]]]
+_Typed = dict[Value, tuple[str, Sequence[int]]]
 
 
 def objection(worker: Worker, module: Module, recorded: Mapping[int, Array]) -> str | None:
@@ -32,29 +31,18 @@ def objection(worker: Worker, module: Module, recorded: Mapping[int, Array]) -> 
     for function in entries:
         if not functions.returned(function):
             return "it has no results"
-        complaints = []
-        for inputs in _inputs_to_try(module, function, recorded):
-            try:
-                typed = _typed(worker, module, function, inputs)
-            except RefusedError as error:
-                complaints.append(str(error))
-                continue
-            if not (mismatch := next(_mismatches(typed), None)):
-                break
-            complaints.append(mismatch)
-        else:
-            return complaints[0]
+        runs = _runs(worker, module, function, recorded)
+        complaints = (each if isinstance(each, str) else _mismatch(each) for each in runs)
+        if (first := next(complaints)) and all(complaints):
+            return first
     return None
 
 
 def true_shapes(worker: Worker, module: Module) -> dict[int, Sequence[int]] | None:
     """The shape that the framework gives each value, by its id. None if it rejects the program."""
-    for function in public_functions(module)[:1]:
-        for inputs in _inputs_to_try(module, function, {}):
-            with contextlib.suppress(RefusedError):
-                typed = _typed(worker, module, function, inputs)
-                return {value.id: shape for value, _, shape in typed}
-    return None
+    runs = (run for each in public_functions(module)[:1] for run in _runs(worker, module, each, {}))
+    typed = next((run for run in runs if not isinstance(run, str)), None)
+    return None if typed is None else {value.id: shape for value, (_, shape) in typed.items()}
 
 
 def export(worker: Worker, module: Module, target: Path) -> Path | None:
@@ -66,26 +54,27 @@ def export(worker: Worker, module: Module, target: Path) -> Path | None:
     return target
 
 
-def _typed(worker: Worker, module: Module, function: Op, inputs: Sequence[Array]) -> _Typed:
+def _runs(
+    worker: Worker, module: Module, function: Op, recorded: Mapping[int, Array]
+) -> Iterator[_Typed | str]:
+    """For each set of inputs, the types that the values come out with, or the complaint."""
     computed = (value for op in function.children() if op.operands for value in op.results)
-    tensors = [
-        value
-        for value in dict.fromkeys([*computed, *functions.returned(function)])
-        if "tensor<" in value.type and ValueType.of(value.type)
-    ]
-    try:
-        graph = graph_of(module, function.symbol, tensors, with_weights=False)
-        found = worker.ask("result_types", graph, inputs)
-    except ValueError as error:
-        raise RefusedError(str(error)) from error
-    return [(value, dtype, shape) for value, (dtype, shape) in zip(tensors, found, strict=True)]
+    every = dict.fromkeys([*computed, *functions.returned(function)])
+    tensors = [value for value in every if "tensor<" in value.type and ValueType.of(value.type)]
+    for inputs in _inputs_to_try(module, function, recorded):
+        try:
+            graph = graph_of(module, function.symbol, tensors, with_weights=False)
+            yield dict(zip(tensors, worker.ask("result_types", graph, inputs), strict=True))
+        except (RefusedError, ValueError) as error:
+            yield str(error)
 
 
-def _mismatches(typed: _Typed) -> Iterator[str]:
-    for value, dtype, shape in typed:
+def _mismatch(typed: _Typed) -> str | None:
+    for value, (dtype, shape) in typed.items():
         declared = ValueType.of(value.type)
         if not (declared and declared.takes(shape) and declared.dtype.name == dtype):
-            yield f"a value that is declared {value.type} comes out as {dtype}{list(shape)}"
+            return f"a value that is declared {value.type} comes out as {dtype}{list(shape)}"
+    return None
 
 
 def _inputs_to_try(

@@ -21,9 +21,11 @@ from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import parameter_value
 from triage.execution.runtime.values import Array, ValueType
 
-_NUMBER = re.compile(r"(-?(?:0x[0-9A-Fa-f]+|[\d.]+(?:[eE][-+]?\d+)?))(?: : (\w+))?")
+_NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[\d.]+(?:[eE][-+]?\d+)?)(?: : \w+)?")
 _ALIGNMENT_BYTES = 4
-_MOST_ELEMENTS = 1 << 31
+_MOST_ELEMENTS, _MOST_ELEMENTS_OF_A_SETTING = 1 << 31, 64
+
+Graph = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,7 @@ class Constant:
     def __array__(self, *_: object, **__: object) -> Array:
         if self.is_left_out or math.prod(self.dims) > _MOST_ELEMENTS:
             raise ValueError("a constant's values are left out, or too many")
-        if self.literal.startswith('"'):
-            data = hex_bytes(self._blob or self.literal, self.module.weights_file)
-            flat = self._unpacked(
-                np.frombuffer(data, np.uint8)[bool(self._blob) * _ALIGNMENT_BYTES :]
-            )
-        else:
-            flat = self._listed()
+        flat = self._unpacked() if self.literal.startswith('"') else self._listed()
         return np.broadcast_to(flat[0], self.dims) if flat.size == 1 else flat.reshape(self.dims)
 
     @property
@@ -62,7 +58,9 @@ class Constant:
         blobs = self.module.resources.get("builtin", {}) if is_resource else {}
         return blobs.get(self.literal[1:-1])
 
-    def _unpacked(self, raw: Array) -> Array:
+    def _unpacked(self) -> Array:
+        data = hex_bytes(self._blob or self.literal, self.module.weights_file)
+        raw = np.frombuffer(data, np.uint8)[bool(self._blob) * _ALIGNMENT_BYTES :]
         count = math.prod(self.dims)
         if self.type_.element == "i1" and raw.size < count:
             raw = np.unpackbits(raw, count=count, bitorder="little")
@@ -76,21 +74,17 @@ class Constant:
             numbers = [int({"true": "1", "false": "0"}.get(word, word), 0) for word in words]
             return np.array([number % 2**64 for number in numbers], np.uint64).astype(dtype)
         part = np.zeros((), dtype).real.dtype
-
-        def number(word: str) -> Any:
-            if not word.startswith("0x"):
-                return float(word)
-            return np.frombuffer(int(word, 16).to_bytes(part.itemsize, "little"), part)[0]
-
-        return np.array(list(map(number, words)), part).view(dtype)
+        bits = f"u{part.itemsize}"
+        floats = (np.array(int(w, 16), bits).view(part) if "x" in w else float(w) for w in words)
+        return np.array(list(floats), part).view(dtype)
 
 
 def value_of(attribute: str, module: Module) -> object:
     """A number, a string, a list, a dictionary or a `Constant`. Anything else is None."""
     if (tensor := elements(attribute)) and (type_ := ValueType.of(str(tensor[1]))):
         return Constant(module, attribute, tensor[0], type_)
-    if number := _NUMBER.fullmatch(attribute):
-        return _number(number[1], number[2] or "")
+    if _NUMBER.fullmatch(attribute):
+        return number_of(attribute)
     if attribute.startswith('"'):
         return unescaped(attribute[1 : attribute.rindex('"')])
     if attribute.startswith("["):
@@ -101,16 +95,13 @@ def value_of(attribute: str, module: Module) -> object:
     return {"true": True, "false": False}.get(attribute)
 
 
-def _number(text: str, type_: str) -> int | float:
+def number_of(attribute: str) -> int | float:
+    """The value of an attribute such as `1.5 : f32`."""
+    text, _, type_ = attribute.partition(" : ")
     if not text.startswith("0x") or "f" not in type_:
         return float(text) if "." in text else int(text, 0)
     data = bytes.fromhex(text[2:])  # As infinities and NaNs are printed.
     return float(struct.unpack({2: ">e", 4: ">f"}.get(len(data), ">d"), data)[0])
-
-
-Graph = dict[str, Any]
-
-_MOST_ELEMENTS_OF_A_SETTING = 64
 
 
 def graph_of(

@@ -1,9 +1,9 @@
 """A framework as the reference: it runs the user's model file, or else the IR itself."""
 
 import contextlib
-import functools
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from reducers.mlir.ir import Module
@@ -42,11 +42,9 @@ def _evaluating(
     worker, prepared = Worker(kind, runner), list[str]()
     note = f"The reference was {worker.description()}."
 
-    @functools.cache
+    @cache
     def prepare(function: str | None, flags: tuple[str, ...]) -> str:
-        if reference.model and program == reference.imported:
-            path = reference.model
-        else:
+        if not (path := reference.model if program == reference.imported else None):
             path = stack.enter_context(process.scratch()) / "program"
             whole = _with_weights(runner, program, outline, path.parent)
             _write(kind, whole, function, flags, path)
@@ -55,8 +53,7 @@ def _evaluating(
 
     def ask(action: str, call: Call, *more: object) -> tuple[values.Array, ...]:
         given = [array for array in values.arrays_of(call.inputs) if array is not None]
-        entry = outline and find_entry(outline, call.function)
-        types = [type_ for type_ in entry.arguments if type_] if entry else []
+        types = entry.types if outline and (entry := find_entry(outline, call.function)) else []
         inputs = [t.holding(array).array for t, array in zip(types, given, strict=True)]
         return tuple(worker.ask(action, prepare(call.function, call.flags), inputs, *more))
 
@@ -80,10 +77,9 @@ def _evaluating(
 
 def _with_weights(runner: Runner, program: Path, outline: Module | None, folder: Path) -> Module:
     """The outline if it lacks no constant's values, else the program read again."""
-    if outline:
-        named = re.findall(r"dense_resource<(.*?)>", outline.text)
-        if set(named) <= outline.resources.get("builtin", {}).keys():
-            return outline
+    named = re.findall(r"dense_resource<(.*?)>", outline.text if outline else "")
+    if outline and set(named) <= outline.resources.get("builtin", {}).keys():
+        return outline
     if whole := runner.read(program, Command(COMPILER), folder / "generic.mlir"):
         return whole
     raise RefusedError(f"{runner.toolchain.description} cannot print the program")
@@ -104,8 +100,6 @@ def _write(
 
 
 FRAMEWORK_REFERENCES = tuple(
-    ReferenceKind(
-        kind.name, kind.name, functools.partial(_choose, kind), functools.partial(_evaluating, kind)
-    )
+    ReferenceKind(kind.name, kind.name, partial(_choose, kind), partial(_evaluating, kind))
     for kind in FRAMEWORKS
 )

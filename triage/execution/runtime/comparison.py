@@ -1,6 +1,5 @@
 """Compares results with what was expected, element by element, and says how they differ."""
 
-import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,13 +96,12 @@ class Comparison:
         """What was compared, how closely, and how it came out."""
         if not self.are_alike:
             return self.describe(self.wrong())
-        within = "exactly"
-        if is_float(self.actual):
-            is_own = self.measured is None
-            within = "within rtol {:.2g} and atol {:.2g}".format(*self._bounds) if is_own else ""
+        within = "" if is_float(self.actual) else " exactly"
+        if not within and self.measured is None:
+            within = " within rtol {:.2g} and atol {:.2g}".format(*self._bounds)
         return (
             f"result {self.index} ({type_of(self.actual)}, {counted(self.actual.size, 'element')})"
-            f"{within and ' '}{within}, largest error {self.errors.max(initial=0):.3g}"
+            f"{within}, largest error {self.errors.max(initial=0):.3g}"
         )
 
     def threshold(self) -> float:
@@ -139,13 +137,9 @@ def comparisons(
     allowed: Sequence[Array | None] = (),
 ) -> list[Comparison]:
     """One for each result that has an expected value. `allowed` is what a judgement has found."""
-    measured = itertools.chain(allowed, itertools.repeat(None))
+    pairs, measured = enumerate(zip(actuals, expecteds, strict=False)), dict(enumerate(allowed))
     return [
-        Comparison(index, actual, expected, tolerance, bound)
-        for index, (actual, expected, bound) in enumerate(
-            zip(actuals, expecteds, measured, strict=False)
-        )
-        if expected is not None
+        Comparison(at, a, e, tolerance, measured.get(at)) for at, (a, e) in pairs if e is not None
     ]
 
 

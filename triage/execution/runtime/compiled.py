@@ -23,26 +23,15 @@ from triage.core.kinds.table import detect, outcome_of
 from triage.core.outcome import CannotRun, Cause, Frame, Outcome, Passed, Stage
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import in_order, values
-from triage.execution.runtime.entry import EntryPoint, find_entry
+from triage.execution.runtime.entry import EntryPoint, Types, find_entry
 from triage.execution.runtime.values import ValueType
-from triage.projects import mlir_driver
-from triage.projects.iree import devices
+from triage.projects.iree import devices, tools
 from triage.projects.iree.calls import TYPES_ONLY, command_of, for_the_runtime, on_build
 from triage.projects.iree.targets import is_about_targets
-from triage.projects.iree.tools import (
-    BENCHMARKER,
-    CHECKER,
-    COMPILE_FROM,
-    COMPILE_TO,
-    COMPILER,
-    CPU,
-    CPU_FEATURES,
-    INPUT_TYPE,
-    RUNTIME,
-    SIMPLEST_PROGRAM,
-)
+from triage.projects.iree.tools import CPU, CPU_FEATURES, RUNTIME
 from triage.projects.iree.translate import translate
 from triage.projects.lookup import which
+from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.system import process
 from triage.system.errors import TriageError
 
@@ -66,8 +55,8 @@ _PRINTED_TYPE = re.compile(r"^result\[\d+\]: (hal.buffer_view\n)?(?:\d+x)*([\w<>
 def cpu_of(runner: Runner, command: Command) -> tuple[str, str] | None:
     """The CPU's name and its features. None if the command does not compile for one."""
     about_targets = filter(is_about_targets, command.flags)
-    asking = Command(COMPILER, (*about_targets, f"{COMPILE_TO}=executable-sources"))
-    printed = runner.compile_text(SIMPLEST_PROGRAM, asking)[1]
+    asking = Command(tools.COMPILER, (*about_targets, f"{tools.COMPILE_TO}=executable-sources"))
+    printed = runner.compile_text(tools.SIMPLEST_PROGRAM, asking)[1]
     found = re.search(r'\bcpu = "([^"]*)", cpu_features = "([^"]*)"', printed)
     return (found[1], found[2]) if found else None
 
@@ -99,30 +88,13 @@ def compile_once(runner: Runner, program: Path, command: Command, folder: Path) 
     if kept := _modules.get(key):
         (folder / MODULE).write_bytes(kept.read_bytes())
         return Passed()
-    if not command.has(mlir_driver.SINGLE_THREADED):  # Threads only slow a small compile down.
-        command = command.setting(
-            *runner.toolchain.known(command.tool, mlir_driver.SINGLE_THREADED)
-        )
+    if not command.has(SINGLE_THREADED):  # Threads only slow a small compile down.
+        command = command.setting(*runner.toolchain.known(command.tool, SINGLE_THREADED))
     outcome, module = runner.compile(program, command, folder), folder / MODULE
     if not outcome.failure and module.exists() and module.stat().st_size <= _LARGEST_MODULE:
         (kept := process.lasting_scratch() / MODULE).write_bytes(module.read_bytes())
         _modules[key] = kept
     return outcome
-
-
-def stack_of(argv: Sequence[str], runner: Runner) -> tuple[Frame, ...]:
-    """The stack at which `argv` dies. Empty if there is no debugger, or it lives under one."""
-    name = next(filter(which, _DEBUGGERS), None)
-    if name is None:
-        return ()
-    with process.scratch() as folder:
-        # Without a shell, gdb splits every argument at its spaces.
-        (folder / "flags").write_text(
-            "".join(f"{' '.join(flag.splitlines())}\n" for flag in argv[1:])
-        )
-        command = [name, *shlex.split(_DEBUGGERS[name]), argv[0], "--flagfile=flags"]
-        patient = runner.within(60 + (runner.limits.seconds or 0))
-        return read_frames(patient.start(command, cwd=folder).stdout)
 
 
 @dataclass(frozen=True)
@@ -139,27 +111,21 @@ class Compiled:
         """The function with the types that the module takes, which flags may have demoted."""
         if not (entry := self.outline and find_entry(self.outline, function)):
             return None
-        arguments, results = self._declarations.get(entry.function.symbol or "", ((), ()))
-        if (len(arguments), len(results)) != (len(entry.arguments), len(entry.results)):
+        own = [entry.arguments, entry.results]
+        declared = self._declarations.get(entry.function.symbol or "", [])
+        if list(map(len, declared)) != list(map(len, own)):
             return entry
-        return replace(
-            entry,
-            arguments=tuple(
-                new or old for new, old in zip(arguments, entry.arguments, strict=True)
-            ),
-            results=tuple(new or old for new, old in zip(results, entry.results, strict=True)),
-        )
+        return EntryPoint(entry.function, *map(_compiled_types, declared, own))
 
     def run(self, call: Call, *flags: str, stderr: Path | None = None) -> Outcome:
         """Makes the call. The runtime prints the results, or judges them if some are expected."""
         toolchain, needed = self.runner.toolchain, devices.devices_for(self.command, call)
         is_here = not call.launcher.is_foreign  # Else only the run itself can tell what it has.
         if not self._launcher(call):
-            message = f"compiled, not run: {toolchain.description} has no {command_of(call).tool}"
-            return cannot_run(Stage.RUN, Cause.NO_TOOL, message)
+            tool = command_of(call).tool
+            return _not_run(f"{toolchain.description} has no {tool}", Cause.NO_TOOL)
         if absent := [d for d in needed if is_here and not devices.is_present(d, toolchain, call)]:
-            message = f"compiled, not run: no {absent[0]} device here"
-            return cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+            return _not_run(f"no {absent[0]} device here")
         if misfit := self._misfit(call):
             return cannot_run(Stage.RUN, Cause.BAD_INPUT, misfit)
         call = self._fitted(call)
@@ -167,39 +133,28 @@ class Compiled:
         outcome = outcome_of(detect(done, Stage.RUN), done.seconds, done.stdout + done.stderr)
         is_illegal = signals.from_status(done.status) == "SIGILL" and not call.launcher.prefix
         if is_illegal and (lacking := features_lacking(self.runner, self.command)):
-            message = f"compiled, not run: this machine's CPU lacks {', '.join(lacking)}"
-            outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+            outcome = _not_run(f"this machine's CPU lacks {', '.join(lacking)}")
         is_status = outcome.failure and is_runtime_status(outcome.failure)
         if is_status and any(map(devices.is_gpu, needed)) and (fault := self._control(call)):
-            message = f"compiled, not run: a trivial module fails on this device too: {fault}"
-            outcome = cannot_run(Stage.RUN, Cause.NO_DEVICE, message)
+            outcome = _not_run(f"a trivial module fails on this device too: {fault}")
         return replace(outcome, ran=not isinstance(outcome, CannotRun), call=call)
 
     def results(self, call: Call) -> Outcome:
         """Makes the call, whatever it expects, and has the results in the outcome."""
-        if call.launcher.name == BENCHMARKER and (timed := self.run(call)).failure:
+        if call.launcher.name == tools.BENCHMARKER and (timed := self.run(call)).failure:
             return timed
         call, entry = for_the_runtime(call), self.entry(call.function)
         types = entry.results if entry else (None,) * len(call.expect.values if call.expect else ())
+        call = replace(call, expect=None, flags=_without_outputs(call))
         if not self.runner.toolchain.known(RUNTIME, "--output"):
-            return self._printed_results(replace(call, expect=None))
-        paths = [
-            self.folder / f"{index}.{'bin' if type_ and not type_.fits_npy else 'npy'}"
-            for index, type_ in enumerate(types)
-        ]
-        flags = Command(RUNTIME, call.flags).without("--output").flags
-        outcome = self.run(
-            replace(call, expect=None, flags=flags), *(f"--output=@{p}" for p in paths)
-        )
-        if outcome.failure and _CANNOT_WRITE in outcome.log:
-            return self._printed_results(replace(call, expect=None, flags=flags))
-        if outcome.failure:
-            return outcome
+            return self._printed_results(call)
+        raw = {at: type_ for at, type_ in enumerate(types) if type_ and not type_.fits_npy}
+        paths = [self.folder / f"{at}.{'bin' if at in raw else 'npy'}" for at in range(len(types))]
+        if (outcome := self.run(call, *(f"--output=@{path}" for path in paths))).failure:
+            return self._printed_results(call) if _CANNOT_WRITE in outcome.log else outcome
         outputs = (
-            values.load_bin(path, type_)
-            if type_ and not type_.fits_npy
-            else values.load_npy(path)[0]
-            for path, type_ in zip(paths, types, strict=True)
+            values.load_bin(path, raw[at]) if at in raw else values.load_npy(path)[0]
+            for at, path in enumerate(paths)
         )
         # The runtime writes every integer as signed.
         source = self.outline and find_entry(self.outline, call.function)
@@ -221,22 +176,27 @@ class Compiled:
 
     def stack(self, call: Call) -> tuple[Frame, ...]:
         """The stack at which the call dies, if a debugger can tell."""
-        if call.launcher.prefix:  # It would be the emulator's.
+        debugger = next(filter(which, _DEBUGGERS), None)
+        if not debugger or call.launcher.prefix:  # It would be the emulator's.
             return ()
+        tool, *flags = self._argv(self._fitted(call))
+        # Without a shell, gdb splits every argument at its spaces.
+        (self.folder / "flags").write_text("".join(f"{' '.join(f.splitlines())}\n" for f in flags))
+        command = [debugger, *shlex.split(_DEBUGGERS[debugger]), tool, "--flagfile=flags"]
+        patient = self.runner.within(60 + (self.runner.limits.seconds or 0))
         with devices.exclusive_lock(devices.devices_for(self.command, call)[0]):
-            return stack_of(self._argv(self._fitted(call)), self.runner)
+            return read_frames(patient.start(command, cwd=self.folder).stdout)
 
     def _control(self, call: Call) -> str | None:
         """How a trivial module fails with the same flags on the same device, if it does.
 
         A card that is full or too old gives the same statuses as a module that is miscompiled.
         """
-        flags = Command(RUNTIME, call.flags).without("--output").flags
-        plain = on_build(Call("main", ("4xf32=1",)), Build(self.command, flags))
+        plain = on_build(Call("main", ("4xf32=1",)), Build(self.command, _without_outputs(call)))
         plain = for_the_runtime(replace(plain, launcher=call.launcher))
         with process.scratch() as folder:
-            (program := folder / "control.mlir").write_text(SIMPLEST_PROGRAM)
-            command = self.command.without(COMPILE_FROM, INPUT_TYPE)
+            (program := folder / "control.mlir").write_text(tools.SIMPLEST_PROGRAM)
+            command = self.command.without(tools.COMPILE_FROM, tools.INPUT_TYPE)
             if compile_once(self.runner, program, command, folder).failure:
                 return None
             done = Compiled(self.runner, program, command, folder, None)._start(plain)
@@ -258,7 +218,7 @@ class Compiled:
 
     def _fitted(self, call: Call) -> Call:
         """With the function named, and with our own tensors in the types that it takes."""
-        if call.launcher.name == CHECKER or not (entry := self.entry(call.function)):
+        if call.launcher.name == tools.CHECKER or not (entry := self.entry(call.function)):
             return call
         types = itertools.chain(entry.arguments, itertools.repeat(None))
         inputs = (
@@ -289,7 +249,7 @@ class Compiled:
         if not (folder / MODULE).exists():
             folder.mkdir(exist_ok=True)
             (program := folder / "driver.mlir").write_text(text, "utf-8")
-            command = self.command.without(COMPILE_FROM, INPUT_TYPE)
+            command = self.command.without(tools.COMPILE_FROM, tools.INPUT_TYPE)
             if failure := self.runner.compile(program, command, folder).failure:
                 raise TriageError(
                     f"The calls cannot be made in order: {failure.message or failure.kind}.",
@@ -298,22 +258,27 @@ class Compiled:
         return folder / MODULE
 
     @cached_property
-    def _declarations(self) -> dict[str, list[tuple[ValueType | None, ...]]]:
+    def _declarations(self) -> dict[str, list[list[str]]]:
         """The arguments and results of each function, as the module's reflection data has them."""
         with (self.folder / MODULE).open("rb") as file:
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         with data:
-            found = [
-                [part.decode("latin-1") for part in each] for each in _DECLARATION.findall(data)
-            ]
-        return {name: list(map(_declared_types, lists)) for name, *lists in found}
+            found = ([part.decode("latin-1") for part in f] for f in _DECLARATION.findall(data))
+            return {name: list(map(split_list, lists)) for name, *lists in found}
 
 
-def _declared_types(listed: str) -> tuple[ValueType | None, ...]:
-    return tuple(
-        ValueType.of(found[1]) if (found := _DECLARED_TYPE.fullmatch(each)) else None
-        for each in split_list(listed)
-    )
+def _not_run(why: str, cause: Cause = Cause.NO_DEVICE) -> Outcome:
+    return cannot_run(Stage.RUN, cause, f"compiled, not run: {why}")
+
+
+def _without_outputs(call: Call) -> tuple[str, ...]:
+    return Command(RUNTIME, call.flags).without("--output").flags
+
+
+def _compiled_types(declared: Sequence[str], own: Types) -> Types:
+    """The types that the module declares, and the program's `own` where we cannot read one."""
+    pairs = zip(map(_DECLARED_TYPE.fullmatch, declared), own, strict=True)
+    return tuple((ValueType.of(found[1]) if found else None) or type_ for found, type_ in pairs)
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """The function that a run calls, and seeded values to call it with."""
 
+import itertools
 import math
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from reducers.mlir import functions
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import op_name
 from reducers.mlir.types import dims_of
+from triage.core.case import Tensor
 from triage.execution.runtime.values import Array, ValueType
 
 DYNAMIC_SIZES = (4, 7, 67, 1)
@@ -31,25 +33,40 @@ _INDEXING = re.compile(
 )
 
 
+Types = tuple[ValueType | None, ...]
+
+
 @dataclass(frozen=True)
 class EntryPoint:
     """A public function with its types. A type is None if a command line cannot pass it."""
 
     function: Op
-    arguments: tuple[ValueType | None, ...]
-    results: tuple[ValueType | None, ...]
+    arguments: Types
+    results: Types
 
     @property
     def seeds(self) -> int:
         """How many sets of seeded inputs to try: a few values can agree by chance."""
-        elements = sum(math.prod(n or 1 for n in t.dims or ()) for t in self.arguments if t)
+        elements = sum(math.prod(n or 1 for n in t.dims or ()) for t in self.types)
         if elements < _ENOUGH_ELEMENTS:
             return _SEEDS
         return len(DYNAMIC_SIZES) if self.is_dynamic else 1
 
     @property
+    def types(self) -> list[ValueType]:
+        """Those of the arguments that a command line can pass."""
+        return [type_ for type_ in self.arguments if type_]
+
+    def seeded_sets(self, module: Module) -> Iterator[tuple[Tensor, ...]]:
+        """Inputs of the usual sizes, and then of those that the program itself suggests."""
+        nearby = ((0, shapes_at(self.types, sizes)) for sizes in nearby_sizes(self.function))
+        for seed, shapes in itertools.chain(((seed, ()) for seed in range(self.seeds)), nearby):
+            arrays = seeded_inputs(module, self.types, seed, shapes=shapes)
+            yield tuple(map(ValueType.holding, self.types, arrays))
+
+    @property
     def is_dynamic(self) -> bool:
-        return any(None in (type_.dims or ()) for type_ in self.arguments if type_)
+        return any(None in (type_.dims or ()) for type_ in self.types)
 
 
 def public_functions(module: Module) -> list[Op]:
@@ -62,11 +79,8 @@ def find_entry(module: Module, name: str | None) -> EntryPoint | None:
     named = [op for op in public if op.symbol == (name or "main")]
     if not (function := next(iter(named if name else named + public), None)):
         return None
-    return EntryPoint(
-        function,
-        tuple(ValueType.of(value.type) for value in functions.arguments(function)),
-        tuple(ValueType.of(value.type) for value in functions.returned(function)),
-    )
+    sides = functions.arguments(function), functions.returned(function)
+    return EntryPoint(function, *(tuple(ValueType.of(v.type) for v in side) for side in sides))
 
 
 def unchecked_indexing(module: Module) -> list[Op]:
@@ -75,7 +89,7 @@ def unchecked_indexing(module: Module) -> list[Op]:
     def indexes(op: Op) -> bool:
         is_slice = op.name in ("tensor.extract_slice", "tensor.insert_slice")
         computed = is_slice and any(value.type == "index" for value in op.operands)
-        return computed or bool(_INDEXING.search((op.get("name") or op.name).strip('"')))
+        return computed or bool(_INDEXING.search(op_name(op)))
 
     return [op for op in module.root.walk() if indexes(op)]
 
@@ -157,11 +171,7 @@ def _seeded(
     elif type_.is_integer:
         # Not zero unless it is an index, because it may be a divisor.
         limit = 8 if type_.element.endswith("i4") else _MOST_INTEGER
-        values = (
-            random.integers(0, min(bound, limit), dims)
-            if bound
-            else random.integers(1, limit, dims)
-        )
+        values = random.integers(0 if bound else 1, min(bound or limit, limit), dims)
     elif type_.element.startswith("complex"):
         values = spread * (random.normal(size=dims) + 1j * random.normal(size=dims))
     else:

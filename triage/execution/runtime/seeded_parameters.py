@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from reducers.mlir.ir import Module
-from triage.core.case import Call, Command
+from triage.core.case import Call, Command, flag_name
 from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import PARAMETERS
@@ -26,7 +26,7 @@ _MOST_SEEDED_BYTES = 256 << 20
 def with_seeded_parameters(call: Call, outline: Module | None) -> tuple[Call, str | None]:
     """The call with an archive for each scope that lacks one, and a sentence that says so."""
     named = dict.fromkeys(_NAMED.findall(outline.text) if outline else ())
-    given = {f"{PARAMETERS}={value}" for value in Command(RUNTIME, call.flags).values(PARAMETERS)}
+    given = {flag for flag in call.flags if flag_name(flag) == PARAMETERS}
     absent = {flag for flag in given if not all(map(Path.exists, _archives(flag)))}
     served = set(map(_scope, given - absent))
     lacking = [each for each in named if each[0] not in served and ValueType.of(each[2])]
@@ -49,8 +49,8 @@ def parameter_value(attribute: str, flags: Sequence[str] | None) -> Array | None
     dims = [dim or 0 for dim in type_.dims or ()]
     if flags is None:
         return np.broadcast_to(np.ones((), type_.dtype), dims)
-    given = (f"{PARAMETERS}={value}" for value in Command(RUNTIME, tuple(flags)).values(PARAMETERS))
-    paths = (path for flag in given if _scope(flag) == (named[1] or "") for path in _archives(flag))
+    own = (f for f in flags if flag_name(f) == PARAMETERS and _scope(f) == (named[1] or ""))
+    paths = (path for flag in own for path in _archives(flag))
     if not (entry := next(filter(None, (entries_of(path).get(named[2]) for path in paths)), None)):
         raise ValueError(f"no archive has the parameter {named[2]}")
     if entry.is_splat:

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -28,13 +28,10 @@ _NUMPY_TYPES = {
     "complex<f32>": "complex64",
     "complex<f64>": "complex128",
 }
+_KINDS_OF_F8 = ("E4M3FN", "E4M3FNUZ", "E5M2", "E5M2FNUZ", "E8M0FNU")
 _DTYPES = _NUMPY_TYPES | {
     "bf16": "bfloat16",
-    "f8E4M3FN": "float8_e4m3fn",
-    "f8E4M3FNUZ": "float8_e4m3fnuz",
-    "f8E5M2": "float8_e5m2",
-    "f8E5M2FNUZ": "float8_e5m2fnuz",
-    "f8E8M0FNU": "float8_e8m0fnu",
+    **{f"f8{name}": f"float8_{name.lower()}" for name in _KINDS_OF_F8},
     "i4": "int4",
     "si4": "int4",
     "ui4": "uint4",
@@ -103,7 +100,7 @@ class ValueType:
 
 
 def tensor_of(array: Array) -> Tensor:
-    return Tensor(array, type_of(np.zeros((), array.dtype)))
+    return Tensor(array, element_of(array.dtype))
 
 
 def known_arrays(data: Sequence[Datum]) -> list[Array]:
@@ -173,28 +170,20 @@ def load_bin(path: Path, type_: ValueType) -> Array:
     return values.reshape(dims) if is_whole else values
 
 
-def spelled(call: Call, folder: Path) -> Call:
+def spelled(call: Call, folder: Path, change: Callable[[str], str] = str) -> Call:
     """The call with each tensor saved below `folder`, spelled as in the runtime's flags."""
 
     def saved(data: Sequence[Datum], name: str, *, raw: bool) -> tuple[Datum, ...]:
-        return tuple(_spell(each, folder / name / str(i), raw=raw) for i, each in enumerate(data))
+        return tuple(change(_spell(e, folder / name / str(i), raw=raw)) for i, e in enumerate(data))
 
-    # Only a raw file can say that integers are signless, and expected types must match.
-    expect = call.expect and replace(
-        call.expect, values=saved(call.expect.values, "expected", raw=True)
-    )
+    if expect := call.expect:  # Only a raw file can say that integers are signless.
+        expect = replace(expect, values=saved(expect.values, "expected", raw=True))
     return replace(call, inputs=saved(call.inputs, "inputs", raw=False), expect=expect)
 
 
 def with_values_written_out(call: Call, folder: Path) -> Call:
     """The call with each small value in its flag. Larger ones are saved below `folder`."""
-    call = spelled(call, folder)
-
-    def inline(data: Sequence[Datum]) -> tuple[Datum, ...]:
-        return tuple(written_out(str(each)) for each in data)
-
-    expect = call.expect and replace(call.expect, values=inline(call.expect.values))
-    return replace(call, inputs=inline(call.inputs), expect=expect)
+    return spelled(call, folder, written_out)
 
 
 def _spell(value: Datum, stem: Path, *, raw: bool) -> str:
@@ -203,28 +192,20 @@ def _spell(value: Datum, stem: Path, *, raw: bool) -> str:
     if value.is_scalar:
         return _number(value.array)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    if raw or value.element not in _NUMPY_TYPES:
-        return _spell_raw(value.array, value.element, stem)
-    np.save(stem.with_suffix(".npy"), np.array(value.array, order="C"))
-    return f"@{stem.with_suffix('.npy')}"
-
-
-def _spell_raw(array: Array, element: str, stem: Path) -> str:
-    raw: Array = np.frombuffer(array.tobytes(), np.uint8)
-    if element.endswith("i4"):
-        raw = np.pad(raw & 15, (0, raw.size % 2))
-        raw = raw[::2] | raw[1::2] << 4
-    raw.tofile(stem.with_suffix(".bin"))
-    return f"{'x'.join([*map(str, array.shape), element])}=@{stem.with_suffix('.bin')}"
+    if not raw and value.element in _NUMPY_TYPES:
+        np.save(stem.with_suffix(".npy"), np.array(value.array, order="C"))
+        return f"@{stem.with_suffix('.npy')}"
+    data: Array = np.frombuffer(value.array.tobytes(), np.uint8)
+    if value.element.endswith("i4"):
+        data = np.pad(data & 15, (0, data.size % 2))
+        data = data[::2] | data[1::2] << 4
+    data.tofile(stem.with_suffix(".bin"))
+    return f"{value}=@{stem.with_suffix('.bin')}"
 
 
 def written_out(text: str) -> str:
     """The value of a flag with its numbers in place of its file, if they are few or all alike."""
-    try:
-        arrays = parse(text) if "@" in text else []
-    except TriageError:  # Such as a file that later flags go on reading.
-        arrays = []
-    if len(arrays) != 1:
+    if len(arrays := known_arrays([text]) if "@" in text else []) != 1:
         return text
     array = arrays[0]
     numbers = array.ravel()
@@ -234,10 +215,14 @@ def written_out(text: str) -> str:
     return f"{text.partition('@')[0] or type_ + '='}{' '.join(map(_number, numbers))}"
 
 
+def element_of(dtype: np.dtype[Any]) -> str:
+    """The element type as the runtime spells it, such as `f32`."""
+    return next((name for name, known in _DTYPES.items() if dtype.name == known), dtype.name)
+
+
 def type_of(array: Array) -> str:
     """The array's type as the runtime spells it, such as `2x3xf32`."""
-    names = (name for name, dtype in _DTYPES.items() if array.dtype.name == dtype)
-    return "x".join([*map(str, array.shape), next(names, array.dtype.name)])
+    return str(tensor_of(array))
 
 
 def _number(value: Array) -> str:

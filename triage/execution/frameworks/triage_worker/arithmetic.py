@@ -48,6 +48,11 @@ def epsilon(dtype: Any) -> float:
     return float(np.nextafter(one, one + one) - one)
 
 
+def flushed_below(dtype: Any) -> float:
+    """What may become 0: IREE flushes subnormal numbers, which matters only in f16."""
+    return 2.0**-14 if dtype == np.float16 else 0
+
+
 def sum_length(op: str, operands: Sequence[Sequence[int]], result: Sequence[int]) -> int:
     """About how many terms the op adds up for each element, by its name and its shapes."""
     if not operands or not _SUMS.search(op) or _PICKS.search(op):
@@ -106,7 +111,9 @@ class Arithmetic:
         spread = max(inside * min(epsilon(held) / F32_EPSILON, 1), last_places)
         with np.errstate(all="ignore"):
             plain, moved = exact.astype(held), exact * (1 + self._noise(exact, spread))
-            return np.where(plain == exact, plain, np.asarray(moved).astype(held)).astype(dtype)
+            rounded = np.where(plain == exact, plain, np.asarray(moved).astype(held)).astype(dtype)
+        is_flushed = np.abs(exact) < abs(self._sign) * flushed_below(held)
+        return np.where(is_flushed, np.zeros((), dtype), rounded)
 
     def _noise(self, array: Any, spread: float) -> Any:
         return self._sign and self._sign * spread * self._random.standard_normal(array.shape)

@@ -42,9 +42,7 @@ def load(file: str) -> tuple[Any, str]:
     """
     model = onnx.load(file, format="protobuf", load_external_data=False)
     tensors = external_tensors(model)
-    entries = [
-        each for tensor in tensors for each in tensor.external_data if each.key == "location"
-    ]
+    entries = [entry for t in tensors for entry in t.external_data if entry.key == "location"]
     if any(Path(entry.value).anchor or ".." in Path(entry.value).parts for entry in entries):
         raise ValueError("its external data lies outside its folder")
     paths = [Path(file).parent.joinpath(entry.value).resolve(strict=True) for entry in entries]

@@ -138,10 +138,8 @@ class _Builder:
     def __init__(self, graph: Graph, weights: Any = None) -> None:
         self._top, self._weights, self._numbers = graph, weights, itertools.count()
         meta = graph["attributes"]
-        self._opsets = {
-            "": meta.get(f"{_META}opset_version", _DEFAULT_OPSET),
-            **meta.get(f"{_META}opset_versions", {}),
-        }
+        self._opsets = {"": meta.get(f"{_META}opset_version", _DEFAULT_OPSET)}
+        self._opsets |= meta.get(f"{_META}opset_versions", {})
 
     def model(self) -> Any:
         opsets = [helper.make_opsetid(*each) for each in self._opsets.items()]
@@ -155,10 +153,9 @@ class _Builder:
             if op["name"] in _CONSTANTS and isinstance(value, np.ndarray):
                 weights.append(self._weight(value, _name(op["results"][0])))
             elif op["name"] == "torch_c.from_builtin_tensor":  # A global's integers have no sign.
-                to = _value_info(result := op["results"][0], "").type.tensor_type.elem_type
-                nodes.append(
-                    helper.make_node("Cast", [_name(*op["operands"])], [_name(result)], to=to)
-                )
+                (given,), (result,) = op["operands"], op["results"]
+                to = _value_info(result, "").type.tensor_type.elem_type
+                nodes.append(helper.make_node("Cast", [_name(given)], [_name(result)], to=to))
             elif op["name"] != "torch.constant.none":
                 nodes.append(self._node(op))
         unclaimed, outputs = {name for node in nodes for name in node.output}, []

@@ -15,6 +15,7 @@ import numpy as np
 import onnx
 import onnx.inliner
 from onnx import helper, numpy_helper
+from onnx.helper import make_node
 
 _DOMAIN = "equivalents"
 _MOST_ELEMENTS_TO_FOLD = 1 << 16
@@ -27,10 +28,8 @@ def inline(model: Any, op: str) -> Any:
     """Replaces each `op` by its function body: the model's own, or the one that ONNX defines."""
     called = sorted({(node.domain, op) for node in _nodes(model.graph) if node.op_type == op})
     typed = onnx.shape_inference.infer_shapes(model, data_prop=True)  # A body depends on types.
-    for each in typed.graph.initializer:
-        typed.graph.value_info.append(
-            helper.make_tensor_value_info(each.name, each.data_type, each.dims)
-        )
+    weights = [(each.name, each.data_type, each.dims) for each in typed.graph.initializer]
+    typed.graph.value_info.extend(helper.make_tensor_value_info(*each) for each in weights)
     is_own = any((each.domain, each.name) in called for each in model.functions)
     which = {} if is_own else {"inline_schema_functions": True}  # Older releases lack the option.
     return _tidied(onnx.inliner.inline_selected_functions(typed, called, **which), _values(model))
@@ -60,14 +59,10 @@ def dequantize(model: Any, op: str) -> Any:
         operands = [f"x{at}" for at in range(count)]
         result = names[:2] if is_concat else given[3 * count :]
         settings.pop("opset", None)
-        nodes = [
-            *(
-                helper.make_node("DequantizeLinear", given[3 * at :][:3], [x])
-                for at, x in enumerate(operands)
-            ),
-            helper.make_node(plain, names[: plain == "Where"] + operands, ["y"], **settings),
-            helper.make_node("QuantizeLinear", ["y", *result], ["q"]),
-        ]
+        triples = (given[3 * at :][:3] for at in range(count))
+        nodes = [make_node("DequantizeLinear", next(triples), [x]) for x in operands]
+        nodes.append(make_node(plain, names[: plain == "Where"] + operands, ["y"], **settings))
+        nodes.append(make_node("QuantizeLinear", ["y", *result], ["q"]))
         return helper.make_function("", op, names, ["q"], nodes, [helper.make_opsetid("", 13)])
 
     return _replacing(model, function)
@@ -159,18 +154,14 @@ def _folded(model: Any, is_wanted: Callable[[str], bool]) -> Any:
         known, results, nodes = _constants(model), {each.name for each in graph.output}, []
         for node in graph.node:
             outputs = list(filter(None, node.output))
-            if all(name in known and is_wanted(name) for name in outputs) and results.isdisjoint(
-                outputs
-            ):
+            is_known = all(name in known and is_wanted(name) for name in outputs)
+            if is_known and results.isdisjoint(outputs):
                 graph.initializer.extend(numpy_helper.from_array(known[n], n) for n in outputs)
             elif node.op_type == "If" and node.input[0] in known and is_wanted(outputs[0]):
                 branch = _attributes(node)["then_branch" if known[node.input[0]] else "else_branch"]
                 graph.initializer.extend(branch.initializer)
                 pairs = zip(branch.output, node.output)  # noqa: B905
-                nodes += [
-                    *branch.node,
-                    *(helper.make_node("Identity", [a.name], [b]) for a, b in pairs),
-                ]
+                nodes += [*branch.node, *(make_node("Identity", [a.name], [b]) for a, b in pairs)]
             else:
                 nodes.append(node)
         if nodes == list(graph.node):
@@ -194,11 +185,8 @@ def _constants(model: Any) -> dict[str, Any]:
         at = _READS_NO_VALUES.get(node.op_type)
         given = {n: (blank if i == at else known).get(n) for i, n in enumerate(node.input) if n}
         is_large = any(np.size(blank.get(name, 0)) > _MOST_ELEMENTS_TO_FOLD for name in node.output)
-        if (
-            is_large
-            or node.op_type.startswith(_NEVER_FOLDED)
-            or any(v is None for v in given.values())
-        ):
+        is_open = any(value is None for value in given.values())
+        if is_large or is_open or node.op_type.startswith(_NEVER_FOLDED):
             continue
         with contextlib.suppress(Exception):  # ONNX's evaluator lacks the op, or these types.
             values = ReferenceEvaluator(node, opsets=opsets).run(None, given)

@@ -34,14 +34,13 @@ def repair_onnx(source: str, lines: str, target: str, tried: list[str]) -> str:
 def repair_torch(source: str, lines: str, target: str, tried: list[str]) -> str:
     """Saves what the lines make of `program`, and gives its digest. Those `tried` are refused."""
     import torch
+    from torch.utils._pytree import tree_leaves
 
     from .import_torch import StandIn, load
 
     program = _after(lines, "program", load(source))
     digest = _digest([program.graph], tried)
-    leaves = torch.utils._pytree.tree_leaves(
-        program.example_inputs, lambda v: isinstance(v, StandIn)
-    )
+    leaves = tree_leaves(program.example_inputs, lambda each: isinstance(each, StandIn))
     if any(isinstance(each, StandIn) for each in leaves):  # Only its own class can be pickled.
         program._example_inputs = None
     torch.export.save(program, target)
@@ -53,9 +52,7 @@ def unimportable_onnx(source: str, _error: str) -> list[str]:
     import onnx
 
     nodes = onnx.load(source, format="protobuf", load_external_data=False).graph.node
-    return [
-        f"onnx.{each.op_type}" for each in nodes if not onnx.defs.has(each.op_type, each.domain)
-    ]
+    return [f"onnx.{n.op_type}" for n in nodes if not onnx.defs.has(n.op_type, n.domain)]
 
 
 def unimportable_torch(_source: str, error: str) -> list[str]:

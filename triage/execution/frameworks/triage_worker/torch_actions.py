@@ -162,9 +162,7 @@ class _Computing(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self._arithmetic = arithmetic
 
-    def __torch_dispatch__(
-        self, kernel: Any, _types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
+    def __torch_dispatch__(self, kernel: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         arithmetic, name, kwargs = self._arithmetic, kernel.__name__, kwargs or {}
         if name == "view.dtype":
             raise NotImplementedError("the bits of a float depend on its type")
