@@ -10,6 +10,7 @@ _ARRAY = re.compile(r"array<(i\d+)(?::(.*))?>")
 _ELEMENTS = re.compile(r"(dense|dense_resource)<(.*)> : ((?:tensor|vector)<.*>)", re.DOTALL)
 _INTEGER_LIST = re.compile(r"\[?-?\d+(?:, -?\d+)*\]?")
 _LONGEST_LIST = 64
+SLICE_LISTS = ("static_offsets", "static_sizes", "static_strides")
 
 
 def elements(attribute: str) -> tuple[str, Shaped] | None:

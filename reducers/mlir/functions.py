@@ -4,15 +4,17 @@ Values that enter become arguments, and values that leave become results.
 """
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from reducers.brackets import split_list
-from reducers.mlir.ir import Block, Module, Op, Region, Value, function_type
+from reducers.mlir.ir import Block, Module, Op, Region, Value, function_type, reachable
 from reducers.mlir.types import can_be_argument, can_be_result
 
 _LINALG_OPS_WITH_A_WRITTEN_BODY = ("linalg.generic", "linalg.map", "linalg.reduce")
+Argument = tuple[Value, Value | None]
+"""A block's argument, and what its users are to take instead, if it has any."""
 
 
 def is_function(op: Op) -> bool:
@@ -131,13 +133,32 @@ def with_arguments(function: Op, values: Sequence[Value]) -> Op:
     return with_body(function, (replace(entry, arguments=tuple(values)), *rest))
 
 
-def without_arguments(module: Module, dropped: Collection[Value]) -> Op:
-    """The root, with entry points that no longer take these values."""
-    changed = {
-        function: [with_arguments(function, [v for v in arguments(function) if v not in dropped])]
-        for function in entry_points(module)
-    }
-    return module.root.replacing(changed)
+def passed(region: Region) -> Iterator[tuple[Op, int, Value]]:
+    """Each branch of a region, with the position of an operand and the argument that it feeds."""
+    blocks = {block.label: block for block in region}
+    for branch in (block.ops[-1] for block in region if block.ops):
+        fed = [value for label in branch.successors for value in blocks[label].arguments]
+        for position, value in enumerate(fed, len(branch.operands) - len(fed)):
+            yield branch, position, value
+
+
+def without_arguments(module: Module, sites: Sequence[Argument]) -> Module:
+    """`module` less these arguments of blocks or entry points, and the operands that feed them."""
+    gone, positions = dict(sites), defaultdict[Op, list[int]](list)
+    for region in (region for op in module.root.walk() for region in op.regions):
+        for branch, position, value in passed(region):
+            positions[branch] += [position] if value in gone else []
+
+    def shorten(block: Block) -> Block:
+        return replace(block, arguments=tuple(v for v in block.arguments if v not in gone))
+
+    def update(op: Op) -> Op:
+        if is_function(op) and gone.keys() & arguments(op):
+            return with_body(op, tuple(map(shorten, op.blocks)))
+        return op.without_operands(positions[op]) if positions[op] else op.mapping_blocks(shorten)
+
+    substitutes = {value: substitute for value, substitute in sites if substitute}
+    return pruned(module, module.root.mapping(update).substituting(substitutes))
 
 
 def fresh_ids(module: Module) -> Iterator[int]:
@@ -209,47 +230,29 @@ def working_ops(block: Block) -> list[Op]:
 
 def cut(function: Op, kept: Collection[Op], follows: Callable[[Op], bool] = is_support) -> Op:
     """`function` with only `kept`, ops of any one of its blocks, and the ops that follow them."""
-    everything = list(function.walk())[1:]
-    producer = function.producers()
-    included, waiting = set(kept), list(kept)
-    while waiting:
-        for value in waiting.pop().inputs:
-            op = producer.get(value)
-            if op and op not in included and (follows(op) or not can_be_argument(value.type)):
-                included.add(op)
-                waiting.append(op)
+    everything, producer, kept = list(function.walk())[1:], function.producers(), set(kept)
 
+    def followers(op: Op) -> Iterator[Op]:
+        makers = ((producer[value], value) for value in op.inputs if value in producer)
+        return (each for each, value in makers if follows(each) or not can_be_argument(value.type))
+
+    def parts(value: Value) -> Iterator[Value]:
+        """What cannot be returned, such as a list, is replaced by what it was made of."""
+        operands = () if can_be_result(value.type) else producer[value].operands
+        return (part for part in operands if producer.get(part) in kept)
+
+    included = set(reachable(kept, followers))
     body = [op for op in everything if op in included]
     defined = {value for op in body for value in op.results}
     entering = {value for op in body for value in op.inputs} - defined
     within = {inner for op in body for inner in op.walk()}
     used_outside = {value for op in everything if op not in within for value in op.operands}
     leaving = used_outside & {value for op in kept for value in op.results}
-    results = _tensors_behind(leaving, producer, set(kept))
+    results = (value for value in reachable(leaving, parts) if can_be_result(value.type))
 
     old_return = next(iter(returns(function)), Op(f"{function.dialect}.return"))
     new_return = Op(old_return.name, tuple(sorted(results)), location=old_return.location)
     return with_body(function, (Block("^bb0", tuple(sorted(entering)), (*body, new_return)),))
-
-
-def _tensors_behind(leaving: set[Value], producer: dict[Value, Op], kept: set[Op]) -> set[Value]:
-    """What cannot be returned, such as a list, is replaced by what it was made of."""
-    results, seen, waiting = set(), set(leaving), list(leaving)
-    while waiting:
-        value = waiting.pop()
-        if can_be_result(value.type):
-            results.add(value)
-            continue
-        parts = {part for part in producer[value].operands if producer.get(part) in kept} - seen
-        seen |= parts
-        waiting += parts
-    return results
-
-
-def with_cut_functions(module: Module, cuts: dict[Op, Op]) -> Module:
-    """`module` with each function replaced by its cut form, less the symbols that this orphans."""
-    root = module.root.replacing({old: [new] for old, new in cuts.items()})
-    return module.with_root(without_orphaned_symbols(module.root, root))
 
 
 def isolate(module: Module, function: Op, kept: Collection[Op]) -> Module:

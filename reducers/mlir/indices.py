@@ -9,16 +9,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from reducers.mlir.attributes import indexing_maps, integers
+from reducers.mlir.attributes import SLICE_LISTS, indexing_maps, integers
 from reducers.mlir.functions import arguments, entry_points
-from reducers.mlir.ir import Block, Module, Op, Value, segments
+from reducers.mlir.ir import Block, Module, Op, Value, reachable
 from reducers.mlir.types import dims_of, shape_of, shaped
 
 _INDEXED = re.compile(
     r"tensor\.(extract|insert)|(memref|affine|vector)\.(load|store)|vector\.transfer_(read|write)"
 )
 _WRITES = re.compile(r"insert|store|write")
-SLICE_LISTS = ("static_offsets", "static_sizes", "static_strides")
 _BUFFER = re.compile(r"!(?:stream\.resource|(?:hal|util|vm)\.(?:buffer|list))")
 _COUNTED_LOOP = re.compile(r"(?:scf|affine)\.(?:for|forall|parallel)")
 _TAKES_ONLY_OFFSETS = re.compile(r"vector\.(?:gather|scatter|\w*load|\w*store|transfer_\w+)")
@@ -54,7 +53,8 @@ def access_of(op: Op) -> Access | None:
     if op.get("static_offsets") and "cast" not in op.name:
         ranges = list(_slice_ranges(op, part))
     elif op.name == "flow.tensor.slice":
-        ranges = list(_start_and_length_ranges(op))
+        bounds = enumerate(zip(*op.segments[2:4], strict=False))  # The starts, and the lengths.
+        ranges = [Range(op.operands[a], op.operands[b], 1, axis, (a, b)) for axis, (a, b) in bounds]
     elif _INDEXED.fullmatch(op.name) and shaped(whole.type) and _has_plain_indices(op):
         ranges = list(_indexed_ranges(op, 1 + writes, len(dims_of(whole.type)), part))
     else:
@@ -89,11 +89,6 @@ def _slice_ranges(op: Op, part: Value) -> Iterator[Range]:
         is_left_out = can_be_left_out and dims[placed : placed + 1] != (1,)
         yield Range(offset, size, stride, None if is_left_out else placed, tuple(given.values()))
         placed += not is_left_out
-
-
-def _start_and_length_ranges(op: Op) -> Iterator[Range]:
-    for axis, (start, length) in enumerate(zip(*segments(op)[2:4], strict=False)):
-        yield Range(op.operands[start], op.operands[length], 1, axis, (start, length))
 
 
 def _has_plain_indices(op: Op) -> bool:
@@ -160,15 +155,10 @@ class Indices:
     def all(self) -> set[Value]:
         """The indices and the loops' bounds, with every scalar that they are computed from."""
         ops = list(self._module.root.walk())
-        waiting = [value for op in ops for value in index_operands(op)]
+        given = [value for op in ops for value in index_operands(op)]
         loops = (op for op in ops if _COUNTED_LOOP.fullmatch(op.name))
-        waiting += [value for op in loops for value in op.operands if value.type == "index"]
-        found = set()
-        while waiting:
-            if (value := waiting.pop()) not in found and not _holds_data(value):
-                found.add(value)
-                waiting += self._sources(value)
-        return found
+        given += [value for op in loops for value in op.operands if value.type == "index"]
+        return {value for value in reachable(given, self._sources) if not _holds_data(value)}
 
     @cached_property
     def _branches(self) -> dict[Op, Op]:
@@ -213,7 +203,7 @@ class Indices:
         return all(value in self.free or self.constant(value) is not None for value in given)
 
     def _sources(self, value: Value) -> Iterator[Value]:
-        op = self.producers.get(value) or self.owners.get(value)
+        op = None if _holds_data(value) else self.producers.get(value) or self.owners.get(value)
         if op and not op.regions:
             yield from op.operands
         elif op:

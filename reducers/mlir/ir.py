@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,8 +24,6 @@ _SEGMENTS = ("operandSegmentSizes", "operand_segment_sizes")
 # A switch divides its last segment once more, among its cases.
 _CASE_SEGMENTS = "case_operand_segments"
 ALIAS_OR_STRING = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
-_FILE_LOCATION = re.compile(rf"({STRING}):(\d+):(\d+)")
-Place = tuple[str, int, int]
 
 
 class Value(NamedTuple):
@@ -83,6 +82,8 @@ class Op:
 
     def changing(self, changes: Mapping[str, str | None]) -> Self:
         """A copy with new values for those of these settings that it has. None removes one."""
+        if not changes:
+            return self
 
         def changed(settings: Mapping[str, str]) -> dict[str, str]:
             pairs = ((key, changes.get(key, value)) for key, value in settings.items())
@@ -91,6 +92,21 @@ class Op:
         return replace(
             self, properties=changed(self.properties), attributes=changed(self.attributes)
         )
+
+    @property
+    def segments(self) -> list[range]:
+        """The positions of the operands in each segment. An op that declares none has one."""
+        declared = filter(None, (integers(self.get(key)) for key in _SEGMENTS))
+        return _ranges(next(declared, [len(self.operands)]), len(self.operands))
+
+    def without_operands(self, positions: Collection[int]) -> Self:
+        """A copy less the operands at these positions, with the sizes of its segments to match."""
+        changes = {}
+        for key in (*_SEGMENTS, _CASE_SEGMENTS):
+            if sizes := integers(self.get(key)):
+                left = [len({*each} - {*positions}) for each in _ranges(sizes, len(self.operands))]
+                changes[key] = with_integers(self.settings[key], left)
+        return replace(self.changing(changes), operands=without_positions(self.operands, positions))
 
     @property
     def symbol(self) -> str | None:
@@ -170,6 +186,14 @@ class Op:
         """A copy in which each of these ops within it gives way to the ops listed for it."""
         return self.rewriting(replacements.get)
 
+    def mapping(self, change: Callable[["Op"], "Op"]) -> "Op":
+        """A copy with `change` applied to itself, and then to each op within the result."""
+        return change(self).rewriting(lambda op: [op.mapping(change)])
+
+    def with_settings(self, changes_of: Callable[["Op"], Mapping[str, str | None]]) -> "Op":
+        """A copy in which it and each op within it have these changes to their settings."""
+        return self.mapping(lambda op: op.changing(changes_of(op)))
+
     def mapping_values(self, change: Callable[[Value], Value]) -> "Op":
         """Changes every mention of a value, definitions included."""
         op = self.mapping_blocks(
@@ -197,24 +221,18 @@ class Op:
         return self.mapping_values(final) if substitutes else self
 
 
+def reachable(start: Iterable[T], successors: Callable[[T], Iterable[T]]) -> Iterator[T]:
+    """The items of `start` and all that they lead to, each once, the nearest first."""
+    seen, waiting = set(), deque(start)
+    while waiting:
+        if (item := waiting.popleft()) not in seen:
+            seen.add(item)
+            yield item
+            waiting += successors(item)
+
+
 def without_positions(items: Sequence[T], positions: Collection[int]) -> tuple[T, ...]:
     return tuple(item for position, item in enumerate(items) if position not in positions)
-
-
-def segments(op: Op) -> list[range]:
-    """The positions of the operands in each segment. An op that declares none has one."""
-    sizes = next(filter(None, (integers(op.get(key)) for key in _SEGMENTS)), [len(op.operands)])
-    return _ranges(sizes, len(op.operands))
-
-
-def without_operands(op: Op, positions: Collection[int]) -> Op:
-    """`op` less the operands at these positions, with the sizes of its segments to match."""
-    changes = {}
-    for key in (*_SEGMENTS, _CASE_SEGMENTS):
-        if sizes := integers(op.get(key)):
-            left = [len(set(each) - set(positions)) for each in _ranges(sizes, len(op.operands))]
-            changes[key] = with_integers(op.settings[key], left)
-    return replace(op.changing(changes), operands=without_positions(op.operands, positions))
 
 
 def _ranges(sizes: Sequence[int], end: int) -> list[range]:
@@ -227,10 +245,6 @@ def function_type(inputs: Iterable[Value], outputs: Iterable[Value]) -> str:
     bare = len(results) == 1 and not results[0].startswith("(")
     returned = results[0] if bare else f"({', '.join(results)})"
     return f"({', '.join(value.type for value in inputs)}) -> {returned}"
-
-
-def print_op(root: Op, *, locations: bool = False) -> str:
-    return "".join(f"{line}\n" for line, _ in lines_of(root, locations=locations))
 
 
 def lines_of(root: Op, *, locations: bool = False) -> Iterator[tuple[str, Op]]:
@@ -285,6 +299,9 @@ class Module:
     def with_root(self, root: Op) -> Self:
         return replace(self, root=root)
 
+    def replacing(self, replacements: Mapping[Op, Sequence[Op]]) -> Self:
+        return self.with_root(self.root.replacing(replacements))
+
     def write(self, path: Path) -> None:
         """Writes the generic form to `path`, with the weights put back."""
         weights.write_with_weights(self.text, self.weights_file, path)
@@ -292,8 +309,9 @@ class Module:
     @cached_property
     def text(self) -> str:
         """The generic form, with markers in place of the weights."""
-        body = print_op(self.root, locations=self.prints_locations)
-        used = self._aliases_in(body)
+        lines = lines_of(self.root, locations=self.prints_locations)
+        body = "".join(f"{line}\n" for line, _ in lines)
+        used = set(reachable(self._aliases_in(body), lambda n: self._aliases_in(self.aliases[n])))
         header = [f"{name} = {value}\n" for name, value in self.aliases.items() if name in used]
         text = "".join(header) + body
         return text + self._trailer(text)
@@ -327,23 +345,8 @@ class Module:
         lines = enumerate(lines_of(self.root), first) if line_numbers else ()
         return [op for number, (_, op) in lines if number in line_numbers]
 
-    def places(self, op: Op) -> list[Place]:
-        """The file positions that an op's location mentions."""
-        texts = [op.location, *(self.aliases[name] for name in self._aliases_in(op.location))]
-        return [
-            (file[1:-1], int(line), int(column))
-            for file, line, column in _FILE_LOCATION.findall(" ".join(texts))
-        ]
-
-    def _aliases_in(self, text: str) -> dict[str, None]:
-        found: dict[str, None] = {}
-        texts = [text] if self.aliases else []
-        while texts:
-            for name in ALIAS_OR_STRING.findall(texts.pop()):
-                if name in self.aliases and name not in found:
-                    found[name] = None
-                    texts.append(self.aliases[name])
-        return found
+    def _aliases_in(self, text: str) -> set[str]:
+        return self.aliases.keys() & ALIAS_OR_STRING.findall(text) if self.aliases else set()
 
     def _trailer(self, text: str) -> str:
         if not self.resources:

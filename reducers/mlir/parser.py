@@ -15,6 +15,7 @@ from pathlib import Path
 
 from reducers.brackets import STRING, UnbalancedError, end_of_group, is_balanced, split_list
 from reducers.mlir.ir import ALIAS_OR_STRING, Block, Module, Op, Region, Value
+from reducers.mlir.types import signature_of
 from reducers.mlir.weights import read_without_weights
 
 DEEPEST = 500
@@ -97,7 +98,9 @@ class _Reader:
             rest = rest[2:]
         attributes, rest = self._group(rest, " {")
         signature, location = _without_location(rest)
-        inputs, outputs = _function_type(signature)
+        if not signature.startswith(" : ("):
+            raise ParseError(f"expected a function type: {signature[:80]}")
+        inputs, outputs = signature_of(signature.removeprefix(" : "))
         return Op(
             head[2],
             self._values(head[3].split(", ") if head[3] else [], inputs),
@@ -140,9 +143,9 @@ class _Reader:
     def _block_arguments(self, text: str) -> tuple[Value, ...]:
         listed = split_list(text[1 : end_of_group(text, 0) - 1]) if text.startswith("(") else []
         pairs = [_without_location(argument)[0].partition(": ") for argument in listed]
-        return self._values([pair[0] for pair in pairs], tuple(pair[2] for pair in pairs))
+        return self._values([pair[0] for pair in pairs], [pair[2] for pair in pairs])
 
-    def _values(self, names: list[str], types: tuple[str, ...]) -> tuple[Value, ...]:
+    def _values(self, names: list[str], types: list[str]) -> tuple[Value, ...]:
         if len(names) != len(types):
             raise ParseError(f"{len(names)} values but {len(types)} types")
         self.names += names
@@ -181,16 +184,6 @@ def _without_location(text: str) -> tuple[str, str]:
         if is_balanced(text[: match.start()]):
             return text[: match.start()], text[match.start() + 1 :]
     return text, ""
-
-
-@lru_cache(maxsize=1 << 12)
-def _function_type(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if not text.startswith(" : ("):
-        raise ParseError(f"expected a function type: {text[:80]}")
-    end = end_of_group(text, 3)
-    results = text[end:].removeprefix(" -> ")
-    outputs = split_list(results[1:-1]) if results.startswith("(") else [results]
-    return tuple(split_list(text[4 : end - 1])), tuple(outputs)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -52,7 +52,7 @@ DETAILS: Passes = (
     settings.LOCATIONS,
     settings.ATTRIBUTES,
     settings.PROPERTIES,
-    erase.ALIKE_ARGUMENTS,
+    signature.ALIKE_ARGUMENTS,
     element_types.ELEMENT_TYPES,
     element_types.CONVERSIONS,
     signature.FUNCTIONS,

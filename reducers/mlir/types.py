@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
-from reducers.brackets import split_list
+from reducers.brackets import end_of_group, split_list
 
 CONTENT = r'(?:[^"\\\n]++|\\.)*+'
 """A pattern for what stands between the quotes."""
@@ -70,6 +70,15 @@ def shape_of(type_: str) -> Shaped | None:
         return None
     dims = tuple(None if dim == "?" else int(dim) for dim in re.findall(r"\d+|\?", match[2]))
     return Shaped(match[1], dims, rest[0], tuple(rest[1:]))
+
+
+@lru_cache(maxsize=1 << 12)
+def signature_of(function_type: str) -> tuple[list[str], list[str]]:
+    """The types of the inputs and of the results in the text of a function type."""
+    end = end_of_group(function_type, 0)
+    results = function_type[end:].removeprefix(" -> ")
+    outputs = split_list(results[1:-1]) if results.startswith("(") else [results]
+    return split_list(function_type[1 : end - 1]), outputs
 
 
 def shaped(type_: str) -> Shaped | None:

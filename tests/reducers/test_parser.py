@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reducers.mlir import parser, weights
+from reducers.mlir.locations import places
 from reducers.mlir.passes.constants import HEAVY_WEIGHTS
 from tests.reducers.run_pass import iree_opt
 
@@ -37,7 +38,7 @@ def test_unknown_dialects_aliases_and_blocks():
     assert pair.attributes == {"map": "affine_map<(d0) -> (d0)>", "text": '"}) -> ({"', "unit": ""}
     assert jump.operands == pair.results[1:]
     assert end.operands == function.blocks[1].arguments
-    assert module.places(end) == [("f.py", 3, 4)]
+    assert places(module, end) == [("f.py", 3, 4)]
     assert module.ops_at({4}) == [pair]
 
 

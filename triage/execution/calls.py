@@ -14,6 +14,7 @@ import numpy as np
 
 from reducers.mlir import functions
 from reducers.mlir.ir import Module, Op, Value
+from reducers.mlir.locations import places
 from triage.core.case import Call, Reference, Tolerance, ToolCase, Verbatim
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.wrong_result import wrong_result
@@ -227,7 +228,7 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
                 if complaint := check.complaint(arrays[0], expected := check.expected(arrays)):
                     stated = replace(own, expect=_stated(check, expected), reference=call.reference)
                     first = replace(check, values=check.values[:1], constant=None)
-                    where = "".join(f" at line {place[1]}" for place in whole.places(check.op)[:1])
+                    where = "".join(f" at line {place[1]}" for place in places(whole, check.op)[:1])
                     message = f"{check.op.name}{where} fails in @{function.symbol}: {complaint}"
                     plain = _alone(module, whole, function, [first], stated)
                     return Failed(wrong_result(message), plain=plain, ran=True, call=own)

@@ -1,17 +1,19 @@
 """Simplifies control flow: takes one side of a branch, rewires edges, and drops block arguments."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from reducers.mlir.attributes import integers, with_integers
-from reducers.mlir.functions import pruned
+from reducers.mlir.functions import Argument, passed, pruned, without_arguments
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Module, Op, Region, Value, without_operands
+from reducers.mlir.ir import Block, Module, Op, Region, Value, reachable
 from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, Region, Block, int]
+Blocks = dict[str, Block]
+"""The blocks of a region, by label."""
 
 
 def _edges(module: Module) -> list[Site]:
@@ -26,7 +28,7 @@ def _edges(module: Module) -> list[Site]:
     ]
 
 
-def _edge_as_br(branch: Op, index: int, blocks: dict[str, Block]) -> Op:
+def _edge_as_br(branch: Op, index: int, blocks: Blocks) -> Op:
     """An unconditional branch along one edge of `branch`, with the operands of that edge."""
     counts = [len(blocks[label].arguments) for label in branch.successors]
     start = len(branch.operands) - sum(counts[index:])
@@ -39,17 +41,13 @@ def _is_safe_to_take(branch: Op, target: Block, indices: Indices) -> bool:
     return len(set(branch.successors)) == 1 or indices.can_run_unconditionally(target)
 
 
-def _reachable(blocks: dict[str, Block]) -> dict[str, Block]:
+def _reachable(blocks: Blocks) -> Blocks:
     """The blocks, by label, that control can reach from the first."""
-    seen, waiting = set(), [next(iter(blocks))]
-    while waiting:
-        if (label := waiting.pop()) not in seen:
-            seen.add(label)
-            waiting += blocks[label].ops[-1].successors
+    seen = set(reachable([next(iter(blocks))], lambda label: blocks[label].ops[-1].successors))
     return {label: block for label, block in blocks.items() if label in seen}
 
 
-def _join(blocks: dict[str, Block]) -> dict[Value, Value]:
+def _join(blocks: Blocks) -> dict[Value, Value]:
     """Joins in place; returns what stands for the arguments of the blocks that went."""
     entries = Counter(label for block in blocks.values() for label in block.ops[-1].successors)
     substitutes: dict[Value, Value] = {}
@@ -97,32 +95,30 @@ def _with_jumps(branch: Op, jumps: Sequence[Op]) -> Op:
     return replace(branch.changing(changes), operands=tuple(operands), successors=successors)
 
 
+def _with_another_edge(branch: Op, index: int, blocks: Blocks, indices: Indices) -> Iterator[Op]:
+    """The branch without one case, with it joined to its neighbour, or led past an empty block."""
+    jumps = [_edge_as_br(branch, each, blocks) for each in range(len(branch.successors))]
+    before, after = jumps[:index], jumps[index + 1 :]
+    if index and (cases := integers(branch.get("case_values"))):
+        del cases[index - 1]
+        left = with_integers(branch.settings["case_values"], cases) if cases else None
+        yield _with_jumps(branch, before + after).changing({"case_values": left})
+    target, other = blocks[branch.successors[index]], blocks[branch.successors[index - 1]]
+    if other is not target and _is_safe_to_take(branch, other, indices):
+        yield _with_jumps(branch, [*before, jumps[index - 1], *after])
+    if [op.name for op in target.ops] == ["cf.br"]:
+        given = dict(zip(target.arguments, jumps[index].operands, strict=True))
+        onward = target.ops[0].mapping_values(lambda value: given.get(value, value))
+        yield _with_jumps(branch, [*before, onward, *after])
+
+
 def _rewirings(module: Module) -> list[Rewire]:
     indices, found = Indices(module), []
     for owner, region, source, index in _edges(module):
         branch, blocks = source.ops[-1], {block.label: block for block in region}
-        if branch.name not in ("cf.cond_br", "cf.switch"):
-            continue
-        jumps = [_edge_as_br(branch, each, blocks) for each in range(len(branch.successors))]
-        before, after = jumps[:index], jumps[index + 1 :]
-        if index and (cases := integers(branch.get("case_values"))):
-            del cases[index - 1]
-            left = with_integers(branch.settings["case_values"], cases) if cases else None
-            shorter = _with_jumps(branch, before + after).changing({"case_values": left})
-            found.append(Rewire(owner, region, branch, shorter))
-        target, sibling = blocks[branch.successors[index]], jumps[index - 1]
-        other = blocks[sibling.successors[0]]
-        if other is not target and _is_safe_to_take(branch, other, indices):
-            found.append(
-                Rewire(owner, region, branch, _with_jumps(branch, [*before, sibling, *after]))
-            )
-        if [op.name for op in target.ops] == ["cf.br"]:
-            given = dict(zip(target.arguments, jumps[index].operands, strict=True))
-            passed = tuple(given.get(value, value) for value in target.ops[0].operands)
-            onward = replace(target.ops[0], operands=passed)
-            found.append(
-                Rewire(owner, region, branch, _with_jumps(branch, [*before, onward, *after]))
-            )
+        if branch.name in ("cf.cond_br", "cf.switch"):
+            others = _with_another_edge(branch, index, blocks, indices)
+            found += [Rewire(owner, region, branch, new) for new in others]
     return found
 
 
@@ -142,59 +138,21 @@ def _rewire(module: Module, sites: Sequence[Rewire], *, joins: bool = False) -> 
 EDGES = Pass("edges", _rewirings, _rewire, one_by_one)
 
 
-class Argument(NamedTuple):
-    """A block's argument, and what its users are to take instead, if it has any."""
-
-    value: Value
-    substitute: Value | None
-
-
-def _passed(region: Region) -> Iterator[tuple[Op, int, Value]]:
-    """Each branch of a region, with the position of an operand and the argument that it feeds."""
-    blocks = {block.label: block for block in region}
-    for branch in (block.ops[-1] for block in region if block.ops):
-        fed = [value for label in branch.successors for value in blocks[label].arguments]
-        for position, value in enumerate(fed, len(branch.operands) - len(fed)):
-            yield branch, position, value
-
-
 def _block_arguments(module: Module) -> list[Argument]:
     indices, found = Indices(module), []
     for region in (each for op in module.root.walk() for each in op.regions if len(each) > 1):
         # What the entry block defines is in scope in all others.
         entry = {*region[0].arguments, *(value for op in region[0].ops for value in op.results)}
-        sources: dict[Value, list[Value]] = {}
-        for branch, position, value in _passed(region):
-            sources.setdefault(value, []).append(branch.operands[position])
-        for value, passed in sources.items():
+        sources = defaultdict(list)
+        for branch, position, value in passed(region):
+            sources[value].append(branch.operands[position])
+        for value, given in sources.items():
             # The only value that is ever passed is in scope too, and changes nothing.
-            if len(only := set(passed) - {value}) == 1:
-                choices = list(only)
-            else:
-                choices = [v for v in passed if v in entry and indices.can_replace(value, v)]
+            if len(choices := list(set(given) - {value})) != 1:
+                choices = [v for v in given if v in entry and indices.can_replace(value, v)]
             if choices or value not in indices.users:
-                found.append(Argument(value, next(iter(choices), None)))
+                found.append((value, next(iter(choices), None)))
     return found
 
 
-def _drop_arguments(module: Module, sites: Sequence[Argument]) -> Module:
-    gone = {value for value, _ in sites}
-    positions: dict[Op, list[int]] = {}
-    for region in (region for op in module.root.walk() for region in op.regions):
-        for branch, position, value in _passed(region):
-            if value in gone:
-                positions.setdefault(branch, []).append(position)
-
-    def shorten(block: Block) -> Block:
-        return replace(block, arguments=tuple(v for v in block.arguments if v not in gone))
-
-    def update(op: Op) -> list[Op]:
-        if op in positions:
-            return [without_operands(op, positions[op])]
-        return [op.rewriting(update).mapping_blocks(shorten)]
-
-    substitutes = {value: substitute for value, substitute in sites if substitute}
-    return pruned(module, module.root.rewriting(update).substituting(substitutes))
-
-
-BLOCK_ARGUMENTS = Pass("block-arguments", _block_arguments, _drop_arguments)
+BLOCK_ARGUMENTS = Pass("block-arguments", _block_arguments, without_arguments)

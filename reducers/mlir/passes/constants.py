@@ -1,7 +1,7 @@
 """Replaces weights by splats, and writes small resources out in place."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from reducers.mlir.attributes import elements, is_splat, splat
 from reducers.mlir.ir import Module, Op
@@ -13,33 +13,32 @@ _LONGEST_SETTING = 16
 _BYTES_WORTH_A_RUN = 1 << 20
 
 
-def _splats(op: Op) -> dict[str, str]:
-    found = {}
-    for key, attribute in op.settings.items():
-        if key.endswith("value") and (constant := elements(attribute)):
-            literal, shape = constant
-            if not is_splat(literal) and (
-                "f" in shape.element or shape.elements > _LONGEST_SETTING
-            ):
-                found[key] = splat(shape)
-    return found
+def _rewriting(name: str, rewrite: Callable[[Module, str, str], str | None]) -> Pass[Module, Op]:
+    """A pass over the ops for whose settings `rewrite`, given a key and its text, has another."""
+
+    def changes(module: Module, op: Op) -> dict[str, str]:
+        return {k: new for k, text in op.settings.items() if (new := rewrite(module, k, text))}
+
+    def apply(module: Module, ops: Sequence[Op]) -> Module:
+        return module.replacing({op: [op.changing(changes(module, op))] for op in ops})
+
+    return Pass(name, lambda m: [op for op in m.root.walk() if changes(m, op)], apply)
 
 
-def _weights(module: Module) -> list[Op]:
-    return [op for op in module.root.walk() if _splats(op)]
+def _as_a_splat(_module: Module, key: str, attribute: str) -> str | None:
+    if not (key.endswith("value") and (constant := elements(attribute))):
+        return None
+    literal, shape = constant
+    is_weight = "f" in shape.element or shape.elements > _LONGEST_SETTING
+    return splat(shape) if is_weight and not is_splat(literal) else None
 
 
-def _make_splats(module: Module, ops: Sequence[Op]) -> Module:
-    return module.with_root(module.root.replacing({op: [op.changing(_splats(op))] for op in ops}))
+def _heavy_weights(module: Module) -> Sequence[Op]:
+    return WEIGHTS.sites(module) if module.size[-1] > _BYTES_WORTH_A_RUN else []
 
 
-WEIGHTS = Pass("weights", _weights, _make_splats)
-HEAVY_WEIGHTS = Pass(
-    "all-weights",
-    lambda module: _weights(module) if module.size[-1] > _BYTES_WORTH_A_RUN else [],
-    _make_splats,
-    all_at_once,
-)
+WEIGHTS = _rewriting("weights", _as_a_splat)
+HEAVY_WEIGHTS = Pass("all-weights", _heavy_weights, WEIGHTS.apply, all_at_once)
 
 
 _RESOURCE = re.compile(r"dense_resource<(.*)> : (tensor<.*>)")
@@ -58,23 +57,12 @@ def _literal(data: bytes, shape: Shaped) -> str:
     return f"[{listed}]" if shape.dims else listed
 
 
-def _written_out(module: Module, op: Op) -> dict[str, str]:
-    blobs, found = module.resources.get("builtin", {}), {}
-    for key, attribute in op.settings.items():
-        resource = _RESOURCE.fullmatch(attribute)
-        blob = resource and _SHORT_BLOB.fullmatch(blobs.get(resource[1], ""))
-        if resource and blob and (shape := shaped(resource[2])):
-            found[key] = f"dense<{_literal(bytes.fromhex(blob[1]), shape)}> : {resource[2]}"
-    return found
+def _written_out(module: Module, _key: str, attribute: str) -> str | None:
+    resource, blobs = _RESOURCE.fullmatch(attribute), module.resources.get("builtin", {})
+    blob = resource and _SHORT_BLOB.fullmatch(blobs.get(resource[1], ""))
+    if resource and blob and (shape := shaped(resource[2])):
+        return f"dense<{_literal(bytes.fromhex(blob[1]), shape)}> : {resource[2]}"
+    return None
 
 
-def _small_resources(module: Module) -> list[Op]:
-    return [op for op in module.root.walk() if _written_out(module, op)]
-
-
-def _write_out(module: Module, ops: Sequence[Op]) -> Module:
-    changed = {op: [op.changing(_written_out(module, op))] for op in ops}
-    return module.with_root(module.root.replacing(changed))
-
-
-RESOURCES = Pass("resources", _small_resources, _write_out)
+RESOURCES = _rewriting("resources", _written_out)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 
 from reducers.brackets import STRING, end_of_group, split_list
 from reducers.mlir.functions import editable
@@ -60,13 +61,10 @@ def _with_features(entry: str, keep: Filter) -> str:
 def _texts(op: Op) -> Iterator[str]:
     """Its attributes, each as `key = value`, and the types of the values that it defines."""
     if not _OPAQUE_OP.match(op.name):
-        yield from (f"{key} = {text}" for key, text in op.settings.items() if _is_open(key))
+        keys = filterfalse(_OPAQUE_SETTING.fullmatch, op.settings)
+        yield from (f"{key} = {op.get(key)}" for key in keys)
         yield from (value.type for block in op.blocks for value in block.arguments)
         yield from (value.type for value in op.results)
-
-
-def _is_open(key: str) -> bool:
-    return not _OPAQUE_SETTING.fullmatch(key)
 
 
 def _entries(module: Module) -> list[Entry]:
@@ -86,12 +84,8 @@ def _entries(module: Module) -> list[Entry]:
 
 def _long_aliases(module: Module) -> dict[str, str]:
     """Those in use that were too long to stand in the ops themselves."""
-    aliases = module.aliases.items()
-    return {
-        name: text
-        for name, text in aliases
-        if not text.startswith("loc(") and f"{name} = " in module.text
-    }
+    aliases = (each for each in module.aliases.items() if not each[1].startswith("loc("))
+    return {name: text for name, text in aliases if f"{name} = " in module.text}
 
 
 def _optional(owner: str, entries: list[str]) -> list[str]:
@@ -127,14 +121,12 @@ def _drop(module: Module, entries: Collection[Entry]) -> Module:
     def shorten(text: str) -> str:
         return _rewritten(text, lambda owner, each: [e for e in each if (owner, e) not in gone])
 
-    def update(op: Op) -> Op:
-        settings = op.settings.items()
-        changes = {key: shorten(f"{key} = {text}")[len(key) + 3 :] for key, text in settings}
-        return op.rewriting(lambda inner: [update(inner)]).changing(changes)
+    def shorter(op: Op) -> dict[str, str]:
+        return {k: shorten(f"{k} = {text}")[len(k) + 3 :] for k, text in op.settings.items()}
 
-    root = update(module.root.mapping_values(lambda value: Value(value.id, shorten(value.type))))
+    root = module.root.mapping_values(lambda value: Value(value.id, shorten(value.type)))
     aliases = {name: shorten(text) for name, text in _long_aliases(module).items()}
-    return replace(module, root=root, aliases={**module.aliases, **aliases})
+    return replace(module, root=root.with_settings(shorter), aliases={**module.aliases, **aliases})
 
 
 ENTRIES = Pass("entries", _entries, _drop)

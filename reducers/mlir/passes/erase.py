@@ -1,32 +1,18 @@
 """Removes ops where they stand, and the symbols that nothing refers to."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from reducers.mlir.functions import (
-    all_functions,
-    arguments,
-    editable,
-    editable_blocks,
-    entry_points,
-    exports,
-    is_support,
-    pruned,
-    straight_entry_points,
-    with_arguments,
-    without_arguments,
-    without_orphaned_symbols,
-)
+from reducers.mlir import functions
 from reducers.mlir.indices import Indices
-from reducers.mlir.ir import Block, Module, Op, Value
+from reducers.mlir.ir import Block, Module, Op, Value, reachable
 from reducers.mlir.types import can_be_argument
 from reducers.model import Pass, one_by_one
 
 Site = tuple[Op, dict[Value, Value]]
-Substitution = tuple[Op, Value, Value]
+"""An op to remove, and what the users of its results take instead."""
 _MOST_CHOICES = 3
 _FURTHEST = 64
 """How many values back a substitute is looked for. All of them would take quadratic time."""
@@ -37,7 +23,11 @@ _ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
 def _unreferenced(module: Module) -> list[list[Op]]:
     """Each with its exports, which would be left with no function."""
     top_level = set(module.root.children())
-    exported = {inner: list(exports(top)) for top in top_level for inner in all_functions(top)}
+    exported = {
+        inner: list(functions.exports(top))
+        for top in top_level
+        for inner in functions.all_functions(top)
+    }
     return [
         [op, *(export for export in exported.get(op, ()) if export.symbol == op.symbol)]
         for op in module.root.walk()
@@ -49,7 +39,7 @@ def _unreferenced(module: Module) -> list[list[Op]]:
 
 def _remove(module: Module, sites: Sequence[list[Op]], *, with_orphans: bool) -> Module | None:
     root = module.root.replacing({op: () for ops in sites for op in ops})
-    root = without_orphaned_symbols(module.root, root) if with_orphans else root
+    root = functions.without_orphaned_symbols(module.root, root) if with_orphans else root
     # That an empty module does not fail this way was checked before the search began.
     return module.with_root(root) if any(root.children()) else None
 
@@ -60,7 +50,7 @@ CALLERS = Pass("callers", _unreferenced, partial(_remove, with_orphans=False))
 
 
 def _removable(module: Module) -> list[Op]:
-    ops = list(editable(module.root))[1:]
+    ops = list(functions.editable(module.root))[1:]
     return [op for op in ops if not op.is_terminator and not op.symbol]
 
 
@@ -74,7 +64,7 @@ def _forwardings(module: Module) -> list[list[Site]]:
     indices = Indices(module)
     nearby = {
         op: block.arguments
-        for owner, block in editable_blocks(module.root)
+        for owner, block in functions.editable_blocks(module.root)
         if not owner.symbol or len(owner.blocks) > 1
         for op in block.ops
     }
@@ -94,20 +84,20 @@ def _forwardings(module: Module) -> list[list[Site]]:
 def _erase(module: Module, sites: Sequence[Site]) -> Module:
     substitutes = {old: new for _, chosen in sites for old, new in chosen.items()}
     root = module.root.replacing({op: () for op, _ in sites})
-    return pruned(module, root.substituting(substitutes))
+    return functions.pruned(module, root.substituting(substitutes))
 
 
 def _nested_ops(module: Module) -> list[Op]:
     """Ops in regions and in functions of several blocks, which the window cannot cut."""
     return [
         op
-        for function in entry_points(module)
-        for owner, block in editable_blocks(function)
+        for function in functions.entry_points(module)
+        for owner, block in functions.editable_blocks(function)
         if owner is not function or len(function.blocks) > 1
         for op in (_apart_from_elements(block, module) if owner.dialect == "linalg" else block.ops)
         if op.results
         and all(can_be_argument(value.type) for value in op.results)
-        and not (is_support(op) and op.dialect == "torch")
+        and not (functions.is_support(op) and op.dialect == "torch")
     ]
 
 
@@ -123,10 +113,12 @@ def _apart_from_elements(body: Block, module: Module) -> Iterator[Op]:
 
 def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
     changed = {}
-    for function in entry_points(module):
+    for function in functions.entry_points(module):
         emptied = function.replacing(dict.fromkeys(ops, ()))
-        changed[function] = [with_arguments(emptied, (*arguments(function), *emptied.inputs))]
-    return pruned(module, module.root.replacing(changed))
+        changed[function] = [
+            functions.with_arguments(emptied, (*functions.arguments(function), *emptied.inputs))
+        ]
+    return functions.pruned(module, module.root.replacing(changed))
 
 
 UNUSED = Pass("unused", _unused, _erase)
@@ -156,19 +148,17 @@ def _in_scope(owner: Op, outer: Sequence[Value]) -> Iterator[tuple[Op, Sequence[
 
 
 def _ancestors(op: Op, indices: Indices) -> set[Value]:
-    found, waiting = set[Value](), deque(op.inputs)
-    while waiting and len(found) < _FURTHEST:
-        if (value := waiting.popleft()) not in found:
-            found.add(value)
-            waiting += indices.producers[value].inputs if value in indices.producers else ()
-    return found
+    def inputs(value: Value) -> Sequence[Value]:
+        return indices.producers[value].inputs if value in indices.producers else ()
+
+    return set(islice(reachable(op.inputs, inputs), _FURTHEST))
 
 
-def _substitutions(module: Module) -> list[Substitution]:
+def _substitutions(module: Module) -> list[Site]:
     indices, found = Indices(module), []
-    allowed = {op for _, block in editable_blocks(module.root) for op in block.ops}
+    allowed = {op for _, block in functions.editable_blocks(module.root) for op in block.ops}
     # Other passes have tried a new argument here, which is no worse than an old one.
-    windowed = {op for entry in straight_entry_points(module) for op in entry.children()}
+    windowed = {op for entry in functions.straight_entry_points(module) for op in entry.children()}
     for op, scope in _in_scope(module.root, ()):
         used = [value for value in op.results if value in indices.users]
         if op not in allowed or len(used) != 1 or not can_be_argument(used[0].type):
@@ -180,7 +170,7 @@ def _substitutions(module: Module) -> list[Substitution]:
             if value not in op.operands and not (op in windowed and value not in indices.producers)
             if _may_stand_in(value, used[0], indices)
         )
-        found += [(op, used[0], value) for value in islice(choices, _MOST_CHOICES)]
+        found += [(op, {used[0]: value}) for value in islice(choices, _MOST_CHOICES)]
     return found
 
 
@@ -193,18 +183,13 @@ def _may_stand_in(new: Value, old: Value, indices: Indices) -> bool:
     return indices.can_replace(old, new) and not (indices.constant(new) == 0 and any(divides))
 
 
-def _substitute(module: Module, sites: Sequence[Substitution]) -> Module:
-    op, old, new = sites[0]
-    return pruned(module, module.root.replacing({op: ()}).substituting({old: new}))
+EARLIER_VALUES = Pass("earlier-values", _substitutions, _erase, one_by_one)
 
 
-EARLIER_VALUES = Pass("earlier-values", _substitutions, _substitute, one_by_one)
+def _duplicates(module: Module) -> list[Site]:
+    allowed = set(functions.editable(module.root))
 
-
-def _duplicates(module: Module) -> list[tuple[Op, Op]]:
-    allowed = set(editable(module.root))
-
-    def within(owner: Op, outer: dict[object, Op]) -> Iterator[tuple[Op, Op]]:
+    def within(owner: Op, outer: dict[object, Op]) -> Iterator[Site]:
         for block in owner.blocks:
             seen = dict(outer) if not owner.symbol else {}
             for op in filter(allowed.__contains__, block.ops):
@@ -214,36 +199,9 @@ def _duplicates(module: Module) -> list[tuple[Op, Op]]:
                     types = (value.type for value in op.results)
                     key = (op.name, op.operands, *op.settings.items(), *types)
                     if (first := seen.setdefault(key, op)) is not op:
-                        yield op, first
+                        yield op, dict(zip(op.results, first.results, strict=True))
 
     return list(within(module.root, {}))
 
 
-def _merge_ops(module: Module, pairs: Sequence[tuple[Op, Op]]) -> Module:
-    substitutes = {
-        old: new for op, first in pairs for old, new in zip(op.results, first.results, strict=True)
-    }
-    root = module.root.replacing({op: () for op, _ in pairs})
-    return module.with_root(root.substituting(substitutes))
-
-
-def _alike_arguments(module: Module) -> list[tuple[Value, Value]]:
-    indices, pairs = Indices(module), []
-    for function in entry_points(module):
-        kept: list[Value] = []
-        for old in arguments(function):
-            alike = (new for new in kept if new.type == old.type and indices.can_merge(old, new))
-            if first := next(alike, None):
-                pairs.append((old, first))
-            else:
-                kept.append(old)
-    return pairs
-
-
-def _merge_arguments(module: Module, pairs: Sequence[tuple[Value, Value]]) -> Module:
-    merged = dict(pairs)
-    return module.with_root(without_arguments(module, merged).substituting(merged))
-
-
-DUPLICATES = Pass("duplicates", _duplicates, _merge_ops)
-ALIKE_ARGUMENTS = Pass("alike-arguments", _alike_arguments, _merge_arguments)
+DUPLICATES = Pass("duplicates", _duplicates, _erase)

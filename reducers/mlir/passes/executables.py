@@ -31,7 +31,7 @@ def _contents(op: Op, target: str | None = None) -> Iterator[Op]:
 
 
 def _unwrap(module: Module, executables: Sequence[Op]) -> Module:
-    return module.with_root(module.root.replacing({op: list(_contents(op)) for op in executables}))
+    return module.replacing({op: list(_contents(op)) for op in executables})
 
 
 def _bindings(layout: str) -> tuple[str, list[str], str]:

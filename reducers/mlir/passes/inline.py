@@ -3,15 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reducers.mlir.functions import (
-    all_functions,
-    callee,
-    editable,
-    editable_blocks,
-    entry_points,
-    fresh_ids,
-    pruned,
-)
+from reducers.mlir import functions
 from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Module, Op, Region, Value
 from reducers.model import Pass, one_by_one
@@ -21,8 +13,12 @@ _DEEPEST_CALL = 16
 
 
 def _calls(module: Module) -> list[Site]:
-    bodies = {op.symbol: op.blocks[0] for op in all_functions(module.root) if len(op.blocks) == 1}
-    calls = ((op, callee(op)) for op in module.root.walk())
+    bodies = {
+        op.symbol: op.blocks[0]
+        for op in functions.all_functions(module.root)
+        if len(op.blocks) == 1
+    }
+    calls = ((op, functions.callee(op)) for op in module.root.walk())
     return [(op, bodies[name]) for op, name in calls if name in bodies and _fits(op, bodies[name])]
 
 
@@ -30,7 +26,7 @@ def _regions(module: Module) -> list[Site]:
     indices = Indices(module)
     return [
         (op, block)
-        for op, block in editable_blocks(module.root)
+        for op, block in functions.editable_blocks(module.root)
         if op is not module.root
         and not op.is_terminator
         and (op.name == "builtin.module" or not op.symbol)
@@ -53,13 +49,9 @@ def _bindings(op: Op, block: Block) -> dict[Value, Value | None]:
     aligned = dict(zip(reversed(block.arguments), reversed(op.operands), strict=False))
     if op.name == "scf.for":
         aligned[block.arguments[0]] = op.operands[0]
-    return {
-        argument: next(
-            (v for v in (aligned.get(argument), *op.operands) if v and v.type == argument.type),
-            None,
-        )
-        for argument in block.arguments
-    }
+    first = {value.type: value for value in reversed(op.operands)}
+    aligned = {argument: v for argument, v in aligned.items() if v.type == argument.type}
+    return {each: aligned.get(each) or first.get(each.type) for each in block.arguments}
 
 
 def _yielded(block: Block) -> tuple[Value, ...]:
@@ -82,13 +74,13 @@ def _copy(op: Op, block: Block, ids: Iterator[int]) -> tuple[list[Op], dict[Valu
 
 
 def _inline(module: Module, sites: Sequence[Site]) -> Module:
-    ids = fresh_ids(module)
+    ids = functions.fresh_ids(module)
     bodies: dict[Op, list[Op]] = {}
     substitutes: dict[Value, Value] = {}
     for op, block in sites:
         bodies[op], results = _copy(op, block, ids)
         substitutes |= results
-    return pruned(module, module.root.replacing(bodies).substituting(substitutes))
+    return functions.pruned(module, module.root.replacing(bodies).substituting(substitutes))
 
 
 def without_calls(module: Module) -> Module:
@@ -104,12 +96,9 @@ CALLS = Pass("calls", _calls, _inline)
 REGIONS = Pass("regions", _regions, _inline, one_by_one)
 
 
-Emptying = tuple[Block, Op]
-
-
-def _bodies(module: Module) -> list[Emptying]:
-    entries, indices, found = set(entry_points(module)), Indices(module), []
-    for owner, block in editable_blocks(module.root):
+def _bodies(module: Module) -> list[Site]:
+    entries, indices, found = set(functions.entry_points(module)), Indices(module), []
+    for owner, block in functions.editable_blocks(module.root):
         if owner in entries or len(block.ops) < 2 or not (end := block.ops[-1]).is_terminator:
             continue
         if any(len(region) > 1 for region in owner.regions) or any(op.symbol for op in block.ops):
@@ -121,7 +110,7 @@ def _bodies(module: Module) -> list[Emptying]:
             v.type in given and _can_yield(given[v.type], v, owner, indices) for v in lost
         ):
             operands = tuple(given[v.type] if v in made else v for v in end.operands)
-            found.append((block, replace(end, operands=operands)))
+            found.append((replace(end, operands=operands), block))
     return found
 
 
@@ -132,17 +121,17 @@ def _can_yield(new: Value, old: Value, owner: Op, indices: Indices) -> bool:
     return is_carried or all(indices.can_replace(value, new) for value in (old, *results))
 
 
-def _empty(module: Module, sites: Sequence[Emptying]) -> Module:
+def _empty(module: Module, sites: Sequence[Site]) -> Module:
     changes: dict[Op, list[Op]] = {}
-    for block, end in sites:
+    for end, block in sites:
         changes |= {op: [] for op in block.ops} | {block.ops[-1]: [end]}
-    return pruned(module, module.root.replacing(changes))
+    return functions.pruned(module, module.root.replacing(changes))
 
 
 def _optional_regions(module: Module) -> list[Region]:
     """An `else` that yields nothing, and the regions of an export that nothing dispatches."""
     found: list[Region] = []
-    for op in editable(module.root):
+    for op in functions.editable(module.root):
         if op.name in ("scf.if", "affine.if") and not op.results:
             found += op.regions[1:]
         elif op.name.endswith(".export") and op.symbol not in module.root.references:
@@ -151,11 +140,10 @@ def _optional_regions(module: Module) -> list[Region]:
 
 
 def _remove_regions(module: Module, gone: Sequence[Region]) -> Module:
-    def update(op: Op) -> list[Op]:
-        regions = tuple(() if region in gone else region for region in op.regions)
-        return [replace(op, regions=regions).rewriting(update) if regions else op]
+    def update(op: Op) -> Op:
+        return replace(op, regions=tuple(() if each in gone else each for each in op.regions))
 
-    return pruned(module, module.root.rewriting(update))
+    return functions.pruned(module, module.root.mapping(update))
 
 
 BODIES = Pass("bodies", _bodies, _empty)

@@ -14,7 +14,7 @@ from reducers.brackets import split_list
 from reducers.mlir.attributes import integers, without_entries
 from reducers.mlir.functions import editable, only_returned, pruned, with_current_types
 from reducers.mlir.indices import Indices, access_of
-from reducers.mlir.ir import Block, Module, Op, Value, segments, without_operands, without_positions
+from reducers.mlir.ir import Block, Module, Op, Value, without_positions
 from reducers.mlir.types import dims_of
 from reducers.model import Pass, one_by_one
 
@@ -53,14 +53,14 @@ class Slot:
         if self.arguments and self.result is None and (tied := tied_operands(op)):
             gone = op.blocks[0].arguments.index(self.arguments[0])
             changes["tied_operands"] = f"[{', '.join(f'{n - (n > gone)} : index' for n in tied)}]"
-        shorter = without_operands(op.mapping_blocks(self._shortened), self.operands)
+        shorter = op.mapping_blocks(self._shortened).without_operands(self.operands)
         results = without_positions(op.results, [] if self.result is None else [self.result])
         return replace(shorter.changing(changes), results=results)
 
     def _shortened(self, block: Block) -> Block:
         *body, end = block.ops
         arguments = tuple(value for value in block.arguments if value not in self.arguments)
-        return Block(block.label, arguments, (*body, without_operands(end, self._yielded(end))))
+        return Block(block.label, arguments, (*body, end.without_operands(self._yielded(end))))
 
     def _yielded(self, end: Op) -> list[int]:
         """The positions at which a terminator yields the result."""
@@ -171,7 +171,7 @@ def _carried(loop: Op, index: int) -> Slot:
 
 def _yielded(op: Op, index: int) -> Slot:
     """The result of a branch, or of a region that a stream op executes, which has a size."""
-    sizes = segments(op)[2:3] if op.dialect == "stream" else []
+    sizes = op.segments[2:3] if op.dialect == "stream" else []
     entries = {"tied_operands": index} if op.get("tied_operands") else {}
     return Slot(op, [each[index] for each in sizes if index < len(each)], index, entries=entries)
 
@@ -191,7 +191,7 @@ def _computed(op: Op, index: int) -> Slot:
 
 def _captures(op: Op) -> Iterator[Slot]:
     """Each operand that only feeds a block argument, with its size if a list of those follows."""
-    lists = segments(op)
+    lists = op.segments
     if len(op.blocks) != 1 or len(lists) < 2 or not _CAPTURES.match(op.name):
         return
     arguments = op.blocks[0].arguments
@@ -227,9 +227,9 @@ def _counters(op: Op) -> Iterator[Slot]:
 
 def _optional(op: Op, indices: Indices) -> Iterator[Slot]:
     """A binding's offset if it can be zero, and what an op waits for if it can have happened."""
-    is_variadic = len(segments(op)) > 1 or (op.name.endswith(".join") and len(op.operands) > 1)
+    is_variadic = len(op.segments) > 1 or (op.name.endswith(".join") and len(op.operands) > 1)
     for position, value in enumerate(op.operands if is_variadic and not access_of(op) else ()):
-        is_offset = op.name.endswith(".subspan") and position in segments(op)[0]
+        is_offset = op.name.endswith(".subspan") and position in op.segments[0]
         is_optional = is_offset or _SYNCHRONIZES.match(value.type)
         if is_optional and (value in indices.free or indices.constant(value) == 0):
             yield Slot(op, [position])

@@ -2,31 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from reducers.mlir.attributes import (
-    affine_map,
-    indexing_maps,
-    integers,
-    reassociation,
-    with_integers,
-    without_entries,
-)
+from reducers.mlir import attributes
 from reducers.mlir.functions import is_function, pruned, with_current_types
-from reducers.mlir.indices import (
-    SLICE_LISTS,
-    Access,
-    Indices,
-    access_of,
-    index_operands,
-    same_shapes,
-)
-from reducers.mlir.ir import Module, Op, Value, without_operands, without_positions
+from reducers.mlir.indices import Access, Indices, access_of, index_operands, same_shapes
+from reducers.mlir.ir import Module, Op, Value, without_positions
 from reducers.mlir.shapes import inference
 from reducers.mlir.shapes.bounds import with_unverified_shapes
-from reducers.mlir.shapes.dimensions import Dim, Groups, all_dims
+from reducers.mlir.shapes.dimensions import Dim, Groups, all_dims, sizes_by_dim
 from reducers.mlir.shapes.inference import lists_its_elements, passed_together, tensors_of
 from reducers.mlir.shapes.reshaping import reshaped
 from reducers.mlir.types import dims_of, shape_of
@@ -40,7 +26,7 @@ _ONE_PER_AXIS = re.compile(
 )
 _ONE_PER_RESULT_AXIS = ("new_shape", "static_output_shape")
 _NAMES_AXES = re.compile(r"dimensions?|axis|dim|iota_dimension|permutation|perms|reduction_dims")
-TILING = re.compile(r"lowering_config|compilation_info")
+_TILING = re.compile(r"lowering_config|compilation_info")
 """The settings whose lists have an entry for each loop."""
 _NOT_PER_LOOP = ("promote_operands = ", "workgroup_size = ")
 _FLAT_LIST = re.compile(r"(\w+ = )?\[(\d+(?:, (?:\d+|\[\d+\]))*)\]")
@@ -53,7 +39,7 @@ _FIXED_RANK = re.compile(
 _KEEPS_AXES = re.compile(r"concat|\.pad$|\.cast$|hlo\.slice")
 
 
-def without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
+def _without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
     """`new`, which is `old` with the new types, with all else about it in line."""
     if access := access_of(old):
         return _without_ranges(new, access, dropped)
@@ -62,7 +48,7 @@ def without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
     if old.name.endswith("tensor.empty"):
         dynamic = [axis for axis, n in enumerate(dims_of(old.results[0].type)) if n is None]
         lost = dropped.get(old.results[0], ())
-        return without_operands(new, [at for at, axis in enumerate(dynamic) if axis in lost])
+        return new.without_operands([at for at, axis in enumerate(dynamic) if axis in lost])
     if old.name in ("tensor.pad", "tensor.generate"):  # The body is given an index for each axis.
         lost = dropped.get(old.results[0], ())
         new = new.mapping_blocks(
@@ -71,7 +57,7 @@ def without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
     return new.changing(_axis_settings(old, dropped))
 
 
-def without_strides(value: Value, axes: Sequence[int]) -> Value:
+def _without_strides(value: Value, axes: Sequence[int]) -> Value:
     """`value`, whose memref layout no longer lists the strides of these axes."""
 
     def shorten(strides: re.Match[str]) -> str:
@@ -86,27 +72,31 @@ def _renumbered(axes: Sequence[int], dropped: Sequence[int]) -> list[int]:
 
 def _without_ranges(op: Op, access: Access, dropped: Dropped) -> Op:
     axes, lanes = dropped.get(access.whole, ()), dropped.get(access.part, ())
-    changes = {key: without_entries(op.settings[key], axes) for key in SLICE_LISTS if op.get(key)}
+    changes = {
+        k: attributes.without_entries(op.settings[k], axes)
+        for k in attributes.SLICE_LISTS
+        if op.get(k)
+    }
     if bounds := op.get("in_bounds"):
-        changes["in_bounds"] = without_entries(bounds, lanes)
+        changes["in_bounds"] = attributes.without_entries(bounds, lanes)
     for key, lost in (("permutation_map", lanes), ("map", axes)):
-        for results in indexing_maps(op.get(key)):
+        for results in attributes.indexing_maps(op.get(key)):
             kept = without_positions(range(len(access.ranges)), axes)
-            changes[key] = affine_map(kept, without_positions(results, lost))
+            changes[key] = attributes.affine_map(kept, without_positions(results, lost))
     positions = [position for axis in axes for position in access.ranges[axis].positions]
-    return without_operands(op.changing(changes), positions)
+    return op.changing(changes).without_operands(positions)
 
 
 def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
     listed = old.settings["indexing_maps"]
-    maps = indexing_maps(listed)
+    maps = attributes.indexing_maps(listed)
     # A map that has no operand is that of a result.
     lost = [dropped.get(value, ()) for value in (*old.operands, *old.results)]
     names = {results[axis] for results, axes in zip(maps, lost, strict=False) for axis in axes}
     loops = range(len(re.findall(r"d\d+", listed.partition("->")[0])))
     gone = [loop for loop in loops if f"d{loop}" in names]
     written = (
-        affine_map(without_positions(loops, gone), without_positions(results, axes))
+        attributes.affine_map(without_positions(loops, gone), without_positions(results, axes))
         for results, axes in zip(maps, lost, strict=False)
     )
 
@@ -120,14 +110,11 @@ def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
         kept = ", ".join(without_positions(found[2].split(", "), gone))
         return found[0] if found[1] in _NOT_PER_LOOP else f"{found[1] or ''}[{kept}]"
 
-    tilings = (key for key in old.settings if TILING.fullmatch(key))
-    return new.rewriting(renumber_index).changing(
-        {
-            **{key: _FLAT_LIST.sub(shorten, old.settings[key]) for key in tilings},
-            "indexing_maps": f"[{', '.join(written)}]",
-            "iterator_types": without_entries(old.get("iterator_types") or "[]", gone),
-        }
-    )
+    tilings = filter(_TILING.fullmatch, old.settings)
+    changes = {key: _FLAT_LIST.sub(shorten, old.settings[key]) for key in tilings}
+    changes["indexing_maps"] = f"[{', '.join(written)}]"
+    changes["iterator_types"] = attributes.without_entries(old.get("iterator_types") or "[]", gone)
+    return new.rewriting(renumber_index).changing(changes)
 
 
 def _regrouped(groups: list[list[int]], op: Op, dropped: Dropped) -> list[list[int]]:
@@ -147,7 +134,7 @@ def _regrouped(groups: list[list[int]], op: Op, dropped: Dropped) -> list[list[i
 def _renumbered_dot(attribute: str, dropped: Mapping[str, Sequence[int]]) -> str:
     def renumber(match: re.Match[str]) -> str:
         side, name, axes = match.groups()
-        return f"{side}{name}{_renumbered(integers(axes) or [], dropped[side])}"
+        return f"{side}{name}{_renumbered(attributes.integers(axes) or [], dropped[side])}"
 
     return _DOT_AXES.sub(renumber, attribute)
 
@@ -158,9 +145,9 @@ def _axis_settings(op: Op, dropped: Dropped) -> dict[str, str]:
     named = lost[1] if op.name == "linalg.broadcast" else lost[0]
     changes = {}
     for key, attribute in op.settings.items():
-        numbers = integers(attribute)
+        numbers = attributes.integers(attribute)
         if key == "reassociation":
-            changes[key] = str(_regrouped(reassociation(attribute) or [], op, dropped))
+            changes[key] = str(_regrouped(attributes.reassociation(attribute) or [], op, dropped))
         elif key == "dot_dimension_numbers":
             changes[key] = _renumbered_dot(attribute, {"lhs": lost[0], "rhs": lost[1]})
         elif numbers is None:
@@ -169,12 +156,12 @@ def _axis_settings(op: Op, dropped: Dropped) -> dict[str, str]:
                 changes[key] = f"{left[0]}{attribute[axis.end() :]}"
         elif key == "broadcast_dimensions":
             kept = without_positions(numbers, lost[0])
-            changes[key] = with_integers(attribute, _renumbered(kept, lost[-1]))
+            changes[key] = attributes.with_integers(attribute, _renumbered(kept, lost[-1]))
         elif _ONE_PER_AXIS.fullmatch(key) or key in _ONE_PER_RESULT_AXIS:
             axes = lost[-1] if key in _ONE_PER_RESULT_AXIS else lost[0]
-            changes[key] = with_integers(attribute, without_positions(numbers, axes))
+            changes[key] = attributes.with_integers(attribute, without_positions(numbers, axes))
         elif _NAMES_AXES.fullmatch(key):
-            changes[key] = with_integers(attribute, _renumbered(numbers, named))
+            changes[key] = attributes.with_integers(attribute, _renumbered(numbers, named))
     return changes
 
 
@@ -187,7 +174,7 @@ class Axes(Groups):
     def __init__(self, module: Module) -> None:
         super().__init__()
         root, indices = module.root, Indices(module)
-        self.sizes = {dim: n for value in root.defined() for dim, n in _sized(value)}
+        self.sizes = sizes_by_dim(root.defined())
         self.guessed: set[Dim] = set()
         self._indexed: set[Dim] = set()
         self.fix(all_dims(*filter(_has_encoding, root.defined())))
@@ -222,12 +209,13 @@ class Axes(Groups):
             self._constrain_access(op, access)
         elif loops := inference.dims_by_loop(op):
             self._constrain_loops(op, loops)
-        elif (groups := reassociation(op.get("reassociation"))) is not None:
+        elif (groups := attributes.reassociation(op.get("reassociation"))) is not None:
             self._constrain_reshape(tensors, groups)
         elif inference.is_reshape(op):
             self.fix(dim for dim in dims if self.sizes[dim] != 1)
         elif inference.is_elementwise(op, tensors) or op.dialect == "scf":
-            self.tie(dims, _by_shape_and_axis(tensors).get)
+            shapes = {value.id: dims_of(value.type) for value in tensors}
+            self.tie(dims, lambda dim: (shapes[dim.value_id], dim.axis))
         elif _KEEPS_AXES.search(op.name) and len({len(dims_of(v.type)) for v in tensors}) == 1:
             self.tie_same_axes(dims)
         elif pairs := inference.corresponding_axes(op, tensors):
@@ -249,9 +237,7 @@ class Axes(Groups):
         for expression, dims in loops.items():
             self.tie(dims)
             if not re.fullmatch(r"d?\d+", expression):
-                named = (
-                    dim for loop in re.findall(r"d\d+", expression) for dim in loops.get(loop, ())
-                )
+                named = (dim for n in re.findall(r"d\d+", expression) for dim in loops.get(n, ()))
                 self.fix(dim for dim in (*dims, *named) if self.sizes[dim] != 1)
         for inner in op.walk():
             if inner.name == "linalg.index":
@@ -274,18 +260,10 @@ class Axes(Groups):
             self.fix(dim for dim in members if self.sizes[dim] != 1 and len(members) > 1)
 
 
-def _sized(value: Value) -> Iterable[tuple[Dim, int | None]]:
-    return zip(all_dims(value), dims_of(value.type), strict=True)
-
-
 def _has_encoding(value: Value) -> bool:
     """An encoding describes a tensor's axes."""
     shape = shape_of(value.type)
     return bool(shape and shape.extras and shape.container.endswith("tensor"))
-
-
-def _by_shape_and_axis(tensors: Sequence[Value]) -> dict[Dim, object]:
-    return {dim: (dims_of(v.type), dim.axis) for v in tensors for dim in all_dims(v)}
 
 
 def _has_fixed_rank(op: Op) -> bool:
@@ -295,7 +273,7 @@ def _has_fixed_rank(op: Op) -> bool:
     return bool(
         _FIXED_RANK.search(op.name)
         or lists_its_elements(op)
-        or (any(map(TILING.fullmatch, op.settings)) and not op.get("indexing_maps"))
+        or (any(map(_TILING.fullmatch, op.settings)) and not op.get("indexing_maps"))
         or any(value.type.startswith("!tosa.shape") for value in op.operands)
     )
 
@@ -324,7 +302,7 @@ def _same_positions(values: Sequence[Value]) -> Iterator[set[Dim]]:
 
 def _loses_all_its_axes(op: Op, dropped: Dropped) -> bool:
     """A reverse or a reduction over no axis is another program."""
-    axes = integers(op.get("dimensions") or op.get("reduction_dims"))
+    axes = attributes.integers(op.get("dimensions") or op.get("reduction_dims"))
     return bool(axes and op.operands) and set(axes or ()) <= set(dropped.get(op.operands[0], ()))
 
 
@@ -336,19 +314,12 @@ def _drop(module: Module, sites: Sequence[set[Dim]]) -> Module | None:
     }
     if any(_loses_all_its_axes(op, dropped) for op in module.root.walk()):
         return None
-    new_dims = {
-        value: tuple(dim for axis, dim in enumerate(dims_of(value.type)) if axis not in axes)
-        for value, axes in dropped.items()
-    }
-    data = {
-        value.id: module.data[value.id].squeeze(tuple(axes))
-        for value, axes in dropped.items()
-        if value.id in module.data
-    }
-    smaller = reshaped(module, new_dims, partial(without_axes, dropped=dropped))
-    by_id = {value.id: axes for value, axes in dropped.items()}
-    root = smaller.root.mapping_values(lambda v: without_strides(v, by_id.get(v.id, ())))
-    return replace(pruned(module, with_current_types(root)), data={**module.data, **data})
+    new_dims = {v: without_positions(dims_of(v.type), axes) for v, axes in dropped.items()}
+    by_id = {value.id: tuple(axes) for value, axes in dropped.items()}
+    data = {key: array.squeeze(by_id.get(key, ())) for key, array in module.data.items()}
+    smaller = reshaped(module, new_dims, partial(_without_axes, dropped=dropped))
+    root = smaller.root.mapping_values(lambda v: _without_strides(v, by_id.get(v.id, ())))
+    return replace(pruned(module, with_current_types(root)), data=data)
 
 
 RANKS = Pass("ranks", _sites, _drop, one_by_one)

@@ -1,6 +1,7 @@
 """Drops attributes, optional properties and locations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -41,15 +42,10 @@ def _properties(module: Module) -> list[Site]:
 
 
 def _drop(module: Module, sites: Sequence[Site]) -> Module:
-    dropped: dict[Op, dict[str, None]] = {}
+    dropped = defaultdict[Op, dict[str, None]](dict)
     for op, key in sites:
-        dropped.setdefault(op, {})[key] = None
-
-    def strip(op: Op) -> Op:
-        stripped = op.rewriting(lambda inner: [strip(inner)])
-        return stripped.changing(dropped[op]) if op in dropped else stripped
-
-    return module.with_root(strip(module.root))
+        dropped[op][key] = None
+    return module.with_root(module.root.with_settings(dropped.__getitem__))
 
 
 ATTRIBUTES = Pass("attributes", _annotations, _drop)

@@ -1,56 +1,41 @@
 """Changes functions' signatures: drops results and arguments, and makes one function of two."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from reducers.brackets import end_of_group, split_list
+from reducers.mlir import functions
 from reducers.mlir.attributes import without_entries
-from reducers.mlir.functions import (
-    arguments,
-    callee,
-    entry_points,
-    only_returned,
-    pruned,
-    returned,
-    returns,
-    straight_entry_points,
-    with_body,
-    with_current_types,
-    without_arguments,
-)
-from reducers.mlir.ir import (
-    Block,
-    Module,
-    Op,
-    Value,
-    function_type,
-    without_operands,
-    without_positions,
-)
-from reducers.mlir.types import can_be_result
+from reducers.mlir.indices import Indices
+from reducers.mlir.ir import Module, Op, Value, function_type, without_positions
+from reducers.mlir.types import can_be_result, signature_of
 from reducers.model import Pass, one_by_one
 
 
-def _results(module: Module) -> list[tuple[Op, int]]:
+class Parameter(NamedTuple):
+    """One argument or result of a function."""
+
+    function: Op
+    is_result: bool
+    position: int
+
+
+def _results(module: Module) -> list[Parameter]:
+    entries = functions.entry_points(module)
     return [
-        (entry, index) for entry in entry_points(module) for index in range(len(returned(entry)))
+        Parameter(each, True, at) for each in entries for at in range(len(functions.returned(each)))
     ]
 
 
-def _drop_results(module: Module, sites: Sequence[tuple[Op, int]]) -> Module | None:
-    dropped, changed = set(sites), {}
-    for function in {function for function, _ in sites}:
-        kept = [i for i in range(len(returned(function))) if (function, i) not in dropped]
-        if not kept and not _outlasts_its_results(module, function):
+def _drop_results(module: Module, sites: Sequence[Parameter]) -> Module | None:
+    for function, count in Counter(site.function for site in sites).items():
+        if count == len(functions.returned(function)) and not _outlasts_its_results(
+            module, function
+        ):
             return None  # The window tries the empty function.
-        ends = {
-            end: [replace(end, operands=tuple(end.operands[index] for index in kept))]
-            for end in returns(function)
-        }
-        changed[function] = [with_body(function, function.replacing(ends).regions[0])]
-    return pruned(module, module.root.replacing(changed))
+    return _drop_parameters(module, sites)
 
 
 def _outlasts_its_results(module: Module, function: Op) -> bool:
@@ -63,9 +48,9 @@ def _earlier_results(module: Module) -> list[tuple[Op, Value, Value]]:
     producers = module.root.producers()
     return [
         (entry, value, operand)
-        for entry in entry_points(module)
-        if len(entry.blocks) > 1 and len(returns(entry)) == 1 and not module.data
-        for value in returned(entry)
+        for entry in functions.entry_points(module)
+        if len(entry.blocks) > 1 and len(functions.returns(entry)) == 1 and not module.data
+        for value in functions.returned(entry)
         if value in producers
         for operand in producers[value].operands[:1]
         if can_be_result(operand.type)
@@ -74,105 +59,107 @@ def _earlier_results(module: Module) -> list[tuple[Op, Value, Value]]:
 
 def _return_instead(module: Module, sites: Sequence[tuple[Op, Value, Value]]) -> Module:
     function, old, new = sites[0]
-    (end,) = returns(function)
+    (end,) = functions.returns(function)
     body = function.replacing({end: [end.substituting({old: new})]}).regions[0]
-    return pruned(module, module.root.replacing({function: [with_body(function, body)]}))
+    return functions.pruned(
+        module, module.root.replacing({function: [functions.with_body(function, body)]})
+    )
 
 
-def _unused_arguments(module: Module) -> list[Value]:
-    used = module.root.used()
-    return [v for function in entry_points(module) for v in arguments(function) if v not in used]
+def _unused_arguments(module: Module) -> list[functions.Argument]:
+    used, entries = module.root.used(), functions.entry_points(module)
+    return [
+        (value, None)
+        for each in entries
+        for value in functions.arguments(each)
+        if value not in used
+    ]
 
 
-def _drop_arguments(module: Module, values: Sequence[Value]) -> Module:
-    return module.with_root(without_arguments(module, set(values)))
+def _alike_arguments(module: Module) -> Sequence[functions.Argument]:
+    indices, pairs = Indices(module), []
+    for function in functions.entry_points(module):
+        kept: list[Value] = []
+        for old in functions.arguments(function):
+            alike = (new for new in kept if new.type == old.type and indices.can_merge(old, new))
+            if first := next(alike, None):
+                pairs.append((old, first))
+            else:
+                kept.append(old)
+    return pairs
 
 
 RESULTS = Pass("results", _results, _drop_results)
 EARLIER_RESULTS = Pass("earlier-results", _earlier_results, _return_instead, one_by_one)
-UNUSED_ARGUMENTS = Pass("unused-arguments", _unused_arguments, _drop_arguments)
+UNUSED_ARGUMENTS = Pass("unused-arguments", _unused_arguments, functions.without_arguments)
+ALIKE_ARGUMENTS = Pass("alike-arguments", _alike_arguments, functions.without_arguments)
 
 
-FunctionPair = tuple[Op, Op]
-
-
-def _adjacent_functions(module: Module) -> list[FunctionPair]:
+def _adjacent_functions(module: Module) -> list[tuple[Op, Op]]:
     """In both orders, since a load that follows its store is folded away."""
     if module.data:  # A run calls one function only.
         return []
-    pairs = pairwise(function for function in straight_entry_points(module) if returns(function))
+    pairs = pairwise(
+        function
+        for function in functions.straight_entry_points(module)
+        if functions.returns(function)
+    )
     return [site for first, second in pairs for site in ((first, second), (second, first))]
 
 
-def _join(module: Module, sites: Sequence[FunctionPair]) -> Module:
+def _join(module: Module, sites: Sequence[tuple[Op, Op]]) -> Module:
     first, second = sites[0]
-    end = replace(returns(first)[0], operands=(*returned(first), *returned(second)))
+    end = replace(
+        functions.returns(first)[0],
+        operands=(*functions.returned(first), *functions.returned(second)),
+    )
     ops = (*first.blocks[0].ops[:-1], *second.blocks[0].ops[:-1], end)
-    body = Block(first.blocks[0].label, (*arguments(first), *arguments(second)), ops)
-    return module.with_root(module.root.replacing({first: [with_body(first, (body,))], second: []}))
+    body = replace(
+        first.blocks[0],
+        arguments=(*functions.arguments(first), *functions.arguments(second)),
+        ops=ops,
+    )
+    return module.replacing({first: [functions.with_body(first, (body,))], second: []})
 
 
 FUNCTIONS = Pass("functions", _adjacent_functions, _join, one_by_one)
 
 
-class Parameter(NamedTuple):
-    """One argument or result of a function."""
-
-    function: Op
-    is_result: bool
-    position: int
-
-
-def _signature(function: Op) -> tuple[list[Value], list[Value]]:
-    """Values that have the types of a function's arguments, and of its results."""
-    text = function.settings["function_type"]
-    end = end_of_group(text, 0)
-    results = text[end:].removeprefix(" -> ")
-    outputs = split_list(results[1:-1]) if results.startswith("(") else [results]
-    inputs = split_list(text[1 : end - 1])
-    return [Value(0, type_) for type_ in inputs], [Value(0, type_) for type_ in outputs]
-
-
 def _parameters(module: Module) -> list[Parameter]:
-    ops, used, entries = list(module.root.walk()), module.root.used(), set(entry_points(module))
+    ops, used, entries = (
+        list(module.root.walk()),
+        module.root.used(),
+        set(functions.entry_points(module)),
+    )
     exported = {op.symbol for op in ops if op.name.endswith(".export")}
-    mentions: dict[str | None, list[Op]] = {}
+    mentions = defaultdict[str | None, list[Op]](list)
     for op in ops:
         for name in replace(op, regions=()).references:
-            mentions.setdefault(name, []).append(op)
-    needed, found = used - only_returned(module), []
+            mentions[name].append(op)
+    needed, found = used - functions.only_returned(module), []
     for function in ops:
         is_signature = (function.get("function_type") or "").startswith("(")
         if not is_signature or function in entries or function.symbol in exported:
             continue
-        inputs, outputs = _signature(function)
-        calls = mentions.get(function.symbol, [])
-        if not all(_is_plain_call(op, function, len(inputs)) for op in calls):
+        inputs, outputs = map(len, signature_of(function.settings["function_type"]))
+        calls = mentions[function.symbol]
+        if not all(_is_plain_call(op, function, (inputs, outputs)) for op in calls):
             continue
-        given = arguments(function) if function.blocks else ()
-        found += [
-            Parameter(function, is_result=False, position=at)
-            for at in range(len(inputs))
-            if not used.intersection(given[at : at + 1])
-        ]
-        found += [
-            Parameter(function, is_result=True, position=at)
-            for at in range(len(outputs))
-            if not any(call.results[at] in (needed if len(outputs) > 1 else used) for call in calls)
-        ]
+        given = functions.arguments(function) if function.blocks else ()
+        for at in range(inputs):
+            if used.isdisjoint(given[at : at + 1]):
+                found.append(Parameter(function, is_result=False, position=at))
+        for at in range(outputs):
+            if (needed if outputs > 1 else used).isdisjoint(call.results[at] for call in calls):
+                found.append(Parameter(function, is_result=True, position=at))
     return found
 
 
-def _is_plain_call(op: Op, function: Op, inputs: int) -> bool:
+def _is_plain_call(op: Op, function: Op, counts: tuple[int, int]) -> bool:
     """Whether its operands and results are the function's, with no sizes or ties beside them."""
     is_tied = any(n.isdigit() for n in (op.get("tied_operands") or "").replace("-1", ""))
-    has_same_results = len(op.results) == len(_signature(function)[1])
-    return (
-        callee(op) == function.symbol
-        and len(op.operands) == inputs
-        and has_same_results
-        and not is_tied
-    )
+    has_those = (len(op.operands), len(op.results)) == counts
+    return functions.callee(op) == function.symbol and has_those and not is_tied
 
 
 def _without_attributes(op: Op, inputs: Sequence[int], outputs: Sequence[int]) -> Op:
@@ -182,15 +169,15 @@ def _without_attributes(op: Op, inputs: Sequence[int], outputs: Sequence[int]) -
 
 
 def _shortened(function: Op, inputs: Sequence[int], outputs: Sequence[int]) -> Op:
-    takes, gives = _signature(function)
-    type_ = function_type(without_positions(takes, inputs), without_positions(gives, outputs))
-    function = _without_attributes(function, inputs, outputs).changing({"function_type": type_})
     if not function.blocks:
-        return function
-    ends = {end: [without_operands(end, outputs)] for end in returns(function)}
+        types = signature_of(function.settings["function_type"])
+        takes, gives = ([Value(0, type_) for type_ in each] for each in types)
+        type_ = function_type(without_positions(takes, inputs), without_positions(gives, outputs))
+        return _without_attributes(function, inputs, outputs).changing({"function_type": type_})
+    ends = {end: [end.without_operands(outputs)] for end in functions.returns(function)}
     entry, *rest = function.replacing(ends).blocks
     entry = replace(entry, arguments=without_positions(entry.arguments, inputs))
-    return replace(function, regions=((entry, *rest),))
+    return functions.with_body(function, (entry, *rest))
 
 
 def _drop_parameters(module: Module, parameters: Sequence[Parameter]) -> Module | None:
@@ -203,15 +190,15 @@ def _drop_parameters(module: Module, parameters: Sequence[Parameter]) -> Module 
     def update(op: Op) -> list[Op] | None:
         if op in dropped:
             return [_shortened(op.rewriting(update), *dropped[op])]
-        if not (lists := by_name.get(callee(op))):
+        if not (lists := by_name.get(functions.callee(op))):
             return None
-        call = without_operands(_without_attributes(op, *lists), lists[0])
+        call = _without_attributes(op, *lists).without_operands(lists[0])
         results = without_positions(op.results, lists[1])
         substitutes.update((op.results[at], results[0]) for at in lists[1] if results)
         return [replace(call, results=results)]
 
     root = module.root.rewriting(update).substituting(substitutes)
-    return None if root.inputs else pruned(module, with_current_types(root))
+    return None if root.inputs else functions.pruned(module, functions.with_current_types(root))
 
 
 CALLEES = Pass("callees", _parameters, _drop_parameters)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reducers.mlir.attributes import splat
-from reducers.mlir.ir import Module, Op, Value, without_operands
+from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes.bounds import with_loop_bounds
 from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes
 from reducers.mlir.shapes.inference import infer
@@ -70,7 +70,7 @@ def resized(module: Module, replacements: Mapping[int | None, int]) -> Module:
 
     def refit(before: Op, op: Op) -> Op:
         if None in replacements and op.name.endswith((".empty", ".alloc", ".alloca", ".generate")):
-            return without_operands(op, range(len(op.operands)))
+            return op.without_operands(range(len(op.operands)))
         if (op.get("value") or "").startswith("dense<>") and (s := shape_of(op.results[0].type)):
             return op.changing({"value": splat(s)})
         return refit_sizes(before, op)

@@ -3,16 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from reducers.mlir.functions import (
-    cut,
-    cuttable_functions,
-    editable_blocks,
-    is_support,
-    isolate,
-    straight_entry_points,
-    with_cut_functions,
-    working_ops,
-)
+from reducers.mlir import functions
 from reducers.mlir.ir import Block, Module, Op
 from reducers.mlir.types import can_be_argument
 from reducers.model import Pass, Search, first_that_works, in_chunks, narrowing
@@ -28,22 +19,27 @@ def _cutting(
     name: str, ops_of: Callable[[Block], list[Op]], follows: Callable[[Op], bool], search: Search
 ) -> Pass[Module, Op]:
     def sites(module: Module) -> list[Op]:
-        return [op for entry in straight_entry_points(module) for op in ops_of(entry.blocks[0])]
+        return [
+            op
+            for entry in functions.straight_entry_points(module)
+            for op in ops_of(entry.blocks[0])
+        ]
 
     def apply(module: Module, removed: Sequence[Op]) -> Module:
         gone, cuts = set(removed), {}
-        for function in straight_entry_points(module):
+        for function in functions.straight_entry_points(module):
             ops = ops_of(function.blocks[0])
             if gone.intersection(ops):
-                cuts[function] = cut(function, [op for op in ops if op not in gone], follows)
-        return with_cut_functions(module, cuts)
+                cuts[function] = [functions.cut(function, set(ops) - gone, follows)]
+        root = module.root.replacing(cuts)
+        return module.with_root(functions.without_orphaned_symbols(module.root, root))
 
     return Pass(name, sites, apply, search)
 
 
 def _replaceable_ops(block: Block) -> list[Op]:
     def is_replaceable(op: Op) -> bool:
-        return not is_support(op) or (
+        return not functions.is_support(op) or (
             all(can_be_argument(value.type) for value in op.results) and not _is_setting(op)
         )
 
@@ -55,19 +51,23 @@ def _is_setting(op: Op) -> bool:
     return op.dialect == "torch" and op.results[0].type.endswith("si64>") and not op.operands
 
 
-WINDOW = _cutting("window", working_ops, is_support, narrowing)
+WINDOW = _cutting("window", functions.working_ops, functions.is_support, narrowing)
 ARGUMENTS = _cutting(
     "arguments", _replaceable_ops, lambda op: bool(op.results) and _is_setting(op), in_chunks
 )
 
 
-def _blocks(module: Module) -> list[tuple[Op, Block]]:
-    whole = {entry.blocks[0] for entry in straight_entry_points(module)}
+def _keep(module: Module, guesses: Sequence[Guess]) -> Module:
+    return functions.isolate(module, *guesses[0])
+
+
+def _blocks(module: Module) -> list[Guess]:
+    whole = {entry.blocks[0] for entry in functions.straight_entry_points(module)}
     found = [
         (function, block)
-        for function in cuttable_functions(module)
-        for owner, block in editable_blocks(function)
-        if block not in whole and owner.dialect != "linalg" and working_ops(block)
+        for function in functions.cuttable_functions(module)
+        for owner, block in functions.editable_blocks(function)
+        if block not in whole and owner.dialect != "linalg" and functions.working_ops(block)
         if not owner.is_terminator
     ]
     sizes = {block: sum(1 for op in block.ops for _ in op.walk()) for _, block in found}
@@ -75,15 +75,10 @@ def _blocks(module: Module) -> list[tuple[Op, Block]]:
     # In a long chain of regions, the middle one takes half of it off in one call.
     if len(found) > _LONG_CHAIN and 4 * sizes[found[len(found) // 2][1]] > sizes[found[0][1]]:
         found.insert(0, found.pop(len(found) // 2))
-    return found
+    return [(function, functions.working_ops(block)) for function, block in found]
 
 
-def _lift(module: Module, sites: Sequence[tuple[Op, Block]]) -> Module:
-    function, block = sites[0]
-    return isolate(module, function, working_ops(block))
-
-
-LIFT = Pass("lift", _blocks, _lift, first_that_works)
+LIFT = Pass("lift", _blocks, _keep, first_that_works)
 
 
 def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
@@ -91,10 +86,10 @@ def aimed_at(is_suspect: Callable[[Module, Op], bool]) -> Pass[Module, Guess]:
 
     def guesses(module: Module) -> list[Guess]:
         found: list[Guess] = []
-        for function in cuttable_functions(module):
+        for function in functions.cuttable_functions(module):
             marked = {op for op in function.walk() if is_suspect(module, op)}
-            for _, block in reversed(list(editable_blocks(function)) if marked else []):
-                ops = [op for op in working_ops(block) if marked.intersection(op.walk())]
+            for _, block in reversed(list(functions.editable_blocks(function)) if marked else []):
+                ops = [op for op in functions.working_ops(block) if marked.intersection(op.walk())]
                 if 0 < len(ops) <= _MOST_SUSPECTS and _holds_tensors(ops):
                     found += [(function, kept) for kept in _neighbourhoods(block, set(ops))]
         return found
@@ -114,8 +109,8 @@ def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
         ops = ops | _producers(block, ops) | _users(block, ops)
         yield ops
     # Halving a large model takes many long compiles, so it pays to look further back first.
-    size, front = len(working_ops(block)), ops
-    makers = {value: op for op in working_ops(block) for value in op.results}
+    size, front = len(functions.working_ops(block)), ops
+    makers = {value: op for op in functions.working_ops(block) for value in op.results}
     while size > _LARGE_BLOCK and len(ops) < size // 8:
         wanted, ops = 2 * len(ops), set(ops)
         while len(ops) < wanted and front:
@@ -128,12 +123,12 @@ def _neighbourhoods(block: Block, ops: set[Op]) -> Iterator[set[Op]]:
 
 def _producers(block: Block, ops: set[Op]) -> set[Op]:
     inputs = {value for op in ops for value in op.inputs}
-    return {op for op in working_ops(block) if inputs.intersection(op.results)}
+    return {op for op in functions.working_ops(block) if inputs.intersection(op.results)}
 
 
 def _users(block: Block, ops: set[Op]) -> set[Op]:
     results = {value for op in ops for value in op.results}
-    return {op for op in working_ops(block) if results.intersection(op.inputs)}
+    return {op for op in functions.working_ops(block) if results.intersection(op.inputs)}
 
 
 def _kind(op: Op) -> tuple[object, ...]:
@@ -143,8 +138,10 @@ def _kind(op: Op) -> tuple[object, ...]:
 
 def _unrepeated(module: Module) -> list[Guess]:
     """A model repeats its layers. The bug is in what is not repeated, or in every copy."""
-    function = max(cuttable_functions(module), key=lambda op: len(op.blocks[0].ops), default=None)
-    if not function or len(ops := working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
+    function = max(
+        functions.cuttable_functions(module), key=lambda op: len(op.blocks[0].ops), default=None
+    )
+    if not function or len(ops := functions.working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
         return []
     block, kinds = function.blocks[0], {op: _kind(op) for op in ops}
     copies = Counter(kinds.values())
@@ -152,10 +149,6 @@ def _unrepeated(module: Module) -> list[Guess]:
     firsts = set({kinds[op]: op for op in reversed(ops)}.values())
     guesses = [unique, firsts | _producers(block, firsts) | _users(block, unique)]
     return [(function, kept) for kept in guesses if 0 < len(kept) <= len(ops) // 2]
-
-
-def _keep(module: Module, guesses: Sequence[Guess]) -> Module:
-    return isolate(module, *guesses[0])
 
 
 UNREPEATED = Pass("unrepeated", _unrepeated, _keep, first_that_works)

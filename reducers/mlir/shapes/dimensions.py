@@ -1,7 +1,7 @@
 """The dimensions of a program, the relations between them, and new sizes that respect those."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -53,40 +53,28 @@ class Relation(Protocol):
 
 
 @dataclass(frozen=True)
-class Sliding:
-    """A convolution, pool or pad: the output loses one for each `stride` that the input loses."""
+class Linear:
+    """A dimension that loses a weighted sum of what others lose.
 
-    input: Dim
-    output: Dim
-    stride: int = 1
-    least_input: int = 1
-
-    def holds(self, sizes: Sizes) -> bool:
-        large_enough = not sizes.loss(self.input) or sizes[self.input] >= self.least_input
-        return large_enough and sizes.loss(self.input) == sizes.loss(self.output) * self.stride
-
-    def repair(self, sizes: Sizes) -> bool:
-        fitting_output = sizes.old[self.output] - sizes.loss(self.input) // self.stride
-        fitting_input = sizes.old[self.input] - sizes.loss(self.output) * self.stride
-        return sizes.settle(self.output, fitting_output) or sizes.settle(self.input, fitting_input)
-
-
-@dataclass(frozen=True)
-class Indexed:
-    """A dimension that a sum of loops indexes, as `d0 * 2 + d1` does, loses what they lose."""
+    Examples are one that `d0 * 2 + d1` indexes, the total of a concatenation, and the input of a
+    convolution, which loses its stride for each element that the output loses.
+    """
 
     dim: Dim
-    terms: tuple[tuple[Dim, int], ...]
-    """A dimension of each loop, with its factor."""
+    terms: Sequence[tuple[Dim, int]]
+    """Each of the other dimensions, with its factor."""
 
     def holds(self, sizes: Sizes) -> bool:
         return sizes.loss(self.dim) == self._loss(sizes)
 
     def repair(self, sizes: Sizes) -> bool:
-        return sizes.settle(self.dim, sizes.old[self.dim] - self._loss(sizes))
+        if sizes.is_free(self.dim) or len(self.terms) != 1:
+            return sizes.settle(self.dim, sizes.old[self.dim] - self._loss(sizes))
+        other, factor = self.terms[0]
+        return sizes.settle(other, sizes.old[other] - sizes.loss(self.dim) // factor)
 
     def _loss(self, sizes: Sizes) -> int:
-        return sum(sizes.loss(loop) * factor for loop, factor in self.terms)
+        return sum(sizes.loss(other) * factor for other, factor in self.terms)
 
 
 @dataclass(frozen=True)
@@ -120,20 +108,6 @@ class AtLeast:
 
 
 @dataclass(frozen=True)
-class Sum:
-    """The parts of a concatenation add up to its total."""
-
-    parts: tuple[Dim, ...]
-    total: Dim
-
-    def holds(self, sizes: Sizes) -> bool:
-        return sum(sizes[part] for part in self.parts) == sizes[self.total]
-
-    def repair(self, sizes: Sizes) -> bool:
-        return sizes.settle(self.total, sum(sizes[part] for part in self.parts))
-
-
-@dataclass(frozen=True)
 class Product:
     """Both sides of a reshape hold equally many elements."""
 
@@ -156,19 +130,19 @@ def _product(sizes: Sizes, dims: Iterable[Dim]) -> int:
     return math.prod(sizes[dim] for dim in dims)
 
 
+def sizes_by_dim(values: Iterable[Value]) -> dict[Dim, int | None]:
+    """Every dimension of these values with its size, which is None for a dynamic one."""
+    return {Dim(v.id, axis): size for v in values for axis, size in enumerate(dims_of(v.type))}
+
+
 def static_dims(*values: Value) -> list[Dim]:
     """The dimensions of these values that can change, which `0` and `?` never do."""
-    return [
-        Dim(value.id, axis)
-        for value in values
-        for axis, size in enumerate(dims_of(value.type))
-        if size
-    ]
+    return [dim for dim, size in sizes_by_dim(values).items() if size]
 
 
 def all_dims(*values: Value) -> list[Dim]:
     """Every dimension of these values, static or not."""
-    return [Dim(value.id, axis) for value in values for axis in range(len(dims_of(value.type)))]
+    return list(sizes_by_dim(values))
 
 
 class Groups:
@@ -207,12 +181,7 @@ class Dimensions(Groups):
 
     def __init__(self, values: Iterable[Value]) -> None:
         super().__init__()
-        self.sizes = {
-            Dim(value.id, axis): size
-            for value in values
-            for axis, size in enumerate(dims_of(value.type))
-            if size
-        }
+        self.sizes = {dim: size for dim, size in sizes_by_dim(values).items() if size}
         self._relations: list[Relation] = []
 
     def sizes_of(self, *values: Value) -> set[int]:

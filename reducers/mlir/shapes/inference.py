@@ -12,21 +12,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from reducers.mlir.attributes import elements, fits_any_shape, indexing_maps, integers
-from reducers.mlir.functions import all_functions, arguments, callee, is_function, returns
+from reducers.mlir.functions import all_functions, arguments, callee, is_function, passed, returns
 from reducers.mlir.indices import Indices, access_of
 from reducers.mlir.ir import Module, Op, Value
+from reducers.mlir.shapes import dimensions
 from reducers.mlir.shapes.bounds import constrain_access, with_unverified_shapes
-from reducers.mlir.shapes.dimensions import (
-    Dim,
-    Dimensions,
-    Indexed,
-    Product,
-    Sliding,
-    Sum,
-    Within,
-    all_dims,
-    static_dims,
-)
+from reducers.mlir.shapes.dimensions import Dim, Dimensions, Linear, all_dims, static_dims
 from reducers.mlir.types import dims_of
 
 _MIXES_AXES = re.compile(r"matmul|dot|mm\b|gemm|linear|conv(?!ert)|transpose|permute|attention")
@@ -84,7 +75,7 @@ def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: se
         if _LOOP.fullmatch(expression):
             continue
         if dims and len(sized) == len(terms):
-            found.relate(Indexed(dims[0], tuple(sized)))
+            found.relate(Linear(dims[0], sized))
         else:
             found.fix(dims)
             for loop in _LOOP.findall(expression):
@@ -132,7 +123,7 @@ def constrain_by_name(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bo
     elif op.name.endswith(".fft") and len(changed) == 1:  # Of n reals, n / 2 + 1 frequencies.
         signal, spectrum = sorted(changed[0], key=found.sizes.__getitem__, reverse=True)
         _constrain_slice(found, kept, [])
-        found.relate(Sliding(signal, spectrum, stride=2))
+        found.relate(Linear(signal, [(spectrum, 2)]))
     elif _SLICES.search(name) and op.dialect != "torch":
         _constrain_slice(found, kept, changed)
     elif _JOINS.search(name) and len(changed) == 1:
@@ -149,12 +140,9 @@ def _full_name(op: Op) -> str:
 
 def _compare_axes(found: Dimensions, source: Value, result: Value) -> tuple[list[Pair], list[Pair]]:
     """Of the axes that are static in both, those that keep their size and those that do not."""
-    kept: list[Pair] = []
-    changed: list[Pair] = []
-    for before in static_dims(source):
-        if (after := Dim(result.id, before.axis)) in found.sizes:
-            (kept if found.sizes[before] == found.sizes[after] else changed).append((before, after))
-    return kept, changed
+    pairs = [(dim, Dim(result.id, dim.axis)) for dim in static_dims(source)]
+    kept = [pair for pair in pairs if found.sizes[pair[0]] == found.sizes.get(pair[1])]
+    return kept, [pair for pair in pairs if pair not in kept and pair[1] in found.sizes]
 
 
 def _constrain_reshape(found: Dimensions, source: Value, result: Value) -> bool:
@@ -168,22 +156,22 @@ def _constrain_reshape(found: Dimensions, source: Value, result: Value) -> bool:
             if not rest:
                 return False
             run.append(rest.pop(0))
-        found.relate(Product(tuple(left_run), tuple(right_run)))
+        found.relate(dimensions.Product(tuple(left_run), tuple(right_run)))
     return True
 
 
 def _constrain_slice(found: Dimensions, kept: list[Pair], changed: list[Pair]) -> None:
     for whole, part in changed:
-        found.relate(Within(part, whole))
+        found.relate(dimensions.Within(part, whole))
     for pair in kept:
         found.tie(pair)
 
 
 def _constrain_join(found: Dimensions, tensors: Sequence[Value], total: Dim) -> None:
     found.tie_same_axes(dim for dim in static_dims(*tensors) if dim.axis != total.axis)
-    parts = tuple(Dim(value.id, total.axis) for value in tensors[:-1])
+    parts = [Dim(value.id, total.axis) for value in tensors[:-1]]
     if all(part in found.sizes for part in parts):
-        found.relate(Sum(parts, total))
+        found.relate(Linear(total, [(part, 1) for part in parts]))
 
 
 def _constrain_sliding(
@@ -203,17 +191,13 @@ def _constrain_sliding(
     # What a window does not share with the source or the result is its own extent.
     shared = found.sizes_of(source, result)
     found.fix(dim for dim in static_dims(*windows) if found.sizes[dim] not in shared)
-    for before, after in spatial:
-        found.relate(_sliding(found, op, before, after))
-
-
-def _sliding(found: Dimensions, op: Op, source: Dim, result: Dim) -> Sliding:
-    before, after = found.sizes[source], found.sizes[result]
-    # Rounded rather down than up, since the window's extent also makes the result smaller.
-    stride = 1 if "pad" in _full_name(op) else max(round(before / after - 0.25), 1)
-    # Reflecting and wrapping need more input than padding.
-    least = (after - before) // 2 + 1 if op.dialect == "torch" else 1
-    return Sliding(source, result, stride, least)
+    for pair in spatial:
+        before, after = (found.sizes[dim] for dim in pair)
+        # Rounded down rather than up, since the window's extent also makes the result smaller.
+        stride = 1 if "pad" in _full_name(op) else max(round(before / after - 0.25), 1)
+        if op.dialect == "torch":  # Reflecting and wrapping need more input than padding.
+            found.relate(dimensions.AtLeast(pair[0], (after - before) // 2 + 1))
+        found.relate(Linear(pair[0], [(pair[1], stride)]))
 
 
 def infer(module: Module) -> Dimensions:
@@ -243,10 +227,8 @@ def passed_together(root: Op) -> Iterator[Sequence[Value]]:
             yield from zip(op.operands, arguments(called), strict=False)
             for end in returns(called):
                 yield from zip(op.results, end.operands, strict=False)
-        blocks = {block.label: block for block in op.blocks}
-        for branch in (inner for inner in op.children() if inner.successors):
-            taken = [value for label in branch.successors for value in blocks[label].arguments]
-            yield from zip(reversed(branch.operands), reversed(taken), strict=False)
+        for region in op.regions:
+            yield from ([branch.operands[at], value] for branch, at, value in passed(region))
 
 
 def _constrain(found: Dimensions, op: Op, tensors: Sequence[Value], indices: Indices) -> None:
@@ -261,11 +243,10 @@ def _constrain(found: Dimensions, op: Op, tensors: Sequence[Value], indices: Ind
         found.tie_same_axes(dims)
     elif len(tensors) > 1 and not constrain_by_name(found, op, tensors):
         found.tie_same_sizes(dims)
-        is_unverified_reshape = op.name == "flow.tensor.reshape"
-        if is_unverified_reshape or (
-            op.dialect == "torch" and _makes_a_new_size(found, op, tensors)
-        ):
-            found.fix(dims)
+        given = found.sizes_of(*(value for value in tensors if value not in op.results))
+        makes_a_size = not found.sizes_of(*tensors) <= given | {1}
+        if op.name == "flow.tensor.reshape" or (op.dialect == "torch" and makes_a_size):
+            found.fix(dims)  # No verifier would reject a wrong guess.
 
 
 def tensors_of(op: Op, producers: Producers) -> list[Value]:
@@ -301,11 +282,6 @@ def _numbers_given_to(op: Op, producers: Producers) -> set[int]:
         for constant in _constants(producer):
             numbers.update(integers(constant) or map(int, re.findall(r"^(\d+) : i64", constant)))
     return numbers - {1}
-
-
-def _makes_a_new_size(found: Dimensions, op: Op, tensors: Sequence[Value]) -> bool:
-    given = found.sizes_of(*(value for value in tensors if value not in op.results))
-    return not found.sizes_of(*tensors) <= given | {1}
 
 
 def lists_its_elements(op: Op) -> bool:

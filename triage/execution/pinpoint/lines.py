@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from reducers.mlir.ir import Module, Op
+from reducers.mlir.locations import places
 from triage.core.case import Command, ToolCase
 from triage.core.outcome import Failure, Location
 from triage.execution.pinpoint.dumps import Dump
@@ -41,8 +42,8 @@ def telling(lines: Iterable[int], program: Path, module: Module | None) -> tuple
 
 def lines_of(module: Module, ops: Iterable[Op], program: Path) -> list[int]:
     """The lines of `program` that these ops came from."""
-    places = (place for op in ops for place in module.places(op))
-    return sorted({line for file, line, _ in places if Path(file).name == program.name and line})
+    found = (place for op in ops for place in places(module, op))
+    return sorted({line for file, line, _ in found if Path(file).name == program.name and line})
 
 
 def printing_each_dispatch(toolchain: Toolchain, command: Command) -> Command:
