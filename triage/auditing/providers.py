@@ -84,12 +84,13 @@ class Explainer:
             if not (found := [name for name in self.names if name in provider.exports]):
                 continue
             cause = f", which {provider.name} has, but that is not linked to it."
-            linked = self._user.name if isinstance(self._user, Binary) else "it"
-            fix = f"Link {linked} to {provider.path.name}, after the objects that use it."
+            is_shared = isinstance(provider, Binary) and isinstance(self._user, Binary)
+            linked = f"{self._user.name} to " if is_shared else ""
+            fix = f"Link {linked}{provider.path.name}, after the objects that use it."
             fix += self._subject.build.cmake_link_line(self._user, provider)
             if isinstance(provider, ObjectFile) and not provider.member:
                 fix = f"Add {provider.source or provider.name} to its sources, or to a library's."
-            elif isinstance(provider, Binary) and isinstance(self._user, Binary):
+            elif is_shared:
                 cause += " A library that is opened with RTLD_LOCAL shares nothing."
             self.add(Explanation(found, cause, fix, provider))
 
@@ -180,7 +181,8 @@ class Explainer:
         user, old = self._user.name, provider if mine else self._user
         cause = f", which {provider.name} has under the other std::string ABI: it was built with "
         cause += f"_GLIBCXX_USE_CXX11_ABI={theirs}, and {user} with {mine}."
-        fix = f"Build {user} with -D_GLIBCXX_USE_CXX11_ABI={theirs}, or the other with {mine}."
+        fix = f"Build {user} with -D_GLIBCXX_USE_CXX11_ABI={theirs}, "
+        fix += f"or {provider.name} with {mine}."
         return cause, fix + self._compile_line(old, [name, other], "-U_GLIBCXX_USE_CXX11_ABI")
 
     def _compile_line(self, file: File, symbols: list[str], option: str) -> str:
