@@ -23,20 +23,17 @@ from typing import Any, Generic
 from reducers.model import Answer, Cursor, Oracle, P, Pass, Schedule
 
 
-class Cache:
-    """The journal is one `KEY ANSWER` line each. A line torn by a crash is ignored."""
+class Cache(dict[str, Answer]):
+    """Answers by key. The journal has one `KEY ANSWER` line each, and may end in a torn one."""
 
     def __init__(self, journal: Path | None = None) -> None:
         self._journal = journal
         lines = journal.read_text(errors="replace") if journal and journal.exists() else ""
         known = re.findall(rf"^(\S+) ({'|'.join(Answer)})$", lines, re.MULTILINE)
-        self._answers = {key: Answer(word) for key, word in known}
-
-    def get(self, key: str) -> Answer | None:
-        return self._answers.get(key)
+        super().__init__((key, Answer(word)) for key, word in known)
 
     def put(self, key: str, answer: Answer) -> None:
-        self._answers[key] = answer
+        self[key] = answer
         if self._journal:
             with self._journal.open("a") as journal:
                 journal.write(f"\n{key} {answer}")

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 from reducers.engine import Engine
 from reducers.model import Answer, Schedule
-from reducers.python import expressions, statements
+from reducers.python import passes
 from reducers.python.program import ScriptProgram, needed_by
-from reducers.python.schedule import SCHEDULE
 
-PASSES = [each for tier in SCHEDULE.tiers for each in tier]
+PASSES = [each for tier in passes.SCHEDULE.tiers for each in tier]
 EVERYTHING = ScriptProgram(
     textwrap.dedent('''
     import os, sys as system  # two
@@ -56,19 +55,19 @@ def reduced(text, passes, keeps):
 @pytest.mark.parametrize(
     ("step", "before", "keeps", "after"),
     [
-        (statements.NAMES, "import a, b, c\nb.f()\n", "", "import b\nb.f()\n"),
-        (expressions.BYPASS, "h = f(x)\ng(h, h=o.h)\n", "", "g(x, h=o.h)\n"),
-        (expressions.INLINE, "n = a + b\nr = f(n * 2)\n", "", "f((a + b) * 2)\n"),
-        (statements.WRAPPERS, "if a:\n    with b:\n        f()\n", "", "f()\n"),
-        (statements.FUNCTIONS, "def main():\n    f()\nmain()\n", "", "f()\n"),
-        (expressions.OPERANDS, "f(g(x), 2) + y\n", "g(", "g(x)\n"),
-        (expressions.ARGUMENTS, "f(1, 2, a=3, b=4)\n", "a=3", "f(a=3)\n"),
-        (expressions.PARAMETERS, "def f(a, b): b\nf(1, 2)\n", "", "def f(b): b\nf(2)\n"),
-        (expressions.ANNOTATIONS, "def f(a: T) -> T: b: T = a\n", "", "def f(a): b = a\n"),
-        (expressions.ELEMENTS, "f({'a': 1, 'b': 2})\n", "'a'", "f({'a': 1})\n"),
-        (expressions.RANKS, "f((4, 8), (8, 2))\n", "4", "f((4,), (8,))\n"),
-        (expressions.SIZES, "f((4, 16), (16, 4))\n", "(4, ", "f((4, 1), (1, 4))\n"),
-        (expressions.STRING_LINES, "f('''\na\nb\n''')\n", "b", "f('''\nb\n''')\n"),
+        (passes.NAMES, "import a, b, c\nb.f()\n", "", "import b\nb.f()\n"),
+        (passes.BYPASS, "h = f(x)\ng(h, h=o.h)\n", "", "g(x, h=o.h)\n"),
+        (passes.INLINE, "n = a + b\nr = f(n * 2)\n", "", "f((a + b) * 2)\n"),
+        (passes.WRAPPERS, "if a:\n    with b:\n        f()\n", "", "f()\n"),
+        (passes.FUNCTIONS, "def main():\n    f()\nmain()\n", "", "f()\n"),
+        (passes.OPERANDS, "f(g(x), 2) + y\n", "g(", "g(x)\n"),
+        (passes.ARGUMENTS, "f(1, 2, a=3, b=4)\n", "a=3", "f(a=3)\n"),
+        (passes.PARAMETERS, "def f(a, b): b\nf(1, 2)\n", "", "def f(b): b\nf(2)\n"),
+        (passes.ANNOTATIONS, "def f(a: T) -> T: b: T = a\n", "", "def f(a): b = a\n"),
+        (passes.ELEMENTS, "f({'a': 1, 'b': 2})\n", "'a'", "f({'a': 1})\n"),
+        (passes.RANKS, "f((4, 8), (8, 2))\n", "4", "f((4,), (8,))\n"),
+        (passes.SIZES, "f((4, 16), (16, 4))\n", "(4, ", "f((4, 1), (1, 4))\n"),
+        (passes.STRING_LINES, "f('''\na\nb\n''')\n", "b", "f('''\nb\n''')\n"),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )

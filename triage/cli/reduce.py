@@ -22,6 +22,9 @@ from triage.workflows import reduce as workflow
 from triage.workflows.reduce import AllCases, Reduction
 
 _MOST_LINES_SHOWN = 60
+# The keys of the JSON that are fields of the same name.
+_KEYS_OF_THE_ANSWER = "folder oracle_calls speculative_calls history stages known"
+_KEYS_OF_THE_RECORD = "toolchain ops_before ops_after finished rate targets own_data needs"
 
 
 @taking_a_source
@@ -90,27 +93,15 @@ def _as_json(done: Reduction) -> dict[str, object]:
 
     record, case = done.record, done.record.case
     return {
-        "folder": str(done.folder),
-        "toolchain": record.toolchain,
-        "ops_before": record.ops_before,
-        "ops_after": record.ops_after,
-        "oracle_calls": done.oracle_calls,
-        "speculative_calls": done.speculative_calls,
+        **{key: getattr(done, key) for key in _KEYS_OF_THE_ANSWER.split()},
+        **{key: getattr(record, key) for key in _KEYS_OF_THE_RECORD.split()},
         "seconds": round(done.seconds, 2),
-        "finished": record.finished,
         "argv": case.argv(case.program.name, output_name(case.command)),
         "run_argv": run_words(case),
         "failure": failure_json(record.failure),
-        "rate": record.rate,
         "blame": blame_json(done.blame),
-        "targets": record.targets,
         "other_failures": list(map(failure_json, done.other_failures)),
         "notes": (*record.doubts, *record.notes, *record.lacks),
-        "own_data": record.own_data,
-        "needs": record.needs,
-        "history": done.history,
-        "stages": done.stages,
-        "known": done.known,
     }
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from reducers.engine import Effort, Engine
+from reducers.engine import Effort
 from reducers.mlir.functions import all_functions, is_support, working_ops
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
-from reducers.model import Schedule
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
 from triage.core.kinds.interface import Level
@@ -21,9 +20,8 @@ from triage.execution.pinpoint.trace import trace
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.iree.tools import dispatch_in
-from triage.reduction.baseline_run import slices, suspects_of
-from triage.reduction.oracles import RunOracle
 from triage.reduction.problems.choosing import problem_for
+from triage.reduction.problems.compile_failure import slices, suspects_of
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 from triage.system.errors import TriageError
@@ -117,11 +115,10 @@ def with_culprits(
     except TriageError:
         return found
     left = problem.start
-    first = problem.oracle.first_wrong if isinstance(problem.oracle, RunOracle) else None
+    first = problem.oracle.first_wrong
     if not first:
         effort = Effort(jobs, most_calls=_MOST_CALLS)
-        cuts = Schedule(problem.schedule.tiers[:1], problem.schedule.opening)
-        left = Engine(left, problem, effort).run(cuts)
+        left = problem.cut_down(1, effort)
         left = None if effort.cut_short else left
     if not isinstance(left, Module):
         return found

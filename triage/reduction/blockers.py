@@ -10,6 +10,7 @@ from reducers.engine import Effort
 from reducers.mlir import functions
 from reducers.mlir.functions import is_support, isolate, working_ops
 from reducers.mlir.ir import Module, Op
+from reducers.mlir.locations import op_name
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
 from triage.core.case import Call, ToolCase
@@ -23,12 +24,7 @@ from triage.execution.timing import lenient
 from triage.reduction.forms import generic_form
 from triage.reduction.problem import Problem
 from triage.reduction.problems.choosing import problem_for
-from triage.reduction.recording import (
-    entry_of,
-    given_values,
-    reference_values,
-    with_recorded_inputs,
-)
+from triage.reduction.recording import entry_of, given_values, values_of, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 
@@ -36,12 +32,10 @@ _MOST_LOOKALIKES = 24
 _LONGEST_SETTING = 200
 
 
-def name_of(op: Op) -> str:
-    """One op stands for every ONNX op, and one for every custom call, so those say which."""
-    if op.name == "torch.operator" and (name := op.get("name")):
-        return name.strip('"')
+def _name(op: Op) -> str:
+    """The op's name, with its target if it is a custom call."""
     target = (op.get("call_target_name") or "").strip('"')
-    return f"{op.name} @{target}" if target else op.name
+    return f"{op.name} @{target}" if target else op_name(op)
 
 
 @dataclass
@@ -56,7 +50,7 @@ class Blocker:
 
 @dataclass
 class Blockers:
-    """Iterating finds them. By its end each `count` is whole, and `rest` tells of what is left."""
+    """Iterating finds them. Then each `count` is complete, and `rest` tells of what is left."""
 
     first: Occurrence[ToolCase]
     options: Options
@@ -80,7 +74,7 @@ class Blockers:
         self, seen: Occurrence[ToolCase], problem: Problem[Any, Any], left: Any, culprits: list[Op]
     ) -> Blocker | None:
         """A new blocker, unless the culprits are more copies of an earlier one's."""
-        name = name_of(culprits[0]) if culprits else None
+        name = _name(culprits[0]) if culprits else None
         for earlier in self.found:
             if earlier.op == name and same_bug(earlier.small.failure, seen.failure):
                 earlier.count += len(culprits)
@@ -107,11 +101,8 @@ class Blockers:
             return Occurrence(seen.runner, case, case, outcome)
         self.rest_passes = isinstance(outcome, Passed)
         done = "compiles, and its results are right" if outcome.ran else "compiles"
-        self.rest = (
-            f"Without them, the rest cannot be tried: {headline(outcome.failure)}"
-            if outcome.failure
-            else f"Without them, the rest of the model {done}."
-        )
+        why_not = outcome.failure and f"cannot be tried: {headline(outcome.failure)}"
+        self.rest = f"Without them, the rest {why_not or f'of the model {done}.'}"
         return None
 
 
@@ -136,7 +127,8 @@ def _call_of(rest: Module, whole: Module, seen: Occurrence[ToolCase]) -> Call | 
     cut = [value for value in taken if value.id not in data]
     if not entry.function.producers().keys() >= set(cut):
         return None
-    data |= reference_values(seen.runner, call, whole, entry, cut) if cut else {}
+    if cut and len(entry.function.blocks) == 1:
+        data |= values_of(seen.runner, call, whole, entry.function, cut, given.reference)
     is_known = all(value.id in data for value in cut)
     return with_recorded_inputs(replace(rest, data=data), call) if is_known else None
 
@@ -154,21 +146,18 @@ def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[O
     chosen = min(reversed(own), key=lambda op: copies[kinds[op]])
     failing = {kinds[chosen]}
     # At other shapes it may well compile, so each is tried alone, which costs next to nothing.
-    alike = {
-        kinds[op]: op
-        for op in kinds
-        if _without_shapes(op) == _without_shapes(chosen) and len(own) == 1
-    }
+    sought = _without_shapes(chosen)
+    alike = {kinds[op]: op for op in kinds if len(own) == 1 and _without_shapes(op) == sought}
     for kind, op in itertools.islice(alike.items(), _MOST_LOOKALIKES):
-        function = _function_with(whole, op)
+        function = next((each for each in functions.entry_points(whole) if op in each.walk()), None)
         if kind not in failing and function and problem.accepts(isolate(whole, function, [op])):
             failing.add(kind)
     return [op for op, kind in kinds.items() if kind in failing]
 
 
 def _original(op: Op, among: Collection[Op]) -> Op | None:
-    """Values keep their ids through every edit but inlining, and ops keep their locations."""
-    alike = [each for each in among if name_of(each) == name_of(op)]
+    """The op that `op` was made from. Edits keep locations, and all but inlining keep ids."""
+    alike = [each for each in among if _name(each) == _name(op)]
     alike = [each for each in alike if each.location == op.location] or alike
     ids = {value.id for value in op.results}
     same = (each for each in alike if ids.intersection(value.id for value in each.results))
@@ -178,7 +167,7 @@ def _original(op: Op, among: Collection[Op]) -> Op | None:
 
 def _without_shapes(op: Op) -> tuple[object, ...]:
     types = " ".join(value.type for value in (*op.operands, *op.results))
-    return name_of(op), *dict.fromkeys(SCALAR.findall(types)), *(each.name for each in op.walk())
+    return _name(op), *dict.fromkeys(SCALAR.findall(types)), *(each.name for each in op.walk())
 
 
 def _fingerprint(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
@@ -192,10 +181,6 @@ def _fingerprint(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
 
 def _is_setting(op: Op) -> bool:
     return is_support(op) and not any("tensor<" in v.type and "f" in v.type for v in op.results)
-
-
-def _function_with(module: Module, op: Op) -> Op | None:
-    return next((each for each in functions.entry_points(module) if op in each.walk()), None)
 
 
 def without_ops(module: Module, culprits: list[Op]) -> Module | None:
@@ -217,6 +202,4 @@ def without_ops(module: Module, culprits: list[Op]) -> Module | None:
             cut = cut.replacing({e: [replace(e, operands=(*e.operands, *more))] for e in ends})
             arguments = (*functions.arguments(cut), *entering)
             changed[function] = [functions.with_arguments(cut, arguments)]
-    if not changed:
-        return None
-    return functions.pruned(module, module.root.replacing(changed))
+    return functions.pruned(module, module.root.replacing(changed)) if changed else None

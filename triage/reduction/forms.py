@@ -33,6 +33,8 @@ class IrForm(Form[Any, ToolCase]):
     """Candidates are the program alone. `calling` gives the call for one, if that changes too."""
 
     calling: Callable[[Module, Call], Call] | None = None
+    finishing: Callable[[ToolCase], ToolCase] = lambda case: case
+    """Adds what only a case that is handed over needs, such as a model file."""
 
     def realize(self, candidate: Ir, case: ToolCase, folder: Path) -> ToolCase:
         candidate.write(path := folder / case.stored_name)
@@ -43,7 +45,7 @@ class IrForm(Form[Any, ToolCase]):
     def presentations(self, problem: Problem[Any, ToolCase], candidate: Ir) -> Iterator[ToolCase]:
         for case in self._printed(problem, candidate):
             copy_without_folders(case.program, path := process.lasting_scratch() / case.stored_name)
-            yield replace(case, program=path)
+            yield self.finishing(replace(case, program=path))
 
     def _printed(self, problem: Problem[Any, ToolCase], candidate: Ir) -> Iterator[ToolCase]:
         """In custom form if that fails too: printers have bugs."""

@@ -1,44 +1,48 @@
-"""Keeps a case valid, free of new undefined behaviour, and as plain a bug as the original."""
+"""Guards: the conditions that keep a candidate valid, well defined and the same bug."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
 from reducers.mlir import functions, schedule
 from reducers.mlir.attributes import integers
+from reducers.mlir.checked_sizes import checked_sizes
 from reducers.mlir.ir import Module, Op, Value
+from reducers.mlir.locations import op_name
+from reducers.mlir.passes.sizes import SIZES
+from reducers.mlir.types import dims_of, shaped
 from reducers.model import Pass, Schedule
-from triage.core.case import Case, Tensor, ToolCase
+from triage.core.case import Call, Case, Framework, Tensor, ToolCase
 from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome
+from triage.execution.frameworks.checking import export, objection, true_shapes
+from triage.execution.frameworks.table import FrameworkKind, framework_of
+from triage.execution.frameworks.worker import Worker
 from triage.execution.references.table import evaluating
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_clearly_wrong, is_finite
-from triage.execution.runtime.entry import public_functions, unchecked_indexing
+from triage.execution.runtime.entry import find_entry, public_functions, unchecked_indexing
+from triage.execution.runtime.values import Array, arrays_of
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
-from triage.reduction.problem import Guard, Trial
-from triage.reduction.recording import entry_of
+from triage.reduction.forms import IrForm, generic_form
+from triage.reduction.problem import Guard, Problem, Trial
+from triage.reduction.recording import entry_of, given_values, record
 from triage.system import process
 
-_SECONDS = 120
-_UNINITIALIZED = re.compile(
-    r"tensor\.empty|\w+\.alloc(?:a|_tensor)?$|flow\.tensor\.(?:empty|alloca)"
-)
+_COMPILE_SECONDS = 120
+_UNINITIALIZED = re.compile(r"(?:flow\.)?tensor\.(?:empty|alloca)|\w+\.alloc(?:a|_tensor)?$")
 _PARTIAL_FOR_INTEGERS = re.compile(r"\.(?:(?:ceil|floor|int_?)?div|rem|mod|sh[lr]|shift)", re.I)
 _IN_ANY_ORDER = re.compile(r"(?:stable|m)hlo\.(?:reduce|scatter|select_and_scatter|sort)")
 _LOOP = re.compile(r"\.(?:while|for|Loop|cond_br)$")
 _RunGuard = Guard[Module, ToolCase]
-CLEARLY_WRONG = _RunGuard(
-    "clearly wrong", accepts=lambda trial, seen: is_clearly_wrong(seen, trial.runner.tolerance)
-)
-FINITE = _RunGuard("finite", accepts=lambda _, outcome: is_finite(outcome.expected))
-UNDOUBTED = _RunGuard(
-    "undoubted", accepts=lambda _, outcome: isinstance(outcome, Failed) and not outcome.doubts
-)
+_MOST_ELEMENTS_OF_A_SETTING = 16
+# The other ops take no float that decides a shape.
+_SHAPED_BY_FLOATS = re.compile(r"onnx\.(?:Resize|Upsample|Range|OneHot)$")
+_Problem = Problem[Any, ToolCase]
 
 
 def _verifies(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
@@ -48,7 +52,7 @@ def _verifies(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
 
 
 VERIFIES: Guard[Any, ToolCase] = Guard("verifies", accepts=_verifies)
-"""A verifier says the same of IR that we broke as of IR that a pass broke."""
+"""The candidate must verify, since the error would be the same if our edit had broken it."""
 
 
 def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[Any, Any] | None:
@@ -61,7 +65,7 @@ def fixed_release_check(runner: Runner, original: Case, reduced: Case) -> Guard[
         return None
 
     def compiles(toolchain: Toolchain, runner: Runner, case: Case) -> bool:
-        other = replace(runner, toolchain=toolchain).within(_SECONDS)
+        other = replace(runner, toolchain=toolchain).within(_COMPILE_SECONDS)
         with process.scratch() as folder:
             command = project_of(tool).fitted(case.command, toolchain)[0]
             return other.compile(case.program, command, folder).failure is None
@@ -115,7 +119,7 @@ def _combining(module: Module) -> list[Op]:
 
 
 def _frees_a_combiner(module: Module, candidate: Module) -> bool:
-    """On its own a combiner is compiled as other code, so its failure would be another bug."""
+    """Whether a reduction's body was lifted out of it. That compiles to other code."""
     gone = _made_in_combiners(module) - _made_in_combiners(candidate)
     return any(value.id in gone for value in candidate.root.producers())
 
@@ -173,8 +177,16 @@ def _can_be_stated(_trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
     return bool(expect and not any(isinstance(v, Tensor) and v.is_scalar for v in expect.values))
 
 
+def _is_clearly_wrong(trial: Trial[Module, ToolCase], outcome: Outcome) -> bool:
+    return is_clearly_wrong(outcome, trial.runner.tolerance)
+
+
+CLEARLY_WRONG = _RunGuard("clearly wrong", accepts=_is_clearly_wrong)
+FINITE = _RunGuard("finite", accepts=lambda _, run: is_finite(run.expected))
+UNDOUBTED = _RunGuard("undoubted", accepts=lambda _, r: isinstance(r, Failed) and not r.doubts)
 CAN_BE_STATED = _RunGuard("can be stated", accepts=_can_be_stated)
 STANDARDS = (CLEARLY_WRONG, FINITE, UNDOUBTED, CAN_BE_STATED)
+"""What a wrong result must keep meeting, as far as the original meets it."""
 
 
 def _has_recorded_inputs(candidate: Module) -> bool:
@@ -204,3 +216,101 @@ def _reference_works(trial: Trial[Module, ToolCase], _outcome: Outcome) -> bool:
 
 REFERENCE_WORKS = _RunGuard("the reference works", accepts=_reference_works)
 """A crash that the reference has too was probably made by a cut."""
+
+
+def is_custom_call(op: Op) -> bool:
+    return op.name.endswith("hlo.custom_call")
+
+
+def unchanged(original: Module, is_unverified: Callable[[Op], bool]) -> Callable[[Module], bool]:
+    """Tells whether each such op of a candidate is like one of the original's."""
+    allowed = _op_forms(original, is_unverified)
+    return lambda candidate: _op_forms(candidate, is_unverified) <= allowed
+
+
+def _op_forms(module: Module, is_unverified: Callable[[Op], bool]) -> set[object]:
+    producers = module.root.producers()
+
+    def operand(user: Op, value: Value) -> object:
+        maker, shape, name = producers.get(value), shaped(value.type), op_name(user)
+        if maker and not shape:
+            return form(maker)
+        is_short = shape and len(shape.dims) < 2 and shape.elements <= _MOST_ELEMENTS_OF_A_SETTING
+        if maker and not maker.operands and shape and is_short and name.startswith("onnx."):
+            is_setting = "f" not in shape.element or _SHAPED_BY_FLOATS.match(name)
+            # By its id, since it may be written out in another way.
+            return (value.type, value.id) if is_setting else value.type
+        return value.type
+
+    def form(op: Op) -> object:
+        operands = tuple(operand(op, value) for value in op.operands)
+        is_constant = op.results and not op.operands  # Its tensor may become another.
+        settings = (s for s in op.settings.items() if not (is_constant and s[1][:5] == "dense"))
+        return op.name, operands, tuple(v.type for v in op.results), frozenset(settings)
+
+    unverified = filter(is_unverified, module.root.walk())
+    return {form(op) for op in unverified if op_name(op) != "onnx.Constant"}
+
+
+def kept_valid(problem: _Problem, call: Call | None = None) -> _Problem:
+    """MLIR's verifiers accept nonsense in ONNX and torch ops, and in custom calls.
+
+    `call` has inputs that the original takes.
+    """
+    if not isinstance(start := problem.start, Module):
+        return problem
+    if any(map(is_custom_call, start.root.walk())):
+        problem = problem.guarded(Guard("keeps custom calls", unchanged(start, is_custom_call)))
+    kind = framework_of(start)
+    return _for_framework(problem, kind, call) if kind and not kind.reads_mlir else problem
+
+
+def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) -> _Problem:
+    worker, is_unchanged = Worker(kind, problem.runner), unchanged(problem.start, kind.owns)
+    if not worker.is_installed():
+        note = (
+            f"The shapes and settings of the ops were kept, since only {kind.title} can check "
+            f"others. With it (the `{kind.extra}` extra) the case can be smaller"
+            f"{f', and comes as {kind.exports} too' if kind.exports else ''}."
+        )
+        return problem.guarded(Guard(f"keeps the ops of {kind.title}", is_unchanged), note)
+
+    recorded = _recorded(problem, kind, call) if call and call.inputs else {}
+
+    def is_valid(candidate: Module) -> bool:
+        return objection(worker, candidate, recorded) is None
+
+    if why := objection(worker, problem.start, recorded):
+        why = re.sub(rf"^{kind.title}: ", "", why).rstrip(".")
+        note = f"{kind.title} could not confirm that the original is valid: {why}."
+        taken = (v for op in functions.entry_points(problem.start) for v in functions.arguments(op))
+        if not recorded and any(None in dims_of(value.type) for value in taken):
+            note = "The ops' shapes were kept, since no input sizes that fit were found."
+        name = f"unchanged or valid for {kind.title}"
+        problem = problem.guarded(Guard(name, lambda c: is_unchanged(c) or is_valid(c)), note)
+    else:
+        problem = problem.guarded(Guard(f"valid for {kind.title}", is_valid))
+    if kind.exports:
+        with_model = partial(_with_model, worker, problem.runner, kind.exports)
+        problem = replace(problem, form=replace(cast(IrForm, problem.form), finishing=with_model))
+    shrink = checked_sizes(partial(true_shapes, worker))
+    tiers = [
+        [each for own in tier for each in ((shrink, own) if own.name == SIZES.name else (own,))]
+        for tier in problem.schedule.tiers
+    ]
+    return replace(problem, schedule=Schedule(tiers, problem.schedule.opening))
+
+
+def _with_model(worker: Worker, runner: Runner, suffix: str, case: ToolCase) -> ToolCase:
+    """The model is exported from the very text, whose arguments may have a new order."""
+    module, target = generic_form(runner, case), case.program.with_suffix(suffix)
+    return replace(case, model=export(worker, module, target) if module else None)
+
+
+def _recorded(problem: _Problem, kind: FrameworkKind, call: Call) -> dict[int, Array]:
+    """The original's values. Made-up ones do not suit a part whose shapes are computed."""
+    module, call = problem.start, Call(call.function, call.inputs, reference=Framework(kind.name))
+    if not (entry := find_entry(module, call.function)) or "?" not in module.text:
+        return {}
+    recording = record(problem.runner, problem.case.command, call, module, entry, both=False)
+    return recording.right and given_values(entry, arrays_of(call.inputs)) | recording.right

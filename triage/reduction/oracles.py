@@ -9,7 +9,7 @@ from reducers.mlir.ir import Module
 from reducers.mlir.types import SCALAR, plainest
 from reducers.model import Answer, P
 from triage.core.blame import FirstWrong
-from triage.core.case import C, Call, Case, ScriptCase, Tolerance, ToolCase, Verbatim
+from triage.core.case import C, Case, ScriptCase, Tolerance, ToolCase, Verbatim
 from triage.core.kinds.interface import Level, Signature
 from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
 from triage.core.outcome import Failed, Failure, Outcome, Passed
@@ -141,7 +141,8 @@ class RunOracle(FailureOracle[Module, ToolCase]):
             call, limits = case.call, trial.shortcuts.limits or runner.limits
             if not kind_of(self.sought.failure).is_in_results:
                 call = replace(call, reference=None)
-            runner = replace(runner, limits=limits, tolerance=self._tolerance(runner, case, call))
+            tolerance = tolerance_for(runner, command.tool, None if call.expect else self.stated)
+            runner = replace(runner, limits=limits, tolerance=tolerance)
             runner = replace(runner, seeks_poison=not trial.shortcuts.skips_poison)
             module = Compiled(runner, case.program, case.command, trial.folder, trial.candidate)
             outcome = make_calls(module, call)
@@ -159,10 +160,11 @@ class RunOracle(FailureOracle[Module, ToolCase]):
             expect = replace(expect, flags=self.stated.flags)
         return replace(case, call=replace(case.call, inputs=made.inputs, expect=expect))
 
-    def _tolerance(self, runner: Runner, case: ToolCase, call: Call) -> Tolerance:
-        is_ours = runner.tolerance == Tolerance() and not call.expect
-        stated_tolerance = runtime_of(case.command.tool).stated_tolerance
-        return (self.stated and is_ours and stated_tolerance(self.stated)) or runner.tolerance
+
+def tolerance_for(runner: Runner, tool: str, expect: object) -> Tolerance:
+    """The user's tolerance, else the thresholds that a command states with its expected values."""
+    stated = isinstance(expect, Verbatim) and runtime_of(tool).stated_tolerance(expect)
+    return stated if stated and runner.tolerance == Tolerance() else runner.tolerance
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from reducers.mlir import functions
@@ -46,21 +46,12 @@ def record(
     sizing = Build(command, call.flags) if is_finite else reference
     wanted = _recordable(runner, call, module, function, wanted, sizing)
     if not both:
-        return Recording(_values(runner, call, module, function, wanted, reference))
+        return Recording(values_of(runner, call, module, function, wanted, reference))
     given = {value for op in constants for value in op.results if not is_finite}
     computed = [value for value in wanted if value not in given]
     sides = [(wanted, reference), (computed, Build(command, call.flags))]
-    right, seen = runner.map(lambda own, side: _values(own, call, module, function, *side), sides)
+    right, seen = runner.map(lambda own, way: values_of(own, call, module, function, *way), sides)
     return Recording(right, seen) if right or is_finite else Recording()
-
-
-def reference_values(
-    runner: Runner, call: Call, module: Module, entry: EntryPoint, wanted: Collection[Value]
-) -> dict[int, Array]:
-    """What the call's reference gives these values, by their ids. Empty if it cannot run."""
-    if not call.reference or len(entry.function.blocks) > 1:
-        return {}
-    return _values(runner, call, module, entry.function, list(wanted), call.reference)
 
 
 def _is_constant(op: Op, most_elements: int | None) -> bool:
@@ -89,7 +80,7 @@ def _recordable(
     probing = function.rewriting(with_probes)
     results = {value: ops[-1].results[0] for value, ops in probes.items()}
     module = module.with_root(module.root.replacing({function: [probing]}))
-    shapes = _values(runner, call, module, probing, list(results.values()), way) if probes else {}
+    shapes = values_of(runner, call, module, probing, [*results.values()], way) if probes else {}
     sizes = (n for each in call.inputs if isinstance(each, Tensor) for n in each.array.shape)
     largest = max(sizes, default=1)
     found, elements = [], 0
@@ -121,9 +112,10 @@ def _shape_ops(value: Value, ids: Iterator[int], is_onnx: bool) -> list[Op]:
     return ops
 
 
-def _values(
+def values_of(
     runner: Runner, call: Call, module: Module, function: Op, wanted: list[Value], way: Reference
 ) -> dict[int, Array]:
+    """What `way` gives these values of a function of one block, by id. Empty if it cannot run."""
     if isinstance(way, Finite) and not way.beside:
         return {}
     end = functions.returns(function)[0]
@@ -152,7 +144,7 @@ def with_recorded_inputs(candidate: Module, call: Call) -> Call:
     """The call of the candidate's entry point. Arguments that have no record are seeded."""
     if not (entry := entry_of(candidate, call.function)):
         return call
-    types = [type_ for type_ in entry.arguments if type_]
+    types = entry.types
     made_up = zip(functions.arguments(entry.function), seeded_inputs(candidate, types), strict=True)
     arrays = (candidate.data.get(value.id, array) for value, array in made_up)
     inputs = tuple(map(ValueType.holding, types, arrays))

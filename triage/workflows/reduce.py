@@ -21,10 +21,11 @@ from triage.execution.runner import Runner
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.iree.tools import OPTIMIZER
 from triage.projects.table import toolchain_for
-from triage.reduction import baseline_run, forms, own_data
+from triage.reduction import forms, own_data
 from triage.reduction.blockers import Blocker, Blockers
 from triage.reduction.confirming import Reduced
 from triage.reduction.job import Gain, Job
+from triage.reduction.problems import compile_failure
 from triage.report.case_folder import write_case
 from triage.reproduction.controls import what_works
 from triage.reproduction.plain import as_plain
@@ -123,7 +124,7 @@ def _runner(source: Source, options: Options) -> Runner:
 def _head_start(source: Source, options: Options) -> AbstractContextManager[None]:
     """Uses a spare core, unless the time of the original is being measured."""
     if source.typed_tool and options.jobs > 1 and not options.slow:
-        return baseline_run.head_start(_runner(source, options), source.cases[0])
+        return compile_failure.head_start(_runner(source, options), source.cases[0])
     return nullcontext()
 
 
@@ -183,7 +184,7 @@ def _search_the_original(job: Job, claim: Claim) -> Reduced | None:
             case = replace(case, model=None)
         job.write(replace(job.original, case=case, own_data=("all of your input",)))
     job.progress(f"waiting for the failure to repeat on {job.runner.toolchain.description}")
-    return job.solve(baseline_run.aimed_by_its_command(tested) if tested else job.problem())
+    return job.solve(compile_failure.aimed_by_its_command(tested) if tested else job.problem())
 
 
 def _diagnose_and_write(

@@ -20,7 +20,6 @@ from triage.reproduction.verdicts import failing, failing_ir
 from triage.sources.models.importing import frontend_for, model_of
 from triage.sources.source import Source
 from triage.system.errors import OutOfTimeError, TriageError
-from triage.system.progress import with_heartbeat
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,7 @@ def workaround(
     """Looks for flags, a repair, a release or a target with which the whole program works."""
     started, findings, finished = time.monotonic(), Findings(), True
     chosen_folder(output, "")  # A refusal comes before the work.
-    with with_heartbeat(options.progress) as progress:
-        options = replace(options, progress=progress, deadline=max_time and started + max_time)
+    with options.running(max_time) as options:
         state = search_with_avoided(*open_source(source, options))
         model = model_of((seen := failing(state)).case)
         in_ir = seen.of_ir() if model else failing_ir(state)

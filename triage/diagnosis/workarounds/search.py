@@ -5,8 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from reducers.engine import Effort, Engine
-from reducers.model import Schedule
+from reducers.engine import Effort
 from triage.core.case import Case, ToolCase
 from triage.core.kinds.table import headline, kind_of, same_bug
 from triage.core.outcome import Cause, Failed, Failure, Outcome, Stage
@@ -20,7 +19,6 @@ from triage.projects.iree import find
 from triage.projects.iree.translate import translate
 from triage.projects.toolchain import Toolchain
 from triage.reduction.oracles import with_early_limits
-from triage.reduction.problem import ops_of
 from triage.reduction.problems.choosing import problem_for
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
@@ -128,10 +126,8 @@ def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
     except TriageError:
         return _Small(seen.runner, seen.case)
     case = seen.case
-    if (problem.ops_before or ops_of(problem.start) or _SMALL_ENOUGH + 1) > _SMALL_ENOUGH:
-        cuts = Schedule(problem.schedule.tiers[:2], problem.schedule.opening)
-        effort = Effort(jobs, most_calls=_CALLS_TO_REDUCE)
-        case = problem.to_keep(Engine(problem.start, problem, effort).run(cuts))
+    if (problem.ops or _SMALL_ENOUGH + 1) > _SMALL_ENOUGH:
+        case = problem.to_keep(problem.cut_down(2, Effort(jobs, most_calls=_CALLS_TO_REDUCE)))
     runner = with_early_limits(problem.runner, seen.failure, problem.shortcuts.limits)
     return _Small(runner, case, problem.tries)
 

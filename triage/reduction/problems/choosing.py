@@ -12,12 +12,12 @@ from triage.core.kinds.table import Sought
 from triage.execution.runner import Runner
 from triage.execution.steps import is_of_the_test
 from triage.reduction.forms import IrForm, generic_form
+from triage.reduction.guards import kept_valid
 from triage.reduction.oracles import CompileOracle, StepsOracle, UserTest
 from triage.reduction.problem import CaseOracle, Problem, for_candidates
 from triage.reduction.problems import compile_failure
 from triage.reduction.problems.model_file import for_model_file
 from triage.reduction.problems.run_failure import for_run_failure
-from triage.reduction.problems.validity import kept_valid
 from triage.reproduction.attempts import Occurrence
 from triage.sources.models.importing import model_of
 from triage.system import process

@@ -17,18 +17,17 @@ from triage.execution.frameworks.table import FRAMEWORKS, framework_of
 from triage.execution.frameworks.worker import Worker
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.references.table import evaluating
-from triage.execution.runner import Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
-from triage.projects.table import project_of, runtime_of
+from triage.projects.table import project_of
 from triage.reduction import guards
 from triage.reduction.first_wrong import wrong_values
 from triage.reduction.first_wrong.parts import Beginning, Parts
 from triage.reduction.forms import IrForm, generic_form
-from triage.reduction.oracles import RunOracle
+from triage.reduction.oracles import RunOracle, tolerance_for
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
 from triage.reduction.recording import given_values, record, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
@@ -40,9 +39,7 @@ _NO_REFERENCE = (
     "values, so those of a part are unknown. Name one that does with --against."
 )
 _FIXED = "Only unused parts were removed: the function's values cannot be recorded and passed in."
-_KEEPING_VALUES = Schedule[Module](
-    [schedule.KEEPING_VALUES, [sizes.ALL_SIZES, sizes.SIZES, ranks.RANKS]]
-)
+_SHAPES = (sizes.ALL_SIZES, sizes.SIZES, ranks.RANKS)
 RunProblem = Problem[Module, ToolCase]
 
 
@@ -69,7 +66,7 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
         call = replace(call, expect=call.expect or cases.Approximate(tuple(tensors)))
         fixed = replace(fixed, case=replace(case, call=call))
     is_compared = kind.is_in_results and not call.expect
-    reference = call.reference if is_compared else _working_reference(runner, case, call, module)
+    reference = call.reference if is_compared else _working_reference(fixed, call)
     can_be_cut = reference is not None or not kind.is_in_results
     open_call = replace(call, expect=None, reference=reference)
     if can_be_cut and (problem := _with_recorded_values(fixed, open_call, kind)):
@@ -82,10 +79,9 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
     return replace(fixed, notes=(_FIXED if can_be_cut else _NO_REFERENCE,))
 
 
-def _working_reference(
-    runner: Runner, case: ToolCase, call: Call, module: Module
-) -> Reference | None:
+def _working_reference(problem: RunProblem, call: Call) -> Reference | None:
     """One that runs the original, and gives its expected values if it has any."""
+    runner, case, module = problem.runner, problem.case, problem.start
     named = call.reference.beside if isinstance(call.reference, Finite) else call.reference
     references: list[Reference] = [named] if isinstance(named, Build) else []
     # Two of IREE's backends can be wrong alike. A framework runs the IR here, not the user's file.
@@ -95,9 +91,7 @@ def _working_reference(
     tool = case.command.tool
     if runner.toolchain.version != (own := project_of(tool).installed(tool).version):
         references.append(Build(case.command, call.flags, own))
-    tolerance = runner.tolerance
-    if isinstance(call.expect, Verbatim) and tolerance == cases.Tolerance():
-        tolerance = runtime_of(tool).stated_tolerance(call.expect) or tolerance
+    tolerance = tolerance_for(runner, tool, call.expect)
     try:
         expected = values.arrays_of(call.expect.values if call.expect else ())
     except TriageError:  # The runtime reads more spellings than we do.
@@ -127,23 +121,23 @@ def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> R
     problem = replace(fixed, start=module, case=case, form=form, shortcuts=shortcuts)
     problem = problem.guarded(guards.well_defined(module, call.function, is_fragile))
     problem = problem if kind.is_in_results else problem.guarded(guards.REFERENCE_WORKS)
-    begun = None
+    found = None
     if kind.is_in_results and len(entry.function.blocks) == 1:
         search = wrong_values.first_not_finite if is_finite else wrong_values.first_wrong_value
-        begun = search(Parts(problem, entry.function), recording)
+        found = search(Parts(problem, entry.function), recording)
     elif kind.is_fatal and recording.right:
-        begun = wrong_values.first_crashing_op(Parts(problem, entry.function))
+        found = wrong_values.first_crashing_op(Parts(problem, entry.function))
         # The op alone may show its fault as a wrong result, which is then the failure to keep.
-        if begun and begun.part and (shown := begun.part.outcome.failure):
+        if found and found.part and (shown := found.part.outcome.failure):
             kind = kind_of(shown)
             if kind.is_in_results:
                 problem = replace(problem, oracle=RunOracle(Sought(shown)))
-    aimed = schedule.schedule(lambda _module, op: bool(begun and op is begun.op))
+    aimed = schedule.schedule(lambda _module, op: bool(found and op is found.op))
     problem = replace(problem, schedule=guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
-        problem = replace(problem, schedule=_KEEPING_VALUES)
+        problem = replace(problem, schedule=Schedule([schedule.KEEPING_VALUES, _SHAPES]))
         problem = problem.guarded(guards.RECORDED_INPUTS) if recording.seen else problem
-    return _from_the_beginning(problem, begun, kind)
+    return _starting_at(problem, found, kind)
 
 
 def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
@@ -154,17 +148,17 @@ def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
     return partial(guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
 
 
-def _from_the_beginning(
-    problem: RunProblem, begun: Beginning | None, kind: FailureKind
+def _starting_at(
+    problem: RunProblem, found: Beginning | None, kind: FailureKind
 ) -> RunProblem | None:
-    """It starts from the part that fails by itself, else from the whole, if that fails too."""
-    if begun:
-        assert isinstance(problem.oracle, RunOracle)
-        oracle = replace(problem.oracle, first_wrong=begun.first_wrong)
-        problem = replace(problem, oracle=oracle).guarded(guards.keeps(begun.op))
+    """The problem that starts from the part that was found, else from the whole if that fails."""
     shown = None
-    if begun and begun.part:
-        problem, shown = replace(problem, start=begun.part.program), begun.part.outcome
+    if found:
+        assert isinstance(problem.oracle, RunOracle)
+        oracle = replace(problem.oracle, first_wrong=found.first_wrong)
+        problem = replace(problem, oracle=oracle).guarded(guards.keeps(found.op))
+    if found and found.part:
+        problem, shown = replace(problem, start=found.part.program), found.part.outcome
     trials = (problem.trial(problem.start) for _ in range(problem.tries))
     shown = shown or next((seen for answer, seen in trials if answer is Answer.SAME), None)
     if not shown:

@@ -12,8 +12,8 @@ import psutil
 
 from reducers.engine import Effort, Engine
 from reducers.model import Answer, Schedule
+from reducers.python.passes import FILES, SCHEDULE
 from reducers.python.program import ScriptProgram, needed_by, spelling, statements
-from reducers.python.schedule import FILES, SCHEDULE
 from triage.core.case import ScriptCase
 from triage.core.kinds.table import Sought, kind_of, same_bug
 from triage.core.outcome import Failure, Frame, Outcome
