@@ -27,7 +27,6 @@ _MOST_CLAIMS_SHOWN = 8
 
 @taking_a_source
 def repro(request: Request) -> None:
-
     try:
         found = gather(request.sources, request.options)
         if found.is_batch:
@@ -51,9 +50,8 @@ def _repro_each(request: Request, found: Gathered) -> int:
 
     answers = []
     with request.working() as options:
-        for member, answer in zip(
-            found.members, reproduce_each(found.members, options), strict=True
-        ):
+        each_answer = reproduce_each(found.members, options)
+        for member, answer in zip(found.members, each_answer, strict=True):
             answers.append((str(member), answer))
             if not request.as_json:
                 output.say(f"== {member}", "bold")
@@ -61,14 +59,13 @@ def _repro_each(request: Request, found: Gathered) -> int:
                 output.say()
     counts = Counter(answer.cause[0] for _, answer in answers if answer.cause)
     ranks = {key: rank for rank, (key, _) in enumerate(counts.most_common(), 1)}
-    causes = [answer.cause and ranks[answer.cause[0]] for _, answer in answers]
-    ranked = list(zip(causes, answers, strict=True))
+    ranked = [(each.cause and ranks[each.cause[0]], name, each) for name, each in answers]
     if request.as_json:
-        sources = [{"source": name, "cause": at, **_as_json(a)} for at, (name, a) in ranked]
+        sources = [{"source": name, "cause": at, **_as_json(a)} for at, name, a in ranked]
         output.print_json({"sources": sources, "ignored": found.ignored})
     else:
         ranked.sort(key=lambda each: each[0] or len(ranks) + 1)
-        rows = [(str(at or "-"), name, *_as_row(answer)) for at, (name, answer) in ranked]
+        rows = [(str(at or "-"), name, *_as_row(answer)) for at, name, answer in ranked]
         say_table([("cause", "source", "verdict", "release", "today", "why"), *rows])
         verdicts = Counter(answer.verdict for _, answer in answers)
         output.say(f"\n{', '.join(f'{count} {verdict}' for verdict, count in verdicts.items())}.")
@@ -87,14 +84,9 @@ def _as_row(answer: Reproduction) -> tuple[str, ...]:
 
 def _as_json(answer: Reproduction) -> dict[str, object]:
 
-    found, grounds, claimed = answer.found, answer.grounds, []
-    for claim in answer.claimed:
-        claimed.append({**(failure_json(claim) or {}), "advice": advice_for(claim)})
-    controls = [
-        run_json(control) | {"control": difference(found, control)}
-        for control in answer.controls
-        if found
-    ]
+    found, grounds = answer.found, answer.grounds
+    claimed = [{**(failure_json(c) or {}), "advice": advice_for(c)} for c in answer.claimed]
+    controls = [run_json(c) | {"control": difference(found, c)} for c in answer.controls if found]
     return {
         "verdict": answer.verdict,
         "reason": answer.reason,

@@ -4,9 +4,10 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Generic, TypeVar, cast
 
-from triage.core.case import Call, Case, ScriptCase, ToolCase, flag_name
+from triage.core.case import Call, Case, Command, ScriptCase, ToolCase, flag_name
 from triage.core.failure.messages import shares_a_phrase
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of, outcome_of, same_bug, signature_of
@@ -16,13 +17,8 @@ from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute, with_stack
 from triage.projects.table import makes_module, project_of
-from triage.reproduction.matching import (
-    is_claimed,
-    is_shown,
-    notes_if_in_report,
-    with_claimed_refusal,
-    with_pasted_results,
-)
+from triage.reproduction import matching
+from triage.reproduction.matching import is_claimed, is_shown
 from triage.sources.scripts.running import as_obstacle, run_script
 from triage.sources.text.ir_blocks import function_names
 from triage.system import process
@@ -35,39 +31,37 @@ _LEAST_PATIENCE = 120
 Case_co = TypeVar("Case_co", bound=Case, covariant=True)
 
 
-def run_fitted(
+def _run_fitted(
     runner: Runner, case: ToolCase, sought: Sequence[Failure]
 ) -> tuple[ToolCase, Outcome, tuple[str, ...]]:
     """The case as it was run, its outcome, and a note for each change."""
-    project = project_of(case.command.tool)
-    command, changes = project.fitted(case.command, runner.toolchain)
-    notes = [f"Translated: {change}." for change in changes]
-    if case.call and project.runtime:
-        # The run step translates for itself, after it has added its own flags.
-        changes = project.fitted(project.runtime.command_of(case.call), runner.toolchain)[1]
-        notes += [f"Translated: {change}." for change in changes]
-    before = [project_of(each.tool).fitted(each, runner.toolchain) for each in case.before]
-    notes += [f"Translated: {change}." for _, changes in before for change in changes]
-    case = replace(case, before=tuple(fitted for fitted, _ in before), command=command)
+    project, notes = project_of(case.command.tool), list[str]()
+
+    def fitted(command: Command) -> Command:
+        command, changes = project_of(command.tool).fitted(command, runner.toolchain)
+        notes.extend(f"Translated: {change}." for change in changes)
+        return command
+
+    case = replace(case, command=fitted(case.command), before=tuple(map(fitted, case.before)))
+    if case.call and project.runtime:  # Only for the notes: the run step translates for itself.
+        fitted(project.runtime.command_of(case.call))
     case = _with_function(runner, case)
     outcome = _unless_stale(runner, case, execute(runner, case, sought), sought)
-    is_stale = isinstance(outcome, CannotRun) and outcome.failure.cause is Cause.BAD_IR
-    ported = _first_port_that_parses(runner, case) if is_stale else None
+    ported = _first_port_that_parses(runner, case) if _obstacle(outcome) is Cause.BAD_IR else None
     # A release with no printer cannot check a port, and its error would be about our text.
-    if ported and _cause(again := execute(runner, ported[0])) is not Cause.BAD_IR:
+    if ported and _obstacle(again := execute(runner, ported[0])) is not Cause.BAD_IR:
         case, outcome = ported[0], again
         notes += [f"Ported the IR: {note}." for note in ported[1]]
     if flag := _input_flag(runner, case, outcome.failure, sought):
-        command = project.fitted(command.setting(flag), runner.toolchain)[0]
-        case = replace(case, command=command)
-        outcome = execute(runner, case, sought)
+        command = project.fitted(case.command.setting(flag), runner.toolchain)[0]
+        outcome = execute(runner, case := replace(case, command=command), sought)
         added = f"{flag_name(flag)}={command.value(flag_name(flag))}"
         notes.append(f"Translated: {added} was added, since this release does not detect it.")
-    if _cause(outcome) is Cause.NO_TARGET and project.targets and not project.target_of(command):
-        command = project.fitted(project.targets[0].applied_to(command), runner.toolchain)[0]
-        case = replace(case, command=command)
-        outcome = execute(runner, case)
-        notes.append(f"No target is named, so {project.targets[0].name} was used.")
+    lacks_target = _obstacle(outcome) is Cause.NO_TARGET and not project.target_of(case.command)
+    for target in project.targets[:1] if lacks_target else ():
+        command = project.fitted(target.applied_to(case.command), runner.toolchain)[0]
+        outcome = execute(runner, case := replace(case, command=command))
+        notes.append(f"No target is named, so {target.name} was used.")
     return case, outcome, tuple(notes)
 
 
@@ -101,7 +95,7 @@ def _input_flag(
     """The flag that names the IR's dialect, if an old release has failed for want of it."""
     if not seen or seen.stage is not Stage.COMPILE:
         return None
-    if any((claim.message or claim.frames) and same_bug(claim, seen) for claim in sought):
+    if any(is_shown(claim) and same_bug(claim, seen) for claim in sought):
         return None
     return project_of(case.command.tool).input_flag(case.command, case.program, runner.toolchain)
 
@@ -119,8 +113,8 @@ def _first_port_that_parses(
     return None
 
 
-def _cause(outcome: Outcome) -> Cause | None:
-    return outcome.failure.cause if outcome.failure else None
+def _obstacle(outcome: Outcome) -> Cause | None:
+    return outcome.failure.cause if isinstance(outcome, CannotRun) else None
 
 
 class Result(StrEnum):
@@ -147,10 +141,7 @@ class Occurrence(Generic[Case_co]):
 
     def of_ir(self) -> "Occurrence[ToolCase] | None":
         """The same, unless it is a script's."""
-        case: Case = self.case
-        if isinstance(case, ToolCase):
-            return Occurrence(self.runner, self.original, case, self.outcome)
-        return None
+        return cast("Occurrence[ToolCase]", self) if isinstance(self.case, ToolCase) else None
 
 
 @dataclass(frozen=True)
@@ -196,6 +187,11 @@ class Attempt:
         return None
 
     @property
+    def obstacle(self) -> Cause | None:
+        """Why it cannot run, if it cannot."""
+        return _obstacle(self.outcome) if self.result is Result.CANNOT_RUN else None
+
+    @property
     def machine_fault(self) -> str | None:
         """What the machine did to keep this run from an answer, if anything."""
         failure = self.failure
@@ -214,10 +210,15 @@ def attempt(
             made = script_attempt(runner, case, run_script(runner, case), sought)
         else:
             made = _tool_attempt(runner, case, sought, fit=fit)
-        made = _held_against_the_report(made, sought, words) if words else made
     except MachineError as fault:
         outcome = cannot_run(Stage.COMPILE, Cause.MACHINE, str(fault).rstrip("."))
         made = Attempt(runner, case, case, outcome, Result.CANNOT_RUN)
+    # A failure that no claim matches is still the reported one, if the report has its words.
+    if words and isinstance(failed := made.outcome, Failed):
+        notes = matching.notes_if_in_report(failed, sought, words)
+        if notes is not None:
+            is_quoted = not is_claimed(failed.failure, sought)
+            made = replace(made, result=Result.SAME, notes=made.notes + notes, is_quoted=is_quoted)
     seen = signature_of(made.failure) if made.failure else "no failure"
     _log.debug("%s on %s: %s", made.result, runner.toolchain.description, seen)
     return made
@@ -232,27 +233,16 @@ def _tool_attempt(
         if as_given.result is Result.SAME:
             return as_given
     fitted = _with_steps_for(case, sought)
-    notes: tuple[str, ...] = ()
     if fit:
-        fitted, outcome, notes = run_fitted(runner, fitted, sought)
+        fitted, outcome, notes = _run_fitted(runner, fitted, sought)
     else:
-        outcome = execute(runner, fitted, sought)
-    outcome = with_claimed_refusal(outcome, sought)
+        outcome, notes = execute(runner, fitted, sought), ()
+    outcome = matching.with_claimed_refusal(outcome, sought)
     if not isinstance(outcome, Failed) and not (case.call and case.call.expect):
-        fitted, outcome = with_pasted_results(runner, fitted, sought) or (fitted, outcome)
+        fitted, outcome = matching.with_pasted_results(runner, fitted, sought) or (fitted, outcome)
     notes += (*outcome.notes, *_stopped_elsewhere(outcome.failure, sought))
     result = _result(fitted, outcome, sought)
     return Attempt(runner, case, fitted, outcome, result, notes, fitted.program != case.program)
-
-
-def _held_against_the_report(made: Attempt, sought: Sequence[Failure], words: str) -> Attempt:
-    """A failure that no claim matches is still the reported one, if the report has its words."""
-    if not isinstance(made.outcome, Failed):
-        return made
-    if (notes := notes_if_in_report(made.outcome, sought, words)) is None:
-        return made
-    is_quoted = not is_claimed(made.outcome.failure, sought)
-    return replace(made, result=Result.SAME, notes=(*made.notes, *notes), is_quoted=is_quoted)
 
 
 def with_run_time_stack(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
@@ -281,9 +271,8 @@ def repeat(seen: Occurrence[Case], runner: Runner, case: Case | None = None) -> 
         # The failure was seen without what the case omits, so a pass without it counts.
         call = case.call if seen.failure.stage is not Stage.COMPILE else None
         case = replace(case, call=call and replace(call, omitted=()), omitted=())
-    return look_for(
-        seen.failure, runner, case, lambda: _failing_pass(seen.runner, seen.case, seen.failure)
-    )
+    blamed = partial(_failing_pass, seen.runner, seen.case, seen.failure)
+    return look_for(seen.failure, runner, case, blamed)
 
 
 def look_for(

@@ -1,11 +1,15 @@
 """Other ways to put a report's pieces together, for when its likeliest cases show nothing."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 from triage.core.case import Build, Call, Case, Command, ToolCase, flag_name
-from triage.projects.table import makes_module, project_of, runtime_of
+from triage.execution.references.table import compared
+from triage.projects.table import DEFAULT, makes_module, project_of, runtime_of
 from triage.projects.toolchain import Toolchain
 from triage.reproduction.matching import is_pasted
 from triage.reproduction.variants import Variant
@@ -13,12 +17,14 @@ from triage.reproduction.versions import is_compared
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.source import Source
 from triage.sources.text.reported_outcome import ReportedOutcome
+from triage.system.errors import TriageError
 
 _MOST_CHANGES = 3
+# Neither an op that passes are nested in, nor an option of a pass.
+_PASS_IN_PIPELINE = re.compile(r"\{[^{}]*\}|([\w-]+)(?![\w.(-])(?<!\.)|[\w.-]+")
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(NamedTuple):
     """A case that the report does not show, and a sentence on what was assumed for it."""
 
     case: ToolCase
@@ -28,7 +34,27 @@ class Guess:
     is_said_to_fail: bool = False
 
 
-def guesses(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[Guess]:
+def for_source(source: Source, toolchain: Toolchain) -> Iterator[Guess]:
+    """Its other cases, and then the changes to each required one in turn."""
+    for case in source.cases[len(source.required_cases) :]:
+        yield Guess(case, f"It was run with {case.origin}, in another of the report's commands.")
+    if is_compared(source) and source.words and source.project.releases:
+        own, case = source.project.installed(source.tool), source.cases[0]
+        if own.version != toolchain.version and not any(c.results for c in source.claimed):
+            note = f"The results were compared with those of {own.description}."
+            yield Guess(compared_with(own.version, case), note)
+    each_case = [_changes(source, case, toolchain) for case in source.required_cases]
+    yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*each_case)))
+
+
+def compared_with(version: str, case: ToolCase) -> ToolCase:
+    """The case with that release as its reference, unless its results are judged already."""
+    is_judged = not case.call or case.call.expect or case.call.reference
+    is_compiled = case.command.tool == project_of(case.command.tool).compiler
+    return compared(case, version) if is_compiled and not is_judged else case
+
+
+def _changes(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[Guess]:
     """The case with each named flag added or left out, and then with two or three of them."""
     named = [flags for flags in source.flags if toggled(case, flags, toolchain) != case]
     is_shown = source.is_shown_failing
@@ -81,7 +107,8 @@ def toggled(case: ToolCase, named: PastedCommand, toolchain: Toolchain) -> ToolC
     if named.is_run:
         if not case.call:
             return case
-        run = _toggled(Command(tool, case.call.flags), _of_the_device(tool, flags))
+        devices = [flag for flag in flags if flag_name(flag) == runtime_of(tool).device_flag]
+        run = _toggled(Command(tool, case.call.flags), devices)
         return replace(case, call=replace(case.call, flags=run.flags))
     if named.command.tool != tool or tool != project.compiler:
         flags = toolchain.known(tool, *flags)
@@ -93,10 +120,6 @@ def toggled(case: ToolCase, named: PastedCommand, toolchain: Toolchain) -> ToolC
     settings = (flag for flag in needed if not project.target_of(Command(tool, (flag,))))
     changed = [flag for flag in settings if "=" in flag and flag not in command.flags]
     return replace(case, command=command.setting(*changed))
-
-
-def _of_the_device(tool: str, flags: Sequence[str]) -> list[str]:
-    return [flag for flag in flags if flag_name(flag) == runtime_of(tool).device_flag]
 
 
 def _toggled(command: Command, flags: Sequence[str]) -> Command:
@@ -119,3 +142,31 @@ def difference(one: Case, other: Case) -> str:
 def _flags_of(case: Case) -> tuple[str, ...]:
     running = runtime_of(case.command.tool).command_of(case.call).flags if case.call else ()
     return (*case.command.flags, *running)
+
+
+def with_stand_ins(source: Source, find_own: Callable[[], Toolchain]) -> Source:
+    """The source with iree-opt in the place of a tool that `find_own` cannot find."""
+    stand_in, notes = DEFAULT.printer(DEFAULT.compiler), {}
+
+    def moved(case: ToolCase) -> ToolCase:
+        tool = case.command.tool
+        if not tool.endswith("-opt") or project_of(tool) is DEFAULT or case.before:
+            return case
+        if project_of(tool) is source.project:
+            with suppress(TriageError):
+                find_own()
+                return case
+        if not _flags_and_passes(case.command) <= DEFAULT.installed(stand_in).known_flags(stand_in):
+            return case
+        notes[tool] = f"{tool} is not here, so {stand_in} ran its own copy of those passes."
+        command = replace(case.command, tool=stand_in)
+        return replace(case, command=command, omitted=(*case.omitted, notes[tool]))
+
+    cases, controls = tuple(map(moved, source.cases)), tuple(map(moved, source.controls))
+    return replace(source, cases=cases, controls=controls, notes=(*source.notes, *notes.values()))
+
+
+def _flags_and_passes(command: Command) -> set[str]:
+    names = {f"--{flag_name(flag).lstrip('-')}" for flag in command.flags}
+    pipelines = (flag.partition("=")[2] for flag in command.flags if "-pass-pipeline=" in flag)
+    return names | {f"--{n}" for text in pipelines for n in _PASS_IN_PIPELINE.findall(text) if n}

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from triage.core.case import Call, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
@@ -79,13 +80,10 @@ def notes_if_in_report(
     logged = read_failures(outcome.log, with_follow_ons=True)
     errors = [first, *(replace(each, stage=first.stage) for each in logged if each.message)]
     specific = [claim for claim in sought if is_shown(claim) and not is_follow_on(claim)]
-    for error in errors:
-        if is_follow_on(error):
-            continue
-        if any(same_bug(c, error) or _begins_with(c, error) for c in specific) or (
-            is_quoted(error, _as_words(words))
-            and not any(are_about_other_things(c, error) for c in specific)
-        ):
+    for error in filterfalse(is_follow_on, errors):
+        is_logged = any(same_bug(c, error) or _begins_with(c, error) for c in specific)
+        is_other = any(are_about_other_things(c, error) for c in specific)
+        if is_logged or (is_quoted(error, _as_words(words)) and not is_other):
             return () if error.message == first.message else (_NOT_THE_FIRST,)
     ends = (claim for claim in sought if is_follow_on(claim) and not specific)
     if any(as_words(c.message) in printed or any(same_bug(c, e) for e in errors) for c in ends):

@@ -1,6 +1,6 @@
 """A script as a SOURCE: it is run once, and gives either ordinary cases or a failure of its own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from triage.core.case import Case, Script, ScriptCase
@@ -18,17 +18,6 @@ from triage.sources.scripts.replay import Observation, Replay, observe, replay
 from triage.sources.scripts.workspace import files_around, imports_of
 from triage.sources.source import Source
 from triage.system.errors import TriageError
-
-
-@dataclass(frozen=True)
-class ScriptRun:
-    """A script's first run, and the cases that it gave, if any."""
-
-    runner: Runner
-    case: ScriptCase
-    outcome: Outcome
-    replay: Replay | None
-    notes: tuple[str, ...]
 
 
 def script_case(source: Source, script: Script) -> ScriptCase:
@@ -67,14 +56,18 @@ def on_release(runner: Runner, case: Case, releases: Releases, version: str) -> 
         return replace(runner, toolchain=releases.resolve(version, runner.downloads))
     modules = [name for name, _ in imports_of(case)]
     if (own := environment(runner.python, modules)).version != version:
-        own = environment(
-            runner.python, modules, releases.resolve(version, runner.downloads).folder
-        )
+        folder = releases.resolve(version, runner.downloads).folder
+        own = environment(runner.python, modules, folder)
     return replace(runner, toolchain=own)
 
 
-def run_once(case: ScriptCase, runner: Runner, options: Options) -> ScriptRun:
-    """Runs the script while noting what it gives to IREE, and replays that without it."""
+def run_once(
+    case: ScriptCase, runner: Runner, options: Options
+) -> tuple[Outcome, Replay | None, tuple[str, ...]]:
+    """Runs the script while noting what it gives to IREE, and replays that without it.
+
+    Gives its outcome, the replay if it stands for the script, and notes.
+    """
     options.progress(f"running {case.origin} on {runner.toolchain.description}")
     seen = observe(runner, case)
     options.progress("looking at what the script did")
@@ -88,7 +81,7 @@ def run_once(case: ScriptCase, runner: Runner, options: Options) -> ScriptRun:
         notes += ("What the script gives to IREE does not fail by itself, so it stays a script.",)
     if not replayed:
         refuse_compiler_options(case, options)
-    return ScriptRun(runner, case, seen.outcome, replayed, notes)
+    return seen.outcome, replayed, notes
 
 
 def refuse_compiler_options(case: ScriptCase, options: Options) -> None:
@@ -115,8 +108,6 @@ def _is_about_a_library(failure: Failure) -> bool:
 def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:
     if not (failure := seen.outcome.failure) or not _is_about_a_library(failure):
         return ()
-    from triage.sources.scripts.library_audit import (
-        audit_notes,  # Slow to import, and seldom needed.
-    )
+    from triage.sources.scripts import library_audit  # Slow to import, and seldom needed.
 
-    return audit_notes(seen, failure, options.python)
+    return library_audit.audit_notes(seen, failure, options.python)

@@ -1,27 +1,23 @@
 """Looks for a source's failure: in its likeliest case and release first, and then in the others."""
 
 import itertools
-import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from triage.core.case import Case, Command, ScriptCase, ToolCase, flag_name
+from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.failure.symbols import name_frames
-from triage.core.kinds.messages import Diagnostic
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of
-from triage.core.outcome import REFUSALS, Cause, Failure, Stage
+from triage.core.outcome import REFUSALS, Cause, Failure, Kind, Stage
 from triage.execution.options import Options
-from triage.execution.references.table import compared
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import BYTECODE_MAGIC
-from triage.projects.table import DEFAULT, project_of, toolchain_for
+from triage.projects.table import DEFAULT, toolchain_for
 from triage.projects.toolchain import Toolchain, tool_at
-from triage.reproduction import versions
+from triage.reproduction import guesses, versions
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
-from triage.reproduction.guesses import Guess, guesses
 from triage.reproduction.matching import is_pasted, is_shown
 from triage.reproduction.scripts import on_release, run_once, script_case, script_runner
 from triage.reproduction.sources import as_asked, open_source, with_run
@@ -42,8 +38,6 @@ _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
 _LONGEST_BLOCK = 1 << 20
-# Neither an op that passes are nested in, nor an option of a pass.
-_PASS_IN_PIPELINE = re.compile(r"\{[^{}]*\}|([\w-]+)(?![\w.(-])(?<!\.)|[\w.-]+")
 
 
 @dataclass
@@ -91,16 +85,14 @@ class Search:
     @property
     def is_toolchain_chosen(self) -> bool:
         """Whether the user, and not the source, has said what to run."""
-        is_script = self.source.script and not self.source.cases
-        options = self.options
-        return bool(options.toolchain or self.source.typed_tool or (is_script and options.python))
+        has_python = self.source.script and not self.source.cases and self.options.python
+        return bool(self.options.toolchain or self.source.typed_tool or has_python)
 
     @property
     def reported(self) -> list[str]:
         """The versions that the reporter had, and that a verdict must therefore have tried."""
-        if self.is_toolchain_chosen:
-            return []
-        return [*_nightlies(self)[:1], *versions.reported_versions(self.source)]
+        nightly = versions.nightlies(self.source, self.options.downloads)[:1]
+        return [] if self.is_toolchain_chosen else nightly + versions.reported_versions(self.source)
 
     @property
     def basis(self) -> list[Attempt]:
@@ -118,11 +110,9 @@ class Search:
     def likeliest(self) -> list[Attempt]:
         """Each command of the basis with its likeliest program. The others may be fragments."""
         first: dict[object, Attempt] = {}
-        for at, run in enumerate(self.basis):
-            first.setdefault(
-                at if self.source.is_test else (run.version, run.original.command), run
-            )
-        return list(first.values())
+        for run in self.basis:
+            first.setdefault((run.version, run.original.command), run)
+        return self.basis if self.source.is_test else list(first.values())
 
     @property
     def best_attempt(self) -> Attempt | None:
@@ -144,7 +134,9 @@ def search(source: Source, options: Options, *, retries: bool = True) -> Search:
     """
     if options.checkout:  # Before the long work that its answer would be added to.
         DEFAULT.check_clone(options.checkout)
-    state = Search(_with_stand_ins(source, options), options, source.claimed, may_retry=retries)
+    if source.version:
+        source = guesses.with_stand_ins(source, lambda: _toolchain_here(source, options))
+    state = Search(source, options, source.claimed, may_retry=retries)
     state = _try_cases(_against_the_other_release(_with_limits(state)))
     if source.script and _needs_the_script(state):
         return _try_script(state, script_case(source, source.script))
@@ -172,53 +164,17 @@ def _with_limits(state: Search) -> Search:
     return replace(state, options=options, is_limit_guessed=is_guessed)
 
 
-def _with_stand_ins(source: Source, options: Options) -> Source:
-    """The source with iree-opt in the place of a tool such as `torch-mlir-opt`."""
-    stand_in, notes = DEFAULT.printer(DEFAULT.compiler), {}
-
-    def moved(case: ToolCase) -> ToolCase:
-        tool = case.command.tool
-        if not tool.endswith("-opt") or project_of(tool) is DEFAULT or case.before:
-            return case
-        if project_of(tool) is source.project:
-            with suppress(TriageError):
-                _toolchain_here(source, options)
-                return case
-        if not _flags_and_passes(case.command) <= DEFAULT.installed(stand_in).known_flags(stand_in):
-            return case
-        notes[tool] = f"{tool} is not here, so {stand_in} ran its own copy of those passes."
-        command = replace(case.command, tool=stand_in)
-        return replace(case, command=command, omitted=(*case.omitted, notes[tool]))
-
-    if source.version is None:
-        return source
-    cases, controls = tuple(map(moved, source.cases)), tuple(map(moved, source.controls))
-    return replace(source, cases=cases, controls=controls, notes=(*source.notes, *notes.values()))
-
-
-def _flags_and_passes(command: Command) -> set[str]:
-    names = {f"--{flag_name(flag).lstrip('-')}" for flag in command.flags}
-    pipelines = (flag.partition("=")[2] for flag in command.flags if "-pass-pipeline=" in flag)
-    return names | {f"--{n}" for text in pipelines for n in _PASS_IN_PIPELINE.findall(text) if n}
-
-
 def _against_the_other_release(state: Search) -> Search:
     """Where a report of wrong results names two releases, one is the other's reference."""
     source, chosen = state.source, state.options.toolchain
     right, releases = versions.reference_version(source), source.project.releases
     if not (right and releases and source.cases) or right == releases.pip_version(chosen or ""):
         return state
-    cases = tuple(_compared_with(right, case) for case in source.cases)
+    cases = tuple(guesses.compared_with(right, case) for case in source.cases)
     if cases == source.cases or not release_if_available(state, right):
         return state
     note = f"The results were compared with those of {source.project.name} {right}."
     return replace(state, source=replace(source, cases=cases, notes=(*source.notes, note)))
-
-
-def _compared_with(version: str, case: ToolCase) -> ToolCase:
-    is_judged = not case.call or case.call.expect or case.call.reference
-    is_compiled = case.command.tool == project_of(case.command.tool).compiler
-    return compared(case, version) if is_compiled and not is_judged else case
 
 
 def _try_cases(state: Search) -> Search:
@@ -226,7 +182,7 @@ def _try_cases(state: Search) -> Search:
     for toolchain in _toolchains(state) if source.cases else ():
         state.claimed = _claims_on(state, toolchain)
         runner = options.runner(toolchain)
-        for case in source.cases[: source.required]:
+        for case in source.required_cases:
             options.progress(f"running {case.origin or 'the case'} on {toolchain.description}")
             _record(state, _run_with_ir_repairs(state, runner, case))
             if state.is_over:
@@ -254,15 +210,17 @@ def _claims_on(state: Search, toolchain: Toolchain) -> tuple[Failure, ...]:
             claims[at] = replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
     if not any(is_pasted(claim) or kind_of(claim).is_in_results for claim in claims):
         quotes = (each for each in state.source.quotes if toolchain.has_message(tool, each))
-        claims += (Failure(Stage.COMPILE, Diagnostic.name, quote) for quote in quotes)
+        claims += (Failure(Stage.COMPILE, Kind.DIAGNOSTIC, quote) for quote in quotes)
     return tuple(claims)
 
 
 def _try_guesses(state: Search, runner: Runner) -> None:
     """A guess reproduces only what the report claims, since we could make any program fail."""
     deadline = time.monotonic() + _GUESSING_SECONDS
-    tried = set(state.source.cases[: state.source.required])
-    for guess in itertools.islice(_guesses(state, runner.toolchain), _MOST_GUESSES):
+    tried = set(state.source.required_cases)
+    for guess in itertools.islice(
+        guesses.for_source(state.source, runner.toolchain), _MOST_GUESSES
+    ):
         if guess.case in tried or (time.monotonic() > deadline and not guess.is_required):
             continue
         tried.add(guess.case)
@@ -273,31 +231,17 @@ def _try_guesses(state: Search, runner: Runner) -> None:
         if made.result is Result.SAME and not is_claimed:
             made = replace(made, result=Result.DIFFERENT)
         # A flag that this build refuses cannot have been the reporter's on it.
-        is_refused = made.failure and made.failure.cause is Cause.BAD_FLAG
-        if made.result is Result.SAME or (guess.is_required and not is_refused):
+        is_required = guess.is_required and made.obstacle is not Cause.BAD_FLAG
+        if made.result is Result.SAME or is_required:
             _record(state, made)
         if state.is_over:
             return
 
 
-def _guesses(state: Search, toolchain: Toolchain) -> Iterator[Guess]:
-    source, tool = state.source, state.source.tool
-    for case in source.cases[source.required :] if source.required else ():
-        yield Guess(case, f"It was run with {case.origin}, in another of the report's commands.")
-    if versions.is_compared(source) and source.words and source.project.releases:
-        own, case = source.project.installed(tool), source.cases[0]
-        if own.version != toolchain.version and not any(c.results for c in source.claimed):
-            note = f"The results were compared with those of {own.description}."
-            yield Guess(_compared_with(own.version, case), note)
-    each_case = [guesses(source, case, toolchain) for case in source.cases[: source.required]]
-    yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*each_case)))
-
-
 def _lacks_the_device(state: Search) -> bool:
     """Whether two releases, as one may hide a device, could not run any case for want of it."""
-    refused = (a for a in state.attempts if a.result is Result.CANNOT_RUN and not a.is_guess)
-    lacking = [a for a in refused if a.failure and a.failure.cause is Cause.NO_DEVICE]
-    return len(lacking) >= 2 * len(state.source.cases[: state.source.required])
+    lacking = [a for a in state.attempts if a.obstacle is Cause.NO_DEVICE and not a.is_guess]
+    return len(lacking) >= 2 * len(state.source.required_cases)
 
 
 def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
@@ -321,19 +265,15 @@ def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
 def _run_with_ir_repairs(state: Search, runner: Runner, case: ToolCase) -> Attempt:
     """Runs the case; if its block of IR does not parse, the first other reading that does."""
     spare, made = state.source.spare_ir, _attempt(state, runner, case)
-    if not _is_unparsed(made) or case.program.stat().st_size > _LONGEST_BLOCK:
+    if made.obstacle is not Cause.BAD_IR or case.program.stat().st_size > _LONGEST_BLOCK:
         return made
     text = case.program.read_bytes().decode(errors="replace")
     for reading, notes in readings(text, spare) if text in spare else ():
         program = new_program(reading.encode(errors="replace"))
-        if not _is_unparsed(again := _attempt(state, runner, replace(case, program=program))):
+        again = _attempt(state, runner, replace(case, program=program))
+        if again.obstacle is not Cause.BAD_IR:
             return replace(again, notes=(*notes, *again.notes))
     return made
-
-
-def _is_unparsed(made: Attempt) -> bool:
-    cause = made.failure.cause if made.failure else None
-    return made.result is Result.CANNOT_RUN and cause is Cause.BAD_IR
 
 
 def _needs_the_script(state: Search) -> bool:
@@ -351,11 +291,11 @@ def _try_script(before: Search, script: ScriptCase) -> Search:
     options = before.options
     state = replace(before, attempts=[], source=replace(before.source, cases=(), required=None))
     for runner in _script_runners(state, script):
-        ran = run_once(script, runner, options)
-        state.attempts.append(script_attempt(ran.runner, ran.case, ran.outcome, before.sought))
-        state.source = replace(state.source, notes=(*before.source.notes, *ran.notes))
-        if ran.replay:
-            return _try_replay(state, ran.replay)
+        outcome, replay, notes = run_once(script, runner, options)
+        state.attempts.append(script_attempt(runner, script, outcome, before.sought))
+        state.source = replace(state.source, notes=(*before.source.notes, *notes))
+        if replay:
+            return _try_replay(state, replay)
         if state.is_over:
             break
     if options.toolchain and not _is_on_the_toolchain(state, script):
@@ -380,16 +320,10 @@ def _is_on_the_toolchain(state: Search, script: ScriptCase) -> bool:
 def _script_runners(state: Search, script: ScriptCase) -> Iterator[Runner]:
     own, releases = script_runner(script, state.options), state.source.project.releases
     is_named = state.source.version and not state.is_toolchain_chosen
-    if not (is_named and releases and releases.are_packages):
-        yield own
-        return
-    tried = 0
-    for version in _in_order(state, own.toolchain.version):
-        if version == own.toolchain.version or release_if_available(state, version):
-            yield on_release(own, script, releases, version)
-            if (tried := tried + 1) == _MOST_RELEASES:
-                return
-    if not tried:
+    if is_named and releases and releases.are_packages:
+        for toolchain in _releases(state, own.toolchain):
+            yield on_release(own, script, releases, toolchain.version)
+    if not state.attempts:
         yield own
 
 
@@ -439,37 +373,24 @@ def _toolchains(state: Search) -> Iterator[Toolchain]:
     elif not (source.version and source.project.releases):
         yield state.nearest or _toolchain_here(source, options)
     else:
-        here = [state.nearest] if state.nearest else []
+        here = state.nearest
         with suppress(TriageError):  # A project's releases can be fetched without one installed.
-            here = here or [source.project.installed(source.project.compiler or source.tool)]
-        own = {each.version: each for each in here}
-        found = (own.get(v) or release_if_available(state, v) for v in _in_order(state, *own))
-        yield from itertools.islice(filter(None, found), _MOST_RELEASES)
+            here = here or source.project.installed(source.project.compiler or source.tool)
+        yield from _releases(state, here)
         if not state.attempts:
-            yield here[0] if here else _toolchain_here(source, options)
+            yield here or _toolchain_here(source, options)
 
 
-def _in_order(state: Search, *own: str) -> list[str]:
-    """The versions to try. What is installed costs nothing, so it comes right after the report's.
-
-    With no claim any failure would count, and an old release has many that are not the report's.
-    """
+def _releases(state: Search, here: Toolchain | None) -> Iterator[Toolchain]:
+    """Those to try. The one that is `here` costs nothing, so it comes right after the report's."""
+    own = {here.version: here} if here else {}
     likely = versions.likely_versions(state.source)
-    first = state.reported or versions.nearest_versions(state.source) or likely[:1]
+    order = state.reported or versions.nearest_versions(state.source) or likely[:1]
+    # With no claim any failure would count, and an old release has many that are not the report's.
     if state.sought:
-        return list(dict.fromkeys([*first[: len(state.reported) or 1], *own, *first, *likely]))
-    return first
-
-
-def _nightlies(state: Search) -> list[str]:
-    """The nightlies that the report names, if they are here or the user says where they are."""
-    releases, clues = state.source.project.releases, state.source.version
-    if not releases or not clues:
-        return []
-    named = filter(None, map(releases.pip_version, clues.versions))
-    others = (each for each in named if not releases.by_version(each))
-    has_page = state.options.downloads.find_links
-    return [v for v in others if releases.is_cached(v) or (has_page and releases.build_date(v))]
+        order = list(dict.fromkeys([*order[: len(state.reported) or 1], *own, *order, *likely]))
+    found = (own.get(version) or release_if_available(state, version) for version in order)
+    return itertools.islice(filter(None, found), _MOST_RELEASES)
 
 
 def release_if_available(state: Search, version: str) -> Toolchain | None:
@@ -478,7 +399,7 @@ def release_if_available(state: Search, version: str) -> Toolchain | None:
         return None
     if not releases.is_cached(version):
         if state.downloads == state.options.max_downloads:
-            state.unavailable[version] = "The limit on downloads was reached."
+            state.unavailable[version] = "It takes one download too many. Raise --max-downloads."
             return None
         state.downloads += 1
     try:

@@ -40,9 +40,8 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
         source = name
     elif isinstance(name, str | os.PathLike):
         path = os.fspath(name)
-        source = next(kind for kind in SOURCE_KINDS.values() if kind.matches(path)).read(
-            path, options
-        )
+        kind = next(kind for kind in SOURCE_KINDS.values() if kind.matches(path))
+        source = kind.read(path, options)
         options = _with_stored_limits(options, source.folder) if source.folder else options
     else:
         source = _read_words(name, options)
@@ -51,16 +50,13 @@ def open_source(name: SourceName, options: Options) -> tuple[Source, Options]:
         trust = OWN  # What a script gives to the compiler can do no more than the script can.
     source = models.in_stablehlo(source, replace(options, trust=trust))
     asked = as_asked(source, replace(options, trust=trust))
-    trust = trust.with_additions(
-        source.cases, asked.cases, read_run(options.run) if options.run else None
-    )
+    run = read_run(options.run) if options.run else None
+    trust = trust.with_additions(source.cases, asked.cases, run)
     return replace(asked, trust=trust), replace(options, trust=trust)
 
 
 def _read_words(words: Sequence[str], options: Options) -> Source:
-    inputs = (
-        arguments.parse(words, arguments.read_own_flag_file, os.path.isfile).inputs if words else ()
-    )
+    inputs = words and arguments.parse(words, arguments.read_own_flag_file, os.path.isfile).inputs
     if model := next(filter(frontend_for, inputs), None):
         return models.read_model(model, replace(options, trust=OWN), words)
     return read_command(words, options.run)
@@ -128,10 +124,8 @@ COMPILER_OPTIONS = {"--target": "target", "--slow": "slow", **MODULE_OPTIONS}
 
 def given(options: Options, among: dict[str, str]) -> str | None:
     """The first of these options that the user has given."""
-    unset = Options()
-    return next(
-        (n for n, key in among.items() if getattr(options, key) != getattr(unset, key)), None
-    )
+    changed = (n for n, key in among.items() if getattr(options, key) != getattr(Options, key))
+    return next(changed, None)
 
 
 def as_asked(source: Source, options: Options) -> Source:

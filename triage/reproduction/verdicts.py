@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from triage.core.case import Case, Command, ToolCase
 from triage.core.failure.advice import advice_for
@@ -24,6 +24,7 @@ from triage.system.errors import DoesNotFailError, TriageError
 
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
 _OR_COMPLETE_IT = "Ask the reporter for the whole command and its files."
+_OR_THEIR_BUILD = "Give the reporter's own build to --toolchain."
 _OR_TYPE_IT = "Ask the reporter for the whole log, or give the command after `--`."
 
 
@@ -63,9 +64,9 @@ def _unless_it_ran_whole(search: Search, best: Attempt) -> str | None:
         return f"{omitted[0]} {_OR_COMPLETE_IT}" if search.source.words else omitted[0]
     for run in search.likeliest:
         if run.result is Result.CANNOT_RUN:
-            return _why_not_run(run, run.failure) if run.failure else run.omitted[0]
+            return _why_not_run(run)
         if run.was_ported:
-            return f"The IR as it was given does not parse on {run.version}, which is the nearest."
+            return f"The IR as it was given does not parse on {run.version}. {_OR_THEIR_BUILD}"
     sought, stage = search.sought, best.failure and best.failure.stage
     if search.lacks_consent and sought and all(claim.stage is Stage.SCRIPT for claim in sought):
         return _OR_RUN_IT
@@ -87,7 +88,7 @@ def _unless_it_could_show(search: Search, best: Attempt) -> str | None:
             "Name a release that is right with --against."
         )
     if kinds and all(kind.is_in_loading or kind.is_in_building for kind in kinds):
-        return "The failure is in building or loading binaries, which the report does not hold."
+        return "The failure lies in the reporter's binaries. Ask them to run `iree-triage audit`."
     return None
 
 
@@ -106,8 +107,7 @@ def _unless_contradicted(search: Search, best: Attempt) -> str | None:
     return f"The report has nothing that this failure can be compared with. {_OR_TYPE_IT}"
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """What some verdicts need. `unless` says what is missing and what to do, if it is not met."""
 
     verdicts: tuple[Verdict, ...]
@@ -139,17 +139,26 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
         return Verdict.CANNOT_TELL, source.broken_install
     if best is None:
         return Verdict.CANNOT_TELL, source.missing or "There is nothing to run."
-    if best.failure and best.result is Result.CANNOT_RUN:
-        more = f" {_OR_RUN_IT}" if search.lacks_consent else ""
-        return Verdict.CANNOT_TELL, _why_not_run(best, best.failure) + more
     verdict, said = _PROPOSED[best.result], _what_was_seen(best)
-    is_between = not (search.is_toolchain_chosen or search.reported or search.found)
-    between = versions.between_releases(source) if is_between else ()
+    between = [] if search.found else list(_between_releases(search))
+    if best.failure and best.result is Result.CANNOT_RUN:
+        script = [_OR_RUN_IT] if search.lacks_consent else []
+        return Verdict.CANNOT_TELL, " ".join([_why_not_run(best), *script, *between])
     for condition in CONDITIONS:
         if verdict in condition.verdicts and (missing := condition.unless(search, best)):
             return Verdict.CANNOT_TELL, " ".join([missing, said, *between])
     remarks = best.occurrence.outcome.doubts if best.occurrence else best.outcome.notes
     return verdict, " ".join([said, *remarks, *between])
+
+
+def _between_releases(search: Search) -> Iterator[str]:
+    """A sentence on the two releases that stand in for the reporter's build, if two do."""
+    pair = versions.nearest_versions(search.source)
+    if len(pair) == 2 and not (search.is_toolchain_chosen or search.reported):
+        yield (
+            f"The report lies between {pair[0]} and {pair[1]}, and a bug can come and go between "
+            "them. Give the reporter's build to --toolchain, or name its nightly with --nightlies."
+        )
 
 
 def _what_was_seen(run: Attempt) -> str:
@@ -196,7 +205,7 @@ def runnable(search: Search) -> tuple[Attempt, ToolCase]:
     """A run and its IR, for the verbs that can also answer about a case that passes."""
     best = search.best_attempt
     is_refused = best and best.result is Result.CANNOT_RUN and best.failure
-    if not best or (is_refused and is_refused.cause is not Cause.NO_DEVICE):
+    if not best or (is_refused and best.obstacle is not Cause.NO_DEVICE):
         raise TriageError(verdict_of(search)[1], "")
     if isinstance(best.case, ToolCase):
         return best, best.case
@@ -211,10 +220,13 @@ def _needs_ir(failure: Failure | None) -> TriageError:
     )
 
 
-def _why_not_run(best: Attempt, failure: Failure) -> str:
+def _why_not_run(best: Attempt) -> str:
+    """What kept the run from an answer, and the next step."""
+    if not (failure := best.failure):
+        return f"{best.omitted[0]} {_OR_COMPLETE_IT}"
     toolchain = best.runner.toolchain
     if failure.cause is Cause.UNDEFINED:
-        return sentence(failure.message)
+        return f"{sentence(failure.message)} Give --run other inputs, or the expected values."
     said = best.machine_fault or sentence(headline(failure))
     said = f"It cannot run on {toolchain.description}: {said}"
     if failure.stage is Stage.SCRIPT and failure.cause is None:
@@ -234,7 +246,7 @@ def _why_not_run(best: Attempt, failure: Failure) -> str:
         if meant := project_of(tool).meant_flag(flag[1], toolchain, tool):
             return f"{said} Did you mean {meant}?"
     advice = advice_for(failure)
-    return f"{said} {advice.next_step}" if advice else said
+    return said if best.machine_fault else f"{said} {advice.next_step if advice else _OR_TYPE_IT}"
 
 
 def cautions(seen: Occurrence[ToolCase]) -> Iterator[str]:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.core.kinds.table import kind_of
-from triage.projects.releases import Release, Releases, VersionClues
+from triage.projects.releases import Downloads, Release, Releases, VersionClues
 from triage.sources.source import Source
 from triage.sources.text.versions import VersionRole
 
 _MOST_REPORTED = 3
+_BESIDE = {VersionRole.IN_A_REPLY: (0, -1), VersionRole.WORKS: (1, 0), VersionRole.FIXED: (-1, 0)}
+"""Which releases may have the bug, counted from the version itself or the one before a nightly."""
 
 
 def reported_versions(source: Source) -> list[str]:
@@ -24,22 +26,22 @@ def reported_versions(source: Source) -> list[str]:
     return [each.version for each in likeliest[:_MOST_REPORTED]]
 
 
+def nightlies(source: Source, downloads: Downloads) -> list[str]:
+    """The nightlies that the report names, if they are here or the user says where they are."""
+    if not (releases := source.project.releases) or not (clues := source.version):
+        return []
+    named = filter(None, map(releases.pip_version, clues.versions))
+    others = (each for each in named if not releases.by_version(each))
+    has_page = downloads.find_links
+    return [v for v in others if releases.is_cached(v) or (has_page and releases.build_date(v))]
+
+
 def nearest_versions(source: Source) -> list[str]:
     """The releases just before and after the build or the day that the report names."""
     releases, clues = source.project.releases, source.version
     if not releases or not clues or (position := releases.position(clues)) is None:
         return []
     return [each.version for each in releases.all()[max(position - 1, 0) : position + 1]]
-
-
-def between_releases(source: Source) -> list[str]:
-    """A sentence on the two releases that stand in for the reporter's build, if two do."""
-    if len(pair := nearest_versions(source)) < 2:
-        return []
-    return [
-        f"The report lies between {pair[0]} and {pair[1]}, and a bug can come and go between two "
-        "releases. Give the reporter's build to --toolchain, or name its nightly with --nightlies."
-    ]
 
 
 def why_no_release_fits(source: Source, tried: Sequence[str]) -> str | None:
@@ -62,9 +64,7 @@ def why_no_release_fits(source: Source, tried: Sequence[str]) -> str | None:
         return f"{about}, which is newer than every release. Add --nightlies."
     if named and not is_nightly and releases.position(VersionClues((named,))) is not None:
         return f"{about}, which is not on the package index. {own_build}"
-    told = {
-        version for version, role in source.versions.items() if role is not VersionRole.REPORTED
-    }
+    told = {each for each, role in source.versions.items() if role is not VersionRole.REPORTED}
     if position is None and told.issuperset(tried):
         return f"Only {tried[0]} ran, which the reporter may not have. Give theirs to --toolchain."
     return None
@@ -77,7 +77,7 @@ def likely_versions(source: Source) -> list[str]:
     first = reported_versions(source) or nearest_versions(source)
     named = [each.version for each in releases.named(clues)]
     beside = [each for item in source.versions.items() for each in _beside(releases, *item)]
-    dated = nearest_versions(_with_only_its_date(source))
+    dated = nearest_versions(replace(source, version=VersionClues(written=clues.written)))
     ranked = releases.likely(clues)
     if beside and not first:  # Nothing but a reply's version is known, and the bug is older.
         ranked = releases.spread(before=beside[0].date)
@@ -85,27 +85,13 @@ def likely_versions(source: Source) -> list[str]:
     return list(dict.fromkeys([*first, *named, *dated, *rest]))
 
 
-def _with_only_its_date(source: Source) -> Source:
-    written = source.version.written if source.version else None
-    return replace(source, version=VersionClues(written=written))
-
-
 def _beside(releases: Releases, version: str, role: VersionRole) -> list[Release]:
     """The releases that may have the bug, going by a version that is not the reporter's."""
-    if (
-        role is VersionRole.REPORTED
-        or (position := releases.position(VersionClues((version,)))) is None
-    ):
+    position, published = releases.position(VersionClues((version,))), releases.all()
+    if position is None:
         return []
-    last = position - 1  # The release itself, or the one before a nightly.
-    offsets = {
-        VersionRole.IN_A_REPLY: (0, -1),
-        VersionRole.WORKS: (1, 0),
-        VersionRole.FIXED: (-1, 0),
-    }[role]
-    return [
-        releases.all()[last + each] for each in offsets if 0 <= last + each < len(releases.all())
-    ]
+    places = (position - 1 + offset for offset in _BESIDE.get(role, ()))
+    return [published[at] for at in places if 0 <= at < len(published)]
 
 
 def is_compared(source: Source) -> bool:

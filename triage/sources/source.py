@@ -128,6 +128,10 @@ class Source:
     """The case folder, if the source is one."""
 
     @property
+    def required_cases(self) -> tuple[ToolCase, ...]:
+        return self.cases[: self.required]
+
+    @property
     def tool(self) -> str:
         """The tool that decides the toolchain: as it was typed, else that of the likeliest case."""
         return self.typed_tool or next((case.command.tool for case in self.cases), "")

@@ -14,14 +14,8 @@ from triage.corpus.grouping import with_cause
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
 from triage.projects.table import project_of
-from triage.reproduction.attempts import (
-    Attempt,
-    Occurrence,
-    Result,
-    attempt,
-    repeat,
-    with_run_time_stack,
-)
+from triage.reproduction import attempts
+from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.controls import run_controls
 from triage.reproduction.flakiness import Flakiness
 from triage.reproduction.matching import matched_line
@@ -70,7 +64,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
     rate, controls, known, warnings = None, [], [], []
     if state.found and (seen := state.found.occurrence):
         if of_ir := seen.of_ir():
-            rate, of_ir = _rate(state, of_ir), with_run_time_stack(of_ir)
+            rate, of_ir = _rate(state, of_ir), attempts.with_run_time_stack(of_ir)
             state.attempts[-1] = replace(state.found, outcome=of_ir.outcome)
             controls = list(run_controls(state, seen))
             warnings = list(cautions(of_ir))
@@ -161,14 +155,11 @@ def _on_the_latest(state: Search) -> Attempt | None:
     runner = state.options.runner(own)
     state.options.progress(f"running it on {own.description}")
     if best.occurrence:
-        return repeat(best.occurrence, runner)
-    earlier = (
-        a
-        for a in state.attempts
-        if a.runner.toolchain.folder == own.folder and a.original is best.original
-    )
-    words = state.source.words
-    return next(earlier, None) or attempt(runner, best.original, state.sought, words=words)
+        return attempts.repeat(best.occurrence, runner)
+    for run in state.attempts:
+        if run.runner.toolchain.folder == own.folder and run.original is best.original:
+            return run
+    return attempts.attempt(runner, best.original, state.sought, words=state.source.words)
 
 
 def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
