@@ -169,6 +169,12 @@ REPRODUCED = {
         "subprocess.CalledProcessError: Command '['iree-compile', 'a.mlir', '--compile-to=flow']' "
         "returned non-zero exit status 246.",
     ),
+    "a target that is only an aside": report(
+        f"`{ILLEGAL}` (`--iree-hal-target-device=cuda` kenne ich nicht)", ERFC
+    ),
+    "an aside on the line after the command": report(
+        "", ERFC, f"{COMPILE}\n--compile-to=input hilft nicht\na.mlir:2:6: error: {ILLEGAL}"
+    ),
     "a stray byte": report("\u201cWhy?\u201d", ERFC).encode() + b"\n\xff",
 }
 
@@ -193,6 +199,9 @@ UNEARNED = {
         "",
         CUDA,
         "Or `--iree-hal-target-backends=vmvx`?",
+    ),
+    "without --compile-to=flow": report(
+        f"Mit `{' '.join(CPU)}`. Was ist `--compile-to=flow`?", ERFC, "", "Segmentation fault"
     ),
     "can be compared": report("It crashes.", ERFC, "", COMPILE),
     "a plain sum fails": report(
@@ -221,6 +230,21 @@ def test_the_answer_shows_what_it_rests_on(saved):
     grounds = reproduce(saved(text), Options(toolchain="3.14.0")).grounds
     assert (grounds.run.version, grounds.matched) == ("3.14.0", ILLEGAL)
     assert grounds.assumed == ("It was run without --compile-to=input.",)
+
+
+@pytest.mark.parametrize("said", ["链接时{}无法继续", "报错 lld: error: {}怎么办", "{}가 납니다"])
+def test_a_message_ends_where_prose_without_spaces_begins(saved, said):
+    text = report(said.format("undefined symbol: truncf"), TRUNC, "", COMPILE)
+    source, _ = open_source(saved(text), Options())
+    assert [claim.symbols for claim in source.claimed] == [("truncf",)]
+
+
+def test_a_case_that_cannot_run_has_a_next_step_and_the_nearest_releases(saved, monkeypatch):
+    monkeypatch.setenv("IREE_TRIAGE_CACHE", str(saved("").with_name("cache")))
+    text = report("Opened on 2025-12-20.", GOOD, "", f"{COMPILE} --iree-ours")
+    reason = verdict_of(search(*open_source(saved(text), Options(offline=True))))[1]
+    assert "cannot run" in reason and "lies between 3.9.0 and 3.10.0" in reason
+    assert "--toolchain" in reason
 
 
 def test_a_release_that_the_reporter_was_told_to_move_to_refutes_nothing(saved, monkeypatch):

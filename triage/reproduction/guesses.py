@@ -57,9 +57,12 @@ def compared_with(version: str, case: ToolCase) -> ToolCase:
 def _changes(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[Guess]:
     """The case with each named flag added or left out, and then with two or three of them."""
     named = [flags for flags in source.flags if toggled(case, flags, toolchain) != case]
-    is_shown = source.is_shown_failing
-    if source.words and any(map(is_pasted, source.claimed)):
+    is_shown, has_evidence = source.is_shown_failing, any(map(is_pasted, source.claimed))
+    if source.words and has_evidence:
         yield from _without_unknown_flags(case, toolchain)
+    in_prose = {flag for each in source.flags for flag in each.command.flags}
+    if not is_shown and in_prose.issuperset(case.command.flags):
+        yield from _without_asides(case, named, toolchain, has_evidence=has_evidence)
     for count in range(1, _MOST_CHANGES + 1):
         for chosen in itertools.combinations(named, count):
             other = case
@@ -75,6 +78,27 @@ def _changes(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[G
                 yield Guess(replace(case, call=call), assumed)
         if count == 1 and source.words and not is_shown:
             yield from _without_naming(source, case)
+
+
+def _without_asides(
+    case: ToolCase, named: Sequence[PastedCommand], toolchain: Toolchain, *, has_evidence: bool
+) -> Iterator[Guess]:
+    """Changes to a command that we put together from flags in prose, any of which may be an aside.
+
+    It is run with only the flags that stand beside its target, then with each other list of flags
+    in turn, and then for the default target.
+    """
+    project = project_of(case.command.tool)
+    if not project.target_of(case.command):
+        return
+    others = [n for n in named if not any(map(project.is_needed_by_target, n.command.flags))]
+    names = (flag_name(flag) for each in others for flag in each.command.flags)
+    bare = replace(case, command=case.command.without(*names))
+    for other in [bare, *(toggled(bare, each, toolchain) for each in others)]:
+        assumed = f"It was run {difference(case, other)}, as no command shows that it is meant."
+        yield Guess(other, assumed, is_required=True, is_said_to_fail=other is bare)
+    assumed = f"It was run for {project.targets[0].name}, as no command shows the target."
+    yield Guess(Variant(project.targets[0]).of(bare), assumed, is_required=not has_evidence)
 
 
 def _without_unknown_flags(case: ToolCase, toolchain: Toolchain) -> Iterator[Guess]:

@@ -24,7 +24,7 @@ from triage.sources.python.snippets import Snippet, find_snippets, script_among
 from triage.sources.python.steps import ScriptReader
 from triage.sources.source import Source
 from triage.sources.text import candidates, claims, values, versions
-from triage.sources.text.document import Document, Span, clean
+from triage.sources.text.document import UNSPACED, Document, Span, clean
 from triage.sources.text.ir_blocks import Flaw, IrBlock, find_blocks, function_names
 from triage.sources.text.reported_outcome import ReportedOutcome, outcome_at
 
@@ -36,6 +36,8 @@ _FLAWS = {
 }
 _FOREIGN_TOOL = re.compile(r"(?<![\w-])([a-z][\w-]{0,60}-opt) (?=[^\n`]*\.mlir)(?=[^\n`]*(?<!\w)-)")
 _LOGGED_ERROR = re.compile(r"^.*: (?:error|note): .*", re.MULTILINE)
+# It ends a message, unless it is in a path or in the name of a location.
+_UNSPACED_PROSE = re.compile(rf"""[{UNSPACED}]++(?!\S{{0,200}}(?:[/\\]|"[):]))""")
 _MOST_BLOCKS = 100
 _EDGE = 500_000
 
@@ -119,8 +121,9 @@ def _with_claims(
 ) -> Contents:
     """Adds the failures that the report's logs, its words and its values show."""
     text, steps = document.text, contents.steps
+    failures = read_failures(text if text.isascii() else _UNSPACED_PROSE.sub("\n", text))
     # A traceback that is cut off before its exception claims nothing.
-    logged = [f for f in read_failures(text) if f.message or not kind_of(f).is_raised]
+    logged = [f for f in failures if f.message or not kind_of(f).is_raised]
     logged = [failure for failure in logged if not is_wrapper(failure)]
     claimed = logged + claims.read_claims(document, sorted(gaps + _spans(snippets)), steps, logged)
     right = [value for each in contents.expected.values() for value in each]

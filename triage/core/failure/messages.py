@@ -82,8 +82,8 @@ _OP_PREFIX = re.compile(r"^'[\w.]+' op ")
 _ONNX_ATTRIBUTE = re.compile(r"\btorch\.onnx\.(\w+) = ")
 _SHORTEST_QUOTE = 4
 _SIMILAR = 0.85
-_NOT_WORDING = re.compile(r"[%@]\"?[\w$.#-]+|\b(?:[\d?]+x)+|\b\d\w*")
-_WORD = re.compile(r"[a-z_]\w*(?:\.\w+)*")
+_NOT_WORDING = re.compile(r"(?a)[%@]\"?[\w$.#-]+|\b(?:[\d?]+x)+|\b\d\w*")
+_WORD = re.compile(r"(?a)[a-z_]\w*(?:\.\w+)*")
 _TELLING_QUOTE = range(5, 9)
 
 

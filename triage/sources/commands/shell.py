@@ -6,6 +6,7 @@ from itertools import islice
 
 from triage.projects.arguments import is_flag
 from triage.projects.flag_roles import role_of
+from triage.sources.text.document import UNSPACED
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ _SPACE = re.compile(
 )
 _LOST_CONTINUATION = re.compile(
     rf"\n[ \t]*+{_PROMPT}[ \t]*+(?=--?[a-z][\w-]*+(?:[=\s]|$)|\S+\.mlir(?:bc)?(?:[ ]+-|[ ]*\\))"
+    # A flag that prose follows begins a sentence of its own.
+    rf"(?!--\S+,?[ ]*(?:[{UNSPACED}]|(?<=[ ])[^\W\d]+,?[ ][^\W\d]+[.,]?\s))"
 )
 _PLACEHOLDER = re.compile(r"<[A-Za-z][\w ./-]{0,60}>[\w./-]*|\.\.\.|\[[a-z][\w ./-]{0,40}\]")
 _REDIRECT = re.compile(r"([12&]?>>?|<(?![</]))[ ]*+(&[12]|[^\s`|;&<>]+)")
@@ -42,8 +45,7 @@ _TAKES_VALUE = re.compile(
     r"|-to|-from|function|module|flagfile|pipeline|arch|chip|prefix(?:es)?)$"
 )
 _WITH_INNER_QUOTES = re.compile(r'((?:[^"\\]++|\\.)*+)"', re.DOTALL)
-# Chinese and Japanese go on after a flag or a file's name with no space.
-_UNSPACED_PROSE = re.compile(r"(?<=[a-z\d])[\u3000-\u9fff\uff00-\uffef][^/]*$(?<!\.mlir)")
+_UNSPACED_PROSE = re.compile(rf"(?<=[a-z\d])[{UNSPACED}][^/]*$(?<!\.mlir)")
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 

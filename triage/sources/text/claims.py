@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import islice
 
 from triage.core.failure.formats.refusal import cause_of
-from triage.core.kinds.messages import Diagnostic, RuntimeStatus
+from triage.core.failure.logs import read_failures
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import KINDS, kind_of
-from triage.core.outcome import Cause, Failure, Stage
+from triage.core.outcome import Cause, Failure, Kind, Stage
 from triage.sources.commands.steps import PastedCommand
-from triage.sources.text.document import Document, Span, clauses, line_before
+from triage.sources.text.document import UNSPACED, Document, Span, clauses, line_before
 from triage.sources.text.reported_outcome import is_negated
 
 _TOLD = {f"kind{number}": kind for number, kind in enumerate(KINDS.values()) if kind.in_prose}
@@ -33,7 +33,8 @@ _AT_RUN_TIME = re.compile(
 _OF_MLIR = r"'\w+\.[\w.]+' op \w|[Ff]ailed to legalize "
 _MESSAGE = re.compile(
     rf'(?:(?:^[ \t]*+|(?<=[`"„「:：] )|(?<=[`"„「：]))error: |(?={_OF_MLIR}))'  # noqa: RUF001
-    r'(?P<line>(?:[^`"」\n]|"[\w.]+"){15,1000})'
+    rf'(?P<line>(?:[^`"\n{UNSPACED}]|"[\w.]+"){{15,1000}})'
+    r"|(?P<link>(?<!: )(?:undefined|duplicate) (?:hidden )?symbol: (?a:[\w.$]*\w))"
     r'|(?i:error|message|fails with|says)\W{1,3}"(?P<quote>[^"\n]{15,1000})"'
     r"|(?<!`)`(?!error: )(?=[^`\n]*(?i:failed to|unable to|cannot|could not|un(?:supported|handled)"
     r"|invalid|illegal|exceed|mismatch|not supported|expected|must be))(?P<code>[^`\n]{15,1000})`",
@@ -85,14 +86,17 @@ def _messages(document: Document, gaps: Sequence[Span], likely: Stage) -> Iterat
     """Text that looks like a tool's error, and has nothing before it to say which tool's."""
     for found in (each for gap in gaps for each in _MESSAGE.finditer(document.text, *gap)):
         message = found[str(found.lastgroup)].removeprefix("error: ").rstrip()
-        if "warning: " in line_before(document.text, found.start()) or _NO_MESSAGE.search(message):
+        is_warning = "warning: " in line_before(document.text, found.start())
+        if found["link"]:
+            yield from read_failures(f"iree-lld: error: {message}")
+        elif is_warning or _NO_MESSAGE.search(message):
             continue
-        if cause := cause_of(message):
+        elif cause := cause_of(message):
             yield cannot_run(Stage.COMPILE, cause, message).failure
         elif likely is Stage.COMPILE or re.search(_OF_MLIR, message):
-            yield Failure(Stage.COMPILE, Diagnostic.name, message[0].lower() + message[1:])
+            yield Failure(Stage.COMPILE, Kind.DIAGNOSTIC, message[0].lower() + message[1:])
         else:
-            yield Failure(Stage.RUN, RuntimeStatus.name, message)
+            yield Failure(Stage.RUN, Kind.STATUS, message)
 
 
 def quoted_phrases(document: Document, gaps: Sequence[Span]) -> tuple[str, ...]:

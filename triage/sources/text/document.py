@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 Span = tuple[int, int]
+UNSPACED = "\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
+"""Chinese, Japanese and Korean, which go on after a name, a flag or a message with no space."""
 
 _LINE = re.compile(
     r"(?P<gutter>[ \t]*(?P<number>\d+)(?:[ ]*(?P<mark>[|:\u2502\t]))?)(?P<rest>.*\n?)"
