@@ -67,6 +67,7 @@ def test_class_with_two_layouts(tree, compiler, steps):
         ("g++ -g1", STATIC, "-g1"),
         ("clang++-14 -gline-tables-only", STATIC, "-g1"),
         ("g++ -g -fdebug-types-section", STATIC, "-fdebug-types-section"),
+        ("g++ -g -flto -ffat-lto-objects", STATIC, "-flto"),
         ("g++", STATIC, "no DWARF"),
     ],
 )
@@ -100,7 +101,44 @@ def test_inline_function_with_two_bodies(tree, compiler, core_flags, body, steps
     main = LIMIT % "n + 2" + "int work(int); int main() { return limit(0) + work(0) != 5; }"
     works, result = built(tree, core, main, steps, compiler, core_flags)
     assert not works
-    assert only(result, "warning").symbols == ("_Z5limiti",)
+    assert only(result, "error" if "-g" in compiler else "warning").symbols == ("_Z5limiti",)
+
+
+FUNCTOR = """namespace std {
+template <class F> __attribute__((noinline)) int pick(F f, int a, int b) { return f(a, b) ? a : b; }
+}
+%s struct Order { bool operator()(int a, int b) const { return a %s b; } }; %s
+int %s(int a, int b) { return std::pick(Order(), a, b); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("compiler", "core_flags"),
+    [
+        ("g++ -g", ""),
+        ("clang++-14 -g -O2", ""),
+        ("clang++-14 -g", "-O2"),
+        ("g++ -g -O2 -fno-ipa-sra", ""),
+    ],
+)
+def test_two_functors_of_one_name_need_an_anonymous_namespace(tree, compiler, core_flags):
+    def build(opening, closing):
+        core = FUNCTOR % (opening, "<", closing, "least")
+        main = FUNCTOR % (opening, ">", closing, "most") + "int least(int, int);"
+        main += "int main(int n, char **) { return least(n, 2) + most(n, 2) != 3; }"
+        return built(tree, core, main, STATIC, compiler, core_flags)
+
+    works, result = build("", "")
+    assert not works
+    assert "Order::operator()" in only(result).cause and "anonymous namespace" in only(result).fix
+    works, result = build("namespace {", "}")
+    assert works and not result.findings
+
+
+@pytest.mark.parametrize("compiler", ["g++ -g", "g++ -g -O2", "clang++-14 -g -O2"])
+def test_source_without_types_is_not_taken_for_missing_dwarf(tree, compiler):
+    works, result = built(tree, "void f() {}", "void f(); int main() { f(); }", STATIC, compiler)
+    assert works and not result.findings
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ A first pass over the DWARF keeps only a hash of each definition. The second rea
 hashes disagree, so that a healthy build is read once, and in little memory.
 """
 
+import os
 import re
 import zlib
 from collections import defaultdict
@@ -138,10 +139,9 @@ class Conflicts:
                         yield from ((unit, member) for unit in DebugInfo(file, content).units())
 
     def _source(self, link: LinkStep, unit: Unit, known: ObjectFile | None) -> CompileUnit:
-        """Scans the unit. Its object is the one that has its strong definitions."""
-        unit.scan()
-        if unit.lacks_types:
-            self.unread[link.output] = "has units from -g1 or -fdebug-types-section"
+        """For a scanned unit. Its object is the one that has its strong definitions."""
+        if option := unit.omission:
+            self.unread[link.output] = f"has units that were compiled with {option}"
         definers = ((name, link.definitions.get(name)) for name in unit.bodies)
         found = (o for name, o in definers if isinstance(o, ObjectFile) and name in o.strong)
         known = known or next(chain(found, link.by_source.get(Path(unit.name).name, ())), None)
@@ -156,9 +156,10 @@ class Conflicts:
             return self._scanned[key]
         rows = []
         with self._reading(link.output):
+            unit.scan()
             source = self._source(link, unit, known)
             self._follow_constructors(source, unit)
-            rows = [(hash(name), hash(layout)) for name, layout in unit.layouts.items()]
+            rows = [(hash(name), _type_hash(unit, name)) for name in unit.layouts]
             rows += (
                 (hash((name,)), hash((place, *self.settings(place, source.command).items())))
                 for name, place in unit.bodies.items()
@@ -188,7 +189,7 @@ class Conflicts:
         if not (owner.object and owner.command):
             return
         for symbol in owner.object.strong & self._callers.keys():
-            name = demangle(symbol).partition("(")[0].rpartition("::")[0]
+            name = class_of(symbol)
             for user in (u for u in self._callers[symbol] if self.meet(u.link, owner.link)):
                 macros = differing_macros(filter(None, [user.command, owner.command]))
                 place = unit.place_of(name) if macros and name in unit.layouts else None
@@ -224,6 +225,7 @@ class Conflicts:
                 if budget < 0:
                     raise UnreadableError("has more units that disagree than one audit follows")
                 budget -= unit.size
+                unit.scan(with_libraries=True)
                 self._add(self._source(link, unit, known), unit, names)
 
     def _add(self, source: CompileUnit, unit: Unit, names: set[int]) -> None:
@@ -231,6 +233,10 @@ class Conflicts:
         source.bodies = {n: each for n, each in unit.bodies.items() if hash((n,)) in names}
         source.users = unit.users_of(source.layouts) if source.layouts else {}
         source.headers = {name: unit.place_of(name) for name in source.layouts}
+        if source.layouts:
+            # An inlined member function has no symbol, but a template that calls it may be merged.
+            used = (unit.functions_with("inline") | unit.bodies).items()
+            source.bodies |= {n: place for n, place in used if class_of(n) in source.layouts}
         for name in source.layouts:
             self.types[name].append(source)
         for name in source.bodies:
@@ -241,6 +247,17 @@ class Conflicts:
 def conflicts(subject: Subject) -> Conflicts:
     """Read once for all the rules that need them."""
     return Conflicts(subject)
+
+
+def _type_hash(unit: Unit, name: str) -> int:
+    """Of its layout and place. Compilers disagree on the place of a template's instance."""
+    place = None if unit.is_c or "<" in name else unit.place_of(name)
+    return hash((unit.layouts[name], place and (os.path.basename(place.path), place.line)))  # noqa: PTH119
+
+
+def class_of(member_function: str) -> str:
+    """The qualified name of its class."""
+    return re.split(r"\(|(?<=::)operator\b", demangle(member_function))[0].rpartition("::")[0]
 
 
 def _distinct(rows: np.ndarray) -> np.ndarray:

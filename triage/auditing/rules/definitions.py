@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, product
 from pathlib import Path
 
+from triage.auditing import odr
 from triage.auditing.build import LinkStep
 from triage.auditing.finding import RULES, Finding, Severity, error_if, examples
-from triage.auditing.odr import CompileUnit, Conflicts, conflicts, definition_at, differing_options
+from triage.auditing.odr import CompileUnit, Conflicts
 from triage.auditing.subject import Subject
 from triage.system.binary.dwarf import Layout
 from triage.system.binary.model import ObjectFile
@@ -22,12 +24,15 @@ _STANDARD = re.compile(r"_Z(?:n[wa]|d[la]|Z?N?K?(?:S[tabsiod]|9__gnu_cxx))")
 _BEFORE_CONSTANT = re.compile(
     rb"(?:[\xb8-\xbf\x05\x2d\x3d]|[\x69\x6b\x81\x83\xc1][\xc0-\xff]|\xc7\x45.)\Z", re.DOTALL
 )
-_DEFINE_ONCE = "Define it once, in a header that both include, or make each copy static."
+_ONE_NAME = (
+    "If they are two different things, rename one or put each in an anonymous namespace. If they "
+    "are meant to be one, define it once, in a header that both include."
+)
 
 
 def _class_layouts(subject: Subject) -> Iterator[Finding]:
     """A class that passes between two compilation units must be laid out alike in both."""
-    found = conflicts(subject)
+    found = odr.conflicts(subject)
     # A class is no larger than one that holds it, so the cause comes before what follows from it.
     for name in sorted(found.types, key=lambda n: (found.types[n][0].layouts[n].size, len(n))):
         pairs = _pairs(found, name)
@@ -35,7 +40,9 @@ def _class_layouts(subject: Subject) -> Iterator[Finding]:
     for name in sorted(found.constructed.keys() - found.types.keys()):
         for user, owner in found.constructed[name]:
             labels = user.label(owner), owner.label(user)
-            difference, cure = differing_options(subject, user, owner, place := owner.headers[name])
+            difference, cure = odr.differing_options(
+                subject, user, owner, place := owner.headers[name]
+            )
             cause = f"{labels[0]} allocates {name} and {labels[1]} constructs it, but a macro "
             cause += f"decides which members it has, at {place}.{difference}"
             files = [user.path, owner.path]
@@ -75,9 +82,15 @@ def _shared_symbols(
         return sorted(n for n in passing if owner.link.binary and n in owner.link.binary.exports)
     wanted = user.object.undefined if user.object else mine.keys() - filter(mine.get, mine)
     offered = owner.object.exports.keys() if owner.object else set(filter(yours.get, yours))
-    # Of an inline function that both define, the linker keeps one.
-    merged = (n for n in mine if mine[n] and yours.get(n) and (n in offered or not owner.object))
+    merged = (n for n in mine if mine[n] and yours.get(n) and _is_inline_in(n, user, owner))
     return [*sorted((mine.keys() | yours.keys()) & wanted & offered), *sorted(merged, key=len)]
+
+
+def _is_inline_in(symbol: str, *units: CompileUnit) -> bool:
+    """Whether the linker keeps one copy. It refuses two strong ones, and a clone is private."""
+    objects = [each.object for each in units if each.object]
+    strong = [each for each in objects if symbol in each.strong]
+    return len(strong) < 2 and all(symbol in each.exports for each in objects)
 
 
 def _layout_finding(
@@ -102,12 +115,11 @@ def _layout_finding(
         return None
     labels = user.label(owner), owner.label(user)
     places = [each.headers[name] for each in (user, owner)]
-    difference, cure = differing_options(subject, user, owner, places[1])
+    difference, cure = odr.differing_options(subject, user, owner, places[1])
     fix = f"Build both from the same header, with the same -D options and packing.{cure}"
     if places[0] and places[1] and places[0].path != places[1].path:
         difference = f" It is defined at {places[0]} and at {places[1]}."
-        fix = "Define it once, in a header that both include. If they are two classes, rename one "
-        fix += "or put it in an anonymous namespace."
+        fix = _ONE_NAME
     archives = (each.object.path for each in (user, owner) if each.object and each.object.member)
     files = [user.path, owner.path, *archives]
     cause = f"{name} has {mine.size:,} bytes in {labels[0]} and {yours.size:,} in {labels[1]}"
@@ -154,7 +166,7 @@ def _first_difference(mine: Layout, yours: Layout, user: str, owner: str) -> str
 
 def _inline_definitions(subject: Subject) -> Iterator[Finding]:
     """Of an inline function or variable one copy is kept, so every copy must mean the same."""
-    found, reported = conflicts(subject), set()
+    found, reported = odr.conflicts(subject), set()
     for name, sources in found.functions.items():
         variants = {
             (s.link, s.bodies[name], *found.settings(s.bodies[name], s.command).items()): s
@@ -174,24 +186,24 @@ def _inline_definitions(subject: Subject) -> Iterator[Finding]:
                 yield _finding([link.output, one.path, other.path], name, one.name, other.name, how)
 
 
-def _finding(
-    files: list[Path], name: str, one: str, other: str, how: str, fix: str = _DEFINE_ONCE
-) -> Finding:
+def _finding(files: list[Path], name: str, one: str, other: str, how: str) -> Finding:
     cause = f"{one} and {other} define {examples([name])} differently{how} Only one definition is "
     cause += "kept, and both use it."
-    return DEFINITIONS_DIFFER.found(Severity.WARNING, files, [name], cause, fix, f"{one} {other}")
+    return DEFINITIONS_DIFFER.found(
+        Severity.WARNING, files, [name], cause, _ONE_NAME, f"{one} {other}"
+    )
 
 
 def _are_merged(
     subject: Subject, found: Conflicts, name: str, one: CompileUnit, other: CompileUnit
 ) -> bool:
+    """Whether the two units share one copy of the function, or of a template on its class."""
     if _STANDARD.match(name) or (one.link.binary and subject.is_shipped(one.link.binary)):
         return False
-    # Two strong definitions are a duplicate symbol, and a clone of a function is private.
-    objects = [each.object for each in (one, other) if each.object]
-    if sum(name in o.strong for o in objects) == 2 or any(name not in o.exports for o in objects):
-        return False
-    return one.link is other.link or name in found.passing(one.link, other.link)
+    mine, yours = (each.users.get(odr.class_of(name), {}) for each in (one, other))
+    symbols = {name, *(each for each in mine if mine[each] and yours.get(each))}
+    merged = {each for each in symbols if _is_inline_in(each, one, other)}
+    return bool(merged if one.link is other.link else merged & found.passing(one.link, other.link))
 
 
 def _by_source(
@@ -199,22 +211,28 @@ def _by_source(
 ) -> Finding | None:
     """Code differs with optimization. The source and the macros that it names do not."""
     here, there = one.bodies[name], other.bodies[name]
-    mine, yours = definition_at(here), definition_at(there)
+    mine, yours = odr.definition_at(here), odr.definition_at(there)
     files, labels = [one.path, other.path], (one.label(other), other.label(one))
     if mine and yours and mine[1].split() == yours[1].split():
         settings = [found.settings(here, one.command), found.settings(there, other.command)]
         if not (one.command and other.command) or settings[0] == settings[1]:
             return None
         user, owner = sorted((one, other), key=_is_library)
-        difference, cure = differing_options(subject, user, owner, here)
-        return _finding(files, name, *labels, f", through a macro.{difference}", cure.strip())
-    contents = {each.object.contents[name] if each.object else each for each in (one, other)}
+        difference, cure = odr.differing_options(subject, user, owner, here)
+        finding = _finding(files, name, *labels, f", through a macro.{difference}")
+        return replace(finding, fix=cure.strip())
+    contents = {
+        each.object.contents.get(name, each) if each.object else each for each in (one, other)
+    }
     is_one_place = (Path(here.path).name, here.line) == (Path(there.path).name, there.line)
     # A weak function is there to be replaced, and a declaration has no body to compare.
     is_excused = any(re.search("(?i)weak|;", each[0]) for each in (mine, yours) if each)
     if len(contents) == 1 or is_excused or (is_one_place and not (mine and yours)):
         return None
-    return _finding(files, name, *labels, f": at {here} and at {there}.")
+    # Two headers may be releases of one library, which often work together, so they only warn.
+    is_in_source = any(Path(u.bodies[name].path).name == Path(u.name).name for u in (one, other))
+    finding = _finding(files, name, *labels, f": at {here} and at {there}.")
+    return replace(finding, severity=error_if(bool(mine and yours and is_in_source)))
 
 
 def _is_library(source: CompileUnit) -> bool:

@@ -47,6 +47,7 @@ _SIGNATURE_PARTS = ("formal_parameter", "member", "inheritance", "template_type_
 _LIBRARY_NAMESPACES = ("std", "__gnu_cxx")
 # Types that are private to a unit, though their names may be the same in another.
 _PRIVATE_TYPE = re.compile(r"[({<](?:anonymous|lambda|unnamed)")
+_FULL_DEBUG = re.compile(r" -g(?:gdb|dwarf|[23]?(?!\S))")
 _C_LANGUAGES = (0x1, 0x2, 0xC, 0x1D, 0x2C)
 _ASSEMBLY, _FLOAT_ENCODING, _ZLIB, _LONGEST_CHAIN = 0x8001, 4, 1, 64
 # The bytes that a DWARF 5 header has after its common part, by the type of its unit.
@@ -266,18 +267,26 @@ class Unit:
         """Where each external function is defined that has code of its own in this unit."""
         self._type_names: dict[int, str] = {}
         self._symbols: list[int] = []
+        self._skipped: tuple[str, ...] = ()
+        self._definitions: dict[str, int] = {}
         self._scalars: dict[int, str] = {}
 
     @property
-    def lacks_types(self) -> bool:
-        """Whether it has code and no types, as after `-g1`, or has them in units of their own."""
-        forms = [each.forms for each in self._kinds.values()]
+    def omission(self) -> str:
+        """The compiler option that has left out what is compared, if there is one."""
+        forms = {each for kind in self._kinds.values() for each in kind.forms.items()}
+        attributes = {name for name, _ in forms}
+        if ("type", "ref_sig8") in forms or "signature" in attributes:
+            return "-fdebug-types-section"
+        producer = self._text(self._top, "producer")
+        if producer.startswith("GNU GIMPLE"):
+            return "-flto"
         has_code = not {"low_pc", "ranges"}.isdisjoint(self._top.values)
-        is_bare = has_code and not any("type" in each or "prototyped" in each for each in forms)
-        is_bare = is_bare and self._top.values.get("language") != _ASSEMBLY
-        return is_bare or any(
-            each.get("type") == "ref_sig8" or "signature" in each for each in forms
-        )
+        if "type" in attributes or not has_code or self._top.values.get("language") == _ASSEMBLY:
+            return ""
+        # The source may have no types. GCC records its options, and Clang's -g1 omits frame bases.
+        is_full = _FULL_DEBUG.search(producer) if "GNU" in producer else "frame_base" in attributes
+        return "" if is_full and " -g1" not in producer else "-g1 or -gline-tables-only"
 
     def split_units(self) -> list["Unit"]:
         """The units in the `.dwo` file that this one stands for, if it is a skeleton."""
@@ -293,19 +302,27 @@ class Unit:
             unit._skeleton = self
         return units
 
-    def scan(self) -> None:
+    def scan(self, with_libraries: bool = False) -> None:
+        """Passes over the standard library, unless `with_libraries`: Clang has its code there."""
+        self._skipped = () if with_libraries else _LIBRARY_NAMESPACES
         self._data = self._span.data[self._span.start : self._span.end]
         if self._top.kind.has_children:
             self._scan_children(self._top.end, "", None)
-        for offset in self._symbols:
-            if not {"low_pc", "ranges"}.isdisjoint(self._kind_at(offset)[0].forms):
-                entries = self._origins(offset)
-                if (symbol := self._symbol(entries)) and (place := self._place(entries)):
-                    self.bodies[symbol] = place
+        self.bodies = self.functions_with("low_pc", "ranges")
 
     def place_of(self, type_name: str) -> Place | None:
-        offsets = (offset for offset, name in self._type_names.items() if name == type_name)
-        return next(filter(None, (self._place([self._entry(each)]) for each in offsets)), None)
+        """Where one of the types in `layouts` is defined."""
+        return self._place([self._entry(self._definitions[type_name])])
+
+    def functions_with(self, *attributes: str) -> dict[str, Place]:
+        """Where each external function is defined whose entry has one of these attributes."""
+        found = {}
+        for offset in self._symbols:
+            if not self._kind_at(offset)[0].forms.keys().isdisjoint(attributes):
+                entries = self._origins(offset)
+                if (symbol := self._symbol(entries)) and (place := self._place(entries)):
+                    found[symbol] = place
+        return found
 
     def users_of(self, type_names: Iterable[str]) -> dict[str, dict[str, bool]]:
         """For each type, the symbols whose own type leads to it, and whether each is defined here.
@@ -364,7 +381,7 @@ class Unit:
     def _scan_scope(self, offset: int, entry: _Die, scope: str, name: str) -> int:
         """Returns where a namespace or type ends, or 0 if it is one that is not read."""
         is_type = entry.kind.tag != "namespace"
-        if not name or (_PRIVATE_TYPE.search(name) if is_type else name in _LIBRARY_NAMESPACES):
+        if not name or (_PRIVATE_TYPE.search(name) if is_type else name in self._skipped):
             return 0
         # GCC defines a nested class outside of the class that declares it.
         name = self._type_names.get(entry.reference("specification"), scope + name)
@@ -376,6 +393,7 @@ class Unit:
             self._type_names[offset] = name
             if "byte_size" in entry.values and not entry.kind.is_declaration:
                 self.layouts[name] = Layout(entry.values["byte_size"], tuple(members))
+                self._definitions[name] = offset
         return end
 
     def _scan_typedef(self, entry: _Die, scope: str) -> None:
