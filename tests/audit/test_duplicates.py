@@ -184,9 +184,8 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", LAYOUTS)
-@pytest.mark.parametrize("debug", ["-g -O2", "-gdwarf-4 -gz"])
+@pytest.mark.parametrize("debug", ["-g -O2", pytest.param("-gdwarf-4 -gz", marks=pytest.mark.slow)])
 def test_class_layout(tree, kind, debug):
     header = LAYOUTS[kind] + '\nextern "C" int get(Box *);'
     core = header + "int get(Box *box) { return box->value; }"

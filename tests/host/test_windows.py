@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 TREE = """
 import sys, time, psutil
-from triage import process
+from triage.system import process
 child = "import time; time.sleep(600)"
 parent = f"import subprocess as s, sys; print(s.Popen([sys.executable, '-c', {child!r}]).pid, flush=True); {child}"
 done = process.run([sys.executable, "-S", "-c", parent], limits=process.Limits(seconds=4))

@@ -233,7 +233,8 @@ class BuildFolder:
         return found if recorded else [*found, *self._guessed(found)]
 
     def link_of(self, binary: Binary) -> LinkStep:
-        return next((each for each in self.links if each.binary is binary), LinkStep(binary.path))
+        known = (each for each in self.links if each.binary is binary)
+        return next(known, LinkStep(binary.path, binary=binary))
 
     def command_of(self, file: File | None) -> BuildCommand | None:
         """The command that compiled an object, or that linked a binary."""

@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from triage.auditing.build import BuildCommand, LinkStep, differing_macros
+from triage.auditing.loader import is_from_machine
 from triage.auditing.subject import Subject
 from triage.system import files
 from triage.system.binary import elf
@@ -89,6 +90,11 @@ class Conflicts:
         hashes = {link: [self._hashes(link, *u) for u in self._units(link)] for link in self._links}
         self._read_again(self._contradicted(hashes))
 
+    def is_own(self, link: LinkStep) -> bool:
+        """Whether it is the user's build. Others have been run alone, so only pairings count."""
+        subject, binary = self._subject, link.binary
+        return not binary or (subject.is_ours(binary) and not subject.is_shipped(binary))
+
     def meet(self, one: LinkStep, other: LinkStep) -> bool:
         """Whether the two are one link, or binaries that take symbols from each other."""
         return one is other or bool(self.passing(one, other))
@@ -106,11 +112,14 @@ class Conflicts:
     def _links(self) -> dict[LinkStep, Path | None]:
         """Each with its file of DWARF. If it has none, that of its objects is read."""
         subject, found = self._subject, {}
-        for binary in (each for each in subject.ours if each.format is Format.ELF):
-            if (path := elf.dwarf_file(binary)) or not subject.is_shipped(binary):
-                found[self._build.link_of(binary)] = path
-        # The makers of a distribution have run each of its files, but not every pairing.
-        for link in [each for each in found if each.binary and subject.is_shipped(each.binary)]:
+        # A host and its libraries count too, as far as a file of the build uses them.
+        used = [library for user, library in subject.edges if not subject.is_shipped(user)]
+        used = [each for each in used if not is_from_machine(each)]
+        for binary in (b for b in dict.fromkeys([*subject.ours, *used]) if b.format is Format.ELF):
+            link = self._build.link_of(binary)
+            if (path := elf.dwarf_file(binary)) or self.is_own(link):
+                found[link] = path
+        for link in [each for each in found if not self.is_own(each)]:
             if not any(self.passing(link, other) for other in found):
                 del found[link]
         return found | {link: None for link in self._build.links if link not in found}

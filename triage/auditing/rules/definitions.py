@@ -101,7 +101,7 @@ def _layout_finding(
     mine, yours = user.layouts[name], owner.layouts[name]
     is_shipped = bool(user.link.binary and subject.is_shipped(user.link.binary))
     is_one_link = user.link is owner.link
-    if is_one_link and is_shipped:
+    if is_one_link and not found.is_own(user.link):
         return None
     if symbols:
         severity = error_if(not (is_shipped and _only_grew(mine, yours)))
@@ -173,7 +173,7 @@ def _inline_definitions(subject: Subject) -> Iterator[Finding]:
             for s in sources
         }
         pairs = combinations(variants.values(), 2)
-        merged = (pair for pair in pairs if _are_merged(subject, found, name, *pair))
+        merged = (pair for pair in pairs if _are_merged(found, name, *pair))
         findings = (_by_source(subject, found, name, *pair) for pair in merged)
         if finding := next(filter(None, findings), None):
             reported.add(name)
@@ -194,11 +194,9 @@ def _finding(files: list[Path], name: str, one: str, other: str, how: str) -> Fi
     )
 
 
-def _are_merged(
-    subject: Subject, found: Conflicts, name: str, one: CompileUnit, other: CompileUnit
-) -> bool:
+def _are_merged(found: Conflicts, name: str, one: CompileUnit, other: CompileUnit) -> bool:
     """Whether the two units share one copy of the function, or of a template on its class."""
-    if _STANDARD.match(name) or (one.link.binary and subject.is_shipped(one.link.binary)):
+    if _STANDARD.match(name) or not (found.is_own(one.link) or found.is_own(other.link)):
         return False
     mine, yours = (each.users.get(odr.class_of(name), {}) for each in (one, other))
     symbols = {name, *(each for each in mine if mine[each] and yours.get(each))}
