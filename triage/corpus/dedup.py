@@ -20,6 +20,7 @@ from triage.core.blame import Nature
 from triage.core.case import ToolCase
 from triage.core.failure.messages import is_custom_call, mask, split_printed_op
 from triage.core.failure.stacks import telling_frames
+from triage.core.kinds import table as kinds
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import headline, kind_of, same_bug, signature_of
 from triage.core.outcome import Failure, Stage
@@ -118,7 +119,7 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
     ours, theirs = ours.with_types_in(first), theirs.with_types_in(second)
     if not same_bug(*untyped, Level.SIGNATURE):
         # Wording drifts between releases, and the top of a corrupted stack between runs.
-        may_drift = one.record.toolchain != other.record.toolchain or kind_of(first).is_fatal
+        may_drift = one.record.toolchain != other.record.toolchain or kinds.is_crash(first)
         has_types = ours.has_types_within(theirs) or theirs.has_types_within(ours)
         return may_drift and ours.ops == theirs.ops and has_types
     if (missing := _op_not_lowered(one)) and missing == _op_not_lowered(other):
@@ -129,7 +130,7 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
 
 def without_types(failure: Failure) -> Failure:
     """The failure with every element type as f32, to compare all else about it."""
-    if kind_of(failure).is_in_linking:  # Its types are part of a symbol's name.
+    if kinds.is_link_failure(failure):  # Its types are part of a symbol's name.
         return failure
     operation = failure.operation and SCALAR.sub("f32", failure.operation)
     return replace(failure, message=SCALAR.sub("f32", failure.message), operation=operation)
@@ -146,7 +147,7 @@ def _has_generic_signature(failure: Failure) -> bool:
 
 def names_what_is_missing(failure: Failure) -> bool:
     """Whether it names a symbol or a call target, which is missing for every program alike."""
-    is_undefined = kind_of(failure).is_in_linking and bool(failure.symbols)
+    is_undefined = kinds.is_link_failure(failure) and bool(failure.symbols)
     return is_undefined or is_custom_call(f"{failure.message} {failure.operation}")
 
 
@@ -205,7 +206,7 @@ def stack_of(failure: Failure) -> list[str]:
 
 def has_telling_stack(failure: Failure) -> bool:
     """Whether its stack alone tells it from other bugs."""
-    if failure.stage is not Stage.COMPILE or not kind_of(failure).is_fatal or failure.message:
+    if failure.stage is not Stage.COMPILE or not kinds.is_crash(failure) or failure.message:
         return False
     stack = stack_of(failure)
     return len(stack) >= _FRAMES_THAT_TELL and not any(map(_MESSENGER.search, stack))

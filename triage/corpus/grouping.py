@@ -14,7 +14,7 @@ from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.passes.settings import ATTRIBUTES
 from reducers.mlir.passes.window import WINDOW
 from triage.core.case import Case, Framework, ToolCase
-from triage.core.kinds.table import kind_of, signature_of
+from triage.core.kinds.table import is_wrong_result, kind_of, signature_of
 from triage.core.outcome import CannotRun, Cause, Failure, Passed, Stage
 from triage.corpus.dedup import (
     Traits,
@@ -75,7 +75,7 @@ def first_run(opened: Opened) -> tuple[Sighting, Occurrence[Case]]:
     with seen.case.program.open("rb") as file:
         if random := _RANDOM_OP.search(file.read(1 << 20)):
             notes.append(f"It draws random numbers ({random[0].decode()}).")
-    if random and kind_of(seen.failure).is_in_results and seen.case.call and seen.case.call.expect:
+    if random and is_wrong_result(seen.failure) and seen.case.call and seen.case.call.expect:
         raise TriageError(notes[-1], "No compiler can give the values that it expects.")
     if opened.listed_in and (of_ir := seen.of_ir()) and (flaw := _flaw_of_the_test(of_ir)):
         raise TriageError(f"The test itself is invalid: {flaw}.", "Mend the test.")
@@ -118,7 +118,7 @@ def _flaw_of_the_test(seen: Occurrence[ToolCase]) -> str | None:
     for at, (given, type_) in enumerate(zip(arrays_of(call.inputs), types, strict=False)):
         if type_ and given is not None and not type_.takes(given.shape):
             return f"its input {at} has the shape {list(given.shape)}, which the function refuses"
-    kind = framework_of(module) if kind_of(seen.failure).is_in_results else None
+    kind = framework_of(module) if is_wrong_result(seen.failure) else None
     if kind and Worker(kind, runner).is_installed():
         against = replace(call, expect=None, reference=Framework(kind.name))
         if isinstance(execute(runner, replace(case, call=against)), Passed):

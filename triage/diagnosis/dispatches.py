@@ -12,7 +12,7 @@ from pathlib import Path
 
 from triage.core.blame import Blame, Cost, ModelOp
 from triage.core.case import Build, Call, Command, Tolerance, ToolCase
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit, is_slow, is_wrong_result
 from triage.core.outcome import Failure, Location, Stage
 from triage.execution.pinpoint.dumps import dumps_of, passes_run
 from triage.execution.pinpoint.lines import (
@@ -52,7 +52,7 @@ class Traced:
 def with_wrong_dispatch(found: Blame, seen: Occurrence[ToolCase]) -> Blame:
     """`found` with the dispatch of a wrong result and, against a release, the pass and the diff."""
     runner, case, call = seen.runner, seen.case, seen.outcome.call
-    if not (call and kind_of(seen.failure).is_in_results):
+    if not (call and is_wrong_result(seen.failure)):
         return found
     build = case.call.reference if case.call else None
     build = build if isinstance(build, Build) else None
@@ -191,11 +191,11 @@ _MOST = 5
 
 def with_costs(found: Blame, runner: Runner, case: ToolCase, failure: Failure | None) -> Blame:
     """`found` with the costs, if they are what is asked about. A slow compile runs to its end."""
-    is_asked = kind_of(failure).is_runaway if failure else isinstance(runner, TimingRunner)
+    is_asked = is_at_a_limit(failure) if failure else isinstance(runner, TimingRunner)
     if not is_asked:
         return found
     if failure and failure.stage is Stage.RUN:
-        costs = _of_running(runner, case) if kind_of(failure).is_measured else ()
+        costs = _of_running(runner, case) if is_slow(failure) else ()
         worst = costs[0].name.partition(" ")[0] if costs else found.dispatch
         found = replace(found, dispatch=worst, costly_dispatches=costs)
         if isinstance(runner, TimingRunner) and costs:

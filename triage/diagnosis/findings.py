@@ -11,6 +11,7 @@ from reducers.mlir.ir import Module
 from reducers.mlir.schedule import BULK
 from triage.core.blame import Blame
 from triage.core.case import Command, ScriptCase, ToolCase
+from triage.core.kinds import table as kinds
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import kind_of, same_bug
@@ -79,7 +80,7 @@ def _test(
     if failure.stage is not Stage.RUN:
         newer = list(_newer(runner, case.command.tool))
         return regression_test(seen, record.blame, one_pass, newer)
-    return check_test(runner, case, seen.outcome) if kind_of(failure).is_in_results else None
+    return check_test(runner, case, seen.outcome) if kinds.is_wrong_result(failure) else None
 
 
 def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
@@ -131,7 +132,7 @@ def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -
     outcome = execute(runner, replay)
     if not isinstance(outcome, Failed) or not same_bug(failure, outcome.failure):
         return None
-    if kind_of(failure).is_runaway:
+    if kinds.is_at_a_limit(failure):
         return whole if same_bug(failure, outcome.failure, Level.EXACT) else None
     try:
         problem = for_compile_failure(Occurrence(runner, replay, replay, outcome), probe=False)
@@ -175,14 +176,14 @@ def with_findings(
     # A program that names its own targets ignores the flags.
     is_portable = target_of(case.command) and not (module and "#hal.executable." in module.text)
     # How fast one target runs it says nothing of another.
-    is_portable = is_portable and not (failure.stage is Stage.RUN and kind_of(failure).is_measured)
+    is_portable = is_portable and not (failure.stage is Stage.RUN and kinds.is_slow(failure))
     variants = DEFAULT_VARIANTS if is_portable and not options.is_brief else ()
     with submit_variants(seen, variants, jobs) as cells:
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
             stopwatch.lap("targets")
         blame, files = _blame_and_files(
-            with_short_limit, module, options, is_alone=kind_of(failure).is_runaway
+            with_short_limit, module, options, is_alone=kinds.is_at_a_limit(failure)
         )
         notes = (*record.notes, *cautions(seen))
         stopwatch.lap("blame")
@@ -228,6 +229,6 @@ def _blame_and_files(
 
 def _llvm_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
     whole = llvm_ir(runner, case.program, case.command, failure)
-    if not whole or not kind_of(failure).is_fatal:
+    if not whole or not kinds.is_crash(failure):
         return whole
     return reduced_llvm_ir(runner, whole, case.command, failure, jobs) or whole

@@ -11,7 +11,7 @@ from reducers.mlir.locations import op_name
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
 from triage.core.kinds.interface import Level
-from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.table import is_pass_error, same_bug
 from triage.core.outcome import Stage
 from triage.execution.pinpoint import dumps, lines
 from triage.execution.pinpoint.lines import dispatches_at, lines_of
@@ -39,7 +39,7 @@ def failing_slice(
     They compile in a moment, and their dumps hold no other ops of the offender's name.
     """
     case, failure = seen.case, seen.failure
-    is_error = failure.stage is Stage.COMPILE and kind_of(failure).is_reported_by_a_pass
+    is_error = failure.stage is Stage.COMPILE and is_pass_error(failure)
     if not (is_error and outline and outline.op_count > _FEWEST_OPS_TO_SLICE):
         return None
     candidates = slices(replace(outline, prints_locations=True), suspects_of(failure, outline))

@@ -18,7 +18,7 @@ from reducers.model import Answer, Schedule
 from triage.core.blame import Blame, Nature
 from triage.core.case import Build, Call, Command, FileCheck, Launcher, ToolCase, Verbatim
 from triage.core.failure.messages import split_printed_op
-from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.table import is_at_a_limit, is_crash, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
 from triage.execution.pinpoint.dumps import passes_run
@@ -62,7 +62,7 @@ def regression_test(
 ) -> RegressionTest | None:
     """The narrowest test that fails and passes on one of `newer`, else that a fix can make pass."""
     runner, failure, cause = seen.runner, seen.failure, blame.cause
-    if kind_of(failure).is_runaway:  # A test suite has its own limits, and we would wait for ours.
+    if is_at_a_limit(failure):  # A test suite has its own limits, and we would wait for ours.
         return None
     if cause and cause.nature is Nature.REFUSAL:
         return RegressionTest(None, f"There is no {REGRESSION}, since no fix is to be expected.")
@@ -87,7 +87,7 @@ def regression_test(
     returns = re.search(r"\breturn\b", hopeful.program.read_text(encoding="latin-1"))
     ends = ["//       CHECK:   return"] if returns and "spirv" not in str(hopeful.command) else []
     said = f"{fails}. No build with the fix was at hand, so it was never seen to pass."
-    if not kind_of(failure).is_fatal:
+    if not is_crash(failure):
         comments = [] if gone else ["// This must not give an error."]
         return RegressionTest(_written(hopeful, gone or ends, *comments).program, said)
     if refusal := _as_a_refusal(hopeful, newer, fails):
@@ -107,7 +107,7 @@ def _can_be_fixed(test: ToolCase, seen: Occurrence[ToolCase]) -> bool:
     if test.command.tool == COMPILER or not pipeline or len(passes(pipeline)) > 1:
         return True
     name = _PASS_OPTIONS.sub("", pipeline)
-    is_crash_in_it = kind_of(seen.failure).is_fatal and "serializ" not in name
+    is_crash_in_it = is_crash(seen.failure) and "serializ" not in name
     return test.command == seen.case.command or is_crash_in_it or not ONLY_CHECKS.search(name)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from triage.core.case import Build, Call, Datum, Finite, Framework, Tolerance, Verbatim
 from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_wrong_result
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution import poison
@@ -122,7 +122,7 @@ def _by_the_runtime(module: Compiled, call: Call, stated: Verbatim) -> Outcome:
         values.parse(f"@{path}")  # The runtime's own complaint would not name the file.
     outcome = module.run(call)
     failure = outcome.failure
-    if failure and not kind_of(failure).is_in_results:
+    if failure and not is_wrong_result(failure):
         return outcome
     bounds = " ".join(stated.flags) or "its default thresholds"
     notes = (f"{RUNTIME} compared {counted(len(stated.values), 'result')}, with {bounds}.",)

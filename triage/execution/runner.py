@@ -13,7 +13,7 @@ from reducers.mlir.ir import Module
 from triage.core.case import Command, FileCheck, Tolerance, ToolCase
 from triage.core.failure.symbols import HANDLER_FRAMES
 from triage.core.kinds.not_started import as_refusal, cannot_run
-from triage.core.kinds.table import detect, kind_of, outcome_of
+from triage.core.kinds.table import detect, is_at_a_limit, is_diagnostic, outcome_of
 from triage.core.outcome import Cause, Failure, Outcome, Stage
 from triage.execution.gate import STRANGER, Trust
 from triage.projects import mlir_driver
@@ -92,7 +92,7 @@ class Runner:
         if timeout := self.early_timeout:
             early = replace(self, limits=timeout.limits, early_timeout=None)
             seen = (outcome := early.compile(program, command, folder, stderr)).failure
-            if not seen or not kind_of(seen).is_runaway or seen.pass_name == timeout.pass_name:
+            if not is_at_a_limit(seen) or seen.pass_name == timeout.pass_name:
                 return outcome
         try:
             self.trust.admit_compile(program, command)
@@ -167,11 +167,11 @@ class Runner:
             return None
         finished = self.reprint(program, command, Path(os.devnull), *self.quiet(command))
         failure = finished and detect(finished, Stage.COMPILE)
-        if failure and (kind_of(failure).is_said_by_verifiers or failure.cause is Cause.BAD_IR):
+        if failure and (is_diagnostic(failure) or failure.cause is Cause.BAD_IR):
             return as_refusal(failure, Cause.BAD_IR)
         return None
 
 
 def _stopped_where_no_stack_unwinds(failure: Failure) -> bool:
     """About one stop in 300 lands in a PLT stub, and so does not tell where the tool is stuck."""
-    return kind_of(failure).is_runaway and 0 < len(failure.frames) <= HANDLER_FRAMES + 1
+    return is_at_a_limit(failure) and 0 < len(failure.frames) <= HANDLER_FRAMES + 1

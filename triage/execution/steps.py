@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.core.case import Call, Ending, ToolCase
+from triage.core.kinds import table as kinds
 from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
 from triage.core.kinds.wrong_result import wrong_result
@@ -57,7 +58,7 @@ def _of_several_steps(
 def is_of_the_test(case: ToolCase, failure: Failure) -> bool:
     """Whether every tool works, and what fails is the test's CHECK lines or its `not`."""
     expects = case.checks or case.ends is not Ending.SUCCESS
-    return bool(expects) and kind_of(failure).is_in_results
+    return bool(expects) and kinds.is_wrong_result(failure)
 
 
 def _compiled(runner: Runner, step: ToolCase, folder: Path, sought: Sequence[Failure]) -> Outcome:
@@ -96,13 +97,11 @@ def _as_expected(outcome: Outcome, case: ToolCase) -> Outcome:
     failure = outcome.failure
     if case.ends is Ending.SUCCESS or (failure and failure.cause in _NEVER_STARTED):
         return outcome
-    if failure and kind_of(failure).is_runaway:
-        return outcome
-    crashed = bool(failure and kind_of(failure).is_fatal)
-    if failure and crashed == (case.ends is Ending.CRASH):
+    ending = kind_of(failure).ending() if failure else Ending.SUCCESS
+    if ending is case.ends:
         note = f"It ends with the {case.ends} that `not` asks for."
         return Passed(seconds=outcome.seconds, ran=outcome.ran, call=outcome.call, notes=(note,))
-    if crashed or isinstance(outcome, CannotRun):
+    if ending in (None, Ending.CRASH) or isinstance(outcome, CannotRun):
         return outcome
     stage, how = Stage.RUN if case.call else Stage.COMPILE, "fails" if failure else "succeeds"
     message = f"`not` asks for {'a crash' if case.ends is Ending.CRASH else 'an error'}"
@@ -123,14 +122,14 @@ def _called(module: Compiled, case: ToolCase, call: Call) -> Outcome:
 
 def invalidity(runner: Runner, case: ToolCase, failure: Failure) -> Failure | None:
     """The error that the input gives before any pass has run, if `failure` may be that."""
-    is_possible = kind_of(failure).is_said_by_verifiers
+    is_possible = kinds.is_diagnostic(failure)
     return runner.rejection(case.program, case.first) if is_possible else None
 
 
 def with_stack(runner: Runner, case: ToolCase, failed: Failed) -> Failed:
     """A run-time crash with its stack, if a debugger can get one. Other failures as they are."""
     failure = failed.failure
-    if not (failed.call and kind_of(failure).is_fatal) or failure.frames or case.before:
+    if not (failed.call and kinds.is_crash(failure)) or failure.frames or case.before:
         return failed
     # Dispatches have names only in a system library, which takes a system linker to make.
     for command in (case.command.setting(UNPACKED_DISPATCHES), case.command):

@@ -9,7 +9,7 @@ from pathlib import Path
 from triage.core.case import Build, Call, Command, ToolCase
 from triage.core.kinds.limits import slow_run
 from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.execution.references.builds import compiler_of
 from triage.execution.references.table import compared
@@ -54,7 +54,7 @@ class TimingRunner(Runner):
         """Stops the compiler at its allowance, which is worked out only if it comes near."""
         least = self._lowered(LEAST)
         first = self._held_to(least).compile(program, command, folder, stderr)
-        if not first.failure or not kind_of(first.failure).is_runaway:
+        if not is_at_a_limit(first.failure):
             return first
         if not (allowance := self.allowance(program, command)):
             message = f"--against {self.against} does not compile it, so there is no time to go by"

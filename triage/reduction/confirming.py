@@ -12,7 +12,7 @@ from reducers.model import P
 from triage.core.case import Call, Command, Tolerance, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.kinds.limits import slow_run
-from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.table import is_at_a_limit, is_slow, kind_of, same_bug
 from triage.core.outcome import Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import comparisons_in, is_free_of_nan
@@ -68,7 +68,7 @@ def _confirmed(
         runs.append(run(runner, len(runs)))
     if not (outcome := runs[-1]):
         return None
-    if measure and not (outcome.failure and kind_of(outcome.failure).is_runaway):
+    if measure and not is_at_a_limit(outcome.failure):
         is_quick = time.monotonic() - started < _SECONDS_FOR_MORE_RUNS
         if tries == 1:
             runs += runner.map(run, range(1, _RUNS_TO_CALL_IT_STEADY if is_quick else 2))
@@ -128,7 +128,7 @@ def with_measured_limits(record: Record, runner: Runner) -> Record:
     runner, case, failure = lenient(runner), record.case, record.failure
     if not (isinstance(runner, TimingRunner) and isinstance(case, ToolCase) and failure):
         return record
-    if failure.stage is Stage.RUN and case.call and kind_of(failure).is_measured:
+    if failure.stage is Stage.RUN and case.call and is_slow(failure):
         return _with_repeated_calls(record, runner, case, case.call)
     if failure.stage is Stage.RUN or not (allowed := runner.allowance(case.program, case.command)):
         return record

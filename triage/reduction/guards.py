@@ -16,7 +16,6 @@ from reducers.mlir.passes.sizes import SIZES
 from reducers.mlir.types import dims_of, shaped
 from reducers.model import Pass, Schedule
 from triage.core.case import Call, Case, Framework, Tensor, ToolCase
-from triage.core.kinds.table import kind_of
 from triage.core.outcome import Failed, Outcome
 from triage.execution.frameworks.checking import export, objection, true_shapes
 from triage.execution.frameworks.table import FrameworkKind, framework_of
@@ -26,6 +25,7 @@ from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_clearly_wrong, is_finite
 from triage.execution.runtime.entry import find_entry, public_functions, unchecked_indexing
 from triage.execution.runtime.values import Array, arrays_of
+from triage.execution.steps import invalidity
 from triage.projects.table import project_of
 from triage.projects.toolchain import Toolchain
 from triage.reduction.forms import IrForm, generic_form
@@ -46,9 +46,7 @@ _Problem = Problem[Any, ToolCase]
 
 
 def _verifies(trial: Trial[Any, ToolCase], outcome: Outcome) -> bool:
-    if not outcome.failure or not kind_of(outcome.failure).is_said_by_verifiers:
-        return True
-    return trial.runner.rejection(trial.case.program, trial.case.command) is None
+    return not (outcome.failure and invalidity(trial.runner, trial.case, outcome.failure))
 
 
 VERIFIES: Guard[Any, ToolCase] = Guard("verifies", accepts=_verifies)

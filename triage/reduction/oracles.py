@@ -10,8 +10,9 @@ from reducers.mlir.types import SCALAR, plainest
 from reducers.model import Answer, P
 from triage.core.blame import FirstWrong
 from triage.core.case import C, Case, ScriptCase, Tolerance, ToolCase, Verbatim
+from triage.core.kinds import table as kinds
 from triage.core.kinds.interface import Level, Signature
-from triage.core.kinds.table import Sought, kind_of, same_bug, signature_of
+from triage.core.kinds.table import Sought, same_bug, signature_of
 from triage.core.outcome import Failed, Failure, Outcome, Passed
 from triage.execution.calls import make_calls
 from triage.execution.pinpoint.cause import offending_op
@@ -83,7 +84,7 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
 
     def _has_plainer_types(self, seen: Failure | None) -> bool:
         """Whether it is the same error about an op that now has f32 or i32 for an odd type."""
-        if not seen or not kind_of(seen).is_said_by_verifiers:
+        if not kinds.is_diagnostic(seen):
             return False
         known, now = signature_of(self.sought.failure), signature_of(seen)
         plain, now_plain = (
@@ -96,8 +97,8 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
 
     def _is_new(self, failure: Failure) -> bool:
         """Whether it is a compiler's bug, and the first of its signature on any thread."""
-        kind, first = kind_of(failure), self._signatures.setdefault(signature_of(failure), failure)
-        return first is failure and (kind.is_fatal or kind.is_reported_by_a_pass)
+        first = self._signatures.setdefault(signature_of(failure), failure)
+        return first is failure and (kinds.is_crash(failure) or kinds.is_pass_error(failure))
 
     def _keep(self, case: ToolCase, failure: Failure) -> None:
         if len(self._others) < _MOST_OTHERS and case.program.stat().st_size <= _LARGEST_OTHER:
@@ -139,7 +140,7 @@ class RunOracle(FailureOracle[Module, ToolCase]):
         outcome = compiler.compile(case.program, command, trial.folder)
         if case.call and not outcome.failure:
             call, limits = case.call, trial.shortcuts.limits or runner.limits
-            if not kind_of(self.sought.failure).is_in_results:
+            if not kinds.is_wrong_result(self.sought.failure):
                 call = replace(call, reference=None)
             tolerance = tolerance_for(runner, command.tool, None if call.expect else self.stated)
             runner = replace(runner, limits=limits, tolerance=tolerance)
@@ -190,7 +191,7 @@ class UserTest(CaseOracle[Any, Any]):
         if isinstance(case, ScriptCase):
             return run_script(runner, case)
         outcome = execute(runner.within(2 + done.seconds), case)
-        return Passed() if outcome.failure and kind_of(outcome.failure).is_runaway else outcome
+        return Passed() if kinds.is_at_a_limit(outcome.failure) else outcome
 
     def run(self, runner: Runner, case: Case) -> Finished:
         """Runs the test on the case's model, else on its program, in the user's working folder."""

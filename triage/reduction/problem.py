@@ -14,7 +14,7 @@ from reducers.mlir.ir import Module
 from reducers.model import Answer, P, Program, Schedule
 from triage.core.blame import FirstWrong
 from triage.core.case import C, Case
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit
 from triage.core.outcome import Failed, Failure, Outcome, Passed
 from triage.execution.runner import Runner
 from triage.system import process
@@ -202,7 +202,7 @@ def judged(outcome: Outcome, is_same: bool) -> tuple[Answer, Outcome]:
         return Answer.SAME, outcome
     if not isinstance(outcome, Failed):
         return Answer.INVALID if outcome.failure else Answer.PASSES, outcome
-    return Answer.INCONCLUSIVE if kind_of(outcome.failure).is_runaway else Answer.DIFFERENT, outcome
+    return Answer.INCONCLUSIVE if is_at_a_limit(outcome.failure) else Answer.DIFFERENT, outcome
 
 
 def for_candidates(runner: Runner, original_seconds: float) -> Runner:

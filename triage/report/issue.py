@@ -12,7 +12,7 @@ from triage.core.blame import Nature
 from triage.core.case import Build, Case, Command, ScriptCase, ToolCase
 from triage.core.failure.messages import split_printed_op
 from triage.core.kinds import table
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit, is_wrong_result, kind_of
 from triage.core.outcome import Failure, Stage
 from triage.execution.runtime.values import written_out
 from triage.projects.flag_roles import anchored, commands_of, files_read, with_commands
@@ -68,24 +68,24 @@ def write_zip(folder: Path, names: Iterable[str | Path]) -> Path:
 
 def title(record: Record) -> str:
     """The failure in one line, after its target if few others have it."""
-    if not record.failure:
+    if not (failure := record.failure):
         return "A reduced test case"
     target = target_of(record.case.command)
     affected = [name for name, result in record.targets.items() if result == "same"]
     is_particular = target is not None and len(affected) <= len(record.targets) // 2
     label = f"[{target.name}] " if target and is_particular else ""
-    kind = kind_of(record.failure)
-    what = kind.what_happened(record.failure)
-    text = what if kind.is_in_results else _phrase(_headline(record.failure), len(what))
+    what = kind_of(failure).what_happened(failure)
+    text = what if is_wrong_result(failure) else _phrase(_headline(failure), len(what))
     ops, cause = _few_ops(record), record.blame.cause
-    if cause and record.failure.culprit:
+    if cause and failure.culprit:
         is_lacking = cause.nature is Nature.UNIMPLEMENTED
         text = f"'{cause.op}' is not lowered" if is_lacking else f"'{cause.op}' causes {text}"
     if len(ops) == 1:  # Every ONNX op goes by this one name.
         text = text.replace("'torch.operator'", f"'{ops[0]}'")
     if ops and not any(op in text for op in ops):
         text += f"{'' if text == what else ','} from {' and '.join(ops)}"
-    if (guilty := cause.pass_name if cause else record.blame.pass_name) and not kind.is_runaway:
+    guilty = cause.pass_name if cause else record.blame.pass_name
+    if guilty and not is_at_a_limit(failure):  # Its headline names the pass already.
         text += f" ({guilty})"
     return label + text[0].upper() + text[1:]
 
@@ -196,8 +196,9 @@ def _self_contained(command: Command, folder: Path) -> Command:
 
 
 def _evidence(failure: Failure) -> str:
-    said = "" if kind_of(failure).is_runaway else failure.excerpt or failure.message
-    return public("\n".join([said, *table.stack_lines(failure)]).strip())
+    return public(
+        "\n".join([kind_of(failure).evidence(failure), *table.stack_lines(failure)]).strip()
+    )
 
 
 def _components(record: Record, ir: str) -> str:

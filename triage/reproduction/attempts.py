@@ -9,6 +9,7 @@ from typing import Generic, TypeVar, cast
 
 from triage.core.case import Call, Case, Command, ScriptCase, ToolCase, flag_name
 from triage.core.failure.messages import shares_a_phrase
+from triage.core.kinds import table as kinds
 from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of, outcome_of, same_bug, signature_of
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
@@ -81,7 +82,7 @@ def _unless_stale(
 ) -> Outcome:
     """iree-compile can crash over IR that it cannot parse, which is not the crash that is meant."""
     seen = outcome.failure
-    if not seen or seen.stage is not Stage.COMPILE or not kind_of(seen).is_fatal:
+    if not seen or seen.stage is not Stage.COMPILE or not kinds.is_crash(seen):
         return outcome
     if any(claim.frames and same_bug(claim, seen) for claim in sought):
         return outcome
@@ -302,7 +303,7 @@ def _with_steps_for(case: ToolCase, sought: Sequence[Failure]) -> ToolCase:
     if not at_run_time or not makes_module(case.command):
         return case
     call = case.call or Call()
-    if not (call.reference or call.expect) and any(kind_of(f).is_in_results for f in at_run_time):
+    if not (call.reference or call.expect) and any(kinds.is_wrong_result(f) for f in at_run_time):
         call = replace(call, reference=other_cpu_targets(case.command)[0])
     return replace(case, call=call)
 
@@ -324,7 +325,7 @@ def _result(case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Result:
 
 
 def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple[str, ...]:
-    if not seen or not kind_of(seen).is_runaway or not seen.pass_name:
+    if not kinds.is_at_a_limit(seen) or not seen.pass_name:
         return ()
     passes = [each.pass_name for each in sought if each.pass_name and same_bug(each, seen)]
     if not passes or seen.pass_name in passes:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from triage.core.case import ToolCase
-from triage.core.kinds.table import Sought, kind_of
+from triage.core.kinds.table import Sought, is_at_a_limit
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 
@@ -42,7 +42,7 @@ class Flakiness:
     def probed(self, runner: Runner, case: ToolCase, seconds_each: float) -> "Flakiness":
         """After as many reruns as cost next to nothing, and all that a flaky failure needs."""
         known, deadline = self, time.monotonic() + _SPARE_SECONDS - seconds_each
-        is_cheap = not kind_of(self.sought.failure).is_runaway
+        is_cheap = not is_at_a_limit(self.sought.failure)
         while known.runs < _FLAKY_RUNS and (
             known.rate or (is_cheap and time.monotonic() < deadline)
         ):

@@ -11,7 +11,7 @@ from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.failure.messages import are_about_other_things, as_words, is_quoted
 from triage.core.failure.stacks import is_named, own_frames, telling_frames
 from triage.core.kinds.not_started import as_bug
-from triage.core.kinds.table import kind_of, same_bug
+from triage.core.kinds.table import is_crash, is_wrong_result, same_bug
 from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
@@ -41,7 +41,7 @@ def contradicts(seen: Failure, claim: Failure) -> bool:
     """Whether a failure that does not match the claim is known to be another one."""
     if not is_pasted(claim) or claim.stage is Stage.BUILD:
         return False
-    if claim.kind != seen.kind or not kind_of(claim).is_fatal or claim.message:
+    if claim.kind != seen.kind or not is_crash(claim) or claim.message:
         return True
     if not claim.frames:  # A trap on one system is a bad access or an abort on another.
         return claim.signal not in (None, "SIGTRAP", "SIGBUS")
@@ -111,7 +111,7 @@ def with_pasted_results(
     runner: Runner, case: ToolCase, sought: Sequence[Failure]
 ) -> tuple[ToolCase, Failed] | None:
     """The run, if it prints the very results that the report pastes as the wrong ones."""
-    shown = next((c.results for c in sought if kind_of(c).is_in_results and c.results), ())
+    shown = next((c.results for c in sought if is_wrong_result(c) and c.results), ())
     if not shown or not case.call:
         return None
     bare = replace(case, call=replace(case.call, reference=None))

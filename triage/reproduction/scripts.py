@@ -97,16 +97,12 @@ def findings_on(
     runner: Runner, case: ScriptCase, failure: Failure, options: Options
 ) -> tuple[str, ...]:
     """What the audit says of the library that the failure is about, which takes another run."""
-    return _audit_notes(observe(runner, case), options) if _is_about_a_library(failure) else ()
-
-
-def _is_about_a_library(failure: Failure) -> bool:
-    lacks_function = kind_of(failure).is_raised and bool(failure.symbols)
-    return lacks_function or kind_of(failure).is_in_loading
+    is_wanted = kind_of(failure).is_about_a_library(failure)
+    return _audit_notes(observe(runner, case), options) if is_wanted else ()
 
 
 def _audit_notes(seen: Observation, options: Options) -> tuple[str, ...]:
-    if not (failure := seen.outcome.failure) or not _is_about_a_library(failure):
+    if not (failure := seen.outcome.failure) or not kind_of(failure).is_about_a_library(failure):
         return ()
     from triage.sources.scripts import library_audit  # Slow to import, and seldom needed.
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.failure.symbols import name_frames
 from triage.core.kinds.not_started import as_bug
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit, is_bug, is_slow, is_wrong_result, kind_of
 from triage.core.outcome import REFUSALS, Cause, Failure, Kind, Stage
 from triage.execution.options import Options
 from triage.execution.runner import Runner
@@ -74,7 +74,7 @@ class Search:
     def sought(self) -> list[Failure]:
         """The claims that can be a bug. A rejected flag or input is one only if it is all."""
         claims = (*self.claimed, *self.implied)
-        bugs = [claim for claim in claims if kind_of(claim).is_bug]
+        bugs = [claim for claim in claims if is_bug(claim)]
         return bugs or [as_bug(claim) for claim in claims if claim.cause in REFUSALS]
 
     @property
@@ -154,7 +154,7 @@ def search_with_avoided(source: Source, options: Options) -> Search:
 def _with_limits(state: Search) -> Search:
     options, kinds = state.options, list(map(kind_of, state.claimed))
     # Beside another claim it would stop the compile before that failure could come.
-    if any(k.is_measured for k in kinds) and all(k.is_runaway for k in kinds):
+    if any(map(is_slow, state.claimed)) and all(map(is_at_a_limit, state.claimed)):
         options = replace(options, slow=options.slow or not options.cpu_seconds)
     pasted = [kind_of(claim) for claim in state.claimed if is_pasted(claim)]
     patience = _PATIENCE_SECONDS if state.source.words and not (pasted or options.slow) else None
@@ -208,7 +208,7 @@ def _claims_on(state: Search, toolchain: Toolchain) -> tuple[Failure, ...]:
     for at, claim in enumerate(claims):
         if not all(frame.function and not frame.doubtful for frame in claim.frames):
             claims[at] = replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
-    if not any(is_pasted(claim) or kind_of(claim).is_in_results for claim in claims):
+    if not any(is_pasted(claim) or is_wrong_result(claim) for claim in claims):
         quotes = (each for each in state.source.quotes if toolchain.has_message(tool, each))
         claims += (Failure(Stage.COMPILE, Kind.DIAGNOSTIC, quote) for quote in quotes)
     return tuple(claims)

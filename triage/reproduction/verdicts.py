@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from triage.core.case import Case, Command, ToolCase
 from triage.core.failure.advice import advice_for
+from triage.core.kinds import table as kinds
 from triage.core.kinds.crash import needs_assertions
-from triage.core.kinds.table import headline, kind_of, same_bug, sentence
+from triage.core.kinds.table import headline, same_bug, sentence
 from triage.core.outcome import Cause, Failure, Stage
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import unchecked_indexing
@@ -80,14 +81,16 @@ def _unless_it_could_show(search: Search, best: Attempt) -> str | None:
     if checked and not best.runner.toolchain.has_assertions():
         check = "a sanitizer" if checked.cause is Cause.SANITIZER else "assertions"
         return f"The report comes from a build with {check}: give one to --toolchain."
-    kinds = list(map(kind_of, search.sought))
+    sought = search.sought
     given, used = (case.call and case.call.reference for case in (best.original, best.case))
-    if any(kind.is_in_results for kind in kinds) and used is not given and not best.failure:
+    if any(map(kinds.is_wrong_result, sought)) and used is not given and not best.failure:
         return (
             "No expected values are given, and two targets can agree on a wrong result. "
             "Name a release that is right with --against."
         )
-    if kinds and all(kind.is_in_loading or kind.is_in_building for kind in kinds):
+    if sought and all(
+        kinds.is_in_binaries(each) and not kinds.is_link_failure(each) for each in sought
+    ):
         return "The failure lies in the reporter's binaries. Ask them to run `iree-triage audit`."
     return None
 
@@ -254,7 +257,7 @@ def cautions(seen: Occurrence[ToolCase]) -> Iterator[str]:
     runner, case, failure = seen.runner, seen.case, seen.failure
     if invalidity(runner, case, failure):
         yield "The error comes from verifying the input, before any pass has run."
-    if kind_of(failure).is_runaway:
+    if kinds.is_at_a_limit(failure):
         return
     if failure.stage is not Stage.RUN:
         yield from _of_the_architecture(seen)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_wrong_result
 from triage.projects.releases import Downloads, Release, Releases, VersionClues
 from triage.sources.source import Source
 from triage.sources.text.versions import VersionRole
@@ -96,7 +96,7 @@ def _beside(releases: Releases, version: str, role: VersionRole) -> list[Release
 
 def is_compared(source: Source) -> bool:
     """Whether the report is about wrong results."""
-    return any(kind_of(claim).is_in_results for claim in source.claimed)
+    return any(is_wrong_result(claim) for claim in source.claimed)
 
 
 def reference_version(source: Source) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from triage.core.case import Command
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_in_binaries, is_link_failure
 from triage.core.outcome import Failure, Stage
 from triage.projects.flag_roles import bare_name
 from triage.projects.interface import Target
@@ -49,7 +49,7 @@ class Contents:
     @property
     def is_about_binaries(self) -> bool:
         """Whether it claims a failure to build, link or load something other than a module."""
-        return any(kind_of(c).is_in_binaries for c in self.claimed if c.stage is not Stage.COMPILE)
+        return any(is_in_binaries(c) for c in self.claimed if c.stage is not Stage.COMPILE)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _guessed_compile(contents: Contents, *, is_needed: bool) -> Iterator[PastedC
     if contents.foreign_tool:
         return
     # The compiler has a linker of its own.
-    if contents.is_about_binaries and not all(kind_of(c).is_in_linking for c in contents.claimed):
+    if contents.is_about_binaries and not all(is_link_failure(c) for c in contents.claimed):
         return
     devices = (step.command.value("--device") or "" for step in contents.steps)
     targets = targets_named(f"{' '.join(devices)} {contents.prose}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from triage.core.case import Approximate, Build, Call, Command, ToolCase
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_wrong_result
 from triage.core.outcome import Cause
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import bare_name
@@ -62,7 +62,7 @@ def make_cases(
 
 
 def _may_be_about_results(contents: Contents) -> bool:
-    return not contents.claimed or any(kind_of(claim).is_in_results for claim in contents.claimed)
+    return not contents.claimed or any(is_wrong_result(claim) for claim in contents.claimed)
 
 
 def _with_reference(case: ToolCase, others: Sequence[ToolCase]) -> ToolCase:

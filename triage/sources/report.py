@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from triage.core.failure.logs import is_wrapper, read_failures
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_exception, is_load_failure, is_wrong_result
 from triage.core.kinds.wrong_result import wrong_result
 from triage.execution.options import Options
 from triage.projects.interface import tools_in
@@ -123,7 +123,7 @@ def _with_claims(
     text, steps = document.text, contents.steps
     failures = read_failures(text if text.isascii() else _UNSPACED_PROSE.sub("\n", text))
     # A traceback that is cut off before its exception claims nothing.
-    logged = [f for f in failures if f.message or not kind_of(f).is_raised]
+    logged = [f for f in failures if f.message or not is_exception(f)]
     logged = [failure for failure in logged if not is_wrapper(failure)]
     claimed = logged + claims.read_claims(document, sorted(gaps + _spans(snippets)), steps, logged)
     right = [value for each in contents.expected.values() for value in each]
@@ -131,15 +131,15 @@ def _with_claims(
     has_values = runs and values.has_results(text, gaps, contents.inputs)
     # A lone number may be anything: a size, a count, an exit code.
     is_expected = any(value.type or len(value.numbers) > 1 for value in right)
-    is_in_words = not any(c.message or c.excerpt or kind_of(c).is_in_results for c in claimed)
+    is_in_words = not any(c.message or c.excerpt or is_wrong_result(c) for c in claimed)
     if (has_values and not claimed) or (is_expected and is_in_words and not logged):
         claimed.append(wrong_result())
     # With two targets, what is pasted may be the right results of the other one.
     targets = {*targets_named(contents.prose), *(target_of(step.command) for step in steps)}
-    if len(targets - {None}) < 2 or any(kind_of(each).is_in_results for each in logged):
+    if len(targets - {None}) < 2 or any(is_wrong_result(each) for each in logged):
         working = [run.end for run in runs if run.reported is ReportedOutcome.GOOD]
         wrong = values.find_wrong(document, [gap for gap in gaps if gap[0] not in working], right)
-        claimed = [replace(c, results=wrong) if kind_of(c).is_in_results else c for c in claimed]
+        claimed = [replace(c, results=wrong) if is_wrong_result(c) else c for c in claimed]
     return replace(contents, claimed=tuple(claimed))
 
 
@@ -149,7 +149,7 @@ def _why_nothing_runs(source: Source, contents: Contents, blocks: Sequence[IrBlo
             "The reproducer is a Python script, and reading it gave no IR to compile. "
             "Look it over, then pass --allow-exec to run it."
         )
-    if any(kind_of(claim).is_in_loading for claim in contents.claimed):
+    if any(is_load_failure(claim) for claim in contents.claimed):
         return (
             "The failure lies in the reporter's own binaries, which the report does not have. "
             "Ask them to run `iree-triage audit` on the library, plugin or wheel."

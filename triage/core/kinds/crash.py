@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from triage.core.case import Ending
 from triage.core.failure.messages import say_the_same
 from triage.core.failure.stacks import is_named, label_of, own_frames, telling_frames
 from triage.core.kinds.interface import FailureKind, Level, Signature
@@ -10,12 +11,11 @@ from triage.core.outcome import Cause, Failure, Kind, Stage
 _DEPTH = 3
 _DEPTH_IF_UNSTABLE = 8
 # What macOS on Arm raises for a bad access and for a trap, with what Linux on x86 does.
-_ONE_FAULT = ({"SIGBUS", "SIGSEGV"}, {"SIGTRAP", "SIGILL"})
+_SIGNALS_OF_ONE_FAULT = ({"SIGBUS", "SIGSEGV"}, {"SIGTRAP", "SIGILL"})
 
 
 class Crash(FailureKind):
     name = noun = Kind.CRASH
-    is_fatal = True
     in_shell = (
         r"\b(?:[Ss]egmentation fault|[Bb]us error|Illegal instruction|Abort trap|Trace/BPT trap"
         r"|[Ff]loating point exception|SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)|EXC_[A-Z_]{10,15}"
@@ -52,6 +52,9 @@ class Crash(FailureKind):
     def has_generic_signature(self, failure: Failure) -> bool:
         return not failure.message and not self.signature(failure).frames
 
+    def ending(self) -> Ending:
+        return Ending.CRASH
+
     def what_happened(self, failure: Failure) -> str:
         how = "stack overflow" if failure.cause is Cause.STACK_OVERFLOW else failure.signal
         return super().what_happened(failure) + (f" ({how})" if how and not failure.message else "")
@@ -80,7 +83,7 @@ def _resembles(claim: Failure, seen: Failure) -> bool:
     if ours and theirs:
         return _same_place(theirs, ours)
     signals = {claim.signal, seen.signal}
-    return None in signals or len(signals) == 1 or signals in _ONE_FAULT
+    return None in signals or len(signals) == 1 or signals in _SIGNALS_OF_ONE_FAULT
 
 
 def _are_one_build(one: Failure, other: Failure) -> bool:

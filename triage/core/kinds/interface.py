@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from triage.core.case import Ending
 from triage.core.failure.messages import mask, say_the_same, split_printed_op, summarize_op
 from triage.core.outcome import Failure, Stage
 from triage.system.process import Finished, Limits
@@ -39,38 +40,16 @@ class Signature:
 
 
 class FailureKind:
-    """A kind of failure. The defaults suit one that is told by its message."""
+    """A kind of failure. The defaults suit one that is identified by its message."""
 
     name: str
     """As `Failure.kind`, the JSON and `case.toml` have it."""
     noun: str = ""
     """As a sentence has it. If it is empty, the message speaks for itself."""
     in_shell = in_prose = ""
-    """Patterns for how a shell, and how a report's author, tell of it."""
+    """Patterns for the words that a shell, and that a report's author, have for it."""
     claimed_seconds: float | None = None
     """The time limit for a report that claims it, unless the user gives one."""
-
-    is_bug = True
-    is_reported_by_a_pass = False
-    is_said_by_verifiers = False
-    """Whether invalid input gives it too."""
-    is_fatal = False
-    """Whether the process dies of it, and has a stack."""
-    is_runaway = False
-    """Whether it does not end by itself, and is stopped at a limit."""
-    is_measured = False
-    """Whether it shows only when the time that steps take is held against what is usual."""
-    is_raised = False
-    """Whether it is an exception of Python's."""
-    is_in_results = False
-    """Whether it shows only when results are compared."""
-    is_in_linking = is_in_loading = is_in_building = False
-    """The step of making or using binaries that it lies in, if any."""
-
-    @property
-    def is_in_binaries(self) -> bool:
-        """Whether it can come about with no IR at all."""
-        return self.is_in_linking or self.is_in_loading or self.is_in_building
 
     def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
         """The failure of a run, if it is of this kind for a reason that no log format shows."""
@@ -98,6 +77,22 @@ class FailureKind:
     def what_happened(self, failure: Failure) -> str:
         """A few words for it, such as `run-time error`."""
         return f"{'run-time ' * (failure.stage is Stage.RUN)}{self.noun or self.name}"
+
+    def evidence(self, failure: Failure) -> str:
+        """The words of its log that an issue quotes above the stack."""
+        return failure.excerpt or failure.message
+
+    def ending(self) -> Ending | None:
+        """How lit's `not` sees a tool that fails this way. None if the tool does not end."""
+        return Ending.ERROR
+
+    def claimed_stage(self, likely: Stage) -> Stage:
+        """The stage of a report's claim, if the words around it suggest `likely`."""
+        return likely
+
+    def is_about_a_library(self, failure: Failure) -> bool:
+        """Whether an audit of the libraries that a script has loaded may explain it."""
+        return False
 
     def early_limits(self, limits: Limits) -> Limits | None:
         """Lower limits at which a candidate can already be judged."""

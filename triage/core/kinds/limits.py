@@ -8,10 +8,8 @@ from triage.system import process
 from triage.system.process import Finished, Limits, Stop
 
 
-class Runaway(FailureKind):
-    """A failure that is told by the pass that was running at the limit."""
-
-    is_runaway = True
+class LimitReached(FailureKind):
+    """A tool that we stopped at a limit. The pass that was running then identifies the failure."""
 
     def stopped(self, logged: Failure | None, stage: Stage, message: str) -> Failure:
         """The failure of a process that we stopped, with the stack that it printed then."""
@@ -31,6 +29,12 @@ class Runaway(FailureKind):
     def has_generic_signature(self, failure: Failure) -> bool:
         return True
 
+    def evidence(self, failure: Failure) -> str:
+        return ""  # The log has only what our signal made the tool print.
+
+    def ending(self) -> None:
+        return None
+
 
 _MESSAGES = {
     Stop.TIME: "did not finish within the time limit",
@@ -38,7 +42,7 @@ _MESSAGES = {
 }
 
 
-class Hang(Runaway):
+class Hang(LimitReached):
     name = noun = Kind.HANG
     claimed_seconds = 20
     in_shell = r"^[ \t]*\^C"
@@ -62,7 +66,7 @@ class Hang(Runaway):
 _EARLY_MEMORY_LIMIT = 1 << 30
 
 
-class OutOfMemory(Runaway):
+class OutOfMemory(LimitReached):
     name, noun = Kind.OUT_OF_MEMORY, "out of memory"
     in_shell = r"^[ \t]*Killed$"
     in_prose = r"""out[ ]of[ ](?:memory|ram)|oom(?:s|ed|-killed)?
@@ -84,11 +88,10 @@ class OutOfMemory(Runaway):
         return Limits(memory=limits.memory or process.default_memory())
 
 
-class Slow(Runaway):
+class Slow(LimitReached):
     """A slow compile is stopped at its allowance, so that nobody waits for its end."""
 
     name = noun = Kind.SLOW
-    is_measured = True
     in_prose = r"""compil\w+[ ](?:\w+[ ]){0,3}(?:takes?|took)[ ](?:\w+[ ]|~){0,2}
           \d+\+?[ ]?(?:min(?:ute)?s?|h(?:ours?)?)
         | (?:takes?|took)[ ](?:\w+[ ]|~){0,2}\d+\+?[ ]?(?:min(?:ute)?s?|h(?:ours?)?)[ ]to[ ]compile
@@ -96,9 +99,8 @@ class Slow(Runaway):
         | compil(?:e|ation)[ -]time[ ](?:regression|blow-?up|explo\w+)"""
 
     def detect(self, finished: Finished, logged: Failure | None, stage: Stage) -> Failure | None:
-        if finished.stopped is not Stop.CPU:
-            return None
-        return self.stopped(logged, stage, "reached the limit on CPU time")
+        is_stopped = finished.stopped is Stop.CPU
+        return self.stopped(logged, stage, "reached the limit on CPU time") if is_stopped else None
 
     def what_happened(self, failure: Failure) -> str:
         return "slow run" if failure.stage is Stage.RUN else "slow compile"

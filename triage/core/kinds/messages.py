@@ -9,7 +9,6 @@ from triage.core.outcome import Failure, Kind
 
 class Diagnostic(FailureKind):
     name, noun = Kind.DIAGNOSTIC, "error"
-    is_reported_by_a_pass = is_said_by_verifiers = True
 
     def signature(self, failure: Failure) -> Signature:
         masked = super().signature(failure)
@@ -37,27 +36,28 @@ def is_runtime_status(failure: Failure) -> bool:
 
 class Link(FailureKind):
     name, noun = Kind.LINK, "link failure"
-    is_reported_by_a_pass = is_in_linking = True
 
 
 class BuildFailure(FailureKind):
     name, noun = Kind.BUILD, "build error"
-    is_in_building = True
 
 
 class ImportFailure(FailureKind):
     name, noun = Kind.IMPORT, "import error"
-    is_in_loading = True
+
+    def is_about_a_library(self, failure: Failure) -> bool:
+        return True
 
 
-class DuplicateDefinition(FailureKind):
+class DuplicateDefinition(ImportFailure):
     name, noun = Kind.ODR, "duplicate definition"
-    is_in_loading = True
 
 
 class ScriptException(FailureKind):
     name = Kind.EXCEPTION
-    is_raised = True
+
+    def is_about_a_library(self, failure: Failure) -> bool:
+        return bool(failure.symbols)  # They name a function that a library should have registered.
 
     def signature(self, failure: Failure) -> Signature:
         masked = super().signature(failure)

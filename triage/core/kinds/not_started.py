@@ -8,7 +8,6 @@ from triage.core.outcome import CannotRun, Cause, Failure, Kind, Stage
 
 class NotStarted(FailureKind):
     name = Kind.NOT_STARTED
-    is_bug = False
 
 
 def cannot_run(stage: Stage, cause: Cause, message: str) -> CannotRun:

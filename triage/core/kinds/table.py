@@ -1,9 +1,10 @@
 """The kinds of failure: which one a run shows, its words, and whether two are the same bug."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import TypeGuard
 
 from triage.core.failure.logs import classify
 from triage.core.failure.messages import operator_in, split_printed_op
@@ -40,6 +41,30 @@ def kind_of(failure: Failure) -> FailureKind:
     return KINDS[failure.kind]
 
 
+def _is_a(*kinds: type[FailureKind]) -> Callable[[Failure | None], TypeGuard[Failure]]:
+    def test(failure: Failure | None) -> TypeGuard[Failure]:
+        return failure is not None and isinstance(kind_of(failure), kinds)
+
+    return test
+
+
+# For work that applies to one sort of failure only, such as a debugger's. Subclasses count too.
+is_crash = _is_a(crash.Crash)
+is_diagnostic = _is_a(messages.Diagnostic)
+is_pass_error = _is_a(messages.Diagnostic, messages.Link)
+is_at_a_limit = _is_a(limits.LimitReached)
+is_slow = _is_a(limits.Slow)
+is_wrong_result = _is_a(wrong_result.WrongResult)
+is_exception = _is_a(messages.ScriptException)
+is_link_failure = _is_a(messages.Link)
+is_load_failure = _is_a(messages.ImportFailure)
+is_in_binaries = _is_a(messages.Link, messages.ImportFailure, messages.BuildFailure)
+
+
+def is_bug(failure: Failure) -> bool:
+    return not isinstance(kind_of(failure), not_started.NotStarted)
+
+
 def signature_of(failure: Failure) -> Signature:
     return kind_of(failure).signature(failure)
 
@@ -55,7 +80,7 @@ def outcome_of(failure: Failure | None, seconds: float = 0, log: str = "") -> Ou
     """The outcome of a step that gave this failure, or none."""
     if failure is None:
         return Passed(seconds=seconds, log=log)
-    return (Failed if kind_of(failure).is_bug else CannotRun)(failure, seconds=seconds, log=log)
+    return (Failed if is_bug(failure) else CannotRun)(failure, seconds=seconds, log=log)
 
 
 def same_bug(known: Failure, seen: Failure | None, level: Level = Level.LOOSE) -> bool:
@@ -63,8 +88,8 @@ def same_bug(known: Failure, seen: Failure | None, level: Level = Level.LOOSE) -
     if seen is None or known.kind != seen.kind:
         return False
     # What a script raises may have come from any step, and a linker does not say who started it.
-    is_open = known.stage is Stage.SCRIPT or kind_of(known).is_in_linking
-    is_any_stage = level is Level.LOOSE and is_open
+    has_no_stage = known.stage is Stage.SCRIPT or is_link_failure(known)
+    is_any_stage = level is Level.LOOSE and has_no_stage
     return (is_any_stage or known.stage is seen.stage) and kind_of(known).same(known, seen, level)
 
 
@@ -96,9 +121,9 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "?")) else f"{text}."
 
 
-def detail(failure: Failure) -> str:
+def _detail(failure: Failure) -> str:
     """The message, else the function that it died in, else the pass that it was stuck in."""
-    if kind_of(failure).is_runaway:
+    if is_at_a_limit(failure):
         return f"in {failure.pass_name}" if failure.pass_name else ""
     if message := without_folders(split_printed_op(failure.message)[0]):
         if operator := operator_in(failure):
@@ -111,8 +136,8 @@ def detail(failure: Failure) -> str:
 def headline(failure: Failure) -> str:
     """The failure in one line."""
     if failure.message and not kind_of(failure).noun:
-        return detail(failure)
-    what, more = kind_of(failure).what_happened(failure), detail(failure)
+        return _detail(failure)
+    what, more = kind_of(failure).what_happened(failure), _detail(failure)
     return f"{what}{' ' if more.startswith('in ') else ': '}{more}" if more else what
 
 

@@ -5,10 +5,9 @@ from triage.core.outcome import Failure, Kind, Stage
 
 
 class WrongResult(FailureKind):
-    """It has no message to be told by: the numbers change with every cut."""
+    """Its message is no part of its signature, since the numbers change with every cut."""
 
     name, noun = Kind.WRONG_RESULT, "wrong result"
-    is_in_results = True
     in_shell = r"Not equal to tolerance|Mismatched elements|Arrays are not (?:almost )?eq"
     in_prose = r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
         | (?:not|n't)[ ]match[ ](?:the[ ])?(?:expected(?=[ ]\()|golden|reference)
@@ -33,6 +32,9 @@ class WrongResult(FailureKind):
 
     def what_happened(self, failure: Failure) -> str:
         return self.noun
+
+    def claimed_stage(self, likely: Stage) -> Stage:
+        return Stage.RUN
 
 
 def wrong_result(message: str = "", stage: Stage = Stage.RUN) -> Failure:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from triage.core.case import Build, Call, Case, Command, Framework, ToolCase
 from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_slow, is_wrong_result
 from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
 from triage.diagnosis.workarounds.changes import Extent
 from triage.execution.references.builds import other_cpu_targets
@@ -93,7 +93,7 @@ class Confirmer:
         if isinstance(on_cpu, Passed) and on_cpu.compared:
             more = f"Compiled for {TARGETS[0].name}, its results match the original model's."
             return replace(result, evidence=f"{result.evidence} {more}")
-        is_wrong = on_cpu.failure and kind_of(on_cpu.failure).is_in_results
+        is_wrong = is_wrong_result(on_cpu.failure)
         wrong = f"compiled for {TARGETS[0].name}, the repaired model gives wrong results"
         return cannot_run(Stage.RUN, Cause.BAD_INPUT, wrong) if is_wrong else result
 
@@ -122,7 +122,7 @@ class Confirmer:
 
     @property
     def _is_timed(self) -> bool:
-        return kind_of(self._seen.failure).is_measured
+        return is_slow(self._seen.failure)
 
     def _has_every_function(self, module: Path) -> bool:
         if not module.exists() or not module.stat().st_size:

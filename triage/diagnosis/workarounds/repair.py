@@ -18,7 +18,7 @@ from reducers.mlir.passes.inline import without_calls
 from triage.core.blame import Blame, ModelOp
 from triage.core.case import Case, Framework, ToolCase
 from triage.core.failure.messages import operator_in
-from triage.core.kinds.table import headline, kind_of, same_bug
+from triage.core.kinds.table import headline, is_diagnostic, same_bug
 from triage.core.outcome import Failed, Failure, Outcome, Stage
 from triage.diagnosis.locating import with_culprits
 from triage.diagnosis.workarounds.changes import MAY_CHANGE_SPEED, Change, Extent, Repaired
@@ -272,7 +272,7 @@ def _suspects(seen: Occurrence[ToolCase], outline: Module, jobs: int) -> Sequenc
         return [model_op(outline, untyped[0])]
     there = [op for op in ops_at(outline, failure.locations[:1]) if op in ops]
     name = operator_in(failure) or op_named_by(failure)
-    if kind_of(failure).is_said_by_verifiers and may_name_a_bystander(failure):
+    if is_diagnostic(failure) and may_name_a_bystander(failure):
         name, there = offending_op(seen.runner, seen.case, failure), []
     if named := [op for op in (*there, *ops) if op_name(op) == name]:
         return [model_op(outline, named[0])]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from reducers.engine import Effort
 from triage.core.case import Case, ToolCase
-from triage.core.kinds.table import headline, kind_of, same_bug
+from triage.core.kinds.table import headline, is_bug, is_slow, same_bug
 from triage.core.outcome import Cause, Failed, Failure, Outcome, Stage
 from triage.diagnosis.locating import locate
 from triage.diagnosis.workarounds.changes import Change, Extent, Repaired, changes_for
@@ -105,7 +105,7 @@ def search_changes(
         return any(each.extent < extent for each in found.workarounds)
 
     # Side by side, runs would spoil each other's times.
-    with process.Pool(1 if kind_of(seen.failure).is_measured else options.jobs) as pool:
+    with process.Pool(1 if is_slow(seen.failure) else options.jobs) as pool:
         small = replace(small, runner=replace(small.runner, cancel=pool.cancel))
         confirm = Confirmer(seen, replace(patient(seen), cancel=pool.cancel))
         extents = [each for each in Extent if each <= Extent.TYPES or not before]
@@ -175,7 +175,7 @@ def _promising(
         is_unread = seen and change.release and seen.cause is Cause.BAD_IR
         # With other types, the inputs of the reduced case no longer fit.
         is_unfit = seen and change.extent is Extent.TYPES and seen.stage is Stage.RUN
-        if not seen or is_unread or (is_unfit and not kind_of(seen).is_bug):
+        if not seen or is_unread or (is_unfit and not is_bug(seen)):
             yield change, toolchain
 
 

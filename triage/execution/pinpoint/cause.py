@@ -17,7 +17,7 @@ from triage.core.blame import Nature, RootCause
 from triage.core.case import ToolCase
 from triage.core.failure.advice import refusal_in
 from triage.core.failure.messages import say_the_same, split_printed_op
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_diagnostic, kind_of
 from triage.core.outcome import Failure
 from triage.execution.pinpoint.dumps import (
     Dump,
@@ -44,7 +44,7 @@ _IS_MISSING = re.compile(r"(?i)legal|unimplemented|not (?:yet )?implemented|\bNY
 def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> RootCause:
     """The cause of a failure, given the dump of the pass that fails. It takes a few more runs."""
     failing, kind = dump.pass_name, kind_of(failure)
-    if not kind.is_said_by_verifiers:
+    if not is_diagnostic(failure):
         return RootCause(None, failing, f"The {kind.noun} happens in {failing}.", Nature.BUG)
     module = dump.parsed()
     named = module and _op_complained_of(module, failure)

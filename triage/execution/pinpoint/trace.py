@@ -14,7 +14,7 @@ from reducers.mlir.locations import op_name
 from reducers.mlir.weights import read_without_weights
 from triage.core.blame import Blame, RootCause
 from triage.core.case import Command, ToolCase
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_at_a_limit, is_crash, is_pass_error
 from triage.core.outcome import Failure
 from triage.execution.pinpoint.cause import root_cause
 from triage.execution.pinpoint.dumps import WITHOUT_REGIONS, Dump, dumping, dumps_of
@@ -150,7 +150,7 @@ def cause_of(runner: Runner, case: ToolCase, failure: Failure) -> RootCause | No
 
 def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> Blame:
     """Finds where the failure is. `lines` are those that went into the dispatch, if it has one."""
-    is_reported = kind_of(failure).is_reported_by_a_pass
+    is_reported = is_pass_error(failure)
     brief = () if is_reported else runner.toolchain.known(command.tool, WITHOUT_REGIONS)
     when = "--mlir-print-ir-after-failure" if is_reported else "--mlir-print-ir-before-all"
     dumping = dumping_phases(runner.toolchain, command)
@@ -165,7 +165,7 @@ def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> 
     only = _only_dispatch(dump) if phase in _CODE_GENERATION else None
     only = within if brief and phase in PHASES_OF_ONE_DISPATCH else only
     # After linking, only LLVM's own message tells the dispatches apart.
-    dispatch = only or (dispatch_in(failure.excerpt) if kind_of(failure).is_fatal else None)
+    dispatch = only or (dispatch_in(failure.excerpt) if is_crash(failure) else None)
     source = _source_of(runner, program, command, only) if only and brief else dump
     if source and brief and only:
         dispatch = max(names_in(source), key=len)
@@ -187,7 +187,7 @@ def _last_begun(dumps: Iterator[Dump], failure: Failure) -> tuple[Dump | None, s
         if dump.pass_class.removesuffix("Pass") == on_the_stack:
             named = last
     # Printing takes time, so a limit may have come before the place where it is stuck.
-    return named if named[0] or (kind_of(failure).is_runaway and on_the_stack) else last
+    return named if named[0] or (is_at_a_limit(failure) and on_the_stack) else last
 
 
 def _only_dispatch(dump: Dump) -> str | None:

@@ -19,6 +19,7 @@ from reducers.mlir.schedule import schedule
 from reducers.model import Answer, Pass, Schedule
 from reducers.text import Text
 from triage.core.case import ToolCase
+from triage.core.kinds import table as kinds
 from triage.core.kinds.table import Sought, kind_of, signature_of
 from triage.core.outcome import Failure
 from triage.execution.pinpoint import cause, dumps, lines, model_ops, trace
@@ -124,7 +125,7 @@ def head_start(runner: Runner, case: ToolCase) -> Iterator[None]:
         printings = _printings_of(spare, case, module.result())
         seen = _run_printing(spare, case, printings[0]) if printings else None
         # It has a lower memory limit than the original, so reaching that tells nothing.
-        return None if seen and seen.failure and kind_of(seen.failure).is_runaway else seen
+        return None if seen and kinds.is_at_a_limit(seen.failure) else seen
 
     # A second compile slows the original down, which could make it reach a limit.
     has_limits = runner.limits.seconds or runner.limits.memory or runner.limits.cpu_seconds
@@ -250,17 +251,18 @@ def _parses_again(runner: Runner, case: ToolCase) -> bool:
 
 def for_compile_failure(seen: Occurrence[ToolCase], *, probe: bool = True) -> _Problem:
     """With `probe`, a cheap failure is rerun a few times in case it is flaky."""
-    known = Flakiness(Sought(seen.failure))
-    kind, seconds = kind_of(seen.failure), seen.outcome.seconds
+    known, seconds = Flakiness(Sought(seen.failure)), seen.outcome.seconds
     runner = for_candidates(seen.runner, seconds)
     case = replace(_simplified(runner, seen.case, known.sought), call=None)
     module = _tree_of(runner, case)
     is_invalid = not module and runner.rejection(case.program, case.command)
-    if not module and not is_invalid and kind.is_fatal:  # It may be the verifier that dies.
+    if (
+        not module and not is_invalid and kinds.is_crash(seen.failure)
+    ):  # It may be the verifier that dies.
         unverified = replace(runner, printing_flags=_SKIP_VERIFIER)
         module = generic_form(unverified, case)
         runner = unverified if module else runner
-    if is_invalid and kind.is_said_by_verifiers:
+    if is_invalid and kinds.is_diagnostic(seen.failure):
         raise TriageError(
             "The input itself does not verify, so any invalid IR would pass for a smaller case.",
             "If the verifier is what is wrong, give --test a script that looks for its message.",
@@ -273,7 +275,7 @@ def for_compile_failure(seen: Occurrence[ToolCase], *, probe: bool = True) -> _P
     _end_head_start()
     if problem is None:
         # The miss may be the printing's doing, or chance.
-        for _ in range(1 if kind.is_runaway else _RERUNS_AFTER_A_MISS):
+        for _ in range(1 if kinds.is_at_a_limit(seen.failure) else _RERUNS_AFTER_A_MISS):
             known = known.after_rerun(runner, case)
         if (known := known.probed(runner, case, seconds)).hits == 1:
             raise TriageError(

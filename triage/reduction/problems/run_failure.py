@@ -11,8 +11,8 @@ from reducers.mlir.passes.inline import without_calls
 from reducers.model import Answer, Schedule
 from triage.core import case as cases
 from triage.core.case import Build, Call, Finite, Framework, Reference, Tensor, ToolCase, Verbatim
-from triage.core.kinds.interface import FailureKind
-from triage.core.kinds.table import Sought, kind_of
+from triage.core.kinds.table import Sought, is_at_a_limit, is_crash, is_wrong_result, kind_of
+from triage.core.outcome import Failure
 from triage.execution.frameworks.table import FRAMEWORKS, framework_of
 from triage.execution.frameworks.worker import Worker
 from triage.execution.references.builds import other_cpu_targets
@@ -45,7 +45,7 @@ RunProblem = Problem[Module, ToolCase]
 
 def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunProblem:
     """`given` is the case's call, and `made` is that call with its function and its inputs."""
-    kind, runner = kind_of(seen.failure), for_candidates(seen.runner, seen.outcome.seconds)
+    failure, runner = seen.failure, for_candidates(seen.runner, seen.outcome.seconds)
     call = with_seeded_parameters(given, runner.outline(seen.case))[0]
     call = replace(call, function=made.function, inputs=made.inputs)
     case = replace(seen.case, call=call)
@@ -57,19 +57,19 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
             f"Use a toolchain that has {project_of(tool).printer(tool)}, or give your own --test.",
         )
     oracle = RunOracle(known.sought, call.expect if isinstance(call.expect, Verbatim) else None)
-    shortcuts = Shortcuts(limits=kind.early_limits(runner.limits))
+    shortcuts = Shortcuts(limits=kind_of(failure).early_limits(runner.limits))
     fixed = Problem(module, schedule.KEEPING_RESULTS, runner, case, IrForm(), oracle)
     fixed = replace(fixed, shortcuts=shortcuts, tries=tries_for(known.rate))
-    if kind.is_in_results and isinstance(call.reference, Framework) and call.reference.model:
+    is_wrong = is_wrong_result(failure)
+    if is_wrong and isinstance(call.reference, Framework) and call.reference.model:
         # The user's own file gave these. Whatever is to judge the parts must give them too.
         tensors = (Tensor(each, "") for each in seen.outcome.expected if each is not None)
         call = replace(call, expect=call.expect or cases.Approximate(tuple(tensors)))
         fixed = replace(fixed, case=replace(case, call=call))
-    is_compared = kind.is_in_results and not call.expect
-    reference = call.reference if is_compared else _working_reference(fixed, call)
-    can_be_cut = reference is not None or not kind.is_in_results
+    reference = call.reference if is_wrong and not call.expect else _working_reference(fixed, call)
+    can_be_cut = reference is not None or not is_wrong
     open_call = replace(call, expect=None, reference=reference)
-    if can_be_cut and (problem := _with_recorded_values(fixed, open_call, kind)):
+    if can_be_cut and (problem := _with_recorded_values(fixed, open_call, failure)):
         return replace(problem, ops_before=module.op_count)
     if not fixed.accepts(module):
         raise TriageError(
@@ -104,52 +104,52 @@ def _working_reference(problem: RunProblem, call: Call) -> Reference | None:
     return None
 
 
-def _with_recorded_values(fixed: RunProblem, call: Call, kind: FailureKind) -> RunProblem | None:
+def _with_recorded_values(fixed: RunProblem, call: Call, failure: Failure) -> RunProblem | None:
     """A problem whose cuts take recorded values as inputs, if the whole program fails that way."""
     module, case = without_calls(fixed.start), replace(fixed.case, call=call)
     entry, given = find_entry(module, call.function), values.known_arrays(call.inputs)
     if not entry or None in entry.arguments or len(given) != len(entry.arguments):
         return None
-    recording = record(fixed.runner, case.command, call, module, entry, both=kind.is_in_results)
-    is_finite = kind.is_in_results and isinstance(call.reference, Finite)
+    is_wrong = is_wrong_result(failure)
+    recording = record(fixed.runner, case.command, call, module, entry, both=is_wrong)
+    is_finite = is_wrong and isinstance(call.reference, Finite)
     data = given_values(entry, given) | (recording.seen if is_finite else recording.right)
-    module, is_fragile = replace(module, data=data), _fragility(call, kind)
+    module, is_fragile = replace(module, data=data), _fragility(call, failure)
     single = fixed.runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
     # A flaky failure may come of the compiler's threads, so it keeps them.
     shortcuts = Shortcuts(single * (fixed.tries == 1), fixed.shortcuts.limits, skips_poison=True)
     form = IrForm(with_recorded_inputs)
     problem = replace(fixed, start=module, case=case, form=form, shortcuts=shortcuts)
     problem = problem.guarded(guards.well_defined(module, call.function, is_fragile))
-    problem = problem if kind.is_in_results else problem.guarded(guards.REFERENCE_WORKS)
+    problem = problem if is_wrong else problem.guarded(guards.REFERENCE_WORKS)
     found = None
-    if kind.is_in_results and len(entry.function.blocks) == 1:
+    if is_wrong and len(entry.function.blocks) == 1:
         search = wrong_values.first_not_finite if is_finite else wrong_values.first_wrong_value
         found = search(Parts(problem, entry.function), recording)
-    elif kind.is_fatal and recording.right:
+    elif is_crash(failure) and recording.right:
         found = wrong_values.first_crashing_op(Parts(problem, entry.function))
         # The op alone may show its fault as a wrong result, which is then the failure to keep.
-        if found and found.part and (shown := found.part.outcome.failure):
-            kind = kind_of(shown)
-            if kind.is_in_results:
-                problem = replace(problem, oracle=RunOracle(Sought(shown)))
+        if found and found.part and is_wrong_result(shown := found.part.outcome.failure):
+            problem, failure = replace(problem, oracle=RunOracle(Sought(shown))), shown
     aimed = schedule.schedule(lambda _module, op: bool(found and op is found.op))
     problem = replace(problem, schedule=guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
         problem = replace(problem, schedule=Schedule([schedule.KEEPING_VALUES, _SHAPES]))
         problem = problem.guarded(guards.RECORDED_INPUTS) if recording.seen else problem
-    return _starting_at(problem, found, kind)
+    return _starting_at(problem, found, failure)
 
 
-def _fragility(call: Call, kind: FailureKind) -> Callable[[Module], bool]:
+def _fragility(call: Call, failure: Failure) -> Callable[[Module], bool]:
     """Tells whether other values could make a program's results undefined."""
     checking = [each.name for each in FRAMEWORKS if not each.reads_mlir]
     if call.reference and call.reference.name in checking:
         return lambda _module: False  # The reference rejects an index that is out of bounds.
-    return partial(guards.depends_on_its_values, loops=kind.is_runaway and not call.reference)
+    may_never_end = is_at_a_limit(failure) and not call.reference
+    return partial(guards.depends_on_its_values, loops=may_never_end)
 
 
 def _starting_at(
-    problem: RunProblem, found: Beginning | None, kind: FailureKind
+    problem: RunProblem, found: Beginning | None, failure: Failure
 ) -> RunProblem | None:
     """The problem that starts from the part that was found, else from the whole if that fails."""
     shown = None
@@ -165,5 +165,6 @@ def _starting_at(
         return None
     case = problem.case
     first = Trial(problem.start, case, case.program.parent, problem.runner, problem.shortcuts)
-    met = (each for each in guards.STANDARDS if kind.is_in_results and each.accepts(first, shown))
+    standards = guards.STANDARDS if is_wrong_result(failure) else ()
+    met = (each for each in standards if each.accepts(first, shown))
     return replace(problem, guards=(*problem.guards, *met))

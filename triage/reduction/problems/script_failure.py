@@ -15,6 +15,7 @@ from reducers.model import Answer, Schedule
 from reducers.python.passes import FILES, SCHEDULE
 from reducers.python.program import ScriptProgram, needed_by, spelling, statements
 from triage.core.case import ScriptCase
+from triage.core.kinds import table as kinds
 from triage.core.kinds.table import Sought, kind_of, same_bug
 from triage.core.outcome import Failure, Frame, Outcome
 from triage.execution.runner import Runner
@@ -73,14 +74,14 @@ class Site:
     @classmethod
     def of(cls, script: ScriptProgram, failure: Failure) -> Self:
         stacks = _running(script, failure)
-        if kind_of(failure).is_runaway and stacks:
+        if kinds.is_at_a_limit(failure) and stacks:
             # With any part cut out of it, a loop may never end for a reason of our own.
             around = [each for stack in stacks for each in stack]
             loops: list[ast.stmt] = [each for each in around if isinstance(each, ast.While)]
             loops = loops or [each for each in around if isinstance(each, ast.For)]
             stuck = loops[-1] if loops else around[0]
             return cls(None, spelling(stuck), frozenset(map(spelling, statements(stuck))))
-        if not kind_of(failure).is_raised:
+        if not kinds.is_exception(failure):
             return cls()
         is_own = not failure.frames or failure.frames[0].file == ScriptCase.stored_name
         function = None if is_own else _named(failure.frames[0])
@@ -190,7 +191,7 @@ ScriptProblem = Problem[ScriptProgram, ScriptCase]
 def for_script_failure(runner: Runner, case: ScriptCase, failure: Failure) -> ScriptProblem:
     kind, script = kind_of(failure), _read(case)
     # A fork has imported everything already, and its memory is not watched.
-    can_fork = not kind.is_in_loading and not kind.exceeded_limits(runner.limits).memory
+    can_fork = not kinds.is_load_failure(failure) and not kind.exceeded_limits(runner.limits).memory
     can_fork &= HOST.can_fork
     imports = imports_of(case)
     server = ForkServer(runner, [statement for _, statement in imports]) if can_fork else None
@@ -248,7 +249,7 @@ def _seen_again(
 ) -> tuple[Failure, int]:
     """The script's failure when it is run as a candidate, and how many runs missed it first."""
     first = oracle.sought.failure
-    for misses in range(1 if kind_of(first).is_runaway else _RUNS_TO_SEE_IT_AGAIN):
+    for misses in range(1 if kinds.is_at_a_limit(first) else _RUNS_TO_SEE_IT_AGAIN):
         with process.scratch() as folder:
             failure = oracle.fresh(runner, ScriptForm().realize(script, case, folder)).failure
         if failure and (oracle.sought.matches(failure) or same_bug(first, failure)):

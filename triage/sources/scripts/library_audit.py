@@ -10,7 +10,7 @@ from triage.auditing.finding import Finding, Severity
 from triage.auditing.rules.duplicates import DUPLICATE, SECOND_LLVM
 from triage.auditing.rules.exports import TVM_PREFIX
 from triage.core.kinds.messages import DuplicateDefinition
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_exception, kind_of
 from triage.core.outcome import Failure
 from triage.sources.scripts.replay import Observation
 from triage.system.errors import TriageError
@@ -32,7 +32,7 @@ def audit_notes(seen: Observation, failure: Failure, python: Path | None) -> tup
 
 
 def _findings(seen: Observation, failure: Failure, python: Path | None) -> Iterator[Finding]:
-    if kind_of(failure).is_raised:
+    if is_exception(failure):
         yield from _missing_function(seen, failure.symbols[0])
         return
     # It is the last that did not load. An option registered twice takes an earlier one as well.

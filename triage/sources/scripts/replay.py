@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from triage.core.case import Approximate, Call, Datum, ScriptCase, Tolerance, ToolCase
-from triage.core.kinds.table import kind_of
+from triage.core.kinds.table import is_exception, is_wrong_result
 from triage.core.outcome import Cause, Failure, Outcome, Stage
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import Runner
@@ -221,7 +221,7 @@ def _ended_the_script(last: Event, seen: Observation) -> bool:
     failure = seen.outcome.failure
     if last.ok or not failure:
         return last.ok is False
-    is_own = failure.stage is Stage.SCRIPT and kind_of(failure).is_raised and failure.frames
+    is_own = failure.stage is Stage.SCRIPT and is_exception(failure) and failure.frames
     # In process, a failure is a result of False, and what the script makes of it is up to it.
     if last.kind == "api" or not is_own or _is_a_failed_check(seen):
         return True
@@ -238,7 +238,7 @@ def _could_explain(alone: Failure, ending: Failure | None, step: Event) -> bool:
 
 def _is_a_failed_check(seen: Observation) -> bool:
     failure = seen.outcome.failure
-    if not failure or not kind_of(failure).is_raised:
+    if not is_exception(failure):
         return False
     is_deliberate = not failure.frames or _RAISED_BY_HAND.search(seen.outcome.log)
     return bool(is_deliberate) or failure.message.startswith("AssertionError")
@@ -275,7 +275,7 @@ class _Replayer:
         for call, compared, runner in self._comparisons():
             outcome = execute(runner, case := replace(call.compiled, call=compared))
             failure = outcome.failure
-            if failure and kind_of(failure).is_in_results and call.gave(outcome.outputs):
+            if is_wrong_result(failure) and call.gave(outcome.outputs):
                 return Replay(runner, (case,), failure)
         return None
 

@@ -15,7 +15,7 @@ from triage.core.case import PYTHON, Case, ScriptCase
 from triage.core.failure.formats import excerpt
 from triage.core.failure.frames import renumbered
 from triage.core.kinds.not_started import as_refusal
-from triage.core.kinds.table import detect, kind_of, outcome_of
+from triage.core.kinds.table import detect, is_bug, is_diagnostic, is_exception, outcome_of
 from triage.core.outcome import Cause, Failure, Frame, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.sources.scripts.environment import Environment, variables
@@ -46,8 +46,8 @@ Start = Callable[[list[str], Path, Path], Finished]
 
 
 def is_from_tvmscript(failure: Failure) -> bool:
-    is_diagnostic = kind_of(failure).is_said_by_verifiers and failure.stage is Stage.SCRIPT
-    return is_diagnostic or failure.message.startswith("DiagnosticError")
+    is_in_the_script = is_diagnostic(failure) and failure.stage is Stage.SCRIPT
+    return is_in_the_script or failure.message.startswith("DiagnosticError")
 
 
 def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure | None:
@@ -55,7 +55,7 @@ def as_obstacle(failure: Failure, case: Case, *, is_reported: bool) -> Failure |
 
     If it `is_reported`, a report shows another failure, so the script did work for someone.
     """
-    if failure.stage is not Stage.SCRIPT or not kind_of(failure).is_bug:
+    if failure.stage is not Stage.SCRIPT or not is_bug(failure):
         return None
     stopped = as_refusal(failure, None)
     if missing := _NO_FILE.match(failure.message):
@@ -124,7 +124,7 @@ def run_in(folder: Path, case: ScriptCase, start: Start) -> Outcome:
 def _quoted_in_full(failure: Failure, log: str) -> Failure:
     """Here, unlike in a report, all that follows an exception's first line is its text."""
     start = log.rfind(failure.excerpt[:100])
-    if not kind_of(failure).is_raised or not failure.frames or start < 0:
+    if not is_exception(failure) or not failure.frames or start < 0:
         return failure
     return replace(failure, excerpt=excerpt(log[start:].splitlines()))
 

@@ -8,7 +8,7 @@ from itertools import islice
 from triage.core.failure.formats.refusal import cause_of
 from triage.core.failure.logs import read_failures
 from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.table import KINDS, kind_of
+from triage.core.kinds.table import KINDS, is_at_a_limit, is_bug, is_wrong_result
 from triage.core.outcome import Cause, Failure, Kind, Stage
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.text.document import UNSPACED, Document, Span, clauses, line_before
@@ -72,12 +72,12 @@ def read_claims(
 
 def _adds_to(pasted: Sequence[Failure], told: Failure, likely: Stage) -> bool:
     """Words such as "it crashes" or "the wrong type" are about what is pasted, if anything is."""
-    own = [each for each in pasted if each.stage is not Stage.BUILD and kind_of(each).is_bug]
+    own = [each for each in pasted if each.stage is not Stage.BUILD and is_bug(each)]
     if any(each.kind == told.kind for each in pasted):
         return False
-    if kind_of(told).is_in_results:
+    if is_wrong_result(told):
         return likely is Stage.RUN or all(each.stage is not Stage.COMPILE for each in own)
-    if kind_of(told).is_runaway:  # The stack of a hang is that of whatever stopped it.
+    if is_at_a_limit(told):  # The stack of a hang is that of whatever stopped it.
         return not any(each.message for each in own)
     return not pasted or (told.cause is Cause.SIGNAL and not own)
 
@@ -118,18 +118,17 @@ def _printed_by_shell(
         earlier = [Stage.RUN if s.is_run else Stage.COMPILE for s in steps if s.end <= start]
         for found in islice(_PASTED.finditer(document.text, start, end), _MOST_MESSAGES):
             kind, before = _TOLD[str(found.lastgroup)], line_before(document.text, found.start())
-            is_run = kind.is_in_results or _AT_RUN_TIME.search(before)
-            stage = Stage.RUN if is_run else next(reversed(earlier), likely)
+            stage = Stage.RUN if _AT_RUN_TIME.search(before) else next(reversed(earlier), likely)
             if not is_negated(before, len(before)):
-                yield Failure(stage, kind.name, excerpt=found[0].strip())
+                yield Failure(kind.claimed_stage(stage), kind.name, excerpt=found[0].strip())
                 break
 
 
 def _said(clause: str, likely: Stage) -> Iterator[Failure]:
     for found in _PROSE.finditer(clause):
         kind = _TOLD[str(found.lastgroup)]
-        is_run = kind.is_in_results or _AT_RUN_TIME.search(clause)
-        stage = Stage.RUN if is_run else Stage.COMPILE if "ompil" in clause else likely
+        stage = Stage.COMPILE if "ompil" in clause else likely
+        stage = kind.claimed_stage(Stage.RUN if _AT_RUN_TIME.search(clause) else stage)
         claim = Failure(stage, kind.name, cause=Cause.SIGNAL if found["signal"] else None)
         if not is_negated(clause, found.start()):
             yield replace(claim, cause=Cause.ASSERTION) if found["assertion"] else claim
