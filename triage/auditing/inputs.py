@@ -14,7 +14,7 @@ from triage.auditing.library_index import explain_misplaced_file, fits
 from triage.auditing.package import Package, distributions_around, read_distribution, unpack
 from triage.auditing.requirements import Interpreter, resolve
 from triage.core.failure.logs import read_failures
-from triage.core.kinds.table import kind_of as kind_of_failure
+from triage.core.kinds.table import is_link_failure
 from triage.system import files
 from triage.system.binary.model import Binary, UnreadableError
 from triage.system.binary.read import FileKind, head_of, kind_of, read_binaries
@@ -281,7 +281,7 @@ def _text_of(path: Path) -> str:
 
 def _read_log(path: Path, text: str) -> LinkerLog | None:
     """The linker's errors in the text, if it has any."""
-    failures = [each for each in read_failures(text) if kind_of_failure(each).is_in_linking]
+    failures = [each for each in read_failures(text) if is_link_failure(each)]
     symbols = list(dict.fromkeys(name for each in failures for name in each.symbols))
     duplicates = {name for f in failures if f.message.startswith("duplicate") for name in f.symbols}
     names = {name for each in failures for name in each.files}
