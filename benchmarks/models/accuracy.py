@@ -33,7 +33,7 @@ from triage.execution.references.table import evaluating
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime.comparison import distance
 from triage.execution.runtime.values import ValueType
-from triage.reproduction import models
+from triage.sources.models import importing
 from triage.system.files import cache_folder
 from triage.workflows.blame import blame
 
@@ -43,7 +43,7 @@ MOST_ELEMENTS = 1 << 20
 MATTERS = 10
 """A fault counts if it moves the result by this many times the error of the healthy build."""
 KEPT = cache_folder("architectures")
-real_compile, real_import = Runner.compile, models.imported
+real_compile, real_import = Runner.compile, importing.imported
 
 
 def cached_import(frontend, model, runner, *more):
@@ -176,7 +176,7 @@ def main():
     for flag, default in (("--seed", 0), ("--count", 3), ("--blame", 1)):
         reader.add_argument(flag, type=int, default=default)
     arguments, counts = reader.parse_intermixed_args(), Counter()
-    Runner.compile, models.imported = faulty_compile, cached_import
+    Runner.compile, importing.imported = faulty_compile, cached_import
     measure = healthy if arguments.kind == "healthy" else planted
     for name in (name for pattern in arguments.models for name in fnmatch.filter(NAMES, pattern)):
         with tempfile.TemporaryDirectory() as folder:

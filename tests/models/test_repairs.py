@@ -135,7 +135,7 @@ def test_blockers_behind_one_that_remains_are_found_and_no_model_is_offered(tmp_
 
 def test_a_folder_with_the_users_files_is_refused(tmp_path):
     onnx.save(grid_sample("cubic"), path := tmp_path / "model.onnx")
-    with pytest.raises(TriageError, match="has other files"):
+    with pytest.raises(TriageError, match="already holds something"):
         workaround(path, OPTIONS, output=tmp_path)
 
 

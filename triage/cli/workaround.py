@@ -15,37 +15,28 @@ from triage.cli.options import positive
 from triage.cli.output import print_json, say
 from triage.cli.request import Request, taking_a_source
 from triage.core.kinds.table import headline
-from triage.diagnosis.workarounds.search import Workaround
+from triage.diagnosis.workarounds.search import Workaround, Workarounds
 from triage.projects.iree.find import installed
 from triage.report.json_forms import failure_json
 from triage.report.steps import output_name
 from triage.report.workaround_folder import EXPORT_LINES
 from triage.system.progress import counted
 from triage.workflows import workaround as workflow
-from triage.workflows.workaround import Workarounds
 
 _MOST_NOTES = 4
+_OUTPUT = "For a repaired model and its IR. [default: NAME-workaround]"
 _NOT_COMPARED = " The model still fails, so this repair's results were not confirmed."
 
 
 @taking_a_source
 def workaround(
     request: Request,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="DIR",
-            help="For a repaired model and its IR. [default: NAME-workaround]",
-        ),
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help=_OUTPUT)] = None,
     max_time: Annotated[
         float | None,
         Option(metavar="S", callback=positive, help="Stop searching then, with what was found."),
     ] = None,
 ) -> None:
-
     with request.working() as options:
         answer = workflow.workaround(request.source, options, output=output, max_time=max_time)
     if request.as_json:
@@ -57,11 +48,8 @@ def workaround(
 
 def _argv(found: Workaround, request: Request) -> list[str]:
     """The whole command, with the input and the output as the user has named them."""
-
-    program, command = found.case.program, found.case.command
-    output = str(
-        found.seen.module if found.repaired and found.seen.module else output_name(command)
-    )
+    program, module = found.case.program, found.repaired and found.seen.module
+    output = str(module or output_name(found.case.command))
     words = [request.source] if isinstance(request.source, str) else request.source
     for flag, following in itertools.pairwise([*words, ""]):
         if named := re.fullmatch(r"--?o(?:=(.+))?", flag):
@@ -79,7 +67,6 @@ def _run_flags(found: Workaround) -> list[str]:
 
 
 def _as_json(answer: Workarounds, request: Request) -> dict[str, object]:
-
     return {
         "toolchain": answer.seen.runner.toolchain.version,
         "failure": failure_json(answer.seen.failure),
@@ -118,7 +105,6 @@ def _cost(found: Workaround) -> str:
 
 
 def _say(answer: Workarounds, request: Request) -> None:
-
     toolchain = answer.seen.runner.toolchain
     say(f"On {toolchain.description}: {headline(answer.seen.failure)}", "bold")
     for number, each in enumerate(answer.found, 1):

@@ -19,14 +19,8 @@ from triage.projects.table import DEFAULT, makes_module, toolchain_for
 from triage.reproduction.variants import Variant
 from triage.sources.commands.typed import read_command, read_run
 from triage.sources.fetch.attachments import Attachments, names_in
-from triage.sources.models.importing import (
-    FRONTENDS,
-    Imported,
-    as_script,
-    frontend_for,
-    imported,
-    in_binary_form,
-)
+from triage.sources.models import importing
+from triage.sources.models.importing import FRONTENDS, Imported, frontend_for
 from triage.sources.models.inputs import Arguments
 from triage.sources.source import Source, program_file
 from triage.system import process
@@ -52,11 +46,11 @@ def read_bare_ir(name: str, options: Options) -> Source:
 
 
 def read_model(
-    name: str, options: Options, command: Sequence[str] = (), importing: Sequence[str] = ()
+    name: str, options: Options, command: Sequence[str] = (), more: Sequence[str] = ()
 ) -> Source:
     """Imports the model, and holds it against its own framework. `command` may name it as input.
 
-    The importer is also given `importing`. If it fails, the source is the importer's script.
+    The importer is also given `more`. If it fails, the source is the importer's script.
     """
     frontend, model = frontend_for(name), Path(name).absolute()
     assert frontend
@@ -64,14 +58,14 @@ def read_model(
         runner = _runner(command[0] if command else DEFAULT.compiler, options)
     Worker(frontend.framework, runner).start()
     options.progress(f"importing {name}")
-    model = in_binary_form(frontend, model, runner)
+    model = importing.in_binary_form(frontend, model, runner)
 
     def failing_import() -> Source:
         note = f"The importer fails on {model.name}, so the case is a script that calls it."
-        script = as_script(frontend, model, runner, importing)
+        script = importing.as_script(frontend, model, runner, more)
         return Source(script=script, notes=(note,), name=model.stem, origin=name)
 
-    if not (made := imported(frontend, model, runner, importing)):
+    if not (made := importing.imported(frontend, model, runner, more)):
         return failing_import()
     if command:
         words = [str(made.program) if word == name else word for word in command]
@@ -84,8 +78,7 @@ def read_model(
         reference = Framework(frontend.framework.name, model, made.program)
         call = case.call or Call()
         call = replace(call, reference=reference, flags=(*call.flags, *made.run_flags))
-        case = replace(case, call=call)
-        case, notes = _with_inputs(case, runner, options, made)
+        case, notes = _with_inputs(replace(case, call=call), runner, options, made)
     source = replace(source, avoided=failing_import if made.fails_without_archive else None)
     return replace(source, cases=(case,), notes=(*made.notes, *notes), name=model.stem, origin=name)
 
@@ -114,15 +107,15 @@ def in_stablehlo(source: Source, options: Options) -> Source:
 def with_attached_model(report: Source, folder: Path | None, text: str, options: Options) -> Source:
     """A report that has nothing else to run, with the model that it links to or has beside it."""
     names = names_in(" ".join([text, *(file.name for file in report.fetched)]), _MODEL_SUFFIX)
-    found = map(Attachments(folder, report.fetched).find, names)
-    if not (model := next(filter(None, found), None)):
+    attachments = Attachments(folder, report.fetched)
+    if not (model := next(filter(None, map(attachments.find, names)), None)):
         return report
     if DEFAULT.compiler not in text:
         source = read_model(str(model), options)
         notes = (*source.notes, f"The report has no command, so {model.name} got our own flags.")
         report = replace(report, incomplete=(), missing=None)
         return replace(report, cases=source.cases, script=source.script, notes=notes)
-    return _by_its_own_commands(report, model, Attachments(folder, report.fetched), text, options)
+    return _by_its_own_commands(report, model, attachments, text, options)
 
 
 def _by_its_own_commands(
@@ -140,7 +133,7 @@ def _by_its_own_commands(
     given = next((step.command.flags for step in steps if step.command.tool == frontend.tool), ())
     flags = [flag for flag in given if re.fullmatch(frontend.tool_flags, flag)]
     lacks = tuple(f"Left out {each} of {frontend.tool}." for each in given if each not in flags)
-    ours = read_model(str(model), options, importing=("--", *flags) if frontend.tool else ())
+    ours = read_model(str(model), options, more=("--", *flags) if frontend.tool else ())
     if not ours.cases:
         return replace(report, script=ours.script, notes=ours.notes, missing=None)
     made = ours.cases[0]
@@ -155,10 +148,8 @@ def _by_its_own_commands(
         if call and made.call and not (call.expect or call.reference):
             own = made.call if not call.inputs else replace(call, reference=made.call.reference)
             call = replace(own, flags=(*call.flags, *made.call.flags))
-        omitted = (*case.omitted, *lacks)
-        return replace(
-            case, program=made.program, origin=model.name, model=model, call=call, omitted=omitted
-        )
+        case = replace(case, call=call, omitted=(*case.omitted, *lacks))
+        return replace(case, program=made.program, origin=model.name, model=model)
 
     return replace(
         report,
@@ -174,10 +165,8 @@ def _by_its_own_commands(
 def with_target(source: Source, name: str) -> Source:
     """The source, compiled for the target that `--target` names."""
     variant = Variant(DEFAULT.target_named(name))
-    if other := next(
-        (each for each in source.cases if each.command.tool != DEFAULT.compiler), None
-    ):
-        raise TriageError(f"{other.command.tool} has no targets.", "Leave --target out.")
+    if others := [e.command.tool for e in source.cases if e.command.tool != DEFAULT.compiler]:
+        raise TriageError(f"{others[0]} has no targets.", "Leave --target out.")
     return replace(source, cases=tuple(map(variant.of, source.cases)))
 
 

@@ -1,18 +1,18 @@
-"""What can I change to get on?"""
+"""`workaround`: finds the changes with which a failing program works."""
 
 import os
 import time
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from triage.core.case import Case, ToolCase
+from triage.core.case import ToolCase
 from triage.diagnosis.workarounds.repair import Repairer
-from triage.diagnosis.workarounds.search import Findings, Workaround, search_changes
+from triage.diagnosis.workarounds.search import Workarounds, search_changes
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.iree.tools import COMPILER
 from triage.projects.table import toolchain_for
 from triage.report.workaround_folder import chosen_folder, written
-from triage.reproduction.attempts import Occurrence
 from triage.reproduction.plain import as_one_command
 from triage.reproduction.search import search_with_avoided
 from triage.reproduction.sources import SourceName, open_source
@@ -22,24 +22,6 @@ from triage.sources.source import Source
 from triage.system.errors import OutOfTimeError, TriageError
 
 
-@dataclass(frozen=True)
-class Workarounds:
-    """The answer of `workaround`: the least change first. `tried` counts all the changes."""
-
-    seen: Occurrence[Case]
-    found: tuple[Workaround, ...]
-    notes: tuple[str, ...]
-    tried: int
-    finished: bool
-    seconds: float
-    folder: Path
-    """Where the files are that the workarounds need. It exists only if they need any."""
-    repaired: tuple[tuple[str, str], ...] = ()
-    """The ops of a model that were replaced, each with what replaces it."""
-    remaining: tuple[tuple[str | None, str], ...] = ()
-    """The ops that no repair helps, if they are known, each with its failure."""
-
-
 def workaround(
     source: SourceName,
     options: Options = DEFAULT_OPTIONS,
@@ -47,8 +29,11 @@ def workaround(
     output: Path | None = None,
     max_time: float | None = None,
 ) -> Workarounds:
-    """Looks for flags, a repair, a release or a target with which the whole program works."""
-    started, findings, finished = time.monotonic(), Findings(), True
+    """Looks for flags, a repair, a release or a target with which the whole program works.
+
+    The least change comes first.
+    """
+    started = time.monotonic()
     chosen_folder(output, "")  # A refusal comes before the work.
     with options.running(max_time) as options:
         state = search_with_avoided(*open_source(source, options))
@@ -68,19 +53,17 @@ def workaround(
         def case_of(other: Path) -> ToolCase | None:
             return next(iter(open_source(_with_model(source, other), options)[0].cases), None)
 
-        try:
+        answer = Workarounds(seen, chosen_folder(output, state.source.name))
+        with suppress(OutOfTimeError):
             if model:
-                Repairer(seen, model, state.options, findings).run(case_of)
+                Repairer(model, state.options, answer).run(case_of)
             if in_ir:
-                search_changes(in_ir, state.options, findings)
-        except OutOfTimeError:
-            finished = False
-    folder = chosen_folder(output, state.source.name)
-    in_order = sorted(findings.workarounds, key=lambda each: (each.extent, len(each.changes)))
-    found = tuple(written(each, folder) for each in in_order)
-    notes, seconds = tuple(dict.fromkeys(findings.notes)), time.monotonic() - started
-    blockers = tuple(findings.repaired), tuple(findings.remaining)
-    return Workarounds(seen, found, notes, findings.tried, finished, seconds, folder, *blockers)
+                search_changes(in_ir, state.options, answer)
+            answer.finished = True
+    in_order = sorted(answer.found, key=lambda each: (each.extent, len(each.changes)))
+    answer.found = [written(each, answer.folder) for each in in_order]
+    answer.notes, answer.seconds = list(dict.fromkeys(answer.notes)), time.monotonic() - started
+    return answer
 
 
 def _with_model(source: SourceName, model: Path) -> SourceName:

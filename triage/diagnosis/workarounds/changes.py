@@ -34,20 +34,14 @@ class Hint(msgspec.Struct, frozen=True):
     changes_types: bool = False
 
 
-class Rewrite(msgspec.Struct, frozen=True):
-    """A preprocessing pass to try when the failure or the program matches `when`."""
-
-    name: str
-    when: str
-
-
 class Hints(msgspec.Struct, frozen=True):
     never: str
     phases: dict[str, str]
     targets: dict[str, list[str]]
     architectures: dict[str, list[str]]
     hints: list[Hint]
-    rewrites: list[Rewrite]
+    rewrites: dict[str, str]
+    """For each preprocessing pass, a pattern for the failures and programs to try it on."""
 
 
 @functools.cache
@@ -80,20 +74,14 @@ def switches_in(help_text: str) -> list[Switch]:
     return found
 
 
-def bears_on(flag: str, target: str | None, phases: Sequence[str]) -> bool:
-    """Whether the flag can matter to this target, in these phases. With no phases, it is any."""
-    own = next((names for key, names in hints().targets.items() if re.search(key, flag)), None)
-    return (not own or target in own) and (not phases or _phase_of(flag) in phases)
-
-
-def ranked(switches: Sequence[Switch], guilty: str, around: str, phase: str | None) -> list[Switch]:
+def _ranked(switches: list[Switch], passes: str, around: str, phase: str | None) -> list[Switch]:
     """The likeliest first: those of the failing phase, and those that share rare words with it.
 
-    `guilty` names the failing pass, and `around` has the message and the ops.
+    `passes` names the failing pass, and `around` has the message and the ops.
     """
     stems = {each: _stems(f"{each.name} {each.description}") for each in switches}
     counts = Counter(stem for each in stems.values() for stem in each)
-    weights = dict.fromkeys(_stems(around), 1) | dict.fromkeys(_stems(guilty), 2)
+    weights = dict.fromkeys(_stems(around), 1) | dict.fromkeys(_stems(passes), 2)
     is_codegen = phase in ("executable-targets", "hal", None)
 
     def score(switch: Switch) -> float:
@@ -133,10 +121,8 @@ class Extent(IntEnum):
     @property
     def kind(self) -> str:
         """As the JSON has it."""
-        is_own_kind = self in (Extent.REWRITE, Extent.TARGET)
-        return (
-            self.name.lower() if is_own_kind else "release" if "RELEASE" in self.name else "flags"
-        )
+        kinds = {"REWRITE": "rewrite", "TARGET": "target"}
+        return "release" if "RELEASE" in self.name else kinds.get(self.name, "flags")
 
 
 @dataclass(frozen=True)
@@ -180,17 +166,16 @@ def changes_for(
     phases = phases[: phases.index(blame.phase) + 1] if blame.phase in phases else []
 
     def is_possible(flag: str) -> bool:
+        """Whether the flag can matter to this target, up to the phase that fails."""
         is_new = flag not in command.flags and bool(toolchain.known(COMPILER, flag))
-        return is_new and bears_on(flag, target.name if target else None, phases)
+        own = next((names for key, names in hints().targets.items() if re.search(key, flag)), None)
+        is_for_target = not own or bool(target and target.name in own)
+        return is_new and is_for_target and (not phases or _phase_of(flag) in phases)
 
-    listed = switches_in(toolchain.help_text(COMPILER))
+    listed = [each for each in switches_in(toolchain.help_text(COMPILER)) if is_possible(each.name)]
     ops = " ".join(re.findall(r"\b[a-z_]+\.([\w.]+)", program))
-    likely = ranked(
-        [each for each in listed if is_possible(each.name)],
-        f"{blame.pass_name or ''} {seen.failure.pass_name or ''}",
-        f"{seen.failure.message} {ops}",
-        blame.phase,
-    )
+    passes = f"{blame.pass_name or ''} {seen.failure.pass_name or ''}"
+    likely = _ranked(listed, passes, f"{seen.failure.message} {ops}", blame.phase)
     changes = [
         *_without_each_flag(seen.case),
         *(each for each in _hinted(seen.case, evidence) if all(map(is_possible, each.flags))),
@@ -241,10 +226,10 @@ def _rewrites(seen: Occurrence[ToolCase], evidence: str) -> Iterator[Change]:
     toolchain = seen.runner.toolchain
     if seen.case.command.has(_PREPROCESSING) or not toolchain.known(COMPILER, _PREPROCESSING):
         return
-    for rewrite in hints().rewrites:
-        if re.search(rewrite.when, evidence) and toolchain.known(OPTIMIZER, f"--{rewrite.name}"):
-            flag = f"{_PREPROCESSING}=builtin.module(util.func({rewrite.name}))"
-            summary = f"rewrite the program with {rewrite.name} first"
+    for name, when in hints().rewrites.items():
+        if re.search(when, evidence) and toolchain.known(OPTIMIZER, f"--{name}"):
+            flag = f"{_PREPROCESSING}=builtin.module(util.func({name}))"
+            summary = f"rewrite the program with {name} first"
             yield Change(Extent.REWRITE, summary, MAY_CHANGE_SPEED, (flag,))
 
 

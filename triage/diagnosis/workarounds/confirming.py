@@ -1,9 +1,9 @@
 """Confirms a change on the whole model: it makes a module, whose results are right if it runs."""
 
-import mmap
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from triage.core.case import Build, Call, Case, Command, Framework, ToolCase
@@ -63,10 +63,8 @@ class Confirmer:
     def __init__(self, seen: Occurrence[Case], compiler: Runner) -> None:
         self._seen, self._compiler = seen, compiler
         running = compiler.within(seen.runner.limits.seconds or _SECONDS_TO_RUN)
-        settings = {each.name: getattr(running, each.name) for each in fields(Runner)}
-        self._runner = _Remembering(**settings, compiler=compiler)
+        self._runner = _Remembering(**running.settings, compiler=compiler)
         outline = compiler.outline(seen.case) if isinstance(seen.case, ToolCase) else None
-        self._repaired: dict[Path, Confirmation | Outcome] = {}
         self._has_half_floats = not outline or "f16" in outline.text
         self._exports = [op.symbol or "" for op in public_functions(outline)] if outline else []
 
@@ -75,17 +73,13 @@ class Confirmer:
     ) -> Confirmation | Outcome:
         """What was seen if `case`, the changed one, works on `toolchain`; else what went wrong."""
         result = self._confirmed(extent, replace(self._runner, toolchain=toolchain), case)
-        module = self._runner.made[toolchain, case.program, case.command][1]
-        is_made = isinstance(result, Confirmation) and makes_module(case.command)
-        return replace(result, module=module) if is_made else result  # type: ignore[arg-type]
+        if isinstance(result, Confirmation) and makes_module(case.command):
+            module = self._runner.made[toolchain, case.program, case.command][1]
+            return replace(result, module=module)
+        return result
 
     def of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
         """The same for a repaired model. If its module cannot run here, one for the CPU does."""
-        if case.program not in self._repaired:
-            self._repaired[case.program] = self._of_repaired(case)
-        return self._repaired[case.program]
-
-    def _of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
         result = self(Extent.REWRITE, self._runner.toolchain, case)
         if not isinstance(result, Confirmation) or result.ran or not case.call:
             return result
@@ -106,31 +100,24 @@ class Confirmer:
             if not self._has_every_function(folder / MODULE):
                 return compiled
         if self._seen.failure.stage is Stage.RUN:  # Only the run that failed can tell.
-            outcome = execute(
-                replace(self._compiler, toolchain=own.toolchain) if self._is_timed else own, case
-            )
-            return (
-                _ran(outcome, case.call) if isinstance(outcome, Passed) and outcome.ran else outcome
-            )
+            is_timed = is_slow(self._seen.failure)
+            runner = replace(self._compiler, toolchain=own.toolchain) if is_timed else own
+            outcome = execute(runner, case)
+            return _ran(outcome, case.call) if outcome.ran and not outcome.failure else outcome
         target = target_of(case.command)
-        is_for_one_gpu = (
-            target and is_gpu(target.driver) and case.command.has(target.architecture_flag or "")
-        )
-        if is_for_one_gpu and (not case.call or extent >= Extent.ARCHITECTURE):
+        gpu_flag = target.architecture_flag if target and is_gpu(target.driver) else None
+        if (
+            gpu_flag
+            and case.command.has(gpu_flag)
+            and (not case.call or extent >= Extent.ARCHITECTURE)
+        ):
             return Confirmation(False, False, "It compiles. It was not run, as it is for one GPU.")
         return self._by_its_results(own, case)
-
-    @property
-    def _is_timed(self) -> bool:
-        return is_slow(self._seen.failure)
 
     def _has_every_function(self, module: Path) -> bool:
         if not module.exists() or not module.stat().st_size:
             return False
-        with (
-            module.open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-        ):
+        with module.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
             return all(data.find(name.encode()) >= 0 for name in self._exports)
 
     def _by_its_results(self, runner: Runner, case: ToolCase) -> Confirmation | Outcome:
@@ -172,12 +159,9 @@ class Confirmer:
 def _ran(outcome: Outcome, call: Call | None = None) -> Confirmation:
     if not (isinstance(outcome, Passed) and outcome.compared):
         return Confirmation(True, False, "It ran. There was no reference for its results.")
-    is_build = call and isinstance(call.reference, Build) and not call.reference.toolchain
-    target = target_of(call.reference.compile) if is_build else None  # type: ignore[union-attr]
-    whose = f"those on {target.name}" if target else "the reference"
-    if call and not call.expect and isinstance(call.reference, Framework) and call.reference.model:
-        whose = f"those of {call.reference.model.name} in {call.reference.name}"
-        return Confirmation(
-            True, True, f"It ran, and its results match {whose}. {outcome.notes[0]}"
-        )
-    return Confirmation(True, True, f"It ran, and its results match {whose}.")
+    reference, whose, more = call and call.reference, "the reference", ""
+    if isinstance(reference, Build) and not reference.toolchain:
+        whose = f"those on {target.name}" if (target := target_of(reference.compile)) else whose
+    elif isinstance(reference, Framework) and reference.model and not (call and call.expect):
+        whose, more = f"those of {reference.model.name} in {reference.name}", outcome.notes[0]
+    return Confirmation(True, True, f"It ran, and its results match {whose}. {more}".rstrip())

@@ -16,14 +16,14 @@ from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
 from reducers.mlir.passes.inline import without_calls
 from triage.core.blame import Blame, ModelOp
-from triage.core.case import Case, Framework, ToolCase
+from triage.core.case import Framework, ToolCase
 from triage.core.failure.messages import operator_in
 from triage.core.kinds.table import headline, is_diagnostic, same_bug
 from triage.core.outcome import Failed, Failure, Outcome, Stage
 from triage.diagnosis.locating import with_culprits
 from triage.diagnosis.workarounds.changes import MAY_CHANGE_SPEED, Change, Extent, Repaired
 from triage.diagnosis.workarounds.confirming import Confirmation, Confirmer
-from triage.diagnosis.workarounds.search import Findings, Workaround, patient, search_changes
+from triage.diagnosis.workarounds.search import Workaround, Workarounds, patient, search_changes
 from triage.execution.frameworks import triage_worker
 from triage.execution.frameworks.worker import RefusedError, Worker
 from triage.execution.options import Options
@@ -95,41 +95,43 @@ class _Version:
 
 
 class Repairer:
-    """Repairs `model`, which gave the failure `seen`, and adds what comes of that to `found`."""
+    """Repairs `model`, whose failure `answer` is about, and adds what comes of that to `answer`."""
 
-    def __init__(self, seen: Occurrence[Case], model: Path, options: Options, found: Findings):
+    def __init__(self, model: Path, options: Options, answer: Workarounds) -> None:
         frontend = frontend_for(model)
         assert frontend
-        self._seen, self._model, self._options, self._found = seen, model, options, found
+        self._seen, self._model, self._options, self._answer = answer.seen, model, options, answer
         self._frontend, self._table = frontend, equivalents()[frontend.suffix]
-        self._runner = patient(seen)
+        self._runner = patient(self._seen)
         self._worker = Worker(frontend.framework, self._runner)
-        self._confirm = Confirmer(seen, self._runner)
+        self._confirm = Confirmer(self._seen, self._runner)
         self._digests, self._cut_ops = list[str](), set[str]()
 
     def run(self, case_of: Callable[[Path], ToolCase | None]) -> None:
         """`case_of` imports another model as the user has asked for this one."""
-        seen, found = self._seen.of_ir(), self._found
+        seen, answer = self._seen.of_ir(), self._answer
         first = _Version((), seen.case, seen.outcome) if seen else self._importable(case_of)
         if not first:
-            found.remaining.append((None, headline(self._seen.failure)))
+            answer.remaining.append((None, headline(self._seen.failure)))
             return
         version = self._furthest(self._diagnosed(first))
         while failure := version.failure:
             names = dict.fromkeys(name for name, _ in version.suspects)
-            found.remaining.append((" and ".join(names) or None, headline(failure)))
+            answer.remaining.append((" and ".join(names) or None, headline(failure)))
             if failure.stage is not Stage.COMPILE or names.keys() <= self._cut_ops:
                 break
             self._cut_ops.update(names)  # Other blockers may hide behind these.
             if not (rest := self._tried(version.steps, version.case)):
                 break
             version = self._furthest(self._diagnosed(rest))
-        found.repaired += [(op, each.how) for op, each in version.steps]
-        if version.steps or not found.remaining:
-            self._offer(version.steps, version.case)
+        answer.repaired += [(op, each.how) for op, each in version.steps]
+        if version.steps or not answer.remaining:
+            self._offer(version)
 
-    def _offer(self, steps: tuple[_Step, ...], case: ToolCase) -> None:
+    def _offer(self, version: _Version) -> None:
         """A repaired model that still fails may work with a flag as well."""
+        steps, case = version.steps, version.case
+        result = self._confirm.of_repaired(case) if version.cut else version.result
         assert case.model
         has_archive = case.program.with_suffix(".irpa").exists()
         lines = "\n".join([self._lines(steps), *[self._table.archive] * has_archive])
@@ -138,12 +140,12 @@ class Repairer:
         done = "; ".join(f"{op} by {each.how}" for op, each in steps)
         summary = f"replace {done}" if steps else "put the weights in a parameter archive"
         change = Change(Extent.REWRITE, summary, MAY_CHANGE_SPEED, repaired=repaired)
-        if isinstance(result := self._confirm.of_repaired(case), Confirmation):
+        if isinstance(result, Confirmation):
             toolchain = self._runner.toolchain
-            self._found.workarounds.append(Workaround((change,), toolchain, case, result))
+            self._answer.found.append(Workaround((change,), toolchain, case, result))
         elif isinstance(result, Failed):
             seen = Occurrence(self._seen.runner, case, case, result)
-            search_changes(seen, self._options, self._found, (change,))
+            search_changes(seen, self._options, self._answer, change)
 
     def _importable(self, case_of: Callable[[Path], ToolCase | None]) -> _Version | None:
         """The model without the ops that its importer may have failed on."""
@@ -174,13 +176,12 @@ class Repairer:
         """The version after each step. Wrong results take long to trace, so those come last."""
         wrong = []
         for step in self._steps_for([name for name, _ in version.suspects]):
-            if step in version.steps[-1:] or self._found.tried >= _MOST_TRIES:
+            if step in version.steps[-1:] or self._answer.tried >= _MOST_TRIES:
                 continue
             self._options.progress(f"replacing {step[0]} by {step[1].how}")
             steps = (*version.steps, step)
-            if not (
-                (case := self._case(steps, version.case)) and (after := self._tried(steps, case))
-            ):
+            case = self._case(steps, version.case)
+            if not (after := case and self._tried(steps, case)):
                 continue
             if after.failure and after.failure.stage is Stage.RUN:
                 wrong.append(after)
@@ -206,7 +207,7 @@ class Repairer:
         arguments = str(self._model), self._lines(steps), str(target), self._digests
         with suppress(RefusedError):
             self._digests.append(self._worker.ask(action, *arguments))
-            self._found.tried += 1
+            self._answer.tried += 1
             return target
         return None
 
@@ -226,9 +227,8 @@ class Repairer:
         if not self._cut_ops:
             return _Version(steps, case, self._confirm.of_repaired(case))
         cut = ToolCase(process.lasting_scratch() / case.program.name, case.command)
-        if not (
-            whole := self._runner.read(case.program, case.command, cut.program.with_name("ir"))
-        ):
+        tree = cut.program.with_name("ir")
+        if not (whole := self._runner.read(case.program, case.command, tree)):
             return None
         ops = (whole := without_calls(whole)).root.walk()
         if not (rest := without_ops(whole, [op for op in ops if op_name(op) in self._cut_ops])):

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from reducers.engine import Effort
 from triage.core.case import Case, ToolCase
@@ -50,14 +51,21 @@ class Workaround:
 
 
 @dataclass
-class Findings:
-    """What the search has found so far."""
+class Workarounds:
+    """What the search has found so far for the failure that was `seen`. `tried` counts changes."""
 
-    workarounds: list[Workaround] = field(default_factory=list)
+    seen: Occurrence[Case]
+    folder: Path
+    """Where the files go that the workarounds need. It exists only if they need any."""
+    found: list[Workaround] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    tried: int = 0
     repaired: list[tuple[str, str]] = field(default_factory=list)
+    """The ops of a model that were replaced, each with what replaces it."""
     remaining: list[tuple[str | None, str]] = field(default_factory=list)
+    """The ops that no repair helps, if they are known, each with its failure."""
+    tried: int = 0
+    finished: bool = False
+    seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -75,9 +83,9 @@ def patient(seen: Occurrence[Case]) -> Runner:
 
 
 def search_changes(
-    seen: Occurrence[ToolCase], options: Options, found: Findings, before: tuple[Change, ...] = ()
+    seen: Occurrence[ToolCase], options: Options, answer: Workarounds, *before: Change
 ) -> None:
-    """Adds to `found`. `before` are changes that have been made to get as far as `seen`."""
+    """Adds to `answer`. `before` are changes that have been made to get as far as `seen`."""
     options.progress("reducing the case, so that each try is quick")
     small = _reduced(seen, options.jobs)
     blame = locate(replace(seen, runner=small.runner, case=small.case), None)
@@ -86,23 +94,22 @@ def search_changes(
     further: dict[Extent, tuple[Change, Occurrence[ToolCase]]] = {}
 
     def try_group(extent: Extent) -> None:
-        promising = _promising(groups[extent], small, seen.failure, options, found)
+        promising = _promising(groups[extent], small, seen.failure, options, answer)
         for change, toolchain in itertools.islice(promising, _MOST_CONFIRMED):
             options.progress(f"confirming on the whole model: {change.summary}")
             result = confirm(extent, toolchain, case := _changed(seen.case, change, toolchain))
             if isinstance(result, Confirmation):
-                found.workarounds.append(Workaround((*before, change), toolchain, case, result))
+                answer.found.append(Workaround((*before, change), toolchain, case, result))
                 return
             if isinstance(result, Failed) and not same_bug(seen.failure, result.failure):
                 why = headline(result.failure)
-                found.notes.append(f"If you {change.summary}, the next failure is: {why}")
+                answer.notes.append(f"If you {change.summary}, the next failure is: {why}")
                 if extent <= Extent.TYPES and result.failure.stage is Stage.COMPILE:
-                    further.setdefault(
-                        extent, (change, Occurrence(seen.runner, case, case, result))
-                    )
+                    after = Occurrence(seen.runner, case, case, result)
+                    further.setdefault(extent, (change, after))
 
     def has_one_before(extent: Extent) -> bool:
-        return any(each.extent < extent for each in found.workarounds)
+        return any(each.extent < extent for each in answer.found)
 
     # Side by side, runs would spoil each other's times.
     with process.Pool(1 if is_slow(seen.failure) else options.jobs) as pool:
@@ -114,7 +121,7 @@ def search_changes(
             try_group(Extent.EARLIER_RELEASE)
     if further and not (before or has_one_before(Extent.ARCHITECTURE)):
         change, after = further[min(further)]
-        search_changes(after, options, found, (change,))
+        search_changes(after, options, answer, change)
 
 
 def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
@@ -133,17 +140,15 @@ def _reduced(seen: Occurrence[ToolCase], jobs: int) -> _Small:
 
 
 def _promising(
-    changes: Sequence[Change], small: _Small, failure: Failure, options: Options, found: Findings
+    changes: list[Change], small: _Small, failure: Failure, options: Options, answer: Workarounds
 ) -> Iterator[tuple[Change, Toolchain]]:
     """The changes that the reduced case does not rule out, in order, each with its toolchain."""
     downloads = iter(range(options.max_downloads))
 
     def outcome_with(change: Change, toolchain: Toolchain = small.runner.toolchain) -> Outcome:
         options.progress(f"trying on the reduced case: {change.summary}")
-        runner, case = (
-            replace(small.runner, toolchain=toolchain),
-            _changed(small.case, change, toolchain),
-        )
+        runner = replace(small.runner, toolchain=toolchain)
+        case = _changed(small.case, change, toolchain)
         case = case if failure.stage is Stage.RUN else replace(case, call=None)
         for _ in range(small.tries):
             if (outcome := execute(runner, case, [failure])).failure:
@@ -165,9 +170,9 @@ def _promising(
             try:
                 toolchain = find.resolve(change.release, options.downloads)
             except TriageError:
-                found.notes.append(f"IREE {change.release} could not be had, and was not tried.")
+                answer.notes.append(f"IREE {change.release} could not be had, and was not tried.")
                 continue
-        found.tried += 1
+        answer.tried += 1
         if change.batch and are_useless(tuple(e for e in changes if e.batch == change.batch)):
             continue
         seen = outcome_with(change, toolchain).failure

@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,15 +13,14 @@ from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import shaped
 from reducers.model import Answer
 from triage.core.blame import ErrorAtDepth, FirstWrong, Reason
-from triage.core.case import Tolerance, ToolCase
+from triage.core.case import ToolCase
 from triage.core.outcome import Outcome
 from triage.execution.pinpoint.model_ops import model_op
 from triage.execution.runtime.comparison import Comparison, epsilon, is_float, widened
-from triage.execution.runtime.values import Array
 from triage.reduction.problem import Problem
 from triage.reduction.recording import Recording
 
-_ROWS = 12
+_ROWS, _MOST_ELEMENTS_OF_A_SHAPE = 12, 16
 
 
 @dataclass(frozen=True)
@@ -35,58 +34,25 @@ class Error:
     precision: float = 0.0
     """The relative error that one rounding makes."""
 
-
-def error_of(compared: Comparison) -> Error:
-    if not compared.are_alike:
-        return Error(math.inf, math.inf, True)
-    sizes = np.abs(widened(compared.expected))
-    largest = float(sizes.max(initial=0, where=np.isfinite(sizes))) or 1.0
-    is_wrong, absolute = bool(compared.wrong().any()), float(compared.errors.max(initial=0))
-    precision = epsilon(compared.precision) if is_float(compared.actual) else 0
-    return Error(absolute, absolute / largest, is_wrong, precision)
-
-
-def errors_in(recording: Recording, tolerance: Tolerance) -> dict[int, Error]:
-    """By the id of each value that both sides have recorded."""
-    return {
-        id_: error_of(Comparison(0, array, recording.right[id_], tolerance))
-        for id_, array in recording.seen.items()
-        if id_ in recording.right
-    }
+    @classmethod
+    def of(cls, compared: Comparison) -> "Error":
+        if not compared.are_alike:
+            return cls(math.inf, math.inf, True)
+        sizes = np.abs(widened(compared.expected))
+        largest = float(sizes.max(initial=0, where=np.isfinite(sizes))) or 1.0
+        is_wrong, absolute = bool(compared.wrong().any()), float(compared.errors.max(initial=0))
+        precision = epsilon(compared.precision) if is_float(compared.actual) else 0
+        return cls(absolute, absolute / largest, is_wrong, precision)
 
 
-def worst(errors: Sequence[Error]) -> Error:
+def worst(errors: Iterable[Error]) -> Error:
     """The largest of the wrong ones, else of all."""
     return max(errors, key=lambda error: (error.is_wrong, error.relative), default=Error())
 
 
-def by_depth(
-    module: Module, ops: Sequence[Op], errors: dict[int, Error], found: Op
-) -> tuple[ErrorAtDepth, ...]:
-    """The errors of evenly spaced ops, of the one that was `found`, and of the one before it."""
-    own = ([errors[v.id] for v in op.results if v.id in errors] for op in ops)
-    rows = [
-        (depth, op, worst(each))
-        for depth, (op, each) in enumerate(zip(ops, own, strict=True), 1)
-        if each
-    ]
-    chosen = {round(at) for at in np.linspace(0, len(rows) - 1, min(len(rows), _ROWS))}
-    chosen.update(at - back for at, row in enumerate(rows) if row[1] is found for back in (0, 1))
-    return tuple(
-        ErrorAtDepth(
-            depth, (named := model_op(module, op)).name or named.op, finite(error.relative)
-        )
-        for at, (depth, op, error) in enumerate(rows)
-        if at in chosen
-    )
-
-
-def finite(number: float) -> float | None:
+def _finite(number: float) -> float | None:
     """The number to three digits, if JSON and a plot can hold it."""
     return float(f"{number:.3g}") if math.isfinite(number) else None
-
-
-_MOST_ELEMENTS_OF_A_SHAPE = 16
 
 
 @dataclass(frozen=True)
@@ -118,6 +84,17 @@ class Parts:
 
     problem: Problem[Module, ToolCase]
     function: Op
+    recording: Recording
+
+    @cached_property
+    def errors(self) -> dict[int, Error]:
+        """By the id of each value that both sides have recorded."""
+        seen, right = self.recording.seen, self.recording.right
+        tolerance, ids = self.problem.runner.tolerance, seen.keys() & right.keys()
+        return {id_: Error.of(Comparison(0, seen[id_], right[id_], tolerance)) for id_ in ids}
+
+    def error_in(self, values: Iterable[Value]) -> Error:
+        return worst(self.errors.get(value.id, Error()) for value in values)
 
     @cached_property
     def ops(self) -> list[Op]:
@@ -145,10 +122,9 @@ class Parts:
                 found.append(op)
         return found[::-1]
 
-    def run(self, ops: Sequence[Op], data: dict[int, Array] | None = None) -> Part:
-        """Runs the ops alone. `data` takes the place of recorded values."""
-        start = self.problem.start
-        program = isolate(replace(start, data={**start.data, **(data or {})}), self.function, ops)
+    def run(self, ops: Sequence[Op]) -> Part:
+        """Runs the ops alone, on their recorded inputs."""
+        program = isolate(self.problem.start, self.function, ops)
         return Part(tuple(ops), program, *self.problem.trial(program))
 
     def run_alone(self, op: Op) -> Part:
@@ -170,27 +146,31 @@ class Parts:
         # Short runs are cheap and likely, so their lengths double.
         for length in (2**power for power in range(len(ops).bit_length() + 1)):
             if (part := self.run(ops[-length:])).fails:
-                shorter = (
-                    self.run(ops[-n:]) for n in range(length // 2 + 1, min(length, len(ops), 8))
-                )
+                lengths = range(length // 2 + 1, min(length, len(ops), 8))
+                shorter = (self.run(ops[-n:]) for n in lengths)
                 return next((each for each in shorter if each.fails), part)
         return None
 
-    def described(
-        self,
-        op: Op,
-        reason: Reason,
-        explanation: str,
-        max_error: float | None = None,
-        errors: tuple[ErrorAtDepth, ...] = (),
-    ) -> FirstWrong:
-        return FirstWrong(
-            **vars(model_op(self.problem.start, op)),
-            reason=reason,
-            explanation=explanation,
-            max_error=max_error,
-            errors=errors,
-        )
+    def beginning(
+        self, op: Op, reason: Reason, why: str, part: Part | None = None, error: float = math.inf
+    ) -> Beginning:
+        """`error` is the largest absolute one of the op's results, if they were compared."""
+        first = FirstWrong(**vars(model_op(self.problem.start, op)), reason=reason, explanation=why)
+        first = replace(first, max_error=_finite(error), errors=self._by_depth(op))
+        return Beginning(first, op, part)
+
+    def _by_depth(self, found: Op) -> tuple[ErrorAtDepth, ...]:
+        """The errors of evenly spaced ops, of the op that was `found`, and of the one before it."""
+        numbered = enumerate(self.ops, 1)
+        rows = [(n, op) for n, op in numbered if any(v.id in self.errors for v in op.results)]
+        chosen = {round(at) for at in np.linspace(0, len(rows) - 1, min(len(rows), _ROWS))}
+        chosen.update(at - n for at, (_, op) in enumerate(rows) if op is found for n in (0, 1))
+
+        def row(depth: int, op: Op) -> ErrorAtDepth:
+            named, error = model_op(self.problem.start, op), self.error_in(op.results)
+            return ErrorAtDepth(depth, named.name or named.op, _finite(error.relative))
+
+        return tuple(row(*each) for at, each in enumerate(rows) if at in chosen)
 
     @cached_property
     def _every_producer(self) -> dict[Value, Op]:

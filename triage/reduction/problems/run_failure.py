@@ -125,9 +125,9 @@ def _with_recorded_values(fixed: RunProblem, call: Call, failure: Failure) -> Ru
     found = None
     if is_wrong and len(entry.function.blocks) == 1:
         search = wrong_values.first_not_finite if is_finite else wrong_values.first_wrong_value
-        found = search(Parts(problem, entry.function), recording)
+        found = search(Parts(problem, entry.function, recording))
     elif is_crash(failure) and recording.right:
-        found = wrong_values.first_crashing_op(Parts(problem, entry.function))
+        found = wrong_values.first_crashing_op(Parts(problem, entry.function, recording))
         # The op alone may show its fault as a wrong result, which is then the failure to keep.
         if found and found.part and is_wrong_result(shown := found.part.outcome.failure):
             problem, failure = replace(problem, oracle=RunOracle(Sought(shown))), shown

@@ -138,9 +138,7 @@ class InputDimensions:
         """The names in an expression. What is none, such as `batch-size`, is one name itself."""
         names = list(dict.fromkeys(re.findall(r"\b[^\W\d]\w*\b(?!\()", dim)))
         is_size = _size(dim, dict.fromkeys(names, 1024)) > 0
-        is_difference = _parsed(dim) and any(
-            each[2] in names for each in self._open if " - " in dim
-        )
+        is_difference = " - " in dim and _parsed(dim) and any(d in names for *_, d in self._open)
         return names if is_size or is_difference else [dim]
 
 

@@ -94,13 +94,9 @@ class Imported:
     input_names: tuple[str, ...] = ()
     examples: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
-    archive: Path | None = None
-    """It has the weights, if they are not in the IR."""
+    run_flags: tuple[str, ...] = ()
+    """They name the archive that has the weights, if those are not in the IR."""
     fails_without_archive: bool = False
-
-    @property
-    def run_flags(self) -> tuple[str, ...]:
-        return (f"{PARAMETERS}=model={self.archive}",) if self.archive else ()
 
 
 def in_binary_form(frontend: Frontend, model: Path, runner: Runner) -> Path:
@@ -108,11 +104,9 @@ def in_binary_form(frontend: Frontend, model: Path, runner: Runner) -> Path:
     if model.suffix.lower() not in frontend.text_suffixes:
         return model
     binary = process.lasting_scratch() / f"{model.stem}{frontend.suffix}"
-    text = decode(model.read_bytes()) or ""
+    worker, text = Worker(frontend.framework, runner), decode(model.read_bytes()) or ""
     try:
-        Worker(frontend.framework, runner).ask(
-            "onnx_cutting.from_text", text, model.suffix.lower(), str(binary)
-        )
+        worker.ask("onnx_cutting.from_text", text, model.suffix.lower(), str(binary))
     except RefusedError as error:
         raise _not_valid(model, error, "Correct it, or give the binary file.") from error
     return binary
@@ -140,18 +134,17 @@ def imported(
     """
     admit_model(model, runner)
     program = process.lasting_scratch() / f"{model.stem}.mlir"
-    for archive in (None, program.with_suffix(".irpa")):
+    archive = program.with_suffix(".irpa")
+    for extra in ((), (str(archive),)):
         try:
-            files = map(str, filter(None, (model, program, archive)))
-            told = _import(frontend, runner, *files, *more)
+            told = _import(frontend, runner, str(model), str(program), *extra, *more)
         except RefusedError:
             continue
-        names, notes = told["inputs"], told["notes"]
+        names, notes = tuple(told["inputs"]), (*told["notes"], *[_WITH_AN_ARCHIVE] * len(extra))
         examples = (program.with_name(f"example{index}.npy") for index in range(len(names)))
-        notes += [_WITH_AN_ARCHIVE] if archive else []
+        flags = (f"{PARAMETERS}=model={archive}",) if archive.exists() else ()
         found = tuple(filter(Path.exists, examples))
-        written = next(filter(Path.exists, [program.with_suffix(".irpa")]), None)
-        return Imported(program, tuple(names), found, tuple(notes), written, bool(archive))
+        return Imported(program, names, found, notes, flags, fails_without_archive=bool(extra))
     return None
 
 

@@ -27,6 +27,7 @@ _PART = re.compile(
 _HOW = "Give a .npy file, or any of a shape, a range and a seed, as in ids=1x128,0..999,seed=7."
 _MOST_ELEMENTS = 1 << 30
 _MOST_GROWTH, _FEW_ELEMENTS = 4, 1 << 16
+_Examples = Mapping[int, Array]
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,7 @@ class Arguments:
         self, given: Sequence[str], seed: int | None
     ) -> tuple[list[tuple[Tensor, ...]], list[str]]:
         """Sets of inputs at several sizes, and a note on those of the first that were not given."""
-        types = [type_ for type_ in self.entry.arguments if type_]
-        if len(types) < len(self.entry.arguments):
+        if len(types := self.entry.types) < len(self.entry.arguments):
             raise TriageError(
                 f"{self.entry.function.symbol} takes an argument that is no tensor of numbers.",
                 "Give the run step with --run.",
@@ -72,25 +72,22 @@ class Arguments:
         fixed = {at: wish.shape for at, wish in wishes.items() if wish.shape is not None}
         if conflict := dimensions.conflict(fixed):
             name, *places = conflict
-            shapes = (f"{self._label(at)} as {'x'.join(map(str, fixed[at]))}" for at in places)
+            both = (f"{self._label(at)} as {'x'.join(map(str, fixed[at]))}" for at in places)
             raise TriageError(
-                f"The dimension {name} has one size, and --input gives {' and '.join(shapes)}.",
+                f"The dimension {name} has one size, and --input gives {' and '.join(both)}.",
                 "Give them the same size there.",
             )
         has_examples = len(self.examples) == len(types)
         examples = [values.load_npy(path)[0] for path in self.examples if has_examples]
-        nearby = nearby_sizes(self.entry.function)
-        first, *others = dict.fromkeys(
-            map(tuple, dimensions.choices(fixed, [each.shape for each in examples], nearby))
-        )
+        nearby, shapes = nearby_sizes(self.entry.function), [each.shape for each in examples]
+        first, *others = dict.fromkeys(map(tuple, dimensions.choices(fixed, shapes, nearby)))
         if large := [at for at, shape in enumerate(first) if math.prod(shape) > _MOST_ELEMENTS]:
-            raise TriageError(
-                f"{self._label(large[0])} would be too large.", "Give a smaller shape."
-            )
+            name = self._label(large[0])
+            raise TriageError(f"{name} would be too large.", "Give a smaller shape.")
         most = max(_MOST_GROWTH * sum(map(math.prod, first)), _FEW_ELEMENTS)
         choices = [first, *(each for each in others if sum(map(math.prod, each)) <= most)]
         usable = {at: e for at, e in enumerate(examples) if seed is None and at not in wishes}
-        sets = [self._inputs(types, shapes, wishes, usable, seed or 0) for shapes in choices]
+        sets = [self._inputs(each, wishes, usable, seed or 0) for each in choices]
         taken = [at for at, example in usable.items() if example.shape == first[at]]
         made_up = ", ".join(
             f"{self._label(at)} as {tensor}"
@@ -104,13 +101,9 @@ class Arguments:
         return sets, notes
 
     def _inputs(
-        self,
-        types: Sequence[ValueType],
-        shapes: Sequence[Shape],
-        wishes: Mapping[int, _Wish],
-        examples: Mapping[int, Array],
-        seed: int,
+        self, shapes: Sequence[Shape], wishes: dict[int, _Wish], examples: _Examples, seed: int
     ) -> tuple[Tensor, ...]:
+        types = self.entry.types
         # Odd seeds would also spread the values wider.
         seeded = cache(lambda n: seeded_inputs(self.module, types, 2 * n, self.entry, shapes))
 
@@ -120,7 +113,7 @@ class Arguments:
             if wish.array is not None:
                 return wish.array
             if wish.bounds:
-                return _within(wish.bounds, type_, shape, np.random.default_rng([at, own]))
+                return _within(*wish.bounds, type_, shape, [at, own])
             if example is not None and example.shape == shape:
                 return example
             if example is not None and example.size and type_.is_integer:  # It has valid indices.
@@ -142,10 +135,8 @@ class Arguments:
         split = [(text, *text.partition("=")[::2]) for text in given]
         named = {positions[name]: rest for _, name, rest in split if rest and name in positions}
         unnamed = [text for text, name, rest in split if not (rest and name in positions)]
-        wishes, left = (
-            list(map(self._wish, unnamed)),
-            [at for at in range(count) if at not in named],
-        )
+        wishes = list(map(self._wish, unnamed))
+        left = [at for at in range(count) if at not in named]
         if unnamed and len(unnamed) != len(left):
             listed = ", ".join(map(self._label, range(count)))
             raise TriageError(
@@ -209,18 +200,12 @@ def _is_mask(name: str) -> bool:
     return "mask" in name.lower()
 
 
-def _within(
-    bounds: tuple[float, float],
-    type_: ValueType,
-    shape: Sequence[int],
-    random: "np.random.Generator",
-) -> Array:
-    low, high = bounds
+def _within(low: float, high: float, type_: ValueType, shape: Shape, seed: list[int]) -> Array:
+    random = np.random.default_rng(seed)
     try:
         if type_.is_integer:
             return random.integers(int(low), int(high), shape, type_.dtype, endpoint=True)
         return random.uniform(low, high, shape).astype(type_.dtype)
     except (ValueError, OverflowError, TypeError) as error:
-        raise TriageError(
-            f"{low:g}..{high:g} is no range of {type_.element}.", "Write it as LOW..HIGH."
-        ) from error
+        message = f"{low:g}..{high:g} is no range of {type_.element}."
+        raise TriageError(message, "Write it as LOW..HIGH.") from error
