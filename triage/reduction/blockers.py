@@ -8,7 +8,6 @@ from typing import Any
 
 from reducers.engine import Effort
 from reducers.mlir import functions
-from reducers.mlir.functions import is_support, isolate, working_ops
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import op_name
 from reducers.mlir.passes.inline import without_calls
@@ -21,15 +20,15 @@ from triage.execution.runtime.entry import public_functions
 from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
-from triage.reduction.forms import generic_form
-from triage.reduction.problem import Problem
+from triage.reduction import forms, recording
+from triage.reduction.problem import AnyProblem
 from triage.reduction.problems.choosing import problem_for
-from triage.reduction.recording import entry_of, given_values, values_of, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 
 _MOST_LOOKALIKES = 24
 _LONGEST_SETTING = 200
+_Seen = Occurrence[ToolCase]
 
 
 def _name(op: Op) -> str:
@@ -42,7 +41,7 @@ def _name(op: Op) -> str:
 class Blocker:
     """A failure with a small case for it. `count` is how often the model has its `op`."""
 
-    small: Occurrence[ToolCase]
+    small: _Seen
     op: str | None
     count: int
     ops_before: int | None
@@ -52,44 +51,40 @@ class Blocker:
 class Blockers:
     """Iterating finds them. Then each `count` is complete, and `rest` tells of what is left."""
 
-    first: Occurrence[ToolCase]
+    first: _Seen
     options: Options
     found: list[Blocker] = field(default_factory=list)
     rest_passes: bool = False
     rest: str = "The search was stopped before it came to the rest of the model."
 
     def __iter__(self) -> Iterator[Blocker]:
-        seen: Occurrence[ToolCase] | None = self.first
+        seen: _Seen | None = self.first
         while seen:
             self.options.progress(f"looking for the culprit of: {headline(seen.failure)}")
             problem = problem_for(seen)
             left = problem.cut_down(2, Effort(self.options.jobs))
             whole = _whole(seen, problem) if isinstance(left, Module) else None
             culprits = _culprits(problem, whole, left) if whole else []
-            if blocker := self._counted(seen, problem, left, culprits):
+            if blocker := self._count(seen, problem, left, culprits):
                 yield blocker
             seen = self._next(seen, whole, culprits)
 
-    def _counted(
-        self, seen: Occurrence[ToolCase], problem: Problem[Any, Any], left: Any, culprits: list[Op]
-    ) -> Blocker | None:
-        """A new blocker, unless the culprits are more copies of an earlier one's."""
-        name = _name(culprits[0]) if culprits else None
+    def _count(self, seen: _Seen, problem: AnyProblem, left: Any, ops: list[Op]) -> Blocker | None:
+        """A new blocker, unless the culprit `ops` are more copies of an earlier one's."""
+        name = _name(ops[0]) if ops else None
         for earlier in self.found:
             if earlier.op == name and same_bug(earlier.small.failure, seen.failure):
-                earlier.count += len(culprits)
+                earlier.count += len(ops)
                 return None
         case = problem.to_keep(left)
         outcome = problem.oracle.confirm(lenient(problem.runner), case)
         if isinstance(outcome, Failed):
             seen = Occurrence(seen.runner, case, case, outcome)
         ops_before = self.found[0].ops_before if self.found else problem.ops
-        self.found.append(Blocker(seen, name, len(culprits), ops_before))
+        self.found.append(Blocker(seen, name, len(ops), ops_before))
         return self.found[-1]
 
-    def _next(
-        self, seen: Occurrence[ToolCase], whole: Module | None, culprits: list[Op]
-    ) -> Occurrence[ToolCase] | None:
+    def _next(self, seen: _Seen, whole: Module | None, culprits: list[Op]) -> _Seen | None:
         if not whole or (rest := without_ops(whole, culprits)) is None:
             self.rest = "The last culprit cannot be cut out, so the rest was not tried."
             return None
@@ -106,39 +101,41 @@ class Blockers:
         return None
 
 
-def _whole(seen: Occurrence[ToolCase], problem: Problem[Any, Any]) -> Module:
+def _whole(seen: _Seen, problem: AnyProblem) -> Module:
     """The whole program, which is printed again if the problem starts from a part of it."""
-    whole = generic_form(seen.runner, seen.case) if problem.oracle.first_wrong else None
+    whole = forms.generic_form(seen.runner, seen.case) if problem.oracle.first_wrong else None
     return replace(without_calls(whole or problem.start), data=problem.start.data)
 
 
-def _call_of(rest: Module, whole: Module, seen: Occurrence[ToolCase]) -> Call | None:
+def _call_of(rest: Module, whole: Module, seen: _Seen) -> Call | None:
     """A call in which the reference's values stand in for the ops that were cut out.
 
     Without them there is none, since made-up values can fail as the model never would.
     """
     given = seen.case.call
-    if not (given and given.reference and (entry := entry_of(whole, given.function))):
+    if not (given and given.reference and (entry := recording.entry_of(whole, given.function))):
         return None
-    inputs = (seen.outcome.call or given).inputs or with_recorded_inputs(whole, given).inputs
+    inputs = (seen.outcome.call or given).inputs or recording.with_recorded_inputs(
+        whole, given
+    ).inputs
     call = Call(entry.function.symbol, inputs, None, given.reference, given.flags)
-    data = given_values(entry, arrays_of(inputs))
+    data = recording.given_values(entry, arrays_of(inputs))
     taken = (value for op in public_functions(rest) for value in functions.arguments(op))
     cut = [value for value in taken if value.id not in data]
     if not entry.function.producers().keys() >= set(cut):
         return None
     if cut and len(entry.function.blocks) == 1:
-        data |= values_of(seen.runner, call, whole, entry.function, cut, given.reference)
+        data |= recording.values_of(seen.runner, call, whole, entry.function, cut, given.reference)
     is_known = all(value.id in data for value in cut)
-    return with_recorded_inputs(replace(rest, data=data), call) if is_known else None
+    return recording.with_recorded_inputs(replace(rest, data=data), call) if is_known else None
 
 
-def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[Op]:
+def _culprits(problem: AnyProblem, whole: Module, left: Module) -> list[Op]:
     """The ops of `whole` that fail as what is `left` does. Of several, the rarest is blamed."""
     producers = whole.root.producers()
     kinds = {op: _fingerprint(op, producers) for op in functions.editable(whole.root) if op.results}
     bodies = (block for entry in functions.entry_points(left) for block in entry.blocks)
-    kept = [op for block in bodies for op in working_ops(block)]
+    kept = [op for block in bodies for op in functions.working_ops(block)]
     own = list(filter(None, (_original(op, kinds) for op in kept)))
     if not own:
         return []
@@ -150,7 +147,11 @@ def _culprits(problem: Problem[Any, Any], whole: Module, left: Module) -> list[O
     alike = {kinds[op]: op for op in kinds if len(own) == 1 and _without_shapes(op) == sought}
     for kind, op in itertools.islice(alike.items(), _MOST_LOOKALIKES):
         function = next((each for each in functions.entry_points(whole) if op in each.walk()), None)
-        if kind not in failing and function and problem.accepts(isolate(whole, function, [op])):
+        if (
+            kind not in failing
+            and function
+            and problem.accepts(functions.isolate(whole, function, [op]))
+        ):
             failing.add(kind)
     return [op for op, kind in kinds.items() if kind in failing]
 
@@ -180,7 +181,9 @@ def _fingerprint(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
 
 
 def _is_setting(op: Op) -> bool:
-    return is_support(op) and not any("tensor<" in v.type and "f" in v.type for v in op.results)
+    return functions.is_support(op) and not any(
+        "tensor<" in v.type and "f" in v.type for v in op.results
+    )
 
 
 def without_ops(module: Module, culprits: list[Op]) -> Module | None:
@@ -194,7 +197,7 @@ def without_ops(module: Module, culprits: list[Op]) -> Module | None:
         entering = sorted(inner & cut.used())
         if not all(can_be_argument(value.type) for value in entering):
             return None
-        computed = {value for op in working_ops(cut.blocks[0]) for value in op.results}
+        computed = {value for op in functions.working_ops(cut.blocks[0]) for value in op.results}
         leaving = {v for op in gone for v in op.inputs if v in computed and can_be_result(v.type)}
         if gone:
             ends = functions.returns(cut)

@@ -17,11 +17,10 @@ from reducers.mlir.passes.erase import SYMBOLS, UNUSED
 from reducers.model import Answer, Pass, Program, Schedule
 from triage.core.case import Command, ToolCase, flag_name
 from triage.core.outcome import Failure
-from triage.execution.pinpoint.cause import may_name_a_bystander
-from triage.execution.pinpoint.trace import without_unset_options
+from triage.execution.pinpoint import cause, trace
 from triage.execution.runtime.compiled import without_host
 from triage.projects import mlir_driver
-from triage.projects.flag_roles import files_read, with_commands, with_paths
+from triage.projects.flag_roles import files_read, with_each_path
 from triage.projects.table import project_of, runtime_of, takes_a_target
 from triage.reduction.forms import custom_form, generic_form
 from triage.reduction.oracles import CompileOracle
@@ -88,7 +87,7 @@ def with_pipelines_opened(problem: _Problem, program: Program, effort: Effort) -
     log = runner.compile_text("", command.setting("--dump-pass-pipeline"))[0].log
     if not (dumped := _DUMPED_PIPELINE.search(log)):
         return None
-    passes = without_unset_options(re.sub(r"\n *", "", dumped[1]))
+    passes = trace.without_unset_options(re.sub(r"\n *", "", dumped[1]))
     # A pass that only wraps others is printed, but cannot be asked for.
     known = runner.toolchain.known_flags(command.tool)
     unknown = [at for at, name in flags.passes(passes).items() if f"--{name}" not in known]
@@ -104,7 +103,7 @@ def with_pipelines_opened(problem: _Problem, program: Program, effort: Effort) -
 
 def _needs_all_passes(failure: Failure) -> bool:
     """Whether an op was not lowered. Dropping a pass gives the same error, with no bug at all."""
-    return may_name_a_bystander(failure) or "illegal" in failure.message
+    return cause.may_name_a_bystander(failure) or "illegal" in failure.message
 
 
 def _with_command(problem: _Problem, command: Command) -> _Problem:
@@ -148,7 +147,7 @@ def _reduced(problem: _Problem, program: Program, path: Path, effort: Effort) ->
         if not (printed := custom_form(runner, ToolCase(copy, command))):
             return None
         printed.replace(copy)
-        case = with_commands(problem.case, lambda each: with_paths(each, {path: str(copy)}))
+        case = with_each_path(problem.case, lambda each: copy if each == path else each)
         return replace(problem, case=case)
 
     def oracle(library: Module, cancel: threading.Event) -> Answer:

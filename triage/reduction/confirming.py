@@ -4,11 +4,10 @@ import math
 import time
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from reducers.model import P
+from reducers.model import Program
 from triage.core.case import Call, Command, Tolerance, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.kinds.limits import slow_run
@@ -21,7 +20,7 @@ from triage.execution.timing import TimingRunner, lenient, times_of, untimed
 from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.projects.table import runtime_of
 from triage.reduction.own_data import with_needed_parameters
-from triage.reduction.problem import Problem
+from triage.reduction.problem import AnyProblem
 from triage.sources.folder.record import Difference, Record
 from triage.system import process
 from triage.system.process import Limits
@@ -38,16 +37,16 @@ class Reduced:
     """A confirmed result: its record, the problem that it solves, and a run that failed."""
 
     record: Record
-    problem: Problem[Any, Any]
+    problem: AnyProblem
     outcome: Outcome
 
 
 def confirm(
-    problem: Problem[P, Any], candidate: P, original: Record, *, measure: bool = False
+    problem: AnyProblem, best: Program, original: Record, measure: bool = False
 ) -> Reduced | None:
     """The best presentation that fails. With `measure`, it is rerun to see if it always does."""
     record = original
-    for case in problem.form.presentations(problem, candidate):
+    for case in problem.form.presentations(problem, best):
         record = replace(original, case=with_needed_parameters(case))
         if found := _confirmed(problem, record, problem.tries, measure):
             return _single_threaded_if_racy(found, measure)
@@ -56,9 +55,7 @@ def confirm(
     return _confirmed(problem, record, _RUNS_FOR_A_RATE, measure) if is_cheap else None
 
 
-def _confirmed(
-    problem: Problem[Any, Any], record: Record, tries: int, measure: bool
-) -> Reduced | None:
+def _confirmed(problem: AnyProblem, record: Record, tries: int, measure: bool) -> Reduced | None:
     def run(runner: Runner, _number: int) -> Outcome | None:
         return problem.oracle.confirm(runner, record.case)
 
@@ -129,7 +126,7 @@ def with_measured_limits(record: Record, runner: Runner) -> Record:
     if not (isinstance(runner, TimingRunner) and isinstance(case, ToolCase) and failure):
         return record
     if failure.stage is Stage.RUN and case.call and is_slow(failure):
-        return _with_repeated_calls(record, runner, case, case.call)
+        return _with_more_calls(record, runner, case, case.call)
     if failure.stage is Stage.RUN or not (allowed := runner.allowance(case.program, case.command)):
         return record
     limits = Limits(runner.limits.seconds, allowed.memory, cpu_seconds=int(allowed.cpu_seconds))
@@ -140,9 +137,7 @@ def with_measured_limits(record: Record, runner: Runner) -> Record:
     return replace(record, limits=kind_of(failure).exceeded_limits(limits), notes=notes)
 
 
-def _with_repeated_calls(
-    record: Record, runner: TimingRunner, case: ToolCase, call: Call
-) -> Record:
+def _with_more_calls(record: Record, runner: TimingRunner, case: ToolCase, call: Call) -> Record:
     """Repeats the call until this build is as far over the limit as the reference is under it."""
     with process.scratch() as folder:
         untimed(runner).compile(case.program, case.command, folder)

@@ -91,7 +91,7 @@ def without_own_data(runner: Runner, other: tuple[Case, Failure]) -> tuple[Case,
     names = own_data.own_names(module, runner.toolchain.binaries(case.command.tool))
     module = own_data.with_plain_names(module, names)
     case = IrForm().realize(module, replace(case, call=None), process.lasting_scratch())
-    if own_data.held_by(runner, case, module, has_seeded_parameters=False):
+    if own_data.held_by(runner, case, module, is_seeded=False):
         return None
     return (case, failure) if same_bug(failure, execute(runner, case).failure) else None
 

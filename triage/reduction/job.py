@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from reducers.engine import Effort
 from reducers.mlir.ir import Module
@@ -18,10 +17,9 @@ from triage.execution.timing import lenient
 from triage.reduction import commands, guards, neighbours, own_data
 from triage.reduction.confirming import Reduced, confirm, with_measured_limits
 from triage.reduction.oracles import UserTest
-from triage.reduction.problem import Problem, Shortcuts, ops_of
+from triage.reduction.problem import AnyProblem, Shortcuts, ops_of
 from triage.reduction.problems.choosing import problem_for, problem_for_test
-from triage.reproduction.attempts import Occurrence, look_for
-from triage.reproduction.flakiness import tries_for
+from triage.reproduction import attempts, flakiness
 from triage.sources.folder.reading import read_case_folder
 from triage.sources.folder.record import Record
 from triage.system import process
@@ -56,11 +54,11 @@ class Job:
     """The size of the case in the folder, which may be from an earlier run."""
     history: list[Gain] = field(default_factory=list)
 
-    def problem(self) -> Problem[Any, Any]:
+    def problem(self) -> AnyProblem:
         case = self.original.case
         if isinstance(self.judge, Path):
             return problem_for_test(self.runner, case, self.judge)
-        return problem_for(Occurrence(self.runner, case, case, self.judge))
+        return problem_for(attempts.Occurrence(self.runner, case, case, self.judge))
 
     def on_stored_case(self, folder: Path) -> "Job | None":
         """The same job on a copy of the case in `folder`, if that still shows the failure."""
@@ -77,13 +75,15 @@ class Job:
         if isinstance(self.judge, Path):
             is_kept = UserTest(self.judge).run(runner, case).succeeded
             return Job(runner, replace(stored, case=case), self.judge) if is_kept else None
-        again = look_for(self.judge.failure, runner, case, lambda: None, tries_for(stored.rate))
+        again = attempts.look_for(
+            self.judge.failure, runner, case, lambda: None, flakiness.tries_for(stored.rate)
+        )
         if again.machine_fault:
             raise MachineError(again.machine_fault, "")
         seen = again.occurrence
         return Job(runner, replace(stored, case=seen.case), seen.outcome) if seen else None
 
-    def solve(self, problem: Problem[Any, Any], *, is_stored: bool = False) -> Reduced | None:
+    def solve(self, problem: AnyProblem, *, is_stored: bool = False) -> Reduced | None:
         """Searches, confirms and saves. None if an earlier run has left a smaller case.
 
         If the problem starts from that case (`is_stored`), a finished result always replaces it.
@@ -115,7 +115,7 @@ class Job:
             self._save((found := stricter).record)
         return found
 
-    def _search(self, problem: Problem[Any, Any]) -> Reduced | None:
+    def _search(self, problem: AnyProblem) -> Reduced | None:
         """Reduces the program and then its commands, and confirms what is left."""
         effort, has_test = self.effort, isinstance(self.judge, Path)
         self._observe(problem, "start", problem.start)
@@ -141,7 +141,7 @@ class Job:
         record = with_measured_limits(replace(record, needs=needs, blame=blame), problem.runner)
         return replace(found, record=record)
 
-    def _observe(self, problem: Problem[Any, Any], pass_name: str, best: Program) -> None:
+    def _observe(self, problem: AnyProblem, pass_name: str, best: Program) -> None:
         """Reports the progress, and saves the best candidate if it is new."""
         ops, calls = ops_of(best), self.effort.oracle_calls
         sizes = f"{f'{ops} ops, ' if ops else ''}{best.size[-1]:,} bytes"
@@ -152,11 +152,14 @@ class Job:
             with process.scratch() as folder:
                 case = own_data.with_needed_parameters(problem.to_keep(best, folder))
                 record = self._sized(self.original, case, best, is_seeded=False)
-                self._save(replace(record, failure=problem.failure_of(best) or record.failure))
+                run = problem.outcomes.get(best.digest)  # None if the journal had its answer.
+                self._save(
+                    replace(record, failure=(run.failure if run else None) or record.failure)
+                )
 
     def _sized(self, record: Record, case: Case, candidate: Program, is_seeded: bool) -> Record:
         """The record for a candidate's case, with its size and what it holds of the user's."""
-        held = own_data.held_by(self.runner, case, candidate, has_seeded_parameters=is_seeded)
+        held = own_data.held_by(self.runner, case, candidate, is_seeded)
         ops = ops_of(candidate)
         return replace(record, case=case, ops_after=ops, size=candidate.size, own_data=held)
 

@@ -15,18 +15,15 @@ from triage.core.kinds.interface import Level, Signature
 from triage.core.kinds.table import Sought, same_bug, signature_of
 from triage.core.outcome import Failed, Failure, Outcome, Passed
 from triage.execution.calls import make_calls
-from triage.execution.pinpoint.cause import offending_op
-from triage.execution.pinpoint.dumps import op_named_by
+from triage.execution.pinpoint import cause, dumps
 from triage.execution.runner import EarlyTimeout, Runner
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.steps import execute
 from triage.projects.table import runtime_of
-from triage.reduction.forms import custom_form
-from triage.reduction.guards import VERIFIES
+from triage.reduction import forms, guards
 from triage.reduction.problem import CaseOracle, Trial, judged
 from triage.sources.models.importing import admit_model, model_of
-from triage.sources.scripts.running import run_script
-from triage.sources.scripts.workspace import lay_out
+from triage.sources.scripts import running, workspace
 from triage.system import process
 from triage.system.process import Finished, Limits
 
@@ -64,8 +61,13 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
         failure = outcome.failure
         is_same = self.sought.matches(failure) or self._has_plainer_types(failure)
         if failure and self.offender and (is_same or self._differs_in_bystander(failure)):
-            is_same = offending_op(runner, trial.case, failure) == self.offender
-        if failure and not is_same and self._is_new(failure) and VERIFIES.accepts(trial, outcome):
+            is_same = cause.offending_op(runner, trial.case, failure) == self.offender
+        if (
+            failure
+            and not is_same
+            and self._is_new(failure)
+            and guards.VERIFIES.accepts(trial, outcome)
+        ):
             self._keep(trial.case, failure)
         return judged(outcome, is_same)
 
@@ -78,7 +80,7 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
     def _differs_in_bystander(self, seen: Failure | None) -> bool:
         """Whether it is the same error, but for which of the offender's constants it names."""
         known = replace(self.sought.failure, culprit=self.offender)
-        if not seen or self.offender in (None, op_named_by(known)):
+        if not seen or self.offender in (None, dumps.op_named_by(known)):
             return False
         return same_bug(known, replace(seen, culprit=self.offender), Level.EXACT)
 
@@ -178,7 +180,7 @@ class UserTest(CaseOracle[Any, Any]):
     def judge(self, trial: Trial[Any, Any]) -> tuple[Answer, Outcome]:
         if isinstance(trial.candidate, Module):
             locations = trial.candidate.prints_locations
-            if not (printed := custom_form(trial.runner, trial.case, locations=locations)):
+            if not (printed := forms.custom_form(trial.runner, trial.case, locations=locations)):
                 return Answer.INVALID, Passed()
             printed.replace(trial.case.program)
         is_kept = self.run(trial.runner, trial.case).succeeded
@@ -189,7 +191,7 @@ class UserTest(CaseOracle[Any, Any]):
         if not (done := self.run(runner, case)).succeeded:
             return None
         if isinstance(case, ScriptCase):
-            return run_script(runner, case)
+            return running.run_script(runner, case)
         outcome = execute(runner.within(2 + done.seconds), case)
         return Passed() if kinds.is_at_a_limit(outcome.failure) else outcome
 
@@ -200,7 +202,7 @@ class UserTest(CaseOracle[Any, Any]):
             admit_model(model, runner)
         with process.scratch() as folder:
             if case.files:
-                lay_out(case, folder)
+                workspace.lay_out(case, folder)
             program = folder / case.program.name if case.files else case.program
             argv = [self.path.absolute(), model or program]
             return runner.start(argv, cwd=Path.cwd(), env={})

@@ -24,7 +24,7 @@ from triage.execution.runtime.seeded_parameters import entries_of
 from triage.execution.runtime.values import ValueType
 from triage.projects.flag_roles import files_read, paths_read, with_each_path
 from triage.projects.table import runtime_of
-from triage.reduction.problem import Problem
+from triage.reduction.problem import AnyProblem
 from triage.reduction.problems.model_file import ModelFile
 from triage.system import process
 from triage.system.progress import counted
@@ -212,9 +212,7 @@ def with_plain_names(module: Module, names: Collection[OwnName]) -> Module:
     return replace(module, root=renamed(module.root), resources=resources) if names else module
 
 
-def with_seeded_values(
-    problem: Problem[Any, Any], best: Any
-) -> tuple[Problem[Any, Any], Any, bool]:
+def with_seeded_values(problem: AnyProblem, best: Any) -> tuple[AnyProblem, Any, bool]:
     """Seeded floats in place of parameters and recorded inputs, as far as the failure survives.
 
     It also tells whether the parameters are now seeded.
@@ -231,17 +229,15 @@ def with_seeded_values(
         return problem, best, False
     case = with_needed_parameters(problem.to_keep(best), seeded=True)
     case = replace(case, call=call and case.call and replace(call, flags=case.call.flags))
-    variant = replace(problem, case=case, _outcomes={})
+    variant = replace(problem, case=case, outcomes={})
     return (variant, best, True) if variant.accepts(best) else (problem, best, False)
 
 
-def held_by(
-    runner: Runner, case: Case, candidate: Program, *, has_seeded_parameters: bool
-) -> tuple[str, ...]:
-    """What the case holds that came from the user, each in a few words."""
+def held_by(runner: Runner, case: Case, candidate: Program, is_seeded: bool) -> tuple[str, ...]:
+    """What the case holds of the user's, each in a few words. `is_seeded` is of its parameters."""
     found = [f"the file {name}" for name, _ in case.files]
     archives = archives_of(case)
-    if archives and not has_seeded_parameters:
+    if archives and not is_seeded:
         found.append("the values of the parameters that it reads")
     call = case.call and replace(case.call, flags=())
     values = files_read(runtime_of(case.command.tool).command_of(call)) if call else []

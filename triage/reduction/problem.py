@@ -111,7 +111,7 @@ class Problem(Generic[P, C]):
     notes: tuple[str, ...] = ()
     ops_before: int | None = None
     """Of the user's program, where that is not `start`'s own count."""
-    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
     """Of the candidates that have shown the failure, by digest."""
     _answers: dict[tuple[object, ...], Answer] = field(default_factory=dict)
 
@@ -156,11 +156,6 @@ class Problem(Generic[P, C]):
         """What a run of this candidate has shown, if there has been one."""
         return self._answers.get(self._question(candidate.digest))
 
-    def failure_of(self, candidate: P) -> Failure | None:
-        """The failure that a run of this candidate has shown in this process."""
-        shown = self._outcomes.get(candidate.digest)
-        return shown.failure if shown else None
-
     def _question(self, digest: str) -> tuple[object, ...]:
         return self.key, self.case, self.shortcuts, digest
 
@@ -182,7 +177,7 @@ class Problem(Generic[P, C]):
         if refusal:
             answer = Answer.INVALID
         elif answer is Answer.SAME:  # The results are not kept, since they can be large.
-            self._outcomes[candidate.digest] = replace(outcome, outputs=(), expected=(), allowed=())
+            self.outcomes[candidate.digest] = replace(outcome, outputs=(), expected=(), allowed=())
         why = f" (guard: {refusal.name})" if refusal else ""
         _log.debug("candidate of size %s: %s%s", candidate.size, answer, why)
         return answer, outcome
@@ -190,10 +185,13 @@ class Problem(Generic[P, C]):
     def to_keep(self, candidate: P, folder: Path | None = None) -> C:
         """The candidate as a case that stands alone, by default in a scratch folder that lasts."""
         case = self.form.realize(candidate, self.case, folder or process.lasting_scratch())
-        if case.call and candidate.digest not in self._outcomes:
+        if case.call and candidate.digest not in self.outcomes:
             self.trial(candidate)
-        shown = self._outcomes.get(candidate.digest)
+        shown = self.outcomes.get(candidate.digest)
         return self.oracle.completed(case, shown) if shown else case
+
+
+AnyProblem = Problem[Any, Any]
 
 
 def judged(outcome: Outcome, is_same: bool) -> tuple[Answer, Outcome]:

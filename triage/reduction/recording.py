@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from reducers.mlir import functions
-from reducers.mlir.functions import working_ops
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.types import dims_of, shaped
 from triage.core.case import Build, Call, Command, Finite, Framework, Reference, Tensor
@@ -42,7 +41,7 @@ def record(
     # becomes of larger constants too, as they shrink.
     most = _LARGEST_CONSTANT if isinstance(reference, Framework) else None
     constants = [op for op in block.ops if _is_constant(op, most)]
-    wanted = [value for op in (*constants, *working_ops(block)) for value in op.results]
+    wanted = [value for op in (*constants, *functions.working_ops(block)) for value in op.results]
     sizing = Build(command, call.flags) if is_finite else reference
     wanted = _recordable(runner, call, module, function, wanted, sizing)
     if not both:

@@ -19,10 +19,8 @@ from triage.core.outcome import Failure
 from triage.corpus.shipping import files_in
 from triage.execution.runtime.values import spelled
 from triage.projects.flag_roles import files_read, paths_read, with_each_path
-from triage.projects.iree.calls import EXPECTED, INPUT, command_of
-from triage.projects.iree.tools import RUNTIME
-from triage.report import steps
-from triage.report.issue import issue_text, short_text, title
+from triage.projects.iree import calls, tools
+from triage.report import issue, steps
 from triage.report.templating import one_line, render, shell
 from triage.sources.folder import case_file
 from triage.sources.folder.record import FILES, OTHERS, WRITTEN_UP, Record, is_moved, our_files
@@ -212,11 +210,13 @@ def _copy(source: Path, target: Path) -> None:
 def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
     """Writes the issue, the record, and the files that show the failure without us."""
     repeats = record.rate[1] if record.rate else 1
-    ir = short_text(record.case.program) if steps.fits_lit(record) else None
+    ir = issue.short_text(record.case.program) if steps.fits_lit(record) else None
     run_lines = steps.for_lit(record, repeats, embedded=bool(ir))
-    script = partial(render, title=title(record), repeats=repeats, is_timed=record.limits.seconds)
+    script = partial(
+        render, title=issue.title(record), repeats=repeats, is_timed=record.limits.seconds
+    )
     texts = {
-        "issue.md": issue_text(record, folder, extras),
+        "issue.md": issue.issue_text(record, folder, extras),
         "case.toml": case_file.dumps(record),
         "test.mlir": render("test.mlir", steps=run_lines, ir=ir),
         "lit.cfg.py": render("lit.cfg.py"),
@@ -233,10 +233,10 @@ def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
 def _names(case: ToolCase) -> dict[Path, str]:
     """Where in the folder each file that the case reads belongs."""
     names: dict[Path, str] = {}
-    run = command_of(case.call or Call())
-    for flag, subfolder in ((INPUT, "inputs"), (EXPECTED, "expected")):
+    run = calls.command_of(case.call or Call())
+    for flag, subfolder in ((calls.INPUT, "inputs"), (calls.EXPECTED, "expected")):
         for index, value in enumerate(run.values(flag)):
-            for path in files_read(Command(RUNTIME, (f"{flag}={value}",))):
+            for path in files_read(Command(tools.RUNTIME, (f"{flag}={value}",))):
                 suffix = _UNUSUAL_IN_A_NAME.sub("_", path.suffix)
                 names.setdefault(path, f"{subfolder}/{index}{suffix}")
     for path in paths_read(case):

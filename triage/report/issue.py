@@ -16,9 +16,7 @@ from triage.core.kinds.table import is_at_a_limit, is_wrong_result, kind_of
 from triage.core.outcome import Failure, Stage
 from triage.execution.runtime.values import written_out
 from triage.projects.flag_roles import anchored, commands_of, files_read, with_commands
-from triage.projects.iree.calls import EXPECTED, INPUT
-from triage.projects.iree.targets import target_of
-from triage.projects.iree.tools import COMPILER, OPTIMIZER
+from triage.projects.iree import calls, targets, tools
 from triage.projects.table import project_importing, project_of
 from triage.report import steps
 from triage.report.templating import render, shell
@@ -70,7 +68,7 @@ def title(record: Record) -> str:
     """The failure in one line, after its target if few others have it."""
     if not (failure := record.failure):
         return "A reduced test case"
-    target = target_of(record.case.command)
+    target = targets.target_of(record.case.command)
     affected = [name for name, result in record.targets.items() if result == "same"]
     is_particular = target is not None and len(affected) <= len(record.targets) // 2
     label = f"[{target.name}] " if target and is_particular else ""
@@ -174,7 +172,7 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
         reference_release=reference.toolchain if isinstance(reference, Build) else None,
         components=_components(record, ir or ""),
         version="\n".join([*record.banner.splitlines(), "", host_description()]).strip(),
-        printer=OPTIMIZER if case.command.tool == COMPILER else case.command.tool,
+        printer=tools.OPTIMIZER if case.command.tool == tools.COMPILER else case.command.tool,
         extras=extras,
     )
 
@@ -190,15 +188,14 @@ def _self_contained(command: Command, folder: Path) -> Command:
     flags = []
     for relative, absolute in zip(command.flags, anchored(command, folder).flags, strict=True):
         name, _, value = absolute.partition("=")
-        literal = written_out(value) if name in (INPUT, EXPECTED) else value
+        literal = written_out(value) if name in (calls.INPUT, calls.EXPECTED) else value
         flags.append(relative if literal == value else f"{name}={literal}")
     return replace(command, flags=tuple(flags))
 
 
 def _evidence(failure: Failure) -> str:
-    return public(
-        "\n".join([kind_of(failure).evidence(failure), *table.stack_lines(failure)]).strip()
-    )
+    lines = [kind_of(failure).evidence(failure), *table.stack_lines(failure)]
+    return public("\n".join(lines).strip())
 
 
 def _components(record: Record, ir: str) -> str:

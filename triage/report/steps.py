@@ -9,14 +9,11 @@ from triage.core.case import Build, Call, Command, Ending, Finite, ScriptCase, T
 from triage.core.outcome import Stage
 from triage.execution.runner import MODULE
 from triage.projects.flag_roles import commands_of, with_each_path
-from triage.projects.iree.calls import on_build
-from triage.projects.iree.devices import run_step
-from triage.projects.iree.tools import makes_module
+from triage.projects.iree import calls, devices, tools
 from triage.projects.table import project_importing
 from triage.report.templating import shell
 from triage.sources.folder.record import FILES, Record, is_moved
-from triage.sources.scripts.running import is_from_tvmscript
-from triage.sources.scripts.workspace import imports_of
+from triage.sources.scripts import running, workspace
 from triage.system.process import Limits
 
 # Stand-ins that quoting leaves alone, for what a shell or lit must expand.
@@ -38,7 +35,7 @@ class ShellStep:
 
 
 def output_name(command: Command) -> str:
-    return MODULE if makes_module(command) else "out.mlir"
+    return MODULE if tools.makes_module(command) else "out.mlir"
 
 
 def steps(record: Record, program: str, output: str, timer: str = "timeout") -> list[list[str]]:
@@ -54,8 +51,8 @@ def steps(record: Record, program: str, output: str, timer: str = "timeout") -> 
 
 
 def _script_step(record: Record, case: ScriptCase, program: str) -> list[str]:
-    needed = project_importing(name for name, _ in imports_of(case)).variables
-    is_silent_without = needed and record.failure and is_from_tvmscript(record.failure)
+    needed = project_importing(name for name, _ in workspace.imports_of(case)).variables
+    is_silent_without = needed and record.failure and running.is_from_tvmscript(record.failure)
     environment = ["env", *map("=".join, needed.items())] if is_silent_without else []
     return [*environment, _PYTHON, program, *case.arguments]
 
@@ -94,7 +91,7 @@ def reference_steps(call: Call | None, program: str) -> list[list[str]]:
     """The steps that give the right results, if the reference is a build."""
     if not call or not isinstance(build := call.reference, Build):
         return []
-    output, there = "reference.vmfb", on_build(call, build)
+    output, there = "reference.vmfb", calls.on_build(call, build)
     if repeats := [flag for flag in call.flags if flag.startswith("--benchmark_")]:
         timer = replace(there.launcher, tool=call.launcher.tool)
         there = replace(there, flags=(*there.flags, *repeats), launcher=timer)
@@ -165,12 +162,10 @@ def for_lit(record: Record, repeats: int, *, embedded: bool) -> list[str]:
     lines = (shell(words).replace("%", "%%") for words in commands)
     # Quoted, since the folder's path may have spaces.
     lines = (re.sub(rf"(?<!\S)[^\s']*{_HERE}[^\s']*", r"'\g<0>'", line) for line in lines)
-    return [
-        line.replace(_PROGRAM, "'%s'").replace(_HERE, "%S").replace(_OUTPUT, "'%t'")
-        for line in lines
-    ] * repeats
+    lines = (line.replace(_PROGRAM, "'%s'").replace(_OUTPUT, "'%t'") for line in lines)
+    return [line.replace(_HERE, "%S") for line in lines] * repeats
 
 
 def _run_words(compiled_with: Command, call: Call, module: str) -> list[str]:
-    step = run_step(compiled_with, call, module)
+    step = devices.run_step(compiled_with, call, module)
     return [*call.launcher.prefix, step.tool, *step.flags]

@@ -27,12 +27,9 @@ from triage.reduction.confirming import Reduced
 from triage.reduction.job import Gain, Job
 from triage.reduction.problems import compile_failure
 from triage.report.case_folder import write_case
-from triage.reproduction.controls import what_works
-from triage.reproduction.plain import as_plain
-from triage.reproduction.scripts import refuse_compiler_options, script_case, script_runner
+from triage.reproduction import controls, plain, scripts, verdicts
 from triage.reproduction.search import search, search_with_avoided
 from triage.reproduction.sources import SourceName, open_source
-from triage.reproduction.verdicts import failing, failing_ir
 from triage.sources.folder import case_file
 from triage.sources.folder.claim import Claim, claimed, folder_for_all, job_digests
 from triage.sources.folder.record import WRITTEN_UP, Record
@@ -102,7 +99,7 @@ def _reduce(job: Job, options: Options, output: Path | None, name: str) -> Reduc
             with _keeping_the_best(job, claim):
                 reduced = _search(job, claim)
                 if reduced and not job.effort.cut_short:
-                    others = _diagnose_and_write(job, reduced, claim.path, options)
+                    others = _finish(job, reduced, claim.path, options)
         done = _result(job, claim.path)
     known = known_cases(done.record.failure, reduced=done.folder) if done.record.failure else ()
     job.stopwatch.lap("writing")
@@ -133,12 +130,12 @@ def _reproduce(source: Source, options: Options, test: Path | None) -> Job:
     if test and source.cases:
         return _job(_runner(source, options), source.cases[0], test, source, options)
     if test and source.script and options.trust.may_run_code:
-        case = script_case(source, source.script)
-        refuse_compiler_options(case, options)
-        return _job(script_runner(case, options), case, test, source, options)
-    seen = as_plain(failing(state := search_with_avoided(source, options)))
+        case = scripts.script_case(source, source.script)
+        scripts.refuse_compiler_options(case, options)
+        return _job(scripts.script_runner(case, options), case, test, source, options)
+    seen = plain.as_plain(verdicts.failing(state := search_with_avoided(source, options)))
     job = _job(seen.runner, seen.case, seen.outcome, source, options)
-    return replace(job, original=replace(job.original, notes=tuple(what_works(state))))
+    return replace(job, original=replace(job.original, notes=tuple(controls.what_works(state))))
 
 
 def _job(runner: Runner, case: Case, judge: Failed | Path, source: Source, options: Options) -> Job:
@@ -187,10 +184,8 @@ def _search_the_original(job: Job, claim: Claim) -> Reduced | None:
     return job.solve(compile_failure.aimed_by_its_command(tested) if tested else job.problem())
 
 
-def _diagnose_and_write(
-    job: Job, reduced: Reduced, folder: Path, options: Options
-) -> tuple[Failure, ...]:
-    """Finishes the folder, and gives the other failures that the search has met."""
+def _finish(job: Job, reduced: Reduced, folder: Path, options: Options) -> tuple[Failure, ...]:
+    """Diagnoses and writes the result, and gives the other failures that the search has met."""
     findings = with_findings(reduced, options, job.stopwatch)
     job.saved, extras = for_the_maintainer(reduced, *findings, options)
     job.stopwatch.lap("blame")
@@ -255,7 +250,7 @@ def reduce_all(
     stopwatch, cases = Stopwatch(), list[tuple[Blocker, Reduction]]()
     with options.running(max_time and max_time + _SECONDS_TO_CONFIRM) as options:
         source, options = open_source(source, options)
-        first = failing_ir(search(source, options))
+        first = verdicts.failing_ir(search(source, options))
         folder = folder_for_all(output, source.name, job_digests(first.runner, first.case, None)[0])
         blockers = Blockers(first, options)
 

@@ -63,7 +63,7 @@ class Hang(LimitReached):
         return Limits(seconds=limits.seconds)
 
 
-_EARLY_MEMORY_LIMIT = 1 << 30
+_EARLY_BYTES = 1 << 30
 
 
 class OutOfMemory(LimitReached):
@@ -80,9 +80,7 @@ class OutOfMemory(LimitReached):
         return None
 
     def early_limits(self, limits: Limits) -> Limits:
-        return replace(
-            limits, memory=min(limits.memory or _EARLY_MEMORY_LIMIT, _EARLY_MEMORY_LIMIT)
-        )
+        return replace(limits, memory=min(limits.memory or _EARLY_BYTES, _EARLY_BYTES))
 
     def exceeded_limits(self, limits: Limits) -> Limits:
         return Limits(memory=limits.memory or process.default_memory())

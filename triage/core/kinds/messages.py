@@ -19,11 +19,11 @@ class Diagnostic(FailureKind):
         return replace(masked, message=words, operation=failure.culprit)
 
     def same(self, known: Failure, seen: Failure, level: Level) -> bool:
-        if known.culprit and seen.culprit:
-            return known.culprit == seen.culprit and (
-                level is Level.LOOSE or self.signature(known) == self.signature(seen)
-            )
-        return super().same(replace(known, culprit=None), replace(seen, culprit=None), level)
+        if not (known.culprit and seen.culprit):
+            known, seen = replace(known, culprit=None), replace(seen, culprit=None)
+        elif level is Level.LOOSE:
+            return known.culprit == seen.culprit
+        return super().same(known, seen, level)
 
 
 class RuntimeStatus(FailureKind):

@@ -108,9 +108,8 @@ class Sought:
         if self.matches(rerun):
             return self
         stable = rerun and kind_of(self.failure).stable_part(self.failure, rerun)
-        if stable and same_bug(stable, rerun, Level.NEARBY):
-            return Sought(stable, Level.NEARBY)
-        return None
+        is_near = stable and same_bug(stable, rerun, Level.NEARBY)
+        return Sought(stable, Level.NEARBY) if stable and is_near else None
 
     def __str__(self) -> str:
         return f"{signature_of(self.failure)} ({self.level.name.lower()})"

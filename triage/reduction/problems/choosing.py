@@ -14,10 +14,8 @@ from triage.execution.steps import is_of_the_test
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.guards import kept_valid
 from triage.reduction.oracles import CompileOracle, StepsOracle, UserTest
-from triage.reduction.problem import CaseOracle, Problem, for_candidates
-from triage.reduction.problems import compile_failure
-from triage.reduction.problems.model_file import for_model_file
-from triage.reduction.problems.run_failure import for_run_failure
+from triage.reduction.problem import AnyProblem, CaseOracle, Problem, for_candidates
+from triage.reduction.problems import compile_failure, model_file, run_failure
 from triage.reproduction.attempts import Occurrence
 from triage.sources.models.importing import model_of
 from triage.system import process
@@ -30,7 +28,7 @@ _CHECK_LINES = (
 )
 
 
-def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
+def problem_for(seen: Occurrence[Case]) -> AnyProblem:
     """The problem of keeping the failure that was seen."""
     case, sought = seen.case, Sought(seen.failure)
     runner = for_candidates(seen.runner, seen.outcome.seconds)
@@ -39,7 +37,7 @@ def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
 
         if model := model_of(case):
             oracle = script_failure.ScriptOracle(sought, since=time.time())
-            return for_model_file(runner, case, model, oracle)
+            return model_file.for_model_file(runner, case, model, oracle)
         return script_failure.for_script_failure(runner, case, seen.failure)
     if is_of_the_test(case, seen.failure):
         whole = compile_failure.as_text(seen.runner, case, CompileOracle(sought))
@@ -50,11 +48,11 @@ def problem_for(seen: Occurrence[Case]) -> Problem[Any, Any]:
         return _as_tree_or_text(runner, case, StepsOracle(sought))
     of_ir = Occurrence(seen.runner, seen.original, case, seen.outcome)
     if case.call and seen.outcome.call:
-        return kept_valid(for_run_failure(of_ir, case.call, seen.outcome.call))
+        return kept_valid(run_failure.for_run_failure(of_ir, case.call, seen.outcome.call))
     return kept_valid(compile_failure.for_compile_failure(of_ir), case.call)
 
 
-def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any]:
+def problem_for_test(runner: Runner, case: Case, test: Path) -> AnyProblem:
     """The problem in which the user's own test is the oracle."""
     if not test.is_file():
         raise TriageError(f"The test {test} does not exist.", "Check the path after --test.")
@@ -66,7 +64,7 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
         )
     runner = for_candidates(runner, first.seconds)
     if model := model_of(case):
-        return for_model_file(runner, case, model, oracle)
+        return model_file.for_model_file(runner, case, model, oracle)
     with process.scratch() as folder:
         (folder / case.stored_name).write_text(case.empty_program)
         if oracle.run(runner, replace(case, program=folder / case.stored_name)).succeeded:
@@ -82,9 +80,7 @@ def problem_for_test(runner: Runner, case: Case, test: Path) -> Problem[Any, Any
     return replace(kept_valid(problem), form=problem.form)  # The test gets IR, and no model file.
 
 
-def _as_tree_or_text(
-    runner: Runner, case: ToolCase, oracle: CaseOracle[Any, ToolCase]
-) -> Problem[Any, ToolCase]:
+def _as_tree_or_text(runner: Runner, case: ToolCase, oracle: CaseOracle[Any, Any]) -> AnyProblem:
     """The problem of the program's tree if the oracle accepts that, and else of its text."""
     module = generic_form(runner, case)
     for start in (module, replace(module, prints_locations=True)) if module else ():

@@ -13,7 +13,7 @@ from reducers.model import Pass, Schedule, narrowing
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.execution.frameworks.worker import RefusedError, Worker
 from triage.execution.runner import Runner
-from triage.reduction.problem import CaseOracle, Form, Problem
+from triage.reduction.problem import AnyProblem, CaseOracle, Form, Problem
 from triage.sources.models.importing import Frontend, frontend_for, imported
 from triage.system import process
 from triage.system.errors import TriageError
@@ -77,9 +77,7 @@ class _ModelForm(Form[ModelFile, Any]):
         (program := folder / case.stored_name).write_text(_NOT_IMPORTED)
         return replace(case, program=program, call=None, model=model)
 
-    def presentations(
-        self, problem: Problem[ModelFile, Any], candidate: ModelFile
-    ) -> Iterator[Any]:
+    def presentations(self, problem: AnyProblem, candidate: ModelFile) -> Iterator[Any]:
         case = problem.to_keep(candidate)
         is_ir = isinstance(case, ToolCase)
         made = imported(self.frontend, case.model, problem.runner) if is_ir else None
@@ -88,7 +86,7 @@ class _ModelForm(Form[ModelFile, Any]):
 
 def for_model_file(
     runner: Runner, case: Case, model: Path, oracle: CaseOracle[Any, Any]
-) -> Problem[ModelFile, Any]:
+) -> AnyProblem:
     """The problem of dropping nodes from `model`, for as long as `oracle` finds the failure."""
     frontend = frontend_for(model)
     assert frontend

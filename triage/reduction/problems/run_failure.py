@@ -6,8 +6,7 @@ from functools import partial
 
 from reducers.mlir import schedule
 from reducers.mlir.ir import Module
-from reducers.mlir.passes import ranks, sizes
-from reducers.mlir.passes.inline import without_calls
+from reducers.mlir.passes import inline, ranks, sizes
 from reducers.model import Answer, Schedule
 from triage.core import case as cases
 from triage.core.case import Build, Call, Finite, Framework, Reference, Tensor, ToolCase, Verbatim
@@ -17,16 +16,14 @@ from triage.execution.frameworks.table import FRAMEWORKS, framework_of
 from triage.execution.frameworks.worker import Worker
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.references.table import evaluating
-from triage.execution.runtime import values
-from triage.execution.runtime.comparison import comparisons, difference
+from triage.execution.runtime import comparison, values
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
 from triage.projects.table import project_of
-from triage.reduction import guards
+from triage.reduction import forms, guards
 from triage.reduction.first_wrong import wrong_values
 from triage.reduction.first_wrong.parts import Beginning, Parts
-from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.oracles import RunOracle, tolerance_for
 from triage.reduction.problem import Problem, Shortcuts, Trial, for_candidates
 from triage.reduction.recording import given_values, record, with_recorded_inputs
@@ -50,7 +47,7 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
     call = replace(call, function=made.function, inputs=made.inputs)
     case = replace(seen.case, call=call)
     known = Flakiness(Sought(seen.failure)).probed(runner, case, seen.outcome.seconds)
-    if not (module := generic_form(runner, case)):
+    if not (module := forms.generic_form(runner, case)):
         tool = case.command.tool
         raise TriageError(
             f"{runner.toolchain.description} cannot print this IR in generic form.",
@@ -58,7 +55,7 @@ def for_run_failure(seen: Occurrence[ToolCase], given: Call, made: Call) -> RunP
         )
     oracle = RunOracle(known.sought, call.expect if isinstance(call.expect, Verbatim) else None)
     shortcuts = Shortcuts(limits=kind_of(failure).early_limits(runner.limits))
-    fixed = Problem(module, schedule.KEEPING_RESULTS, runner, case, IrForm(), oracle)
+    fixed = Problem(module, schedule.KEEPING_RESULTS, runner, case, forms.IrForm(), oracle)
     fixed = replace(fixed, shortcuts=shortcuts, tries=tries_for(known.rate))
     is_wrong = is_wrong_result(failure)
     if is_wrong and isinstance(call.reference, Framework) and call.reference.model:
@@ -99,14 +96,16 @@ def _working_reference(problem: RunProblem, call: Call) -> Reference | None:
     for reference in (*references, *other_cpu_targets(case.command)):
         with evaluating(runner, case.program, module, reference) as evaluate:
             right = evaluate(call)
-        if not right.failure and not difference(comparisons(right.outputs, expected, tolerance)):
+        if not right.failure and not comparison.difference(
+            comparison.comparisons(right.outputs, expected, tolerance)
+        ):
             return reference
     return None
 
 
 def _with_recorded_values(fixed: RunProblem, call: Call, failure: Failure) -> RunProblem | None:
     """A problem whose cuts take recorded values as inputs, if the whole program fails that way."""
-    module, case = without_calls(fixed.start), replace(fixed.case, call=call)
+    module, case = inline.without_calls(fixed.start), replace(fixed.case, call=call)
     entry, given = find_entry(module, call.function), values.known_arrays(call.inputs)
     if not entry or None in entry.arguments or len(given) != len(entry.arguments):
         return None
@@ -118,7 +117,7 @@ def _with_recorded_values(fixed: RunProblem, call: Call, failure: Failure) -> Ru
     single = fixed.runner.toolchain.known(case.command.tool, mlir_driver.SINGLE_THREADED)
     # A flaky failure may come of the compiler's threads, so it keeps them.
     shortcuts = Shortcuts(single * (fixed.tries == 1), fixed.shortcuts.limits, skips_poison=True)
-    form = IrForm(with_recorded_inputs)
+    form = forms.IrForm(with_recorded_inputs)
     problem = replace(fixed, start=module, case=case, form=form, shortcuts=shortcuts)
     problem = problem.guarded(guards.well_defined(module, call.function, is_fragile))
     problem = problem if is_wrong else problem.guarded(guards.REFERENCE_WORKS)
@@ -130,13 +129,13 @@ def _with_recorded_values(fixed: RunProblem, call: Call, failure: Failure) -> Ru
         found = wrong_values.first_crashing_op(Parts(problem, entry.function, recording))
         # The op alone may show its fault as a wrong result, which is then the failure to keep.
         if found and found.part and is_wrong_result(shown := found.part.outcome.failure):
-            problem, failure = replace(problem, oracle=RunOracle(Sought(shown))), shown
+            problem = replace(problem, oracle=RunOracle(Sought(shown)))
     aimed = schedule.schedule(lambda _module, op: bool(found and op is found.op))
     problem = replace(problem, schedule=guards.guarded(aimed, is_fragile))
     if is_finite:  # Other values would give a NaN for other reasons.
         problem = replace(problem, schedule=Schedule([schedule.KEEPING_VALUES, _SHAPES]))
         problem = problem.guarded(guards.RECORDED_INPUTS) if recording.seen else problem
-    return _starting_at(problem, found, failure)
+    return _starting_at(problem, found)
 
 
 def _fragility(call: Call, failure: Failure) -> Callable[[Module], bool]:
@@ -148,9 +147,7 @@ def _fragility(call: Call, failure: Failure) -> Callable[[Module], bool]:
     return partial(guards.depends_on_its_values, loops=may_never_end)
 
 
-def _starting_at(
-    problem: RunProblem, found: Beginning | None, failure: Failure
-) -> RunProblem | None:
+def _starting_at(problem: RunProblem, found: Beginning | None) -> RunProblem | None:
     """The problem that starts from the part that was found, else from the whole if that fails."""
     shown = None
     if found:
@@ -165,6 +162,6 @@ def _starting_at(
         return None
     case = problem.case
     first = Trial(problem.start, case, case.program.parent, problem.runner, problem.shortcuts)
-    standards = guards.STANDARDS if is_wrong_result(failure) else ()
+    standards = guards.STANDARDS if is_wrong_result(shown.failure) else ()
     met = (each for each in standards if each.accepts(first, shown))
     return replace(problem, guards=(*problem.guards, *met))

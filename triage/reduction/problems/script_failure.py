@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import Self
+from typing import Any, Self
 
 import libcst
 import psutil
@@ -30,6 +30,8 @@ from triage.system.host.table import HOST
 from triage.system.privacy import is_credential
 
 _LARGEST_TO_BRING = 128 << 20
+ScriptProblem = Problem[ScriptProgram, ScriptCase]
+_Stacks = list[list[ast.stmt]]
 
 
 class ScriptForm(Form[ScriptProgram, ScriptCase]):
@@ -39,9 +41,7 @@ class ScriptForm(Form[ScriptProgram, ScriptCase]):
         files = tuple(each for each in case.files if each[0] in kept)
         return replace(case, program=folder / case.stored_name, files=files)
 
-    def presentations(
-        self, problem: Problem[ScriptProgram, ScriptCase], candidate: ScriptProgram
-    ) -> Iterator[ScriptCase]:
+    def presentations(self, problem: ScriptProblem, candidate: ScriptProgram) -> Iterator[Any]:
         """Paths in the user's home become names beside the script, or else begin with `~`."""
         in_home = re.compile(rf"""(\b[rf]{{1,2}})?(["']){re.escape(str(Path.home()))}(/.*?|)\2""")
         home, text = Path.home(), candidate.text
@@ -108,7 +108,7 @@ def _named(frame: Frame) -> tuple[str, str | None]:
     return PurePath(frame.file or "").name, frame.function
 
 
-def _running(script: ScriptProgram, failure: Failure) -> list[list[ast.stmt]]:
+def _running(script: ScriptProgram, failure: Failure) -> _Stacks:
     """For each of the script's frames, the statements around its line. All innermost first."""
     inside_out = statements(script.syntax)[::-1]
     own = (frame for frame in failure.frames if frame.file == ScriptCase.stored_name)
@@ -117,9 +117,7 @@ def _running(script: ScriptProgram, failure: Failure) -> list[list[ast.stmt]]:
     return list(filter(None, stacks))
 
 
-def _failed_checks(
-    script: ScriptProgram, failure: Failure, stacks: list[list[ast.stmt]]
-) -> list[ast.stmt]:
+def _failed_checks(script: ScriptProgram, failure: Failure, stacks: _Stacks) -> list[ast.stmt]:
     """What was running, if the script itself decided that it had failed."""
     if not failure.frames:
         return [each for each in statements(script.syntax) if ast.unparse(each).startswith(_EXITS)]
@@ -185,7 +183,6 @@ onnx.helper.make_model = _checked(onnx.helper.make_model)
 onnx.parser.parse_model = _checked(onnx.parser.parse_model)
 del onnx
 """
-ScriptProblem = Problem[ScriptProgram, ScriptCase]
 
 
 def for_script_failure(runner: Runner, case: ScriptCase, failure: Failure) -> ScriptProblem:
@@ -196,7 +193,8 @@ def for_script_failure(runner: Runner, case: ScriptCase, failure: Failure) -> Sc
     imports = imports_of(case)
     server = ForkServer(runner, [statement for _, statement in imports]) if can_fork else None
     oracle = ScriptOracle(Sought(failure), psutil.Process().create_time() - 1, server)
-    failure, misses = _seen_again(oracle, runner, script, case)
+    as_candidate = ScriptForm().realize(script, case, process.lasting_scratch())
+    failure, misses = _seen_again(oracle, runner, as_candidate)
     oracle, site = replace(oracle, sought=Sought(failure)), Site.of(script, failure)
     oracle.enough_imports.add(frozenset(imports_in(script.text)))
     problem = Problem(script, SCHEDULE, runner, case, ScriptForm(), oracle, tries=1 + 3 * misses)
@@ -244,14 +242,11 @@ def _read(case: ScriptCase) -> ScriptProgram:
     return script
 
 
-def _seen_again(
-    oracle: ScriptOracle, runner: Runner, script: ScriptProgram, case: ScriptCase
-) -> tuple[Failure, int]:
+def _seen_again(oracle: ScriptOracle, runner: Runner, case: ScriptCase) -> tuple[Failure, int]:
     """The script's failure when it is run as a candidate, and how many runs missed it first."""
     first = oracle.sought.failure
     for misses in range(1 if kinds.is_at_a_limit(first) else _RUNS_TO_SEE_IT_AGAIN):
-        with process.scratch() as folder:
-            failure = oracle.fresh(runner, ScriptForm().realize(script, case, folder)).failure
+        failure = oracle.fresh(runner, case).failure
         if failure and (oracle.sought.matches(failure) or same_bug(first, failure)):
             return failure, misses
     raise TriageError(

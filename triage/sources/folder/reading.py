@@ -7,8 +7,7 @@ from pathlib import Path
 from triage.core.case import Build, Call, Command, Finite, Script, ScriptCase, ToolCase
 from triage.execution.gate import Trust
 from triage.projects.flag_roles import with_commands
-from triage.projects.iree import releases
-from triage.projects.iree.tools import MODULE_RUNNERS, RUNTIME
+from triage.projects.iree import releases, tools
 from triage.projects.releases import VersionClues
 from triage.projects.table import is_compiler
 from triage.sources.commands.placing import placed
@@ -32,7 +31,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         return TriageError(f"The case in {folder} cannot be run. {cause}", next_step)
 
     def checked(command: Command) -> Command:
-        if command.tool != RUNTIME and not is_compiler(command.tool):
+        if command.tool != tools.RUNTIME and not is_compiler(command.tool):
             raise unfit(f"{command.tool} is not a tool of IREE or MLIR.", f"Check its {CASE_FILE}.")
         confined = placed(command, find, trust)
         if confined.lacks:
@@ -52,7 +51,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
     model = case.model and find(str(case.model))
     case = replace(case, origin=case.program.name, omitted=record.lacks, model=model)
     if case.call:
-        if case.call.launcher.name not in ("", *MODULE_RUNNERS):
+        if case.call.launcher.name not in ("", *tools.MODULE_RUNNERS):
             raise unfit(f"{case.call.launcher.name} runs no module.", f"Check its {CASE_FILE}.")
         launcher = case.call.launcher.mapping(os.path.expanduser)
         case = replace(case, call=replace(case.call, launcher=launcher))
