@@ -25,8 +25,7 @@ import triage
 from benchmarks.models.architectures import NAMES, exported, inputs_for
 from reducers.mlir import functions
 from reducers.mlir.functions import working_ops
-from reducers.mlir.ir import Op, Value
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Op, Value, op_name
 from reducers.mlir.types import shaped
 from triage.core.outcome import Passed
 from triage.execution.references.table import evaluating

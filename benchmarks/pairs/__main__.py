@@ -27,7 +27,7 @@ def observe(entry):
     failure = msgspec.to_builtins(run.failure) | {"locations": (), "excerpt": "", "files": ()}
     labels = own_frames(run.failure)[:_MOST_FRAMES]
     failure["frames"] = [{"index": at, "function": label} for at, label in enumerate(labels)]
-    blamed = trace(runner, run.case.program, run.case.command, run.failure)
+    blamed = trace(runner, run.case, run.failure)
     return {
         "name": entry.name,
         "pass": blamed.pass_name,

@@ -17,7 +17,7 @@ from reducers.mlir import weights
 from reducers.mlir.attributes import integers, with_integers
 from reducers.mlir.types import SCALAR, plainest, shape_of
 
-_SYMBOL_OR_STRING = re.compile(rf"@({STRING}|[\w$.-]+)|{STRING}")
+_SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)|{STRING}")  # Strings are matched to skip them.
 _TERMINATOR = re.compile(r"(?:return|yield|condition|_end|in_parallel|terminator|unreachable)$")
 T = TypeVar("T")
 _SEGMENTS = ("operandSegmentSizes", "operand_segment_sizes")
@@ -117,13 +117,8 @@ class Op:
     @cached_property
     def references(self) -> frozenset[str]:
         """The symbols that it, or anything within it, refers to."""
-        own = (
-            name.strip('"')
-            for value in self.settings.values()
-            if "@" in value
-            for name in _SYMBOL_OR_STRING.findall(value)
-            if name
-        )
+        texts = (text for text in self.settings.values() if "@" in text)
+        own = (name.strip('"') for text in texts for name in _SYMBOL.findall(text) if name)
         return frozenset(own).union(*(op.references for op in self.children()))
 
     @cached_property
@@ -196,17 +191,15 @@ class Op:
 
     def mapping_values(self, change: Callable[[Value], Value]) -> "Op":
         """Changes every mention of a value, definitions included."""
-        op = self.mapping_blocks(
-            lambda block: Block(
-                block.label,
-                tuple(map(change, block.arguments)),
-                tuple(inner.mapping_values(change) for inner in block.ops),
-            )
-        )
-        operands, results = tuple(map(change, op.operands)), tuple(map(change, op.results))
-        if (operands, results) == (op.operands, op.results):
-            return op
-        return replace(op, operands=operands, results=results)
+
+        def in_block(block: Block) -> Block:
+            ops = tuple(op.mapping_values(change) for op in block.ops)
+            return Block(block.label, tuple(map(change, block.arguments)), ops)
+
+        operands, results = tuple(map(change, self.operands)), tuple(map(change, self.results))
+        is_same = (operands, results) == (self.operands, self.results)
+        op = self if is_same else replace(self, operands=operands, results=results)
+        return op.mapping_blocks(in_block)
 
     def substituting(self, substitutes: Mapping[Value, Value]) -> "Op":
         """Replaces values whose definitions are gone. A substitute may have a substitute."""
@@ -229,6 +222,11 @@ def reachable(start: Iterable[T], successors: Callable[[T], Iterable[T]]) -> Ite
             seen.add(item)
             yield item
             waiting += successors(item)
+
+
+def op_name(op: Op) -> str:
+    """The op's name. Each ONNX op is a `torch.operator`, and has its own in an attribute."""
+    return (op.get("name") or op.name).strip('"') if op.name == "torch.operator" else op.name
 
 
 def without_positions(items: Sequence[T], positions: Collection[int]) -> tuple[T, ...]:

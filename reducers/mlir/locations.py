@@ -36,8 +36,3 @@ def mentions(module: Module, op: Op) -> list[Mention]:
 def places(module: Module, op: Op) -> list[Mention]:
     """The places in files that the op's location has."""
     return [each for each in mentions(module, op) if each.line]
-
-
-def op_name(op: Op) -> str:
-    """The op's name. Each ONNX op is a `torch.operator`, and has its own in an attribute."""
-    return (op.get("name") or op.name).strip('"') if op.name == "torch.operator" else op.name

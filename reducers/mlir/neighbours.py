@@ -9,9 +9,8 @@ from typing import NamedTuple
 from reducers.mlir import functions
 from reducers.mlir.attributes import splat
 from reducers.mlir.functions import is_support, working_ops
-from reducers.mlir.ir import Module, Op, Value
-from reducers.mlir.locations import op_name
-from reducers.mlir.passes.element_types import retyped
+from reducers.mlir.ir import Module, Op, Value, op_name
+from reducers.mlir.passes.element_types import ELEMENT, retyped
 from reducers.mlir.passes.ranks import RANKS
 from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
 from reducers.mlir.passes.sizes import ALL_SIZES, SIZES, all_sizes, resized
@@ -23,7 +22,9 @@ from reducers.mlir.types import SCALAR, Shaped, dims_of, plainest, shape_of
 _MOST_OPS = 3
 _LONGEST_CONSTANT = 8
 _SHRINKING: tuple[Passes, ...] = ((SIZES, ALL_SIZES), (RANKS,))
+_ORDINARY_SIZES = {0: (1, 4), 1: (4,), None: (4, 1)}
 _OPSET = "torch.onnx_meta.opset_version"
+_OPSETS = ("21", "17", "12")
 
 
 class Neighbour(NamedTuple):
@@ -39,30 +40,25 @@ Alternatives = list[Neighbour]
 
 def portable_changes(module: Module) -> list[Neighbour]:
     """Changes of an odd type or an empty size, which apply to any part of the program too."""
-    return [each[0] for each in (*_types(module), *_empty_sizes(module))]
+    return [each[0] for each in (*_types(module), _resizings(module, 0)) if each]
 
 
-def neighbours(module: Module) -> Iterator[Alternatives]:
+def neighbours(module: Module) -> list[Alternatives]:
     """The ideas to test, those first that most often name a trigger."""
-    # Recorded values have their types and their shapes, and can only be cut.
-    ideas = (_empty_sizes, _types, _dynamic_sizes, _constant_operands, _variable_operands)
-    more = (_ops, _smaller_shapes, _larger_shapes, _settings, _opsets)
-    for idea in (_types, _smaller_shapes, _ops) if module.data else (*ideas, *more):
-        yield from idea(module)
+    if module.data:  # Recorded values have their types and their shapes, and can only be cut.
+        return [*_types(module), *_smaller_shapes(module), *_ops(module)]
+    ideas = [_resizings(module, 0), *_types(module), _resizings(module, None)]
+    ideas += [*_constant_operands(module), *_variable_operands(module), *_ops(module)]
+    ideas += [*_smaller_shapes(module), _resizings(module, 1), *_higher_rank(module)]
+    return [*ideas, *_settings(module), *_opsets(module)]
 
 
 def _types(module: Module) -> Iterator[Alternatives]:
-    types = " ".join({value.type for value in module.root.defined()})
-    scalars = set(SCALAR.findall(types)) | set(re.findall(r"(?<=[x<])index(?=[,>])", types))
+    scalars = {name for value in module.root.defined() for name in ELEMENT.findall(value.type)}
     for old in sorted(scalars - {"f32", "i32", "si32"}):
-        changes = [
-            Neighbour(
-                f"It fails for {old}, and passes for {new}.",
-                partial(retyped, replacements={old: new}),
-            )
-            for new in _usual_types(old)
-        ]
-        yield from ([each] for each in changes[: 1 if module.data else None])
+        for new in _usual_types(old)[: 1 if module.data else None]:
+            change = partial(retyped, replacements={old: new})
+            yield [Neighbour(f"It fails for {old}, and passes for {new}.", change)]
 
 
 def _usual_types(scalar: str) -> list[str]:
@@ -74,24 +70,14 @@ def _usual_types(scalar: str) -> list[str]:
     return [each for each in near if each != scalar]
 
 
-def _resizings(module: Module, old: int | None, what: str, *sizes: int) -> Iterator[Alternatives]:
-    if old in all_sizes(module):
-        sentence = f"It fails only with {what}: it passes with {{}} in its place."
-        yield [
-            Neighbour(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes
-        ]
+def _resizings(module: Module, old: int | None) -> Alternatives:
+    what = "a dynamic size" if old is None else f"a size of {old}"
+    sentence = f"It fails only with {what}: it passes with {{}} in its place."
+    sizes = _ORDINARY_SIZES[old] if old in all_sizes(module) else ()
+    return [Neighbour(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes]
 
 
-def _empty_sizes(module: Module) -> Iterator[Alternatives]:
-    return _resizings(module, 0, "a size of 0", 1, 4)
-
-
-def _dynamic_sizes(module: Module) -> Iterator[Alternatives]:
-    return _resizings(module, None, "a dynamic size", 4, 1)
-
-
-def _larger_shapes(module: Module) -> Iterator[Alternatives]:
-    yield from _resizings(module, 1, "a size of 1", 4)
+def _higher_rank(module: Module) -> Iterator[Alternatives]:
     shapes = {value: shape for value in module.root.defined() if (shape := shape_of(value.type))}
     if vectors := {value: (4,) for value, shape in shapes.items() if not shape.dims}:
         larger = reshaped(module, vectors)
@@ -113,14 +99,12 @@ def _already(sentence: str, made: Module | None) -> Neighbour:
     return Neighbour(sentence, lambda _: made)
 
 
-def _largest_change(before: Module, after: Module) -> tuple[str, str] | None:
+def _largest_change(before: Module, after: Module) -> list[str]:
+    """The old and the new shape of the changed value of highest rank, if there is one."""
     new = {value.id: dims_of(value.type) for value in after.root.defined()}
     pairs = ((dims_of(value.type), new.get(value.id)) for value in before.root.defined())
     changed = [(old, now) for old, now in pairs if now is not None and now != old]
-    if not changed:
-        return None
-    old, now = max(changed, key=lambda pair: len(pair[0]))
-    return _spelled(old), _spelled(now)
+    return list(map(_spelled, max(changed, key=lambda pair: len(pair[0]), default=())))
 
 
 def _spelled(dims: Dims) -> str:
@@ -162,8 +146,8 @@ def _constants_for(value: Value) -> list[Op]:
     if not shape:
         is_number = type_ == "index" or SCALAR.fullmatch(type_)
         literal = splat(Shaped("tensor", (), type_)).removeprefix("dense<").partition(">")[0]
-        name = "arith.constant"
-        literals = [literal if type_ == "i1" else f"{literal} : {type_}"] if is_number else []
+        typed = literal if type_ == "i1" else f"{literal} : {type_}"
+        name, literals = "arith.constant", [typed] if is_number else []
     elif None in shape.dims or len(shape.dims) > 1 or shape.elements > _LONGEST_CONSTANT:
         return []
     elif not shape.container.startswith("!torch"):
@@ -182,7 +166,7 @@ def _with_constant(module: Module, entry: Op, constant: Op) -> Module:
     block = entry.blocks[0]
     arguments = tuple(value for value in block.arguments if value not in constant.results)
     body = replace(block, arguments=arguments, ops=(constant, *block.ops))
-    return module.with_root(module.root.replacing({entry: [functions.with_body(entry, (body,))]}))
+    return module.replacing({entry: [functions.with_body(entry, (body,))]})
 
 
 def _variable_operands(module: Module) -> Iterator[Alternatives]:
@@ -202,13 +186,7 @@ def _settings(module: Module) -> Iterator[Alternatives]:
 
 def _opsets(module: Module) -> Iterator[Alternatives]:
     for entry in functions.functions(module):
-        if opset := (entry.get(_OPSET) or "").partition(" ")[0]:
-            others = {n: entry.changing({_OPSET: f"{n} : si64"}) for n in ("21", "17", "12")}
-            yield [
-                _already(
-                    f"It fails in opset {opset}, and passes in opset {number}.",
-                    module.with_root(module.root.replacing({entry: [other]})),
-                )
-                for number, other in others.items()
-                if number != opset
-            ]
+        own = (entry.get(_OPSET) or "").partition(" ")[0]
+        sentence = f"It fails in opset {own}, and passes in opset {{}}."
+        others = {n: entry.changing({_OPSET: f"{n} : si64"}) for n in _OPSETS if own and n != own}
+        yield [_already(sentence.format(n), module.replacing({entry: [others[n]]})) for n in others]

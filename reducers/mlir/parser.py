@@ -159,12 +159,8 @@ def _link(op: Op, scope: ChainMap[str, Value], names: list[str]) -> Op:
         defined = [value for block in region for value in block.arguments]
         defined += [value for block in region for inner in block.ops for value in inner.results]
         inner_scope = scope.new_child({names[value.id]: value for value in defined})
-        regions.append(
-            tuple(
-                replace(block, ops=tuple(_link(inner, inner_scope, names) for inner in block.ops))
-                for block in region
-            )
-        )
+        linked = ((block, [_link(op, inner_scope, names) for op in block.ops]) for block in region)
+        regions.append(tuple(replace(block, ops=tuple(ops)) for block, ops in linked))
     try:
         operands = tuple(scope[names[value.id]] for value in op.operands)
     except KeyError as error:

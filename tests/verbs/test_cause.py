@@ -14,7 +14,7 @@ from triage.core.kinds.interface import Level
 from triage.core.kinds.table import same_bug, signature_of
 from triage.execution.options import DEFAULT_OPTIONS
 from triage.execution.pinpoint.cause import with_culprit
-from triage.execution.pinpoint.trace import cause_of
+from triage.execution.pinpoint.trace import trace
 from triage.execution.steps import execute
 from triage.projects.iree.find import installed
 from triage.reduction.confirming import has_other_failure
@@ -112,7 +112,7 @@ def diagnosed(tmp_path, text, flags):
     runner = DEFAULT_OPTIONS.runner(installed())
     case = ToolCase(path, Command("iree-compile", tuple(flags)))
     failure = execute(runner, case).failure
-    cause = cause_of(runner, case, failure)
+    cause = trace(runner, case, failure).cause
     return with_culprit(failure, cause), cause
 
 

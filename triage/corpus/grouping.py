@@ -8,8 +8,7 @@ import re
 from dataclasses import dataclass, replace
 
 from reducers.mlir.functions import straight_entry_points, working_ops
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.passes.settings import ATTRIBUTES
 from reducers.mlir.passes.window import WINDOW

@@ -5,42 +5,39 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from triage.core.blame import Blame, Cost, ModelOp
+from triage.core.blame import Blame, Cost
 from triage.core.case import Build, Call, Command, Tolerance, ToolCase
 from triage.core.kinds.table import is_at_a_limit, is_slow, is_wrong_result
 from triage.core.outcome import Failure, Location, Stage
-from triage.execution.pinpoint.dumps import dumps_of, passes_run
-from triage.execution.pinpoint.lines import (
-    PHASES_OF_ONE_DISPATCH,
-    dispatches_at,
-    number_of,
-)
+from triage.execution.pinpoint.dumps import Compilation
+from triage.execution.pinpoint.lines import UNTIL_CONFIGURED, dispatches_at, number_of
 from triage.execution.pinpoint.profile import profile
 from triage.execution.references.builds import compiler_of
-from triage.execution.runner import MODULE, Runner
+from triage.execution.runner import Runner
 from triage.execution.runtime import values
 from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.timing import ROUNDS, TimingRunner, benchmarked, untimed
 from triage.projects.iree.calls import for_the_runtime, on_build
-from triage.projects.iree.tools import COMPILE_TO, TRACE_DISPATCHES, dispatch_in
+from triage.projects.iree.tools import TRACE_DISPATCHES, dispatch_in
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 from triage.system.errors import TriageError
 
 _HEADER = re.compile(r"=== (\S*_dispatch_\d+)\S*?(?:::(\S+))? (inputs|outputs) ===")
 _LONGEST_DIFF = 80
-_UNTIL_CONFIGURED = f"{COMPILE_TO}={PHASES_OF_ONE_DISPATCH[0]}"
+_MOST = 5
+_DUMP_BENCHMARKS = "--iree-hal-dump-executable-benchmarks-to"
 _CONFIGURATION = re.compile(r"(?:lowering_config|translation_info) = .*>(?=[,}])")
 
 
-@dataclass(frozen=True)
-class Traced:
+class _Traced(NamedTuple):
     """One run of a dispatch, with its tensors as the runtime printed them."""
 
     executable: str
@@ -51,96 +48,83 @@ class Traced:
 
 def with_wrong_dispatch(found: Blame, seen: Occurrence[ToolCase]) -> Blame:
     """`found` with the dispatch of a wrong result and, against a release, the pass and the diff."""
-    runner, case, call = seen.runner, seen.case, seen.outcome.call
+    ours, call = Compilation(seen.runner, seen.case), seen.outcome.call
     if not (call and is_wrong_result(seen.failure)):
         return found
-    build = case.call.reference if case.call else None
+    build = seen.case.call.reference if seen.case.call else None
     build = build if isinstance(build, Build) else None
-    dispatch = _first_wrong(runner, case, call, build) if build else None
-    if found.first_wrong and not dispatch:
-        dispatch = _dispatch_with(runner, case, found.first_wrong)
+    dispatch = _first_wrong(ours, call, build) if build else None
+    if not dispatch and found.first_wrong and (name := found.first_wrong.name):
+        place = re.fullmatch(r"(.*):(\d+)", name)
+        at = Location(place[1], int(place[2])) if place else Location(name)
+        dispatch = next(iter(dispatches_at(ours, [at])), None)
     if dispatch and build and build.toolchain:
-        pass_name, diff = _first_differing_pass(runner, case, build, dispatch) or (None, None)
-        found = replace(found, pass_name=pass_name, diff=diff)
+        found = _with_pass_diff(found, ours, _on_build(ours, build), dispatch)
     return replace(found, dispatch=dispatch)
 
 
-def with_difference(found: Blame, runner: Runner, case: ToolCase, build: Build) -> Blame:
-    """`found` with how its dispatch is configured on the two builds, or else is lowered."""
-    if not (dispatch := found.dispatch):
+def _with_configuration(found: Blame, ours: Compilation, build: Build, dispatch: str) -> Blame:
+    """`found` with how the dispatch is configured on the two builds, or else how it is lowered."""
+    theirs = _on_build(ours, build)
+    own, other = (_configured(each, dispatch) for each in (ours, theirs))
+    if not (own and other):
         return found
-    other, command = compiler_of(build, runner)
-    ours = _configured(runner, case, dispatch)
-    theirs = _configured(other, replace(case, command=command), dispatch)
-    if not (ours and theirs):
-        return found
-    if _CONFIGURATION.findall("".join(ours)) == _CONFIGURATION.findall("".join(theirs)):
-        pass_name, diff = _first_differing_pass(runner, case, build, dispatch) or (None, None)
-        return replace(found, pass_name=pass_name, diff=diff)
-    early = replace(case, command=case.command.setting(_UNTIL_CONFIGURED))
-    choosing = (name for name in passes_run(runner, early) if name.endswith("lowering-strategy"))
-    return replace(found, pass_name=next(choosing, None), diff=_diff(theirs, ours))
+    if _CONFIGURATION.findall("".join(own)) == _CONFIGURATION.findall("".join(other)):
+        return _with_pass_diff(found, ours, theirs, dispatch)
+    passes = ours.setting(UNTIL_CONFIGURED).passes()
+    choosing = (name for name in passes if name.endswith("lowering-strategy"))
+    return replace(found, pass_name=next(choosing, None), diff=_diff(other, own, theirs, ours))
 
 
-def _configured(runner: Runner, case: ToolCase, dispatch: str) -> list[str]:
+def _configured(step: Compilation, dispatch: str) -> list[str]:
     """The lines of the dispatch's function, once its lowering strategy is chosen."""
-    flags = (_UNTIL_CONFIGURED, "--mlir-print-local-scope", *runner.quiet(case.command))
     function = rf"(?ms)^( *)func\.func @{re.escape(number_of(dispatch))}[_(].*?^\1}}\n"
-    with process.scratch() as folder:
-        failure = runner.compile(case.program, case.command.setting(*flags), folder).failure
-        found = None if failure else re.search(function, (folder / MODULE).read_text("latin-1"))
+    found = re.search(function, "".join(step.output(UNTIL_CONFIGURED)))
     return textwrap.dedent(found[0]).splitlines(keepends=True) if found else []
 
 
-def _diff(theirs: list[str], ours: list[str]) -> str:
-    lines = difflib.unified_diff(theirs, ours, "the reference", "this build", n=1)
-    return "".join(islice(lines, _LONGEST_DIFF))
+def _diff(old: list[str], new: list[str], *builds: Compilation) -> str:
+    """The diff from the reference's lines to ours, headed by their releases if those differ."""
+    first, second = (each.runner.toolchain.version for each in builds)
+    names = ("the reference", "this build") if first == second else (first, second)
+    return "".join(islice(difflib.unified_diff(old, new, *names, n=1), _LONGEST_DIFF))
 
 
-def _dispatch_with(runner: Runner, case: ToolCase, op: ModelOp) -> str | None:
-    """The first dispatch that was made of the op, by the locations in it."""
-    place = re.fullmatch(r"(.*):(\d+)", op.name)
-    at = Location(place[1], int(place[2])) if place else Location(op.name)
-    return next(iter(dispatches_at(runner, case, [at] if op.name else [])), None)
-
-
-def _first_wrong(runner: Runner, case: ToolCase, call: Call, build: Build) -> str | None:
+def _first_wrong(ours: Compilation, call: Call, build: Build) -> str | None:
     """The first dispatch whose outputs are not the reference's, though its inputs are."""
-    other, command = compiler_of(build, runner)
-    with process.scratch() as ours, process.scratch() as theirs:
-        seen = _trace(runner, case, case.command, call, ours)
-        right = _trace(other, case, command, on_build(call, build), theirs)
-        for own, expected in zip(seen, right, strict=False):
+    tolerance = ours.runner.tolerance
+    with process.scratch() as here, process.scratch() as there:
+        right = _trace(_on_build(ours, build), on_build(call, build), there)
+        for own, expected in zip(_trace(ours, call, here), right, strict=False):
             # Builds that cut the program up differently cannot be compared from there on.
             if own.executable != expected.executable:
                 return None
-            if _differ(own.outputs, expected.outputs, runner.tolerance):
-                return None if _differ(own.inputs, expected.inputs, runner.tolerance) else own.name
+            if _differ(own.outputs, expected.outputs, tolerance):
+                return None if _differ(own.inputs, expected.inputs, tolerance) else own.name
     return None
 
 
-def _first_differing_pass(
-    runner: Runner, case: ToolCase, build: Build, dispatch: str
-) -> tuple[str, str] | None:
-    """The first pass after which the dispatch's IR is not that of the other build, and the diff."""
-    other, command = compiler_of(build, runner)
-    theirs = dict(_stages(other, case.program, command, dispatch))
-    previous = None
-    for stage, lines in _stages(runner, case.program, case.command, dispatch):
-        # A pass that only one build has is held against what came before it.
-        if (right := theirs.get(stage, previous)) is not None and right != lines:
-            return stage[0], _diff(right, lines)
+def _with_pass_diff(found: Blame, ours: Compilation, theirs: Compilation, name: str) -> Blame:
+    """`found` with the first pass after which a dispatch differs on the builds, and the diff."""
+    stages, previous = dict(_stages(theirs, name)), None
+    for stage, lines in _stages(ours, name):
+        # A pass that only one build has is compared with what came before it.
+        if (right := stages.get(stage, previous)) is not None and right != lines:
+            return replace(found, pass_name=stage[0], diff=_diff(right, lines, theirs, ours))
         previous = lines
-    return None
+    return found
 
 
-def _trace(
-    runner: Runner, case: ToolCase, command: Command, call: Call, folder: Path
-) -> Iterator[Traced]:
-    command = command.setting(TRACE_DISPATCHES)
-    if runner.compile(case.program, command, folder).failure:
+def _on_build(step: Compilation, build: Build) -> Compilation:
+    runner, command = compiler_of(build, step.runner)
+    return Compilation(runner, replace(step.case, command=command))
+
+
+def _trace(step: Compilation, call: Call, folder: Path) -> Iterator[_Traced]:
+    program, command = step.case.program, step.case.command.setting(TRACE_DISPATCHES)
+    if step.runner.compile(program, command, folder).failure:
         return
-    module = Compiled(runner, case.program, command, folder, runner.outline(case))
+    module = Compiled(step.runner, program, command, folder, step.outline)
     module.run(replace(for_the_runtime(call), expect=None), stderr=(log := folder / "trace"))
     inputs: list[str] = []
     with suppress(FileNotFoundError), log.open(encoding="latin-1") as lines:
@@ -149,7 +133,7 @@ def _trace(
             if header[3] == "inputs":
                 inputs = tensors
             else:
-                yield Traced(header[1], header[2] or header[1], inputs, tensors)
+                yield _Traced(header[1], header[2] or header[1], inputs, tensors)
 
 
 def _differ(ours: list[str], theirs: list[str], tolerance: Tolerance) -> bool:
@@ -160,14 +144,12 @@ def _differ(ours: list[str], theirs: list[str], tolerance: Tolerance) -> bool:
     return False
 
 
-def _stages(
-    runner: Runner, program: Path, command: Command, dispatch: str
-) -> Iterator[tuple[tuple[str, int], list[str]]]:
+def _stages(step: Compilation, dispatch: str) -> Iterator[tuple[tuple[str, int], list[str]]]:
     """The dispatch's function after each pass, by the pass and how often it has come before."""
     number = re.escape(number_of(dispatch))
     start = re.compile(rf'\s*"\w+\.func"\(.*sym_name = "{number}[_"]')
-    counts, printing = Counter[str](), command.setting("--mlir-print-ir-after-all")
-    with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
+    counts = Counter[str]()
+    with step.dumps("--mlir-print-ir-after-all") as dumps:
         for dump in dumps:
             at = next((at for at, line in enumerate(dump.lines) if start.match(line)), None)
             if at is not None:
@@ -185,28 +167,24 @@ def _body(lines: list[str]) -> list[str]:
     ]
 
 
-_DUMP_BENCHMARKS = "--iree-hal-dump-executable-benchmarks-to"
-_MOST = 5
-
-
 def with_costs(found: Blame, runner: Runner, case: ToolCase, failure: Failure | None) -> Blame:
     """`found` with the costs, if they are what is asked about. A slow compile runs to its end."""
     is_asked = is_at_a_limit(failure) if failure else isinstance(runner, TimingRunner)
     if not is_asked:
         return found
+    step = Compilation(untimed(runner), case)
     if failure and failure.stage is Stage.RUN:
         costs = _of_running(runner, case) if is_slow(failure) else ()
         worst = costs[0].name.partition(" ")[0] if costs else found.dispatch
         found = replace(found, dispatch=worst, costly_dispatches=costs)
-        if isinstance(runner, TimingRunner) and costs:
+        if isinstance(runner, TimingRunner) and costs and worst:
             build = runner.reference(case.program, case.command, case.call)
-            return with_difference(found, untimed(runner), case, build) if build else found
+            return _with_configuration(found, step, build, worst) if build else found
         return found
     links = bool(failure and "Link" in (failure.pass_name or ""))
-    passes, dispatches = profile(untimed(runner), case.program, case.command, links=links)
-    costliest = passes[0].name if passes else None
-    found = replace(found, pass_name=found.pass_name or costliest)
-    return replace(found, costly_passes=passes, costly_dispatches=dispatches)
+    passes, dispatches = profile(step, links=links)
+    pass_name = found.pass_name or (passes[0].name if passes else None)
+    return replace(found, pass_name=pass_name, costly_passes=passes, costly_dispatches=dispatches)
 
 
 def _of_running(runner: Runner, case: ToolCase) -> tuple[Cost, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -22,9 +22,9 @@ from triage.diagnosis.regression import RegressionTest, check_test, ops_in, regr
 from triage.diagnosis.source_code import with_source
 from triage.diagnosis.targets import submit_variants, worst_by_target
 from triage.execution.options import Options
-from triage.execution.pinpoint import dumps
 from triage.execution.pinpoint.cause import with_culprit
-from triage.execution.pinpoint.llvm_ir import llvm_ir, reduced_llvm_ir
+from triage.execution.pinpoint.dumps import Compilation, op_named_by
+from triage.execution.pinpoint.llvm_ir import llvm_ir
 from triage.execution.pinpoint.trace import local_reproducer, stored_pipeline, with_pipeline
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
@@ -43,7 +43,6 @@ from triage.reproduction.verdicts import cautions
 from triage.sources.folder.record import LLVM_IR, ONE_PASS, REGRESSION, Record
 from triage.system import process
 from triage.system.errors import MachineError, TriageError
-from triage.system.process import Pool
 from triage.system.progress import Stopwatch
 
 _MOST_CALLS = 80
@@ -60,41 +59,36 @@ def for_the_maintainer(
     if not isinstance(case, ToolCase) or not isinstance(outcome, Failed) or not case.is_plain:
         return record, dict(extras)
     seen, notes = Occurrence(runner, case, replace(case, omitted=()), outcome), list[str]()
-    test = None if options.is_brief else _test(seen, record, extras.get(ONE_PASS))
-    checkout = options.checkout
+    test = None if options.is_brief else _test(seen, record.blame, extras.get(ONE_PASS))
     printer = project_of(case.command.tool).printer(case.command.tool)
     if ONE_PASS in extras and not runner.toolchain.executable(printer):
         notes.append(f"The wheel of this release has no {printer}: that takes a source build.")
     notes += [test.seen] if test else []
-    path = test.path if test else None
+    path, checkout = test.path if test else None, options.checkout
     if path and checkout and (home := _home_of(path, record.blame, Checkout(checkout))):
         notes.append(f"It belongs in {home}.")
     record = replace(record, newest=_on_the_newest(seen), notes=(*record.notes, *notes))
     return record, {**extras, **({REGRESSION: path} if path else {})}
 
 
-def _test(
-    seen: Occurrence[ToolCase], record: Record, one_pass: Path | None
-) -> RegressionTest | None:
+def _test(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> RegressionTest | None:
     runner, case, failure = seen.runner, seen.case, seen.failure
     if failure.stage is not Stage.RUN:
-        newer = list(_newer(runner, case.command.tool))
-        return regression_test(seen, record.blame, one_pass, newer)
+        return regression_test(seen, blame, one_pass, _newer(seen))
     return check_test(runner, case, seen.outcome) if kinds.is_wrong_result(failure) else None
 
 
 def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
     """The file of IREE's whose RUN line has the pass, or that checks the op end to end."""
     text = test.read_text(encoding="latin-1")
-    blame = replace(blame, pass_name=blame.cause.pass_name) if blame.cause else blame
+    name = (blame.cause.pass_name if blame.cause else blame.pass_name) or ""
     if CHECKER in text:
         matches = checkout.grep("HEAD", ops_in(text)[-1:], ["tests/e2e/*.mlir"])
     else:
-        names = [blame.pass_name] if blame.pass_name else []
-        runs_it = re.compile(rf"RUN:.*(?<![\w])-*{re.escape(blame.pass_name or '')}(?![\w-])")
-        found = checkout.grep("HEAD", names, ["compiler/*.mlir"])
+        runs_it = re.compile(rf"RUN:.*(?<![\w])-*{re.escape(name)}(?![\w-])")
+        found = checkout.grep("HEAD", filter(None, [name]), ["compiler/*.mlir"])
         matches = [each for each in found if runs_it.search(each.text)]
-    words = set(re.findall(r"[a-z]+", f"{blame.pass_name} {' '.join(ops_in(text))}"))
+    words = set(re.findall(r"[a-z]+", " ".join([name, *ops_in(text)])))
 
     def fit(file: str) -> tuple[int, int]:
         named = re.findall(r"[a-z]+", PurePath(file).stem)
@@ -104,17 +98,18 @@ def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
     return max(counts, key=fit, default=None)
 
 
-def _newer(runner: Runner, tool: str) -> Iterator[Runner]:
-    toolchains = project_of(tool).newer_than(runner.toolchain, tool)
-    return (replace(runner, toolchain=toolchain) for toolchain in toolchains)
+def _newer(seen: Occurrence[ToolCase]) -> list[Runner]:
+    """Runners for the newer releases on this machine, the newest first."""
+    tool = seen.case.command.tool
+    toolchains = project_of(tool).newer_than(seen.runner.toolchain, tool)
+    return [replace(seen.runner, toolchain=toolchain) for toolchain in toolchains]
 
 
 def _on_the_newest(seen: Occurrence[ToolCase]) -> tuple[str, str] | None:
-    own, project = seen.runner.toolchain, project_of(tool := seen.case.command.tool)
-    if not project.releases:
+    if not project_of(seen.case.command.tool).releases:
         return None
-    if not (newest := next(_newer(seen.runner, tool), None)):
-        return (own.version, Result.SAME) if own.is_release else None
+    if not (newest := next(iter(_newer(seen)), None)):
+        return (own.version, Result.SAME) if (own := seen.runner.toolchain).is_release else None
     again = repeat(seen, newest)
     if again.machine_fault:
         raise MachineError(again.machine_fault, "")
@@ -122,9 +117,9 @@ def _on_the_newest(seen: Occurrence[ToolCase]) -> tuple[str, str] | None:
     return None if is_blind and again.result is Result.PASSES else (again.version, again.result)
 
 
-def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
+def _one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
     """The file, if it has been seen to replay the failure."""
-    whole = local_reproducer(runner, case.program, case.command)
+    whole = local_reproducer(runner, case)
     if not whole or whole.stat().st_size > _LARGEST or not (pipeline := stored_pipeline(whole)):
         return None
     tool = project_of(case.command.tool).printer(case.command.tool)
@@ -146,11 +141,8 @@ def one_pass_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -
     reduced = process.lasting_scratch() / "pass.mlir"
     text = found.record.case.program.read_text(encoding="latin-1")
     reduced.write_text(with_pipeline(text, pipeline), encoding="latin-1")
-    return (
-        reduced
-        if problem.oracle.confirm(problem.runner, replace(replay, program=reduced))
-        else whole
-    )
+    is_same = problem.oracle.confirm(problem.runner, replace(replay, program=reduced))
+    return reduced if is_same else whole
 
 
 def with_findings(
@@ -182,9 +174,7 @@ def with_findings(
         if jobs == 1 or short:  # One at a time, as asked; or a short limit needs a free core.
             cells()
             stopwatch.lap("targets")
-        blame, files = _blame_and_files(
-            with_short_limit, module, options, is_alone=kinds.is_at_a_limit(failure)
-        )
+        blame, files = _blame_and_files(with_short_limit, module, options)
         notes = (*record.notes, *cautions(seen))
         stopwatch.lap("blame")
         runs = worst_by_target(cells())
@@ -202,11 +192,11 @@ def with_findings(
 
 
 def _blame_and_files(
-    seen: Occurrence[ToolCase], module: Module | None, options: Options, *, is_alone: bool
+    seen: Occurrence[ToolCase], module: Module | None, options: Options
 ) -> tuple[Blame, dict[str, Path | None]]:
-    """The runs for these do not depend on each other, and so go side by side."""
+    """The blame and the files, from runs that go side by side unless they are timed."""
     case, failure, jobs = seen.case, seen.failure, options.jobs
-    with Pool(1 if is_alone else jobs) as pool:
+    with process.Pool(1 if kinds.is_at_a_limit(failure) else jobs) as pool:
         runner = replace(seen.runner, cancel=pool.cancel)
         located = pool.submit(locate, replace(seen, runner=runner), module)
 
@@ -217,18 +207,10 @@ def _blame_and_files(
                 return None
             is_one_pass = len(case.command.flags) == 1 and found.pass_name in case.command.flags[0]
             is_wanted = not (is_one_pass or options.is_brief)
-            return one_pass_case(runner, case, failure, jobs) if is_wanted else None
+            return _one_pass_case(runner, case, failure, jobs) if is_wanted else None
 
         reproducer = pool.submit(one_pass)
-        llvm = pool.submit(_llvm_case, runner, case, failure, jobs)
-        op = with_culprit(failure, located.result().cause).culprit or dumps.op_named_by(failure)
-        blame = with_sole_op(with_origin(located.result(), runner, case, module, op), module)
-        files = {ONE_PASS: reproducer.result(), LLVM_IR: llvm.result()}
-        return blame, files
-
-
-def _llvm_case(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
-    whole = llvm_ir(runner, case.program, case.command, failure)
-    if not whole or not kinds.is_crash(failure):
-        return whole
-    return reduced_llvm_ir(runner, whole, case.command, failure, jobs) or whole
+        llvm = pool.submit(llvm_ir, runner, case, failure, jobs)
+        op = with_culprit(failure, located.result().cause).culprit or op_named_by(failure)
+        blame = with_origin(located.result(), Compilation(runner, case), module, op)
+        return with_sole_op(blame, module), {ONE_PASS: reproducer.result(), LLVM_IR: llvm.result()}

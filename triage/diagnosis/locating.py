@@ -6,18 +6,16 @@ from itertools import islice
 
 from reducers.engine import Effort
 from reducers.mlir.functions import all_functions, is_support, working_ops
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
 from triage.core.kinds.interface import Level
 from triage.core.kinds.table import is_pass_error, same_bug
 from triage.core.outcome import Stage
-from triage.execution.pinpoint import dumps, lines
-from triage.execution.pinpoint.lines import dispatches_at, lines_of
-from triage.execution.pinpoint.model_ops import computing_ops, model_op, model_ops, ops_at
+from triage.execution.pinpoint import lines
+from triage.execution.pinpoint.dumps import Compilation
+from triage.execution.pinpoint.model_ops import computing_ops, holds, model_op, model_ops, ops_at
 from triage.execution.pinpoint.trace import trace
-from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects.iree.tools import dispatch_in
 from triage.reduction.problems.choosing import problem_for
@@ -26,9 +24,10 @@ from triage.reproduction.attempts import Occurrence
 from triage.system import process
 from triage.system.errors import TriageError
 
-RUNTIME_PHASE = "runtime"
 _FEWEST_OPS_TO_SLICE = 40
 _MOST_SLICES = 3
+_MOST_CALLS = 60
+_MOST_LINES = 40
 
 
 def failing_slice(
@@ -58,23 +57,20 @@ def locate(
     case, failure = seen.case, seen.failure
     if failure.stage is Stage.RUN:
         names = " ".join([*(frame.function or "" for frame in failure.frames), seen.outcome.log])
-        return Blame(RUNTIME_PHASE, dispatch_in(names))
-    found = trace(seen.runner, (part or case).program, case.command, failure)
+        return Blame("runtime", dispatch_in(names))
+    found = trace(seen.runner, part or case, failure)
     if part and found.dispatch:  # A part numbers its dispatches anew.
-        if len(holders := dispatches_at(seen.runner, case, failure.locations)) != 1:
+        holders = lines.dispatches_at(Compilation(seen.runner, case), failure.locations)
+        if len(holders) != 1:
             return locate(seen, outline)
         found = replace(found, dispatch=holders[0])
     pointed = lines.telling(lines.pointed_at(failure, case.program), case.program, outline)
     return replace(found, lines=pointed or lines.telling(found.lines, case.program, outline))
 
 
-def with_origin(
-    found: Blame, runner: Runner, case: ToolCase, outline: Module | None, op: str | None
-) -> Blame:
+def with_origin(found: Blame, step: Compilation, outline: Module | None, op: str | None) -> Blame:
     """`found` with the op, and with the pass that first makes it unless the input has it."""
-    if not op or holds(outline, op):
-        return replace(found, op=op)
-    maker = dumps.first_maker(runner, case, op)
+    maker = step.first_maker(op) if op and not holds(outline, op) else None
     return replace(found, op=op, introduced_by=maker)
 
 
@@ -91,15 +87,6 @@ def with_sole_op(found: Blame, reduced: Module | None) -> Blame:
 def _inside_loops(owner: Op) -> Iterator[Op]:
     for op in (op for block in owner.blocks for op in working_ops(block)):
         yield from (list(_inside_loops(op)) or [op]) if op.dialect == "scf" else [op]
-
-
-def holds(module: Module | None, name: str) -> bool:
-    """Whether the module has an op of that name."""
-    return module is not None and any(op.name == name for op in module.root.walk())
-
-
-_MOST_CALLS = 60
-_MOST_LINES = 40
 
 
 def with_culprits(
@@ -125,9 +112,6 @@ def with_culprits(
     ops = [op for op in left.root.walk() if op.results and not is_support(op)]
     if first and first.reason is Reason.ROUNDING:  # It is still the whole program.
         ops = [op for op in ops if str(model_op(left, op)) == str(first)]
-    return replace(
-        found,
-        lines=tuple(lines_of(left, ops, seen.case.program)[:_MOST_LINES]),
-        model_ops=model_ops(left, (op for op in computing_ops(left) if op in ops)),
-        first_wrong=first,
-    )
+    own_lines = tuple(lines.lines_of(left, ops, seen.case.program)[:_MOST_LINES])
+    named = model_ops(left, (op for op in computing_ops(left) if op in ops))
+    return replace(found, lines=own_lines, model_ops=named, first_wrong=first)

@@ -21,18 +21,17 @@ from triage.core.failure.messages import split_printed_op
 from triage.core.kinds.table import is_at_a_limit, is_crash, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.pinpoint.cause import ONLY_CHECKS, must_remove
-from triage.execution.pinpoint.dumps import passes_run
+from triage.execution.pinpoint.dumps import Compilation
 from triage.execution.pinpoint.trace import input_of, stored_pipeline, without_pipeline
+from triage.execution.references.builds import compiler_of
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import Comparison, comparisons_in, is_float
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import Array, ValueType, arrays_of, with_values_written_out
 from triage.execution.steps import execute
 from triage.projects.flag_roles import files_read
-from triage.projects.iree import find
 from triage.projects.iree.devices import run_step
 from triage.projects.iree.tools import CHECKER, COMPILE_TO, COMPILER, RUNTIME
-from triage.projects.iree.translate import translate
 from triage.projects.table import project_of
 from triage.reduction.forms import as_people_write_it, generic_form
 from triage.reproduction.attempts import Occurrence
@@ -42,6 +41,7 @@ from triage.system import process
 
 _LARGEST = 100_000
 _MOST_CHECKS = 4
+_MOST_ELEMENTS = 4096
 _FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
 _OP = re.compile(r'^\s*(?:%[^=\n]+ = )?"?([a-z]\w*\.[\w.]+)', re.MULTILINE)
 _SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
@@ -153,18 +153,15 @@ def _forms(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> I
     tool = project_of(case.command.tool).printer(case.command.tool)
     program, pipeline = one_pass, one_pass and stored_pipeline(one_pass)
     if cause and cause.op and cause.is_left_over:
-        program, pipeline = _before_the_cause(runner, case, cause.pass_name, cause.op)
+        program, pipeline = _before_the_cause(Compilation(runner, case), cause.pass_name, cause.op)
     commands: list[tuple[Path, Command]] = []
     if program and pipeline:
         pipelines = dict.fromkeys([_PASS_OPTIONS.sub("", pipeline), pipeline])
         # A pass may read a flag, such as the target that a test stands in.
         kept = case.command.flags if tool == case.command.tool else ()
         flags = [flag for flag in kept if "=" in flag and "pipeline" not in flag]
-        commands += [
-            (program, Command(tool, (*more, f"{PIPELINE}={each}")))
-            for more in dict.fromkeys([(), tuple(flags)])
-            for each in pipelines
-        ]
+        for more, each in product(dict.fromkeys([(), tuple(flags)]), pipelines):
+            commands.append((program, Command(tool, (*more, f"{PIPELINE}={each}"))))
     stop = [f"{COMPILE_TO}={blame.phase or 'vm'}"] if case.command.tool == COMPILER else []
     commands.append((case.program, case.command.setting(*stop)))
     for path, command in commands:
@@ -173,28 +170,28 @@ def _forms(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> I
             yield _saved(_with_descriptive_name(text, case.program), command)
 
 
-def _before_the_cause(
-    runner: Runner, case: ToolCase, pass_name: str, op: str
-) -> tuple[Path | None, str | None]:
+def _before_the_cause(step: Compilation, pass_name: str, op: str) -> tuple[Path | None, str | None]:
     """The IR around `op`, as it is before the pass that leaves it, and its pipeline."""
-    if not (found := input_of(runner, case, pass_name, op)):
+    if not (found := input_of(step, pass_name, op)):
         return None, None
     module, pipeline = found
     # A fix may as well decompose the op as lower it.
     decomposes = re.compile(rf"{op.partition('.')[0]}-.*decompos").match
-    before = next(filter(decomposes, passes_run(runner, case)), None)
+    before = next(filter(decomposes, step.passes()), None)
     if before not in (None, pass_name):
         pipeline = pipeline.replace(pass_name, f"{before},{pass_name}")
 
     def has_the_op(candidate: Module, _cancel: object) -> Answer:
         return Answer.SAME if f'"{op}"' in candidate.text else Answer.PASSES
 
-    path = process.lasting_scratch() / REGRESSION
-    Engine(module, has_the_op).run(Schedule([[SYMBOLS, CALLERS, WINDOW]])).write(path)
-    if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
-        return None, None
-    path.write_text(text, encoding="latin-1")
-    return path, pipeline
+    small = Engine(module, has_the_op).run(Schedule([[SYMBOLS, CALLERS, WINDOW]]))
+    text = _custom_form(step.runner, small, step.case.command)
+    return (_saved(text, step.case.command).program, pipeline) if text else (None, None)
+
+
+def _custom_form(runner: Runner, module: Module, command: Command) -> str | None:
+    module.write(path := process.lasting_scratch() / REGRESSION)
+    return as_people_write_it(runner, ToolCase(path, command))
 
 
 def ops_in(text: str) -> list[str]:
@@ -235,52 +232,48 @@ def _saved(text: str, command: Command) -> ToolCase:
     return ToolCase(path, command)
 
 
-_MOST_ELEMENTS = 4096
-
-
 def check_test(runner: Runner, case: ToolCase, failed: Failed) -> RegressionTest | None:
     """The test, if it was seen to fail. The reference stands in for a build with the fix."""
     if not (case.call and failed.call and (module := generic_form(runner, case))):
         return None
     call = Call(flags=case.call.flags, launcher=replace(case.call.launcher, tool=CHECKER))
-    step = run_step(case.command, call, "-")
     if files_read(case.command) or files_read(Command(RUNTIME, call.flags)):
         return None
-    if not (checking := _with_checks(module, runner, failed.call, failed)):
-        return _with_expected_output(runner, case, case.call)
-    checking.write(path := process.lasting_scratch() / REGRESSION)
-    if not (text := as_people_write_it(runner, ToolCase(path, case.command))):
-        return None
-    header = f"// RUN: {_run_line(case.command)} %s | \\\n// RUN:   {_run_line(step)}"
-    path.write_text(f"{header}\n\n{_with_descriptive_name(text, case.program)}", encoding="latin-1")
-    if not same_bug(failed.failure, execute(runner, ToolCase(path, case.command, call)).failure):
-        return None
     seen = f"{REGRESSION} fails on {runner.toolchain.version}"
+    if not (checking := _with_checks(module, runner, failed.call, failed)):
+        path = _with_expected_output(runner, case, case.call)
+        return RegressionTest(path, f"{seen}. It was never seen to pass.") if path else None
+    if not (text := _custom_form(runner, checking, case.command)):
+        return None
+    test = _running(_with_descriptive_name(text, case.program), case.command, call)
+    if not same_bug(failed.failure, execute(runner, test).failure):
+        return None
+    path = test.program
     if isinstance(build := case.call.reference, Build):
-        toolchain = build.toolchain and find.resolve(build.toolchain, runner.downloads)
-        other = replace(runner, toolchain=toolchain or runner.toolchain)
+        other, command = compiler_of(build, runner)
         on_it = Call(flags=build.run_flags, launcher=Launcher(CHECKER))
-        command = translate(build.compile, other.toolchain)[0]
         outcome = execute(other, ToolCase(path, command, on_it))
         if isinstance(outcome, Passed) and not outcome.omitted:
             return RegressionTest(path, f"{seen}, and passes as the reference compiles it.")
     return RegressionTest(path, f"{seen}. It was never seen to pass.")
 
 
-def _with_expected_output(runner: Runner, case: ToolCase, call: Call) -> RegressionTest | None:
+def _with_expected_output(runner: Runner, case: ToolCase, call: Call) -> Path | None:
     """For types that no check takes, such as torch's: the case itself, with its values inline."""
     if not isinstance(call.expect, Verbatim):
         return None
     call = with_values_written_out(call, process.lasting_scratch())
-    if files_read(step := run_step(case.command, call, "-")):
+    if files_read(run_step(case.command, call, "-")):
         return None
-    header = f"// RUN: {_run_line(case.command)} %s | \\\n// RUN:   {_run_line(step)}"
-    text = f"{header}\n\n{case.program.read_text(encoding='latin-1')}"
-    (path := process.lasting_scratch() / REGRESSION).write_text(text, encoding="latin-1")
-    if not execute(runner, ToolCase(path, case.command, call)).failure:
-        return None
-    version = runner.toolchain.version
-    return RegressionTest(path, f"{REGRESSION} fails on {version}. It was never seen to pass.")
+    test = _running(case.program.read_text(encoding="latin-1"), case.command, call)
+    return test.program if execute(runner, test).failure else None
+
+
+def _running(text: str, command: Command, call: Call) -> ToolCase:
+    """A test that compiles the program, and pipes the module into the call."""
+    first, second = _run_line(command), _run_line(run_step(command, call, "-"))
+    test = _saved(f"// RUN: {first} %s | \\\n// RUN:   {second}\n\n{text}", command)
+    return replace(test, call=call)
 
 
 def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> Module | None:

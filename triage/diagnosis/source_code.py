@@ -7,7 +7,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -39,6 +38,8 @@ _CLOSURE = re.compile(r"(?:::(?:lambda|operator\(\)))+$")
 _GENERATED = re.compile(r"detail::\w+Traits::")
 _NOT_LITERAL = re.compile(r"'[^']*'(?: op )?|`[^`]*`|\S*[\d<>()%@#!=]\S*|[:;]")
 _PHRASE_WORDS = 3
+Change = Literal["fix", "break"]
+Seen = Occurrence[ToolCase]
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,12 @@ def find_places(checkout: Checkout, commit: str, failure: Failure, pass_name: st
     defined = [_definition(name, matches, of_pass, lines_of) for name in frames]
     inner = next((at for at, place in enumerate(defined) if place), len(frames))
     said = _message_place(checkout, commit, failure, of_pass) if not any(defined) else None
-    places = {(p.file, p.function): p for p in reversed([*defined, said, of_pass]) if p}
-    own = [p for p in (*defined, said, of_pass) if p and places[p.file, p.function] is p]
+    own: dict[tuple[str, str | None], SourcePlace] = {}
+    for place in filter(None, (*defined, said, of_pass)):
+        own.setdefault((place.file, place.function), place)
     # The verifier only finds what the pass before it has broken.
     upstream = [] if _VERIFIER in frames else [n for n in frames[:inner] if "iree" not in n]
-    return Places(tuple(own), tuple(upstream), flag)
+    return Places(tuple(own.values()), tuple(upstream), flag)
 
 
 def _is_searchable(name: str) -> bool:
@@ -211,27 +213,17 @@ _OF_A_CRASH = re.compile(r"(?i)crash|segfault|segmentation|sigsegv|assert|null|o
 _NO_CHANGE = re.compile(r"(?i)\bNFC\b|\btypos?\b|\brenam|clang-tidy|\[docs?\]|\bclean ?up")
 
 
-def rank_commits(
-    checkout: Checkout,
-    span: tuple[str, str],
-    places: Places,
-    case: str,
-    *,
-    is_fix: bool,
-    may_matter: Callable[[str], bool] = bool,
+def _rank_commits(
+    checkout: Checkout, span: tuple[str, str], places: Places, seen: Seen, change: Change
 ) -> list[Commit]:
-    """The commits in `span` that bear on the places, the likeliest first.
-
-    `case` is the text of the failing program and its command. A commit must change a file that
-    `may_matter`.
-    """
+    """The commits in `span` that bear on the places and on the case, the likeliest first."""
     changes = checkout.changes(*span, [place.file for place in places.own]) if places.own else {}
     tests = _tests_of_the_pass(checkout, span[1], places.pass_flag)
-    commits = [each for each in checkout.commits(*span) if any(map(may_matter, each.files))]
-    words, used = (
-        _words(_SYMBOL.sub("", case)),
-        Counter(w for c in commits for w in _words(c.subject)),
-    )
+    commits = [c for c in checkout.commits(*span) if any(_may_matter(seen, f) for f in c.files)]
+    module = seen.runner.outline(seen.case)
+    case = " ".join([*seen.case.command.flags, module.text[:_MOST_READ] if module else ""])
+    words = _words(_SYMBOL.sub("", case))
+    used = Counter(word for commit in commits for word in _words(commit.subject))
     # The deeper the crash lies in LLVM or MLIR, the less IREE's own code has to do with it.
     upstream = min(len(places.upstream), 4) / (8 if places.own else 1)
 
@@ -244,7 +236,7 @@ def rank_commits(
         likeness = sum(used[word] ** -0.5 for word in words & _words(commit.subject))
         if not places.own:
             bearing += likeness / 4
-        return bearing * (1 + likeness) * _plausibility(commit, is_fix=is_fix)
+        return bearing * (1 + likeness) * _plausibility(commit, is_fix=change == "fix")
 
     scored = sorted(((score(commit), commit) for commit in commits), key=lambda pair: -pair[0])
     return [commit for value, commit in scored if value][:_MOST]
@@ -288,7 +280,6 @@ def _plausibility(commit: Commit, *, is_fix: bool) -> float:
     return value
 
 
-Change = Literal["fix", "break"]
 _RUNTIME = re.compile(r"runtime/src/iree/(?:async|hal|io|modules|task|tooling|vm)/")
 _SHARED_RUNTIME = re.compile(r"runtime/src/iree/(?:base|builtins|schemas)/")
 """The compiler is built with these too."""
@@ -297,7 +288,7 @@ _COMMIT_IN_BANNER = re.compile(r"IREE compiler version \S+ @ ([0-9a-f]{7,40})")
 
 
 def with_source(
-    blame: Blame, seen: Occurrence[ToolCase], options: Options, found: Bisection | None = None
+    blame: Blame, seen: Seen, options: Options, found: Bisection | None = None
 ) -> Blame:
     """The blame with what `options.checkout` tells, if there is one.
 
@@ -321,31 +312,26 @@ def with_source(
     notes += _on_the_places(places)
     found = found or bisect_releases(seen, options, stops_at_a_fix=True)
     options.progress("looking for the suspect commits")
-    module = seen.runner.outline(seen.case)
-    case = " ".join([*seen.case.command.flags, module.text[:_MOST_READ] if module else ""])
     suspects: list[Suspect] = []
-    edges = list(_edges(found))
-    for change, older, newer in edges:
-        names = (each.version if each else toolchain.version for each in (older, newer))
-        between = (next(names), next(names))
-        start, end = (checkout.find(e.commit if e else own or "HEAD") for e in (older, newer))
+    # A release that passes is at one end of an edge. None stands for a build that is no release.
+    passing: dict[Change, Release | None] = {"fix": found.first_fixed, "break": found.last_good}
+    for change in filter(passing.get, passing):
+        older, newer = edge = found.edges[change]
+        between = (older or toolchain).version, (newer or toolchain).version
+        start, end = (checkout.find(each.commit if each else own or "HEAD") for each in edge)
         if not start or not end:
             lacking = between[bool(start)]
             notes.append(f"The checkout ends before {lacking}: `git fetch` brings its commits.")
         if start:
-            span = (start, end or "HEAD")
-            is_fix, may_matter = change == "fix", partial(_may_matter, seen)
-            ranked = rank_commits(
-                checkout, span, places, case, is_fix=is_fix, may_matter=may_matter
-            )
+            ranked = _rank_commits(checkout, (start, end or "HEAD"), places, seen, change)
             suspects += (Suspect(each.hash, each.subject, change, between) for each in ranked)
-    if not edges:
+    if not any(passing.values()):
         notes.append("No release was seen to pass, so there are no suspect commits.")
     source = _linked(places.own[0], own, is_exact=bool(commit)) if places.own else None
     return replace(blame, source=source, suspects=tuple(suspects), source_notes=tuple(notes))
 
 
-def _may_matter(seen: Occurrence[ToolCase], file: str) -> bool:
+def _may_matter(seen: Seen, file: str) -> bool:
     """Whether the file can be a part of what compiles or runs the case, for its target."""
     target = target_of(seen.case.command)
     if target and is_source_of_other_targets(file, target):
@@ -367,14 +353,6 @@ def _on_the_places(places: Places) -> list[str]:
         caller = f", under IREE's {places.own[0].function}" if places.own else ""
         return [f"It is inside LLVM or MLIR, in {places.upstream[0]}{caller}."]
     return [] if places.own else ["No function, message or pass of it is in IREE's source."]
-
-
-def _edges(found: Bisection) -> Iterator[tuple[Change, Release | None, Release | None]]:
-    """The releases on either side of each change. None stands for a build that is no release."""
-    if found.first_fixed:
-        yield "fix", found.last_bad, found.first_fixed
-    if found.last_good:
-        yield "break", found.last_good, found.first_bad
 
 
 def _linked(place: SourcePlace, commit: str | None, *, is_exact: bool) -> SourcePlace:

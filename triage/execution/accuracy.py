@@ -15,8 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 from reducers.mlir.types import SCALAR, dims_of
 from triage.core.case import Build, Call, Command, Tensor, Tolerance
 from triage.execution.frameworks.triage_worker import arithmetic

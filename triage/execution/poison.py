@@ -11,8 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from reducers.mlir.functions import fresh_ids
-from reducers.mlir.ir import Module, Op, Value
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, Value, op_name
 from triage.core.case import Build, Call, Command
 from triage.execution.references.builds import building
 from triage.execution.runner import MODULE, Runner

@@ -8,8 +8,7 @@ from typing import Any
 
 from reducers.engine import Effort
 from reducers.mlir import functions
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
 from triage.core.case import Call, ToolCase

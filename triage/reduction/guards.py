@@ -9,10 +9,8 @@ from typing import Any, cast
 
 from reducers.mlir import functions, schedule
 from reducers.mlir.attributes import integers
-from reducers.mlir.checked_sizes import checked_sizes
-from reducers.mlir.ir import Module, Op, Value
-from reducers.mlir.locations import op_name
-from reducers.mlir.passes.sizes import SIZES
+from reducers.mlir.ir import Module, Op, Value, op_name
+from reducers.mlir.passes.sizes import SIZES, checked_sizes
 from reducers.mlir.types import dims_of, shaped
 from reducers.model import Pass, Schedule
 from triage.core.case import Call, Case, Framework, Tensor, ToolCase

@@ -334,5 +334,4 @@ def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple
 
 
 def _failing_pass(runner: Runner, case: Case, failure: Failure) -> str | None:
-    is_ir = isinstance(case, ToolCase)
-    return trace(runner, case.program, case.command, failure).pass_name if is_ir else None
+    return trace(runner, case, failure).pass_name if isinstance(case, ToolCase) else None

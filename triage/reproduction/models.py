@@ -10,7 +10,7 @@ from pathlib import Path
 from triage.core.case import Call, Command, Framework, ToolCase
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.options import Options
-from triage.execution.pinpoint.dumps import dumping
+from triage.execution.pinpoint.dumps import Compilation
 from triage.execution.runner import Runner
 from triage.execution.runtime.entry import find_entry
 from triage.projects.flag_roles import bare_name
@@ -94,7 +94,7 @@ def in_stablehlo(source: Source, options: Options) -> Source:
         if not _VHLO.search(file.read(_HEAD)):
             return source
     flags = ("--mlir-print-ir-after-all", LOCATIONS)
-    with dumping(_runner(source.tool, options), case, *flags, with_weights=True) as dumps:
+    with Compilation(_runner(source.tool, options), case).dumps(*flags, with_weights=True) as dumps:
         dump = next((each for each in dumps if each.pass_name == _FROM_VHLO), None)
     if not dump:  # The failure comes earlier.
         return source

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from triage.core.blame import Blame
 from triage.core.outcome import Failed
 from triage.diagnosis.dispatches import with_costs, with_wrong_dispatch
-from triage.diagnosis.locating import failing_slice, holds, locate, with_culprits, with_origin
+from triage.diagnosis.locating import failing_slice, locate, with_culprits, with_origin
 from triage.diagnosis.source_code import with_source
 from triage.execution.options import DEFAULT_OPTIONS, Options
-from triage.execution.pinpoint import dumps
 from triage.execution.pinpoint.cause import with_culprit
+from triage.execution.pinpoint.dumps import Compilation, op_named_by
+from triage.execution.pinpoint.model_ops import holds
 from triage.reproduction.attempts import Attempt, Occurrence, with_run_time_stack
 from triage.reproduction.plain import as_one_command
 from triage.reproduction.search import search
@@ -50,12 +51,12 @@ def blame(
         found = with_culprits(found, seen, module, options.jobs)
         options.progress("looking for the dispatch")
         found = with_wrong_dispatch(found, seen)
-        op = op or seen.failure.culprit or dumps.op_named_by(seen.failure)
+        op = op or seen.failure.culprit or op_named_by(seen.failure)
     options.progress("looking for what takes the time")
     found = with_costs(found, run.runner, case, run.failure)
     if isinstance(run.outcome, Failed):
         found = with_source(found, seen, options)
     options.progress("looking for the pass that made the op")
     case, module = part or (case, module)
-    found = with_origin(found, run.runner, case, module, op)
+    found = with_origin(found, Compilation(run.runner, case), module, op)
     return Blamed(found, run, op is not None and holds(module, op))

@@ -5,7 +5,7 @@ may then take that type, which makes the conversion to it needless.
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from reducers.mlir.attributes import elements, splat
 from reducers.mlir.functions import editable, is_support, pruned, with_current_types
@@ -17,51 +17,48 @@ from reducers.model import Pass, one_by_one
 Replacements = Mapping[str, str]
 Conversion = tuple[Op, Value, Replacements]
 _CAST = re.compile(r"arith\.(?:ext|trunc)\w+")
-_ELEMENT = re.compile(rf"{SCALAR.pattern}|(?<=[x<])index(?=[,>])")
+ELEMENT = re.compile(rf"{SCALAR.pattern}|(?<=[x<])index(?=[,>])")
 _HOLD_TYPES = ("type", "initial_value", "source_encoding", "target_encoding", "result_encoding")
 _RELIES_ON_TYPES = re.compile(r"torch\.|stream\.|hal\.buffer|memref\.view|flow\.tensor\.bitcast")
 
 
 def _replaced(text: str, replacements: Replacements) -> str:
-    return _ELEMENT.sub(lambda scalar: replacements.get(scalar[0], scalar[0]), text)
+    return ELEMENT.sub(lambda scalar: replacements.get(scalar[0], scalar[0]), text)
 
 
 def _retyped(root: Op, replacements: Replacements) -> Op:
-    def retype_constant(op: Op) -> list[Op] | None:
-        if typed := {k: text for k, text in op.settings.items() if k in _HOLD_TYPES}:
-            return [op.changing({k: _replaced(text, replacements) for k, text in typed.items()})]
-        if (value := op.get("value")) is None or op.regions:
-            return None
-        literal, _, old = value.rpartition(" : ")
-        if not literal or (new := _replaced(old, replacements)) == old:
-            return None
-        is_encoded = any(mark in literal for mark in ("0x", "(", "resource"))
-        if (shape := shape_of(new)) and elements(value) and (is_encoded or "complex" in new):
-            return [op.changing({"value": splat(shape)})]
-        return [op.changing({"value": f"{literal} : {new}"})]
+    def retyped_setting(key: str, text: str) -> str:
+        if key in _HOLD_TYPES:
+            return _replaced(text, replacements)
+        literal, _, old = text.rpartition(" : ")
+        if key != "value" or not literal or (new := _replaced(old, replacements)) == old:
+            return text
+        is_encoded = any(mark in literal for mark in ("0x", "(", "resource")) or "complex" in new
+        shape = shape_of(new)
+        return splat(shape) if shape and elements(text) and is_encoded else f"{literal} : {new}"
 
     root = root.mapping_values(lambda value: Value(value.id, _replaced(value.type, replacements)))
-    return with_current_types(root.rewriting(retype_constant))
+    root = root.with_settings(lambda op: {k: retyped_setting(k, v) for k, v in op.settings.items()})
+    return with_current_types(root)
 
 
-def _can_be_retyped(module: Module) -> bool:
+def _relies_on_element_types(module: Module) -> bool:
+    """Whether an op names a type, or counts its bytes, in a way that nothing verifies."""
     free = Indices(module).free
-    return not any(_relies_on_element_types(op, free) for op in module.root.walk())
 
+    def relies(op: Op) -> bool:
+        if op.name.startswith("stream.async.") and not op.regions and not op.get("value"):
+            return not free.issuperset(index_operands(op))  # A caller may give the sizes.
+        has_intrinsic = any("mma_kind" in text for text in op.settings.values())
+        return has_intrinsic or bool(_RELIES_ON_TYPES.match(op.name))
 
-def _relies_on_element_types(op: Op, free: Collection[Value]) -> bool:
-    """Whether it names a type, or counts its bytes, in a way that nothing verifies."""
-    if op.name.startswith("stream.async.") and not op.regions and not op.settings.get("value"):
-        return any(value not in free for value in index_operands(op))  # A caller gives the sizes.
-    has_intrinsic = any("mma_kind" in text for text in op.settings.values())
-    return has_intrinsic or bool(_RELIES_ON_TYPES.match(op.name))
+    return any(map(relies, module.root.walk()))
 
 
 def _unusual(module: Module) -> list[str]:
-    if not _can_be_retyped(module):
-        return []
     scalars = {name for value in module.root.defined() for name in SCALAR.findall(value.type)}
-    return sorted(scalar for scalar in scalars if scalar != plainest(scalar))
+    unusual = sorted(scalar for scalar in scalars if scalar != plainest(scalar))
+    return [] if _relies_on_element_types(module) else unusual
 
 
 def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
@@ -85,7 +82,7 @@ def retyped(module: Module, replacements: Replacements) -> Module:
 def _conversions(module: Module) -> list[Conversion]:
     """Ops that give a computed value an unusual type of its own family, and change no more."""
     # A run-time case keeps the values that were recorded.
-    if module.data or not _can_be_retyped(module):
+    if module.data or _relies_on_element_types(module):
         return []
     computed = {value for value, op in module.root.producers().items() if not is_support(op)}
     return [

@@ -85,12 +85,12 @@ def _slots(module: Module) -> list[Slot]:
     # The operands of an op that names a symbol must match what that symbol takes.
     ops = [op for op in editable(module.root) if not op.symbol and not _names_a_symbol(op)]
     returned = only_returned(module)
-    slots = (
-        _returning_another(slot, returned)
-        for op in ops
-        for slot in (*_results(op), *_captures(op), *_counters(op), *_optional(op, indices))
-    )
+    slots = (_returning_another(slot, returned) for op in ops for slot in _slots_of(op, indices))
     return [slot for slot in slots if _leaves_no_use_behind(slot, indices)]
+
+
+def _slots_of(op: Op, indices: Indices) -> list[Slot]:
+    return [*_results(op), *_captures(op), *_counters(op), *_optional(op, indices)]
 
 
 def _returning_another(slot: Slot, returned: Collection[Value]) -> Slot:

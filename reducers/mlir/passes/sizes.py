@@ -1,16 +1,20 @@
 """Shrinks dimensions: all at once, then each group of tied ones.
 
-Failing is not monotone in size, so a few fixed sizes are tried, the smallest first.
+Failing is not monotone in size, so a few fixed sizes are tried, the smallest first. Where a
+framework can work out a program's shapes, only its inputs are shrunk, and the rest follows.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
-from reducers.mlir.attributes import splat
+from reducers.mlir.attributes import integers, splat, with_integers
+from reducers.mlir.functions import arguments, straight_entry_points, working_ops
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes.bounds import with_loop_bounds
-from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes
-from reducers.mlir.shapes.inference import infer
+from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes, sizes_by_dim
+from reducers.mlir.shapes.inference import infer, lists_its_elements
 from reducers.mlir.shapes.reshaping import Dims, cropped, refit_sizes, reshaped
 from reducers.mlir.types import dims_of, shape_of
 from reducers.model import Pass, first_that_works, one_by_one
@@ -36,13 +40,18 @@ def _all_together(module: Module) -> list[Shrink]:
     ]
 
 
+def _smaller_sizes(size: int) -> list[int]:
+    """The sizes to try in place of one, up to its half."""
+    half = (size + 1) // 2
+    return [*(each for each in _TRIAL_SIZES if each < half), half]
+
+
 def _each_group(module: Module) -> list[Shrink]:
     dimensions, found = infer(module), []
     for dim in dimensions.shrinkable():
-        half = (dimensions.sizes[dim] + 1) // 2
-        found += [Shrink(dimensions, {dim: n}) for n in sorted({*_TRIAL_SIZES, half}) if n <= half]
-        if module.data:
-            found.append(Shrink(dimensions, {dim: half}, from_end=True))
+        trials = _smaller_sizes(dimensions.sizes[dim])
+        found += [Shrink(dimensions, {dim: size}) for size in trials]
+        found += [Shrink(dimensions, {dim: trials[-1]}, from_end=True)] if module.data else []
     return found
 
 
@@ -99,3 +108,85 @@ def _make_one(module: Module, sizes: Sequence[int]) -> Module:
 SIZES_BESIDE_EMPTY = Pass("sizes-beside-empty", _beside_empty, _make_one)
 ALL_SIZES = Pass("all-sizes", _all_together, _shrink, first_that_works)
 SIZES = Pass("sizes", _each_group, _shrink, one_by_one)
+
+
+ShapesOf = Callable[[Module], Mapping[int, Sequence[int]] | None]
+"""The true shape of each computed value by its id, whatever its type says. None if it has none."""
+
+_MOST_OPS = 16
+
+
+class InputShrink(NamedTuple):
+    """These axes of inputs go from one size to another."""
+
+    axes: Sequence[Dim]
+    old: int
+    new: int
+    in_settings: bool = False
+    """Whether each integer constant and attribute that repeats the size changes too."""
+    from_end: bool = False
+
+
+def checked_sizes(shapes_of: ShapesOf) -> Pass[Module, InputShrink]:
+    """A pass that shrinks inputs, and takes the shapes of all other values from `shapes_of`."""
+
+    def apply(module: Module, sites: Sequence[InputShrink]) -> Module | None:
+        smaller = _with_smaller_inputs(module, sites[0])
+        if not smaller or (shapes := shapes_of(smaller)) is None:
+            return None
+        computed = (value for value in smaller.root.defined() if value.id in shapes)
+        new_dims = {value: _as_dynamic_as(value, shapes[value.id]) for value in computed}
+        if any(0 in dims and 0 not in dims_of(value.type) for value, dims in new_dims.items()):
+            return None  # An empty tensor is another case.
+        return cropped(reshaped(smaller, new_dims), new_dims, from_end=sites[0].from_end)
+
+    return Pass("checked-sizes", _input_shrinks, apply, one_by_one)
+
+
+def _input_shrinks(module: Module) -> list[InputShrink]:
+    """All axes of one size together, then the same axis of all inputs, then each by itself."""
+    entries = straight_entry_points(module)
+    if len(entries) != 1 or len(working_ops(entries[0].blocks[0])) > _MOST_OPS:
+        return []
+    constants = (op for op in entries[0].children() if not op.operands and not op.regions)
+    splats = (op for op in constants if not lists_its_elements(op) and not _is_setting(op))
+    inputs = [*arguments(entries[0]), *(value for op in splats for value in op.results)]
+    sizes, found = sizes_by_dim(inputs), []
+    for size in sorted({size for size in sizes.values() if size and size > 1}, reverse=True):
+        dims = tuple(dim for dim in sizes if sizes[dim] == size)
+        alike = (tuple(each for each in dims if each.axis == dim.axis) for dim in dims)
+        for group in dict.fromkeys([dims, *alike, *((dim,) for dim in dims)]):
+            trials = _smaller_sizes(size)
+            found += [InputShrink(group, size, new, too) for new in trials for too in (False, True)]
+            found += [InputShrink(group, size, trials[-1], from_end=True)] if module.data else []
+    return found
+
+
+def _is_setting(op: Op) -> bool:
+    return any(integers(text) for key, text in op.settings.items() if key.endswith("value"))
+
+
+def _with_smaller_inputs(module: Module, shrink: InputShrink) -> Module | None:
+    def size(dim: Dim, old: int | None) -> int | None:
+        return shrink.new if dim in shrink.axes else old
+
+    def following(text: str) -> str:
+        if shrink.old in (numbers := integers(text) or ()):
+            return with_integers(text, [shrink.new if n == shrink.old else n for n in numbers])
+        return re.sub(rf"^{shrink.old}(?= : s?i64$)", str(shrink.new), text)
+
+    def changes(op: Op) -> dict[str, str]:
+        return {} if op.regions else {key: following(text) for key, text in op.settings.items()}
+
+    new_dims = {v: tuple(starmap(size, sizes_by_dim([v]).items())) for v in module.root.defined()}
+    smaller = cropped(reshaped(module, new_dims), new_dims, from_end=shrink.from_end)
+    if not shrink.in_settings:
+        return smaller
+    changed = smaller.with_root(smaller.root.with_settings(changes))
+    return None if changed.text == smaller.text else changed
+
+
+def _as_dynamic_as(value: Value, shape: Sequence[int]) -> Dims:
+    old = dims_of(value.type)
+    dynamic = {axis for axis, size in enumerate(old) if size is None and len(old) == len(shape)}
+    return tuple(None if axis in dynamic else size for axis, size in enumerate(shape))

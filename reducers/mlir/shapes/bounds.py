@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reducers.mlir.attributes import indexing_maps, integers, with_integers
+from reducers.mlir.attributes import integers, with_integers
 from reducers.mlir.functions import all_functions, callee, is_function
 from reducers.mlir.indices import Access, Indices, Range, access_of, index_operands, same_shapes
 from reducers.mlir.ir import Op, Value
@@ -52,61 +52,49 @@ def _relate_to_loop(found: Dimensions, counter: int | Value, whole: Dim, indices
     """Lets a loop from zero lose trips together with the axis that it indexes."""
     if isinstance(counter, int) or not (loop := indices.owners.get(counter)):
         return False
-    holder, (lower, upper) = counter, _bounds(loop, indices).get(counter, (None, None))
-    if loop.name == "scf.for":
-        holder = loop.operands[1]
-        if not all(_is_only_upper_bound(holder, user) for user in indices.users[holder]):
-            return False
-    if lower != 0 or not upper or upper < 0:
+    holder = loop.operands[1] if loop.name == "scf.for" else counter
+    users = indices.users[holder] if loop.name == "scf.for" else ()
+    lower, upper = (_bounds(loop, end, indices).get(counter) for end in ("lower", "upper"))
+    if lower != 0 or not upper or upper < 0 or not all(_is_bound(holder, op) for op in users):
         return False
     found.sizes[Dim(holder.id, _BOUND)] = upper
     found.relate(Within(Dim(holder.id, _BOUND), whole))
     return True
 
 
-def _bounds(loop: Op, indices: Indices) -> dict[Value, tuple[int | None, int | None]]:
-    """The lower and the upper bound of each of a loop's counters, where they are constant."""
+def _bounds(loop: Op, end: str, indices: Indices) -> dict[Value, int | None]:
+    """The bound of each of a loop's counters at this end, where it is constant."""
     if loop.name == "scf.for":
-        lower, upper = ([indices.constant(value)] for value in loop.operands[:2])
-    elif loop.name == "affine.for":
-        lower, upper = ([_constant_map(loop.get(f"{end}BoundMap"))] for end in ("lower", "upper"))
+        bounds = [indices.constant(loop.operands[end == "upper"])]
+    elif constant := re.search(r"-> \((\d+)\)>$", loop.get(f"{end}BoundMap") or ""):
+        bounds = [int(constant[1])]
     else:
-        lower, upper = (
-            [*(integers(loop.get(f"static{end}Bound")) or ())] for end in ("Lower", "Upper")
-        )
-    return dict(zip(loop.blocks[0].arguments, zip(lower, upper, strict=True), strict=False))
+        bounds = [*(integers(loop.get(f"static{end.title()}Bound")) or ())]
+    return dict(zip(loop.blocks[0].arguments, bounds, strict=False))
 
 
-def _is_only_upper_bound(value: Value, user: Op) -> bool:
+def _is_bound(value: Value, user: Op) -> bool:
+    """Whether the op uses the value as its upper bound, and as nothing else."""
     return user.name == "scf.for" and user.operands[1] == value and user.operands.count(value) == 1
-
-
-def _constant_map(attribute: str | None) -> int | None:
-    match indexing_maps(attribute):
-        case [[result]] if result.isdigit():
-            return int(result)
-    return None
 
 
 def with_loop_bounds(root: Op, sizes: Sizes) -> Op:
     """`root` with the upper bounds that its loops have in `sizes`."""
     bounds = {dim.value_id: sizes[dim] for dim in sizes.old if dim.axis == _BOUND}
 
-    def update(op: Op) -> list[Op] | None:
+    def changes(op: Op) -> dict[str, str]:
         holders = op.blocks[0].arguments if op.blocks else op.results
         if not any(value.id in bounds for value in holders):
-            return None
-        first = bounds.get(holders[0].id)
-        changes = {
-            "value": f"{first} : {holders[0].type}",
-            "upperBoundMap": f"affine_map<() -> ({first})>",
+            return {}
+        old = integers(op.get("staticUpperBound")) or [0]
+        new = [bounds.get(value.id, size) for value, size in zip(holders, old, strict=False)]
+        return {
+            "value": f"{new[0]} : {holders[0].type}",
+            "upperBoundMap": f"affine_map<() -> ({new[0]})>",
+            "staticUpperBound": with_integers("array<i64>", new),
         }
-        if old := integers(op.get("staticUpperBound")):
-            new = [bounds.get(value.id, n) for value, n in zip(holders, old, strict=False)]
-            changes["staticUpperBound"] = with_integers("array<i64>", new)
-        return [op.rewriting(update).changing(changes)]
 
-    return root.rewriting(update) if bounds else root
+    return root.with_settings(changes) if bounds else root
 
 
 # The verifiers of these dialects compare the shapes of an op's values. Torch has rules of its own.
@@ -143,9 +131,7 @@ def _relies_on_shapes(op: Op, values: list[Value], indices: Indices) -> bool:
         return True  # The tiles of a matrix intrinsic must divide the sizes.
     if any("nested_layout" in text for text in op.settings.values()):
         return True
-    if access_of(op) or _ALLOCATES.fullmatch(op.name):
-        return False
-    if op.regions:
+    if op.regions or access_of(op) or _ALLOCATES.fullmatch(op.name):
         return False
     if set(index_operands(op)) - indices.free:
         return True

@@ -12,8 +12,7 @@ import msgspec
 import tomli
 
 from reducers.mlir.functions import is_support
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 from reducers.mlir.passes.inline import without_calls
 from triage.core.blame import Blame, ModelOp
 from triage.core.case import Framework, ToolCase

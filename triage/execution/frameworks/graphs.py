@@ -11,8 +11,7 @@ import numpy as np
 
 from reducers.brackets import split_list
 from reducers.mlir.attributes import elements
-from reducers.mlir.ir import Block, Module, Op, Value
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Block, Module, Op, Value, op_name
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import unescaped
 from reducers.mlir.weights import hex_bytes

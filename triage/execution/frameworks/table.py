@@ -5,8 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, op_name
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reducers.mlir.ir import Module, Op, function_type
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, function_type, op_name
 from reducers.mlir.types import can_be_argument
 from triage.core.blame import Nature, RootCause
 from triage.core.case import ToolCase
@@ -19,15 +18,8 @@ from triage.core.failure.advice import refusal_in
 from triage.core.failure.messages import say_the_same, split_printed_op
 from triage.core.kinds.table import is_diagnostic, kind_of
 from triage.core.outcome import Failure
-from triage.execution.pinpoint.dumps import (
-    Dump,
-    dumping,
-    first_maker,
-    op_named_by,
-    passes_run,
-    patterns_tried,
-)
-from triage.execution.pinpoint.model_ops import ops_at
+from triage.execution.pinpoint.dumps import Compilation, Dump, op_named_by
+from triage.execution.pinpoint.model_ops import holds, ops_at
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import LOCATIONS
 from triage.system import process
@@ -41,18 +33,18 @@ _LOWERS = re.compile(r"conver|lower|emulate|legaliz|-to-")
 _IS_MISSING = re.compile(r"(?i)legal|unimplemented|not (?:yet )?implemented|\bNYI\b|unsupported")
 
 
-def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> RootCause:
+def root_cause(step: Compilation, failure: Failure, dump: Dump) -> RootCause:
     """The cause of a failure, given the dump of the pass that fails. It takes a few more runs."""
     failing, kind = dump.pass_name, kind_of(failure)
     if not is_diagnostic(failure):
         return RootCause(None, failing, f"The {kind.noun} happens in {failing}.", Nature.BUG)
-    module = dump.parsed()
+    module = dump.module
     named = module and _op_complained_of(module, failure)
     name = op_name(named) if named else op_named_by(failure)
     name = None if (named and named.symbol) or name == "builtin.module" else name
     if refusal := refusal_in(failure):
         return RootCause(name, failing, f"{refusal.cause} {refusal.next_step}", Nature.REFUSAL)
-    if failing.endswith("-validate") and name and _is_given(runner, case, name):
+    if failing.endswith("-validate") and name and holds(step.outline, name):
         reason = f"{failing} finds that the input's {name} is outside its specification."
         advice = "Export the program with the types and sizes that the specification allows."
         return RootCause(name, failing, f"{reason} {advice}", Nature.REFUSAL)
@@ -64,32 +56,27 @@ def root_cause(runner: Runner, case: ToolCase, failure: Failure, dump: Dump) -> 
     if not (module and named and name):
         return direct
     is_cast, offender = _CAST.fullmatch(named.name), _offender(module, named)
-    if not is_missing and _is_invalid(runner, case, module, failure):
+    if not is_missing and _is_invalid(step, module, failure):
         invalid = RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
-        return (is_cast and _of_a_conversion(runner, case, failing, module, named)) or invalid
+        return (is_cast and _of_a_conversion(step, failing, module, named)) or invalid
     if is_cast and "materialization" in failure.message:
         # The users of a target materialization are converted, so its producer is at fault.
         if "target materialization" in failure.message and named.operands:
             offender = module.root.producers().get(named.operands[0], named)
-        return _of_a_conversion(runner, case, failing, module, named, offender) or direct
+        return _of_a_conversion(step, failing, module, named, offender) or direct
     is_its_own = offender is named and not ONLY_CHECKS.search(failing)
     if is_its_own and (_LOWERS.search(failing) or "legal" not in failure.message):
         return direct
-    earlier = _earlier_cause(runner, case, direct, module, named, offender)
+    earlier = _earlier_cause(step, direct, module, named, offender)
     return direct if not earlier or (is_its_own and not earlier.is_left_over) else earlier
 
 
 def _of_a_conversion(
-    runner: Runner,
-    case: ToolCase,
-    failing: str,
-    after: Module,
-    cast: Op,
-    offender: Op | None = None,
+    step: Compilation, failing: str, after: Module, cast: Op, offender: Op | None = None
 ) -> RootCause | None:
     """The op for which the failing pass has made a cast that is invalid or cannot be removed."""
-    with dumping(runner, case, f"--mlir-print-ir-before={failing}") as dumps:
-        before = next(map(Dump.parsed, deque(dumps, maxlen=1)), None)
+    with step.dumps(f"--mlir-print-ir-before={failing}") as dumps:
+        before = next((dump.module for dump in deque(dumps, maxlen=1)), None)
     given = [op for op in before.root.walk() if not _is_glue(op)] if before else []
     if offender and _name_and_type(offender) in map(_name_and_type, given):
         reason = f"{failing} converts what is around {op_name(offender)} but not that op."
@@ -109,14 +96,13 @@ def _name_and_type(op: Op) -> tuple[str, str]:
 
 
 def _earlier_cause(
-    runner: Runner, case: ToolCase, direct: RootCause, left: Module, named: Op, offender: Op
+    step: Compilation, direct: RootCause, left: Module, named: Op, offender: Op
 ) -> RootCause | None:
     """The pass that left or made the offender, before the pass of `direct` failed on `named`."""
     failing, name, nature = direct.pass_name, direct.op, direct.nature
 
     def maker_of(op: Op, types: str = "") -> str | None:
-        is_given = _is_given(runner, case, op.name)
-        return None if is_given else first_maker(runner, case, op.name, types)
+        return None if holds(step.outline, op.name) else step.first_maker(op.name, types)
 
     own = op_name(offender)
     then = f"and {failing} then fails on {'it' if offender is named else f'a {name} beside it'}."
@@ -128,15 +114,11 @@ def _earlier_cause(
     elif function := _converted_function(left, offender):
         left_by = maker_of(function)
         left_by = None if left_by == maker_of(offender) else left_by
+    what = f"{left_by} converts what is around {own} but not that op"
+    if nature and not left_by:
+        left_by, what = _lowering_of(step, offender)
     if left_by:
-        reason = f"{left_by} converts what is around {own} but not that op, {then}"
-        return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
-    if nature and (declined := _own_pattern(runner, case, offender)):
-        reason = f"{declined[0]} has the pattern {declined[1]}, which declines this {own}, {then}"
-        return RootCause(own, declined[0], reason, Nature.UNIMPLEMENTED, is_left_over=True)
-    if nature and (left_by := _lowering_of(offender, passes_run(runner, case))):
-        reason = f"{own} is not lowered by {left_by} or any other pass, {then}"
-        return RootCause(own, left_by, reason, Nature.UNIMPLEMENTED, is_left_over=True)
+        return RootCause(own, left_by, f"{what}, {then}", Nature.UNIMPLEMENTED, is_left_over=True)
     if _SHAPE_QUERY.fullmatch(named.name) and offender is not named:
         reason = f"No pass resolves the {name} of a value of {own}, so {failing} fails on it."
         return RootCause(own, maker_of(offender) or maker_of(named) or failing, reason, Nature.BUG)
@@ -152,11 +134,6 @@ def _converted_function(module: Module, op: Op) -> Op | None:
     return around if around and around.dialect not in ("func", "util", op.dialect) else None
 
 
-def _is_given(runner: Runner, case: ToolCase, name: str) -> bool:
-    outline = runner.outline(case)
-    return outline is not None and any(op.name == name for op in outline.root.walk())
-
-
 def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:
     """The failure with a signature that goes by its cause, if the error is only a symptom."""
     if not cause or op_named_by(failure) == "torch.operator":  # That error prints the ONNX op.
@@ -167,8 +144,8 @@ def with_culprit(failure: Failure, cause: RootCause | None) -> Failure:
 
 def offending_op(runner: Runner, case: ToolCase, failure: Failure) -> str | None:
     """The name of the op that causes an error, from one more run."""
-    with dumping(runner, case, "--mlir-print-ir-after-failure", LOCATIONS) as dumps:
-        module = next(map(Dump.parsed, dumps), None)
+    with Compilation(runner, case).dumps("--mlir-print-ir-after-failure", LOCATIONS) as dumps:
+        module = next((dump.module for dump in dumps), None)
     named = module and _op_complained_of(module, failure)
     return op_name(_offender(module, named)) if module and named else None
 
@@ -184,16 +161,15 @@ def must_remove(cause: RootCause) -> bool:
     """Whether the cause's pass, once it is fixed, leaves no op of the offender's name."""
     dialect = (cause.op or "").partition(".")[0]
     converts = re.search(rf"(?:^|-){dialect}-to-|convert-to-(?!{dialect})", cause.pass_name)
-    return bool(
-        cause.op and cause.nature is Nature.UNIMPLEMENTED and (converts or cause.is_left_over)
-    )
+    is_missing = cause.op and cause.nature is Nature.UNIMPLEMENTED
+    return bool(is_missing and (converts or cause.is_left_over))
 
 
-def _is_invalid(runner: Runner, case: ToolCase, module: Module, failure: Failure) -> bool:
+def _is_invalid(step: Compilation, module: Module, failure: Failure) -> bool:
     """Whether the verifier alone gives this error for what the failing pass has left."""
     with process.scratch() as folder:
         module.write(path := folder / "left.mlir")
-        rejection = runner.rejection(path, case.command)
+        rejection = step.runner.rejection(path, step.case.command)
     return rejection is not None and say_the_same(failure, rejection)
 
 
@@ -260,18 +236,18 @@ def _working_users(root: Op, start: Op) -> Iterator[Op]:
                 yield op
 
 
-def _own_pattern(runner: Runner, case: ToolCase, op: Op) -> tuple[str, str] | None:
-    """The last lowering or decomposing pass with a pattern named after the op, and that pattern."""
-    letters = re.sub(r"[._]", "", op.name.partition(".")[2]).lower()
-    for pass_name, pattern in reversed(patterns_tried(runner, case, op.name)):
-        is_lowering = _LOWERS.search(pass_name) or "decompos" in pass_name
+def _lowering_of(step: Compilation, op: Op) -> tuple[str | None, str]:
+    """The pass that should have lowered the op, and a clause that says so.
+
+    That is the last one with a pattern that is named after the op. Failing that, it is the one
+    whose name says that it lowers the op's dialect. Most ops are lowered to linalg.
+    """
+    own, letters = op_name(op), re.sub(r"[._]", "", op.name.partition(".")[2]).lower()
+    for name, pattern in reversed(step.patterns_tried(op.name)):
+        is_lowering = _LOWERS.search(name) or "decompos" in name
         if is_lowering and letters in pattern.replace("_", "").lower():
-            return pass_name, pattern.partition("<")[0].rpartition("::")[2]
-    return None
-
-
-def _lowering_of(op: Op, passes: list[str]) -> str | None:
-    """The pass whose name says that it lowers the op's dialect. Most ops are lowered to linalg."""
-    lowerings = [name for name in passes if f"-{op_name(op).partition('.')[0]}-to-" in f"-{name}"]
-    to_linalg = (name for name in lowerings if name.endswith("-to-linalg"))
-    return next(to_linalg, lowerings[-1] if lowerings else None)
+            short = pattern.partition("<")[0].rpartition("::")[2]
+            return name, f"{name} has the pattern {short}, which declines this {own}"
+    lowerings = [name for name in step.passes() if f"-{own.partition('.')[0]}-to-" in f"-{name}"]
+    best = max(reversed(lowerings), key=lambda name: name.endswith("-to-linalg"), default=None)
+    return best, f"{own} is not lowered by {best} or any other pass"

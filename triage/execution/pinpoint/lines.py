@@ -6,17 +6,16 @@ from pathlib import Path
 
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.locations import places
-from triage.core.case import Command, ToolCase
+from triage.core.case import Command
 from triage.core.outcome import Failure, Location
-from triage.execution.pinpoint.dumps import Dump
-from triage.execution.runner import MODULE, Runner
+from triage.execution.pinpoint.dumps import Compilation, Dump
 from triage.projects import mlir_driver
 from triage.projects.iree.tools import COMPILE_TO, COMPILER, OPTIMIZER, dispatch_in
 from triage.projects.toolchain import Toolchain
-from triage.system import process
 
 PHASES_OF_ONE_DISPATCH = ("executable-configurations", "executable-targets")
 """In these a single thread takes the dispatches one after the other."""
+UNTIL_CONFIGURED = f"{COMPILE_TO}={PHASES_OF_ONE_DISPATCH[0]}"
 _FIRST_PASSES = (
     "iree-hal-configure-target-executable-variants",
     "iree-hal-translate-target-executable-variants",
@@ -61,20 +60,15 @@ def names_in(dump: Dump) -> set[str]:
     return {name for line in defining if (name := dispatch_in(line))}
 
 
-def dispatches_at(runner: Runner, case: ToolCase, places: Sequence[Location]) -> list[str]:
+def dispatches_at(step: Compilation, wanted: Sequence[Location]) -> list[str]:
     """The dispatches with an op whose location has all these places, from a run up to flow."""
-    wanted = [f'{Path(at.file).name}":{at.line}:' if at.line else f'"{at.file}"' for at in places]
-    printing = (mlir_driver.LOCATIONS, "--mlir-print-local-scope", *runner.quiet(case.command))
-    command, dispatch, found = case.command.setting(f"{COMPILE_TO}=flow", *printing), None, []
-    with process.scratch() as folder:
-        if not places or runner.compile(case.program, command, folder).failure:
-            return []
-        with (folder / MODULE).open(encoding="utf-8", errors="replace") as lines:
-            for line in lines:
-                if function := re.match(r"\s*(?:func|util)\.func (?:\w+ )?@(\S+?)\(", line):
-                    dispatch = dispatch_in(function[1])
-                elif dispatch and line.lstrip().startswith(("%", "}")):
-                    found += [dispatch] if all(each in line for each in wanted) else []
+    texts = [f'{Path(at.file).name}":{at.line}:' if at.line else f'"{at.file}"' for at in wanted]
+    dispatch, found = None, []
+    for line in step.output(f"{COMPILE_TO}=flow", mlir_driver.LOCATIONS) if wanted else ():
+        if function := re.match(r"\s*(?:func|util)\.func (?:\w+ )?@(\S+?)\(", line):
+            dispatch = dispatch_in(function[1])
+        elif dispatch and line.lstrip().startswith(("%", "}")):
+            found += [dispatch] if all(each in line for each in texts) else []
     return list(dict.fromkeys(found))
 
 

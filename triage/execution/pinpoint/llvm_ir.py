@@ -9,9 +9,9 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.core.case import Command
+from triage.core.case import Command, ToolCase
 from triage.core.failure.stacks import own_frames
-from triage.core.kinds.table import detect, same_bug
+from triage.core.kinds.table import detect, is_crash, same_bug
 from triage.core.outcome import Failure, Stage
 from triage.execution.runner import Runner
 from triage.projects.iree.targets import target_of
@@ -22,15 +22,18 @@ from triage.system.host.table import HOST
 _LLVM_PASS_MANAGERS = ("llvm::legacy::PassManager", "llvm::FPPassManager", "llvm::PassManager")
 
 
-def llvm_ir(runner: Runner, program: Path, command: Command, failure: Failure) -> Path | None:
+def llvm_ir(runner: Runner, case: ToolCase, failure: Failure, jobs: int) -> Path | None:
     """The file of LLVM IR that the compiler wrote last before it died in LLVM, if it did."""
     in_llvm = any(name.startswith(_LLVM_PASS_MANAGERS) for name in own_frames(failure))
-    if command.tool != COMPILER or not in_llvm:
+    if case.command.tool != COMPILER or not in_llvm:
         return None
     folder = process.lasting_scratch()
-    runner.compile(program, command.setting(f"{DUMP_LLVM_IR}=."), folder)
+    runner.compile(case.program, case.command.setting(f"{DUMP_LLVM_IR}=."), folder)
     written = [path for path in folder.rglob("*.ll") if path.stat().st_size]
-    return max(written, key=lambda path: path.stat().st_mtime_ns, default=None)
+    whole = max(written, key=lambda path: path.stat().st_mtime_ns, default=None)
+    if not whole or not is_crash(failure):
+        return whole
+    return _reduced(runner, whole.read_text("latin-1"), case.command, failure, jobs) or whole
 
 
 _LINKER = "iree-lld"
@@ -55,49 +58,45 @@ class _Tools:
     runner: Runner
     reducer: Path
     folder: Path
-
-    @property
-    def assembler(self) -> Path:
-        return self.reducer.with_name("llvm-as")
+    failure: Failure
 
     def assemble(self, text: str, *flags: str) -> str:
         """Writes `llvm.bc`, and gives the complaint, if there is one."""
         (self.folder / "llvm.ll").write_text(text, encoding="latin-1")
-        done = self.runner.start([self.assembler, "llvm.ll", *flags], cwd=self.folder)
+        done = self.runner.start(
+            [self.reducer.with_name("llvm-as"), "llvm.ll", *flags], cwd=self.folder
+        )
         return "" if done.succeeded else done.stderr or "failed"
 
-    def shows(self, failure: Failure, text: str, linking: list[str]) -> bool:
+    def shows(self, text: str, linking: list[str]) -> bool:
         if self.assemble(text.replace(_HIDDEN, "@llvm."), "--disable-verify"):
             return False
         done = self.runner.start([*linking, "llvm.bc"], cwd=self.folder)
         seen = detect(done, Stage.COMPILE, self.runner.toolchain.binaries(_LINKER))
-        return bool(seen and same_bug(failure, seen) and seen.pass_name == failure.pass_name)
+        return same_bug(self.failure, seen) and bool(
+            seen and seen.pass_name == self.failure.pass_name
+        )
 
 
-def reduced_llvm_ir(
-    runner: Runner, whole: Path, command: Command, failure: Failure, jobs: int
-) -> Path | None:
+def _reduced(runner: Runner, ir: str, command: Command, failure: Failure, jobs: int) -> Path | None:
     """A smaller file that was seen to crash the same way. Its first lines say how."""
     reducer, linker = _installed(), runner.toolchain.launcher(_LINKER)
     if not (reducer and linker and HOST.has_shell):
         return None
-    tools = _Tools(runner.within(_SECONDS), reducer, process.lasting_scratch())
-    original = whole.read_text(encoding="latin-1")
-    if not (text := _readable(original, tools)):
+    tools = _Tools(runner.within(_SECONDS), reducer, process.lasting_scratch(), failure)
+    if not (text := _readable(ir, tools)):
         return None
-    link = ["-flavor", "gnu", "-shared", "-o", "/dev/null", *_for_its_processor(original, command)]
+    link = ["-flavor", "gnu", "-shared", "-o", "/dev/null", *_for_its_processor(ir, command)]
     ways = ([*link, *level] for level in _LEVELS)
-    if not (flags := next((w for w in ways if tools.shows(failure, text, linker + w)), None)):
+    if not (flags := next((w for w in ways if tools.shows(text, linker + w)), None)):
         return None
-    small = _reduce(tools, text, linker + flags, failure, jobs)
-    if not small or not tools.shows(failure, small, linker + flags):
+    small = _llvm_reduce(tools, text, linker + flags, jobs)
+    if not small or not tools.shows(small, linker + flags):
         return None
     replay = f"llvm-as --disable-verify llvm.ll && {_LINKER} {' '.join(flags)} llvm.bc"
     header = f"; Reduced by llvm-reduce. This crashes the same way:\n;   {replay}\n"
-    body = re.sub(r"^(?:; ModuleID|source_filename).*\n", "", small, flags=re.MULTILINE)
-    (path := tools.folder / "llvm.ll").write_text(
-        header + body.replace(_HIDDEN, "@llvm."), encoding="latin-1"
-    )
+    body = re.sub(r"(?m)^(?:; ModuleID|source_filename).*\n", "", small.replace(_HIDDEN, "@llvm."))
+    (path := tools.folder / "llvm.ll").write_text(header + body, "latin-1")
     return path
 
 
@@ -129,30 +128,25 @@ def _readable(text: str, tools: _Tools) -> str | None:
             repaired = text
             for name in set(re.findall(r"^ptr @llvm\.([\w.]+)$", complaint, re.MULTILINE)):
                 repaired = repaired.replace(f"@llvm.{name}(", f"{_HIDDEN}{name}(")
-            repaired = re.sub(
-                rf"^declare .*{_HIDDEN}.*",
-                lambda m: m[0].replace(" immarg", ""),
-                repaired,
-                flags=re.M,
-            )
+            declaration = rf"(?m)^declare .*{_HIDDEN}.*"
+            repaired = re.sub(declaration, lambda line: line[0].replace(" immarg", ""), repaired)
         if repaired == text:
             return None
         text = repaired
     return None
 
 
-def _reduce(
-    tools: _Tools, text: str, linking: list[str], failure: Failure, jobs: int
-) -> str | None:
+def _llvm_reduce(tools: _Tools, text: str, linking: list[str], jobs: int) -> str | None:
     """What llvm-reduce has by the time limit. It writes each gain as it makes it."""
-    folder = tools.folder
+    folder, failure = tools.folder, tools.failure
     (folder / "input.ll").write_text(text, encoding="latin-1")
     (folder / "linking").write_text("\0".join(linking))
     (test := folder / "test.sh").write_text(_TEST)
     test.chmod(0o755)
     # The numbers of nodes and values in a message change with every cut.
     words = re.split(r"\bt\d|0x|%\d", failure.message)[0] or "\n"
-    arguments = (tools.assembler, words, failure.pass_name or "\n", folder / "linking")
+    assembler = tools.reducer.with_name("llvm-as")
+    arguments = (assembler, words, failure.pass_name or "\n", folder / "linking")
     argv = [str(tools.reducer), f"--test={test}", *(f"--test-arg={each}" for each in arguments)]
     settings = [f"--delta-passes={_PASSES}", "--max-pass-iterations=1", f"-j={jobs}"]
     tools.runner.start([*argv, *settings, "-o", "small.ll", "input.ll"], cwd=folder)

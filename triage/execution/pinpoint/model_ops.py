@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from pathlib import PureWindowsPath
 
 from reducers.mlir.functions import is_support
-from reducers.mlir.ir import Module, Op
-from reducers.mlir.locations import Mention, mentions, op_name
+from reducers.mlir.ir import Module, Op, op_name
+from reducers.mlir.locations import Mention, mentions
 from triage.core.blame import ModelOp
 from triage.core.outcome import Location
 from triage.system.privacy import without_user
@@ -29,23 +29,23 @@ def model_op(module: Module, op: Op) -> ModelOp:
 
 def model_ops(module: Module, ops: Iterable[Op]) -> tuple[ModelOp, ...]:
     """The first few of these ops whose locations name a node or a Python line."""
-    named = (
-        model_op(module, op)
-        for op in ops
-        if any(
-            at.text and (at.line is None or at.text.endswith(".py")) for at in mentions(module, op)
-        )
-    )
-    return tuple(dict.fromkeys(named))[:_MOST]
+    named = (op for op in ops if any(map(_is_of_the_model, mentions(module, op))))
+    return tuple(dict.fromkeys(model_op(module, op) for op in named))[:_MOST]
+
+
+def _is_of_the_model(at: Mention) -> bool:
+    return bool(at.text) and (at.line is None or at.text.endswith(".py"))
+
+
+def holds(module: Module | None, name: str) -> bool:
+    """Whether the module has an op of that name."""
+    return module is not None and any(op.name == name for op in module.root.walk())
 
 
 def computing_ops(module: Module) -> list[Op]:
     """The ops that make tensors of other values."""
-    return [
-        op
-        for op in module.root.walk()
-        if not is_support(op) and any("tensor<" in value.type for value in op.results)
-    ]
+    working = (op for op in module.root.walk() if not is_support(op))
+    return [op for op in working if any("tensor<" in value.type for value in op.results)]
 
 
 def ops_at(module: Module, locations: Collection[Location]) -> list[Op]:

@@ -11,17 +11,13 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 from triage.core.blame import Cost
-from triage.core.case import Command
-from triage.execution.pinpoint.dumps import HEADER, WITHOUT_REGIONS
+from triage.execution.pinpoint.dumps import BEFORE_ALL, HEADER, LOG, WITHOUT_REGIONS, Compilation
 from triage.execution.pinpoint.lines import number_of
-from triage.execution.runner import Runner
-from triage.projects import mlir_driver
 from triage.projects.iree.tools import dispatch_in
 from triage.system import process
 from triage.system.process import Usage
@@ -37,16 +33,12 @@ _Place = tuple[str, str | None]
 """A pass, and the dispatch that it works on."""
 
 
-def profile(
-    runner: Runner, program: Path, command: Command, *, links: bool = False
-) -> tuple[tuple[Cost, ...], tuple[Cost, ...]]:
+def profile(step: Compilation, *, links: bool) -> tuple[tuple[Cost, ...], tuple[Cost, ...]]:
     """The costliest passes, and the costliest dispatches."""
-    optional = runner.toolchain.known(command.tool, WITHOUT_REGIONS, *[_UNLINKED] * (not links))
-    command = command.setting("--mlir-print-ir-before-all", mlir_driver.SINGLE_THREADED, *optional)
+    optional = step.known(WITHOUT_REGIONS, *[_UNLINKED] * (not links))
     with process.scratch() as folder:
-        log = folder / "passes.log"
-        samples = list(_sampled(runner, program, command.setting(*runner.quiet(command)), log))
-        starts = dict(_places(log))
+        samples = list(_sampled(step.setting(BEFORE_ALL, *optional), folder))
+        starts = dict(_places(folder / LOG))
     offsets, peak = list(starts), samples[0][1].memory if samples else 0
     seconds: Counter[_Place] = Counter()
     memory: Counter[_Place] = Counter()
@@ -77,21 +69,16 @@ def _costliest(milliseconds: Counter[_Place], memory: Counter[_Place], by: int) 
     return tuple(Cost(name, times[name] / 1000, sizes[name]) for name in names[:_MOST])
 
 
-def _sampled(
-    runner: Runner, program: Path, command: Command, log: Path
-) -> Iterator[tuple[int, Usage]]:
+def _sampled(step: Compilation, folder: Path) -> Iterator[tuple[int, Usage]]:
     """How much of the log is written, with what the compiler has used by then."""
-    log.touch()
-    tool = None
-    with process.Pool(1) as pool:
-        compiling = replace(runner, cancel=pool.cancel).compile
-        job = pool.submit(compiling, program, command, log.parent, log)
-        while not job.done() and not (runner.cancel and runner.cancel.is_set()):
+    tool, cancel = None, step.runner.cancel
+    with step.started(folder) as job:
+        while not job.done() and not (cancel and cancel.is_set()):
             time.sleep(_SAMPLE_SECONDS)
             with suppress(psutil.Error):
-                if tool := tool or _child_in(log.parent):
+                if tool := tool or _child_in(folder):
                     used = Usage(sum(tool.cpu_times()[:4]), tool.memory_info().rss)
-                    yield log.stat().st_size, used
+                    yield (folder / LOG).stat().st_size, used
     job.result()
 
 

@@ -5,76 +5,53 @@ MLIR's local reproducer names the pass too, but on some releases it crashes by i
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from reducers.mlir import types
-from reducers.mlir.ir import Module
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, op_name
 from reducers.mlir.weights import read_without_weights
-from triage.core.blame import Blame, RootCause
+from triage.core.blame import Blame
 from triage.core.case import Command, ToolCase
 from triage.core.kinds.table import is_at_a_limit, is_crash, is_pass_error
 from triage.core.outcome import Failure
+from triage.execution.pinpoint import lines
 from triage.execution.pinpoint.cause import root_cause
-from triage.execution.pinpoint.dumps import WITHOUT_REGIONS, Dump, dumping, dumps_of
-from triage.execution.pinpoint.lines import (
-    PHASES_OF_ONE_DISPATCH,
-    dump_for,
-    lines_in,
-    names_in,
-    number_of,
-    printing_each_dispatch,
-)
+from triage.execution.pinpoint.dumps import BEFORE_ALL, WITHOUT_REGIONS, Compilation, Dump
 from triage.execution.runner import Runner
 from triage.projects import mlir_driver
-from triage.projects.iree.tools import (
-    COMPILE_FROM,
-    COMPILE_MODE,
-    COMPILE_TO,
-    COMPILER,
-    DUMP_PHASES,
-    dispatch_in,
-)
-from triage.projects.mlir_driver import SINGLE_THREADED
+from triage.projects.iree import tools
+from triage.projects.iree.tools import COMPILE_TO, COMPILER, DUMP_PHASES
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 
 _PIPELINE = re.compile(rf'mlir_reproducer: \{{\s+pipeline: "({types.CONTENT})"')
 _UNSET = re.compile(r"(?: +|(?<=\{))[\w-]+=(?:unknown)?(?=[ }])")
 _DUMP_FOLDER = "phases"
-_CODE_GENERATION = (*PHASES_OF_ONE_DISPATCH, "hal", None)
+_CODE_GENERATION = (*lines.PHASES_OF_ONE_DISPATCH, "hal", None)
 
 
-def local_reproducer(runner: Runner, program: Path, command: Command) -> Path | None:
+def local_reproducer(runner: Runner, case: ToolCase) -> Path | None:
     """Has the tool write a reproducer. That can go wrong by itself, so replay it before use."""
     path = process.lasting_scratch() / "reproducer.mlir"
-    command = command.setting(
-        f"--mlir-pass-pipeline-crash-reproducer={path.name}",
-        "--mlir-pass-pipeline-local-reproducer",
-        SINGLE_THREADED,
-    )
-    runner.compile(program, command, path.parent)
+    writing = f"--mlir-pass-pipeline-crash-reproducer={path.name}"
+    flags = (writing, "--mlir-pass-pipeline-local-reproducer", mlir_driver.SINGLE_THREADED)
+    runner.compile(case.program, case.command.setting(*flags), path.parent)
     return path if path.exists() else None
 
 
-def input_of(runner: Runner, case: ToolCase, pass_name: str, op: str) -> tuple[Module, str] | None:
+def input_of(step: Compilation, pass_name: str, op: str) -> tuple[Module, str] | None:
     """The whole IR just before a pass meets `op`, and a pipeline that runs that pass on it."""
-    flags = (f"--mlir-print-ir-before={pass_name}", "--mlir-print-ir-module-scope")
-    with dumping(runner, case, *flags) as dumps:
+    with step.dumps(f"--mlir-print-ir-before={pass_name}", "--mlir-print-ir-module-scope") as dumps:
         dump = next((each for each in dumps if f'"{op}"' in "".join(each.lines)), None)
-    if not dump or not dump.anchor or not (module := dump.parsed()):
+    if not dump or not dump.module:
         return None
-    holders = [each for each in module.root.walk() if op in map(op_name, each.walk())]
-    nest = [holders[0]] if holders else []
-    for each in holders:
-        nest += [each] if each in nest[-1].children() else []
-    names = [each.name for each in nest]
+    names, level = [], [dump.module.root]
+    while holder := next((each for each in level if op in map(op_name, each.walk())), None):
+        names.append(holder.name)
+        level = list(holder.children())
     while names and names[-1] != dump.anchor:
         names.pop()
-    return (
-        (module, "".join(f"{n}(" for n in names) + pass_name + ")" * len(names)) if names else None
-    )
+    return (dump.module, "(".join([*names, pass_name]) + ")" * len(names)) if names else None
 
 
 def stored_pipeline(reproducer: Path) -> str | None:
@@ -120,58 +97,51 @@ def first_undumped_phase(toolchain: Toolchain, command: Command, folder: Path) -
     return phases[min(completed, len(phases) - 1)]
 
 
-def first_phase_to_fail(runner: Runner, program: Path, command: Command) -> str | None:
+def _first_phase_to_fail(runner: Runner, case: ToolCase) -> str | None:
     """For releases that cannot dump their phases: stops after each in turn."""
     with process.scratch() as folder:
-        for phase in phases_of(runner.toolchain, command):
-            if runner.compile(program, command.setting(f"{COMPILE_TO}={phase}"), folder).failure:
+        for phase in phases_of(runner.toolchain, case.command):
+            stopping = case.command.setting(f"{COMPILE_TO}={phase}")
+            if runner.compile(case.program, stopping, folder).failure:
                 return phase
     return None
 
 
 def phases_of(toolchain: Toolchain, command: Command) -> list[str]:
     """Those that `command` goes through, as the compiler's own help lists them."""
-    if command.tool != COMPILER or command.value(COMPILE_MODE) not in (None, "std"):
+    if command.tool != COMPILER or command.value(tools.COMPILE_MODE) not in (None, "std"):
         return []
     help_text = toolchain.help_text(COMPILER)
     listing = re.search(rf"{COMPILE_TO}=<value>.*\n((?: +=.*\n)+)", help_text)
     phases = re.findall(r"^ +=([\w-]+)", listing[1], re.MULTILINE) if listing else []
-    start = command.value(COMPILE_FROM) or "start"
+    start = command.value(tools.COMPILE_FROM) or "start"
     return phases[phases.index(start) + 1 :] if start in phases else phases
 
 
-def cause_of(runner: Runner, case: ToolCase, failure: Failure) -> RootCause | None:
-    """The cause of a failed compile, from a few more runs and no reduction.
-
-    None if no pass was running. `cause.with_culprit` makes a failure's signature go by it.
-    """
-    return trace(runner, case.program, case.command, failure).cause
-
-
-def trace(runner: Runner, program: Path, command: Command, failure: Failure) -> Blame:
+def trace(runner: Runner, case: ToolCase, failure: Failure) -> Blame:
     """Finds where the failure is. `lines` are those that went into the dispatch, if it has one."""
+    step = Compilation(runner, ToolCase(case.program, case.command))
     is_reported = is_pass_error(failure)
-    brief = () if is_reported else runner.toolchain.known(command.tool, WITHOUT_REGIONS)
-    when = "--mlir-print-ir-after-failure" if is_reported else "--mlir-print-ir-before-all"
-    dumping = dumping_phases(runner.toolchain, command)
-    printing = dumping.setting(when, *(brief or [mlir_driver.LOCATIONS]))
-    with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
+    brief = () if is_reported else step.known(WITHOUT_REGIONS)
+    when = "--mlir-print-ir-after-failure" if is_reported else BEFORE_ALL
+    dumping = dumping_phases(runner.toolchain, case.command)
+    printing = step.setting(*dumping.flags, when, *(brief or [mlir_driver.LOCATIONS]))
+    with process.scratch() as folder, printing.dumps(folder=folder) as dumps:
         # The passes around a failed one are reported as failed after it.
         dump, within = (next(dumps, None), None) if is_reported else _last_begun(dumps, failure)
         phase = first_undumped_phase(runner.toolchain, dumping, folder)
-    phase = phase or first_phase_to_fail(runner, program, command)
+    phase = phase or _first_phase_to_fail(runner, case)
     if dump is None:
         return Blame(phase, pass_name=failure.pass_name)
     only = _only_dispatch(dump) if phase in _CODE_GENERATION else None
-    only = within if brief and phase in PHASES_OF_ONE_DISPATCH else only
+    only = within if brief and phase in lines.PHASES_OF_ONE_DISPATCH else only
     # After linking, only LLVM's own message tells the dispatches apart.
-    dispatch = only or (dispatch_in(failure.excerpt) if is_crash(failure) else None)
-    source = _source_of(runner, program, command, only) if only and brief else dump
+    dispatch = only or (tools.dispatch_in(failure.excerpt) if is_crash(failure) else None)
+    source = _source_of(step, only) if only and brief else dump
     if source and brief and only:
-        dispatch = max(names_in(source), key=len)
-    lines = lines_in(source, program) if source and only else ()
-    cause = root_cause(runner, ToolCase(program, command), failure, dump)
-    return Blame(phase, dispatch, dump.pass_name, cause, lines=lines)
+        dispatch = max(lines.names_in(source), key=len)
+    found = lines.lines_in(source, case.program) if source and only else ()
+    return Blame(phase, dispatch, dump.pass_name, root_cause(step, failure, dump), lines=found)
 
 
 def _last_begun(dumps: Iterator[Dump], failure: Failure) -> tuple[Dump | None, str | None]:
@@ -193,13 +163,12 @@ def _last_begun(dumps: Iterator[Dump], failure: Failure) -> tuple[Dump | None, s
 def _only_dispatch(dump: Dump) -> str | None:
     if any('"util.func"' in line for line in dump.lines):  # The host's code: the whole program.
         return None
-    names = names_in(dump)
-    return max(names, key=len) if len(set(map(number_of, names))) == 1 else None
+    names = lines.names_in(dump)
+    return max(names, key=len) if len(set(map(lines.number_of, names))) == 1 else None
 
 
-def _source_of(runner: Runner, program: Path, command: Command, dispatch: str) -> Dump | None:
+def _source_of(step: Compilation, dispatch: str) -> Dump | None:
     """The dispatch with its locations, from a run that ends before any code is generated."""
-    early = command.setting(f"{COMPILE_TO}={PHASES_OF_ONE_DISPATCH[0]}")
-    printing = printing_each_dispatch(runner.toolchain, early)
-    with process.scratch() as folder, closing(dumps_of(runner, program, printing, folder)) as dumps:
-        return dump_for(dumps, dispatch)
+    printing = lines.printing_each_dispatch(step.runner.toolchain, step.case.command)
+    with step.setting(*printing.flags).dumps(lines.UNTIL_CONFIGURED) as dumps:
+        return lines.dump_for(dumps, dispatch)

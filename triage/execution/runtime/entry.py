@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reducers.mlir import functions
-from reducers.mlir.ir import Module, Op, Value
-from reducers.mlir.locations import op_name
+from reducers.mlir.ir import Module, Op, Value, op_name
 from reducers.mlir.types import dims_of
 from triage.core.case import Tensor
 from triage.execution.runtime.values import Array, ValueType
