@@ -15,8 +15,7 @@ from triage.core.failure import advice
 from triage.core.failure.advice import advice_for
 from triage.core.failure.logs import read_failures
 from triage.core.failure.stacks import short_name
-from triage.core.kinds.not_started import as_refusal
-from triage.core.outcome import Cause, Kind, Stage
+from triage.core.outcome import Cause, Kind, Stage, as_refusal
 from triage.sources.text.document import clean
 
 LOGS = sorted(Path(__file__).with_name("logs").glob("*.log"))

@@ -11,8 +11,7 @@ from tests.programs import CPU, GOOD, VMVX, command, elementwise
 from triage import Options, TriageError, reduce, reproduce
 from triage.core.blame import Blame
 from triage.core.case import Build, Call, Command, Launcher, ToolCase
-from triage.core.kinds.limits import slow_run
-from triage.core.outcome import Failure, Kind, Stage
+from triage.core.outcome import Failure, Kind, Stage, slow_run
 from triage.report.case_folder import write_case
 from triage.report.issue import title
 from triage.sources.folder.record import Record

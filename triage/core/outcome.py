@@ -1,6 +1,6 @@
 """How a run ended, and a failure as data, whether we saw it or a report shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -178,3 +178,25 @@ class CannotRun(_Run):
 
 
 Outcome = Passed | Failed | CannotRun
+
+
+def cannot_run(stage: Stage, cause: Cause, message: str) -> CannotRun:
+    return CannotRun(Failure(stage, Kind.NOT_STARTED, message, cause))
+
+
+def as_refusal(failure: Failure, cause: Cause | None) -> Failure:
+    """A failure that has turned out to be a fault of the input."""
+    return replace(failure, kind=Kind.NOT_STARTED, cause=cause)
+
+
+def as_bug(refusal: Failure) -> Failure:
+    """A refusal as the failure itself, for a report that is about just that. Its cause stays."""
+    return replace(refusal, kind=Kind.STATUS if refusal.stage is Stage.RUN else Kind.DIAGNOSTIC)
+
+
+def wrong_result(message: str = "", stage: Stage = Stage.RUN) -> Failure:
+    return Failure(stage, Kind.WRONG_RESULT, message)
+
+
+def slow_run(message: str) -> Failure:
+    return Failure(Stage.RUN, Kind.SLOW, message)

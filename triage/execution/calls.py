@@ -15,9 +15,8 @@ import numpy as np
 from reducers.mlir import functions
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.locations import places
+from triage.core import outcome as outcomes
 from triage.core.case import Call, Reference, Tolerance, ToolCase, Verbatim
-from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import CannotRun, Cause, Failed, Outcome, Passed, Stage
 from triage.execution.frameworks.graphs import number_of
 from triage.execution.judging import judged
@@ -198,7 +197,9 @@ def run_checks(module: Compiled, call: Call) -> Outcome:
     if not outcome.failure or not (failed := _FAILED_TEST.search(outcome.log)):
         return outcome
     ours = _by_returning(module, replace(for_the_runtime(call), function=failed[1]))
-    theirs = Failed(wrong_result(f"{CHECKER} fails @{failed[1]}"), ran=True, log=outcome.log)
+    theirs = Failed(
+        outcomes.wrong_result(f"{CHECKER} fails @{failed[1]}"), ran=True, log=outcome.log
+    )
     return ours if isinstance(ours, Failed) else theirs
 
 
@@ -211,7 +212,7 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
     refused = (op for op in tests if functions.arguments(op) or functions.returned(op))
     if op := next(refused, None):
         message = f"{CHECKER} refuses a test with arguments or results, such as @{op.symbol}"
-        return cannot_run(Stage.RUN, Cause.BAD_INPUT, message)
+        return outcomes.cannot_run(Stage.RUN, Cause.BAD_INPUT, message)
     chosen = {op: list(_checks(op, ids)) for op in tests if call.function in (None, op.symbol)}
     returning = _returning(whole, chosen)
     returning.write(program := folder / "returning.mlir")
@@ -231,7 +232,7 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
                     where = "".join(f" at line {place[1]}" for place in places(whole, check.op)[:1])
                     message = f"{check.op.name}{where} fails in @{function.symbol}: {complaint}"
                     plain = _alone(module, whole, function, [first], stated)
-                    return Failed(wrong_result(message), plain=plain, ran=True, call=own)
+                    return Failed(outcomes.wrong_result(message), plain=plain, ran=True, call=own)
     return _passed(whole, tests, chosen, call)
 
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.core.case import FileCheck, ToolCase, flag_name
-from triage.core.kinds.not_started import cannot_run
-from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage, cannot_run, wrong_result
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import Runner
 from triage.projects.flag_roles import with_commands

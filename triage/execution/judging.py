@@ -9,10 +9,8 @@ from dataclasses import fields, replace
 import numpy as np
 
 from triage.core.case import Build, Call, Datum, Finite, Framework, Tolerance, Verbatim
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import is_wrong_result
-from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage, cannot_run, wrong_result
 from triage.execution import poison
 from triage.execution.accuracy import Judge, Judgement
 from triage.execution.references.interface import Evaluate

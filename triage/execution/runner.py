@@ -12,9 +12,8 @@ from reducers.mlir import parser
 from reducers.mlir.ir import Module
 from triage.core.case import Command, FileCheck, Tolerance, ToolCase
 from triage.core.failure.symbols import HANDLER_FRAMES
-from triage.core.kinds.not_started import as_refusal, cannot_run
 from triage.core.kinds.table import detect, is_at_a_limit, is_diagnostic, outcome_of
-from triage.core.outcome import Cause, Failure, Outcome, Stage
+from triage.core.outcome import Cause, Failure, Outcome, Stage, as_refusal, cannot_run
 from triage.execution.gate import STRANGER, Trust
 from triage.projects import mlir_driver
 from triage.projects.releases import Downloads

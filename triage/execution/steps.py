@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from triage.core import outcome as outcomes
 from triage.core.case import Call, Ending, ToolCase
 from triage.core.kinds import table as kinds
-from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import kind_of, outcome_of, same_bug
-from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
 from triage.execution.calls import has_checks, make_calls, run_checks
 from triage.execution.file_check import file_checked
@@ -48,7 +47,9 @@ def _of_several_steps(
     seconds = max(each.seconds for each in (*earlier, outcome))
     if earlier and isinstance(outcome, CannotRun) and outcome.failure.cause is Cause.BAD_IR:
         # One tool cannot read what the other has printed, so it takes both to show the bug.
-        return Failed(as_bug(outcome.failure), seconds=seconds, log=outcome.log, notes=notes)
+        return Failed(
+            outcomes.as_bug(outcome.failure), seconds=seconds, log=outcome.log, notes=notes
+        )
     if isinstance(outcome, Failed) and not is_of_the_test(step, outcome.failure):
         alone = replace(step, checks=None, ends=Ending.SUCCESS)
         outcome = replace(outcome, plain=outcome.plain or alone)
@@ -105,7 +106,9 @@ def _as_expected(outcome: Outcome, case: ToolCase) -> Outcome:
         return outcome
     stage, how = Stage.RUN if case.call else Stage.COMPILE, "fails" if failure else "succeeds"
     message = f"`not` asks for {'a crash' if case.ends is Ending.CRASH else 'an error'}"
-    return Failed(wrong_result(f"{message}, but the {stage} step {how}", stage), log=outcome.log)
+    return Failed(
+        outcomes.wrong_result(f"{message}, but the {stage} step {how}", stage), log=outcome.log
+    )
 
 
 def _called(module: Compiled, case: ToolCase, call: Call) -> Outcome:

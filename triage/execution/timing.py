@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import Build, Call, Command, ToolCase
-from triage.core.kinds.limits import slow_run
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import is_at_a_limit
-from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage, cannot_run, slow_run
 from triage.execution.references.builds import compiler_of
 from triage.execution.references.table import compared
 from triage.execution.runner import Runner

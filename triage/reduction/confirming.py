@@ -10,9 +10,8 @@ import numpy as np
 from reducers.model import Program
 from triage.core.case import Call, Command, Tolerance, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
-from triage.core.kinds.limits import slow_run
 from triage.core.kinds.table import is_at_a_limit, is_slow, kind_of, same_bug
-from triage.core.outcome import Failed, Failure, Outcome, Stage
+from triage.core.outcome import Failed, Failure, Outcome, Stage, slow_run
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import comparisons_in, is_free_of_nan
 from triage.execution.runtime.compiled import Compiled

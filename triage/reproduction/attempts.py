@@ -7,10 +7,10 @@ from enum import StrEnum
 from functools import partial
 from typing import Generic, TypeVar, cast
 
+from triage.core import outcome as outcomes
 from triage.core.case import Call, Case, Command, ScriptCase, ToolCase, flag_name
 from triage.core.failure.messages import shares_a_phrase
 from triage.core.kinds import table as kinds
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import kind_of, outcome_of, same_bug, signature_of
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
 from triage.execution.pinpoint.trace import trace
@@ -212,7 +212,7 @@ def attempt(
         else:
             made = _tool_attempt(runner, case, sought, fit=fit)
     except MachineError as fault:
-        outcome = cannot_run(Stage.COMPILE, Cause.MACHINE, str(fault).rstrip("."))
+        outcome = outcomes.cannot_run(Stage.COMPILE, Cause.MACHINE, str(fault).rstrip("."))
         made = Attempt(runner, case, case, outcome, Result.CANNOT_RUN)
     # A failure that no claim matches is still the reported one, if the report has its words.
     if words and isinstance(failed := made.outcome, Failed):

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
+from triage.core import outcome as outcomes
 from triage.core.case import Call, ToolCase
 from triage.core.failure.logs import is_follow_on, read_failures
 from triage.core.failure.messages import are_about_other_things, as_words, is_quoted
 from triage.core.failure.stacks import is_named, own_frames, telling_frames
-from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import is_crash, is_wrong_result, same_bug
-from triage.core.kinds.wrong_result import wrong_result
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
@@ -101,7 +100,7 @@ def with_claimed_refusal(outcome: Outcome, sought: Sequence[Failure]) -> Outcome
     """A refusal of the IR, the flags or the inputs is the failure, if the report shows it."""
     if not isinstance(outcome, CannotRun) or outcome.failure.cause not in REFUSALS:
         return outcome
-    bug = as_bug(outcome.failure)
+    bug = outcomes.as_bug(outcome.failure)
     if any(claim.message and same_bug(claim, bug) for claim in sought):
         return Failed(bug, seconds=outcome.seconds, log=outcome.log)
     return outcome
@@ -120,5 +119,5 @@ def with_pasted_results(
     if outcome.failure or not prints(outcome.log, shown, by_type_only=is_seeded):
         return None
     message = f"it returns {' and '.join(shown)[:200]}, which the report shows as wrong"
-    failure = replace(wrong_result(message), results=shown)
+    failure = replace(outcomes.wrong_result(message), results=shown)
     return bare, Failed(failure, seconds=outcome.seconds, log=outcome.log, ran=True)

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.failure.symbols import name_frames
-from triage.core.kinds.not_started import as_bug
 from triage.core.kinds.table import is_at_a_limit, is_bug, is_slow, is_wrong_result, kind_of
-from triage.core.outcome import REFUSALS, Cause, Failure, Kind, Stage
+from triage.core.outcome import REFUSALS, Cause, Failure, Kind, Stage, as_bug
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import BYTECODE_MAGIC

@@ -8,7 +8,7 @@ from datetime import date
 
 from triage.core.failure.logs import is_wrapper, read_failures
 from triage.core.kinds.table import is_exception, is_load_failure, is_wrong_result
-from triage.core.kinds.wrong_result import wrong_result
+from triage.core.outcome import wrong_result
 from triage.execution.options import Options
 from triage.projects.interface import tools_in
 from triage.projects.iree.targets import target_of

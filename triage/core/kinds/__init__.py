@@ -1,1 +1,1 @@
-"""The kinds of failure: a file for each, and one table of them."""
+"""The kinds of failure: a class for each, and one table of them."""

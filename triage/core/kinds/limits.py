@@ -105,7 +105,3 @@ class Slow(LimitReached):
 
     def exceeded_limits(self, limits: Limits) -> Limits:
         return Limits(cpu_seconds=limits.cpu_seconds)
-
-
-def slow_run(message: str) -> Failure:
-    return Failure(Stage.RUN, Kind.SLOW, message)

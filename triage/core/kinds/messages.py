@@ -1,10 +1,10 @@
-"""The kinds of failure that are told apart by their message."""
+"""The kinds of failure in which a tool ends by itself, with an error or with wrong output."""
 
 import re
 from dataclasses import replace
 
 from triage.core.kinds.interface import FailureKind, Level, Signature
-from triage.core.outcome import Failure, Kind
+from triage.core.outcome import Failure, Kind, Stage
 
 
 class Diagnostic(FailureKind):
@@ -69,3 +69,42 @@ class ScriptException(FailureKind):
         if level is Level.LOOSE and known.symbols and seen.symbols:
             return known.symbols == seen.symbols  # The function that is missing; the words change.
         return super().same(known, seen, level)
+
+
+class WrongResult(FailureKind):
+    """Its message is no part of its signature, since the numbers change with every cut."""
+
+    name, noun = Kind.WRONG_RESULT, "wrong result"
+    in_shell = r"Not equal to tolerance|Mismatched elements|Arrays are not (?:almost )?eq"
+    in_prose = r"""miscompil\w+|disagree\w*|garbage|comes[ ]out[ ](?:as|wrong)
+        | (?:not|n't)[ ]match[ ](?:the[ ])?(?:expected(?=[ ]\()|golden|reference)
+        | should[ ](?:agree|be[ ](?:equal|identical))
+        | (?:wrong|incorrect|different|bad|unexpected|inconsistent|mismatch\w*)[ ](?:\w+[ ])?
+          (?:results?|outputs?|values?|answers?|numerics|numbers|sign)
+        | (?:wrong|incorrect|unexpected)[ ](?:\w+[ ])?(?:shapes?|d?types?|sizes?|rank)
+        | (?:results?|outputs?|values?|answers?)[ ](?:\w+[ ]){0,3}(?:wrong|incorrect|differs?
+          |different|mismatch\w*|discrepancy|(?:do|does|did)(?:[ ]not|n't)[ ]match)
+        | (?:numeric\w*|accuracy|correctness)[ ]
+          (?:issue|error|mismatch|bug|problem|differen|failure|regression)\w*
+        | (?:give|return|produce|yield|output|get)s?[ ](?:all[ ]|only[ ])?(?:nans?|zeros)"""
+
+    def signature(self, failure: Failure) -> Signature:
+        return Signature(failure.stage, failure.kind)
+
+    def same(self, known: Failure, seen: Failure, level: Level) -> bool:
+        return True
+
+    def has_generic_signature(self, failure: Failure) -> bool:
+        return True
+
+    def what_happened(self, failure: Failure) -> str:
+        return self.noun
+
+    def claimed_stage(self, likely: Stage) -> Stage:
+        return Stage.RUN
+
+
+class NotStarted(FailureKind):
+    """A run that never got as far as a bug."""
+
+    name = Kind.NOT_STARTED

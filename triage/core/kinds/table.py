@@ -9,7 +9,7 @@ from typing import TypeGuard
 from triage.core.failure.logs import classify
 from triage.core.failure.messages import operator_in, split_printed_op
 from triage.core.failure.stacks import is_named, label_of, own_stack, telling_frames
-from triage.core.kinds import crash, limits, messages, not_started, wrong_result
+from triage.core.kinds import crash, limits, messages
 from triage.core.kinds.interface import FailureKind, Level, Signature
 from triage.core.outcome import CannotRun, Failed, Failure, Outcome, Passed, Stage
 from triage.system.privacy import without_folders
@@ -25,12 +25,12 @@ KINDS: dict[str, FailureKind] = {
         limits.OutOfMemory(),
         limits.Slow(),
         messages.RuntimeStatus(),
-        wrong_result.WrongResult(),
+        messages.WrongResult(),
         messages.ScriptException(),
         messages.ImportFailure(),
         messages.DuplicateDefinition(),
         messages.BuildFailure(),
-        not_started.NotStarted(),
+        messages.NotStarted(),
     )
 }
 _LONGEST_MESSAGE = 200
@@ -54,7 +54,7 @@ is_diagnostic = _is_a(messages.Diagnostic)
 is_pass_error = _is_a(messages.Diagnostic, messages.Link)
 is_at_a_limit = _is_a(limits.LimitReached)
 is_slow = _is_a(limits.Slow)
-is_wrong_result = _is_a(wrong_result.WrongResult)
+is_wrong_result = _is_a(messages.WrongResult)
 is_exception = _is_a(messages.ScriptException)
 is_link_failure = _is_a(messages.Link)
 is_load_failure = _is_a(messages.ImportFailure)
@@ -62,7 +62,7 @@ is_in_binaries = _is_a(messages.Link, messages.ImportFailure, messages.BuildFail
 
 
 def is_bug(failure: Failure) -> bool:
-    return not isinstance(kind_of(failure), not_started.NotStarted)
+    return not isinstance(kind_of(failure), messages.NotStarted)
 
 
 def signature_of(failure: Failure) -> Signature:

@@ -7,9 +7,8 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from triage.core.case import Build, Call, Case, Command, Framework, ToolCase
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import is_slow, is_wrong_result
-from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage
+from triage.core.outcome import Cause, Failed, Outcome, Passed, Stage, cannot_run
 from triage.diagnosis.workarounds.changes import Extent
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import MODULE, Runner

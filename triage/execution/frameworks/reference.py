@@ -8,8 +8,7 @@ from pathlib import Path
 
 from reducers.mlir.ir import Module
 from triage.core.case import Call, Command, Framework, ToolCase
-from triage.core.kinds.not_started import cannot_run
-from triage.core.outcome import Cause, Outcome, Passed, Stage
+from triage.core.outcome import Cause, Outcome, Passed, Stage, cannot_run
 from triage.execution.frameworks.graphs import graph_of
 from triage.execution.frameworks.table import FRAMEWORKS, FrameworkKind, framework_of
 from triage.execution.frameworks.triage_worker import messages

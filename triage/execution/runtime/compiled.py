@@ -18,9 +18,8 @@ from triage.core.case import Build, Call, Command, Tensor
 from triage.core.failure import signals
 from triage.core.failure.frames import read_frames
 from triage.core.kinds.messages import is_runtime_status
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import detect, outcome_of
-from triage.core.outcome import CannotRun, Cause, Frame, Outcome, Passed, Stage
+from triage.core.outcome import CannotRun, Cause, Frame, Outcome, Passed, Stage, cannot_run
 from triage.execution.runner import MODULE, Runner
 from triage.execution.runtime import in_order, values
 from triage.execution.runtime.entry import EntryPoint, Types, find_entry

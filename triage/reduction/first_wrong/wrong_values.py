@@ -15,8 +15,7 @@ from reducers.mlir.ir import Op, Value
 from triage.core.blame import Reason
 from triage.core.case import Build, Call
 from triage.core.kinds.table import Sought
-from triage.core.kinds.wrong_result import wrong_result
-from triage.core.outcome import Failed
+from triage.core.outcome import Failed, wrong_result
 from triage.execution.judging import what_is_not_finite
 from triage.execution.pinpoint.model_ops import model_op
 from triage.execution.references.table import evaluating

@@ -14,9 +14,8 @@ from pathlib import Path
 from triage.core.case import PYTHON, Case, ScriptCase
 from triage.core.failure.formats import excerpt
 from triage.core.failure.frames import renumbered
-from triage.core.kinds.not_started import as_refusal
 from triage.core.kinds.table import detect, is_bug, is_diagnostic, is_exception, outcome_of
-from triage.core.outcome import Cause, Failure, Frame, Outcome, Stage
+from triage.core.outcome import Cause, Failure, Frame, Outcome, Stage, as_refusal
 from triage.execution.runner import Runner
 from triage.sources.scripts.environment import Environment, variables
 from triage.sources.scripts.triage_shim.server import ADDRESS

@@ -7,9 +7,8 @@ from itertools import islice
 
 from triage.core.failure.formats.refusal import cause_of
 from triage.core.failure.logs import read_failures
-from triage.core.kinds.not_started import cannot_run
 from triage.core.kinds.table import KINDS, is_at_a_limit, is_bug, is_wrong_result
-from triage.core.outcome import Cause, Failure, Kind, Stage
+from triage.core.outcome import Cause, Failure, Kind, Stage, cannot_run
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.text.document import UNSPACED, Document, Span, clauses, line_before
 from triage.sources.text.reported_outcome import is_negated
