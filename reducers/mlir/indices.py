@@ -7,6 +7,7 @@ it an argument of an entry point is always allowed: the caller can pass a value 
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from reducers.mlir.attributes import SLICE_LISTS, indexing_maps, integers
@@ -76,9 +77,7 @@ def _slice_ranges(op: Op, part: Value) -> Iterator[Range]:
     """A negative entry stands for an operand. These come last: offsets, sizes, then strides."""
     lists = [integers(op.get(key)) or [] for key in SLICE_LISTS]
     dynamic = [(at, axis) for at, each in enumerate(lists) for axis, n in enumerate(each) if n < 0]
-    position = {
-        entry: index for index, entry in enumerate(dynamic, len(op.operands) - len(dynamic))
-    }
+    position = dict(zip(dynamic, count(len(op.operands) - len(dynamic))))
     dims, placed = dims_of(part.type), 0
     for axis, numbers in enumerate(zip(*lists, strict=False)):
         given = {at: position[at, axis] for at in range(3) if numbers[at] < 0}
@@ -189,9 +188,7 @@ class Indices:
         """Whether a caller can pass one value for both of two arguments, and stay in bounds."""
         if first in self.all and second in self.all:
             return self._is_only_offset(first) and self._is_only_offset(second)
-        return not (
-            self._has_size_that_users_repeat(first) and self._has_size_that_users_repeat(second)
-        )
+        return not all(map(self._has_size_that_users_repeat, (first, second)))
 
     def can_run_unconditionally(self, block: Block) -> bool:
         """False if a branch may be what keeps the block's accesses in bounds."""

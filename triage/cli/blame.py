@@ -1,5 +1,6 @@
 """`iree-triage blame`"""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -67,8 +68,6 @@ def _say(answer: Blamed) -> None:
     if found.lines:
         say(f"\nThe lines of {seen.original.origin or 'the input'} behind it:")
         with seen.case.program.open(errors="replace") as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(islice(file, found.lines[-1]), 1):
                 if number in found.lines:
                     say(f"  {number:>5}  {line.strip()[:_LONGEST_LINE]}")
-                if number == found.lines[-1]:
-                    break

@@ -86,14 +86,12 @@ def _pass_place(
     if not name:
         return None, None
 
-    def around(texts: list[str], paths: Sequence[str]) -> Iterator[tuple[Match, str]]:
-        for match in checkout.grep(commit, texts, paths)[:_MOST_FRAMES]:
-            lines = checkout.lines(commit, match.file)
-            yield match, "\n".join(lines[max(0, match.line - 4) : match.line + 3])
-
     def first(pattern: str, texts: list[str], paths: Sequence[str]) -> tuple[Match, str] | None:
-        found = ((match, re.search(pattern, text)) for match, text in around(texts, paths))
-        return next(((match, each[1]) for match, each in found if each), None)
+        for match in checkout.grep(commit, texts, paths)[:_MOST_FRAMES]:
+            around = checkout.lines(commit, match.file)[max(0, match.line - 4) : match.line + 3]
+            if found := re.search(pattern, "\n".join(around)):
+                return match, found[1]
+        return None
 
     base: str | None
     if name.isidentifier():

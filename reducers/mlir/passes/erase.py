@@ -14,6 +14,7 @@ from reducers.model import Pass, one_by_one
 Site = tuple[Op, dict[Value, Value]]
 """An op to remove, and what the users of its results take instead."""
 _MOST_CHOICES = 3
+_OTHERS = slice(1, _MOST_CHOICES)
 _FURTHEST = 64
 """How many values back a substitute is looked for. All of them would take quadratic time."""
 # The regions of these ops cannot use values from outside.
@@ -59,8 +60,8 @@ def _unused(module: Module) -> list[Site]:
     return [(op, {}) for op in _removable(module) if not used.intersection(op.results)]
 
 
-def _forwardings(module: Module) -> list[list[Site]]:
-    """For each op, the ways to stand an operand, or an argument of its block, in for it."""
+def _forwardings(module: Module, which: slice) -> list[Site]:
+    """For each op, these of the ways to replace it by an operand or an argument of its block."""
     indices = Indices(module)
     nearby = {
         op: block.arguments
@@ -68,7 +69,7 @@ def _forwardings(module: Module) -> list[list[Site]]:
         if not owner.symbol or len(owner.blocks) > 1
         for op in block.ops
     }
-    found = []
+    found: list[Site] = []
     for op in _removable(module):
         results = [value for value in op.results if value in indices.users]
         offered = dict.fromkeys((*op.operands, *nearby.get(op, ())))
@@ -76,8 +77,8 @@ def _forwardings(module: Module) -> list[list[Site]]:
             [v for v in offered if v.type == r.type and indices.can_replace(r, v)] for r in results
         ]
         if results and all(choices) and all(can_be_argument(value.type) for value in results):
-            picks = list(zip(*choices, strict=False))[:3]
-            found.append([(op, dict(zip(results, pick, strict=True))) for pick in picks])
+            picks = list(zip(*choices, strict=False))[which]
+            found += [(op, dict(zip(results, pick, strict=True))) for pick in picks]
     return found
 
 
@@ -122,13 +123,8 @@ def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
 
 
 UNUSED = Pass("unused", _unused, _erase)
-FORWARD = Pass("forward", lambda module: [ways[0] for ways in _forwardings(module)], _erase)
-FORWARD_OTHERS = Pass(
-    "forward-others",
-    lambda module: [way for ways in _forwardings(module) for way in ways[1:]],
-    _erase,
-    one_by_one,
-)
+FORWARD = Pass("forward", partial(_forwardings, which=slice(1)), _erase)
+FORWARD_OTHERS = Pass("forward-others", partial(_forwardings, which=_OTHERS), _erase, one_by_one)
 NESTED = Pass("nested", _nested_ops, _make_arguments)
 
 

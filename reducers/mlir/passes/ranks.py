@@ -191,12 +191,9 @@ class Axes(Groups):
         for dim in self.sizes:
             groups[self.group(dim)].add(dim)
         fixed = self.fixed_groups()
-        return [
-            dims
-            for group, dims in groups.items()
-            if group not in fixed
-            and (dims & self._indexed or all(self.sizes[dim] in (1, None) for dim in dims))
-        ]
+        free = (dims for group, dims in groups.items() if group not in fixed)
+        small = {dim for dim, size in self.sizes.items() if size in (1, None)}
+        return [dims for dims in free if dims & self._indexed or dims <= small]
 
     def _constrain(self, op: Op, tensors: Sequence[Value]) -> None:
         dims, access = all_dims(*tensors), access_of(op)
@@ -307,11 +304,8 @@ def _loses_all_its_axes(op: Op, dropped: Dropped) -> bool:
 
 
 def _drop(module: Module, sites: Sequence[set[Dim]]) -> Module | None:
-    dropped = {
-        value: axes
-        for value in module.root.defined()
-        if (axes := [dim.axis for dim in all_dims(value) if dim in sites[0]])
-    }
+    lost = ((v, [d.axis for d in all_dims(v) if d in sites[0]]) for v in module.root.defined())
+    dropped = {value: axes for value, axes in lost if axes}
     if any(_loses_all_its_axes(op, dropped) for op in module.root.walk()):
         return None
     new_dims = {v: without_positions(dims_of(v.type), axes) for v, axes in dropped.items()}

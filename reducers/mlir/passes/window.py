@@ -38,23 +38,20 @@ def _cutting(
 
 
 def _replaceable_ops(block: Block) -> list[Op]:
-    def is_replaceable(op: Op) -> bool:
-        return not functions.is_support(op) or (
-            all(can_be_argument(value.type) for value in op.results) and not _is_setting(op)
-        )
-
-    return [op for op in block.ops if not op.is_terminator and is_replaceable(op)]
+    """The working ops, and those that support them with a value that can be an argument."""
+    fixed = (op for op in block.ops if not all(can_be_argument(v.type) for v in op.results))
+    staying = {*filter(functions.is_support, fixed), *filter(_is_setting, block.ops)}
+    return [op for op in block.ops if not op.is_terminator and op not in staying]
 
 
 def _is_setting(op: Op) -> bool:
     """ONNX passes axes, pads and shapes as si64 tensors, and fails alike if they are unknown."""
-    return op.dialect == "torch" and op.results[0].type.endswith("si64>") and not op.operands
+    is_torch_constant = op.dialect == "torch" and functions.is_support(op) and not op.operands
+    return is_torch_constant and op.results[0].type.endswith("si64>")
 
 
 WINDOW = _cutting("window", functions.working_ops, functions.is_support, narrowing)
-ARGUMENTS = _cutting(
-    "arguments", _replaceable_ops, lambda op: bool(op.results) and _is_setting(op), in_chunks
-)
+ARGUMENTS = _cutting("arguments", _replaceable_ops, _is_setting, in_chunks)
 
 
 def _keep(module: Module, guesses: Sequence[Guess]) -> Module:

@@ -48,12 +48,9 @@ def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
     """The dimensions that each expression of an op's indexing maps, such as `d0`, indexes."""
     maps = indexing_maps(op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps"))
     # Results have the last maps, which are those of the outputs.
-    indexed = [
-        *zip(op.operands, maps, strict=False),
-        *zip(reversed(op.results), reversed(maps), strict=False),
-    ]
+    results = zip(reversed(op.results), reversed(maps), strict=False)
     found = defaultdict(list)
-    for value, expressions in indexed:
+    for value, expressions in (*zip(op.operands, maps, strict=False), *results):
         for dim, expression in zip(all_dims(value), expressions, strict=False):
             found[expression].append(dim)
     return dict(found)

@@ -1,5 +1,6 @@
 """Gives values new dimensions, and brings the attributes that repeat them in line."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -14,15 +15,7 @@ Changes = Mapping[str, str | None]
 Refit = Callable[[Op, Op], Op]
 """Given an op before and after its values changed, the latter with all else about it in line."""
 
-_SHAPE_SETTINGS = (
-    "sizes",
-    "static_output_shape",
-    "new_shape",
-    "size",
-    "slice_sizes",
-    "window_dimensions",
-    "fft_length",
-)
+_OF_SIZES = re.compile(r"(slice_)?sizes?|(new|static_output)_shape|window_dimensions|fft_length")
 
 
 def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit | None = None) -> Module:
@@ -73,16 +66,10 @@ def refit_sizes(old: Op, new: Op) -> Op:
     """`new`, with the settings that repeat its sizes following the dimensions that shrank."""
     if old.get("static_offsets") and (access := access_of(old)):
         return _refit_slice(new, access)
-    shapes = [
-        (dims_of(before.type), dims_of(after.type))
-        for before, after in zip(
-            (*old.results, *old.operands), (*new.results, *new.operands), strict=True
-        )
-    ]
+    pairs = zip((*old.results, *old.operands), (*new.results, *new.operands), strict=True)
+    shapes = [(dims_of(before.type), dims_of(after.type)) for before, after in pairs]
     lists = {key: found for key, value in old.settings.items() if (found := integers(value))}
-    changed = {
-        key: _follow(numbers, shapes) for key, numbers in lists.items() if key in _SHAPE_SETTINGS
-    }
+    changed = {key: _follow(lists[key], shapes) for key in filter(_OF_SIZES.fullmatch, lists)}
     changed |= _slice_bounds(new, lists)
     keys = changed.keys() & lists
     return new.changing({key: with_integers(old.settings[key], changed[key]) for key in keys})

@@ -61,9 +61,8 @@ def _costliest(milliseconds: Counter[_Place], memory: Counter[_Place], by: int) 
 
     def share(name: str) -> float:
         # Any compile takes some memory, so a little of it is no share at all.
-        return max(
-            times[name] / (milliseconds.total() or 1), sizes[name] / (memory.total() + 2**29)
-        )
+        of_memory = sizes[name] / (memory.total() + 2**29)
+        return max(times[name] / (milliseconds.total() or 1), of_memory)
 
     names = [name for name in sorted(times, key=share, reverse=True) if share(name) > _LEAST_SHARE]
     return tuple(Cost(name, times[name] / 1000, sizes[name]) for name in names[:_MOST])
