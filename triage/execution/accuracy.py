@@ -33,6 +33,7 @@ _MOST_BOUND = 0.25
 _SEEDS, _MANY_ELEMENTS = range(1, 9), 4096
 _NUDGES = 4
 _DEMOTES = re.compile(r"--iree-[\w-]*demote-(?!.*=(?:false|none)$).*(?:to-|type=)(b?f\d+)")
+_NOT_IN_F64 = " This bound is a loose one, since the reference cannot run the model in f64."
 _OVERFLOWS = (
     "A right implementation overflows {} on these inputs too, so the NaN or the infinity says "
     "nothing of IREE. --finite finds where it begins"
@@ -111,6 +112,7 @@ class Judge:
             f"terms, may be off by {bound:.2g} of each value, and by more where the last digits of "
             "the inputs move it further."
         )
+        note += _NOT_IN_F64 if isinstance(self.evaluate, Precise) else ""
         return Judgement(judged, (note,) if any(is_float(e.actual) for e in compared) else ())
 
     def _moves(self, compared: list[Comparison], step: float) -> Iterator[list[Array]]:

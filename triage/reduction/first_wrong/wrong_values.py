@@ -52,7 +52,8 @@ def first_wrong_value(parts: Parts) -> Beginning | None:
         return worst(map(Error.of, comparisons_in(part.outcome, tolerance)))
 
     def wrong_alone(op: Op, part: Part) -> Beginning:
-        return parts.beginning(op, Reason.OP, _ALONE, part, error(part).absolute)
+        why = " ".join([_ALONE, *part.outcome.notes[1:2]])  # That note has a right build's error.
+        return parts.beginning(op, Reason.OP, why, part, error(part).absolute)
 
     slightly_wrong: list[tuple[Op, Part]] = []
     for op in _suspects(parts, ops):

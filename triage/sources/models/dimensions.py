@@ -15,8 +15,10 @@ from triage.execution.runtime.values import ValueType
 Shape = tuple[int, ...]
 
 _LENGTH, _SIDE, _CHANNELS, _MOST_SIZE = 16, 224, 3, 1 << 31
-_OTHER_SIZES = ((3, 7), (2, 67), (1, 1), (7, 7))
-"""For a batch and for any other dimension. Two may have to be equal though their names differ."""
+_OTHER_SIZES = ((3, 7, 9), (2, 67, 67), (1, 1, 1), (7, 7, 7))
+"""For a batch, for the first input's other dimensions, and for the rest. Two dimensions may have
+to be equal though their names differ."""
+_DECODING_STEP = (1, 1, 9)
 _MOST_GUESSES, _LONGEST_EXPRESSION = 20_000, 200
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -59,7 +61,9 @@ class InputDimensions:
         batch = 1 + (len({dim for _, axis, dim in self._open if not axis}) > 1)
         yield self._solved([given, dict(enumerate(examples))], batch, self._usual)
         count = len(self.types)
-        others = [(each, [size] * count) for each, size in _OTHER_SIZES]
+        has_cache = any("+" in dim and len(self._names(dim)) > 1 for _, _, dim in self._open)
+        triples = [_DECODING_STEP] * has_cache + list(_OTHER_SIZES)
+        others = [(each, [first, *[rest] * count]) for each, first, rest in triples]
         others += [(batch, [2 * max(s, default=1) for s in examples])] if examples else []
         for each, sizes in (*others, *((batch, list(sizes)) for sizes in nearby)):
             yield self._solved([given], each, sizes)
@@ -70,20 +74,21 @@ class InputDimensions:
         """The shapes that follow from the `known` ones. `others` has a size for each input."""
         sizes: dict[str, int] = {}
 
-        def guesses(name: str, at: int, wanted: int | None) -> list[int]:
+        def guesses(name: str, wanted: int | None) -> list[int]:
             low, high = (self.ranges or {}).get(name, (1, _MOST_SIZE))
+            at = next(at for at, _, dim in self._open if name in self._names(dim))
             usual = batch if name in self._batches else others[at]
             usual = min(max(_CHANNELS if "channel" in name.lower() else usual, low, 1), high)
             multiples = ((wanted or usual) * times for times in range(1, 33))
             every = (usual, *multiples, *range(1, min(wanted or usual, 4096) + 64))
             return [size for size in every if low <= size <= high]
 
-        def bind(dim: str, at: int, wanted: int | None) -> None:
+        def bind(dim: str, wanted: int | None) -> None:
             free = [name for name in self._names(dim) if name not in sizes]
             if free == [dim] and wanted is not None:
                 sizes[dim] = wanted
                 return
-            tries = itertools.product(*(guesses(name, at, wanted) for name in free))
+            tries = itertools.product(*(guesses(name, wanted) for name in free))
             for guess in itertools.islice(tries, _MOST_GUESSES):
                 found = _size(dim, sizes | dict(zip(free, guess, strict=True)))
                 if found == wanted or (wanted is None and found > 0):
@@ -93,9 +98,9 @@ class InputDimensions:
         plain_first = sorted(self._open, key=lambda each: self._names(each[2]) != [each[2]])
         for shapes, (at, axis, dim) in itertools.product(known, plain_first):
             if at in shapes:
-                bind(dim, at, shapes[at][axis])
-        for at, _, dim in reversed(plain_first):
-            bind(dim, at, None)
+                bind(dim, shapes[at][axis])
+        for _, _, dim in reversed(plain_first):
+            bind(dim, None)
         found = {(at, axis): max(_size(dim, sizes), 1) for at, axis, dim in self._open}
         return [
             known[0].get(at)

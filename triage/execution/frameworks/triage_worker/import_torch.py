@@ -8,6 +8,7 @@ It needs no other file of iree-triage, since it is the case if the importer fail
 from __future__ import annotations
 
 import collections
+import contextlib
 import io
 import json
 import sys
@@ -74,7 +75,23 @@ def load(file: str) -> Any:
         mock.patch("torch.export.log.warning", fail),  # It would only log why it cannot load.
         Path(file).open("rb") as stream,  # By its path, only a lower-case suffix is taken.
     ):
-        return torch.export.load(stream)
+        program = torch.export.load(stream)
+    _mend_hints(program)
+    return program
+
+
+def _mend_hints(program: Any) -> None:
+    """PyTorch loads a size such as `2*frames` as if it were a symbol, and then cannot trace it."""
+    import sympy
+
+    traced = pytree.tree_leaves([node.meta.get("val") for node in program.graph.nodes])
+    sizes = (size for each in traced for size in getattr(each, "shape", [each]))
+    for env in {size.node.shape_env for size in sizes if isinstance(size, torch.SymInt)}:
+        hints = getattr(env, "backed_var_to_val", None) or env.var_to_val
+        for size in [each for each in hints if not each.is_Symbol]:
+            value, unknown = hints.pop(size), size.free_symbols - hints.keys()
+            if len(unknown) == 1 and size.is_polynomial():
+                hints.update(*sympy.solve(size.subs(hints) - value, unknown, dict=True)[:1])
 
 
 def _register(node: dict[str, Any]) -> None:
@@ -117,8 +134,9 @@ def main(source: str, target: str, archive: str | None = None) -> dict[str, list
     examples = list(filter(torch.is_tensor, pytree.tree_leaves(program.example_inputs)))
     specs = (each for each in program.graph_signature.input_specs if each.kind.name == "USER_INPUT")
     names = [each.arg.name for each in specs if not hasattr(each.arg, "value")]
-    # As turbine does when it is given the module itself.
-    program = program.run_decompositions(aot.current_aot_decompositions())
+    # Turbine decomposes a module but not an export, so a failure here would be ours alone.
+    with contextlib.suppress(Exception):
+        program = program.run_decompositions(aot.current_aot_decompositions())
     if archive:
         parameters = aot.ParameterArchiveBuilder()
         for name, tensor in {**program.state_dict, **program.constants}.items():

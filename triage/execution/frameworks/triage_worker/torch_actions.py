@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable, Sequence
@@ -51,7 +52,7 @@ def precisely(program: str, inputs: Sequence[Any], seed: int | None, coarsest: s
     """The results in f64, or with a seed those of some right implementation."""
     arithmetic = Arithmetic(seed, coarsest)
     function, tensors = _program(program), [_tensor(each, "cpu") for each in inputs]
-    with _Computing(arithmetic):
+    with _Computing(arithmetic), _Widening() if arithmetic.is_exact else contextlib.nullcontext():
         results = function(_widened(tensors) if arithmetic.is_exact else tensors)
     return list(map(_array, results))
 
@@ -155,6 +156,14 @@ def _program(program: str) -> Callable[[list[Any]], list[Any]]:
     return _prepared[program]
 
 
+class _Widening(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+    """Widens the weights. Ops such as `conv1d` compare their types before any kernel runs."""
+
+    def __torch_function__(self, op: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        is_pure = isinstance(op, torch._ops.OpOverload) and not _aliases(op)
+        return op(*(_widened(args) if is_pure else args), **(kwargs or {}))
+
+
 class _Computing(TorchDispatchMode):  # type: ignore[misc]
     """Computes each kernel in f64, and leaves the rounding to `arithmetic`."""
 
@@ -168,7 +177,7 @@ class _Computing(TorchDispatchMode):  # type: ignore[misc]
             raise NotImplementedError("the bits of a float depend on its type")
         if name.startswith("_assert"):
             return None
-        if kernel.is_view or kernel._schema.is_mutable:  # A copy would not be written through.
+        if _aliases(kernel):
             return kernel(*args, **kwargs)
         shapes = [each.shape for each in args if torch.is_tensor(each)]
         wide = _widened(args)
@@ -190,6 +199,11 @@ class _Computing(TorchDispatchMode):  # type: ignore[misc]
 
         # The kernel's own results have the types and the strides that later ops count on.
         return pytree.tree_map(rounded, kernel(*args, **kwargs), exact)
+
+
+def _aliases(op: Any) -> bool:
+    """Whether it views or writes an operand, so that a widened copy cannot stand in for that."""
+    return bool(op.is_view or op._schema.is_mutable)
 
 
 def _is_float(value: Any) -> bool:
