@@ -1,16 +1,19 @@
 """The audit on an out-of-tree MLIR dialect with one seeded fault, beside GCC's and gold's checks.
 
     python benchmarks/audit/dialect.py FOLDER [--builds gcc-static-O0,...] [--faults NAME,...]
+    python benchmarks/audit/dialect.py FOLDER --table held_out.toml --seed 1
 
 It needs Debian's libmlir-19-dev, clang-14, cmake and ninja. Each build is run to see
 whether it really breaks. Where the audit's fix has CMake lines, they are applied and it is run
 again. With --peers, the static GCC builds are also made with -flto -Wodr and with gold.
+With --seed, each fault is put into one of the builds, drawn at random, and not into all.
 """
 
 import argparse
 import itertools
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -19,7 +22,6 @@ from collections import Counter
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().with_suffix("")
-FAULTS = tomllib.loads((SOURCES / "faults.toml").read_text())
 COMPILERS = {"gcc": "g++", "clang": "clang++-14"}
 BUILDS = list(map("-".join, itertools.product(COMPILERS, ("static", "shared"), ("O0", "O2"))))
 PEERS = {
@@ -36,7 +38,7 @@ macro(add_flags)
   add_link_flags(${ARGN})
 endmacro()
 """
-ODR_FAULTS = re.compile("ndebug|macro|twice|two-archives")
+ODR_FAULTS = re.compile("ndebug|macro|twice|two-archives|packed|one-name|enumeration")
 
 
 def run(*argv, cwd=None):
@@ -83,8 +85,7 @@ def audit(folder):
     return [f for f in json.loads(done.stdout)["findings"] if f["severity"] != "note"], seconds
 
 
-def judge(folder, name, label, counts):
-    fault = FAULTS[label]
+def judge(folder, name, label, fault, counts):
     works, output = build(folder, name, fault)
     findings, seconds = audit(folder)
     patterns = fault.get("names", [])
@@ -107,10 +108,10 @@ def judge(folder, name, label, counts):
         print(*(f"    {f['rule']}: {f['cause']} {f['fix']}" for f in findings), sep="\n")
 
 
-def compare(folder, name, label, peer, counts):
+def compare(folder, name, label, fault, peer, counts):
     lines, warning = PEERS[peer]
     before = cpu_seconds()
-    output = build(folder, name, FAULTS[label], lines)[1]
+    output = build(folder, name, fault, lines)[1]
     outcome = f"{peer} {'warns' if re.search(warning, output) else 'is silent'}"
     counts[outcome] += 1
     print(f"{name:16} {label:30} {cpu_seconds() - before:4.1f} s  {outcome}", flush=True)
@@ -120,17 +121,24 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--builds", default=",".join(BUILDS))
-    parser.add_argument("--faults", default=",".join(FAULTS))
+    parser.add_argument("--table", default="faults.toml")
+    parser.add_argument("--faults")
+    parser.add_argument("--seed", type=int)
     parser.add_argument("--peers", action="store_true")
     arguments, counts = parser.parse_args(), Counter()
-    root, labels = arguments.folder.resolve(), arguments.faults.split(",")
-    for name in arguments.builds.split(","):
+    root, builds = arguments.folder.resolve(), arguments.builds.split(",")
+    faults = tomllib.loads((SOURCES / arguments.table).read_text())
+    labels = arguments.faults.split(",") if arguments.faults else list(faults)
+    draw = random.Random(arguments.seed)
+    homes = {label: draw.choice(builds) for label in labels if "names" in faults[label]}
+    for name in builds:
         for label in labels:
-            judge(root / name, name, label, counts)
+            if arguments.seed is None or homes.get(label, name) == name:
+                judge(root / name, name, label, faults[label], counts)
         is_compared = arguments.peers and name.startswith("gcc-static")
         for peer, label in itertools.product(PEERS, filter(ODR_FAULTS.search, labels)):
             if is_compared:
-                compare(root / f"{name}{peer}", name, label, peer, counts)
+                compare(root / f"{name}{peer}", name, label, faults[label], peer, counts)
     print(*(f"{count:4} {outcome}" for outcome, count in sorted(counts.items())), sep="\n")
 
 
