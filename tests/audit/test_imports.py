@@ -146,6 +146,7 @@ def test_plugin_without_its_host_gets_only_a_warning(tree):
     [
         ("int f(long) { return 42; }", "int f(int);", "different declarations"),
         ("int f(int) { return 42; }", 'extern "C" int f(int);', 'extern "C"'),
+        ("namespace n { int f(int) { return 42; } }", 'extern "C" int f(int);', 'extern "C"'),
         ('extern "C" int f(int) { return 42; }', "int f(int);", 'extern "C"'),
     ],
 )

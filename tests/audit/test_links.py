@@ -130,6 +130,17 @@ def test_archive_without_state_may_be_hidden_twice(tree):
     assert faults(audit([tree.folder])) == []
 
 
+def test_source_with_state_in_two_libraries(tree):
+    tree.write("count.cpp", "static int n; int add() { return ++n; } int total() { return n; }")
+    tree.write("one.cpp", "int add(); void one() { add(); }")
+    tree.write("main.cpp", "void one(); int total(); int main() { one(); return total() != 1; }")
+    tree.run("g++ -fPIC -c count.cpp one.cpp main.cpp")
+    tree.run("g++ -shared one.o count.o -Wl,-Bsymbolic -o libone.so")
+    tree.run(f"g++ main.o count.o {HERE} -lone -o tool")
+    assert tree.output("./tool")[0] == 1
+    assert "count.cpp into only one" in only(audit([tree.folder]), "warning").fix
+
+
 def test_two_archives_alone_are_compared(tree):
     archive(tree, "new", WORK)
     archive(tree, "old", WORK.replace("42", "1"))

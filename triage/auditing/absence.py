@@ -37,7 +37,7 @@ def traced(subject: Subject, binary: Binary, name: str) -> Absence | None:
         version = binary.exports[name][0].version
         cause = f"It has only {name}@{version}, which is not a default version, so dlsym skips it."
         return Absence(cause, f"Make it the default: {name}@@{version}.")
-    if found := _mangled_among(binary.exports, name):
+    if found := mangled_among(binary.exports, name):
         cause = f'C++ mangled it to {found} ({demangle(found)}) for lack of extern "C".'
         return Absence(cause, 'Declare it extern "C".', (found,))
     spellings = _hidden_spellings(binary, name)
@@ -45,7 +45,7 @@ def traced(subject: Subject, binary: Binary, name: str) -> Absence | None:
         why = why_hidden(subject, binary, name)
         cause = f"It is defined, but as a local symbol: it was hidden {why.cause}."
         return replace(why, cause=cause)
-    if found := _mangled_among(spellings, name):
+    if found := mangled_among(spellings, name):
         cause = f'It is hidden, and C++ mangled it to {found} for lack of extern "C".'
         return Absence(cause, f'Declare it extern "C". {_EXPORT[binary.format]}', (found,))
     return _left_out(subject, binary, name)
@@ -194,7 +194,7 @@ def _hidden_spellings(binary: Binary, text: str) -> Sequence[str]:
     return [symbol.name for symbol in binary.hidden_symbols() if text in symbol.name]
 
 
-def _mangled_among(names: Iterable[str], name: str) -> str | None:
+def mangled_among(names: Iterable[str], name: str) -> str | None:
     """A C++ function called `name`, in any namespace."""
     function = re.compile(rf"[^(<]*(?<!\w){re.escape(name)}(?:\[abi:\w+\])?\([^()]*")
     candidates = (each for each in names if name in each and each != name)

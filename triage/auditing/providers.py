@@ -33,6 +33,7 @@ _RUNTIME_OPTIONS = {
     "-fsanitize=thread": ("__tsan_.*", "-fsanitize=.*thread.*"),
     "--coverage": ("(?:__gcov|llvm_gcda|llvm_gcov)_.*", "--coverage|-fprofile-.*|-lgcov"),
 }
+_DECLARE_AS_C = 'Declare it extern "C" in the header that both sides include.'
 _VECTOR_MATH = r"_ZGV[b-en][NM]\d+\w+"
 _FINITE_MATH = r"__\w+_finite"
 
@@ -120,9 +121,17 @@ class Explainer:
                 fix = "Build both against the same headers, with the same definitions."
                 if len({name.startswith(("_Z", "?")) for name in next(iter(near.items()))}) > 1:
                     how = 'one side lacks extern "C", so C++ mangled the name there'
-                    fix = 'Declare it extern "C" in the header that both sides include.'
+                    fix = _DECLARE_AS_C
                 cause = f", but {provider.name} exports {examples(near.values())}: {how}."
                 self.add(Explanation(list(near), cause, fix, provider, list(near.values())))
+
+    def in_namespace(self, files: Iterable[File]) -> None:
+        """A C name is a function in some namespace. That may be chance, so it is tried last."""
+        for provider in self._while_unexplained(files):
+            for name in [each for each in self.names if not each.startswith("_")][:_MOST_COMPARED]:
+                if other := absence.mangled_among(provider.exports, name):
+                    cause = f', but {provider.name} has {examples([other])}, without extern "C".'
+                    self.add(Explanation([name], cause, _DECLARE_AS_C, provider, [other]))
 
     def hidden(self, files: Iterable[File]) -> None:
         for provider in self._while_unexplained(files):
@@ -218,6 +227,7 @@ def reasons(
     explainer.hidden(in_scope)
     explainer.without_rtti(in_scope)
     explainer.not_linked(_archives(subject, importer, explainer.names))
+    explainer.in_namespace(b for b in in_scope if subject.is_ours(b) and not subject.is_shipped(b))
     if explainer.names:
         explainer.add(_undefined(subject, load, importer, explainer.names, lacking))
     return explainer.found

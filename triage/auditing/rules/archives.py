@@ -112,7 +112,7 @@ def _dropped(subject: Subject, link: LinkStep, member: ObjectFile, names: list[s
 
 
 def _split_state(subject: Subject) -> Iterator[Finding]:
-    """A static library with state, hidden in two files of one process, has that state twice."""
+    """An object with state, private to each of two files of one process, has that state twice."""
     if not subject.build.own_objects:
         return
     neighbours = set(subject.neighbours)
@@ -124,7 +124,7 @@ def _split_state(subject: Subject) -> Iterator[Finding]:
         for member in links[1].objects:
             twins = (links[0].definitions.get(name) for name in sorted(member.strong))
             twin = next((each for each in twins if isinstance(each, ObjectFile)), None)
-            if twin and (member.member or twin.member) and twin.source == member.source:
+            if twin and twin.source == member.source:
                 # What the second file looks up, it gets from the first: that is no private copy.
                 merged = pair[1].looked_up & pair[0].exports.keys() if pair in neighbours else set()
                 yield from _split(subject, pair, member if member.member else twin, merged)
@@ -144,7 +144,9 @@ def _split(
     cause = f"{pair[1].name} and {pair[0].name} each hold a private copy of {member.name}, and so "
     cause += f"of {examples(state)}. What one stores there, the other does not see."
     fix = f"Make {member.path.name} a shared library with default visibility, and link both to it."
-    if target := subject.build.target_of(member):
+    if not member.member:
+        fix = f"Compile {member.source} into only one of them, and export it from there."
+    elif target := subject.build.target_of(member):
         fix += f" In CMake, write SHARED in add_library({target} ...)."
     severity = Severity.NOTE if is_apart else Severity.WARNING
     topic = f"{sorted(each.name for each in pair)} {member.path}"

@@ -103,6 +103,7 @@ def _reasons(subject: Subject, link: LinkStep, user: File, names: list[str]) -> 
     explainer.not_linked(loose)
     explainer.without_rtti(near)
     explainer.other_spelling(near)
+    explainer.in_namespace(subject.build.files)
     if rest := [name for name in explainer.names if not _RESERVED.fullmatch(name)]:
         cause = ", which no object, archive or library among the inputs defines."
         fix = "Add the source file or the library that defines it. A template must be defined in "

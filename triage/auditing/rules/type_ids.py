@@ -28,10 +28,9 @@ _SAFE = re.compile(
 def _split_variables(subject: Subject) -> Iterator[Finding]:
     variables = cache(_variables)
 
-    def archived(binary: Binary) -> set[str]:
-        """The variables that `split-state` judges."""
-        members = (each for each in subject.build.link_of(binary).objects if each.member)
-        return {name for each in members for name in each.strong}
+    def left_to_split_state(user: Binary, provider: Binary) -> set[str]:
+        own, others = subject.build.link_of(user).objects, subject.build.link_of(provider).by_source
+        return {name for o in own if o.member or o.source in others for name in o.strong}
 
     for (user, provider), crossing in subject.edges.items():
         is_shipped = subject.is_shipped(user)
@@ -57,9 +56,9 @@ def _split_variables(subject: Subject) -> Iterator[Finding]:
                 fix += f"library into it, and let it use the copy in {provider.name}."
             is_known = not is_shipped or any(name.startswith("_ZN4mlir") for name in ids)
             yield SPLIT_TYPE_ID.found(error_if(is_known), [user, provider], ids, cause, fix)
-        elif not is_shipped and (
-            split := [n for n in split if _is_state(small, ours[n]) and n not in archived(user)]
-        ):
+            continue
+        state = {name for name in split if not is_shipped and _is_state(small, ours[name])}
+        if state and (split := sorted(state - left_to_split_state(user, provider))):
             cause = f"{both} {examples(split)}, because it is hidden or bound locally. "
             cause += "What one stores there, the other does not see."
             yield SPLIT_STATIC.found(Severity.WARNING, [user, provider], split, cause, fix)
