@@ -12,6 +12,8 @@ from tests.reducers.run_pass import iree_opt
 from triage.core.case import Build, Call, Command, Tensor
 from triage.core.outcome import Passed
 from triage.execution.accuracy import Judge
+from triage.execution.frameworks.table import TORCH
+from triage.execution.frameworks.worker import Worker
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import ValueType
 from triage.projects.iree.find import installed
@@ -59,6 +61,11 @@ def test_names_and_expressions_hold_whichever_input_is_given(batch, length, at):
         ids, past, mask, (frames,) = shapes
         assert shapes[at] == (batch, length)
         assert (ids[0], past[0], mask, frames % 2) == (batch, batch, (batch, past[1] + ids[1]), 0)
+
+
+def test_a_cache_is_tried_with_one_new_token_after_a_longer_past():
+    lengths = [(ids[1], past[1]) for ids, past, *_ in dimensions(CACHE).choices({}, [], [])]
+    assert lengths[:3] == [(16, 16), (1, 9), (7, 9)]
 
 
 def test_ranges_hold_and_the_example_comes_first():
@@ -189,12 +196,23 @@ def test_a_dynamic_export_is_tried_at_other_sizes(tmp_path):
     torch = pytest.importorskip("torch", reason="needs the torch extra")
 
     class Shift(torch.nn.Module):
-        def forward(self, x):
-            return torch.roll(x, -8, 1) + 1
+        def forward(self, x, twice):
+            return torch.roll(x, -8, 1) + twice[:, ::2]
 
-    shapes = ({1: torch.export.Dim.AUTO},)
-    program = torch.export.export(Shift(), (torch.randn(2, 16),), dynamic_shapes=shapes)
+    frames = torch.export.Dim("frames", min=3, max=48)
+    examples = torch.randn(2, 16), torch.randn(2, 32)
+    program = torch.export.export(Shift(), examples, dynamic_shapes=({1: frames}, {1: 2 * frames}))
     torch.export.save(program, tmp_path / "model.pt2")
     answer = triage.reproduce(tmp_path / "model.pt2")
     assert answer.verdict == "reproduced"
-    assert any("It passes with (2x16xf32)" in note for note in answer.found.outcome.notes)
+    assert "It passes with (2x16xf32, 2x32xf32)" in " ".join(answer.found.outcome.notes)
+
+
+@pytest.mark.slow
+def test_a_convolution_in_f16_is_computed_in_f64(tmp_path):
+    torch = pytest.importorskip("torch", reason="needs the torch extra")
+    model, x = torch.nn.Conv1d(8, 4, 3).half(), torch.randn(1, 8, 9).half()
+    torch.export.save(torch.export.export(model, (x,)), path := tmp_path / "model.pt2")
+    worker = Worker(TORCH, triage.Options().runner(installed()))
+    (truth,) = worker.ask("precisely", str(path), [x.numpy()], None, "float32")
+    np.testing.assert_allclose(truth, model.double()(x.double()).detach(), rtol=1e-12)

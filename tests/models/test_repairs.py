@@ -12,9 +12,12 @@ onnxruntime = pytest.importorskip("onnxruntime", reason="needs the onnx extra")
 pytestmark = pytest.mark.slow
 
 from tests.models.onnx_models import grid_sample  # noqa: E402
-from triage import Options, reduce, reproduce  # noqa: E402
+from triage import Options, reproduce  # noqa: E402
 from triage.diagnosis.workarounds.repair import equivalents  # noqa: E402
-from triage.execution.frameworks.triage_worker import onnx_cutting, onnx_rewrites  # noqa: E402
+from triage.execution.frameworks.triage_worker import import_onnx, onnx_cutting, onnx_rewrites  # noqa: E402
+from triage.reproduction.search import search_with_avoided  # noqa: E402
+from triage.reproduction.sources import open_source  # noqa: E402
+from triage.reproduction.verdicts import failing  # noqa: E402
 from triage.system.errors import TriageError  # noqa: E402
 from triage.workflows.workaround import workaround  # noqa: E402
 
@@ -65,6 +68,8 @@ def needs(package):
         ("MatMulIntegerToFloat", "q = QuantizeLinear(x, s, z) y = com.microsoft.MatMulIntegerToFloat(q, u, s, s, z, z, g)"),  # noqa: E501
         ("MatMulNBits", "y = com.microsoft.MatMulNBits<K = 16, N = 16, bits = 4, block_size = 16>(x, blocks, g)"),  # noqa: E501
         ("Pad", 'y = Pad<mode = "wrap">(x, pads)'),
+        ("ReduceLogSumExp", "a = Constant<value_ints = [1]>() y = ReduceLogSumExp<keepdims = 0>(x, a)"),  # noqa: E501
+        ("Softplus", "y = Softplus(x)"),
         ("Pow", "r = Round(g) y = Pow(x, r)"),
     ],
 )  # fmt: skip
@@ -75,7 +80,11 @@ def test_an_equivalent_gives_what_its_op_does(op, body):
     lines = next(each.lines for each in table if each.fits(f"onnx.{op}")).replace("$op", op)
     exec(lines, names := {"model": model, "onnx_rewrites": onnx_rewrites})
     onnx.checker.check_model(repaired := names["model"])
-    assert op not in {node.op_type for node in repaired.graph.node} - {"Pow"}
+    assert op not in {node.op_type for node in repaired.graph.node} - {
+        "Pow",
+        "ReduceLogSumExp",
+        "Softplus",
+    }
     step = WEIGHTS["s"] if op.startswith("QLinear") else 0
     np.testing.assert_allclose(result_of(repaired, x), right, rtol=1e-4, atol=1e-4 + step)
 
@@ -91,6 +100,22 @@ def test_a_node_with_other_settings_is_left_alone():
 def test_only_a_shape_that_is_the_same_for_all_inputs_is_folded(shape, ops):
     model = model_of("size = Shape(x) y = Reshape(x, size)", shape=shape)
     assert len(onnx_rewrites.fold(model, "Reshape").graph.node) == ops
+
+
+@pytest.mark.parametrize(("axis", "is_folded"), [(0, False), (1, True)])
+def test_a_fixed_size_is_folded_beside_an_open_one(axis, is_folded):
+    body = f"s = Shape(x) a = Constant<value_ints = [{axis}]>() n = Gather(s, a) m = Min(n, a)"
+    model = model_of(f"{body} f = Cast<to = 1>(m) y = Mul(x, f)", shape="[n, 16]")
+    assert (len(onnx_rewrites.fold(model).graph.node) == 1) == is_folded
+
+
+def test_external_weights_go_into_an_archive(tmp_path):
+    model, path = model_of("y = MatMul(x, w)"), tmp_path / "model.onnx"
+    model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(np.ones((16, 64), "f"), "w"))
+    model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = 64
+    onnx.save(model, path, save_as_external_data=True, location="data")
+    import_onnx.main(str(path), str(tmp_path / "out.mlir"), str(tmp_path / "out.irpa"))
+    assert np.ones(1024, "f").tobytes() in (tmp_path / "out.irpa").read_bytes()
 
 
 def test_each_blocker_is_repaired_and_the_command_and_the_lines_run_as_given(cli, tmp_path):
@@ -210,8 +235,8 @@ def test_weights_that_cannot_be_inlined_go_into_an_archive(exports, tmp_path):
     run = f"iree-run-module {repair.case.call.flags[0]}"
     against = Options(jobs=1, against="torch", run=run)
     assert reproduce(repair.case.program, against).verdict == "not-reproduced"
-    reduced = reduce(exports / "head.pt2", OPTIONS, output=tmp_path / "case", max_time=1)
-    assert "BFloat16" in reduced.record.failure.message
+    to_reduce = failing(search_with_avoided(*open_source(exports / "head.pt2", OPTIONS)))
+    assert "BFloat16" in to_reduce.failure.message
 
 
 @needs("jax")

@@ -133,4 +133,5 @@ def _say(answer: Workarounds, request: Request) -> None:
     ending = "" if answer.finished else " --max-time cut the search short."
     say(f"{counted(answer.tried, 'change')} tried in {answer.seconds:.0f} s.{ending}")
     if not answer.found:
-        say("None of them works. `reduce --all` lists what stands in the way.", "bold")
+        step = "" if answer.remaining else " `reduce --all` lists what stands in the way."
+        say(f"None of them works.{step}", "bold")

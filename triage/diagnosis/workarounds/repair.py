@@ -46,6 +46,7 @@ class Equivalent(msgspec.Struct, frozen=True):
     how: str
     lines: str
     keeps_op: bool = False
+    needs_archive: bool = False
 
     def fits(self, op: str) -> bool:
         # The name goes into code that is run, and the model may be a stranger's.
@@ -87,6 +88,10 @@ class _Version:
     places: frozenset[_Place] = frozenset()
     suspects: tuple[_Place, ...] = ()
     """Those of `places` that are behind its failure."""
+
+    @property
+    def has_archive(self) -> bool:
+        return self.case.program.with_suffix(".irpa").exists()
 
     @property
     def failure(self) -> Failure | None:
@@ -132,11 +137,11 @@ class Repairer:
         steps, case = version.steps, version.case
         result = self._confirm.of_repaired(case) if version.cut else version.result
         assert case.model
-        has_archive = case.program.with_suffix(".irpa").exists()
-        lines = "\n".join([self._lines(steps), *[self._table.archive] * has_archive])
+        lines = "\n".join([self._lines(steps), *[self._table.archive] * version.has_archive])
         helper = Path(triage_worker.__file__).with_name(self._table.helper or "-")
         repaired = Repaired(case.model, f"{lines}\n", helper if self._table.helper else None)
-        done = "; ".join(f"{op} by {each.how}" for op, each in steps)
+        ops = {e.how: ", ".join(op for op, same in steps if same.how == e.how) for _, e in steps}
+        done = "; ".join(f"{names} by {how}" for how, names in ops.items())
         summary = f"replace {done}" if steps else "put the weights in a parameter archive"
         change = Change(Extent.REWRITE, summary, MAY_CHANGE_SPEED, repaired=repaired)
         if isinstance(result, Confirmation):
@@ -169,13 +174,16 @@ class Repairer:
             # Else the step has only traded its blocker for another.
             if not final.failure or (left and left <= version.places - set(version.suspects)):
                 return final
+            (op, step), then = after.steps[-1], headline(final.failure)
+            self._answer.notes.append(f"If {op} is replaced by {step.how}, next is: {then}")
         return version
 
     def _successors(self, version: _Version) -> Iterator[_Version]:
         """The version after each step. Wrong results take long to trace, so those come last."""
         wrong = []
         for step in self._steps_for([name for name, _ in version.suspects]):
-            if step in version.steps[-1:] or self._answer.tried >= _MOST_TRIES:
+            is_archived = step[1].needs_archive and version.has_archive
+            if is_archived or step in version.steps[-1:] or self._answer.tried >= _MOST_TRIES:
                 continue
             self._options.progress(f"replacing {step[0]} by {step[1].how}")
             steps = (*version.steps, step)
@@ -203,7 +211,8 @@ class Repairer:
         """The model after the steps. None if they fail, or give a model that has been tried."""
         target = process.lasting_scratch() / f"{self._model.stem}-repaired{self._frontend.suffix}"
         action = f"repairing.repair_{self._table.framework}"
-        arguments = str(self._model), self._lines(steps), str(target), self._digests
+        is_new = steps[-1][1].needs_archive  # It is the same model, imported in another way.
+        arguments = str(self._model), self._lines(steps), str(target), self._digests * (not is_new)
         with suppress(RefusedError):
             self._digests.append(self._worker.ask(action, *arguments))
             self._answer.tried += 1
@@ -211,8 +220,8 @@ class Repairer:
         return None
 
     def _case(self, steps: Sequence[_Step], like: ToolCase) -> ToolCase | None:
-        model = self._applied(steps)
-        if not (made := model and imported(self._frontend, model, self._runner)):
+        model, archived = self._applied(steps), any(each.needs_archive for _, each in steps)
+        if not (made := model and imported(self._frontend, model, self._runner, (), archived)):
             return None
         if call := like.call:
             flags = [flag for flag in call.flags if not flag.startswith(PARAMETERS)]

@@ -126,16 +126,20 @@ def admit_model(model: Path, runner: Runner) -> None:
 
 
 def imported(
-    frontend: Frontend, model: Path, runner: Runner, more: Sequence[str] = ()
+    frontend: Frontend,
+    model: Path,
+    runner: Runner,
+    more: Sequence[str] = (),
+    archived: bool = False,
 ) -> Imported | None:
     """None if the importer fails both with the weights in the IR and with them in an archive.
 
-    `more` are further arguments of the importer.
+    `more` are further arguments of the importer. With `archived`, only the archive is tried.
     """
     admit_model(model, runner)
     program = process.lasting_scratch() / f"{model.stem}.mlir"
     archive = program.with_suffix(".irpa")
-    for extra in ((), (str(archive),)):
+    for extra in [(), (str(archive),)][archived:]:
         try:
             told = _import(frontend, runner, str(model), str(program), *extra, *more)
         except RefusedError:

@@ -82,7 +82,7 @@ def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
     weights = {tensor.name for tensor in model.graph.initializer}
     names = [each.name for each in model.graph.input if each.name not in weights]
 
-    flags = ["-o", target, "--data-dir", folder]
+    flags = ["-o", target]
     flags += more[more.index("--") + 1 :] if is_as_given else []
     if size_of(model) > onnx.checker.MAXIMUM_PROTOBUF:
         flags.append("--large-model")
@@ -92,8 +92,10 @@ def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
     with tempfile.TemporaryDirectory() as scratch:
         onnx.save(model, named := os.path.join(scratch, "model.onnx"))  # noqa: PTH118
         del model
+        arguments = importer.parse_arguments([named, *flags])
+        arguments.data_dir = folder  # --data-dir would make it a Path, which onnx 1.24 rejects.
         with mock.patch.object(Operation, "get_asm", with_locations):
-            importer.main(importer.parse_arguments([named, *flags]))
+            importer.main(arguments)
     return {"inputs": names, "notes": notes}
 
 

@@ -140,7 +140,8 @@ def main(source: str, target: str, archive: str | None = None) -> dict[str, list
     if archive:
         parameters = aot.ParameterArchiveBuilder()
         for name, tensor in {**program.state_dict, **program.constants}.items():
-            if tensor.numel() > MOST_ELEMENTS_TO_INLINE:
+            # IREE fails when it widens a constant of bf16, however small that is.
+            if tensor.numel() > MOST_ELEMENTS_TO_INLINE or tensor.dtype == torch.bfloat16:
                 aot.ExternalTensorTrait(external_scope="model", external_name=name).set(tensor)
                 parameters.add_tensor(name, tensor)
         parameters.save(archive)

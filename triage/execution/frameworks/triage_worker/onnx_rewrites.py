@@ -20,8 +20,11 @@ from onnx.helper import make_node
 _DOMAIN = "equivalents"
 _MOST_ELEMENTS_TO_FOLD = 1 << 16
 _NEVER_FOLDED = ("Random", "Bernoulli", "Multinomial", "Dropout", "DequantizeLinear")
-# The operand of which such an op reads only the type or the shape.
-_READS_NO_VALUES = {"Shape": 0, "Size": 0, "EyeLike": 0, "CastLike": 1}
+# The operand of which such an op reads only the type or the size.
+_READS_NO_VALUES = {"Size": 0, "EyeLike": 0, "CastLike": 1}
+# A size that differs from call to call, and the ops that can take the other sizes out of a shape.
+_OPEN = -(2**40 + 1)
+_ONLY_MOVING = ("Concat", "Gather", "Identity", "Slice", "Squeeze", "Unsqueeze")
 
 
 def inline(model: Any, op: str) -> Any:
@@ -176,23 +179,35 @@ def _constants(model: Any) -> dict[str, Any]:
     graph, opsets = model.graph, {each.domain: each.version for each in model.opset_import}
     small = (each for each in graph.initializer if math.prod(each.dims) <= _MOST_ELEMENTS_TO_FOLD)
     known = {each.name: numpy_helper.to_array(each) for each in small if not each.external_data}
-    blank = {each.name: _zeros(each.data_type, each.dims) for each in graph.initializer}
+    shapes = {each.name: list(each.dims) for each in graph.initializer}
+    types = {each.name: each.data_type for each in graph.initializer}
     for each in (*graph.input, *graph.value_info, *graph.output):
-        tensor = each.type.tensor_type
-        if tensor.HasField("shape") and all(dim.HasField("dim_value") for dim in tensor.shape.dim):
-            blank[each.name] = _zeros(tensor.elem_type, [dim.dim_value for dim in tensor.shape.dim])
+        if (tensor := each.type.tensor_type).HasField("shape"):
+            dims = [d.dim_value if d.HasField("dim_value") else _OPEN for d in tensor.shape.dim]
+            shapes[each.name], types[each.name] = dims, tensor.elem_type
+    blank = {name: _zeros(types[name], dims) for name, dims in shapes.items() if _OPEN not in dims}
     for node in graph.node:
+        if node.op_type == "Shape" and node.input[0] in shapes:
+            ends = map(_attributes(node).get, ("start", "end"))
+            known[node.output[0]] = np.array(shapes[node.input[0]], np.int64)[slice(*ends)]
+            continue
         at = _READS_NO_VALUES.get(node.op_type)
         given = {n: (blank if i == at else known).get(n) for i, n in enumerate(node.input) if n}
         is_large = any(np.size(blank.get(name, 0)) > _MOST_ELEMENTS_TO_FOLD for name in node.output)
+        moved = len(given) if node.op_type == "Concat" else node.op_type in _ONLY_MOVING
         is_open = any(value is None for value in given.values())
+        is_open = is_open or any(map(_has_open_size, list(given.values())[moved:]))
         if is_large or is_open or node.op_type.startswith(_NEVER_FOLDED):
             continue
         with contextlib.suppress(Exception):  # ONNX's evaluator lacks the op, or these types.
             values = ReferenceEvaluator(node, opsets=opsets).run(None, given)
             named = zip(node.output, values)  # noqa: B905
             known.update((n, np.asarray(v)) for n, v in named if n and hasattr(v, "dtype"))
-    return known
+    return {name: value for name, value in known.items() if not _has_open_size(value)}
+
+
+def _has_open_size(value: Any) -> bool:
+    return bool(value.dtype == np.int64 and (value == _OPEN).any())
 
 
 def _zeros(element: int, shape: Any) -> Any:
