@@ -50,7 +50,7 @@ class Turn(Generic[P]):
 
 
 def first_turns(schedule: Schedule[P]) -> list[Turn[P]]:
-    """The opening passes, and then the first tier."""
+    """The opening passes, and then every tier."""
     return [*_turns_of(schedule, None), *_round(schedule, 0)]
 
 
@@ -149,7 +149,7 @@ class Engine(Generic[P]):
                     self.effort.speculative_calls += 1
 
     def _submit(self, turns: Sequence[Turn[P]], cancel: threading.Event) -> Iterator[_Trial[P]]:
-        """Leaves out what is known to lose."""
+        """Starts the oracle on each candidate, except those that the cache has rejected."""
         seen = set()
         for turn in turns:
             for candidate, resume in self._candidates(turn):

@@ -69,8 +69,8 @@ def _show(done: Reduction | AllCases, request: Request) -> None:
 
 def _all_as_json(done: AllCases) -> dict[str, object]:
     cases = [_as_json(case) | {"op": each.op, "count": each.count} for each, case in done.cases]
-    rest = {"rest_passes": done.rest_passes, "rest": done.rest, "seconds": round(done.seconds, 2)}
-    return {"folder": str(done.folder), "cases": cases, **rest}
+    rest = {"rest_passes": done.blockers.rest_passes, "rest": done.blockers.rest}
+    return {"folder": str(done.folder), "cases": cases, **rest, "seconds": round(done.seconds, 2)}
 
 
 def _say_all(done: AllCases) -> None:
@@ -86,7 +86,7 @@ def _say_all(done: AllCases) -> None:
         say(line)
         say(f"  {title(case.record)}{'' if case.record.finished else ' (cut short)'}", "dim")
     say(f"\n{counted(len(done.cases), 'distinct failure')} in {done.seconds:.1f} s.")
-    say(done.rest, "bold")
+    say(done.blockers.rest, "bold")
 
 
 def _as_json(done: Reduction) -> dict[str, object]:

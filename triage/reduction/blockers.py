@@ -8,6 +8,7 @@ from typing import Any
 
 from reducers.engine import Effort
 from reducers.mlir import functions
+from reducers.mlir.functions import is_support, isolate, working_ops
 from reducers.mlir.ir import Module, Op, op_name
 from reducers.mlir.passes.inline import without_calls
 from reducers.mlir.types import SCALAR, can_be_argument, can_be_result
@@ -15,13 +16,14 @@ from triage.core.case import Call, ToolCase
 from triage.core.kinds.table import headline, same_bug
 from triage.core.outcome import Failed, Passed
 from triage.execution.options import Options
-from triage.execution.runtime.entry import public_functions
+from triage.execution.runtime.entry import public_arguments
 from triage.execution.runtime.values import arrays_of
 from triage.execution.steps import execute
 from triage.execution.timing import lenient
-from triage.reduction import forms, recording
+from triage.reduction.forms import generic_form
 from triage.reduction.problem import AnyProblem
 from triage.reduction.problems.choosing import problem_for
+from triage.reduction.recording import entry_of, given_values, values_of, with_recorded_inputs
 from triage.reproduction.attempts import Occurrence
 from triage.system import process
 
@@ -102,7 +104,7 @@ class Blockers:
 
 def _whole(seen: _Seen, problem: AnyProblem) -> Module:
     """The whole program, which is printed again if the problem starts from a part of it."""
-    whole = forms.generic_form(seen.runner, seen.case) if problem.oracle.first_wrong else None
+    whole = generic_form(seen.runner, seen.case) if problem.oracle.first_wrong else None
     return replace(without_calls(whole or problem.start), data=problem.start.data)
 
 
@@ -112,21 +114,18 @@ def _call_of(rest: Module, whole: Module, seen: _Seen) -> Call | None:
     Without them there is none, since made-up values can fail as the model never would.
     """
     given = seen.case.call
-    if not (given and given.reference and (entry := recording.entry_of(whole, given.function))):
+    if not (given and given.reference and (entry := entry_of(whole, given.function))):
         return None
-    inputs = (seen.outcome.call or given).inputs or recording.with_recorded_inputs(
-        whole, given
-    ).inputs
+    inputs = (seen.outcome.call or given).inputs or with_recorded_inputs(whole, given).inputs
     call = Call(entry.function.symbol, inputs, None, given.reference, given.flags)
-    data = recording.given_values(entry, arrays_of(inputs))
-    taken = (value for op in public_functions(rest) for value in functions.arguments(op))
-    cut = [value for value in taken if value.id not in data]
+    data = given_values(entry, arrays_of(inputs))
+    cut = [value for value in public_arguments(rest) if value.id not in data]
     if not entry.function.producers().keys() >= set(cut):
         return None
     if cut and len(entry.function.blocks) == 1:
-        data |= recording.values_of(seen.runner, call, whole, entry.function, cut, given.reference)
+        data |= values_of(seen.runner, call, whole, entry.function, cut, given.reference)
     is_known = all(value.id in data for value in cut)
-    return recording.with_recorded_inputs(replace(rest, data=data), call) if is_known else None
+    return with_recorded_inputs(replace(rest, data=data), call) if is_known else None
 
 
 def _culprits(problem: AnyProblem, whole: Module, left: Module) -> list[Op]:
@@ -134,7 +133,7 @@ def _culprits(problem: AnyProblem, whole: Module, left: Module) -> list[Op]:
     producers = whole.root.producers()
     kinds = {op: _fingerprint(op, producers) for op in functions.editable(whole.root) if op.results}
     bodies = (block for entry in functions.entry_points(left) for block in entry.blocks)
-    kept = [op for block in bodies for op in functions.working_ops(block)]
+    kept = [op for block in bodies for op in working_ops(block)]
     own = list(filter(None, (_original(op, kinds) for op in kept)))
     if not own:
         return []
@@ -146,11 +145,7 @@ def _culprits(problem: AnyProblem, whole: Module, left: Module) -> list[Op]:
     alike = {kinds[op]: op for op in kinds if len(own) == 1 and _without_shapes(op) == sought}
     for kind, op in itertools.islice(alike.items(), _MOST_LOOKALIKES):
         function = next((each for each in functions.entry_points(whole) if op in each.walk()), None)
-        if (
-            kind not in failing
-            and function
-            and problem.accepts(functions.isolate(whole, function, [op]))
-        ):
+        if kind not in failing and function and problem.accepts(isolate(whole, function, [op])):
             failing.add(kind)
     return [op for op, kind in kinds.items() if kind in failing]
 
@@ -180,9 +175,7 @@ def _fingerprint(op: Op, producers: dict[Any, Op]) -> tuple[object, ...]:
 
 
 def _is_setting(op: Op) -> bool:
-    return functions.is_support(op) and not any(
-        "tensor<" in v.type and "f" in v.type for v in op.results
-    )
+    return is_support(op) and not any("tensor<" in v.type and "f" in v.type for v in op.results)
 
 
 def without_ops(module: Module, culprits: list[Op]) -> Module | None:
@@ -196,7 +189,7 @@ def without_ops(module: Module, culprits: list[Op]) -> Module | None:
         entering = sorted(inner & cut.used())
         if not all(can_be_argument(value.type) for value in entering):
             return None
-        computed = {value for op in functions.working_ops(cut.blocks[0]) for value in op.results}
+        computed = {value for op in working_ops(cut.blocks[0]) for value in op.results}
         leaving = {v for op in gone for v in op.inputs if v in computed and can_be_result(v.type)}
         if gone:
             ends = functions.returns(cut)

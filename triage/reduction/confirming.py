@@ -87,9 +87,8 @@ def _single_threaded_if_racy(found: Reduced, measure: bool) -> Reduced:
     """The case on one thread, as the search ran it, if threads may choose between its errors."""
     case, own, problem = found.record.case, found.outcome.failure, found.problem
     is_threaded = SINGLE_THREADED in set(problem.shortcuts.flags) - set(case.command.flags)
-    if not (own and is_threaded and isinstance(case, ToolCase)):
-        return found
-    if not (found.record.rate or has_other_failure(found.outcome.log, own)):
+    is_racy = own and (found.record.rate or has_other_failure(found.outcome.log, own))
+    if not (is_threaded and is_racy and isinstance(case, ToolCase)):
         return found
     case = replace(case, command=case.command.setting(SINGLE_THREADED))
     single = _confirmed(problem, replace(found.record, case=case), problem.tries, measure)

@@ -11,15 +11,14 @@ from reducers.mlir import functions
 from reducers.mlir.ir import Module
 from reducers.mlir.passes.constants import WEIGHTS
 from reducers.text import Text
-from triage.core.case import Call, Case, ToolCase
+from triage.core.case import Call, ToolCase
 from triage.core.kinds.table import same_bug
-from triage.core.outcome import Failure
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
 from triage.projects import mlir_driver
 from triage.projects.flag_roles import paths_read
 from triage.reduction import own_data
-from triage.reduction.problem import Form, Problem
+from triage.reduction.problem import Form, OtherFailure, Problem
 from triage.system import process
 from triage.system.privacy import copy_without_folders
 
@@ -80,12 +79,10 @@ def _calling(call: Call, names: Mapping[str, str]) -> Call:
     return replace(call, function=names.get(call.function or "", call.function), before=before)
 
 
-def without_own_data(runner: Runner, other: tuple[Case, Failure]) -> tuple[Case, Failure] | None:
+def without_own_data(runner: Runner, other: OtherFailure) -> OtherFailure | None:
     """Another failure's case with plain weights and names, if it still fails that way."""
     case, failure = other
-    if not isinstance(case, ToolCase) or paths_read(case):
-        return None
-    if not (module := generic_form(runner, case)):
+    if paths_read(case) or not (module := generic_form(runner, case)):
         return None
     module = WEIGHTS.apply(module, WEIGHTS.sites(module)) or module
     names = own_data.own_names(module, runner.toolchain.binaries(case.command.tool))

@@ -21,7 +21,7 @@ from triage.execution.frameworks.worker import Worker
 from triage.execution.references.table import evaluating
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_clearly_wrong, is_finite
-from triage.execution.runtime.entry import find_entry, public_functions, unchecked_indexing
+from triage.execution.runtime.entry import find_entry, public_arguments, unchecked_indexing
 from triage.execution.runtime.values import Array, arrays_of
 from triage.execution.steps import invalidity
 from triage.projects.table import project_of
@@ -92,11 +92,10 @@ def well_defined(
         if not entry or None in entry.arguments:
             return False
         made_up = [v for v in functions.arguments(entry.function) if v.id not in candidate.data]
-        if any(value.type == "index" for value in made_up):  # Likely the size of another argument.
-            return False
-        if is_fragile(candidate) and any("f" not in v.type.split("x")[-1] for v in made_up):
-            return False
-        return unspecified(candidate) <= allowed
+        # An index is likely the size of another argument, and an integer may be out of range.
+        whole = [value.type for value in made_up if "f" not in value.type.split("x")[-1]]
+        is_unsafe = "index" in whole or (whole and is_fragile(candidate))
+        return not is_unsafe and unspecified(candidate) <= allowed
 
     return Guard("well defined", admits)
 
@@ -186,8 +185,7 @@ STANDARDS = (CLEARLY_WRONG, FINITE, UNDOUBTED, CAN_BE_STATED)
 
 
 def _has_recorded_inputs(candidate: Module) -> bool:
-    given = (value for op in public_functions(candidate) for value in functions.arguments(op))
-    return all(value.id in candidate.data for value in given)
+    return all(value.id in candidate.data for value in public_arguments(candidate))
 
 
 RECORDED_INPUTS = _RunGuard("recorded inputs", _has_recorded_inputs)
@@ -279,8 +277,7 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
     if why := objection(worker, problem.start, recorded):
         why = re.sub(rf"^{kind.title}: ", "", why).rstrip(".")
         note = f"{kind.title} could not confirm that the original is valid: {why}."
-        taken = (v for op in functions.entry_points(problem.start) for v in functions.arguments(op))
-        if not recorded and any(None in dims_of(value.type) for value in taken):
+        if not recorded and any(None in dims_of(v.type) for v in public_arguments(problem.start)):
             note = "The ops' shapes were kept, since no input sizes that fit were found."
         name = f"unchanged or valid for {kind.title}"
         problem = problem.guarded(Guard(name, lambda c: is_unchanged(c) or is_valid(c)), note)

@@ -19,7 +19,8 @@ from triage.reduction.confirming import Reduced, confirm, with_measured_limits
 from triage.reduction.oracles import UserTest
 from triage.reduction.problem import AnyProblem, Shortcuts, ops_of
 from triage.reduction.problems.choosing import problem_for, problem_for_test
-from triage.reproduction import attempts, flakiness
+from triage.reproduction.attempts import Occurrence, look_for
+from triage.reproduction.flakiness import tries_for
 from triage.sources.folder.reading import read_case_folder
 from triage.sources.folder.record import Record
 from triage.system import process
@@ -58,7 +59,7 @@ class Job:
         case = self.original.case
         if isinstance(self.judge, Path):
             return problem_for_test(self.runner, case, self.judge)
-        return problem_for(attempts.Occurrence(self.runner, case, case, self.judge))
+        return problem_for(Occurrence(self.runner, case, case, self.judge))
 
     def on_stored_case(self, folder: Path) -> "Job | None":
         """The same job on a copy of the case in `folder`, if that still shows the failure."""
@@ -75,9 +76,7 @@ class Job:
         if isinstance(self.judge, Path):
             is_kept = UserTest(self.judge).run(runner, case).succeeded
             return Job(runner, replace(stored, case=case), self.judge) if is_kept else None
-        again = attempts.look_for(
-            self.judge.failure, runner, case, lambda: None, flakiness.tries_for(stored.rate)
-        )
+        again = look_for(self.judge.failure, runner, case, lambda: None, tries_for(stored.rate))
         if again.machine_fault:
             raise MachineError(again.machine_fault, "")
         seen = again.occurrence
@@ -153,9 +152,7 @@ class Job:
                 case = own_data.with_needed_parameters(problem.to_keep(best, folder))
                 record = self._sized(self.original, case, best, is_seeded=False)
                 run = problem.outcomes.get(best.digest)  # None if the journal had its answer.
-                self._save(
-                    replace(record, failure=(run.failure if run else None) or record.failure)
-                )
+                self._save(replace(record, failure=run.failure) if run and run.failure else record)
 
     def _sized(self, record: Record, case: Case, candidate: Program, is_seeded: bool) -> Record:
         """The record for a candidate's case, with its size and what it holds of the user's."""

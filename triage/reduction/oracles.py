@@ -20,16 +20,20 @@ from triage.execution.runner import EarlyTimeout, Runner
 from triage.execution.runtime.compiled import Compiled
 from triage.execution.steps import execute
 from triage.projects.table import runtime_of
-from triage.reduction import forms, guards
-from triage.reduction.problem import CaseOracle, Trial, judged
+from triage.reduction import forms
+from triage.reduction.guards import VERIFIES
+from triage.reduction.problem import CaseOracle, OtherFailure, Trial, judged
 from triage.sources.models.importing import admit_model, model_of
 from triage.sources.scripts import running, workspace
 from triage.system import process
-from triage.system.process import Finished, Limits
 
 _MOST_OTHERS = 8
 _LARGEST_OTHER = 16 << 20
 _LEAST_COMPILE_SECONDS = 60
+
+
+def _run(runner: Runner, case: Case) -> Outcome:
+    return execute(runner, case) if isinstance(case, ToolCase) else running.run_script(runner, case)
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,17 @@ class FailureOracle(CaseOracle[P, C]):
     def key(self) -> str:
         return str(self.sought)
 
+    def confirm(self, runner: Runner, case: C) -> Outcome | None:
+        outcome = _run(runner, case)
+        return outcome if self.sought.shared_with(outcome.failure) else None
+
 
 @dataclass(frozen=True)
 class CompileOracle(FailureOracle[Any, ToolCase]):
     offender: str | None = None
     """The op that causes the error, if that names a constant or a cast, which many ops leave."""
     _signatures: dict[Signature, Failure] = field(default_factory=dict)
-    _others: list[tuple[Case, Failure]] = field(default_factory=list)
+    _others: list[OtherFailure] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -62,12 +70,7 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
         is_same = self.sought.matches(failure) or self._has_plainer_types(failure)
         if failure and self.offender and (is_same or self._differs_in_bystander(failure)):
             is_same = cause.offending_op(runner, trial.case, failure) == self.offender
-        if (
-            failure
-            and not is_same
-            and self._is_new(failure)
-            and guards.VERIFIES.accepts(trial, outcome)
-        ):
+        if failure and not is_same and self._is_new(failure) and VERIFIES.accepts(trial, outcome):
             self._keep(trial.case, failure)
         return judged(outcome, is_same)
 
@@ -107,7 +110,7 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
             copy = shutil.copyfile(case.program, process.lasting_scratch() / case.program.name)
             self._others.append((replace(case, program=copy), failure))
 
-    def other_failures(self) -> list[tuple[Case, Failure]]:
+    def other_failures(self) -> list[OtherFailure]:
         return [each for each in self._others if not same_bug(self.sought.failure, each[1])]
 
 
@@ -121,7 +124,7 @@ class StepsOracle(CompileOracle):
         return judged(outcome, takes_all_steps and self.sought.matches(outcome.failure))
 
 
-def with_early_limits(runner: Runner, failure: Failure, limits: Limits | None) -> Runner:
+def with_early_limits(runner: Runner, failure: Failure, limits: process.Limits | None) -> Runner:
     """The runner, giving up at `limits` on a compile that is in the failure's pass by then."""
     early = EarlyTimeout(failure.pass_name, limits) if limits and failure.pass_name else None
     return replace(runner, early_timeout=early)
@@ -150,10 +153,6 @@ class RunOracle(FailureOracle[Module, ToolCase]):
             module = Compiled(runner, case.program, case.command, trial.folder, trial.candidate)
             outcome = make_calls(module, call)
         return judged(outcome, self.sought.matches(outcome.failure))
-
-    def confirm(self, runner: Runner, case: ToolCase) -> Outcome | None:
-        outcome = execute(runner, case)
-        return outcome if self.sought.shared_with(outcome.failure) else None
 
     def completed(self, case: ToolCase, outcome: Outcome) -> ToolCase:
         if not (case.call and (made := outcome.call)):
@@ -195,7 +194,7 @@ class UserTest(CaseOracle[Any, Any]):
         outcome = execute(runner.within(2 + done.seconds), case)
         return Passed() if kinds.is_at_a_limit(outcome.failure) else outcome
 
-    def run(self, runner: Runner, case: Case) -> Finished:
+    def run(self, runner: Runner, case: Case) -> process.Finished:
         """Runs the test on the case's model, else on its program, in the user's working folder."""
         runner.trust.admit(case)  # The test will give it to the tools.
         if model := model_of(case):

@@ -19,7 +19,7 @@ from reducers.text import Text
 from triage.core.case import Case, ToolCase
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import is_float
-from triage.execution.runtime.entry import public_functions
+from triage.execution.runtime.entry import public_arguments
 from triage.execution.runtime.seeded_parameters import entries_of
 from triage.execution.runtime.values import ValueType
 from triage.projects.flag_roles import files_read, paths_read, with_each_path
@@ -91,8 +91,7 @@ def _cut(
     """`keys` pairs old names with new. With `types`, the type of each, floats get seeded values."""
     from iree.runtime import ParameterIndex  # type: ignore[import-untyped]  # Seldom needed.
 
-    whole, kept = entries_of(archive), ParameterIndex()
-    new = dict(keys)
+    whole, kept, new = entries_of(archive), ParameterIndex(), dict(keys)
     entries = ((new[key], entry) for key, entry in whole.items() if key in new)
     for number, (key, entry) in enumerate(entries):
         type_ = ValueType.of(dict(types or ()).get(key, ""))
@@ -246,8 +245,7 @@ def held_by(runner: Runner, case: Case, candidate: Program, is_seeded: bool) -> 
     if isinstance(candidate, ModelFile):
         found += candidate.own_data
     if isinstance(candidate, Module):
-        arguments = (v for op in public_functions(candidate) for v in functions.arguments(op))
-        if values or any(value.id in candidate.data for value in arguments):
+        if values or any(value.id in candidate.data for value in public_arguments(candidate)):
             found.append("input values from your run")
         if _WEIGHTS.search(candidate.text):
             found.append("weights of your model")

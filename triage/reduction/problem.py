@@ -13,14 +13,14 @@ from reducers.engine import Effort, Engine
 from reducers.mlir.ir import Module
 from reducers.model import Answer, P, Program, Schedule
 from triage.core.blame import FirstWrong
-from triage.core.case import C, Case
+from triage.core.case import C, ToolCase
 from triage.core.kinds.table import is_at_a_limit
 from triage.core.outcome import Failed, Failure, Outcome, Passed
 from triage.execution.runner import Runner
 from triage.system import process
-from triage.system.process import Limits
 
 _log = logging.getLogger(__name__)
+OtherFailure = tuple[ToolCase, Failure]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Shortcuts:
     """What makes candidates cheaper to run, and is no part of the case."""
 
     flags: tuple[str, ...] = ()
-    limits: Limits | None = None
+    limits: process.Limits | None = None
     """Lower limits for a hang: a candidate that is in the failing pass by then counts as hung."""
     skips_poison: bool = False
     """Looking for poison takes two more compiles, so at first only the result is looked at."""
@@ -80,7 +80,7 @@ class CaseOracle(ABC, Generic[P, C]):
         """The case with all that it takes to show this outcome without us."""
         return case
 
-    def other_failures(self) -> list[tuple[Case, Failure]]:
+    def other_failures(self) -> list[OtherFailure]:
         """What else has failed on the way."""
         return []
 

@@ -36,6 +36,10 @@ _DIRECTIVE = re.compile(
 )
 
 
+_Posting = Mapping[str, Callable[[Any], Any]]
+"""For each field that may be posted, what makes its value fit for that."""
+
+
 def _as_it_is(value: Any) -> Any:
     return value
 
@@ -51,11 +55,9 @@ def _public(value: Any) -> Any:
     return value
 
 
-def _only(table: Mapping[str, Callable[[Any], Any]]) -> Callable[[Any], Any]:
+def _only(table: _Posting, value: Any) -> Any:
     """Builds a dataclass anew from the fields in `table`. The others get their defaults."""
-    return lambda value: (
-        value and type(value)(**{key: post(getattr(value, key)) for key, post in table.items()})
-    )
+    return value and type(value)(**{key: post(getattr(value, key)) for key, post in table.items()})
 
 
 def _posted_failure(failure: Failure | None) -> Failure | None:
@@ -68,13 +70,13 @@ _FIRST_WRONG = {
     **dict.fromkeys(("op", "reason", "explanation", "max_error"), _public),
     "errors": lambda errors: tuple(replace(each, name="") for each in errors),
 }
-POSTED_OF_BLAME = {
+POSTED_OF_BLAME: _Posting = {
     **dict.fromkeys(("phase", "dispatch", "pass_name", "op", "introduced_by", "lines"), _public),
     **dict.fromkeys(("cause", "source", "suspects", "source_notes"), _public),
     "diff": _public,  # `reduce` takes it from the reduced case alone.
-    "first_wrong": _only(_FIRST_WRONG),
+    "first_wrong": partial(_only, _FIRST_WRONG),
 }
-POSTED = {
+POSTED: _Posting = {
     # The functions below copy the files of the case and of the test.
     **dict.fromkeys(("case", "test", "limits", "tolerance", "rate", "size"), _as_it_is),
     **dict.fromkeys(("job", "finished", "ops_before", "ops_after", "is_filed"), _as_it_is),
@@ -83,7 +85,7 @@ POSTED = {
     **dict.fromkeys(("lacks", "own_data"), _public),
     "origins": lambda origins: tuple(public(each) for each in origins if "://" in each),
     "failure": _posted_failure,
-    "blame": _only(POSTED_OF_BLAME),
+    "blame": partial(_only, POSTED_OF_BLAME),
 }
 
 
@@ -101,7 +103,7 @@ def write_case(
     with suppress(TriageError):
         earlier = our_files(case_file.load(folder), folder)
     with process.staged(folder) as new, process.scratch() as scratch:
-        record = _only(POSTED)(record)
+        record = _only(POSTED, record)
         if isinstance(record.case, ScriptCase):
             record = _with_script(record, record.case, new)
         else:
@@ -212,9 +214,8 @@ def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
     repeats = record.rate[1] if record.rate else 1
     ir = issue.short_text(record.case.program) if steps.fits_lit(record) else None
     run_lines = steps.for_lit(record, repeats, embedded=bool(ir))
-    script = partial(
-        render, title=issue.title(record), repeats=repeats, is_timed=record.limits.seconds
-    )
+    title = issue.title(record)
+    script = partial(render, title=title, repeats=repeats, is_timed=record.limits.seconds)
     texts = {
         "issue.md": issue.issue_text(record, folder, extras),
         "case.toml": case_file.dumps(record),

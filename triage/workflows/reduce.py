@@ -230,12 +230,11 @@ def _result(job: Job, folder: Path) -> Reduction:
 
 @dataclass(frozen=True)
 class AllCases:
-    """The answer of `reduce --all`. `rest` says what became of the model without the culprits."""
+    """The answer of `reduce --all`. `blockers` also says what the model does without them."""
 
     folder: Path
     cases: list[tuple[Blocker, Reduction]]
-    rest_passes: bool
-    rest: str
+    blockers: Blockers
     seconds: float
 
 
@@ -271,4 +270,4 @@ def reduce_all(
             if not cases or isinstance(error, MachineError):
                 raise
             blockers.rest = f"The next failure could not be reduced. {error}"
-    return AllCases(folder, cases, blockers.rest_passes, blockers.rest, stopwatch.seconds)
+    return AllCases(folder, cases, blockers, stopwatch.seconds)

@@ -72,6 +72,10 @@ def public_functions(module: Module) -> list[Op]:
     return [op for op in functions.functions(module) if op.get("sym_visibility") != '"private"']
 
 
+def public_arguments(module: Module) -> list[Value]:
+    return [value for op in public_functions(module) for value in functions.arguments(op)]
+
+
 def find_entry(module: Module, name: str | None) -> EntryPoint | None:
     """The function so named, else `main`, else the first public one."""
     public = public_functions(module)

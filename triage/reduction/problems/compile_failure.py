@@ -17,7 +17,6 @@ from reducers.mlir.ir import Module, Op
 from reducers.mlir.passes.window import aimed_at
 from reducers.mlir.schedule import schedule
 from reducers.model import Answer, Pass, Schedule
-from reducers.text import Text
 from triage.core.case import ToolCase
 from triage.core.kinds import table as kinds
 from triage.core.kinds.table import Sought, kind_of, signature_of
@@ -54,7 +53,7 @@ _SKIP_VERIFIER = (
 _RERUNS_AFTER_A_MISS = 2
 _LARGEST_TEXT = 256 << 20
 _AS_TEXT = "The IR was reduced as text: printed by the toolchain, it does not fail this way."
-_EMPTY_MODULE = Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n')
+_EMPTY_MODULE = text.Text('"builtin.module"() ({\n^bb0:\n}) : () -> ()\n')
 
 
 @dataclass(frozen=True)
@@ -315,7 +314,7 @@ def as_text(
             f"{'bytecode' if is_bytecode else 'over 256 MB'}, which cannot be reduced as text.",
             "File it as it is, with the output of `iree-triage repro`.",
         )
-    start, aimed = Text.read(case.program), text.aimed_schedule(pointed)
+    start, aimed = text.Text.read(case.program), text.aimed_schedule(pointed)
     return Problem(start, aimed, runner, case, IrForm(), oracle, notes=(_AS_TEXT,))
 
 

@@ -16,7 +16,8 @@ from triage.execution.frameworks.table import FRAMEWORKS, framework_of
 from triage.execution.frameworks.worker import Worker
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.references.table import evaluating
-from triage.execution.runtime import comparison, values
+from triage.execution.runtime import values
+from triage.execution.runtime.comparison import comparisons, difference
 from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.seeded_parameters import with_seeded_parameters
 from triage.projects import mlir_driver
@@ -96,9 +97,7 @@ def _working_reference(problem: RunProblem, call: Call) -> Reference | None:
     for reference in (*references, *other_cpu_targets(case.command)):
         with evaluating(runner, case.program, module, reference) as evaluate:
             right = evaluate(call)
-        if not right.failure and not comparison.difference(
-            comparison.comparisons(right.outputs, expected, tolerance)
-        ):
+        if not right.failure and not difference(comparisons(right.outputs, expected, tolerance)):
             return reference
     return None
 

@@ -158,10 +158,6 @@ class ScriptOracle(FailureOracle[ScriptProgram, ScriptCase]):
             self.enough_imports.update([imports] if found[0] is Answer.SAME else ())
         return found
 
-    def confirm(self, runner: Runner, case: ScriptCase) -> Outcome | None:
-        outcome = run_script(runner, case)
-        return outcome if self.sought.shared_with(outcome.failure) else None
-
     def fresh(self, runner: Runner, case: ScriptCase) -> Outcome:
         """Runs a candidate in a new interpreter, with the user's files guarded."""
         return run_script(runner, case, through("candidate", str(self.since)))

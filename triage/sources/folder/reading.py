@@ -44,7 +44,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
         raise unfit(f"{case.program.name} is empty.", "Restore that file.")
     if isinstance(case, ScriptCase):
         trust.admit(case)
-        if gone := [name for name, path in case.files if not (_is_plain(name) and find(str(path)))]:
+        if gone := [n for n, path in case.files if not (_is_inside(n) and find(str(path)))]:
             raise unfit(f"{gone[0]} is not in it.", "Restore that file.")
         return record
     case = with_commands(_without_foreign_build(case), checked)
@@ -60,7 +60,7 @@ def read_case_folder(folder: Path, *, allow_exec: bool = False) -> Record:
 
 
 def _without_foreign_build(case: ToolCase) -> ToolCase:
-    """A reference that names a build folder means one on someone else's machine."""
+    """Drops a reference that names a build folder, since that was on someone else's machine."""
     match case.call:
         case Call(reference=Build(toolchain=str(name))) if not releases.parse_version(name):
             return replace(case, call=replace(case.call, reference=None))
@@ -69,12 +69,12 @@ def _without_foreign_build(case: ToolCase) -> ToolCase:
     return case
 
 
-def _is_plain(name: str) -> bool:
+def _is_inside(name: str) -> bool:
     return not name.startswith("/") and ".." not in name.split("/")
 
 
 def as_source(record: Record, folder: Path) -> Source:
-    """A record that is fit to run, as what every verb starts from."""
+    """The source for a record that `read_case_folder` has checked."""
     name, case = folder.resolve().name, record.case
     if isinstance(case, ScriptCase):
         source = Source(script=Script(case.program, False, case.arguments, case.files))
