@@ -38,7 +38,7 @@ def project_of_case(case: Case) -> Project:
 
 def script_runner(case: Case, options: Options) -> Runner:
     """The runner for the interpreter in `--python`, with the release in `--toolchain`."""
-    runner = options.runner(environment(options.python, (name for name, _ in imports_of(case))))
+    runner = options.runner(environment(options.python, case))
     releases = project_of_case(case).releases
     if options.toolchain and releases and releases.are_packages:
         if not (version := releases.pip_version(options.toolchain)):
@@ -54,10 +54,8 @@ def on_release(runner: Runner, case: Case, releases: Releases, version: str) -> 
     """The runner with that release, which is fetched unless a script's interpreter has it."""
     if not isinstance(case, ScriptCase):
         return replace(runner, toolchain=releases.resolve(version, runner.downloads))
-    modules = [name for name, _ in imports_of(case)]
-    if (own := environment(runner.python, modules)).version != version:
-        folder = releases.resolve(version, runner.downloads).folder
-        own = environment(runner.python, modules, folder)
+    if (own := environment(runner.python, case)).version != version:
+        own = environment(runner.python, case, releases.resolve(version, runner.downloads).folder)
     return replace(runner, toolchain=own)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from triage.core.failure.stacks import pass_of
 from triage.core.outcome import Frame
@@ -13,15 +14,30 @@ _LARGEST_FUNCTION = 1 << 17
 _LINES_WITHIN_A_STACK = 2
 
 _HEX = r"0x[0-9A-Fa-f]{1,16}\b"
-_NUMBERED = re.compile(rf"#(\d{{1,6}}) +(?:({_HEX}) *)?(?:in )?(.*)")
-_COLUMNS = re.compile(rf"(\d{{1,6}}) +(\S+) +({_HEX}) ?(.*)")
-_LLDB = re.compile(rf"(?:\* )?frame #(\d{{1,6}}): (?:({_HEX}) ?)?(?:([^`\s]+)`)?(.*)")
-_WINDOWS = re.compile(rf"({_HEX}),? ([^(]*(?:\(x86\)[^(]*)?)\({_HEX}\) \+ ({_HEX}) byte\(s\)(.*)")
-_WINDOWS_ARGUMENTS = re.compile(rf"^({_HEX}) \((?:{_HEX} ?){{4}}\)")
-_WINDOWS_FUNCTION = re.compile(rf", (.*)\(\) \+ ({_HEX}) byte\(s\)(?:, (.*), line (\d{{1,9}}))?")
-_ABSL = re.compile(rf"(?:PC: )?@ +({_HEX}) +(?:(?:\d+|\(unknown\)) +(?=\S))?(.*)")
-_GLIBC = re.compile(rf"([^\s(]+)\((\w*)\+({_HEX})\) ?\[({_HEX})\]")
-_GLIBC_FIXED = re.compile(r"([^\s(\[]+)(?:\(\) ?)?\[(0x[0-9a-f]{6,16})\]$")
+_INDEX, _ADDRESS = r"(?P<index>\d{1,6})", rf"(?P<address>{_HEX})"
+# The groups are named after the fields of a frame. `rest` has a function, a module or a line.
+_FORMATS = (
+    # LLVM without a symbolizer, and macOS.
+    rf"{_INDEX} +(?:\(error\)|(?P<module>\S+)) +{_ADDRESS} ?(?P<rest>.*)",
+    # LLVM with a symbolizer, the sanitizers and gdb. "#123 fixed this" has no address or line.
+    rf"#{_INDEX} +(?P<signal><signal handler called>)$",
+    rf"#{_INDEX} +(?:{_ADDRESS} *|(?=.*\()(?=.*[^\s:]:[1-9]\d*$))(?:in )?(?P<rest>.*)",
+    # lldb.
+    rf"(?:\* )?frame #{_INDEX}: (?:{_ADDRESS} ?)?(?:(?P<module>[^`\s]+)`)?"
+    r"(?P<rest>.*?)(?: \[inlined\])?(?: \[opt\])?$",
+    # LLVM on Windows.
+    rf"{_ADDRESS}(?: \((?:{_HEX} ?){{4}}\))?,? (?P<module>[^(]*(?:\(x86\)[^(]*)?)\({_HEX}\)"
+    rf" \+ (?P<offset>{_HEX}) byte\(s\)(?:, (?P<function>.*)\(\) \+ (?P<function_offset>{_HEX})"
+    r" byte\(s\)(?:, (?P<file>.*), line (?P<line>\d{1,9}))?)?",
+    # absl.
+    rf"(?:PC: )?@ +{_ADDRESS} +(?:(?:\d+|\(unknown\)) +(?=\S))?(?P<rest>.*)",
+    # glibc's `backtrace_symbols`. The first is of an executable that is not position-independent.
+    r"(?P<module>[^\s(\[]+)(?:\(\) ?)?\[(?P<address>0x[0-9a-f]{6,16})\]$",
+    rf"(?P<module>[^\s(]+)\((?:(?P<function>\w+)\+(?P<function_offset>{_HEX})"
+    rf"|\+(?P<offset>{_HEX}))\) ?\[{_ADDRESS}\]",
+)
+_IN_HEX = ("address", "offset", "function_offset")
+_FRAME_LINES = tuple(map(re.compile, _FORMATS))
 
 _MODULE_AND_OFFSET = re.compile(rf"(?:^| )\(((?:[^()]|\(x86\))+)\+({_HEX})\)$")
 _BUILD_ID = re.compile(r" \(BuildId: \w+\)$")
@@ -73,8 +89,18 @@ def read_frame(line: str, position: int = 0) -> Frame | None:
     line = line[:LONGEST_LINE].strip()
     if "0x" not in line and "#" not in line:
         return None
-    readers = (_columns, _numbered, _lldb, _windows, _absl, _glibc)
-    return next((frame for read in readers if (frame := read(line, position))), None)
+    if not (found := next(filter(None, (each.match(line) for each in _FRAME_LINES)), None)):
+        return None
+    parts = {name: text for name, text in found.groupdict().items() if text}
+    frame = Frame(
+        int(parts.get("index", position)),
+        base_name(parts.get("module", "")) or None,
+        "__restore_rt" if "signal" in parts else demangle(parts.get("function", "")) or None,
+        file=parts.get("file"),
+        line=int(parts.get("line", 0)) or None,
+    )
+    numbers: dict[str, Any] = {name: int(parts[name], 16) for name in _IN_HEX if name in parts}
+    return _described(replace(frame, **numbers), parts.get("rest", ""))
 
 
 def innermost_pass(frames: Iterable[Frame]) -> str | None:
@@ -93,61 +119,6 @@ def base_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
-def _numbered(line: str, _: int) -> Frame | None:
-    """LLVM with a symbolizer, the sanitizers and gdb."""
-    if not (found := _NUMBERED.match(line)):
-        return None
-    index, address, rest = found.groups()
-    if rest == "<signal handler called>":
-        return Frame(int(index), function="__restore_rt")
-    frame = _described(Frame(int(index), address=_number(address)), rest)
-    # Without an address or a source line it is prose: "#123 fixed this".
-    return frame if address or (frame.line and "(" in rest) else None
-
-
-def _columns(line: str, _: int) -> Frame | None:
-    """LLVM without a symbolizer, and macOS."""
-    if not (found := _COLUMNS.match(line)):
-        return None
-    module = None if found[2] == "(error)" else base_name(found[2])
-    return _described(Frame(int(found[1]), module, address=int(found[3], 16)), found[4])
-
-
-def _lldb(line: str, _: int) -> Frame | None:
-    if not (found := _LLDB.match(line)):
-        return None
-    rest = found[4].removesuffix(" [opt]").removesuffix(" [inlined]")
-    return _described(Frame(int(found[1]), found[3], address=_number(found[2])), rest)
-
-
-def _windows(line: str, position: int) -> Frame | None:
-    if not (found := _WINDOWS.match(_WINDOWS_ARGUMENTS.sub(r"\1", line))):
-        return None
-    address, offset = int(found[1], 16), int(found[3], 16)
-    frame = Frame(position, base_name(found[2]), address=address, offset=offset)
-    if named := _WINDOWS_FUNCTION.match(found[4]):
-        frame = replace(frame, function=named[1], function_offset=int(named[2], 16))
-        return replace(frame, file=named[3], line=int(named[4])) if named[4] else frame
-    return frame
-
-
-def _absl(line: str, position: int) -> Frame | None:
-    found = _ABSL.match(line)
-    return _described(Frame(position, address=int(found[1], 16)), found[2]) if found else None
-
-
-def _glibc(line: str, position: int) -> Frame | None:
-    """`backtrace_symbols`, which older LLVM and many libraries print."""
-    if fixed := _GLIBC_FIXED.match(line):  # An executable that is not position-independent.
-        return Frame(position, base_name(fixed[1]), address=int(fixed[2], 16))
-    if not (found := _GLIBC.match(line)):
-        return None
-    frame = Frame(position, base_name(found[1]), address=int(found[4], 16))
-    if found[2]:
-        return replace(frame, function=demangle(found[2]), function_offset=int(found[3], 16))
-    return replace(frame, offset=int(found[3], 16))
-
-
 def _described(frame: Frame, text: str) -> Frame:
     """Adds what follows the address: a function, then its module or its source line."""
     text = _BUILD_ID.sub("", text.strip())
@@ -162,10 +133,6 @@ def _described(frame: Frame, text: str) -> Frame:
         frame, text = replace(frame, function_offset=int(found[1])), text[: found.start()]
     text = _GDB_ARGUMENTS.split(text, maxsplit=1)[0].strip()
     return frame if _UNNAMED.fullmatch(text) else replace(frame, function=demangle(text))
-
-
-def _number(text: str | None) -> int | None:
-    return int(text, 16) if text else None
 
 
 def _mark_nearest_exports(frames: Sequence[Frame]) -> tuple[Frame, ...]:

@@ -155,9 +155,8 @@ def _choose(finished: Finished, stage: Stage, shown: list[Failure]) -> Failure:
         return _ending_of_script(shown)
     if shown and "error while loading shared libraries" in shown[0].message:
         return replace(shown[0], kind=Kind.NOT_STARTED, cause=Cause.NO_TOOL)
-    return next(iter(shown or read_failures(finished.stdout)), None) or _unexplained(
-        finished, stage
-    )
+    shown = shown or read_failures(finished.stdout)
+    return shown[0] if shown else _unexplained(finished, stage)
 
 
 def _ending_of_script(shown: list[Failure]) -> Failure:

@@ -7,30 +7,19 @@ failures can be compared between hosts.
 import re
 import signal
 
-_WORDS = {
-    "segmentation fault": "SIGSEGV",
-    "access violation": "SIGSEGV",
-    "stack overflow": "SIGSEGV",
-    "aborted": "SIGABRT",
-    "abort trap": "SIGABRT",
-    "abort": "SIGABRT",
-    "iot instruction": "SIGABRT",
-    "bus error": "SIGBUS",
-    "illegal instruction": "SIGILL",
-    "illegal hardware instruction": "SIGILL",
-    "floating point exception": "SIGFPE",
-    "floating-point exception": "SIGFPE",
-    "trace/breakpoint trap": "SIGTRAP",
-    "trace/bpt trap": "SIGTRAP",
-    "trace trap": "SIGTRAP",
+# A report may be from another system than ours, so the numbers are Linux's wherever we run.
+# Beside each are the exception of macOS, and the words of shells and of Python's fault handler.
+_SIGNALS: dict[str, tuple[int, str | None, *tuple[str, ...]]] = {
+    "SIGILL": (4, "EXC_BAD_INSTRUCTION", "illegal instruction", "illegal hardware instruction"),
+    "SIGTRAP": (5, "EXC_BREAKPOINT", "trace/breakpoint trap", "trace/bpt trap", "trace trap"),
+    "SIGABRT": (6, "EXC_CRASH", "aborted", "abort trap", "abort", "iot instruction"),
+    "SIGBUS": (7, None, "bus error"),
+    "SIGFPE": (8, "EXC_ARITHMETIC", "floating point exception", "floating-point exception"),
+    "SIGKILL": (9, None),
+    "SIGSEGV": (11, "EXC_BAD_ACCESS", "segmentation fault", "access violation", "stack overflow"),
 }
-_MACH_EXCEPTIONS = {
-    "EXC_BAD_ACCESS": "SIGSEGV",
-    "EXC_BAD_INSTRUCTION": "SIGILL",
-    "EXC_ARITHMETIC": "SIGFPE",
-    "EXC_BREAKPOINT": "SIGTRAP",
-    "EXC_CRASH": "SIGABRT",
-}
+_WORDS = {each: name for name, row in _SIGNALS.items() for each in row[2:]}
+_MACH_EXCEPTIONS = {row[1]: name for name, row in _SIGNALS.items() if row[1]}
 _ANY_WORDS = "|".join(_WORDS)
 _SHELL = re.compile(
     rf"\s*+(?:({_ANY_WORDS})(?:: \d+|\s++\(core dumped\).*)?\s*$"
@@ -42,21 +31,9 @@ _DEBUGGER = re.compile(
     r"|\* thread #.{0,200}stop reason = (?:signal )?|Exception (?:Code|Type): +)"
     rf"(SIG(?!INT)[A-Z]+|{'|'.join(_MACH_EXCEPTIONS)}|0x[0-9A-F]{{8}}\b)"
 )
-# A report may be from another system than ours, so these are Linux's numbers wherever we run.
-_FATAL = {
-    4: "SIGILL",
-    5: "SIGTRAP",
-    6: "SIGABRT",
-    7: "SIGBUS",
-    8: "SIGFPE",
-    9: "SIGKILL",
-    10: "SIGBUS",  # On macOS. Linux has a signal there that no tool raises.
-    11: "SIGSEGV",
-}
-_BY_STATUS = {
-    status: name for number, name in _FATAL.items() for status in (128 + number, 256 - number)
-}
-_BY_STATUS |= {-number: name for number, name in _FATAL.items()}
+# 10 is SIGBUS on macOS. Linux has a signal there that no tool raises.
+_FATAL = {row[0]: name for name, row in _SIGNALS.items()} | {10: "SIGBUS"}
+_BY_STATUS = {status: name for n, name in _FATAL.items() for status in (128 + n, 256 - n, -n)}
 _BY_STATUS |= {-each: each.name for each in signal.Signals if each.name != "SIGEMT"}
 _BY_EXCEPTION_CODE = {
     0x80000002: "SIGBUS",  # DATATYPE_MISALIGNMENT

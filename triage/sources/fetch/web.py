@@ -143,13 +143,11 @@ def _shown(url: httpx.URL) -> str:
 def _refusal(response: httpx.Response) -> TriageError:
     status, headers = response.status_code, response.headers
     is_spent = headers.get("X-RateLimit-Remaining") == "0" or "Retry-After" in headers
-    # The secondary limit may show in no header.
-    is_limited = status == httpx.codes.FORBIDDEN and (is_spent or _mentions_limit(response))
-    if is_limited or status == httpx.codes.TOO_MANY_REQUESTS:
-        return TriageError(
-            "GitHub's rate limit is used up.",
-            f"Try again {_when(headers)}, or set GITHUB_TOKEN for a higher limit.",
-        )
+    if status == httpx.codes.FORBIDDEN and not is_spent:  # The secondary limit may have no header.
+        is_spent = b"rate limit" in next(response.iter_bytes(_LONGEST_MESSAGE), b"").lower()
+    if (status == httpx.codes.FORBIDDEN and is_spent) or status == httpx.codes.TOO_MANY_REQUESTS:
+        next_step = f"Try again {_when(headers)}, or set GITHUB_TOKEN for a higher limit."
+        return TriageError("GitHub's rate limit is used up.", next_step)
     if status == httpx.codes.UNAUTHORIZED:
         return TriageError("GitHub rejected the token.", "Renew GITHUB_TOKEN, or unset it.")
     cause = f"GitHub answered {status} {response.reason_phrase} for {_shown(response.url)}."
@@ -160,10 +158,6 @@ def _refusal(response: httpx.Response) -> TriageError:
     if status == httpx.codes.FORBIDDEN and "Authorization" in response.request.headers:
         return TriageError(cause, "GITHUB_TOKEN may not read it. Give it access, or unset it.")
     return TriageError(cause, "Check the URL; a private repository needs GITHUB_TOKEN.")
-
-
-def _mentions_limit(response: httpx.Response) -> bool:
-    return b"rate limit" in next(response.iter_bytes(_LONGEST_MESSAGE), b"").lower()
 
 
 def _when(headers: Mapping[str, str]) -> str:

@@ -5,13 +5,13 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.core.case import PYTHON
+from triage.core.case import PYTHON, Case
 from triage.projects.table import PROJECTS, project_importing
 from triage.projects.toolchain import Toolchain
+from triage.sources.scripts.workspace import imports_of
 from triage.system import process
 from triage.system.errors import TriageError
 
@@ -55,31 +55,22 @@ class Environment(Toolchain):
         return "\n".join(self.packages)
 
 
-def environment(
-    python: Path | None, imported: Iterable[str], ahead: Path | None = None
-) -> Environment:
-    """Describes `python`, by default our own, for a script that has `imported` these modules."""
+def environment(python: Path | None, case: Case, ahead: Path | None = None) -> Environment:
+    """Describes `python`, by default our own, for the modules that the script imports."""
     # Not resolved: the link is what makes it a virtual environment's.
     path = Path(shutil.which(python or sys.executable) or python or "").absolute()
-    modules = sorted(set(imported) - sys.stdlib_module_names)
+    modules = sorted({name for name, _ in imports_of(case)} - sys.stdlib_module_names)
     project = project_importing(modules)
     own = {module: names for module, names in project.packages.items() if module in modules}
-    release, installed = _describe(path, json.dumps(own), tuple(variables(ahead).items()))
+    release, installed = _describe(path, json.dumps(own), **variables(ahead))
     known = [name for names in project.packages.values() for name in names] if own else []
     versions = {name: installed[name] for name in [*known, *modules] if name in installed}
     main = next((name for name in known if name in versions), None)
     about = f"Python {release} ({path})"
-    return Environment(
-        versions[main] if main else release,
-        ahead or path.parent,
-        f"{main} {versions[main]} in {about}" if main else about,
-        python=path,
-        ahead=ahead,
-        packages=(
-            *(f"{name} {version}" for name, version in versions.items()),
-            f"Python {release}",
-        ),
-    )
+    described = f"{main} {versions[main]} in {about}" if main else about
+    packages = (*(f"{name} {version}" for name, version in versions.items()), f"Python {release}")
+    version, folder = versions[main] if main else release, ahead or path.parent
+    return Environment(version, folder, described, python=path, ahead=ahead, packages=packages)
 
 
 def variables(ahead: Path | None = None) -> dict[str, str]:
@@ -97,17 +88,13 @@ def variables(ahead: Path | None = None) -> dict[str, str]:
 
 
 @functools.cache
-def _describe(
-    python: Path, packages: str, settings: tuple[tuple[str, str], ...]
-) -> tuple[str, dict[str, str]]:
+def _describe(python: Path, packages: str, **settings: str) -> tuple[str, dict[str, str]]:
     argv: list[str | Path] = [python, "-c", _DESCRIBE, packages]
-    answer = process.run(argv, env=dict(settings), limits=process.Limits(seconds=60))
+    answer = process.run(argv, env=settings, limits=process.Limits(seconds=60))
     try:
         release, versions = json.loads(answer.stdout.splitlines()[-1])
     except (IndexError, TypeError, ValueError):
         release, versions = (), {}
     if tuple(release) < _OLDEST:
-        raise TriageError(
-            f"{python} did not answer as Python 3.9 or later.", "Check the path after --python."
-        )
+        raise TriageError(f"{python} did not answer as Python 3.9 or later.", "Check --python.")
     return ".".join(map(str, release)), versions

@@ -1,7 +1,6 @@
 """Audits the library that a script's failure is about."""
 
 import contextlib
-import mmap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from triage.auditing.rules.exports import TVM_PREFIX
 from triage.core.kinds.messages import DuplicateDefinition
 from triage.core.kinds.table import is_exception, kind_of
 from triage.core.outcome import Failure
+from triage.projects.toolchain import has_bytes
 from triage.sources.scripts.replay import Observation
 from triage.system.errors import TriageError
 from triage.system.privacy import without_folders
@@ -64,12 +64,8 @@ def _registered_twice(
 
 
 def _holds(library: str, text: str) -> bool:
-    with (
-        contextlib.suppress(OSError, ValueError),
-        Path(library).open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
-        return data.find(text.encode()) >= 0
+    with contextlib.suppress(OSError, ValueError):
+        return has_bytes(Path(library), text.encode())
     return False
 
 

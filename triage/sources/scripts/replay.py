@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from triage.core.kinds.table import is_exception, is_wrong_result
 from triage.core.outcome import Cause, Failure, Outcome, Stage
 from triage.execution.references.builds import other_cpu_targets
 from triage.execution.runner import Runner
-from triage.execution.runtime.entry import EntryPoint, find_entry
+from triage.execution.runtime.entry import find_entry
 from triage.execution.runtime.values import Array, ValueType, spelled
 from triage.execution.steps import execute
 from triage.projects import arguments
@@ -76,13 +77,12 @@ class Observation:
 
 
 def observe(runner: Runner, case: ScriptCase) -> Observation:
-    """The files that the events name last as long as we do."""
-    journal = process.lasting_scratch()
-    (journal / EVENTS).touch()
-    start = fresh(runner, through("observe", str(journal)))
+    """Runs the script under the shim. The files that its events name are kept until we exit."""
+    (journal := process.lasting_scratch() / EVENTS).touch()
+    start = fresh(runner, through("observe", str(journal.parent)))
     outcome = run_in(process.lasting_scratch(), case, start)
     steps: dict[str, dict[str, Any]] = {}
-    for line in (journal / EVENTS).read_text().splitlines():
+    for line in journal.read_text().splitlines():
         with contextlib.suppress(ValueError):  # The script died in the middle of a line.
             details = json.loads(line)
             steps.setdefault(details["id"], {}).update(details)
@@ -133,7 +133,7 @@ class Captured:
 
     compiled: ToolCase
     call: Call
-    entry: EntryPoint | None = None
+    types: Sequence[ValueType | None] = ()
     results: tuple[Array, ...] = ()
 
     @property
@@ -142,29 +142,17 @@ class Captured:
 
     def gave(self, outputs: Sequence[Array]) -> bool:
         """Whether a replay has the script's results, and so is of the module that it called."""
-        pairs = zip(self.results, outputs, strict=False)
-        return all(_is_same(ours, theirs) for ours, theirs in pairs)
+        return all(map(_is_same, self.results, outputs))
 
-    def is_first_in(self, mismatch: Event) -> bool:
-        """When two results are compared, the one that is under test is by custom the first."""
-        return any(_is_same(result, array(mismatch.inputs[0])) for result in self.results)
-
-    def expecting(self, mismatch: Event) -> Call | None:
-        """The call with the expected value, if it was a result of this call that was compared."""
-        one, other = map(array, mismatch.inputs)
-        for seen, wanted in ((one, other), (other, one)):
-            for position, result in enumerate(self.results):
-                if _is_same(result, seen) and wanted.size in (1, result.size):
-                    return self._with_expected(position, np.resize(wanted, result.shape))
+    def expecting(self, seen: Array, wanted: Array) -> Call | None:
+        """The call with the `wanted` value as its expected result, if it gave the one `seen`."""
+        for at, (result, type_) in enumerate(zip(self.results, self.types, strict=False)):
+            if type_ and _is_same(result, seen) and wanted.size in (1, result.size):
+                expected: list[Datum] = [IGNORED] * len(self.results)
+                expected[at] = type_.holding(np.resize(wanted, result.shape))
+                call = replace(self.call, expect=Approximate(tuple(expected)))
+                return spelled(call, process.lasting_scratch())
         return None
-
-    def _with_expected(self, position: int, value: Array) -> Call | None:
-        if not (self.entry and (type_ := self.entry.results[position])):
-            return None
-        expected: list[Datum] = [IGNORED] * len(self.results)
-        expected[position] = type_.holding(value)
-        call = replace(self.call, expect=Approximate(tuple(expected)))
-        return spelled(call, process.lasting_scratch())
 
 
 def _is_same(one: Array, other: Array) -> bool:
@@ -189,7 +177,7 @@ def calls(runner: Runner, call: Event, cases: Sequence[ToolCase]) -> Iterator[Ca
             inputs = tuple(map(ValueType.holding, types, map(array, call.inputs)))
             device = (f"{DEVICE}={call.driver}",) if call.driver else ()
             made = spelled(Call(call.function, inputs, flags=device), process.lasting_scratch())
-            yield Captured(case, made, entry, tuple(map(array, call.results)))
+            yield Captured(case, made, entry.results, tuple(map(array, call.results)))
 
 
 @dataclass(frozen=True)
@@ -284,8 +272,10 @@ class _Replayer:
         calls = self._calls(self.steps)
         for mismatch in self.seen.of("mismatch")[-1:]:
             as_strict = replace(self.runner, tolerance=Tolerance(mismatch.rtol, mismatch.atol))
-            for call in sorted(calls, key=lambda call: not call.is_first_in(mismatch)):
-                if expecting := call.expecting(mismatch):
+            one, other = map(array, mismatch.inputs)
+            # When two results are compared, the one that is under test is by custom the first.
+            for pair, call in product([(one, other), (other, one)], calls):
+                if expecting := call.expecting(*pair):
                     yield call, expecting, self.runner
                     if self.runner.tolerance == Tolerance():
                         yield call, expecting, as_strict
@@ -295,14 +285,10 @@ class _Replayer:
 
     def _calls(self, steps: list[Event]) -> list[Captured]:
         """The latest first."""
-        found = (
-            call
-            for step in filter(is_call, reversed(steps))
-            for call in calls(
-                self.runner, step, self._compiled(self.steps[: self.steps.index(step)])
-            )
-        )
-        return list(islice(found, _MOST_TRIED))
+        runs = [step for step in reversed(steps) if is_call(step)]
+        earlier = (self._compiled(self.steps[: self.steps.index(step)]) for step in runs)
+        found = map(partial(calls, self.runner), runs, earlier)
+        return list(islice(chain.from_iterable(found), _MOST_TRIED))
 
     def _compiled(self, steps: list[Event]) -> list[ToolCase]:
         built = (step for step in reversed(steps) if step.ok and not is_call(step))

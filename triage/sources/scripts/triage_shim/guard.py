@@ -19,9 +19,8 @@ def protect_linked_files() -> None:
     links = {path for path in Path.cwd().rglob("*") if path.is_symlink()}
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        for path in links.intersection(
-            _changed(event, arguments, _WRITING) if event == "open" else ()
-        ):
+        written = _changed(event, arguments, _WRITING) if event == "open" else ()
+        for path in links.intersection(written):
             links.remove(path)
             target = path.resolve()
             path.unlink()

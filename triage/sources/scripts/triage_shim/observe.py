@@ -1,39 +1,59 @@
-"""Runs a script with every watcher in place."""
+"""Runs a script with every watcher in place, and notes the libraries that it loads or builds."""
 
+import contextlib
+import os
 import re
 import sys
+from pathlib import Path
+from typing import Any
 
-from . import compiler, guard, launch
-from .journal import Journal, after_import
-from .libraries import Libraries
-from .runtime import Calls
+from . import compiler, guard, journal, launch, runtime  # noqa: F401 (they add their watchers)
+from .journal import Watcher, watches
+
+_built: list[Any] = []
+"""The module that TVM built last."""
 
 
 def main(folder: str, *argv: str) -> None:
     """Runs the script in `argv`, and writes the journal of what it does to `folder`."""
-    journal = Journal(folder)
-    api, calls, libraries = compiler.InProcess(journal), Calls(journal), Libraries(journal)
-    hooks = {
-        "subprocess": lambda module: compiler.watch_tools(journal, module),
-        "iree.compiler.api.ctypes_dl": api.watch_api,
-        "iree.compiler.passmanager": api.watch_pass_manager,
-        "iree.runtime.function": calls.watch_functions,
-        "iree.runtime.system_api": calls.watch_configuration,
-        "numpy": calls.watch_numpy,
-        "numpy.testing": calls.watch_numpy,
-        "torch": calls.watch_torch,
-        "torch.testing": calls.watch_torch,
-        "tvm.runtime.module": libraries.watch_loading,
-        "tvm_ffi.module": libraries.watch_loading,
-        "tvm.relax.vm_build": libraries.watch_building,
-        "tvm.driver.build_module": libraries.watch_building,
-        "tvm.tir.build": libraries.watch_building,
-        "tvm.tirx.build": libraries.watch_building,
-    }
-    after_import(hooks)
-    sys.addaudithook(libraries.audit_hook)
+    journal.folder = Path(folder)
+    journal.start_watching()
+    sys.addaudithook(_audit_hook)
     guard.protect_linked_files()
     if error := launch.run(list(argv)):
-        if re.search("Cannot find|has no function", str(error)):
-            libraries.export_what_was_built()
+        if _built and re.search("Cannot find|has no function", str(error)):
+            with contextlib.suppress(Exception):  # It is saved because an audit reads files.
+                _built[0].export_library(path := str(journal.new_path("built.so")))
+                journal.note("built", program=path)
         sys.exit(1)
+
+
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
+    # Only the import of an extension module comes with a file name.
+    if event in ("import", "ctypes.dlopen") and (path := arguments[event == "import"]):
+        with contextlib.suppress(OSError, TypeError):
+            _note_library(path)
+
+
+@watches("tvm.runtime.module", "load_module")
+@watches("tvm_ffi.module", "load_module")
+def _loading(path: str, *_: object, **__: object) -> Watcher:
+    _note_library(path)
+    yield
+
+
+@watches("tvm.relax.vm_build", "build")
+@watches("tvm.driver.build_module", "build")
+@watches("tvm.tir.build", "build")
+@watches("tvm.tirx.build", "build")
+def _building(*_: object, **__: object) -> Watcher:
+    if module := (yield).result:
+        _built[:] = [module]
+
+
+def _note_library(name: str) -> None:
+    path = Path(os.fsdecode(name)).absolute()
+    if path.is_file() and "lib-dynload" not in path.parts:
+        path = Path(journal.copy(path)) if path.is_relative_to(os.environ["TMPDIR"]) else path
+        is_installed = any(path.is_relative_to(p) for p in sys.path if "-packages" in p)
+        journal.note("installed" if is_installed else "library", program=str(path))
