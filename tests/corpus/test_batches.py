@@ -16,10 +16,12 @@ from benchmarks.pairs.programs import CPU, onnx, resize, with_an_integer
 from tests.corpus.test_pages import FLAGS, MARKUP
 from tests.programs import VMVX
 from triage import Options
+from triage.core.outcome import Failure, Stage
 from triage.corpus.entries import read_entry, shipped_corpus
 from triage.corpus.filing import Filed
-from triage.corpus.gathering import gather
+from triage.corpus.gathering import gather, gather_suite, open_one
 from triage.corpus.results import Addition, Batch
+from triage.corpus.shipping import gpu_of
 from triage.report import summary
 from triage.system.errors import DoesNotFailError, OutOfTimeError, TriageError
 from triage.workflows.corpus import add as workflow
@@ -97,6 +99,39 @@ def test_no_bug_hides_behind_another_with_its_message(tmp_path, corpus):
     assert cases(done) == {name: (name, True) for name in programs} | {"larger": ("one", False)}
     assert "antialias" not in (corpus / "both/reduced.mlir").read_text()
     assert "constant" not in " ".join(cause.title for cause in summary.causes_of(done))
+
+
+def test_an_ill_typed_program_does_not_stand_for_a_valid_one(tmp_path, corpus):
+    def summed(keepdims, result):
+        given = "!torch.vtensor<[3,2,2],f32>, !torch.vtensor<[1],si64>"
+        result = f"!torch.vtensor<[{result}],f32>"
+        return f"""func.func @main(%a: {given.replace(", !", ", %axes: !")}) -> {result}
+            attributes {{torch.onnx_meta.opset_version = 18 : si64}} {{
+          %0 = torch.operator "onnx.ReduceSum"(%a, %axes)
+            {{torch.onnx.keepdims = {keepdims} : si64}} : ({given}) -> {result}
+          return %0 : {result}
+        }}"""
+
+    inbox = inbox_of(tmp_path, ill=summed(1, ""), valid=summed(0, "3,2"))
+    done = add(inbox, corpus, OURS, flags=CPU)
+    assert cases(done) == {"ill": ("ill", True), "valid": ("valid", True)}
+    assert summary.markdown(done).count("could not confirm that the original is valid") == 1
+
+
+def test_a_model_in_a_folder_is_run_with_the_flag_file_beside_it(tmp_path, corpus, monkeypatch):
+    folder, _ = suite_of(tmp_path, {"wrong": (unary("math.floor"), 2.5, 3)})
+    monkeypatch.setattr(workflow, "reduce", out_of_time)
+    (added,) = add(folder, corpus, OURS).additions
+    assert added.sighting.failure.kind == "wrong-result"
+
+
+@pytest.mark.parametrize(("listed_in", "gpu"), [("compile", None), ("run", "vulkan")])
+def test_a_worker_needs_a_gpu_only_for_a_failure_at_run_time(tmp_path, listed_in, gpu):
+    lists = {f"expected_{listed_in}_failures": ["a"], "iree_run_module_flags": ["--device=vulkan"]}
+    folder, config = suite_of(tmp_path, {"a": (unary("math.tan"), 1, 1)}, **lists)
+    opened = open_one(gather_suite(config, [folder]).members[0], OURS, None)
+    assert gpu_of(opened, None) == gpu
+    assert gpu_of(opened, Failure(Stage.COMPILE, "diagnostic")) is None
 
 
 def test_a_suite_tells_what_became_of_each_entry(tmp_path, corpus, monkeypatch):

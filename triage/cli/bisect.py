@@ -25,7 +25,7 @@ from triage.workflows.bisect import step
 
 _SKIP, _ABORT = 125, 255
 _BUILD = "git submodule update --init && cmake --build build"
-_NOT_FOR_ONE_BUILD = ("--toolchain", "--checkout")
+_NOT_FOR_ONE_BUILD = ("--toolchain", "--checkout", "--find-links")
 
 
 @taking_a_source

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import sys
+import textwrap
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -68,7 +69,7 @@ def guarded_streams() -> Iterator[None]:
 _log = logging.getLogger(__name__)
 SCHEMA = 1
 _PLAIN_LINE_SECONDS = 1.0
-_LONGEST_LAST_CELL = 100
+_LONGEST_LAST_CELL = 160
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -105,7 +106,8 @@ def say_table(rows: Sequence[Sequence[str | tuple[str, str]]]) -> None:
     widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
     for *row, (last, style) in cells:
         padded = (styled(t.ljust(width), own) for (t, own), width in zip(row, widths, strict=False))
-        _echo("  ".join([*padded, styled(last[:_LONGEST_LAST_CELL], style)]).rstrip())
+        last = textwrap.shorten(last, _LONGEST_LAST_CELL, placeholder=" ...")
+        _echo("  ".join([*padded, styled(last, style)]).rstrip())
 
 
 def print_json(answer: Mapping[str, object]) -> None:

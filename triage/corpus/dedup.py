@@ -109,6 +109,8 @@ def is_one_bug(one: Entry, other: Entry) -> bool:
     untyped = without_types(first), without_types(second)
     if not same_bug(*untyped) or len(passes) > 1 or _part_ways(one, other):
         return False
+    if bool(one.record.unconfirmed) != bool(other.record.unconfirmed):
+        return False  # A program that may be invalid must not stand for a valid one.
     if has_telling_stack(first) and stack_of(first) == stack_of(second):
         return first.signal == second.signal
     if names_what_is_missing(first) and same_bug(first, second, Level.SIGNATURE):

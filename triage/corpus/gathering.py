@@ -273,9 +273,10 @@ def _start_of(report: Path) -> bytes:
 
 def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source, Options]:
     """With its own RUN lines if it has any; else with `flags`, or for the CPU."""
+    has_call = is_file(path.with_name(FLAG_FILE)) and not options.run
     try:
         source, own_options = open_source(path, options)
-        if source.is_test or flags is None:
+        if source.is_test or (flags is None and not has_call):
             return source, own_options
     except NeedsConsentError:
         raise
@@ -287,7 +288,7 @@ def _open_model(path: Path, options: Options, flags: str | None) -> tuple[Source
     bare = read_bare_ir(str(path), options)
     cases = tuple(replace(case, command=command) for case in bare.cases)
     trust = bare.trust.with_additions(bare.cases, cases, None)
-    if is_file(path.with_name(FLAG_FILE)) and not options.run:
+    if has_call:
         cases = (replace(cases[0], call=case_of(path, (), ()).call),)
         trust = replace(trust, folder=path.absolute().parent)
     return open_source(replace(bare, cases=cases, trust=trust), options)

@@ -24,6 +24,7 @@ from triage.corpus.dedup import (
 )
 from triage.corpus.entries import Entry
 from triage.corpus.gathering import Opened
+from triage.execution.frameworks.checking import objection
 from triage.execution.frameworks.table import framework_of
 from triage.execution.frameworks.worker import Worker
 from triage.execution.pinpoint.cause import may_name_a_bystander, offending_op
@@ -184,7 +185,7 @@ class Exemplar:
             and (module := _tree(runner, case))
         ):
             raise DoesNotFailError(f"{entry.name} does not show its failure here.", "")
-        self._case, self._ops = case, _working(module)
+        self._case, self._ops, self._may_be_invalid = case, _working(module), record.unconfirmed
         self._reference = case.call.reference if case.call else None
         # One ONNX op has attributes for what are several ops in other dialects.
         sites = [(op, k) for op in self._ops for k in op.settings if k.startswith("torch.onnx.")]
@@ -204,6 +205,8 @@ class Exemplar:
         case = _failing_step(seen)
         if not (case and (module := _tree(seen.runner, case))):
             return Membership(is_decisive)
+        if self._may_be_invalid and _is_valid(seen.runner, module):
+            return Membership(False)
         theirs = Traits.of_text(module.text).with_types_in(failure)
         is_generic = kind_of(failure).has_generic_signature(failure)
         if is_generic:  # It says nothing, so all else must agree.
@@ -245,6 +248,12 @@ class Exemplar:
 def _tree(runner: Runner, case: ToolCase) -> Module | None:
     module = runner.read(case.program, case.command, process.lasting_scratch() / "generic.mlir")
     return module and without_calls(module)
+
+
+def _is_valid(runner: Runner, module: Module) -> bool:
+    """Whether the program's framework is here, and accepts it."""
+    worker = (kind := framework_of(module)) and Worker(kind, runner)
+    return bool(worker and worker.is_installed() and not objection(worker, module, {}))
 
 
 def _working(module: Module) -> list[Op]:

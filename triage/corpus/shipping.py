@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triage.core.case import ToolCase
-from triage.core.outcome import Stage
+from triage.core.outcome import Failure, Stage
 from triage.corpus import cluster
 from triage.corpus.gathering import Opened
 from triage.projects.flag_roles import paths_read, with_commands, with_paths
 from triage.projects.table import project_of
 from triage.reproduction.scripts import script_case
 from triage.sources.source import Source
+from triage.sources.suite import COMPILE_FAILURES
 from triage.system.errors import TriageError
 from triage.system.progress import silent
 
@@ -107,12 +108,13 @@ def receive(shipment: Shipment, folder: Path) -> Opened:
     return replace(shipment.opened, source=source)
 
 
-def gpu_of(opened: Opened) -> str | None:
-    """The device that it takes to see the failure, if that is a GPU."""
-    claims = opened.source.claimed
+def gpu_of(opened: Opened, seen: Failure | None) -> str | None:
+    """The device that it takes to see the failure, if that is a GPU. A first run has `seen` it."""
+    claims = (seen,) if seen else opened.source.claimed
+    may_run = opened.listed_in != COMPILE_FAILURES
     for case in opened.source.cases:
-        runs = any(claim.stage is Stage.RUN for claim in claims) if claims else case.call
-        if runs and (gpu := cluster.gpu_for(case)):
+        runs = any(claim.stage is Stage.RUN for claim in claims) if claims else may_run
+        if runs and (claims or case.call) and (gpu := cluster.gpu_for(case)):
             return gpu
     return None
 

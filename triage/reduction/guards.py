@@ -29,6 +29,7 @@ from triage.projects.toolchain import Toolchain
 from triage.reduction.forms import IrForm, generic_form
 from triage.reduction.problem import Guard, Problem, Trial
 from triage.reduction.recording import entry_of, given_values, record
+from triage.sources.folder.record import UNCONFIRMED
 from triage.system import process
 
 _COMPILE_SECONDS = 120
@@ -276,7 +277,7 @@ def _for_framework(problem: _Problem, kind: FrameworkKind, call: Call | None) ->
 
     if why := objection(worker, problem.start, recorded):
         why = re.sub(rf"^{kind.title}: ", "", why).rstrip(".")
-        note = f"{kind.title} could not confirm that the original is valid: {why}."
+        note = f"{kind.title} {UNCONFIRMED}: {why}."
         if not recorded and any(None in dims_of(v.type) for v in public_arguments(problem.start)):
             note = "The ops' shapes were kept, since no input sizes that fit were found."
         name = f"unchanged or valid for {kind.title}"

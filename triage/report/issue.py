@@ -72,9 +72,10 @@ def title(record: Record) -> str:
     affected = [name for name, result in record.targets.items() if result == "same"]
     is_particular = target is not None and len(affected) <= len(record.targets) // 2
     label = f"[{target.name}] " if target and is_particular else ""
-    what = kind_of(failure).what_happened(failure)
-    text = what if is_wrong_result(failure) else _phrase(_headline(failure), len(what))
-    ops, cause = _few_ops(record), record.blame.cause
+    what, has_checks = kind_of(failure).what_happened(failure), bool(record.case.checks)
+    is_of_values = is_wrong_result(failure) and not has_checks
+    text = what if is_of_values else _phrase(_headline(failure), len(what))
+    ops, cause = [] if has_checks else _few_ops(record), record.blame.cause
     if cause and failure.culprit:
         is_lacking = cause.nature is Nature.UNIMPLEMENTED
         text = f"'{cause.op}' is not lowered" if is_lacking else f"'{cause.op}' causes {text}"

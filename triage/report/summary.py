@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from triage.core.kinds.wrong_result import is_wrong_result
 from triage.corpus.dedup import title_by_cause
 from triage.corpus.entries import PASSES, Entry, text_in
 from triage.corpus.results import Addition, Batch
 from triage.reduction.neighbours import workarounds_in
 from triage.report.issue import title
+from triage.report.steps import output_name, steps
 from triage.report.sweep import legal_in_markup
 from triage.report.templating import render, shell
 from triage.system.privacy import without_folders
@@ -43,9 +45,13 @@ class CauseRow:
     @property
     def explanation(self) -> list[str]:
         """The cause, the trigger, and any reason why it may be no bug."""
-        record = self.entry.record if self.entry else None
-        reasons = [record.blame.cause.reason] if record and record.blame.cause else []
-        return [*reasons, *self.trigger, *(record.doubts if record else ())]
+        if not (record := self.entry and self.entry.record):
+            return []
+        failure, cause = record.failure, record.blame.cause
+        said = [cause.reason] if cause else []
+        if failure and is_wrong_result(failure):  # Its title has no message.
+            said.append(f"In the case, {failure.message}.")
+        return [*said, *self.trigger, *record.doubts, *filter(None, [record.unconfirmed])]
 
     @property
     def workarounds(self) -> Iterator[str]:
@@ -63,8 +69,10 @@ class CauseRow:
 
     @property
     def command(self) -> str:
-        case = self.entry.record.case if self.entry else None
-        return shell(case.argv(case.program.name, "out.vmfb")) if case else ""
+        if not (record := self.entry and self.entry.record):
+            return ""
+        program, output = record.case.program.name, output_name(record.case.command)
+        return " && ".join(map(shell, steps(record, program, output)))
 
 
 def causes_of(batch: Batch) -> list[CauseRow]:

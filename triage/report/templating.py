@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import jinja2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_FLAG = re.compile(r"(?<!\S)(--[a-z]\S*?)(?=[.,;:]?(?:\s|$))")
+_FLAG = re.compile(r"(?<!\S)(`[\w-]+ [^`]+`|--[a-z]\S*?)(?=[.,;:]?(?:\s|$))")
 _MARKUP = re.compile(r"[\\<`*]|_(?=_)|(?<=_)_|(?<=\])\(")
 
 
@@ -57,10 +57,12 @@ def _code(value: object) -> str:
 
 
 def _prose(text: object) -> str:
-    """A sentence that Markdown shows as it is. Flags are code, so that they can be copied."""
+    """A sentence that Markdown shows as it is. Flags and commands are code, to be copied."""
     parts = _FLAG.split(one_line(text))
     return "".join(
-        _code(part) if at % 2 else _MARKUP.sub(r"\\\g<0>", part).replace("@", "@&#8203;")
+        _code(part.strip("`") if part[0] == "`" else part)
+        if at % 2
+        else _MARKUP.sub(r"\\\g<0>", part).replace("@", "@&#8203;")
         for at, part in enumerate(parts)
     )
 

@@ -11,6 +11,7 @@ from triage.core.outcome import Failure
 from triage.projects.flag_roles import paths_read
 from triage.system.process import Limits
 
+UNCONFIRMED = "could not confirm that the original is valid"
 CASE_FILE = "case.toml"
 WRITTEN_UP = (CASE_FILE, "issue.md", "repro.sh", "test.mlir", "lit.cfg.py")
 """The files that every case folder has beside its program."""
@@ -50,13 +51,13 @@ class Record:
     ops_before: int | None = None
     ops_after: int | None = None
     size: tuple[int, ...] = ()
-    """The key that the search lowers."""
+    """How large the program is: its ops, values, elements, unusual types and bytes."""
     blame: Blame = field(default_factory=Blame)
     targets: Mapping[str, str] = field(default_factory=dict)
     releases: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
-    """What the bug needs, in sentences that each tell of near cases that were run."""
+    """What triggers the bug: a sentence for each small change with which the case passes."""
     doubts: tuple[str, ...] = ()
     """Reasons why it may be no bug of the compiler's."""
     lacks: tuple[str, ...] = ()
@@ -73,6 +74,11 @@ class Record:
     """The user's own test, if that is what judged the case. It is written, and never read back."""
     expects_nan: bool | None = None
     """Set if only one side has a NaN, which an old runtime overlooks. It is never read back."""
+
+    @property
+    def unconfirmed(self) -> str | None:
+        """The note that says so, if its framework did not accept the original program."""
+        return next((note for note in self.notes if UNCONFIRMED in note), None)
 
 
 def is_moved(case: Case) -> bool:

@@ -210,7 +210,7 @@ def _reduce_and_file(
 def _finish(tasks: Sequence[_Task], corpus: Path) -> None:
     """Gives each addition its case as that now is, and drops what is no longer needed to resume."""
     entry_in = functools.cache(read_entry)
-    is_whole = not any(task.addition.is_out_of_time for task in tasks)
+    is_whole = not any(isinstance(t.addition.problem, MachineError | OutOfTimeError) for t in tasks)
     for task in tasks:
         if filed := task.addition.filed:
             task.addition.filed = replace(filed, entry=entry_in(filed.entry.folder))
@@ -245,7 +245,8 @@ def _results(
 
     def job(group: list[_Task]) -> cluster.Task[list[T | Exception]]:
         shipped = [(shipping.ship(task.opened), task.addition) for task in group]
-        gpu = next(filter(None, (shipping.gpu_of(task.opened) for task in group)), None)
+        seen = group[0].addition.sighting
+        gpu = shipping.gpu_of(group[0].opened, seen.failure if seen else None)
         return cluster.Task(_on_a_worker, (stage, shipped, cases_like(group[0])), gpu)
 
     if scheduler and groups:
