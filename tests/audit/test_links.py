@@ -148,6 +148,15 @@ def test_two_archives_alone_are_compared(tree):
     assert only(result, "warning").symbols == ("_Z4workv",)
 
 
+def test_neither_of_two_objects_with_the_same_code_is_blamed(tree):
+    code = 'int mlirGetPassPluginInfo() {} __attribute__((visibility("default"))) int fuse() {}'
+    tree.compile("hidden.o", code, "-c -fvisibility=hidden")
+    tree.compile("visible.o", code, "-c")
+    tree.write("exports", "{ global: fuse; local: *; };")
+    tree.run("gcc -shared visible.o -Wl,--version-script=exports -o libFusion.so")
+    assert "or by a version script" in only(audit([tree.folder])).cause
+
+
 def test_object_of_another_target_is_not_blamed(tree):
     code = 'int mlirGetPassPluginInfo() {} __attribute__((visibility("default"))) int %s() {}'
     tree.compile("tiling.o", code % "tile", "-c -fvisibility=hidden")

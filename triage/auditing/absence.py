@@ -145,6 +145,10 @@ def why_hidden(subject: Subject, binary: Binary, name: str) -> Absence:
     own = link.objects if binary.format is Format.ELF else build.objects
     if not (source := next((each for each in own if name in each.exports), None)):
         return how_hidden(binary)
+    # Without a link line, objects with the same code cannot be told apart.
+    twins = (each for each in build.own_objects if each.contents == source.contents)
+    if not link.command and any((name in o.hidden) != (name in source.hidden) for o in twins):
+        return how_hidden(binary)
     how, fix = f"by its visibility in {source.name}", f"{_VISIBLE}."
     if name in source.visible:
         words = link.command.words if link.command else ()

@@ -23,7 +23,7 @@ _NANOBIND = re.compile(
 )
 _NANOBIND_KEY = "__nb_internals_"
 # The name in the typeinfo of a class, inside a namespace or outside.
-_TYPE_NAME = re.compile(rb"\0(N(?:\d+[A-Za-z_]\w*?)E|\d+[A-Z]\w*)(?=\0)")
+_TYPE_NAME = re.compile(rb"\0(N(?:\d+[A-Za-z_]\w*?)E|\d+[A-Za-z]\w*)(?=\0)")
 _BINDS = re.compile(r"pybind11::class_<([\w:]+)[,>]")
 _NOT_BOUND = re.compile(
     r"(?:std|__\w+|pybind11|nanobind|boost|absl|google|fmt|Eigen|tsl|llvm|nlohmann|spdlog)::"
@@ -42,7 +42,9 @@ def _bindings(subject: Subject) -> Iterator[Finding]:
         if first == second and library == "pybind11" and _is_untried(subject, one, other):
             yield from _bound_twice(one, other, types(one) & types(other))
         is_apart = library == same and first != second and _work_together(subject, one, other)
-        if is_apart and (shared := sorted(types(one) & types(other))):
+        # A plain lower-case name is most often a struct of the C library, which nobody binds.
+        common = types(one) & types(other) if is_apart else ()
+        if shared := sorted(each for each in common if "::" in each or each[0].isupper()):
             cause = f"{one.name} and {other.name} both use {examples(shared)}, but have different "
             cause += f"{library} internals: {first} and {second}. A type that one binds is unknown "
             cause += "to the other, and passing it is a TypeError."
