@@ -13,8 +13,7 @@ from triage.cli.request import Request, taking_a_source
 from triage.cli.showing import run_json, run_words, say_evidence, say_known, say_run
 from triage.core.failure.advice import advice_for
 from triage.core.kinds.table import headline
-from triage.corpus.dedup import title_by_cause
-from triage.corpus.gathering import Gathered, gather
+from triage.corpus import dedup, gathering
 from triage.report.json_forms import failure_json
 from triage.reproduction.controls import difference
 from triage.reproduction.verdicts import Verdict
@@ -28,7 +27,7 @@ _MOST_CLAIMS_SHOWN = 8
 @taking_a_source
 def repro(request: Request) -> None:
     try:
-        found = gather(request.sources, request.options)
+        found = gathering.gather(request.sources, request.options)
         if found.is_batch:
             raise typer.Exit(_repro_each(request, found))
         with request.working() as options:
@@ -45,7 +44,7 @@ def repro(request: Request) -> None:
     raise typer.Exit(_EXIT_CODES[answer.verdict])
 
 
-def _repro_each(request: Request, found: Gathered) -> int:
+def _repro_each(request: Request, found: gathering.Gathered) -> int:
     """Answers for each source, ends with a table, and gives the highest of their exit codes."""
 
     answers = []
@@ -77,7 +76,7 @@ def _repro_each(request: Request, found: Gathered) -> int:
 def _as_row(answer: Reproduction) -> tuple[str, ...]:
 
     run = answer.found or next(iter(answer.runs), None)
-    why = title_by_cause(answer.cause[1]) if answer.cause else answer.reason
+    why = dedup.title_by_cause(answer.cause[1]) if answer.cause else answer.reason
     today = answer.latest.result if answer.latest else "-"
     return answer.verdict, run.version if run else "-", today, why
 

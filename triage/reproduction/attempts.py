@@ -19,7 +19,6 @@ from triage.execution.runner import MODULE, Runner
 from triage.execution.steps import execute, with_stack
 from triage.projects.table import makes_module, project_of
 from triage.reproduction import matching
-from triage.reproduction.matching import is_claimed, is_shown
 from triage.sources.scripts.running import as_obstacle, run_script
 from triage.sources.text.ir_blocks import function_names
 from triage.system import process
@@ -96,7 +95,7 @@ def _input_flag(
     """The flag that names the IR's dialect, if an old release has failed for want of it."""
     if not seen or seen.stage is not Stage.COMPILE:
         return None
-    if any(is_shown(claim) and same_bug(claim, seen) for claim in sought):
+    if any(matching.is_shown(claim) and same_bug(claim, seen) for claim in sought):
         return None
     return project_of(case.command.tool).input_flag(case.command, case.program, runner.toolchain)
 
@@ -218,7 +217,7 @@ def attempt(
     if words and isinstance(failed := made.outcome, Failed):
         notes = matching.notes_if_in_report(failed, sought, words)
         if notes is not None:
-            is_quoted = not is_claimed(failed.failure, sought)
+            is_quoted = not matching.is_claimed(failed.failure, sought)
             made = replace(made, result=Result.SAME, notes=made.notes + notes, is_quoted=is_quoted)
     seen = signature_of(made.failure) if made.failure else "no failure"
     _log.debug("%s on %s: %s", made.result, runner.toolchain.description, seen)
@@ -297,7 +296,7 @@ def look_for(
 
 def _with_steps_for(case: ToolCase, sought: Sequence[Failure]) -> ToolCase:
     """With the run step and the reference that it takes to see these failures, and no more."""
-    if sought and all(is_shown(each) and each.stage is Stage.COMPILE for each in sought):
+    if sought and all(matching.is_shown(each) and each.stage is Stage.COMPILE for each in sought):
         return replace(case, call=None)
     at_run_time = [each for each in sought if each.stage is Stage.RUN]
     if not at_run_time or not makes_module(case.command):
@@ -321,7 +320,7 @@ def _result(case: Case, outcome: Outcome, sought: Sequence[Failure]) -> Result:
     if isinstance(outcome, CannotRun):
         compiling_is_enough = sought and all(each.stage is Stage.COMPILE for each in sought)
         return passes if compiling_is_enough and seen.stage is Stage.RUN else Result.CANNOT_RUN
-    return Result.SAME if not sought or is_claimed(seen, sought) else Result.DIFFERENT
+    return Result.SAME if not sought or matching.is_claimed(seen, sought) else Result.DIFFERENT
 
 
 def _stopped_elsewhere(seen: Failure | None, sought: Sequence[Failure]) -> tuple[str, ...]:

@@ -11,9 +11,8 @@ from triage.core.case import Build, Call, Case, Command, ToolCase, flag_name
 from triage.execution.references.table import compared
 from triage.projects.table import DEFAULT, makes_module, project_of, runtime_of
 from triage.projects.toolchain import Toolchain
-from triage.reproduction.matching import is_pasted
+from triage.reproduction import matching, versions
 from triage.reproduction.variants import Variant
-from triage.reproduction.versions import is_compared
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.source import Source
 from triage.sources.text.reported_outcome import ReportedOutcome
@@ -38,7 +37,7 @@ def for_source(source: Source, toolchain: Toolchain) -> Iterator[Guess]:
     """Its other cases, and then the changes to each required one in turn."""
     for case in source.cases[len(source.required_cases) :]:
         yield Guess(case, f"It was run with {case.origin}, in another of the report's commands.")
-    if is_compared(source) and source.words and source.project.releases:
+    if versions.is_compared(source) and source.words and source.project.releases:
         own, case = source.project.installed(source.tool), source.cases[0]
         if own.version != toolchain.version and not any(c.results for c in source.claimed):
             note = f"The results were compared with those of {own.description}."
@@ -57,7 +56,7 @@ def compared_with(version: str, case: ToolCase) -> ToolCase:
 def _changes(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[Guess]:
     """The case with each named flag added or left out, and then with two or three of them."""
     named = [flags for flags in source.flags if toggled(case, flags, toolchain) != case]
-    is_shown, has_evidence = source.is_shown_failing, any(map(is_pasted, source.claimed))
+    is_shown, has_evidence = source.is_shown_failing, any(map(matching.is_pasted, source.claimed))
     if source.words and has_evidence:
         yield from _without_unknown_flags(case, toolchain)
     in_prose = {flag for each in source.flags for flag in each.command.flags}
@@ -72,7 +71,7 @@ def _changes(source: Source, case: ToolCase, toolchain: Toolchain) -> Iterator[G
             adds = count == 1 and not set(_flags_of(other)) <= set(_flags_of(case))
             is_bad = all(each.reported <= ReportedOutcome.BAD for each in chosen)
             yield Guess(other, assumed, adds and not is_shown, is_bad or not adds)
-            if is_compared(source) and case.call and other.call and not case.call.expect:
+            if versions.is_compared(source) and case.call and other.call and not case.call.expect:
                 call = replace(case.call, reference=Build(other.command, other.call.flags))
                 assumed = f"Its results were compared with those {difference(case, other)}."
                 yield Guess(replace(case, call=call), assumed)
@@ -114,7 +113,7 @@ def _without_unknown_flags(case: ToolCase, toolchain: Toolchain) -> Iterator[Gue
 
 def _without_naming(source: Source, case: ToolCase) -> Iterator[Guess]:
     """A crash in words may be the module's, and a command may have its cure in it already."""
-    if not any(map(is_pasted, source.claimed)):
+    if not any(map(matching.is_pasted, source.claimed)):
         if source.claimed and not case.call and makes_module(case.command):
             yield Guess(replace(case, call=Call()), "The module was run too, on seeded inputs.")
         return

@@ -52,7 +52,11 @@ def as_one_command(seen: Occurrence[ToolCase]) -> Occurrence[ToolCase]:
 def _plainer(seen: Occurrence[C]) -> Iterator[ToolCase]:
     """Merged steps come first, since they keep the user's own program."""
     case: Case = seen.case
-    if isinstance(case, ToolCase) and case.before and (command := _merged(case)):
+    if (
+        isinstance(case, ToolCase)
+        and case.before
+        and (command := _merged(*case.before, case.command))
+    ):
         merged = replace(case, before=(), command=command)
         plain = replace(merged, checks=None, ends=Ending.SUCCESS)
         yield merged if is_of_the_test(case, seen.failure) else plain
@@ -60,14 +64,9 @@ def _plainer(seen: Occurrence[C]) -> Iterator[ToolCase]:
         yield seen.outcome.plain
 
 
-def _merged(case: ToolCase) -> Command | None:
-    merged: Command | None = case.first
-    for command in (*case.before, case.command)[1:]:
-        merged = merged and _as_one(merged, command)
-    return merged
-
-
-def _as_one(first: Command, second: Command) -> Command | None:
+def _merged(first: Command, second: Command, *rest: Command) -> Command | None:
+    if rest:
+        return (both := _merged(first, second)) and _merged(both, *rest)
     project = project_of(second.tool)
     if first.tool == second.tool == project.compiler and (phases := project.phases):
         flags = (*first.without(phases.stop_flag).flags, *second.without(phases.start_flag).flags)

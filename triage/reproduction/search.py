@@ -15,10 +15,8 @@ from triage.execution.runner import Runner
 from triage.projects.mlir_driver import BYTECODE_MAGIC
 from triage.projects.table import DEFAULT, toolchain_for
 from triage.projects.toolchain import Toolchain, tool_at
-from triage.reproduction import guesses, versions
+from triage.reproduction import guesses, matching, scripts, versions
 from triage.reproduction.attempts import Attempt, Result, attempt, script_attempt
-from triage.reproduction.matching import is_pasted, is_shown
-from triage.reproduction.scripts import on_release, run_once, script_case, script_runner
 from triage.reproduction.sources import as_asked, open_source, with_run
 from triage.sources.models.importing import model_of
 from triage.sources.scripts.replay import Replay
@@ -138,7 +136,7 @@ def search(source: Source, options: Options, *, retries: bool = True) -> Search:
     state = Search(source, options, source.claimed, may_retry=retries)
     state = _try_cases(_against_the_other_release(_with_limits(state)))
     if source.script and _needs_the_script(state):
-        return _try_script(state, script_case(source, source.script))
+        return _try_script(state, scripts.script_case(source, source.script))
     return state
 
 
@@ -155,7 +153,7 @@ def _with_limits(state: Search) -> Search:
     # Beside another claim it would stop the compile before that failure could come.
     if any(map(is_slow, state.claimed)) and all(map(is_at_a_limit, state.claimed)):
         options = replace(options, slow=options.slow or not options.cpu_seconds)
-    pasted = [kind_of(claim) for claim in state.claimed if is_pasted(claim)]
+    pasted = [kind_of(claim) for claim in state.claimed if matching.is_pasted(claim)]
     patience = _PATIENCE_SECONDS if state.source.words and not (pasted or options.slow) else None
     seconds = next(filter(None, (kind.claimed_seconds for kind in kinds)), patience)
     is_guessed = not (options.timeout or any(kind.claimed_seconds for kind in pasted))
@@ -197,7 +195,7 @@ def _try_cases(state: Search) -> Search:
 
 def _record(state: Search, made: Attempt) -> None:
     state.attempts.append(made)
-    if made.is_quoted and made.failure and not any(map(is_shown, state.claimed)):
+    if made.is_quoted and made.failure and not any(map(matching.is_shown, state.claimed)):
         state.claimed += (made.failure,)
 
 
@@ -207,7 +205,7 @@ def _claims_on(state: Search, toolchain: Toolchain) -> tuple[Failure, ...]:
     for at, claim in enumerate(claims):
         if not all(frame.function and not frame.doubtful for frame in claim.frames):
             claims[at] = replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
-    if not any(is_pasted(claim) or is_wrong_result(claim) for claim in claims):
+    if not any(matching.is_pasted(claim) or is_wrong_result(claim) for claim in claims):
         quotes = (each for each in state.source.quotes if toolchain.has_message(tool, each))
         claims += (Failure(Stage.COMPILE, Kind.DIAGNOSTIC, quote) for quote in quotes)
     return tuple(claims)
@@ -290,7 +288,7 @@ def _try_script(before: Search, script: ScriptCase) -> Search:
     options = before.options
     state = replace(before, attempts=[], source=replace(before.source, cases=(), required=None))
     for runner in _script_runners(state, script):
-        outcome, replay, notes = run_once(script, runner, options)
+        outcome, replay, notes = scripts.run_once(script, runner, options)
         state.attempts.append(script_attempt(runner, script, outcome, before.sought))
         state.source = replace(state.source, notes=(*before.source.notes, *notes))
         if replay:
@@ -317,11 +315,11 @@ def _is_on_the_toolchain(state: Search, script: ScriptCase) -> bool:
 
 
 def _script_runners(state: Search, script: ScriptCase) -> Iterator[Runner]:
-    own, releases = script_runner(script, state.options), state.source.project.releases
+    own, releases = scripts.script_runner(script, state.options), state.source.project.releases
     is_named = state.source.version and not state.is_toolchain_chosen
     if is_named and releases and releases.are_packages:
         for toolchain in _releases(state, own.toolchain):
-            yield on_release(own, script, releases, toolchain.version)
+            yield scripts.on_release(own, script, releases, toolchain.version)
     if not state.attempts:
         yield own
 

@@ -18,7 +18,7 @@ from triage.sources.commands.placing import SEARCH_PATH, placed, with_objects
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.source import Source, new_program
 from triage.sources.text.candidates import Candidate
-from triage.sources.text.ir_blocks import argument_count, function_names, result_types
+from triage.sources.text.ir_blocks import function_names, signature
 from triage.sources.text.reported_outcome import ReportedOutcome
 from triage.sources.text.values import Value, as_outputs
 from triage.system.errors import NeedsConsentError
@@ -149,15 +149,14 @@ class _Maker:
         """The run step with the inputs and expected values that the report gives elsewhere."""
         run = replace(step.command, flags=tuple(map(_with_todays_device, step.command.flags)))
         run = self._with_present_function(run, program)
-        inputs, function = self.contents.inputs, run.value("--function")
-        count = argument_count(program.text, function)
+        inputs, expected = self.contents.inputs, self.contents.expected
+        count, types = signature(program.text, run.value("--function"))
         if not run.has(INPUT) and len(inputs) == count:
             run = run.setting(*(f"{INPUT}={value}" for value in inputs))
         # What the report expects does not go with inputs that we make up.
         has_inputs = run.has(INPUT) or count == 0
         if not has_inputs or run.has(EXPECTED) or not _may_be_about_results(self.contents):
             return run
-        expected, types = self.contents.expected, result_types(program.text, function)
         offered = [[Value("", list(step.expected))]] if step.expected else []
         offered += (expected[at] for at in sorted(expected, key=lambda at: abs(at - step.end))[:10])
         outputs = next(filter(None, (as_outputs(values, types) for values in offered)), [])
@@ -170,7 +169,7 @@ class _Maker:
         if not wanted or not is_whole or wanted.partition("$")[0] in names:
             return run
         if len(names) > 1:
-            names = [n for n in names if argument_count(program.text, n) == len(run.values(INPUT))]
+            names = [n for n in names if signature(program.text, n)[0] == len(run.values(INPUT))]
         refused = (c.message for c in self.contents.claimed if c.cause is Cause.BAD_INPUT)
         if len(names) != 1 or any(wanted in message for message in refused):
             return run

@@ -2,7 +2,7 @@
 
 import platform
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from triage.core.case import ToolCase
 from triage.core.outcome import Stage
@@ -16,53 +16,37 @@ _FLAG = re.compile(r"(?<![\w-])--?[a-z][\w-]*=\S+")
 _ON_A_MAC = re.compile(r"(?i)\bmac(?:os|book| )|darwin|\bapple\b|\.dylib\b|/opt/homebrew")
 
 
-@dataclass(frozen=True)
-class _Architecture:
-    name: str
-    signs: re.Pattern[str]
-    """How a report shows it, and how `platform.machine` names it."""
-    triple: str
-    mac_triple: str
-    mac_cpu: str | None = None
-    """A processor that every such Mac is at least."""
-
-
-_ARCHITECTURES = (
-    _Architecture(
-        "arm64",
-        re.compile(
-            r"(?i)(?<![a-z])(?:arm64|aarch64)\b|apple[ -]silicon|/opt/homebrew|\bapple m\d\b"
-            r"|\bm[1-9] (?:mac|pro\b|max\b|ultra\b)|\bmac(?:book|os)?(?: \w+)? \(?m[1-9]\b"
-        ),
-        "aarch64-unknown-linux-gnu",
-        "arm64-apple-darwin",
-        "apple-m1",
-    ),
-    _Architecture(
-        "x86-64",
-        re.compile(r"(?i)(?<![a-z])(?:x86[_-]64|amd64)\b|'X86 DAG"),
-        "x86_64-unknown-linux-gnu",
-        "x86_64-apple-darwin",
-    ),
-)
+_SIGNS = {
+    "arm64": r"(?i)(?<![a-z])(?:arm64|aarch64)\b|apple[ -]silicon|/opt/homebrew|\bapple m\d\b"
+    r"|\bm[1-9] (?:mac|pro\b|max\b|ultra\b)|\bmac(?:book|os)?(?: \w+)? \(?m[1-9]\b",
+    "x86-64": r"(?i)(?<![a-z])(?:x86[_-]64|amd64)\b|'X86 DAG",
+}
+"""How a report shows each architecture, and how `platform.machine` names it."""
+_TARGETS = {
+    ("arm64", False): ("aarch64-unknown-linux-gnu", "generic"),
+    ("arm64", True): ("arm64-apple-darwin", "apple-m1"),
+    ("x86-64", False): ("x86_64-unknown-linux-gnu", "generic"),
+    ("x86-64", True): ("x86_64-apple-darwin", "generic"),
+}
+"""By architecture and whether it is a Mac: the triple, and its oldest processor."""
 
 
 def for_the_reporters_machine(source: Source, words: str) -> Source:
     """Compiles for the reporter's architecture too, and notes what ours cannot show."""
     words = _FLAG.sub("", words)
-    shown = [each for each in _ARCHITECTURES if _is_shown(each, words)]
-    theirs = next((each for each in shown if not each.signs.search(platform.machine())), None)
+    shown = [name for name, signs in _SIGNS.items() if _is_shown(signs, words)]
+    theirs = next((each for each in shown if not re.search(_SIGNS[each], platform.machine())), None)
     native = [case for case in source.cases if _is_for_the_host(case)]
     if not theirs or not native:
         return source
-    is_mac = bool(_ON_A_MAC.search(words))
-    differs = f"The reporter's machine is {theirs.name}, and this one is {platform.machine()}"
+    target = _TARGETS[theirs, bool(_ON_A_MAC.search(words))]
+    differs = f"The reporter's machine is {theirs}, and this one is {platform.machine()}"
     stages = {claim.stage for claim in source.claimed}
     lacks, crossed = [], []
     if any(case.call for case in native) and stages != {Stage.COMPILE}:
         lacks.append(f"{differs}, so their module cannot be run here.")
     if not stages or Stage.COMPILE in stages:
-        crossed = [_crossed(case, theirs, is_mac=is_mac) for case in native]
+        crossed = [_crossed(case, *target) for case in native]
         if any(f.endswith("=host") for case in native for f in case.command.flags):
             lacks.append(f"{differs}, and the report does not say which processor `host` is.")
     if len(shown) > 1:  # Either may be theirs.
@@ -77,8 +61,8 @@ def for_the_reporters_machine(source: Source, words: str) -> Source:
     )
 
 
-def _is_shown(architecture: _Architecture, words: str) -> bool:
-    found = architecture.signs.search(words)
+def _is_shown(signs: str, words: str) -> bool:
+    found = re.search(signs, words)
     return bool(found and outcome_on(words, [found[0]]) is not ReportedOutcome.GOOD)
 
 
@@ -88,10 +72,8 @@ def _is_for_the_host(case: ToolCase) -> bool:
     return command.tool == COMPILER and target_of(command) is TARGETS[0] and not has_triple
 
 
-def _crossed(case: ToolCase, architecture: _Architecture, *, is_mac: bool) -> ToolCase:
+def _crossed(case: ToolCase, triple: str, cpu: str) -> ToolCase:
     command = case.command
     if hosted := [name for name in (CPU, CPU_FEATURES) if command.value(name) == "host"]:
-        cpu = architecture.mac_cpu if is_mac else None
-        command = command.without(*hosted).setting(f"{CPU}={cpu or 'generic'}")
-    triple = architecture.mac_triple if is_mac else architecture.triple
+        command = command.without(*hosted).setting(f"{CPU}={cpu}")
     return replace(case, command=command.setting(f"{_TRIPLE}={triple}"), call=None)

@@ -12,10 +12,9 @@ from triage.execution.gate import Trust
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.arguments import IR_SUFFIXES
 from triage.projects.mlir_driver import BYTECODE_MAGIC
-from triage.sources.build_log import find_failed_step
+from triage.sources import build_log, lit
 from triage.sources.commands.typed import read_run
 from triage.sources.fetch.attachments import Attachments, names_in, unpack_all
-from triage.sources.lit import read_test
 from triage.sources.report import read_report
 from triage.sources.source import Source
 from triage.sources.text.candidates import head_if_ir
@@ -44,9 +43,9 @@ def read_source(name: str, options: Options = DEFAULT_OPTIONS) -> Source:
         with opened(name):
             return Source(script=Script(path.absolute(), trusted=True), name=path.stem, origin=name)
     if path.suffix.lower() in IR_SUFFIXES:
-        source = read_test(path, name, run, allow_exec=options.allow_exec)
+        source = lit.read_test(path, name, run, allow_exec=options.allow_exec)
         return replace(source, name=path.stem, origin=name)
-    own = find_failed_step(text := text_of(name))
+    own = build_log.find_failed_step(text := text_of(name))
     if own and options.allow_exec:
         return replace(own.as_source(run), origin=name)
     folder = None if name == STDIN else path.absolute().parent

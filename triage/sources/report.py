@@ -13,13 +13,12 @@ from triage.execution.options import Options
 from triage.projects.interface import tools_in
 from triage.projects.iree.targets import target_of
 from triage.projects.table import is_compiler
+from triage.sources import cases, machine
 from triage.sources.attempts import Contents, targets_named
-from triage.sources.cases import make_cases
 from triage.sources.commands import flag_lists, pipes
 from triage.sources.commands.steps import KNOWN_COMPILERS, PastedCommand
 from triage.sources.commands.typed import read_run
 from triage.sources.fetch.attachments import Attachments
-from triage.sources.machine import for_the_reporters_machine
 from triage.sources.python.snippets import Snippet, find_snippets, script_among
 from triage.sources.python.steps import ScriptReader
 from triage.sources.source import Source
@@ -73,7 +72,7 @@ def read_report(text: str, files: Attachments, options: Options, day: date | Non
     contents = _with_claims(contents, document, gaps, snippets)
 
     run = read_run(options.run) if options.run else None
-    source = make_cases(contents, run, allow_exec=options.allow_exec)
+    source = cases.make_cases(contents, run, allow_exec=options.allow_exec)
     pasted = [program for program in programs if not program.path]
     named = {program.name: program.text for program in pasted if program.name}
     source = replace(source, script=script_among(snippets, document, named))
@@ -90,7 +89,7 @@ def read_report(text: str, files: Attachments, options: Options, day: date | Non
         spare_ir=(*candidates.alias_lines(words), *(program.text for program in pasted)),
         broken_install=versions.broken_install(words, source.claimed),
     )
-    return for_the_reporters_machine(source, words)
+    return machine.for_the_reporters_machine(source, words)
 
 
 def _spans(items: Iterable[IrBlock | PastedCommand | Snippet]) -> list[Span]:

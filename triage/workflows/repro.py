@@ -8,22 +8,16 @@ from triage.core.case import ScriptCase, ToolCase
 from triage.core.kinds.crash import needs_assertions
 from triage.core.kinds.table import Sought, kind_of
 from triage.core.outcome import REFUSALS, Failure
-from triage.corpus.dedup import Known, known_cases
-from triage.corpus.gathering import Member, open_one
-from triage.corpus.grouping import with_cause
+from triage.corpus import dedup, gathering, grouping
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.execution.steps import invalidity
 from triage.projects.table import project_of
-from triage.reproduction import attempts
+from triage.reproduction import attempts, flakiness, matching, scripts, versions
 from triage.reproduction.attempts import Attempt, Occurrence, Result
 from triage.reproduction.controls import run_controls
-from triage.reproduction.flakiness import Flakiness
-from triage.reproduction.matching import matched_line
-from triage.reproduction.scripts import script_runner
 from triage.reproduction.search import Search, search
 from triage.reproduction.sources import SourceName, open_source
 from triage.reproduction.verdicts import Verdict, cautions, verdict_of
-from triage.reproduction.versions import nearest_versions
 from triage.system.errors import TriageError
 from triage.system.progress import Progress, bar
 
@@ -52,7 +46,7 @@ class Reproduction:
     controls: tuple[Attempt, ...] = ()
     rate: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
-    known: tuple[Known, ...] = ()
+    known: tuple[dedup.Known, ...] = ()
     grounds: Grounds | None = None
     cause: tuple[object, Failure] | None = None
     """For one of several: a key that those with one cause share, and the failure with its op."""
@@ -68,7 +62,7 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
             state.attempts[-1] = replace(state.found, outcome=of_ir.outcome)
             controls = list(run_controls(state, seen))
             warnings = list(cautions(of_ir))
-        known = list(known_cases((of_ir or seen).failure, seen=of_ir))
+        known = list(dedup.known_cases((of_ir or seen).failure, seen=of_ir))
     grounds = _grounds(state)
     found, latest = state.found, _on_the_latest(state)
     runs = state.attempts + ([latest] if latest and latest not in state.attempts else [])
@@ -87,16 +81,16 @@ def reproduce(source: SourceName, options: Options = DEFAULT_OPTIONS) -> Reprodu
 
 
 def reproduce_each(
-    members: Sequence[Member], options: Options = DEFAULT_OPTIONS
+    members: Sequence[gathering.Member], options: Options = DEFAULT_OPTIONS
 ) -> Iterator[Reproduction]:
     """Yields each answer with its cause. A source that cannot be read does not stop the rest."""
     for number, member in enumerate(members):
         progress = partial(_with_bar, options.progress, bar(number, len(members)))
         try:
-            opened = open_one(member, replace(options, progress=progress), None)
+            opened = gathering.open_one(member, replace(options, progress=progress), None)
             answer = reproduce(opened.source, opened.options)
             if seen := answer.found and answer.found.occurrence:
-                failure, key = with_cause(seen)
+                failure, key = grouping.with_cause(seen)
                 is_telling = key and not kind_of(failure).has_generic_signature(failure)
                 answer = replace(answer, cause=(key if is_telling else number, failure))
             yield answer
@@ -112,14 +106,14 @@ def _grounds(state: Search) -> Grounds | None:
     if not (run := state.best_attempt):
         return None
     seen, source = run.occurrence, state.source
-    matched = matched_line(seen.failure, state.sought, source.words) if seen else None
+    matched = matching.matched_line(seen.failure, state.sought, source.words) if seen else None
     of_others = {note for case in source.cases for note in case.omitted}
     assumed = [*(note for note in source.notes if note not in of_others), *run.case.omitted]
     assumed += (note for note in run.notes if note not in run.outcome.notes)
     if seen and source.words and not matched:
         assumed.append("The report pastes no output, so the failure could not be compared with it.")
     if source.version and not (state.is_toolchain_chosen or run.version in state.reported):
-        is_near = run.version in nearest_versions(source)
+        is_near = run.version in versions.nearest_versions(source)
         why = "is next to the report's date or build" if is_near else "was tried in its place"
         assumed.append(f"The reporter's own release is not known or not here: {run.version} {why}.")
         missed = (each for each in state.reported if seen and each in state.unavailable)
@@ -133,7 +127,7 @@ def _rate(state: Search, seen: Occurrence[ToolCase]) -> tuple[int, int] | None:
     if is_refusal or seen.failure.results:
         return None
     runs = sum(a.original is seen.original and a.runner == seen.runner for a in state.attempts)
-    known = Flakiness(Sought(seen.failure), 1, runs)
+    known = flakiness.Flakiness(Sought(seen.failure), 1, runs)
     return known.probed(seen.runner, seen.case, seen.outcome.seconds).rate
 
 
@@ -143,7 +137,7 @@ def _on_the_latest(state: Search) -> Attempt | None:
         return best
     tool, own = best.case.command.tool, best.runner.toolchain
     if isinstance(best.case, ScriptCase):
-        own = script_runner(best.case, DEFAULT_OPTIONS).toolchain
+        own = scripts.script_runner(best.case, DEFAULT_OPTIONS).toolchain
     elif releases := (project := project_of(tool)).releases:
         own, newest = project.latest(tool, state.options.downloads), releases.all()[-1]
         if own.is_release and releases.age_key(own.version) < releases.age_key(newest.rc):

@@ -19,22 +19,19 @@ _CUSTOM_CALL = re.compile(r'call_target_name = "')
 _ADDRESS_SPACE = re.compile(
     r"address_space<\w+>|storage_class<\w+>|ptr<\d+>|(?<=\d), \d+(?: : i\d+)?(?=>)"
 )
-_MASKS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"^loc\(.*?\): | ?loc\([^)]*\)+", ""),
-        (r"(?<![\w.])(?:[A-Za-z]:)?(?:[\\/][\w.+-]+)*[\\/](?=[\w.+-]+)", ""),
-        (r"(?<=\w):\d+(?::\d+)?\b", ""),
-        (r"[\w$@]{0,200}_dispatch_\d[\w$]*|@[\w$.]+|(?<=function ')[\w$]+", "@"),
-        (r"%(?!llvm\.)[\w#]+", "%"),
-        (r"(?:affine_map|strided)<(?:->|[^<>])*>", "map"),
-        (r"(?<=<)(?:(?:\d+|\?|\[\d+\])x)+", ""),
-        (r"\b0x[0-9a-fA-F]+\b|\bt\d+\b|(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?:x\d+)*\b", "N"),
-        (r"\bv\d+(?=[if]\d)", "v"),
-        (r"\[(?:[N?], ?)*[N?]?\]", "[]"),
-        (r"\s+", " "),
-    )
-]
+_MASKS = (
+    (r"^loc\(.*?\): | ?loc\([^)]*\)+", ""),
+    (r"(?<![\w.])(?:[A-Za-z]:)?(?:[\\/][\w.+-]+)*[\\/](?=[\w.+-]+)", ""),
+    (r"(?<=\w):\d+(?::\d+)?\b", ""),
+    (r"[\w$@]{0,200}_dispatch_\d[\w$]*|@[\w$.]+|(?<=function ')[\w$]+", "@"),
+    (r"%(?!llvm\.)[\w#]+", "%"),
+    (r"(?:affine_map|strided)<(?:->|[^<>])*>", "map"),
+    (r"(?<=<)(?:(?:\d+|\?|\[\d+\])x)+", ""),
+    (r"\b0x[0-9a-fA-F]+\b|\bt\d+\b|(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?:x\d+)*\b", "N"),
+    (r"\bv\d+(?=[if]\d)", "v"),
+    (r"\[(?:[N?], ?)*[N?]?\]", "[]"),
+    (r"\s+", " "),
+)
 
 
 def split_printed_op(message: str) -> tuple[str, str]:
@@ -50,7 +47,7 @@ def mask(message: str) -> str:
     text = message[:_LONGEST]
     spaces = [space for space in _ADDRESS_SPACE.findall(text) if "_" not in space]
     for pattern, replacement in _MASKS:
-        text = pattern.sub(replacement, text)
+        text = re.sub(pattern, replacement, text)
     return " ".join([text.strip(), *dict.fromkeys(spaces)])
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from triage.core.failure.stacks import short_name
@@ -53,8 +53,7 @@ def name_module(
     """
     own = [f for f in frames if f.module == module and f.address is not None and not f.inlined]
     for index in load_indexes(binary) if own else ():
-        searched = _searched_addresses(own, index) if thorough else ()
-        for bases in chain(_load_addresses(own, index), searched):
+        for bases in _load_addresses(own, index, thorough):
             fitting = [base for base in bases if _fits(own, index, base)]
             if len(fitting) == 1:
                 named = {f: _named(f, index, fitting[0], thorough=thorough) for f in own}
@@ -68,37 +67,24 @@ def is_conclusive(frames: list[Frame]) -> bool:
     return len({frame.address for frame in _callers(frames)}) >= _CALLS_TO_RULE_OUT_CHANCE
 
 
-def _searched_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
-    """Load addresses from a search of all the code, for a dump that lacks its first frames."""
-    if index.image.is_relocatable and is_conclusive(frames):
-        address = _callers(frames)[-1].address or 0
-        yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
-
-
-def _load_addresses(frames: list[Frame], index: AddressIndex) -> Iterator[set[int]]:
+def _load_addresses(frames: list[Frame], index: AddressIndex, thorough: bool) -> Iterator[set[int]]:
     """Sets of candidates, from the cheapest and surest evidence down."""
-    addresses = [frame.address or 0 for frame in frames]
     if not index.image.is_relocatable:
         yield {0}
         return
     yield {(frame.address or 0) - frame.offset for frame in frames if frame.offset is not None}
-    yield {
-        base
-        for frame in frames
-        if frame.index < HANDLER_FRAMES
-        for handler in index.handlers
-        for base in _bases(frame.address or 0, handler.start, handler.size)
-    }
+    top = [frame.address or 0 for frame in frames if frame.index < HANDLER_FRAMES]
+    yield {base for at in top for h in index.handlers for base in _bases(at, h.start, h.size)}
     # The distance from the nearest export is exact too.
     if named := next((f for f in frames if f.function and f.function_offset is not None), None):
         start = (named.address or 0) - (named.function_offset or 0)
-        yield {
-            start - function.start
-            for function in index.functions_at_page_offset(start % PAGE)
-            if _same_name(function.mangled, named)
-        }
+        functions = index.functions_at_page_offset(start % PAGE)
+        yield {start - each.start for each in functions if _same_name(each.mangled, named)}
     if index.image.entry:
-        yield set(_bases(addresses[-1], index.image.entry, _ENTRY_CODE_SIZE))
+        yield set(_bases(frames[-1].address or 0, index.image.entry, _ENTRY_CODE_SIZE))
+    if thorough and is_conclusive(frames):  # For a dump that lacks its first frames.
+        address = _callers(frames)[-1].address or 0
+        yield {address - found for found in index.return_addresses_at_page_offset(address % PAGE)}
 
 
 def _bases(address: int, start: int, size: int) -> range:
@@ -130,11 +116,8 @@ def _are_return_addresses(frames: list[Frame], index: AddressIndex, base: int) -
 
 def _callers(frames: list[Frame]) -> list[Frame]:
     """Those that a signal cannot have interrupted, since they called into their own module."""
-    return [
-        frame
-        for callee, frame in pairwise(frames)
-        if callee.index == frame.index - 1 and callee.address != frame.address
-    ]
+    pairs = pairwise(frames)
+    return [up for down, up in pairs if down.index == up.index - 1 and down.address != up.address]
 
 
 def _has_exact_name(frame: Frame) -> bool:

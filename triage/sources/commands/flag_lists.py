@@ -43,9 +43,8 @@ def find_flag_lists(document: Document, gaps: Sequence[Span]) -> Iterator[Pasted
         if flag.start() < position or _IN_A_LOG.search(before.rpartition("`")[2]):
             continue
         start = flag.start() - before.endswith(("'", '"'))
-        read = read_words(text[:end], start, fenced=document.is_fenced(start))
-        position = read.end
-        words = [part for word in read.words for part in re.split(r"(?:,? |;)(?=--\w)", word)]
+        words, position, _ = read_words(text[:end], start, fenced=document.is_fenced(start))
+        words = [part for word in words for part in re.split(r"(?:,? |;)(?=--\w)", word)]
         line = f"{before}FLAGS{text[position : position + 400]}".partition("\n")[0]
         parts = (part for each in clauses(line) for part in re.split(r" and (?=with|it )", each))
         clause = next((part for part in parts if "FLAGS" in part), "").replace("`", "")

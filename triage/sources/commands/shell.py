@@ -1,22 +1,11 @@
 """Splitting a pasted command into words. Pasted text is often not valid shell, and has no end."""
 
 import re
-from dataclasses import dataclass
 from itertools import islice
 
 from triage.projects.arguments import is_flag
 from triage.projects.flag_roles import role_of
 from triage.sources.text.document import UNSPACED
-
-
-@dataclass(frozen=True)
-class Words:
-    """The arguments of a pasted command, where they end, and the file after any `>`."""
-
-    words: tuple[str, ...]
-    end: int
-    redirected_to: str | None = None
-
 
 _LONGEST_COMMAND = 200_000
 _MOST_WORDS = 500
@@ -49,8 +38,8 @@ _UNSPACED_PROSE = re.compile(rf"(?<=[a-z\d])[{UNSPACED}][^/]*$(?<!\.mlir)")
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 
-def read_words(text: str, position: int, *, fenced: bool) -> Words:
-    """The arguments from `position` up to where the command ends or prose takes over."""
+def read_words(text: str, position: int, *, fenced: bool) -> tuple[list[str], int, str | None]:
+    """The arguments from `position` on, where they end or prose begins, and the file after `>`."""
     words: list[str] = []
     output = None
     end = position
@@ -72,11 +61,10 @@ def read_words(text: str, position: int, *, fenced: bool) -> Words:
             bare = _without_punctuation(word, quoted=text[after - 1] in "\"'")
             if after == position or not _take(words, bare):
                 break
-            end = after - (len(word) - len(bare))
             if bare != word and not fenced:
-                break
+                return words, after - (len(word) - len(bare)), output
             end = after
-    return Words(tuple(words), end, output)
+    return words, end, output
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -93,11 +81,8 @@ def _take(words: list[str], word: str) -> bool:
     if ("input=" in previous or "output=" in previous) and _NUMBER.fullmatch(word):
         words[-1] += f" {word}"
         return True
-    is_value = (
-        is_flag(previous)
-        and "=" not in previous
-        and (_TAKES_VALUE.search(previous) or role_of(previous) or word.isdigit())
-    )
+    takes_value = _TAKES_VALUE.search(previous) or role_of(previous) or word.isdigit()
+    is_value = is_flag(previous) and "=" not in previous and takes_value
     if not (is_value or _FILE.match(word)):
         return False
     words.append(word)
@@ -192,17 +177,11 @@ def _unwrapped(text: str, word: str, end: int) -> tuple[str, int]:
         return word, end
     rest = fragment["rest"]
     line_length = len(text[max(0, end - 200) : end].rpartition("\n")[2])
-    if (
-        (is_flag(word) and word.endswith(("-", "=")))
-        or (is_flag(word) and "=" not in word and re.fullmatch(r"[a-z-]*=\S+", rest))
-        or (line_length >= 70 and fragment["after"] and rest[0].islower() and _is_cut(word))
-    ):
-        return word + rest, fragment.end("rest")
-    return word, end
-
-
-def _is_cut(word: str) -> bool:
-    return not word.endswith((".vmfb", ".mlir", ".mlirbc", "/dev/null"))
+    is_whole = word.endswith((".vmfb", ".mlir", ".mlirbc", "/dev/null"))
+    is_at_the_edge = line_length >= 70 and fragment["after"] and rest[0].islower() and not is_whole
+    lacks_value = word.endswith(("-", "=")) or ("=" not in word and re.match(r"[a-z-]*=\S", rest))
+    is_broken = is_at_the_edge or (is_flag(word) and lacks_value)
+    return (word + rest, fragment.end("rest")) if is_broken else (word, end)
 
 
 def _without_punctuation(word: str, *, quoted: bool) -> str:

@@ -26,40 +26,37 @@ _LONGEST_VALUE = 8000
 _MOST_USES = 16
 
 
-def find_variables(text: str) -> dict[str, list[str]]:
+def _variables(text: str) -> dict[str, list[str]]:
     """Shell variables that the report sets. A loop's has several values."""
     variables: dict[str, list[str]] = {}
     for found in _ASSIGNMENT.finditer(text):
         if found[1]:
             value = next((group for group in found.groups()[1:5] if group), "")
-            known = {name: variables[name][0] for name in _used(value) if variables.get(name)}
-            variables[found[1]] = [_substituted(value.replace("\\\n", " "), known)[:_LONGEST_VALUE]]
-        else:
-            variables[found[6]] = found[7].split()[:8]
+            value = _filled_in(value.replace("\\\n", " "), variables, 0)
+            variables[found[1]] = [value[:_LONGEST_VALUE]]
+        elif values := found[7].split()[:8]:
+            variables[found[6]] = values
     return variables
 
 
-def expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
+def _filled_in(text: str, variables: dict[str, list[str]], turn: int) -> str:
+    def value(found: re.Match[str]) -> str:
+        values = variables.get(found[1] or found[2], [found[0]])
+        return values[turn % len(values)]
+
+    return _VARIABLE.sub(value, text, _MOST_USES)
+
+
+def _expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterator[list[str]]:
     """A command's words with the variables filled in, once for each turn of a loop."""
-    used = [name for name in _used(" ".join(words)) if variables.get(name)]
-    for turn in range(max((len(variables[name]) for name in used), default=1)):
-        values = {name: variables[name][turn % len(variables[name])] for name in used}
-        yield [piece for word in words for piece in _expanded(word, values)]
-
-
-def _used(text: str) -> list[str]:
-    return [braced or plain for braced, plain in _VARIABLE.findall(text)]
-
-
-def _substituted(text: str, values: dict[str, str]) -> str:
-    return _VARIABLE.sub(lambda found: values.get(found[1] or found[2], found[0]), text, _MOST_USES)
-
-
-def _expanded(word: str, values: dict[str, str]) -> list[str]:
-    expanded = _substituted(word, values)
-    if _VARIABLE.fullmatch(word):
-        return [piece.strip("\"'") for piece in expanded.split()]
-    return [expanded]
+    used = (braced or plain for braced, plain in _VARIABLE.findall(" ".join(words)))
+    for turn in range(max((len(variables[name]) for name in used if name in variables), default=1)):
+        expanded: list[str] = []
+        for word in words:
+            text = _filled_in(word, variables, turn)
+            is_split = _VARIABLE.fullmatch(word)
+            expanded += (piece.strip("\"'") for piece in text.split()) if is_split else [text]
+        yield expanded
 
 
 FILECHECK, CHECKED_FILE = FileCheck.tool, "--input-file"
@@ -129,25 +126,25 @@ def find_steps(document: Document, flag_file: FlagFile, compilers: str) -> list[
         rf"(?<![A-Za-z\d_.-])(?:({compilers}|{OTHER_TOOLS})(?:\.exe)?"
         r"""["']?|(?<=// )configuration:)(?=[\s;|)]|\\\n|\Z)"""
     )
-    variables = find_variables(text) if "$" in text else {}
+    variables = _variables(text) if "$" in text else {}
     steps: list[PastedCommand] = []
     position = 0
     for tool in islice(tools.finditer(text), 5 * _MOST_COMMANDS):
         if tool.start() < position or len(steps) >= _MOST_COMMANDS:
             continue
-        read = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))
+        words, end, output = read_words(text, tool.end(), fenced=document.is_fenced(tool.start()))
         name = tool[1] or OPTIMIZER
-        if read.words and arguments.tool_name(read.words[0]) == name:
+        if words and arguments.tool_name(words[0]) == name:
             continue  # "Invoked with:" prints the tool's name and then its path.
         folder = re.split(r"[\s`|]", line_before(text, tool.start()))[-1]
         start = max(position, tool.start() - len(folder))
-        place = _place(text, start, read.end, read.redirected_to)
+        place = _place(text, start, end, output)
         if steps and _ONLY_A_PIPE.fullmatch(text, position, start):
             place = replace(place, follows=True)
-        for words in expansions(read.words, variables):
-            found = list(steps_of([name, *words], place, flag_file))
+        for argv in _expansions(words, variables):
+            found = list(steps_of([name, *argv], place, flag_file))
             steps += found
-            position = read.end if found else position
+            position = end if found else position
     return steps
 
 

@@ -48,9 +48,12 @@ class Attachments:
         """The file that a command means by `name`, wherever the reporter kept it."""
         bare = bare_name(name)
         for spelling in (bare, bare + UPLOAD_SUFFIX):
-            if found := next(self._named(name, spelling), None):
+            paths = (Path(name).parent / spelling, Path(spelling))
+            found = [plain_file_in(self.beside, path) for path in paths] if self.beside else []
+            found += (path for path in self.fetched if path.name == spelling)
+            if file := next((path for path in found if path and path.is_file()), None):
                 # The tools tell a file's format by its suffix.
-                return found if spelling == bare else shutil.copyfile(found, new_file(bare))
+                return file if spelling == bare else shutil.copyfile(file, new_file(bare))
         return None
 
     def text_of(self, name: str) -> str | None:
@@ -59,13 +62,6 @@ class Attachments:
             return None
         with path.open("rb") as stream:
             return decode(stream.read(_MOST_TEXT))
-
-    def _named(self, name: str, bare: str) -> Iterator[Path]:
-        if self.beside:
-            paths = (Path(name).parent / bare, Path(bare))
-            found = filter(None, (plain_file_in(self.beside, path) for path in paths))
-            yield from filter(Path.is_file, found)
-        yield from (path for path in self.fetched if path.name == bare)
 
 
 def names_in(text: str, suffix: re.Pattern[str]) -> list[str]:

@@ -107,11 +107,8 @@ def _array(call: PythonCall, subject: object) -> Array | None:
     given = next(filter(None, (_ELEMENT_TYPES.get(n) for n in names if isinstance(n, str))), "")
     if call.name == "asdevicearray":
         subject = call.arguments[1]
-    if call.name in ("array", "asarray", "asdevicearray", "astype", *_ELEMENT_TYPES):
+    if call.name in ("array", "asarray", "asdevicearray", "astype", "tensor", *_ELEMENT_TYPES):
         array = as_array(subject)
-    elif call.name == "tensor":  # PyTorch's default is single precision.
-        array = as_array(subject)
-        array = replace(array, type=array.type.replace("f64", "f32"))
     elif call.name in ("ones", "zeros", "full"):
         fill = call.arguments[1] if call.name == "full" else float(call.name == "ones")
         array = replace(as_array(fill), shape=_integers(subject))
@@ -123,7 +120,9 @@ def _array(call: PythonCall, subject: object) -> Array | None:
         array = _reshaped(subject, _integers(sizes[0] if len(sizes) == 1 else sizes))
     else:
         return None
-    return replace(array, type=given or array.type)
+    # PyTorch's default is single precision.
+    usual = array.type.replace("f64", "f32") if call.name == "tensor" else array.type
+    return replace(array, type=given or usual)
 
 
 def as_array(value: object, depth: int = 0) -> Array:

@@ -64,7 +64,7 @@ _TOKEN = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _GOES_ON = re.compile(r"\s*+(?:->|:\s*\(|\{(?!-#)|attributes\b|loc\()")
-_GOES_ON_AFTER_BRACE = re.compile(r"[ ]*+(?:[>,]|:[ ]*+(?:tensor|[if]\d|index|!)|[=@])")
+_AFTER_BRACE = re.compile(rf"{_GOES_ON.pattern}| *+(?:[>,=@]|: *+(?:tensor|[if]\d|index|!))")
 _LOCATED = re.compile(rf"(?:\d|\)): {_DIAGNOSTIC}|^[ \t]*{_DIAGNOSTIC}")
 _CARET = re.compile(r"[^\n]*+\n[ \t]*+\^~*[ ]*$", re.MULTILINE)
 _DUMP_HEADER = re.compile(r"IR Dump (?:After|Before)")
@@ -106,8 +106,7 @@ def _read_block(text: str, start: int, first: int, flaw: Flaw | None) -> IrBlock
     while not unclosed and (following := _NEXT_ITEM.match(text, end)):
         end, unclosed = _item_end(text, following.end())
     if not unclosed:
-        comments = _TRAILING_COMMENTS.match(text, end)
-        end = comments.end() if comments else end
+        end = comments.end() if (comments := _TRAILING_COMMENTS.match(text, end)) else end
         return IrBlock(start, end, text[start:end].strip() + "\n", flaw)
     lines_before = text[max(0, first - 2000) : first].split("\n")[-2:]
     if first < line_end < end and any(map(_LOCATED.search, lines_before)):
@@ -133,20 +132,13 @@ def _item_end(text: str, start: int) -> tuple[int, list[str]]:
             return token.start(), stack
         elif token["close"]:
             stack.pop()
-            if not stack and _ends_item(text, token, is_alias):
+            # Prose or the next op can follow a closing brace on the same line.
+            is_last = not (stack or is_alias) and token["close"] == "}"
+            if is_last and not _AFTER_BRACE.match(text, token.end()):
                 return token.end(), stack
         elif token["line"] and not stack and not _GOES_ON.match(text, token.end()):
             return token.start(), stack
     return len(text), stack
-
-
-def _ends_item(text: str, closer: re.Match[str], is_alias: bool) -> bool:
-    """Prose or the next op can follow a closing brace on the same line."""
-    if closer["close"] != "}" or is_alias:
-        return False
-    return not (
-        _GOES_ON.match(text, closer.end()) or _GOES_ON_AFTER_BRACE.match(text, closer.end())
-    )
 
 
 def _with_leading_comments(text: str, position: int, floor: int) -> int:
@@ -169,29 +161,20 @@ def function_names(program: str) -> list[str]:
     return re.findall(r'\bfunc (?:public )?@"?([\w$.]+)', program)
 
 
-def _signature(program: str, function: str | None) -> tuple[str, str] | None:
-    """The arguments and results of the function so named, else `main`, else the first."""
+def signature(program: str, function: str | None) -> tuple[int | None, list[str]]:
+    """How many arguments a function takes, and its results in the runtime's spelling: `2x?xf32`.
+
+    It is the function so named, else `main`, else the first. The count is None if there is none.
+    """
     names = function_names(program)
     name = function or ("main" if "main" in names else next(iter(names), ""))
     if not (header := re.search(rf'\bfunc (?:public )?@"?{re.escape(name)}"?\(', program)):
-        return None
+        return None, []
     text = program[header.end() : header.end() + 20_000]
     aliases = dict(re.findall(r"(?m)^(![\w.]+) = (.{1,200})", program[: header.start()]))
     text = re.sub(r"![\w.]+", lambda alias: aliases.get(alias[0], alias[0]), text)
     arguments, _, results = re.sub(r"\{[^{}\n%]*\}", "", text).partition("{")[0].partition("->")
-    return arguments, results
-
-
-def argument_count(program: str, function: str | None) -> int | None:
-    """How many arguments the function takes, or None if it is not found."""
-    signature = _signature(program, function)
-    return signature[0].count("%") if signature else None
-
-
-def result_types(program: str, function: str | None) -> list[str]:
-    """A function's results in the runtime's spelling, such as `2x?xf32`; none if unreadable."""
-    _, results = _signature(program, function) or ("", "")
-    return [
+    return arguments.count("%"), [
         tensor or scalar or "x".join([*re.findall(r"[\d?]+", shape), element.replace("si", "i")])
         for tensor, shape, element, scalar in _RESULT_TYPE.findall(results)
     ]

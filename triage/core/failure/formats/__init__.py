@@ -5,7 +5,7 @@ failure and where that ends; otherwise None.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from triage.core.outcome import Failure
 
@@ -13,8 +13,7 @@ _EXCERPT_LINES = 12
 _EXCERPT_WIDTH = 400
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A failure that a reader found in a log, and where it ends."""
 
     failure: Failure
@@ -28,9 +27,7 @@ Reader = Callable[[Sequence[str], int], Reading | None]
 def excerpt(lines: Iterable[str]) -> str:
     """The first few non-blank lines, each cut to a width that can be quoted."""
     kept = [line.rstrip() for line in lines if line.strip()][:_EXCERPT_LINES]
-    return "\n".join(
-        line if len(line) <= _EXCERPT_WIDTH else f"{line[:_EXCERPT_WIDTH]} ..." for line in kept
-    )
+    return "\n".join(line[:_EXCERPT_WIDTH] + " ..." * (len(line) > _EXCERPT_WIDTH) for line in kept)
 
 
 def unique(names: Iterable[str | None]) -> tuple[str, ...]:

@@ -7,15 +7,10 @@ from triage.core.failure.formats import Reading, excerpt, unique
 from triage.core.outcome import Failure, Kind, Location, Stage
 
 _SOURCE = r"(?P<file>\S.{0,999}?\.(?:[ch](?:c|h|pp|xx)?|inc|inl|tcc|def|td|cuh?|mm?))"
-_ERRORS = (
-    re.compile(
-        rf"\s*+{_SOURCE}:(?P<line>\d{{1,9}})(?::(?P<column>\d{{1,9}}))?: (?:fatal )?error: "
-        r"(?P<message>.+)"
-    ),
-    re.compile(
-        rf"\s*+(?:\d+>)?{_SOURCE}\((?P<line>\d{{1,9}})(?:,(?P<column>\d{{1,9}}))?\) ?: "
-        r"(?:fatal )?error:? (?P<message>.+)"
-    ),
+# GCC and Clang write `file:1:2:`, and MSVC writes `file(1,2):`.
+_ERROR = re.compile(
+    rf"\s*+(?:\d+>)?{_SOURCE}[:(](?P<line>\d{{1,9}})(?:[:,](?P<column>\d{{1,9}}))?"
+    r"(?:: (?:fatal )?error:|\) ?: (?:fatal )?error:?) (?P<message>.+)"
 )
 _CMAKE = re.compile(r"\s*+CMake Error(?: at (?P<file>\S+):(?P<line>\d{1,9}) \(\w+\))?:(.*)")
 _SAME_BUILD = re.compile(
@@ -35,11 +30,11 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
         quoted = excerpt(lines[at : at + 2])
         failure = Failure(Stage.BUILD, Kind.BUILD, message, locations=place, excerpt=quoted)
         return Reading(failure, at + 1)
-    if not (found := _error(lines[at])):
+    if not (found := _ERROR.match(lines[at])):
         return None
     # The errors that come after the first are mostly its consequences.
     end = at + 1
-    while end < len(lines) and (_error(lines[end]) or _SAME_BUILD.match(lines[end])):
+    while end < len(lines) and (_ERROR.match(lines[end]) or _SAME_BUILD.match(lines[end])):
         end += 1
     header = _MISSING_HEADER.search(found["message"])
     failure = Failure(
@@ -51,7 +46,3 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
         excerpt=excerpt(lines[at : min(end, at + 4)]),
     )
     return Reading(failure, end)
-
-
-def _error(line: str) -> re.Match[str] | None:
-    return next((found for error in _ERRORS if (found := error.match(line))), None)

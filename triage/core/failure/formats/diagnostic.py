@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from triage.core.failure.formats import Reading, excerpt, refusal
 from triage.core.outcome import Failure, Kind, Location, Stage
@@ -20,8 +20,7 @@ _OPERATION = "see current operation:"
 _CALLER = "called from"
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     severity: str
     message: str
     locations: tuple[Location, ...]

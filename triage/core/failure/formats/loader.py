@@ -9,18 +9,15 @@ from triage.core.outcome import Failure, Kind, Stage
 from triage.system.binary.demangle import demangle
 
 _FILE = r"(?<!\S)(?P<file>[^\s:]+)"
-_LOADER_ERRORS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"does not define (?:module export|init) function \((?P<symbol>\w+)",
-        _FILE + r": undefined symbol: (?P<symbol>[^\s,]+)",
-        _FILE + r": version [`'](?P<symbol>[^']+)' not found(?: \(required by (?P<user>[^)]+))?",
-        _FILE + r": (?:cannot open shared object file|invalid ELF header|wrong ELF class"
-        r"|file too short|cannot allocate memory in static TLS block)",
-        r"dlopen\((?P<file>[^,]{1,999}), \w+\): (?:[Ss]ymbol not found(?::| in flat namespace) "
-        r"['(]?_(?P<symbol>\w+)|Library not loaded: '?(?P<user>[^\s']+))?",
-        r"DLL load failed(?: while importing (?P<file>\w+))?",
-    )
+_LOADER_ERRORS = (
+    r"does not define (?:module export|init) function \((?P<symbol>\w+)",
+    _FILE + r": undefined symbol: (?P<symbol>[^\s,]+)",
+    _FILE + r": version [`'](?P<symbol>[^']+)' not found(?: \(required by (?P<user>[^)]+))?",
+    _FILE + r": (?:cannot open shared object file|invalid ELF header|wrong ELF class"
+    r"|file too short|cannot allocate memory in static TLS block)",
+    r"dlopen\((?P<file>[^,]{1,999}), \w+\): (?:[Ss]ymbol not found(?::| in flat namespace) "
+    r"['(]?_(?P<symbol>\w+)|Library not loaded: '?(?P<user>[^\s']+))?",
+    r"DLL load failed(?: while importing (?P<file>\w+))?",
 )
 _OUTSIDE_PYTHON = re.compile(
     r"symbol lookup error: |error while loading shared libraries: |Could not load library "
@@ -45,7 +42,7 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
 def as_load_failure(failure: Failure) -> Failure | None:
     """`failure` with its symbols and files, if its message has the dynamic loader's words."""
     for pattern in _LOADER_ERRORS:
-        if found := pattern.search(failure.message):
+        if found := re.search(pattern, failure.message):
             parts = found.groupdict()
             symbols = unique([demangle(parts.get("symbol") or "")])
             files = unique([parts.get("file"), parts.get("user")])

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from triage.core.failure.formats import Reading, excerpt
 from triage.core.outcome import Cause, Failure, Kind, Stage
 
-_COMMAND_LINE = re.compile(
-    r"\s*(?:\S+: )?(Unknown command line argument '[^']*'|for the -\S+ option: .*"
-    r"|(?:Too many|Not enough) positional .*|Unknown CPU for target architecture.*)"
-)
-_FILE = re.compile(
-    r"\s*(?:\S+: )?(?:error(?: opening \w+ file)?: )?"
-    r"((?:cannot|[Cc]ould not) open (?:input|output) file.*)"
-)
-_TOOL = re.compile(r"(?:\S+: ){0,2}(\S*(?:iree-[\w-]+|-opt): (?:command )?not found)$")
-
+_LINES = {
+    Cause.BAD_FLAG: re.compile(
+        r"\s*(?:\S+: )?(Unknown command line argument '[^']*'|for the -\S+ option: .*"
+        r"|(?:Too many|Not enough) positional .*|Unknown CPU for target architecture.*)"
+    ),
+    Cause.MISSING_FILE: re.compile(
+        r"\s*(?:\S+: )?(?:error(?: opening \w+ file)?: )?"
+        r"((?:cannot|[Cc]ould not) open (?:input|output) file.*)"
+    ),
+    Cause.NO_TOOL: re.compile(r"(?:\S+: ){0,2}(\S*(?:iree-[\w-]+|-opt): (?:command )?not found)$"),
+}
 _DIAGNOSTICS = {
     Cause.NO_TARGET: re.compile(
         r"no HAL devices defined|no HAL target (?:devices|backends) specified"
@@ -54,11 +55,7 @@ def cause_of(diagnostic: str) -> Cause | None:
 
 def read(lines: Sequence[str], at: int) -> Reading | None:
     """Reads the complaint about a flag, a file or a missing tool at line `at`."""
-    for cause, pattern in (
-        (Cause.BAD_FLAG, _COMMAND_LINE),
-        (Cause.MISSING_FILE, _FILE),
-        (Cause.NO_TOOL, _TOOL),
-    ):
+    for cause, pattern in _LINES.items():
         if found := pattern.match(lines[at]):
             hints = [line for line in lines[at + 1 : at + 2] if "Did you mean" in line]
             quoted = excerpt([found[1], *hints])

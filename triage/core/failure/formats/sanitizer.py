@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.core.failure.formats import Reading, excerpt, unique
 from triage.core.failure.formats.crash import stage_of, with_frames
-from triage.core.failure.frames import read_frame, read_stack
+from triage.core.failure.frames import read_frame, read_stacks
 from triage.core.outcome import Cause, Failure, Frame, Kind, Stage
 from triage.system.binary.demangle import demangle
 
@@ -33,9 +33,7 @@ def read(lines: Sequence[str], at: int) -> Reading | None:
     report = lines[at:end]
     if "odr-violation" in message:
         return Reading(_odr_violation(report), end)
-    frames = next(
-        (stack for here in range(at, end) if (stack := read_stack(lines, here)[0])), place
-    )
+    frames = next(iter(read_stacks("\n".join(report))), place)
     quoted = excerpt([report[0], *filter(_ACCESS.match, report[:3])])
     stage = stage_of(report, frames)
     failure = Failure(stage, Kind.CRASH, message, Cause.SANITIZER, excerpt=quoted)

@@ -81,7 +81,6 @@ def _failure(message: str, outermost_first: Sequence[str]) -> Failure:
 
 def _frame(index: int, text: str) -> Frame:
     source = _AT_SOURCE.search(text)
-    function = readable(demangle(text[: source.start()] if source else text.strip()))
-    if source:
-        return Frame(index, function=function, file=source[1], line=int(source[2]))
-    return Frame(index, function=function)
+    function = readable(demangle(_AT_SOURCE.sub("", text).strip()))
+    file, line = (source[1], int(source[2])) if source else (None, None)
+    return Frame(index, function=function, file=file, line=line)
