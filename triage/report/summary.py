@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from triage.core.kinds.wrong_result import is_wrong_result
+from triage.core.kinds.table import is_wrong_result
 from triage.corpus.dedup import title_by_cause
 from triage.corpus.entries import PASSES, Entry, text_in
 from triage.corpus.results import Addition, Batch
