@@ -27,7 +27,7 @@ from triage.execution.references.builds import compiler_of
 from triage.execution.runner import Runner
 from triage.execution.runtime.comparison import Comparison, comparisons_in, is_float
 from triage.execution.runtime.entry import find_entry
-from triage.execution.runtime.values import Array, ValueType, arrays_of, with_values_written_out
+from triage.execution.runtime.values import Array, ValueType, arrays_of, spelled, written_out
 from triage.execution.steps import execute
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.devices import run_step
@@ -262,7 +262,7 @@ def _with_expected_output(runner: Runner, case: ToolCase, call: Call) -> Path | 
     """For types that no check takes, such as torch's: the case itself, with its values inline."""
     if not isinstance(call.expect, Verbatim):
         return None
-    call = with_values_written_out(call, process.lasting_scratch())
+    call = spelled(call, process.lasting_scratch(), written_out)
     if files_read(run_step(case.command, call, "-")):
         return None
     test = _running(case.program.read_text(encoding="latin-1"), case.command, call)

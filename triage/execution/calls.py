@@ -136,20 +136,17 @@ def _with_each_input_set(module: Compiled, call: Call, evaluate: Evaluate | None
             return outcome
         unfit.append(outcome)
     if not passed:
-        return _without_a_fit(unfit) if entry.is_dynamic else unfit[0]
+        return _without_a_fit(unfit[0], len(unfit)) if entry.is_dynamic else unfit[0]
     note = f"{entry.function.symbol} was called with inputs of {' and '.join(dict(passed))}."
     return replace(passed[0][1], notes=(note, *passed[0][1].notes))
 
 
-def _without_a_fit(outcomes: list[Outcome]) -> Outcome:
-    """The first outcome. If the reference refused every size, the fault is in our choice."""
-    first = outcomes[0]
+def _without_a_fit(first: Outcome, tried: int) -> Outcome:
+    """If the reference refused every size, the fault is in our choice."""
     if not isinstance(first, CannotRun) or first.failure.cause is not Cause.BAD_INPUT:
         return first
-    message = (
-        f"none of the {len(outcomes)} sizes that were tried fits: give one with --input "
-        f"NAME=SHAPE. At the first, {first.failure.message}"
-    )
+    why = f"none of the {tried} sizes that were tried fits: give one with --input NAME=SHAPE"
+    message = f"{why}. At the first, {first.failure.message}"
     return replace(first, failure=replace(first.failure, message=message))
 
 

@@ -3,12 +3,11 @@
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from triage.core.case import Call, Command, Framework, ToolCase
-from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
+from triage.execution.frameworks.worker import Worker
 from triage.execution.options import Options
 from triage.execution.pinpoint.dumps import Compilation
 from triage.execution.runner import Runner
@@ -188,13 +187,9 @@ def _with_inputs(
     module = runner.outline(case)
     if not (module and (entry := find_entry(module, call.function))):
         return case, ()  # The compiler will say what is amiss.
-    arguments = Arguments(module, entry, *((made.input_names, made.examples) if made else ()))
+    arguments = Arguments(module, entry, made or Imported(case.program))
     if not is_asked and (call.inputs or None in entry.arguments or not arguments.are_known_better):
         return case, ()
-    if made and entry.is_dynamic and case.model and (frontend := frontend_for(case.model)):
-        with suppress(RefusedError, NotInstalledError):  # Running the model will say so.
-            declared, ranges = Worker(frontend.framework, runner).ask("dimensions", str(case.model))
-            arguments = replace(arguments, declared=declared, ranges=ranges)
     sets, notes = arguments.chosen(options.inputs, options.seed)
     # What was expected of other inputs no longer holds.
     call = replace(call, inputs=sets[0], input_sets=tuple(sets), expect=None)

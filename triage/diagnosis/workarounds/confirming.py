@@ -43,14 +43,17 @@ class _Remembering(Runner):
     compiler: Runner | None = None
     made: dict[object, tuple[Outcome, Path]] = field(default_factory=dict)
 
-    def compile(
-        self, program: Path, command: Command, folder: Path, stderr: Path | None = None
-    ) -> Outcome:
+    def module(self, program: Path, command: Command) -> tuple[Outcome, Path]:
         if (key := (self.toolchain, program, command)) not in self.made:
             compiler, kept = self.compiler or Runner(self.toolchain), process.lasting_scratch()
             outcome = replace(compiler, toolchain=self.toolchain).compile(program, command, kept)
             self.made[key] = outcome, kept / MODULE
-        outcome, module = self.made[key]
+        return self.made[key]
+
+    def compile(
+        self, program: Path, command: Command, folder: Path, stderr: Path | None = None
+    ) -> Outcome:
+        outcome, module = self.module(program, command)
         if not outcome.failure and module.exists():
             shutil.copy(module, folder)
         return outcome
@@ -71,11 +74,15 @@ class Confirmer:
         self, extent: Extent, toolchain: Toolchain, case: ToolCase
     ) -> Confirmation | Outcome:
         """What was seen if `case`, the changed one, works on `toolchain`; else what went wrong."""
-        result = self._confirmed(extent, replace(self._runner, toolchain=toolchain), case)
-        if isinstance(result, Confirmation) and makes_module(case.command):
-            module = self._runner.made[toolchain, case.program, case.command][1]
-            return replace(result, module=module)
-        return result
+        own = replace(self._runner, toolchain=toolchain)
+        compiled, module = own.module(case.program, case.command)
+        is_module = makes_module(case.command) and not case.command.has(COMPILE_MODE)
+        if not (compiled.failure or is_module):
+            return Confirmation(False, False, "The command succeeds; it makes no module.")
+        if compiled.failure or not self._has_every_function(module):
+            return compiled
+        result = self._confirmed(extent, own, case)
+        return replace(result, module=module) if isinstance(result, Confirmation) else result
 
     def of_repaired(self, case: ToolCase) -> Confirmation | Outcome:
         """The same for a repaired model. If its module cannot run here, one for the CPU does."""
@@ -91,13 +98,6 @@ class Confirmer:
         return cannot_run(Stage.RUN, Cause.BAD_INPUT, wrong) if is_wrong else result
 
     def _confirmed(self, extent: Extent, own: Runner, case: ToolCase) -> Confirmation | Outcome:
-        with process.scratch() as folder:
-            if (compiled := own.compile(case.program, case.command, folder)).failure:
-                return compiled
-            if not makes_module(case.command) or case.command.has(COMPILE_MODE):
-                return Confirmation(False, False, "The command succeeds; it makes no module.")
-            if not self._has_every_function(folder / MODULE):
-                return compiled
         if self._seen.failure.stage is Stage.RUN:  # Only the run that failed can tell.
             is_timed = is_slow(self._seen.failure)
             runner = replace(self._compiler, toolchain=own.toolchain) if is_timed else own
@@ -105,11 +105,8 @@ class Confirmer:
             return _ran(outcome, case.call) if outcome.ran and not outcome.failure else outcome
         target = target_of(case.command)
         gpu_flag = target.architecture_flag if target and is_gpu(target.driver) else None
-        if (
-            gpu_flag
-            and case.command.has(gpu_flag)
-            and (not case.call or extent >= Extent.ARCHITECTURE)
-        ):
+        is_for_one_gpu = gpu_flag and case.command.has(gpu_flag)
+        if is_for_one_gpu and (not case.call or extent >= Extent.ARCHITECTURE):
             return Confirmation(False, False, "It compiles. It was not run, as it is for one GPU.")
         return self._by_its_results(own, case)
 

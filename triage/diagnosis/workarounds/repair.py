@@ -56,7 +56,6 @@ class Equivalent(msgspec.Struct, frozen=True):
 class Equivalents(msgspec.Struct, frozen=True):
     """One framework's part of `repairs.toml`."""
 
-    framework: str
     header: str
     archive: str
     repairs: list[Equivalent]
@@ -153,7 +152,7 @@ class Repairer:
 
     def _importable(self, case_of: Callable[[Path], ToolCase | None]) -> _Version | None:
         """The model without the ops that its importer may have failed on."""
-        action, model = f"repairing.unimportable_{self._table.framework}", self._model
+        action, model = f"repairing.unimportable_{self._frontend.framework.extra}", self._model
         steps: tuple[_Step, ...] = ()
         for op in dict.fromkeys(self._worker.ask(action, str(model), self._seen.failure.message)):
             for step in self._steps_for([op]):
@@ -210,7 +209,7 @@ class Repairer:
     def _applied(self, steps: Sequence[_Step]) -> Path | None:
         """The model after the steps. None if they fail, or give a model that has been tried."""
         target = process.lasting_scratch() / f"{self._model.stem}-repaired{self._frontend.suffix}"
-        action = f"repairing.repair_{self._table.framework}"
+        action = f"repairing.repair_{self._frontend.framework.extra}"
         is_new = steps[-1][1].needs_archive  # It is the same model, imported in another way.
         arguments = str(self._model), self._lines(steps), str(target), self._digests * (not is_new)
         with suppress(RefusedError):

@@ -38,8 +38,12 @@ def _evaluating(
             f"{kind.title} cannot run this program, whose ops are {owner.title}'s.",
             f"Give --against {owner.name}, a target or a release.",
         )
-    worker, prepared = Worker(kind, runner), list[str]()
+    worker = Worker(kind, runner)
     note = f"The reference was {worker.description()}."
+
+    def forget(path: str) -> None:
+        with contextlib.suppress(RefusedError):
+            worker.ask("forget", path)
 
     @cache
     def prepare(function: str | None, flags: tuple[str, ...]) -> str:
@@ -47,7 +51,7 @@ def _evaluating(
             path = stack.enter_context(process.scratch()) / "program"
             whole = _with_weights(runner, program, outline, path.parent)
             _write(kind, whole, function, flags, path)
-        prepared.append(str(path))
+        stack.callback(forget, str(path))
         return str(path)
 
     def ask(action: str, call: Call, *more: object) -> tuple[values.Array, ...]:
@@ -69,9 +73,6 @@ def _evaluating(
 
     with contextlib.ExitStack() as stack:
         yield evaluate if kind.reads_mlir else Precise(evaluate, precisely)
-        for each in prepared:
-            with contextlib.suppress(RefusedError):
-                worker.ask("forget", each)
 
 
 def _with_weights(runner: Runner, program: Path, outline: Module | None, folder: Path) -> Module:

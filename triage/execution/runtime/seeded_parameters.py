@@ -1,5 +1,6 @@
 """Reads parameters from their archives, and seeds those whose archive is missing."""
 
+import atexit
 import functools
 import math
 import re
@@ -72,6 +73,7 @@ def entries_of(archive: Path) -> dict[str, Any]:
         raise TriageError(
             f"The parameters in {archive} cannot be read: {error}.", "Get the whole file again."
         ) from error
+    atexit.register(entries_of.cache_clear)  # Or nanobind reports the entries as leaked.
     return dict(index.items())
 
 

@@ -171,7 +171,10 @@ def load_bin(path: Path, type_: ValueType) -> Array:
 
 
 def spelled(call: Call, folder: Path, change: Callable[[str], str] = str) -> Call:
-    """The call with each tensor saved below `folder`, spelled as in the runtime's flags."""
+    """The call with each tensor saved below `folder`, spelled as in the runtime's flags.
+
+    `change` is applied to each spelling, as `written_out` is to put small values in their flags.
+    """
 
     def saved(data: Sequence[Datum], name: str, *, raw: bool) -> tuple[Datum, ...]:
         return tuple(change(_spell(e, folder / name / str(i), raw=raw)) for i, e in enumerate(data))
@@ -179,11 +182,6 @@ def spelled(call: Call, folder: Path, change: Callable[[str], str] = str) -> Cal
     if expect := call.expect:  # Only a raw file can say that integers are signless.
         expect = replace(expect, values=saved(expect.values, "expected", raw=True))
     return replace(call, inputs=saved(call.inputs, "inputs", raw=False), expect=expect)
-
-
-def with_values_written_out(call: Call, folder: Path) -> Call:
-    """The call with each small value in its flag. Larger ones are saved below `folder`."""
-    return spelled(call, folder, written_out)
 
 
 def _spell(value: Datum, stem: Path, *, raw: bool) -> str:

@@ -3,11 +3,11 @@
 import ast
 import itertools
 import math
-import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import add, floordiv, mod, mul, sub, truediv
 from typing import Any
 
 from triage.execution.runtime.values import ValueType
@@ -20,19 +20,9 @@ _OTHER_SIZES = ((3, 7, 9), (2, 67, 67), (1, 1, 1), (7, 7, 7))
 to be equal though their names differ."""
 _DECODING_STEP = (1, 1, 9)
 _MOST_GUESSES, _LONGEST_EXPRESSION = 20_000, 200
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mult": operator.mul,
-    "div": operator.truediv,
-    "floordiv": operator.floordiv,
-    "mod": operator.mod,
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "ceiling": math.ceil,
-    "max": max,
-    "min": min,
-}
+_OPERATORS = {"Add": add, "Sub": sub, "Mult": mul, "Div": truediv, "FloorDiv": floordiv, "Mod": mod}
+_FUNCTIONS: dict[str, Callable[..., Any]]
+_FUNCTIONS = {"floor": math.floor, "ceil": math.ceil, "ceiling": math.ceil, "max": max, "min": min}
 
 
 @dataclass(frozen=True)
@@ -165,9 +155,9 @@ def _size(dim: str, sizes: Mapping[str, int]) -> int:
             case ast.Constant(int() | float() as number):
                 return number
             case ast.BinOp(left, op, right):
-                return _OPERATIONS[type(op).__name__.lower()](value(left), value(right))
+                return _OPERATORS[type(op).__name__](value(left), value(right))
             case ast.Call(ast.Name(name), operands):
-                return _OPERATIONS[name.lower()](*map(value, operands))
+                return _FUNCTIONS[name.lower()](*map(value, operands))
         raise TypeError
 
     try:

@@ -2,10 +2,11 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from triage.core.case import Case, Script, ScriptCase
 from triage.execution.frameworks import triage_worker
@@ -32,8 +33,8 @@ class Frontend:
     """It gives the right results, and can check and cut the file."""
     importer: Path
     """A script whose `main` is given the model, the file of IR and perhaps an archive to write. It
-    gives the inputs' names, and may leave example inputs beside the IR. If it fails, it is the
-    case."""
+    gives the inputs with their dimensions, and may leave example inputs beside the IR. If it fails,
+    it is the case."""
     runs_code: bool = False
     """Whether loading the file can run code that is in it."""
     text_suffixes: tuple[str, ...] = ()
@@ -91,7 +92,9 @@ class Imported:
     """A model as IR. `examples` are files with the inputs that it was exported with."""
 
     program: Path
-    input_names: tuple[str, ...] = ()
+    inputs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The dimensions of each input, as the model spells them."""
+    ranges: Mapping[str, Sequence[int]] | None = None
     examples: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     run_flags: tuple[str, ...] = ()
@@ -144,11 +147,11 @@ def imported(
             told = _import(frontend, runner, str(model), str(program), *extra, *more)
         except RefusedError:
             continue
-        names, notes = tuple(told["inputs"]), (*told["notes"], *[_WITH_AN_ARCHIVE] * len(extra))
-        examples = (program.with_name(f"example{index}.npy") for index in range(len(names)))
+        inputs, notes = told["inputs"], (*told["notes"], *[_WITH_AN_ARCHIVE] * len(extra))
+        examples = (program.with_name(f"example{index}.npy") for index in range(len(inputs)))
         flags = (f"{PARAMETERS}=model={archive}",) if archive.exists() else ()
         found = tuple(filter(Path.exists, examples))
-        return Imported(program, names, found, notes, flags, fails_without_archive=bool(extra))
+        return Imported(program, inputs, told.get("ranges"), found, notes, flags, bool(extra))
     return None
 
 
@@ -168,7 +171,7 @@ def _not_valid(model: Path, error: RefusedError, advice: str) -> TriageError:
     return NotAModelError(f"{model.name} is not a valid model. {str(error).rstrip('.')}.", advice)
 
 
-def _import(frontend: Frontend, runner: Runner, *arguments: str) -> dict[str, list[str]]:
+def _import(frontend: Frontend, runner: Runner, *arguments: str) -> dict[str, Any]:
     """What the importer tells. A toolchain whose importer cannot be loaded borrows ours."""
     own, lack = find.installed(), "IREE's Python packages are missing"
     for toolchain in (runner.toolchain, own):

@@ -16,6 +16,7 @@ from triage.execution.runtime.comparison import is_float
 from triage.execution.runtime.entry import EntryPoint, nearby_sizes, seeded_inputs
 from triage.execution.runtime.values import Array, ValueType
 from triage.sources.models.dimensions import InputDimensions, Shape
+from triage.sources.models.importing import Imported
 from triage.system.errors import TriageError
 from triage.system.files import opened
 from triage.system.progress import counted
@@ -46,16 +47,13 @@ class Arguments:
 
     module: Module
     entry: EntryPoint
-    names: Sequence[str] = ()
-    examples: Sequence[Path] = ()
-    declared: Sequence[Sequence[str]] = ()
-    ranges: Mapping[str, Sequence[int]] | None = None
+    model: Imported
 
     @property
     def are_known_better(self) -> bool:
         """Whether the model tells more of its inputs than the IR's types do."""
-        is_open = self.entry.is_dynamic or any(map(_is_mask, self.names))
-        return bool(self.examples or (self.names and is_open))
+        is_open = self.entry.is_dynamic or any(map(_is_mask, self.model.inputs))
+        return bool(self.model.examples or (self.model.inputs and is_open))
 
     def chosen(
         self, given: Sequence[str], seed: int | None
@@ -66,7 +64,8 @@ class Arguments:
                 f"{self.entry.function.symbol} takes an argument that is no tensor of numbers.",
                 "Give the run step with --run.",
             )
-        wishes, dimensions = self._wishes(given), InputDimensions(types, self.declared, self.ranges)
+        wishes, declared = self._wishes(given), list(self.model.inputs.values())
+        dimensions = InputDimensions(types, declared, self.model.ranges)
         for at, wish in wishes.items():
             self._check(at, types[at], wish)
         fixed = {at: wish.shape for at, wish in wishes.items() if wish.shape is not None}
@@ -77,8 +76,8 @@ class Arguments:
                 f"The dimension {name} has one size, and --input gives {' and '.join(both)}.",
                 "Give them the same size there.",
             )
-        has_examples = len(self.examples) == len(types)
-        examples = [values.load_npy(path)[0] for path in self.examples if has_examples]
+        has_examples = len(self.model.examples) == len(types)
+        examples = [values.load_npy(path)[0] for path in self.model.examples if has_examples]
         nearby, shapes = nearby_sizes(self.entry.function), [each.shape for each in examples]
         first, *others = dict.fromkeys(map(tuple, dimensions.choices(fixed, shapes, nearby)))
         if large := [at for at, shape in enumerate(first) if math.prod(shape) > _MOST_ELEMENTS]:
@@ -126,12 +125,12 @@ class Arguments:
         return tuple(t.holding(array(at, t, shapes[at])) for at, t in enumerate(types))
 
     def _label(self, position: int) -> str:
-        return self.names[position] if position < len(self.names) else f"argument {position}"
+        return dict(enumerate(self.model.inputs)).get(position, f"argument {position}")
 
     def _wishes(self, given: Sequence[str]) -> dict[int, _Wish]:
         count = len(self.entry.arguments)
         positions = {str(at): at for at in range(count)}
-        positions |= {name: at for at, name in enumerate(self.names)}
+        positions |= {name: at for at, name in enumerate(self.model.inputs)}
         split = [(text, *text.partition("=")[::2]) for text in given]
         named = {positions[name]: rest for _, name, rest in split if rest and name in positions}
         unnamed = [text for text, name, rest in split if not (rest and name in positions)]
@@ -151,7 +150,7 @@ class Arguments:
         if not all(parts):
             name, _, rest = text.partition("=")
             if rest and not Path(text).exists():
-                known = ", ".join(self.names or map(str, range(len(self.entry.arguments))))
+                known = ", ".join(self.model.inputs or map(str, range(len(self.entry.arguments))))
                 raise TriageError(f"No input is named {name!r}: there are {known}.", _HOW)
             array = _loaded(text.removeprefix("@"))
             return _Wish(array, array.shape)

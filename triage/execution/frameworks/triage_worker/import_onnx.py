@@ -58,10 +58,10 @@ def load(file: str) -> tuple[Any, str]:
     return model, folder
 
 
-def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
-    """Writes the IR, and gives the inputs' names. The weights go into an archive if one is named.
+def main(source: str, target: str, *more: str) -> dict[str, Any]:
+    """Writes the IR, and gives the inputs with the names of their open dimensions.
 
-    Those of a model past protobuf's limit always go into one, beside the IR.
+    The weights go into an archive if one is named, or if the model is past protobuf's limit.
     """
     from iree.compiler.ir import Operation
     from iree.compiler.tools.import_onnx import __main__ as importer  # type: ignore[import-untyped]
@@ -80,7 +80,8 @@ def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
     for node in model.graph.node:
         node.name = node.name or next(iter(node.output), "")
     weights = {tensor.name for tensor in model.graph.initializer}
-    names = [each.name for each in model.graph.input if each.name not in weights]
+    inputs = (each for each in model.graph.input if each.name not in weights)
+    shapes = {i.name: [dim.dim_param for dim in i.type.tensor_type.shape.dim] for i in inputs}
 
     flags = ["-o", target]
     flags += more[more.index("--") + 1 :] if is_as_given else []
@@ -96,7 +97,7 @@ def main(source: str, target: str, *more: str) -> dict[str, list[str]]:
         arguments.data_dir = folder  # --data-dir would make it a Path, which onnx 1.24 rejects.
         with mock.patch.object(Operation, "get_asm", with_locations):
             importer.main(arguments)
-    return {"inputs": names, "notes": notes}
+    return {"inputs": shapes, "notes": notes}
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ def _stand_in(name: str) -> Any:
     return pytree.SERIALIZED_TYPE_TO_PYTHON_TYPE[name]
 
 
-def main(source: str, target: str, archive: str | None = None) -> dict[str, list[str]]:
+def main(source: str, target: str, archive: str | None = None) -> dict[str, Any]:
     """Writes the IR and the example inputs, with the weights in `archive` if one is named."""
     from iree.compiler.extras.fx_importer import ContextCache
     from iree.compiler.ir import Location
@@ -133,7 +133,11 @@ def main(source: str, target: str, archive: str | None = None) -> dict[str, list
     program = load(source)
     examples = list(filter(torch.is_tensor, pytree.tree_leaves(program.example_inputs)))
     specs = (each for each in program.graph_signature.input_specs if each.kind.name == "USER_INPUT")
-    names = [each.arg.name for each in specs if not hasattr(each.arg, "value")]
+    traced = {node.name: getattr(node.meta.get("val"), "shape", ()) for node in program.graph.nodes}
+    names = (each.arg.name for each in specs if not hasattr(each.arg, "value"))
+    shapes = {name: list(map(str, traced[name])) for name in names}
+    bounds = {str(size): (own.lower, own.upper) for size, own in program.range_constraints.items()}
+    ranges = {size: [int(max(min(n, 2**31), 0)) for n in own] for size, own in bounds.items()}
     # Turbine decomposes a module but not an export, so a failure here would be ours alone.
     with contextlib.suppress(Exception):
         program = program.run_decompositions(aot.current_aot_decompositions())
@@ -155,7 +159,7 @@ def main(source: str, target: str, archive: str | None = None) -> dict[str, list
         is_narrow = tensor.is_floating_point() and tensor.element_size() < 4
         array = (tensor.float() if is_narrow else tensor).numpy(force=True)
         np.save(Path(target).with_name(f"example{index}.npy"), array)
-    return {"inputs": names, "notes": []}
+    return {"inputs": shapes, "ranges": ranges, "notes": []}
 
 
 if __name__ == "__main__":

@@ -61,14 +61,6 @@ def forget(program: str) -> None:
     _stepwise.pop(program, None)
 
 
-def dimensions(file: str) -> tuple[list[list[str]], None]:
-    """The name or the expression of each input's dimensions. ONNX gives them no ranges."""
-    graph = onnx.load(file, format="protobuf", load_external_data=False).graph
-    weights = {tensor.name for tensor in graph.initializer}
-    shapes = (each.type.tensor_type.shape for each in graph.input if each.name not in weights)
-    return [[dim.dim_param for dim in shape.dim] for shape in shapes], None
-
-
 def _model_file(program: str) -> Path:
     if (path := Path(program)).suffix.lower() == ".onnx":
         return path

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -25,17 +26,8 @@ Graph = dict[str, Any]
 
 _NAMESPACES = ("aten", "prim", "prims", "quantized_decomposed")
 _MOST_ELEMENTS_TO_COMPUTE = 1 << 22
-_AS_THEY_ARE = (
-    "torch.derefine",
-    "torch.tensor_static_info_cast",
-    "torch.prim.ListUnpack",
-    "torch.prim.TupleUnpack",
-    "torch.copy.to_tensor",
-    "torch.copy.to_vtensor",
-    "torch_c.from_builtin_tensor",
-    "torch_c.to_builtin_tensor",
-)
-_CONSTANTS = (type(None), int, float, str)
+_RETYPES = re.compile(r"derefine|static_info_cast|Unpack$|copy\.to_|_builtin_tensor")
+"""Ops that only give their operand another type."""
 _META_TO_SAVE = ("val", "unbacked_bindings")
 _ONLY_DECLARING = ("torch.symbolic_int", "torch.bind_symbolic_shape", "torch.constant.none")
 
@@ -55,18 +47,6 @@ def precisely(program: str, inputs: Sequence[Any], seed: int | None, coarsest: s
     with _Computing(arithmetic), _Widening() if arithmetic.is_exact else contextlib.nullcontext():
         results = function(_widened(tensors) if arithmetic.is_exact else tensors)
     return list(map(_array, results))
-
-
-def dimensions(file: str) -> tuple[list[list[str]], dict[str, list[int]]]:
-    """Each input's dimensions, as numbers or expressions, and the range of each symbol."""
-    program = _load(file)
-    given = (n for n in program.graph.nodes if n.name in program.graph_signature.user_inputs)
-    traced = [node.meta["val"] for node in given if not isinstance(node.meta["val"], _CONSTANTS)]
-    ranges = program.range_constraints.items()
-    return (
-        [list(map(str, getattr(each, "shape", ()))) for each in traced],
-        {str(k): [int(max(min(n, 2**31), 0)) for n in (v.lower, v.upper)] for k, v in ranges},
-    )
 
 
 def forget(program: str) -> None:
@@ -260,7 +240,7 @@ def _evaluate(op: Graph, operands: list[Any], device: str) -> Any:
     name = op["name"]
     if name in _ONLY_DECLARING:
         return None
-    if name in _AS_THEY_ARE:
+    if _RETYPES.search(name):
         return operands[0]
     if name in ("torch.prim.ListConstruct", "torch.prim.TupleConstruct"):
         return operands
