@@ -20,7 +20,9 @@ TUTORIALS = sorted(ROOT.glob("docs/tutorial-*.md"))
 VERBS = ["repro", "reduce", "symbolize", "bisect", "matrix", "blame", "workaround", "audit"]
 VERBS += [f"corpus {verb}" for verb in ("add", "list", "run")]
 VERBS += [f"toolchain {verb}" for verb in ("list", "install", "remove")]
-NEEDS_THE_READERS_OWN = re.compile(r"://|~/|--find-links|--nightlies|--checkout|slow\.mlir")
+NEEDS_THE_READERS_OWN = re.compile(
+    r"://|~/|--find-links|--nightlies|--checkout|--suite|slow\.mlir|link\.log|\.pt2"
+)
 # These rightly answer "no" for the files on the desk. Every other command must answer "yes".
 ANSWERS_NO = re.compile(r"--op hal\.fence\.create|bisect report\.md")
 
@@ -83,6 +85,7 @@ def desk(tmp_path, cli):
         "wrong.mlir": WRONG,
         "check.mlir": CHECKS,
         "test.mlir": f"// RUN: iree-compile %s --compile-to=flow\n{CRASH}",
+        "ci.log": "FAILED: t.vmfb\niree-compile test.mlir --compile-to=flow -o t.vmfb\n",
         "keep.sh": '#!/bin/sh\ngrep -q compare "$1"\n',
         "a.c": "int NAME(void) { return 1; }",
     }

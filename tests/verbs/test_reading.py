@@ -342,7 +342,7 @@ def test_many_reports_end_in_a_table(cli, saved):
     for name, text in texts.items():
         saved(text, name)
     done = cli("repro", "--toolchain=3.14.0", *texts)
-    rows = [line.split()[:2] for line in done.stdout.splitlines() if line.lstrip()[1:4] == ".md"]
+    rows = [line.split()[1:3] for line in done.stdout.splitlines() if ".md  " in line]
     assert rows[-3:] == [
         ["a.md", "reproduced"],
         ["b.md", "not-reproduced"],
