@@ -1,6 +1,6 @@
 """Tells the corpus's bugs as reports, in many ways, and counts the verdicts that are wrong.
 
-    python -m benchmarks.retellings [COUNT [SEED [SECONDS]]]
+    python -m benchmarks.retellings [COUNT [SEED [CPU_SECONDS]]]
 
 The right verdict follows from how a report is made: a bug with its own output is `reproduced`, a
 bug with another one's error is `different`, and a sound program with a bug's output is
@@ -16,7 +16,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -211,6 +210,10 @@ def compile_each_once():
     Runner.compile = compile_
 
 
+def cpu_seconds():
+    return sum(os.times()[:4])
+
+
 def main(count="500", seed="1", seconds="inf"):
     work = Path(tempfile.mkdtemp(prefix="retellings-"))
     find.resolve(RELEASES[1])
@@ -227,8 +230,8 @@ def main(count="500", seed="1", seconds="inf"):
         if not record.case.call or record.failure.kind == "wrong-result"
     ]
     compile_each_once()
-    tally, deadline = Counter(), time.monotonic() + float(seconds)
-    for number in takewhile(lambda _: time.monotonic() < deadline, range(int(count))):
+    tally = Counter()
+    for number in takewhile(lambda _: cpu_seconds() < float(seconds), range(int(count))):
         truth, bug, (text, files, ways) = retelling(folders, random.Random(f"{seed} {number}"))
         (folder := work / str(number)).mkdir()
         for name, content in {"report.md": text, **files}.items():
@@ -244,7 +247,7 @@ def main(count="500", seed="1", seconds="inf"):
             print(folder, bug.folder.name, truth, ways, f"\n  {verdict}: {reason}", flush=True)
     for (truth, verdict), number in sorted(tally.items()):
         print(f"{number:5} {truth} were called {verdict}")
-    print(f"{len(folders)} bugs, {time.process_time() + sum(os.times()[2:4]):.0f} CPU seconds")
+    print(f"{len(folders)} bugs, {cpu_seconds():.0f} CPU seconds")
 
 
 if __name__ == "__main__":
