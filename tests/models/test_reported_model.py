@@ -40,3 +40,18 @@ def test_the_model_keeps_its_opset_and_is_reduced_to_a_valid_one(tmp_path):
 def test_the_importers_flags_are_those_of_the_report(tmp_path):
     report = report_with(tmp_path, "--opset-version 17")
     assert reproduce(report, Options(toolchain="3.14.0")).verdict == "not-reproduced"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("scope", "verdict"), [("model", "reproduced"), ("w", "not-reproduced")])
+def test_the_importers_archive_is_given_to_the_run(tmp_path, scope, verdict):
+    text = """<ir_version: 8, opset_import: ["": 17]>
+    g (float[2] x) => (float[2] y) <float[2] w = {3, 4}> { y = Add(x, w) }"""
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "net.onnx")
+    (tmp_path / "report.md").write_text(f"""```
+iree-import-onnx net.onnx --externalize-params --num-elements-threshold=1 --params-scope w -o a.mlir
+iree-compile a.mlir --iree-hal-target-backends=vmvx -o a.vmfb
+iree-run-module --module=a.vmfb --parameters={scope}=a_params.irpa --function=g --input=2xf32=1
+module.c:130: NOT_FOUND; no provider registered that handles scopes like 'w'
+```""")
+    assert reproduce(tmp_path / "report.md", Options(toolchain="3.14.0")).verdict == verdict

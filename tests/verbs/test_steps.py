@@ -1,5 +1,8 @@
 """A lit test's steps are run as they were written, and its verdict is lit's."""
 
+import subprocess
+from functools import partial
+
 import pytest
 
 from triage import TriageError, reduce, reproduce
@@ -28,6 +31,13 @@ CRASHING = "vm.module @m {\nvm.func @f(%a: i2) {\nvm.return\n}\n}\n"
 CPU = "--iree-hal-target-backends=vmvx"
 COMPILE = f"iree-compile {CPU} %s"
 RUN = "iree-run-module --module=- --function=main"
+EXPORT = "--iree-parameter-export=s=%t.irpa --iree-parameter-export-minimum-size=0"
+GLOBAL = """util.global private @g = dense<[3, 4]> : tensor<2xi32>
+func.func @main() -> tensor<2xi32> {
+  %0 = util.global.load @g : tensor<2xi32>
+  return %0 : tensor<2xi32>
+}
+"""
 FROM_A_PIPE = f"iree-compile {CPU} - | {RUN}"
 needs_llvm = pytest.mark.skipif(
     not file_check._llvm_file_check(installed()), reason="LLVM's FileCheck is not installed"
@@ -63,6 +73,8 @@ def lit_test(tmp_path):
         ("iree-opt %s -o /dev/null 2>&1 | FileCheck %s", SUM, "arith.addi", True),
         (f"{COMPILE} | not {RUN} --input=3xi32=1 2>&1 | FileCheck %s", SUM, "mismatch", False),
         (f"iree-opt %s | {FROM_A_PIPE} --input=2xi32=4 | FileCheck %s", SUM, "8 8", False),
+        (f"{COMPILE} {EXPORT} | {RUN} --parameters=s=%t.irpa | FileCheck %s", GLOBAL, "3 4", False),
+        (f"{COMPILE} {EXPORT} | {RUN} --parameters=x=%t.irpa | FileCheck %s", GLOBAL, "3 4", True),
     ],
 )
 def test_the_verdict_is_lits(lit_test, line, program, check, fails):
@@ -97,6 +109,15 @@ def test_the_stand_in_answers_only_where_it_is_known_to_be_right(lit_test, monke
     assert (answer.verdict, "LLVM's FileCheck" in answer.reason) == ("cannot-tell", True)
 
 
+@pytest.mark.parametrize("command", ["`{}` to see it.", "{}.", "<code>{}</code>"])
+def test_a_pipe_in_a_sentence_keeps_its_last_tool(tmp_path, cli, command):
+    sentence = command.format("iree-opt a.mlir | iree-opt")
+    (tmp_path / "report.md").write_text(f"Run {sentence}\n\n```mlir\n{MISPRINTED}```\n")
+    said = cli("repro", "--offline", "report.md").stdout
+    assert said.startswith("Reproduced") and ".mlir | iree-opt\n" in said
+    assert "need not be a bug" not in said
+
+
 def test_a_bug_in_a_printer_is_reduced_with_both_steps(lit_test, tmp_path, standalone):
     path = lit_test("iree-opt %s | iree-opt", MISPRINTED)
     done = reduce(path, output=tmp_path / "case")
@@ -104,6 +125,11 @@ def test_a_bug_in_a_printer_is_reduced_with_both_steps(lit_test, tmp_path, stand
     assert "flow.tensor.trace" in text and "arith.addi" not in text
     assert len(case_file.load(done.folder).case.before) == 1
     assert standalone(done.folder)
+    (versioned := tmp_path / "bin").mkdir()
+    script = partial(subprocess.run, done.folder / "repro.sh", env={"PATH": f"{versioned}:/bin"})
+    assert script().returncode == 125
+    (versioned / "iree-opt-3").symlink_to(installed().folder / "iree-opt")
+    assert script().returncode == 1
     assert reproduce(done.folder).verdict == "reproduced"
     with pytest.raises(TriageError, match="no single command"):
         blame(path)

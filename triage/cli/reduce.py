@@ -12,9 +12,10 @@ from triage.cli.options import positive
 from triage.cli.output import print_json, say
 from triage.cli.request import Request, taking_a_source
 from triage.cli.showing import run_words, say_blame, say_known
+from triage.execution.runner import output_name
 from triage.report.issue import short_text, title
 from triage.report.json_forms import blame_json, failure_json
-from triage.report.steps import output_name, steps
+from triage.report.steps import steps
 from triage.sources.folder.record import OTHERS, ZIP
 from triage.system.errors import TriageError
 from triage.system.progress import counted

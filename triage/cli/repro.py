@@ -10,7 +10,7 @@ import typer
 from triage.cli import output
 from triage.cli.output import say, say_table
 from triage.cli.request import Request, taking_a_source
-from triage.cli.showing import run_json, run_words, say_evidence, say_known, say_run
+from triage.cli.showing import command_line, run_json, run_words, say_evidence, say_known, say_run
 from triage.core.failure.advice import advice_for
 from triage.core.kinds.table import headline
 from triage.corpus import dedup, gathering
@@ -114,9 +114,11 @@ def _say(answer: Reproduction) -> None:
         say(f"\nIt is flaky: {answer.rate[0]} of {answer.rate[1]} runs failed.")
     if len(answer.runs) > 1 or any(set(run.notes) - set(said) for run in answer.runs):
         say("\nRuns:")
+        has_several_commands = len({run.original.command for run in answer.runs}) > 1
         for run in answer.runs:
             label = run.version + (" (today)" if run is answer.latest else "")
-            say_run(label, replace(run, notes=tuple(n for n in run.notes if n not in said)))
+            line = [command_line(run)[:200]] if has_several_commands else []
+            say_run(label, replace(run, notes=(*line, *(n for n in run.notes if n not in said))))
     for control, failing in itertools.product(answer.controls, filter(None, [found])):
         say(f"\nThe report says that it works {difference(failing, control)}:")
         say_run(control.version, control)
@@ -130,10 +132,10 @@ def _say(answer: Reproduction) -> None:
 def _say_grounds(grounds: Grounds) -> None:
 
     run = grounds.run
-    commands = filter(None, (run.argv, run_words(run.case)))
+    commands = (command_line(run), shlex.join(run_words(run.case) or ()))
     rows = [
         ("program", run.original.origin),
-        *(("command", shlex.join(words)[:2000]) for words in commands),
+        *(("command", line[:2000]) for line in commands),
         ("release", run.runner.toolchain.description),
         ("matched", grounds.matched),
         *(("assumed", each) for each in grounds.assumed),

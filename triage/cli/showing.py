@@ -1,6 +1,7 @@
 """Failures and runs as the verbs print them."""
 
 import itertools
+import shlex
 import textwrap
 from collections.abc import Sequence
 
@@ -46,10 +47,19 @@ def run_words(case: Case) -> list[str] | None:
     return [*case.call.launcher.prefix, step.tool, *step.flags]
 
 
+def command_line(run: Attempt) -> str:
+    """The steps up to the compile step as a shell would take them, with pipes between them."""
+    if not run.case.before:
+        return shlex.join(run.argv)
+    first, *later = ([each.tool, *each.flags] for each in (*run.case.before, run.case.command))
+    return " | ".join(map(shlex.join, ([*first, run.original.program.name], *later)))
+
+
 def run_json(run: Attempt) -> dict[str, object]:
     return {
         "toolchain": run.version,
         "argv": run.argv,
+        "before": [[each.tool, *each.flags] for each in run.case.before],
         "run_argv": run_words(run.case),
         "input": run.original.origin,
         "result": run.result,

@@ -16,9 +16,9 @@ from triage.cli.output import print_json, say
 from triage.cli.request import Request, taking_a_source
 from triage.core.kinds.table import headline
 from triage.diagnosis.workarounds.search import Workaround, Workarounds
+from triage.execution.runner import output_name
 from triage.projects.iree.find import installed
 from triage.report.json_forms import failure_json
-from triage.report.steps import output_name
 from triage.report.workaround_folder import EXPORT_LINES
 from triage.system.progress import counted
 from triage.workflows import workaround as workflow

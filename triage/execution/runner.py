@@ -17,7 +17,7 @@ from triage.core.outcome import Cause, Failure, Outcome, Stage, as_refusal, cann
 from triage.execution.gate import STRANGER, Trust
 from triage.projects import mlir_driver
 from triage.projects.releases import Downloads
-from triage.projects.table import project_of
+from triage.projects.table import makes_module, project_of
 from triage.projects.toolchain import Toolchain
 from triage.system import process
 from triage.system.errors import NotAllowedError, TriageError
@@ -28,6 +28,11 @@ _LONGEST_LOG = 16 << 20
 _PRINTING_SECONDS = 600
 _Item = TypeVar("_Item")
 _Done = TypeVar("_Done")
+
+
+def output_name(command: Command) -> str:
+    """What the output is called in a command that is shown to the user."""
+    return MODULE if makes_module(command) else "out.mlir"
 
 
 @dataclass(frozen=True)

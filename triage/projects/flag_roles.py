@@ -28,6 +28,10 @@ _OPTION_VALUE = re.compile(r"""[^\s"'{}()]*""")
 _ROOT = r"[/\\]|[A-Za-z]:" if sys.platform == "win32" else "/"
 _OUTWARD_PATH = re.compile(rf"(?<![\w.-])(?:{_ROOT}|\.\.(?![\w.]))")
 _STREAMS = ("-", "/dev/null", "/dev/stdout", "/dev/stderr")
+EXPORTED = "exported-{}.irpa"
+"""Our name for a parameter archive that the compile step writes, and that a flag then reads."""
+_IS_EXPORTED = re.compile(EXPORTED.format(r"\d+")).fullmatch
+_READS_PARAMETERS = re.compile(r"parameter|^paths$")
 
 
 class Role(StrEnum):
@@ -67,13 +71,13 @@ def mentions(flag: str) -> list[PathInFlag]:
     """The paths and programs in a flag's value, those in pass options included."""
     name, _, value = flag.partition("=")
     if entry := _entry(name.lstrip("-")):
-        return list(_find(*entry, value, len(name) + 1))
+        return list(_find(name, *entry, value, len(name) + 1))
     found: list[PathInFlag] = []
     for option in _PASS_OPTION.finditer(flag, len(name) + 1):
         entry = _entry(option[1], option=True)
         if entry and not (found and option.start() < found[-1].end):
             paths = _OPTION_VALUE.findall(flag, option.end(), option.end() + 4096)[0]
-            named = list(_find(entry[0], "list", paths, option.end()))
+            named = list(_find(option[1], entry[0], "list", paths, option.end()))
             if not named and entry[0] is Role.EXECUTES:
                 # More quotes, braces or spaces may stand before the program's name.
                 named = [PathInFlag(Role.EXECUTES, "", option.end(), option.end())]
@@ -81,10 +85,13 @@ def mentions(flag: str) -> list[PathInFlag]:
     return found
 
 
-def _find(role: Role, form: str, value: str, offset: int) -> Iterator[PathInFlag]:
+def _find(name: str, role: Role, form: str, value: str, offset: int) -> Iterator[PathInFlag]:
     for match in _PATH_IN[form].finditer(value):
         if role is not Role.WRITES or match[1] not in _STREAMS:
-            yield PathInFlag(role, match[1], offset + match.start(1), offset + match.end(1))
+            # An exported archive exists only in the scratch folder, as does all that is written.
+            is_ours = _IS_EXPORTED(match[1]) and _READS_PARAMETERS.search(name)
+            start, end = offset + match.start(1), offset + match.end(1)
+            yield PathInFlag(Role.WRITES if is_ours else role, match[1], start, end)
 
 
 def rewritten(command: Command, change: Callable[[PathInFlag], str]) -> Command:

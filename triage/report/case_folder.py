@@ -216,12 +216,13 @@ def _write_texts(folder: Path, record: Record, extras: list[str]) -> None:
     run_lines = steps.for_lit(record, repeats, embedded=bool(ir))
     title = issue.title(record)
     script = partial(render, title=title, repeats=repeats, is_timed=record.limits.seconds)
+    needed, major = steps.compilers_of(record), record.toolchain.partition(".")[0]
     texts = {
         "issue.md": issue.issue_text(record, folder, extras),
         "case.toml": case_file.dumps(record),
         "test.mlir": render("test.mlir", steps=run_lines, ir=ir),
         "lit.cfg.py": render("lit.cfg.py"),
-        "repro.sh": script("repro.sh", steps=steps.for_shell(record)),
+        "repro.sh": script("repro.sh", steps=steps.for_shell(record), tools=needed, major=major),
     }
     if not HOST.has_shell:
         moved = FILES if is_moved(record.case) else None

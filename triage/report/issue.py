@@ -14,6 +14,7 @@ from triage.core.failure.messages import split_printed_op
 from triage.core.kinds import table
 from triage.core.kinds.table import is_at_a_limit, is_wrong_result, kind_of
 from triage.core.outcome import Failure, Stage
+from triage.execution.runner import output_name
 from triage.execution.runtime.values import written_out
 from triage.projects.flag_roles import anchored, commands_of, files_read, with_commands
 from triage.projects.iree import calls, targets, tools
@@ -138,7 +139,7 @@ def issue_text(record: Record, folder: Path, extras: Collection[str]) -> str:
     """
     case = with_commands(record.case, lambda command: _self_contained(command, folder))
     name, model = case.program.name, case.model
-    commands = steps.steps(replace(record, case=case), name, steps.output_name(case.command))
+    commands = steps.steps(replace(record, case=case), name, output_name(case.command))
     if record.test:
         commands = [[f"./{record.test}", (model or case.program).name]]
     # What was cut short is still much of the model, and is not to be pasted unread.

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from triage.core.case import Build, Call, Command, Ending, Finite, ScriptCase, ToolCase
 from triage.core.outcome import Stage
-from triage.execution.runner import MODULE
+from triage.execution.runner import output_name
 from triage.projects.flag_roles import commands_of, with_each_path
-from triage.projects.iree import calls, devices, tools
+from triage.projects.iree import calls, devices
 from triage.projects.table import project_importing
 from triage.report.templating import shell
 from triage.sources.folder.record import FILES, Record, is_moved
@@ -32,10 +32,6 @@ class ShellStep:
     seconds: float | None = None
     pattern: str = ""
     success_is_failure: bool = False
-
-
-def output_name(command: Command) -> str:
-    return MODULE if tools.makes_module(command) else "out.mlir"
 
 
 def steps(record: Record, program: str, output: str, timer: str = "timeout") -> list[list[str]]:
@@ -96,6 +92,13 @@ def reference_steps(call: Call | None, program: str) -> list[list[str]]:
         timer = replace(there.launcher, tool=call.launcher.tool)
         there = replace(there, flags=(*there.flags, *repeats), launcher=timer)
     return [build.compile.argv(program, output), _run_words(build.compile, there, output)]
+
+
+def compilers_of(record: Record) -> list[str]:
+    """The tools that read IR, which `repro.sh` looks for before it runs them."""
+    case = record.case
+    is_own = record.test or isinstance(case, ScriptCase)
+    return [] if is_own else sorted({each.tool for each in (*case.before, case.command)})
 
 
 def for_shell(record: Record) -> list[str]:

@@ -8,9 +8,10 @@ from triage.core.kinds.table import is_wrong_result
 from triage.corpus.dedup import title_by_cause
 from triage.corpus.entries import PASSES, Entry, text_in
 from triage.corpus.results import Addition, Batch
+from triage.execution.runner import output_name
 from triage.reduction.neighbours import workarounds_in
 from triage.report.issue import title
-from triage.report.steps import output_name, steps
+from triage.report.steps import steps
 from triage.report.sweep import legal_in_markup
 from triage.report.templating import render, shell
 from triage.system.privacy import without_folders

@@ -15,7 +15,7 @@ from triage.core.kinds.table import kind_of, outcome_of, same_bug, signature_of
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Passed, Stage
 from triage.execution.pinpoint.trace import trace
 from triage.execution.references.builds import other_cpu_targets
-from triage.execution.runner import MODULE, Runner
+from triage.execution.runner import Runner, output_name
 from triage.execution.steps import execute, with_stack
 from triage.projects.table import makes_module, project_of
 from triage.reproduction import matching
@@ -172,7 +172,8 @@ class Attempt:
     def argv(self) -> list[str]:
         """The command, which of several steps is the one that failed."""
         failing = self.outcome.plain if isinstance(self.outcome, Failed) else None
-        return (failing or self.case).argv(self.original.program.name, MODULE)
+        case = failing or self.case
+        return case.argv(self.original.program.name, output_name(case.command))
 
     @property
     def omitted(self) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ _DEFAULT_COMMAND = DEFAULT.targets[0].applied_to(Command(DEFAULT.compiler))
 _SUFFIXES = [suffix for each in FRONTENDS for suffix in each.suffixes]
 _MODEL_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, _SUFFIXES))})\b", re.I)
 _VHLO = re.compile(rb"(?s)\AML\xefR.{1,9}StableHLO_v|\bvhlo\.func_v")
+_SAVE_TO = "--save-params-to"
 _FROM_VHLO = "vhlo-legalize-to-stablehlo"
 _HEAD = 1 << 12
 
@@ -129,7 +130,8 @@ def _by_its_own_commands(
     assert frontend
     tools = "|".join(filter(None, (KNOWN_COMPILERS, frontend.tool)))
     steps = find_steps(Document(clean(text)), attachments.text_of, tools)
-    given = next((step.command.flags for step in steps if step.command.tool == frontend.tool), ())
+    step = next((each for each in steps if each.command.tool == frontend.tool), None)
+    given = step.command.without(_SAVE_TO).flags if step else ()
     flags = [flag for flag in given if re.fullmatch(frontend.tool_flags, flag)]
     lacks = tuple(f"Left out {each} of {frontend.tool}." for each in given if each not in flags)
     ours = read_model(str(model), options, more=("--", *flags) if frontend.tool else ())
@@ -139,14 +141,20 @@ def _by_its_own_commands(
     compiled = (s.input for s in steps if s.command.tool == DEFAULT.compiler and s.input)
     program = process.lasting_scratch() / (bare_name(next(compiled, "")) or made.program.name)
     shutil.copyfile(made.program, program)
-    beside = Attachments(attachments.beside, (*report.fetched, program))
-    theirs = read_report(text, beside, options)
+    files = [*report.fetched, program]
+    if (archive := made.program.with_suffix(".irpa")).exists():
+        # The importer names its archive after its output, unless it is told another name.
+        name = (step and step.command.value(_SAVE_TO)) or f"{program.stem}_params.irpa"
+        files.append(shutil.copyfile(archive, process.lasting_scratch() / bare_name(name)))
+    theirs = read_report(text, Attachments(attachments.beside, tuple(files)), options)
+    said = [f"It was imported with {' '.join([frontend.tool, model.name, *flags])}."] * bool(step)
 
     def of_the_model(case: ToolCase) -> ToolCase:
         call = case.call
         if call and made.call and not (call.expect or call.reference):
             own = made.call if not call.inputs else replace(call, reference=made.call.reference)
-            call = replace(own, flags=(*call.flags, *made.call.flags))
+            has_archive = any(flag.endswith(".irpa") for flag in call.flags)
+            call = replace(own, flags=call.flags if has_archive else call.flags + made.call.flags)
         case = replace(case, call=call, omitted=(*case.omitted, *lacks))
         return replace(case, program=made.program, origin=model.name, model=model)
 
@@ -155,7 +163,7 @@ def _by_its_own_commands(
         cases=tuple(map(of_the_model, theirs.cases)),
         required=theirs.required,
         flags=theirs.flags,
-        notes=(*ours.notes, *theirs.notes, *lacks),
+        notes=(*said, *ours.notes, *theirs.notes, *lacks),
         incomplete=(*theirs.incomplete, *lacks),
         missing=theirs.missing,
     )

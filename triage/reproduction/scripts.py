@@ -68,7 +68,7 @@ def run_once(
     """
     options.progress(f"running {case.origin} on {runner.toolchain.description}")
     seen = observe(runner, case)
-    options.progress("looking at what the script did")
+    options.progress(f"looking at what the script did on {runner.toolchain.version}")
     replayed = replay(seen, runner)
     notes = _audit_notes(seen, options)
     if replayed:

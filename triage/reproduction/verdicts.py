@@ -168,7 +168,7 @@ def _what_was_seen(run: Attempt) -> str:
     where = run.runner.toolchain.description
     if run.failure and run.result is Result.SAME:
         return sentence(f"On {where}: {headline(run.failure)}")
-    seen = "it passes" if run.outcome.ran else "it compiles"
+    seen = "it passes" if run.outcome.ran or not run.case.is_plain else "it compiles"
     if run.failure and run.result is Result.DIFFERENT:
         seen = f"it fails differently: {headline(run.failure)}"
     return sentence(f"{'Ported to' if run.was_ported else 'On'} {where}, {seen}")

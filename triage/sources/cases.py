@@ -9,12 +9,12 @@ from triage.core.case import Approximate, Build, Call, Command, ToolCase
 from triage.core.kinds.table import is_wrong_result
 from triage.core.outcome import Cause
 from triage.execution.gate import Trust
-from triage.projects.flag_roles import bare_name
+from triage.projects.flag_roles import bare_name, rewritten
 from triage.projects.iree import renames
 from triage.projects.iree.calls import DEVICE, EXPECTED, INPUT, call_of
 from triage.projects.iree.tools import COMPILER
 from triage.sources.attempts import Contents, ReportedCase, find_attempts
-from triage.sources.commands.placing import SEARCH_PATH, placed, with_objects
+from triage.sources.commands.placing import SEARCH_PATH, exported_archives, placed, with_objects
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.source import Source, new_program
 from triage.sources.text.candidates import Candidate
@@ -110,8 +110,10 @@ class _Maker:
 
     def _case(self, program: Candidate, step: PastedCommand, run: PastedCommand | None) -> ToolCase:
         path, lacks = self._path(program), list(step.lacks)
+        archives = exported_archives(step.command, run.command if run else None, self._find)
 
         def here(command: Command) -> Command:
+            command = rewritten(command, lambda each: archives.get(bare_name(each.text), each.text))
             moved = placed(command, self._find, self.trust)
             self.notes += moved.notes
             lacks.extend(moved.lacks)

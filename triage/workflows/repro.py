@@ -112,9 +112,10 @@ def _grounds(state: Search) -> Grounds | None:
     assumed += (note for note in run.notes if note not in run.outcome.notes)
     if seen and source.words and not matched:
         assumed.append("The report pastes no output, so the failure could not be compared with it.")
-    if source.version and not (state.is_toolchain_chosen or run.version in state.reported):
+    is_theirs = run.version in (*state.reported, *source.versions)
+    if source.version and not (state.is_toolchain_chosen or is_theirs):
         is_near = run.version in versions.nearest_versions(source)
-        why = "is next to the report's date or build" if is_near else "was tried in its place"
+        why = "is the nearest release" if is_near else "was tried in its place"
         assumed.append(f"The reporter's own release is not known or not here: {run.version} {why}.")
         missed = (each for each in state.reported if seen and each in state.unavailable)
         assumed += (f"{each} could not be tried. {state.unavailable[each]}" for each in missed)
@@ -160,7 +161,7 @@ def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
     found = state.found
     if found and state.source.broken_install:
         yield state.source.broken_install
-    if found and found.failure and found.failure.cause in REFUSALS:
+    if found and found.failure and found.failure.cause in REFUSALS and not found.case.before:
         yield "The tool turns down what it was given, as reported. That need not be a bug."
     if any(frame.doubtful for claim in state.claimed for frame in claim.frames):
         yield "The reported stack is wrongly named: it gives only the nearest exported symbols."

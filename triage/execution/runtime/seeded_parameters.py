@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from reducers.mlir.ir import Module
-from triage.core.case import Call, Command, flag_name
+from triage.core.case import Call, Command, Framework, flag_name
 from triage.execution.runtime.values import Array, ValueType
 from triage.projects.flag_roles import files_read
 from triage.projects.iree.calls import PARAMETERS
@@ -31,7 +31,8 @@ def with_seeded_parameters(call: Call, outline: Module | None) -> tuple[Call, st
     absent = {flag for flag in given if not all(map(Path.exists, _archives(flag)))}
     served = set(map(_scope, given - absent))
     lacking = [each for each in named if each[0] not in served and ValueType.of(each[2])]
-    if not lacking:
+    # With all its archives at hand the command runs as written, even if it names a wrong scope.
+    if not lacking or (given and not absent):
         return call, None
     flags = [flag for flag in call.flags if flag not in absent]
     for scope in dict.fromkeys(scope for scope, _, _ in lacking):
@@ -40,6 +41,8 @@ def with_seeded_parameters(call: Call, outline: Module | None) -> tuple[Call, st
     note = "The parameters were seeded from their declared types, since no archive has them."
     omitted = [f"{path.name} does not exist." for flag in absent for path in _archives(flag)]
     omitted += ["The expected values need the real parameters."] if call.expect else []
+    if isinstance(call.reference, Framework):  # The model's own file has the real parameters.
+        call = replace(call, reference=Framework(call.reference.name))
     return replace(call, flags=tuple(flags), expect=None, omitted=(*call.omitted, *omitted)), note
 
 

@@ -66,6 +66,15 @@ def placed(command: Command, find: FindFile, trust: Trust) -> Placed:
     return Placed(safe, notes, lacks)
 
 
+def exported_archives(compiling: Command, run: Command | None, find: FindFile) -> dict[str, str]:
+    """Our name for each archive that `compiling` writes, if a step reads it and has no copy."""
+    written = (each for flag in compiling.flags for each in mentions(flag))
+    names = {bare_name(each.text) for each in written if each.role is Role.WRITES}
+    read = (path for step in filter(None, (compiling, run)) for path in flag_roles.files_read(step))
+    shared = {p.name for p in read if p.name in names and p.suffix == ".irpa" and not find(str(p))}
+    return {name: flag_roles.EXPORTED.format(at) for at, name in enumerate(sorted(shared))}
+
+
 def _why_not_needed(flag: str, find: FindFile, trust: Trust) -> str | None:
     """Why a flag that names a program or a folder of the reporter's machine is left out."""
     name, _, value = flag.partition("=")

@@ -31,7 +31,7 @@ _FILE = re.compile(r"[-%$@]|.*[/\\]|.*\w\.[A-Za-z]\w*$")
 _NUMBER = re.compile(r"[\[\]\d.,eE+-]*\d[\[\]\d.,eE+-]*")
 _TAKES_VALUE = re.compile(
     r"(?:^--?[op]|backends?|target|device|driver|type|cpu|level|triple|features|format|model|mode"
-    r"|-to|-from|function|module|flagfile|pipeline|arch|chip|prefix(?:es)?)$"
+    r"|-to|-from|function|module|flagfile|pipeline|arch|chip|prefix(?:es)?|scope)$"
 )
 _WITH_INNER_QUOTES = re.compile(r'((?:[^"\\]++|\\.)*+)"', re.DOTALL)
 _UNSPACED_PROSE = re.compile(rf"(?<=[a-z\d])[{UNSPACED}][^/]*$(?<!\.mlir)")

@@ -124,7 +124,7 @@ def find_steps(document: Document, flag_file: FlagFile, compilers: str) -> list[
     text = document.text
     tools = re.compile(
         rf"(?<![A-Za-z\d_.-])(?:({compilers}|{OTHER_TOOLS})(?:\.exe)?"
-        r"""["']?|(?<=// )configuration:)(?=[\s;|)]|\\\n|\Z)"""
+        r"""["']?|(?<=// )configuration:)(?=[\s;|)`]|\\\n|</|[.,]?(?:\s|\Z))"""
     )
     variables = _variables(text) if "$" in text else {}
     steps: list[PastedCommand] = []

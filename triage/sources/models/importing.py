@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from triage.core.case import Case, Script, ScriptCase
+from triage.core.case import Case, Command, Script, ScriptCase
 from triage.execution.frameworks import triage_worker
 from triage.execution.frameworks.table import ONNX, TORCH, FrameworkKind
 from triage.execution.frameworks.worker import RefusedError, Worker
@@ -56,7 +56,8 @@ FRONTENDS = (
         _IMPORTERS / "import_onnx.py",
         text_suffixes=(".onnxtxt", ".onnxtext", ".onnxjson", ".textproto"),
         tool="iree-import-onnx",
-        tool_flags=r"--opset-version=\d{1,3}|--(?:no-)?(?:verify|data-prop|large-model)",
+        tool_flags=r"--(?:opset-version|num-\w+-threshold)=\d{1,12}|--params-scope=\w{1,99}"
+        r"|--(?:no-)?(?:verify|data-prop|large-model|externalize-params|save-params)",
     ),
     Frontend(".pt2", TORCH, _IMPORTERS / "import_torch.py", runs_code=True),
 )
@@ -149,7 +150,8 @@ def imported(
             continue
         inputs, notes = told["inputs"], (*told["notes"], *[_WITH_AN_ARCHIVE] * len(extra))
         examples = (program.with_name(f"example{index}.npy") for index in range(len(inputs)))
-        flags = (f"{PARAMETERS}=model={archive}",) if archive.exists() else ()
+        scope = Command(frontend.tool, tuple(more)).value("--params-scope") or "model"
+        flags = (f"{PARAMETERS}={scope}={archive}",) if archive.exists() else ()
         found = tuple(filter(Path.exists, examples))
         return Imported(program, inputs, told.get("ranges"), found, notes, flags, bool(extra))
     return None

@@ -85,8 +85,9 @@ def main(source: str, target: str, *more: str) -> dict[str, Any]:
 
     flags = ["-o", target]
     flags += more[more.index("--") + 1 :] if is_as_given else []
-    if size_of(model) > onnx.checker.MAXIMUM_PROTOBUF:
-        flags.append("--large-model")
+    is_large = size_of(model) > onnx.checker.MAXIMUM_PROTOBUF
+    flags += ["--large-model"] if is_large else []
+    if is_large or "--externalize-params" in flags:
         archive = archive or str(Path(target).with_suffix(".irpa"))
     flags += ["--externalize-params", "--save-params-to", archive] if archive else []
     with_locations = functools.partialmethod(Operation.get_asm, enable_debug_info=True)
