@@ -97,3 +97,9 @@ def indexing_maps(attribute: str | None) -> list[list[str]]:
     """The result expressions of each affine map in a list of them."""
     results = re.findall(r"affine_map<[^>]*-> \((.*?)\)>", attribute or "")
     return [result.split(", ") if result else [] for result in results]
+
+
+def convolution_layouts(attribute: str | None) -> list[list[str]]:
+    """The role of each axis, such as `b` or `0`, in a convolution's input, kernel and result."""
+    found = re.fullmatch(r"#\w+\.conv<\[(.*)\]x\[(.*)\]->\[(.*)\]>", attribute or "")
+    return [each.split(", ") for each in found.groups()] if found and "?" not in found[0] else []

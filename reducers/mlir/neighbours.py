@@ -11,6 +11,7 @@ from reducers.mlir.attributes import splat
 from reducers.mlir.functions import is_support, working_ops
 from reducers.mlir.ir import Module, Op, Value, op_name
 from reducers.mlir.passes.element_types import ELEMENT, retyped
+from reducers.mlir.passes.lists import LISTS
 from reducers.mlir.passes.ranks import RANKS
 from reducers.mlir.passes.settings import ATTRIBUTES, PROPERTIES
 from reducers.mlir.passes.sizes import ALL_SIZES, SIZES, all_sizes, resized
@@ -23,6 +24,7 @@ _MOST_OPS = 3
 _LONGEST_CONSTANT = 8
 _SHRINKING: tuple[Passes, ...] = ((SIZES, ALL_SIZES), (RANKS,))
 _ORDINARY_SIZES = {0: (1, 4), 1: (4,), None: (4, 1)}
+_COMPUTED_SIZES = (2, 3, 1, 8, 5, 6, 7, 16)
 _OPSET = "torch.onnx_meta.opset_version"
 _OPSETS = ("21", "17", "12")
 
@@ -32,6 +34,8 @@ class Neighbour(NamedTuple):
 
     sentence: str
     apply: Callable[[Module], Module | None]
+    is_guess: bool = False
+    """Whether it is one of many, of which the verifier will reject most."""
 
 
 Alternatives = list[Neighbour]
@@ -50,7 +54,7 @@ def neighbours(module: Module) -> list[Alternatives]:
     ideas = [_resizings(module, 0), *_types(module), _resizings(module, None)]
     ideas += [*_constant_operands(module), *_variable_operands(module), *_ops(module)]
     ideas += [*_smaller_shapes(module), _resizings(module, 1), *_higher_rank(module)]
-    return [*ideas, *_settings(module), *_opsets(module)]
+    return [*ideas, *_settings(module), *_opsets(module), *_loop_operands(module)]
 
 
 def _types(module: Module) -> Iterator[Alternatives]:
@@ -74,7 +78,12 @@ def _resizings(module: Module, old: int | None) -> Alternatives:
     what = "a dynamic size" if old is None else f"a size of {old}"
     sentence = f"It fails only with {what}: it passes with {{}} in its place."
     sizes = _ORDINARY_SIZES[old] if old in all_sizes(module) else ()
-    return [Neighbour(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes]
+    found = [Neighbour(sentence.format(n), partial(resized, replacements={old: n})) for n in sizes]
+    # An op such as a convolution or a concatenation has a result of another size than its input.
+    for computed in _COMPUTED_SIZES if sizes and old is None else ():
+        change = partial(resized, replacements={old: 4}, computed={old: computed})
+        found.append(Neighbour(sentence.format(4), change))
+    return [each._replace(is_guess=old is None) for each in found]
 
 
 def _higher_rank(module: Module) -> Iterator[Alternatives]:
@@ -122,6 +131,13 @@ def _ops(module: Module) -> Iterator[Alternatives]:
     if 1 < len(ops) <= _MOST_OPS and len(set(map(op_name, ops))) == len(ops):
         for op in ops:
             yield [_already(f"It passes without {op_name(op)}.", WINDOW.apply(module, [op]))]
+
+
+def _loop_operands(module: Module) -> Iterator[Alternatives]:
+    for slot in LISTS.sites(module):
+        if slot.op.dialect == "scf" and slot.operands:
+            sentence = f"It passes if {slot.op.name} does not carry operand {min(slot.operands)}."
+            yield [_already(sentence, LISTS.apply(module, [slot]))]
 
 
 def _operand_name(module: Module, value: Value) -> str | None:

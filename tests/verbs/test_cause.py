@@ -11,7 +11,7 @@ from triage.core.blame import Nature
 from triage.core.case import Command, ToolCase
 from triage.core.failure.logs import read_failures
 from triage.core.kinds.interface import Level
-from triage.core.kinds.table import same_bug, signature_of
+from triage.core.kinds.table import Sought, same_bug, signature_of
 from triage.execution.options import DEFAULT_OPTIONS
 from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.trace import trace
@@ -19,6 +19,7 @@ from triage.execution.steps import execute
 from triage.projects.iree.find import installed
 from triage.reduction.confirming import has_other_failure
 from triage.reduction.neighbours import workarounds_in
+from triage.reduction.oracles import CompileOracle
 from triage.workflows.blame import blame
 
 UNIQUE = """!t = !torch.vtensor<[4],f32>
@@ -103,6 +104,13 @@ func.func @main(%x: !t, %axis: !torch.int) -> !torch.vtensor<[2],f32> {
   return %0 : !torch.vtensor<[2],f32>
 }
 """
+GATHER = """func.func @main(%x: tensor<4xf32>, %i: tensor<?x1xindex>) -> tensor<?xf32> {
+  %0 = tensor.gather %x[%i] gather_dims([0]) : (tensor<4xf32>, tensor<?x1xindex>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+"""
+TO_FLOW = "iree-dispatch-creation-convert-tensor-to-flow"
+CLEANUP = "iree-flow-cleanup-tensor-shapes"
 CUDA = ["--iree-hal-target-device=cuda"]
 GFX942 = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
 
@@ -121,13 +129,14 @@ def diagnosed(tmp_path, text, flags):
     [
         (UNIQUE, CPU, "torch.aten.unique_dim", "convert-torch-to-linalg", Nature.UNIMPLEMENTED),
         (RSQRT, CUDA, "math.rsqrt", "iree-convert-to-nvvm", Nature.UNIMPLEMENTED),
-        (BARRIER, VMVX, "util.optimization_barrier", "iree-abi-wrap-entry-points", Nature.BUG),
+        (BARRIER, VMVX, "util.optimization_barrier", CLEANUP, Nature.BUG),
         (COMPLEX_ABS, CPU, "math.absf", "convert-torch-to-linalg", Nature.BUG),
         (SQUEEZE, CPU, "torch.aten.squeeze.dim", "convert-torch-to-linalg", Nature.BUG),
         (TO_F8, CUDA, "arith.truncf", "iree-convert-to-nvvm", Nature.UNIMPLEMENTED),
         (AMAX, CPU, "torch.aten.amax", "torch-decompose-complex-ops", Nature.UNIMPLEMENTED),
+        (GATHER, VMVX, "tensor.gather", TO_FLOW, Nature.UNIMPLEMENTED),
     ],
-    ids=["constant", "cast", "dim", "invalid", "wrong type", "serializer", "declined"],
+    ids=["constant", "cast", "dim", "invalid", "wrong type", "serializer", "declined", "no size"],
 )
 def test_the_offending_op_and_its_pass(tmp_path, text, flags, op, pass_name, nature):
     cause = diagnosed(tmp_path, text, flags)[1]
@@ -143,6 +152,13 @@ def test_a_refusal_that_is_meant_says_what_to_do(tmp_path, text, flags, advice):
     cause = diagnosed(tmp_path, text, flags)[1]
     assert cause.nature is Nature.REFUSAL
     assert advice in cause.reason
+
+
+@pytest.mark.parametrize(("seen", "is_same"), [("f32", True), ("f64", False)])
+def test_a_type_in_the_message_may_only_become_plain(seen, is_same):
+    log = "a.mlir:1:1: error: expected type to be 'tensor<2x{}>' or a rank-reduced version\n"
+    known, now = (read_failures(log.format(each))[0] for each in ("bf16", seen))
+    assert CompileOracle(Sought(known))._has_plainer_types(now) == is_same
 
 
 def test_two_causes_of_one_message_are_two_bugs(tmp_path):
@@ -165,7 +181,7 @@ def test_a_named_pipeline_is_opened_and_the_empty_size_is_named(tmp_path):
     assert record.needs[0] == "It fails only with a size of 0: it passes with 1 in its place."
     assert "select-lowering-strategy" in record.case.command.flags[0]
     assert "builtin.module(iree-llvmcpu-select-lowering-strategy)" in read("regression.mlir")
-    assert "above the linalg.matmul" in read("issue.md") and "expected-error" in read("issue.md")
+    assert "above the linalg.matmul" in read("issue.md") and "@+1" in read("issue.md")
 
 
 @pytest.mark.slow
@@ -173,6 +189,38 @@ def test_a_case_keeps_failing_for_the_reason_of_the_original(tmp_path):
     record, read = reduced(tmp_path, RANDOM, VMVX)
     assert "tensor<2xui64>" in read("reduced.mlir")
     assert "Use ui32 in place of ui4." in workarounds_in(record.needs)
+
+
+@pytest.mark.slow
+def test_a_dynamic_size_is_named_where_the_result_has_another_size(tmp_path):
+    text = """!t = tensor<1x?x1xf32>
+    func.func @main(%x: !t, %k: tensor<1x1x1xf32>) -> !t {
+      %0 = stablehlo.convolution(%x, %k) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f],
+          window = {pad = [[1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64}
+          : (!t, tensor<1x1x1xf32>) -> !t
+      return %0 : !t
+    }"""
+    assert "Give the program static sizes." in workarounds_in(
+        reduced(tmp_path, text, VMVX)[0].needs
+    )
+
+
+@pytest.mark.slow
+def test_a_loop_that_must_stay_is_the_cause_and_not_its_body(tmp_path):
+    text = """!t = tensor<f32>
+    func.func @main(%x: !t, %y: !t, %go: i1) -> !t {
+      %0 = scf.while (%a = %x, %b = %y) : (!t, !t) -> !t {
+        %sum = arith.addf %a, %b : !t
+        scf.condition(%go) %sum : !t
+      } do {
+      ^bb0(%c: !t):
+        scf.yield %c, %c : !t, !t
+      }
+      return %0 : !t
+    }"""
+    record = reduced(tmp_path, text, VMVX)[0]
+    assert record.blame.cause.op == "scf.while"
+    assert "It passes if scf.while does not carry operand 1." in record.needs
 
 
 @pytest.mark.slow

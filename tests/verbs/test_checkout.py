@@ -9,7 +9,7 @@ import pytest
 
 from tests.programs import CPU, CRASH, REPORTS, UNSIGNED, VULKAN, command
 from triage import Options
-from triage.core.blame import Blame
+from triage.core.blame import Blame, Nature, RootCause
 from triage.core.outcome import Failure, Frame, Kind, Stage
 from triage.diagnosis.bisection import Bisection
 from triage.diagnosis.source_code import find_places, with_source
@@ -88,6 +88,15 @@ def test_a_crash_is_placed_by_its_first_own_frame_and_the_fix_comes_first(blamed
 def test_an_error_is_placed_by_its_text(blamed):
     source = blamed(UNSIGNED, VULKAN).source
     assert (source.file, source.function) == (SPIRV, "emulate")
+
+
+def test_invalid_ir_is_placed_by_the_pass_that_left_it_and_not_by_its_text(history, tmp_path):
+    options = Options(toolchain="3.14.0", checkout=history[0])
+    seen = failing_ir(search(*open_source(command(tmp_path, UNSIGNED, VULKAN), options)))
+    name = "TensorPadToTensorInsertSlicePass"
+    blame = Blame(pass_name=name, cause=RootCause("arith.cmpi", name, "", Nature.BUG))
+    found = with_source(blame, seen, options, Bisection(None, None, *history[1:], runs=()))
+    assert found.source.file == PAD
 
 
 def test_a_crash_inside_mlir_is_placed_by_its_pass_and_suspects_the_integrates(blamed):

@@ -1,12 +1,11 @@
 """Finds the phase, the pass and the dispatch of a failure, and the input's ops behind it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from reducers.engine import Effort
 from reducers.mlir.functions import all_functions, is_support, working_ops
-from reducers.mlir.ir import Module, Op, op_name
+from reducers.mlir.ir import Module, op_name
 from triage.core.blame import Blame, Reason
 from triage.core.case import ToolCase
 from triage.core.kinds.interface import Level
@@ -77,16 +76,14 @@ def with_origin(found: Blame, step: Compilation, outline: Module | None, op: str
 def with_sole_op(found: Blame, reduced: Module | None) -> Blame:
     """`found` with the one op that a reduced program computes as the cause's, if it has none."""
     functions = all_functions(reduced.root) if reduced else ()
-    names = {op_name(op) for each in functions for op in _inside_loops(each)}
-    if not found.cause or found.cause.op or len(names) != 1:
+    ops = [op for each in functions for block in each.blocks for op in working_ops(block)]
+    if not found.cause or found.cause.op or len({*map(op_name, ops)}) != 1:
         return found
-    reason = f"{found.cause.reason} The program's only op is {(name := names.pop())}."
+    name = op_name(ops[0])
+    # A loop that the reduction has left is needed, so its body is no likelier to be the cause.
+    said = "All of the program is inside" if ops[0].dialect == "scf" else "The program's only op is"
+    reason = f"{found.cause.reason} {said} {name}."
     return replace(found, cause=replace(found.cause, op=name, reason=reason))
-
-
-def _inside_loops(owner: Op) -> Iterator[Op]:
-    for op in (op for block in owner.blocks for op in working_ops(block)):
-        yield from (list(_inside_loops(op)) or [op]) if op.dialect == "scf" else [op]
 
 
 def with_culprits(

@@ -44,7 +44,9 @@ _MOST_CHECKS = 4
 _MOST_ELEMENTS = 4096
 _FUNCTION = re.compile(r"\bfunc (?:public |private )?@([\w$.-]+)")
 _OP = re.compile(r'^\s*(?:%[^=\n]+ = )?"?([a-z]\w*\.[\w.]+)', re.MULTILINE)
-_SUPPORT = re.compile(r"const|empty|func$|module|return$|yield$|^(?:hal|builtin|check)\.")
+_SUPPORT = re.compile(
+    r"const|empty|func$|module|return$|yield$|condition$|^(?:hal|builtin|check)\."
+)
 _PASS_OPTIONS = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _VERIFY_DIAGNOSTICS = "--verify-diagnostics"
 
@@ -94,8 +96,8 @@ def regression_test(
         return refusal
     op = cause.op if cause and cause.op in ops_in(hopeful.program.read_text("latin-1")) else "op"
     alternative = (
-        "If this input should be refused instead, put // expected-error @+1 {{MESSAGE}} above the "
-        f"{op}, and run it with {_VERIFY_DIAGNOSTICS} in place of FileCheck."
+        "If this input should be refused instead, put `// expected-error @+1 {{MESSAGE}}` above "
+        f"the {op}, and run it with {_VERIFY_DIAGNOSTICS} in place of FileCheck."
     )
     path = _written(hopeful, ends, "// This must not crash.").program
     return RegressionTest(path, f"{said} {alternative}")
@@ -151,7 +153,8 @@ def _forms(seen: Occurrence[ToolCase], blame: Blame, one_pass: Path | None) -> I
     """The causing pass alone, first without the options that a reproducer spells out."""
     runner, case, cause = seen.runner, seen.case, blame.cause
     tool = project_of(case.command.tool).printer(case.command.tool)
-    program, pipeline = one_pass, one_pass and stored_pipeline(one_pass)
+    program: Path | None = one_pass or case.program
+    pipeline = stored_pipeline(one_pass) if one_pass else case.command.value(PIPELINE)
     if cause and cause.op and cause.is_left_over:
         program, pipeline = _before_the_cause(Compilation(runner, case), cause.pass_name, cause.op)
     commands: list[tuple[Path, Command]] = []
@@ -208,7 +211,7 @@ def _with_descriptive_name(text: str, program: Path) -> str:
         return text
     line = source[ops[-1].start(1) :].partition("\n")[0]
     quoted = re.match(r'[\w.]+ "([\w.]+)"', line)  # As in torch.operator "onnx.Resize".
-    element = re.findall(r"(?<=[x<, ])(?:[su]?i|b?f)\d+\w*", line)[:1]
+    element = re.findall(r"(?<![a-wyz_])(?:[su]?i|b?f)\d+\w*", line.rpartition(" : ")[2])[:1]
     name = "_".join([(quoted or ops[-1])[1].rpartition(".")[2].lower(), *element])
     is_taken = re.search(rf"@{re.escape(name)}(?![\w$.-])", text)
     return text if is_taken else re.sub(rf"@{re.escape(function[1])}(?![\w$.-])", f"@{name}", text)

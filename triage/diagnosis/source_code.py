@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
 
-from triage.core.blame import Blame, SourcePlace, Suspect
+from triage.core.blame import Blame, Nature, SourcePlace, Suspect
 from triage.core.case import ToolCase
 from triage.core.failure.logs import is_follow_on
 from triage.core.failure.messages import split_printed_op
 from triage.core.failure.stacks import is_named, telling_frames
+from triage.core.kinds.table import is_diagnostic
 from triage.core.outcome import Failure, Stage
 from triage.diagnosis.bisection import Bisection, bisect_releases
 from triage.execution.options import Options
@@ -304,7 +305,8 @@ def with_source(
     if not commit:
         notes.append(f"The checkout lacks the commit of {toolchain.version}, so its HEAD was read.")
     failure, guilty = seen.failure, blame.cause.pass_name if blame.cause else blame.pass_name
-    if guilty != blame.pass_name:  # The message is that of the pass that noticed.
+    is_invalid_ir = is_diagnostic(failure) and blame.cause and blame.cause.nature is Nature.BUG
+    if guilty != blame.pass_name or is_invalid_ir:  # The message is of whatever noticed the damage.
         failure = replace(failure, message="")
     places = find_places(checkout, commit or "HEAD", failure, guilty)
     notes += _on_the_places(places)

@@ -16,10 +16,12 @@ from triage.core.case import ToolCase, flag_name
 from triage.execution.frameworks.table import ONNX
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
 from triage.execution.runner import Runner
+from triage.execution.timing import TimingRunner
 from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.projects.table import takes_a_target
 from triage.reduction.commands import with_pipelines_opened
 from triage.reduction.problem import Guard, Problem, Trial
+from triage.system import process
 
 _CALLS_FOR_EACH_MORE = 10
 _IDEAS_FOR_A_QUICK_CASE = 10
@@ -51,17 +53,21 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
     """A sentence for each neighbour of `best` that passes. `calls` are those of the search."""
     if not isinstance(best, Module) or best.op_count > _LARGEST:
         return ()
+    if problem.case.call and isinstance(problem.runner, TimingRunner):
+        return ()  # A smaller call is only too short to time, and may be just as slow.
     ideas = [(problem, changes) for changes in neighbours(best) if changes]
     most = calls // _CALLS_FOR_EACH_MORE // problem.tries
     most, runs = (_IDEAS_FOR_A_QUICK_CASE, _RUNS_FOR_AN_IDEA) if _is_quick(problem) else (most, 1)
 
     def first_to_pass(runner: Runner, idea: tuple[bool, _Idea]) -> str | None:
         may_run, (own, changes) = idea
-        made = ((change.sentence, near) for change in changes if (near := change.apply(best)))
-        for count, (sentence, near) in enumerate(made):
+        left = runs if may_run else 0
+        for change, near in ((each, near) for each in changes if (near := each.apply(best))):
             known = own.answer_given(near)
-            is_open = known is Answer.PASSES or (not known and may_run and count < runs)
-            if is_open and (said := _if_it_passes(sentence, own, near, runner.cancel)):
+            is_new = not known and left > 0 and not (change.is_guess and _is_rejected(own, near))
+            left -= bool(known or is_new)
+            is_open = is_new or known is Answer.PASSES
+            if is_open and (said := _if_it_passes(change.sentence, own, near, runner.cancel)):
                 return said
         return None
 
@@ -69,6 +75,12 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
     work += [(False, idea) for idea in _without_each_flag(problem)]
     found = dict.fromkeys(filter(None, problem.runner.map(first_to_pass, work)))
     return tuple(_with_input_named(sentence, problem.runner) for sentence in found)
+
+
+def _is_rejected(problem: Problem[Any, Any], near: Module) -> bool:
+    with process.scratch() as folder:
+        near.write(path := folder / "near.mlir")
+        return problem.runner.rejection(path, problem.case.command) is not None
 
 
 def _with_input_named(sentence: str, runner: Runner) -> str:
@@ -104,7 +116,7 @@ def _if_it_passes(
     whole = replace(_unguarded(problem), shortcuts=replace(problem.shortcuts, flags=flags))
     at_the_end = whole.trial(near, cancel)[0]
     if at_the_end is Answer.DIFFERENT and answer(problem) is Answer.PASSES:
-        return sentence + _FAILS_LATER
+        return sentence.replace(" passes ", " gets further ") + _FAILS_LATER
     return sentence if at_the_end is Answer.PASSES else None
 
 

@@ -88,17 +88,17 @@ class CompileOracle(FailureOracle[Any, ToolCase]):
         return same_bug(known, replace(seen, culprit=self.offender), Level.EXACT)
 
     def _has_plainer_types(self, seen: Failure | None) -> bool:
-        """Whether it is the same error about an op that now has f32 or i32 for an odd type."""
+        """Whether it is the same error, whose words or op now have f32 or i32 for an odd type."""
         if not kinds.is_diagnostic(seen):
             return False
         known, now = signature_of(self.sought.failure), signature_of(seen)
+        old, new = (f"{each.message} {each.operation}" for each in (known, now))
         plain, now_plain = (
-            set(SCALAR.sub(lambda scalar: plainest(scalar[0]), each.operation).split())
-            for each in (known, now)
+            {*SCALAR.sub(lambda scalar: plainest(scalar[0]), text).split()} for text in (old, new)
         )
-        has_no_new_type = {*now.operation.split()} <= {*known.operation.split(), *plain}
-        is_plain = plain == now_plain and has_no_new_type
-        return is_plain and replace(known, operation=now.operation) == now
+        has_no_new_type = {*SCALAR.findall(new)} <= {*SCALAR.findall(f"{old} {' '.join(plain)}")}
+        rest = replace(known, message=now.message, operation=now.operation)
+        return old != new and plain == now_plain and has_no_new_type and rest == now
 
     def _is_new(self, failure: Failure) -> bool:
         """Whether it is a compiler's bug, and the first of its signature on any thread."""

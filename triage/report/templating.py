@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import jinja2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_FLAG = re.compile(r"(?<!\S)(`[\w-]+ [^`]+`|--[a-z]\S*?)(?=[.,;:]?(?:\s|$))")
+_FLAG = re.compile(r"(?<!\S)(`(?:[\w-]+|//) [^`]+`|--[a-z]\S*?)(?=[.,;:]?(?:\s|$))")
 _MARKUP = re.compile(r"[\\<`*]|_(?=_)|(?<=_)_|(?<=\])\(")
 
 

@@ -67,10 +67,10 @@ def _use_default_types(module: Module, scalars: Sequence[str]) -> Module:
 
 def retyped(module: Module, replacements: Replacements) -> Module:
     """The module with other element types, in its values and its constants."""
-    # A cast from a type to itself does not verify.
+    # A cast from a type to itself does not verify, not even in the body of a named linalg op.
     casts = [
         op
-        for op in editable(module.root)
+        for op in module.root.walk()
         if _CAST.fullmatch(op.name) and op.operands[0].type != op.results[0].type
         if len({_replaced(value.type, replacements) for value in (*op.operands, *op.results)}) == 1
     ]

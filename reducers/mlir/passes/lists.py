@@ -64,6 +64,8 @@ class Slot:
 
     def _yielded(self, end: Op) -> list[int]:
         """The positions at which a terminator yields the result."""
+        if self.op.name == "scf.while" and self.result is None:
+            return list(self.operands) if end.name == "scf.yield" else []
         count = len(yielded_results(self.op))
         is_condition = self.op.name == "stablehlo.while" and end in self.op.blocks[0].ops
         if self.result is None or len(end.operands) < count or is_condition:
@@ -139,6 +141,9 @@ def _results(op: Op) -> Iterator[Slot]:
         if is_carried and all(_types(block.arguments[-count:]) == types for block in op.blocks):
             slots = (_carried(op, index) for index in range(count))
             yield from (slot for slot in slots if _inserted_into(op).isdisjoint(slot.arguments))
+        elif op.name == "scf.while":  # What it carries need not be what it returns.
+            for at, argument in enumerate(op.blocks[0].arguments):
+                yield Slot(op, [at], None, [argument], substitutes={argument: op.operands[at]})
     elif op.regions and (op.dialect == "stream" or not any(block.arguments for block in op.blocks)):
         yield from (_yielded(op, index) for index in range(count) if _is_static(results[index]))
     elif not op.regions and len(op.operands) > 1 and (keys := _lists_of_length(op, count - 1)):

@@ -20,6 +20,7 @@ from reducers.mlir.types import dims_of, shape_of
 from reducers.model import Pass, first_that_works, one_by_one
 
 _TRIAL_SIZES = (1, 2, 4, 16, 64)
+NewSizes = Mapping[int | None, int]
 
 
 class Shrink(NamedTuple):
@@ -74,8 +75,11 @@ def all_sizes(module: Module) -> set[int | None]:
     return {size for value in module.root.defined() for size in dims_of(value.type)}
 
 
-def resized(module: Module, replacements: Mapping[int | None, int]) -> Module:
-    """The module with these sizes replaced wherever they stand, whatever the ops make of that."""
+def resized(module: Module, replacements: NewSizes, computed: NewSizes | None = None) -> Module:
+    """The module with these sizes replaced wherever they stand, whatever the ops make of that.
+
+    With `computed`, the results of ops take those replacements instead.
+    """
 
     def refit(before: Op, op: Op) -> Op:
         if None in replacements and op.name.endswith((".empty", ".alloc", ".alloca", ".generate")):
@@ -84,8 +88,9 @@ def resized(module: Module, replacements: Mapping[int | None, int]) -> Module:
             return op.changing({"value": splat(s)})
         return refit_sizes(before, op)
 
-    values = module.root.defined()
-    dims = {v: tuple(replacements.get(size, size) for size in dims_of(v.type)) for v in values}
+    chosen = dict.fromkeys(module.root.defined(), replacements)
+    chosen |= dict.fromkeys(module.root.producers(), computed or replacements)
+    dims = {v: tuple(new.get(size, size) for size in dims_of(v.type)) for v, new in chosen.items()}
     return reshaped(module, dims, refit)
 
 

@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from reducers.mlir.attributes import elements, fits_any_shape, indexing_maps, integers
+from reducers.mlir import attributes
 from reducers.mlir.functions import all_functions, arguments, callee, is_function, passed, returns
 from reducers.mlir.indices import Indices, access_of
 from reducers.mlir.ir import Module, Op, Value
@@ -46,7 +46,8 @@ def is_reshape(op: Op) -> bool:
 
 def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
     """The dimensions that each expression of an op's indexing maps, such as `d0`, indexes."""
-    maps = indexing_maps(op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps"))
+    listed = op.get("indexing_maps") or op.get("linalg.memoized_indexing_maps")
+    maps = attributes.indexing_maps(listed) or _convolution_maps(op)
     # Results have the last maps, which are those of the outputs.
     results = zip(reversed(op.results), reversed(maps), strict=False)
     found = defaultdict(list)
@@ -54,6 +55,25 @@ def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
         for dim, expression in zip(all_dims(value), expressions, strict=False):
             found[expression].append(dim)
     return dict(found)
+
+
+def _convolution_maps(op: Op) -> list[list[str]]:
+    """The indexing maps that the layout of a plain StableHLO convolution stands for."""
+    layouts = attributes.convolution_layouts(op.get("dimension_numbers"))
+    dilations = attributes.integers(op.get("lhs_dilation")) or ()
+    if not layouts or {*dilations} - {1} or op.get("batch_group_count") != "1 : i64":
+        return []
+    count = len(layouts[0]) - 2
+    strides = attributes.integers(op.get("window_strides")) or [1] * count
+    steps = attributes.integers(op.get("rhs_dilation")) or [1] * count
+    # With groups, the number of groups follows from the input's channels and the kernel's.
+    image = {"b": "d0", "f": "d2" if op.get("feature_group_count") == "1 : i64" else "d3"}
+    kernel, result = {"o": "d1", "i": "d2"}, {"b": "d0", "f": "d1"}
+    for axis in range(count):
+        result[f"{axis}"], kernel[f"{axis}"] = outer, inner = f"d1{axis}", f"d2{axis}"
+        image[f"{axis}"] = f"{outer} * {strides[axis]} + {inner} * {steps[axis]}"
+    loops = zip((image, kernel, result), layouts, strict=True)
+    return [[names[role] for role in layout] for names, layout in loops]
 
 
 def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: set[int]) -> None:
@@ -69,7 +89,8 @@ def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: se
             found.fix(dims)
         terms = [_TERM.fullmatch(term) for term in expression.split(" + ")]
         sized = [(static[t[1]][0], int(t[2] or 1)) for t in terms if t and static.get(t[1])]
-        if _LOOP.fullmatch(expression):
+        is_open = all(dim.value_id in open_ids for dim in loops[expression]) and not dims
+        if _LOOP.fullmatch(expression) or is_open:
             continue
         if dims and len(sized) == len(terms):
             found.relate(Linear(dims[0], sized))
@@ -84,8 +105,8 @@ def corresponding_axes(op: Op, tensors: Sequence[Value]) -> list[list[Dim]]:
     if not tensors:
         return []
     rank = len(dims_of(tensors[0].type))
-    reduced = integers(op.get("dimensions") or op.get("reduction_dims")) or []
-    if order := integers(op.get("permutation")):
+    reduced = attributes.integers(op.get("dimensions") or op.get("reduction_dims")) or []
+    if order := attributes.integers(op.get("permutation")):
         sources, others = tensors[:1], tensors[1:]
     elif reduced and "reduc" in op.name:
         order = [axis for axis in range(rank) if axis not in reduced]
@@ -277,19 +298,21 @@ def _numbers_given_to(op: Op, producers: Producers) -> set[int]:
         if producer.name == "torch.prim.ListConstruct":
             numbers |= _numbers_given_to(producer, producers)
         for constant in _constants(producer):
-            numbers.update(integers(constant) or map(int, re.findall(r"^(\d+) : i64", constant)))
+            numbers.update(
+                attributes.integers(constant) or map(int, re.findall(r"^(\d+) : i64", constant))
+            )
     return numbers - {1}
 
 
 def lists_its_elements(op: Op) -> bool:
     """Whether the op is a constant whose literal fits one shape only."""
-    constants = filter(None, map(elements, _constants(op)))
-    return not all(fits_any_shape(literal) for literal, _ in constants)
+    constants = filter(None, map(attributes.elements, _constants(op)))
+    return not all(attributes.fits_any_shape(literal) for literal, _ in constants)
 
 
 def _holds_settings(value: Value, producers: Producers) -> bool:
     """Whether it is a short constant list of integers, such as axes, pads or a shape."""
-    return value in producers and any(map(integers, _constants(producers[value])))
+    return value in producers and any(map(attributes.integers, _constants(producers[value])))
 
 
 def _is_list(value: Value) -> bool:

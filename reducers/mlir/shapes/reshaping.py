@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from reducers.mlir.attributes import elements, fits_any_shape, integers, with_integers
+from reducers.mlir import attributes
 from reducers.mlir.functions import with_current_types
 from reducers.mlir.indices import Access, access_of
 from reducers.mlir.ir import Module, Op, Value
@@ -42,8 +42,8 @@ def reshaped(module: Module, new_dims: Mapping[Value, Dims], refit: Refit | None
 def _constant(op: Op) -> Changes:
     changes, holder = {}, next(iter(op.results or op.operands), None)
     for key, attribute in op.settings.items():
-        constant = elements(attribute) if key.endswith(("value", "values")) else None
-        if constant and holder and fits_any_shape(constant[0]) and shape_of(holder.type):
+        constant = attributes.elements(attribute) if key.endswith(("value", "values")) else None
+        if constant and holder and attributes.fits_any_shape(constant[0]) and shape_of(holder.type):
             shape = constant[1].with_dims(dims_of(holder.type))
             changes[key] = f"{attribute.partition('> : ')[0]}> : {shape}"
     return changes
@@ -56,9 +56,9 @@ def _shape_operands(old: Mapping[Op, Op]) -> dict[Op, Changes]:
     for op, before in old.items():
         for maker in filter(None, map(producer.get, op.operands if op.results else ())):
             listed = maker.get("values")
-            if listed and integers(listed) == list(dims_of(before.results[0].type)):
+            if listed and attributes.integers(listed) == list(dims_of(before.results[0].type)):
                 dims = [dim or 0 for dim in dims_of(op.results[0].type)]
-                found[maker] = {"values": with_integers(listed, dims)}
+                found[maker] = {"values": attributes.with_integers(listed, dims)}
     return found
 
 
@@ -66,26 +66,39 @@ def refit_sizes(old: Op, new: Op) -> Op:
     """`new`, with the settings that repeat its sizes following the dimensions that shrank."""
     if old.get("static_offsets") and (access := access_of(old)):
         return _refit_slice(new, access)
+    if layouts := attributes.convolution_layouts(old.get("dimension_numbers")):
+        image, kernel = (dims_of(value.type) for value in new.operands[:2])
+        total, each = image[layouts[0].index("f")], kernel[layouts[1].index("i")]
+        if total and each:
+            new = new.changing({"feature_group_count": f"{total // each} : i64"})
     pairs = zip((*old.results, *old.operands), (*new.results, *new.operands), strict=True)
     shapes = [(dims_of(before.type), dims_of(after.type)) for before, after in pairs]
-    lists = {key: found for key, value in old.settings.items() if (found := integers(value))}
+    lists = {
+        key: found for key, value in old.settings.items() if (found := attributes.integers(value))
+    }
     changed = {key: _follow(lists[key], shapes) for key in filter(_OF_SIZES.fullmatch, lists)}
     changed |= _slice_bounds(new, lists)
     keys = changed.keys() & lists
-    return new.changing({key: with_integers(old.settings[key], changed[key]) for key in keys})
+    return new.changing(
+        {key: attributes.with_integers(old.settings[key], changed[key]) for key in keys}
+    )
 
 
 def _refit_slice(op: Op, old: Access) -> Op:
     """Gives a slice the sizes of its part, and moves it towards the start until it fits."""
     dims = {value.id: dims_of(value.type) for value in (*op.operands, *op.results)}
-    offsets, sizes = (integers(op.get(key)) or [] for key in ("static_offsets", "static_sizes"))
+    offsets, sizes = (
+        attributes.integers(op.get(key)) or [] for key in ("static_offsets", "static_sizes")
+    )
     for axis, (each, available) in enumerate(zip(old.ranges, dims[old.whole.id], strict=True)):
         if each.part_axis is not None and isinstance(each.size, int):
             sizes[axis] = dims[old.part.id][each.part_axis] or each.size
         if available != dims_of(old.whole.type)[axis] and available and offsets[axis] > 0:
             offsets[axis] = min(offsets[axis], available - max(sizes[axis], 1))
     lists = {"static_offsets": offsets, "static_sizes": sizes}
-    return op.changing({key: with_integers(op.settings[key], lists[key]) for key in lists})
+    return op.changing(
+        {key: attributes.with_integers(op.settings[key], lists[key]) for key in lists}
+    )
 
 
 def _slice_bounds(op: Op, lists: Mapping[str, list[int]]) -> dict[str, list[int]]:

@@ -15,3 +15,12 @@ func.func @cast(%a: f16) -> f32 {
   %1 = math.exp %0 : f32
   return %1 : f32
 }
+
+// The cast in the body that a named op implies goes too.
+// CHECK: linalg.matmul ins(%arg0, %arg0 : tensor<2x2xf32>, tensor<2x2xf32>)
+
+func.func @mixed(%a: tensor<2x2xf16>, %c: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %0 = linalg.matmul ins(%a, %a : tensor<2x2xf16>, tensor<2x2xf16>) outs(%c : tensor<2x2xf32>)
+      -> tensor<2x2xf32>
+  return %0 : tensor<2x2xf32>
+}

@@ -119,12 +119,23 @@ def _earlier_cause(
         left_by, what = _lowering_of(step, offender)
     if left_by:
         return RootCause(own, left_by, f"{what}, {then}", Nature.UNIMPLEMENTED, is_left_over=True)
+    maker = maker_of(offender)
     if _SHAPE_QUERY.fullmatch(named.name) and offender is not named:
-        reason = f"No pass resolves the {name} of a value of {own}, so {failing} fails on it."
-        return RootCause(own, maker_of(offender) or maker_of(named) or failing, reason, Nature.BUG)
-    if maker := maker_of(offender):
+        return _of_a_shape_query(step, direct, offender, maker)
+    if maker:
         return RootCause(own, maker, f"{maker} first makes {own}, {then}", nature)
     return RootCause(own, failing, f"No pass removes the input's {own}, {then}", nature)
+
+
+def _of_a_shape_query(step: Compilation, direct: RootCause, op: Op, maker: str | None) -> RootCause:
+    """The cause of a size that is left unresolved. The pass that only asks for it is innocent."""
+    own, then = op_name(op), f"so {direct.pass_name} fails on a {direct.op} of it."
+    lowering, what = (None, "") if maker else _lowering_of(step, op)
+    if lowering:
+        return RootCause(own, lowering, f"{what}, {then}", Nature.UNIMPLEMENTED)
+    made = f"the {own} that {maker} makes" if maker else f"the input's {own}"
+    reason = f"No pass works out the size of a value of {made}, {then}"
+    return RootCause(own, maker or direct.pass_name, reason, Nature.BUG)
 
 
 def _converted_function(module: Module, op: Op) -> Op | None:

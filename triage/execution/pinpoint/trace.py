@@ -4,6 +4,7 @@ MLIR's local reproducer names the pass too, but on some releases it crashes by i
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -40,9 +41,10 @@ def local_reproducer(runner: Runner, case: ToolCase) -> Path | None:
 
 
 def input_of(step: Compilation, pass_name: str, op: str) -> tuple[Module, str] | None:
-    """The whole IR just before a pass meets `op`, and a pipeline that runs that pass on it."""
+    """The whole IR before a pass last meets `op`, and a pipeline that runs that pass on it."""
     with step.dumps(f"--mlir-print-ir-before={pass_name}", "--mlir-print-ir-module-scope") as dumps:
-        dump = next((each for each in dumps if f'"{op}"' in "".join(each.lines)), None)
+        last = deque((each for each in dumps if f'"{op}"' in "".join(each.lines)), maxlen=1)
+    dump = last[0] if last else None
     if not dump or not dump.module:
         return None
     names, level = [], [dump.module.root]
