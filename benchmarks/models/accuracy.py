@@ -13,6 +13,7 @@ import fnmatch
 import hashlib
 import itertools
 import pickle
+import shlex
 import shutil
 import tempfile
 from collections import Counter
@@ -51,7 +52,8 @@ def cached_import(frontend, model, runner, *more):
             return None
         shutil.copytree(made.program.parent, path)
         examples = tuple(path / each.name for each in made.examples)
-        made = replace(made, program=path / made.program.name, examples=examples)
+        flags = tuple(each.replace(str(made.program.parent), str(path)) for each in made.run_flags)
+        made = replace(made, program=path / made.program.name, examples=examples, run_flags=flags)
         (path / "imported").write_bytes(pickle.dumps(made))
     return pickle.loads((path / "imported").read_bytes())
 
@@ -133,7 +135,9 @@ def planted(name, arguments, folder):
     with evaluating(runner, case.program, runner.outline(case), case.call.reference) as reference:
         truth = reference.precisely(run.outcome.call, None, "float32")[0]
     module = runner.read(case.program, case.command, folder / "whole")
-    options, blamed = replace(options, against=case.call.reference.name), itertools.count()
+    step = shlex.join(["iree-run-module", *case.call.flags]) if case.call.flags else None
+    options = replace(options, against=case.call.reference.name, run=step)
+    blamed = itertools.count()
     random = np.random.default_rng([arguments.seed, NAMES.index(name)])
     for op in random.choice(places(module), arguments.count):
         fault = f"{random.choice(FAULTS)} {random.integers(1 << 30)}"
