@@ -162,7 +162,7 @@ def planted(name, arguments, folder):
 def places(module):
     """The ops that compute a tensor of floats from the inputs."""
     (function,) = functions.entry_points(module)
-    reached, found = set(functions.arguments(function)), []
+    reached, found = set(function.arguments), []
     for op in function.children():
         reached.update(op.results if reached.intersection(op.inputs) else ())
     for op in working_ops(function.blocks[0]):

@@ -17,20 +17,15 @@ Argument = tuple[Value, Value | None]
 """A block's argument, and what its users are to take instead, if it has any."""
 
 
-def is_function(op: Op) -> bool:
-    """Whether it is a function with a body and a builtin function type."""
-    return (op.get("function_type") or "").startswith("(") and bool(op.symbol and op.blocks)
-
-
 def functions(module: Module) -> list[Op]:
     """The top-level functions that have a body."""
-    return [op for op in module.root.children() if is_function(op)]
+    return [op for op in module.root.children() if op.is_function]
 
 
 def all_functions(op: Op) -> Iterator[Op]:
     """The functions within `op` that have a body, also those in nested modules and executables."""
     for child in op.children():
-        if is_function(child):
+        if child.is_function:
             yield child
         elif child.symbol or child.name == "builtin.module":
             yield from all_functions(child)
@@ -41,22 +36,16 @@ def exports(op: Op) -> Iterator[Op]:
     for child in op.children():
         if child.name.endswith(".export"):
             yield child
-        elif child.symbol and not is_function(child):
+        elif child.symbol and not child.is_function:
             yield from exports(child)
-
-
-def callee(op: Op) -> str | None:
-    """The name of the function that the op calls."""
-    name = op.get("callee")
-    return name and name[1:].strip('"')
 
 
 def entry_points(module: Module) -> list[Op]:
     """The functions that nothing calls or exports, whose signatures are ours to change."""
     found = []
     for top in module.root.children():
-        exported = {op.symbol for op in exports(top)} if not is_function(top) else set()
-        inside = [top] if is_function(top) else all_functions(top)
+        exported = {op.symbol for op in exports(top)} if not top.is_function else set()
+        inside = [top] if top.is_function else all_functions(top)
         found += [op for op in inside if op.symbol not in exported]
     return [op for op in found if op.symbol not in module.root.references]
 
@@ -90,27 +79,11 @@ def editable_blocks(root: Op) -> Iterator[tuple[Op, Block]]:
             yield from ((op, block) for block in op.blocks)
 
 
-def arguments(function: Op) -> tuple[Value, ...]:
-    """The arguments of a function's entry block."""
-    return function.blocks[0].arguments
-
-
-def returns(function: Op) -> list[Op]:
-    """The terminators by which a function returns."""
-    last = (block.ops[-1] for block in function.blocks if block.ops)
-    return [op for op in last if op.is_terminator and not op.successors]
-
-
-def returned(function: Op) -> tuple[Value, ...]:
-    """The values that the function's first return gives back."""
-    return next((op.operands for op in returns(function)), ())
-
-
 def only_returned(module: Module) -> set[Value]:
     """The values that nothing uses but an entry point's return, which may as well give another."""
     if module.data:  # A run compares what is returned.
         return set()
-    ends = {end for entry in straight_entry_points(module) for end in returns(entry)}
+    ends = {end for entry in straight_entry_points(module) for end in entry.returns}
     used = {value for op in module.root.walk() if op not in ends for value in op.operands}
     return {value for end in ends for value in end.operands} - used
 
@@ -118,13 +91,17 @@ def only_returned(module: Module) -> set[Value]:
 def with_body(function: Op, body: Region) -> Op:
     """`function` with a new body, and with a type and argument and result attributes to match."""
     new = replace(function, regions=(body,))
-    changes = {"function_type": function_type(arguments(new), returned(new)), "tied_operands": None}
-    for key, values in (("arg_attrs", arguments), ("res_attrs", returned)):
-        listed = split_list((function.get(key) or "[]")[1:-1])
-        old = dict(zip((value.id for value in values(function)), listed, strict=False))
-        kept = [old.get(value.id, "{}") for value in values(new)]
-        changes[key] = f"[{', '.join(kept)}]" if set(kept) - {"{}"} else None
+    changes = {"function_type": function_type(new.arguments, new.returned), "tied_operands": None}
+    changes["arg_attrs"] = _moved(function.get("arg_attrs"), function.arguments, new.arguments)
+    changes["res_attrs"] = _moved(function.get("res_attrs"), function.returned, new.returned)
     return new.changing(changes)
+
+
+def _moved(listed: str | None, old: Sequence[Value], new: Sequence[Value]) -> str | None:
+    """The attributes that are listed for the old values, for the new ones. None if empty."""
+    by_id = dict(zip((value.id for value in old), split_list((listed or "[]")[1:-1]), strict=False))
+    kept = [by_id.get(value.id, "{}") for value in new]
+    return f"[{', '.join(kept)}]" if set(kept) - {"{}"} else None
 
 
 def with_arguments(function: Op, values: Sequence[Value]) -> Op:
@@ -153,7 +130,7 @@ def without_arguments(module: Module, sites: Sequence[Argument]) -> Module:
         return replace(block, arguments=tuple(v for v in block.arguments if v not in gone))
 
     def update(op: Op) -> Op:
-        if is_function(op) and gone.keys() & arguments(op):
+        if op.is_function and gone.keys() & op.arguments:
             return with_body(op, tuple(map(shorten, op.blocks)))
         return op.without_operands(positions[op]) if positions[op] else op.mapping_blocks(shorten)
 
@@ -202,8 +179,8 @@ def with_current_types(root: Op) -> Op:
     }
 
     def update(op: Op) -> list[Op] | None:
-        if is_function(op):
-            return [op.changing({"function_type": function_type(arguments(op), returned(op))})]
+        if op.is_function:
+            return [op.changing({"function_type": function_type(op.arguments, op.returned)})]
         if op.symbol in accessed and (old := op.get("type")):
             initial = op.get("initial_value")
             initial = initial and initial.replace(f": {old}", f": {accessed[op.symbol]}")
@@ -250,7 +227,7 @@ def cut(function: Op, kept: Collection[Op], follows: Callable[[Op], bool] = is_s
     leaving = used_outside & {value for op in kept for value in op.results}
     results = (value for value in reachable(leaving, parts) if can_be_result(value.type))
 
-    old_return = next(iter(returns(function)), Op(f"{function.dialect}.return"))
+    old_return = next(iter(function.returns), Op(f"{function.dialect}.return"))
     new_return = Op(old_return.name, tuple(sorted(results)), location=old_return.location)
     return with_body(function, (Block("^bb0", tuple(sorted(entering)), (*body, new_return)),))
 

@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from reducers.mlir.attributes import SLICE_LISTS, indexing_maps, integers
-from reducers.mlir.functions import arguments, entry_points
+from reducers.mlir.functions import entry_points
 from reducers.mlir.ir import Block, Module, Op, Value, reachable
 from reducers.mlir.types import dims_of, shape_of, shaped
 
@@ -134,7 +134,7 @@ class Indices:
     def free(self) -> set[Value]:
         """The values that a caller may choose. Those of a recorded run are given."""
         entries = [] if self._module.data else entry_points(self._module)
-        return {value for function in entries for value in arguments(function)}
+        return {value for function in entries for value in function.arguments}
 
     @cached_property
     def owners(self) -> dict[Value, Op]:

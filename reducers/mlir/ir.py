@@ -114,6 +114,34 @@ class Op:
         name = self.get("sym_name")
         return name and name.strip('"')
 
+    @property
+    def callee(self) -> str | None:
+        """The name of the function that it calls."""
+        name = self.get("callee")
+        return name and name[1:].strip('"')
+
+    @property
+    def is_function(self) -> bool:
+        """Whether it is a function with a body and a builtin function type."""
+        has_type = (self.get("function_type") or "").startswith("(")
+        return has_type and bool(self.symbol and self.blocks)
+
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        """The arguments of its first block, if it has one."""
+        return next((block.arguments for block in self.blocks), ())
+
+    @property
+    def returns(self) -> list["Op"]:
+        """The terminators by which a function returns."""
+        last = (block.ops[-1] for block in self.blocks if block.ops)
+        return [op for op in last if op.is_terminator and not op.successors]
+
+    @property
+    def returned(self) -> tuple[Value, ...]:
+        """The values that a function's first return gives back."""
+        return next((op.operands for op in self.returns), ())
+
     @cached_property
     def references(self) -> frozenset[str]:
         """The symbols that it, or anything within it, refers to."""

@@ -149,7 +149,7 @@ def _constant_operands(module: Module) -> Iterator[Alternatives]:
     """An op's first operand is its data, and as a constant would have it folded away."""
     data = {op.operands[0] for op in _working(module) if op.operands}
     for entry in functions.straight_entry_points(module):
-        for value in functions.arguments(entry):
+        for value in entry.arguments:
             if value not in data and (name := _operand_name(module, value)):
                 sentence = f"It fails only when {name} is not constant."
                 made = (_with_constant(module, entry, each) for each in _constants_for(value))

@@ -82,7 +82,7 @@ def interpret(block, known):
 
 def can_run_in_bounds(function):
     """For some choice of its index arguments."""
-    free = [value for value in functions.arguments(function) if value.type in ("index", "i1")]
+    free = [value for value in function.arguments if value.type in ("index", "i1")]
     for choice in itertools.product((0, 1, 12, 10), repeat=len(free)):
         try:
             interpret(function.blocks[0], dict(zip(free, choice, strict=True)))

@@ -43,7 +43,7 @@ def candidate(problem, tmp_path, text, inputs):
     (tmp_path / "candidate.mlir").write_text(text)
     case = ToolCase(tmp_path / "candidate.mlir", problem.case.command)
     module = generic_form(problem.runner, case)
-    arguments = functions.arguments(functions.functions(module)[0])
+    arguments = functions.functions(module)[0].arguments
     shape = 4 if "4x" in arguments[0].type else ()
     data = {v.id: np.full(shape, each, "f4") for v, each in zip(arguments, inputs, strict=True)}
     return replace(module, data=data)

@@ -285,7 +285,7 @@ def _with_checks(module: Module, runner: Runner, call: Call, failed: Failed) -> 
     if not entry or len(entry.function.blocks) > 1:
         return None
     function, ids = entry.function, functions.fresh_ids(module)
-    arguments, results = functions.arguments(function), functions.returned(function)
+    arguments, results = function.arguments, function.returned
     inputs = [array for array in arrays_of(call.inputs) if array is not None]
     pairs = [(results[each.index], each) for each in comparisons_in(failed, runner.tolerance)]
     arrays = [*inputs, *(each.expected for _, each in pairs)]

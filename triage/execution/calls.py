@@ -82,7 +82,7 @@ def _as_one_call(module: Compiled, made: Call, reference: Reference | None) -> T
 def _of_each_function(module: Compiled, call: Call) -> Outcome:
     public = public_functions(module.outline) if module.outline else []
     if call.launcher.name == BENCHMARKER:  # With no function named, it runs those with no inputs.
-        public = [op for op in public if not functions.arguments(op)] or public
+        public = [op for op in public if not op.arguments] or public
     names = [op.symbol for op in public]
     call = replace(call, function=names[0]) if len(names) == 1 and not call.function else call
     is_open = call.function is None and len(names) > 1
@@ -206,7 +206,7 @@ def _by_returning(module: Compiled, call: Call) -> Outcome:
         return Passed(omitted=(f"{CHECKER} is not here, and the test cannot be printed.",))
     ids = functions.fresh_ids(whole)
     tests = [op for op in public_functions(whole) if not _SKIPPED.search(op.symbol or "")]
-    refused = (op for op in tests if functions.arguments(op) or functions.returned(op))
+    refused = (op for op in tests if op.arguments or op.returned)
     if op := next(refused, None):
         message = f"{CHECKER} refuses a test with arguments or results, such as @{op.symbol}"
         return outcomes.cannot_run(Stage.RUN, Cause.BAD_INPUT, message)
@@ -249,7 +249,7 @@ def _is_check(op: Op) -> bool:
 
 def _checks(function: Op, ids: Iterator[int]) -> Iterator[Check]:
     """Those whose operands can be returned: in the one block that returns, of a type we read."""
-    ends = functions.returns(function)
+    ends = function.returns
     last = (op for block in function.blocks if [*block.ops[-1:]] == ends for op in block.ops)
     for op in filter(_is_check, last):
         values = tuple(value for value in op.operands if value.type != "!hal.device")
@@ -269,7 +269,7 @@ def _returning(whole: Module, chosen: dict[Op, list[Check]]) -> Module:
     def changed(function: Op, checks: list[Check]) -> Op:
         if not checks:
             return function
-        end, values = functions.returns(function)[0], [v for each in checks for v in each.values]
+        end, values = function.returns[0], [v for each in checks for v in each.values]
         made = [each.constant for each in checks if each.constant]
         edits: dict[Op, list[Op]] = {op: [] for op in function.children() if _is_check(op)}
         edits[end] = [*made, replace(end, operands=tuple(values))]

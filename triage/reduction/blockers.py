@@ -192,9 +192,9 @@ def without_ops(module: Module, culprits: list[Op]) -> Module | None:
         computed = {value for op in working_ops(cut.blocks[0]) for value in op.results}
         leaving = {v for op in gone for v in op.inputs if v in computed and can_be_result(v.type)}
         if gone:
-            ends = functions.returns(cut)
-            more = sorted(leaving - set(functions.returned(cut)))
+            ends = cut.returns
+            more = sorted(leaving - set(cut.returned))
             cut = cut.replacing({e: [replace(e, operands=(*e.operands, *more))] for e in ends})
-            arguments = (*functions.arguments(cut), *entering)
+            arguments = (*cut.arguments, *entering)
             changed[function] = [functions.with_arguments(cut, arguments)]
     return functions.pruned(module, module.root.replacing(changed)) if changed else None

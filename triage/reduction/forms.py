@@ -116,7 +116,7 @@ def with_tidy_entry(module: Module) -> Module:
     entries = functions.entry_points(module)
     if len(entries) != 1:
         return module
-    entry, given = entries[0], functions.arguments(entries[0])
+    entry, given = entries[0], entries[0].arguments
     used = (value for op in entry.walk() for value in op.operands if value in given)
     if not entry.get("tied_operands"):
         entry = functions.with_arguments(entry, list(dict.fromkeys([*used, *given])))

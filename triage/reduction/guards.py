@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import takewhile
 from typing import Any, cast
 
-from reducers.mlir import functions, schedule
+from reducers.mlir import schedule
 from reducers.mlir.attributes import integers
 from reducers.mlir.ir import Module, Op, Value, op_name
 from reducers.mlir.passes.sizes import SIZES, checked_sizes
@@ -92,7 +92,7 @@ def well_defined(
         entry = entry_of(candidate, function)
         if not entry or None in entry.arguments:
             return False
-        made_up = [v for v in functions.arguments(entry.function) if v.id not in candidate.data]
+        made_up = [v for v in entry.function.arguments if v.id not in candidate.data]
         # An index is likely the size of another argument, and an integer may be out of range.
         whole = [value.type for value in made_up if "f" not in value.type.split("x")[-1]]
         is_unsafe = "index" in whole or (whole and is_fragile(candidate))

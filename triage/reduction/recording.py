@@ -117,7 +117,7 @@ def values_of(
     """What `way` gives these values of a function of one block, by id. Empty if it cannot run."""
     if isinstance(way, Finite) and not way.beside:
         return {}
-    end = functions.returns(function)[0]
+    end = function.returns[0]
     body = function.replacing({end: [replace(end, operands=tuple(wanted))]}).regions[0]
     root = module.root.replacing({function: [functions.with_body(function, body)]})
     returning = module.with_root(root)
@@ -130,7 +130,7 @@ def values_of(
 
 def given_values(entry: EntryPoint, inputs: Sequence[Array | None]) -> dict[int, Array]:
     """The inputs of a call, by the ids of the arguments that get them."""
-    pairs = zip(functions.arguments(entry.function), inputs, strict=False)
+    pairs = zip(entry.function.arguments, inputs, strict=False)
     return {value.id: array for value, array in pairs if array is not None}
 
 
@@ -144,7 +144,7 @@ def with_recorded_inputs(candidate: Module, call: Call) -> Call:
     if not (entry := entry_of(candidate, call.function)):
         return call
     types = entry.types
-    made_up = zip(functions.arguments(entry.function), seeded_inputs(candidate, types), strict=True)
+    made_up = zip(entry.function.arguments, seeded_inputs(candidate, types), strict=True)
     arrays = (candidate.data.get(value.id, array) for value, array in made_up)
     inputs = tuple(map(ValueType.holding, types, arrays))
     return replace(call, function=entry.function.symbol, inputs=inputs)

@@ -117,7 +117,7 @@ def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
     for function in functions.entry_points(module):
         emptied = function.replacing(dict.fromkeys(ops, ()))
         changed[function] = [
-            functions.with_arguments(emptied, (*functions.arguments(function), *emptied.inputs))
+            functions.with_arguments(emptied, (*function.arguments, *emptied.inputs))
         ]
     return functions.pruned(module, module.root.replacing(changed))
 

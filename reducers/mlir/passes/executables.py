@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reducers.brackets import end_of_group, split_list
-from reducers.mlir.functions import is_function
 from reducers.mlir.ir import Module, Op
 from reducers.model import Pass, one_by_one
 
@@ -24,7 +23,7 @@ def _contents(op: Op, target: str | None = None) -> Iterator[Op]:
     for child in op.children():
         if op.name != "builtin.module":
             yield from _contents(child, child.get("target") or target)
-        elif is_function(child) and target:
+        elif child.is_function and target:
             yield replace(child, attributes={_TARGET: target, **child.attributes})
         else:
             yield child

@@ -18,7 +18,7 @@ def _calls(module: Module) -> list[Site]:
         for op in functions.all_functions(module.root)
         if len(op.blocks) == 1
     }
-    calls = ((op, functions.callee(op)) for op in module.root.walk())
+    calls = ((op, op.callee) for op in module.root.walk())
     return [(op, bodies[name]) for op, name in calls if name in bodies and _fits(op, bodies[name])]
 
 
@@ -117,7 +117,7 @@ def _bodies(module: Module) -> list[Site]:
 def _can_yield(new: Value, old: Value, owner: Op, indices: Indices) -> bool:
     """Those who use what is yielded are the users of the owner's results."""
     results = [value for value in owner.results if value.type == old.type]
-    is_carried = new in owner.blocks[0].arguments[-len(owner.results) :] and len(results) == 1
+    is_carried = new in owner.arguments[-len(owner.results) :] and len(results) == 1
     return is_carried or all(indices.can_replace(value, new) for value in (old, *results))
 
 

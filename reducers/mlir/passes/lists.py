@@ -51,7 +51,7 @@ class Slot:
         listed = ((key, at) for key, at in self.entries.items() if op.get(key))
         changes = {key: without_entries(op.settings[key], [at]) for key, at in listed}
         if self.arguments and self.result is None and (tied := tied_operands(op)):
-            gone = op.blocks[0].arguments.index(self.arguments[0])
+            gone = op.arguments.index(self.arguments[0])
             changes["tied_operands"] = f"[{', '.join(f'{n - (n > gone)} : index' for n in tied)}]"
         shorter = op.mapping_blocks(self._shortened).without_operands(self.operands)
         results = without_positions(op.results, [] if self.result is None else [self.result])
@@ -142,7 +142,7 @@ def _results(op: Op) -> Iterator[Slot]:
             slots = (_carried(op, index) for index in range(count))
             yield from (slot for slot in slots if _inserted_into(op).isdisjoint(slot.arguments))
         elif op.name == "scf.while":  # What it carries need not be what it returns.
-            for at, argument in enumerate(op.blocks[0].arguments):
+            for at, argument in enumerate(op.arguments):
                 yield Slot(op, [at], None, [argument], substitutes={argument: op.operands[at]})
     elif op.regions and (op.dialect == "stream" or not any(block.arguments for block in op.blocks)):
         yield from (_yielded(op, index) for index in range(count) if _is_static(results[index]))
@@ -199,7 +199,7 @@ def _captures(op: Op) -> Iterator[Slot]:
     lists = op.segments
     if len(op.blocks) != 1 or len(lists) < 2 or not _CAPTURES.match(op.name):
         return
-    arguments = op.blocks[0].arguments
+    arguments = op.arguments
     for captured, following in pairwise(lists):
         given = [op.operands[position] for position in captured]
         if not given or not (len(arguments) == len(op.operands) or _feed(given, arguments)):
@@ -227,7 +227,7 @@ def _counters(op: Op) -> Iterator[Slot]:
         if min(numbers) >= 0:
             # The mapping lists the outermost processor dimension first, and may have no gap.
             entries = dict.fromkeys(_COUNTER_LISTS, index) | {"mapping": 0}
-            yield Slot(op, arguments=[op.blocks[0].arguments[index]], entries=entries)
+            yield Slot(op, arguments=[op.arguments[index]], entries=entries)
 
 
 def _optional(op: Op, indices: Indices) -> Iterator[Slot]:

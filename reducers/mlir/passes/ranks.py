@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from reducers.mlir import attributes
-from reducers.mlir.functions import is_function, pruned, with_current_types
+from reducers.mlir.functions import pruned, with_current_types
 from reducers.mlir.indices import Access, Indices, access_of, index_operands, same_shapes
 from reducers.mlir.ir import Module, Op, Value, without_positions
 from reducers.mlir.shapes import inference
@@ -182,7 +182,7 @@ class Axes(Groups):
         for values in passed_together(root):
             self.tie_same_axes(all_dims(*values))
         for op in root.walk():
-            if not (is_function(op) or op.is_terminator or op.get("callee")):
+            if not (op.is_function or op.is_terminator or op.get("callee")):
                 self._constrain(op, tensors_of(op, indices.producers))
 
     def droppable(self) -> list[set[Dim]]:

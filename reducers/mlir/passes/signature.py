@@ -24,16 +24,12 @@ class Parameter(NamedTuple):
 
 def _results(module: Module) -> list[Parameter]:
     entries = functions.entry_points(module)
-    return [
-        Parameter(each, True, at) for each in entries for at in range(len(functions.returned(each)))
-    ]
+    return [Parameter(each, True, at) for each in entries for at in range(len(each.returned))]
 
 
 def _drop_results(module: Module, sites: Sequence[Parameter]) -> Module | None:
     for function, count in Counter(site.function for site in sites).items():
-        if count == len(functions.returned(function)) and not _outlasts_its_results(
-            module, function
-        ):
+        if count == len(function.returned) and not _outlasts_its_results(module, function):
             return None  # The window tries the empty function.
     return _drop_parameters(module, sites)
 
@@ -49,8 +45,8 @@ def _earlier_results(module: Module) -> list[tuple[Op, Value, Value]]:
     return [
         (entry, value, operand)
         for entry in functions.entry_points(module)
-        if len(entry.blocks) > 1 and len(functions.returns(entry)) == 1 and not module.data
-        for value in functions.returned(entry)
+        if len(entry.blocks) > 1 and len(entry.returns) == 1 and not module.data
+        for value in entry.returned
         if value in producers
         for operand in producers[value].operands[:1]
         if can_be_result(operand.type)
@@ -59,7 +55,7 @@ def _earlier_results(module: Module) -> list[tuple[Op, Value, Value]]:
 
 def _return_instead(module: Module, sites: Sequence[tuple[Op, Value, Value]]) -> Module:
     function, old, new = sites[0]
-    (end,) = functions.returns(function)
+    (end,) = function.returns
     body = function.replacing({end: [end.substituting({old: new})]}).regions[0]
     return functions.pruned(
         module, module.root.replacing({function: [functions.with_body(function, body)]})
@@ -68,19 +64,14 @@ def _return_instead(module: Module, sites: Sequence[tuple[Op, Value, Value]]) ->
 
 def _unused_arguments(module: Module) -> list[functions.Argument]:
     used, entries = module.root.used(), functions.entry_points(module)
-    return [
-        (value, None)
-        for each in entries
-        for value in functions.arguments(each)
-        if value not in used
-    ]
+    return [(value, None) for each in entries for value in each.arguments if value not in used]
 
 
 def _alike_arguments(module: Module) -> Sequence[functions.Argument]:
     indices, pairs = Indices(module), []
     for function in functions.entry_points(module):
         kept: list[Value] = []
-        for old in functions.arguments(function):
+        for old in function.arguments:
             alike = (new for new in kept if new.type == old.type and indices.can_merge(old, new))
             if first := next(alike, None):
                 pairs.append((old, first))
@@ -100,25 +91,16 @@ def _adjacent_functions(module: Module) -> list[tuple[Op, Op]]:
     if module.data:  # A run calls one function only.
         return []
     pairs = pairwise(
-        function
-        for function in functions.straight_entry_points(module)
-        if functions.returns(function)
+        function for function in functions.straight_entry_points(module) if function.returns
     )
     return [site for first, second in pairs for site in ((first, second), (second, first))]
 
 
 def _join(module: Module, sites: Sequence[tuple[Op, Op]]) -> Module:
     first, second = sites[0]
-    end = replace(
-        functions.returns(first)[0],
-        operands=(*functions.returned(first), *functions.returned(second)),
-    )
+    end = replace(first.returns[0], operands=(*first.returned, *second.returned))
     ops = (*first.blocks[0].ops[:-1], *second.blocks[0].ops[:-1], end)
-    body = replace(
-        first.blocks[0],
-        arguments=(*functions.arguments(first), *functions.arguments(second)),
-        ops=ops,
-    )
+    body = replace(first.blocks[0], arguments=(*first.arguments, *second.arguments), ops=ops)
     return module.replacing({first: [functions.with_body(first, (body,))], second: []})
 
 
@@ -145,7 +127,7 @@ def _parameters(module: Module) -> list[Parameter]:
         calls = mentions[function.symbol]
         if not all(_is_plain_call(op, function, (inputs, outputs)) for op in calls):
             continue
-        given = functions.arguments(function) if function.blocks else ()
+        given = function.arguments if function.blocks else ()
         for at in range(inputs):
             if used.isdisjoint(given[at : at + 1]):
                 found.append(Parameter(function, is_result=False, position=at))
@@ -159,7 +141,7 @@ def _is_plain_call(op: Op, function: Op, counts: tuple[int, int]) -> bool:
     """Whether its operands and results are the function's, with no sizes or ties beside them."""
     is_tied = any(n.isdigit() for n in (op.get("tied_operands") or "").replace("-1", ""))
     has_those = (len(op.operands), len(op.results)) == counts
-    return functions.callee(op) == function.symbol and has_those and not is_tied
+    return op.callee == function.symbol and has_those and not is_tied
 
 
 def _without_attributes(op: Op, inputs: Sequence[int], outputs: Sequence[int]) -> Op:
@@ -174,7 +156,7 @@ def _shortened(function: Op, inputs: Sequence[int], outputs: Sequence[int]) -> O
         takes, gives = ([Value(0, type_) for type_ in each] for each in types)
         type_ = function_type(without_positions(takes, inputs), without_positions(gives, outputs))
         return _without_attributes(function, inputs, outputs).changing({"function_type": type_})
-    ends = {end: [end.without_operands(outputs)] for end in functions.returns(function)}
+    ends = {end: [end.without_operands(outputs)] for end in function.returns}
     entry, *rest = function.replacing(ends).blocks
     entry = replace(entry, arguments=without_positions(entry.arguments, inputs))
     return functions.with_body(function, (entry, *rest))
@@ -190,7 +172,7 @@ def _drop_parameters(module: Module, parameters: Sequence[Parameter]) -> Module 
     def update(op: Op) -> list[Op] | None:
         if op in dropped:
             return [_shortened(op.rewriting(update), *dropped[op])]
-        if not (lists := by_name.get(functions.callee(op))):
+        if not (lists := by_name.get(op.callee)):
             return None
         call = _without_attributes(op, *lists).without_operands(lists[0])
         results = without_positions(op.results, lists[1])

@@ -10,7 +10,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from reducers.mlir.attributes import integers, splat, with_integers
-from reducers.mlir.functions import arguments, straight_entry_points, working_ops
+from reducers.mlir.functions import straight_entry_points, working_ops
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes.bounds import with_loop_bounds
 from reducers.mlir.shapes.dimensions import Dim, Dimensions, Sizes, sizes_by_dim
@@ -155,7 +155,7 @@ def _input_shrinks(module: Module) -> list[InputShrink]:
         return []
     constants = (op for op in entries[0].children() if not op.operands and not op.regions)
     splats = (op for op in constants if not lists_its_elements(op) and not _is_setting(op))
-    inputs = [*arguments(entries[0]), *(value for op in splats for value in op.results)]
+    inputs = [*entries[0].arguments, *(value for op in splats for value in op.results)]
     sizes, found = sizes_by_dim(inputs), []
     for size in sorted({size for size in sizes.values() if size and size > 1}, reverse=True):
         dims = tuple(dim for dim in sizes if sizes[dim] == size)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reducers.mlir.attributes import integers, with_integers
-from reducers.mlir.functions import all_functions, callee, is_function
+from reducers.mlir.functions import all_functions
 from reducers.mlir.indices import Access, Indices, Range, access_of, index_operands, same_shapes
 from reducers.mlir.ir import Op, Value
 from reducers.mlir.shapes.dimensions import AtLeast, Dim, Dimensions, Sizes, Within, static_dims
@@ -70,7 +70,7 @@ def _bounds(loop: Op, end: str, indices: Indices) -> dict[Value, int | None]:
         bounds = [int(constant[1])]
     else:
         bounds = [*(integers(loop.get(f"static{end.title()}Bound")) or ())]
-    return dict(zip(loop.blocks[0].arguments, bounds, strict=False))
+    return dict(zip(loop.arguments, bounds, strict=False))
 
 
 def _is_bound(value: Value, user: Op) -> bool:
@@ -83,7 +83,7 @@ def with_loop_bounds(root: Op, sizes: Sizes) -> Op:
     bounds = {dim.value_id: sizes[dim] for dim in sizes.old if dim.axis == _BOUND}
 
     def changes(op: Op) -> dict[str, str]:
-        holders = op.blocks[0].arguments if op.blocks else op.results
+        holders = op.arguments if op.blocks else op.results
         if not any(value.id in bounds for value in holders):
             return {}
         old = integers(op.get("staticUpperBound")) or [0]
@@ -116,10 +116,10 @@ def with_unverified_shapes(root: Op, indices: Indices) -> Iterator[Value]:
     defined = {function.symbol for function in all_functions(root)}
     for op in root.walk():
         values = [value for value in (*op.operands, *op.results) if dims_of(value.type)]
-        leaves = op.references and _LAUNCHES.search(op.name) and callee(op) not in defined
+        leaves = op.references and _LAUNCHES.search(op.name) and op.callee not in defined
         if values and not op.is_terminator and (leaves or _relies_on_shapes(op, values, indices)):
             yield from values
-        if op.symbol in root.references and op.regions and not is_function(op):
+        if op.symbol in root.references and op.regions and not op.is_function:
             yield from _interface(op)
     for value in root.defined():
         if (shape := shape_of(value.type)) and any(map(_NUMBERS_IN_ENCODING.match, shape.extras)):
@@ -149,8 +149,8 @@ def _relies_on_shapes(op: Op, values: list[Value], indices: Indices) -> bool:
 def _interface(executable: Op) -> Iterator[Value]:
     """What the functions of an executable are given by those who dispatch it."""
     for op in executable.walk():
-        if is_function(op):
-            yield from op.blocks[0].arguments
+        if op.is_function:
+            yield from op.arguments
             yield from (value for block in op.blocks for value in block.ops[-1].operands)
         elif op.name.endswith(".subspan"):
             yield from op.results

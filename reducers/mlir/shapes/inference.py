@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from reducers.mlir import attributes
-from reducers.mlir.functions import all_functions, arguments, callee, is_function, passed, returns
+from reducers.mlir.functions import all_functions, passed
 from reducers.mlir.indices import Indices, access_of
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.shapes import dimensions
@@ -226,7 +226,7 @@ def infer(module: Module) -> Dimensions:
     for values in passed_together(root):
         found.tie_same_axes(static_dims(*values))
     for op in root.walk():
-        if is_function(op) or op.is_terminator or callee(op):
+        if op.is_function or op.is_terminator or op.callee:
             continue
         tensors = tensors_of(op, indices.producers)
         if op.dialect == "torch":
@@ -239,11 +239,11 @@ def passed_together(root: Op) -> Iterator[Sequence[Value]]:
     """Values that have one type because a call, a return or a branch passes one as the other."""
     defined = {function.symbol: function for function in all_functions(root)}
     for function in defined.values():
-        yield from zip(*(end.operands for end in returns(function)), strict=False)
+        yield from zip(*(end.operands for end in function.returns), strict=False)
     for op in root.walk():
-        if called := defined.get(callee(op)):
-            yield from zip(op.operands, arguments(called), strict=False)
-            for end in returns(called):
+        if called := defined.get(op.callee):
+            yield from zip(op.operands, called.arguments, strict=False)
+            for end in called.returns:
                 yield from zip(op.results, end.operands, strict=False)
         for region in op.regions:
             yield from ([branch.operands[at], value] for branch, at, value in passed(region))

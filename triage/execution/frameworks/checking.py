@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from reducers.mlir import functions
 from reducers.mlir.ir import Module, Op, Value
 from reducers.mlir.passes.inline import without_calls
 from triage.execution.frameworks.graphs import graph_of
@@ -29,7 +28,7 @@ def objection(worker: Worker, module: Module, recorded: Mapping[int, Array]) -> 
     if not (entries := public_functions(module)):
         return "it has no public function"
     for function in entries:
-        if not functions.returned(function):
+        if not function.returned:
             return "it has no results"
         runs = _runs(worker, module, function, recorded)
         complaints = (each if isinstance(each, str) else _mismatch(each) for each in runs)
@@ -59,7 +58,7 @@ def _runs(
 ) -> Iterator[_Typed | str]:
     """For each set of inputs, the types that the values come out with, or the complaint."""
     computed = (value for op in function.children() if op.operands for value in op.results)
-    every = dict.fromkeys([*computed, *functions.returned(function)])
+    every = dict.fromkeys([*computed, *function.returned])
     tensors = [value for value in every if "tensor<" in value.type and ValueType.of(value.type)]
     for inputs in _inputs_to_try(module, function, recorded):
         try:
@@ -81,7 +80,7 @@ def _inputs_to_try(
     module: Module, function: Op, recorded: Mapping[int, Array]
 ) -> Iterator[list[Array]]:
     """The recorded values, and made-up ones for the arguments that have none."""
-    arguments = [(value, ValueType.of(value.type)) for value in functions.arguments(function)]
+    arguments = [(value, ValueType.of(value.type)) for value in function.arguments]
     made_up = [type_ for value, type_ in arguments if type_ and value.id not in module.data]
     is_dynamic = any(None in (type_.dims or ()) for type_ in made_up)
     has_integers = any(type_.is_integer for type_ in made_up)

@@ -73,7 +73,7 @@ def public_functions(module: Module) -> list[Op]:
 
 
 def public_arguments(module: Module) -> list[Value]:
-    return [value for op in public_functions(module) for value in functions.arguments(op)]
+    return [value for op in public_functions(module) for value in op.arguments]
 
 
 def find_entry(module: Module, name: str | None) -> EntryPoint | None:
@@ -82,7 +82,7 @@ def find_entry(module: Module, name: str | None) -> EntryPoint | None:
     named = [op for op in public if op.symbol == (name or "main")]
     if not (function := next(iter(named if name else named + public), None)):
         return None
-    sides = functions.arguments(function), functions.returned(function)
+    sides = function.arguments, function.returned
     return EntryPoint(function, *(tuple(ValueType.of(v.type) for v in side) for side in sides))
 
 
@@ -112,7 +112,7 @@ def nearby_sizes(function: Op) -> list[tuple[int, ...]]:
                 sizes |= {size: None for t in types for size in dims_of(t) if size and size > 1}
         return list(sizes)[:_MOST_NEARBY]
 
-    met = list(map(met_by, functions.arguments(function)))
+    met = list(map(met_by, function.arguments))
     most = max(map(len, met), default=0)
     return [tuple(s[at % len(s)] if s else DYNAMIC_SIZES[0] for s in met) for at in range(most)]
 
@@ -143,7 +143,7 @@ def seeded_inputs(
     indexed = (value for op in unchecked_indexing(module) for value in op.operands[:2])
     bound = min((dim or size for value in indexed for dim in dims_of(value.type)), default=None)
     arrays = [_seeded(type_, at, seed, shape, bound) for at, (type_, shape) in enumerate(typed)]
-    for position, value in enumerate(functions.arguments(entry.function) if entry else ()):
+    for position, value in enumerate(entry.function.arguments if entry else ()):
         if entry and (rows := _rows_looked_up(entry.function, value)):
             random, given = np.random.default_rng([position, seed]), arrays[position]
             most = min(rows - 1, np.iinfo(given.dtype).max)

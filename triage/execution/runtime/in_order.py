@@ -21,8 +21,8 @@ def driver_text(outline: Module, entries: Sequence[EntryPoint]) -> str:
     owner = outline.root.symbol or "module"
     imports, arguments, body = {}, list[str](), []
     for number, entry in enumerate(entries):
-        taken = _as_passed(functions.arguments(entry.function))
-        given = _as_passed(functions.returned(entry.function))
+        taken = _as_passed(entry.function.arguments)
+        given = _as_passed(entry.function.returned)
         name = f'@"{owner}.{entry.function.symbol}"'
         type_ = f"({', '.join(taken)}) -> ({', '.join(given)})"
         operands = [f"%a{number}_{at}" for at in range(len(taken))]
@@ -50,12 +50,12 @@ def as_one_function(module: Module, entries: Sequence[EntryPoint]) -> Module:
     """The program with the driver's function inside it, so that the calls can be reduced too."""
     ids, arguments, calls = functions.fresh_ids(module), list[Value](), []
     for function in (entry.function for entry in entries):
-        operands = tuple(Value(next(ids), v.type) for v in functions.arguments(function))
-        results = tuple(Value(next(ids), v.type) for v in functions.returned(function))
+        operands = tuple(Value(next(ids), v.type) for v in function.arguments)
+        results = tuple(Value(next(ids), v.type) for v in function.returned)
         callee = {"callee": f'@"{function.symbol}"'}
         calls.append(Op(f"{function.dialect}.call", operands, results, attributes=callee))
         arguments += operands
-    end = replace(functions.returns(function)[0], operands=results)
+    end = replace(function.returns[0], operands=results)
     added = functions.with_body(function, (Block("^bb0", tuple(arguments), (*calls, end)),))
     hidden = {entry.function: [_private(entry.function)] for entry in entries}
     hidden[function].append(added.changing({"sym_name": f'"{CALLS}"'}))

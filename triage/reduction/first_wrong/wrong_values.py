@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from reducers.mlir import functions
 from reducers.mlir.ir import Op, Value
 from triage.core.blame import Reason
 from triage.core.case import Build, Call
@@ -45,7 +44,7 @@ _LARGEST_F16 = 65504
 
 def first_wrong_value(parts: Parts) -> Beginning | None:
     """None if no part of the function fails by itself."""
-    tolerance, results = parts.problem.runner.tolerance, functions.returned(parts.function)
+    tolerance, results = parts.problem.runner.tolerance, parts.function.returned
     ops = parts.behind([each for each in results if parts.error_in([each]).is_wrong] or results)
 
     def error(part: Part) -> Error:
@@ -121,7 +120,7 @@ def first_not_finite(parts: Parts) -> Beginning | None:
     """None if no part of the function gives a NaN or an infinity by itself."""
     op = _traced(parts)
     if not (part := parts.run_alone(op) if op else None) or not part.fails:
-        ops = parts.behind(op.results if op else functions.returned(parts.function))
+        ops = parts.behind(op.results if op else parts.function.returned)
         part = parts.window(ops)
     if not part:
         return None
@@ -152,7 +151,7 @@ def _traced(parts: Parts) -> Op | None:
         bad = [value for value in computed if not is_finite([recording.seen.get(value.id)])]
         return max(bad, key=rank, default=None)
 
-    value = worst_of(functions.returned(parts.function))
+    value = worst_of(parts.function.returned)
     while value and (before := worst_of(parts.operands(parts.producers[value]))):
         if rank(value)[0] and not rank(before)[0]:
             break
