@@ -121,6 +121,12 @@ def test_a_failure_that_is_only_named_is_not_dropped(tmp_path):
     assert all("with -v" in each.source.missing for each in members)
 
 
+def test_a_test_that_did_not_end_by_itself_is_said_to_be_so():
+    log = "The following tests FAILED:\n\t  7 - slow (Timeout)\n\t  8 - gone (Not Run)\n"
+    said = [each.why_it_cannot_run(None) for each in failures_in(log)]
+    assert [each.split('"')[1] for each in said] == ["Timeout", "Not Run"]
+
+
 def test_a_report_that_quotes_a_log_stays_one_report(lit_log, tmp_path):
     (tmp_path / "post.txt").write_text(f"It fails for this:\n{GOOD}\n{lit_log[1]}")
     assert not gather([tmp_path / "post.txt"], OWN).is_batch

@@ -93,9 +93,12 @@ def test_a_byte_order_mark_changes_nothing(lit_test):
 
 
 @needs_llvm
-@pytest.mark.parametrize(("op", "verdict"), [("muli", "not-reproduced"), ("addi", "reproduced")])
-def test_llvms_file_check_is_used(lit_test, op, verdict):
-    line = f"iree-opt %s | FileCheck %s --implicit-check-not=arith.{op}"
+@pytest.mark.parametrize(
+    ("tool", "op", "verdict"),
+    [("FileCheck", "muli", "not-reproduced"), ("FileCheck-19", "addi", "reproduced")],
+)
+def test_llvms_file_check_is_used(lit_test, tool, op, verdict):
+    line = f"iree-opt %s | {tool} %s --implicit-check-not=arith.{op}"
     assert reproduce(lit_test(line, SUM, "CHECK: @main")).verdict == verdict
 
 

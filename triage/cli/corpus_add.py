@@ -23,6 +23,7 @@ from triage.report import summary as report
 from triage.report.listing import entry_json, title_of
 from triage.report.summary import by_remark, causes_of
 from triage.system.errors import TriageError
+from triage.system.progress import counted
 from triage.workflows.corpus import add as workflow
 
 
@@ -144,9 +145,8 @@ def _say_batch(batch: Batch) -> None:
         say(f"  {len(origins)}: {some(origins)}")
     if batch.ignored:
         say(f"\nThese are no reports, and were left out: {some(batch.ignored)}.")
-    filings = [addition.filed for addition in additions if addition.filed]
-    new, left = sum(filed.is_new for filed in filings), len(additions) - len(filings)
-    say(f"\n{batch.corpus}: {new} new, {len(filings) - new} known already, {left} not added.")
+    new = sum(cause.standing == "new" for cause in causes)
+    say(f"\n{batch.tally(len(causes))} {batch.corpus} has {counted(new, 'new case')}.")
 
 
 def _outcome(addition: Addition) -> str:

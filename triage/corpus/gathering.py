@@ -32,7 +32,7 @@ from triage.system.privacy import without_folders
 _REPORT_SUFFIXES = (".md", ".txt", ".log")
 _NO_SOURCES = re.compile(r"(?i)(?:readme|cmakelists|lit|conftest|__init__)\.|license|requirements")
 # A test's flags, labels and expected values have no line that tells of a tool or a failure.
-_OF_A_REPORT = re.compile(rb"(?im)^(?![ \t]*(?:--|#)).*(?:iree|mlir|tvm|func|error|fail|crash)")
+_OF_A_REPORT = re.compile(rb"(?im)^(?![ \t]*(?:--|#)).*(?:iree|mlir|tvm|func\.|error:|failed)")
 _OF_A_POST = re.compile(r"```|\bfunc\.func\b|^(?:\S+ )?commented ", re.MULTILINE)
 _OF_A_CASE = ("issue.md", "repro.sh", "test.mlir")
 _BLAND = ("report", "issue", "input", "model", "module", "repro", "reduced", "main", "test", "case")

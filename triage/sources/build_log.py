@@ -72,11 +72,15 @@ class LoggedFailure:
     span: range = range(0)
     folder: str = ""
     """Where ninja says that it ran."""
+    ending: str = ""
+    """What ctest says of a test that did not end by itself."""
 
     def why_it_cannot_run(self, step: "FailedStep | None") -> str:
         """The cause and the next step, if its output alone does not give a case."""
         if step:
             return "Its files are on this machine. If the log is your own, pass --allow-exec."
+        if self.ending and not self.output:
+            return f'ctest says "{self.ending}", and it printed nothing. Run that test alone.'
         if not self.output:
             return f"The log lacks its output. Run the tests with {self.format.verbose_flag}."
         if re.search(r"\.mlir\b", self.output):
@@ -104,6 +108,8 @@ def failures_in(text: str) -> list[LoggedFailure]:
         # pytest lists a test under another name than it heads its output with.
         names = () if format_ is PYTEST and shown else (n for n in listed if n not in shown)
         failures += (LoggedFailure(name, "", format_) for name in names)
+    endings = dict(re.findall(r"(?m)^[ \t]+\d+ - (.{1,500}) \((Timeout|Not Run)\)", text))
+    failures = [replace(each, ending=endings.get(each.name, "")) for each in failures]
     # A test that is tried again is printed again. Only pytest gives two tests one name.
     return list({(f.name, f.format is PYTEST and f.output): f for f in failures}.values())
 

@@ -46,7 +46,7 @@ class ImportFailure(FailureKind):
     name, noun = Kind.IMPORT, "import error"
 
     def is_about_a_library(self, failure: Failure) -> bool:
-        return True
+        return bool(failure.files or failure.symbols)  # Else it is only about Python's names.
 
 
 class DuplicateDefinition(ImportFailure):

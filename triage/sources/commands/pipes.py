@@ -37,7 +37,7 @@ def find_cases(document: Document, flag_file: FlagFile, compilers: str) -> list[
     """The steps that end a case, each with those that come before it, and with its FileCheck."""
     result: list[PastedCommand] = []
     for step in find_steps(document, flag_file, compilers):
-        if step.command.tool.lower() == FILECHECK.lower():
+        if step.command.tool == FILECHECK:
             _add_checks(result, step)
         elif not step.is_run and (earlier := _producer(result, step)) and not earlier.is_run:
             if step.follows:

@@ -60,8 +60,9 @@ def _expansions(words: Sequence[str], variables: dict[str, list[str]]) -> Iterat
 
 
 FILECHECK, CHECKED_FILE = FileCheck.tool, "--input-file"
+_ANY_FILECHECK = r"(?:FileCheck|filecheck)(?:-\d+)?"
 KNOWN_COMPILERS = "|".join(filter(None, (project.tools_in_reports for project in PROJECTS)))
-OTHER_TOOLS = "|".join((RUN_MLIR, *MODULE_RUNNERS, FILECHECK, FILECHECK.lower()))
+OTHER_TOOLS = "|".join((RUN_MLIR, *MODULE_RUNNERS, _ANY_FILECHECK))
 """The tools that can be a step besides the compilers."""
 FlagFile = Callable[[str], str | None]
 """Gives the text of a flag file by its name, if the report has it."""
@@ -187,8 +188,10 @@ def steps_of(argv: list[str], place: PastedCommand, read: FlagFile) -> Iterator[
     is_mention = not command.flags and not any(map(_NAMES_A_FILE.search, inputs))
     if (is_mention and not place.piped) or any(flag.startswith(_INFORMING) for flag in flags):
         return
-    if command.tool.lower() == FILECHECK.lower():  # What follows its own file was given with `<`.
-        command = command.setting(*(f"{CHECKED_FILE}={name}" for name in inputs[1:]))
+    if re.fullmatch(_ANY_FILECHECK, command.tool):  # What follows its own file was given with `<`.
+        command = Command(FILECHECK, command.flags).setting(
+            *(f"{CHECKED_FILE}={name}" for name in inputs[1:])
+        )
         del inputs[1:]
     inputs.sort(key=lambda name: ".mlir" not in name)
     step = replace(place, command=command, output=invocation.output or place.output)
