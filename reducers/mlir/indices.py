@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from reducers.mlir.attributes import SLICE_LISTS, indexing_maps, integers
+from reducers.mlir.attributes import SLICE_LISTS, indexing_maps
 from reducers.mlir.functions import entry_points
 from reducers.mlir.ir import Block, Module, Op, Value, reachable
 from reducers.mlir.types import dims_of, shape_of, shaped
@@ -75,7 +75,7 @@ def same_shapes(op: Op, access: Access) -> Iterator[list[Value]]:
 
 def _slice_ranges(op: Op, part: Value) -> Iterator[Range]:
     """A negative entry stands for an operand. These come last: offsets, sizes, then strides."""
-    lists = [integers(op.get(key)) or [] for key in SLICE_LISTS]
+    lists = [op.integers(key) for key in SLICE_LISTS]
     dynamic = [(at, axis) for at, each in enumerate(lists) for axis, n in enumerate(each) if n < 0]
     position = dict(zip(dynamic, count(len(op.operands) - len(dynamic))))
     dims, placed = dims_of(part.type), 0

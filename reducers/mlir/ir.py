@@ -80,6 +80,15 @@ class Op:
         """The text of the property or the attribute with this name."""
         return self.properties.get(key, self.attributes.get(key))
 
+    def integers(self, key: str) -> list[int]:
+        """The numbers of a setting that is a list of integers, and none for any other."""
+        return integers(self.get(key)) or []
+
+    def with_integers(self, lists: Mapping[str, Sequence[int]]) -> Self:
+        """A copy with these numbers in those of these lists that it has."""
+        keys = filter(self.get, lists)
+        return self.changing({key: with_integers(self.settings[key], lists[key]) for key in keys})
+
     def changing(self, changes: Mapping[str, str | None]) -> Self:
         """A copy with new values for those of these settings that it has. None removes one."""
         if not changes:
@@ -89,24 +98,21 @@ class Op:
             pairs = ((key, changes.get(key, value)) for key, value in settings.items())
             return {key: value for key, value in pairs if value is not None}
 
-        return replace(
-            self, properties=changed(self.properties), attributes=changed(self.attributes)
-        )
+        properties, attributes = changed(self.properties), changed(self.attributes)
+        return replace(self, properties=properties, attributes=attributes)
 
     @property
     def segments(self) -> list[range]:
         """The positions of the operands in each segment. An op that declares none has one."""
-        declared = filter(None, (integers(self.get(key)) for key in _SEGMENTS))
+        declared = filter(None, map(self.integers, _SEGMENTS))
         return _ranges(next(declared, [len(self.operands)]), len(self.operands))
 
     def without_operands(self, positions: Collection[int]) -> Self:
         """A copy less the operands at these positions, with the sizes of its segments to match."""
-        changes = {}
-        for key in (*_SEGMENTS, _CASE_SEGMENTS):
-            if sizes := integers(self.get(key)):
-                left = [len({*each} - {*positions}) for each in _ranges(sizes, len(self.operands))]
-                changes[key] = with_integers(self.settings[key], left)
-        return replace(self.changing(changes), operands=without_positions(self.operands, positions))
+        gone, count = set(positions), len(self.operands)
+        lists = {key: _ranges(self.integers(key), count) for key in (*_SEGMENTS, _CASE_SEGMENTS)}
+        left = {key: [len({*each} - gone) for each in lists[key]] for key in lists if lists[key]}
+        return replace(self.with_integers(left), operands=without_positions(self.operands, gone))
 
     @property
     def symbol(self) -> str | None:

@@ -179,10 +179,10 @@ def _constants_for(value: Value) -> list[Op]:
 
 
 def _with_constant(module: Module, entry: Op, constant: Op) -> Module:
-    block = entry.blocks[0]
-    arguments = tuple(value for value in block.arguments if value not in constant.results)
-    body = replace(block, arguments=arguments, ops=(constant, *block.ops))
-    return module.replacing({entry: [functions.with_body(entry, (body,))]})
+    first = entry.blocks[0].ops[0]
+    left = [value for value in entry.arguments if value not in constant.results]
+    changed = functions.with_arguments(entry.replacing({first: [constant, first]}), left)
+    return module.replacing({entry: [changed]})
 
 
 def _variable_operands(module: Module) -> Iterator[Alternatives]:

@@ -10,8 +10,8 @@ from triage.cli.output import say
 from triage.cli.request import Request, taking_a_source
 from triage.cli.showing import STYLES, outcome_words, run_json
 from triage.core.kinds.table import headline
-from triage.diagnosis.targets import Cell, worst_by_target
 from triage.reproduction.attempts import Result
+from triage.reproduction.variants import Cell, worst_by_target
 from triage.system.errors import TriageError
 from triage.workflows import matrix as workflow
 

@@ -20,7 +20,6 @@ from triage.diagnosis.dispatches import with_costs
 from triage.diagnosis.locating import locate, with_origin, with_sole_op
 from triage.diagnosis.regression import RegressionTest, check_test, ops_in, regression_test
 from triage.diagnosis.source_code import with_source
-from triage.diagnosis.targets import submit_variants, worst_by_target
 from triage.execution.options import Options
 from triage.execution.pinpoint.cause import with_culprit
 from triage.execution.pinpoint.dumps import Compilation, op_named_by
@@ -38,7 +37,7 @@ from triage.reduction.oracles import with_early_limits
 from triage.reduction.problems.compile_failure import for_compile_failure
 from triage.reproduction.attempts import Occurrence, Result, repeat, with_run_time_stack
 from triage.reproduction.scripts import findings_on
-from triage.reproduction.variants import DEFAULT_VARIANTS
+from triage.reproduction.variants import DEFAULT_VARIANTS, submit_variants, worst_by_target
 from triage.reproduction.verdicts import cautions
 from triage.sources.folder.record import LLVM_IR, ONE_PASS, REGRESSION, Record
 from triage.system import process

@@ -1,12 +1,12 @@
 """What `--checkout` adds to a blame: the place in IREE's source, and the suspect commits."""
 
-import functools
 import math
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -61,7 +61,7 @@ def find_places(checkout: Checkout, commit: str, failure: Failure, pass_name: st
     flag, of_pass = _pass_place(checkout, commit, pass_name or failure.pass_name)
     names = {part for name in frames for part in name.split("::")[-2:]}
     matches = checkout.grep(commit, filter(_is_searchable, names), _CODE)
-    lines_of = functools.cache(functools.partial(checkout.lines, commit))
+    lines_of = cache(partial(checkout.lines, commit))
     defined = [_definition(name, matches, of_pass, lines_of) for name in frames]
     inner = next((at for at, place in enumerate(defined) if place), len(frames))
     said = _message_place(checkout, commit, failure, of_pass) if not any(defined) else None

@@ -15,13 +15,13 @@ from reducers.model import Answer, P
 from triage.core.case import ToolCase, flag_name
 from triage.execution.frameworks.table import ONNX
 from triage.execution.frameworks.worker import NotInstalledError, RefusedError, Worker
+from triage.execution.pinpoint.dumps import Compilation
 from triage.execution.runner import Runner
 from triage.execution.timing import TimingRunner
 from triage.projects.mlir_driver import SINGLE_THREADED
 from triage.projects.table import takes_a_target
 from triage.reduction.commands import with_pipelines_opened
 from triage.reduction.problem import Guard, Problem, Trial
-from triage.system import process
 
 _CALLS_FOR_EACH_MORE = 10
 _IDEAS_FOR_A_QUICK_CASE = 10
@@ -61,10 +61,10 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
 
     def first_to_pass(runner: Runner, idea: tuple[bool, _Idea]) -> str | None:
         may_run, (own, changes) = idea
-        left = runs if may_run else 0
+        left, step = runs if may_run else 0, Compilation(runner, own.case)
         for change, near in ((each, near) for each in changes if (near := each.apply(best))):
             known = own.answer_given(near)
-            is_new = not known and left > 0 and not (change.is_guess and _is_rejected(own, near))
+            is_new = not known and left > 0 and not (change.is_guess and step.rejection(near))
             left -= bool(known or is_new)
             is_open = is_new or known is Answer.PASSES
             if is_open and (said := _if_it_passes(change.sentence, own, near, runner.cancel)):
@@ -75,12 +75,6 @@ def needs_of(problem: Problem[Any, Any], best: Any, calls: int) -> tuple[str, ..
     work += [(False, idea) for idea in _without_each_flag(problem)]
     found = dict.fromkeys(filter(None, problem.runner.map(first_to_pass, work)))
     return tuple(_with_input_named(sentence, problem.runner) for sentence in found)
-
-
-def _is_rejected(problem: Problem[Any, Any], near: Module) -> bool:
-    with process.scratch() as folder:
-        near.write(path := folder / "near.mlir")
-        return problem.runner.rejection(path, problem.case.command) is not None
 
 
 def _with_input_named(sentence: str, runner: Runner) -> str:

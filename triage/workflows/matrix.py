@@ -5,13 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from triage.core.outcome import Failed
-from triage.diagnosis.targets import Cell, across_a_passing_case, submit_variants
 from triage.execution.options import DEFAULT_OPTIONS, Options
 from triage.projects.table import DEFAULT
 from triage.reproduction.attempts import Occurrence
 from triage.reproduction.search import search
 from triage.reproduction.sources import SourceName, open_source
-from triage.reproduction.variants import DEFAULT_VARIANTS, Variant
+from triage.reproduction.variants import (
+    DEFAULT_VARIANTS,
+    Cell,
+    Variant,
+    across_a_passing_case,
+    submit_variants,
+)
 from triage.reproduction.verdicts import runnable
 from triage.system.errors import TriageError
 

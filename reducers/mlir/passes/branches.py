@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from reducers.mlir.attributes import integers, with_integers
+from reducers.mlir.attributes import with_integers
 from reducers.mlir.functions import Argument, passed, pruned, without_arguments
 from reducers.mlir.indices import Indices
 from reducers.mlir.ir import Block, Module, Op, Region, Value, reachable
@@ -86,20 +86,16 @@ def _with_jumps(branch: Op, jumps: Sequence[Op]) -> Op:
     """A conditional branch or a switch, with an edge for each of `jumps`."""
     counts = [len(jump.operands) for jump in jumps]
     operands: list[Value] = [branch.operands[0], *(v for jump in jumps for v in jump.operands)]
-    sizes = {
-        "operandSegmentSizes": [1, counts[0], sum(counts[1:])],
-        "case_operand_segments": counts[1:],
-    }
-    changes = {key: with_integers("array<i32>", numbers) for key, numbers in sizes.items()}
-    successors = tuple(jump.successors[0] for jump in jumps)
-    return replace(branch.changing(changes), operands=tuple(operands), successors=successors)
+    sizes = [1, counts[0], sum(counts[1:])]
+    new = branch.with_integers({"operandSegmentSizes": sizes, "case_operand_segments": counts[1:]})
+    return replace(new, operands=tuple(operands), successors=tuple(j.successors[0] for j in jumps))
 
 
 def _with_another_edge(branch: Op, index: int, blocks: Blocks, indices: Indices) -> Iterator[Op]:
     """The branch without one case, with it joined to its neighbour, or led past an empty block."""
     jumps = [_edge_as_br(branch, each, blocks) for each in range(len(branch.successors))]
     before, after = jumps[:index], jumps[index + 1 :]
-    if index and (cases := integers(branch.get("case_values"))):
+    if index and (cases := branch.integers("case_values")):
         del cases[index - 1]
         left = with_integers(branch.settings["case_values"], cases) if cases else None
         yield _with_jumps(branch, before + after).changing({"case_values": left})

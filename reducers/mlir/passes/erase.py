@@ -24,11 +24,8 @@ _ISOLATED = ("flow.dispatch.workgroups", "util.initializer", "builtin.module")
 def _unreferenced(module: Module) -> list[list[Op]]:
     """Each with its exports, which would be left with no function."""
     top_level = set(module.root.children())
-    exported = {
-        inner: list(functions.exports(top))
-        for top in top_level
-        for inner in functions.all_functions(top)
-    }
+    owners = {inner: top for top in top_level for inner in functions.all_functions(top)}
+    exported = {inner: list(functions.exports(top)) for inner, top in owners.items()}
     return [
         [op, *(export for export in exported.get(op, ()) if export.symbol == op.symbol)]
         for op in module.root.walk()
@@ -116,9 +113,8 @@ def _make_arguments(module: Module, ops: Sequence[Op]) -> Module:
     changed = {}
     for function in functions.entry_points(module):
         emptied = function.replacing(dict.fromkeys(ops, ()))
-        changed[function] = [
-            functions.with_arguments(emptied, (*function.arguments, *emptied.inputs))
-        ]
+        arguments = (*function.arguments, *emptied.inputs)
+        changed[function] = [functions.with_arguments(emptied, arguments)]
     return functions.pruned(module, module.root.replacing(changed))
 
 

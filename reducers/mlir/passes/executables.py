@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reducers.brackets import end_of_group, split_list
-from reducers.mlir.ir import Module, Op
+from reducers.mlir.ir import Module, Op, without_positions
 from reducers.model import Pass, one_by_one
 
 _TARGET = "hal.executable.target"
@@ -57,17 +57,15 @@ def _unused_bindings(module: Module) -> list[tuple[str, int]]:
 
 
 def _drop_bindings(module: Module, sites: Sequence[tuple[str, int]]) -> Module:
-    def update(op: Op) -> list[Op] | None:
+    def changes(op: Op) -> dict[str, str]:
         if not (gone := [at for layout, at in sites if layout == op.get("layout")]):
-            return None
+            return {}
         head, bindings, tail = _bindings(op.settings["layout"])
-        kept = [binding for at, binding in enumerate(bindings) if at not in gone]
-        changes = {"layout": f"{head}[{', '.join(kept)}]{tail}"}
-        if (ordinal := _ordinal(op)) is not None:
-            changes["binding"] = f"{ordinal - sum(at < ordinal for at in gone)} : index"
-        return [op.changing(changes)]
+        kept = ", ".join(without_positions(bindings, gone))
+        ordinal = len(without_positions(range(_ordinal(op) or 0), gone))
+        return {"layout": f"{head}[{kept}]{tail}", "binding": f"{ordinal} : index"}
 
-    return module.with_root(module.root.rewriting(update))
+    return module.with_root(module.root.with_settings(changes))
 
 
 EXECUTABLES = Pass("executables", _executables, _unwrap, one_by_one)

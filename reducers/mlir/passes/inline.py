@@ -13,13 +13,10 @@ _DEEPEST_CALL = 16
 
 
 def _calls(module: Module) -> list[Site]:
-    bodies = {
-        op.symbol: op.blocks[0]
-        for op in functions.all_functions(module.root)
-        if len(op.blocks) == 1
-    }
-    calls = ((op, op.callee) for op in module.root.walk())
-    return [(op, bodies[name]) for op, name in calls if name in bodies and _fits(op, bodies[name])]
+    straight = (op for op in functions.all_functions(module.root) if len(op.blocks) == 1)
+    bodies = {op.symbol: op.blocks[0] for op in straight}
+    calls = ((op, bodies[op.callee]) for op in module.root.walk() if op.callee in bodies)
+    return [call for call in calls if _fits(*call)]
 
 
 def _regions(module: Module) -> list[Site]:
@@ -106,9 +103,8 @@ def _bodies(module: Module) -> list[Site]:
         given = {value.type: value for value in reversed((*block.arguments, *owner.inputs))}
         made = {value for op in block.ops for value in op.results}
         lost = made.intersection(end.operands)
-        if not end.regions and all(
-            v.type in given and _can_yield(given[v.type], v, owner, indices) for v in lost
-        ):
+        fits = (v.type in given and _can_yield(given[v.type], v, owner, indices) for v in lost)
+        if not end.regions and all(fits):
             operands = tuple(given[v.type] if v in made else v for v in end.operands)
             found.append((replace(end, operands=operands), block))
     return found

@@ -119,12 +119,9 @@ def _leaves_no_use_behind(slot: Slot, indices: Indices) -> bool:
 
 
 def _lists_of_length(op: Op, length: int) -> list[str]:
-    return [
-        key
-        for key, text in op.settings.items()
-        if text.startswith("[") and key not in _NOT_PER_VALUE and integers(text) is None
-        if len(split_list(text[1:-1])) == length
-    ]
+    lists = {k: v for k, v in op.settings.items() if v.startswith("[") and integers(v) is None}
+    alike = (key for key, text in lists.items() if len(split_list(text[1:-1])) == length)
+    return [key for key in alike if key not in _NOT_PER_VALUE]
 
 
 def _types(values: Sequence[Value]) -> list[str]:
@@ -222,7 +219,7 @@ def _feed(operands: Sequence[Value], arguments: Sequence[Value]) -> bool:
 
 def _counters(op: Op) -> Iterator[Slot]:
     """Each dimension of an scf.forall whose bounds are static."""
-    bounds = list(zip(*(integers(op.get(key)) or [] for key in _COUNTER_LISTS), strict=True))
+    bounds = list(zip(*(op.integers(key) for key in _COUNTER_LISTS), strict=True))
     for index, numbers in enumerate(bounds if len(bounds) > 1 else ()):
         if min(numbers) >= 0:
             # The mapping lists the outermost processor dimension first, and may have no gap.

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from reducers.mlir import attributes
+from reducers.mlir.attributes import SLICE_LISTS
 from reducers.mlir.functions import pruned, with_current_types
 from reducers.mlir.indices import Access, Indices, access_of, index_operands, same_shapes
 from reducers.mlir.ir import Module, Op, Value, without_positions
@@ -51,9 +52,8 @@ def _without_axes(old: Op, new: Op, dropped: Dropped) -> Op:
         return new.without_operands([at for at, axis in enumerate(dynamic) if axis in lost])
     if old.name in ("tensor.pad", "tensor.generate"):  # The body is given an index for each axis.
         lost = dropped.get(old.results[0], ())
-        new = new.mapping_blocks(
-            lambda block: replace(block, arguments=without_positions(block.arguments, lost))
-        )
+        body = replace(new.blocks[0], arguments=without_positions(new.arguments, lost))
+        new = replace(new, regions=((body,),))
     return new.changing(_axis_settings(old, dropped))
 
 
@@ -72,11 +72,8 @@ def _renumbered(axes: Sequence[int], dropped: Sequence[int]) -> list[int]:
 
 def _without_ranges(op: Op, access: Access, dropped: Dropped) -> Op:
     axes, lanes = dropped.get(access.whole, ()), dropped.get(access.part, ())
-    changes = {
-        k: attributes.without_entries(op.settings[k], axes)
-        for k in attributes.SLICE_LISTS
-        if op.get(k)
-    }
+    op = op.with_integers({key: without_positions(op.integers(key), axes) for key in SLICE_LISTS})
+    changes = {}
     if bounds := op.get("in_bounds"):
         changes["in_bounds"] = attributes.without_entries(bounds, lanes)
     for key, lost in (("permutation_map", lanes), ("map", axes)):
@@ -85,6 +82,11 @@ def _without_ranges(op: Op, access: Access, dropped: Dropped) -> Op:
             changes[key] = attributes.affine_map(kept, without_positions(results, lost))
     positions = [position for axis in axes for position in access.ranges[axis].positions]
     return op.changing(changes).without_operands(positions)
+
+
+def _indexed_loops(op: Op) -> list[int]:
+    """The loop whose counter the op gives, if it is such an op."""
+    return [int(op.settings["dim"].split()[0])] if op.name == "linalg.index" else []
 
 
 def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
@@ -100,11 +102,9 @@ def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
         for results, axes in zip(maps, lost, strict=False)
     )
 
-    def renumber_index(op: Op) -> list[Op] | None:
-        if op.name != "linalg.index":
-            return None
-        loop = int(op.settings["dim"].split()[0])
-        return [op.changing({"dim": f"{_renumbered([loop], gone)[0]} : i64"})]
+    def renumber_index(op: Op) -> dict[str, str]:
+        left = _renumbered(_indexed_loops(op), gone)
+        return {"dim": f"{left[0]} : i64"} if left else {}
 
     def shorten(found: re.Match[str]) -> str:
         kept = ", ".join(without_positions(found[2].split(", "), gone))
@@ -114,7 +114,7 @@ def _without_loops(old: Op, new: Op, dropped: Dropped) -> Op:
     changes = {key: _FLAT_LIST.sub(shorten, old.settings[key]) for key in tilings}
     changes["indexing_maps"] = f"[{', '.join(written)}]"
     changes["iterator_types"] = attributes.without_entries(old.get("iterator_types") or "[]", gone)
-    return new.rewriting(renumber_index).changing(changes)
+    return new.with_settings(renumber_index).changing(changes)
 
 
 def _regrouped(groups: list[list[int]], op: Op, dropped: Dropped) -> list[list[int]]:
@@ -236,9 +236,8 @@ class Axes(Groups):
             if not re.fullmatch(r"d?\d+", expression):
                 named = (dim for n in re.findall(r"d\d+", expression) for dim in loops.get(n, ()))
                 self.fix(dim for dim in (*dims, *named) if self.sizes[dim] != 1)
-        for inner in op.walk():
-            if inner.name == "linalg.index":
-                self.fix(loops.get(f"d{inner.settings['dim'].split()[0]}", ()))
+        for loop in (loop for inner in op.walk() for loop in _indexed_loops(inner)):
+            self.fix(loops.get(f"d{loop}", ()))
         if op.name != "linalg.generic":
             # A contraction or an attention needs one loop in each role, but no batch loop.
             roles = {frozenset(dim.value_id for dim in dims): dims for dims in loops.values()}
@@ -299,8 +298,8 @@ def _same_positions(values: Sequence[Value]) -> Iterator[set[Dim]]:
 
 def _loses_all_its_axes(op: Op, dropped: Dropped) -> bool:
     """A reverse or a reduction over no axis is another program."""
-    axes = attributes.integers(op.get("dimensions") or op.get("reduction_dims"))
-    return bool(axes and op.operands) and set(axes or ()) <= set(dropped.get(op.operands[0], ()))
+    axes = op.integers("dimensions") or op.integers("reduction_dims")
+    return bool(axes and op.operands) and set(axes) <= set(dropped.get(op.operands[0], ()))
 
 
 def _drop(module: Module, sites: Sequence[set[Dim]]) -> Module | None:

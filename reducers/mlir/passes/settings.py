@@ -28,12 +28,8 @@ def _is_optional(op: Op, key: str) -> bool:
 
 
 def _annotations(module: Module) -> list[Site]:
-    return [
-        (op, key)
-        for op in editable(module.root)
-        for key in op.settings
-        if _is_optional(op, key) and (op.symbol or key in op.attributes)
-    ]
+    keys = ((op, key) for op in editable(module.root) for key in op.settings)
+    return [(op, k) for op, k in keys if _is_optional(op, k) and (op.symbol or k in op.attributes)]
 
 
 def _properties(module: Module) -> list[Site]:

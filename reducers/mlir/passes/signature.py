@@ -57,9 +57,8 @@ def _return_instead(module: Module, sites: Sequence[tuple[Op, Value, Value]]) ->
     function, old, new = sites[0]
     (end,) = function.returns
     body = function.replacing({end: [end.substituting({old: new})]}).regions[0]
-    return functions.pruned(
-        module, module.root.replacing({function: [functions.with_body(function, body)]})
-    )
+    changed = functions.with_body(function, body)
+    return functions.pruned(module, module.root.replacing({function: [changed]}))
 
 
 def _unused_arguments(module: Module) -> list[functions.Argument]:
@@ -90,9 +89,7 @@ def _adjacent_functions(module: Module) -> list[tuple[Op, Op]]:
     """In both orders, since a load that follows its store is folded away."""
     if module.data:  # A run calls one function only.
         return []
-    pairs = pairwise(
-        function for function in functions.straight_entry_points(module) if function.returns
-    )
+    pairs = pairwise(each for each in functions.straight_entry_points(module) if each.returns)
     return [site for first, second in pairs for site in ((first, second), (second, first))]
 
 
@@ -108,11 +105,8 @@ FUNCTIONS = Pass("functions", _adjacent_functions, _join, one_by_one)
 
 
 def _parameters(module: Module) -> list[Parameter]:
-    ops, used, entries = (
-        list(module.root.walk()),
-        module.root.used(),
-        set(functions.entry_points(module)),
-    )
+    ops, used = list(module.root.walk()), module.root.used()
+    entries = set(functions.entry_points(module))
     exported = {op.symbol for op in ops if op.name.endswith(".export")}
     mentions = defaultdict[str | None, list[Op]](list)
     for op in ops:
@@ -127,9 +121,8 @@ def _parameters(module: Module) -> list[Parameter]:
         calls = mentions[function.symbol]
         if not all(_is_plain_call(op, function, (inputs, outputs)) for op in calls):
             continue
-        given = function.arguments if function.blocks else ()
         for at in range(inputs):
-            if used.isdisjoint(given[at : at + 1]):
+            if used.isdisjoint(function.arguments[at : at + 1]):
                 found.append(Parameter(function, is_result=False, position=at))
         for at in range(outputs):
             if (needed if outputs > 1 else used).isdisjoint(call.results[at] for call in calls):
@@ -157,9 +150,8 @@ def _shortened(function: Op, inputs: Sequence[int], outputs: Sequence[int]) -> O
         type_ = function_type(without_positions(takes, inputs), without_positions(gives, outputs))
         return _without_attributes(function, inputs, outputs).changing({"function_type": type_})
     ends = {end: [end.without_operands(outputs)] for end in function.returns}
-    entry, *rest = function.replacing(ends).blocks
-    entry = replace(entry, arguments=without_positions(entry.arguments, inputs))
-    return functions.with_body(function, (entry, *rest))
+    shorter = functions.with_body(function, function.replacing(ends).regions[0])
+    return functions.with_arguments(shorter, without_positions(function.arguments, inputs))
 
 
 def _drop_parameters(module: Module, parameters: Sequence[Parameter]) -> Module | None:

@@ -97,11 +97,9 @@ def resized(module: Module, replacements: NewSizes, computed: NewSizes | None = 
 def _beside_empty(module: Module) -> list[int]:
     """The rules keep accesses in bounds, and a program on empty tensors makes none."""
     shapes = [dims for value in module.root.defined() if (dims := dims_of(value.type))]
-    is_idle = all(
-        any(0 in dims_of(value.type) for value in op.operands)
-        for op in module.root.walk()
-        if not op.is_terminator and any(dims_of(value.type) for value in op.operands)
-    )
+    ops = (op for op in module.root.walk() if not op.is_terminator)
+    given = ({size for value in op.operands for size in dims_of(value.type)} for op in ops)
+    is_idle = all(0 in sizes for sizes in given if sizes)
     sizes = {size for dims in shapes for size in dims if size and size > 1}
     return sorted(sizes) if is_idle and any(0 in dims for dims in shapes) else []
 

@@ -19,11 +19,8 @@ def _cutting(
     name: str, ops_of: Callable[[Block], list[Op]], follows: Callable[[Op], bool], search: Search
 ) -> Pass[Module, Op]:
     def sites(module: Module) -> list[Op]:
-        return [
-            op
-            for entry in functions.straight_entry_points(module)
-            for op in ops_of(entry.blocks[0])
-        ]
+        entries = functions.straight_entry_points(module)
+        return [op for entry in entries for op in ops_of(entry.blocks[0])]
 
     def apply(module: Module, removed: Sequence[Op]) -> Module:
         gone, cuts = set(removed), {}
@@ -135,9 +132,8 @@ def _kind(op: Op) -> tuple[object, ...]:
 
 def _unrepeated(module: Module) -> list[Guess]:
     """A model repeats its layers. The bug is in what is not repeated, or in every copy."""
-    function = max(
-        functions.cuttable_functions(module), key=lambda op: len(op.blocks[0].ops), default=None
-    )
+    candidates = functions.cuttable_functions(module)
+    function = max(candidates, key=lambda op: len(op.blocks[0].ops), default=None)
     if not function or len(ops := functions.working_ops(function.blocks[0])) < _FEWEST_OPS_TO_RANK:
         return []
     block, kinds = function.blocks[0], {op: _kind(op) for op in ops}

@@ -86,7 +86,7 @@ def with_loop_bounds(root: Op, sizes: Sizes) -> Op:
         holders = op.arguments if op.blocks else op.results
         if not any(value.id in bounds for value in holders):
             return {}
-        old = integers(op.get("staticUpperBound")) or [0]
+        old = op.integers("staticUpperBound") or [0]
         new = [bounds.get(value.id, size) for value, size in zip(holders, old, strict=False)]
         return {
             "value": f"{new[0]} : {holders[0].type}",

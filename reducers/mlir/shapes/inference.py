@@ -60,12 +60,12 @@ def dims_by_loop(op: Op) -> dict[str, list[Dim]]:
 def _convolution_maps(op: Op) -> list[list[str]]:
     """The indexing maps that the layout of a plain StableHLO convolution stands for."""
     layouts = attributes.convolution_layouts(op.get("dimension_numbers"))
-    dilations = attributes.integers(op.get("lhs_dilation")) or ()
-    if not layouts or {*dilations} - {1} or op.get("batch_group_count") != "1 : i64":
+    is_dilated = {*op.integers("lhs_dilation")} - {1}
+    if not layouts or is_dilated or op.get("batch_group_count") != "1 : i64":
         return []
     count = len(layouts[0]) - 2
-    strides = attributes.integers(op.get("window_strides")) or [1] * count
-    steps = attributes.integers(op.get("rhs_dilation")) or [1] * count
+    strides = op.integers("window_strides") or [1] * count
+    steps = op.integers("rhs_dilation") or [1] * count
     # With groups, the number of groups follows from the input's channels and the kernel's.
     image = {"b": "d0", "f": "d2" if op.get("feature_group_count") == "1 : i64" else "d3"}
     kernel, result = {"o": "d1", "i": "d2"}, {"b": "d0", "f": "d1"}
@@ -105,8 +105,8 @@ def corresponding_axes(op: Op, tensors: Sequence[Value]) -> list[list[Dim]]:
     if not tensors:
         return []
     rank = len(dims_of(tensors[0].type))
-    reduced = attributes.integers(op.get("dimensions") or op.get("reduction_dims")) or []
-    if order := attributes.integers(op.get("permutation")):
+    reduced = op.integers("dimensions") or op.integers("reduction_dims")
+    if order := op.integers("permutation"):
         sources, others = tensors[:1], tensors[1:]
     elif reduced and "reduc" in op.name:
         order = [axis for axis in range(rank) if axis not in reduced]
@@ -298,9 +298,8 @@ def _numbers_given_to(op: Op, producers: Producers) -> set[int]:
         if producer.name == "torch.prim.ListConstruct":
             numbers |= _numbers_given_to(producer, producers)
         for constant in _constants(producer):
-            numbers.update(
-                attributes.integers(constant) or map(int, re.findall(r"^(\d+) : i64", constant))
-            )
+            single = re.findall(r"^(\d+) : i64", constant)
+            numbers.update(attributes.integers(constant) or map(int, single))
     return numbers - {1}
 
 

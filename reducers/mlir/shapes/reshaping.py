@@ -73,41 +73,30 @@ def refit_sizes(old: Op, new: Op) -> Op:
             new = new.changing({"feature_group_count": f"{total // each} : i64"})
     pairs = zip((*old.results, *old.operands), (*new.results, *new.operands), strict=True)
     shapes = [(dims_of(before.type), dims_of(after.type)) for before, after in pairs]
-    lists = {
-        key: found for key, value in old.settings.items() if (found := attributes.integers(value))
-    }
-    changed = {key: _follow(lists[key], shapes) for key in filter(_OF_SIZES.fullmatch, lists)}
-    changed |= _slice_bounds(new, lists)
-    keys = changed.keys() & lists
-    return new.changing(
-        {key: attributes.with_integers(old.settings[key], changed[key]) for key in keys}
-    )
+    keys = (key for key in old.settings if _OF_SIZES.fullmatch(key) and old.integers(key))
+    followed = {key: _follow(old.integers(key), shapes) for key in keys}
+    return new.with_integers(followed | _slice_bounds(new))
 
 
 def _refit_slice(op: Op, old: Access) -> Op:
     """Gives a slice the sizes of its part, and moves it towards the start until it fits."""
     dims = {value.id: dims_of(value.type) for value in (*op.operands, *op.results)}
-    offsets, sizes = (
-        attributes.integers(op.get(key)) or [] for key in ("static_offsets", "static_sizes")
-    )
+    offsets, sizes = op.integers("static_offsets"), op.integers("static_sizes")
     for axis, (each, available) in enumerate(zip(old.ranges, dims[old.whole.id], strict=True)):
         if each.part_axis is not None and isinstance(each.size, int):
             sizes[axis] = dims[old.part.id][each.part_axis] or each.size
         if available != dims_of(old.whole.type)[axis] and available and offsets[axis] > 0:
             offsets[axis] = min(offsets[axis], available - max(sizes[axis], 1))
-    lists = {"static_offsets": offsets, "static_sizes": sizes}
-    return op.changing(
-        {key: attributes.with_integers(op.settings[key], lists[key]) for key in lists}
-    )
+    return op.with_integers({"static_offsets": offsets, "static_sizes": sizes})
 
 
-def _slice_bounds(op: Op, lists: Mapping[str, list[int]]) -> dict[str, list[int]]:
+def _slice_bounds(op: Op) -> dict[str, list[int]]:
     """Moves a slice of StableHLO's or of a vector towards the start until it fits."""
-    offsets = lists.get("start_indices", lists.get("offsets"))
+    offsets = op.integers("start_indices") or op.integers("offsets")
     if not (op.operands and op.results and offsets) or "insert" in op.name:
         return {}
     whole, part = dims_of(op.operands[0].type), dims_of(op.results[0].type)
-    strides = lists.get("strides", [1] * len(offsets))
+    strides = op.integers("strides") or [1] * len(offsets)
     starts, limits = [], []
     for offset, available, size, stride in zip(offsets, whole, part, strides, strict=False):
         span = ((size or 1) - 1) * stride + 1

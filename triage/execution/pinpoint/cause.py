@@ -22,7 +22,6 @@ from triage.execution.pinpoint.dumps import Compilation, Dump, op_named_by
 from triage.execution.pinpoint.model_ops import holds, ops_at
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import LOCATIONS
-from triage.system import process
 
 _CAST = re.compile(r"builtin\.unrealized_conversion_cast|torch_c\.(?:to|from)_\w+")
 _CONSTANT = re.compile(r"\.const|\.literal")
@@ -56,7 +55,8 @@ def root_cause(step: Compilation, failure: Failure, dump: Dump) -> RootCause:
     if not (module and named and name):
         return direct
     is_cast, offender = _CAST.fullmatch(named.name), _offender(module, named)
-    if not is_missing and _is_invalid(step, module, failure):
+    rejection = None if is_missing else step.rejection(module)
+    if rejection and say_the_same(failure, rejection):  # The verifier alone gives this error.
         invalid = RootCause(name, failing, f"{failing} leaves an invalid {name}.", Nature.BUG)
         return (is_cast and _of_a_conversion(step, failing, module, named)) or invalid
     if is_cast and "materialization" in failure.message:
@@ -174,14 +174,6 @@ def must_remove(cause: RootCause) -> bool:
     converts = re.search(rf"(?:^|-){dialect}-to-|convert-to-(?!{dialect})", cause.pass_name)
     is_missing = cause.op and cause.nature is Nature.UNIMPLEMENTED
     return bool(is_missing and (converts or cause.is_left_over))
-
-
-def _is_invalid(step: Compilation, module: Module, failure: Failure) -> bool:
-    """Whether the verifier alone gives this error for what the failing pass has left."""
-    with process.scratch() as folder:
-        module.write(path := folder / "left.mlir")
-        rejection = step.runner.rejection(path, step.case.command)
-    return rejection is not None and say_the_same(failure, rejection)
 
 
 def _op_complained_of(module: Module, failure: Failure) -> Op | None:

@@ -134,6 +134,12 @@ class Compilation:
                 with (folder / MODULE).open(encoding="utf-8", errors="replace") as lines:
                     yield from lines
 
+    def rejection(self, module: Module) -> Failure | None:
+        """The error that merely verifying this IR gives."""
+        with process.scratch() as folder:
+            module.write(path := folder / "verified.mlir")
+            return self.runner.rejection(path, self.case.command)
+
     def first_maker(self, op: str, types: str = "") -> str | None:
         """The first pass after which the IR holds `op`, with this function type if one is given."""
         with self.dumps("--mlir-print-ir-after-all", "--mlir-print-ir-after-change") as dumps:
