@@ -164,7 +164,7 @@ def told(bug, program, log, message, chance):
     )
     decoy = {
         "none": "",
-        "command": f"{of_decoy}\n\n{fenced('iree-compile model.mlir --compile-to=start', chance)}",
+        "command": f"{of_decoy}\n\n{fenced('iree-compile model.mlir --compile-to=input', chance)}",
         "cure": of_flag.format(f"`{chance.choice(CURES)}`"),
         "program": f"{of_decoy}\n\n{fenced(IREE.simplest_program, chance)}",
         "version": of_newer.format("3.14.0"),

@@ -181,6 +181,13 @@ def test_the_input_is_found_after_a_long_log(read):
     assert case.program.read_text() == IR
 
 
+@pytest.mark.parametrize("op", ["util.initializer", "func.func"])
+def test_an_op_that_an_error_prints_is_not_the_input(op, read):
+    log = f"a.mlir:0:0: error: failed to legalize operation '{op}': \"{op}\"() ({{%0 = a}})"
+    (case,) = read(report(COMPILE, log)).cases
+    assert case.program.read_text() == IR
+
+
 def test_the_users_run_step_replaces_the_reports(read):
     text = report(COMPILE, "iree-run-module --module=model.vmfb --input=1")
     assert run_of(read(text, run="--input=2").cases[0]).flags == ("--input=2",)

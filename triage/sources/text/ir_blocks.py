@@ -38,7 +38,7 @@ _ITEM = rf"""
   | [#!][A-Za-z_][\w$.-]*[ ]*=[ ]*(?=[\w#!\[{{"(])
   | func[ ]+(?:\w+[ ]+)?@
   | [a-z_]+\.[a-z_.]+[ ]+(?:(?:public|private|mutable|constant|"private")[ ]+)*@
-  | util\.initializer\b(?!")
+  | util\.initializer\b(?!["'])
   | \{{-\#
 """
 _START = re.compile(
@@ -93,7 +93,8 @@ def _flaw_from_context(text: str, start: int, first: int, floor: int) -> Flaw | 
     before = text[max(floor, start - 2000) : first]
     if _DUMP_HEADER.search(before[-len(text[start:first]) - 300 :].rpartition("```\n")[2]):
         return Flaw.DUMP
-    if before.rstrip().endswith("see current operation:") or _CARET.match(text, first):
+    is_printed = before.rstrip().endswith("see current operation:") or _CARET.match(text, first)
+    if is_printed or re.search(rf"\d: {_DIAGNOSTIC}", line_before(text, first)):
         return Flaw.ECHO
     return None
 

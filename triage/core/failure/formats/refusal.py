@@ -26,7 +26,7 @@ _DIAGNOSTICS = {
     Cause.BAD_FLAG: re.compile(
         r"unregistered device alias|target (?:backend|device) '[^']*' not registered"
         r"|unregistered target (?:backend|device)|Unknown \w+ target '|unknown custom value for -"
-        r"|MLIR Textual PassPipeline Parser|<Pass-Options-Parser>"
+        r"|MLIR Textual PassPipeline Parser|<Pass-Options-Parser>|compile-from phase \S+ must prec"
         r"|'[^']*' does not refer to a registered pass"
     ),
     Cause.MISSING_FILE: re.compile(
