@@ -32,7 +32,7 @@ CPU = "--iree-hal-target-backends=vmvx"
 COMPILE = f"iree-compile {CPU} %s"
 RUN = "iree-run-module --module=- --function=main"
 EXPORT = "--iree-parameter-export=s=%t.irpa --iree-parameter-export-minimum-size=0"
-GLOBAL = """util.global private @g = dense<[3, 4]> : tensor<2xi32>
+GLOBAL = """util.global public @g = dense<[3, 4]> : tensor<2xi32>
 func.func @main() -> tensor<2xi32> {
   %0 = util.global.load @g : tensor<2xi32>
   return %0 : tensor<2xi32>
