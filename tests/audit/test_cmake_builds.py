@@ -74,6 +74,26 @@ FAULTS = {
         "link-error",
         r"work\(\).*does not export.*core compiles with -fvisibility=hidden",
     ),
+    "hidden in the host": Fault(
+        f"{STATIC}set_target_properties(core PROPERTIES CXX_VISIBILITY_PRESET hidden)\n"
+        "set_target_properties(tool PROPERTIES ENABLE_EXPORTS ON)\n"
+        "add_library(plugin MODULE plugin.cpp)",
+        {
+            "core.cpp": WORK,
+            "plugin.cpp": "int work(); int entry() { return work(); }",
+            "main.cpp": "#include <dlfcn.h>\nint work();"
+            'int main() { return !work() || !dlopen("$ORIGIN/libplugin.so", RTLD_NOW); }',
+        },
+        "unresolved-import",
+        r"work\(\).*core compiles with -fvisibility=hidden",
+    ),
+    "archive before a shared library": Fault(
+        f"add_library(old STATIC old.cpp)\n{SHARED.replace('PRIVATE', 'PRIVATE old')}",
+        {"old.cpp": WORK.replace("42", "1"), "core.cpp": WORK, "main.cpp": CALLS},
+        "shadowed-member",
+        r"libold.a.*work\(\)",
+        {"PRIVATE old": "PRIVATE"},
+    ),
     "static": Fault(
         STATIC,
         {"core.cpp": f"static {WORK} int other() {{ return work(); }}", "main.cpp": CALLS},

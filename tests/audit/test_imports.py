@@ -136,6 +136,14 @@ def test_a_program_exports_only_with_rdynamic(tree, flags):
     assert flags or "-rdynamic" in errors[0].fix
 
 
+def test_host_that_is_found_beside_its_plugin_is_audited_too(tree):
+    tree.library("libhelp.so", "int helper(void) { return 1; }")
+    tree.host(f"{HERE} -lhelp", "int helper(void); int use(void) { return helper(); }")
+    tree.library("a_plugin.so", "int entry(void) { return 42; }")
+    tree.library("libhelp.so", WORK)
+    assert only(audit([tree.folder])).symbols == ("helper",)
+
+
 def test_plugin_without_its_host_gets_only_a_warning(tree):
     plugin = tree.library("plugin.so", CALLS_HELPER)
     assert "--host" in only(audit([plugin]), "warning").fix

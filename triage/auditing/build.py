@@ -94,6 +94,8 @@ class LinkStep:
     left_out: list[ObjectFile] = field(default_factory=list)
     """The members of its archives that are not taken."""
     libraries: list[Binary] = field(default_factory=list)
+    named: set[Path] = field(default_factory=set)
+    """The real path of each file on its line, read or not."""
     is_pending: bool = False
     """Whether its command has left no output, or one that is older than an input."""
     unread: list[str] = field(default_factory=list)
@@ -325,6 +327,7 @@ class BuildFolder:
         times = [path.stat().st_mtime for _, path, _ in line if path in own and path]
         made = command.output.stat().st_mtime if command.output.exists() else -1
         link.is_pending = made < max(times, default=0)
+        link.named = {path.resolve() for _, path, _ in line if path}
         for word, path, state in line:
             # Reading a toolchain's archives takes seconds, and only a failure needs them.
             if path and not (link.is_pending or path in own or path.suffix == ".o"):

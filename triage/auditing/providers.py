@@ -139,9 +139,9 @@ class Explainer:
                 continue
             cause = f", which {provider.name} defines but does not export: "
             if isinstance(provider, ObjectFile):
-                cause += "it is static, or in an anonymous namespace."
+                cause += "it is declared as static, or in an anonymous namespace."
                 fix = "Give it external linkage there."
-            elif provider.is_program:
+            elif provider.is_program and not self._is_hidden_in_object(provider, found[0]):
                 cause += "a program exports nothing unless it is asked to."
                 fix = f"Link {provider.name} with -rdynamic (ENABLE_EXPORTS in CMake)."
                 fix += self._subject.build.cmake_line("target_link_options", provider, "-rdynamic")
@@ -200,6 +200,10 @@ class Explainer:
         objects = build.link_of(file).objects if isinstance(file, Binary) else []
         having = (o for o in objects if any(s in o.undefined or s in o.exports for s in symbols))
         return build.cmake_line("target_compile_options", next(having, file), option)
+
+    def _is_hidden_in_object(self, program: Binary, name: str) -> bool:
+        """Whether -rdynamic would not export it either."""
+        return any(name in each.hidden for each in self._subject.build.link_of(program).objects)
 
     def _matching(self, pattern: str) -> list[str]:
         return list(filter(re.compile(pattern).fullmatch, self.names))

@@ -54,7 +54,7 @@ class Subject:
         self.python = self.index.at(self.interpreter.executable)
         self._needed = {naming.base_name(n.name).lower() for b in self.binaries for n in b.needs}
         self.extensions = dict.fromkeys(filter(self._is_extension, self.binaries)).keys()
-        self.loads = tuple(self._loads())
+        self.loads = tuple(dict.fromkeys(self._loads()))
 
     def package(self, binary: Binary) -> Package | None:
         """The package of an audited file, or None for any other file."""
@@ -243,16 +243,17 @@ class Subject:
         present: set[Binary] = set()
         # A library may depend on being loaded by another, so it is a root only as a last resort.
         for binary in sorted(self.binaries, key=self.is_needed):
-            if binary in present and binary not in self.extensions:
+            if binary in present and not (binary.is_program or binary in self.extensions):
                 continue
-            load = loader.load(self.index, binary, self._host_of(binary))
+            start = self._process((binary,)) if binary.is_program else None
+            load = start or loader.load(self.index, binary, self._host_of(binary))
             present.update(load.scope)
             yield load
         starts = self._processes.values()
         yield from (each for each in starts if each.root in (*self.named_host, *self._preloads))
 
     def _host_of(self, binary: Binary) -> Load | None:
-        if binary.is_program or binary in self.named_host:
+        if binary in self.named_host:
             return None
         programs = [each for each in self.named_host or self._evident_host() if fits(each, binary)]
         if binary in self.extensions or uses_python(binary):

@@ -36,10 +36,15 @@ def _shadowed_members(subject: Subject) -> Iterator[Finding]:
     linked = {each.path for link in build.links for each in link.objects}
     # Without a link line, an archive that nothing was taken from may have been on any.
     unused = [each for each in build.own_objects if each.member and each.path not in linked]
+    objects = {link.output.resolve(): link.objects for link in build.links}
     for link in build.links:
         is_guess = not (link.binary or link.command)
         rivals = [*link.left_out, *(() if link.command else unused)]
         rivals += (second for _, second in link.duplicates.values() if is_guess and second.member)
+        if sources := {each.source for each in link.objects if each.member}:
+            # A member also takes the place of a function in a shared library later on the line.
+            shared = (o for path in link.named for o in objects.get(path, ()))
+            rivals += sorted((o for o in shared if o.source not in sources), key=lambda o: o.name)
         for rival in dict.fromkeys(rivals):
             yield from _shadowed(subject, link, rival)
 
