@@ -146,6 +146,7 @@ def planted(name, arguments, folder):
         replace(module, root=root, prints_locations=True).write(path := folder / "model.mlir")
         seen = triage.reproduce(path, options).latest
         if not seen.outcome.outputs:
+            print(name, op_name(op), fault, "does not run:", seen.failure.message[:200])
             yield "planted: does not run"
             continue
         change = distance(seen.outcome.outputs[0], right).max() / distance(right, truth).max()

@@ -9,7 +9,7 @@ node tests until COUNT have not compiled, and holds each repair against the test
 """
 
 import random
-import subprocess
+import shutil
 import sys
 import tempfile
 import time
@@ -22,7 +22,11 @@ import numpy as np
 from benchmarks.models import architectures
 from benchmarks.models.architectures import Architecture, tokens
 from triage import Options
+from triage.core.case import Call
 from triage.core.outcome import Stage
+from triage.execution.runner import MODULE
+from triage.execution.runtime.compiled import Compiled
+from triage.execution.runtime.values import tensor_of
 from triage.projects.iree.find import installed
 from triage.system.errors import DoesNotFailError, TriageError
 from triage.system.files import cache_folder
@@ -96,15 +100,27 @@ def exports(*names):
     print(dict(counts))
 
 
-def gives_expected_values(repair, test, inputs, folder):
-    expected = test.data_sets[0][1]
-    outputs = [Path(folder, f"output{at}.npy") for at in range(len(expected))]
-    argv = [*installed().launcher("iree-run-module"), f"--module={repair.seen.module}"]
-    argv += [*(f"--input=@{path}" for path in inputs), *(f"--output=@{path}" for path in outputs)]
-    return not subprocess.run(argv, capture_output=True).returncode and all(
-        np.allclose(np.load(path), right, test.rtol, max(test.atol, 1e-6), equal_nan=True)
-        for path, right in zip(outputs, expected, strict=True)
-    )
+def array_of(value):
+    from onnx import TensorProto, numpy_helper
+
+    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else np.asarray(value)
+
+
+def gives_expected_values(repair, test, folder):
+    """Runs the module on the test's own inputs. bf16 is allowed two last places, as ONNX does."""
+    inputs, expected = (list(map(array_of, each)) for each in test.data_sets[0])
+    case, runner = repair.case, Options().runner(installed())
+    shutil.copyfile(repair.seen.module, Path(folder, MODULE))
+    module = Compiled(runner, case.program, case.command, Path(folder), runner.outline(case))
+    outputs = module.results(Call(inputs=tuple(map(tensor_of, inputs)))).outputs
+
+    def agrees(actual, right):
+        rtol = max(test.rtol, 2**-6 * (right.dtype.name == "bfloat16"))
+        pair = (actual.astype("d"), right.astype("d"))
+        is_alike = actual.shape == right.shape
+        return is_alike and np.allclose(*pair, rtol, max(test.atol, 1e-6), equal_nan=True)
+
+    return len(outputs) == len(expected) and all(map(agrees, outputs, expected))
 
 
 def measure_node_test(test, folder):
@@ -126,7 +142,7 @@ def measure_node_test(test, folder):
         return None
     if not repair:
         return "not repaired", answer.remaining
-    is_right = gives_expected_values(repair, test, inputs, folder)
+    is_right = gives_expected_values(repair, test, folder)
     return "repaired and right" if is_right else "repaired, but not as expected", answer.repaired
 
 

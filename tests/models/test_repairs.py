@@ -89,6 +89,15 @@ def test_an_equivalent_gives_what_its_op_does(op, body):
     np.testing.assert_allclose(result_of(repaired, x), right, rtol=1e-4, atol=1e-4 + step)
 
 
+@pytest.mark.parametrize(("op", "right"), [("Expm1", np.expm1), ("Log1p", np.log1p)])
+def test_a_formula_is_exact_near_zero(op, right):
+    lines = next(e.lines for e in equivalents()[".onnx"].repairs if e.fits(f"onnx.{op}"))
+    model = model_of(f"y = {op}(x)", shape="[7]")
+    exec(lines, names := {"model": model, "onnx_rewrites": onnx_rewrites})
+    x = np.float32([-0.9, -1e-6, 0, 1e-12, 1e-3, 30, np.inf])
+    np.testing.assert_allclose(result_of(names["model"], x), right(x), rtol=1e-5)
+
+
 def test_a_node_with_other_settings_is_left_alone():
     model = model_of('y = com.microsoft.FusedGemm<activation = "Tanh">(x, w)')
     lines = next(e.lines for e in equivalents()[".onnx"].repairs if e.fits("onnx.FusedGemm"))
