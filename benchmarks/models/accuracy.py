@@ -101,7 +101,7 @@ def with_fault(op, ids):
         shifted = add("aten.roll", result.type, right, integers(1), integers(len(place) - 1))
         row = add("aten.mul.Tensor", result.type, shifted, literal(1 - factors))
         rest = add("aten.mul.Tensor", result.type, right, literal(factors))
-        add("aten.add.Tensor", result.type, rest, row, ops[2].results[0])
+        add("aten.add.Tensor", result.type, rest, row, ops[1].results[0])
     else:
         where, factor = {"scale": (..., 1.01), "sign": (place, -1), "nan": (place, np.nan)}[fault]
         factors[where] = factor
