@@ -36,7 +36,7 @@ class Guess(NamedTuple):
 def for_source(source: Source, toolchain: Toolchain) -> Iterator[Guess]:
     """Its other cases, and then the changes to each required one in turn."""
     for case in source.cases[len(source.required_cases) :]:
-        yield Guess(case, f"It was run with {case.origin}, in another of the report's commands.")
+        yield Guess(case, "The likeliest command and program did not show it, so others were run.")
     if versions.is_compared(source) and source.words and source.project.releases:
         own, case = source.project.installed(source.tool), source.cases[0]
         if own.version != toolchain.version and not any(c.results for c in source.claimed):

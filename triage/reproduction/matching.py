@@ -15,7 +15,7 @@ from triage.core.kinds.table import is_crash, is_wrong_result, same_bug
 from triage.core.outcome import REFUSALS, CannotRun, Cause, Failed, Failure, Outcome, Stage
 from triage.execution.runner import Runner
 from triage.execution.steps import execute
-from triage.sources.text.values import prints
+from triage.sources.text.values import prints, returns
 
 _ONLY_THE_END = (
     "The report shows only the end of the log, which any failure of that step ends in. "
@@ -48,10 +48,14 @@ def contradicts(seen: Failure, claim: Failure) -> bool:
     return len(theirs) > 1 and bool(ours) and all(map(is_named, [*theirs, *ours]))
 
 
-def matched_line(seen: Failure, sought: Sequence[Failure], words: str) -> str | None:
+def matched_line(outcome: Failed, sought: Sequence[Failure], words: str) -> str | None:
     """What the report has of this failure: its error, its innermost frame, signal or values."""
-    for claim in (each for each in sought if is_claimed(seen, [each]) or _begins_with(each, seen)):
-        parts = (claim.message, *own_frames(claim), *claim.results, claim.excerpt, claim.signal)
+    seen = outcome.failure
+    if any(_begins_with(claim, seen) for claim in sought):
+        return seen.message
+    for claim in (each for each in sought if is_claimed(seen, [each])):
+        results = claim.results if seen.results or returns(outcome.outputs, claim.results) else ()
+        parts = (claim.message, *own_frames(claim), *results, claim.excerpt, claim.signal)
         if line := next(filter(None, parts), None):
             return line
     if not is_quoted(seen, _as_words(words)):

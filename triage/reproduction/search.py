@@ -34,6 +34,7 @@ _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 """Twenty times what makes a compile slow."""
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
+_EITHER_MAY_BE_RIGHT = "No values show which release is right. Name the right one with --against."
 _LONGEST_BLOCK = 1 << 20
 
 
@@ -171,7 +172,8 @@ def _against_the_other_release(state: Search) -> Search:
     if cases == source.cases or not release_if_available(state, right):
         return state
     note = f"The results were compared with those of {source.project.name} {right}."
-    return replace(state, source=replace(source, cases=cases, notes=(*source.notes, note)))
+    doubt = [] if right in versions.working_versions(source) else [_EITHER_MAY_BE_RIGHT]
+    return replace(state, source=replace(source, cases=cases, notes=(*source.notes, note, *doubt)))
 
 
 def _try_cases(state: Search) -> Search:

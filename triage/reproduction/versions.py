@@ -19,7 +19,7 @@ def reported_versions(source: Source) -> list[str]:
         return []
     named = releases.named(clues)
     dumped = [each for claim in source.claimed for each in releases.dumped_by(claim.frames)]
-    if is_compared(source) and len(named) == 2 and len(source.versions) == 2:
+    if is_compared(source) and len(named) == len(source.versions) == 2 and not _has_values(source):
         named.sort(key=lambda each: each.date, reverse=True)  # The older one is the reference.
         del named[1:]
     likeliest = sorted(dumped, key=lambda each: each not in named)[:1] or named
@@ -99,10 +99,17 @@ def is_compared(source: Source) -> bool:
     return any(is_wrong_result(claim) for claim in source.claimed)
 
 
+def _has_values(source: Source) -> bool:
+    """Whether the report shows the wrong or the right results, by which each release is judged."""
+    is_expected = any(case.call and case.call.expect for case in source.cases)
+    return is_expected or any(claim.results for claim in source.claimed)
+
+
 def reference_version(source: Source) -> str | None:
     """The release with the right results, where a report of wrong ones names a second release."""
     wrong = reported_versions(source)[:1] if is_compared(source) else []
-    others = (each for each in _published(source, *VersionRole) if wrong and each not in wrong)
+    named = working_versions(source) if _has_values(source) else _published(source, *VersionRole)
+    others = (each for each in named if wrong and each not in wrong)
     return next(others, None)
 
 

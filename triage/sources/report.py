@@ -127,7 +127,9 @@ def _with_claims(
     claimed = logged + claims.read_claims(document, sorted(gaps + _spans(snippets)), steps, logged)
     right = [value for each in contents.expected.values() for value in each]
     runs = [step for step in steps if step.is_run]
-    has_values = runs and values.has_results(text, gaps, contents.inputs)
+    inputs = [*contents.inputs, *(each for run in runs for each in run.command.values("--input"))]
+    pasted = values.pasted_results(text, gaps, inputs) if runs else []
+    has_values = any(value.type for value in pasted)
     # A lone number may be anything: a size, a count, an exit code.
     is_expected = any(value.type or len(value.numbers) > 1 for value in right)
     is_in_words = not any(c.message or c.excerpt or is_wrong_result(c) for c in claimed)
@@ -138,6 +140,8 @@ def _with_claims(
     if len(targets - {None}) < 2 or any(is_wrong_result(each) for each in logged):
         working = [run.end for run in runs if run.reported is ReportedOutcome.GOOD]
         wrong = values.find_wrong(document, [gap for gap in gaps if gap[0] not in working], right)
+        if not (wrong or right or working or any("@" in each for each in inputs)):
+            wrong = values.contrasted(pasted)
         claimed = [replace(c, results=wrong) if is_wrong_result(c) else c for c in claimed]
     return replace(contents, claimed=tuple(claimed))
 

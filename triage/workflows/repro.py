@@ -106,12 +106,12 @@ def _grounds(state: Search) -> Grounds | None:
     if not (run := state.best_attempt):
         return None
     seen, source = run.occurrence, state.source
-    matched = matching.matched_line(seen.failure, state.sought, source.words) if seen else None
+    matched = matching.matched_line(seen.outcome, state.sought, source.words) if seen else None
     of_others = {note for case in source.cases for note in case.omitted}
     assumed = [*(note for note in source.notes if note not in of_others), *run.case.omitted]
     assumed += (note for note in run.notes if note not in run.outcome.notes)
     if seen and source.words and not matched:
-        assumed.append("The report pastes no output, so the failure could not be compared with it.")
+        assumed.append("The failure could not be compared with any output in the report.")
     is_theirs = run.version in (*state.reported, *source.versions)
     if source.version and not (state.is_toolchain_chosen or is_theirs):
         is_near = run.version in versions.nearest_versions(source)
@@ -167,9 +167,10 @@ def _notes(state: Search, latest: Attempt | None) -> Iterator[str]:
         yield "The reported stack is wrongly named: it gives only the nearest exported symbols."
     asserted = any(map(needs_assertions, state.sought))
     if asserted and found and found.failure and not needs_assertions(found.failure):
-        yield "The report shows an assertion. This build has none, and crashes in the same place."
+        where = "in the same place" if any(map(matching.is_shown, state.sought)) else "instead"
+        yield f"The report shows an assertion. This build has none, and crashes {where}."
     elif asserted and found and latest and latest.result is Result.PASSES:
         yield f"{latest.version} has no assertions, so its pass does not prove a fix."
     kind = kind_of(found.failure) if found and found.failure else None
     if found and kind and (seconds := kind.exceeded_limits(found.runner.limits).seconds):
-        yield f"A {kind.noun} here means no end within {seconds:g} s (--timeout)."
+        yield f"Later runs count as a {kind.noun} after {seconds:g} s. --timeout changes that."

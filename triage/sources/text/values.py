@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from triage.projects.iree.calls import IGNORED
 from triage.sources.python.walk import array_in
@@ -35,7 +35,7 @@ _TYPED = re.compile(
     rf"({_TYPE})=((?:[\[\] ,]|{_NUMBER}(?![\w]))++)(\.\.|(?<=\.)\.)?"
     r"(?:[\s`,*-]|and\b|result\[\d+\]:(?: hal\.buffer_view)?){0,20}"
 )
-_PASTED = re.compile(rf"(?<![=\w\"'-])(?={_TYPE}=)", re.ASCII)
+_PASTED = re.compile(rf"(?<![=\w\"'-])(?={_TYPE}=)|(?<![=\w\[\]])(?<!\] )(?=\[)", re.ASCII)
 _BARE = re.compile(rf"(\[(?:[\[\]\s,]|{_NUMBER})*+|{_NUMBER}(?![\w.]\w)(?:,? {_NUMBER})*+)(\.\.)?")
 _COUNT_OF_A_NOUN = re.compile(rf"{_NUMBER} (?!but|and|for|here|instead|not|in\b)[a-z]")
 # Diagnostics say "expected 2" too, and the runtime names one element that differs.
@@ -54,9 +54,11 @@ _BEFORE_A_RESULT = re.compile(
 )
 _CUT = "..."
 _FEWEST_OF_MANY = 3
-_PRINTED_PRECISION = 5e-6  # The runtime prints six digits.
+# The runtime prints six digits, and some machines flush subnormal numbers to zero.
+_AS_PRINTED = {"rel_tol": 5e-6, "abs_tol": 1.2e-38}
 _MOST_LABELS = 400
 _MOST_ARRAYS = 40
+_MOST_COMPARED = 100_000
 _LONGEST_EXPRESSION = 20_000
 
 
@@ -158,7 +160,7 @@ def _fitted(value: Value, result: str) -> str | None:
 
 def find_wrong(document: Document, gaps: Sequence[Span], right: Sequence[Value]) -> tuple[str, ...]:
     """The wrong results within `gaps`; none if it is not plain which of several are meant."""
-    by_index = defaultdict(list)
+    by_index: dict[str, list[Value]] = defaultdict(list)
     for start, end in gaps:
         if types := _WRONG_TYPE.findall(document.text, start, end):
             return tuple(dict.fromkeys(types))
@@ -167,15 +169,35 @@ def find_wrong(document: Document, gaps: Sequence[Span], right: Sequence[Value])
             is_right = said and outcome_in(said[-1]) is ReportedOutcome.GOOD
             if not is_right and all(value.numbers != each.numbers for each in right):
                 by_index[label["index"] or "0"].append(value)
+    # The runtime prints a type, so a bare list beside a typed value is another program's result.
+    by_index = {at: [v for v in shown if v.type] or shown for at, shown in by_index.items()}
     if any(value[1:] != shown[0][1:] for shown in by_index.values() for value in shown):
         return ()
     return tuple(max(map(str, shown), key=len) for shown in by_index.values())
 
 
-def has_results(text: str, gaps: Sequence[Span], inputs: Sequence[str]) -> bool:
-    """Whether `gaps` have a value that is no input, be it a wrong result or the right one."""
+def pasted_results(text: str, gaps: Sequence[Span], inputs: Sequence[str]) -> list[Value]:
+    """The typed values and the lists in `gaps` that are no inputs, whatever is said of them."""
+    given = [list(map(float, _numbers(each.partition("=")[2]))) for each in inputs]
     starts = (found.start() for gap in gaps for found in _PASTED.finditer(text, *gap))
-    return any(v.type and str(v) not in inputs for at in starts for v in _values_at(text, at)[:1])
+    values = (value for at in islice(starts, _MOST_LABELS) for value in _values_at(text, at)[:1])
+    return [value for value in values if list(map(float, value.numbers)) not in given]
+
+
+def contrasted(pasted: Sequence[Value]) -> tuple[str, ...]:
+    """The one typed value, if a list of as many other numbers is set against it."""
+    typed = [value for value in pasted if value.type]
+    if len(set(map(str, typed))) != 1 or len(typed[0].numbers) < _FEWEST_OF_MANY:
+        return ()
+    lists = (each for each in pasted if len(each.numbers) == len(typed[0].numbers))
+    return (str(typed[0]),) if any(not _is_alike(str(v), typed[0]) for v in lists) else ()
+
+
+def returns(outputs: Sequence[Any], wrong: Sequence[str]) -> bool:
+    """Whether arrays have the numbers of each of the results from `find_wrong`."""
+    numbers = [list(map(str, each.ravel()[:_MOST_COMPARED].astype(float))) for each in outputs]
+    untyped = [f"={each.partition('=')[2]}" for each in wrong]
+    return all(any(_is_alike(each, Value("", some)) for some in numbers) for each in untyped)
 
 
 def prints(log: str, wrong: Sequence[str], *, by_type_only: bool = False) -> bool:
@@ -198,5 +220,5 @@ def _is_alike(shown: str, printed: Value) -> bool:
     numbers = spelled.removesuffix(_CUT).split()
     is_as_long = not has_numbers or spelled.endswith(_CUT) or len(numbers) == len(printed.numbers)
     pairs = zip(map(float, numbers), map(float, printed.numbers), strict=False)
-    close = (math.isclose(a, b, rel_tol=_PRINTED_PRECISION) or str(a) == str(b) for a, b in pairs)
+    close = (math.isclose(a, b, **_AS_PRINTED) or str(a) == str(b) for a, b in pairs)
     return type_ in ("", printed.type) and is_as_long and all(close)
