@@ -148,11 +148,16 @@ def _operand_name(module: Module, value: Value) -> str | None:
 def _constant_operands(module: Module) -> Iterator[Alternatives]:
     """An op's first operand is its data, and as a constant would have it folded away."""
     data = {op.operands[0] for op in _working(module) if op.operands}
+    unused_id = 1 + max((value.id for value in module.root.defined()), default=0)
     for entry in functions.straight_entry_points(module):
-        for value in entry.arguments:
-            if value not in data and (name := _operand_name(module, value)):
-                sentence = f"It fails only when {name} is not constant."
-                made = (_with_constant(module, entry, each) for each in _constants_for(value))
+        # One argument may stand for several operands, so each is replaced by itself.
+        uses = ((op, *each) for op in entry.walk() for each in enumerate(op.operands))
+        for op, at, value in uses:
+            if value in entry.arguments and value not in data and not op.is_terminator:
+                new = Value(unused_id, value.type)
+                user = replace(op, operands=(*op.operands[:at], new, *op.operands[at + 1 :]))
+                sentence = f"It fails only when operand {at} of {op_name(op)} is not constant."
+                made = (module.replacing({op: [each, user]}) for each in _constants_for(new))
                 yield [_already(sentence, each) for each in made]
 
 
@@ -176,13 +181,6 @@ def _constants_for(value: Value) -> list[Op]:
         is_integer = shape.element.startswith("si")
         literals = [f"dense<{n}> : {tensor}" for n in numbers] if is_integer else [splat(tensor)]
     return [Op(name, (), (value,), properties={"value": literal}) for literal in literals]
-
-
-def _with_constant(module: Module, entry: Op, constant: Op) -> Module:
-    first = entry.blocks[0].ops[0]
-    left = [value for value in entry.arguments if value not in constant.results]
-    changed = functions.with_arguments(entry.replacing({first: [constant, first]}), left)
-    return module.replacing({entry: [changed]})
 
 
 def _variable_operands(module: Module) -> Iterator[Alternatives]:

@@ -101,6 +101,16 @@ def test_no_bug_hides_behind_another_with_its_message(tmp_path, corpus):
     assert "constant" not in " ".join(cause.title for cause in summary.causes_of(done))
 
 
+def test_a_members_next_failure_is_quoted(tmp_path, corpus):
+    both = unary("math.tan", 64).replace("math.absf", "math.cosh")
+    inbox = inbox_of(tmp_path, small=unary("math.cosh"), both=both)
+    done = add(inbox, corpus, OURS, flags=VMVX[0])
+    assert cases(done)["both"] == ("small", False)
+    assert "fails in another way: error: failed to legalize operation 'math.tan'" in (
+        summary.markdown(done)
+    )
+
+
 def test_an_ill_typed_program_does_not_stand_for_a_valid_one(tmp_path, corpus):
     def summed(keepdims, result):
         given = "!torch.vtensor<[3,2,2],f32>, !torch.vtensor<[1],si64>"

@@ -14,7 +14,7 @@ from reducers.mlir.passes.settings import ATTRIBUTES
 from reducers.mlir.passes.window import WINDOW
 from triage.core.case import Case, Framework, ToolCase
 from triage.core.kinds.table import is_wrong_result, kind_of, signature_of
-from triage.core.outcome import CannotRun, Cause, Failure, Passed, Stage
+from triage.core.outcome import CannotRun, Cause, Failure, Outcome, Passed, Stage
 from triage.corpus.dedup import (
     Traits,
     has_telling_stack,
@@ -167,6 +167,8 @@ class Membership:
 
     is_member: bool
     rest: ToolCase | None = None
+    next_failure: Failure | None = None
+    """How a member fails without the cause, if it does."""
 
 
 class Exemplar:
@@ -219,9 +221,12 @@ class Exemplar:
             return Membership(is_decisive)
         if not _working(rest) and len(straight_entry_points(rest)) == _functions(rest):
             return Membership(not is_generic or theirs.modes <= self._traits.modes)
-        left = self._edited(case, rest, keeps_inputs=bool(self._triggers))
-        fails_alike = _fails_alike(seen.runner, left, failure) if left else None
-        return Membership(fails_alike is False, left if fails_alike else None)
+        if not (left := self._edited(case, rest, keeps_inputs=bool(self._triggers))):
+            return Membership(False)
+        outcome = execute(seen.runner, left)
+        if fails_alike := _is_alike(outcome, seen.runner, left, failure):
+            return Membership(False, left)
+        return Membership(fails_alike is False, next_failure=outcome.failure)
 
     def _without_the_cause(self, module: Module) -> Module | None:
         """Without the attributes that the case needs, else without the rarest of its ops."""
@@ -269,8 +274,11 @@ def _names_in(op: Op) -> set[str]:
 
 
 def _fails_alike(runner: Runner, case: ToolCase, failure: Failure) -> bool | None:
-    """Whether the case fails with the same cause. None if it cannot be run."""
-    outcome = execute(runner, case)
+    return _is_alike(execute(runner, case), runner, case, failure)
+
+
+def _is_alike(outcome: Outcome, runner: Runner, case: ToolCase, failure: Failure) -> bool | None:
+    """Whether the case has failed with the same cause. None if it could not be run."""
     if isinstance(outcome, CannotRun):
         return None
     if not (seen := outcome.failure):

@@ -304,7 +304,12 @@ def _with_model(worker: Worker, runner: Runner, suffix: str, case: ToolCase) -> 
 def _recorded(problem: _Problem, kind: FrameworkKind, call: Call) -> dict[int, Array]:
     """The original's values. Made-up ones do not suit a part whose shapes are computed."""
     module, call = problem.start, Call(call.function, call.inputs, reference=Framework(kind.name))
-    if not (entry := find_entry(module, call.function)) or "?" not in module.text:
+    if not (entry := find_entry(module, call.function)):
         return {}
+    given = given_values(entry, arrays_of(call.inputs))
+    if "?" not in module.text:  # Only a short input, such as axes or pads, can decide a shape.
+        return {
+            key: each for key, each in given.items() if each.size <= _MOST_ELEMENTS_OF_A_SETTING
+        }
     recording = record(problem.runner, problem.case.command, call, module, entry, both=False)
-    return recording.right and given_values(entry, arrays_of(call.inputs)) | recording.right
+    return recording.right and given | recording.right

@@ -33,7 +33,7 @@ _WORKAROUNDS = {
     r"It fails only with a dynamic size.*place\.": "Give the program static sizes.",
     r"It fails for (\S+), and passes for (\S+)\.": r"Use \2 in place of \1.",
     r"It fails in opset \d+, and passes in (opset \d+)\.": r"Export the model in \1.",
-    r"It passes without (--\S+|the attribute \S+ of \S+)\.": r"Leave out \1.",
+    r"It passes without (--\S+)\.": r"Leave out \1.",
 }
 _Idea = tuple[Problem[Any, Any], list[Neighbour]]
 

@@ -125,7 +125,7 @@ def html(batch: Batch) -> str:
 def _values(batch: Batch) -> dict[str, object]:
     unseen = [each for each in batch.additions if not (each.filed or each.sighting)]
     sections = {
-        "No longer failing this way": by_remark(each for each in unseen if each.does_not_fail),
+        "Not failing this way": by_remark(each for each in unseen if each.does_not_fail),
         "Not added": by_remark(each for each in unseen if not each.does_not_fail),
     }
     releases = dict.fromkeys(each.sighting.release for each in batch.additions if each.sighting)

@@ -11,11 +11,13 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from triage.core.case import Case
+from triage.core.outcome import Failure
 from triage.corpus import cluster, results, shipping
 from triage.corpus.checking import STEP_SECONDS, check
+from triage.corpus.dedup import title_by_cause
 from triage.corpus.entries import SAME, Entry, read_corpus, read_entry, with_result
 from triage.corpus.filing import Filed, add_origin, file_case
 from triage.corpus.gathering import Member, Opened, gather, gather_suite, open_one
@@ -194,8 +196,12 @@ def _reduce_and_file(
 
     folders = {entry.name: entry.folder for entries in known.values() for entry in entries}
     doing = "reducing one of each cause"
-    for task, (key, bundle) in _results(_settle, groups, doing, options, scheduler, cases_like):
+    settled = _results(_settle, groups, doing, options, scheduler, cases_like)
+    for task, (key, bundle, next_failure) in settled:
         done = task.addition
+        if next_failure and done.sighting:
+            note = f"Without that cause, it fails in another way: {title_by_cause(next_failure)}"
+            done.sighting = replace(done.sighting, notes=(*done.notes, note))
         if bundle:
             with process.scratch() as folder:
                 done.filed = file_case(corpus, read_entry(unpack(bundle, folder)), task.opened.name)
@@ -287,17 +293,20 @@ def _first_runs(
     return [(sighting, seen if options.cancel else None)]
 
 
-def _settle(
-    tasks: Sequence[_Task], known: Mapping[str, Bundle]
-) -> list[tuple[str, Bundle | None] | Exception]:
-    """Reduces each source that no case so far accounts for, which is mostly only the first.
+class _Settled(NamedTuple):
+    """The key of a source's case, the case's files if it is new, and any failure behind it."""
 
-    Each result has the key of the source's case, and the case's files if it is new.
-    """
-    cases, results = dict(known), list[tuple[str, Bundle | None] | Exception]()
+    key: str
+    files: Bundle | None = None
+    next_failure: Failure | None = None
+
+
+def _settle(tasks: Sequence[_Task], known: Mapping[str, Bundle]) -> list[_Settled | Exception]:
+    """Reduces each source that no case so far accounts for, which is mostly only the first."""
+    cases, results = dict(known), list[_Settled | Exception]()
     exemplars: dict[str, Exemplar | None] = {}
 
-    def settle(task: _Task) -> tuple[str, Bundle | None]:
+    def settle(task: _Task) -> _Settled:
         opened, sighting = task.opened, task.addition.sighting
         assert sighting
         _check_time(opened.options)
@@ -311,13 +320,13 @@ def _settle(
                 if not (exemplar := exemplars[key]):
                     continue
                 if (found := exemplar.check(seen, sighting.failure)).is_member:
-                    return key, None
+                    return _Settled(key, next_failure=found.next_failure)
                 if found.rest:  # Reducing the whole could end at the case that we have.
                     source = replace(opened.source, cases=(found.rest,), script=None)
                     opened = replace(opened, source=source)
         with _workbench(opened) as folder:
             cases[key := uuid.uuid4().hex] = _as_case(opened, sighting, folder)
-        return key, cases[key]
+        return _Settled(key, cases[key])
 
     for task in tasks:
         try:
