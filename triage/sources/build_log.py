@@ -82,9 +82,8 @@ class LoggedFailure:
         if self.ending and not self.output:
             return f'ctest says "{self.ending}", and it printed nothing. Run that test alone.'
         if not self.output:
-            return (
-                f"The log has no output of it. A log made with {self.format.verbose_flag} has any."
-            )
+            flag = self.format.verbose_flag
+            return f"The log has no output of it. If it prints any, run the tests with {flag}."
         if re.search(r"\.mlir\b", self.output):
             return "Its IR is not in the log or here. Run this in the checkout, or pass --checkout."
         return "Its output has no command that compiles IR, so there is nothing to reduce."
