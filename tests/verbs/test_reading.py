@@ -261,6 +261,16 @@ def test_words_alone_do_not_make_a_slow_compile_a_hang(saved, faulty_tool, monke
     assert answer.verdict == "not-reproduced"
 
 
+def test_a_later_reading_that_hangs_is_stopped(saved, faulty_tool, monkeypatch):
+    monkeypatch.setattr("triage.reproduction.search._HANG_SECONDS", 0.2)
+    monkeypatch.setattr("triage.reproduction.search._HANG_SECONDS_PER_OP", 0)
+    monkeypatch.setattr("triage.reproduction.search._TIMES_THE_LONGEST_RUN", 0)
+    text = report(f"`{ILLEGAL}`", GOOD, "", "faulty-opt --inline a.mlir\nfaulty-opt --cse a.mlir")
+    options = Options(toolchain=faulty_tool("sleep 600"))
+    runs = search(*open_source(saved(text), options), retries=False).attempts
+    assert [run.failure and run.failure.kind for run in runs] == [None, "hang"]
+
+
 def test_a_quoted_error_that_the_run_lacks_counts_against_it(judge):
     said = "It stops with `'func.func' op exceeded stack allocation limit of 32768 bytes`."
     assert judge(report(said, ERFC, "", COMPILE))[0] == "different"

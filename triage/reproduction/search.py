@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from triage.core.case import Case, ScriptCase, ToolCase
 from triage.core.failure.symbols import name_frames
+from triage.core.kinds.messages import Diagnostic
 from triage.core.kinds.table import is_at_a_limit, is_bug, is_slow, is_wrong_result, kind_of
-from triage.core.outcome import REFUSALS, Cause, Failure, Kind, Stage, as_bug
+from triage.core.outcome import REFUSALS, Cause, Failure, Stage, as_bug
 from triage.execution.options import Options
 from triage.execution.runner import Runner
 from triage.projects.mlir_driver import BYTECODE_MAGIC
@@ -32,6 +33,7 @@ _PATIENCE_SECONDS = 300
 """For a report that pastes nothing, and so may be of a hang."""
 _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 """Twenty times what makes a compile slow."""
+_TIMES_THE_LONGEST_RUN = 20
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
 _EITHER_MAY_BE_RIGHT = "No values show which release is right. Name the right one with --against."
@@ -209,7 +211,7 @@ def _claims_on(state: Search, toolchain: Toolchain) -> tuple[Failure, ...]:
             claims[at] = replace(claim, frames=name_frames(claim.frames, toolchain.binaries(tool)))
     if not any(matching.is_pasted(claim) or is_wrong_result(claim) for claim in claims):
         quotes = (each for each in state.source.quotes if toolchain.has_message(tool, each))
-        claims += (Failure(Stage.COMPILE, Kind.DIAGNOSTIC, quote) for quote in quotes)
+        claims += (Failure(Stage.COMPILE, Diagnostic.name, quote) for quote in quotes)
     return tuple(claims)
 
 
@@ -245,6 +247,10 @@ def _lacks_the_device(state: Search) -> bool:
 
 def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
     fit = state.source.typed_tool is None or state.options.toolchain is not None
+    if state.source.words and state.attempts and runner.limits.seconds is None:
+        # Another release or reading may hang where the likeliest one has ended.
+        longest = max(each.outcome.seconds for each in state.attempts)
+        runner = runner.within(_HANG_SECONDS + _TIMES_THE_LONGEST_RUN * longest)
     made = attempt(runner, case, state.sought, fit=fit, words=state.source.words)
     seconds = made.failure and kind_of(made.failure).exceeded_limits(runner.limits).seconds
     if not (seconds and state.is_limit_guessed):

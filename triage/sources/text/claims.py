@@ -7,8 +7,9 @@ from itertools import islice
 
 from triage.core.failure.formats.refusal import cause_of
 from triage.core.failure.logs import read_failures
+from triage.core.kinds.messages import Diagnostic, RuntimeStatus
 from triage.core.kinds.table import KINDS, is_at_a_limit, is_bug, is_wrong_result
-from triage.core.outcome import Cause, Failure, Kind, Stage, cannot_run
+from triage.core.outcome import Cause, Failure, Stage, cannot_run
 from triage.sources.commands.steps import PastedCommand
 from triage.sources.text.document import UNSPACED, Document, Span, clauses, line_before
 from triage.sources.text.reported_outcome import is_negated
@@ -93,9 +94,9 @@ def _messages(document: Document, gaps: Sequence[Span], likely: Stage) -> Iterat
         elif cause := cause_of(message):
             yield cannot_run(Stage.COMPILE, cause, message).failure
         elif likely is Stage.COMPILE or re.search(_OF_MLIR, message):
-            yield Failure(Stage.COMPILE, Kind.DIAGNOSTIC, message[0].lower() + message[1:])
+            yield Failure(Stage.COMPILE, Diagnostic.name, message[0].lower() + message[1:])
         else:
-            yield Failure(Stage.RUN, Kind.STATUS, message)
+            yield Failure(Stage.RUN, RuntimeStatus.name, message)
 
 
 def quoted_phrases(document: Document, gaps: Sequence[Span]) -> tuple[str, ...]:
