@@ -54,7 +54,7 @@ def test_against_a_release_the_pass_that_differs_is_shown(cli, tmp_path):
     }"""
     options = ["--json", "--toolchain=3.3.0", "--against=3.14.0"]
     answer = cli("blame", *options, *compiling(tmp_path, program, VMVX)).json
-    assert answer["pass"] and answer["diff"].startswith("--- the reference\n+++ this build\n")
+    assert answer["pass"] and answer["diff"].startswith("--- 3.14.0\n+++ 3.3.0\n")
 
 
 def test_a_failure_is_traced_to_its_python_line(cli, tmp_path):
