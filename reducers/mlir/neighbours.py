@@ -83,6 +83,9 @@ def _resizings(module: Module, old: int | None) -> Alternatives:
     for computed in _COMPUTED_SIZES if sizes and old is None else ():
         change = partial(resized, replacements={old: 4}, computed={old: computed})
         found.append(Neighbour(sentence.format(4), change))
+    if sizes and old == 0:  # An empty window makes a result larger than its input.
+        ones = dict.fromkeys(all_sizes(module) - {None}, 1)
+        found.append(Neighbour(sentence.format(1), partial(resized, replacements=ones)))
     return [each._replace(is_guess=old is None) for each in found]
 
 

@@ -175,6 +175,31 @@ def reduced(tmp_path, *case):
     return done.record, lambda name: (done.folder / name).read_text()
 
 
+EMPTY_WINDOW = """func.func @main(%a: tensor<1x4x4x1xf32>, %w: tensor<0x1xf32>,
+    %r: tensor<1x5x4x1xf32>) -> tensor<1x5x4x1xf32> {
+  %0 = linalg.pooling_nhwc_max ins(%a, %w : tensor<1x4x4x1xf32>, tensor<0x1xf32>)
+    outs(%r : tensor<1x5x4x1xf32>) -> tensor<1x5x4x1xf32>
+  return %0 : tensor<1x5x4x1xf32>
+}"""
+ANY_KERNEL = """!image = tensor<1x64x64x1xf32>
+func.func @main(%a: !image, %k: tensor<?x?x1x1xf32>) -> tensor<1x?x?x1xf32> {
+  %0 = stablehlo.convolution(%a, %k) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f],
+    window = {} {batch_group_count = 1 : i64, feature_group_count = 1 : i64}
+    : (!image, tensor<?x?x1x1xf32>) -> tensor<1x?x?x1xf32>
+  return %0 : tensor<1x?x?x1xf32>
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("program", "size"), [(EMPTY_WINDOW, "size of 0"), (ANY_KERNEL, "dynamic size")], ids="0?"
+)
+def test_the_size_of_a_window_is_named_though_the_result_follows_it(tmp_path, program, size):
+    record, read = reduced(tmp_path, program, ["--iree-hal-target-backends=llvm-cpu"])
+    assert record.needs[0].startswith(f"It fails only with a {size}")
+    assert "64x" not in read("reduced.mlir")
+
+
 def test_a_named_pipeline_is_opened_and_the_empty_size_is_named(tmp_path):
     flags = ["--iree-codegen-llvmcpu-configuration-pipeline"]
     record, read = reduced(tmp_path, EMPTY_MATMUL, flags, "iree-opt")

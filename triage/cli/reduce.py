@@ -12,6 +12,7 @@ from triage.cli.options import positive
 from triage.cli.output import print_json, say
 from triage.cli.request import Request, taking_a_source
 from triage.cli.showing import run_words, say_blame, say_known
+from triage.core.blame import Nature
 from triage.execution.runner import output_name
 from triage.report.issue import short_text, title
 from triage.report.json_forms import blame_json, failure_json
@@ -142,5 +143,7 @@ def _say(done: Reduction) -> None:
     where = "the thread" if record.is_filed else "a new issue"
     attach = f", and attach {ZIP}" if (done.folder / ZIP).exists() else ""
     then = f"paste {done.folder / 'issue.md'} into {where}{attach}"
+    if done.blame.cause and done.blame.cause.nature is Nature.REFUSAL:
+        then = f"the compiler means to refuse it, but if you think it should not, {then}"
     then = then if record.finished else "finish it before you post it"
     say(f"The case is in {done.folder}; {then}.", "bold")

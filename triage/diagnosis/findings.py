@@ -89,9 +89,13 @@ def _home_of(test: Path, blame: Blame, checkout: Checkout) -> str | None:
         matches = [each for each in found if runs_it.search(each.text)]
     words = set(re.findall(r"[a-z]+", " ".join([name, *ops_in(text)])))
 
-    def fit(file: str) -> tuple[int, int]:
+    source = PurePath(blame.source.file if blame.source else "")
+
+    def fit(file: str) -> tuple[int, int, int]:
+        """A pass such as `canonicalize` is run all over, so the test is near the source."""
+        nearness = sum(folder in PurePath(file).parents for folder in source.parents)
         named = re.findall(r"[a-z]+", PurePath(file).stem)
-        return sum(1 if word in words else -1 for word in named), counts[file]
+        return nearness, sum(1 if word in words else -1 for word in named), counts[file]
 
     counts = Counter(each.file for each in matches)
     return max(counts, key=fit, default=None)

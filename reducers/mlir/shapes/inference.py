@@ -90,6 +90,9 @@ def constrain_loops(found: Dimensions, loops: dict[str, list[Dim]], open_ids: se
         terms = [_TERM.fullmatch(term) for term in expression.split(" + ")]
         sized = [(static[t[1]][0], int(t[2] or 1)) for t in terms if t and static.get(t[1])]
         is_open = all(dim.value_id in open_ids for dim in loops[expression]) and not dims
+        # A window of any size, with a result of any size, fits any image.
+        summed = [dim for term in terms if term for dim in loops.get(term[1], ())]
+        is_open |= all(terms) and not sized and any(d.value_id in open_ids for d in summed)
         if _LOOP.fullmatch(expression) or is_open:
             continue
         if dims and len(sized) == len(terms):
