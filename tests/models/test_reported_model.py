@@ -1,5 +1,7 @@
 """A report's ONNX model goes through the report's own commands."""
 
+import re
+
 import pytest
 
 from triage import Options, reduce, reproduce
@@ -34,6 +36,13 @@ def test_the_model_keeps_its_opset_and_is_reduced_to_a_valid_one(tmp_path):
     onnx.checker.check_model(model, full_check=True)
     assert [node.op_type for node in model.graph.node if node.op_type != "Constant"] == ["Resize"]
     assert model.opset_import[0].version == 10
+
+
+@pytest.mark.slow
+def test_the_import_step_counts_without_a_compile_command(tmp_path):
+    report = report_with(tmp_path, "")
+    report.write_text(re.sub("iree-compile .*", "", report.read_text()))
+    assert reproduce(report, Options(toolchain="3.14.0")).verdict == "reproduced"
 
 
 @pytest.mark.slow

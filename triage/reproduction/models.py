@@ -110,11 +110,6 @@ def with_attached_model(report: Source, folder: Path | None, text: str, options:
     attachments = Attachments(folder, report.fetched)
     if not (model := next(filter(None, map(attachments.find, names)), None)):
         return report
-    if DEFAULT.compiler not in text:
-        source = read_model(str(model), options)
-        notes = (*source.notes, f"The report has no command, so {model.name} got our own flags.")
-        report = replace(report, incomplete=(), missing=None)
-        return replace(report, cases=source.cases, script=source.script, notes=notes)
     return _by_its_own_commands(report, model, attachments, text, options)
 
 
@@ -134,9 +129,15 @@ def _by_its_own_commands(
     given = step.command.without(_SAVE_TO).flags if step else ()
     flags = [flag for flag in given if re.fullmatch(frontend.tool_flags, flag)]
     lacks = tuple(f"Left out {each} of {frontend.tool}." for each in given if each not in flags)
-    ours = read_model(str(model), options, more=("--", *flags) if frontend.tool else ())
-    if not ours.cases:
-        return replace(report, script=ours.script, notes=ours.notes, missing=None)
+    has_compile = DEFAULT.compiler in text
+    is_its_import = frontend.tool and (step or has_compile)
+    ours = read_model(str(model), options, more=("--", *flags) if is_its_import else ())
+    said = [f"It was imported with {' '.join([frontend.tool, model.name, *flags])}."] * bool(step)
+    if not (ours.cases and has_compile):
+        own_flags = f"The report has no compile command, so {model.name} got our own flags."
+        notes = (*said, *ours.notes, *lacks, *([own_flags] if ours.cases else ()))
+        report = replace(report, cases=ours.cases, script=ours.script, notes=notes)
+        return replace(report, incomplete=lacks, missing=None)
     made = ours.cases[0]
     compiled = (s.input for s in steps if s.command.tool == DEFAULT.compiler and s.input)
     program = process.lasting_scratch() / (bare_name(next(compiled, "")) or made.program.name)
@@ -147,7 +148,6 @@ def _by_its_own_commands(
         name = (step and step.command.value(_SAVE_TO)) or f"{program.stem}_params.irpa"
         files.append(shutil.copyfile(archive, process.lasting_scratch() / bare_name(name)))
     theirs = read_report(text, Attachments(attachments.beside, tuple(files)), options)
-    said = [f"It was imported with {' '.join([frontend.tool, model.name, *flags])}."] * bool(step)
 
     def of_the_model(case: ToolCase) -> ToolCase:
         call = case.call
