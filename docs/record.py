@@ -40,7 +40,7 @@ def on_a_terminal(folder):
         with suppress(OSError):  # Linux says so when the other side has closed.
             while chunk := os.read(reading, 4096):
                 printed += chunk
-    return printed.decode().replace("\r", "")
+    return printed.decode().replace("\r", "").replace(f"{DOCS.parent}/", "")
 
 
 with tempfile.TemporaryDirectory() as work:
