@@ -36,7 +36,8 @@ def test_the_host_for_macos_aborts_a_tool_and_ends_its_children(monkeypatch):
 def test_a_time_limit_in_repro_sh_needs_only_what_macos_has(tmp_path, step, status):
     for name in ("sh", "perl", "dirname", "mktemp", "rm", "sleep"):
         (tmp_path / name).symlink_to(shutil.which(name))
-    text = render("repro.sh", steps=[f"within 1 {step}"], is_timed=True, title="", repeats=1)
+    steps = [f"within 1 {step}"]
+    text = render("repro.sh", steps=steps, tools=[], is_timed=True, title="", repeats=1)
     (tmp_path / "repro.sh").write_text(text)
     done = subprocess.run([tmp_path / "sh", tmp_path / "repro.sh"], env={"PATH": str(tmp_path)})
     assert done.returncode == status

@@ -12,6 +12,7 @@ from triage.projects.flag_roles import Role, role_of
 from triage.projects.iree import find, releases, renames
 from triage.projects.iree.tools import COMPILER, RUNTIME
 from triage.projects.iree.translate import translate
+from triage.system.files import table_of
 
 FLAGS = read_flags()
 VERSIONS = [release.version for release in releases.all_releases()]
@@ -36,7 +37,7 @@ def test_every_release_is_recorded():
 
 def test_some_release_has_each_spelling():
     ever = [flag for _, flag in FLAGS]
-    spellings = [name for row in renames._table()["flags"] for name in row]
+    spellings = [name for row in table_of(renames.__file__)["flags"] for name in row]
     assert [name for name in spellings if not fnmatch.filter(ever, name)] == []
 
 

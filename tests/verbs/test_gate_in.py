@@ -1,11 +1,12 @@
 """Every kind of source, under every verb, with every hazard: a stranger's file reaches nothing.
 
-Verbs come from the command line, and hazards from the tables of the gate.
+Verbs come from their table, and hazards from the tables of the gate.
 """
 
 import inspect
 import json
 import os
+import pkgutil
 import re
 import shlex
 import subprocess
@@ -19,6 +20,7 @@ from typer.testing import CliRunner
 
 from tests.programs import CPU, GOOD, VMVX
 from triage import Options, TriageError, cli, reproduce
+from triage.cli import verbs as table
 from triage.core.case import Command, ToolCase
 from triage.execution import gate
 from triage.execution.gate import Trust
@@ -28,12 +30,16 @@ from triage.reproduction import sources
 from triage.sources.source import Source
 from triage.system.errors import NotAllowedError
 
-GROUPS = [((), cli.app), *(((g.name,), g.typer_instance) for g in cli.app.registered_groups)]
+
+def takes_a_source(verb):
+    function = pkgutil.resolve_name(f"triage.cli.{verb.function}")
+    return {"source", "allow_exec"} <= inspect.signature(function).parameters.keys()
+
+
 VERBS = [
-    (*group, command.name or command.callback.__name__)
-    for group, app in GROUPS
-    for command in app.registered_commands
-    if {"source", "allow_exec"} <= inspect.signature(command.callback).parameters.keys()
+    tuple(words.split())
+    for words, verb in table.VERBS.items()
+    if verb.function and takes_a_source(verb)
 ]
 STATIC = """#t = #hal.executable.target<"llvm-cpu", "static", {cpu = "generic", cpu_features = "",
   data_layout = "e-m:e-i64:64-n8:16:32:64-S128", native_vector_size = 16 : i64,
