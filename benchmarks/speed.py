@@ -1,6 +1,6 @@
 """Each verb beside the bare tool, and our own cost as an input grows tenfold and a hundredfold.
 
-python -m benchmarks.speed [verbs] [growth]
+python -m benchmarks.speed [verbs] [models] [growth]
 """
 
 import argparse
@@ -58,6 +58,25 @@ def verbs(folder):
         theirs = statistics.median(bare(flags, folder) for _ in range(3))
         name = Path(flags[0]).name
         print(f"| `{verb}` | {name} | {theirs:.2f} | {statistics.median(ours):.2f} |", flush=True)
+
+
+def models(folder):
+    """Two small models with one wrong op. It needs the extras `onnx` and `torch`."""
+    import onnx
+
+    from tests.models.onnx_models import grid_sample
+    from tests.models.test_torch_and_jax import EXPORT
+
+    onnx.save(grid_sample("nearest"), folder / "model.onnx")
+    subprocess.run([sys.executable, "-c", EXPORT], cwd=folder, check=True)
+    print("| Input | `repro`, s | `blame`, s | `reduce`, s |\n" + "| --- " * 4 + "|")
+    for model in ("model.onnx", "model.pt2"):
+        medians = []
+        for verb in ("repro", "blame", "reduce"):
+            outputs = ([f"-o{model}{number}"] * (verb == "reduce") for number in range(3))
+            runs = (measure([verb, "--offline", *each, model], folder)[0] for each in outputs)
+            medians.append(f"{statistics.median(runs):.1f}")
+        print(f"| {model} | {' | '.join(medians)} |", flush=True)
 
 
 def function(name, lines, results=("%bad",)):
@@ -127,9 +146,9 @@ def growth(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (verbs, growth)}
+    parts = {part.__name__: part for part in (verbs, models, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default both")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     for name in parser.parse_args().parts or parts:
         with tempfile.TemporaryDirectory() as work:
             parts[name](Path(work))
