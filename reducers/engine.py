@@ -90,6 +90,11 @@ class Effort:
     def seconds_left(self) -> float | None:
         return None if self.deadline is None else max(self.deadline - time.monotonic(), 0)
 
+    def require_time(self) -> None:
+        """Raises `TimeoutError` once the deadline has come."""
+        if self.seconds_left() == 0:
+            raise TimeoutError
+
 
 @dataclass(frozen=True)
 class _Trial(Generic[P]):
@@ -167,10 +172,10 @@ class Engine(Generic[P]):
                 yield _Trial(candidate, key, turn, resume, answer)
 
     def _candidates(self, turn: Turn[P]) -> Iterator[tuple[P, Cursor | None]]:
+        self.effort.require_time()  # Even listing the sites of a large program takes seconds.
         sites = turn.reducer.sites(self.best)
         for step in turn.reducer.search(len(sites), turn.cursor):
-            if self.effort.seconds_left() == 0:
-                raise TimeoutError
+            self.effort.require_time()
             candidate = turn.reducer.apply(self.best, [sites[index] for index in step.chosen])
             if candidate is not None and candidate.size < self.best.size:
                 yield candidate, step.resume

@@ -1,13 +1,15 @@
 """Reads what an op's location says of where it came from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from reducers.mlir.ir import Module, Op
 from reducers.mlir.types import CONTENT, unescaped
 
 _PART = re.compile(rf'"({CONTENT})"(?::(\d+)(?::(\d+))?)?|#[\w$]+')
+_name = lru_cache(maxsize=256)(unescaped)  # Most ops name the same few files.
 
 
 class Mention(NamedTuple):
@@ -20,17 +22,16 @@ class Mention(NamedTuple):
 
 def mentions(module: Module, op: Op) -> list[Mention]:
     """The names and places in the op's location, the innermost call first."""
-    seen: set[str] = set()
+    return list(_mentions_in(op.location, module.aliases, set()))
 
-    def within(location: str) -> Iterator[Mention]:
-        for part in _PART.finditer(location):
-            if part[1] is not None:
-                yield Mention(unescaped(part[1]), part[2] and int(part[2]), int(part[3] or 0))  # type: ignore[arg-type]
-            elif part[0] not in seen:
-                seen.add(part[0])
-                yield from within(module.aliases.get(part[0], ""))
 
-    return list(within(op.location))
+def _mentions_in(location: str, aliases: Mapping[str, str], seen: set[str]) -> Iterator[Mention]:
+    for part in _PART.finditer(location):
+        if part[1] is not None:
+            yield Mention(_name(part[1]), int(part[2]) if part[2] else None, int(part[3] or 0))
+        elif part[0] not in seen:
+            seen.add(part[0])
+            yield from _mentions_in(aliases.get(part[0], ""), aliases, seen)
 
 
 def places(module: Module, op: Op) -> list[Mention]:

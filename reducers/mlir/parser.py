@@ -8,7 +8,7 @@ import itertools
 import re
 import sys
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -36,21 +36,28 @@ class TooDeepError(ParseError):
     """Regions are nested more than `DEEPEST` deep."""
 
 
-def read(path: Path) -> Module:
+def _never_stop() -> None:
+    pass
+
+
+def read(path: Path, check: Callable[[], None] = _never_stop) -> Module:
     """Parses a file. The file must outlast the module, whose weights stay in it."""
-    return replace(parse(read_without_weights(path)), weights_file=path)
+    return replace(parse(read_without_weights(path), check), weights_file=path)
 
 
-def parse(text: str) -> Module:
-    """Builds the module that a text in generic form describes."""
+def parse(text: str, check: Callable[[], None] = _never_stop) -> Module:
+    """Builds the module that a text in generic form describes.
+
+    `check` is called for each op, and may raise to end a long parse.
+    """
     body, _, trailer = text.partition("\n{-#\n")
     aliases: dict[str, str] = {}
     try:
-        reader = _Reader(iter(list(_statements(body, aliases))))
+        reader = _Reader(_statements(body, aliases), check)
         root = reader.op(reader.line())
         if next(reader.lines, None) is not None:
             raise ParseError("more than one top-level op")
-        return Module(_link(root, ChainMap(), reader.names), aliases, _resources(trailer))
+        return Module(reader.link(root, ChainMap()), aliases, _resources(trailer))
     except (UnbalancedError, RecursionError) as error:
         raise ParseError(str(error)) from error
 
@@ -74,14 +81,16 @@ def _statements(text: str, aliases: dict[str, str]) -> Iterator[str]:
 
 
 class _Reader:
-    """Builds ops in which every mention of a value has an id of its own, for `_link` to join."""
+    """Builds ops in which every mention of a value has an id of its own, for `link` to join."""
 
-    def __init__(self, lines: Iterator[str]) -> None:
+    def __init__(self, lines: Iterator[str], check: Callable[[], None]) -> None:
         self.lines = lines
-        self.names: list[str] = []
+        self._check = check
+        self._names: list[str] = []
         self._depth = 0
 
     def line(self) -> str:
+        self._check()
         if (line := next(self.lines, None)) is None:
             raise ParseError("the text ends inside an op")
         return line
@@ -148,24 +157,24 @@ class _Reader:
     def _values(self, names: list[str], types: list[str]) -> tuple[Value, ...]:
         if len(names) != len(types):
             raise ParseError(f"{len(names)} values but {len(types)} types")
-        self.names += names
-        return tuple(map(Value, itertools.count(len(self.names) - len(names)), types))
+        self._names += names
+        return tuple(map(Value, itertools.count(len(self._names) - len(names)), types))
 
-
-def _link(op: Op, scope: ChainMap[str, Value], names: list[str]) -> Op:
-    """Points operands at their definitions, which may come later in the region."""
-    regions = []
-    for region in op.regions:
-        defined = [value for block in region for value in block.arguments]
-        defined += [value for block in region for inner in block.ops for value in inner.results]
-        inner_scope = scope.new_child({names[value.id]: value for value in defined})
-        linked = ((block, [_link(op, inner_scope, names) for op in block.ops]) for block in region)
-        regions.append(tuple(replace(block, ops=tuple(ops)) for block, ops in linked))
-    try:
-        operands = tuple(scope[names[value.id]] for value in op.operands)
-    except KeyError as error:
-        raise ParseError(f"{error} is never defined") from error
-    return replace(op, operands=operands, regions=tuple(regions))
+    def link(self, op: Op, scope: ChainMap[str, Value]) -> Op:
+        """Points operands at their definitions, which may come later in the region."""
+        self._check()
+        regions = []
+        for region in op.regions:
+            defined = [value for block in region for value in block.arguments]
+            defined += [value for block in region for inner in block.ops for value in inner.results]
+            inner_scope = scope.new_child({self._names[value.id]: value for value in defined})
+            linked = ((block, [self.link(op, inner_scope) for op in block.ops]) for block in region)
+            regions.append(tuple(replace(block, ops=tuple(ops)) for block, ops in linked))
+        try:
+            operands = tuple(scope[self._names[value.id]] for value in op.operands)
+        except KeyError as error:
+            raise ParseError(f"{error} is never defined") from error
+        return replace(op, operands=operands, regions=tuple(regions))
 
 
 def _result_names(text: str | None) -> list[str]:

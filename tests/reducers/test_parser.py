@@ -70,3 +70,15 @@ def test_heavy_weights_become_splats_at_once(tmp_path):
     (tmp_path / "a").write_text(iree_opt(constant, "--mlir-print-op-generic"))
     module = parser.read(tmp_path / "a")
     assert f"dense<2.0> : {type_}" in HEAVY_WEIGHTS.apply(module, HEAVY_WEIGHTS.sites(module)).text
+
+
+@pytest.mark.parametrize("checks_passed", [0, 5, 10, 12])
+def test_a_check_can_end_a_parse_while_it_reads_or_links(checks_passed):
+    left = iter(range(checks_passed))
+
+    def check():
+        if next(left, None) is None:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        parser.parse(SMALL, check)

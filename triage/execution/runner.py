@@ -146,8 +146,10 @@ class Runner:
         """The program as a tree, by way of the file `printed`. None if it cannot be printed."""
         flags = (mlir_driver.GENERIC, mlir_driver.LOCATIONS, *flags)
         done = self.reprint(program, command, printed, *flags)
+        activity = "the program was being read"
+        check = partial(process.raise_if_stopped, activity, self.deadline, self.cancel)
         try:
-            return parser.read(printed) if done and done.succeeded else None
+            return parser.read(printed, check) if done and done.succeeded else None
         except parser.TooDeepError:
             raise TriageError(
                 f"{program.name} nests regions more than {parser.DEEPEST} deep.",

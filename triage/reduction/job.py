@@ -117,6 +117,7 @@ class Job:
     def _search(self, problem: AnyProblem) -> Reduced | None:
         """Reduces the program and then its commands, and confirms what is left."""
         effort, has_test = self.effort, isinstance(self.judge, Path)
+        process.raise_if_stopped("the search was being prepared", self.runner.deadline)
         self._observe(problem, "start", problem.start)
         problem, best = neighbours.minimize(problem, effort, partial(self._observe, problem))
         if isinstance(problem.case, ToolCase) and not has_test:
@@ -144,7 +145,7 @@ class Job:
         """Reports the progress, and saves the best candidate if it is new."""
         ops, calls = ops_of(best), self.effort.oracle_calls
         sizes = f"{f'{ops} ops, ' if ops else ''}{best.size[-1]:,} bytes"
-        self.progress(f"{sizes}, {counted(calls, 'call')}: {pass_name}")
+        self.progress(f"{sizes}, {counted(calls, 'candidate')}: {pass_name}")
         if not self.history or ops != self.history[-1].ops:
             self.history.append(Gain(round(self.stopwatch.seconds, 3), ops, calls))
         if best is not problem.start and not (self.size_to_beat and best.size >= self.size_to_beat):

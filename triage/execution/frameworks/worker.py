@@ -14,7 +14,7 @@ from triage.execution.frameworks.table import FrameworkKind
 from triage.execution.frameworks.triage_worker import messages
 from triage.execution.runner import Runner
 from triage.system import process
-from triage.system.errors import CancelledError, OutOfTimeError, TriageError
+from triage.system.errors import CancelledError, TriageError
 
 _log = logging.getLogger(__name__)
 # Collecting garbage less often takes a tenth off the time in which PyTorch imports a model.
@@ -104,11 +104,7 @@ class Worker:
         give_up = time.monotonic() + _MOST_SECONDS
 
         def is_gone() -> bool:
-            if self.runner.deadline and time.monotonic() > self.runner.deadline:
-                raise OutOfTimeError(
-                    f"--max-time ran out while {self.kind.title} was still running.",
-                    "Give it more time.",
-                )
+            process.raise_if_stopped(f"{self.kind.title} was still running", self.runner.deadline)
             return server.ending.done() or time.monotonic() > give_up
 
         return messages.receive(path, is_gone)

@@ -52,11 +52,15 @@ def ops_at(module: Module, locations: Collection[Location]) -> list[Op]:
     """The ops whose own place, or else whose name, is one of these locations."""
     wanted = {(PureWindowsPath(at.file).name, at.line, at.column) for at in locations if at.line}
     names = {at.file for at in locations if not at.line}
+    lines = {at.line for at in locations}
 
     def is_there(op: Op) -> bool:
         found = mentions(module, op)
         if place := next((each for each in found if each.line), None):
-            return (PureWindowsPath(place.text).name, place.line, place.column) in wanted
+            return (
+                place.line in lines  # Paths are slow to take apart.
+                and (PureWindowsPath(place.text).name, place.line, place.column) in wanted
+            )
         return any(each.text in names for each in found)
 
     return [op for op in module.root.walk() if op.results and is_there(op)] if locations else []

@@ -175,7 +175,7 @@ def _baseline_run(runner: Runner, case: ToolCase, printing: Printing) -> Baselin
 
 def suspects_of(failure: Failure, module: Module) -> Suspects:
     """The op at the original's own location, and then with it the calls that led there."""
-    chains = (failure.locations[:1], failure.locations)
+    chains = dict.fromkeys((failure.locations[:1], failure.locations))
     return _as_suspects(*(model_ops.ops_at(module, each) for each in chains))
 
 

@@ -199,16 +199,8 @@ def run(
     What is not the tool's own doing is raised, so that it can never pass for its answer:
     `MachineError`, `CancelledError` once `cancel` is set, and `OutOfTimeError` at `deadline`.
     """
-
-    def check() -> None:
-        if cancel and cancel.is_set():
-            raise CancelledError
-        if deadline and time.monotonic() > deadline:
-            raise OutOfTimeError(
-                f"--max-time ran out while {Path(argv[0]).name} was still running.",
-                "Give it more time; if it never ends, --timeout makes that the failure.",
-            )
-
+    activity = f"{Path(argv[0]).name} was still running"
+    check = functools.partial(raise_if_stopped, activity, deadline, cancel)
     fault, streams = None, (stdin, stdout, stderr)
     for _ in range(_TRIES):
         check()
@@ -221,6 +213,19 @@ def run(
         except OSError as error:
             raise as_fault(error) or error from None
     raise fault or AssertionError
+
+
+def raise_if_stopped(
+    activity: str, deadline: float | None, cancel: threading.Event | None = None
+) -> None:
+    """Raises `CancelledError` once `cancel` is set, and `OutOfTimeError` at `deadline`."""
+    if cancel and cancel.is_set():
+        raise CancelledError
+    if deadline and time.monotonic() > deadline:
+        raise OutOfTimeError(
+            f"--max-time ran out while {activity}.",
+            "Give it more time; if a tool never ends, --timeout makes that the failure.",
+        )
 
 
 def _run_once(
