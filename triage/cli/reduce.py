@@ -135,9 +135,9 @@ def _say(done: Reduction) -> None:
         say(f"\n{ir.rstrip()}")
     before = f"{record.ops_before} ops to " if record.ops_before != record.ops_after else ""
     sizes = f"{before}{record.ops_after}{'' if before else ' ops'}, " if record.ops_after else ""
-    ending = "minimal under all passes" if done.oracle_calls and not case.checks else "finished"
+    ending = "no edit makes it smaller" if done.oracle_calls and not case.checks else "finished"
     ending = ending if record.finished else "cut short; run it again to resume"
-    say(f"\n{sizes}{counted(done.oracle_calls, 'call')}, {done.seconds:.1f} s: {ending}.")
+    say(f"\n{sizes}{counted(done.oracle_calls, 'candidate')}, {done.seconds:.1f} s: {ending}.")
     if record.own_data:
         say(f"Before you post it, know that it holds {'; '.join(record.own_data)}.", "yellow")
     where = "the thread" if record.is_filed else "a new issue"

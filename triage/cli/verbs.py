@@ -38,7 +38,7 @@ VERBS = {
     ),
     "workaround": Verb(
         "workaround.workaround",
-        "What can I change to get on? Repairs a model, and tries flags, releases and targets.",
+        "What avoids the failure? Repairs a model, and tries flags, releases and targets.",
         _COMMAND,
     ),
     "symbolize": Verb(
@@ -90,7 +90,7 @@ VERBS = {
 _SECTIONS = {
     "Arguments": "",
     "Options": "",
-    "What to compile with": "--toolchain --target --python --checkout",
+    "Which tools to use": "--toolchain --target --python --checkout",
     "How to run it": "--run --runner --input --seed",
     "What counts as a failure": "--against --rtol --atol --finite --timeout --memory --slow",
     "Consent and downloads": "--allow-exec --offline --nightlies --find-links --max-downloads",
@@ -135,7 +135,7 @@ def _loaded(words: str) -> Any:
     """The command, or the group, for a row of the table."""
     verb = VERBS[words]
     told: dict[str, Any] = {"help": verb.summary, "name": words.split()[-1]}
-    told["epilog"] = f"Example: iree-triage {words} {verb.example}"
+    told["epilog"] = f"\b\nExample: iree-triage {words} {verb.example}"  # \b: never wrapped.
     if not verb.function:
         return Verbs(**told, no_args_is_help=True, rich_markup_mode=None)
     module, _, name = verb.function.partition(".")
