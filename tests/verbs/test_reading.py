@@ -271,6 +271,17 @@ def test_a_later_reading_that_hangs_is_stopped(saved, faulty_tool, monkeypatch):
     assert [run.failure and run.failure.kind for run in runs] == [None, "hang"]
 
 
+def test_a_first_run_that_hangs_is_stopped_though_the_report_is_of_an_error(
+    saved, faulty_tool, monkeypatch
+):
+    monkeypatch.setattr("triage.reproduction.search._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("triage.reproduction.search._HANG_SECONDS", 0.3)
+    monkeypatch.setattr("triage.reproduction.search._HANG_SECONDS_PER_OP", 0)
+    text = report(f"`{ILLEGAL}`", GOOD, "", "faulty-opt --cse a.mlir")
+    answer = reproduce(saved(text), Options(toolchain=faulty_tool("sleep 600")))
+    assert (answer.verdict, answer.latest.failure.kind) == ("different", "hang")
+
+
 def test_a_quoted_error_that_the_run_lacks_counts_against_it(judge):
     said = "It stops with `'func.func' op exceeded stack allocation limit of 32768 bytes`."
     assert judge(report(said, ERFC, "", COMPILE))[0] == "different"

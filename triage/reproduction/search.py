@@ -30,7 +30,7 @@ _MOST_GUESSES = 24
 _GUESSING_SECONDS = 60
 """Both are for each release."""
 _PATIENCE_SECONDS = 300
-"""For a report that pastes nothing, and so may be of a hang."""
+"""For a report's first run, which may hang whatever the report says."""
 _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 """Twenty times what makes a compile slow."""
 _TIMES_THE_LONGEST_RUN = 20
@@ -247,13 +247,13 @@ def _lacks_the_device(state: Search) -> bool:
 
 def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
     fit = state.source.typed_tool is None or state.options.toolchain is not None
-    if state.source.words and state.attempts and runner.limits.seconds is None:
-        # Another release or reading may hang where the likeliest one has ended.
-        longest = max(each.outcome.seconds for each in state.attempts)
-        runner = runner.within(_HANG_SECONDS + _TIMES_THE_LONGEST_RUN * longest)
+    given = runner.limits.seconds
+    runner = runner.within(given or _limit_for_a_report(state))
     made = attempt(runner, case, state.sought, fit=fit, words=state.source.words)
     seconds = made.failure and kind_of(made.failure).exceeded_limits(runner.limits).seconds
-    if not (seconds and state.is_limit_guessed):
+    if not seconds:
+        return made if given else replace(made, runner=made.runner.within(None))
+    if not state.is_limit_guessed:
         return made
     # Words chose the limit, and only the program's size may say that it is long enough.
     outline = runner.outline(made.case) if isinstance(made.case, ToolCase) else None
@@ -265,6 +265,15 @@ def _attempt(state: Search, runner: Runner, case: Case) -> Attempt:
     if again.failure and kind_of(again.failure).exceeded_limits(again.runner.limits).seconds:
         return replace(made, notes=(*made.notes, f"It did not end within {patience} s either."))
     return again
+
+
+def _limit_for_a_report(state: Search) -> float | None:
+    """Any release or reading may hang, though the report is of another failure."""
+    if not state.source.words:
+        return None
+    if ended := [run.outcome.seconds for run in state.attempts if not is_at_a_limit(run.failure)]:
+        return _HANG_SECONDS + _TIMES_THE_LONGEST_RUN * max(ended)
+    return None if state.options.slow and not state.attempts else _PATIENCE_SECONDS
 
 
 def _run_with_ir_repairs(state: Search, runner: Runner, case: ToolCase) -> Attempt:
