@@ -72,7 +72,7 @@ def exported(name):
 
 def answer_for(model, folder, inputs=()):
     """The answer of `workaround`, and its repair if there is one."""
-    options = Options(jobs=1, max_downloads=0, offline=True, timeout=600, inputs=tuple(inputs))
+    options = Options(jobs=1, max_downloads=0, offline=True, timeout=120, inputs=tuple(inputs))
     answer = workaround(model, options, output=Path(folder, "out"))
     return answer, next((each for each in answer.found if each.repaired), None)
 
