@@ -108,6 +108,21 @@ def many_functions(n):
     return "".join([*each, function("main", [UNKNOWN])])
 
 
+def call_chain(n):
+    call = f"%bad = func.call @f{{}}(%x, %c) : ({TYPE}, i1) -> {TYPE}"
+    callers = (function(f"f{i}", [call.format(i + 1)]) for i in range(n // 3))
+    first, *others = [*callers, function(f"f{n // 3}", [UNKNOWN])]
+    return first + "".join(others).replace("func.func", "func.func private")
+
+
+def many_blocks(n):
+    blocks = (
+        f"%w{i} = math.sin %v{i} : {TYPE}\ncf.br ^b{i}(%w{i} : {TYPE})\n^b{i}(%v{i + 1}: {TYPE}):"
+        for i in range(n // 2)
+    )
+    return function("main", [UNKNOWN.replace("%bad", "%v0"), *blocks], [f"%v{n // 2}"])
+
+
 def long_log(n):
     log = "".join(
         f"[{i}/{100 * n}] Building CXX object lib/File{i}.cpp.o\n" for i in range(100 * n)
@@ -128,7 +143,7 @@ def growth(folder):
         (path := folder / f"{make.__name__}{size}{suffix}").write_text(make(80 * size))
         return path
 
-    for make in (long, wide, deep, many_functions):
+    for make in (long, wide, deep, many_functions, call_chain, many_blocks):
         shape = re.sub("_", " ", make.__name__).capitalize()
         for verb in ("repro", "blame", "reduce"):
             row(shape, f"`{verb}`", lambda n, m=make, v=verb: [v, "--", *VMVX, saved(m, n)])

@@ -146,12 +146,18 @@ def fresh_ids(module: Module) -> Iterator[int]:
 
 def without_orphaned_symbols(before: Op, after: Op, spare: str | None = None) -> Op:
     """Drops the top-level symbols that an edit took the last reference from."""
-    while orphans := before.references - after.references - {spare}:
-        dropped: dict[Op, list[Op]] = {op: [] for op in after.children() if op.symbol in orphans}
-        if not dropped:
-            break
-        after = after.replacing(dropped)
-    return after
+    if not (orphans := before.references - after.references - {spare}):
+        return after
+    defined = {op.symbol: op for op in after.children() if op.symbol}
+    uses = Counter(name for op in after.children() for name in op.references)
+
+    def orphaned_by(name: str) -> list[str]:
+        referred = defined[name].references if name in defined else frozenset()
+        uses.subtract(referred)
+        return [each for each in referred - {spare} if not uses[each] and each in before.references]
+
+    gone = reachable(orphans, orphaned_by)
+    return after.replacing({defined[name]: [] for name in gone if name in defined})
 
 
 def pruned(module: Module, root: Op) -> Module:

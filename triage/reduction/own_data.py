@@ -3,7 +3,7 @@
 import functools
 import mmap
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -257,7 +257,7 @@ def held_by(runner: Runner, case: Case, candidate: Program, is_seeded: bool) -> 
         binaries = runner.toolchain.binaries(case.command.tool)
         own = (each.text for each in own_names(candidate, binaries))
         words = [*own, *texts_that_stay(candidate, binaries)]
-        if names := [each for each in dict.fromkeys(words) if _has_word(text, each)]:
+        if names := _words_in(text, words):
             count = counted(len(names), "name")
             found.append(f"{count} from your model, such as {names[0][:_LONGEST_NAME]}")
     elif isinstance(candidate, Text) and isinstance(case, ToolCase):
@@ -265,5 +265,13 @@ def held_by(runner: Runner, case: Case, candidate: Program, is_seeded: bool) -> 
     return tuple(found)
 
 
-def _has_word(text: str, word: str) -> bool:
-    return re.search(rf"(?<![\w.$]){re.escape(word)}(?![\w$])", text) is not None
+def _words_in(text: str, words: Iterable[str]) -> list[str]:
+    """Those of the words that stand in the text, each once."""
+    plain = set(re.findall(r"(?<![\w.$])[\w$]+", text))  # One scan serves for most names.
+
+    def is_there(word: str) -> bool:
+        if re.fullmatch(r"[\w$]+", word):
+            return word in plain
+        return word in text and bool(re.search(rf"(?<![\w.$]){re.escape(word)}(?![\w$])", text))
+
+    return list(filter(is_there, dict.fromkeys(words)))

@@ -64,6 +64,9 @@ def _blocks(module: Module) -> list[Guess]:
         if block not in whole and owner.dialect != "linalg" and functions.working_ops(block)
         if not owner.is_terminator
     ]
+    if len(found) > _LONG_CHAIN:  # Each cut walks the whole function, so one copy must do.
+        found = list({tuple(map(_kind, site[1].ops)): site for site in reversed(found)}.values())
+        found.reverse()
     sizes = {block: sum(1 for op in block.ops for _ in op.walk()) for _, block in found}
     found.sort(key=lambda site: -sizes[site[1]])
     # In a long chain of regions, the middle one takes half of it off in one call.
