@@ -216,3 +216,23 @@ def test_a_convolution_in_f16_is_computed_in_f64(tmp_path):
     worker = Worker(TORCH, triage.Options().runner(installed()))
     (truth,) = worker.ask("precisely", str(path), [x.numpy()], None, "float32")
     np.testing.assert_allclose(truth, model.double()(x.double()).detach(), rtol=1e-12)
+
+
+@pytest.mark.slow
+def test_torch_ir_with_a_literal_is_computed_in_f64(tmp_path):
+    pytest.importorskip("torch", reason="needs the torch extra")
+    type_ = "!torch.vtensor<[16,768],f16>"
+    (path := tmp_path / "model.mlir").write_text(f"""
+func.func @main(%x: {type_}) -> {type_} {{
+  %none = torch.constant.none
+  %false = torch.constant.bool false
+  %size = torch.constant.int 768
+  %epsilon = torch.constant.float 1.0e-5
+  %shape = torch.prim.ListConstruct %size : (!torch.int) -> !torch.list<int>
+  %weight = torch.vtensor.literal(dense<1.5> : tensor<768xf16>) : !torch.vtensor<[768],f16>
+  %y = torch.aten.layer_norm %x, %shape, %weight, %none, %epsilon, %false : {type_},
+    !torch.list<int>, !torch.vtensor<[768],f16>, !torch.none, !torch.float, !torch.bool -> {type_}
+  return %y : {type_}
+}}""")
+    outcome = triage.reproduce(path, triage.Options(against="torch")).latest.outcome
+    assert "Against the reference in f64" in " ".join(outcome.notes)

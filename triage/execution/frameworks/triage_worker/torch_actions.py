@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from . import messages
 from .anonymizing import Anonymizer
@@ -281,7 +281,8 @@ def _tensor(array: Any, device: str) -> Any:
         return torch.empty(array.shape, dtype=dtype, device=device)
     # By way of bytes, since torch takes no bfloat16 or 8-bit floats from numpy.
     data = np.array(array, order="C").reshape(-1).view(np.uint8)
-    return torch.from_numpy(data).view(dtype).reshape(array.shape)
+    with _disable_current_modes():  # `_Computing` would take this view for one of the program's.
+        return torch.from_numpy(data).view(dtype).reshape(array.shape)
 
 
 def _array(value: Any) -> Any:
