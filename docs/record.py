@@ -15,7 +15,10 @@ from rich.console import Console
 from rich.text import Text
 
 DOCS = Path(__file__).parent.absolute()
-COMMAND = "iree-triage reduce -- iree-compile decoder.mlir --iree-hal-target-device=vulkan"
+MODEL = "corpora/models/decoder.mlir"
+COMMAND = (
+    f"iree-triage reduce -- iree-compile {MODEL} --iree-hal-target-device=vulkan -o model.vmfb"
+)
 # rich's own frame loads a font from the web, which GitHub does not allow in a picture.
 FRAME = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
 <style>
@@ -44,7 +47,8 @@ def on_a_terminal(folder):
 
 
 with tempfile.TemporaryDirectory() as work:
-    shutil.copy(DOCS.parent / "corpora/models/decoder.mlir", work)
+    Path(work, MODEL).parent.mkdir(parents=True)
+    shutil.copy(DOCS.parent / MODEL, Path(work, MODEL))
     console = Console(record=True, width=100, file=io.StringIO(), force_terminal=True)
     console.print(Text(f"$ {COMMAND}", "bold green"))
     console.print(Text.from_ansi(on_a_terminal(work)))

@@ -47,7 +47,7 @@ def _shared(
         Argument(
             metavar="SOURCE",
             help="A model (.onnx, .pt2, .mlir), a command after `--`, a report (file, `-` or issue "
-            "URL), a .py script, or a case folder.",
+            "URL), a lit test, a CI log, a .py script, or a case folder.",
             show_default=False,
         ),
     ] = None,

@@ -28,7 +28,7 @@ _COMMAND = "-- iree-compile model.mlir --iree-hal-target-device=vulkan"
 VERBS = {
     "repro": Verb(
         "repro.repro",
-        "Does it fail, and as reported? Runs the release that it names, and today's.",
+        "Does it fail, and as reported? Runs a report on its own release and on yours.",
         "report.md",
     ),
     "reduce": Verb(
