@@ -48,7 +48,7 @@ def add(
     ] = None,
     max_time: Annotated[
         float | None,
-        Option(metavar="S", callback=positive, help="Stop after this. The same command goes on."),
+        Option(metavar="S", callback=positive, help="Stop after S seconds. Rerun to resume."),
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:

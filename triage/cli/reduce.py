@@ -42,7 +42,7 @@ def reduce(
     ] = None,
     max_time: Annotated[
         float | None,
-        Option(metavar="S", callback=positive, help="Stop searching then, with the best so far."),
+        Option(metavar="S", callback=positive, help="Stop after S seconds, with the best case."),
     ] = None,
     every: Annotated[
         bool, Option("--all", help="Go on past each culprit: one case for each distinct failure.")

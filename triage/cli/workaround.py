@@ -34,7 +34,7 @@ def workaround(
     output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help=_OUTPUT)] = None,
     max_time: Annotated[
         float | None,
-        Option(metavar="S", callback=positive, help="Stop searching then, with what was found."),
+        Option(metavar="S", callback=positive, help="Stop after S seconds, with what was found."),
     ] = None,
 ) -> None:
     with request.working() as options:
