@@ -22,6 +22,7 @@ RELEASES = ["581ac35", "c4ce8e1"]
 BIN = Path(sys.executable).parent
 CASES = sorted(path.parent.relative_to(HERE).as_posix() for path in HERE.rglob("case.toml"))
 SLOW = {"reduce-onnx", "reduce-all", "workaround"}
+USE_OTHER_RELEASES = {"bisect", "repro", "toolchain-list", "workaround"}
 UNSIGNED = ["--", "iree-compile", "unsigned.mlir", *VULKAN]
 WRONG = ["--against=llvm-cpu", "--run=--device=local-sync --function=main --input=4x8xf32=1"]
 REDUCTIONS = {
@@ -117,7 +118,7 @@ def test_a_corpus_is_a_lit_suite(tmp_path, stored):
 def test_each_verb_keeps_its_json_keys(cli, tmp_path, monkeypatch, name):
     shutil.copytree(HERE / RELEASES[-1], tmp_path, dirs_exist_ok=True)
     words = VERBS[name]
-    if name in ("bisect", "toolchain-list"):
+    if name in USE_OTHER_RELEASES:  # Their answers depend on which ones other tests have fetched.
         monkeypatch.setenv("IREE_TRIAGE_CACHE", str(tmp_path / "cache"))
     if command := MADE_BY.get(words[-1]):
         subprocess.run(command, shell=True, cwd=tmp_path)
