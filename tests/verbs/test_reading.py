@@ -5,11 +5,12 @@ import platform
 import pytest
 
 from tests.programs import CPU, CRASH, GOOD, REPORTS, VMVX, elementwise
-from triage import Options, reproduce
+from triage import Options, TriageError, reproduce
 from triage.core.kinds.limits import Hang
 from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import CONDITIONS, verdict_of
+from triage.workflows.bisect import bisect
 
 ERFC = elementwise("%r = math.erfc %a : T")
 TRUNC = elementwise("%r = math.trunc %a : T")
@@ -386,11 +387,29 @@ class TestReleases:
         assert (answer.verdict, answer.found.version) == ("reproduced", "3.11.0")
         assert [(run.version, run.result) for run in answer.controls] == [("3.14.0", "passes")]
 
-    def test_results_that_differ_between_two_releases_are_compared(self, saved):
+    def test_of_two_releases_that_differ_neither_is_blamed(self, saved):
+        """It is the older one that is wrong here."""
         said = "We went from IREE 3.9.0 to IREE 3.11.0, and get different results."
-        answer = reproduce(saved(report(said, self.SUMS, "", COMPILE)))
-        assert (answer.verdict, answer.found.version) == ("reproduced", "3.11.0")
-        assert "The results were compared with those of IREE 3.9.0." in answer.notes
+        path = saved(report(said, self.SUMS, "", COMPILE))
+        neither = "IREE 3.9.0 and 3.11.0 give different results, and nothing shows which is right."
+        answer = reproduce(path)
+        assert answer.verdict == "reproduced"
+        assert answer.reason.startswith(neither)
+        with pytest.raises(TriageError, match=neither):
+            bisect(path)
+        told = reproduce(path, Options(toolchain="3.9.0", against="3.11.0"))
+        assert told.reason.startswith("On IREE 3.9.0: wrong result")
+
+    @pytest.mark.parametrize(
+        "said",
+        [
+            "IREE 3.9.0 gives wrong results, and it is fixed in IREE 3.11.0.\n{}",
+            "Wrong results, IREE 3.9.0.\n{}\n\n---\n\n已在 3.11.0 中修复。",
+        ],
+    )
+    def test_a_release_that_is_not_the_reporters_is_the_reference(self, saved, said):
+        answer = reproduce(saved(said.format(report("", self.SUMS, "", COMPILE))))
+        assert answer.reason.startswith("On IREE 3.9.0: wrong result")
 
     def test_an_old_release_is_told_the_inputs_dialect(self, saved):
         text = report("It crashes.", elementwise("%r = stablehlo.abs %a : T"), "", COMPILE)

@@ -23,6 +23,7 @@ from triage.sources.models.importing import model_of
 from triage.sources.scripts.replay import Replay
 from triage.sources.source import Source, new_program
 from triage.sources.text.candidates import readings
+from triage.sources.text.versions import VersionRole
 from triage.system.errors import OutOfTimeError, TriageError
 
 _MOST_RELEASES = 6
@@ -36,7 +37,6 @@ _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 _TIMES_THE_LONGEST_RUN = 20
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
-_EITHER_MAY_BE_RIGHT = "No values show which release is right. Name the right one with --against."
 _LONGEST_BLOCK = 1 << 20
 
 
@@ -59,6 +59,8 @@ class Search:
     may_retry: bool = True
     is_limit_guessed: bool = False
     """Whether the time limit is ours, with neither the user's word nor a pasted hang behind it."""
+    unproven_reference: str | None = None
+    """The release that results are compared with, if it may as well be the wrong one."""
 
     @property
     def found(self) -> Attempt | None:
@@ -174,8 +176,9 @@ def _against_the_other_release(state: Search) -> Search:
     if cases == source.cases or not release_if_available(state, right):
         return state
     note = f"The results were compared with those of {source.project.name} {right}."
-    doubt = [] if right in versions.working_versions(source) else [_EITHER_MAY_BE_RIGHT]
-    return replace(state, source=replace(source, cases=cases, notes=(*source.notes, note, *doubt)))
+    unproven = right if right in versions.published(source, VersionRole.REPORTED) else None
+    source = replace(source, cases=cases, notes=(*source.notes, note))
+    return replace(state, source=source, unproven_reference=unproven)
 
 
 def _try_cases(state: Search) -> Search:

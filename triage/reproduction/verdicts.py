@@ -26,6 +26,7 @@ from triage.system.errors import DoesNotFailError, TriageError
 _OR_RUN_IT = "The report's script was only read: look it over, then pass --allow-exec to run it."
 _OR_COMPLETE_IT = "Ask the reporter for the whole command and its files."
 _OR_THEIR_BUILD = "Give the reporter's own build to --toolchain."
+_OR_NAME_THE_RIGHT_ONE = "Give the right one to --against, and the other to --toolchain."
 _OR_TYPE_IT = "Ask the reporter for the whole log, or give the command after `--`."
 
 
@@ -142,6 +143,8 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
         return Verdict.CANNOT_TELL, source.broken_install
     if best is None:
         return Verdict.CANNOT_TELL, source.missing or "There is nothing to run."
+    if disagreement := _disagreement(search):
+        return Verdict.REPRODUCED, f"{disagreement} {_OR_NAME_THE_RIGHT_ONE}"
     verdict, said = _PROPOSED[best.result], _what_was_seen(best)
     between = [] if search.found else list(_between_releases(search))
     if best.failure and best.result is Result.CANNOT_RUN:
@@ -152,6 +155,15 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
             return Verdict.CANNOT_TELL, " ".join([missing, said, *between])
     remarks = best.occurrence.outcome.doubts if best.occurrence else best.outcome.notes
     return verdict, " ".join([said, *remarks, *between])
+
+
+def _disagreement(search: Search) -> str | None:
+    """A sentence that blames neither release, if all that was seen is that two of them differ."""
+    other, run = search.unproven_reference, search.found
+    if not (other and run and run.failure and kinds.is_wrong_result(run.failure)):
+        return None
+    both = f"{search.source.project.name} {other} and {run.version}"
+    return f"{both} give different results, and nothing shows which is right."
 
 
 def _between_releases(search: Search) -> Iterator[str]:
@@ -176,6 +188,8 @@ def _what_was_seen(run: Attempt) -> str:
 
 def failing(search: Search, *, may_change: bool = True) -> Occurrence[Case]:
     """The failure, for the verbs that need one. Most `may_change` the program as they work."""
+    if disagreement := _disagreement(search):
+        raise TriageError(disagreement, _OR_NAME_THE_RIGHT_ONE)
     verdict, reason = verdict_of(search)
     if verdict is Verdict.REPRODUCED and (found := search.found and search.found.occurrence):
         if found.failure.results and may_change:

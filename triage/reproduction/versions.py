@@ -108,17 +108,18 @@ def _has_values(source: Source) -> bool:
 def reference_version(source: Source) -> str | None:
     """The release with the right results, where a report of wrong ones names a second release."""
     wrong = reported_versions(source)[:1] if is_compared(source) else []
-    named = working_versions(source) if _has_values(source) else _published(source, *VersionRole)
+    named = working_versions(source) if _has_values(source) else published(source, *VersionRole)
     others = (each for each in named if wrong and each not in wrong)
     return next(others, None)
 
 
 def working_versions(source: Source) -> list[str]:
     """The published releases that the report says work, or have the fix."""
-    return _published(source, VersionRole.WORKS, VersionRole.FIXED)
+    return published(source, VersionRole.WORKS, VersionRole.FIXED)
 
 
-def _published(source: Source, *roles: VersionRole) -> list[str]:
+def published(source: Source, *roles: VersionRole) -> list[str]:
+    """The releases that the report names in one of these roles."""
     named = VersionClues(tuple(each for each, role in source.versions.items() if role in roles))
     releases = source.project.releases
     return [each.version for each in releases.named(named)] if releases else []
