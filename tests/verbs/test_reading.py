@@ -220,6 +220,13 @@ def test_a_verdict_that_misses_a_condition_is_cannot_tell(judge, missing):
     assert (verdict, missing in reason) == ("cannot-tell", True), reason
 
 
+@pytest.mark.parametrize("said", [("", ""), ("This one is fine:", "This one crashes:")])
+def test_words_do_not_excuse_a_program_that_fails_in_another_way(judge, said):
+    log = f"{COMPILE}\na.mlir:1:1: error: 'a.b' op is odd"
+    verdict, reason, _ = judge(report(said[0], ERFC, said[1], GOOD, "", log))
+    assert (verdict, ILLEGAL in reason) == ("cannot-tell", True), reason
+
+
 def test_the_manual_has_each_condition_of_the_verdicts():
     manual = (REPORTS.parents[1] / "docs/reports.md").read_text()
     rows = (f"| `{'`, `'.join(each.verdicts)}` | {each.needs} |" for each in CONDITIONS)

@@ -65,6 +65,11 @@ class ReportedCase:
     is_optional: bool = False
     """Whether the report shows that another command or program is the one that fails."""
 
+    @property
+    def place(self) -> tuple[int, int | None]:
+        """Where its commands stand in the report."""
+        return self.compile.start, self.run and self.run.start
+
 
 def targets_named(prose: str) -> list[Target]:
     """The targets that the prose names, in order."""
@@ -91,10 +96,11 @@ def find_attempts(contents: Contents) -> list[ReportedCase]:
     attempts = _distinct(_by_target(attempts, contents.prose))
     if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
         attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
-    is_shown = any(attempt.reported is ReportedOutcome.SHOWN for attempt in attempts)
+    # A log tells which command fails. Only words tell on which program, and they exclude none.
+    shown = {each.place for each in attempts if each.reported is ReportedOutcome.SHOWN}
     for at, attempt in enumerate(attempts):
         is_ours = has_command and attempt.compile.start < 0
-        if is_ours or (is_shown and attempt.reported is not ReportedOutcome.SHOWN):
+        if is_ours or (shown and attempt.place not in shown):
             attempts[at] = replace(attempt, is_optional=True)
 
     def likelihood(attempt: ReportedCase) -> tuple[int, ...]:
