@@ -27,6 +27,12 @@ def test_a_crash_with_no_location_gets_its_lines_by_cutting(cli, tmp_path):
     assert done.stdout.splitlines()[-1].startswith("      4  %1 = stablehlo.convolution")
 
 
+def test_it_is_said_when_no_op_is_found(cli, tmp_path, faulty_tool):
+    (tmp_path / "a.mlir").write_text(GOOD)
+    done = cli("blame", "--", faulty_tool("kill -SEGV $$"), "--cse", "a.mlir")
+    assert "No op of the input could be tied to it" in done.stdout
+
+
 def test_a_wrong_result_gets_its_line(cli, tmp_path):
     answer = cli("blame", "--json", "--against=llvm-cpu", *compiling(tmp_path, WRONG, VMVX)).json
     assert (answer["phase"], answer["lines"]) == ("runtime", [4])

@@ -53,6 +53,8 @@ def _say(answer: Blamed) -> None:
     what = headline(seen.failure) if seen.failure else "no failure"
     say(f"On {seen.runner.toolchain.description}: {what}", "bold")
     say_blame(found)
+    if seen.failure and not (found.lines or found.model_ops or found.first_wrong):
+        say("  No op of the input could be tied to it. `iree-triage reduce` searches longer.")
     if found.op and not found.introduced_by:
         is_given = answer.op_is_in_the_input
         say(f"  {found.op} is in the input." if is_given else f"  No pass leaves a {found.op}.")
