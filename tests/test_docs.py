@@ -37,6 +37,7 @@ def commands_in(page):
 def test_help_has_an_example_and_every_option_that_the_manual_uses(cli, verb):
     help_text = cli(*verb.split(), "--help").stdout
     assert f"iree-triage {verb}" in " ".join(help_text.partition("Example")[2].split())
+    assert not re.search(r"<(?:int|float|str|path)\b", help_text)
     used = (each for page in PAGES for each in commands_in(page) if f"triage {verb} " in each)
     words = (word for each in used for word in shlex.split(each.partition(" -- ")[0]))
     listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", help_text, re.M)

@@ -31,10 +31,16 @@ from triage.workflows.corpus import add as workflow
 def add(
     request: Request,
     corpus: CorpusFolder = None,
-    name: Annotated[str | None, Option(help="The name for a new case's folder.")] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="The name for a new case's folder.")
+    ] = None,
     flags: Annotated[
         str | None,
-        Option(help="Quoted compiler flags for models with no RUN line. [default: llvm-cpu's]"),
+        Option(
+            "--flags",
+            metavar="FLAGS",
+            help="Quoted compiler flags for models with no RUN line. [default: llvm-cpu's]",
+        ),
     ] = None,
     suite: Annotated[
         Path | None,

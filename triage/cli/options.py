@@ -15,7 +15,8 @@ ToolchainName = Annotated[
     Option("--toolchain", metavar="X", help="A release (3.9.0), or a build or install folder."),
 ]
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, help="Parallel jobs. [default: the cores]")
+    int | None,
+    Option("--jobs", "-j", metavar="N", min=1, help="Parallel jobs. [default: the cores]"),
 ]
 Offline = Annotated[bool, Option("--offline", help="Download nothing.")]
 FindLinks = Annotated[
@@ -27,7 +28,11 @@ Nightlies = Annotated[
 ]
 Python = Annotated[
     Path | None,
-    Option("--python", help="The interpreter for a script, or whose extensions are audited."),
+    Option(
+        "--python",
+        metavar="PATH",
+        help="The interpreter for a script, or whose extensions are audited.",
+    ),
 ]
 
 

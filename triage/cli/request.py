@@ -84,7 +84,9 @@ def _shared(
             help="For each argument, a .npy file, or how to seed it: 1x128,0..999,seed=7.",
         ),
     ] = None,
-    seed: Annotated[int | None, Option(min=0, help="The seed for made-up inputs.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", min=0, help="The seed for made-up inputs.")
+    ] = None,
     finite: Annotated[
         bool, Option("--finite", help="The failure is a NaN or an infinity in a result.")
     ] = False,
@@ -102,8 +104,12 @@ def _shared(
         bool,
         Option("--slow", help="The failure is being slow: for the program's size, or --against."),
     ] = False,
-    rtol: Annotated[float | None, Option(min=0, help="Relative tolerance for results.")] = None,
-    atol: Annotated[float | None, Option(min=0, help="Absolute tolerance for results.")] = None,
+    rtol: Annotated[
+        float | None, Option(metavar="X", min=0, help="Relative tolerance for results.")
+    ] = None,
+    atol: Annotated[
+        float | None, Option(metavar="X", min=0, help="Absolute tolerance for results.")
+    ] = None,
     jobs: options.Jobs = None,
     allow_exec: Annotated[
         bool, Option("--allow-exec", help="Run a script or a plugin that came from a report.")
@@ -113,7 +119,10 @@ def _shared(
     find_links: options.FindLinks = None,
     nightlies: options.Nightlies = False,
     max_downloads: Annotated[
-        int, Option(min=0, help="The most releases to fetch in looking for a report's failure.")
+        int,
+        Option(
+            metavar="N", min=0, help="The most releases to fetch in looking for a report's failure."
+        ),
     ] = 4,
     checkout: Annotated[
         Path | None,
