@@ -68,7 +68,7 @@ class ReportedCase:
     @property
     def place(self) -> tuple[int, int | None]:
         """Where its commands stand in the report."""
-        return self.compile.start, self.run and self.run.start
+        return self.compile.start, self.run.start if self.run else None
 
 
 def targets_named(prose: str) -> list[Target]:
