@@ -12,6 +12,7 @@ from triage.cli.output import say
 from triage.cli.request import Request, taking_a_source
 from triage.cli.showing import say_blame
 from triage.core.kinds.table import headline
+from triage.core.outcome import Failed
 from triage.report.json_forms import blame_json, failure_json
 from triage.workflows import blame as workflow
 from triage.workflows.blame import Blamed
@@ -53,7 +54,8 @@ def _say(answer: Blamed) -> None:
     what = headline(seen.failure) if seen.failure else "no failure"
     say(f"On {seen.runner.toolchain.description}: {what}", "bold")
     say_blame(found)
-    if seen.failure and not (found.lines or found.model_ops or found.first_wrong):
+    has_op = found.lines or found.model_ops or found.first_wrong
+    if isinstance(seen.outcome, Failed) and not has_op:
         say("  No op of the input could be tied to it. `iree-triage reduce` searches longer.")
     if found.op and not found.introduced_by:
         is_given = answer.op_is_in_the_input
