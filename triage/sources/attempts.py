@@ -66,8 +66,8 @@ class ReportedCase:
     """Whether the report shows that another command or program is the one that fails."""
 
     @property
-    def place(self) -> tuple[int, int | None]:
-        """Where its commands stand in the report."""
+    def command_offsets(self) -> tuple[int, int | None]:
+        """Where its compile command and its run command start in the report's text."""
         return self.compile.start, self.run.start if self.run else None
 
 
@@ -96,11 +96,12 @@ def find_attempts(contents: Contents) -> list[ReportedCase]:
     attempts = _distinct(_by_target(attempts, contents.prose))
     if all(attempt.reported is ReportedOutcome.GOOD for attempt in attempts):
         attempts = [replace(attempt, reported=ReportedOutcome.UNSAID) for attempt in attempts]
-    # A log tells which command fails. Only words tell on which program, and they exclude none.
-    shown = {each.place for each in attempts if each.reported is ReportedOutcome.SHOWN}
+    # A command with a failure pasted under it must be run on each of its candidate programs,
+    # even on one that the prose says works.
+    shown = {each.command_offsets for each in attempts if each.reported is ReportedOutcome.SHOWN}
     for at, attempt in enumerate(attempts):
         is_ours = has_command and attempt.compile.start < 0
-        if is_ours or (shown and attempt.place not in shown):
+        if is_ours or (shown and attempt.command_offsets not in shown):
             attempts[at] = replace(attempt, is_optional=True)
 
     def likelihood(attempt: ReportedCase) -> tuple[int, ...]:
