@@ -11,6 +11,7 @@ from triage.reproduction.search import search
 from triage.reproduction.sources import open_source
 from triage.reproduction.verdicts import CONDITIONS, verdict_of
 from triage.workflows.bisect import bisect
+from triage.workflows.blame import blame
 
 ERFC = elementwise("%r = math.erfc %a : T")
 TRUNC = elementwise("%r = math.trunc %a : T")
@@ -402,8 +403,11 @@ class TestReleases:
         answer = reproduce(path)
         assert answer.verdict == "reproduced"
         assert answer.reason.startswith(neither)
+        assert "The results were compared with those of IREE 3.9.0." in answer.notes
         with pytest.raises(TriageError, match=neither):
             bisect(path)
+        with pytest.raises(TriageError, match=neither):
+            blame(path, op="stablehlo.add")
         told = reproduce(path, Options(toolchain="3.9.0", against="3.11.0"))
         assert told.reason.startswith("On IREE 3.9.0: wrong result")
 
@@ -417,6 +421,11 @@ class TestReleases:
     def test_a_release_that_is_not_the_reporters_is_the_reference(self, saved, said):
         answer = reproduce(saved(said.format(report("", self.SUMS, "", COMPILE))))
         assert answer.reason.startswith("On IREE 3.9.0: wrong result")
+
+    def test_it_is_said_that_a_replys_release_is_only_assumed_to_be_right(self, saved):
+        text = report("Wrong results, IREE 3.11.0.", self.SUMS, "", COMPILE, "---\n我用 3.9.0。")
+        assumed = reproduce(saved(text)).grounds.assumed
+        assert any(each.startswith("No values show which release is right") for each in assumed)
 
     def test_an_old_release_is_told_the_inputs_dialect(self, saved):
         text = report("It crashes.", elementwise("%r = stablehlo.abs %a : T"), "", COMPILE)

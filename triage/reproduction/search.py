@@ -37,6 +37,7 @@ _HANG_SECONDS, _HANG_SECONDS_PER_OP = 60, 1
 _TIMES_THE_LONGEST_RUN = 20
 _RETRY_SECONDS = 1.0
 _MOST_RETRIES = 9
+_EITHER_MAY_BE_RIGHT = "No values show which release is right. Name the right one with --against."
 _LONGEST_BLOCK = 1 << 20
 
 
@@ -60,7 +61,7 @@ class Search:
     is_limit_guessed: bool = False
     """Whether the time limit is ours, with neither the user's word nor a pasted hang behind it."""
     unproven_reference: str | None = None
-    """The release that results are compared with, if it may as well be the wrong one."""
+    """The reference release, if the opening post names two and does not say which is right."""
 
     @property
     def found(self) -> Attempt | None:
@@ -177,7 +178,8 @@ def _against_the_other_release(state: Search) -> Search:
         return state
     note = f"The results were compared with those of {source.project.name} {right}."
     unproven = right if right in versions.published(source, VersionRole.REPORTED) else None
-    source = replace(source, cases=cases, notes=(*source.notes, note))
+    doubt = [] if unproven or right in versions.working_versions(source) else [_EITHER_MAY_BE_RIGHT]
+    source = replace(source, cases=cases, notes=(*source.notes, note, *doubt))
     return replace(state, source=source, unproven_reference=unproven)
 
 

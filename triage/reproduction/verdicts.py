@@ -143,9 +143,9 @@ def verdict_of(search: Search) -> tuple[Verdict, str]:
         return Verdict.CANNOT_TELL, source.broken_install
     if best is None:
         return Verdict.CANNOT_TELL, source.missing or "There is nothing to run."
-    if disagreement := _disagreement(search):
-        return Verdict.REPRODUCED, f"{disagreement} {_OR_NAME_THE_RIGHT_ONE}"
     verdict, said = _PROPOSED[best.result], _what_was_seen(best)
+    if disagreement := _disagreement(search):
+        said = f"{disagreement} {_OR_NAME_THE_RIGHT_ONE}"
     between = [] if search.found else list(_between_releases(search))
     if best.failure and best.result is Result.CANNOT_RUN:
         script = [_OR_RUN_IT] if search.lacks_consent else []
@@ -164,6 +164,12 @@ def _disagreement(search: Search) -> str | None:
         return None
     both = f"{search.source.project.name} {other} and {run.version}"
     return f"{both} give different results, and nothing shows which is right."
+
+
+def _check_the_reference(search: Search) -> None:
+    """Refuses to work on a wrong result if the release that it is compared with may be at fault."""
+    if disagreement := _disagreement(search):
+        raise TriageError(disagreement, _OR_NAME_THE_RIGHT_ONE)
 
 
 def _between_releases(search: Search) -> Iterator[str]:
@@ -188,8 +194,7 @@ def _what_was_seen(run: Attempt) -> str:
 
 def failing(search: Search, *, may_change: bool = True) -> Occurrence[Case]:
     """The failure, for the verbs that need one. Most `may_change` the program as they work."""
-    if disagreement := _disagreement(search):
-        raise TriageError(disagreement, _OR_NAME_THE_RIGHT_ONE)
+    _check_the_reference(search)
     verdict, reason = verdict_of(search)
     if verdict is Verdict.REPRODUCED and (found := search.found and search.found.occurrence):
         if found.failure.results and may_change:
@@ -220,6 +225,7 @@ def failing_ir(search: Search, *, may_change: bool = True) -> Occurrence[ToolCas
 
 def runnable(search: Search) -> tuple[Attempt, ToolCase]:
     """A run and its IR, for the verbs that can also answer about a case that passes."""
+    _check_the_reference(search)
     best = search.best_attempt
     is_refused = best and best.result is Result.CANNOT_RUN and best.failure
     if not best or (is_refused and best.obstacle is not Cause.NO_DEVICE):
